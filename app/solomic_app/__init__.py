@@ -1,0 +1,1 @@
+"""The command and the wizard: thin layers over the solomic package."""

@@ -1,0 +1,67 @@
+"""The `solomic` command. It starts without Qt or PortAudio; the subcommands that need them import them."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module, metadata
+
+from solomic import Cancelled, SolomicError
+
+# Each names a module of this package with `configure(parser)` and `run(options) -> exit status`.
+COMMANDS = {
+    "demo": ("demo", "try Solomic in a virtual room, with no hardware"),
+    "import": ("importing", "add recordings or impulse responses to a project"),
+    "train": ("train", "train a project's model"),
+    "locate": ("locate", "say where recordings come from"),
+    "info": ("info", "describe a project"),
+    "devices": ("devices", "list the sound devices"),
+    "record": ("record", "record a calibration, or resume one"),
+    "check": ("check", "check a calibration"),
+    "listen": ("listen", "localize from the microphone, continuously"),
+    "report": ("report", "write a PDF report"),
+    "export": ("export", "write takes, features, the embedding or a small copy"),
+    "example": ("example", "generate one of the papers' experiments as a project"),
+}
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="solomic",
+        usage="solomic [PROJECT]\n       solomic COMMAND ...",
+        description="Find where a sound comes from with one microphone. With no command, opens the wizard.",
+    )
+    parser.add_argument("--version", action="version", version=f"solomic {metadata.version('solomic')}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="solomic", required=True)
+    for name, (module_name, summary) in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        if name == chosen:
+            module = import_module(f"{__name__}.{module_name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    first = arguments[0] if arguments else None
+    if first is None or (len(arguments) == 1 and first not in COMMANDS and not first.startswith("-")):
+        from solomic_app.cli.wizard import open_wizard
+
+        return open_wizard(first)
+    options = _parser(first).parse_args(arguments)
+    return int(options.run(options))
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        return _dispatch(sys.argv[1:] if arguments is None else arguments)
+    except (KeyboardInterrupt, Cancelled):
+        print("Stopped.", file=sys.stderr)
+        return 130
+    except SolomicError as error:
+        print(f"solomic: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:
+        # The reader has gone; without this, Python complains once more as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

@@ -1,0 +1,25 @@
+"""Find where a sound comes from with one microphone, after calibrating the room."""
+
+from solomic.calibration import Calibration
+from solomic.errors import Cancelled, DeviceError, InputError, ModelError, ProjectError, SolomicError
+from solomic.method.estimate import Estimate
+from solomic.method.model import Model
+from solomic.method.settings import Settings
+from solomic.plan import Plan
+from solomic.take import Recording, Take
+
+__all__ = [
+    "Calibration",
+    "Cancelled",
+    "DeviceError",
+    "Estimate",
+    "InputError",
+    "Model",
+    "ModelError",
+    "Plan",
+    "ProjectError",
+    "Recording",
+    "Settings",
+    "SolomicError",
+    "Take",
+]

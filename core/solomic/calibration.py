@@ -1,0 +1,62 @@
+"""What one does with a project: add takes, train, and locate."""
+
+from pathlib import Path
+
+import numpy as np
+
+from solomic.errors import ModelError
+from solomic.exchange.audio import read_audio
+from solomic.method.audit import Finding, audit
+from solomic.method.estimate import Estimate
+from solomic.method.model import Model
+from solomic.method.settings import Settings
+from solomic.method.training import Watch, train
+from solomic.method.training_set import TrainingSet
+from solomic.progress import Progress, silent
+from solomic.space import PositionLike
+from solomic.store.project import Project
+from solomic.take import Incoming, Labels, Recording, Take
+
+
+class Calibration(Project):
+    """A room's takes and the model trained on them, kept in one project file."""
+
+    def add(self, recording: Recording, position: PositionLike | None, *, is_response: bool = False) -> None:
+        """Store a recording made at a known position, or with None an unlabelled one."""
+        label = None if position is None else self.space.position(position)
+        self.store_all([Incoming(Labels(position=label, is_response=is_response), lambda: recording)])
+
+    def train(self, settings: Settings | None = None, progress: Progress = silent, watch: Watch | None = None) -> Model:
+        """Train on every take that is not excluded, with the stored settings unless others are given."""
+        takes = self.status.usable
+        model = train(self.training_set(takes), settings or self.settings, progress, watch)
+        self.set_model(model, takes)
+        return model
+
+    def locate(self, sound: Recording | str | Path) -> Estimate:
+        return self.model.locate(sound if isinstance(sound, Recording) else read_audio(Path(sound)))
+
+    def audit(self, progress: Progress = silent) -> list[Finding]:
+        """The takes whose sound contradicts their label. `correct` applies a finding."""
+        return audit(self.model, self.training_set(self.status.usable), progress)
+
+    def correct(self, finding: Finding) -> None:
+        self.relabel(dict(zip(finding.take_ids, finding.positions, strict=True)))
+
+    def training_set(self, takes: tuple[Take, ...]) -> TrainingSet:
+        if not takes:
+            raise ModelError("The project has no usable takes. Record or import some first.")
+        if len({take.channels for take in takes}) > 1:
+            raise ModelError("The takes differ in their number of channels. Exclude those that do not belong.")
+        first_of_cloud: dict[str, int] = {}
+        return TrainingSet(
+            space=self.space,
+            ids=np.array([take.id for take in takes]),
+            positions=np.array([take.position or (np.nan,) * len(self.space) for take in takes]),
+            passes=np.array([take.pass_number for take in takes]),
+            clouds=np.array(
+                [first_of_cloud.setdefault(take.cloud, row) if take.cloud else row for row, take in enumerate(takes)]
+            ),
+            rate=min(take.rate for take in takes),
+            read=lambda bins: self.spectra(takes, bins),
+        )

@@ -1,0 +1,1 @@
+"""Recording takes: rigs, checks and runs."""

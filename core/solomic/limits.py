@@ -1,0 +1,33 @@
+"""The sizes that Solomic accepts. Checks run on headers and counts, before any audio is read."""
+
+from solomic.errors import InputError
+
+MAX_TAKES = 20_000
+MAX_POSITIONS = 5_000
+MAX_CHANNELS = 8
+MIN_SECONDS = 0.25
+MAX_SECONDS = 300.0
+MAX_SAMPLES = 2**27
+MIN_RATE = 8_000
+MAX_RATE = 192_000
+
+
+def check_format(rate: float, channels: int) -> None:
+    if not MIN_RATE <= rate <= MAX_RATE:
+        raise InputError(f"The sample rate is {rate:g} Hz. Resample to between {MIN_RATE} and {MAX_RATE} Hz.")
+    if not 1 <= channels <= MAX_CHANNELS:
+        raise InputError(f"The recording has {channels} channels. Choose 1 to {MAX_CHANNELS} of them.")
+
+
+def check_audio(frames: int, rate: float, channels: int) -> None:
+    """Refuse a recording that is too large to be one take or one question."""
+    check_format(rate, channels)
+    longest = min(MAX_SECONDS, MAX_SAMPLES / rate / channels)
+    if frames > longest * rate:
+        raise InputError(f"The recording lasts {frames / rate:.0f} s. Cut it to at most {longest:.0f} s.")
+
+
+def check_size(takes: int, positions: int) -> None:
+    for count, most, what in ((takes, MAX_TAKES, "takes"), (positions, MAX_POSITIONS, "positions")):
+        if count > most:
+            raise InputError(f"That makes {count:,} {what}, and a project holds {most:,}. Use fewer, or split it.")

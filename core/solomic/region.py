@@ -1,0 +1,111 @@
+"""The part of the space that a set of calibrated positions covers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from solomic.space import Space
+
+# A ring whose widest gap is no wider than this many of its next widest has no ends.
+_CLOSED_GAP_RATIO = 2.05
+
+
+@dataclass(frozen=True)
+class Region:
+    space: Space
+    positions: np.ndarray  # distinct, (positions, axes)
+
+    @cached_property
+    def _azimuth_arc(self) -> tuple[float, float]:
+        """Where the azimuths start, as labelled, and how far they run."""
+        labels = self.positions[:, self.space.names.index("azimuth_deg")]
+        angles, first = np.unique(np.round(labels % 360, 6), return_index=True)
+        gaps = np.diff(angles, append=angles[0] + 360)
+        widest = np.sort(gaps)[::-1]
+        if len(gaps) > 3 and widest[0] <= min(90, _CLOSED_GAP_RATIO * widest[1]):
+            return (-180.0 if labels.min() < 0 else 0.0), 360.0
+        start, span = float(labels[first[(gaps.argmax() + 1) % len(gaps)]]), float(360 - widest[0])
+        return (start - 360 if start + span > 360 and start > 0 else start), span
+
+    @cached_property
+    def closed(self) -> bool:
+        """Whether the azimuths go all the way round."""
+        return "azimuth_deg" in self.space.names and self._azimuth_arc[1] == 360
+
+    def unwrap(self, positions: np.ndarray) -> np.ndarray:
+        """Turn azimuths so that the calibrated arc is one unbroken run, as a plot needs it."""
+        if "azimuth_deg" not in self.space.names:
+            return positions
+        start, span = self._azimuth_arc
+        cut = start - (360 - span) / 2
+        return np.where([axis.wraps for axis in self.space.axes], (positions - cut) % 360 + cut, positions)
+
+    def as_labelled(self, positions: np.ndarray) -> np.ndarray:
+        """Azimuths in the labels' own convention: 355° where they read 350°, 0°, 10°, and -5° beside -10°."""
+        unwrapped, wraps = self.unwrap(positions), [axis.wraps for axis in self.space.axes]
+        relabelled = not np.allclose(self.unwrap(self.positions), self.positions)
+        if relabelled and not self.closed:
+            lowest = -180 if self.positions[:, wraps].min() < 0 else 0
+            return np.where(wraps, (unwrapped - lowest) % 360 + lowest, unwrapped)
+        return unwrapped
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """(2, axes): the lowest and the highest unwrapped value of each axis."""
+        unwrapped = self.unwrap(self.positions)
+        bounds = np.array([unwrapped.min(0), unwrapped.max(0)])
+        if self.closed:
+            bounds[:, self.space.names.index("azimuth_deg")] = self._azimuth_arc[0] + np.array([0, 360])
+        return bounds
+
+    @cached_property
+    def varying(self) -> np.ndarray:
+        """Which axes take more than one value."""
+        return self.bounds[1] - self.bounds[0] > 1e-9
+
+    def points(self, positions: np.ndarray) -> np.ndarray:
+        """Coordinates in which to measure nearness. Plain parameters count by their ranges, whatever their units."""
+        if self.space.is_room:
+            return self.space.points(positions)
+        return self.unwrap(positions) / np.where(self.varying, self.bounds[1] - self.bounds[0], 1)
+
+    def nearest(self, position: np.ndarray, count: int) -> np.ndarray:
+        """The indexes of the `count` calibrated positions nearest to one position, nearest first."""
+        return np.argsort(((self._own_points - self.points(position)) ** 2).sum(1), kind="stable")[:count]
+
+    @cached_property
+    def _own_points(self) -> np.ndarray:
+        return self.points(self.positions)
+
+    @cached_property
+    def spacing(self) -> float:
+        """The median distance to the nearest other position, in the space's unit."""
+        sample = self.positions[:: max(1, len(self.positions) // 200)]
+        neighbours = [self.positions[self.nearest(position, 2)[-1]] for position in sample]
+        return float(np.median(self.space.distance(sample, neighbours)))
+
+    @cached_property
+    def on_boundary(self) -> np.ndarray:
+        """Positions that the others do not surround: holding one out asks for extrapolation."""
+        return np.array(
+            [self.overhang(position, without=index) > 1e-3 for index, position in enumerate(self.positions)]
+        )
+
+    def overhang(self, position: np.ndarray, without: int | None = None) -> float:
+        """How far a position lies outside the convex hull of its neighbours, in their spacings; 0 inside."""
+        near = self.nearest(position, 12 * len(self.space) + 1)
+        offsets = self.space.difference(self.positions[near[near != without]], position)
+        scale = np.abs(offsets).max(0)
+        offsets = offsets / np.where(scale > 0, scale, 1)
+        gaps = np.linalg.norm(offsets[:, None] - offsets, axis=-1) + np.diag(np.full(len(offsets), np.inf))
+        return _distance_to_hull(offsets) / max(float(np.median(gaps.min(1))), 1e-9)
+
+
+def _distance_to_hull(points: np.ndarray) -> float:
+    """From the origin to the convex hull of the points: its widest margin over a fan of directions."""
+    dimensions = points.shape[1]
+    fan = np.stack(np.meshgrid(*[np.linspace(-1, 1, 17)] * dimensions), -1).reshape(-1, dimensions)
+    fan = fan[np.abs(fan).max(1) == 1]
+    margins = (points @ fan.T).min(0) / np.linalg.norm(fan, axis=1)
+    return max(0.0, float(margins.max()))

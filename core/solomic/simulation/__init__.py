@@ -1,0 +1,1 @@
+"""The virtual room and the papers' examples."""

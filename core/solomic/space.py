@@ -1,0 +1,163 @@
+"""Axes, their units, and distances and means that wrap around."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from solomic.errors import InputError
+
+Position = tuple[float, ...]
+PositionLike = float | Sequence[float] | Mapping[str, float] | np.ndarray
+
+POLAR_AXES = ("azimuth_deg", "elevation_deg", "distance_m")
+CARTESIAN_AXES = ("x_m", "y_m", "z_m")
+ROOM_AXES = POLAR_AXES + CARTESIAN_AXES
+_LARGEST_VALUE = 1e9
+_DECIMALS = 6
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One of the `ROOM_AXES`, or a plain numeric parameter under any other name."""
+
+    name: str
+
+    @property
+    def unit(self) -> str:
+        if self.name not in ROOM_AXES:
+            return ""
+        return "°" if self.name.endswith("_deg") else "m"
+
+    @property
+    def title(self) -> str:
+        return self.name.rsplit("_", 1)[0] if self.unit else self.name
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} ({self.unit})" if self.unit else self.title
+
+    @property
+    def wraps(self) -> bool:
+        return self.name == "azimuth_deg"
+
+    def format(self, value: float, decimals: int | None = None) -> str:
+        number = f"{value:zg}" if decimals is None else f"{value:z.{decimals}f}"
+        return f"{number} m" if self.unit == "m" else number + self.unit
+
+
+@dataclass(frozen=True)
+class Space:
+    """The one to three axes of a project. Arrays of positions have the axes last."""
+
+    names: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.names) <= 3 or len(set(self.names)) < len(self.names):
+            raise InputError(f"A project needs one to three different axes, not: {', '.join(self.names) or 'none'}.")
+        if not all(re.fullmatch(r"[^\x00-\x1f]{1,64}", name) for name in self.names):
+            raise InputError("An axis needs a name of 1 to 64 printable characters.")
+
+    @classmethod
+    def of(cls, names: str | Iterable[str]) -> "Space":
+        return cls((names,) if isinstance(names, str) else tuple(names))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        return tuple(map(Axis, self.names))
+
+    @property
+    def is_room(self) -> bool:
+        """Whether every axis places a source in a room."""
+        return all(name in ROOM_AXES for name in self.names)
+
+    @property
+    def unit(self) -> str:
+        """The unit of `distance`."""
+        if not self.is_room:
+            return ""
+        return "m" if any(axis.unit == "m" for axis in self.axes) else "°"
+
+    def position(self, values: PositionLike) -> Position:
+        """Check a number, a sequence or a mapping by axis name, and give it as a position."""
+        try:
+            ordered = [values[name] for name in self.names] if isinstance(values, Mapping) else values
+            numbers = np.asarray(ordered, float).reshape(len(self))
+        except (KeyError, TypeError, ValueError):
+            raise InputError(f"A position needs one number for each of: {', '.join(self.names)}.") from None
+        for axis, number in zip(self.axes, numbers, strict=True):
+            if not abs(number) < _LARGEST_VALUE:
+                raise InputError(f"The {axis.title} is {number:g}. Give an ordinary number.")
+        return tuple(float(number) for number in numbers)
+
+    def named(self, position: ArrayLike) -> dict[str, float]:
+        return dict(zip(self.names, np.ravel(position).tolist(), strict=True))
+
+    def key(self, position: ArrayLike) -> Position:
+        """Equal for labels of the same place, such as -10° and 350°."""
+        values = [round(float(value), _DECIMALS) for value in np.ravel(position)]
+        at_pole = abs(self.named(values).get("elevation_deg", 0)) == 90
+        return tuple(
+            (0.0 if at_pole else round(value % 360, _DECIMALS)) if axis.wraps else value + 0.0
+            for axis, value in zip(self.axes, values, strict=True)
+        )
+
+    def group(self, positions: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """The distinct places as first labelled, and each position's index among them."""
+        labels = np.asarray(positions, float).reshape(-1, len(self))
+        keys = np.reshape([self.key(label) for label in labels], labels.shape)
+        _, first, index = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        return labels[first], index.ravel()
+
+    def difference(self, a: ArrayLike, b: ArrayLike) -> np.ndarray:
+        """a − b on each axis, the short way round."""
+        difference = np.subtract(a, b, dtype=float)
+        return np.where([axis.wraps for axis in self.axes], (difference + 180) % 360 - 180, difference)
+
+    def mean(self, positions: np.ndarray, weights: ArrayLike | None = None) -> np.ndarray:
+        """The weighted mean of (..., k, axes) positions, taken around the heaviest one so that it wraps."""
+        shares = np.ones(positions.shape[:-1]) if weights is None else np.asarray(weights, float)
+        anchor = np.take_along_axis(positions, shares.argmax(-1)[..., None, None], axis=-2)
+        offsets = self.difference(positions, anchor) * shares[..., None]
+        return anchor[..., 0, :] + offsets.sum(-2) / shares.sum(-1)[..., None]
+
+    def points(self, positions: ArrayLike) -> np.ndarray:
+        """Euclidean coordinates, in which near positions lie their `distance` apart.
+
+        Angles without a distance lie on a sphere: of radius 1 m beside a length, else of one radian in degrees.
+        """
+        values = np.asarray(positions, float)
+        column = dict(zip(self.names, np.moveaxis(values, -1, 0), strict=True))
+        if not {"azimuth_deg", "elevation_deg"} & column.keys():
+            return values
+        azimuth, elevation = (np.radians(column.pop(name, np.zeros(values.shape[:-1]))) for name in POLAR_AXES[:2])
+        radius = column.pop("distance_m", 1.0 if self.unit == "m" else np.degrees(1))
+        level = radius * np.cos(elevation)
+        return np.stack(
+            [level * np.cos(azimuth), level * np.sin(azimuth), radius * np.sin(elevation), *column.values()], -1
+        )
+
+    def distance(self, a: ArrayLike, b: ArrayLike) -> np.ndarray:
+        """In degrees of arc if all axes are angles, in metres if one is a length."""
+        if not self.is_room:
+            return np.linalg.norm(self.difference(a, b), axis=-1)
+        chord = np.linalg.norm(self.points(a) - self.points(b), axis=-1)
+        return np.degrees(2 * np.arcsin(np.minimum(np.radians(chord) / 2, 1))) if self.unit == "°" else chord
+
+    def format(self, position: ArrayLike | None, decimals: int | None = None) -> str:
+        """'43°' for one room axis, else 'x 1.2 m, y 0.4 m'."""
+        if position is None:
+            return "no label"
+        parts = zip(self.axes, np.ravel(position), strict=True)
+        alone = len(self) == 1 and self.is_room
+        return ", ".join(("" if alone else f"{axis.title} ") + axis.format(value, decimals) for axis, value in parts)
+
+    def format_distance(self, distance: float) -> str:
+        """An error or a step to two figures, short lengths in centimetres."""
+        value, unit = (100 * distance, " cm") if self.unit == "m" and distance < 1 else (distance, self.unit)
+        return f"{float(f'{value:.2g}'):g}{' m' if unit == 'm' else unit}"

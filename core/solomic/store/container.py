@@ -1,0 +1,162 @@
+"""An HDF5 file that one writer changes atomically while any number of readers read it."""
+
+import errno
+import io
+import os
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import h5py
+import numpy as np
+
+from solomic.errors import ProjectError
+from solomic.store import journal
+
+T = TypeVar("T")
+
+FORMAT = "solomic-project"
+FORMAT_VERSION = 1
+_READ_ATTEMPTS = 200
+# What h5py and the decoders raise on bytes that are not what was written.
+_DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, IndexError, OverflowError, AttributeError)
+
+
+class Container:
+    def __init__(self, path: Path, read_only: bool) -> None:
+        self.path = path
+        self._real_path = path.resolve()  # the journal lies beside the file, not beside a link to it
+        self._writer: io.FileIO | None = None
+        self._one_change = threading.Lock()
+        self.read(self._check_format)
+        if not read_only:
+            self._writer = self._open_locked()
+
+    @staticmethod
+    def create(path: Path, fill: Callable[[h5py.File], None]) -> None:
+        """Write a new file under another name and rename it, so that no half-made project can exist."""
+        image = io.BytesIO()
+        with h5py.File(image, "w") as file:
+            # Made first so that it lies in the first page, which the journal needs every commit to alter.
+            file.attrs["revision"] = _new_revision()
+            file.attrs.update(format=FORMAT, format_version=FORMAT_VERSION)
+            fill(file)
+        draft = path.with_name(f".{uuid.uuid4().hex}.part")
+        try:
+            with draft.open("xb") as out:
+                out.write(image.getvalue().ljust(journal.PAGE, b"\0"))
+                out.flush()
+                os.fsync(out.fileno())
+            _rename_to_new(draft, path)
+        except FileExistsError:
+            raise ProjectError(f"{path} exists already. Open it, or choose another name.") from None
+        except OSError as error:
+            raise ProjectError(f"{path} cannot be created: {error.strerror}. Choose another folder.") from None
+        finally:
+            if os.path.lexists(draft):
+                draft.unlink()
+
+    @property
+    def read_only(self) -> bool:
+        return self._writer is None
+
+    def close(self) -> None:
+        with self._one_change:
+            if self._writer:
+                self._writer.close()
+                self._writer = None
+
+    def read(self, reader: Callable[[h5py.File], T]) -> T:
+        """Call `reader` on the last committed state; again, if a commit overtakes it."""
+        with self._open("r") as raw:
+            for _ in range(_READ_ATTEMPTS):
+                snapshot = journal.Snapshot(raw, self._real_path)
+                try:
+                    with h5py.File(snapshot, "r") as file:
+                        return reader(file)
+                except (journal.Overtaken, *_DAMAGE) as error:
+                    if not snapshot.overtaken:
+                        raise self._unreadable() from error
+        raise ProjectError(f"{self.path} keeps changing. Try again when the other program has finished writing.")
+
+    @contextmanager
+    def changing(self) -> Iterator[tuple[h5py.File, Callable[[], None]]]:
+        """One atomic change, with a check that raises once the disk has refused a write."""
+        with self._one_change:
+            if not self._writer:
+                raise ProjectError(f"{self.path} is not open for changes. Open it again for writing.")
+            if not self._still_there(self._writer):
+                raise ProjectError(f"{self.path} was moved or replaced while open. Put it back, or open it again.")
+            try:
+                with journal.changing(self._writer, self._real_path) as change, h5py.File(change, "r+") as file:
+                    yield file, change.check
+                    file.attrs.modify("revision", _new_revision())
+            except OSError as error:
+                if error.errno is None:
+                    raise self._unreadable() from error
+                full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+                cause = "the disk is full. Free some space" if full else f"{error.strerror}. Check the disk"
+                raise ProjectError(
+                    f"The change was not saved to {self.path}: {cause} and try again. Every earlier take is intact."
+                ) from error
+
+    def _still_there(self, writer: io.FileIO) -> bool:
+        return self._real_path.exists() and os.path.samestat(self._real_path.stat(), os.fstat(writer.fileno()))
+
+    def _open(self, mode: str) -> io.FileIO:
+        try:
+            return io.FileIO(self._real_path, mode)
+        except FileNotFoundError:
+            raise ProjectError(f"There is no project at {self.path}. Check the name, or create it first.") from None
+        except OSError as error:
+            remedy = "Choose a project file that you may read" if mode == "r" else "Copy it to a writable folder"
+            raise ProjectError(f"{self.path} cannot be opened: {error.strerror}. {remedy}.") from None
+
+    def _open_locked(self) -> io.FileIO:
+        writer = self._open("r+")
+        try:
+            journal.lock(writer)
+        except OSError:
+            writer.close()
+            raise ProjectError(f"{self.path} is open in another window or program. Close it there first.") from None
+        try:
+            journal.roll_back(writer, self._real_path)
+        except OSError as error:
+            writer.close()
+            raise ProjectError(f"{self.path} cannot be changed: {error.strerror}. Copy it elsewhere.") from None
+        return writer
+
+    def _check_format(self, file: h5py.File) -> None:
+        if str(file.attrs.get("format")) != FORMAT:
+            raise ProjectError(f"{self.path} is an HDF5 file, but not a Solomic project. Choose another file.")
+        version = int(file.attrs["format_version"])
+        if version > FORMAT_VERSION:
+            raise ProjectError(
+                f"{self.path} has format version {version}, from a newer Solomic. Upgrade Solomic to open it."
+            )
+
+    def _unreadable(self) -> ProjectError:
+        with self._open("r") as raw:
+            is_hdf5 = raw.read(4) == b"\x89HDF"
+        if is_hdf5:
+            return ProjectError(f"{self.path} is damaged, and was left untouched. Restore it from a backup.")
+        return ProjectError(f"{self.path} is not a Solomic project, and was left untouched. Choose another file.")
+
+
+def _new_revision() -> np.ndarray:
+    return np.frombuffer(uuid.uuid4().bytes, np.uint8)
+
+
+def _rename_to_new(draft: Path, path: Path) -> None:
+    """Claim the name first: a plain rename would replace a project that another process has just made."""
+    try:
+        os.link(draft, path)
+    except FileExistsError:
+        raise
+    except OSError:  # FAT and some network drives have no links.
+        path.touch(exist_ok=False)
+        draft.replace(path)
+    journal.sync_folder(path)

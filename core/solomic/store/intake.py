@@ -1,0 +1,122 @@
+"""Turns recordings into takes: checks them, analyses them, and numbers them."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, fields, replace
+
+from solomic import limits
+from solomic.errors import InputError
+from solomic.method.spectra import Spectra, analyse
+from solomic.space import Space
+from solomic.take import SILENCE_DB, Incoming, Labels, Recording, Take
+
+_READ_AHEAD = 3
+
+
+@dataclass(frozen=True)
+class Prepared:
+    take: Take  # without its id yet
+    recording: Recording
+    spectra: Spectra | None  # None if there is too little sound to analyse
+
+
+def prepare(recording: Recording, labels: Labels) -> Prepared:
+    """Excluded takes are kept whatever they hold; any other must be fit for training."""
+    limits.check_audio(recording.frames, recording.rate, recording.channels)
+    used = recording.part(*labels.steady) if labels.steady else recording
+    take = Take(
+        **{field.name: getattr(labels, field.name) for field in fields(Labels)},
+        id=0,
+        rate=recording.rate,
+        frames=recording.frames,
+        channels=recording.channels,
+        level_db=used.level_db,
+        peak=float(max(recording.samples.max(initial=0), -recording.samples.min(initial=0))),
+        digest=recording.digest(),
+    )
+    fault = why_unusable(take)
+    if fault and not take.excluded:
+        raise InputError(fault)
+    return Prepared(take, recording, None if fault else analyse(used, take.is_response))
+
+
+def why_unusable(take: Take) -> str | None:
+    start, stop = take.steady or (0, take.frames)
+    seconds = (min(stop, take.frames) - start) / take.rate
+    if seconds < limits.MIN_SECONDS - 1 / take.rate and not take.is_response:
+        return f"The recording is too short, at {seconds:.2g} s. A take needs at least {limits.MIN_SECONDS:g} s."
+    if take.level_db < SILENCE_DB:
+        return "The recording is silent. Check the microphone and record it again."
+    return None
+
+
+def prepare_all(incoming: Sequence[Incoming]) -> Iterator[Prepared]:
+    """In order, a few ahead on other threads, so that reading and analysing overlap with writing."""
+    with ThreadPoolExecutor(2) as pool:
+        pending: deque[Future[Prepared]] = deque()
+        for item in incoming:
+            pending.append(pool.submit(_load_and_prepare, item.load, item.labels))
+            if len(pending) > _READ_AHEAD:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def _load_and_prepare(load: Callable[[], Recording], labels: Labels) -> Prepared:
+    recording = load()
+    try:
+        return prepare(recording, labels)
+    except InputError as error:
+        raise InputError(f"{labels.source}: {error}" if labels.source else str(error)) from None
+
+
+class Register:
+    """Numbers new takes and holds them against the ones a project has."""
+
+    def __init__(self, space: Space, takes: Iterable[Take]) -> None:
+        self._space = space
+        self._by_digest: dict[str, Take] = {}
+        self._last_pass: Counter[object] = Counter()
+        self._channels: int | None = None
+        self._count = 0
+        for take in takes:
+            self._note(take)
+
+    def holds(self, take: Take) -> bool:
+        """Whether this sound is stored already. Raises if it is stored under another label."""
+        stored = self._by_digest.get(take.digest)
+        if stored is None or (take.excluded and stored.time != take.time):  # Dead takes all sound alike.
+            return False
+        if self._place(stored) != self._place(take):
+            first = f"take {stored.id}" + (f" ({stored.source})" if stored.source else "")
+            raise InputError(
+                f"{take.source or 'This recording'} is labelled {self._space.format(take.position)}, but it is the "
+                f"same recording as {first}, labelled {self._space.format(stored.position)}. Correct one of the labels."
+            )
+        return True
+
+    def enter(self, take: Take) -> Take:
+        if not take.excluded and self._channels not in (None, take.channels):
+            raise InputError(
+                f"{take.source or 'The recording'} has {take.channels} channel(s), and the other takes have "
+                f"{self._channels}. Choose the same channels for every take."
+            )
+        position = None if take.position is None else self._space.position(take.position)
+        take = replace(take, id=self._count + 1, position=position)
+        if not take.pass_number:
+            take = replace(take, pass_number=self._last_pass[self._place(take)] + 1 if position else 1)
+        self._note(take)
+        limits.check_size(self._count, len(self._last_pass))
+        return take
+
+    def _place(self, take: Take) -> object:
+        return take.position and self._space.key(take.position)
+
+    def _note(self, take: Take) -> None:
+        self._count += 1
+        self._by_digest.setdefault(take.digest, take)
+        if not take.excluded:
+            self._channels = take.channels
+            if take.position:
+                place = self._place(take)
+                self._last_pass[place] = max(self._last_pass[place], take.pass_number)

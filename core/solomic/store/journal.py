@@ -1,0 +1,244 @@
+"""Atomic changes to a file that HDF5 writes in place, and consistent reads while another process changes it.
+
+A change lets appends through and holds overwrites in memory. To commit, it syncs the pages it is about to
+overwrite into a journal, overwrites them, syncs, and deletes the journal. A journal that is left over is rolled
+back by the next writer; readers lay it over the file instead, so they need neither a lock nor write access.
+
+Every commit must alter the file's first page. That page is written first, which tells a reader that it must start
+again, and its hash ties a journal to the one state of the one file that it belongs to.
+"""
+
+import hashlib
+import io
+import os
+import struct
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+PAGE = 4096
+_HEADER = struct.Struct("<8sQ32s32s")  # magic, old length, hash of the first page before and after
+_MAGIC = b"SOLOJRN1"
+_PAGE_NUMBER = struct.Struct("<Q")
+_HASH_BYTES = 32
+
+
+class Overtaken(Exception):
+    """A writer committed during a read."""
+
+
+def journal_path(path: Path) -> Path:
+    return path.with_name(path.name + "-journal")
+
+
+def lock(file: io.FileIO) -> None:
+    """Hold the file against other writers until it is closed. Raises OSError if one has it."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        file.seek(2**46)  # Windows locks keep readers out too, so lock a byte that no one reads.
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def sync_folder(path: Path) -> None:
+    """Make the creation or deletion of `path` durable, where the system can."""
+    with suppress(OSError):
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _hash(data: bytes | bytearray) -> bytes:
+    return hashlib.sha256(data).digest()
+
+
+def _read_page(file: io.FileIO, number: int) -> bytes:
+    file.seek(number * PAGE)
+    return file.read(PAGE).ljust(PAGE, b"\0")
+
+
+def _write_at(file: io.FileIO, offset: int, data: bytes | bytearray | memoryview) -> None:
+    file.seek(offset)
+    rest = memoryview(data)
+    while rest:
+        rest = rest[file.write(rest) :]
+
+
+@dataclass
+class _Journal:
+    """How to get back to the state before a change."""
+
+    length: int
+    head_before: bytes
+    head_after: bytes
+    pages: dict[int, bytes] = field(default_factory=dict)
+
+    def save(self, path: Path) -> None:
+        parts = [_HEADER.pack(_MAGIC, self.length, self.head_before, self.head_after)]
+        parts += [_PAGE_NUMBER.pack(number) + page for number, page in self.pages.items()]
+        body = b"".join(parts)
+        with io.FileIO(journal_path(path), "w") as file:
+            _write_at(file, 0, body + _hash(body))
+            if self.pages:
+                os.fsync(file.fileno())
+                sync_folder(path)
+
+    @classmethod
+    def load(cls, path: Path, head: bytes) -> "_Journal | None":
+        """None if there is no journal, it is unfinished (so nothing was overwritten), or it is another file's."""
+        try:
+            content = journal_path(path).read_bytes()
+        except FileNotFoundError:
+            return None
+        body = content[:-_HASH_BYTES]
+        if not body.startswith(_MAGIC) or _hash(body) != content[-_HASH_BYTES:]:
+            return None
+        journal = cls(*_HEADER.unpack_from(body)[1:])
+        for start in range(_HEADER.size, len(body), _PAGE_NUMBER.size + PAGE):
+            page = start + _PAGE_NUMBER.size
+            journal.pages[_PAGE_NUMBER.unpack_from(body, start)[0]] = body[page : page + PAGE]
+        return journal if _hash(head) in (journal.head_before, journal.head_after) else None
+
+
+class _Overlay(io.RawIOBase):
+    """The file as HDF5 sees it: the bytes on disk, with some pages replaced from memory."""
+
+    def __init__(self, file: io.FileIO, length: int, pages: dict[int, bytearray]) -> None:
+        self.file, self.length, self.pages = file, length, pages
+        self._offset = 0
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._offset = offset + {os.SEEK_SET: 0, os.SEEK_CUR: self._offset, os.SEEK_END: self.length}[whence]
+        return self._offset
+
+    def tell(self) -> int:
+        return self._offset
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        target = memoryview(buffer).cast("B")
+        self.file.seek(self._offset)
+        count = self.file.readinto(target) or 0
+        target[count:] = bytes(len(target) - count)
+        if self.pages:
+            for number, within, span in self._spans(len(target)):
+                if number in self.pages:
+                    target[span] = self.pages[number][within]
+        self._offset += len(target)
+        return len(target)
+
+    def _spans(self, count: int) -> Iterator[tuple[int, slice, slice]]:
+        """For each page under the next `count` bytes: its number, the part of it, and the part of those bytes."""
+        start, stop = self._offset, self._offset + count
+        for number in range(start // PAGE, -(-stop // PAGE)):
+            low, high = max(start, number * PAGE), min(stop, (number + 1) * PAGE)
+            yield number, slice(low - number * PAGE, high - number * PAGE), slice(low - start, high - start)
+
+
+class Snapshot(_Overlay):
+    """The last committed state, read-only. Reading raises `Overtaken` once a newer state is being written."""
+
+    def __init__(self, file: io.FileIO, path: Path) -> None:
+        self._head = _read_page(file, 0)
+        journal = _Journal.load(path, self._head)
+        if journal:
+            super().__init__(file, journal.length, {number: bytearray(page) for number, page in journal.pages.items()})
+        else:
+            super().__init__(file, os.fstat(file.fileno()).st_size, {})
+
+    @property
+    def overtaken(self) -> bool:
+        return _read_page(self.file, 0) != self._head
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        count = super().readinto(buffer)
+        if self.overtaken:
+            raise Overtaken
+        return count
+
+
+class Change(_Overlay):
+    """Collects writes. HDF5 crashes on I/O errors, so they are kept from it until `check`."""
+
+    def __init__(self, file: io.FileIO) -> None:
+        super().__init__(file, os.fstat(file.fileno()).st_size, {})
+        self.old_length = self.length
+        self._error: OSError | None = None
+
+    def write(self, buffer: memoryview) -> int:  # type: ignore[override]
+        data = memoryview(buffer).cast("B")
+        appended = max(0, -(-self.old_length // PAGE) * PAGE - self._offset)
+        if not self._error:
+            try:
+                _write_at(self.file, self._offset + appended, data[appended:])
+            except OSError as error:
+                self._error = error
+        for number, within, span in self._spans(len(data) if self._error else min(appended, len(data))):
+            if number not in self.pages:
+                self.pages[number] = bytearray(_read_page(self.file, number))
+            self.pages[number][within] = data[span]
+        self._offset += len(data)
+        self.length = max(self.length, self._offset)
+        return len(data)
+
+    def truncate(self, size: int | None = None) -> int:
+        self.length = self._offset if size is None else size
+        return self.length
+
+    def check(self) -> None:
+        if self._error:
+            raise self._error
+
+    def begin(self, path: Path) -> None:
+        """Note the old length, so that what a killed change appended is cut off again."""
+        head = _hash(_read_page(self.file, 0))
+        _Journal(self.old_length, head, head).save(path)
+
+    def commit(self, path: Path) -> None:
+        self.check()
+        before = {number: _read_page(self.file, number) for number in self.pages}
+        try:
+            _Journal(self.old_length, _hash(before[0]), _hash(self.pages[0]), before).save(path)
+        except OSError:
+            self.file.truncate(self.old_length)
+            raise
+        for number in sorted(self.pages):
+            _write_at(self.file, number * PAGE, self.pages[number])
+        # Never shorter than before: the journal could not restore what was cut off.
+        self.file.truncate(max(self.length, self.old_length))
+        os.fsync(self.file.fileno())
+        journal_path(path).unlink()
+        sync_folder(path)
+
+
+def roll_back(file: io.FileIO, path: Path) -> None:
+    """Undo an interrupted change, if there is one. The caller holds the lock."""
+    journal = _Journal.load(path, _read_page(file, 0))
+    if journal:
+        for number in sorted(journal.pages, reverse=True):
+            _write_at(file, number * PAGE, journal.pages[number][: journal.length - number * PAGE])
+        file.truncate(journal.length)
+        os.fsync(file.fileno())
+    journal_path(path).unlink(missing_ok=True)
+
+
+@contextmanager
+def changing(file: io.FileIO, path: Path) -> Iterator[Change]:
+    """All that is written to the change reaches the file, or none of it. The caller holds the lock."""
+    roll_back(file, path)
+    change = Change(file)
+    try:
+        change.begin(path)
+        yield change
+        change.commit(path)
+    except BaseException:
+        with suppress(OSError):  # The journal stays, so the next writer finishes the rollback.
+            roll_back(file, path)
+        raise

@@ -1,0 +1,322 @@
+"""An open project: its contents in memory, and the changes to them, each saved at once and most of them undoable."""
+
+import hashlib
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
+
+from solomic import limits
+from solomic.errors import InputError, ModelError, ProjectError
+from solomic.method.model import METHOD_VERSION, Model
+from solomic.method.settings import Settings
+from solomic.method.spectra import Spectra
+from solomic.plan import Plan, Stop
+from solomic.progress import Progress, silent
+from solomic.space import PositionLike, Space
+from solomic.store import codec, intake
+from solomic.store.project_file import Contents, ProjectFile
+from solomic.take import Incoming, Labels, Recording, Take
+
+ModelState = Literal["none", "current", "stale"]
+
+
+@dataclass(frozen=True)
+class Status:
+    """Where a calibration stands, computed from its contents."""
+
+    contents: Contents
+
+    @cached_property
+    def usable(self) -> tuple[Take, ...]:
+        return tuple(take for take in self.contents.takes if not take.excluded)
+
+    @cached_property
+    def positions(self) -> int:
+        labels = {take.position for take in self.usable if take.position}
+        return len(set(map(self.contents.space.key, labels)))
+
+    @cached_property
+    def remaining(self) -> list[Stop]:
+        plan = self.contents.plan
+        return plan.remaining(self.contents.space, self.usable) if plan else []
+
+    @cached_property
+    def digest(self) -> str:
+        """Of everything that a model depends on."""
+        return training_digest(self.usable, self.contents.settings)
+
+    @property
+    def model(self) -> ModelState:
+        if self.contents.model_digest is None:
+            return "none"
+        return "current" if self.contents.model_digest == self.digest else "stale"
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: tuple[Take, ...]
+    duplicates: int
+
+
+@dataclass(frozen=True)
+class _Edit:
+    """New values for the parts of a project that an act changes."""
+
+    name: str
+    takes: tuple[Take, ...] = ()
+    plan: tuple[Plan | None] | None = None
+    training: tuple[Settings, Model | None, str | None] | None = None
+
+
+def training_digest(takes: Iterable[Take], settings: Settings) -> str:
+    facts = [(take.id, take.digest, take.position, take.steady, take.cloud) for take in takes]
+    return hashlib.sha256(codec.to_json([METHOD_VERSION, facts, settings]).encode()).hexdigest()
+
+
+class Project:
+    """Safe to use from several threads: changes take turns, and readers see the state before or after each."""
+
+    def __init__(self, file: ProjectFile) -> None:
+        self._file = file
+        self._changing = threading.RLock()
+        self._undo: list[_Edit] = []
+        self._redo: list[_Edit] = []
+        self._loaded: tuple[str | None, Model | None] = (None, None)
+        try:
+            self.status = Status(file.contents())
+        except BaseException:
+            self.close()
+            raise
+
+    @classmethod
+    def create(cls, path: str | Path, axes: str | Iterable[str] = "azimuth_deg") -> Self:
+        return cls(ProjectFile.create(Path(path), Space.of(axes)))
+
+    @classmethod
+    def open(cls, path: str | Path, read_only: bool = False) -> Self:
+        """A project has one writer at a time. Read-only, it shows the state it had when it was opened."""
+        return cls(ProjectFile(Path(path), read_only))
+
+    def close(self) -> None:
+        self._file.container.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def path(self) -> Path:
+        return self._file.container.path
+
+    @property
+    def read_only(self) -> bool:
+        return self._file.container.read_only
+
+    @property
+    def space(self) -> Space:
+        return self.status.contents.space
+
+    @property
+    def takes(self) -> tuple[Take, ...]:
+        """Excluded ones too. Take n is at index n - 1."""
+        return self.status.contents.takes
+
+    @property
+    def plan(self) -> Plan | None:
+        return self.status.contents.plan
+
+    @property
+    def settings(self) -> Settings:
+        return self.status.contents.settings
+
+    @property
+    def setup(self) -> Mapping[str, str]:
+        return self.status.contents.setup
+
+    @property
+    def has_audio(self) -> bool:
+        return self.status.contents.has_audio
+
+    def take(self, take_id: int) -> Take:
+        if not 1 <= take_id <= len(self.takes):
+            raise InputError(f"There is no take {take_id}. The project has {len(self.takes)}, numbered from 1.")
+        return self.takes[take_id - 1]
+
+    def audio(self, take: Take) -> Recording:
+        if not self.has_audio:
+            raise ProjectError(f"{self.path} is a copy without audio. Open the full project for that.")
+        return self._file.audio(take)
+
+    def spectra(self, takes: Iterable[Take], bins: int | None = None) -> Iterator[Spectra]:
+        """The cached spectra of takes that are fit for training."""
+        return self._file.spectra(takes, bins)
+
+    @property
+    def model(self) -> Model:
+        """The model, if it was trained on exactly the present takes and settings."""
+        if self.status.model == "none":
+            raise ModelError(f"{self.path} has no model yet. Train it first.")
+        model = self.stored_model if self.status.model == "current" else None
+        if model is None:
+            raise ModelError(f"The model is out of date: the takes of {self.path} have changed. Train it again.")
+        return model
+
+    @property
+    def stored_model(self) -> Model | None:
+        """The model even if it is stale: to look at, never to answer with."""
+        digest = self.status.contents.model_digest
+        if self._loaded[0] != digest:
+            self._loaded = (digest, self._file.model(digest))
+        return self._loaded[1]
+
+    def store(self, recording: Recording, labels: Labels) -> Take:
+        """Save one newly recorded take."""
+        return self._add([intake.prepare(recording, labels)], skip_known=False).added[0]
+
+    def store_all(self, incoming: Sequence[Incoming], progress: Progress = silent) -> Imported:
+        """Save all of these recordings or none, leaving out any that the project has already."""
+        labels = {item.labels.position for item in incoming}
+        limits.check_size(len(incoming), len(labels - {None}))
+
+        def prepared() -> Iterator[intake.Prepared]:
+            for done, item in enumerate(intake.prepare_all(incoming), 1):
+                progress("Importing", done / len(incoming))
+                yield item
+
+        return self._add(prepared(), skip_known=True)
+
+    def _add(self, prepared: Iterable[intake.Prepared], skip_known: bool) -> Imported:
+        if not self.has_audio:
+            raise ProjectError(f"{self.path} is a copy without audio. Add takes to the full project.")
+        with self._changing:
+            register, added, duplicates = intake.Register(self.space, self.takes), [], 0
+            with self._file.changing() as write:
+                for item in prepared:
+                    if skip_known and register.holds(item.take):
+                        duplicates += 1
+                        continue
+                    added.append(take := register.enter(item.take))
+                    write.audio(take, item.recording)
+                    if item.spectra:
+                        write.spectra(take, item.spectra)
+                write.takes(added)
+            self.status = Status(replace(self.status.contents, takes=self.takes + tuple(added)))
+        return Imported(tuple(added), duplicates)
+
+    def relabel(self, positions: Mapping[int, PositionLike | None]) -> None:
+        """Give takes, by id, new positions; None removes a label."""
+        checked = {key: None if value is None else self.space.position(value) for key, value in positions.items()}
+        self._do(_Edit("Relabel", tuple(replace(self.take(key), position=value) for key, value in checked.items())))
+
+    def exclude(self, take_ids: Iterable[int], reason: str = "excluded by the user") -> None:
+        """Leave takes out of training. They stay stored, and their stops in the plan are open again."""
+        self._do(_Edit("Exclude", tuple(replace(self.take(key), excluded=True, reason=reason) for key in take_ids)))
+
+    def include(self, take_ids: Iterable[int]) -> None:
+        takes = tuple(replace(self.take(key), excluded=False, reason="") for key in take_ids)
+        for take in takes:
+            if fault := intake.why_unusable(take):
+                raise InputError(f"Take {take.id} cannot be used. {fault}")
+        self._do(_Edit("Include", takes))
+
+    def annotate(self, take_ids: Iterable[int], note: str) -> None:
+        self._do(_Edit("Note", tuple(replace(self.take(key), note=note) for key in take_ids)))
+
+    def set_plan(self, plan: Plan | None, act: str = "Change plan") -> None:
+        if plan:
+            self.space.position(plan.positions[0])
+        if plan != self.plan:
+            self._do(_Edit(act, plan=(plan,)))
+
+    def set_setup(self, setup: Mapping[str, str]) -> None:
+        """Describe the equipment, for the report."""
+        with self._changing:
+            if dict(setup) != self.setup:
+                with self._file.changing() as write:
+                    write.setup(setup)
+                self.status = Status(replace(self.status.contents, setup=dict(setup)))
+
+    def set_model(self, model: Model, trained_on: Iterable[Take]) -> None:
+        """Keep a model with its settings. A change of settings can be undone."""
+        edit = _Edit("Change settings", training=(model.settings, model, training_digest(trained_on, model.settings)))
+        if model.settings == self.settings:
+            self._apply(edit)
+        else:
+            self._do(edit)
+
+    @property
+    def undo_name(self) -> str | None:
+        return self._undo[-1].name if self._undo else None
+
+    @property
+    def redo_name(self) -> str | None:
+        return self._redo[-1].name if self._redo else None
+
+    def undo(self) -> None:
+        self._step(self._undo, self._redo)
+
+    def redo(self) -> None:
+        self._step(self._redo, self._undo)
+
+    def _step(self, source: list[_Edit], target: list[_Edit]) -> None:
+        with self._changing:
+            if source:
+                target.append(self._apply(source[-1]))
+                source.pop()
+
+    def _do(self, edit: _Edit) -> None:
+        with self._changing:
+            self._undo.append(self._apply(edit))
+            self._redo.clear()
+
+    def _apply(self, edit: _Edit) -> _Edit:
+        """Save an edit, and return the one that reverses it."""
+        with self._changing:
+            contents = self.status.contents
+            reverse = _Edit(
+                edit.name,
+                tuple(self.take(take.id) for take in edit.takes),
+                edit.plan and (contents.plan,),
+                edit.training and (contents.settings, self.stored_model, contents.model_digest),
+            )
+            changed = {take.id: take for take in edit.takes}
+            contents = replace(contents, takes=tuple(changed.get(take.id, take) for take in contents.takes))
+            with self._file.changing() as write:
+                write.takes(list(changed.values()))
+                if edit.plan:
+                    write.plan(edit.plan[0])
+                    contents = replace(contents, plan=edit.plan[0])
+                if edit.training:
+                    settings, model, digest = edit.training
+                    write.settings(settings)
+                    write.model(model, digest)
+                    contents = replace(contents, settings=settings, model_digest=digest if model else None)
+            if edit.training:
+                self._loaded = (contents.model_digest, edit.training[1])
+            self.status = Status(contents)
+            return reverse
+
+    def save_without_audio(self, path: str | Path) -> None:
+        """Write a small new project that can still localize and be trained again."""
+        contents, model = self.status.contents, self.stored_model
+        takes = [take for take in contents.takes if not intake.why_unusable(take)]
+        copy = ProjectFile.create(Path(path), self.space, with_audio=False)
+        try:
+            with copy.changing() as write:
+                write.takes(contents.takes)
+                write.plan(contents.plan)
+                write.settings(contents.settings)
+                write.setup(contents.setup)
+                write.model(model, contents.model_digest)
+                for take, spectra in zip(takes, self.spectra(takes), strict=True):
+                    write.spectra(take, spectra)
+        except BaseException:
+            copy.container.close()
+            Path(path).unlink()
+            raise
+        copy.container.close()

@@ -1,0 +1,115 @@
+"""Sound with its sample rate, and what a project knows about a stored take."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from solomic import limits
+from solomic.errors import InputError
+from solomic.space import Position
+
+SILENCE_DB = -120.0
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Recording:
+    """Samples, as float32 (frames, channels) with full scale at 1, and their rate in Hz."""
+
+    samples: np.ndarray
+    rate: int
+
+    def __init__(self, samples: ArrayLike, rate: float) -> None:
+        given = np.asarray(samples)
+        if given.ndim not in (1, 2) or given.dtype.kind not in "if":
+            raise InputError("Samples must be an array of real numbers: frames, or frames by channels.")
+        full_scale = 2.0 ** (8 * given.itemsize - 1) if given.dtype in (np.int16, np.int32) else 1
+        columns = given[:, None] if given.ndim == 1 else given
+        limits.check_format(rate, columns.shape[1])
+        floats = np.ascontiguousarray(columns if full_scale == 1 else columns / full_scale, np.float32)
+        if not np.isfinite(floats).all():
+            raise InputError("The recording holds samples that are not numbers. Record or export it again.")
+        object.__setattr__(self, "samples", floats)
+        object.__setattr__(self, "rate", round(rate))
+
+    @property
+    def frames(self) -> int:
+        return len(self.samples)
+
+    @property
+    def channels(self) -> int:
+        return self.samples.shape[1]
+
+    @property
+    def seconds(self) -> float:
+        return self.frames / self.rate
+
+    @property
+    def channel_levels_db(self) -> np.ndarray:
+        """Each channel's RMS level relative to full scale, without any constant offset."""
+        if not self.frames:
+            return np.full(self.channels, -200.0)
+        powers = [float((channel - channel[0]).var()) for channel in self.samples.T]
+        return 10 * np.log10(np.maximum(powers, 1e-20))
+
+    @property
+    def level_db(self) -> float:
+        """The loudest channel's level."""
+        return float(self.channel_levels_db.max())
+
+    def part(self, start: int, stop: int) -> "Recording":
+        return Recording(self.samples[start:stop], self.rate)
+
+    def digest(self) -> str:
+        """Equal for equal sound, whichever file held it."""
+        digest = hashlib.sha256(f"{self.rate} {self.channels} ".encode())
+        digest.update(self.samples.reshape(-1).data)
+        return digest.hexdigest()
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labels:
+    """What is said about a recording, as opposed to what is heard in it."""
+
+    position: Position | None
+    pass_number: int = 0  # from 1; 0 asks for the position's next pass
+    time: str = field(default_factory=now)  # ISO 8601
+    source: str = ""  # the file's name, or the microphone's
+    is_response: bool = False  # an impulse response, not a recording of a source
+    cloud: str = ""  # takes that share this name are slightly perturbed repeats of the first of them
+    steady: tuple[int, int] | None = None  # the frames to analyse; None for all
+    excluded: bool = False
+    reason: str = ""  # why it is excluded
+    note: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Take(Labels):
+    """A stored recording's row in the project. Its audio stays on disk."""
+
+    id: int
+    rate: int
+    frames: int
+    channels: int
+    level_db: float
+    peak: float
+    digest: str
+
+    @property
+    def seconds(self) -> float:
+        return self.frames / self.rate
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A recording to import. It is loaded only when its turn comes, on another thread."""
+
+    labels: Labels
+    load: Callable[[], Recording]
