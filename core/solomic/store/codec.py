@@ -36,7 +36,7 @@ def write_array(group: h5py.Group, name: str, array: np.ndarray, chunks: tuple[i
 def write_tree(group: h5py.Group, value: Any) -> None:
     """Arrays become datasets, dataclasses groups, and the remaining fields one JSON attribute."""
     plain = {}
-    for name in _fields(type(value)):
+    for name in (field.name for field in dataclasses.fields(value)):
         member = getattr(value, name)
         if isinstance(member, np.ndarray):
             write_array(group, name, member)

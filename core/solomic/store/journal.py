@@ -137,7 +137,7 @@ class _Overlay(io.RawIOBase):
     def _spans(self, count: int) -> Iterator[tuple[int, slice, slice]]:
         """For each page under the next `count` bytes: its number, the part of it, and the part of those bytes."""
         start, stop = self._offset, self._offset + count
-        for number in range(start // PAGE, -(-stop // PAGE)):
+        for number in range(start // PAGE, -(-stop // PAGE) if count else 0):
             low, high = max(start, number * PAGE), min(stop, (number + 1) * PAGE)
             yield number, slice(low - number * PAGE, high - number * PAGE), slice(low - start, high - start)
 
