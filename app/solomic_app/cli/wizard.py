@@ -1,0 +1,67 @@
+"""`solomic [PROJECT]` opens the window, or says why it cannot."""
+
+import difflib
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from solomic import Calibration, SolomicError
+
+_WITHOUT_WINDOW = "The commands in `solomic --help` work without a window."
+_X11_PACKAGES = (
+    "libxkbcommon-x11-0 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-image0 libxcb-randr0 "
+    "libxcb-render-util0 libxcb-shape0 libxcb-xkb1"
+)
+
+
+def has_display() -> bool:
+    """Whether there is a screen for a person to see the window on."""
+    if os.environ.get("QT_QPA_PLATFORM", "").startswith(("offscreen", "minimal")):
+        return False
+    return sys.platform in ("win32", "darwin") or any(
+        os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    )
+
+
+def open_wizard(project: str | Path | None, demo: bool = False) -> int:
+    """Run the window on a project, on none, or with `demo` on a temporary one in the virtual room."""
+    path = None if project is None else Path(project)
+    if path:
+        _check_project(path)
+    if not has_display() and not os.environ.get("QT_QPA_PLATFORM"):
+        raise SolomicError(f"There is no display to open the window on. {_WITHOUT_WINDOW}")
+    try:
+        from PySide6.QtCore import qInstallMessageHandler
+
+        from solomic_app.gui.application import run
+    except ImportError as error:
+        raise SolomicError(
+            f"Qt cannot be loaded ({error}). Install the system libraries listed in docs/install.md. {_WITHOUT_WINDOW}"
+        ) from None
+    qInstallMessageHandler(_print_qt_message)
+    return run(path, demo)
+
+
+def _check_project(path: Path) -> None:
+    from solomic_app.cli import COMMANDS
+
+    if not path.suffix and not os.path.lexists(path):
+        similar = difflib.get_close_matches(str(path), COMMANDS, 1)
+        remedy = f"Did you mean `solomic {similar[0]}`?" if similar else "`solomic --help` lists the commands."
+        raise SolomicError(f"'{path}' is neither a command nor a project. {remedy}")
+    Calibration.open(path, read_only=True).close()
+
+
+def _print_qt_message(kind: Any, context: Any, message: str) -> None:
+    """Qt aborts when it cannot reach the display, and blames one library whichever is missing. Exit before it does."""
+    if "no Qt platform plugin could be initialized" in message:
+        print(
+            "solomic: The window cannot be opened: the display does not answer, or a system library is missing. "
+            f"On Debian or Ubuntu: sudo apt install {_X11_PACKAGES}. {_WITHOUT_WINDOW}",
+            file=sys.stderr,
+            flush=True,
+        )
+        os._exit(1)
+    if context.category != "qt.qpa.plugin":
+        print(message, file=sys.stderr)

@@ -1,0 +1,52 @@
+"""The takes whose sound contradicts their label, each with its correction."""
+
+from PySide6.QtWidgets import QWidget
+
+from solomic.method.audit import Finding
+from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import Notice, button, column, label, row
+
+
+class FindingsCard(QWidget):
+    """Shows one finding at a time, and takes no room while there is none."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._index = 0
+        self.notice = Notice()
+        self.counter = label(role="muted")
+        self.next = button("Next", self._next)
+        self.correct = button("Correct", lambda: session.correct([self._finding]))
+        self.correct_all = button("Correct all", lambda: session.correct(session.findings))
+        listen = button("Listen", self._listen)
+        keep = button("Keep label", lambda: session.dismiss(self._finding))
+        self.notice.line.addLayout(row(self.counter, self.next, listen, keep, self.correct, self.correct_all))
+        column(self).addWidget(self.notice)
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def _finding(self) -> Finding:
+        return self._session.findings[self._index % len(self._session.findings)]
+
+    def _refresh(self) -> None:
+        number = len(self._session.findings)
+        if number:
+            self.notice.say(self._finding.message, "warning")
+            self.counter.setText(f"{self._index % number + 1} of {number}")
+        if not number or self.parent():  # shown without a parent, it would be a window of its own
+            self.setVisible(number > 0)
+        for part in (self.counter, self.next, self.correct_all):
+            part.setVisible(number > 1)
+        for part in (self.correct, self.correct_all):
+            part.setEnabled(self._session.writable)
+
+    def _next(self) -> None:
+        self._index += 1
+        self._session.select(self._finding.take_ids)
+        self._refresh()
+
+    def _listen(self) -> None:
+        self._session.select(self._finding.take_ids)
+        self._session.play(self._session.project.take(self._finding.take_ids[0]))

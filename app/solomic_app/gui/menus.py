@@ -1,0 +1,116 @@
+"""The File, Edit, View and Help menus."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import metadata
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
+
+from solomic import Calibration
+from solomic_app.gui import memory, project_actions, theme
+from solomic_app.gui.help import HelpWindow
+from solomic_app.gui.session import Session
+from solomic_app.gui.steps import Step
+
+_Key = QKeySequence.StandardKey
+_THEMES: dict[theme.Choice, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
+
+
+def _add(menu: QMenu, text: str, slot: Callable[[], object], keys: str | _Key = "") -> QAction:
+    action = menu.addAction(text)
+    if isinstance(keys, str):
+        action.setShortcut(keys)
+    else:
+        action.setShortcuts(keys)
+    action.triggered.connect(lambda: slot())
+    return action
+
+
+class Menus(QObject):
+    def __init__(self, window: QMainWindow, session: Session, current_step: Callable[[], Step]) -> None:
+        super().__init__(window)
+        self._window, self._session, self._current_step = window, session, current_step
+        self.help_window: HelpWindow | None = None
+        bar = window.menuBar()
+        self._file_menu(bar.addMenu("&File"))
+        self._edit_menu(bar.addMenu("&Edit"))
+        self._view_menu(bar.addMenu("&View"))
+        menu = bar.addMenu("&Help")
+        self.help = _add(menu, "&Help for this step", self._show_help, "F1")
+        _add(menu, "&About Solomic", self._about)
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    def _file_menu(self, menu: QMenu) -> None:
+        session, window = self._session, self._window
+        _add(menu, "&New project", lambda: session.adopt(None), _Key.New)
+        _add(menu, "&Open…", partial(project_actions.open_project, session, window), _Key.Open)
+        self.recent = menu.addMenu("Open &recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        menu.addSeparator()
+        self._import = _add(
+            menu, "&Import recordings…", partial(project_actions.import_recordings, session, window), "Ctrl+I"
+        )
+        menu.addSeparator()
+        _add(menu, "&Quit", window.close, "Ctrl+Q")
+
+    def _edit_menu(self, menu: QMenu) -> None:
+        self.undo = _add(menu, "&Undo", lambda: self._session.edit(Calibration.undo), _Key.Undo)
+        self.redo = _add(menu, "&Redo", lambda: self._session.edit(Calibration.redo), _Key.Redo)
+        menu.addSeparator()
+        self.stop = _add(menu, "&Stop sound and motion", self._session.stop, "Esc")
+
+    def _view_menu(self, menu: QMenu) -> None:
+        self._steps = [
+            _add(menu, f"&{step + 1} {step.title}", partial(self._session.go_to, step), f"Ctrl+{step + 1}")
+            for step in Step
+        ]
+        menu.addSeparator()
+        group = QActionGroup(self)
+        self.themes = {choice: _add(menu, text, partial(self._set_theme, choice)) for choice, text in _THEMES.items()}
+        for choice, action in self.themes.items():
+            action.setCheckable(True)
+            action.setActionGroup(group)
+            action.setChecked(choice == memory.theme_choice())
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        menu.addSeparator()
+        _add(menu, "&Full screen", self._toggle_full_screen, "F11")
+
+    def _refresh(self) -> None:
+        calibration = self._session.calibration
+        undo, redo = (calibration.undo_name, calibration.redo_name) if calibration else (None, None)
+        for action, verb, act in ((self.undo, "&Undo", undo), (self.redo, "&Redo", redo)):
+            action.setEnabled(act is not None)
+            action.setText(f"{verb} {act.lower()}" if act else verb)
+        for action in self._steps[1:]:
+            action.setEnabled(calibration is not None)
+        self._import.setEnabled(calibration is None or self._session.writable)
+        self.recent.setEnabled(bool(memory.recent_projects()))
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in memory.recent_projects():
+            _add(self.recent, str(path).replace("&", "&&"), partial(self._session.open, path))
+
+    def _set_theme(self, choice: theme.Choice) -> None:
+        memory.settings().setValue("theme", choice)
+        theme.apply(choice)
+
+    def _follow_system(self) -> None:
+        theme.apply(memory.theme_choice())
+
+    def _toggle_full_screen(self) -> None:
+        self._window.setWindowState(self._window.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def _show_help(self) -> None:
+        self.help_window = self.help_window or HelpWindow(self._window)
+        self.help_window.show_step(self._current_step())
+
+    def _about(self) -> None:
+        QMessageBox.about(
+            self._window,
+            "About Solomic",
+            f"Solomic {metadata.version('solomic')}\n\n{metadata.metadata('solomic')['Summary']}.",
+        )

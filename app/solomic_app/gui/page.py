@@ -1,0 +1,39 @@
+"""What the pages of the five steps have in common."""
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import column
+
+
+class Page(QWidget):
+    """A step's page, built when it is first visited. The window gives it its margins. Fill `body`."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.body = column(self)
+        session.opened.connect(self.reset)
+        session.changed.connect(self._refresh_if_visible)
+        session.rig_changed.connect(self._refresh_if_visible)
+
+    def refresh(self) -> None:
+        """Show the session's state. Called when the page comes into view, and on every change while it is."""
+
+    def reset(self) -> None:
+        """Forget the last project. Its jobs have been abandoned, and none of their callbacks will come."""
+
+    def left(self) -> None:
+        """The user went to another step."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.left()
+
+    def _refresh_if_visible(self) -> None:
+        if self.isVisible():
+            self.refresh()

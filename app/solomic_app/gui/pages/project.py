@@ -1,0 +1,7 @@
+"""A step."""
+
+from solomic_app.gui.page import Page
+
+
+class ProjectPage(Page):
+    pass

@@ -1,0 +1,265 @@
+"""What the pages share: the open project, the rig, the selected takes and the background jobs."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from solomic import Calibration, ProjectError, SolomicError, Take
+from solomic.capture.preferences import Preferences
+from solomic.capture.rig import Rig
+from solomic.capture.sound_card import SoundCard
+from solomic.method.audit import Finding
+from solomic.simulation.virtual_rig import VirtualRig
+from solomic.store.project import Status
+from solomic_app.gui import memory, playback
+from solomic_app.gui.jobs import Job, Jobs
+from solomic_app.gui.steps import Step, first_unfinished
+from solomic_app.gui.theme import Tone
+
+_SECONDS_TO_SAVE = 10.0
+
+
+def warm(calibration: Calibration) -> None:
+    """Work out, away from the event loop, what the window is about to ask of a large project."""
+    status = calibration.status
+    _ = status.positions, status.remaining, status.model
+
+
+class Session(QObject):
+    opened = Signal()  # another project, or none; `changed` follows
+    changed = Signal()  # takes, plan, model or findings
+    selection_changed = Signal()
+    rig_changed = Signal()
+    stopped = Signal()  # Esc
+    notified = Signal(str, str)
+    step_requested = Signal(int)
+    listening_requested = Signal()
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.jobs = Jobs(self)
+        self.jobs.refused.connect(self._refuse)
+        self.calibration: Calibration | None = None
+        self.preferences = Preferences()
+        self.virtual: VirtualRig | None = None  # stands in for the sound card while set
+        self._sound_card: SoundCard | None = None
+        self.selection: tuple[int, ...] = ()
+        self._last_edit: Job | None = None
+        self._rig_job: Job | None = None
+        self._rig_is_held = False
+        self._audited: Status | None = None
+        self._findings: list[Finding] = []
+
+    @property
+    def project(self) -> Calibration:
+        """The calibration, for code that only runs while one is open."""
+        if self.calibration is None:
+            raise ProjectError("No project is open. Create or open one first.")
+        return self.calibration
+
+    @property
+    def status(self) -> Status | None:
+        return self.calibration.status if self.calibration else None
+
+    @property
+    def writable(self) -> bool:
+        return self.calibration is not None and not self.calibration.read_only
+
+    @property
+    def rig(self) -> Rig | None:
+        return self.virtual or self._sound_card
+
+    def equip(self, preferences: Preferences, virtual: VirtualRig | None = None) -> None:
+        """Go on with this equipment. Whatever used the old is stopped."""
+        if self._rig_job:
+            self._rig_job.cancel()
+        self.preferences, self.virtual = preferences, virtual
+        self._sound_card = SoundCard(preferences) if preferences.input else None
+        self.rig_changed.emit()
+
+    def notify(self, text: str, tone: Tone = "info") -> None:
+        """Say something in the window's banner, which interrupts nothing."""
+        self.notified.emit(text, tone)
+
+    def _refuse(self, text: str) -> None:
+        self.notify(text, "bad")
+
+    def go_to(self, step: Step) -> None:
+        self.step_requested.emit(step)
+
+    def open(self, path: Path, then: Callable[[], object] | None = None) -> None:
+        """Open a project at its first unfinished step; read-only, with the reason, if it cannot be written."""
+
+        def load(job: Job) -> tuple[Calibration, str]:
+            try:
+                calibration, reason = Calibration.open(path), ""
+            except ProjectError as error:
+                calibration, reason = Calibration.open(path, read_only=True), str(error)
+            warm(calibration)
+            with suppress(SolomicError):  # the takes are worth opening even if the model is damaged
+                _ = calibration.stored_model
+            return calibration, reason
+
+        def show(loaded: tuple[Calibration, str]) -> None:
+            self.adopt(loaded[0])
+            if loaded[1]:
+                self.notify(f"Opened read-only: you can look and localize, but not change. {loaded[1]}", "warning")
+            if then:
+                then()
+
+        if self.writable and self.project.path.resolve() == path.resolve():
+            self.go_to(first_unfinished(self.project, self.rig is not None))
+            if then:
+                then()
+        else:
+            self.jobs.start(f"Opening {path.name}", load, show)
+
+    def adopt(self, calibration: Calibration | None, temporary: bool = False) -> None:
+        """Close the open project and work on this one, from its first unfinished step."""
+        self.close()
+        self.calibration = calibration
+        if calibration and not temporary:
+            memory.remember_project(calibration.path)
+        is_virtual = calibration and calibration.setup.get("Microphone") == VirtualRig.name
+        self.virtual = VirtualRig(self.project.space) if is_virtual else None
+        self.notify("")
+        self.opened.emit()
+        self.rig_changed.emit()
+        self.refresh()
+        self.go_to(first_unfinished(calibration, self.rig is not None) if calibration else Step.PROJECT)
+
+    def close(self) -> None:
+        """Let waiting edits be saved, stop everything else, and release the project. The waits are bounded."""
+        if self._last_edit:
+            self._last_edit.ended.wait(_SECONDS_TO_SAVE)
+        self.jobs.abandon()
+        if self.calibration:
+            self.calibration.close()
+        self.calibration = self._last_edit = self._rig_job = self._audited = None
+        self.selection, self._findings = (), []
+
+    def refresh(self) -> None:
+        """Tell every page that the project has changed."""
+        self._audit()
+        self.changed.emit()
+
+    def edit(self, change: Callable[[Calibration], object], done: Callable[[], object] | None = None) -> None:
+        """Change the project in the background, after the edits asked for before."""
+        calibration = self.project
+
+        def save(job: Job) -> None:
+            change(calibration)
+            warm(calibration)
+
+        self._last_edit = self.jobs.start(
+            "Saving", save, lambda _: done and done(), finished=self.refresh, shown=False, after=self._last_edit
+        )
+
+    def select(self, take_ids: Iterable[int]) -> None:
+        chosen = tuple(map(int, take_ids))
+        if chosen != self.selection:
+            self.selection = chosen
+            self.selection_changed.emit()
+
+    def with_rig(
+        self,
+        title: str,
+        work: Callable[[Job, Rig], Any],
+        done: Callable[[Any], object] | None = None,
+        failed: Callable[[SolomicError], object] | None = None,
+        finished: Callable[[], object] | None = None,
+        shown: bool = False,
+        hold: bool = False,
+        rig: Rig | None = None,
+    ) -> Job | None:
+        """Run `work(job, rig)` in place of whatever uses the rig now, unless that has a `hold` on it, as a run has.
+
+        Without a rig, or while it is held, the user is told why and the result is None.
+        """
+        chosen, previous = rig or self.rig, self._rig_job
+        if chosen is None:
+            self.notify("Choose the microphone and the loudspeaker in Set-up first.", "warning")
+            return None
+        if previous and self.rig_is_held:
+            self.notify(f"{previous.title} is under way. Let it finish, or stop it with Esc.", "warning")
+            return None
+        if previous:
+            previous.cancel()
+
+        def use(job: Job) -> Any:
+            job.on_cancel(chosen.stop)
+            return work(job, chosen)
+
+        self._rig_is_held = hold
+        self._rig_job = self.jobs.start(title, use, done, failed, finished, shown, previous)
+        return self._rig_job
+
+    @property
+    def rig_is_held(self) -> bool:
+        job = self._rig_job
+        return job is not None and self._rig_is_held and not (job.ended.is_set() or job.cancelling.is_set())
+
+    def play(self, take: Take) -> None:
+        """Through the real loudspeaker, even in the virtual room."""
+        calibration = self.project
+        if not (self._sound_card and self.preferences.output):
+            self.notify("To hear takes, choose a microphone and a loudspeaker in Set-up.")
+            return
+        self.with_rig(
+            f"Playing take {take.id}",
+            lambda job, rig: playback.play(rig, calibration.audio(take), job.progress),
+            shown=True,
+            rig=self._sound_card,
+        )
+
+    def stop(self) -> None:
+        """Stop sound and motion at once."""
+        if self._rig_job:
+            self._rig_job.cancel()
+        self.stopped.emit()
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What the last audit found, as far as the takes concerned are still as it saw them."""
+        if not self._audited:
+            return []
+        before, now = self._audited.contents.takes, self.project.takes
+        return [
+            finding
+            for finding in self._findings
+            if all(now[n - 1].position == before[n - 1].position and not now[n - 1].excluded for n in finding.take_ids)
+        ]
+
+    def correct(self, findings: Sequence[Finding]) -> None:
+        """Apply findings as one act that can be undone."""
+        labels = {n: label for found in findings for n, label in zip(found.take_ids, found.positions, strict=True)}
+        self.edit(
+            lambda calibration: calibration.relabel(labels),
+            lambda: self.notify("Corrected. Train again to use the new labels; Edit ▸ Undo takes them back.", "good"),
+        )
+
+    def dismiss(self, finding: Finding) -> None:
+        self._findings.remove(finding)
+        self.changed.emit()
+
+    def _audit(self) -> None:
+        calibration, status = self.calibration, self.status
+        if not calibration or not status or status.model != "current":
+            return
+        if self._audited and self._audited.digest == status.digest:
+            return
+
+        def keep(findings: list[Finding]) -> None:
+            if self._audited is status:
+                self._findings = findings
+                self.changed.emit()
+
+        def failed(error: SolomicError) -> None:
+            if calibration.status.digest == status.digest:  # otherwise an edit overtook it, which is no fault
+                self.notify(f"The labels could not be checked. {error}", "warning")
+
+        self._audited, self._findings = status, []
+        self.jobs.start("Checking the labels", lambda job: calibration.audit(job.progress), keep, failed, shown=False)

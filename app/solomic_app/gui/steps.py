@@ -1,0 +1,61 @@
+"""The five steps, and how each stands, computed from the project's contents."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal
+
+from solomic import Calibration
+
+
+class Step(IntEnum):
+    PROJECT = 0
+    SETUP = 1
+    RECORD = 2
+    TRAIN = 3
+    LOCALIZE = 4
+
+    @property
+    def title(self) -> str:
+        return ("Project", "Set-up", "Record", "Train", "Localize")[self]
+
+
+@dataclass(frozen=True)
+class StepState:
+    text: str
+    mark: Literal["open", "done", "attention", "locked"] = "open"
+
+
+def count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}" + ("" if number == 1 else "es" if thing.endswith("s") else "s")
+
+
+def step_states(calibration: Calibration | None, rig_name: str | None) -> dict[Step, StepState]:
+    if calibration is None:
+        return {step: StepState("", "locked") for step in Step} | {Step.PROJECT: StepState("none open")}
+    status, plan = calibration.status, calibration.plan
+    if plan:
+        project = StepState(f"{count(len(plan.positions), 'position')} × {plan.passes}", "done")
+        recorded = f"{len(plan) - len(status.remaining):,} of {count(len(plan), 'take')}"
+    else:
+        project = StepState(count(status.positions, "position"), "done") if status.usable else StepState("no plan yet")
+        recorded = count(len(status.usable), "take")
+    return {
+        Step.PROJECT: project,
+        Step.SETUP: StepState(rig_name, "done") if rig_name else StepState("no devices chosen"),
+        Step.RECORD: StepState(recorded, "done" if status.usable and not status.remaining else "open"),
+        Step.TRAIN: {
+            "none": StepState("no model yet"),
+            "stale": StepState("model out of date", "attention"),
+            "current": StepState("model up to date", "done"),
+        }[status.model],
+        Step.LOCALIZE: StepState("ready" if status.model == "current" else "train first"),
+    }
+
+
+def first_unfinished(calibration: Calibration, has_rig: bool) -> Step:
+    status = calibration.status
+    if not calibration.plan and not calibration.takes:
+        return Step.PROJECT
+    if (status.remaining or not status.usable) and calibration.has_audio and not calibration.read_only:
+        return Step.RECORD if has_rig else Step.SETUP
+    return Step.LOCALIZE if status.model == "current" else Step.TRAIN

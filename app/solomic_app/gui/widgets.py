@@ -1,0 +1,256 @@
+"""The small parts that every page is made of. Text given to them is never read as HTML."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import Any, Literal
+
+from PySide6.QtCore import QLocale, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QValidator, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from solomic_app.gui.theme import Tone
+
+GAP = 12
+Role = Literal["body", "muted", "heading", "title", "figure", "display"]
+
+
+def label(text: str = "", role: Role = "body", wrap: bool = False) -> QLabel:
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setProperty("role", role)
+    made.setWordWrap(wrap)
+    return made
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is HTML, so users' text goes through this."""
+    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet looks at, such as `tone` or `primary`."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+        widget.update()
+
+
+def button(text: str, slot: Callable[[], object] | None = None, primary: bool = False, tip: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.setProperty("primary", primary)
+    made.setToolTip(tooltip(tip))
+    if slot:
+        made.clicked.connect(lambda: slot())
+    return made
+
+
+def row(*members: QWidget | QLayout | None, spacing: int = 8) -> QHBoxLayout:
+    """Side by side; None is a stretch."""
+    layout = QHBoxLayout()
+    layout.setSpacing(spacing)
+    for member in members:
+        if member is None:
+            layout.addStretch()
+        elif isinstance(member, QLayout):
+            layout.addLayout(member)
+        else:
+            layout.addWidget(member)
+    return layout
+
+
+def column(parent: QWidget | None = None, spacing: int = GAP) -> QVBoxLayout:
+    layout = QVBoxLayout(parent) if parent else QVBoxLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    return layout
+
+
+def form() -> QFormLayout:
+    layout = QFormLayout()
+    layout.setHorizontalSpacing(GAP)
+    layout.setVerticalSpacing(8)
+    layout.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return layout
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidget(content)
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    content.setAutoFillBackground(False)
+    area.viewport().setAutoFillBackground(False)
+    return area
+
+
+class ElidedLabel(QLabel):
+    """One line that gives way when there is no room, for file and device names."""
+
+    def __init__(self, text: str = "", role: Role = "body") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setText(text)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, area.width())
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), text)
+
+
+class Card(QFrame):
+    """A titled panel. Fill `body`; small controls may join the title in `header`."""
+
+    def __init__(self, title: str = "") -> None:
+        super().__init__()
+        self.setProperty("card", True)
+        self.title = label(title, "heading")
+        self.header = row(self.title, None)
+        self.body = column(self, spacing=8)
+        self.body.setContentsMargins(16, GAP, 16, 14)
+        self.body.addLayout(self.header)
+        self.title.setVisible(bool(title))
+
+
+class Folded(QWidget):
+    """Expert settings, out of sight until asked for. Fill `body`."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.toggle = QToolButton()
+        self.toggle.setText(f"▸ {title}")
+        self.toggle.setCheckable(True)
+        self.toggle.setProperty("fold", True)
+        content = QWidget()
+        content.hide()
+        self.body = column(content, spacing=8)
+        layout = column(self, spacing=4)
+        layout.addWidget(self.toggle)
+        layout.addWidget(content)
+        self.toggle.toggled.connect(content.setVisible)
+        self.toggle.toggled.connect(lambda shown: self.toggle.setText(f"{'▾' if shown else '▸'} {title}"))
+
+
+class Notice(QFrame):
+    """A sentence on a coloured ground, hidden while it has nothing to say. Buttons may join it in `line`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("notice", True)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._label = label(wrap=True)
+        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.line = QHBoxLayout(self)
+        self.line.setContentsMargins(GAP, 7, 8, 7)
+        self.line.addWidget(self._label, 1)
+        self.hide()
+
+    def say(self, text: str, tone: Tone = "info") -> None:
+        self._label.setText(text)
+        restyle(self, "tone", tone)
+        self.setVisible(bool(text))
+
+    def text(self) -> str:
+        return self._label.text()
+
+
+class EmptyState(QWidget):
+    """What a page shows while it has nothing to show: why, and the button that helps."""
+
+    def __init__(self, title: str = "", text: str = "", *actions: QPushButton) -> None:
+        super().__init__()
+        self.title, self.text = label(title, "title"), label(text, "muted", wrap=True)
+        layout = column(self)
+        layout.addStretch(2)
+        for line in (self.title, self.text):
+            line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            layout.addWidget(line)
+        layout.addLayout(row(None, *actions, None))
+        layout.addStretch(3)
+
+    def say(self, title: str, text: str) -> None:
+        self.title.setText(title)
+        self.text.setText(text)
+
+
+class ComboBox(QComboBox):
+    """Choices as (text, value). Scrolling the page past it changes nothing."""
+
+    def __init__(self, choices: Iterable[tuple[str, Any]] = ()) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._values: list[Any] = []
+        self.offer(choices)
+
+    def offer(self, choices: Iterable[tuple[str, Any]], chosen: Any = None) -> None:
+        """Replace the choices without a signal."""
+        pairs = list(choices)
+        blocked = self.blockSignals(True)
+        self.clear()
+        self._values = [value for _, value in pairs]
+        self.addItems([text for text, _ in pairs])
+        self.choose(chosen)
+        self.blockSignals(blocked)
+
+    def choose(self, value: Any) -> None:
+        if value in self._values:
+            self.setCurrentIndex(self._values.index(value))
+
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint().boundedTo(QSize(120, 1000))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+
+
+class NumberBox(QDoubleSpinBox):
+    """A number without trailing zeros, typed with a decimal point or comma."""
+
+    def __init__(self, value: float = 0, low: float = -1e6, high: float = 1e6, unit: str = "", decimals: int = 4):
+        super().__init__()
+        self.setLocale(QLocale.c())
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setDecimals(decimals)
+        self.setRange(low, high)
+        self.setValue(value)
+        self.set_unit(unit)
+
+    def set_unit(self, unit: str) -> None:
+        self.setSuffix(unit if unit in ("", "°") else f" {unit}")
+
+    def textFromValue(self, value: float) -> str:
+        return f"{value:z.10g}"
+
+    def validate(self, text: str, position: int) -> Any:
+        if not self.decimals() and ("," in text or "." in text):
+            return QValidator.State.Invalid, text, position
+        return super().validate(text.replace(",", ".").replace("−", "-"), position)
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint().boundedTo(QSize(72, 1000))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        super().wheelEvent(event) if self.hasFocus() else event.ignore()

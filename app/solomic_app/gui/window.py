@@ -1,0 +1,168 @@
+"""The main window: the steps at the left, one page at a time, Back and Next."""
+
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
+
+import solomic_resources
+from solomic_app.gui import memory
+from solomic_app.gui.crash import ErrorReporter
+from solomic_app.gui.job_bar import JobBar
+from solomic_app.gui.menus import Menus
+from solomic_app.gui.page import Page
+from solomic_app.gui.project_actions import PROJECT_SUFFIXES, import_recordings
+from solomic_app.gui.session import Session
+from solomic_app.gui.step_list import StepList
+from solomic_app.gui.steps import Step, step_states
+from solomic_app.gui.theme import Tone
+from solomic_app.gui.widgets import GAP, ElidedLabel, Notice, button, column, label, restyle, row
+
+# Imported on the first visit, so that the window opens without waiting for the plots.
+_PAGES = {
+    Step.PROJECT: ("project", "ProjectPage"),
+    Step.SETUP: ("setup", "SetupPage"),
+    Step.RECORD: ("record", "RecordPage"),
+    Step.TRAIN: ("train", "TrainPage"),
+    Step.LOCALIZE: ("localize", "LocalizePage"),
+}
+_FADING_MS = 8000
+
+
+class Window(QMainWindow):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.step = Step.PROJECT
+        self._pages: dict[Step, Page] = {}
+        self.errors = ErrorReporter(self)
+        self.setWindowIcon(QIcon(str(solomic_resources.FOLDER / "icon.svg")))
+        self.setAcceptDrops(True)
+
+        whole = QWidget()
+        layout = row(self._sidebar(), self._content(), spacing=0)
+        layout.setContentsMargins(0, 0, 0, 0)
+        whole.setLayout(layout)
+        self.setCentralWidget(whole)
+        self.menus = Menus(self, session, lambda: self.step)
+
+        session.changed.connect(self._refresh)
+        session.rig_changed.connect(self._refresh)
+        session.notified.connect(self._say)
+        session.step_requested.connect(self.show_step)
+        session.listening_requested.connect(self._listen)
+        self.errors.refused.connect(partial(self._say, tone="bad"))
+
+        geometry = memory.settings().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+        self._refresh()
+        self.show_step(Step.PROJECT)
+
+    def _sidebar(self) -> QWidget:
+        self.steps = StepList()
+        self.steps.currentRowChanged.connect(self.show_step)
+        icon = label()
+        icon.setPixmap(self.windowIcon().pixmap(28, 28))
+        self._project_name = ElidedLabel(role="muted")
+        self._project_name.setContentsMargins(8, 0, 4, 0)
+        brand = row(icon, label("Solomic", "title"), None, spacing=10)
+        brand.setContentsMargins(8, 0, 0, 0)
+        sidebar = QFrame()
+        sidebar.setObjectName("sidebar")
+        sidebar.setFixedWidth(200)
+        layout = column(sidebar)
+        layout.setContentsMargins(8, 14, 8, 18)
+        layout.addLayout(brand)
+        layout.addWidget(self.steps, 1)
+        layout.addWidget(self._project_name)
+        return sidebar
+
+    def _content(self) -> QWidget:
+        self.banner = Notice()
+        dismiss = QToolButton()
+        dismiss.setText("✕")
+        dismiss.setAccessibleName("Dismiss")
+        dismiss.setProperty("fold", True)
+        dismiss.clicked.connect(self._clear)
+        self.banner.line.addWidget(dismiss)
+        self._fading = QTimer(self, singleShot=True, interval=_FADING_MS)
+        self._fading.timeout.connect(self._clear)
+        self._stack = QStackedWidget()
+        self.job_bar = JobBar(self.session.jobs)
+        self.back = button("Back", lambda: self.show_step(self.step - 1), tip="Alt+Left")
+        self.next = button("Next", lambda: self.show_step(self.step + 1), tip="Alt+Right")
+        self.back.setShortcut("Alt+Left")
+        footer = row(self.job_bar, self.back, self.next)
+        footer.setStretchFactor(self.job_bar, 1)
+        content = QWidget()
+        layout = column(content, spacing=10)
+        layout.setContentsMargins(16, 14, 16, GAP)
+        layout.addWidget(self.banner)
+        layout.addWidget(self._stack, 1)
+        layout.addLayout(footer)
+        return content
+
+    def page(self, step: Step) -> Page:
+        if step not in self._pages:
+            module, name = _PAGES[step]
+            self._pages[step] = getattr(import_module(f"{__package__}.pages.{module}"), name)(self.session)
+            self._stack.addWidget(self._pages[step])
+        return self._pages[step]
+
+    def show_step(self, number: int) -> None:
+        if not 0 <= number < len(Step) or (number and not self.session.calibration):
+            return
+        self.step = Step(number)
+        page = self.page(self.step)
+        if page is not self._stack.currentWidget():
+            browsing = self.steps.hasFocus()
+            self._stack.setCurrentWidget(page)
+            (self.steps if browsing else page).setFocus()
+        self.steps.setCurrentRow(number)
+        self._refresh()
+
+    def _listen(self) -> None:
+        self.show_step(Step.LOCALIZE)
+        self.page(Step.LOCALIZE).start_listening()  # type: ignore[attr-defined]
+
+    def _refresh(self) -> None:
+        calibration, rig = self.session.calibration, self.session.rig
+        states = step_states(calibration, "virtual room" if self.session.virtual else rig.name if rig else None)
+        self.steps.show_states(states)
+        name = calibration.path.name + (" (read-only)" if calibration.read_only else "") if calibration else ""
+        self._project_name.setText(name)
+        # Qt reads "[*]" in a title as a place for its "modified" mark; doubled, it stands for itself.
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')} – Solomic" if name else "Solomic")
+        self.back.setEnabled(self.step > Step.PROJECT)
+        self.next.setEnabled(calibration is not None and self.step < Step.LOCALIZE)
+        self.next.setText("Next" if self.step == Step.LOCALIZE else f"Next: {Step(self.step + 1).title}")
+        self.next.setShortcut("Alt+Right")  # setting the text clears it
+        restyle(self.next, "primary", states[self.step].mark == "done")
+
+    def _say(self, text: str, tone: Tone) -> None:
+        """Good news fades; a problem stays until it is dismissed."""
+        self.banner.say(text, tone)
+        self._fading.start() if tone in ("info", "good") else self._fading.stop()
+
+    def _clear(self) -> None:
+        self.banner.say("")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if paths[0].suffix.lower() in PROJECT_SUFFIXES:
+            self.session.open(paths[0])
+        else:  # later, or the program that the files came from would wait for the dialog
+            QTimer.singleShot(0, self, lambda: import_recordings(self.session, self, paths))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        memory.settings().setValue("geometry", self.saveGeometry())
+        self.session.stop()
+        self.session.adopt(None)
