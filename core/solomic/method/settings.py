@@ -1,9 +1,132 @@
 """What a user may override in training. None means that training chooses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+
+from solomic.errors import InputError
+
+# Eigenvectors that a model keeps beside the trivial one.
+COORDINATES = 10
+FULL_BAND = (0.0, 24_000.0)
+NARROWEST_BAND_HZ = 50.0
+EPSILON_RANGE = (1e-3, 1e4)
+
+# The first of each is the default.
+CHOICES = {
+    "features": ("spectrum", "covariance"),
+    "metric": ("floor", "pseudo-inverse", "plain"),
+    "kernel": ("product", "direct"),
+    "references": ("positions", "takes"),
+    "interpolation": ("linear", "gaussian"),
+}
+COUNT_RANGES = {"lags": (1, 1000), "components": (1, 200), "cloud_rank": (1, 50), "neighbours": (1, 100)}
+HELP = {
+    "epsilon": "the kernel's scale ε, relative to the median squared distance to the nearest other position",
+    "band_hz": "the lowest and the highest frequency to use, in Hz",
+    "features": "the log spectrum's principal components, or lags of the covariance",
+    "lags": "how many lags of the covariance, spaced by half a period of the band's top",
+    "components": "how many principal components of the log spectrum, at most",
+    "keep_level": "let a recording's level count, which needs the same gain throughout",
+    "metric": "invert each cloud's covariance over a floor, take its pseudo-inverse, or ignore the clouds",
+    "cloud_rank": "how many directions of each cloud count",
+    "kernel": "the product ÃᵀÃ, or the direct kernel between pairs of clouds",
+    "references": "build the kernel on each position's mean, or on single takes",
+    "eigenvectors": "the eigenvectors that the estimate uses, numbered from 1",
+    "neighbours": "how many neighbours in the embedding are interpolated",
+    "interpolation": "fit a plane through the neighbours, or take their Gaussian-weighted mean",
+}
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The diffusion map's settings; `HELP` explains each."""
+
     epsilon: float | None = None
     band_hz: tuple[float, float] | None = None
+    features: str = "spectrum"
+    lags: int = 100
+    components: int = 24
+    keep_level: bool = False
+    metric: str = "floor"
+    cloud_rank: int | None = None
+    kernel: str = "product"
+    references: str = "positions"
+    eigenvectors: tuple[int, ...] | None = None
+    neighbours: int | None = None
+    interpolation: str = "linear"
+
+    def __post_init__(self) -> None:
+        for name, options in CHOICES.items():
+            if getattr(self, name) not in options:
+                raise InputError(f"'{getattr(self, name)}' is no choice of {name}. Use one of: {', '.join(options)}.")
+        # Equal settings must be written alike, since a model's digest holds them.
+        plain: dict[str, object] = {"keep_level": bool(self.keep_level)}
+        for name, (least, most) in COUNT_RANGES.items():
+            if (count := getattr(self, name)) is not None or getattr(Settings, name) is not None:
+                plain[name] = _count(name.replace("_", " "), count, least, most)
+        if self.epsilon is not None:
+            plain["epsilon"] = _epsilon(self.epsilon)
+        if self.band_hz is not None:
+            plain["band_hz"] = _band(self.band_hz)
+        if self.eigenvectors is not None:
+            plain["eigenvectors"] = _eigenvectors(self.eigenvectors)
+        for name, value in plain.items():
+            object.__setattr__(self, name, value)
+
+
+def _count(name: str, value: object, least: int, most: int) -> int:
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        raise InputError(f"The {name} setting is {value}. Give a whole number from {least} to {most}.")
+    return int(value)
+
+
+def _epsilon(value: object) -> float:
+    least, most = EPSILON_RANGE
+    if not (isinstance(value, Real) and least <= float(value) <= most):
+        raise InputError(f"ε is {value}. Give a number from {least:g} to {most:g}; most rooms want about 1.")
+    return float(value)
+
+
+def _band(edges: tuple[float, float]) -> tuple[float, float]:
+    try:
+        low, high = map(float, edges)
+    except (TypeError, ValueError):
+        raise InputError("A band needs two frequencies in Hz, such as 100 and 2000.") from None
+    if not 0 <= low <= high - NARROWEST_BAND_HZ or high > FULL_BAND[1]:
+        raise InputError(
+            f"The band runs from {low:g} to {high:g} Hz. Give its low edge first, and make it at least "
+            f"{NARROWEST_BAND_HZ:g} Hz wide, between 0 and {FULL_BAND[1]:g} Hz."
+        )
+    return low, high
+
+
+def _eigenvectors(numbers: tuple[int, ...]) -> tuple[int, ...]:
+    if not isinstance(numbers, tuple | list) or not numbers or len(set(numbers)) < len(numbers):
+        raise InputError("Name each eigenvector once by its number, such as 1, 2.")
+    return tuple(_count("eigenvectors", number, 1, COORDINATES) for number in numbers)
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    settings: Settings
+
+
+# The papers give no number of neighbours, and their values of ε depend on their signals' scale, so ε is still tuned.
+_PRINTED = Settings(
+    band_hz=FULL_BAND,
+    features="covariance",
+    keep_level=True,
+    metric="pseudo-inverse",
+    references="takes",
+    neighbours=5,
+    interpolation="gaussian",
+)
+PRESETS = {
+    "default": Preset("Automatic", Settings()),
+    "2011": Preset("2011 paper as printed: turntable", replace(_PRINTED, lags=100, eigenvectors=(1,))),
+    "2012-poles": Preset("2012 paper as printed: poles", replace(_PRINTED, lags=8, cloud_rank=2, eigenvectors=(1, 2))),
+    "2012-room": Preset(
+        "2012 paper as printed: walls and sector", replace(_PRINTED, lags=24, cloud_rank=2, eigenvectors=(1, 2))
+    ),
+}

@@ -1,0 +1,12 @@
+"""The papers' method: features, clouds, the anisotropic kernel, its embedding, and interpolation in it.
+
+"2011" is Talmon, Cohen and Gannot, Supervised source localization using diffusion kernels; "2012" is Talmon, Kushnir,
+Coifman, Cohen and Gannot, Parametrization of linear systems using diffusion kernels.
+"""
+
+from solomic.method.diffusion.diffusion_map import DiffusionMap
+from solomic.method.diffusion.embedding import Embedding
+from solomic.method.diffusion.fitting import fit
+from solomic.method.diffusion.tuning import Sweep, Tuning, Watch
+
+__all__ = ["DiffusionMap", "Embedding", "Sweep", "Tuning", "Watch", "fit"]

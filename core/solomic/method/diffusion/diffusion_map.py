@@ -1,0 +1,84 @@
+"""A fitted diffusion map: what a model stores, answers with and shows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from solomic.method.diffusion.embedding import Eigenbasis, Embedder, Embedding
+from solomic.method.diffusion.features import FeatureMap
+from solomic.method.diffusion.interpolation import Interpolator
+from solomic.method.diffusion.kernel import normalised
+from solomic.method.diffusion.tuning import Sweep
+from solomic.method.estimate import DiffusionEstimate
+from solomic.method.spectra import Spectra
+
+
+@dataclass(frozen=True, eq=False)
+class DiffusionMap:
+    """A "row" is always a row of the training set."""
+
+    rows: np.ndarray  # the embedded takes: all but the perturbed repeats
+    positions: np.ndarray  # (takes, axes): each take's label, or its pinned estimate, or NaN
+    features: np.ndarray  # (embedded takes, features)
+    embedding: Embedding
+    sweep: Sweep
+    needed: int  # how many eigenvectors the axes call for
+    held_out_rmse: float | None  # inside the boundary; None without labels
+    boundary_rmse: float | None
+    pinning_rmse: float | None  # of the positions given to unlabelled takes; None if there are none
+
+    feature_map: FeatureMap
+    embedder: Embedder
+    basis: Eigenbasis
+    interpolator: Interpolator | None
+    reference_rows: np.ndarray
+    cloud_rows: np.ndarray
+    cloud_points: np.ndarray
+
+    @property
+    def epsilon(self) -> float:
+        return self.embedding.epsilon
+
+    @property
+    def band_hz(self) -> tuple[float, float]:
+        return self.feature_map.band_hz
+
+    @property
+    def feature_kind(self) -> str:
+        return self.feature_map.settings.features
+
+    def extend(self, spectra: Spectra) -> DiffusionEstimate:
+        """Embed a new recording, and interpolate its position."""
+        coordinates = self.basis.extend(self.embedder.kernel.distances(self.feature_map.of(spectra.power)[None]))
+        used, position = coordinates[:, list(self.basis.used)], None
+        if self.interpolator:
+            region = self.interpolator.region
+            position = region.space.named(region.as_labelled(self.interpolator(used)))
+        return DiffusionEstimate(position, tuple(used[0].tolist()), tuple(coordinates[0].tolist()))
+
+    @cached_property
+    def _distances(self) -> np.ndarray:
+        return self.embedder.kernel.distances(self.features)
+
+    def preview(self, epsilon: float) -> Embedding:
+        """The embedding that training with this ε would give."""
+        return self.embedder.at(epsilon).embedding(self._distances)
+
+    def affinity(self) -> tuple[np.ndarray, np.ndarray]:
+        """A row that stands for each reference, and W between the references, in the order of their positions."""
+        positions = self.positions[self.reference_rows]
+        if self.interpolator:
+            positions = self.interpolator.region.unwrap(positions)
+        order = np.lexsort([self.reference_rows, *positions.T[::-1]])
+        return self.reference_rows[order], normalised(self.embedder.kernel.matrix(self.epsilon))[np.ix_(order, order)]
+
+    def cloud_coordinates(self) -> tuple[np.ndarray, np.ndarray]:
+        """A few thousand of the clouds' points: the row that each belongs to, and its coordinates."""
+        return self.cloud_rows, self.cloud_points
+
+    def neighbours(self, row: int, count: int = 5) -> np.ndarray:
+        """The rows nearest to an embedded row in the coordinates that the estimate uses, nearest first."""
+        used = self.embedding.coordinates[:, list(self.embedding.used)]
+        order = self.rows[np.argsort(np.square(used - used[self.rows == row]).sum(1), kind="stable")]
+        return order[order != row][:count]

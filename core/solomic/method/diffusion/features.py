@@ -1,0 +1,126 @@
+"""From power spectra to feature vectors: the log spectrum's principal components, or lags of the covariance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from solomic.method.settings import Settings
+from solomic.method.spectra import BIN_HZ, USABLE_SHARE
+
+Band = tuple[float, float]
+
+# Above the frequency where this exceeds one bin, the log spectrum is averaged over cells of this relative width.
+_CELL_WIDTH = 1 / 400
+_DYNAMIC_RANGE = 1e-9
+_TINY = 1e-30
+
+
+def top_bin(band: Band) -> int:
+    return round(band[1] / BIN_HZ)
+
+
+class Meter:
+    """Measures several bands at once, so that the takes are read once whichever band wins."""
+
+    def __init__(self, settings: Settings, bands: Sequence[Band]) -> None:
+        self._settings, self._bands = settings, list(bands)
+        self.bins = max(map(top_bin, bands)) + 1
+        if settings.features == "covariance":
+            self._cosines = np.hstack([_cosines(band, settings.lags, self.bins) for band in bands])
+            return
+        edges = [0]
+        while edges[-1] < self.bins:
+            edges.append(edges[-1] + max(1, round(edges[-1] * _CELL_WIDTH)))
+        # A cell that the last bin cuts short is dropped, so that cells do not depend on the other bands.
+        self.edges = np.array(edges if edges[-1] == self.bins else edges[:-1])
+
+    def measure(self, power: np.ndarray) -> np.ndarray:
+        """(..., channels, bins) to (..., channels, readings)."""
+        if self._settings.features == "covariance":
+            lags = (power[..., : self.bins] @ self._cosines).reshape(*power.shape[:-1], len(self._bands), -1)
+            level = 1 if self._settings.keep_level else lags[..., :1] + _TINY
+            return (lags[..., 1:] / level).reshape(*power.shape[:-1], -1)
+        power = power[..., : self.edges[-1]]
+        # Logarithms are averaged, not powers: their bias in a short clip is then the same in every cell.
+        logs = np.log(power + (_DYNAMIC_RANGE * power.mean(-1, keepdims=True) + _TINY))
+        return np.add.reduceat(logs, self.edges[:-1], axis=-1) / np.diff(self.edges).astype(np.float32)
+
+    def columns(self, band: Band) -> slice:
+        """Where a band lies among the readings."""
+        if self._settings.features == "covariance":
+            start = self._bands.index(band) * self._settings.lags
+            return slice(start, start + self._settings.lags)
+        stop = int(np.searchsorted(self.edges, top_bin(band) + 1, "right")) - 1
+        return slice(min(int(np.searchsorted(self.edges, band[0] / BIN_HZ)), stop - 1), stop)
+
+
+def _cosines(band: Band, lags: int, bins: int) -> np.ndarray:
+    """(bins, 1 + lags): the band's covariance (2011 eq. 3) from its power, as if sampled at twice the band's top."""
+    index, top = np.arange(bins), top_bin(band)
+    weights = ((index >= band[0] / BIN_HZ) & (index <= top)) * np.where((index == 0) | (index == top), 1, 2) * BIN_HZ
+    return (weights[:, None] * np.cos(np.pi * np.outer(index / top, np.arange(lags + 1)))).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureMap:
+    """One band's features. Channels are concatenated, each without its own level."""
+
+    settings: Settings
+    band_hz: tuple[float, float]
+    mean: np.ndarray  # (channels, readings)
+    basis: np.ndarray | None  # (channels, readings, features); None for lags, which are used as they are
+    scale: float  # brings the references' spread to 1, whatever the signal's level
+    typical: np.ndarray  # (channels, bins): the takes' mean power
+
+    @classmethod
+    def fit(cls, settings: Settings, band: Band, readings: np.ndarray, typical: np.ndarray) -> "FeatureMap":
+        """From the band's (references, channels, readings)."""
+        mean, basis = readings.mean(0), None
+        centred = readings - mean
+        if settings.features == "spectrum":
+            if not settings.keep_level:
+                centred -= centred.mean(-1, keepdims=True)
+            basis = _principal_axes(centred.reshape(len(centred), -1), settings.components).reshape(*mean.shape, -1)
+        spread = float(np.sqrt(np.square(centred, dtype=float).sum() / len(centred)))
+        return cls(settings, band, mean, basis, 1 / spread if spread else 1.0, typical[:, : top_bin(band) + 1])
+
+    def project(self, readings: np.ndarray) -> np.ndarray:
+        """The band's (..., channels, readings) to (..., features). The basis is blind to a level that it never saw."""
+        flat = (readings - self.mean).reshape(*readings.shape[:-2], -1)
+        return self.scale * (flat if self.basis is None else flat @ self.basis.reshape(flat.shape[-1], -1))
+
+    @cached_property
+    def _meter(self) -> Meter:
+        return Meter(self.settings, [self.band_hz])
+
+    def of(self, power: np.ndarray) -> np.ndarray:
+        """The features of a recording's (channels, bins) power, which may lack the top of the band."""
+        meter, columns = self._meter, self._meter.columns(self.band_hz)
+        if power.shape[1] >= meter.bins:
+            return self.project(meter.measure(power)[:, columns])
+        heard = int(2 * USABLE_SHARE * power.shape[1])
+        gain = power[:, :heard].sum(1, keepdims=True) / (self.typical[:, :heard].sum(1, keepdims=True) + _TINY)
+        readings = meter.measure(np.hstack([power[:, :heard], gain * self.typical[:, heard:]]))[:, columns]
+        if self.basis is None:
+            return self.project(readings)
+        cells = int((meter.edges[1:][columns] <= heard).sum())
+        return self._from_part(readings[:, :cells] - self.mean[:, :cells], self.basis[:, :cells])
+
+    def _from_part(self, centred: np.ndarray, basis: np.ndarray) -> np.ndarray:
+        """The components that explain the cells that were heard; one that hardly shows there stays near zero."""
+        if basis.size and not self.settings.keep_level:
+            basis = basis - basis.mean(1, keepdims=True)
+        basis = basis.reshape(-1, basis.shape[-1])
+        normal = basis.T @ basis + 0.01 * np.eye(basis.shape[1])
+        return self.scale * np.linalg.solve(normal, centred.ravel() @ basis)
+
+
+def _principal_axes(centred: np.ndarray, most: int) -> np.ndarray:
+    """(readings, components), from the Gram matrix, since references are fewer than readings."""
+    variances, scores = np.linalg.eigh((centred @ centred.T).astype(float))
+    count = int(np.clip((variances > 1e-5 * variances[-1]).sum(), 1, most))
+    variances, scores = variances[::-1][:count], scores[:, ::-1][:, :count]
+    scores = scores * np.where(scores[0] > 0, -1, 1)
+    return centred.T @ (scores / np.sqrt(np.maximum(variances, _TINY))).astype(np.float32)

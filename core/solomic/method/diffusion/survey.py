@@ -1,0 +1,53 @@
+"""The one pass over the takes' spectra, which keeps only what some band's features need."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solomic.method.diffusion.features import Meter
+from solomic.method.diffusion.sites import Sites
+from solomic.method.settings import Settings
+from solomic.method.spectra import SEGMENTS
+from solomic.method.training_set import TrainingSet
+from solomic.progress import Progress
+
+_MOST_CLOUD_POINTS = 200
+_MOST_CLOUD_READINGS = 30_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Readings of the meter, each (channels, readings)."""
+
+    takes: np.ndarray  # one for each embedded take
+    sites: np.ndarray  # one for each site
+    points: np.ndarray  # one for each point of a cloud
+    point_rows: np.ndarray  # (points,): the embedded take, by its training row, that each point belongs to
+    typical: np.ndarray  # (channels, bins): the mean power
+
+
+def survey(data: TrainingSet, sites: Sites, meter: Meter, settings: Settings, progress: Progress) -> Survey:
+    """A reference's cloud is its perturbed repeats (2012 §III-A) if it has any, else its takes' segments (2011 §4)."""
+    is_repeat = data.clouds != np.arange(len(data))
+    has_repeats = np.isin(np.arange(len(sites)), sites.of_take[is_repeat])
+    members, filled = np.zeros(len(sites), np.float32), np.zeros(sites.references, int)
+    points, point_rows = [], []
+    for row, spectra in enumerate(data.read(meter.bins)):
+        if row % 32 == 0:
+            progress("Reading the takes", row / len(data))
+        site, reading = sites.of_take[row], meter.measure(spectra.power)
+        if row == 0:
+            takes, sums = (np.zeros((count, *reading.shape), np.float32) for count in (len(sites.rows), len(sites)))
+            typical = np.zeros(spectra.power.shape, np.float32)
+            room = int(np.clip(_MOST_CLOUD_READINGS / reading.size / sites.references, SEGMENTS, _MOST_CLOUD_POINTS))
+        if not is_repeat[row]:
+            takes[np.searchsorted(sites.rows, row)] = reading
+            typical += spectra.power / len(sites.rows)
+        if site >= 0 and (settings.references == "positions" or not is_repeat[row]):
+            sums[site] += reading
+            members[site] += 1
+        if 0 <= site < sites.references and filled[site] < room and has_repeats[site] == is_repeat[row]:
+            points.append(reading[None] if is_repeat[row] else meter.measure(spectra.segments))
+            point_rows += [data.clouds[row]] * len(points[-1])
+            filled[site] += len(points[-1])
+    return Survey(takes, sums / members[:, None, None], np.concatenate(points), np.array(point_rows), typical)
