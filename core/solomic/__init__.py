@@ -2,6 +2,9 @@
 
 from solomic.calibration import Calibration
 from solomic.errors import Cancelled, DeviceError, InputError, ModelError, ProjectError, SolomicError
+from solomic.exchange.audio import read_audio
+from solomic.exchange.importing import read_source
+from solomic.exchange.source import ImportOptions, Question
 from solomic.method.estimate import Estimate
 from solomic.method.model import Model
 from solomic.method.settings import Settings
@@ -13,13 +16,17 @@ __all__ = [
     "Cancelled",
     "DeviceError",
     "Estimate",
+    "ImportOptions",
     "InputError",
     "Model",
     "ModelError",
     "Plan",
     "ProjectError",
+    "Question",
     "Recording",
     "Settings",
     "SolomicError",
     "Take",
+    "read_audio",
+    "read_source",
 ]

@@ -1,11 +1,14 @@
 """What one does with a project: add takes, train, and locate."""
 
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from solomic.errors import ModelError
 from solomic.exchange.audio import read_audio
+from solomic.exchange.importing import Files, read_source
+from solomic.exchange.source import ImportOptions
 from solomic.method.audit import Finding, audit
 from solomic.method.estimate import Estimate
 from solomic.method.model import Model
@@ -14,12 +17,36 @@ from solomic.method.training import Watch, train
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, silent
 from solomic.space import PositionLike
-from solomic.store.project import Project
+from solomic.store.project import Imported, Project
 from solomic.take import Incoming, Labels, Recording, Take
 
 
 class Calibration(Project):
     """A room's takes and the model trained on them, kept in one project file."""
+
+    @classmethod
+    def from_files(
+        cls, path: str | Path, files: Files, options: ImportOptions | None = None, progress: Progress = silent
+    ) -> Self:
+        """Import into the project at `path`, and give it open. It is created if it is missing and the import works."""
+        is_new = not Path(path).exists()
+        if is_new:
+            files = read_source(files, options)
+            calibration = cls.create(path, files.space.names)
+        else:
+            calibration = cls.open(path)
+        try:
+            calibration.import_files(files, options, progress)
+        except BaseException:
+            calibration.close()
+            if is_new:
+                Path(path).unlink(missing_ok=True)
+            raise
+        return calibration
+
+    def import_files(self, files: Files, options: ImportOptions | None = None, progress: Progress = silent) -> Imported:
+        """Add all of a manifest, a folder, a SOFA file or a list of audio files, or nothing."""
+        return self.store_all(read_source(files, options, self.space).items, progress)
 
     def add(self, recording: Recording, position: PositionLike | None, *, is_response: bool = False) -> None:
         """Store a recording made at a known position, or with None an unlabelled one."""

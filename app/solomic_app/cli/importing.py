@@ -1,0 +1,127 @@
+"""`solomic import`."""
+
+import argparse
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+from solomic import Calibration, Cancelled, ImportOptions, Question, read_source
+from solomic.exchange.audio import parse_channels
+from solomic.exchange.columns import split_axes
+from solomic.exchange.source import OWN_PATTERN, Choice, Source, counted
+from solomic_app.cli import console
+from solomic_app.cli.prompts import can_ask, confirm, read_answer
+
+_PREVIEW_ROWS = 10
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    console.add_project(parser)
+    add = parser.add_argument
+    add(
+        "source",
+        type=Path,
+        nargs="+",
+        metavar="SOURCE",
+        help="a manifest (CSV or xlsx), a SOFA file, or a folder or audio files with positions in their names",
+    )
+    add("--axes", type=split_axes, metavar="A,B", help="the columns that make a position, such as plain parameters")
+    add("--channels", type=parse_channels, metavar="1,2", help="the channels to keep, counted from 1 (default: all)")
+    add("--preview", action="store_true", help="show what would be imported, and store nothing")
+    add("-y", "--yes", action="store_true", help="on a terminal, store what file names say without asking")
+    console.add_json(parser)
+    add = parser.add_argument_group("answers to what the files leave open").add_argument
+    add("--kind", choices=["recordings", "responses"], help="whether the audio files are impulse responses")
+    add("--responses", dest="kind", action="store_const", const="responses", help="short for --kind=responses")
+    add("--pattern", help="where names hold the position, such as 'spk_{azimuth}_take{pass}'; * is any text")
+    add("--others", choices=["skip", "unlabelled"], help="what becomes of files whose names hold no position")
+    add("--length-unit", choices=["m", "cm", "mm"], help="of lengths that state none")
+    add("--angle-unit", choices=["deg", "rad"], help="of angles that state none (default: deg)")
+    add("--decimal", choices=["point", "comma"], help="the decimal mark, for numbers such as 1,250")
+    add("--sheet", help="the sheet of a workbook that is the manifest")
+
+
+def run(options: argparse.Namespace) -> int:
+    answers = ImportOptions(**{field.name: getattr(options, field.name) for field in fields(ImportOptions)})
+    while True:
+        try:
+            return _import(options, answers)
+        except Question as question:
+            if not can_ask():
+                raise
+            answers = _ask(question).apply(answers)
+
+
+def _import(options: argparse.Namespace, answers: ImportOptions) -> int:
+    space, before = None, 0
+    if options.project.exists():
+        with Calibration.open(options.project, read_only=True) as calibration:
+            space, before = calibration.space, len(calibration.takes)
+    source = read_source(options.source, answers, space)
+    if options.preview and options.json:
+        console.print_json(_described(source) | {"takes": _rows(source)})
+        return 0
+    if options.preview or source.from_names:
+        _print_preview(source, whole=options.preview, to_stderr=options.json)
+    if not options.json:
+        print(source.summary(), *source.remarks, sep="\n", flush=True)
+    if options.preview:
+        return 0
+    if source.from_names and not options.yes and can_ask() and not confirm("Import these?"):
+        raise Cancelled
+    with (
+        console.progress_bar() as progress,
+        Calibration.from_files(options.project, source, progress=progress) as calibration,
+    ):
+        takes = len(calibration.takes)
+    added = takes - before
+    duplicates = len(source.items) - added
+    if options.json:
+        console.print_json(_described(source) | {"added": added, "duplicates": duplicates, "takes": takes})
+    else:
+        known = f", and left out {duplicates:,} that it had already" if duplicates else ""
+        print(f"Added {counted(added, 'take')} to {options.project}{known}. It now has {takes:,}.")
+    return 0
+
+
+def _described(source: Source) -> dict[str, object]:
+    return {"axes": source.space.names, "summary": source.summary(), "remarks": source.remarks}
+
+
+def _rows(source: Source) -> list[dict[str, object]]:
+    return [
+        {
+            "file": labels.source,
+            "position": labels.position and source.space.named(labels.position),
+            "pass": labels.pass_number or None,
+            "response": labels.is_response,
+        }
+        for labels in (item.labels for item in source.items)
+    ]
+
+
+def _print_preview(source: Source, whole: bool, to_stderr: bool) -> None:
+    labels = [item.labels for item in source.items]
+    shown = labels if whole else labels[:: -(-len(labels) // _PREVIEW_ROWS)]
+    names = [one.source.encode(errors="replace").decode() for one in shown]
+    width = max(map(len, names))
+    lines = [
+        f"  {name:{width}}  {source.space.format(one.position)}"
+        + (f", pass {one.pass_number}" if one.pass_number else "")
+        for name, one in zip(names, shown, strict=True)
+    ]
+    if len(shown) < len(labels):
+        lines.append(f"  and {len(labels) - len(shown):,} more; --preview lists them all")
+    print(*lines, sep="\n", file=sys.stderr if to_stderr else sys.stdout)
+
+
+def _ask(question: Question) -> Choice:
+    lines = [f"  {number}. {choice.text}  ({choice.argument})" for number, choice in enumerate(question.choices, 1)]
+    print(question.text, *lines, *[f"  Or type {OWN_PATTERN}."] * question.takes_pattern, sep="\n", file=sys.stderr)
+    numbered = {str(number): choice for number, choice in enumerate(question.choices, 1)}
+    while answer := read_answer("Your answer (Enter stops): "):
+        if answer in numbered:
+            return numbered[answer]
+        if question.takes_pattern and "{" in answer:
+            return Choice(answer, "pattern", answer)
+    raise Cancelled

@@ -1,0 +1,194 @@
+"""Finds a manifest's header, and what each of its columns means."""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from solomic.errors import InputError
+from solomic.exchange.quantities import AXIS_WORDS, UNITS, plain
+from solomic.exchange.source import Choice, ImportOptions, Question
+from solomic.exchange.spreadsheet import Cell, Grid, read_grids
+from solomic.space import ROOM_AXES, Axis, Space
+
+# A field's own name comes first. Of two columns that could be it, the earlier name wins.
+_FIELDS = {
+    "file": "file, file name, filename, file path, filepath, path, audio file, wav file, wav, audio, recording, files",
+    "pass": "pass, pass number, pass no, repetition, repeat",
+    "time_s": "time s, time sec, time seconds",
+    "time": "time, timestamp, recorded",
+    "response": "response, is response, impulse response, ir",
+    "kind": "kind, type",
+    "cloud": "cloud",
+    "excluded": "excluded, exclude",
+    "reason": "reason",
+    "note": "note, notes, comment, comments, remark, remarks",
+    "source": "source",
+    "steady_from": "steady from",
+    "steady_to": "steady to",
+    "axes": "axes",
+}
+_NAMES = {field: names.split(", ") for field, names in _FIELDS.items()}
+_FILLERS = {"source", "speaker", "loudspeaker", "pos", "position", "coordinate"}
+_HEADER_ROWS = 100
+
+
+@dataclass(frozen=True)
+class AxisColumn:
+    axis: Axis
+    index: int
+    unit: str  # as the header states it
+
+
+@dataclass(frozen=True)
+class Table:
+    grid: Grid
+    header: list[Cell]
+    rows: list[tuple[int, list[Cell]]]  # below the header and not empty, with their numbers
+    axes: tuple[AxisColumn, ...]
+    fields: dict[str, int]
+    unused: list[str]
+
+
+def text(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else f"{cell:.15g}"
+
+
+def split_axes(names: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in next(csv.reader([" ".join(names.splitlines())], skipinitialspace=True), []))
+
+
+def read_table(path: Path, options: ImportOptions, project: Space | None) -> Table:
+    grid, at = _find_header(path, options)
+    if grid.fault:
+        raise InputError(f"{path}, {grid.fault}")
+    header = grid.rows[at]
+    titles = [text(cell).strip() for cell in header]
+    rows = [
+        (number, row)
+        for number, row in enumerate(grid.rows[at + 1 :], at + 2)
+        if row != header and any(text(cell).strip() for cell in row)
+    ]
+    try:
+        wanted = options.axes or _stated_axes(titles, rows)
+        if not wanted and project and not project.is_room:
+            wanted = project.names
+        axes = _named_axes(titles, wanted) if wanted else _room_axes(titles)
+        free = {index: title for index, title in enumerate(titles) if title and index not in {a.index for a in axes}}
+        fields = _fields(free)
+    except InputError as error:
+        raise InputError(f"{path}, row {at + 1}: {error}") from None
+    return Table(grid, header, rows, axes, fields, [free[index] for index in free if index not in fields.values()])
+
+
+def _words(title: str) -> list[str]:
+    return re.findall(r"[^\W_]+|°", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)))
+
+
+def _is_header(row: list[Cell]) -> bool:
+    names = [" ".join(_words(text(cell))) for cell in row]
+    return any(name in _NAMES["file"] for name in names)
+
+
+def _header_row(grid: Grid) -> int | None:
+    """A title such as 'Recording, 3 May' names a file column too; the header is the row with the most known names."""
+    known = {name for names in _NAMES.values() for name in names}
+
+    def score(at: int) -> tuple[int, int]:
+        titles = [text(cell) for cell in grid.rows[at] if cell != ""]
+        return sum(" ".join(_words(title)) in known or bool(_room_axis(title)) for title in titles), len(titles)
+
+    return max((at for at, row in enumerate(grid.rows[:_HEADER_ROWS]) if _is_header(row)), key=score, default=None)
+
+
+def _find_header(path: Path, options: ImportOptions) -> tuple[Grid, int]:
+    grids = [grid for grid in read_grids(path) if options.sheet in (None, grid.sheet)]
+    if not grids:
+        raise InputError(f"{path} has no sheet '{options.sheet}'. Check the name.")
+    found = [(grid, at) for grid in grids if (at := _header_row(grid)) is not None]
+    if not found:
+        raise InputError(
+            f"{path} has no header with a column named 'file'. Begin the manifest with a row such as: file,azimuth_deg"
+        )
+    if len(found) > 1 and found[0][0].sheet:
+        choices = [Choice(f"the sheet '{grid.sheet}'", "sheet", grid.sheet) for grid, _ in found]
+        raise Question(f"{path.name} has several sheets that list files. Which one is the manifest?", choices)
+    return max(found, key=lambda pair: len(pair[0].rows[pair[1]]))
+
+
+def _room_axis(title: str) -> tuple[str, str] | None:
+    """'Source azimuth (deg)' as ('azimuth_deg', 'deg'). Whatever follows in brackets counts as the unit."""
+    words = [word for word in _words(title) if word not in _FILLERS]
+    if len(words) > 1 and words[0] in AXIS_WORDS and words[1] == "angle":
+        del words[1]
+    if len(words) == 3 and words[1] == "in":
+        del words[1]
+    if words and words[0] in AXIS_WORDS:
+        name, unit = AXIS_WORDS[words[0]], " ".join(words[1:])
+        if not unit or any(unit in units for units in UNITS.values()) or re.fullmatch(r"\w+\s*[(\[].*", title):
+            return name, unit
+    return None
+
+
+def _room_axes(titles: list[str]) -> tuple[AxisColumn, ...]:
+    columns: dict[str, AxisColumn] = {}
+    for index, title in enumerate(titles):
+        if found := _room_axis(title):
+            name, unit = found
+            if name in columns:
+                first = titles[columns[name].index]
+                raise InputError(f"'{first}' and '{title}' both give the {Axis(name).title}. Remove or rename one.")
+            columns[name] = AxisColumn(Axis(name), index, unit)
+        elif (words := set(_words(title))) & AXIS_WORDS.keys() and words & {*UNITS["°"], *UNITS["m"]} - {"in"}:
+            raise InputError(
+                f"'{title}' may or may not be an axis. Name it one of {', '.join(ROOM_AXES)}, "
+                "or list the columns to use with --axes."
+            )
+    if not 1 <= len(columns) <= 3:
+        raise InputError(
+            f"A position takes one to three of the columns {', '.join(ROOM_AXES)}, and the header has "
+            f"{len(columns) or 'none'}: {', '.join(filter(None, titles))}. "
+            "Rename them, or list the columns to use with --axes."
+        )
+    return tuple(columns.values())
+
+
+def _named_axes(titles: list[str], wanted: Sequence[str]) -> tuple[AxisColumn, ...]:
+    """A name is a column's title, for a plain parameter, or one of the room's axes under any of its titles."""
+    columns = []
+    for name in wanted:
+        same = [index for index, title in enumerate(titles) if title == name]
+        if name in ROOM_AXES:
+            same = same or [index for index, title in enumerate(titles) if (_room_axis(title) or [""])[0] == name]
+        else:
+            same = same or [index for index, title in enumerate(titles) if plain(title) == plain(name)]
+        # An axis may share its name with a field, such as 'time'; then the first column is the axis.
+        if not same or len(same) > 1 + (name in _FIELDS):
+            listed = ", ".join(filter(None, titles))
+            raise InputError(f"The axis '{name}' has {len(same) or 'no'} columns among: {listed}. Give it exactly one.")
+        found = _room_axis(titles[same[0]]) if name in ROOM_AXES else None
+        columns.append(AxisColumn(Axis(name), same[0], found[1] if found else ""))
+    return tuple(columns)
+
+
+def _stated_axes(titles: list[str], rows: list[tuple[int, list[Cell]]]) -> tuple[str, ...]:
+    """An `axes` column does what the option does, so that an exported manifest needs no options."""
+    if "axes" not in titles or not rows or titles.index("axes") >= len(rows[0][1]):
+        return ()
+    return split_axes(text(rows[0][1][titles.index("axes")]))
+
+
+def _fields(titles: dict[int, str]) -> dict[str, int]:
+    names = {index: " ".join(_words(title)) for index, title in titles.items()}
+    fields = {}
+    for field, spellings in _NAMES.items():
+        best = next((spelling for spelling in spellings if spelling in names.values()), None)
+        indexes = [index for index, name in names.items() if name == best]
+        if len(indexes) > 1:
+            raise InputError(f"Two columns are named '{titles[indexes[0]]}'. Remove or rename one.")
+        if indexes:
+            fields[field] = indexes[0]
+    if "file" not in fields:
+        raise InputError("The column of files cannot be an axis. Choose other axes.")
+    return fields

@@ -1,0 +1,66 @@
+"""From paths to recordings with labels, whatever kind of source they are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from solomic import limits
+from solomic.errors import InputError
+from solomic.exchange.audio import SUFFIXES
+from solomic.exchange.folder import read_folder, read_named_files
+from solomic.exchange.manifest import EXPORTED_NAME, read_manifest
+from solomic.exchange.sofa import read_sofa
+from solomic.exchange.source import ImportOptions, Source
+from solomic.space import Space
+
+Files = str | Path | Sequence[str | Path] | Source
+"""A manifest, a folder, a SOFA file or audio files; or what `read_source` made of them."""
+
+
+def read_source(files: Files, options: ImportOptions | None = None, project: Space | None = None) -> Source:
+    """Read the labels, for a project with these axes or for a new one. Nothing is stored.
+
+    Raises a `Question` where there is more than one way to read them.
+    """
+    if not isinstance(files, Source):
+        paths = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files))
+        try:
+            files = _read(paths, options or ImportOptions(), project)
+        except OSError as error:
+            raise InputError(f"{error.filename} cannot be read: {error.strerror}. Check its permissions.") from None
+        limits.check_size(len(files.items), len({item.labels.position for item in files.items} - {None}))
+        # The first file stands for the rest: a wrong channel or an unmarked response shows before the import starts.
+        files.items[0].load()
+    return _in_space(files, project) if project else files
+
+
+def _read(paths: list[Path], options: ImportOptions, project: Space | None) -> Source:
+    if paths and all(path.suffix.lower() in SUFFIXES and not path.is_dir() for path in paths):
+        return read_named_files(paths, options, project)
+    if len(paths) != 1:
+        raise InputError("Choose one manifest, one folder or one SOFA file, or else only audio files.")
+    path = paths[0]
+    if not path.is_dir():
+        return (read_sofa if path.suffix.lower() == ".sofa" else read_manifest)(path, options, project)
+    if options.pattern or not (path / EXPORTED_NAME).is_file():
+        return read_folder(path, options, project)
+    source = read_manifest(path / EXPORTED_NAME, options, project)
+    return replace(source, remarks=(f"The labels come from the folder's {EXPORTED_NAME}.", *source.remarks))
+
+
+def _in_space(source: Source, project: Space) -> Source:
+    """With its positions in the order of the project's axes."""
+    if source.space == project:
+        return source
+    if set(source.space.names) != set(project.names) and any(item.labels.position for item in source.items):
+        raise InputError(
+            f"These positions are in {', '.join(source.space.names)}, and the project's are in "
+            f"{', '.join(project.names)}. Import them into a new project, or choose the same axes with --axes."
+        )
+    items = [
+        replace(item, labels=replace(item.labels, position=project.position(source.space.named(position))))
+        if (position := item.labels.position)
+        else item
+        for item in source.items
+    ]
+    return replace(source, space=project, items=tuple(items))

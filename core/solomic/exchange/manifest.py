@@ -1,0 +1,245 @@
+"""Reads a manifest: a table with a row for each recording, or for each mark in a continuous one."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from solomic import limits
+from solomic.errors import InputError
+from solomic.exchange.columns import AxisColumn, Table, read_table, text
+from solomic.exchange.paths import FileFinder
+from solomic.exchange.quantities import decimal_mark, in_axis_unit, plain, split_number
+from solomic.exchange.recordings import cut_at_marks, file_time, whole_file
+from solomic.exchange.source import Choice, ImportOptions, Question, Source, counted, some_of
+from solomic.exchange.spreadsheet import Cell
+from solomic.space import Position, Space
+from solomic.take import Incoming, Labels
+
+EXPORTED_NAME = "takes.csv"
+_YES = {"1", "yes", "y", "true", "x", "wahr", "ja", "vrai", "oui"}
+_NO = {"0", "no", "n", "false", "falsch", "nein", "faux", "non"}
+_RESPONSE_KINDS = {"response", "responses", "impulse response", "ir", "rir", "brir", "hrir"}
+_NO_VALUE = {"", "-", "nan", "na", "n/a"}
+
+
+@dataclass(frozen=True)
+class _Entry:
+    row: int
+    path: Path
+    labels: Labels
+    pass_number: int | None  # as written, which may count from 0
+    marked: bool  # whether the row says if it is a response
+    second: float | None
+
+
+def read_manifest(path: Path, options: ImportOptions, project: Space | None) -> Source:
+    table = read_table(path, options, project)
+    limits.check_size(len(table.rows), 0)
+    reader = _RowReader(table, options, FileFinder(path.parent))
+    entries = []
+    for number, row in table.rows:
+        with _at(path, number):
+            if entry := reader.entry(number, row):
+                entries.append(entry)
+    if not entries:
+        raise InputError(f"{path} lists no files below its header. Add a row for each recording.")
+    reader.ask_if_radians()
+
+    remarks = [f"Columns not used: {some_of(table.unused)}."] if table.unused else []
+    if reader.finder.moved:
+        remarks.append("The manifest has paths of another machine. Files of the same names beside it are used.")
+    if reader.unread_times:
+        remarks.append(f"{counted(reader.unread_times, 'time')} not in ISO 8601: the files' own times are used.")
+    if from_zero := any(entry.pass_number == 0 for entry in entries):
+        remarks.append("The passes count from 0 in the manifest, and from 1 in the project.")
+    by_file: dict[Path, list[_Entry]] = {}
+    for entry in entries:
+        number = 0 if entry.pass_number is None else entry.pass_number + from_zero
+        by_file.setdefault(entry.path, []).append(replace(entry, labels=replace(entry.labels, pass_number=number)))
+    # One time for each of many files is when they were recorded, not a mark within them.
+    has_marks = len(by_file) == 1 or any(len(rows) > 1 for rows in by_file.values())
+    if "time_s" in table.fields and not has_marks:
+        remarks.append("The time_s column is not used: no file has several marks.")
+    items: list[Incoming] = []
+    for rows in by_file.values():
+        if has_marks and any(entry.second is not None for entry in rows):
+            items += _pieces(path, rows, options)
+            remarks.append(f"{rows[0].path.name} is cut into takes of about a second, labelled at its marks.")
+        else:
+            _check_one_label(path, rows, reader.space)
+            items += [whole_file(entry.path, entry.labels, options, entry.marked) for entry in rows]
+    return Source(reader.space, tuple(items), tuple(remarks))
+
+
+@contextmanager
+def _at(path: Path, row: int) -> Iterator[None]:
+    try:
+        yield
+    except Question as question:
+        raise Question(f"{path.name}, row {row}: {question.text}", question.choices) from None
+    except InputError as error:
+        raise InputError(f"{path}, row {row}: {error}") from None
+
+
+def _pieces(path: Path, rows: list[_Entry], options: ImportOptions) -> list[Incoming]:
+    marks: dict[float, Labels] = {}
+    for entry in rows:
+        with _at(path, entry.row):
+            if entry.second is None or entry.second in marks:
+                raise InputError(f"{entry.path.name} has marks. Give each of its rows a time_s of its own.")
+            marks[entry.second] = entry.labels
+    return cut_at_marks(rows[0].path, list(marks.items()), options.channels)
+
+
+def _check_one_label(path: Path, rows: list[_Entry], space: Space) -> None:
+    first = rows[0].labels.position
+    for entry in rows[1:]:
+        position = entry.labels.position
+        if (position and space.key(position)) != (first and space.key(first)):
+            with _at(path, entry.row):
+                raise InputError(
+                    f"{entry.path.name} is labelled {space.format(position)} here and {space.format(first)} in row "
+                    f"{rows[0].row}. Correct one of the labels or, if the source moves in it, add a column time_s."
+                )
+
+
+class _RowReader:
+    def __init__(self, table: Table, options: ImportOptions, finder: FileFinder) -> None:
+        self._table, self._options, self.finder = table, options, finder
+        self.space = Space.of(column.axis.name for column in table.axes)
+        self.unread_times = 0
+        self._bare_angles: list[float] = []
+        self._width = max(index for index, cell in enumerate(table.header) if cell != "") + 1
+        self._shortest = min((len(row) for _, row in table.rows), default=0)
+        cells = [_cell(row, column.index) for _, row in table.rows for column in table.axes]
+        texts = {cell for cell in cells if isinstance(cell, str)}
+        # Where commas part the cells, only a quoted number can hold one.
+        usual = "." if table.grid.delimiter == "," and not any("," in cell for cell in texts) else None
+        self._mark = {"point": ".", "comma": ",", None: usual or decimal_mark(texts)}[options.decimal]
+
+    def entry(self, number: int, row: list[Cell]) -> _Entry | None:
+        """None for a comment."""
+        cells = {field: text(_cell(row, index)) for field, index in self._table.fields.items()}
+        name = cells["file"].strip()
+        try:
+            self._check_width(row)
+            if not name:
+                raise InputError("It names no file. Fill in the file, or remove the row.")
+            path = self.finder.find(name)
+        except InputError:
+            if text(row[0]).startswith("# "):
+                return None
+            raise
+        is_response = _flag(cells, "response")
+        if is_response is None and (kind := plain(cells.get("kind", ""))) in {*_RESPONSE_KINDS, "recording"}:
+            is_response = kind in _RESPONSE_KINDS
+        excluded = bool(_flag(cells, "excluded"))
+        labels = Labels(
+            position=self._position(row),
+            time=self._time(cells.get("time", "").strip()) or file_time(path),
+            # Only an exported manifest means the take's origin by 'source'; a lab's means the loudspeaker.
+            source=cells["source"] if {"source", "steady_from"} <= cells.keys() else name,
+            is_response=bool(is_response),
+            cloud=cells.get("cloud", "").strip(),
+            steady=_steady(cells),
+            excluded=excluded,
+            reason=cells.get("reason", "excluded in the manifest") if excluded else "",
+            note=cells.get("note", ""),
+        )
+        return _Entry(number, path, labels, _whole(cells, "pass"), is_response is not None, self._second(cells))
+
+    def ask_if_radians(self) -> None:
+        angles = self._bare_angles
+        fractions = sum(round(angle, 2) != angle for angle in angles)
+        if not self._options.angle_unit and fractions > len(angles) / 2 and max(map(abs, angles)) < 2 * math.pi + 0.01:
+            raise Question(
+                f"The angles have no unit, and all lie between {min(angles):g} and {max(angles):g}. What are they in?",
+                [Choice("degrees", "angle_unit", "deg"), Choice("radians", "angle_unit", "rad")],
+            )
+
+    def _check_width(self, row: list[Cell]) -> None:
+        if self._table.grid.delimiter == "," and (
+            any(text(cell).strip() for cell in row[self._width :])
+            or len(row) > max(len(self._table.header), self._shortest)
+        ):
+            raise InputError(
+                "It has more cells than the header. If a number has a decimal comma or a note has a comma, "
+                "put it in quotes, or save the table with semicolons."
+            )
+
+    def _position(self, row: list[Cell]) -> Position | None:
+        cells = [_cell(row, column.index) for column in self._table.axes]
+        empty = [plain(text(cell)) in _NO_VALUE for cell in cells]
+        if all(empty):
+            return None
+        if any(empty):
+            title = self.space.axes[empty.index(True)].title
+            raise InputError(f"The {title} is empty. Fill it in, or empty the whole position for an unlabelled take.")
+        return self.space.position([self._value(*pair) for pair in zip(cells, self._table.axes, strict=True)])
+
+    def _value(self, cell: Cell, column: AxisColumn) -> float:
+        axis, stated = column.axis, column.unit
+        small_unit = axis.unit == "m" and (stated or self._options.length_unit) != "m"
+        value, unit = (
+            split_number(cell, self._mark, may_be_thousands=small_unit or not axis.unit)
+            if isinstance(cell, str)
+            else (cell, "")
+        )
+        if axis.unit == "°" and not (unit or stated):
+            self._bare_angles.append(value)
+        value = in_axis_unit(value, unit or stated, axis, self._options)
+        if (axis.name == "elevation_deg" and abs(value) > 360) or (axis.wraps and abs(value) > 3600):
+            raise InputError(f"The {axis.title} is {value:g}°. Check for a lost decimal mark, or a cell made a date.")
+        return value
+
+    def _second(self, cells: dict[str, str]) -> float | None:
+        """From 75.5, '75,5 s' or 1:15.5."""
+        written = cells.get("time_s", "").strip()
+        if not written:
+            return None
+        parts = [split_number(part, self._mark, may_be_thousands=False) for part in written.split(":")]
+        if len(parts) > 3 or any(unit not in ("", "s", "sec") for _, unit in parts):
+            raise InputError(f"The time_s is '{written}'. Give the seconds from the start of the file.")
+        return sum(value * 60**place for place, (value, _) in enumerate(reversed(parts)))
+
+    def _time(self, written: str) -> str | None:
+        """Without a zone it is local time."""
+        with suppress(ValueError, OverflowError, OSError):
+            moment = datetime.fromisoformat(written)
+            return (moment if moment.tzinfo else moment.astimezone()).isoformat(timespec="milliseconds")
+        self.unread_times += bool(written)
+        return None
+
+
+def _cell(row: list[Cell], index: int) -> Cell:
+    return row[index] if index < len(row) else ""
+
+
+def _flag(cells: dict[str, str], field: str) -> bool | None:
+    word = plain(cells.get(field, ""))
+    if word and word not in _YES | _NO:
+        raise InputError(f"The column '{field}' holds '{cells[field]}'. Write yes or no.")
+    return word in _YES if word else None
+
+
+def _whole(cells: dict[str, str], field: str) -> int | None:
+    written = plain(cells.get(field, ""))
+    if written in _NO_VALUE:
+        return None
+    with suppress(InputError):
+        value, unit = split_number(written, ".", may_be_thousands=False)
+        if value.is_integer() and 0 <= value < 2**31 and not unit:
+            return int(value)
+    raise InputError(f"The column '{field}' holds '{cells[field]}'. Write a whole number, or leave it empty.")
+
+
+def _steady(cells: dict[str, str]) -> tuple[int, int] | None:
+    start, stop = _whole(cells, "steady_from"), _whole(cells, "steady_to")
+    if start is None and stop is None:
+        return None
+    if start is None or stop is None or stop < start:
+        raise InputError("The steady part needs a first frame and a later last one. Give both, or neither.")
+    return start, stop

@@ -1,0 +1,101 @@
+"""Patterns that say where a file's name holds its position, such as `spk_{azimuth}_take{pass}`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from solomic.errors import InputError
+from solomic.exchange.quantities import AXIS_WORDS, UNITS
+
+PASS = "pass"
+Fields = dict[str, tuple[float, str]]
+"""What a name says: for each axis, and for the pass, a number with its unit if it has one."""
+
+DIGITS = r"\d+(?:[.,p]\d+)?"
+_MAX_FIELDS = 12
+_ALL_UNITS = sorted({*UNITS["°"], *UNITS["m"]}, key=len, reverse=True)
+_NEGATIVE = ("-", "minus", "neg", "m", "n")
+_SIGN_WORDS = "(?:minus|neg|plus|pos)_?|[mnp]"
+
+
+def to_number(sign: str, digits: str) -> float:
+    value = float(re.sub("[,p_]", ".", digits))
+    return -value if sign.rstrip("_") in _NEGATIVE and value else value
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """`{axis}` and `{pass}` are numbers to read, `{}` is any number, `*` is any text.
+
+    `{x:cm}` gives a unit, and `{azimuth:_}` reads 12_5 as 12.5.
+    """
+
+    regex: re.Pattern[str]
+    units: dict[str, str]  # by field, in order
+
+    @classmethod
+    def of(cls, text: str) -> "Pattern":
+        pieces = re.split(r"(\{[^{}]*\}|\*+)", text)
+        if len(pieces) > 2 * _MAX_FIELDS + 1 or len(re.findall(r"\*+", text)) > 4:
+            raise InputError(f"The pattern '{text}' is too long. Use at most 4 of * and {_MAX_FIELDS} fields in all.")
+        regex, units = re.escape(pieces[0].lower()), {}
+        for before, piece, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
+            if piece.startswith("*"):
+                regex += ".*?"
+            elif piece == "{}":
+                regex += DIGITS
+            else:
+                name, _, form = piece[1:-1].partition(":")
+                name = AXIS_WORDS.get(name, name)
+                if name in units or form.strip("_") not in ("", *_ALL_UNITS):
+                    raise InputError(f"The pattern cannot have {piece}. Name each axis once, with a unit such as :cm.")
+                units[name] = form.strip("_")
+                # After a *, a letter may as well end a word: the m of room30 is no minus.
+                signs = "[-+]" + (f"|{_SIGN_WORDS}" if before or not regex else "")
+                digits = r"\d+(?:_\d+)?" if "_" in form else DIGITS
+                regex += rf"((?:{signs})?)(?<!\d)(?<!\d[.])({digits})(?![.]?\d)"
+            regex += re.escape(after.lower())
+        if not units.keys() - {PASS}:
+            raise InputError(f"The pattern '{text}' names no axis. Write one such as: spk_{{azimuth}}_take{{pass}}")
+        return cls(re.compile(regex), units)
+
+    def read(self, name: str) -> Fields | None:
+        """`name` is a path without its extension; the pattern may describe all of it, or the file's own name."""
+        match = self.regex.fullmatch(name) or self.regex.fullmatch(name.rpartition("/")[2])
+        if not match:
+            return None
+        numbers = map(to_number, match.groups()[::2], match.groups()[1::2])
+        return {field: (number, unit) for (field, unit), number in zip(self.units.items(), numbers, strict=True)}
+
+
+def candidates(names: Sequence[str], axis: str) -> Iterator[str]:
+    """Patterns that read one of the numbers that vary among these names as `axis`."""
+    split = [re.split(f"({DIGITS})", name) for name in names]
+    usual = max({len(pieces) for pieces in split}, key=[len(pieces) for pieces in split].count)
+    columns = [
+        sorted(set(column)) for column in zip(*(pieces for pieces in split if len(pieces) == usual), strict=True)
+    ]
+    pieces = [(_text if index % 2 == 0 else _any_number)(column) for index, column in enumerate(columns)]
+    for index in range(1, usual, 2):
+        if len(columns[index]) == 1 and len(columns[index - 1]) == 1 and len(names) > 1:
+            continue
+        head, tail = "".join(pieces[: index - 1]), "".join(pieces[index + 1 :])
+        leads = columns[index - 1]
+        unsigned = _text(sorted({re.sub(f"([-+]|{_SIGN_WORDS})$", "", lead) for lead in leads}))
+        befores = [pieces[index - 1]] if len(leads) == 1 else [unsigned if "*" not in unsigned else pieces[index - 1]]
+        if all(lead.endswith("-") for lead in leads):
+            befores = [_text([lead[:-1] for lead in leads]), befores[0].removesuffix("-") + "-"]
+        for before in dict.fromkeys(befores):
+            yield f"{head}{before}{{{axis}}}{tail}"
+            if columns[index + 1] == ["_"] and index + 2 < usual:
+                yield f"{head}{before}{{{axis}:_}}{''.join(pieces[index + 3 :])}"
+
+
+def _text(spellings: list[str]) -> str:
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*spellings, strict=False))
+    return re.sub("[{}]", "*", "".join(letters[0] for letters in shared)) + "*" * (len(set(spellings)) > 1)
+
+
+def _any_number(spellings: list[str]) -> str:
+    return spellings[0] if len(spellings) == 1 else "{}"

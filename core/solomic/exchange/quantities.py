@@ -1,0 +1,98 @@
+"""Axes, units and numbers as people write them in headers, cells and file names."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from solomic.errors import InputError
+from solomic.exchange.source import Choice, ImportOptions, Question
+from solomic.space import Axis
+
+AXIS_WORDS = {
+    word: axis
+    for axis, words in {
+        "azimuth_deg": "azimuth azimut azim azi az angle ang hor horiz horizontal",
+        "elevation_deg": "elevation elev ele el vert vertical",
+        "distance_m": "distance dist radius",
+        "x_m": "x",
+        "y_m": "y",
+        "z_m": "z",
+    }.items()
+    for word in words.split()
+}
+# By the unit of the axis: the size of each unit that converts to it.
+UNITS = {
+    "°": {
+        **dict.fromkeys(["°", "deg", "degs", "degree", "degrees"], 1.0),
+        **dict.fromkeys(["rad", "radian", "radians"], 180 / math.pi),
+    },
+    "m": {
+        **{prefix + name: size for prefix, size in (("", 1.0), ("centi", 0.01), ("milli", 0.001))
+           for name in ("metre", "metres", "meter", "meters")},
+        **{"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "inch": 0.0254, "inches": 0.0254},
+        **{"ft": 0.3048, "feet": 0.3048},
+    },
+}  # fmt: skip
+_LOOKALIKES = str.maketrans(
+    {**dict.fromkeys("−‐‑‒–—", "-"), **dict.fromkeys("º˚", "°"), **dict.fromkeys("\ufeff\u200b\u200e\u200f")}
+)
+_NUMBER = re.compile(r"([+-]?) ?([.,]?\d(?:[\d.,]|[ '’](?=\d{3}\b))*)(e[+-]?\d+)? ?([a-z°]*)\.?")
+_TWO_READINGS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+def plain(text: str) -> str:
+    """In lower case, with one kind of minus, degree sign and space."""
+    return " ".join(unicodedata.normalize("NFKC", text.translate(_LOOKALIKES)).casefold().split())
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that these numbers show beyond doubt, as 12,5 does and 1,250 does not."""
+    marks = set()
+    for cell in cells:
+        match = _NUMBER.fullmatch(plain(cell))
+        if match and not _TWO_READINGS.fullmatch(digits := match[2]):
+            found = re.findall("[.,]", digits)
+            marks |= {mark for mark in found[-1:] if found.count(mark) == 1}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def split_number(text: str, mark: str | None, may_be_thousands: bool) -> tuple[float, str]:
+    """'−12,5°' as (-12.5, '°'). `mark` is the table's decimal mark, if that is known."""
+    match = _NUMBER.fullmatch(plain(text))
+    if not match:
+        raise InputError(f"'{text}' is not a number. Type one such as 12.5.")
+    sign, digits, exponent, unit = match.groups("")
+    marks = re.findall("[.,]", digits)
+    if not (_TWO_READINGS.fullmatch(digits) and not exponent and (may_be_thousands or unit in ("mm", "cm"))):
+        mark = marks[-1] if marks and marks.count(marks[-1]) == 1 else None
+    elif mark is None:
+        readings = [(digits.replace(",", "."), marks[0]), (re.sub(r"\D", "", digits), "." if "," in marks else ",")]
+        raise Question(
+            f"'{text}' can be read in two ways. Which number is it?",
+            [Choice(sign + number, "decimal", "point" if meant == "." else "comma") for number, meant in readings],
+        )
+    whole, _, fraction = digits.partition(mark or "\0")
+    if not re.fullmatch(r"\d*|[1-9]\d{0,2}(\D\d{3})+", whole) or not re.fullmatch(r"\d*", fraction):
+        raise InputError(f"'{text}' is not a number. Type one such as 12.5.")
+    return float(sign + re.sub(r"\D", "", whole) + "." + fraction + exponent), unit
+
+
+def in_axis_unit(value: float, unit: str, axis: Axis, options: ImportOptions) -> float:
+    """Degrees or metres. A length that states no unit is asked about."""
+    if not axis.unit:
+        if unit:
+            raise InputError(f"The {axis.title} is a plain number. Remove '{unit}'.")
+        return value
+    unit = unit or ((options.angle_unit or "deg") if axis.unit == "°" else options.length_unit) or ""
+    if not unit:
+        names = {"m": "metres", "cm": "centimetres", "mm": "millimetres"}
+        raise Question(
+            f"The {axis.title} of {value:g} has no unit. What are the lengths in?",
+            [Choice(name, "length_unit", short) for short, name in names.items()],
+        )
+    if unit not in UNITS[axis.unit]:
+        known = "degrees or radians" if axis.unit == "°" else "m, cm or mm"
+        raise InputError(f"'{unit}' is no unit of the {axis.title}. Give it in {known}.")
+    size = UNITS[axis.unit][unit]
+    return value if size == 1 else round(value * size, 9)

@@ -1,0 +1,48 @@
+"""Tells an impulse response from a recording of noise, speech or a sine sweep."""
+
+import numpy as np
+
+from solomic.take import Recording
+
+_BLOCKS = 32
+_ONSET_LEVEL = 0.01  # of the peak power
+_RISE_SECONDS = 0.06
+_HALF_ENERGY_SECONDS = 0.3
+# An exponential decay has half of its energy in 0.15 of the time that holds 99%; steady sound needs 0.5.
+_HALF_ENERGY_SHARE = 0.25
+_ARRIVAL_FRAME_SECONDS = 0.05
+
+
+def looks_like_response(recording: Recording) -> bool:
+    """Whether all frequencies start at once, abruptly, and then die away."""
+    if recording.frames < _BLOCKS or _is_sustained(recording.samples):
+        return False
+    power = np.square(recording.samples, dtype=float).sum(1)
+    onset = int(np.argmax(power >= _ONSET_LEVEL * power.max()))
+    energy = np.cumsum(power[onset:])
+    half, nearly_all = np.searchsorted(energy, [0.5 * energy[-1], 0.99 * energy[-1]])
+    return bool(
+        power.argmax() - onset <= _RISE_SECONDS * recording.rate
+        and half <= _HALF_ENERGY_SECONDS * recording.rate
+        # An anechoic response is over within milliseconds, in whatever shape.
+        and (half <= _HALF_ENERGY_SHARE * nearly_all or nearly_all <= 0.01 * recording.rate)
+        and _octaves_arrive_together(recording.part(onset, recording.frames))
+    )
+
+
+def _is_sustained(samples: np.ndarray) -> bool:
+    """The quick answer for nearly every take, in one pass over the samples."""
+    blocks = samples[: len(samples) // _BLOCKS * _BLOCKS].reshape(_BLOCKS, -1)
+    energies = np.einsum("ij,ij->i", blocks, blocks)
+    return bool(np.median(energies) >= 0.1 * energies.max())
+
+
+def _octaves_arrive_together(recording: Recording) -> bool:
+    """In a sweep or a word, some octave is loudest well after the start."""
+    length = round(_ARRIVAL_FRAME_SECONDS * recording.rate)
+    if recording.frames < 4 * length:
+        return True
+    frames = recording.samples[: recording.frames // length * length, 0].reshape(-1, length)
+    edges = (125 * 2 ** np.arange(6) * _ARRIVAL_FRAME_SECONDS).astype(int)
+    octaves = np.add.reduceat(np.abs(np.fft.rfft(frames)) ** 2, edges, axis=1)
+    return bool((octaves[:3].max(0) >= 0.5 * octaves.max(0)).all())

@@ -1,0 +1,96 @@
+"""A CSV or xlsx file as grids of cells, with the row numbers that a spreadsheet shows."""
+
+import csv
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from solomic.errors import InputError
+from solomic.exchange.audio import check_readable
+from solomic.exchange.writing import unguarded
+
+Cell = str | float
+MAX_BYTES = 32 * 2**20
+_MAX_CELLS = 2_000_000
+_DELIMITERS = ",;\t|"
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One sheet of a workbook, or one way to split a text into cells."""
+
+    rows: list[list[Cell]]
+    sheet: str = ""
+    delimiter: str = ""
+    fault: str = ""  # why the rows end before the text does
+
+
+def read_grids(path: Path) -> Iterator[Grid]:
+    check_readable(path)
+    _check_size(path, path.stat().st_size)
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path} is in a format that Solomic does not read. Save it as xlsx or CSV.")
+    return _sheets(path) if path.suffix.lower() in (".xlsx", ".xlsm") else _splits(path)
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{path} is too large for a manifest, which has at most {MAX_BYTES >> 20} MB. Check the name.")
+
+
+def _splits(path: Path) -> Iterator[Grid]:
+    from charset_normalizer import from_bytes
+
+    # A table of file names and numbers is no prose, so the library's limit on "mess" is lifted.
+    decoded = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    if decoded is None:
+        raise InputError(f"{path} is not a table of text. Save the manifest as CSV in UTF-8, or as xlsx.")
+    for delimiter in _DELIMITERS:
+        rows: list[list[Cell]] = []
+        fault = ""
+        try:
+            lines = io.StringIO(str(decoded), newline="")
+            for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
+                rows.append([unguarded(cell) for cell in row])
+        except csv.Error as error:
+            fault = f"row {len(rows) + 1}: a quotation mark is out of place ({error}). Remove it, or close the quote."
+        yield Grid(rows, delimiter=delimiter, fault=fault)
+
+
+def _sheets(path: Path) -> Iterator[Grid]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _check_size(path, sum(member.file_size for member in archive.infolist()))
+        with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which do not matter here.
+            values, formulas = (openpyxl.load_workbook(path, data_only=flag) for flag in (True, False))
+    except InputError:
+        raise
+    except Exception:  # openpyxl passes on whatever its parsers raise.
+        raise InputError(f"{path} is damaged, or is no xlsx workbook. Save it again as xlsx or CSV.") from None
+    for sheet in values.worksheets:
+        if sheet.max_row * sheet.max_column > _MAX_CELLS:
+            raise InputError(f"{path}: sheet '{sheet.title}' is too large. Copy the table alone to a new workbook.")
+        rows = [
+            # A formula that was never calculated has no value, and must not pass for an empty cell.
+            [
+                _cell(formula.value if cell.value is None and cell.data_type == "n" else cell.value)
+                for cell, formula in pairs
+            ]
+            for pairs in map(zip, sheet.rows, formulas[sheet.title].rows)
+        ]
+        for merged in sheet.merged_cells.ranges:
+            for row in rows[merged.min_row : merged.max_row]:
+                row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
+        yield Grid(rows, sheet=sheet.title)
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return float(value)
+    return "" if value is None else unguarded(str(value))

@@ -1,0 +1,60 @@
+"""Files out: whole or not at all, and with text that a spreadsheet does not run."""
+
+import csv
+import io
+import math
+import re
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+
+from solomic.errors import InputError
+
+# Apostrophes that a text had before are part of the match, so that the guard can be taken off again exactly.
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a name to write to. The file takes the place of `path` only once it is complete."""
+    draft = path.parent / f".{uuid.uuid4().hex}{path.suffix}"
+    try:
+        yield draft
+        draft.replace(path)
+    except OSError as error:
+        raise unwritable(path, error) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path} cannot be written: {error.strerror or error}. Choose another place.")
+
+
+def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Numbers keep every digit, None and NaN are empty cells, and text that looks like a formula gets an apostrophe."""
+    table = io.StringIO()
+    writer = csv.writer(table)
+    writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)
+    text = table.getvalue()
+    with replacing(Path(path)) as draft:
+        # Excel reads UTF-8 only after a byte-order mark.
+        draft.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace"))
+
+
+def unguarded(cell: str) -> str:
+    """The text that `write_csv` was given."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return "'" + value if _FORMULA.match(value) else value
+    if isinstance(value, float | np.floating):
+        return "" if math.isnan(value) else str(value)
+    return int(value) if isinstance(value, bool | np.bool_) else value
