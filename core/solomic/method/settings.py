@@ -13,7 +13,7 @@ EPSILON_RANGE = (1e-3, 1e4)
 
 # The first of each is the default.
 CHOICES = {
-    "features": ("spectrum", "covariance"),
+    "features": ("automatic", "spectrum", "envelope", "covariance"),
     "metric": ("floor", "pseudo-inverse", "plain"),
     "kernel": ("product", "direct"),
     "references": ("positions", "takes"),
@@ -23,12 +23,13 @@ COUNT_RANGES = {"lags": (1, 1000), "components": (1, 200), "cloud_rank": (1, 50)
 HELP = {
     "epsilon": "the kernel's scale ε, relative to the median squared distance to the nearest other position",
     "band_hz": "the lowest and the highest frequency to use, in Hz",
-    "features": "the log spectrum's principal components, or lags of the covariance",
+    "features": "the log spectrum, its smooth envelope, or lags of the covariance; automatic tries the first two",
     "lags": "how many lags of the covariance, spaced by half a period of the band's top",
     "components": "how many principal components of the log spectrum, at most",
     "keep_level": "let a recording's level count, which needs the same gain throughout",
     "metric": "invert each cloud's covariance over a floor, take its pseudo-inverse, or ignore the clouds",
     "cloud_rank": "how many directions of each cloud count",
+    "local_scale": "widen the kernel where neighbouring positions sound far apart",
     "kernel": "the product ÃᵀÃ, or the direct kernel between pairs of clouds",
     "references": "build the kernel on each position's mean, or on single takes",
     "eigenvectors": "the eigenvectors that the estimate uses, numbered from 1",
@@ -43,12 +44,13 @@ class Settings:
 
     epsilon: float | None = None
     band_hz: tuple[float, float] | None = None
-    features: str = "spectrum"
+    features: str = "automatic"
     lags: int = 100
     components: int = 24
     keep_level: bool = False
     metric: str = "floor"
     cloud_rank: int | None = None
+    local_scale: bool = True
     kernel: str = "product"
     references: str = "positions"
     eigenvectors: tuple[int, ...] | None = None
@@ -60,7 +62,7 @@ class Settings:
             if getattr(self, name) not in options:
                 raise InputError(f"'{getattr(self, name)}' is no choice of {name}. Use one of: {', '.join(options)}.")
         # Equal settings must be written alike, since a model's digest holds them.
-        plain: dict[str, object] = {"keep_level": bool(self.keep_level)}
+        plain: dict[str, object] = {"keep_level": bool(self.keep_level), "local_scale": bool(self.local_scale)}
         for name, (least, most) in COUNT_RANGES.items():
             if (count := getattr(self, name)) is not None or getattr(Settings, name) is not None:
                 plain[name] = _count(name.replace("_", " "), count, least, most)
@@ -118,6 +120,7 @@ _PRINTED = Settings(
     features="covariance",
     keep_level=True,
     metric="pseudo-inverse",
+    local_scale=False,
     references="takes",
     neighbours=5,
     interpolation="gaussian",

@@ -1,11 +1,11 @@
 """One band's view of the takes: their features, clouds and kernel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from solomic.method.diffusion.clouds import Clouds
-from solomic.method.diffusion.embedding import Embedder
+from solomic.method.diffusion.embedding import Eigenbasis, Embedder, Embedding
 from solomic.method.diffusion.features import Band, FeatureMap, Meter
 from solomic.method.diffusion.kernel import Kernel
 from solomic.method.diffusion.sites import Sites
@@ -18,19 +18,25 @@ class Chart:
     feature_map: FeatureMap
     takes: np.ndarray  # (embedded takes, features)
     points: np.ndarray  # (points of clouds, features)
+    questions: np.ndarray  # (excerpts, features)
     embedder: Embedder
 
     @classmethod
-    def of(cls, band: Band, survey: Survey, sites: Sites, meter: Meter, settings: Settings) -> "Chart":
+    def of(cls, band: Band, kind: str, survey: Survey, sites: Sites, meter: Meter, settings: Settings) -> "Chart":
         columns = meter.columns(band)
-        feature_map = FeatureMap.fit(settings, band, survey.sites[: sites.references, :, columns], survey.typical)
-        takes, centres, points = (
-            feature_map.project(readings[..., columns]) for readings in (survey.takes, survey.sites, survey.points)
+        references = survey.sites[: sites.references, :, columns]
+        feature_map = FeatureMap.fit(replace(settings, features=kind), band, meter, references, survey.typical)
+        takes, centres, points, questions = (
+            feature_map.project(readings[..., columns])
+            for readings in (survey.takes, survey.sites, survey.points, survey.questions)
         )
         clouds = Clouds.fit(centres[: sites.references], points, sites.of_take[survey.point_rows], settings)
-        kernel = Kernel.fit(clouds, centres, sites.places, direct=settings.kernel == "direct")
-        fixed = settings.eigenvectors and tuple(number - 1 for number in settings.eigenvectors)
-        return cls(feature_map, takes, points, Embedder(kernel, _guide(sites, centres), fixed))
+        kernel = Kernel.fit(clouds, centres, sites.places, settings)
+        fixed = tuple(number - 1 for number in settings.eigenvectors) if settings.eigenvectors else None
+        return cls(feature_map, takes, points, questions, Embedder(kernel, _guide(sites, centres), fixed))
+
+    def embed(self, basis: Eigenbasis) -> Embedding:
+        return basis.embedding(self.embedder.kernel.distances(self.takes))
 
 
 def _guide(sites: Sites, features: np.ndarray) -> np.ndarray:

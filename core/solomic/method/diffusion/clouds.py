@@ -10,6 +10,7 @@ from solomic.method.settings import Settings
 _DEFAULT_RANK = 10
 # Directions of a cloud below this share of its largest variance are rounding errors.
 _NEGLIGIBLE = 1e-9
+_FLOOR_RANGE = (0.1, 10.0)
 _VALUES_PER_BATCH = 4_000_000
 
 
@@ -38,6 +39,7 @@ class Clouds:
         if deviations.shape[1] > deviations.shape[2]:  # The same covariance from fewer rows.
             deviations = np.linalg.qr(deviations, mode="r")
         variances, mixtures = np.linalg.eigh(deviations @ deviations.mT)
+        floor *= _floor_factor(variances, np.bincount(owners), centres.shape[1])
         pseudo_inverse = settings.metric == "pseudo-inverse"
         rank = settings.cloud_rank or (None if pseudo_inverse else _DEFAULT_RANK)
         variances, mixtures = variances[:, ::-1][:, :rank], mixtures[..., ::-1][..., :rank]
@@ -85,6 +87,17 @@ class Clouds:
                 distances[k, k:] = (np.square(steps).sum(1) - inside) / (2 * self.floor)
             log_determinants[k, k:] = np.linalg.slogdet(inner)[1]
         return distances + np.triu(distances, 1).T, log_determinants + np.triu(log_determinants, 1).T
+
+
+def _floor_factor(variances: np.ndarray, counts: np.ndarray, features: int) -> float:
+    """The floor over the clouds' mean variance: high if their shapes are no more than chance gives so few points.
+
+    From the oracle approximating shrinkage of Chen, Wiesel, Eldar and Hero (2010), pooled over the clouds.
+    """
+    squares, traces = np.square(variances).sum(1), np.square(variances.sum(1))
+    shrinkage = (squares + traces).sum() / max((counts * (squares - traces / features)).sum(), 1e-300)
+    shrinkage = min(shrinkage, 0.99)
+    return float(np.clip(shrinkage / (1 - shrinkage), *_FLOOR_RANGE))
 
 
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -5,11 +5,9 @@ import numpy as np
 from solomic.method.diffusion.chart import Chart
 from solomic.method.diffusion.embedding import Eigenbasis
 from solomic.method.diffusion.interpolation import Interpolator, neighbour_weights
-from solomic.method.diffusion.sites import Sites, spread
+from solomic.method.diffusion.sites import Sites
 from solomic.method.settings import Settings
 from solomic.region import Region
-
-_MOST_QUESTIONS = 300
 
 
 def neighbour_count(settings: Settings, sites: Sites) -> int:
@@ -22,21 +20,20 @@ class Examiner:
     The eigenproblem is not solved again for each position. It sees no labels, so none can leak.
     """
 
-    def __init__(self, sites: Sites, settings: Settings) -> None:
+    def __init__(self, sites: Sites, question_rows: np.ndarray, settings: Settings) -> None:
         self._sites, self._settings = sites, settings
         self.criterion = "held-out" if sites.well_labelled else "validation"
-        self._anchors = np.flatnonzero(sites.labelled) if sites.well_labelled else np.arange(len(sites))
-        eligible = np.flatnonzero(np.isin(sites.of_take[sites.rows], self._anchors))
-        self._asked = eligible[spread(len(eligible), _MOST_QUESTIONS)]
-        self._asked_sites = sites.of_take[sites.rows[self._asked]]
+        self._anchors, self._asked_sites = sites.anchors, sites.of_take[question_rows]
         self._own = sites.places[self._asked_sites, None] == sites.places
-        self._inside = np.ones(len(self._asked), bool)
+        self._inside = np.ones(len(question_rows), bool)
+        self.spacing = 0.0
         if sites.region and sites.well_labelled:
+            self.spacing = sites.region.spacing
             self._inside = ~sites.region.on_boundary[sites.places[self._asked_sites]]
 
     def questions(self, chart: Chart) -> np.ndarray:
         """The asked takes' distances to the references of other positions."""
-        distances = chart.embedder.kernel.distances(chart.takes[self._asked])
+        distances = chart.embedder.kernel.distances(chart.questions)
         own = self._own[:, : self._sites.references]
         return np.where(own & ~own.all(1, keepdims=True), np.inf, distances)
 
@@ -65,7 +62,7 @@ class Examiner:
         near, weights = neighbour_weights(
             basis.extend(questions)[:, used], basis.sites[:, used], count, True, self._own
         )
-        misses = chart.takes[self._asked] - np.einsum("qk,qkd->qd", weights, features[near])
+        misses = chart.questions - np.einsum("qk,qkd->qd", weights, features[near])
         return float(np.sqrt(np.square(misses).mean(0).sum() / max(features.var(0).sum(), 1e-30)))
 
     def error(self, chart: Chart, questions: np.ndarray, basis: Eigenbasis) -> float:

@@ -55,14 +55,14 @@ class Embedder:
 
     kernel: Kernel
     guide: np.ndarray  # (sites, needed), each column within ±1: what the leading coordinates should increase with
-    fixed: tuple[int, ...] | None  # the user's choice of columns
+    fixed: tuple[int, ...] | None  # the columns to use; None for the fewest that span the axes
 
     def at(self, epsilon: float) -> Eigenbasis:
         eigenvalues, vectors = decompose(self.kernel.matrix(epsilon))
         sites = _extend(self.kernel.site_distances, epsilon, vectors)
-        chosen = self.fixed or independent(sites, self.guide.shape[1])
-        used = tuple(column for column in chosen if column < sites.shape[1]) or (0,)
-        turn = _orientation(sites, eigenvalues, sorted(used), self.guide)
+        leading = independent(sites, self.guide.shape[1])
+        used = tuple(column for column in self.fixed or leading if column < sites.shape[1]) or (0,)
+        turn = _orientation(sites, eigenvalues, [column for column in leading if column in used], self.guide)
         return Eigenbasis(epsilon, eigenvalues, vectors @ turn, sites @ turn, used)
 
 

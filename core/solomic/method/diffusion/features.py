@@ -1,4 +1,4 @@
-"""From power spectra to feature vectors: the log spectrum's principal components, or lags of the covariance."""
+"""From power spectra to feature vectors: principal components of the log spectrum, or lags of the covariance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,9 @@ Band = tuple[float, float]
 
 # Above the frequency where this exceeds one bin, the log spectrum is averaged over cells of this relative width.
 _CELL_WIDTH = 1 / 400
+_ENVELOPE_CELLS_PER_OCTAVE = 8
 _DYNAMIC_RANGE = 1e-9
+_RIDGE = 0.03
 _TINY = 1e-30
 
 
@@ -45,7 +47,7 @@ class Meter:
         power = power[..., : self.edges[-1]]
         # Logarithms are averaged, not powers: their bias in a short clip is then the same in every cell.
         logs = np.log(power + (_DYNAMIC_RANGE * power.mean(-1, keepdims=True) + _TINY))
-        return np.add.reduceat(logs, self.edges[:-1], axis=-1) / np.diff(self.edges).astype(np.float32)
+        return _pooled(logs, self.edges[:-1])
 
     def columns(self, band: Band) -> slice:
         """Where a band lies among the readings."""
@@ -67,29 +69,39 @@ def _cosines(band: Band, lags: int, bins: int) -> np.ndarray:
 class FeatureMap:
     """One band's features. Channels are concatenated, each without its own level."""
 
-    settings: Settings
+    settings: Settings  # with the kind of features decided
     band_hz: tuple[float, float]
-    mean: np.ndarray  # (channels, readings)
-    basis: np.ndarray | None  # (channels, readings, features); None for lags, which are used as they are
+    pools: np.ndarray  # where each run of readings that is averaged into one value starts
+    mean: np.ndarray  # (channels, values)
+    basis: np.ndarray | None  # (channels, values, features); None for lags, which are used as they are
     scale: float  # brings the references' spread to 1, whatever the signal's level
     typical: np.ndarray  # (channels, bins): the takes' mean power
 
     @classmethod
-    def fit(cls, settings: Settings, band: Band, readings: np.ndarray, typical: np.ndarray) -> "FeatureMap":
-        """From the band's (references, channels, readings)."""
-        mean, basis = readings.mean(0), None
-        centred = readings - mean
-        if settings.features == "spectrum":
+    def fit(cls, settings: Settings, band: Band, meter: Meter, readings: np.ndarray, power: np.ndarray) -> "FeatureMap":
+        """From the references' readings in the band, and their mean power."""
+        pools = np.arange(readings.shape[-1])
+        if settings.features == "envelope":
+            octaves = np.log2(meter.edges[1:][meter.columns(band)])
+            pools = np.unique((octaves * _ENVELOPE_CELLS_PER_OCTAVE).astype(int), return_index=True)[1]
+        values = _pooled(readings, pools)
+        mean, basis = values.mean(0), None
+        centred = values - mean
+        if settings.features != "covariance":
             if not settings.keep_level:
                 centred -= centred.mean(-1, keepdims=True)
             basis = _principal_axes(centred.reshape(len(centred), -1), settings.components).reshape(*mean.shape, -1)
         spread = float(np.sqrt(np.square(centred, dtype=float).sum() / len(centred)))
-        return cls(settings, band, mean, basis, 1 / spread if spread else 1.0, typical[:, : top_bin(band) + 1])
+        return cls(settings, band, pools, mean, basis, 1 / spread if spread else 1.0, power[:, : top_bin(band) + 1])
 
     def project(self, readings: np.ndarray) -> np.ndarray:
-        """The band's (..., channels, readings) to (..., features). The basis is blind to a level that it never saw."""
-        flat = (readings - self.mean).reshape(*readings.shape[:-2], -1)
-        return self.scale * (flat if self.basis is None else flat @ self.basis.reshape(flat.shape[-1], -1))
+        """The band's (..., channels, readings) to (..., features)."""
+        centred = _pooled(readings, self.pools) - self.mean
+        if self.basis is None:
+            return self.scale * centred.reshape(*centred.shape[:-2], -1)
+        if not self.settings.keep_level:
+            centred -= centred.mean(-1, keepdims=True)
+        return self.scale * np.tensordot(centred, self.basis)
 
     @cached_property
     def _meter(self) -> Meter:
@@ -105,16 +117,23 @@ class FeatureMap:
         readings = meter.measure(np.hstack([power[:, :heard], gain * self.typical[:, heard:]]))[:, columns]
         if self.basis is None:
             return self.project(readings)
-        cells = int((meter.edges[1:][columns] <= heard).sum())
-        return self._from_part(readings[:, :cells] - self.mean[:, :cells], self.basis[:, :cells])
+        whole = int((self.pools[1:] <= (meter.edges[1:][columns] <= heard).sum()).sum())
+        return self._from_part((_pooled(readings, self.pools) - self.mean)[:, :whole], self.basis[:, :whole])
 
     def _from_part(self, centred: np.ndarray, basis: np.ndarray) -> np.ndarray:
-        """The components that explain the cells that were heard; one that hardly shows there stays near zero."""
+        """The components that explain the values that were heard; one that hardly shows there stays near zero."""
         if basis.size and not self.settings.keep_level:
             basis = basis - basis.mean(1, keepdims=True)
         basis = basis.reshape(-1, basis.shape[-1])
-        normal = basis.T @ basis + 0.01 * np.eye(basis.shape[1])
+        normal = basis.T @ basis + _RIDGE * np.eye(basis.shape[1])
         return self.scale * np.linalg.solve(normal, centred.ravel() @ basis)
+
+
+def _pooled(readings: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The mean of each run along the last axis."""
+    if len(starts) == readings.shape[-1]:
+        return readings
+    return np.add.reduceat(readings, starts, axis=-1) / np.diff(starts, append=readings.shape[-1]).astype(np.float32)
 
 
 def _principal_axes(centred: np.ndarray, most: int) -> np.ndarray:

@@ -13,7 +13,7 @@ from solomic.method.diffusion.interpolation import Interpolator
 from solomic.method.diffusion.pinning import pin
 from solomic.method.diffusion.sites import Sites, spread
 from solomic.method.diffusion.survey import survey
-from solomic.method.diffusion.tuning import Sweep, Tuning, Watch, candidate_bands, fixed_band, tune
+from solomic.method.diffusion.tuning import Search, Tuning, Watch, candidate_bands
 from solomic.method.settings import Settings
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between, silent
@@ -24,23 +24,18 @@ _MOST_SHOWN_POINTS = 5000
 def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watch: Watch | None = None) -> DiffusionMap:
     """The sweep is run whatever is fixed, and a fixed ε does not change the band that is chosen."""
     sites = Sites.of(data, settings)
-    bands = candidate_bands(settings, data.rate)
-    meter = Meter(settings, bands)
+    meter = Meter(settings, candidate_bands(settings, data.rate))
     readings = survey(data, sites, meter, settings, between(progress, 0, 0.3))
-    examiner = Examiner(sites, settings)
-
-    def show(sweep: Sweep, chart: Chart, epsilon: float) -> None:
-        if watch:
-            basis = chart.embedder.at(settings.epsilon or epsilon)
-            embedding = basis.embedding(chart.embedder.kernel.distances(chart.takes))
-            watch(Tuning(sweep, embedding, sites.rows, chart.feature_map.band_hz))
-
+    examiner = Examiner(sites, readings.question_rows, settings)
     chart_of = partial(Chart.of, survey=readings, sites=sites, meter=meter, settings=settings)
-    sweep, chart, epsilon = tune(
-        bands, chart_of, examiner, fixed_band(settings, data.rate), between(progress, 0.3, 1), show
-    )
-    basis = chart.embedder.at(settings.epsilon or epsilon)
-    embedding = basis.embedding(chart.embedder.kernel.distances(chart.takes))
+    search = Search(settings, data.rate, chart_of, examiner)
+    for _ in search.run(between(progress, 0.3, 1)):
+        if watch:
+            chart, basis = search.best()
+            watch(Tuning(search.sweep, chart.embed(basis), sites.rows, chart.feature_map.band_hz))
+
+    chart, basis = search.best()
+    embedding = chart.embed(basis)
     interpolator, rmse = _interpolator(sites, basis, settings)
     boundary_rmse = None
     if sites.region and sites.well_labelled:
@@ -57,7 +52,7 @@ def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watc
         positions=np.where(np.isnan(positions), positions[data.clouds], positions),
         features=chart.takes,
         embedding=embedding,
-        sweep=sweep,
+        sweep=search.sweep,
         needed=sites.needed,
         held_out_rmse=rmse,
         boundary_rmse=boundary_rmse,
@@ -73,7 +68,7 @@ def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watc
 
 
 def _interpolator(sites: Sites, basis: Eigenbasis, settings: Settings) -> tuple[Interpolator | None, float | None]:
-    """Between the labelled sites; if those are few, between all sites once they are pinned, with the pinning's error."""
+    """Between the labelled sites; if those are few, between all sites once pinned, with the pinning's error."""
     anchors, positions, rmse = basis.sites[:, list(basis.used)], sites.labels, None
     if sites.region and sites.well_labelled:
         anchors, positions = anchors[sites.labelled], positions[sites.labelled]

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from solomic.method.diffusion.clouds import Clouds
+from solomic.method.settings import Settings
 
 # Smaller affinities change nothing, and their products would be slow subnormal numbers.
 _LARGEST_EXPONENT = 100.0
@@ -15,20 +16,29 @@ _LARGEST_EXPONENT = 100.0
 class Kernel:
     clouds: Clouds
     sites: np.ndarray  # (sites, features); the references come first
-    unit: float  # of distances and of ε: the median distance to the nearest other position
+    units: np.ndarray  # (references,): of distances and of ε
     pairs: np.ndarray | None  # the direct kernel's distances and log determinants; None for the product
 
     @classmethod
-    def fit(cls, clouds: Clouds, sites: np.ndarray, places: np.ndarray, direct: bool) -> "Kernel":
-        references = len(clouds.centres)
-        elsewhere = np.where(places[:references, None] == places[:references], np.inf, clouds.distances(clouds.centres))
-        nearest = elsewhere.min(1)
-        nearest = nearest[np.isfinite(nearest) & (nearest > 0)]
-        unit = float(np.median(nearest)) if len(nearest) else 1.0
-        return cls(clouds, sites, unit, np.array(clouds.pair_distances(), np.float32) if direct else None)
+    def fit(cls, clouds: Clouds, sites: np.ndarray, places: np.ndarray, settings: Settings) -> "Kernel":
+        """The unit is the median distance to the nearest other position, since the papers' ε does not carry over.
+
+        With local scales it moves half way, on a log scale, to each reference's own. The papers leave that to the
+        clouds, but those of a source that stands still hold only noise, and one ε then cannot suit both the places
+        where the sound changes fast and those where it hardly does.
+        """
+        own = places[: len(clouds.centres)]
+        distances = np.where(own[:, None] == own, np.nan, clouds.distances(clouds.centres))
+        nearest = np.sort(np.where(distances > 0, distances, np.nan), axis=1)[:, :2]
+        units = np.ones(len(own))
+        if not np.isnan(nearest[:, 0]).any():
+            local = np.nanmean(nearest, axis=1)
+            units = np.median(nearest[:, 0]) * (np.sqrt(local / np.median(local)) if settings.local_scale else units)
+        pairs = np.array(clouds.pair_distances(), np.float32) if settings.kernel == "direct" else None
+        return cls(clouds, sites, units, pairs)
 
     def distances(self, features: np.ndarray) -> np.ndarray:
-        return self.clouds.distances(features) / self.unit
+        return self.clouds.distances(features) / self.units
 
     @cached_property
     def site_distances(self) -> np.ndarray:
@@ -40,7 +50,10 @@ class Kernel:
             rows = affinities(self.site_distances, epsilon)
             return rows.T @ rows
         distances, log_determinants = self.pairs.astype(float)
-        exponents = distances / (self.unit * epsilon) + (log_determinants - log_determinants.min()) / 2
+        exponents = (
+            distances / ((self.units + self.units[:, None]) / 2 * epsilon)
+            + (log_determinants - log_determinants.min()) / 2
+        )
         return np.exp(-np.minimum(exponents, _LARGEST_EXPONENT))
 
 

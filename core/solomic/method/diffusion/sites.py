@@ -12,6 +12,7 @@ from solomic.region import Region
 # The eigenproblem has one row for each reference; the other sites only link them. 1,000 is the 2012 paper's size.
 _MOST_REFERENCES = {"positions": 400, "takes": 1000}
 _MOST_SITES = 2000
+MOST_QUESTIONS = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +80,17 @@ class Sites:
         if self.region is None:
             return False
         return bool(self.labelled.all()) or len(self.region.positions) >= 12 * self.dimensions**2
+
+    @property
+    def anchors(self) -> np.ndarray:
+        """The sites between which tuning interpolates."""
+        return np.flatnonzero(self.labelled) if self.well_labelled else np.arange(len(self))
+
+    @property
+    def asked_rows(self) -> np.ndarray:
+        """The takes that tuning asks for."""
+        eligible = self.rows[np.isin(self.of_take[self.rows], self.anchors)]
+        return eligible[spread(len(eligible), MOST_QUESTIONS)]
 
 
 def spread(count: int, most: int) -> np.ndarray:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.method.diffusion.features import Meter
-from solomic.method.diffusion.sites import Sites
+from solomic.method.diffusion.sites import MOST_QUESTIONS, Sites
 from solomic.method.settings import Settings
-from solomic.method.spectra import SEGMENTS
+from solomic.method.spectra import SEGMENTS, Spectra
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress
 
+_EXCERPT_SECONDS = 2.0
 _MOST_CLOUD_POINTS = 200
 _MOST_CLOUD_READINGS = 30_000_000
 
@@ -23,6 +24,8 @@ class Survey:
     sites: np.ndarray  # one for each site
     points: np.ndarray  # one for each point of a cloud
     point_rows: np.ndarray  # (points,): the embedded take, by its training row, that each point belongs to
+    questions: np.ndarray  # one for each excerpt that tuning asks for
+    question_rows: np.ndarray
     typical: np.ndarray  # (channels, bins): the mean power
 
 
@@ -31,7 +34,8 @@ def survey(data: TrainingSet, sites: Sites, meter: Meter, settings: Settings, pr
     is_repeat = data.clouds != np.arange(len(data))
     has_repeats = np.isin(np.arange(len(sites)), sites.of_take[is_repeat])
     members, filled = np.zeros(len(sites), np.float32), np.zeros(sites.references, int)
-    points, point_rows = [], []
+    asked = set(sites.asked_rows.tolist())
+    points, point_rows, questions, question_rows = [], [], [], []
     for row, spectra in enumerate(data.read(meter.bins)):
         if row % 32 == 0:
             progress("Reading the takes", row / len(data))
@@ -50,4 +54,21 @@ def survey(data: TrainingSet, sites: Sites, meter: Meter, settings: Settings, pr
             points.append(reading[None] if is_repeat[row] else meter.measure(spectra.segments))
             point_rows += [data.clouds[row]] * len(points[-1])
             filled[site] += len(points[-1])
-    return Survey(takes, sums / members[:, None, None], np.concatenate(points), np.array(point_rows), typical)
+        if row in asked:
+            questions.append(meter.measure(_excerpts(spectra)[: MOST_QUESTIONS // len(asked)]))
+            question_rows += [row] * len(questions[-1])
+    return Survey(
+        takes,
+        sums / members[:, None, None],
+        np.concatenate(points),
+        np.array(point_rows),
+        np.concatenate(questions),
+        np.array(question_rows),
+        typical,
+    )
+
+
+def _excerpts(spectra: Spectra) -> np.ndarray:
+    """Parts as short as a usual question. Whole takes would favour a band too narrow to hear in that time."""
+    count = int(np.clip(spectra.seconds / _EXCERPT_SECONDS, 1, len(spectra.segments)))
+    return np.array([part.mean(0) for part in np.array_split(spectra.segments, count)])

@@ -1,22 +1,27 @@
 """The search for the band and ε."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from solomic.errors import ModelError
 from solomic.method.diffusion.chart import Chart
 from solomic.method.diffusion.criteria import Examiner
-from solomic.method.diffusion.embedding import Embedding
+from solomic.method.diffusion.embedding import Eigenbasis, Embedding
 from solomic.method.diffusion.features import Band
 from solomic.method.settings import NARROWEST_BAND_HZ, Settings
 from solomic.method.spectra import BIN_HZ, TOP_HZ, USABLE_SHARE
-from solomic.progress import Progress
+from solomic.progress import Progress, between
 
-EPSILONS = 2.0 ** np.linspace(-3, 5, 13)
+EPSILONS = 2.0 ** np.linspace(-4, 6, 16)
 _LOWEST_HZ = 100.0
 _TOPS_HZ = (250.0, 350.0, 500.0, 700.0, 1000.0, 1400.0, 2000.0, 2800.0, 4000.0, 8000.0, 16_000.0)
+_ENVELOPE_FROM_HZ = 2000.0
+# More eigenvectors are used if the fewest miss by more than a step, and they leave at most this share of the error.
+_WORTH_WIDENING = 0.75
+_MORE_EIGENVECTORS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,39 +65,77 @@ def candidate_bands(settings: Settings, rate: int) -> list[Band]:
     return sorted(bands | {fixed} if fixed else bands, key=lambda band: band[::-1])
 
 
-def tune(
-    bands: Sequence[Band],
-    chart_of: Callable[[Band], Chart],
-    examiner: Examiner,
-    fixed: Band | None,
-    progress: Progress,
-    show: Callable[[Sweep, Chart, float], None],
-) -> tuple[Sweep, Chart, float]:
-    """Every band at every ε. Gives the best band's chart, or the fixed band's, and its best ε."""
-    errors = np.full((len(bands), len(EPSILONS)), np.nan)
-    best: tuple[tuple[bool, float], Chart, float] | None = None
-    for row, band in enumerate(bands):
-        chart = chart_of(band)
-        questions = examiner.questions(chart)
-        for column in reversed(range(len(EPSILONS))):
-            progress("Tuning the band and ε", (row + 1 - (column + 1) / len(EPSILONS)) / len(bands))
+def candidate_kinds(settings: Settings, band: Band) -> tuple[str, ...]:
+    """The envelope tells where a room's fine structure does not: between coarse steps, or around a head."""
+    if settings.features != "automatic":
+        return (settings.features,)
+    return ("spectrum", "envelope") if band[1] >= _ENVELOPE_FROM_HZ else ("spectrum",)
+
+
+class Search:
+    """Every band at every ε, with the fewest eigenvectors and, in case those cannot unfold the takes, with more."""
+
+    def __init__(
+        self, settings: Settings, rate: int, chart_of: Callable[[Band, str], Chart], examiner: Examiner
+    ) -> None:
+        self._settings, self._examiner, self._chart_of = settings, examiner, lru_cache(3)(chart_of)
+        self._fixed, self._bands = fixed_band(settings, rate), candidate_bands(settings, rate)
+        self._may_widen = settings.eigenvectors is None and examiner.criterion == "held-out"
+        # For few and for many eigenvectors: each band's errors with its better kind of features.
+        self._errors = np.full((2, len(self._bands), len(EPSILONS)), np.nan)
+        self._kinds = np.zeros((2, len(self._bands)), int)
+
+    def run(self, progress: Progress) -> Iterator[None]:
+        """Yields after each band."""
+        for row, band in enumerate(self._bands):
+            report = between(progress, row / len(self._bands), (row + 1) / len(self._bands))
+            kinds = candidate_kinds(self._settings, band)
+            parts = [between(report, index / len(kinds), (index + 1) / len(kinds)) for index in range(len(kinds))]
+            errors = np.array([self._try(band, kind, part) for kind, part in zip(kinds, parts, strict=True)])
+            self._kinds[:, row] = _steadied(errors).min(-1).argmin(0)
+            self._errors[:, row] = errors[self._kinds[:, row], [0, 1]]
+            yield
+
+    def _try(self, band: Band, kind: str, progress: Progress) -> np.ndarray:
+        chart, errors = self._chart_of(band, kind), np.full((2, len(EPSILONS)), np.nan)
+        questions = self._examiner.questions(chart)
+        for done, column in enumerate(reversed(range(len(EPSILONS)))):
+            progress("Tuning the band and ε", done / len(EPSILONS))
             basis = chart.embedder.at(float(EPSILONS[column]))
             if not basis.connected:  # No smaller ε will join it again.
                 break
-            errors[row, column] = examiner.error(chart, questions, basis)
-        steadied = _steadied(errors[row])
-        column = len(EPSILONS) - 1 - int(steadied[::-1].argmin())
-        rank = (band != fixed, float(steadied[column]))
-        if best is None or rank < best[0]:
-            best = rank, chart, float(EPSILONS[column])
-        sweep = Sweep(EPSILONS, np.array(bands), errors.copy(), examiner.criterion)
-        show(sweep, *best[1:])
-    assert best
-    return sweep, *best[1:]
+            errors[0, column] = self._examiner.error(chart, questions, basis)
+            if self._may_widen:
+                errors[1, column] = self._examiner.error(chart, questions, replace(basis, used=_many(chart)))
+        return errors
+
+    @property
+    def _widened(self) -> int:
+        few, many = _steadied(self._errors).min((1, 2))
+        return int(self._may_widen and few > self._examiner.spacing and many < _WORTH_WIDENING * few)
+
+    @property
+    def sweep(self) -> Sweep:
+        return Sweep(EPSILONS, np.array(self._bands), self._errors[self._widened].copy(), self._examiner.criterion)
+
+    def best(self) -> tuple[Chart, Eigenbasis]:
+        """The best so far of what the settings leave open. Among equals, the largest ε holds the graph together."""
+        steadied = _steadied(self._errors[self._widened])
+        row = self._bands.index(self._fixed) if self._fixed else int(steadied.min(1).argmin())
+        band = self._bands[row]
+        chart = self._chart_of(band, candidate_kinds(self._settings, band)[self._kinds[self._widened, row]])
+        if self._widened:
+            chart = replace(chart, embedder=replace(chart.embedder, fixed=_many(chart)))
+        return chart, chart.embedder.at(self._settings.epsilon or float(EPSILONS[::-1][steadied[row, ::-1].argmin()]))
+
+
+def _many(chart: Chart) -> tuple[int, ...]:
+    needed, references = chart.embedder.guide.shape[1], len(chart.embedder.kernel.clouds.centres)
+    return tuple(range(min(needed + _MORE_EIGENVECTORS, references - 1)))
 
 
 def _steadied(errors: np.ndarray) -> np.ndarray:
     """Each error averaged with its neighbours', so that a wide valley beats a lucky dip."""
-    padded = np.pad(errors, 1, constant_values=np.nan)
-    sides = np.where(np.isnan(sides := np.array([padded[:-2], padded[2:]])), errors, sides)
-    return np.nan_to_num((2 * errors + sides.sum(0)) / 4, nan=np.inf)
+    padded = np.pad(errors, [(0, 0)] * (errors.ndim - 1) + [(1, 1)], constant_values=np.nan)
+    sides = np.array([padded[..., :-2], padded[..., 2:]])
+    return np.nan_to_num((2 * errors + np.where(np.isnan(sides), errors, sides).sum(0)) / 4, nan=np.inf)
