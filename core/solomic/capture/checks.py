@@ -1,0 +1,168 @@
+"""Why a take is not fit for training. Each reason starts with its kind, such as "Bang:"."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from solomic.capture.measures import HOP_SECONDS, band_powers, decibels, deepest_gap, longest_flat_run, slip
+from solomic.space import Position, Space
+from solomic.take import SILENCE_DB, Take
+
+FULL_SCALE = 0.999
+LEAST_SNR_DB = 10.0
+LEVEL_JUMP = "Level jump"
+_FAINTEST_DB = -75.0
+_OCTAVES_HZ = 250 * 2 ** np.arange(-0.5, 5)
+# Noise wavers most in the narrowest band, so a bang must stand out further there.
+_BANG_BANDS_HZ = (60, 350, 1_400, 8_000)
+_BANG_DB = np.array([9.0, 6.0, 5.0])
+_UNSTEADY_BANG_DB = 15.0
+_DIP_DB = 6.0
+_GAP_DB = 17.0
+_STEP_DB = 2.5
+_STEP_FRAMES = 10
+_SAME_PLACE_DB = 3.0
+# How much the level may change with the position, for each unit of distance.
+_DB_PER_UNIT = {"°": 0.2, "m": 20.0}
+_COMPARED_TAKES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """One channel of a take."""
+
+    heard: np.ndarray  # the part to be used
+    rate: int
+    start: int  # of that part in the whole take
+    played: np.ndarray | None  # the same stretch as it was sent; None with an external source
+    background: np.ndarray | None  # from before the sound began
+
+    def at(self, seconds: float) -> str:
+        return f"at {self.start / self.rate + seconds:.1f} s"
+
+
+def signal_fault(heard: np.ndarray) -> str | None:
+    """The faults that need no knowledge of what was played."""
+    if decibels(np.var(heard, dtype=float)) < SILENCE_DB:
+        return "Silence: the input delivers nothing. Check the cable, the channel and the permission to record."
+    if np.count_nonzero(np.abs(heard) >= FULL_SCALE) > 2:
+        return "Clipping: the input is overloaded. Turn the microphone's gain or the level down."
+    return None
+
+
+def fault(take: Evidence) -> str | None:
+    return signal_fault(take.heard) or _gap(take) or _faintness(take) or _disturbance(take)
+
+
+def _gap(take: Evidence) -> str | None:
+    start, length = longest_flat_run(take.heard)
+    if length < max(take.rate // 1000, 12):
+        return None
+    # A gate or a digital path passes on the pauses of a file.
+    if take.played is not None and take.played[start : start + length].std() < 0.01 * take.played.std():
+        return None
+    return f"Dropout: {1000 * length / take.rate:.0f} ms are missing {take.at(start / take.rate)}. Check the cables."
+
+
+def _faintness(take: Evidence) -> str | None:
+    if (level := decibels(take.heard.var())) < _FAINTEST_DB:
+        return f"Too little signal: only {level:.0f} dBFS. Check the cables, or turn the gain up."
+    if take.background is not None:
+        sound = band_powers(take.heard, take.rate, _OCTAVES_HZ).mean(0)
+        floor = np.median(band_powers(take.background, take.rate, _OCTAVES_HZ), axis=0)
+        if (snr := np.median(decibels(sound) - decibels(floor))) < LEAST_SNR_DB:
+            return f"Too little signal: {snr:z.0f} dB above the background. Turn the level up, or quieten the room."
+    return None
+
+
+def _disturbance(take: Evidence) -> str | None:
+    powers = band_powers(take.heard, take.rate, _BANG_BANDS_HZ)
+    if take.played is None:
+        wavers = np.median(np.abs(np.diff(decibels(powers[::2, 1:].sum(1))))) > 1.5
+        return None if wavers else _unsteadiness(take, take.heard, powers)  # Speech and music may do anything.
+    sent = band_powers(take.played, take.rate, _BANG_BANDS_HZ)
+    if _unsteadiness(take, take.played, sent):
+        return _bang_against(take, powers, sent)
+    return _unsteadiness(take, take.heard, powers) or _flat_tops(take.heard, take.played) or _slip(take, take.played)
+
+
+def _unsteadiness(take: Evidence, samples: np.ndarray, powers: np.ndarray) -> str | None:
+    levels = decibels(powers[:, 1:].sum(1))
+    smoothed = np.median(sliding_window_view(levels, min(_STEP_FRAMES, len(levels))), axis=1)
+    change = smoothed[-1] - smoothed[0]
+    if abs(change) < _STEP_DB:
+        usual = np.median(powers, axis=0)
+        if bang := _bang(take, powers, usual * 10 ** (_BANG_DB / 10), usual):
+            return bang
+        if np.median(levels) - levels.min() > _DIP_DB:
+            return f"Dropout: the sound breaks off {take.at(levels.argmin() * HOP_SECONDS)}. Check the cables."
+        frame, depth = deepest_gap(samples, take.rate)
+        if depth > _GAP_DB:
+            return f"Dropout: the sound breaks off {take.at(frame / take.rate)}. Check the cables."
+        change = max(smoothed - smoothed[0], key=abs)
+    if abs(change) < _STEP_DB:
+        return None
+    when = take.at((np.argmax(np.abs(smoothed - smoothed[0]) > abs(change) / 2) + _STEP_FRAMES / 2) * HOP_SECONDS)
+    return f"{LEVEL_JUMP}: {change:+.0f} dB {when}. Check the cables and the gain, and listen for other sounds."
+
+
+def _bang_against(take: Evidence, powers: np.ndarray, sent: np.ndarray) -> str | None:
+    """For a sweep or speech: far more is heard than the last second of what was played can explain."""
+    second = round(1 / HOP_SECONDS)
+    recent = sliding_window_view(np.pad(sent, ((second, 2), (0, 0))), second + 3, axis=0).max(-1)
+    sounding = sent >= sent.mean(0)
+    gains = [np.median(powers[on, band] / (sent[on, band] + 1e-20)) for band, on in enumerate(sounding.T)]
+    expected = recent * gains + np.percentile(powers, 10, axis=0)
+    return _bang(take, powers, expected * 10 ** (_UNSTEADY_BANG_DB / 10), expected)
+
+
+def _bang(take: Evidence, powers: np.ndarray, limit: np.ndarray, expected: np.ndarray) -> str | None:
+    # A rumble in a band that holds next to nothing of the take does it no harm.
+    loud = (powers > limit) & (powers > 0.05 * np.median(powers.sum(1)))
+    if not loud.any():
+        return None
+    excess = np.where(loud, decibels(powers) - decibels(expected), 0).max(1)
+    when = take.at((excess.argmax() + 1) * HOP_SECONDS)
+    return f"Bang: {excess.max():.0f} dB above the rest {when}. Keep the room quiet."
+
+
+def _flat_tops(heard: np.ndarray, played: np.ndarray) -> str | None:
+    """A preamplifier can clip below full scale. Noise that is not clipped comes near its peak only a few times."""
+    if np.abs(played).max() < 3.5 * played.std():
+        return None
+    for near_peak in (heard > 0.97 * heard.max(), heard < 0.97 * heard.min()):
+        if np.count_nonzero(near_peak[1:] & ~near_peak[:-1]) > 30 and near_peak.mean() > 1e-3:
+            return "Clipping: the peaks are cut off before the converter. Turn the preamplifier's gain down."
+    return None
+
+
+def _slip(take: Evidence, played: np.ndarray) -> str | None:
+    frame = slip(played, take.heard, take.rate)
+    if frame is None:
+        return None
+    return f"Dropout: samples were lost {take.at(frame / take.rate)}. Close programs that keep the computer busy."
+
+
+def level_jump(space: Space, takes: Sequence[Take], position: Position, source: str, level_db: float) -> str | None:
+    """Compare a take's level with the nearest earlier take that was made with the same equipment.
+
+    Three jumps in a row pause the run. Whoever goes on after that accepts the new level.
+    """
+    earlier: list[Take] = []
+    jumps = 0
+    for take in reversed(takes[-_COMPARED_TAKES:]):
+        jumps = jumps + 1 if take.reason.startswith(LEVEL_JUMP) else 0
+        if jumps == 3:
+            break
+        if take.source == source and take.position and not take.excluded:
+            earlier.append(take)
+    if not earlier or not space.is_room:
+        return None
+    distances = space.distance(np.array([take.position for take in earlier]), position)
+    nearest = earlier[int(distances.argmin())]
+    change = level_db - nearest.level_db
+    if abs(change) <= _SAME_PLACE_DB + _DB_PER_UNIT[space.unit] * distances.min():
+        return None
+    return f"{LEVEL_JUMP}: {change:+.0f} dB against take {nearest.id}. Check the gain, the volume and the cables."

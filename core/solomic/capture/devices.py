@@ -1,0 +1,104 @@
+"""Sound devices, known by name and host API, since their numbers shift whenever one is plugged in."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from solomic.capture.sound_process import DeviceFailure, SoundProcess
+from solomic.errors import DeviceError
+
+Direction = Literal["input", "output"]
+
+STARTING_SECONDS = 10.0
+
+
+@dataclass(frozen=True)
+class DeviceName:
+    name: str
+    host_api: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} [{self.host_api}]"
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    host_api: str
+    inputs: int
+    outputs: int
+    rate: int  # its default
+    index: int = 0  # valid only in the scan that found it
+    default_output: bool = False
+
+    @property
+    def key(self) -> DeviceName:
+        return DeviceName(self.name, self.host_api)
+
+    @property
+    def label(self) -> str:
+        return self.key.label
+
+    def channels(self, direction: Direction) -> int:
+        return self.inputs if direction == "input" else self.outputs
+
+
+def scan() -> list[Device]:
+    """The devices that are connected now."""
+    with SoundProcess() as process:
+        return devices_of(process)
+
+
+def devices_of(process: SoundProcess) -> list[Device]:
+    try:
+        found = process.reply(STARTING_SECONDS)
+    except DeviceFailure as failure:
+        raise DeviceError(f"The sound devices cannot be listed ({failure}). Restart the sound system.") from None
+    return [
+        Device(
+            name=device["name"],
+            host_api=device["hostapi"],
+            inputs=device["max_input_channels"],
+            outputs=device["max_output_channels"],
+            rate=round(device["default_samplerate"]),
+            index=device["index"],
+            default_output=device["default"],
+        )
+        for device in found
+    ]
+
+
+def find(devices: Sequence[Device], wanted: DeviceName, direction: Direction) -> Device:
+    """The remembered device, and never another in its place."""
+    offered = [device for device in devices if device.channels(direction) and device.host_api == wanted.host_api]
+    matches = [device for device in offered if device.name == wanted.name]
+    matches = matches or [device for device in offered if _without_card(device.name) == _without_card(wanted.name)]
+    if not matches:
+        raise DeviceError(
+            f"The {direction} {wanted.label} is not connected, or is in use. Connect it, or choose another."
+        )
+    if len(matches) > 1:
+        raise DeviceError(f"{len(matches)} {direction}s are called {wanted.label}. Unplug or rename all but one.")
+    return matches[0]
+
+
+def named(devices: Sequence[Device], text: str, direction: Direction) -> Device:
+    """The device that a typed name means: its label, its name, or a part that only one has."""
+    offered = [device for device in devices if device.channels(direction)]
+    matches = [device for device in offered if text in (device.name, device.label)]
+    matches = matches or [device for device in offered if text.casefold() in device.label.casefold()]
+    if len(matches) == 1:
+        return matches[0]
+    choices = ", ".join(f'"{device.label}"' for device in matches or offered)
+    if matches:
+        raise DeviceError(f'"{text}" fits several {direction}s. Name one of: {choices}.')
+    raise DeviceError(
+        f'No {direction} is called "{text}". ' + (f"There are: {choices}." if choices else "Connect one.")
+    )
+
+
+def _without_card(name: str) -> str:
+    """ALSA puts the card's number into the name, and that changes on replugging."""
+    return re.sub(r"\(hw:\d+,", "(hw:", name)

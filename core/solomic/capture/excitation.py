@@ -1,0 +1,89 @@
+"""What the loudspeaker plays."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+from scipy import fft
+
+from solomic.errors import InputError
+from solomic.exchange.audio import read_audio
+from solomic.take import SILENCE_DB, Recording
+
+Kind = Literal["white", "pink", "file", "external"]
+
+# Gaussian noise any louder would reach full scale several times a second.
+LOUDEST_DB = -12.0
+QUIETEST_DB = -70.0
+FADE_SECONDS = 0.1
+_PINK_FROM_HZ = 50.0
+_LOOP_SECONDS = 20.0
+
+
+@dataclass(frozen=True)
+class Excitation:
+    """With `external`, Solomic plays nothing and the source sounds by itself."""
+
+    kind: Kind = "white"
+    level_db: float = -26.0  # RMS, relative to full scale
+    file: str = ""
+
+    def __post_init__(self) -> None:
+        if self.kind not in get_args(Kind):
+            raise InputError(f"The excitation is one of {', '.join(get_args(Kind))}, not {self.kind}.")
+        if not QUIETEST_DB <= self.level_db <= LOUDEST_DB:
+            raise InputError(f"The level is {self.level_db:g} dBFS. Choose from {QUIETEST_DB:g} to {LOUDEST_DB:g}.")
+        if self.kind == "file" and not self.file:
+            raise InputError("Choose the file to play.")
+
+    @property
+    def description(self) -> str:
+        if self.kind == "external":
+            return "external source"
+        what = Path(self.file).name if self.kind == "file" else f"{self.kind} noise"
+        return f"{what} at {self.level_db:g} dBFS"
+
+    def noise(self, seconds: float, rate: int, rng: np.random.Generator) -> np.ndarray:
+        """Fresh noise at the chosen level, pink if that is the kind. Its end joins its start."""
+        samples = rng.standard_normal(round(seconds * rate), np.float32)
+        if self.kind == "pink":
+            hz = fft.rfftfreq(len(samples), 1 / rate)
+            samples = fft.irfft(fft.rfft(samples) * (hz >= _PINK_FROM_HZ) / np.sqrt(hz + 1e-9), len(samples))
+        return self._levelled(samples)
+
+    def sound(self, seconds: float, rate: int, rng: np.random.Generator) -> np.ndarray:
+        """About that much, not yet faded. A file is played whole, as often as fits, so that a sweep keeps its top."""
+        if self.kind != "file":
+            return self.noise(seconds, rate, rng)
+        recording = read_audio(Path(self.file))
+        if recording.level_db < SILENCE_DB:
+            raise InputError(f"{self.file} is silent. Choose another file to play.")
+        return np.tile(self.adapted(recording, rate), max(1, round(seconds / recording.seconds)))
+
+    def adapted(self, recording: Recording, rate: int) -> np.ndarray:
+        """A recording's loudest channel, at this level and that sample rate."""
+        from scipy.signal import resample_poly
+
+        samples = recording.samples[:, recording.channel_levels_db.argmax()]
+        return self._levelled(resample_poly(samples - samples.mean(), rate, recording.rate))
+
+    def loop(self, rate: int, rng: np.random.Generator) -> tuple[np.ndarray, int]:
+        """Noise to listen with, and the frame to go back to at its end: just after the fade-in."""
+        body, fade = self.noise(_LOOP_SECONDS, rate, rng), _fade(rate)
+        return np.concatenate([body[-len(fade) :] * fade, body]), len(fade)
+
+    def _levelled(self, samples: np.ndarray) -> np.ndarray:
+        gain = min(10 ** (self.level_db / 20) / samples.std(), 0.99 / np.abs(samples).max())
+        return (samples * gain).astype(np.float32)
+
+
+def faded(sound: np.ndarray, rate: int) -> np.ndarray:
+    fade, result = _fade(rate)[: len(sound) // 2], sound.copy()
+    result[: len(fade)] *= fade
+    result[len(sound) - len(fade) :] *= fade[::-1]
+    return result
+
+
+def _fade(rate: int) -> np.ndarray:
+    return np.sin(np.linspace(0, np.pi / 2, round(FADE_SECONDS * rate), dtype=np.float32)) ** 2

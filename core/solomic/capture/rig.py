@@ -1,0 +1,92 @@
+"""A loudspeaker, microphones and perhaps a turntable: real, or in the virtual room."""
+
+import threading
+from collections.abc import Generator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from solomic import limits
+from solomic.capture.excitation import Excitation
+from solomic.errors import Cancelled
+from solomic.progress import Progress, silent
+from solomic.take import Recording
+
+# Long enough for the test noise to pass a sound card's buffers and fill the room.
+_ARRIVAL_SECONDS = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    samples: np.ndarray  # (frames, channels)
+    broken: bool = False  # the device says that it lost samples
+
+
+class Rig(Protocol):
+    """It does one thing at a time and holds no device in between. A new call stops the one before it."""
+
+    name: str  # the microphone's
+    rate: int
+    channels: int
+    excitation: Excitation
+    moves: tuple[str, ...]  # the axes along which it moves the source by itself
+    rng: np.random.Generator  # for its noise
+
+    def describe(self) -> dict[str, str]:
+        """The equipment, for the report."""
+
+    def play(self, sound: np.ndarray | None) -> Generator[Block, None, None]:
+        """Play a sound once, and give what the microphones hear until closed. With None, no output is opened."""
+
+    def stream(self, play: bool = False) -> Generator[Recording, None, None]:
+        """Short blocks of what the microphones hear, with the test noise if `play`, until closed."""
+
+    def check_reach(self, position: Mapping[str, float]) -> None:
+        """Raise if `move` would refuse the position."""
+
+    def move(self, position: Mapping[str, float], progress: Progress = silent) -> None:
+        """Return once the source is at rest there, as far as the axes in `moves` go."""
+
+    def placed(self, position: Mapping[str, float]) -> None:
+        """Told that the source was put there by hand."""
+
+    def stop(self) -> None:
+        """From any thread: end sound and motion at once. The call in progress raises `Cancelled`."""
+
+
+class Halt:
+    """Lets any thread stop the one thing that a rig is doing."""
+
+    def __init__(self) -> None:
+        self._current = threading.Event()
+
+    def begin(self) -> threading.Event:
+        """Stop what went before, and give the event that stops what follows."""
+        previous, self._current = self._current, (stopped := threading.Event())
+        previous.set()
+        return stopped
+
+    def stop(self) -> None:
+        self._current.set()
+
+
+def sleep(stopped: threading.Event, seconds: float) -> None:
+    if stopped.wait(max(seconds, 0)):
+        raise Cancelled
+
+
+def listen(rig: Rig, seconds: float, play: bool = False, progress: Progress = silent) -> Recording:
+    """One recording to locate."""
+    wanted = round(seconds * rig.rate)
+    limits.check_audio(wanted, rig.rate, rig.channels)
+    total, blocks, frames = wanted + round(play * _ARRIVAL_SECONDS * rig.rate), [], 0
+    with closing(rig.stream(play)) as stream:
+        for block in stream:
+            blocks.append(block.samples)
+            frames += block.frames
+            progress("Listening", min(frames / total, 1))
+            if frames >= total:
+                break
+    return Recording(np.concatenate(blocks)[total - wanted : total], rig.rate)

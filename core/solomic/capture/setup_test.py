@@ -1,0 +1,184 @@
+"""The set-up test: the noise floor, then a burst that ramps up, and a verdict in words."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from solomic.capture import checks
+from solomic.capture.excitation import faded
+from solomic.capture.measures import HOP_SECONDS, band_powers, decibels, slip
+from solomic.capture.rig import Rig
+from solomic.capture.taking import NOT_HEARD, START_UP_SECONDS, Heard, hear, play_and_hear
+from solomic.method.spectra import USABLE_SHARE
+from solomic.progress import Progress, silent
+
+Grade = Literal["good", "fair", "bad"]
+_Remark = tuple[Grade, str]
+
+_FLOOR_SECONDS = 1.2
+_RAMP_SECONDS = 2.0
+_HOLD_SECONDS = 2.5
+_RAMP_DB = 20.0
+_OCTAVES_HZ = (125, 250, 500, 1_000, 2_000, 4_000, 8_000)
+_GOOD_SNR_DB = 20.0
+_GOOD_HEADROOM_DB = 4.0
+_GAIN_DRIFT_DB = 2.5
+_COMPARED_FRAMES = 16
+_PROCESSING_OFF = "Switch off every enhancement of the input in the system's sound settings."
+_VERDICTS = {"good": "Ready to record.", "fair": "Usable, but it could be better.", "bad": "Do not record yet."}
+
+
+@dataclass(frozen=True)
+class SetupReport:
+    """With several microphones, each figure is the worst one's."""
+
+    grade: Grade
+    verdict: str
+    remarks: tuple[str, ...]  # what the verdict leaves unsaid, the gravest first
+    level_db: float
+    headroom_db: float
+    floor_db: float | None = None  # None where the source cannot be switched off
+    bands_hz: tuple[float, ...] = ()  # the centres of octaves
+    snr_db: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class _Channel:
+    remarks: list[_Remark]
+    level_db: float
+    headroom_db: float
+    floor_db: float | None = None
+    snr_db: np.ndarray | None = None
+
+
+def try_setup(rig: Rig, progress: Progress = silent) -> SetupReport:
+    bands = tuple(hz for hz in _OCTAVES_HZ if hz < USABLE_SHARE * rig.rate)
+    if rig.excitation.kind == "external":
+        heard = hear(rig, _HOLD_SECONDS, lambda share, _: progress("Listening to the source", share))
+        channels = [_external(samples, rig.rate) for samples in heard.recording.samples.T]
+    else:
+        sound, quiet_share = _burst(rig), _FLOOR_SECONDS / (_FLOOR_SECONDS + _RAMP_SECONDS + _HOLD_SECONDS)
+
+        def meter(share: float, _: float) -> None:
+            progress("Measuring the background" if share < quiet_share else "Playing the burst", share)
+
+        heard = play_and_hear(rig, sound, len(sound), meter)
+        channels = [_played(samples, sound, heard, bands) for samples in heard.recording.samples.T]
+    return _report(channels, bands)
+
+
+def _burst(rig: Rig) -> np.ndarray:
+    noise = rig.excitation.noise(_RAMP_SECONDS + _HOLD_SECONDS, rig.rate, rig.rng)
+    gain_db = np.interp(np.arange(len(noise)) / rig.rate, [0, _RAMP_SECONDS], [-_RAMP_DB, 0])
+    return np.pad(faded(noise * 10 ** (gain_db / 20), rig.rate), (round(_FLOOR_SECONDS * rig.rate), 0))
+
+
+def _external(samples: np.ndarray, rate: int) -> _Channel:
+    start = round(START_UP_SECONDS * rate)
+    fault = checks.fault(checks.Evidence(samples[start:], rate, start, played=None, background=None))
+    headroom = _headroom(samples[start:])
+    remarks: list[_Remark] = [("bad", fault)] if fault else _headroom_remarks(headroom)
+    remarks.append(("good", "With an external source, the background and automatic gain cannot be measured."))
+    return _Channel(remarks, float(decibels(samples[start:].var())), headroom)
+
+
+def _played(samples: np.ndarray, sound: np.ndarray, heard: Heard, bands: tuple[int, ...]) -> _Channel:
+    rate, delay = heard.recording.rate, heard.delay or 0
+
+    def span(start: float, stop: float) -> slice:
+        return slice(round(start * rate), round(stop * rate))
+
+    quiet, rise = span(START_UP_SECONDS, _FLOOR_SECONDS - 0.05), _FLOOR_SECONDS + _RAMP_SECONDS
+    ramp, hold = span(_FLOOR_SECONDS + 0.3, rise), span(rise + 0.2, rise + _HOLD_SECONDS - 0.15)
+    aligned, edges = samples[delay:], np.append(bands, 2 * bands[-1]) / 2**0.5
+    floor = np.median(band_powers(samples[quiet], rate, edges), axis=0)
+    snr = np.minimum(decibels(band_powers(aligned[hold], rate, edges).mean(0)) - decibels(floor), 99)
+    headroom, floor_db = _headroom(samples[quiet.start :]), float(decibels(samples[quiet].var()))
+
+    remarks: list[_Remark]
+    if fault := checks.signal_fault(aligned[quiet.start : hold.stop]):
+        remarks = [("bad", fault)]
+    elif heard.delay is None:
+        remarks = [("bad", f"Too little signal: {NOT_HEARD}")]
+    else:
+        ramp_gain, hold_gain = (_gains(sound[part], aligned[part], samples[quiet], rate) for part in (ramp, hold))
+        remarks = [*_processing_remarks(ramp_gain, hold_gain), *_snr_remarks(bands, snr), *_headroom_remarks(headroom)]
+        if floor_db < -120:
+            remarks.append(("fair", f"The background is perfectly silent, as behind a noise gate. {_PROCESSING_OFF}"))
+        if any(last > ramp.start for _, last in heard.breaks) or slip(sound[hold], aligned[hold], rate) is not None:
+            remarks.append(("fair", "Samples were lost during the test. Close programs that keep the computer busy."))
+    return _Channel(remarks, float(decibels(aligned[hold].var())), headroom, floor_db, snr)
+
+
+def _gains(played: np.ndarray, heard: np.ndarray, background: np.ndarray, rate: int) -> np.ndarray:
+    """From output to input in dB, for each frame that should stand clear of the background."""
+    sent, got, floor = (band_powers(part, rate, (350, 4_000))[:, 0] for part in (played, heard, background))
+    noise = np.median(floor)
+    clear = sent * np.median((got / sent)[-_COMPARED_FRAMES:]) > 4 * noise
+    return (decibels(np.maximum(got - noise, 0.1 * got)) - decibels(sent))[clear]
+
+
+def _processing_remarks(ramp: np.ndarray, hold: np.ndarray) -> list[_Remark]:
+    """An honest input has one gain, whatever the level and however long the sound lasts."""
+    if min(len(ramp), len(hold)) < _COMPARED_FRAMES:
+        return []
+    soft, loud, late = (np.median(part[:_COMPARED_FRAMES]) for part in (ramp, hold, hold[::-1]))
+    if soft - loud > _GAIN_DRIFT_DB:
+        sign = f"The gain fell by {soft - loud:.0f} dB as the sound grew, a sign of automatic gain or a limiter."
+    elif loud - soft > _GAIN_DRIFT_DB:
+        sign = f"Soft sound comes through {loud - soft:.0f} dB too weak, a sign of noise suppression."
+    elif abs(late - loud) > _GAIN_DRIFT_DB:
+        cause = "noise suppression" if late < loud else "automatic gain"
+        sign = f"Steady noise changed by {late - loud:+.0f} dB in {len(hold) * HOP_SECONDS:.0f} s, a sign of {cause}."
+    else:
+        return []
+    return [("bad", f"{sign} {_PROCESSING_OFF}")]
+
+
+def _snr_remarks(bands: tuple[int, ...], snr: np.ndarray) -> list[_Remark]:
+    if (usual := _usual_snr(bands, snr)) < _GOOD_SNR_DB:
+        remark = f"The noise is only {usual:z.0f} dB above the background. Turn the level up, or quieten the room."
+        # Within 3 dB of the limit, some takes would fall below it.
+        return [("bad" if usual < checks.LEAST_SNR_DB + 3 else "fair", remark)]
+    weak = [f"{hz} Hz" for hz, value in zip(bands, snr, strict=True) if value < checks.LEAST_SNR_DB]
+    if weak:
+        return [("fair", f"The octave at {' and '.join(weak)} is weak. Try pink noise or a better loudspeaker.")]
+    return []
+
+
+def _usual_snr(bands: tuple[int, ...], snr: np.ndarray) -> float:
+    return float(np.median([value for hz, value in zip(bands, snr, strict=True) if 250 <= hz <= 4_000]))
+
+
+def _headroom(samples: np.ndarray) -> float:
+    return float(-decibels(np.abs(samples).max() ** 2))
+
+
+def _headroom_remarks(headroom: float) -> list[_Remark]:
+    if headroom >= _GOOD_HEADROOM_DB:
+        return []
+    return [("fair", f"Only {headroom:.1f} dB of headroom are left, so takes may clip. Turn the gain down.")]
+
+
+def _report(channels: list[_Channel], bands: tuple[int, ...]) -> SetupReport:
+    graded = [
+        (grade, text + f" (Microphone {number}.)" * (len(channels) > 1))
+        for number, channel in enumerate(channels, 1)
+        for grade, text in channel.remarks
+    ]
+    graded.sort(key=lambda remark: list(_VERDICTS).index(remark[0]), reverse=True)
+    grade = graded[0][0] if graded else "good"
+    level, headroom = min(one.level_db for one in channels), min(one.headroom_db for one in channels)
+    floor = max((one.floor_db for one in channels if one.floor_db is not None), default=None)
+    snr = [] if floor is None else np.min([one.snr_db for one in channels if one.snr_db is not None], axis=0).tolist()
+    if grade != "good":
+        detail = graded.pop(0)[1]
+    elif snr:
+        detail = f"The noise is {_usual_snr(bands, np.array(snr)):.0f} dB above the background, with {headroom:.0f} dB of headroom."
+    else:
+        detail = f"The source is heard at {level:.0f} dBFS, with {headroom:.0f} dB of headroom."
+    remarks = tuple(text for _, text in graded)
+    return SetupReport(
+        grade, f"{_VERDICTS[grade]} {detail}", remarks, level, headroom, floor, bands[: len(snr)], tuple(snr)
+    )

@@ -1,0 +1,115 @@
+"""Steadies the estimates of a source that may rest, move or jump."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solomic.method.estimate import Estimate
+from solomic.region import Region
+
+# (seconds of history, degree): from the fit that follows fastest to the steadiest.
+_FITS = ((0.5, 1), (1.2, 1), (3.0, 1), (3.0, 0))
+# A steadier fit is used while it is within this many standard deviations of all the faster ones.
+_AGREEMENT = 0.7
+_INTERVAL_SIGMAS = 1.645
+_JUMP_READINGS = 3
+_FORGET_SECONDS = 1.0
+
+Track = tuple[dict[str, float], dict[str, tuple[float, float]]]
+
+
+@dataclass(frozen=True, eq=False)
+class _Fix:
+    end: float
+    seconds: float  # of its window
+    position: np.ndarray
+    sigma: np.ndarray
+
+    @property
+    def middle(self) -> float:
+        return self.end - self.seconds / 2
+
+
+class Tracker:
+    """An estimate tells where the source was in the middle of its window; a fitted line carries that to the present.
+
+    One that lies far from the track is held back. Three such in a row that agree are a jump, and start a new track.
+    """
+
+    def __init__(self, region: Region) -> None:
+        self._region, self._space = region, region.space
+        self._track: list[_Fix] = []
+        self._strays: list[_Fix] = []
+
+    def update(self, time: float, seconds: float, estimate: Estimate) -> Track | None:
+        """The position and interval at `time`, given the estimate of the `seconds` before. None if they scatter."""
+        fix = self._fix(time, seconds, estimate)
+        if self._track and time - (self._strays or self._track)[-1].end > _FORGET_SECONDS:
+            self._track, self._strays = [], []
+        if not self._track or self._continues(self._track, fix):
+            self._track = [one for one in self._track if time - one.end <= _FITS[-1][0]] + [fix]
+            self._strays = []
+        else:
+            self._strays = [*self._strays[1 - _JUMP_READINGS :], fix]
+            if len(self._strays) == _JUMP_READINGS:
+                if not self._in_line(*self._strays):
+                    return None
+                self._track, self._strays = self._strays, []
+        position, sigma = self._fit(self._track, time)
+        # Much of an estimate's error belongs to its place, and does not average out.
+        half_width = _INTERVAL_SIGMAS * np.maximum(sigma, np.median([one.sigma for one in self._track[-5:]], axis=0))
+        return self._named(position, half_width)
+
+    def _fix(self, time: float, seconds: float, estimate: Estimate) -> _Fix:
+        assert estimate.position
+        position = np.array(self._space.position(estimate.position))
+        half_width = np.full(len(position), self._region.spacing / 2)
+        if estimate.interval:
+            low, high = np.transpose([estimate.interval[name] for name in self._space.names])
+            half_width = np.where([axis.wraps for axis in self._space.axes], (high - low) % 360, high - low) / 2
+        return _Fix(time, seconds, position, np.maximum(half_width / _INTERVAL_SIGMAS, 1e-9))
+
+    def _continues(self, track: list[_Fix], fix: _Fix) -> bool:
+        return self._near(self._fit(track, fix.middle)[0], fix)
+
+    def _in_line(self, first: _Fix, second: _Fix, third: _Fix) -> bool:
+        return self._near(second.position + self._space.difference(second.position, first.position), third)
+
+    def _near(self, expected: np.ndarray, fix: _Fix) -> bool:
+        scatter = self._space.distance(fix.position + 4 * fix.sigma, fix.position)
+        return bool(self._space.distance(expected, fix.position) <= scatter + self._region.spacing)
+
+    def _fit(self, track: list[_Fix], time: float) -> tuple[np.ndarray, np.ndarray]:
+        """The steadiest fit that the faster ones do not contradict, on each axis, and its standard deviation."""
+        latest = track[-1]
+        ends, lengths = np.array([(fix.end, fix.seconds) for fix in track]).T
+        positions, sigmas = np.array([fix.position for fix in track]), np.array([fix.sigma for fix in track])
+        steps = self._space.difference(positions, np.vstack([positions[1:], positions[-1:]]))
+        offsets = np.cumsum(steps[::-1], axis=0)[::-1]
+        # Windows that share sound share their errors.
+        shared = np.minimum.outer(ends, ends) - np.maximum.outer(ends - lengths, ends - lengths)
+        correlation = np.maximum(shared, 0) / np.sqrt(np.outer(lengths, lengths))
+        middles, trust = ends - lengths / 2, 1 / (sigmas / latest.sigma).mean(1)
+        low, high, agreed = -np.inf, np.inf, np.True_
+        value, sigma = np.zeros_like(latest.sigma), latest.sigma
+        for span, degree in _FITS:
+            used = trust * (latest.end - ends <= span + 1e-6)
+            degree = min(degree, int(np.ptp(middles[used > 0]) > 0.15))
+            weights = np.linalg.pinv(np.vander(middles - time, degree + 1) * used[:, None])[-1] * used
+            errors = weights[:, None] * sigmas
+            fitted, spread = weights @ offsets, np.sqrt(np.einsum("ia,ij,ja->a", errors, correlation, errors))
+            low, high = np.maximum(low, fitted - _AGREEMENT * spread), np.minimum(high, fitted + _AGREEMENT * spread)
+            agreed = agreed & (low <= high)
+            value, sigma = np.where(agreed, fitted, value), np.where(agreed, spread, sigma)
+        return latest.position + value, sigma
+
+    def _named(self, position: np.ndarray, half_width: np.ndarray) -> Track:
+        region = self._region
+        # A line can run out of the calibrated region, where no answer was ever given.
+        last = region.unwrap(self._track[-1].position)
+        inside = np.clip(
+            region.unwrap(position), np.minimum(region.bounds[0], last), np.maximum(region.bounds[1], last)
+        )
+        position = region.as_labelled(inside)
+        ends = region.as_labelled(np.array([inside - half_width, inside + half_width])).T.tolist()
+        return self._space.named(position), {name: (a, b) for name, (a, b) in zip(self._space.names, ends, strict=True)}

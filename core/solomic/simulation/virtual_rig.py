@@ -1,0 +1,188 @@
+"""The 2011 paper's rig in a simulated room, behind the same interface as a sound card."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+from scipy import fft
+
+from solomic.capture.excitation import Excitation
+from solomic.capture.rig import Block, Halt, sleep
+from solomic.errors import DeviceError, InputError
+from solomic.plan import Plan
+from solomic.progress import Progress, silent
+from solomic.simulation.acoustics import Room, convolve
+from solomic.simulation.faults import Fault, spoil
+from solomic.space import CARTESIAN_AXES, Position, PositionLike, Space
+from solomic.take import Recording
+
+AZIMUTH = Space(("azimuth_deg",))
+ARM_M = 2.0
+# How far a stop is off its label, RMS.
+STOP_ERROR = {"°": 0.1, "m": 0.002}
+MICROPHONE_NOISE_DB = -64.0
+_GAIN = 0.35
+_ROUND_TRIP_SECONDS = (0.02, 0.3)
+_BLOCK_SECONDS = 0.05
+_TAKE_BLOCK_SECONDS = 0.25
+_RESTING_PLACE = {"x_m": 4.3, "y_m": 1.6, "z_m": 1.4}
+_DEMO_RANGES = {
+    "azimuth_deg": [(0, 59, 1), (0, 20, 2), (0, 10, 2.5)],
+    "elevation_deg": [(-15, 30, 1), (0, 20, 2), (0, 10, 2.5)],
+    "distance_m": [(1, 2, 0.02), (1.4, 2, 0.06), (1.7, 2, 0.075)],
+    "x_m": [(3.6, 5.2, 0.04), (4, 4.8, 0.08), (4, 4.4, 0.1)],
+    "y_m": [(1, 2.6, 0.04), (1.2, 2, 0.08), (1.4, 1.8, 0.1)],
+    "z_m": [(0.4, 2, 0.04), (1, 1.8, 0.08), (1.2, 1.6, 0.1)],
+}
+
+
+def demo_plan(space: Space = AZIMUTH) -> Plan:
+    """About 120 short takes inside the virtual room; for an azimuth, the paper's 60 angles."""
+    _check_axes(space)
+    ranges = [_DEMO_RANGES[name][len(space) - 1] for name in space.names]
+    return Plan.grid(space, ranges, passes=2 if len(space) == 1 else 1, seconds=2)
+
+
+class VirtualRig:
+    """Takes are of the loudspeaker on the arm, and come as fast as they are computed.
+
+    Streams hear the hidden source instead, if there is one, and are `paced` in real time or not.
+    Angles and distances count from the first microphone; x, y and z from a corner of the room.
+    """
+
+    name = "Virtual microphone"
+
+    def __init__(
+        self,
+        space: Space = AZIMUTH,
+        rate: int = 48_000,
+        seed: int | None = None,
+        paced: bool = True,
+        room: Room | None = None,
+    ) -> None:
+        _check_axes(space)
+        self.space, self.rate, self.paced, self.room = space, rate, paced, room or Room()
+        self.channels, self.moves = len(self.room.microphones), space.names
+        self.excitation, self.rng = Excitation(), np.random.default_rng(seed)
+        self.faults: deque[Fault | None] = deque()  # one for each coming sound that it plays
+        self.clock = 0.0  # seconds streamed so far
+        self._arm = demo_plan(space).positions[0]
+        self._path: Callable[[float], PositionLike] | None = None
+        self._hidden_since = 0.0
+        self._halt = Halt()
+
+    @property
+    def celsius(self) -> float:
+        return self.room.celsius
+
+    @celsius.setter
+    def celsius(self, value: float) -> None:
+        self.room = replace(self.room, celsius=value)
+
+    def hide(self, where: PositionLike | Callable[[float], PositionLike] | None) -> None:
+        """Put the hidden source at a position, or on a path over the seconds from now. None silences it."""
+        path = where if where is None or callable(where) else lambda _: where
+        if path:
+            self.check_reach(self.space.named(self.space.position(path(0))))
+        self._path, self._hidden_since = path, self.clock
+
+    @property
+    def hidden_position(self) -> Position | None:
+        path = self._path
+        return self.space.position(path(self.clock - self._hidden_since)) if path else None
+
+    def describe(self) -> dict[str, str]:
+        size = " × ".join(f"{side:g}" for side in self.room.size)
+        return {
+            "Room": f"simulated, {size} m, T60 {self.room.t60:g} s, {self.celsius:g} °C",
+            "Microphone": self.name,
+            "Sample rate": f"{self.rate} Hz",
+            "Excitation": self.excitation.description,
+        }
+
+    def check_reach(self, position: Mapping[str, float]) -> None:
+        values = self.space.position(position)
+        if not self.room.holds(self._point(values)):
+            raise InputError(f"{self.space.format(values)} is outside the virtual room. Choose a position inside it.")
+
+    def move(self, position: Mapping[str, float], progress: Progress = silent) -> None:
+        self.check_reach(position)
+        errors = [self.rng.normal(0, STOP_ERROR[axis.unit]) for axis in self.space.axes]
+        self._arm = self.space.position(np.add(self.space.position(position), errors))
+
+    def placed(self, position: Mapping[str, float]) -> None:
+        self.move(position)
+
+    def stop(self) -> None:
+        self._halt.stop()
+
+    def play(self, sound: np.ndarray | None) -> Generator[Block, None, None]:
+        if sound is None:  # An external source is sounding already.
+            yield from (Block(block.samples) for block in self._steady_sound(lambda: self._arm, paced=False))
+            return
+        stopped, fault = self._halt.begin(), self.faults.popleft() if self.faults and sound.any() else None
+        delay = round(self.rng.uniform(*_ROUND_TRIP_SECONDS) * self.rate)
+        heard = np.pad(convolve(sound, self._response(self._arm)), ((delay, 0), (0, 0)))
+        strike = delay + round(self.rng.uniform(0.5, 0.8) * len(sound))
+        if fault:
+            heard = spoil(heard, fault, strike, self.rate, self.rng)
+        size = round(_TAKE_BLOCK_SECONDS * self.rate)
+        for start in count(0, size):
+            sleep(stopped, 0)
+            if fault == "unplugged" and start > strike:
+                raise DeviceError("The virtual microphone was unplugged. Connect it again.")
+            part = heard[start : start + size]
+            yield Block(self._converted(np.pad(part, ((0, size - len(part)), (0, 0)))))
+
+    def stream(self, play: bool = False) -> Generator[Recording, None, None]:
+        return self._steady_sound(lambda: self.hidden_position or (self._arm if play else None), self.paced)
+
+    def _steady_sound(self, source: Callable[[], Position | None], paced: bool) -> Generator[Recording, None, None]:
+        """Noise from wherever `source` says. Each block fades from the last position's response to the new one's."""
+        stopped, size = self._halt.begin(), round(_BLOCK_SECONDS * self.rate)
+        length = fft.next_fast_len(round(self.room.t60 * self.rate) + size, real=True)
+        level = np.float32(10 ** (self.excitation.level_db / 20))
+        played = level * self.rng.standard_normal(length, np.float32)
+        ramp = np.linspace(0, 1, size, dtype=np.float32)[:, None]
+
+        def transfer(position: Position | None) -> np.ndarray:
+            response = self._response(position) if position else np.zeros((1, self.channels), np.float32)
+            return fft.rfft(response, length, axis=0)
+
+        state = (source(), self.room)
+        current, due = transfer(state[0]), time.monotonic()
+        while True:
+            due = max(due + _BLOCK_SECONDS, time.monotonic() - 1)
+            sleep(stopped, due - time.monotonic() if paced else 0)
+            self.clock += size / self.rate
+            played = np.concatenate([played[size:], level * self.rng.standard_normal(size, np.float32)])
+            spectrum = fft.rfft(played)[:, None]
+            heard = fft.irfft(spectrum * current, length, axis=0)[-size:]
+            if state != (state := (source(), self.room)):
+                current = transfer(state[0])
+                heard += ramp * (fft.irfft(spectrum * current, length, axis=0)[-size:] - heard)
+            yield Recording(self._converted(heard), self.rate)
+
+    def _response(self, position: Position) -> np.ndarray:
+        return _GAIN * self.room.response(self._point(position), self.rate)
+
+    def _converted(self, heard: np.ndarray) -> np.ndarray:
+        hiss = 10 ** (MICROPHONE_NOISE_DB / 20) * self.rng.standard_normal(heard.shape, np.float32)
+        return np.clip(heard + hiss, -1, 1)
+
+    def _point(self, position: Position) -> np.ndarray:
+        named = self.space.named(position)
+        if named.keys() <= set(CARTESIAN_AXES):
+            return np.array([named.get(name, _RESTING_PLACE[name]) for name in CARTESIAN_AXES])
+        azimuth, elevation = np.radians([named.get("azimuth_deg", 30), named.get("elevation_deg", 0)])
+        direction = np.array([np.cos(azimuth), np.sin(azimuth), np.tan(elevation)]) * np.cos(elevation)
+        point = self.room.microphones[0] + named.get("distance_m", ARM_M) * direction
+        return np.array([named.get(name, value) for name, value in zip(CARTESIAN_AXES, point, strict=True)])
+
+
+def _check_axes(space: Space) -> None:
+    if not space.is_room:
+        raise InputError(f"The virtual room has angles and lengths only, not: {', '.join(space.names)}.")
