@@ -19,11 +19,12 @@ def confirm(question: str) -> bool:
     return read_answer(f"{question} [y/N] ").lower() in ("y", "yes")
 
 
-def check_overwrite(path: Path, allowed: bool) -> None:
-    """Go on only if `path` is new, --overwrite was given, or the user agrees."""
+def check_overwrite(path: Path, allowed: bool, others: int = 0) -> None:
+    """Go on only if `path` is new, --overwrite was given, or the user agrees. `others` are at stake too."""
     if allowed or not path.exists():
         return
+    exists = f"{path} and {others:,} more of the files exist already." if others else f"{path} exists already."
     if not can_ask():
-        raise InputError(f"{path} exists already. Choose another name, or add --overwrite.")
-    if not confirm(f"{path} exists already. Replace it?"):
+        raise InputError(f"{exists} Choose another name, or add --overwrite.")
+    if not confirm(f"{exists} Overwrite?"):
         raise Cancelled

@@ -14,7 +14,7 @@ import numpy as np
 from solomic.errors import InputError
 
 # Apostrophes that a text had before are part of the match, so that the guard can be taken off again exactly.
-_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+_FORMULA = re.compile(r"'*[\s=+\-@]")
 
 
 @contextmanager
@@ -22,6 +22,8 @@ def replacing(path: Path) -> Iterator[Path]:
     """Gives a name to write to. The file takes the place of `path` only once it is complete."""
     draft = path.parent / f".{uuid.uuid4().hex}{path.suffix}"
     try:
+        draft.touch()  # A place that cannot be written shows before the work, and under the name that was asked for.
+        draft.unlink()
         yield draft
         draft.replace(path)
     except OSError as error:

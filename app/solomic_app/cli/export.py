@@ -1,0 +1,46 @@
+"""`solomic export`."""
+
+import argparse
+from pathlib import Path
+
+from solomic import Calibration, InputError, export_embedding, export_features, export_small_copy, export_takes
+from solomic.exchange.exporting import files_in_the_way
+from solomic_app.cli import console
+from solomic_app.cli.prompts import check_overwrite
+
+_FILES = {"features": export_features, "embedding": export_embedding, "small_copy": export_small_copy}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    console.add_project(parser)
+    add = parser.add_argument_group("what to write (one or more)").add_argument
+    add("--takes", type=Path, metavar="FOLDER", help="every take as WAV, with a manifest that imports them again")
+    add("--features", type=Path, metavar="FILE", help="each take's features (.csv or .mat)")
+    add("--embedding", type=Path, metavar="FILE", help="each take's coordinates in the diffusion map (.csv or .mat)")
+    add("--small-copy", type=Path, metavar="FILE", help="a project without audio, which still localizes (.h5)")
+    parser.add_argument("--overwrite", action="store_true", help="replace existing files without asking")
+    console.add_json(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    written = {what: path for what in _FILES if (path := getattr(options, what))}
+    if not written and not options.takes:
+        raise InputError("Say what to export: --takes FOLDER, --features FILE, --embedding FILE or --small-copy FILE.")
+    if len({path.resolve() for path in written.values()}) < len(written):
+        raise InputError("Two exports are given the same file. Give each a name of its own.")
+    with Calibration.open(options.project, read_only=True) as calibration:
+        # Every question comes before the first file is written.
+        for path in written.values():
+            check_overwrite(path, options.overwrite)
+        if options.takes and (existing := files_in_the_way(calibration, options.takes)):
+            check_overwrite(existing[0], options.overwrite, others=len(existing) - 1)
+        for what, path in written.items():
+            _FILES[what](calibration, path, overwrite=True)
+        if options.takes:
+            with console.progress_bar() as progress:
+                written["takes"] = export_takes(calibration, options.takes, overwrite=True, progress=progress)
+    if options.json:
+        console.print_json({what: str(path) for what, path in written.items()})
+    else:
+        print(*(f"Wrote the {what.replace('_', ' ')}: {path}" for what, path in written.items()), sep="\n")
+    return 0

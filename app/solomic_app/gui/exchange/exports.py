@@ -1,0 +1,97 @@
+"""The File menu's exports."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from solomic import export_embedding, export_features, export_small_copy, export_takes
+from solomic.exchange.exporting import files_in_the_way
+from solomic.exchange.source import counted, some_of
+from solomic.store.project import Status
+from solomic_app.gui.session import Session
+
+_TABLES = {"CSV table (*.csv)": ".csv", "MATLAB file (*.mat)": ".mat"}
+_PROJECTS = {"Solomic project (*.h5)": ".h5"}
+
+
+def export_actions(session: Session, parent: QWidget) -> list[QAction]:
+    """Each is enabled while the project has what it writes."""
+
+    def action(text: str, slot: Callable[[], None], possible: Callable[[Status], object]) -> QAction:
+        made = QAction(text, parent)
+        made.triggered.connect(lambda: slot())
+
+        def refresh() -> None:
+            made.setEnabled(bool(session.status and possible(session.status)))
+
+        session.changed.connect(refresh)
+        refresh()
+        return made
+
+    def is_trained(status: Status) -> bool:
+        return status.model == "current"
+
+    def has_sound(status: Status) -> bool:
+        return bool(status.contents.takes) and status.contents.has_audio
+
+    one_file = partial(_export_file, session, parent)
+    return [
+        action("&Takes as WAV…", partial(_export_takes, session, parent), has_sound),
+        action("&Features…", partial(one_file, "features", _TABLES, export_features), is_trained),
+        action("&Embedding…", partial(one_file, "embedding", _TABLES, export_embedding), is_trained),
+        action("&Small copy without audio…", partial(one_file, "small copy", _PROJECTS, export_small_copy), has_sound),
+    ]
+
+
+def _export_takes(session: Session, parent: QWidget) -> None:
+    project = session.project
+    chosen = QFileDialog.getExistingDirectory(parent, "Choose a folder for the takes", str(project.path.parent))
+    if not chosen:
+        return
+    existing = files_in_the_way(project, Path(chosen))
+    if not existing or _may_overwrite(parent, existing):
+        session.jobs.start(
+            "Exporting",
+            lambda job: export_takes(project, chosen, bool(existing), job.progress),
+            lambda manifest: session.notify(f"Wrote {counted(len(project.takes), 'take')} and {manifest}.", "good"),
+        )
+
+
+def _export_file(
+    session: Session, parent: QWidget, what: str, formats: dict[str, str], write: Callable[..., None]
+) -> None:
+    project = session.project
+    chosen, chosen_format = QFileDialog.getSaveFileName(
+        parent,
+        f"Export the {what}",
+        str(project.path.with_name(f"{project.path.stem}-{what.replace(' ', '-')}")),
+        ";;".join(formats),
+        # The dialog would ask about the name before it has its extension.
+        options=QFileDialog.Option.DontConfirmOverwrite,
+    )
+    if not chosen:
+        return
+    path = Path(chosen if Path(chosen).suffix.lower() in formats.values() else chosen + formats[chosen_format])
+    exists = path.exists()
+    if not exists or _may_overwrite(parent, [path]):
+        session.jobs.start(
+            "Exporting",
+            lambda job: write(project, path, exists),
+            lambda _: session.notify(f"Wrote the {what} to {path}.", "good"),
+        )
+
+
+def _may_overwrite(parent: QWidget, paths: list[Path]) -> bool:
+    names = some_of([path.name for path in paths])
+    box = QMessageBox(QMessageBox.Icon.Warning, "Overwrite?", "", QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"{paths[0].parent} already holds {names}.")
+    overwrite = box.addButton("Overwrite", QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is overwrite

@@ -1,0 +1,280 @@
+"""Choose files, see what was read from them, answer what they leave open, and import."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QProgressBar, QSizePolicy, QStackedWidget, QWidget
+
+from solomic import Calibration, ImportOptions, Question, SolomicError, read_source
+from solomic.exchange.audio import SUFFIXES, parse_channels
+from solomic.exchange.columns import split_axes
+from solomic.exchange.source import Choice, Source, counted, some_of
+from solomic_app.gui import memory
+from solomic_app.gui.exchange.preview import Preview
+from solomic_app.gui.jobs import Job
+from solomic_app.gui.project_actions import ask_new_path
+from solomic_app.gui.session import Session, warm
+from solomic_app.gui.widgets import (
+    ComboBox,
+    ElidedLabel,
+    EmptyState,
+    Folded,
+    Notice,
+    button,
+    column,
+    form,
+    label,
+    row,
+)
+
+_PATTERNS = " ".join(f"*{suffix}" for suffix in (".csv", ".tsv", ".txt", ".xlsx", ".sofa", *SUFFIXES))
+_KINDS = [
+    ("Recordings, unless marked", None),
+    ("Recordings of a source", "recordings"),
+    ("Impulse responses", "responses"),
+]
+
+
+def import_recordings(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -> "ImportDialog":
+    dialog = ImportDialog(session, parent)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.open()
+    if paths:
+        dialog.read(paths)
+    return dialog
+
+
+class ImportDialog(QDialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._paths: list[Path] = []
+        self._answers = ImportOptions()
+        self._source: Source | None = None
+        self._job: Job | None = None
+        self._storing = False
+        self.setWindowTitle("Import recordings")
+        self.resize(820, 580)
+
+        self._chosen = ElidedLabel("", "muted")
+        self.notice, self.preview = Notice(), Preview()
+        self.summary = label(wrap=True)
+        self.choices = QWidget()
+        self._choice_list = column(self.choices, spacing=8)
+        self._empty = EmptyState(
+            "Choose what to import",
+            "A manifest (CSV or xlsx) that lists files and positions, a SOFA file of impulse responses, "
+            "or audio files with the position in their names. You see what was read before anything is stored.",
+        )
+        self._middle = QStackedWidget()
+        for page in (self._empty, self.preview, self.choices):
+            self._middle.addWidget(page)
+        self._inputs = QWidget()
+        self._progress = QProgressBar()
+        self._progress.setTextVisible(False)
+        self._progress.hide()
+        self.target = ComboBox([("Into a new project", None)])
+        if session.writable and session.project.has_audio:
+            self.target.offer([(f"Into {session.project.path.name}", session.project), ("Into a new project", None)])
+        self.target.setAccessibleName("Where to import")
+        self.target.currentIndexChanged.connect(self._read_again)
+        self.import_button = button("Import", self._store, primary=True)
+
+        inputs = column(self._inputs)
+        inputs.addLayout(
+            row(
+                button("Choose files…", self._choose_files),
+                button("Choose a folder…", self._choose_folder),
+                self._chosen,
+            )
+        )
+        inputs.addWidget(self.notice)
+        inputs.addWidget(self._middle, 1)
+        inputs.addWidget(self.summary)
+        inputs.addWidget(self._options())
+        layout = column(self)
+        layout.setContentsMargins(20, 20, 20, 16)
+        layout.addWidget(self._inputs, 1)
+        layout.addWidget(self._progress)
+        layout.addLayout(row(self.target, None, button("Cancel", self.reject), self.import_button))
+        self._show(None)
+
+    def _options(self) -> Folded:
+        self.pattern, self.axes, self.channels = QLineEdit(), QLineEdit(), QLineEdit()
+        self.kind = ComboBox(_KINDS)
+        self.kind.activated.connect(self._read_again)
+        fields = form()
+        for title, field, hint in (
+            ("Channels", self.channels, "all; or numbers counted from 1, such as 1,2"),
+            ("Axes", self.axes, "found by their names; or the columns to use, such as a,b"),
+            ("Name pattern", self.pattern, "found by itself; or such as spk_{azimuth}_take{pass}, where * is any text"),
+        ):
+            field.setPlaceholderText(hint)
+            field.textEdited.connect(lambda: self.import_button.setEnabled(False))
+            field.editingFinished.connect(partial(self._typed, field))
+            fields.addRow(title, field)
+        fields.addRow("Audio files are", self.kind)
+        self._folded = Folded("Channels, axes and names")
+        self._folded.body.addLayout(fields)
+        return self._folded
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in a field shows the new preview, and presses no button."""
+        if event.key() == Qt.Key.Key_Escape or not isinstance(self.focusWidget(), QLineEdit):
+            super().keyPressEvent(event)
+
+    def read(self, paths: Sequence[Path]) -> None:
+        """Answers about earlier files do not carry over."""
+        self._paths, self._answers = list(paths), ImportOptions()
+        self.kind.choose(None)
+        self.pattern.clear()
+        self._chosen.setText(str(paths[0]) if len(paths) == 1 else some_of([path.name for path in paths]))
+        self._read_again()
+
+    def _choose_files(self) -> None:
+        kinds = f"Manifests, SOFA and audio files ({_PATTERNS});;All files (*)"
+        if names := QFileDialog.getOpenFileNames(self, "Choose files", str(memory.usual_folder()), kinds)[0]:
+            self.read([Path(name) for name in names])
+
+    def _choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "Choose a folder", str(memory.usual_folder())):
+            self.read([Path(name)])
+
+    def _typed(self, field: QLineEdit) -> None:
+        if field.isModified():
+            field.setModified(False)
+            self._read_again()
+
+    def _answer(self, choice: Choice) -> None:
+        self._answers = choice.apply(self._answers)
+        if choice.option == "pattern":
+            self.pattern.setText(choice.value)
+        elif choice.option == "kind":
+            self.kind.choose(choice.value)
+        self._read_again()
+
+    def _read_again(self) -> None:
+        if not self._paths:
+            return
+        paths, project, channels = self._paths, self.target.value(), self.channels.text().strip()
+        options = replace(
+            self._answers,
+            pattern=self.pattern.text().strip() or None,
+            axes=split_axes(self.axes.text().strip()) or None,
+            kind=self.kind.value(),
+        )
+
+        def read(job: Job) -> Source:
+            chosen = replace(options, channels=parse_channels(channels) if channels else None)
+            return read_source(paths, chosen, project and project.space)
+
+        self._start("Reading", read, self._show)
+
+    def _store(self) -> None:
+        source, project = self._source, self.target.value()
+        path = project.path if project else ask_new_path(self, self._paths[0].stem)
+        if not source or not path:
+            return
+        if not project and path.exists():
+            self.notice.say(f"{path} exists already. Choose another name, or open it and import into it.", "bad")
+            return
+        before = len(project.takes) if project else 0
+
+        def store(job: Job) -> Calibration:
+            def progress(stage: str, share: float) -> None:
+                job.progress(stage, share)
+                job.post_latest(self._advance, share)
+
+            if project:
+                project.import_files(source, progress=progress)
+            calibration = project or Calibration.from_files(path, source, progress=progress)
+            warm(calibration)
+            return calibration
+
+        def stored(calibration: Calibration) -> None:
+            self._session.refresh() if project else self._session.adopt(calibration)
+            added = len(calibration.takes) - before
+            known = len(source.items) - added
+            ending = f", and left out {known:,} that the project had already." if known else "."
+            self._session.notify(f"Imported {counted(added, 'take')}{ending}", "good")
+            self.accept()
+
+        self._start("Importing", store, stored, storing=True)
+
+    def _start(
+        self, title: str, work: Callable[[Job], Any], done: Callable[[Any], None], storing: bool = False
+    ) -> None:
+        """Only the latest job is heard."""
+
+        def if_latest(slot: Callable[..., None]) -> Callable[..., None]:
+            return lambda *arguments: slot(*arguments) if self._job is job else None
+
+        self._set_busy(True, storing)
+        self._job = job = self._session.jobs.start(
+            title,
+            work,
+            if_latest(done),
+            if_latest(self._refuse),
+            if_latest(partial(self._set_busy, False)),
+            shown=False,
+        )
+
+    def _set_busy(self, busy: bool, storing: bool = False) -> None:
+        self._storing = storing
+        self._progress.setRange(0, 100 if storing else 0)
+        self._progress.setValue(0)
+        self._progress.setVisible(busy)
+        self._inputs.setEnabled(not storing)
+        self.target.setEnabled(not storing)
+        self.import_button.setEnabled(not busy and self._source is not None)
+        if not busy:
+            self._job = None
+
+    def _advance(self, share: float) -> None:
+        self._progress.setValue(round(100 * share))
+
+    def _show(self, source: Source | None) -> None:
+        self._source = source
+        self.notice.say("")
+        self.preview.show_source(source)
+        self.summary.setText(" ".join([source.summary(), *source.remarks]) if source else "")
+        self._middle.setCurrentWidget(self.preview if source else self._empty)
+        self.import_button.setEnabled(source is not None)
+
+    def _refuse(self, error: SolomicError) -> None:
+        self._show(None)
+        if not isinstance(error, Question):
+            self.notice.say(str(error), "bad")
+            if "--axes" in str(error) or "channel" in str(error):
+                self._folded.toggle.setChecked(True)
+            return
+        self.notice.say(error.text, "warning")
+        while item := self._choice_list.takeAt(0):
+            if widget := item.widget():
+                widget.setParent(None)
+                widget.deleteLater()
+        for choice in error.choices:
+            answer = button(choice.text.replace("&", "&&"), partial(self._answer, choice))
+            answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            answer.setAutoDefault(False)
+            self._choice_list.addWidget(answer)
+        self._choice_list.addStretch()
+        self._middle.setCurrentWidget(self.choices)
+        if error.takes_pattern:
+            self._folded.toggle.setChecked(True)
+
+    def reject(self) -> None:
+        """During an import, Cancel stops it and the dialog stays; nothing has been added."""
+        if self._job and self._storing:
+            self._job.cancel()
+        else:
+            super().reject()
+
+    def done(self, result: int) -> None:
+        self._job = None
+        super().done(result)

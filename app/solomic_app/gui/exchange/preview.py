@@ -1,0 +1,81 @@
+"""The table of what would be imported."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from solomic.exchange.source import Source
+from solomic.take import Labels
+
+_Index = QModelIndex | QPersistentModelIndex
+_TEXT_WIDTH = 220
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self._titles: list[str] = []
+        self._labels: list[Labels] = []
+
+    def show_source(self, source: Source | None) -> None:
+        self.beginResetModel()
+        self._titles = ["File", *(axis.label for axis in source.space.axes), "Pass", "Remarks"] if source else []
+        self._labels = [item.labels for item in source.items] if source else []
+        self.endResetModel()
+
+    def rowCount(self, parent: _Index | None = None) -> int:
+        return len(self._labels)
+
+    def columnCount(self, parent: _Index | None = None) -> int:
+        return len(self._titles)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole:
+            return self._titles[section]
+        return self._alignment(section) if role == Qt.ItemDataRole.TextAlignmentRole else None
+
+    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self._cells(self._labels[index.row()])[index.column()]
+        return self._alignment(index.column()) if role == Qt.ItemDataRole.TextAlignmentRole else None
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        is_number = 0 < column < len(self._titles) - 1
+        return Qt.AlignmentFlag.AlignVCenter | (
+            Qt.AlignmentFlag.AlignRight if is_number else Qt.AlignmentFlag.AlignLeft
+        )
+
+    def _cells(self, labels: Labels) -> list[str]:
+        position = [f"{value:zg}" for value in labels.position or ()] or ["–"] * (len(self._titles) - 3)
+        remarks = [
+            "" if labels.position else "no label",
+            "impulse response" if labels.is_response else "",
+            "excluded" if labels.excluded else "",
+            labels.cloud and f"cloud {labels.cloud}",
+            " ".join(labels.note.split()),
+        ]
+        return [labels.source, *position, str(labels.pass_number or "next"), ", ".join(filter(None, remarks))]
+
+
+class Preview(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows = _Rows()
+        self.setModel(self._rows)
+        self.setAccessibleName("What would be imported")
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.verticalHeader().hide()
+
+    def show_source(self, source: Source | None) -> None:
+        self._rows.show_source(source)
+        if source:
+            header = self.horizontalHeader()
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+            header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+            header.resizeSection(header.count() - 1, _TEXT_WIDTH)
