@@ -1,7 +1,7 @@
 """The part of the space that a set of calibrated positions covers."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -86,26 +86,50 @@ class Region:
         return float(np.median(self.space.distance(sample, neighbours)))
 
     @cached_property
+    def steps(self) -> np.ndarray:
+        """The typical step along each axis, in its own unit; 0 for an axis that does not vary."""
+        found: list[list[float]] = [[] for _ in self.space.names]
+        for position in self.positions[:: max(1, len(self.positions) // 40)]:
+            offsets = np.abs(self.space.difference(self.positions, position))
+            lengths = offsets * self.scales(position)
+            distances = np.linalg.norm(lengths, axis=1)
+            for axis, steps in enumerate(found):
+                along = (lengths[:, axis] >= 0.5 * distances) & (offsets[:, axis] > 1e-9)
+                if along.any():
+                    steps.append(offsets[along, axis][distances[along].argmin()])
+        spans = (self.bounds[1] - self.bounds[0]) * self.varying
+        return np.array([np.median(steps) if steps else span for steps, span in zip(found, spans, strict=True)])
+
+    def scales(self, position: np.ndarray) -> np.ndarray:
+        """How far `points` moves for one unit along each axis."""
+        nudge = 1e-4 * np.where(self.varying, self.bounds[1] - self.bounds[0], 1)
+        return np.linalg.norm(self.points(position + np.diag(nudge)) - self.points(position), axis=1) / nudge
+
+    def in_steps(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """a − b along the axes that vary, in steps."""
+        return self.space.difference(a, b)[..., self.varying] / self.steps[self.varying]
+
+    @cached_property
     def on_boundary(self) -> np.ndarray:
         """Positions that the others do not surround: holding one out asks for extrapolation."""
-        return np.array(
-            [self.overhang(position, without=index) > 1e-3 for index, position in enumerate(self.positions)]
-        )
+        return np.array([self.overhang(place, without=index) > 1e-3 for index, place in enumerate(self.positions)])
 
     def overhang(self, position: np.ndarray, without: int | None = None) -> float:
-        """How far a position lies outside the convex hull of its neighbours, in their spacings; 0 inside."""
-        near = self.nearest(position, 12 * len(self.space) + 1)
-        offsets = self.space.difference(self.positions[near[near != without]], position)
-        scale = np.abs(offsets).max(0)
-        offsets = offsets / np.where(scale > 0, scale, 1)
-        gaps = np.linalg.norm(offsets[:, None] - offsets, axis=-1) + np.diag(np.full(len(offsets), np.inf))
-        return _distance_to_hull(offsets) / max(float(np.median(gaps.min(1))), 1e-9)
+        """How many steps a position lies outside the convex hull of its neighbours; 0 inside."""
+        offsets = self.in_steps(self.positions, position)
+        if without is not None:
+            offsets = np.delete(offsets, without, axis=0)
+        count = min(16 * offsets.shape[1], len(offsets))
+        return _distance_to_hull(offsets[np.argpartition((offsets**2).sum(1), count - 1)[:count]])
+
+
+@cache
+def _directions(dimensions: int) -> np.ndarray:
+    cube = np.stack(np.meshgrid(*[np.linspace(-1, 1, 17)] * dimensions), -1).reshape(-1, dimensions)
+    surface = cube[np.abs(cube).max(1) == 1]
+    return surface / np.linalg.norm(surface, axis=1, keepdims=True)
 
 
 def _distance_to_hull(points: np.ndarray) -> float:
     """From the origin to the convex hull of the points: its widest margin over a fan of directions."""
-    dimensions = points.shape[1]
-    fan = np.stack(np.meshgrid(*[np.linspace(-1, 1, 17)] * dimensions), -1).reshape(-1, dimensions)
-    fan = fan[np.abs(fan).max(1) == 1]
-    margins = (points @ fan.T).min(0) / np.linalg.norm(fan, axis=1)
-    return max(0.0, float(margins.max()))
+    return max(0.0, float((points @ _directions(points.shape[1]).T).min(0).max()))

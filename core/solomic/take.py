@@ -106,6 +106,11 @@ class Take(Labels):
     def seconds(self) -> float:
         return self.frames / self.rate
 
+    @property
+    def steady_seconds(self) -> float:
+        start, stop = self.steady or (0, self.frames)
+        return (min(stop, self.frames) - start) / self.rate
+
 
 @dataclass(frozen=True)
 class Incoming:

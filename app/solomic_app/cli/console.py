@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from solomic.exchange.audio import parse_channels
 from solomic.progress import Progress
 
 
@@ -17,6 +18,12 @@ def add_project(parser: argparse.ArgumentParser) -> None:
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+
+
+def add_channels(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--channels", type=parse_channels, metavar="1,2", help="the files' channels to use, from 1 (default: all)"
+    )
 
 
 @contextmanager
@@ -47,3 +54,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(member) for member in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def printable(text: str) -> str:
+    """Users' text for a terminal, which would act on control characters."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)

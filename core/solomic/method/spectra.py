@@ -29,6 +29,10 @@ class Spectra:
     power: np.ndarray  # (channels, bins)
     cross: np.ndarray  # (channels - 1, bins), complex: each channel against the one before it
     segments: np.ndarray  # (segments, channels, bins): the take's cloud; one segment if the sound is not steady
+    seconds: float = 1.0  # of sound behind the estimate; infinite for an impulse response, which has no scatter
+
+    def cut(self, bins: int) -> "Spectra":
+        return Spectra(self.power[:, :bins], self.cross[:, :bins], self.segments[..., :bins], self.seconds)
 
 
 def frame_spectra(recording: Recording, padded: bool = False, top_hz: float = TOP_HZ) -> Iterator[np.ndarray]:
@@ -61,7 +65,7 @@ def analyse(recording: Recording, is_response: bool = False) -> Spectra:
             return spectra
     # Padding gives the first and last samples their full weight: the start of a sweep, or the direct sound.
     whole = _welch(recording, padded=True)
-    return Spectra(whole.power, whole.cross, whole.power[None])
+    return Spectra(whole.power, whole.cross, whole.power[None], np.inf if is_response else recording.seconds)
 
 
 def _welch(recording: Recording, padded: bool) -> Spectra:
@@ -72,7 +76,7 @@ def _welch(recording: Recording, padded: bool) -> Spectra:
     frames = np.concatenate(powers)
     count = int(np.clip(len(frames) // _FRAMES_PER_SEGMENT, 1, SEGMENTS))
     segments = np.array([part.mean(0) for part in np.array_split(frames, count)])
-    return Spectra(frames.mean(0), np.asarray(cross / len(frames), np.complex64), segments)
+    return Spectra(frames.mean(0), np.asarray(cross / len(frames), np.complex64), segments, recording.seconds)
 
 
 def _is_steady(segments: np.ndarray) -> bool:

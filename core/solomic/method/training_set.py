@@ -24,7 +24,7 @@ class TrainingSet:
     @classmethod
     def in_memory(cls, space: Space, positions: np.ndarray, spectra: Sequence[Spectra], rate: int) -> "TrainingSet":
         def read(bins: int) -> Iterator[Spectra]:
-            return (Spectra(one.power[:, :bins], one.cross[:, :bins], one.segments[..., :bins]) for one in spectra)
+            return (one.cut(bins) for one in spectra)
 
         rows = np.arange(len(spectra))
         return cls(space, rows + 1, np.asarray(positions, float), np.ones_like(rows), rows, rate, read)

@@ -42,8 +42,7 @@ def prepare(recording: Recording, labels: Labels) -> Prepared:
 
 
 def why_unusable(take: Take) -> str | None:
-    start, stop = take.steady or (0, take.frames)
-    seconds = (min(stop, take.frames) - start) / take.rate
+    seconds = take.steady_seconds
     if seconds < limits.MIN_SECONDS - 1 / take.rate and not take.is_response:
         return f"The recording is too short, at {seconds:.2g} s. A take needs at least {limits.MIN_SECONDS:g} s."
     if take.level_db < SILENCE_DB:

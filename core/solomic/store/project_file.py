@@ -151,5 +151,6 @@ def _spectra(file: h5py.File, takes: list[Take], bins: int | None) -> list[Spect
     for take in takes:
         count = take.channels
         power, real, imaginary, segments = np.split(group[_name(take)][:, :bins], [count, 2 * count - 1, 3 * count - 2])
-        found.append(Spectra(power, real + 1j * imaginary, segments.reshape(-1, *power.shape)))
+        seconds = np.inf if take.is_response else take.steady_seconds
+        found.append(Spectra(power, real + 1j * imaginary, segments.reshape(-1, *power.shape), seconds))
     return found

@@ -1,0 +1,77 @@
+"""solomic info"""
+
+import argparse
+from typing import Any
+
+from solomic import Calibration, Take
+from solomic.region import Region
+from solomic_app.cli import console
+from solomic_app.cli.train import model_json, model_lines
+
+_MODEL_STATES = {"none": "none yet", "current": "current", "stale": "out of date, because the takes have changed"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    console.add_project(parser)
+    console.add_json(parser)
+    parser.add_argument("--takes", action="store_true", help="list every take (the JSON always does)")
+
+
+def run(options: argparse.Namespace) -> int:
+    with Calibration.open(options.project, read_only=True) as calibration:
+        if options.json:
+            console.print_json(_as_json(calibration))
+        else:
+            takes = [_take_line(calibration, take) for take in calibration.takes if options.takes]
+            print(*map(console.printable, _summary(calibration) + takes), sep="\n")
+    return 0
+
+
+def _as_json(calibration: Calibration) -> dict[str, Any]:
+    status, plan = calibration.status, calibration.plan
+    return {
+        "axes": calibration.space.names,
+        "model": status.model,
+        "training": model_json(calibration.model) if status.model == "current" else None,
+        "plan": plan and {"takes": len(plan), "remaining": len(status.remaining), "seconds": plan.seconds},
+        "has_audio": calibration.has_audio,
+        "takes": [
+            {
+                "id": take.id,
+                "position": take.position and calibration.space.named(take.position),
+                "pass": take.pass_number,
+                **{name: getattr(take, name) for name in ("time", "source", "seconds", "rate", "channels", "level_db")},
+                **{name: getattr(take, name) for name in ("is_response", "cloud", "excluded", "reason", "note")},
+            }
+            for take in calibration.takes
+        ],
+    }
+
+
+def _summary(calibration: Calibration) -> list[str]:
+    status, space = calibration.status, calibration.space
+    excluded = len(calibration.takes) - len(status.usable)
+    lines = [
+        f"Project: {calibration.path}" + ("" if calibration.has_audio else " (a copy without audio)"),
+        f"Takes: {len(status.usable)} at {status.positions} positions" + (f", {excluded} excluded" if excluded else ""),
+    ]
+    if labels := [take.position for take in status.usable if take.position]:
+        bounds = Region(space, space.group(labels)[0]).bounds.T
+        lines += [
+            f"Axis: {axis.name}, from {axis.format(low)} to {axis.format(high)}"
+            for axis, (low, high) in zip(space.axes, bounds, strict=True)
+        ]
+    else:
+        lines += [f"Axis: {name}" for name in space.names]
+    if calibration.plan:
+        lines.append(f"Plan: {len(calibration.plan)} takes, {len(status.remaining)} still to record")
+    lines.append(f"Model: {_MODEL_STATES[status.model]}")
+    return lines + (model_lines(calibration.model) if status.model == "current" else [])
+
+
+def _take_line(calibration: Calibration, take: Take) -> str:
+    remarks = [take.source, f"excluded: {take.reason}" if take.excluded else "", take.note]
+    where = calibration.space.format(take.position)
+    return f"{take.id:5}  {where:>10}  pass {take.pass_number}  {take.seconds:.1f} s  " + "; ".join(
+        filter(None, remarks)
+    )

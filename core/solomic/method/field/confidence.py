@@ -1,0 +1,78 @@
+"""When a match is an answer, and how wide its interval is. The calibration itself sets the thresholds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solomic.method.field.field import Field, Question
+from solomic.method.field.search import Match, Search
+
+_Z90 = 1.645
+_DECOYS = 8
+# Log likelihood ratios, in nats: the margin over a decoy's best score, and over the best place elsewhere.
+_MARGIN = 8.0
+_LEAD = 5.0
+_TOLERATED_OVERHANG = 0.4
+# At most this share of a step is put down to labels; the rest of the held-out error scales with the posterior.
+_LARGEST_FLOOR = 0.12
+_LEAST_INFLATION = 1.3
+
+
+@dataclass(frozen=True, eq=False)
+class Confidence:
+    least_score: float  # of the echoes, to tell this room and place from chance
+    worst_misfit: float  # of any cell, where there are no echoes to go by
+    inflation: float  # of the posterior's spread
+    floor: np.ndarray  # for each axis, the error that no length of recording removes
+    interpolates: bool = True
+
+    def half_widths(self, match: Match) -> np.ndarray:
+        return _Z90 * np.hypot(self.inflation * match.spread, self.floor)
+
+    def doubt(self, field: Field, match: Match) -> str | None:
+        """Why this match is no answer, or None if it is one."""
+        region = field.region
+        recognised = match.cell_scores[field.layout.echoes].sum() >= self.least_score or (
+            field.dry and match.cell_scores.sum() >= self.least_score and _misfit(field, match) <= self.worst_misfit
+        )
+        if not recognised and not self.interpolates:
+            return "The sound is from none of the calibrated positions, and they are too far apart to interpolate."
+        if not recognised and field.dry:
+            return (
+                "The sound fits no calibrated position. Without echoes to go by, the source must be the calibrated one."
+            )
+        if not recognised:
+            return (
+                "The match is too weak: the source is outside the calibrated region, the room has changed, "
+                "or the sound is too faint, short or narrow in band."
+            )
+        uncertain = np.linalg.norm(self.half_widths(match)[region.varying] / region.steps[region.varying])
+        if region.overhang(match.position) > _TOLERATED_OVERHANG + min(uncertain, 1.0):
+            return "The source is outside the calibrated region."
+        if match.rival_lead < _LEAD:
+            return "The match is ambiguous: two places explain the sound about equally well."
+        return None
+
+
+def _misfit(field: Field, match: Match) -> float:
+    """With several channels, only what the source cancels in."""
+    return float(match.misfit[field.layout.stream >= (field.channels > 1)].max())
+
+
+def calibrate(field: Field, questions: list[Question], held_out: list[Match], truths: np.ndarray) -> Confidence:
+    region = field.region
+    rng = np.random.default_rng(0)
+    decoys = [Search(field, questions[pick].decoy(rng)).best() for pick in rng.integers(len(questions), size=_DECOYS)]
+    by_chance = max(0.0, *(float(decoy.cell_scores[field.layout.echoes].sum()) for decoy in decoys))
+    worst_misfit = max(6.0, 3 * float(np.quantile([_misfit(field, match) for match in held_out], 0.9)))
+
+    errors = np.abs(region.space.difference([match.position for match in held_out], truths))
+    floor = np.minimum(np.quantile(errors, 0.9, axis=0) / _Z90, _LARGEST_FLOOR * region.steps)
+    confidence = Confidence(by_chance + _MARGIN, worst_misfit, 2 * _LEAST_INFLATION, floor)
+    answered = np.array([confidence.doubt(field, match) is None for match in held_out])
+    if answered.sum() < 8:  # Too few to measure on, so stay wide.
+        return confidence
+    spreads = np.array([match.spread for match in held_out]) + 1e-12
+    needed = np.sqrt(np.maximum(np.square(errors / _Z90) - np.square(floor), 0)) / spreads
+    inflation = max(_LEAST_INFLATION, float(np.quantile(needed[answered][:, region.varying], 0.9)))
+    return Confidence(confidence.least_score, worst_misfit, inflation, floor)

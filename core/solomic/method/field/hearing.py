@@ -1,0 +1,41 @@
+"""The spectra of a question. Unlike a take, it may be speech: loud in one moment and band, silent in the next."""
+
+import numpy as np
+
+from solomic.method.spectra import BIN_HZ, Spectra, frame_spectra, squared
+from solomic.take import Recording
+
+_SMOOTHING_HZ = 250.0
+# Moments this far under a band's mean power are taken for pauses, and count less.
+_PAUSE_SHARE = 0.03
+_PEAK = 0.0
+
+
+def hear(recording: Recording, bins: int) -> Spectra:
+    """Welch spectra in which every moment with sound counts alike, band by band.
+
+    The room's ripple is in all of them, and a voice's harmonics move. A plain mean would be ruled by one loud vowel.
+    """
+    frames = np.concatenate(list(frame_spectra(recording, top_hz=(bins - 1) * BIN_HZ)))
+    power = squared(frames)
+    loudness = _smooth(power.mean(1))
+    weights = 1 / (loudness + _PAUSE_SHARE * loudness.mean(0) + 1e-30)
+    weights /= weights.sum(0)
+    if _PEAK:
+        for _ in range(2):
+            mean = np.einsum("tf,tf->f", weights, power.mean(1))
+            w2 = weights / (1 + _PEAK * power.mean(1) * weights * len(power) / mean)
+        weights = w2
+    mean = np.einsum("tf,tcf->cf", weights, power)
+    cross = np.einsum("tf,tcf->cf", weights, frames[:, 1:] * frames[:, :-1].conj())
+    return Spectra(mean, cross, mean[None], recording.seconds)
+
+
+def _smooth(power: np.ndarray) -> np.ndarray:
+    """Along frequency, with a triangle."""
+    width = 2 * round(_SMOOTHING_HZ / BIN_HZ / 2) + 1
+    smooth = power.astype(float)
+    for _ in range(2):
+        sums = np.pad(smooth, ((0, 0), (width // 2 + 1, width // 2)), "reflect").cumsum(1)
+        smooth = (sums[:, width:] - sums[:, :-width]) / width
+    return np.maximum(smooth, 0).astype(np.float32)

@@ -1,0 +1,136 @@
+"""Finds the position and the temperature that explain a recording best: coarsely first, then continuously."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from solomic.method.field.field import Field, Question
+from solomic.method.field.patch import Patch
+from solomic.method.field.process import correlation, distances
+
+WARMER_C = np.linspace(-12, 12, 61)
+_TEMPERATURE_SPREAD_C = 4.0
+_SEEDS = 3
+_CLIMBS = 4
+_POINTS_PER_AXIS = {1: 41, 2: 13, 3: 7}
+NOBODY = np.empty(0, int)
+# The likelihood takes cells as independent, and a fitted process for the truth, so it is too sharp.
+SOFTENING = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    position: np.ndarray  # the posterior mean
+    spread: np.ndarray  # its standard deviation along each axis
+    warmer_c: float
+    warmer_spread_c: float
+    cell_scores: np.ndarray  # log likelihood ratios against no position in particular
+    rival_lead: float  # how much better it scores than the best place elsewhere
+    misfit: np.ndarray  # for each cell, the residual over that of a steady noise source
+
+
+@dataclass(frozen=True, eq=False)
+class _Peak:
+    position: np.ndarray
+    score: float
+    temperature: int
+    patch: Patch
+
+
+@cache
+def _unit_grid(varying: tuple[bool, ...]) -> np.ndarray:
+    ticks = np.linspace(-1, 1, _POINTS_PER_AXIS[sum(varying)])
+    return np.stack(np.meshgrid(*[ticks if varies else [0.0] for varies in varying]), -1).reshape(-1, len(varying))
+
+
+class Search:
+    def __init__(self, field: Field, question: Question, without: np.ndarray = NOBODY) -> None:
+        """`without` names calibrated positions to leave out."""
+        self._field, self._question, self._without = field, question, without
+        self._grid = _unit_grid(tuple(field.region.varying))
+        # Other parameters than a place in a room may themselves stretch the spectrum.
+        self._warmer = WARMER_C if field.region.space.is_room else np.zeros(1)
+        self._prior = -0.5 * np.square(self._warmer / _TEMPERATURE_SPREAD_C)
+        self.patterns = question.patterns(self._warmer)
+
+    def best(self) -> Match:
+        peaks = sorted((self._climb(*seed) for seed in self._seeds()), key=lambda peak: -peak.score)
+        top = peaks[0]
+        warmer, warmer_spread = self._temperature(top)
+        pattern = self._question.patterns(np.array([warmer]))[0]
+        position, spread, summit = self._zoom(top, pattern)
+        scores = top.patch.scores(pattern, summit[None])[:, 0]
+        reach = np.maximum(0.7 * self._reach(position), 3 * spread) + 1e-12
+        difference = self._field.region.space.difference
+        rivals = [peak for peak in peaks[1:] if np.linalg.norm(difference(peak.position, position) / reach) > 1]
+        lead = max(top.score, scores.sum()) - rivals[0].score if rivals else np.inf
+        return Match(position, spread, warmer, warmer_spread, scores, float(lead), top.patch.misfit(pattern, summit))
+
+    def _seeds(self) -> list[tuple[int, int]]:
+        """The calibrated positions, well apart, that resemble the recording most, each with its temperature."""
+        field, layout, process = self._field, self._field.layout, self._field.process
+        step = np.linalg.norm(field.region.steps * field.region.scales(field.region.positions[len(field.points) // 2]))
+        kept = correlation(0.35 * step / process.length) / (1 + process.nugget)
+        total = process.total_variance
+        heard = layout.per_cell(np.square(self.patterns).mean(0)) / np.maximum(self._question.sizes, 1)
+        weight = kept / np.maximum(heard - kept**2 * total, (1 - kept**2) * total + self._question.scatter)
+        weight *= self._question.sizes > 0
+        fit = (self.patterns * layout.per_coefficient(weight).astype(np.float32)) @ field.patterns.T
+        fit = fit - 0.5 * field.energies @ (weight * kept) + self._prior[:, None]
+        best = fit.max(0)
+        best[self._without] = -np.inf
+        seeds = []
+        while len(seeds) < _SEEDS and np.isfinite(best.max()):
+            index = int(best.argmax())
+            seeds.append((index, int(fit[:, index].argmax())))
+            offsets = field.region.in_steps(field.region.positions, field.region.positions[index])
+            best[np.abs(offsets).max(1) < 1.5] = -np.inf
+        return seeds
+
+    def _reach(self, position: np.ndarray) -> np.ndarray:
+        """How far to look along each axis: a step, or more where positions are sparse."""
+        region = self._field.region
+        near = region.nearest(position, 2 * int(region.varying.sum()) + 1)[-2]
+        gap = distances(self._field.points[[near]], region.points(position[None]))[0, 0]
+        widest = (region.bounds[1] - region.bounds[0]) / 2
+        return np.maximum(region.steps, np.minimum(gap / np.maximum(region.scales(position), 1e-12), widest))
+
+    def _climb(self, index: int, temperature: int) -> _Peak:
+        centre = self._field.region.positions[index]
+        reach = 1.2 * self._reach(centre)
+        for _ in range(_CLIMBS):
+            patch = Patch(self._field, self._question, centre, self._without)
+            scores = patch.scores(self.patterns[temperature], centre + self._grid * reach).sum(0)
+            offset = self._grid[scores.argmax()]
+            centre = centre + offset * reach
+            if np.abs(offset).max() < 1:
+                break
+        return _Peak(centre, float(scores.max() + self._prior[temperature]), temperature, patch)
+
+    def _temperature(self, peak: _Peak) -> tuple[float, float]:
+        if len(self._warmer) == 1:
+            return 0.0, np.inf
+        scores = peak.patch.scores_by_pattern(self.patterns, peak.position).sum(0) + self._prior
+        top = int(np.clip(scores.argmax(), 1, len(scores) - 2))
+        before, at, after = scores[top - 1 : top + 2]
+        bend = 2 * at - before - after
+        shift = np.clip(0.5 * (after - before) / bend, -1, 1) if bend > 0 else 0
+        warmer = float(self._warmer[top] + shift * (self._warmer[1] - self._warmer[0]))
+        weights = np.exp((scores - scores.max()) / SOFTENING)
+        return warmer, float(np.sqrt(np.average(np.square(self._warmer - warmer), weights=weights)))
+
+    def _zoom(self, peak: _Peak, pattern: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The posterior's mean, spread and summit, on grids that shrink or grow until they resolve it."""
+        cell = 2 / (_POINTS_PER_AXIS[int(self._field.region.varying.sum())] - 1)
+        mean, reach = peak.position, 0.75 * self._reach(peak.position)
+        for _ in range(5):
+            places = mean + self._grid * reach
+            scores = peak.patch.scores(pattern, places).sum(0)
+            weights = np.exp((scores - scores.max()) / SOFTENING)
+            mean = np.average(places, axis=0, weights=weights)
+            spread = np.sqrt(np.average(np.square(places - mean), axis=0, weights=weights))
+            if np.all((spread >= 0.6 * cell * reach) & (spread <= 0.35 * reach)):
+                break
+            reach = np.maximum(4 * spread, 1.2 * cell * reach)
+        return mean, spread, places[scores.argmax()]
