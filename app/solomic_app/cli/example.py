@@ -1,0 +1,31 @@
+"""solomic example"""
+
+import argparse
+import shlex
+
+from solomic.simulation.examples import EXAMPLES, create
+from solomic_app.cli import console
+from solomic_app.cli.train import model_json, model_lines
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.epilog = "examples, all simulated:\n" + "\n".join(
+        f"  {name:12}{example.title}: {example.size}" for name, example in EXAMPLES.items()
+    )
+    parser.add_argument("name", choices=EXAMPLES, metavar="NAME", help="one of: " + ", ".join(EXAMPLES))
+    console.add_project(parser)
+    parser.add_argument("--seed", type=int, default=0, help="another seed gives other noise (default: 0)")
+    console.add_json(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    with console.progress_bar() as progress, create(options.name, options.project, progress, options.seed) as project:
+        model = project.model
+    if options.json:
+        console.print_json(model_json(model))
+    else:
+        example = EXAMPLES[options.name]
+        print(f"{example.title} (simulated): {example.size}.", example.summary, *model_lines(model), sep="\n")
+        print(f"To see its plots: solomic {shlex.quote(str(options.project))}")
+    return 0

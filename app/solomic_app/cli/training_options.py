@@ -1,0 +1,61 @@
+"""The options of `solomic train`: one for each of the diffusion map's settings."""
+
+import argparse
+import re
+from collections.abc import Callable
+from dataclasses import fields, replace
+from typing import Any
+
+from solomic.method.settings import CHOICES, COUNT_RANGES, HELP, PRESETS, Settings
+
+_DEFAULT_WORD = "auto"
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "settings of the diffusion map",
+        f"The project keeps them for later trainings. The value '{_DEFAULT_WORD}' resets one, "
+        "and --preset default resets all.",
+    )
+    group.add_argument(
+        "--preset",
+        choices=PRESETS,
+        help="start from these settings: " + "; ".join(f"{name} ({preset.title})" for name, preset in PRESETS.items()),
+    )
+    for field in fields(Settings):
+        name = field.name
+        flag = "--" + name.removesuffix("_hz").replace("_", "-")
+        common: dict[str, Any] = {"dest": name, "default": argparse.SUPPRESS, "help": HELP[name]}
+        if isinstance(field.default, bool):
+            group.add_argument(flag, action=argparse.BooleanOptionalAction, **common)
+        else:
+            metavar, parse = _syntax(name)
+            group.add_argument(flag, metavar=metavar, type=_or_default(parse, metavar, field.default), **common)
+
+
+def settings_from(options: argparse.Namespace, stored: Settings) -> Settings:
+    """The preset, or else the stored settings, with the options that were given."""
+    given = {field.name: getattr(options, field.name) for field in fields(Settings) if hasattr(options, field.name)}
+    return replace(PRESETS[options.preset].settings if options.preset else stored, **given)
+
+
+def _syntax(name: str) -> tuple[str, Callable[[str], object]]:
+    if name in CHOICES:
+        return "{" + ",".join(CHOICES[name]) + "}", str
+    if name in COUNT_RANGES:
+        return "N", int
+    if name == "band_hz":
+        return "LOW:HIGH", lambda text: tuple(map(float, re.split("[:,-]", text)))
+    if name == "eigenvectors":
+        return "1,2", lambda text: tuple(map(int, text.split(",")))
+    return "NUMBER", float
+
+
+def _or_default(parse: Callable[[str], object], metavar: str, default: object) -> Callable[[str], object]:
+    def parsed(text: str) -> object:
+        try:
+            return default if text == _DEFAULT_WORD else parse(text)
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"write it as {metavar} or '{_DEFAULT_WORD}', not '{text}'") from None
+
+    return parsed

@@ -1,0 +1,80 @@
+"""The papers' experiments as projects, generated from a seed. They are smaller than the papers', to open quickly."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from solomic.calibration import Calibration
+from solomic.errors import InputError
+from solomic.progress import Progress, between, silent
+from solomic.simulation.examples import systems
+from solomic.simulation.examples.experiments import ArmSweep, Experiment, Stops
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    summary: str
+    experiment: Experiment
+
+    @property
+    def size(self) -> str:
+        return self.experiment.size
+
+
+EXAMPLES = {
+    "turntable": Example(
+        "Turntable",
+        "The 2011 paper's rig: a loudspeaker on an arm of 2 m, at 60 angles 1° apart, and one microphone.",
+        Stops(systems.TURNTABLE, (60,), seconds=5, passes=4, stop_error=0.1),
+    ),
+    "two-poles": Example(
+        "Two poles",
+        "White noise through a filter with two poles. The embedding recovers the poles as a rectangle.",
+        Stops(systems.TWO_POLES, 250, seconds=1, rate=8000, repeats=10, perturbation=0.032),
+    ),
+    "four-poles": Example(
+        "Four poles, two free",
+        "Two more poles follow from the first two, and the embedding still finds two degrees of freedom.",
+        Stops(systems.FOUR_POLES, 250, seconds=1, rate=8000, repeats=10, perturbation=0.032),
+    ),
+    "walls": Example(
+        "Two wall coefficients",
+        "The source stands still, and the reflection coefficients of two opposite walls vary.",
+        Stops(systems.WALLS, (12, 12), seconds=1.5, repeats=8, perturbation=0.032),
+    ),
+    "sector": Example(
+        "Azimuth and elevation",
+        "A source 3 m from the microphone, on a sector of 11.25° by 11.25°.",
+        Stops(systems.SECTOR, (16, 16), seconds=4),
+    ),
+    "floor": Example(
+        "Floor grid",
+        "A source on a grid of 10 cm, over 1.2 by 0.8 m of an office.",
+        Stops(systems.FLOOR, (13, 9), seconds=5, stop_error=0.002),
+    ),
+    "arm-sweep": Example(
+        "One sweep of the arm",
+        "The turntable's arm is moved once, at an uneven pace. Five marked angles pin the embedding to degrees.",
+        ArmSweep(seconds=180, marks=5),
+    ),
+}
+
+
+def create(name: str, path: str | Path, progress: Progress = silent, seed: int = 0) -> Calibration:
+    """Generate and train an example as a new project, and give it open. If that is stopped, no file is left."""
+    if name not in EXAMPLES:
+        raise InputError(f"There is no example '{name}'. Choose one of: {', '.join(EXAMPLES)}.")
+    if seed < 0:
+        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
+    example = EXAMPLES[name]
+    calibration = Calibration.create(path, example.experiment.system.space.names)
+    try:
+        progress("Simulating", 0)
+        calibration.store_all(example.experiment.takes(seed), lambda _, share: progress("Simulating", 0.7 * share))
+        calibration.set_setup({"Example": f"{example.title}, simulated from seed {seed}. {example.summary}"})
+        calibration.train(progress=between(progress, 0.7, 1))
+    except BaseException:
+        calibration.close()
+        Path(path).unlink()
+        raise
+    return calibration
