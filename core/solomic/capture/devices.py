@@ -22,6 +22,9 @@ class DeviceName:
     def label(self) -> str:
         return f"{self.name} [{self.host_api}]"
 
+    def same_as(self, other: "DeviceName") -> bool:
+        return without_card(self.label) == without_card(other.label)
+
 
 @dataclass(frozen=True)
 class Device:
@@ -74,7 +77,7 @@ def find(devices: Sequence[Device], wanted: DeviceName, direction: Direction) ->
     """The remembered device, and never another in its place."""
     offered = [device for device in devices if device.channels(direction) and device.host_api == wanted.host_api]
     matches = [device for device in offered if device.name == wanted.name]
-    matches = matches or [device for device in offered if _without_card(device.name) == _without_card(wanted.name)]
+    matches = matches or [device for device in offered if device.key.same_as(wanted)]
     if not matches:
         raise DeviceError(
             f"The {direction} {wanted.label} is not connected, or is in use. Connect it, or choose another."
@@ -99,6 +102,6 @@ def named(devices: Sequence[Device], text: str, direction: Direction) -> Device:
     )
 
 
-def _without_card(name: str) -> str:
+def without_card(name: str) -> str:
     """ALSA puts the card's number into the name, and that changes on replugging."""
     return re.sub(r"\(hw:\d+,", "(hw:", name)

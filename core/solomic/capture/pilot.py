@@ -92,7 +92,7 @@ class Pilot(Scratch):
             best = int(np.nanargmin(errors))
             return (
                 f"This room can be learned, but the best error was {distance(errors[best])}, at a step of "
-                f"{axis.format(steps[best])}. For {distance(wanted)}, use a finer step and place the source more exactly."
+                f"{axis.format(steps[best])}. For {distance(wanted)}, try a finer step and exacter stops."
             )
         verdict = (
             f"This room can be learned. A step of {axis.format(step)} gave an error of "

@@ -14,6 +14,7 @@ import soundfile
 
 from solomic.calibration import Calibration
 from solomic.capture.checks import level_jump
+from solomic.capture.devices import without_card
 from solomic.capture.rig import Rig, sleep
 from solomic.capture.taking import EXTRA_SECONDS, record_take
 from solomic.errors import Cancelled, DeviceError, InputError, ProjectError
@@ -81,6 +82,7 @@ class Run:
     ) -> None:
         self.calibration, self.rig = calibration, rig
         self.unsaved: tuple[Recording, Labels] | None = None  # `record` stores it before anything else
+        self.accepts_microphone = False  # even if the project names another
         self._watch, self._reconnect_seconds = watch or (lambda state: None), reconnect_seconds
         self._paused, self._stopped = threading.Event(), threading.Event()
         self._stepping, self._stop, self._has_heard = Stepping(), Stop((), 0), False
@@ -133,6 +135,11 @@ class Run:
                 raise InputError("A turntable needs a project with an azimuth. Step by key or by timer.")
             for position in positions:
                 rig.check_reach(space.named(position))
+        before, now = (setup.get("Microphone", "") for setup in (calibration.setup, rig.describe()))
+        if usable and before and without_card(before) != without_card(now) and not self.accepts_microphone:
+            self.accepts_microphone = True
+            warning = f"The takes so far were recorded with {before}, and now {now} is chosen."
+            raise _Ended(Ending("paused", f"{warning} Go on only if it is the same microphone in the same place."))
 
     def _work(self, at: Stop | None) -> None:
         stepping, previous = self._stepping, None

@@ -175,7 +175,8 @@ def _report(channels: list[_Channel], bands: tuple[int, ...]) -> SetupReport:
     if grade != "good":
         detail = graded.pop(0)[1]
     elif snr:
-        detail = f"The noise is {_usual_snr(bands, np.array(snr)):.0f} dB above the background, with {headroom:.0f} dB of headroom."
+        usual = _usual_snr(bands, np.array(snr))
+        detail = f"The noise is {usual:.0f} dB above the background, with {headroom:.0f} dB of headroom."
     else:
         detail = f"The source is heard at {level:.0f} dBFS, with {headroom:.0f} dB of headroom."
     remarks = tuple(text for _, text in graded)

@@ -1,7 +1,7 @@
 """Cuts a stream into overlapping windows, locates each, and steadies the answers."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,6 +20,9 @@ READINGS_PER_SECOND = 10
 # The short window follows a moving source. The long one is tried where that is too little, as with speech.
 SHORT_SECONDS = 0.5
 LONG_SECONDS = 1.5
+# What cannot be located counts as quiet if it is this much below the last sound that could, or at first this faint.
+_QUIETER_DB = 15.0
+_QUIET_DB = -55.0
 _BACKLOG_SECONDS = 0.25
 _FILE_BLOCK_SECONDS = 5.0
 
@@ -51,8 +54,8 @@ class Reading:
 
 
 def follow(model: Model, blocks: Iterable[Recording], keep_up: bool = False) -> Iterator[Reading]:
-    """Blocks may have any length. With `keep_up`, a backlog is passed over, so that a slow computer shows the present."""
-    tracker = Tracker(model.region) if model.region else None
+    """Blocks may have any length. With `keep_up`, a backlog is passed over, so a slow computer stays current."""
+    reader = _Reader(model)
     recent: np.ndarray | None = None
     frames, tick = 0, int(np.ceil(limits.MIN_SECONDS * READINGS_PER_SECOND))
     for block in blocks:
@@ -62,7 +65,7 @@ def follow(model: Model, blocks: Iterable[Recording], keep_up: bool = False) -> 
         while (behind := frames - round(tick * block.rate / READINGS_PER_SECOND)) >= 0:
             if not keep_up or behind < _BACKLOG_SECONDS * block.rate:
                 window = Recording(recent[: len(recent) - behind][-longest:], block.rate)
-                yield _read(model, tracker, window, tick / READINGS_PER_SECOND)
+                yield reader.read(window, tick / READINGS_PER_SECOND)
             tick += 1
 
 
@@ -78,17 +81,23 @@ def follow_file(
         raise InputError(f"{path} lasts only {seconds:.2g} s, too short for a track. Locate it instead.")
 
 
-def _read(model: Model, tracker: Tracker | None, window: Recording, time: float) -> Reading:
-    heard = window.part(max(window.frames - round(SHORT_SECONDS * window.rate), 0), window.frames)
-    estimate, level_db = model.locate(heard), heard.level_db
-    if estimate.position is None and not estimate.quiet and heard.frames < window.frames:
-        longer = model.locate(window)
-        if longer.position is not None:
-            estimate, heard = longer, window
-    if estimate.position is None or tracker is None:
-        return Reading(
-            time, "quiet" if estimate.quiet else "unknown", None, None, estimate.reason, level_db, estimate, heard
-        )
-    if track := tracker.update(time, heard.seconds, estimate):
-        return Reading(time, "ok", *track, None, level_db, estimate, heard)
-    return Reading(time, "unknown", None, None, "The answers do not agree with each other.", level_db, estimate, heard)
+class _Reader:
+    def __init__(self, model: Model) -> None:
+        self._model, self._tracker = model, Tracker(model.region) if model.region else None
+        self._quiet_db = _QUIET_DB
+
+    def read(self, window: Recording, time: float) -> Reading:
+        heard = window.part(max(window.frames - round(SHORT_SECONDS * window.rate), 0), window.frames)
+        estimate, level_db = self._model.locate(heard), heard.level_db
+        if not estimate.position and heard.frames < window.frames and window.level_db > self._quiet_db:
+            longer = self._model.locate(window)
+            if longer.position:
+                estimate, heard = longer, window
+        reading = Reading(time, "unknown", None, None, estimate.reason, level_db, estimate, heard)
+        if not estimate.position or not self._tracker:
+            quiet = estimate.quiet or level_db < self._quiet_db
+            return replace(reading, state="quiet", reason="There is too little sound to locate.") if quiet else reading
+        self._quiet_db = heard.level_db - _QUIETER_DB
+        if track := self._tracker.update(time, heard.seconds, estimate):
+            return replace(reading, state="ok", position=track[0], interval=track[1])
+        return replace(reading, reason="The latest answers contradict each other.")

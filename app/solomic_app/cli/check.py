@@ -1,0 +1,96 @@
+"""solomic check"""
+
+import argparse
+from dataclasses import asdict
+
+from solomic import Calibration, InputError, ModelError
+from solomic.capture.morning import MorningCheck
+from solomic.method.audit import Finding
+from solomic_app.cli import console, equipment, recording
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "List a project's excluded takes and the labels that its sound contradicts. With --morning or a device, "
+        "record three known positions instead and judge the model by them. Exits with 1 if something is wrong."
+    )
+    console.add_project(parser)
+    parser.add_argument("--correct", action="store_true", help="apply the corrections to the labels, and train again")
+    parser.add_argument("--morning", action="store_true", help="do the morning check, with the saved devices")
+    recording.add_options(parser)
+    equipment.add_options(parser)
+    console.add_json(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    hardware = (options.morning, options.input, options.output, options.turntable, options.virtual)
+    morning = any(hardware) or options.wait is not None
+    if morning and options.correct:
+        raise InputError("--correct mends labels and needs no devices. Run it apart from the morning check.")
+    with Calibration.open(options.project, read_only=not options.correct) as calibration:
+        return _morning(calibration, options) if morning else _takes(calibration, options)
+
+
+def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
+    space, excluded = calibration.space, [take for take in calibration.takes if take.excluded]
+    findings: list[Finding] = []
+    unchecked = None
+    with console.progress_bar() as progress:
+        try:
+            findings = calibration.audit(progress)
+        except ModelError as error:
+            unchecked = f"The labels were not checked. {error}"
+        if corrected := bool(options.correct and findings):
+            for finding in findings:
+                calibration.correct(finding)
+            calibration.train(progress=progress)
+    missing = len(calibration.status.remaining)
+    if options.json:
+        console.print_json(
+            {
+                "usable": len(calibration.status.usable),
+                "missing": missing,
+                "excluded": [recording.take_json(space, take) for take in excluded],
+                "findings": None if unchecked else [_finding_json(calibration, finding) for finding in findings],
+                "reason": unchecked,
+                "corrected": corrected,
+            }
+        )
+    else:
+        print(f"{len(calibration.status.usable)} usable takes, {len(excluded)} excluded, {missing} still to record.")
+        for take in excluded:
+            print(console.printable(f"Take {take.id} at {space.format(take.position)} is excluded. {take.reason}"))
+        for line in [finding.message for finding in findings] or [unchecked or "No take contradicts its label."]:
+            print(console.printable(line))
+        if corrected:
+            print("The labels are corrected, and the model is trained again.")
+        elif findings:
+            print(f"To apply the corrections: solomic check {options.project} --correct")
+    return int(bool(unchecked or (findings and not corrected)))
+
+
+def _finding_json(calibration: Calibration, finding: Finding) -> dict[str, object]:
+    positions = [calibration.space.named(position) for position in finding.positions]
+    return {"message": finding.message, "take_ids": finding.take_ids, "positions": positions}
+
+
+def _morning(calibration: Calibration, options: argparse.Namespace) -> int:
+    space = calibration.space
+    with MorningCheck(calibration) as check:
+        recording.Terminal(check.calibration, equipment.rig_from(options, space), options).record()
+        result = check.result()
+    if options.json:
+        positions = [
+            {"true": space.named(one.position), "error": one.error} | one.estimate.to_json() for one in result.positions
+        ]
+        console.print_json(asdict(result) | {"positions": positions})
+    else:
+        for one in result.positions:
+            found = one.estimate.position and space.format(space.position(one.estimate.position), 2)
+            print(
+                f"At {space.format(one.position)}: {f'found {found}' if found else f'unknown. {one.estimate.reason}'}"
+            )
+        print(result.verdict)
+        if not result.passed:
+            print(f"For a top-up pass: solomic record {options.project} --top-up")
+    return int(not result.passed)

@@ -1,0 +1,102 @@
+"""solomic devices"""
+
+import argparse
+import shutil
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from solomic import InputError
+from solomic.capture import devices, portaudio
+from solomic.capture.preferences import Preferences, settings_folder
+from solomic.capture.setup_test import try_setup
+from solomic.capture.turntable import TurntableSettings
+from solomic_app.cli import console, equipment
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--test", action="store_true", help="measure the background and a burst, and give a verdict")
+    parser.add_argument("--save", action="store_true", help="remember the options below, for the wizard too")
+    # How a bundle, which has no interpreter to call, starts its sound process.
+    parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
+    console.add_json(parser)
+    equipment.add_options(parser, virtual=False)
+    table = parser.add_argument_group("turntable", "These need --save.")
+    table.add_argument("--program", help='is given the angle, and exits on arrival; "" forgets the turntable')
+    table.add_argument("--argument", action="append", help="goes before the angle; repeat it, as --argument=--port")
+    table.add_argument("--limits", type=float, nargs=2, metavar=("LOWEST", "HIGHEST"), help="of travel, in degrees")
+    table.add_argument("--approach", choices=("increasing", "decreasing"), help="the direction of every arrival")
+    table.add_argument("--run-up", type=float, metavar="DEGREES", help="of travel in that direction")
+    table.add_argument("--settle", type=float, metavar="SECONDS", help="to wait after each arrival")
+    table.add_argument("--time-limit", type=float, metavar="SECONDS", help="for one move")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.serve:
+        portaudio.serve()
+    preferences = equipment.preferences_from(options)
+    turntable = _turntable(options, preferences.turntable)
+    if options.save:
+        replace(preferences, turntable=turntable).save()
+        equipment.remark(f"Saved in {settings_folder()}.")
+    elif turntable != preferences.turntable:
+        raise InputError("The turntable is kept in your settings. Add --save to change it.")
+    if options.test:
+        return _test(preferences, options.json)
+    if not options.save:
+        _list(preferences, options.json)
+    return 0
+
+
+def _turntable(options: argparse.Namespace, saved: TurntableSettings | None) -> TurntableSettings | None:
+    if options.program == "":
+        return None
+    program = options.program and shutil.which(options.program)
+    if options.program and not program:
+        raise InputError(f"{options.program} is not a program that can be run. Check its path and its permissions.")
+    lowest, highest = options.limits or (None, None)
+    changes = equipment.given(
+        program=program and str(Path(program).absolute()),
+        arguments=tuple(options.argument or ()) if program or options.argument else None,
+        lowest=lowest,
+        highest=highest,
+        approach=options.approach,
+        run_up=options.run_up,
+        settle=options.settle,
+        time_limit=options.time_limit,
+    )
+    if saved:
+        return replace(saved, **changes)
+    return TurntableSettings(**{"program": ""} | changes) if changes else None
+
+
+def _list(preferences: Preferences, as_json: bool) -> None:
+    found = devices.scan()
+    chosen = {"input": preferences.input, "output": preferences.output}
+    if as_json:
+        facts = ("name", "host_api", "inputs", "outputs", "rate")
+        listed = [{fact: getattr(device, fact) for fact in facts} for device in found]
+        console.print_json({"devices": listed} | {role: name and asdict(name) for role, name in chosen.items()})
+        return
+    print("Inputs  Outputs  Device" if found else "No sound devices were found. Connect one.")
+    for device in found:
+        print(console.printable(f"{device.inputs:6}  {device.outputs:7}  {device.label}"))
+    for role, name in chosen.items():
+        if name:
+            connected = any(device.key.same_as(name) for device in found)
+            print(console.printable(f"Chosen {role}: {name.label}" + ("" if connected else " (not connected)")))
+    if preferences.turntable:
+        print(console.printable(f"Turntable: {preferences.turntable.program}"))
+
+
+def _test(preferences: Preferences, as_json: bool) -> int:
+    with console.progress_bar() as progress:
+        report = try_setup(equipment.sound_card(preferences), progress)
+    if as_json:
+        console.print_json(asdict(report))
+    else:
+        print(report.verdict, *report.remarks, sep="\n")
+        if report.floor_db is not None:
+            print(f"Background {report.floor_db:.0f} dBFS, burst {report.level_db:.0f} dBFS.")
+            print("Octave (Hz)         ", *(f"{hz:5.0f}" for hz in report.bands_hz))
+            print("Signal to noise (dB)", *(f"{snr:z5.0f}" for snr in report.snr_db))
+    return int(report.grade == "bad")

@@ -1,0 +1,82 @@
+"""The options that choose devices, excitation and turntable. What is not given comes from the user's settings."""
+
+import argparse
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from solomic import InputError
+from solomic.capture import devices
+from solomic.capture.excitation import Excitation
+from solomic.capture.preferences import Preferences
+from solomic.capture.rig import Rig
+from solomic.capture.sound_card import SoundCard
+from solomic.exchange.audio import parse_channels
+from solomic.space import Space
+from solomic_app.cli import console
+
+
+def add_options(parser: argparse.ArgumentParser, virtual: bool = True) -> None:
+    # Else argparse takes a value such as -30:30:5 for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
+    group = parser.add_argument_group(
+        "equipment", "Defaults are those saved by the wizard or `solomic devices --save`."
+    )
+    group.add_argument("--input", metavar="NAME", help="the microphone's device, or a part of its name")
+    group.add_argument("--output", metavar="NAME", help="the loudspeaker's device")
+    group.add_argument("--input-channels", type=parse_channels, metavar="N,N", help="counted from 1")
+    group.add_argument("--output-channel", type=int, metavar="N", help="the other outputs stay silent")
+    group.add_argument("--rate", type=int, metavar="HZ", help="the sample rate")
+    played = group.add_mutually_exclusive_group()
+    played.add_argument("--excitation", choices=("white", "pink", "external"), help="noise, or a source of your own")
+    played.add_argument("--excitation-file", type=Path, metavar="FILE", help="play this instead of noise")
+    group.add_argument(
+        "--level", type=float, metavar="DBFS", help=f"of the excitation (at first {Excitation.level_db:g})"
+    )
+    if virtual:
+        group.add_argument("--virtual", action="store_true", help="use the virtual room instead of any device")
+
+
+def remark(text: str) -> None:
+    """For the technician, on standard error, so that standard output stays the result."""
+    print(console.printable(text), file=sys.stderr, flush=True)
+
+
+def given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def preferences_from(options: argparse.Namespace) -> Preferences:
+    saved = Preferences.load()
+    connected = devices.scan() if options.input or options.output else []
+    file = options.excitation_file and str(options.excitation_file.absolute())
+    excitation = given(kind="file" if file else options.excitation, file=file, level_db=options.level)
+    chosen = given(
+        input=devices.named(connected, options.input, "input").key if options.input else None,
+        output=devices.named(connected, options.output, "output").key if options.output else None,
+        input_channels=options.input_channels,
+        output_channel=options.output_channel,
+        rate=options.rate,
+    )
+    return replace(saved, excitation=replace(saved.excitation, **excitation), **chosen)
+
+
+def sound_card(preferences: Preferences, plays: bool = True) -> SoundCard:
+    if not preferences.input:
+        raise InputError("No microphone is chosen. Add --input NAME; `solomic devices` lists the names.")
+    if plays and preferences.excitation.kind != "external" and not preferences.output:
+        raise InputError("No loudspeaker is chosen. Add --output NAME; `solomic devices` lists the names.")
+    return SoundCard(preferences)
+
+
+def rig_from(options: argparse.Namespace, space: Space, plays: bool = True) -> Rig:
+    preferences = preferences_from(options)
+    if not options.virtual:
+        return sound_card(preferences, plays)
+    from solomic.simulation.virtual_rig import VirtualRig
+
+    rig = VirtualRig(space, preferences.rate)
+    rig.excitation = preferences.excitation
+    return rig

@@ -1,0 +1,96 @@
+"""solomic record"""
+
+import argparse
+from dataclasses import asdict, replace
+
+from solomic import Calibration, InputError, Plan
+from solomic.capture.morning import top_up
+from solomic.capture.pilot import Pilot
+from solomic.capture.rig import Rig
+from solomic.space import Space
+from solomic_app.cli import console, equipment, recording
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    console.add_project(parser)
+    plan = parser.add_argument_group("plan", "A project that has a plan resumes it, changed as far as these say.")
+    where = plan.add_mutually_exclusive_group()
+    where.add_argument("--plan", metavar="FROM:TO:STEP", help="a range for each axis, with commas between them")
+    where.add_argument("--positions", nargs="+", metavar="POSITION", help="a list; commas between a position's axes")
+    where.add_argument("--top-up", action="store_true", help="add one pass to a complete calibration")
+    plan.add_argument("--axes", metavar="A,B", help="of a new project, such as x_m,y_m (default: azimuth_deg)")
+    plan.add_argument("--passes", type=int, metavar="N", help=f"over all positions (default: {Plan.passes})")
+    plan.add_argument("--seconds", type=float, help=f"of steady sound in each take (default: {Plan.seconds:g})")
+    plan.add_argument(
+        "--pilot", type=float, metavar="ERROR", help="record only a pilot, and name the step for this error (° or m)"
+    )
+    recording.add_options(parser)
+    equipment.add_options(parser)
+    parser.add_argument("--other-microphone", action="store_true", help="go on although the project names another")
+    console.add_json(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    named = options.axes and Space.of(name.strip() for name in options.axes.split(","))
+    recording.stepping_from(options)
+    if options.pilot is not None and not options.pilot > 0:
+        raise InputError("--pilot takes the error that would do, above zero.")
+    if options.project.exists():
+        with Calibration.open(options.project) as calibration:
+            if named and named != calibration.space:
+                raise InputError(f"The project's axes are {','.join(calibration.space.names)}. Leave --axes out.")
+            rig = equipment.rig_from(options, calibration.space)
+            if options.top_up and not calibration.status.remaining:
+                top_up(calibration)
+            calibration.set_plan(_plan(options, calibration.space, calibration.plan))
+            return _record(calibration, rig, options)
+    space = named or Space.of("azimuth_deg")
+    plan, rig = _plan(options, space, None), equipment.rig_from(options, space)
+    with Calibration.create(options.project, space.names) as calibration:
+        calibration.set_plan(plan)
+        return _record(calibration, rig, options)
+
+
+def _plan(options: argparse.Namespace, space: Space, stored: Plan | None) -> Plan:
+    if options.plan:
+        positions = Plan.grid(space, [_range(text) for text in options.plan.split(",")], 1, Plan.seconds).positions
+    elif options.positions:
+        listed = [recording.parse_position(space, text) for text in options.positions]
+        positions = Plan.listed(space, listed, 1, Plan.seconds).positions
+    elif stored:
+        positions = stored.positions
+    else:
+        raise InputError(f"{options.project} has no plan yet. Give one, as in --plan 0:59:1.")
+    changes = equipment.given(passes=options.passes, seconds=options.seconds)
+    return replace(stored or Plan(positions), positions=positions, **changes)
+
+
+def _range(text: str) -> tuple[float, float, float]:
+    try:
+        start, stop, step = map(float, text.replace("−", "-").split(":"))
+    except ValueError:
+        raise InputError(f'"{text}" is no range. Write FROM:TO:STEP, as in 0:59:1 or 0:2:0.5.') from None
+    return start, stop, step
+
+
+def _record(calibration: Calibration, rig: Rig, options: argparse.Namespace) -> int:
+    if options.pilot:
+        with Pilot(calibration) as pilot:
+            recording.Terminal(pilot.calibration, rig, options).record()
+            result = pilot.result(options.pilot)
+        if options.json:
+            console.print_json(asdict(result))
+        else:
+            print(result.verdict)
+            for step, error in zip(result.steps, result.errors, strict=True):
+                print(f"Step {step:g}: {calibration.space.format_distance(error) if error >= 0 else 'not learned'}")
+        return int(result.step is None)
+    assert calibration.plan
+    equipment.remark(f"{len(calibration.status.remaining)} of {len(calibration.plan)} takes to record.")
+    terminal = recording.Terminal(calibration, rig, options, options.json)
+    terminal.run.accepts_microphone = options.other_microphone
+    terminal.record()
+    if not options.json:
+        excluded = len(calibration.takes) - (good := len(calibration.status.usable))
+        print(f"The plan is complete: {good} takes, and {excluded} excluded. Next: solomic train {options.project}")
+    return 0

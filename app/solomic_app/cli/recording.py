@@ -1,0 +1,128 @@
+"""A run on the terminal, for `record` and `check`."""
+
+import argparse
+import math
+import sys
+from datetime import timedelta
+
+from solomic import Calibration, Cancelled, InputError, Take
+from solomic.capture.rig import Rig
+from solomic.capture.run import Run, RunState, Stepping, redo, skip
+from solomic.plan import Stop
+from solomic.space import Position, Space
+from solomic_app.cli import console, equipment, prompts
+
+_KEYS = "Enter records, s skips, r redoes the last take, q quits; or type a position to record there."
+_REMEDIES = {"faults": "Then run the command again.", "waiting": "", "paused": "To accept it, add --other-microphone."}
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("stepping", "With neither --wait nor --turntable, Enter starts each take.")
+    mode = group.add_mutually_exclusive_group()
+    mode.add_argument("--wait", type=float, metavar="SECONDS", help="step by timer, with this long to move the source")
+    mode.add_argument("--turntable", action="store_true", help="step by the turntable saved with `solomic devices`")
+    group.add_argument("--delay", type=float, metavar="SECONDS", help="before the first take (default: as --wait)")
+    group.add_argument(
+        "--reconnect", type=float, default=0, metavar="SECONDS", help="wait this long for a lost device (default: 0)"
+    )
+
+
+def stepping_from(options: argparse.Namespace) -> Stepping:
+    if options.wait is not None:
+        return Stepping("timer", options.wait, options.wait if options.delay is None else options.delay)
+    if options.turntable or options.virtual:
+        return Stepping("turntable", delay=options.delay or 0)
+    if not prompts.can_ask():
+        raise InputError("There is no terminal to step by key. Add --wait SECONDS or --turntable.")
+    return Stepping("key")
+
+
+def parse_position(space: Space, text: str) -> Position:
+    try:
+        return space.position([float(word) for word in text.replace("°", "").replace("−", "-").split(",")])
+    except (ValueError, InputError):
+        example = ",".join(["12.5", "0", "1"][: len(space)])
+        raise InputError(f'"{text}" is no position. Give {", ".join(space.names)}, as in {example}.') from None
+
+
+def take_json(space: Space, take: Take) -> dict[str, object]:
+    position = take.position and space.named(take.position)
+    return {
+        "id": take.id,
+        "position": position,
+        "pass": take.pass_number,
+        "excluded": take.excluded,
+        "reason": take.reason or None,
+    }
+
+
+def _read_key(prompt: str) -> str:
+    print(prompt, end="", file=sys.stderr, flush=True)
+    line = sys.stdin.readline()
+    # Read as an empty line, a closed input would record the whole plan at one position.
+    if not line or line.strip().lower() == "q":
+        raise Cancelled
+    return line.strip().lower()
+
+
+class Terminal:
+    """Tells the technician what to do on standard error, and records until the plan is complete."""
+
+    def __init__(self, calibration: Calibration, rig: Rig, options: argparse.Namespace, json: bool = False) -> None:
+        self.run = Run(calibration, rig, self._watch, options.reconnect)
+        self._calibration, self._stepping, self._json = calibration, stepping_from(options), json
+        self._said: object = None
+
+    def record(self) -> None:
+        by_key = self._stepping.mode == "key"
+        if by_key:
+            equipment.remark(_KEYS)
+        while self._calibration.status.remaining:
+            at = self._ask() if by_key else None
+            if at is None and not self._calibration.status.remaining:
+                break
+            ending = self.run.record(self._stepping, at)
+            if ending.kind == "finished" or (by_key and ending.kind == "waiting"):
+                continue
+            if not prompts.can_ask():
+                raise InputError(f"{ending.message} {_REMEDIES[ending.kind]}".strip())
+            equipment.remark(ending.message)
+            if not by_key and not prompts.confirm("Go on?"):
+                raise Cancelled
+
+    def _ask(self) -> Stop | None:
+        """A stop of the user's own choice, or None for the next one."""
+        calibration = self._calibration
+        while remaining := calibration.status.remaining:
+            try:
+                answer = _read_key(f"Next: {self._name(remaining[0])} > ")
+                if answer == "s":
+                    skip(calibration)
+                elif answer == "r":
+                    stop = redo(calibration)
+                    _read_key(f"Again: {self._name(stop)} > ")
+                    return stop
+                else:
+                    return Stop(parse_position(calibration.space, answer), 0) if answer else None
+            except InputError as error:
+                equipment.remark(f"{error} {_KEYS}")
+        return None
+
+    def _name(self, stop: Stop) -> str:
+        return self._calibration.space.format(stop.position) + f", pass {stop.pass_number}" * bool(stop.pass_number)
+
+    def _watch(self, state: RunState) -> None:
+        if take := state.take:
+            left = (
+                f"{len(self._calibration.status.remaining)} to go, {timedelta(seconds=math.ceil(state.seconds_left))}"
+            )
+            verdict = f"Excluded. {take.reason}" if take.excluded else f"{state.message} ({left})"
+            equipment.remark(f"Take {take.id} at {self._name(state.stop)}: {verdict}")
+            if self._json:
+                console.print_json(take_json(self._calibration.space, take))
+        elif self._said != (state.phase, state.stop):
+            if state.phase == "countdown":
+                equipment.remark(f"Next: {self._name(state.stop)}. {state.message}.")
+            elif state.phase in ("reconnecting", "saving"):
+                equipment.remark(state.message)
+        self._said = (state.phase, state.stop)
