@@ -49,6 +49,8 @@ class Menus(QObject):
         _add(menu, "&Open…", partial(project_actions.open_project, session, window), _Key.Open)
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
+        self.examples = project_actions.offer_examples(menu.addMenu("E&xamples"), session, window)
+        _add(menu, "&Virtual room", partial(project_actions.open_demo, session))
         menu.addSeparator()
         self._import = _add(
             menu, "&Import recordings…", partial(project_actions.import_recordings, session, window), "Ctrl+I"

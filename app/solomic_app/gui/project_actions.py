@@ -4,14 +4,18 @@ import atexit
 import shutil
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from solomic import Calibration
+from solomic import Calibration, Plan
 from solomic.simulation.virtual_rig import VirtualRig, demo_plan
+from solomic.space import Space
 from solomic_app.gui import memory
 from solomic_app.gui.session import Session
+from solomic_app.gui.steps import Step
+from solomic_app.gui.widgets import tooltip
 
 PROJECT_SUFFIXES = (".h5", ".hdf5")
 _FILTER = "Solomic projects (*.h5 *.hdf5);;All files (*)"
@@ -30,6 +34,38 @@ def ask_new_path(parent: QWidget, name: str = "calibration") -> Path | None:
     return Path(chosen if Path(chosen).suffix.lower() in PROJECT_SUFFIXES else chosen + PROJECT_SUFFIXES[0])
 
 
+def create_project(path: Path, space: Space, plan: Plan) -> Calibration:
+    with Calibration.create(path, space.names) as calibration:
+        calibration.set_plan(plan)
+    return Calibration.open(path)  # afresh, so that Undo does not offer to take the plan away
+
+
+def offer_examples(menu: QMenu, session: Session, parent: QWidget) -> QMenu:
+    """The menu is filled when it is first opened, since the simulations are slow to import."""
+
+    def fill() -> None:
+        from solomic.simulation.examples import EXAMPLES
+
+        for name, example in EXAMPLES.items() if menu.isEmpty() else ():
+            action = menu.addAction(f"{example.title}…")
+            action.setToolTip(tooltip(example.summary))
+            action.triggered.connect(partial(generate, name))
+
+    def generate(name: str, checked: bool = False) -> None:
+        from solomic.simulation.examples import create
+
+        if path := ask_new_path(parent, name):
+            session.jobs.start("Generating the example", lambda job: create(name, path, job.progress), show)
+
+    def show(calibration: Calibration) -> None:
+        session.adopt(calibration)
+        session.go_to(Step.TRAIN)
+
+    menu.setToolTipsVisible(True)
+    menu.aboutToShow.connect(fill)
+    return menu
+
+
 def open_project(session: Session, parent: QWidget) -> None:
     chosen, _ = QFileDialog.getOpenFileName(parent, "Open a project", str(memory.usual_folder()), _FILTER)
     if chosen:
@@ -40,11 +76,10 @@ def open_demo(session: Session) -> None:
     """A temporary project in the virtual room, ready to record."""
     folder = Path(tempfile.mkdtemp(prefix="solomic-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    calibration = Calibration.create(folder / "demo.h5")
-    calibration.set_plan(demo_plan())
-    calibration.set_setup(VirtualRig().describe())
-    calibration.close()
-    session.adopt(Calibration.open(calibration.path), temporary=True)  # afresh, so that the plan cannot be undone
+    rig = VirtualRig()
+    calibration = create_project(folder / "demo.h5", rig.space, demo_plan())
+    calibration.set_setup(rig.describe())
+    session.adopt(calibration, temporary=True)
     session.notify("This is a temporary project in a simulated room. Start recording, then train, then localize.")
 
 

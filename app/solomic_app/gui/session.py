@@ -29,6 +29,7 @@ def warm(calibration: Calibration) -> None:
 
 
 class Session(QObject):
+    closing = Signal()  # the last moment to ask for an edit
     opened = Signal()  # another project, or none; `changed` follows
     changed = Signal()  # takes, plan, model or findings
     selection_changed = Signal()
@@ -72,6 +73,11 @@ class Session(QObject):
     def rig(self) -> Rig | None:
         return self.virtual or self._sound_card
 
+    @property
+    def can_record(self) -> bool:
+        chosen = self.preferences
+        return bool(self.virtual or (chosen.input and (chosen.output or chosen.excitation.kind == "external")))
+
     def equip(self, preferences: Preferences, virtual: VirtualRig | None = None) -> None:
         """Go on with this equipment. Whatever used the old is stopped."""
         if self._rig_job:
@@ -111,7 +117,7 @@ class Session(QObject):
                 then()
 
         if self.writable and self.project.path.resolve() == path.resolve():
-            self.go_to(first_unfinished(self.project, self.rig is not None))
+            self.go_to(first_unfinished(self.project, self.can_record))
             if then:
                 then()
         else:
@@ -124,15 +130,16 @@ class Session(QObject):
         if calibration and not temporary:
             memory.remember_project(calibration.path)
         is_virtual = calibration and calibration.setup.get("Microphone") == VirtualRig.name
-        self.virtual = VirtualRig(self.project.space) if is_virtual else None
+        self.virtual = VirtualRig(self.project.space) if is_virtual and self.project.space.is_room else None
         self.notify("")
         self.opened.emit()
         self.rig_changed.emit()
         self.refresh()
-        self.go_to(first_unfinished(calibration, self.rig is not None) if calibration else Step.PROJECT)
+        self.go_to(first_unfinished(calibration, self.can_record) if calibration else Step.PROJECT)
 
     def close(self) -> None:
         """Let waiting edits be saved, stop everything else, and release the project. The waits are bounded."""
+        self.closing.emit()
         if self._last_edit:
             self._last_edit.ended.wait(_SECONDS_TO_SAVE)
         self.jobs.abandon()
@@ -157,6 +164,10 @@ class Session(QObject):
         self._last_edit = self.jobs.start(
             "Saving", save, lambda _: done and done(), finished=self.refresh, shown=False, after=self._last_edit
         )
+
+    @property
+    def is_saving(self) -> bool:
+        return self._last_edit in self.jobs.running
 
     def select(self, take_ids: Iterable[int]) -> None:
         chosen = tuple(map(int, take_ids))
@@ -195,12 +206,17 @@ class Session(QObject):
 
         self._rig_is_held = hold
         self._rig_job = self.jobs.start(title, use, done, failed, finished, shown, previous)
+        self.jobs.changed.emit()  # again, now that the rig counts as busy
         return self._rig_job
 
     @property
-    def rig_is_held(self) -> bool:
+    def rig_is_busy(self) -> bool:
         job = self._rig_job
-        return job is not None and self._rig_is_held and not (job.ended.is_set() or job.cancelling.is_set())
+        return job is not None and not (job.ended.is_set() or job.cancelling.is_set())
+
+    @property
+    def rig_is_held(self) -> bool:
+        return self._rig_is_held and self.rig_is_busy
 
     def play(self, take: Take) -> None:
         """Through the real loudspeaker, even in the virtual room."""

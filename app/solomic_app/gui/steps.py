@@ -52,10 +52,10 @@ def step_states(calibration: Calibration | None, rig_name: str | None) -> dict[S
     }
 
 
-def first_unfinished(calibration: Calibration, has_rig: bool) -> Step:
+def first_unfinished(calibration: Calibration, can_record: bool) -> Step:
     status = calibration.status
     if not calibration.plan and not calibration.takes:
         return Step.PROJECT
     if (status.remaining or not status.usable) and calibration.has_audio and not calibration.read_only:
-        return Step.RECORD if has_rig else Step.SETUP
+        return Step.RECORD if can_record else Step.SETUP
     return Step.LOCALIZE if status.model == "current" else Step.TRAIN

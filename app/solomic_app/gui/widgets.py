@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from PySide6.QtCore import QLocale, QSize, Qt
+from PySide6.QtCore import QLocale, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -54,6 +54,7 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
 def button(text: str, slot: Callable[[], object] | None = None, primary: bool = False, tip: str = "") -> QPushButton:
     made = QPushButton(text)
     made.setProperty("primary", primary)
+    made.setAutoDefault(True)  # Enter presses it too, since Space may be the key that records
     made.setToolTip(tooltip(tip))
     if slot:
         made.clicked.connect(lambda: slot())
@@ -116,6 +117,20 @@ class ElidedLabel(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, area.width())
         with QPainter(self) as painter:
             painter.drawText(area, self.alignment(), text)
+
+
+class Figure(QWidget):
+    """A number over its caption."""
+
+    def __init__(self, caption: str) -> None:
+        super().__init__()
+        self.value, self.caption = label("–", "figure"), label(caption, "muted")
+        layout = column(self, spacing=0)
+        layout.addWidget(self.value)
+        layout.addWidget(self.caption)
+
+    def show_value(self, text: str) -> None:
+        self.value.setText(text)
 
 
 class Card(QFrame):
@@ -205,12 +220,11 @@ class ComboBox(QComboBox):
     def offer(self, choices: Iterable[tuple[str, Any]], chosen: Any = None) -> None:
         """Replace the choices without a signal."""
         pairs = list(choices)
-        blocked = self.blockSignals(True)
-        self.clear()
-        self._values = [value for _, value in pairs]
-        self.addItems([text for text, _ in pairs])
-        self.choose(chosen)
-        self.blockSignals(blocked)
+        with QSignalBlocker(self):
+            self.clear()
+            self._values = [value for _, value in pairs]
+            self.addItems([text for text, _ in pairs])
+            self.choose(chosen)
 
     def choose(self, value: Any) -> None:
         if value in self._values:
@@ -237,6 +251,10 @@ class NumberBox(QDoubleSpinBox):
         self.setRange(low, high)
         self.setValue(value)
         self.set_unit(unit)
+
+    def set_silently(self, value: float) -> None:
+        with QSignalBlocker(self):
+            self.setValue(value)
 
     def set_unit(self, unit: str) -> None:
         self.setSuffix(unit if unit in ("", "°") else f" {unit}")

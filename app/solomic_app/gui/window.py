@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QToolButton, 
 import solomic_resources
 from solomic_app.gui import memory
 from solomic_app.gui.crash import ErrorReporter
+from solomic_app.gui.emergency_stop import EmergencyStop
 from solomic_app.gui.job_bar import JobBar
 from solomic_app.gui.menus import Menus
 from solomic_app.gui.page import Page
@@ -39,6 +40,7 @@ class Window(QMainWindow):
         self.step = Step.PROJECT
         self._pages: dict[Step, Page] = {}
         self.errors = ErrorReporter(self)
+        EmergencyStop(session.stop, self)
         self.setWindowIcon(QIcon(str(solomic_resources.FOLDER / "icon.svg")))
         self.setAcceptDrops(True)
 
@@ -131,7 +133,7 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         calibration, rig = self.session.calibration, self.session.rig
-        states = step_states(calibration, "virtual room" if self.session.virtual else rig.name if rig else None)
+        states = step_states(calibration, rig.name if rig and self.session.can_record else None)
         self.steps.show_states(states)
         name = calibration.path.name + (" (read-only)" if calibration.read_only else "") if calibration else ""
         self._project_name.setText(name)

@@ -1,7 +1,105 @@
-"""A step."""
+"""Step 3: record the plan, look after the takes, and try the room before and after."""
 
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from solomic import Take
+from solomic_app.gui.findings import FindingsCard
 from solomic_app.gui.page import Page
+from solomic_app.gui.pages.run_panel import RunPanel
+from solomic_app.gui.pages.take_cells import Cell
+from solomic_app.gui.pages.take_map import TakeMap
+from solomic_app.gui.pages.take_table import TakeTable
+from solomic_app.gui.pages.trials import MorningTab, PilotTab
+from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import Card, column
 
 
 class RecordPage(Page):
-    pass
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.panel, self.map, self.table = RunPanel(session, free=True), TakeMap(), TakeTable(session)
+        self.pilot, self.morning, self.findings = PilotTab(session), MorningTab(session), FindingsCard(session)
+        self._recording = QWidget()
+        self._map_card = Card()
+        self._map_card.body.addWidget(self.map)
+        layout = column(self._recording)
+        layout.addWidget(self.panel, 3)
+        layout.addWidget(self._map_card, 2)
+        self._takes = QWidget()
+        layout = column(self._takes)
+        layout.addWidget(self.findings)
+        layout.addWidget(self.table, 1)
+        self.tabs = QTabWidget()
+        self.tabs.setObjectName("sections")
+        for title, tab in (
+            ("Record", self._recording),
+            ("Takes", self._takes),
+            ("Pilot", self.pilot),
+            ("Morning check", self.morning),
+        ):
+            self.tabs.addTab(tab, title)
+        self.body.addWidget(self.tabs)
+        self.setFocusProxy(self.panel)
+
+        self.tabs.currentChanged.connect(self._tab_chosen)
+        self.panel.recorder.stored.connect(session.refresh)
+        self.panel.recorder.progressed.connect(self._point)
+        self.map.clicked.connect(lambda cell: session.select(take.id for take in cell.takes))
+        self.map.double_clicked.connect(self._open_cell)
+        self.table.retake_requested.connect(self._retake)
+        self.morning.topped_up.connect(self._show_recording)
+        session.selection_changed.connect(lambda: self.map.show_selection(session.selection))
+        for trial in (self.pilot, self.morning):
+            trial.panel.recorder.ended.connect(self._refresh_if_visible)
+        self.reset()
+
+    def reset(self) -> None:
+        calibration = self.session.calibration
+        self.panel.work_on(calibration)
+        self.pilot.reset()
+        self.morning.reset()
+        self.map.show_selection(self.session.selection)
+        imported = calibration is not None and bool(calibration.takes) and not calibration.plan
+        self.tabs.setCurrentWidget(self._takes if imported else self._recording)
+
+    def refresh(self) -> None:
+        session, tab = self.session, self.tabs.currentWidget()
+        if not session.calibration:
+            return
+        doubtful = {take_id for finding in session.findings for take_id in finding.take_ids}
+        self.tabs.setTabText(1, f"Takes ({len(doubtful):,} doubtful)" if doubtful else "Takes")
+        if tab is self._recording:
+            self.panel.refresh()
+            self.map.show_status(session.calibration.status, doubtful)
+            self._map_card.setVisible(bool(self.map.cells))
+            self._point()
+        elif tab is self._takes:
+            self.table.refresh()
+        else:
+            (self.pilot if tab is self.pilot else self.morning).refresh()
+
+    def _tab_chosen(self) -> None:
+        self.refresh()
+        if self.session.calibration and self.tabs.currentWidget() is self._takes:
+            self.table.reveal_selection()
+
+    def _point(self) -> None:
+        self.map.point_at(self.panel.recorder.next_stop)
+
+    def _show_recording(self) -> None:
+        self.tabs.setCurrentWidget(self._recording)
+        self.panel.setFocus()
+
+    def _open_cell(self, cell: Cell) -> None:
+        """A recorded stop opens in the table; any other becomes the next to record."""
+        if any(not take.excluded for take in cell.takes):
+            self.tabs.setCurrentWidget(self._takes)
+        else:
+            self.panel.recorder.aim(cell.stop)
+
+    def _retake(self, take: Take) -> None:
+        if self.panel.recorder.job:
+            self.session.notify("Pause the run first, then retake.", "warning")
+        else:
+            self.panel.recorder.redo(take)
+            self._show_recording()

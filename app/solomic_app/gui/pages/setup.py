@@ -1,7 +1,191 @@
-"""A step."""
+"""Step 2: choose the equipment, see the level, and test both."""
 
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from solomic import SolomicError
+from solomic.capture.checks import LEAST_SNR_DB
+from solomic.capture.rig import Rig
+from solomic.capture.setup_test import SetupReport, try_setup
+from solomic.simulation.virtual_rig import VirtualRig
+from solomic_app.gui.jobs import Job
 from solomic_app.gui.page import Page
+from solomic_app.gui.pages.bars import Bar, Bars
+from solomic_app.gui.pages.devices_card import DevicesCard
+from solomic_app.gui.pages.excitation_card import ExcitationCard
+from solomic_app.gui.pages.level_meter import LevelMeter
+from solomic_app.gui.pages.turntable_card import TurntableCard
+from solomic_app.gui.session import Session
+from solomic_app.gui.theme import Tone
+from solomic_app.gui.widgets import GAP, Card, Figure, Notice, button, column, label, restyle, row, scrolling
+
+_TONES: dict[str, Tone] = {"good": "good", "fair": "warning", "bad": "bad"}
 
 
 class SetupPage(Page):
-    pass
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._metering: Job | None = None
+        self._tested: Rig | None = None
+        self.devices, self.excitation, self.turntable = DevicesCard(session), ExcitationCard(), TurntableCard()
+        self.problem = Notice()
+        self._choices = QWidget()
+        choices = column(self._choices)
+        for card in (self.devices, self.excitation, self.turntable):
+            choices.addWidget(card)
+            card.edited.connect(self._apply)
+        choices.addWidget(self.problem)
+        choices.addStretch()
+        results = QWidget()
+        cards = column(results)
+        cards.addWidget(self._level_card())
+        cards.addWidget(self._test_card(), 1)
+        halves = row(spacing=GAP)
+        halves.addWidget(scrolling(self._choices), 1)
+        halves.addWidget(scrolling(results), 1)
+        self.body.addLayout(halves)
+        self.devices.rooms.currentIndexChanged.connect(self._choose_room)
+        session.jobs.changed.connect(self._enable)
+        self._show_report(None)
+
+    def _level_card(self) -> Card:
+        card = Card("Level")
+        self.meter, self.meter_problem = LevelMeter(), Notice()
+        self.monitor = button("Start", lambda: self.left() if self._metering else self._start_meter())
+        card.header.addWidget(self.monitor)
+        card.body.addWidget(self.meter)
+        card.body.addWidget(self.meter_problem)
+        return card
+
+    def _test_card(self) -> Card:
+        card = Card("Test")
+        self.test = button("Run the test", self._test, primary=True)
+        self.explanation = label(
+            "Put the loudspeaker at one of the planned positions and keep quiet. Solomic listens to the room, then "
+            "plays a burst that rises slowly to the chosen level, and says whether the set-up is fit to record.\n\n"
+            "Esc stops the sound at any time.",
+            "muted",
+            wrap=True,
+        )
+        self.verdict, self.remarks, self.bands = Notice(), label(wrap=True), Bars()
+        self.figures = [Figure(caption) for caption in ("noise floor", "signal", "headroom")]
+        card.header.addWidget(self.test)
+        for part in (self.explanation, self.verdict, self.remarks):
+            card.body.addWidget(part)
+        card.body.addLayout(row(*self.figures))
+        card.body.addWidget(self.bands, 1)
+        return card
+
+    def reset(self) -> None:
+        self._metering = None
+        self._show_report(None)
+
+    def refresh(self) -> None:
+        session = self.session
+        if not session.calibration:
+            return
+        self.devices.refresh()
+        self.excitation.show_excitation((session.virtual or session.preferences).excitation)
+        self.turntable.show_settings(session.preferences.turntable)
+        self.turntable.setVisible(not session.virtual)
+        if self._tested is not session.rig:
+            self._show_report(None)
+        if session.rig and not session.rig_is_busy:
+            self._start_meter()
+        self._enable()
+
+    def left(self) -> None:
+        if self._metering:
+            self._metering.cancel()
+
+    def _enable(self) -> None:
+        session = self.session
+        self._choices.setEnabled(not session.rig_is_held)
+        self.test.setEnabled(session.can_record and not session.rig_is_held)
+        self.monitor.setEnabled(session.rig is not None and not session.rig_is_held)
+        self.monitor.setText("Stop" if self._metering else "Start")
+
+    def _choose_room(self) -> None:
+        virtual = VirtualRig(self.session.project.space) if self.devices.rooms.value() else None
+        self.session.equip(self.session.preferences, virtual)
+
+    def _apply(self) -> None:
+        session = self.session
+        try:
+            if session.virtual:
+                session.virtual.excitation = self.excitation.read()
+                self._show_report(None)
+                self.refresh()
+            else:
+                chosen = self.devices.read(session.preferences)
+                chosen = replace(chosen, excitation=self.excitation.read(), turntable=self.turntable.read())
+                if chosen != session.preferences:
+                    session.equip(chosen)
+                    chosen.save()
+        except SolomicError as error:
+            # The entries go back to what is in force, so that the page never shows a setting that is not.
+            self.problem.say(str(error), "bad")
+            self.refresh()
+        else:
+            self.problem.say("")
+
+    def _start_meter(self) -> None:
+        def measure(job: Job, rig: Rig) -> None:
+            with closing(rig.stream()) as blocks:
+                for block in blocks:
+                    job.check()
+                    peak_db = 20 * np.log10(max(np.abs(block.samples).max(), 1e-10))
+                    job.post_latest(self.meter.show_levels, block.channel_levels_db, peak_db)
+
+        def failed(error: SolomicError) -> None:
+            if not self.devices.problem.text():
+                self.meter_problem.say(str(error), "bad")
+
+        def finished() -> None:
+            if self._metering is started:
+                self._metering = None
+                self.meter.show_levels()
+
+        self.meter_problem.say("")
+        self._metering = started = self.session.with_rig("The level meter", measure, None, failed, finished)
+        self._enable()
+
+    def _test(self) -> None:
+        def work(job: Job, rig: Rig) -> SetupReport:
+            return try_setup(rig, job.progress)
+
+        def show(report: SetupReport) -> None:
+            self._show_report(report)
+            self._refresh_if_visible()
+
+        def failed(error: SolomicError) -> None:
+            self.verdict.say(str(error), "bad")
+
+        self._show_report(None)
+        self.session.with_rig("The test", work, show, failed, shown=True, hold=True)
+
+    def _show_report(self, report: SetupReport | None) -> None:
+        self._tested = self.session.rig
+        self.explanation.setVisible(report is None)
+        self.remarks.setVisible(bool(report and report.remarks))
+        restyle(self.test, "primary", report is None or report.grade == "bad")
+        for figure in self.figures:
+            figure.setVisible(report is not None)
+        if report is None:
+            self.verdict.say("")
+            self.bands.show_bars((), "")
+            return
+        self.verdict.say(report.verdict, _TONES[report.grade])
+        self.remarks.setText("\n".join(report.remarks))
+        floor = "–" if report.floor_db is None else f"{report.floor_db:.0f} dBFS"
+        texts = (floor, f"{report.level_db:.0f} dBFS", f"{report.headroom_db:z.0f} dB")
+        for figure, text in zip(self.figures, texts, strict=True):
+            figure.show_value(text.replace("-", "−"))
+        bars = [
+            Bar(f"{hz / 1000:g}k" if hz >= 1000 else f"{hz:.0f}", snr, f"{snr:z.0f}", snr >= LEAST_SNR_DB)
+            for hz, snr in zip(report.bands_hz, report.snr_db, strict=True)
+        ]
+        self.bands.show_bars(bars, "signal-to-noise (dB) by octave band (Hz)")

@@ -1,0 +1,184 @@
+"""The position to record, readable from across the room, and the controls of a run."""
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from solomic import Calibration
+from solomic.plan import Stop
+from solomic_app.gui.pages.large_text import LargeText
+from solomic_app.gui.pages.level_meter import LevelMeter
+from solomic_app.gui.pages.plan_text import duration_text
+from solomic_app.gui.pages.position_box import PositionBox
+from solomic_app.gui.pages.recorder import Recorder
+from solomic_app.gui.pages.stepping_box import SteppingBox
+from solomic_app.gui.session import Session
+from solomic_app.gui.steps import count
+from solomic_app.gui.theme import Tone
+from solomic_app.gui.widgets import GAP, Card, Notice, button, column, label, restyle, row
+
+_STEPS = 1000
+# Page Down is what a presenter's remote control sends.
+_RECORD_KEYS = ("Space", "PgDown")
+_WAITING = {"reconnecting": "Waiting for the device", "saving": "Waiting for the disk"}
+
+
+class RunPanel(QWidget):
+    """With `free`, stops may be skipped and any position typed; a pilot or a check needs exactly its own."""
+
+    def __init__(self, session: Session, free: bool) -> None:
+        super().__init__()
+        self._session, self._free = session, free
+        self.recorder = Recorder(session, self)
+        self.verdict = Notice()
+        layout = column(self)
+        cards = row(self._stage(), self._controls(), spacing=GAP)
+        cards.setStretch(0, 1)
+        layout.addLayout(cards, 1)
+        layout.addWidget(self.verdict)
+        self.setFocusProxy(self.record)
+        shortcut = QShortcut(self)
+        shortcut.setKeys([QKeySequence(key) for key in _RECORD_KEYS])
+        shortcut.setAutoRepeat(False)
+        shortcut.activated.connect(self._press)
+        self.recorder.progressed.connect(self.refresh)
+        self.recorder.ended.connect(self._ended)
+        self.stepping.changed.connect(self.refresh)
+
+    def _stage(self) -> Card:
+        card = Card()
+        self.phase, self.left = label(role="title"), label(role="muted")
+        self.position, self.meter = LargeText(), LevelMeter()
+        self.bar = QProgressBar(maximum=_STEPS, textVisible=False)
+        self.bar.setAccessibleName("Progress of this take")
+        card.body.addLayout(row(self.phase, None, self.left))
+        card.body.addWidget(self.bar)
+        card.body.addWidget(self.position, 1)
+        card.body.addWidget(self.meter)
+        return card
+
+    def _controls(self) -> Card:
+        card = Card()
+        card.setFixedWidth(320)
+        self.record = button("Record", self._press, primary=True, tip="Space, or Page Down on a remote control")
+        self.record.setProperty("large", True)
+        self.stop = button("Stop", self._session.stop, tip="Esc stops sound and motion at once")
+        self.skip = button("Skip", self.recorder.skip, tip="Leave this position out of this pass")
+        self.redo = button("Redo", self.recorder.redo, tip="Exclude the last take, and record its position again")
+        self.stepping, self.typed = SteppingBox(), PositionBox()
+        self.record_here = button("Record here", self._record_typed)
+        self._elsewhere = QWidget()
+        elsewhere = column(self._elsewhere, spacing=4)
+        elsewhere.addWidget(label("Any other position", "muted"))
+        elsewhere.addLayout(row(self.typed, self.record_here, spacing=4))
+        self.typed.entered.connect(self._record_typed)
+        card.body.addWidget(self.record)
+        card.body.addLayout(row(self.stop, self.skip, self.redo))
+        card.body.addSpacing(4)
+        card.body.addWidget(self.stepping)
+        card.body.addStretch()
+        card.body.addWidget(self._elsewhere)
+        self.skip.setVisible(self._free)
+        self._elsewhere.setVisible(self._free)
+        return card
+
+    def work_on(self, calibration: Calibration | None) -> None:
+        self.recorder.work_on(calibration)
+        if calibration:
+            self.typed.set_space(calibration.space)
+            self.record_here.setText("Record here" if len(calibration.space) < 3 else "●")
+            self.record_here.setAccessibleName("Record here")
+
+    def refresh(self) -> None:
+        session, calibration = self._session, self.recorder.calibration
+        if not calibration or not session.calibration:
+            return
+        self.stepping.offer_for(session.rig, calibration.space, session.virtual is not None)
+        self._show_stage(calibration)
+        self._show_controls(calibration)
+        self.verdict.say(*self._verdict(calibration))
+
+    def _show_stage(self, calibration: Calibration) -> None:
+        state, stop, plan = self.recorder.state, self.recorder.next_stop, calibration.plan
+        phase = state.phase if state else None
+        if stop:
+            self.position.show_position(calibration.space, stop.position)
+        else:
+            self.position.show_word("All recorded" if plan else "No plan")
+        if state:
+            self.phase.setText(_WAITING.get(state.phase, "Recording" if phase == "stored" else state.message))
+        else:
+            self.phase.setText("Next position" if stop else "")
+        restyle(self.phase, "tone", "bad" if phase in _WAITING else "info" if state else "")
+        self.bar.setValue(round(_STEPS * state.share) if state else 0)
+        self.meter.show_levels([state.level_db] if state and state.level_db is not None else [])
+
+        facts, remaining = [], len(calibration.status.remaining)
+        if plan and stop and plan.passes > 1 and 0 < stop.pass_number <= plan.passes:
+            facts.append(f"pass {stop.pass_number} of {plan.passes}")
+        if plan and remaining:
+            facts.append(f"{count(remaining, 'take')} left")
+            if state or not self._session.virtual:  # the virtual room's pace shows only once it runs
+                seconds = state.seconds_left if state else self.stepping.stepping().duration(remaining, plan.seconds)
+                facts.append(f"about {duration_text(seconds)}")
+        self.left.setText("  ·  ".join(facts))
+
+    def _show_controls(self, calibration: Calibration) -> None:
+        recorder, by_key = self.recorder, self.stepping.stepping().mode == "key"
+        running, stop = recorder.job is not None, recorder.next_stop
+        able = not recorder.obstacle and not running and not self._session.rig_is_held
+        if running:
+            text = "Recording…" if by_key else "Pausing…" if recorder.pausing else "Pause  (Space)"
+        elif by_key or recorder.target:
+            text = "Record  (Space)"
+        else:
+            text = "Resume  (Space)" if calibration.takes and stop else "Start  (Space)"
+        self.record.setText(text)
+        # It stays enabled through a take, so that it keeps the keyboard's focus.
+        self.record.setEnabled(running or (able and stop is not None))
+        restyle(self.record, "primary", not running)
+        self.stop.setEnabled(running)
+        counting = recorder.state is not None and recorder.state.phase == "countdown" and not recorder.target
+        self.skip.setEnabled(not calibration.read_only and stop is not None and (counting or not running))
+        self.redo.setEnabled(able and bool(calibration.status.usable))
+        for part in (self.stepping, self._elsewhere):
+            part.setEnabled(able)
+
+    def _verdict(self, calibration: Calibration) -> tuple[str, Tone]:
+        recorder = self.recorder
+        if recorder.state and recorder.state.phase in _WAITING:
+            return recorder.state.message, "bad"
+        if recorder.news[0]:
+            return recorder.news
+        if recorder.obstacle:
+            return recorder.obstacle, "warning"
+        if take := recorder.last_take and calibration.take(recorder.last_take.id):
+            what = f"Take {take.id} at {calibration.space.format(take.position)}"
+            if take.excluded:
+                return f"{what} is excluded. {take.reason}", "warning"
+            return f"{what} is good: {take.level_db:.0f} dBFS.", "good"
+        if not recorder.next_stop:
+            more = "Type a position to record more." if self._free else ""
+            return (f"Every planned take is recorded. {more}" if calibration.plan else more), "info"
+        if self.stepping.stepping().mode == "turntable":
+            return "Press Space to start. The turntable then visits every position. Esc stops it.", "info"
+        return "Put the source at the position shown, step back, and press Space. Esc stops the sound.", "info"
+
+    def _press(self) -> None:
+        if not self.recorder.job:
+            self.record.setFocus()  # which also makes a number that is still being typed count
+            self.recorder.start(self.stepping.stepping())
+        elif self.stepping.stepping().mode != "key":
+            self.recorder.pause()
+
+    def _record_typed(self) -> None:
+        assert self.recorder.calibration
+        space, position = self.recorder.calibration.space, self.typed.position()
+        open_stops = self.recorder.calibration.status.remaining
+        planned = next((stop for stop in open_stops if space.key(stop.position) == space.key(position)), None)
+        self.recorder.aim(planned or Stop(position, 0))
+        self._press()
+
+    def _ended(self) -> None:
+        self.refresh()
+        if self.recorder.news[0] and not self.isVisible():
+            self._session.notify(*self.recorder.news)

@@ -1,0 +1,194 @@
+"""The pilot and the morning check: a short run of their own, then a verdict."""
+
+from abc import abstractmethod
+from math import isfinite
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from solomic import SolomicError
+from solomic.capture.morning import CheckResult, MorningCheck, top_up
+from solomic.capture.pilot import Pilot, PilotResult
+from solomic_app.gui.jobs import Job
+from solomic_app.gui.pages.bars import Bar, Bars
+from solomic_app.gui.pages.run_panel import RunPanel
+from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import Card, Figure, Notice, NumberBox, button, column, label, restyle, row
+
+
+class _Trial(QWidget):
+    """Its takes go into a scratch project, so that the real one is not touched."""
+
+    def __init__(self, session: Session, title: str, explanation: str, start: str) -> None:
+        super().__init__()
+        self.session = session
+        self.trial: Any = None
+        self.card = Card(title)
+        self.start = button(start, self._begin, primary=True)
+        self.controls = row(self.start, None)
+        self.verdict = Notice()
+        self.card.body.addWidget(label(explanation, "muted", wrap=True))
+        self.card.body.addLayout(self.controls)
+        self.card.body.addSpacing(4)
+        self.card.body.addWidget(self.verdict)
+        self.panel = RunPanel(session, free=False)
+        self.give_up = button("Give up", self.discard)
+        running = QWidget()
+        layout = column(running)
+        layout.addWidget(self.panel, 1)
+        layout.addLayout(row(label("These takes are not added to the project.", "muted"), None, self.give_up))
+        self._faces = QStackedLayout(self)
+        self._faces.addWidget(self.card)
+        self._faces.addWidget(running)
+        self.panel.recorder.ended.connect(self._run_ended)
+        self.panel.recorder.stored.connect(self.refresh)
+        session.jobs.changed.connect(self._enable)
+
+    @abstractmethod
+    def prepare(self) -> Pilot | MorningCheck: ...
+
+    @abstractmethod
+    def judge(self) -> None:
+        """Work out the result in the background, and show it."""
+
+    def forget_result(self) -> None:
+        self.verdict.say("")
+        restyle(self.start, "primary", True)
+
+    def refresh(self) -> None:
+        self.panel.refresh()
+
+    def _enable(self) -> None:
+        self.give_up.setEnabled(self.panel.recorder.job is None)
+
+    def discard(self) -> None:
+        self.panel.work_on(None)
+        if self.trial:
+            self.trial.close()
+        self.trial = None
+        self.forget_result()
+        self._faces.setCurrentIndex(0)
+
+    def fail(self, error: SolomicError) -> None:
+        self.verdict.say(str(error), "bad")
+
+    def _begin(self) -> None:
+        def show(trial: Pilot | MorningCheck) -> None:
+            self.discard()
+            self.trial = trial
+            self.panel.work_on(trial.calibration)
+            self._faces.setCurrentIndex(1)
+            self.refresh()
+            self.panel.setFocus()
+
+        self.session.jobs.start("Preparing", lambda job: self.prepare(), show, self.fail)
+
+    def _run_ended(self) -> None:
+        if self.trial and not self.trial.calibration.status.remaining:
+            self._faces.setCurrentIndex(0)
+            restyle(self.start, "primary", False)
+            self.judge()
+
+
+class PilotTab(_Trial):
+    def __init__(self, session: Session) -> None:
+        super().__init__(
+            session,
+            "Can this room be learned, and at what step?",
+            "The pilot records up to 19 short takes around the middle of your plan, in about two minutes. It says "
+            "how coarse the step may be for the accuracy that you want, before you record the whole plan.",
+            "Begin the pilot",
+        )
+        self.wanted = NumberBox(1, 0.0001, 1000)
+        self.wanted.setKeyboardTracking(False)
+        self.wanted.setAccessibleName("Accuracy wanted")
+        self.bars = Bars()
+        self.bars.setMaximumSize(560, 300)
+        self.controls.insertWidget(0, label("Accuracy wanted"))
+        self.controls.insertWidget(1, self.wanted)
+        self.card.body.addWidget(self.bars, 10)
+        self.card.body.addStretch(1)
+        self.wanted.valueChanged.connect(self._run_ended)
+
+    def reset(self) -> None:
+        self.discard()
+        if calibration := self.session.calibration:
+            unit = calibration.space.unit
+            self.wanted.set_unit(unit)
+            self.wanted.setSingleStep(0.1 if unit == "°" else 0.005)
+            self.wanted.set_silently(0.5 if unit == "°" else 0.02)
+
+    def forget_result(self) -> None:
+        super().forget_result()
+        self.bars.show_bars((), "")
+
+    def prepare(self) -> Pilot:
+        return Pilot(self.session.project)
+
+    def judge(self) -> None:
+        pilot, wanted, space = self.trial, self.wanted.value(), self.session.project.space
+
+        def show(result: PilotResult) -> None:
+            self.verdict.say(result.verdict, "good" if result.step else "warning" if result.learnable else "bad")
+            bars = [
+                Bar(space.format_distance(step), error, space.format_distance(error), error <= wanted)
+                if isfinite(error)
+                else Bar(space.format_distance(step), 0, "not found", False)
+                for step, error in zip(result.steps, result.errors, strict=True)
+            ]
+            self.bars.show_bars(bars, "error between the positions, by step")
+
+        self.session.jobs.start("Judging the pilot", lambda job: pilot.result(wanted, job.progress), show, self.fail)
+
+
+class MorningTab(_Trial):
+    topped_up = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(
+            session,
+            "Does the calibration still hold?",
+            "The check records at three known positions and locates them. It reports the bias, the change of "
+            "temperature, and pass or fail. It needs a trained model.",
+            "Begin the check",
+        )
+        self.figures = [Figure("") for _ in range(3)]
+        self.top_up = button("Plan a top-up pass", self._top_up, tip="One more pass over the calibrated positions")
+        self.card.body.addLayout(row(*self.figures))
+        self.card.body.addSpacing(4)
+        self.card.body.addLayout(row(self.top_up, None))
+        self.card.body.addStretch()
+
+    def reset(self) -> None:
+        self.discard()
+
+    def forget_result(self) -> None:
+        super().forget_result()
+        for part in (*self.figures, self.top_up):
+            part.hide()
+
+    def prepare(self) -> MorningCheck:
+        return MorningCheck(self.session.project)
+
+    def judge(self) -> None:
+        check, space = self.trial, self.session.project.space
+
+        def work(job: Job) -> CheckResult:
+            return check.result()
+
+        def show(result: CheckResult) -> None:
+            self.verdict.say(result.verdict, "good" if result.passed else "bad")
+            for figure, checked in zip(self.figures, result.positions, strict=False):
+                error = checked.error
+                figure.show_value("unknown" if error is None else f"{space.format_distance(error)} off")
+                figure.caption.setText(f"at {space.format(checked.position)}")
+                figure.show()
+            self.top_up.setVisible(self.session.writable)
+            restyle(self.top_up, "primary", not result.passed)
+
+        self.session.jobs.start("Checking", work, show, self.fail)
+
+    def _top_up(self) -> None:
+        self.top_up.hide()
+        self.session.edit(top_up, self.topped_up.emit)

@@ -1,0 +1,76 @@
+"""The program that moves a motorised turntable, and the limits that protect its cable."""
+
+from dataclasses import asdict
+
+from PySide6.QtCore import QProcess, Signal
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from solomic.capture.turntable import TurntableSettings
+from solomic_app.gui.widgets import Card, ComboBox, Folded, NumberBox, button, form, label, row, tooltip
+
+
+class TurntableCard(Card):
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__("Turntable")
+        self.program, self.arguments = QLineEdit(), QLineEdit()
+        self.program.setPlaceholderText("none: the source is moved by hand")
+        self.program.setToolTip(tooltip("It is given the angle as its last argument, and exits on arrival."))
+        self.arguments.setPlaceholderText("before the angle; quote those with spaces")
+        self.approach = ComboBox()
+        self.numbers = {
+            "lowest": NumberBox(0, -3600, 3600, "°"),
+            "highest": NumberBox(0, -3600, 3600, "°"),
+            "run_up": NumberBox(0, 0, 180, "°"),
+            "settle": NumberBox(0, 0, 600, "s"),
+            "time_limit": NumberBox(1, 1, 3600, "s"),
+        }
+        lowest, highest, run_up, settle, time_limit = self.numbers.values()
+        first, rest = form(), form()
+        first.addRow(label("Program"), row(self.program, button("Choose…", self._choose_program)))
+        rest.addRow(label("Arguments"), self.arguments)
+        rest.addRow(label("Travel from"), row(lowest, label("to", "muted"), highest, None))
+        rest.addRow(label("Approach"), row(self.approach, label("run-up", "muted"), run_up, None))
+        rest.addRow(label("Settling"), row(settle, label("time limit", "muted"), time_limit, None))
+        self.details = Folded("Travel limits and timing")
+        self.details.body.addLayout(rest)
+        self.body.addLayout(first)
+        self.body.addWidget(self.details)
+        for name, entry in (("Program", self.program), ("Arguments", self.arguments)):
+            entry.setAccessibleName(name)
+            entry.editingFinished.connect(self.edited)
+        for name, box in self.numbers.items():
+            box.setAccessibleName(name.replace("_", " "))
+            box.setKeyboardTracking(False)
+            box.valueChanged.connect(self.edited)
+        self.approach.currentIndexChanged.connect(self.edited)
+
+    def read(self) -> TurntableSettings | None:
+        if not (program := self.program.text().strip()):
+            return None
+        arguments = tuple(QProcess.splitCommand(self.arguments.text()))
+        numbers = {name: box.value() for name, box in self.numbers.items()}
+        return TurntableSettings(program, arguments, approach=self.approach.value(), **numbers)
+
+    def show_settings(self, settings: TurntableSettings | None) -> None:
+        values = asdict(settings or TurntableSettings("none"))
+        self.program.setText(settings.program if settings else "")
+        self.arguments.setText(" ".join(map(_quoted, values["arguments"])))
+        self.approach.offer([(way, way) for way in ("increasing", "decreasing")], values["approach"])
+        for name, box in self.numbers.items():
+            box.set_silently(values[name])
+        self.details.setEnabled(settings is not None)
+
+    def _choose_program(self) -> None:
+        chosen, _ = QFileDialog.getOpenFileName(self, "The program that moves the turntable", self.program.text())
+        if chosen:
+            self.program.setText(chosen)
+            self.details.toggle.setChecked(True)
+            self.edited.emit()
+
+
+def _quoted(argument: str) -> str:
+    """As `QProcess.splitCommand` reads it back."""
+    escaped = argument.replace('"', '"""')
+    return f'"{escaped}"' if any(letter.isspace() for letter in argument) else escaped
