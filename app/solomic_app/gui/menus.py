@@ -55,8 +55,20 @@ class Menus(QObject):
         self._import = _add(
             menu, "&Import recordings…", partial(project_actions.import_recordings, session, window), "Ctrl+I"
         )
-        menu.addSeparator()
+        self.exports = menu.addMenu("&Export")
+        self._before_quit = menu.addSeparator()
         _add(menu, "&Quit", window.close, "Ctrl+Q")
+        self.file = menu
+        menu.aboutToShow.connect(self._offer_exports)
+
+    def _offer_exports(self) -> None:
+        """Not before the menu is first opened: the report needs every plot, and those are slow to import."""
+        if self.exports.isEmpty():
+            from solomic_app.gui.exchange import export_actions
+            from solomic_app.gui.report_action import report_action
+
+            self.exports.addActions(export_actions(self._session, self._window))
+            self.file.insertAction(self._before_quit, report_action(self._session, self._window))
 
     def _edit_menu(self, menu: QMenu) -> None:
         self.undo = _add(menu, "&Undo", lambda: self._session.edit(Calibration.undo), _Key.Undo)

@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
+from solomic.exchange.source import counted
 from solomic.space import Position
 from solomic_app.gui.pages.position_box import PositionBox
 from solomic_app.gui.session import Session
-from solomic_app.gui.steps import count
 from solomic_app.gui.widgets import GAP, button, column, label, row
 
 
@@ -29,7 +29,7 @@ def ask_relabel(session: Session, parent: QWidget) -> QDialog:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     layout = column(dialog)
     layout.setContentsMargins(16, 16, 16, GAP)
-    layout.addWidget(label(f"The {', '.join(axis.title for axis in space.axes)} of {count(len(chosen), 'take')}:"))
+    layout.addWidget(label(f"The {', '.join(axis.title for axis in space.axes)} of {counted(len(chosen), 'take')}:"))
     box = PositionBox()
     layout.addLayout(row(box, None))
     layout.addLayout(row(None, button("Cancel", dialog.reject), button("Relabel", dialog.accept, primary=True)))

@@ -8,13 +8,14 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, ProjectError, SolomicError, Take
+from solomic.capture.playback import play_back
 from solomic.capture.preferences import Preferences
 from solomic.capture.rig import Rig
 from solomic.capture.sound_card import SoundCard
 from solomic.method.audit import Finding
 from solomic.simulation.virtual_rig import VirtualRig
 from solomic.store.project import Status
-from solomic_app.gui import memory, playback
+from solomic_app.gui import memory
 from solomic_app.gui.jobs import Job, Jobs
 from solomic_app.gui.steps import Step, first_unfinished
 from solomic_app.gui.theme import Tone
@@ -175,39 +176,44 @@ class Session(QObject):
             self.selection = chosen
             self.selection_changed.emit()
 
-    def with_rig(
+    def with_sound(
         self,
         title: str,
-        work: Callable[[Job, Rig], Any],
+        work: Callable[[Job], Any],
         done: Callable[[Any], object] | None = None,
         failed: Callable[[SolomicError], object] | None = None,
         finished: Callable[[], object] | None = None,
         shown: bool = False,
         hold: bool = False,
-        rig: Rig | None = None,
     ) -> Job | None:
-        """Run `work(job, rig)` in place of whatever uses the rig now, unless that has a `hold` on it, as a run has.
+        """Start a job that uses the sound devices, and that Esc cancels.
 
-        Without a rig, or while it is held, the user is told why and the result is None.
+        It replaces the one that uses them now, unless that has a `hold` on them, as a run has. Then the user is told
+        so, and the result is None.
         """
-        chosen, previous = rig or self.rig, self._rig_job
-        if chosen is None:
-            self.notify("Choose the microphone and the loudspeaker in Set-up first.", "warning")
-            return None
+        previous = self._rig_job
         if previous and self.rig_is_held:
             self.notify(f"{previous.title} is under way. Let it finish, or stop it with Esc.", "warning")
             return None
         if previous:
             previous.cancel()
-
-        def use(job: Job) -> Any:
-            job.on_cancel(chosen.stop)
-            return work(job, chosen)
-
         self._rig_is_held = hold
-        self._rig_job = self.jobs.start(title, use, done, failed, finished, shown, previous)
+        self._rig_job = self.jobs.start(title, work, done, failed, finished, shown, previous)
         self.jobs.changed.emit()  # again, now that the rig counts as busy
         return self._rig_job
+
+    def with_rig(self, title: str, work: Callable[[Job, Rig], Any], *callbacks: Any, **options: Any) -> Job | None:
+        """`with_sound` for `work(job, rig)`. Cancelling stops the rig; without one, the user is told to choose it."""
+        rig = self.rig
+        if rig is None:
+            self.notify("Choose the microphone in Set-up first.", "warning")
+            return None
+
+        def use(job: Job) -> Any:
+            job.on_cancel(rig.stop)
+            return work(job, rig)
+
+        return self.with_sound(title, use, *callbacks, **options)
 
     @property
     def rig_is_busy(self) -> bool:
@@ -219,17 +225,8 @@ class Session(QObject):
         return self._rig_is_held and self.rig_is_busy
 
     def play(self, take: Take) -> None:
-        """Through the real loudspeaker, even in the virtual room."""
         calibration = self.project
-        if not (self._sound_card and self.preferences.output):
-            self.notify("To hear takes, choose a microphone and a loudspeaker in Set-up.")
-            return
-        self.with_rig(
-            f"Playing take {take.id}",
-            lambda job, rig: playback.play(rig, calibration.audio(take), job.progress),
-            shown=True,
-            rig=self._sound_card,
-        )
+        self.with_sound("Playing", lambda job: play_back(calibration.audio(take), job.progress), shown=True)
 
     def stop(self) -> None:
         """Stop sound and motion at once."""

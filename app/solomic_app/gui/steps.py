@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import Literal
 
 from solomic import Calibration
+from solomic.exchange.source import counted
 
 
 class Step(IntEnum):
@@ -34,11 +35,13 @@ def step_states(calibration: Calibration | None, rig_name: str | None) -> dict[S
         return {step: StepState("", "locked") for step in Step} | {Step.PROJECT: StepState("none open")}
     status, plan = calibration.status, calibration.plan
     if plan:
-        project = StepState(f"{count(len(plan.positions), 'position')} × {plan.passes}", "done")
-        recorded = f"{len(plan) - len(status.remaining):,} of {count(len(plan), 'take')}"
+        project = StepState(f"{counted(len(plan.positions), 'position')} × {plan.passes}", "done")
+        recorded = f"{len(plan) - len(status.remaining):,} of {counted(len(plan), 'take')}"
     else:
-        project = StepState(count(status.positions, "position"), "done") if status.usable else StepState("no plan yet")
-        recorded = count(len(status.usable), "take")
+        project = (
+            StepState(counted(status.positions, "position"), "done") if status.usable else StepState("no plan yet")
+        )
+        recorded = counted(len(status.usable), "take")
     return {
         Step.PROJECT: project,
         Step.SETUP: StepState(rig_name, "done") if rig_name else StepState("no devices chosen"),

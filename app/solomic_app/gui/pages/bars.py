@@ -1,4 +1,4 @@
-"""A few labelled bars against a line that they should keep to."""
+"""A few labelled bars, of which the poor ones stand out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class Bars(QWidget):
             painter.setPen(QColor(colours.border))
             painter.drawLine(QLineF(0, base, self.width(), base))
             for index, bar in enumerate(self.bars):
-                left, top, thick = index * width, base - max(1, scale * bar.value), min(0.6 * width, 44)
+                left, top, thick = index * width, base - max(1, scale * bar.value), min(0.5 * width, 32)
                 ink = QColor(colours.accent if bar.is_fine else colours.warning)
                 painter.fillRect(QRectF(left + (width - thick) / 2, top, thick, base - top), ink)
                 painter.setPen(QColor(colours.text))

@@ -24,7 +24,7 @@ class PositionBox(QWidget):
         self._count = len(space)
         for index, box in enumerate(self.boxes):
             box.setVisible(index < len(space))
-            box.setFixedWidth(90 if len(space) == 1 else 76)
+            box.setFixedWidth(90 if len(space) == 1 else 74)
             box.setButtonSymbols(NumberBox.ButtonSymbols.NoButtons)
         for box, axis in zip(self.boxes, space.axes, strict=False):
             box.set_unit(axis.unit)

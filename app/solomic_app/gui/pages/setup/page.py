@@ -14,13 +14,14 @@ from solomic.simulation.virtual_rig import VirtualRig
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.bars import Bar, Bars
-from solomic_app.gui.pages.devices_card import DevicesCard
-from solomic_app.gui.pages.excitation_card import ExcitationCard
 from solomic_app.gui.pages.level_meter import LevelMeter
-from solomic_app.gui.pages.turntable_card import TurntableCard
+from solomic_app.gui.pages.setup.devices_card import DevicesCard
+from solomic_app.gui.pages.setup.excitation_card import ExcitationCard
+from solomic_app.gui.pages.setup.turntable_card import TurntableCard
 from solomic_app.gui.session import Session
 from solomic_app.gui.theme import Tone
 from solomic_app.gui.widgets import GAP, Card, Figure, Notice, button, column, label, restyle, row, scrolling
+from solomic_app.gui.wording import decibels_text
 
 _TONES: dict[str, Tone] = {"good": "good", "fair": "warning", "bad": "bad"}
 
@@ -76,7 +77,9 @@ class SetupPage(Page):
         for part in (self.explanation, self.verdict, self.remarks):
             card.body.addWidget(part)
         card.body.addLayout(row(*self.figures))
-        card.body.addWidget(self.bands, 1)
+        self.bands.setMaximumHeight(240)
+        card.body.addWidget(self.bands, 10)
+        card.body.addStretch(1)
         return card
 
     def reset(self) -> None:
@@ -180,10 +183,10 @@ class SetupPage(Page):
             return
         self.verdict.say(report.verdict, _TONES[report.grade])
         self.remarks.setText("\n".join(report.remarks))
-        floor = "–" if report.floor_db is None else f"{report.floor_db:.0f} dBFS"
-        texts = (floor, f"{report.level_db:.0f} dBFS", f"{report.headroom_db:z.0f} dB")
+        floor = "–" if report.floor_db is None else decibels_text(report.floor_db)
+        texts = (floor, decibels_text(report.level_db), decibels_text(report.headroom_db, "dB"))
         for figure, text in zip(self.figures, texts, strict=True):
-            figure.show_value(text.replace("-", "−"))
+            figure.show_value(text)
         bars = [
             Bar(f"{hz / 1000:g}k" if hz >= 1000 else f"{hz:.0f}", snr, f"{snr:z.0f}", snr >= LEAST_SNR_DB)
             for hz, snr in zip(report.bands_hz, report.snr_db, strict=True)

@@ -14,11 +14,12 @@ from solomic.method.spectra import BIN_HZ, SEGMENTS, TOP_HZ
 from solomic.plan import MAX_TAKE_SECONDS, MIN_TAKE_SECONDS
 from solomic.space import ROOM_AXES, Axis, Space
 from solomic_app.gui import memory
-from solomic_app.gui.pages import plan_text
-from solomic_app.gui.pages.plan_sketch import PlanSketch
-from solomic_app.gui.pages.plan_text import Range
+from solomic_app.gui.pages.project import plan_text
+from solomic_app.gui.pages.project.plan_sketch import PlanSketch
+from solomic_app.gui.pages.project.plan_text import Range
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, ComboBox, Figure, Notice, NumberBox, column, label, row
+from solomic_app.gui.wording import duration_text, size_text
 
 _FLOOR = {"x_m": (0, 1, 0.1), "y_m": (0, 1, 0.1)}
 # Each has its axes' ranges and its number of passes.
@@ -184,8 +185,8 @@ class PlanEditor(QWidget):
         texts = (
             f"{len(plan.positions):,}",
             f"{len(plan):,}",
-            plan_text.duration_text(seconds),
-            plan_text.size_text(size),
+            duration_text(seconds),
+            size_text(size),
         )
         for figure, text in zip(self.figures.values(), texts, strict=True):
             figure.show_value(text)
@@ -205,7 +206,7 @@ class PlanEditor(QWidget):
         with suppress(OSError):
             free = shutil.disk_usage(folder).free
             if size - (calibration.path.stat().st_size if calibration else 0) > free:
-                return f"The disk has only {plan_text.size_text(free)} free. Make room, or plan fewer or shorter takes."
+                return f"The disk has only {size_text(free)} free. Make room, or plan fewer or shorter takes."
         return ""
 
     def _arrange(self) -> None:

@@ -9,7 +9,6 @@ from solomic import DeviceError, SolomicError
 from solomic.capture import devices
 from solomic.capture.devices import Device, DeviceName, Direction
 from solomic.capture.preferences import Preferences
-from solomic.capture.sound_card import SoundCard
 from solomic.exchange.audio import parse_channels
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, ComboBox, Notice, NumberBox, button, column, form, label, row, tooltip
@@ -119,7 +118,6 @@ class DevicesCard(Card):
             self.rescan.setEnabled(True)
             self._session.rig_changed.emit()
 
-        # As a use of the rig, since a device that the level meter holds open is missing from some scans.
-        card = SoundCard(self._session.preferences)
-        job = self._session.with_rig("Scanning", lambda job, rig: devices.scan(), found, failed, finished, rig=card)
+        # In turn with the level meter, since a device that is open is missing from some scans.
+        job = self._session.with_sound("Scanning", lambda job: devices.scan(), found, failed, finished)
         self.rescan.setEnabled(job is None)

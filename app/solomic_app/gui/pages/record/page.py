@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from solomic import Take
 from solomic_app.gui.findings import FindingsCard
 from solomic_app.gui.page import Page
-from solomic_app.gui.pages.run_panel import RunPanel
-from solomic_app.gui.pages.take_cells import Cell
-from solomic_app.gui.pages.take_map import TakeMap
-from solomic_app.gui.pages.take_table import TakeTable
-from solomic_app.gui.pages.trials import MorningTab, PilotTab
+from solomic_app.gui.pages.record.run_panel import RunPanel
+from solomic_app.gui.pages.record.take_cells import Cell
+from solomic_app.gui.pages.record.take_map import TakeMap
+from solomic_app.gui.pages.record.take_table import TakeTable
+from solomic_app.gui.pages.record.trials import MorningTab, PilotTab
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, column
 
@@ -23,8 +23,8 @@ class RecordPage(Page):
         self._map_card = Card()
         self._map_card.body.addWidget(self.map)
         layout = column(self._recording)
-        layout.addWidget(self.panel, 3)
-        layout.addWidget(self._map_card, 2)
+        layout.addWidget(self.panel, 5)
+        layout.addWidget(self._map_card, 3)
         self._takes = QWidget()
         layout = column(self._takes)
         layout.addWidget(self.findings)

@@ -12,7 +12,7 @@ from solomic.capture.morning import CheckResult, MorningCheck, top_up
 from solomic.capture.pilot import Pilot, PilotResult
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.bars import Bar, Bars
-from solomic_app.gui.pages.run_panel import RunPanel
+from solomic_app.gui.pages.record.run_panel import RunPanel
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, Figure, Notice, NumberBox, button, column, label, restyle, row
 

@@ -1,20 +1,21 @@
 """The position to record, readable from across the room, and the controls of a run."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from solomic import Calibration
+from solomic.exchange.source import counted
 from solomic.plan import Stop
-from solomic_app.gui.pages.large_text import LargeText
 from solomic_app.gui.pages.level_meter import LevelMeter
-from solomic_app.gui.pages.plan_text import duration_text
 from solomic_app.gui.pages.position_box import PositionBox
-from solomic_app.gui.pages.recorder import Recorder
-from solomic_app.gui.pages.stepping_box import SteppingBox
+from solomic_app.gui.pages.record.large_text import LargeText
+from solomic_app.gui.pages.record.recorder import Recorder
+from solomic_app.gui.pages.record.stepping_box import SteppingBox
 from solomic_app.gui.session import Session
-from solomic_app.gui.steps import count
 from solomic_app.gui.theme import Tone
-from solomic_app.gui.widgets import GAP, Card, Notice, button, column, label, restyle, row
+from solomic_app.gui.widgets import GAP, Card, ElidedLabel, Notice, button, column, label, restyle, row
+from solomic_app.gui.wording import decibels_text, duration_text
 
 _STEPS = 1000
 # Page Down is what a presenter's remote control sends.
@@ -46,14 +47,18 @@ class RunPanel(QWidget):
 
     def _stage(self) -> Card:
         card = Card()
-        self.phase, self.left = label(role="title"), label(role="muted")
+        self.phase, self.left = ElidedLabel(role="title"), label(role="muted")
         self.position, self.meter = LargeText(), LevelMeter()
         self.bar = QProgressBar(maximum=_STEPS, textVisible=False)
         self.bar.setAccessibleName("Progress of this take")
-        card.body.addLayout(row(self.phase, None, self.left))
+        card.body.addWidget(self.phase)
         card.body.addWidget(self.bar)
         card.body.addWidget(self.position, 1)
-        card.body.addWidget(self.meter)
+        self.meter.setMaximumWidth(300)
+        foot = row(self.meter, None)
+        foot.setStretchFactor(self.meter, 1)
+        foot.addWidget(self.left, alignment=Qt.AlignmentFlag.AlignBottom)
+        card.body.addLayout(foot)
         return card
 
     def _controls(self) -> Card:
@@ -69,7 +74,7 @@ class RunPanel(QWidget):
         self._elsewhere = QWidget()
         elsewhere = column(self._elsewhere, spacing=4)
         elsewhere.addWidget(label("Any other position", "muted"))
-        elsewhere.addLayout(row(self.typed, self.record_here, spacing=4))
+        elsewhere.addLayout(row(self.typed, self.record_here, None, spacing=6))
         self.typed.entered.connect(self._record_typed)
         card.body.addWidget(self.record)
         card.body.addLayout(row(self.stop, self.skip, self.redo))
@@ -85,8 +90,7 @@ class RunPanel(QWidget):
         self.recorder.work_on(calibration)
         if calibration:
             self.typed.set_space(calibration.space)
-            self.record_here.setText("Record here" if len(calibration.space) < 3 else "●")
-            self.record_here.setAccessibleName("Record here")
+            self.record_here.setText("Record here" if len(calibration.space) < 3 else "Go")
 
     def refresh(self) -> None:
         session, calibration = self._session, self.recorder.calibration
@@ -104,19 +108,19 @@ class RunPanel(QWidget):
             self.position.show_position(calibration.space, stop.position)
         else:
             self.position.show_word("All recorded" if plan else "No plan")
+        doing = "Next position" if stop else ""
         if state:
-            self.phase.setText(_WAITING.get(state.phase, "Recording" if phase == "stored" else state.message))
-        else:
-            self.phase.setText("Next position" if stop else "")
+            doing = _WAITING.get(state.phase, "Recording" if phase == "stored" else state.message)
+        if plan and stop and plan.passes > 1 and 0 < stop.pass_number <= plan.passes:
+            doing += f"  ·  pass {stop.pass_number} of {plan.passes}"
+        self.phase.setText(doing)
         restyle(self.phase, "tone", "bad" if phase in _WAITING else "info" if state else "")
         self.bar.setValue(round(_STEPS * state.share) if state else 0)
         self.meter.show_levels([state.level_db] if state and state.level_db is not None else [])
 
         facts, remaining = [], len(calibration.status.remaining)
-        if plan and stop and plan.passes > 1 and 0 < stop.pass_number <= plan.passes:
-            facts.append(f"pass {stop.pass_number} of {plan.passes}")
         if plan and remaining:
-            facts.append(f"{count(remaining, 'take')} left")
+            facts.append(f"{counted(remaining, 'take')} left")
             if state or not self._session.virtual:  # the virtual room's pace shows only once it runs
                 seconds = state.seconds_left if state else self.stepping.stepping().duration(remaining, plan.seconds)
                 facts.append(f"about {duration_text(seconds)}")
@@ -155,7 +159,7 @@ class RunPanel(QWidget):
             what = f"Take {take.id} at {calibration.space.format(take.position)}"
             if take.excluded:
                 return f"{what} is excluded. {take.reason}", "warning"
-            return f"{what} is good: {take.level_db:.0f} dBFS.", "good"
+            return f"{what} is good: {decibels_text(take.level_db)}.", "good"
         if not recorder.next_stop:
             more = "Type a position to record more." if self._free else ""
             return (f"Every planned take is recorded. {more}" if calibration.plan else more), "info"

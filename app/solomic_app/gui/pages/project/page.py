@@ -6,15 +6,16 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QListWidget, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QMenu, QWidget
 
 from solomic import Calibration, Plan, SolomicError
+from solomic.exchange.source import counted
 from solomic_app.gui import memory, project_actions
 from solomic_app.gui.page import Page
-from solomic_app.gui.pages.plan_editor import PlanEditor
-from solomic_app.gui.pages.plan_sketch import PlanSketch
+from solomic_app.gui.pages.project.plan_editor import PlanEditor
+from solomic_app.gui.pages.project.plan_sketch import PlanSketch
 from solomic_app.gui.session import Session
-from solomic_app.gui.steps import Step, count
+from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import GAP, Card, ElidedLabel, button, column, label, restyle, row, scrolling, tooltip
 
 _SAVE_AFTER_MS = 700
@@ -31,11 +32,12 @@ class ProjectPage(Page):
         session.jobs.changed.connect(self._enable)
 
         side = QWidget()
-        side.setFixedWidth(340)
         cards = column(side)
         cards.addWidget(self._summary_card())
         cards.addWidget(self._recent_card(), 1)
         cards.addWidget(self._sources_card())
+        side = scrolling(side)
+        side.setFixedWidth(340)
         self.body.addLayout(row(scrolling(self._plan_card()), side, spacing=GAP))
         self.reset()
 
@@ -89,7 +91,7 @@ class ProjectPage(Page):
         examples = button("Examples")
         examples.setProperty("menu", True)
         examples.setMenu(project_actions.offer_examples(QMenu(examples), self.session, self))
-        body: QVBoxLayout = card.body
+        body = card.body
         body.addWidget(label("A folder, a manifest, or impulse responses.", "muted", wrap=True))
         body.addLayout(row(self.importing, None))
         body.addSpacing(8)
@@ -158,7 +160,7 @@ class ProjectPage(Page):
             self.name.setToolTip(tooltip(str(calibration.path)))
             self.summary.setText(
                 f"Axes: {', '.join(axis.label for axis in calibration.space.axes)}\n"
-                f"{count(len(status.usable), 'take')} at {count(status.positions, 'position')}"
+                f"{counted(len(status.usable), 'take')} at {counted(status.positions, 'position')}"
                 + (f", {excluded:,} excluded" if excluded else "")
                 + ("" if calibration.has_audio else "\nA copy without audio")
             )

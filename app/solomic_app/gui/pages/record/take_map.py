@@ -13,7 +13,7 @@ from solomic.plan import Stop
 from solomic.space import Position, Space
 from solomic.store.project import Status
 from solomic_app.gui import theme
-from solomic_app.gui.pages.take_cells import Block, Cell, State, blocks_of, cells_of
+from solomic_app.gui.pages.record.take_cells import Block, Cell, State, blocks_of, cells_of
 from solomic_app.gui.widgets import tooltip
 
 _LARGEST_CELL = (56, 30)
@@ -40,14 +40,14 @@ class TakeMap(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Map of positions by passes")
-        self.setMinimumHeight(90)
+        self.setMinimumHeight(76)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.cells: dict[tuple[Position, int], Cell] = {}
         self._space = Space.of("azimuth_deg")
         self._key = cache(self._space.key)
         self._blocks: list[Block] = []
         self._corners: list[QPointF] = []
-        self._cell = (1.0, 1.0)
+        self._cell, self._has_labels = (1.0, 1.0), True
         self._current: Stop | None = None
         self._selected: Collection[int] = ()
 
@@ -57,6 +57,8 @@ class TakeMap(QWidget):
             self._key = cache(self._space.key)
         self.cells = cells_of(status, doubtful, self._key)
         self._blocks = blocks_of(self.cells, self._space)
+        rows = sum(len(block.rows) for block in self._blocks)
+        self.setMaximumHeight(max(self.minimumHeight(), rows * _LARGEST_CELL[1] + (2 * len(self._blocks) + 1) * _LINE))
         self._arrange()
 
     def point_at(self, stop: Stop | None) -> None:
@@ -144,7 +146,7 @@ class TakeMap(QWidget):
             place = QRectF(x - 208, y + (index + 0.5) * height - _LINE / 2 - 1, 200, _LINE)
             painter.drawText(place, _Align.AlignRight | _Align.AlignVCenter, block.rows[index])
         widest = max(map(painter.fontMetrics().horizontalAdvance, block.columns)) + 12
-        every = next((n for n in (1, 2, 5, 10, 20, 50) if n * width >= widest), len(block.columns))
+        every = next((n for n in (1, 5, 10, 20, 50) if n * width >= widest), len(block.columns))
         for index in range(0, len(block.columns), every):
             middle = min(x + (index + 0.5) * width, self.width() - widest / 2 + 6)
             place = QRectF(middle - 100, y + height * len(block.rows), 200, _LINE)

@@ -10,17 +10,18 @@ from PySide6.QtGui import QColor, QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from solomic import Take
+from solomic.exchange.source import counted
 from solomic.space import Space
 from solomic_app.gui import theme
 from solomic_app.gui.pages.position_box import PositionBox
 from solomic_app.gui.relabel import relabel, toggle_excluded
 from solomic_app.gui.session import Session
-from solomic_app.gui.steps import count
 from solomic_app.gui.widgets import Card, ComboBox, button, label, row, tooltip
+from solomic_app.gui.wording import decibels_text
 
 _Role = Qt.ItemDataRole
 # Title and width; the last takes what is left.
-_COLUMNS = {"Take": 62, "Position": 100, "Pass": 58, "Time": 150, "Length": 74, "Level": 88, "State": 260, "Note": 0}
+_COLUMNS = {"Take": 62, "Position": 100, "Pass": 58, "Time": 138, "Length": 74, "Level": 88, "State": 320, "Note": 0}
 
 
 def _local_time(text: str) -> str:
@@ -53,7 +54,11 @@ class TakeModel(QAbstractTableModel):
         self.endResetModel()
 
     def _state(self, take: Take) -> str:
-        return f"Excluded: {take.reason}" if take.excluded else self.doubts.get(take.id, "In use")
+        return (
+            f"Excluded. {take.reason[:1].upper()}{take.reason[1:]}"
+            if take.excluded
+            else self.doubts.get(take.id, "In use")
+        )
 
     def rowCount(self, parent: Any = None) -> int:
         return len(self.takes)
@@ -79,7 +84,7 @@ class TakeModel(QAbstractTableModel):
 
     def _texts(self, take: Take) -> tuple[str, ...]:
         numbers = (str(take.id), self.space.format(take.position), str(take.pass_number))
-        sound = (f"{take.seconds:.1f} s", f"{take.level_db:.0f} dBFS".replace("-", "−"))
+        sound = (f"{take.seconds:.1f} s", decibels_text(take.level_db))
         return *numbers, _local_time(take.time), *sound, self._state(take), take.note
 
 
@@ -216,7 +221,7 @@ class TakeTable(Card):
     def _show_actions(self) -> None:
         chosen, calibration = self._chosen, self._session.project
         editable = bool(chosen) and self._session.writable
-        self.summary.setText(count(len(self.model.takes), "take") + (f", {len(chosen):,} selected" if chosen else ""))
+        self.summary.setText(counted(len(self.model.takes), "take") + (f", {len(chosen):,} selected" if chosen else ""))
         self.listen.setEnabled(len(chosen) == 1 and calibration.has_audio)
         self.retake.setEnabled(editable and self.listen.isEnabled() and chosen[0].position is not None)
         self.exclude.setText("Include" if chosen and all(take.excluded for take in chosen) else "Exclude")

@@ -55,14 +55,3 @@ def ranges_of(plan: Plan, space: Space) -> list[Range] | None:
         return ranges if Plan.grid(space, ranges, plan.passes, plan.seconds).positions == plan.positions else None
     except InputError:  # a scattered list spans a grid beyond the limits
         return None
-
-
-def duration_text(seconds: float) -> str:
-    minutes = round(seconds / 60)
-    if seconds < 55:
-        return f"{seconds:.0f} s"
-    return f"{minutes} min" if minutes < 60 else f"{minutes // 60} h {minutes % 60:02} min"
-
-
-def size_text(size: float) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
