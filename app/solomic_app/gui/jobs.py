@@ -97,7 +97,7 @@ class Jobs(QObject):
     ) -> Job:
         """Call `work(job)` on a thread, once the job `after` has ended.
 
-        Then, on the event loop: `done(result)` or `failed(error)`, neither if cancelled, and always `finished()`.
+        Then, on the event loop: `done(result)` or `failed(error)`, neither on `Cancelled`, and always `finished()`.
         The window offers progress and Cancel for a job that is `shown`.
         """
         job = Job(title, shown, self._delivered.emit)

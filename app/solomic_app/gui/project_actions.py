@@ -58,8 +58,8 @@ def offer_examples(menu: QMenu, session: Session, parent: QWidget) -> QMenu:
             session.jobs.start("Generating the example", lambda job: create(name, path, job.progress), show)
 
     def show(calibration: Calibration) -> None:
-        session.adopt(calibration)
-        session.go_to(Step.TRAIN)
+        if session.adopt(calibration):
+            session.go_to(Step.TRAIN)
 
     menu.setToolTipsVisible(True)
     menu.aboutToShow.connect(fill)
@@ -79,8 +79,8 @@ def open_demo(session: Session) -> None:
     rig = VirtualRig()
     calibration = create_project(folder / "demo.h5", rig.space, demo_plan())
     calibration.set_setup(rig.describe())
-    session.adopt(calibration, temporary=True)
-    session.notify("This is a temporary project in a simulated room. Start recording, then train, then localize.")
+    if session.adopt(calibration, temporary=True):
+        session.notify("This is a temporary project in a simulated room. Start recording, then train, then localize.")
 
 
 def import_recordings(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -> None:

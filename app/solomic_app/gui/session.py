@@ -48,12 +48,14 @@ class Session(QObject):
         self.preferences = Preferences()
         self.virtual: VirtualRig | None = None  # stands in for the sound card while set
         self._sound_card: SoundCard | None = None
+        self.device_is_missing = False  # as of the last scan
         self.selection: tuple[int, ...] = ()
         self._last_edit: Job | None = None
         self._rig_job: Job | None = None
         self._rig_is_held = False
         self._audited: Status | None = None
         self._findings: list[Finding] = []
+        self._model_at_opening: str | None = None
 
     @property
     def project(self) -> Calibration:
@@ -111,7 +113,8 @@ class Session(QObject):
             return calibration, reason
 
         def show(loaded: tuple[Calibration, str]) -> None:
-            self.adopt(loaded[0])
+            if not self.adopt(loaded[0]):
+                return
             if loaded[1]:
                 self.notify(f"Opened read-only: you can look and localize, but not change. {loaded[1]}", "warning")
             if then:
@@ -124,10 +127,15 @@ class Session(QObject):
         else:
             self.jobs.start(f"Opening {path.name}", load, show)
 
-    def adopt(self, calibration: Calibration | None, temporary: bool = False) -> None:
-        """Close the open project and work on this one, from its first unfinished step."""
+    def adopt(self, calibration: Calibration | None, temporary: bool = False) -> bool:
+        """Close the open project and work on this one, from its first unfinished step. Not so during a run."""
+        if self._refuse_if_held():
+            if calibration:
+                calibration.close()
+            return False
         self.close()
         self.calibration = calibration
+        self._model_at_opening = calibration.status.contents.model_digest if calibration else None
         if calibration and not temporary:
             memory.remember_project(calibration.path)
         is_virtual = calibration and calibration.setup.get("Microphone") == VirtualRig.name
@@ -137,6 +145,7 @@ class Session(QObject):
         self.rig_changed.emit()
         self.refresh()
         self.go_to(first_unfinished(calibration, self.can_record) if calibration else Step.PROJECT)
+        return True
 
     def close(self) -> None:
         """Let waiting edits be saved, stop everything else, and release the project. The waits are bounded."""
@@ -151,7 +160,8 @@ class Session(QObject):
 
     def refresh(self) -> None:
         """Tell every page that the project has changed."""
-        self._audit()
+        if self.status and self.status.contents.model_digest != self._model_at_opening:
+            self.audit()
         self.changed.emit()
 
     def edit(self, change: Callable[[Calibration], object], done: Callable[[], object] | None = None) -> None:
@@ -192,8 +202,7 @@ class Session(QObject):
         so, and the result is None.
         """
         previous = self._rig_job
-        if previous and self.rig_is_held:
-            self.notify(f"{previous.title} is under way. Let it finish, or stop it with Esc.", "warning")
+        if self._refuse_if_held():
             return None
         if previous:
             previous.cancel()
@@ -224,6 +233,12 @@ class Session(QObject):
     def rig_is_held(self) -> bool:
         return self._rig_is_held and self.rig_is_busy
 
+    def _refuse_if_held(self) -> bool:
+        if self._rig_job and self.rig_is_held:
+            self.notify(f"{self._rig_job.title} is under way. Let it finish, or stop it with Esc.", "warning")
+            return True
+        return False
+
     def play(self, take: Take) -> None:
         calibration = self.project
         self.with_sound("Playing", lambda job: play_back(calibration.audio(take), job.progress), shown=True)
@@ -246,6 +261,11 @@ class Session(QObject):
             if all(now[n - 1].position == before[n - 1].position and not now[n - 1].excluded for n in finding.take_ids)
         ]
 
+    @property
+    def doubts(self) -> dict[int, str]:
+        """What the findings say, by take."""
+        return {take_id: finding.message for finding in self.findings for take_id in finding.take_ids}
+
     def correct(self, findings: Sequence[Finding]) -> None:
         """Apply findings as one act that can be undone."""
         labels = {n: label for found in findings for n, label in zip(found.take_ids, found.positions, strict=True)}
@@ -258,7 +278,8 @@ class Session(QObject):
         self._findings.remove(finding)
         self.changed.emit()
 
-    def _audit(self) -> None:
+    def audit(self) -> None:
+        """Check the labels, once for each model: after training, or when a step that shows findings is visited."""
         calibration, status = self.calibration, self.status
         if not calibration or not status or status.model != "current":
             return

@@ -1,11 +1,12 @@
 """The five steps, and how each stands, computed from the project's contents."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Literal
 
 from solomic import Calibration
 from solomic.exchange.source import counted
+from solomic.store.project import Status
 
 
 class Step(IntEnum):
@@ -30,22 +31,20 @@ def count(number: int, thing: str) -> str:
     return f"{number:,} {thing}" + ("" if number == 1 else "es" if thing.endswith("s") else "s")
 
 
-def step_states(calibration: Calibration | None, rig_name: str | None) -> dict[Step, StepState]:
+def step_states(calibration: Calibration | None, setup: StepState, doubtful: int) -> dict[Step, StepState]:
     if calibration is None:
         return {step: StepState("", "locked") for step in Step} | {Step.PROJECT: StepState("none open")}
     status, plan = calibration.status, calibration.plan
     if plan:
         project = StepState(f"{counted(len(plan.positions), 'position')} × {plan.passes}", "done")
-        recorded = f"{len(plan) - len(status.remaining):,} of {counted(len(plan), 'take')}"
+    elif status.usable:
+        project = StepState(counted(status.positions, "position"), "done")
     else:
-        project = (
-            StepState(counted(status.positions, "position"), "done") if status.usable else StepState("no plan yet")
-        )
-        recorded = counted(len(status.usable), "take")
+        project = StepState("no plan yet")
     return {
         Step.PROJECT: project,
-        Step.SETUP: StepState(rig_name, "done") if rig_name else StepState("no devices chosen"),
-        Step.RECORD: StepState(recorded, "done" if status.usable and not status.remaining else "open"),
+        Step.SETUP: setup,
+        Step.RECORD: StepState(counted(doubtful, "doubtful label"), "attention") if doubtful else _recorded(status),
         Step.TRAIN: {
             "none": StepState("no model yet"),
             "stale": StepState("model out of date", "attention"),
@@ -53,6 +52,16 @@ def step_states(calibration: Calibration | None, rig_name: str | None) -> dict[S
         }[status.model],
         Step.LOCALIZE: StepState("ready" if status.model == "current" else "train first"),
     }
+
+
+def _recorded(status: Status) -> StepState:
+    plan, left = status.contents.plan, len(status.remaining)
+    if not plan or not left:
+        return StepState(counted(len(status.usable), "take"), "done" if status.usable else "open")
+    # A skipped stop counts neither as recorded nor as planned, unless it was recorded after all.
+    lacking = len(replace(plan, skipped=()).remaining(status.contents.space, status.usable)) if plan.skipped else left
+    recorded = len(plan) - lacking
+    return StepState(f"{recorded:,} of {counted(recorded + left, 'take')}")
 
 
 def first_unfinished(calibration: Calibration, can_record: bool) -> Step:

@@ -37,6 +37,13 @@ def label(text: str = "", role: Role = "body", wrap: bool = False) -> QLabel:
     return made
 
 
+def field_label(text: str) -> QLabel:
+    """Of one width, so that the entries of several forms line up."""
+    made = label(text)
+    made.setMinimumWidth(made.fontMetrics().averageCharWidth() * 13)
+    return made
+
+
 def tooltip(text: str) -> str:
     """Qt guesses whether a tooltip is HTML, so users' text goes through this."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
@@ -243,7 +250,7 @@ class ComboBox(QComboBox):
 class NumberBox(QDoubleSpinBox):
     """A number without trailing zeros, typed with a decimal point or comma."""
 
-    def __init__(self, value: float = 0, low: float = -1e6, high: float = 1e6, unit: str = "", decimals: int = 4):
+    def __init__(self, value: float = 0, low: float = -1e6, high: float = 1e6, unit: str = "", decimals: int = 6):
         super().__init__()
         self.setLocale(QLocale.c())
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

@@ -18,7 +18,7 @@ from solomic_app.gui.page import Page
 from solomic_app.gui.project_actions import PROJECT_SUFFIXES, import_recordings
 from solomic_app.gui.session import Session
 from solomic_app.gui.step_list import StepList
-from solomic_app.gui.steps import Step, step_states
+from solomic_app.gui.steps import Step, StepState, step_states
 from solomic_app.gui.theme import Tone
 from solomic_app.gui.widgets import GAP, ElidedLabel, Notice, button, column, label, restyle, row
 
@@ -125,6 +125,8 @@ class Window(QMainWindow):
             self._stack.setCurrentWidget(page)
             (self.steps if browsing else page).setFocus()
         self.steps.setCurrentRow(number)
+        if self.step in (Step.RECORD, Step.TRAIN):
+            self.session.audit()
         self._refresh()
 
     def _listen(self) -> None:
@@ -132,8 +134,8 @@ class Window(QMainWindow):
         self.page(Step.LOCALIZE).start_listening()  # type: ignore[attr-defined]
 
     def _refresh(self) -> None:
-        calibration, rig = self.session.calibration, self.session.rig
-        states = step_states(calibration, rig.name if rig and self.session.can_record else None)
+        calibration = self.session.calibration
+        states = step_states(calibration, self._setup_state(), len(self.session.doubts))
         self.steps.show_states(states)
         name = calibration.path.name + (" (read-only)" if calibration.read_only else "") if calibration else ""
         self._project_name.setText(name)
@@ -144,6 +146,16 @@ class Window(QMainWindow):
         self.next.setText("Next" if self.step == Step.LOCALIZE else f"Next: {Step(self.step + 1).title}")
         self.next.setShortcut("Alt+Right")  # setting the text clears it
         restyle(self.next, "primary", states[self.step].mark == "done")
+
+    def _setup_state(self) -> StepState:
+        session = self.session
+        if session.virtual:
+            return StepState("virtual room", "done")
+        if session.device_is_missing:
+            return StepState("device missing", "attention")
+        if not session.rig:
+            return StepState("no devices chosen")
+        return StepState(session.rig.name, "done") if session.can_record else StepState("no loudspeaker")
 
     def _say(self, text: str, tone: Tone) -> None:
         """Good news fades; a problem stays until it is dismissed."""
@@ -168,3 +180,4 @@ class Window(QMainWindow):
         memory.settings().setValue("geometry", self.saveGeometry())
         self.session.stop()
         self.session.adopt(None)
+        self.session.jobs.abandon()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from solomic_app.gui import theme
+from solomic_app.gui.wording import decibels_text
 
 _FLOOR_DB = -90
 _HOT_DB, _CLIPPING_DB = -6, -0.1
@@ -23,7 +24,7 @@ class LevelMeter(QWidget):
         super().__init__()
         self.setAccessibleName("Level")
         self.setFixedHeight(_BARS_HEIGHT + self.fontMetrics().height() + 4)
-        self.setMinimumWidth(220)
+        self.setMinimumWidth(190)
         self.levels_db: list[float] = []
         self._peak_db, self._peak_time = float(_FLOOR_DB), 0.0
 
@@ -55,11 +56,10 @@ class LevelMeter(QWidget):
                 painter.drawRect(QRectF(x(self._peak_db) - 2, 0, 2, _BARS_HEIGHT))
 
             loudest = max(self.levels_db, default=None)
-            reading = "dBFS" if loudest is None else "no signal" if loudest < -140 else f"{loudest:.0f} dBFS"
+            reading = "dBFS" if loudest is None else "no signal" if loudest < -140 else decibels_text(loudest)
             painter.setPen(ink if clipping else QColor(colours.muted if loudest is None else colours.text))
-            right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            place = QRectF(width, -2, _READING_WIDTH, _BARS_HEIGHT + 4)
-            painter.drawText(place, right, "clipping" if clipping else reading.replace("-", "−"))
+            place = QRectF(width + 10, -2, _READING_WIDTH, _BARS_HEIGHT + 4)
+            painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, "clipping" if clipping else reading)
             font = painter.font()
             font.setPointSizeF(0.85 * font.pointSizeF())
             painter.setFont(font)

@@ -13,7 +13,7 @@ class PositionBox(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.boxes = [NumberBox(decimals=6) for _ in range(3)]
+        self.boxes = [NumberBox() for _ in range(3)]
         self._count = 1
         layout = row(*self.boxes, spacing=4)
         layout.setContentsMargins(0, 0, 0, 0)

@@ -77,7 +77,7 @@ class PlanEditor(QWidget):
         self.listed.setTabChangesFocus(True)
         self.listed.setFixedHeight(96)
         self.passes = NumberBox(1, 1, 1000, decimals=0)
-        self.seconds = NumberBox(_SECONDS, MIN_TAKE_SECONDS, MAX_TAKE_SECONDS, "s", decimals=1)
+        self.seconds = NumberBox(_SECONDS, MIN_TAKE_SECONDS, MAX_TAKE_SECONDS, "s", decimals=3)
         self.sketch = PlanSketch()
         self.figures = {name: Figure(name) for name in ("positions", "takes", "to record", "on disk")}
         self.problem = Notice()

@@ -59,7 +59,8 @@ class PlanSketch(QWidget):
         colours, axes, values = theme.current(), self._space.axes[:2], self._positions[:, :2]
         low, high = values.min(0), values.max(0)
         shares = np.divide(values - low, high - low, out=np.full(values.shape, 0.5), where=high > low)
-        area = QRectF(self.rect()).adjusted(70 if len(axes) > 1 else 16, 10, -16, -34)
+        margin = min(max(70, self.fontMetrics().horizontalAdvance(axes[-1].title) + 14), self.width() // 3)
+        area = QRectF(self.rect()).adjusted(margin if len(axes) > 1 else 16, 10, -16, -34)
         if len(axes) == 1:
             area = QRectF(area.left(), area.center().y(), area.width(), 0)
         painter.setPen(QPen(QColor(colours.border), 1))

@@ -66,7 +66,7 @@ class RecordPage(Page):
         session, tab = self.session, self.tabs.currentWidget()
         if not session.calibration:
             return
-        doubtful = {take_id for finding in session.findings for take_id in finding.take_ids}
+        doubtful = session.doubts
         self.tabs.setTabText(1, f"Takes ({len(doubtful):,} doubtful)" if doubtful else "Takes")
         if tab is self._recording:
             self.panel.refresh()

@@ -1,7 +1,7 @@
 """The position to record, readable from across the room, and the controls of a run."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from solomic import Calibration
@@ -47,7 +47,7 @@ class RunPanel(QWidget):
 
     def _stage(self) -> Card:
         card = Card()
-        self.phase, self.left = ElidedLabel(role="title"), label(role="muted")
+        self.phase, self.left = ElidedLabel(role="title"), ElidedLabel(role="muted")
         self.position, self.meter = LargeText(), LevelMeter()
         self.bar = QProgressBar(maximum=_STEPS, textVisible=False)
         self.bar.setAccessibleName("Progress of this take")
@@ -55,9 +55,10 @@ class RunPanel(QWidget):
         card.body.addWidget(self.bar)
         card.body.addWidget(self.position, 1)
         self.meter.setMaximumWidth(300)
-        foot = row(self.meter, None)
-        foot.setStretchFactor(self.meter, 1)
-        foot.addWidget(self.left, alignment=Qt.AlignmentFlag.AlignBottom)
+        self.left.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
+        foot = row(self.meter, self.left)
+        foot.setStretch(0, 1)
+        foot.setStretch(1, 1)
         card.body.addLayout(foot)
         return card
 
@@ -173,6 +174,13 @@ class RunPanel(QWidget):
             self.recorder.start(self.stepping.stepping())
         elif self.stepping.stepping().mode != "key":
             self.recorder.pause()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in a waiting time hands the keyboard back, so that Space records again."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.record.setFocus()
+        else:
+            super().keyPressEvent(event)
 
     def _record_typed(self) -> None:
         assert self.recorder.calibration

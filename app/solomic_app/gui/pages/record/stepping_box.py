@@ -24,7 +24,7 @@ class SteppingBox(QWidget):
         self.wait.setToolTip(tooltip("Time to move the source and step back"))
         self.delay.setToolTip(tooltip("Time to leave the room"))
         self._fields = form()
-        for title, entry in (("Step", self.mode), ("Start after", self.delay), ("Between takes", self.wait)):
+        for title, entry in (("Stepping", self.mode), ("Start after", self.delay), ("Between takes", self.wait)):
             self._fields.addRow(label(title, "muted"), entry)
             entry.setAccessibleName(title)
         column(self).addLayout(self._fields)

@@ -54,11 +54,9 @@ class TakeModel(QAbstractTableModel):
         self.endResetModel()
 
     def _state(self, take: Take) -> str:
-        return (
-            f"Excluded. {take.reason[:1].upper()}{take.reason[1:]}"
-            if take.excluded
-            else self.doubts.get(take.id, "In use")
-        )
+        if take.excluded:
+            return f"Excluded: {take.reason}"
+        return self.doubts.get(take.id, "In use")
 
     def rowCount(self, parent: Any = None) -> int:
         return len(self.takes)
@@ -166,7 +164,7 @@ class TakeTable(Card):
                 1, _COLUMNS["Position"] if len(calibration.space) == 1 else 110 * len(calibration.space)
             )
         self.model.space = calibration.space
-        self.model.doubts = {n: finding.message for finding in self._session.findings for n in finding.take_ids}
+        self.model.doubts = self._session.doubts
         self.position.set_space(calibration.space)
         scrolled, current = self.view.verticalScrollBar().value(), self.view.currentIndex().row()
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder

@@ -14,6 +14,7 @@ from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.bars import Bar, Bars
 from solomic_app.gui.pages.record.run_panel import RunPanel
 from solomic_app.gui.session import Session
+from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import Card, Figure, Notice, NumberBox, button, column, label, restyle, row
 
 
@@ -29,6 +30,7 @@ class _Trial(QWidget):
         self.controls = row(self.start, None)
         self.verdict = Notice()
         self.card.body.addWidget(label(explanation, "muted", wrap=True))
+        self.card.body.addSpacing(4)
         self.card.body.addLayout(self.controls)
         self.card.body.addSpacing(4)
         self.card.body.addWidget(self.verdict)
@@ -107,7 +109,9 @@ class PilotTab(_Trial):
         self.bars.setMaximumSize(560, 300)
         self.controls.insertWidget(0, label("Accuracy wanted"))
         self.controls.insertWidget(1, self.wanted)
+        self.change_plan = button("Change the plan", lambda: session.go_to(Step.PROJECT))
         self.card.body.addWidget(self.bars, 10)
+        self.card.body.addLayout(row(self.change_plan, None))
         self.card.body.addStretch(1)
         self.wanted.valueChanged.connect(self._run_ended)
 
@@ -122,6 +126,7 @@ class PilotTab(_Trial):
     def forget_result(self) -> None:
         super().forget_result()
         self.bars.show_bars((), "")
+        self.change_plan.hide()
 
     def prepare(self) -> Pilot:
         return Pilot(self.session.project)
@@ -138,6 +143,7 @@ class PilotTab(_Trial):
                 for step, error in zip(result.steps, result.errors, strict=True)
             ]
             self.bars.show_bars(bars, "error between the positions, by step")
+            self.change_plan.show()
 
         self.session.jobs.start("Judging the pilot", lambda job: pilot.result(wanted, job.progress), show, self.fail)
 

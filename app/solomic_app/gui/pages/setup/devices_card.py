@@ -11,7 +11,19 @@ from solomic.capture.devices import Device, DeviceName, Direction
 from solomic.capture.preferences import Preferences
 from solomic.exchange.audio import parse_channels
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import Card, ComboBox, Notice, NumberBox, button, column, form, label, row, tooltip
+from solomic_app.gui.widgets import (
+    Card,
+    ComboBox,
+    Notice,
+    NumberBox,
+    button,
+    column,
+    field_label,
+    form,
+    label,
+    row,
+    tooltip,
+)
 
 _RATES = (16_000, 32_000, 44_100, 48_000, 88_200, 96_000, 192_000)
 
@@ -49,8 +61,8 @@ class DevicesCard(Card):
             device.setPlaceholderText("Choose…")
             line = row(device, label("channel", "muted"), channel)
             line.setStretchFactor(device, 1)
-            fields.addRow(label(title), line)
-        fields.addRow(label("Sample rate"), row(self.rate, None))
+            fields.addRow(field_label(title), line)
+        fields.addRow(field_label("Sample rate"), row(self.rate, None))
         self.rate.setAccessibleName("Sample rate")
         self.header.addWidget(self.rooms)
         self.header.addWidget(self.rescan)
@@ -90,6 +102,8 @@ class DevicesCard(Card):
             self.scan()
         missing = [self._offer(self.input, chosen.input, "input"), self._offer(self.output, chosen.output, "output")]
         self.problem.say(self._scan_error or " ".join(filter(None, missing)), "warning")
+        lacking = any(problem and name for problem, name in zip(missing, (chosen.input, chosen.output), strict=True))
+        session.device_is_missing = lacking
         self.rate.offer([(f"{rate / 1000:g} kHz", rate) for rate in sorted({*_RATES, chosen.rate})], chosen.rate)
         self.input_channels.setText(", ".join(map(str, chosen.input_channels)))
         self.output_channel.set_silently(chosen.output_channel)
@@ -116,6 +130,7 @@ class DevicesCard(Card):
 
         def finished() -> None:
             self.rescan.setEnabled(True)
+            self.refresh()  # first, so that the step list hears of a missing device
             self._session.rig_changed.emit()
 
         # In turn with the level meter, since a device that is open is missing from some scans.

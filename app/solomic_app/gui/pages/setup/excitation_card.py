@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from solomic.capture.excitation import LOUDEST_DB, QUIETEST_DB, Excitation
 from solomic_app.gui import memory
-from solomic_app.gui.widgets import Card, ComboBox, ElidedLabel, NumberBox, button, form, label, row
+from solomic_app.gui.widgets import Card, ComboBox, ElidedLabel, NumberBox, button, field_label, form, label, row
 
 _KINDS = {"white": "White noise", "pink": "Pink noise", "file": "A file", "external": "External source"}
 
@@ -28,9 +28,9 @@ class ExcitationCard(Card):
         self._fields = form()
         self._file_row = row(button("Choose…", self._choose_file), self.file_name)
         self._file_row.setStretchFactor(self.file_name, 1)
-        self._fields.addRow(label("Sound"), row(self.kind, None))
-        self._fields.addRow(label("File"), self._file_row)
-        self._fields.addRow(label("Level"), row(self.level, None))
+        self._fields.addRow(field_label("Sound"), row(self.kind, None))
+        self._fields.addRow(field_label("File"), self._file_row)
+        self._fields.addRow(field_label("Level"), row(self.level, None))
         self.body.addLayout(self._fields)
         self.body.addWidget(self.external)
         self.kind.currentIndexChanged.connect(self._kind_chosen)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QProcess, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from solomic.capture.turntable import TurntableSettings
-from solomic_app.gui.widgets import Card, ComboBox, Folded, NumberBox, button, form, label, row, tooltip
+from solomic_app.gui.widgets import Card, ComboBox, Folded, NumberBox, button, field_label, form, label, row, tooltip
 
 
 class TurntableCard(Card):
@@ -28,11 +28,11 @@ class TurntableCard(Card):
         }
         lowest, highest, run_up, settle, time_limit = self.numbers.values()
         first, rest = form(), form()
-        first.addRow(label("Program"), row(self.program, button("Choose…", self._choose_program)))
-        rest.addRow(label("Arguments"), self.arguments)
-        rest.addRow(label("Travel from"), row(lowest, label("to", "muted"), highest, None))
-        rest.addRow(label("Approach"), row(self.approach, label("run-up", "muted"), run_up, None))
-        rest.addRow(label("Settling"), row(settle, label("time limit", "muted"), time_limit, None))
+        first.addRow(field_label("Program"), row(self.program, button("Choose…", self._choose_program)))
+        rest.addRow(field_label("Arguments"), self.arguments)
+        rest.addRow(field_label("Travel from"), row(lowest, label("to", "muted"), highest, None))
+        rest.addRow(field_label("Approach"), row(self.approach, label("run-up", "muted"), run_up, None))
+        rest.addRow(field_label("Settling"), row(settle, label("time limit", "muted"), time_limit, None))
         self.details = Folded("Travel limits and timing")
         self.details.body.addLayout(rest)
         self.body.addLayout(first)
