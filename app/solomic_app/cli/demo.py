@@ -1,0 +1,95 @@
+"""solomic demo"""
+
+import argparse
+import tempfile
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from solomic import Calibration, DeviceError, Recording
+from solomic.capture.rig import listen
+from solomic.capture.run import Run, Stepping
+from solomic.exchange.writing import unwritable
+from solomic.simulation.virtual_rig import VirtualRig, demo_plan
+from solomic_app.cli import console
+from solomic_app.cli.wizard import has_display, needing_qt, open_wizard
+
+_TRIALS = 6
+_OUTSIDE_DEG = 120.0
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--terminal", action="store_true", help="run in the terminal even if there is a display")
+    parser.add_argument(
+        "--output",
+        type=Path,
+        default=Path(),
+        metavar="FOLDER",
+        help="in the terminal: where to make a new solomic-demo folder for the pictures (default: here)",
+    )
+    parser.add_argument("--seed", type=int, help="in the terminal: repeat the same run")
+
+
+def run(options: argparse.Namespace) -> int:
+    if has_display() and not options.terminal:
+        return open_wizard(None, demo=True)
+    rig = VirtualRig(seed=None if options.seed is None else abs(options.seed), paced=False)
+    with tempfile.TemporaryDirectory() as scratch, Calibration.create(Path(scratch) / "demo.h5") as calibration:
+        _record(calibration, rig)
+        with console.progress_bar() as progress:
+            model = calibration.train(progress=progress)
+        print(f"2. Trained. {model.summary()[0]}\n", flush=True)
+        trials = _find_hidden_sources(calibration, rig)
+        folder = _new_folder(options.output)
+        with needing_qt():
+            from solomic_app.gui.plots.gallery import save_gallery
+        names = save_gallery(calibration, *trials[len(trials) // 3], folder)
+    print(console.printable(f"\n4. Saved pictures in {folder}: {', '.join(names)}"))
+    return 0
+
+
+def _record(calibration: Calibration, rig: VirtualRig) -> None:
+    plan, space = demo_plan(), calibration.space
+    calibration.set_plan(plan)
+    print(f"One microphone in a virtual room ({rig.describe()['Room']}).\n", flush=True)
+    with console.progress_bar() as progress:
+        run = Run(calibration, rig, lambda _: progress("Recording", len(calibration.takes) / len(plan)))
+        ending = run.record(Stepping("turntable"))
+    if ending.kind != "finished":
+        raise DeviceError(ending.message)
+    first, last = space.format(plan.positions[0]), space.format(plan.positions[-1])
+    print(
+        f"1. Recorded {len(plan)} takes of noise, at {len(plan.positions)} angles from {first} to {last}.", flush=True
+    )
+
+
+def _find_hidden_sources(calibration: Calibration, rig: VirtualRig) -> Sequence[tuple[float, Recording]]:
+    """At random angles, and last at one that was never calibrated. Gives those inside, with what was heard."""
+    assert calibration.model.region
+    (low,), (high,) = calibration.model.region.bounds
+    print("3. Hid the source, and listened for one second each time:\n")
+    print(f"{'true':>10}{'found':>10}{'error':>9}{'90% interval':>21}{'diffusion map':>16}")
+    trials = []
+    for truth in (*(low + (np.arange(_TRIALS) + rig.rng.random(_TRIALS)) * (high - low) / _TRIALS), _OUTSIDE_DEG):
+        rig.hide(truth)
+        trials.append((float(truth), listen(rig, 1.0)))
+        estimate = calibration.locate(trials[-1][1])
+        if estimate.position and estimate.interval and estimate.diffusion and estimate.diffusion.position:
+            (found,), (ends,) = estimate.position.values(), estimate.interval.values()
+            (rough,), interval = estimate.diffusion.position.values(), "{:.2f}° to {:.2f}°".format(*ends)
+            print(f"{truth:9.2f}°{found:9.2f}°{found - truth:+8.2f}°{interval:>21}{rough:15.2f}°")
+        else:
+            print(f"{truth:9.2f}°{'unknown':>10}   {estimate.reason}")
+    return trials[:-1]
+
+
+def _new_folder(parent: Path) -> Path:
+    folders = (parent / ("solomic-demo" if number == 1 else f"solomic-demo-{number}") for number in count(1))
+    folder = next(folder for folder in folders if not folder.exists())
+    try:
+        folder.mkdir(parents=True)
+    except OSError as error:
+        raise unwritable(folder, error) from None
+    return folder

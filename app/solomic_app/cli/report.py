@@ -1,0 +1,34 @@
+"""solomic report"""
+
+import argparse
+from pathlib import Path
+
+from solomic import Calibration, InputError
+from solomic_app.cli import console
+from solomic_app.cli.prompts import check_overwrite
+from solomic_app.cli.wizard import needing_qt
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    console.add_project(parser)
+    parser.add_argument("report", type=Path, metavar="REPORT.pdf", help="the file to write")
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing file without asking")
+
+
+def run(options: argparse.Namespace) -> int:
+    path = options.report
+    if path.suffix.lower() != ".pdf":
+        raise InputError(f"The report is a PDF file, and {path} does not end in .pdf. Give a name that does.")
+    with Calibration.open(options.project, read_only=True) as calibration:
+        if path.exists() and path.samefile(calibration.path):
+            raise InputError(f"{path} is the project itself. Give the report another name.")
+        with needing_qt():
+            from solomic_app.gui.plots.export import start_without_display
+            from solomic_app.gui.report import Facts, write_report
+        with console.progress_bar() as progress:
+            facts = Facts.gather(calibration, progress)
+    check_overwrite(path, options.overwrite)
+    start_without_display()
+    write_report(facts, path)
+    print(console.printable(f"Wrote {path}."))
+    return 0

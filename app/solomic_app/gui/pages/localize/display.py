@@ -1,0 +1,78 @@
+"""The readout and the plots of the Localize step."""
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSlider
+
+from solomic.region import Region
+from solomic_app.gui.pages.localize.file_table import FileTable
+from solomic_app.gui.pages.localize.readout import Readout
+from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side, stacked
+from solomic_app.gui.plots.answers import Sight
+from solomic_app.gui.plots.dial import Dial
+from solomic_app.gui.plots.embedding import EmbeddingView, HeardEmbeddingPlot
+from solomic_app.gui.plots.floor_plan import FloorPlan
+from solomic_app.gui.plots.inspection import Inspection, describe
+from solomic_app.gui.plots.likelihood import LikelihoodPlot
+from solomic_app.gui.plots.locator import Ground, Locator
+from solomic_app.gui.plots.ruler import Ruler
+from solomic_app.gui.plots.track import TrackPlot
+from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import column, row
+
+_NO_POSITIONS = "Too few takes have labels\nto name positions."
+
+
+class Display(PlotBoard):
+    pointed = Signal(dict)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.readout = Readout()
+        self.dial, self.ruler, self.plan, self.side = Dial(), Ruler(), FloorPlan(), FloorPlan()
+        self.locators: list[Locator] = []
+        self.likelihood, self.embedding = LikelihoodPlot(), HeardEmbeddingPlot()
+        self.embedding.describe = lambda number: describe(session.project.space, session.project.take(number))
+        self.track, self.table = TrackPlot(), FileTable()
+        self.scrubber = QSlider(Qt.Orientation.Horizontal)
+        self.scrubber.setAccessibleName("Time in the file")
+        under_track = row(self.scrubber)
+        under_track.setContentsMargins(58, 0, 6, 2)
+        self.track.body.addLayout(under_track)
+
+        places = stacked(self.dial, self.ruler, self.plan, self.side)
+        top = side_by_side({self.readout: 28, places: 37, stacked(self.likelihood, self.embedding): 35})
+        layout = column(self, spacing=8)
+        layout.addWidget(top, 2)
+        layout.addWidget(side_by_side({self.table: 1, self.track: 1}), 1)
+        self.attend()
+        for locator in self.findChildren(Locator):
+            locator.pointed.connect(self.pointed)
+
+    def prepare(self, region: Region | None, inspection: Inspection | None) -> None:
+        self.restore()
+        axes = tuple(np.flatnonzero(region.varying).tolist()) if region else ()
+        views: dict[Locator, tuple[int, ...]] = {self.plan: axes[:2]}
+        if len(axes) == 3:
+            views[self.side] = axes[::2]
+        elif region and len(axes) == 1:
+            views = {self.dial if region.space.axes[axes[0]].unit == "°" else self.ruler: axes}
+        self.locators = list(views)
+        for locator in (self.dial, self.ruler, self.plan, self.side):
+            locator.mark(None)
+            locator.plot(Ground(region, views[locator]) if region and locator in views else None, _NO_POSITIONS)
+            locator.setVisible(locator in views)
+        for plot in (self.likelihood, self.embedding, self.track):
+            plot.mark(None)
+        self.likelihood.plot(region and Ground(region, axes[:2]), _NO_POSITIONS)
+        self.embedding.plot(inspection and EmbeddingView.usual(inspection))
+        self.track.plot(region, _NO_POSITIONS)
+
+    def arrange(self, table: bool, track: bool, scrubber: bool) -> None:
+        self.restore()
+        for part, shown in ((self.table, table), (self.track, track), (self.scrubber, scrubber)):
+            part.setVisible(shown)
+
+    def show_sight(self, sight: Sight) -> None:
+        for plot in (*self.locators, self.embedding):
+            plot.mark(sight)

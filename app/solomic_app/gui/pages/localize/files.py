@@ -1,0 +1,175 @@
+"""Recordings from files: an answer for each, and a track through a long one to scrub along."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from solomic import InputError, Model
+from solomic.exchange.audio import SUFFIXES, audio_info, read_audio
+from solomic.live import follow_file
+from solomic.live.following import READINGS_PER_SECOND, SHORT_SECONDS
+from solomic_app.gui.jobs import Job
+from solomic_app.gui.latest import Latest
+from solomic_app.gui.pages.localize.display import Display
+from solomic_app.gui.plots.answers import TRAIL_LENGTH, Answer, Sight
+from solomic_app.gui.plots.track import Track
+from solomic_app.gui.session import Session
+
+# One file that is longer than this gets a track without being asked.
+_LONG_FILE_SECONDS = 5.0
+
+
+def _recordings_in(paths: Sequence[Path]) -> list[Path]:
+    def inside(folder: Path) -> list[Path]:
+        return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in SUFFIXES)
+
+    found = [member for path in paths for member in (inside(path) if path.is_dir() else [path])]
+    if not found:
+        raise InputError(f"There are no recordings in {paths[0]}. Choose audio files, or the folder that holds them.")
+    return found
+
+
+def _locate(model: Model, path: Path) -> Answer:
+    try:
+        return Answer.of(model.locate(read_audio(path)), str(path))
+    except InputError as error:
+        return Answer("error", str(error), str(path))
+
+
+class FileViewer(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, display: Display) -> None:
+        super().__init__(display)
+        self._session, self._display = session, display
+        self._model: Model | None = None
+        self._locating: Job | None = None
+        self._tracking: Job | None = None
+        self._likelihood = Latest(session.jobs, "Drawing the likelihood", display.likelihood.mark)
+        self.track: list[Answer] = []
+        self._seconds = 0.0
+        self._cursor: float | None = None
+        display.table.answer_chosen.connect(self._show_file)
+        display.table.track_requested.connect(lambda answer: self.follow(Path(answer.source)))
+        display.scrubber.valueChanged.connect(self._scrub)
+        display.scrubber.setPageStep(READINGS_PER_SECOND)
+        display.track.time_chosen.connect(self._go_to)
+
+    @property
+    def answers(self) -> list[Answer]:
+        """What is on show: a track, or else the table."""
+        return self.track or self._display.table.rows.answers
+
+    def clear(self) -> None:
+        if self._locating:
+            self._locating.cancel()
+        self._drop_track()
+        self._likelihood.drop()
+        self._model = self._locating = None
+        self._display.table.start(None)
+
+    def _drop_track(self) -> None:
+        if self._tracking:
+            self._tracking.cancel()
+        self._tracking, self.track, self._cursor = None, [], None
+
+    def open(self, model: Model, paths: Sequence[Path]) -> None:
+        self._model = model
+        self._display.table.start(model.region)
+        self._display.arrange(table=True, track=False, scrubber=False)
+
+        def work(job: Job) -> Path | None:
+            files = _recordings_in(paths)
+            for done, path in enumerate(files):
+                job.progress("Locating", done / len(files))
+                job.post(_unless_cancelled, job, self._add_file, _locate(model, path))
+            with suppress(InputError):  # its row says why
+                if len(files) == 1 and audio_info(files[0]).seconds > _LONG_FILE_SECONDS:
+                    return files[0]
+            return None
+
+        def located(long_file: Path | None) -> None:
+            if self._locating is job:
+                self._display.table.fit_columns()
+                if long_file:
+                    self.follow(long_file)
+
+        self._locating = job = self._session.jobs.start("Locating", work, located)
+
+    def _add_file(self, answer: Answer) -> None:
+        self._display.table.add(answer)
+        self.changed.emit()
+
+    def _show_file(self, answer: Answer) -> None:
+        if self.track and self.track[0].source != answer.source:
+            self._drop_track()
+            self._display.arrange(table=True, track=False, scrubber=False)
+        self._show(answer, Path(answer.source).name, ())
+
+    def follow(self, path: Path) -> None:
+        model = self._model
+        assert model
+        self._drop_track()
+
+        def work(job: Job) -> None:
+            seconds, batch = audio_info(path).seconds, []
+            for reading in follow_file(model, path, job.progress):
+                batch.append(Answer.of_reading(reading, str(path)))
+                if len(batch) == 2 * READINGS_PER_SECOND:
+                    job.post(_unless_cancelled, job, self._extend_track, batch, seconds)
+                    batch = []
+            job.post(_unless_cancelled, job, self._extend_track, batch, seconds)
+
+        self._tracking = self._session.jobs.start(f"Tracking {path.name}", work)
+
+    def _extend_track(self, answers: list[Answer], seconds: float) -> None:
+        display, first = self._display, not self.track
+        self.track += answers
+        self._seconds = seconds
+        display.scrubber.blockSignals(True)
+        display.scrubber.setRange(0, int(seconds * READINGS_PER_SECOND))
+        if first:
+            display.scrubber.setValue(0)
+            display.arrange(table=len(display.table.rows.answers) > 1, track=True, scrubber=True)
+        display.scrubber.blockSignals(False)
+        display.track.mark(Track(self.track, (0, seconds), self._cursor))
+        whole = display.table.rows.answers
+        if first and len(whole) == 1 and not whole[0].position:  # A source that moves has no one position.
+            self._go_to(1.0)
+        self.changed.emit()
+
+    def _go_to(self, seconds: float) -> None:
+        if self.track:
+            self._display.scrubber.setValue(round(seconds * READINGS_PER_SECOND))
+
+    def _scrub(self, tick: int) -> None:
+        if not self.track:
+            return
+        index = min(max(tick - round((self.track[0].time or 0) * READINGS_PER_SECOND), 0), len(self.track) - 1)
+        answer = self.track[index]
+        self._cursor = answer.time
+        self._display.track.mark(Track(self.track, (0, self._seconds), answer.time))
+        trail = self.track[max(index - TRAIL_LENGTH, 0) : index + 1]
+        self._show(answer, f"{Path(answer.source).name} at {answer.time:.1f} s", trail)
+
+    def _show(self, answer: Answer, source: str, trail: Sequence[Answer]) -> None:
+        model = self._model
+        assert model
+        self._display.readout.show_answer(model.region, answer, source)
+        self._display.show_sight(Sight(answer, trail))
+
+        def work(job: Job) -> object:
+            span = None
+            if answer.time is not None:
+                rate = audio_info(answer.source).rate
+                span = max(round((answer.time - SHORT_SECONDS) * rate), 0), round(answer.time * rate)
+            return None if answer.state == "error" else model.likelihood(read_audio(answer.source, span=span))
+
+        self._likelihood.request(work)
+
+
+def _unless_cancelled(job: Job, slot: Callable[..., None], *arguments: object) -> None:
+    if not job.cancelling.is_set():
+        slot(*arguments)

@@ -1,0 +1,139 @@
+"""In the virtual room: where the hidden source is, and how warm the room."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QFrame, QSlider
+
+from solomic import InputError
+from solomic.region import Region
+from solomic.simulation.virtual_rig import VirtualRig
+from solomic.space import Position
+from solomic_app.gui.widgets import NumberBox, label, row
+
+_SLIDER_STEPS = 1000
+# Not a round share, so that the source starts between the calibrated positions.
+_START_SHARE = 0.397
+_STEPS_PER_SECOND = 2.0
+
+
+class HiddenSource(QFrame):
+    moved = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("notice", True)
+        self._rig: VirtualRig | None = None
+        self._region: Region | None = None
+        self._position = np.empty(0)
+        self.names = [label(role="muted") for _ in range(3)]
+        self.sliders = [QSlider(Qt.Orientation.Horizontal) for _ in range(3)]
+        self.sounding, self.wandering = QCheckBox("Sounding"), QCheckBox("Keep moving")
+        self.sounding.setChecked(True)
+        self.celsius = NumberBox(20, 0, 40, "°C", decimals=1)
+        self.celsius.setAccessibleName("The virtual room's temperature")
+        self.celsius.setKeyboardTracking(False)
+        layout = row(label("Hidden source", "heading"), spacing=12)
+        for name, slider in zip(self.names, self.sliders, strict=True):
+            slider.setRange(0, _SLIDER_STEPS)
+            slider.setSingleStep(_SLIDER_STEPS // 200)
+            slider.setPageStep(_SLIDER_STEPS // 10)
+            slider.valueChanged.connect(self._slid)
+            layout.addWidget(name)
+            layout.addWidget(slider, 1)
+        layout.addLayout(row(self.wandering, self.sounding, label("Room", "muted"), self.celsius, spacing=12))
+        layout.setContentsMargins(12, 4, 6, 4)
+        self.setLayout(layout)
+        self.sounding.toggled.connect(self._apply)
+        self.wandering.toggled.connect(self._apply)
+        self.celsius.valueChanged.connect(self._warm)
+
+    @property
+    def truth(self) -> Position | None:
+        return self._rig.hidden_position if self._rig else None
+
+    def attach(self, rig: VirtualRig | None, region: Region | None) -> None:
+        """Hide the source in a virtual room. With None, take it out again."""
+        self.setVisible(bool(rig and region))
+        if rig is self._rig and region is self._region:
+            return
+        self.release()
+        if not rig or not region:
+            return
+        self._rig, self._region = rig, region
+        for axis, (name, slider) in enumerate(zip(self.names, self.sliders, strict=True)):
+            shown = bool(axis < len(region.space) and region.varying[axis])
+            name.setVisible(shown)
+            slider.setVisible(shown)
+            name.setText(region.space.axes[axis].title if shown else "")
+            slider.setAccessibleName(f"The hidden source's {name.text()}")
+        self.celsius.setValue(rig.celsius)
+        if (
+            len(self._position) != len(region.space)
+            or not (region.bounds[0] <= self._position).all()
+            or not (self._position <= region.bounds[1]).all()
+        ):
+            self._position = region.bounds[0] + _START_SHARE * (region.bounds[1] - region.bounds[0])
+        self._apply()
+
+    def release(self) -> None:
+        """The other steps hear the loudspeaker on the arm, not the hidden source."""
+        if self._rig:
+            self._rig.hide(None)
+        self._rig = self._region = None
+
+    def move_to(self, place: Mapping[str, float]) -> None:
+        """Outside the calibrated region too, as long as it is inside the room."""
+        if not self._rig:
+            return
+        named = self._rig.space.named(self._position) | dict(place)
+        try:
+            self._rig.check_reach(named)
+        except InputError:
+            return
+        self._position = np.array(list(named.values()))
+        self.wandering.setChecked(False)
+        self._apply()
+
+    def follow(self) -> None:
+        """Let the sliders show where a moving source is now."""
+        if self.wandering.isChecked() and (truth := self.truth):
+            self._position = np.array(truth)
+            self._show_position()
+
+    def _slid(self) -> None:
+        if region := self._region:
+            axis = self.sliders.index(self.sender())  # type: ignore[arg-type]
+            low, high = region.bounds[:, axis]
+            self.move_to({region.space.names[axis]: low + (high - low) * self.sliders[axis].value() / _SLIDER_STEPS})
+
+    def _shares(self, region: Region) -> np.ndarray:
+        spans = np.where(region.varying, region.bounds[1] - region.bounds[0], 1)
+        return np.clip((region.unwrap(self._position) - region.bounds[0]) / spans, 0, 1)
+
+    def _show_position(self) -> None:
+        assert self._region
+        for slider, share in zip(self.sliders, self._shares(self._region), strict=False):
+            slider.blockSignals(True)
+            slider.setValue(round(share * _SLIDER_STEPS))
+            slider.blockSignals(False)
+
+    def _apply(self) -> None:
+        if self._rig and self._region:
+            where = self._wander(self._region) if self.wandering.isChecked() else self._position
+            self._rig.hide(where if self.sounding.isChecked() else None)
+            self._show_position()
+            self.moved.emit()
+
+    def _wander(self, region: Region) -> Callable[[float], np.ndarray]:
+        """To and fro from where the source is, each axis at its own pace."""
+        middle, reach = region.bounds.mean(0), (region.bounds[1] - region.bounds[0]) / 2
+        phase = np.arcsin(2 * self._shares(region) - 1)
+        pace = _STEPS_PER_SECOND * region.steps / np.where(region.varying, reach, 1) / np.sqrt(region.varying.sum())
+        pace = pace / np.sqrt(1 + np.arange(len(pace))) / region.varying.sum()
+        return lambda seconds: middle + reach * np.sin(phase + pace * seconds)
+
+    def _warm(self, celsius: float) -> None:
+        if self._rig:
+            self._rig.celsius = celsius

@@ -1,0 +1,45 @@
+"""What has been heard since listening began."""
+
+import json
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Iterator
+
+from solomic.live.following import READINGS_PER_SECOND
+from solomic.space import Space
+from solomic_app.gui.plots.answers import Answer
+from solomic_app.gui.plots.track import Track
+
+SHOWN_SECONDS = 30
+
+
+class Log:
+    """The last answers in memory for the plots, and all of them in a temporary file for the export."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._recent: deque[Answer] = deque(maxlen=SHOWN_SECONDS * READINGS_PER_SECOND)
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the log)
+        self._lock = threading.Lock()
+
+    def add(self, answer: Answer) -> None:
+        with self._lock:
+            self._recent.append(answer)
+            self._file.write(json.dumps(answer.row(self._space)).encode() + b"\n")
+
+    def track(self) -> Track:
+        with self._lock:
+            answers = list(self._recent)
+        end = max(SHOWN_SECONDS, (answers[-1].time or 0) if answers else 0)
+        return Track(answers, (end - SHOWN_SECONDS, end))
+
+    def rows(self) -> Iterator[list[object]]:
+        with self._lock:
+            self._file.seek(0)
+            lines = self._file.readlines()
+        return map(json.loads, lines)
+
+    def close(self) -> None:
+        with self._lock:
+            self._file.close()

@@ -1,0 +1,269 @@
+"""The Localize step's controls, and the work behind them: listening, locating files, and tracking a long one."""
+
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+
+from solomic import Calibration, Model, Recording
+from solomic.capture.rig import Rig
+from solomic.exchange.audio import SUFFIXES
+from solomic.exchange.writing import write_csv
+from solomic.live import follow
+from solomic_app.gui.jobs import Job
+from solomic_app.gui.latest import Latest
+from solomic_app.gui.page import Page
+from solomic_app.gui.pages.level_meter import LevelMeter
+from solomic_app.gui.pages.localize.display import Display
+from solomic_app.gui.pages.localize.files import FileViewer
+from solomic_app.gui.pages.localize.hidden_source import HiddenSource
+from solomic_app.gui.pages.localize.listening import Log
+from solomic_app.gui.plots.answers import TRAIL_LENGTH, Answer, Sight
+from solomic_app.gui.plots.inspection import Inspection
+from solomic_app.gui.project_actions import PROJECT_SUFFIXES
+from solomic_app.gui.saving import ask_where
+from solomic_app.gui.session import Session
+from solomic_app.gui.steps import Step
+from solomic_app.gui.widgets import EmptyState, button, restyle, row
+
+# The likelihood costs several estimates, so while listening it gets no more than this share of the time.
+_LIKELIHOOD_SHARE = 0.15
+_NOT_READY = {
+    "none": ("No model yet", "Train on the takes first. Then listen, or drop recordings here."),
+    "stale": ("The model is out of date", "The takes have changed since it was trained. Train again to localize."),
+}
+
+
+class LocalizePage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.model: Model | None = None
+        self.answer: Answer | None = None  # the latest one heard
+        self._digest: str | None = None
+        self._log: Log | None = None
+        self._listening: Job | None = None
+        self._listen_when_ready = False
+        self._likelihood_due = 0.0
+        self._loader = Latest(session.jobs, "Reading the model", self._loaded)
+
+        self.listen = button("Listen", self._toggle_listening, primary=True, tip="Esc stops")
+        self.listen.setProperty("large", True)
+        self.listen.setMinimumWidth(138)
+        self.noise = QCheckBox("Play the test noise")
+        self.noise.clicked.connect(self._restart)
+        self.meter = LevelMeter()
+        self.meter.setMaximumWidth(340)
+        self.open = button("Open files…", self._choose_files, tip="Or drop them on this page")
+        self.export = button("Export CSV…", self._export)
+        self._controls = QWidget()
+        controls = row(self.listen, self.noise, self.meter, None, self.open, self.export, spacing=12)
+        controls.setStretchFactor(self.meter, 3)
+        controls.setContentsMargins(0, 0, 0, 0)
+        self._controls.setLayout(controls)
+        self.hidden = HiddenSource()
+        self.hidden.moved.connect(self._show_hidden_source)
+        self.display = Display(session)
+        self.display.pointed.connect(self.hidden.move_to)
+        self.files = FileViewer(session, self.display)
+        self.files.changed.connect(self._show_controls)
+        self._likelihood = Latest(session.jobs, "Drawing the likelihood", self.display.likelihood.mark)
+        self.empty = EmptyState("", "", button("Go to Train", lambda: session.go_to(Step.TRAIN), primary=True))
+        self.body.setSpacing(8)
+        for part in (self.empty, self._controls, self.hidden, self.display):
+            self.body.addWidget(part, stretch=int(part in (self.empty, self.display)))
+        self.setAcceptDrops(True)
+        self.setFocusProxy(self.listen)
+        self._forget_model()
+
+    def reset(self) -> None:
+        self._listening, self._listen_when_ready = None, False
+        self.noise.setChecked(False)
+        self._forget_model()
+
+    def left(self) -> None:
+        self.stop_listening()
+        self.hidden.release()
+
+    def refresh(self) -> None:
+        calibration, status = self.session.calibration, self.session.status
+        if not calibration or not status:
+            return
+        ready = status.model == "current"
+        if self._digest != (digest := status.digest if ready else None):
+            self._forget_model()
+            self._digest = digest
+            if ready:
+                self._loader.request(lambda job: _load(calibration))
+        if not ready:
+            self._listen_when_ready = False
+            self.empty.say(*_NOT_READY[status.model])
+        self.empty.setVisible(not ready)
+        self._controls.setVisible(ready)
+        self.display.setVisible(self.model is not None)
+        self.hidden.attach(self.session.virtual, self.model.region if self.model else None)
+        self._show_controls()
+
+    def _forget_model(self) -> None:
+        """Answers do not outlive the model that gave them."""
+        self._loader.drop()
+        self.model = self._digest = None
+        self._clear()
+        self.hidden.attach(None, None)
+        self.display.prepare(None, None)
+        self.display.hide()
+
+    def _loaded(self, loaded: tuple[Model, Inspection]) -> None:
+        self.model = loaded[0]
+        self.display.prepare(self.model.region, loaded[1])
+        self._clear()
+        if self.isVisible():
+            self.refresh()
+            if self._listen_when_ready:
+                self.start_listening()
+
+    def _clear(self) -> None:
+        if self._listening:
+            self._listening.cancel()
+        if self._log:
+            self._log.close()
+        self._listening = self._log = self.answer = None
+        self._likelihood.drop()
+        self.files.clear()
+        self.meter.show_levels()
+        self.display.arrange(table=False, track=True, scrubber=False)
+        self.display.readout.show_answer(None, None, "Ready", "Press Listen, or drop recordings here.")
+        self.display.show_sight(Sight(truth=self.hidden.truth))
+        self.display.likelihood.mark(None)
+        self.display.track.mark(None)
+
+    def _show_controls(self) -> None:
+        rig = self.session.rig
+        self.listen.setText("Stop" if self._listening else "Listen")
+        restyle(self.listen, "primary", not self._listening)
+        self.noise.setEnabled(rig is not None and rig.excitation.kind != "external")
+        self.open.setEnabled(self.model is not None)
+        self.export.setEnabled(bool(self.answer or self.files.answers))
+
+    def _toggle_listening(self) -> None:
+        self.stop_listening() if self._listening else self.start_listening()
+
+    def _restart(self) -> None:
+        if self._listening:
+            self.start_listening()
+
+    def start_listening(self) -> None:
+        model, play, virtual = self.model, self.noise.isEnabled() and self.noise.isChecked(), self.session.virtual
+        self._listen_when_ready = model is None and self._digest is not None
+        if model is None:
+            return
+        log = Log(model.space)
+
+        def work(job: Job, rig: Rig) -> None:
+            with closing(rig.stream(play)) as blocks:
+                for reading in follow(model, blocks, keep_up=True):
+                    job.check()
+                    log.add(Answer.of_reading(reading, truth=virtual.hidden_position if virtual else None))
+                    job.post_latest(self._heard, log, reading.heard)
+
+        def finished() -> None:
+            if self._listening is job:
+                self._stopped()
+
+        job = self.session.with_rig("Listening", work, finished=finished)
+        if job:
+            self._clear()
+            self._listening, self._log = job, log
+            self.session.notify("")
+            self.display.readout.show_answer(None, None, "Listening")
+        else:
+            log.close()
+        self._show_controls()
+
+    def stop_listening(self) -> None:
+        self._listen_when_ready = False
+        if self._listening:
+            self._listening.cancel()
+            self._stopped()
+
+    def _stopped(self) -> None:
+        self._listening = None
+        self.meter.show_levels()
+        self.display.readout.source.setText("Stopped; last heard" if self.answer else "Stopped")
+        self._show_controls()
+
+    def _heard(self, log: Log, heard: Recording) -> None:
+        model = self.model
+        if log is not self._log or not self._listening or not model:
+            return
+        track, first = log.track(), self.answer is None
+        self.answer = track.answers[-1]
+        self.meter.show_levels(heard.channel_levels_db.tolist(), 20 * np.log10(np.abs(heard.samples).max() + 1e-10))
+        self.hidden.follow()
+        self.display.readout.show_answer(model.region, self.answer, "Listening")
+        self.display.show_sight(Sight(self.answer, track.answers[-TRAIL_LENGTH:], self.hidden.truth))
+        self.display.track.mark(track)
+        if first:
+            self._show_controls()
+        if not self._likelihood.busy and time.monotonic() > self._likelihood_due:
+
+            def work(job: Job) -> object:
+                start = time.monotonic()
+                likelihood = model.likelihood(heard)
+                self._likelihood_due = start + (time.monotonic() - start) / _LIKELIHOOD_SHARE
+                return likelihood
+
+            self._likelihood.request(work)
+
+    def _show_hidden_source(self) -> None:
+        if not self._listening and not self.files.answers:
+            self.display.show_sight(Sight(self.answer, truth=self.hidden.truth))
+
+    def locate_files(self, paths: Sequence[Path]) -> None:
+        """A folder stands for the recordings in it."""
+        if self.model:
+            self._clear()
+            self.files.open(self.model, paths)
+            self._show_controls()
+
+    def _choose_files(self) -> None:
+        kinds = f"Recordings ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
+        names, _ = QFileDialog.getOpenFileNames(
+            self, "Recordings to locate", str(self.session.project.path.parent), kinds
+        )
+        if names:
+            self.locate_files(list(map(Path, names)))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped(event):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if self.model:
+            self.locate_files(_dropped(event))
+        else:
+            self.session.notify("Train the model first; then these files can be located.", "warning")
+
+    def _export(self) -> None:
+        model, log, answers = self.model, self._log, list(self.files.answers)
+        if model and (path := ask_where(self.session, self, "positions", ".csv", "CSV table")):
+            rows: Iterable[list[object]] = log.rows() if log else (answer.row(model.space) for answer in answers)
+            self.session.jobs.start(
+                "Saving the positions",
+                lambda job: write_csv(path, Answer.header(model.space), rows),
+                lambda _: self.session.notify(f"Saved {path.name}.", "good"),
+            )
+
+
+def _load(calibration: Calibration) -> tuple[Model, Inspection]:
+    model = calibration.model
+    return model, Inspection.of_model(calibration, model)
+
+
+def _dropped(event: QDropEvent) -> list[Path]:
+    """A project is left to the window, which opens it."""
+    paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+    return [] if any(path.suffix.lower() in PROJECT_SUFFIXES for path in paths) else paths

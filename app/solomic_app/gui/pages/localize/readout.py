@@ -1,0 +1,107 @@
+"""The answer in large type, with what qualifies it."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from solomic.region import Region
+from solomic_app.gui import theme
+from solomic_app.gui.plots.answers import Answer, written, written_margins, written_place
+from solomic_app.gui.widgets import Card, ElidedLabel, form, label
+
+_STATES = {"unknown": "Unknown", "quiet": "Quiet", "error": "Unreadable"}
+
+
+class LargeType(QWidget):
+    """Lines of a small name and a value, as large as fits."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[tuple[str, str]] = []
+        self._ink = "text"
+        self.setMinimumHeight(84)
+        self.setMaximumHeight(150)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+
+    def say(self, lines: list[tuple[str, str]], ink: str) -> None:
+        self.lines, self._ink = lines, ink
+        self.setAccessibleName(self.text())
+        self.update()
+
+    def text(self) -> str:
+        return ", ".join(f"{name} {value}".strip() for name, value in self.lines)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, height, small = theme.current(), self.height() / max(len(self.lines), 1), self.fontMetrics()
+        indent = min(max((small.horizontalAdvance(name) + 8 for name, _ in self.lines if name), default=0), 90)
+        large = QFont(self.font())
+        large.setWeight(QFont.Weight.DemiBold)
+        large.setPixelSize(100)
+        widest = max((QFontMetricsF(large).horizontalAdvance(value) for _, value in self.lines), default=1)
+        large.setPixelSize(max(8, int(min(0.8 * height, 98 * (self.width() - indent) / widest, self.width() / 4.4))))
+        with QPainter(self) as painter:
+            for index, (name, value) in enumerate(self.lines):
+                line = QRectF(0, index * height, self.width(), height)
+                painter.setFont(self.font())
+                painter.setPen(QColor(colours.muted))
+                painter.drawText(
+                    line, Qt.AlignmentFlag.AlignVCenter, small.elidedText(name, Qt.TextElideMode.ElideRight, indent)
+                )
+                painter.setFont(large)
+                painter.setPen(QColor(getattr(colours, self._ink)))
+                side = Qt.AlignmentFlag.AlignRight if indent else Qt.AlignmentFlag.AlignHCenter
+                painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | side, value)
+
+
+class Readout(Card):
+    def __init__(self) -> None:
+        super().__init__()
+        self.source = ElidedLabel(role="heading")
+        self.large = LargeType()
+        self.reason = label(role="muted", wrap=True)
+        self.reason.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
+        self.reason.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.facts = {
+            name: ElidedLabel() for name in ("90% interval", "Diffusion map", "Temperature", "True", "Off by")
+        }
+        self._details = QWidget()
+        self._form = form()
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setVerticalSpacing(5)
+        for name, fact in self.facts.items():
+            fact.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            self._form.addRow(label(name, "muted"), fact)
+        self._details.setLayout(self._form)
+        self.body.setContentsMargins(12, 2, 12, 12)
+        self.body.addWidget(self.source)
+        self.body.addWidget(self.large, 3)
+        self.body.addWidget(self.reason, 2)
+        self.body.addWidget(self._details, 2)
+
+    def show_answer(self, region: Region | None, answer: Answer | None, source: str, hint: str = "") -> None:
+        self.source.setText(source)
+        located = bool(region and answer and answer.position)
+        self.reason.setVisible(not located)
+        self._details.setVisible(located)
+        if not (region and answer and answer.position):
+            ink = {"unknown": "warning", "error": "bad", "quiet": "muted"}[answer.state] if answer else "disabled"
+            self.large.say([("", _STATES[answer.state] if answer else "–")], ink)
+            self.reason.setText(answer.reason if answer else hint)
+            return
+        space, axes = region.space, np.flatnonzero(region.varying)
+        names = [space.axes[axis].title if len(axes) > 1 or not space.is_room else "" for axis in axes]
+        values = [written(region, axis, answer.position[axis]) for axis in axes]
+        self.large.say(list(zip(names, values, strict=True)), "accent")
+        warmer = answer.temperature_change_c
+        texts = (
+            written_margins(region, answer) or "–",
+            written_place(region, answer.diffusion) or "–",
+            "" if not space.is_room else "not known" if warmer is None else f"{warmer:+z.1f} °C".replace("-", "−"),
+            written_place(region, answer.truth),
+            space.format_distance(float(space.distance(answer.position, answer.truth))) if answer.truth else "",
+        )
+        for fact, text in zip(self.facts.values(), texts, strict=True):
+            if bool(text) == fact.isHidden():
+                self._form.setRowVisible(fact, bool(text))
+            fact.setText(text)

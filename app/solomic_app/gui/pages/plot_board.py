@@ -1,0 +1,77 @@
+"""The area of a page that holds its plots: any of them can fill it, or be saved."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QLayout, QMenu, QSizePolicy, QTableView, QWidget
+
+from solomic_app.gui.plots import export
+from solomic_app.gui.plots.base import Plot
+from solomic_app.gui.saving import ask_where, save_and_say
+from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import column, row
+
+
+def stacked(*parts: QWidget | QLayout) -> QWidget:
+    holder = QWidget()
+    layout = column(holder, spacing=8)
+    for part in parts:
+        layout.addLayout(part) if isinstance(part, QLayout) else layout.addWidget(part, 1)
+    return holder
+
+
+def side_by_side(shares: dict[QWidget, int]) -> QWidget:
+    """The widths keep their proportions whatever the parts come to hold."""
+    holder, layout = QWidget(), row()
+    layout.setContentsMargins(0, 0, 0, 0)
+    holder.setLayout(layout)
+    for part, share in shares.items():
+        part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        layout.addWidget(part, share)
+    return holder
+
+
+class PlotBoard(QWidget):
+    """Lay the plots out in nested widgets, then call `attend`."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._put_away: list[QWidget] = []
+
+    def attend(self) -> None:
+        for plot in self.findChildren(Plot):
+            plot.enlarge_requested.connect(partial(self.toggle_enlarged, plot))
+            plot.save_requested.connect(partial(self._offer_formats, plot))
+
+    def toggle_enlarged(self, plot: QWidget) -> None:
+        """Hide the other plots and what holds them. Controls beside the plot stay."""
+        if self._put_away:
+            self.restore()
+            return
+        kept = plot
+        while kept is not self and (holder := kept.parentWidget()):
+            for other in holder.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+                if (
+                    other is not kept
+                    and other.isVisible()
+                    and (isinstance(other, Plot | QTableView) or other.findChild(Plot))
+                ):
+                    self._put_away.append(other)
+                    other.hide()
+            kept = holder
+
+    def restore(self) -> None:
+        while self._put_away:
+            self._put_away.pop().show()
+
+    def save(self, plot: Plot, suffix: str) -> None:
+        if path := ask_where(self.session, self, plot.title.lower(), suffix, export.FORMATS[suffix]):
+            save_and_say(self.session, path, partial(export.save, plot, path))
+
+    def _offer_formats(self, plot: Plot, at: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for suffix, kind in export.FORMATS.items():
+            menu.addAction(f"Save as {kind}…", partial(self.save, plot, suffix))
+        menu.popup(at)

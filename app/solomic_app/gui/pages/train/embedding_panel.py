@@ -1,0 +1,129 @@
+"""The embedding with its choice of coordinates and colour, and what can be done with the selected takes."""
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from solomic.exchange.source import counted
+from solomic_app.gui.plots.embedding import FIRST_TURN, EmbeddingPlot, EmbeddingView
+from solomic_app.gui.plots.inspection import Inspection, psi
+from solomic_app.gui.relabel import ask_relabel, toggle_excluded
+from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import ComboBox, ElidedLabel, button, column, label, row
+
+
+class Choice(ComboBox):
+    """Follows a default that changes with the data, until the user has chosen."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setToolTip(name)
+        self.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.by_user = False
+        self._offered: list[tuple[str, object]] = []
+        self.activated.connect(self._note_user)
+
+    def _note_user(self) -> None:
+        self.by_user = True
+
+    def follow(self, choices: list[tuple[str, object]], default: object) -> None:
+        self.by_user = self.by_user and any(value == self.value() for _, value in choices)
+        chosen = self.value() if self.by_user else default
+        if choices != self._offered:
+            self._offered = choices
+            self.offer(choices)
+        self.choose(chosen)
+
+
+def coordinate_choices(inspection: Inspection) -> list[tuple[str, object]]:
+    return [(psi(index), index) for index in range(inspection.coordinates.shape[1])]
+
+
+def quantity_choices(inspection: Inspection) -> list[tuple[str, object]]:
+    return [(quantity.title, key) for key, quantity in inspection.population.quantities.items()]
+
+
+class EmbeddingPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._inspection: Inspection | None = None
+        self._usual_columns, self._turn = (0, 1), FIRST_TURN
+        self.plot = EmbeddingPlot()
+        self.plot.turned.connect(self._note_turn)
+        self.across, self.up = Choice("First coordinate"), Choice("Second coordinate")
+        self.depth, self.colour = Choice("Third coordinate, for a view that can be turned"), Choice("Colour by")
+        self.clouds = QCheckBox("Clouds")
+        self.clouds.toggled.connect(self._draw)
+        for choice in (self.across, self.up, self.depth, self.colour):
+            choice.activated.connect(self._draw)
+        self._controls = QWidget()
+        controls = row(
+            self.across, self.up, self.depth, None, label("Colour", "muted"), self.colour, self.clouds, spacing=6
+        )
+        controls.setContentsMargins(0, 0, 0, 0)
+        self._controls.setLayout(controls)
+
+        self.selected = ElidedLabel(role="muted")
+        self.play = button("Play", lambda: session.play(session.project.take(session.selection[0])))
+        self.exclude = button("Exclude", lambda: toggle_excluded(session))
+        self.relabel = button("Relabel…", lambda: ask_relabel(session, self))
+        actions = row(self.selected, self.play, self.exclude, self.relabel, spacing=6)
+        actions.setStretchFactor(self.selected, 1)
+        actions.setContentsMargins(9, 2, 6, 6)
+        self.selected.setMinimumHeight(self.play.sizeHint().height())
+        self.plot.body.addLayout(actions)
+        layout = column(self, spacing=6)
+        layout.addWidget(self._controls)
+        layout.addWidget(self.plot, 1)
+
+    def inspect(self, inspection: Inspection | None, usual_columns: tuple[int, int]) -> None:
+        self._inspection, self._usual_columns = inspection, usual_columns
+        self._draw()
+
+    def _draw(self) -> None:
+        inspection = self._inspection
+        self._controls.setEnabled(inspection is not None)
+        if inspection is None:
+            for choice, text in (
+                (self.across, psi(0)),
+                (self.up, psi(1)),
+                (self.depth, "flat"),
+                (self.colour, "position"),
+            ):
+                choice.follow([(text, text)], text)
+            self.plot.plot(None, "Train to see the embedding.")
+        else:
+            coordinates, quantities = coordinate_choices(inspection), inspection.population.quantities
+            last = len(coordinates) - 1
+            self.across.follow(coordinates, min(self._usual_columns[0], last))
+            self.up.follow(coordinates, min(self._usual_columns[1], last))
+            self.depth.follow([("flat", None), *coordinates], None)
+            self.colour.follow(quantity_choices(inspection), next(iter(quantities)))
+            self.clouds.setEnabled(inspection.clouds is not None)
+            columns = tuple(one.value() for one in (self.across, self.up, self.depth) if one.value() is not None)
+            colour = quantities[self.colour.value()]
+            self.plot.plot(EmbeddingView(inspection, columns, colour, self.clouds.isChecked(), self._turn))
+        self.show_selection()
+
+    def _note_turn(self, spin: float, tilt: float) -> None:
+        self._turn = spin, tilt
+
+    def show_selection(self) -> None:
+        session = self._session
+        takes = [session.project.take(number) for number in session.selection] if self._inspection else []
+        self.play.setVisible(len(takes) == 1)
+        for action in (self.exclude, self.relabel):
+            action.setVisible(bool(takes))
+            action.setEnabled(session.writable)
+        if not takes:
+            drag = (
+                "Drag to draw a loop around several."
+                if self.depth.value() is None
+                else "Drag to turn, with Shift for a loop."
+            )
+            self.selected.setText(f"Click a take. {drag}" if self._inspection else "")
+            return
+        self.play.setEnabled(session.project.has_audio)
+        self.exclude.setText("Include" if all(take.excluded for take in takes) else "Exclude")
+        one = f"Take {takes[0].id}: {session.project.space.format(takes[0].position)}"
+        self.selected.setText(one if len(takes) == 1 else f"{counted(len(takes), 'take')} selected")

@@ -1,0 +1,189 @@
+"""What the Train step shows: the stored model, one in the making, or a preview at another ε or band."""
+
+from dataclasses import replace
+
+from solomic import Calibration, Model, Settings
+from solomic.method.diffusion import Tuning, fit
+from solomic.store.project import Status
+from solomic_app.gui.findings import FindingsCard
+from solomic_app.gui.jobs import Job
+from solomic_app.gui.latest import Latest
+from solomic_app.gui.page import Page
+from solomic_app.gui.pages.train.epsilon_bar import EpsilonBar, rounded
+from solomic_app.gui.pages.train.inspector import Inspector
+from solomic_app.gui.pages.train.scoreboard import Scoreboard
+from solomic_app.gui.pages.train.settings_form import SettingsForm
+from solomic_app.gui.plots.inspection import Inspection, Population
+from solomic_app.gui.session import Session, warm
+from solomic_app.gui.steps import Step
+from solomic_app.gui.widgets import EmptyState, button, scrolling
+
+
+class TrainPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.model: Model | None = None
+        self.kept: Inspection | None = None
+        self.preview: Inspection | None = None
+        self._previewed_map: Inspection | None = None  # of another band than the model's
+        self._seen: Status | None = None
+        self._training: Job | None = None
+        self._loader = Latest(session.jobs, "Reading the model", self._loaded)
+        self._previewer = Latest(session.jobs, "Previewing", self._previewed)
+        self._band_previewer = Latest(session.jobs, "Previewing another band", self._band_previewed, shown=True)
+
+        self.scoreboard = Scoreboard()
+        self.scoreboard.button.clicked.connect(self._train_or_cancel)
+        self.findings = FindingsCard(session)
+        self.settings = SettingsForm()
+        self.settings.edited.connect(self._show_state)
+        self.inspector = Inspector(session)
+        self.inspector.tabs.addTab(scrolling(self.settings), "Settings")
+        self.inspector.chosen.connect(self.try_out)
+        self.epsilon = EpsilonBar()
+        self.epsilon.dragged.connect(self.try_out)
+        self.epsilon.keep.clicked.connect(self._keep)
+        self.epsilon.revert.clicked.connect(self._revert)
+        self.epsilon.automatic.clicked.connect(self._tune_again)
+        self.empty = EmptyState(
+            "No takes to train on",
+            "Record a calibration, or import recordings from the File menu.",
+            button("Go to Record", lambda: session.go_to(Step.RECORD), primary=True),
+        )
+        self.body.setSpacing(8)
+        for part in (self.empty, self.scoreboard, self.findings, self.inspector, self.epsilon):
+            self.body.addWidget(part, stretch=int(part in (self.empty, self.inspector)))
+        self.setFocusProxy(self.scoreboard.button)
+
+    def reset(self) -> None:
+        self.model = self.kept = self._seen = self._training = None
+        self._forget_preview()
+        self.inspector.reset()
+
+    def refresh(self) -> None:
+        calibration, status = self.session.calibration, self.session.status
+        if not calibration or not status:
+            return
+        if status is not self._seen and not self._training:
+            if self._seen is None or self._seen.contents.settings != status.contents.settings:
+                self.settings.show_settings(status.contents.settings)
+            self._seen = status
+            self._loader.request(lambda job: _inspect(calibration))
+        self._show_state()
+
+    def _loaded(self, loaded: tuple[Model | None, Inspection | None]) -> None:
+        self.model, self.kept = loaded
+        self._revert()
+
+    def _show_state(self) -> None:
+        status, writable, training = self.session.status, self.session.writable, self._training is not None
+        if not status:
+            return
+        empty = not status.usable and status.model == "none"
+        self.empty.setVisible(empty)
+        for part in (self.scoreboard, self.inspector, self.epsilon):
+            part.setVisible(not empty)
+        self.scoreboard.show_state(status, self.model, training, writable, self.settings.changed)
+        self.settings.setEnabled(writable and not training)
+        self.epsilon.setEnabled(self.kept is not None and not training)
+        self.epsilon.show_state(self.kept, self.preview, status.contents.settings, writable)
+        if not training:
+            self.inspector.inspect(self.preview or self.kept, self._previewed_map or self.kept)
+
+    def _train_or_cancel(self) -> None:
+        if self._training:
+            self._training.cancel()
+        elif settings := self._entered():
+            self.train(settings)
+
+    def _entered(self) -> Settings | None:
+        settings = self.settings.entered()
+        if settings is None:
+            self.inspector.tabs.setCurrentIndex(self.inspector.tabs.count() - 1)
+        return settings
+
+    def train(self, settings: Settings) -> None:
+        calibration, takes = self.session.project, self.session.project.status.usable
+
+        def work(job: Job) -> tuple[Model | None, Inspection | None]:
+            population: list[Population] = []
+
+            def watch(tuning: Tuning) -> None:
+                if not population:
+                    population.append(Population(calibration.space, [takes[row] for row in tuning.rows]))
+                    _ = population[0].quantities
+                job.post_latest(self._show_progress, Inspection.of_tuning(population[0], tuning))
+
+            calibration.train(settings, job.progress, watch)
+            warm(calibration)
+            return _inspect(calibration)
+
+        def trained(loaded: tuple[Model | None, Inspection | None]) -> None:
+            self._seen = None
+            self._loaded(loaded)
+
+        self._loader.drop()
+        self._previewer.drop()
+        self._band_previewer.drop()
+        self.session.notify("")
+        self._training = self.session.jobs.start("Training", work, trained, finished=self._training_ended)
+        self._show_state()
+
+    def _show_progress(self, inspection: Inspection) -> None:
+        if self._training:
+            self.inspector.inspect(inspection, None)
+
+    def _training_ended(self) -> None:
+        self._training = None
+        self.session.refresh()
+
+    def try_out(self, epsilon: float, band: tuple[float, float] | None = None) -> None:
+        """Preview an ε, and perhaps another band. Nothing is stored."""
+        calibration, base, epsilon = self.session.project, self._previewed_map or self.kept, rounded(epsilon)
+        if self._training or not base or not self.kept or not self.model:
+            return
+        if band == self.kept.band_hz:
+            base, self._previewed_map = self.kept, None
+        self._band_previewer.drop()
+        if band in (None, base.band_hz):
+            self._previewer.request(lambda job: base.at(epsilon))
+            return
+        settings = replace(self.model.settings, epsilon=epsilon, band_hz=band)
+
+        def work(job: Job) -> Inspection:
+            data = calibration.training_set(calibration.status.usable)
+            return Inspection.of_map(calibration, fit(data, settings, job.progress), data.ids, None)
+
+        self._previewer.drop()
+        self._band_previewer.request(work)
+
+    def _band_previewed(self, inspection: Inspection) -> None:
+        assert self.kept
+        self._previewed_map = replace(inspection, sweep=self.kept.sweep)
+        self._previewed(self._previewed_map)
+
+    def _previewed(self, inspection: Inspection) -> None:
+        self.preview = inspection
+        self._show_state()
+
+    def _keep(self) -> None:
+        if self.preview and self.model:
+            band = self.preview.band_hz if self._previewed_map else self.model.settings.band_hz
+            self.train(replace(self.model.settings, epsilon=self.preview.embedding.epsilon, band_hz=band))
+
+    def _tune_again(self) -> None:
+        self.train(replace(self.session.project.settings, epsilon=None, band_hz=None))
+
+    def _forget_preview(self) -> None:
+        self._previewer.drop()
+        self._band_previewer.drop()
+        self.preview = self._previewed_map = None
+
+    def _revert(self) -> None:
+        self._forget_preview()
+        self._show_state()
+
+
+def _inspect(calibration: Calibration) -> tuple[Model | None, Inspection | None]:
+    model = calibration.stored_model
+    return model, model and Inspection.of_model(calibration, model)

@@ -1,0 +1,78 @@
+"""Axes with few, round, plainly written ticks."""
+
+import html
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QFontMetricsF
+
+from solomic_app.gui.plots.heading import font
+from solomic_app.gui.theme import Colours
+
+
+def round_ticks(low: float, high: float, count: float, angles: bool = False, whole: bool = False) -> np.ndarray:
+    """At most about `count` multiples of 1, 2 or 5; for wide ranges of angles, of 15°, 30°, 45° or 90°."""
+    rough = max(high - low, 1e-12) / max(count, 1.5)
+    steps = 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10])
+    if angles and 10 < rough <= 180:
+        steps = np.array([15, 30, 45, 90, 180])
+    step = max(steps[steps >= rough * 0.999][0], 1 if whole else 0)
+    return np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step
+
+
+def log_ticks(low: float, high: float, count: float) -> np.ndarray:
+    """The logarithms of round numbers between two logarithms."""
+    if high - low < 0.7:
+        return np.log10(round_ticks(10**low, 10**high, count))
+    decades = np.arange(np.floor(low), np.ceil(high) + 1)
+    for leads in ((1, 2, 5), (1, 3), (1,)):
+        ticks = (decades[:, None] + np.log10(leads)).ravel()
+        ticks = ticks[(ticks >= low) & (ticks <= high)]
+        if len(ticks) <= count + 1:
+            break
+    return ticks[:: max(1, int(len(ticks) // max(count, 2)))]
+
+
+def plain(value: float) -> str:
+    return f"{value:z.6g}".replace("-", "−")
+
+
+class Axis(pg.AxisItem):
+    """With `logarithmic`, the plot is given log₁₀ of its values and the ticks show the values."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side, maxTickLength=3)
+        self.logarithmic = self.angles = self.whole = False
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickFont=font(), tickTextOffset=4, hideOverlappingLabels=False, maxTickLevel=0, tickAlpha=255)
+        self.label.setFont(font())
+
+    def describe(self, text: str, logarithmic: bool = False, whole: bool = False) -> None:
+        self.logarithmic, self.whole, self.angles = logarithmic, whole, text.endswith("(°)")
+        self.setTicks(None)
+        self.setLabel(html.escape(text))
+
+    def name_ticks(self, values: Sequence[float] | np.ndarray, names: Sequence[str]) -> None:
+        self.setTicks([list(zip(np.asarray(values, float).tolist(), names, strict=True))])
+        if self.orientation == "left":
+            self.setWidth(max(map(QFontMetricsF(font()).horizontalAdvance, names), default=0) + 28)
+
+    def restyle(self, colours: Colours) -> None:
+        self.setPen(colours.border)
+        self.setTickPen(colours.border)
+        self.setTextPen(colours.muted)
+        if self.orientation == "left":
+            self.setWidth(56)
+        else:
+            self.setHeight(36)
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        low, high = sorted((low, high))
+        count = size / (24 if self.orientation == "left" else 55)
+        if self.logarithmic:
+            return [(1, log_ticks(max(low, -30), min(high, 30), count).tolist())]
+        return [(1, round_ticks(low, high, count, self.angles, self.whole).tolist())]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [plain(10**value if self.logarithmic else value) for value in values]

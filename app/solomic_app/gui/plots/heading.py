@@ -1,0 +1,88 @@
+"""A plot's title, key and remark. They are painted as plain text inside the scene, so that exports have them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtWidgets import QGraphicsSceneResizeEvent
+
+from solomic_app.gui.plots.dots import Shape, paint_marker
+from solomic_app.gui.theme import Colours
+
+_LINE = 18
+_SWATCH = 17
+_SPACE = 12
+_BUTTONS = 52  # the corner that the plot's buttons cover
+_WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
+
+
+def font(pixels: int = 11, bold: bool = False) -> QFont:
+    """Sized in pixels and not hinted, so that text takes the same room on screen and on paper."""
+    made = QFont()
+    made.setPixelSize(pixels)
+    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    made.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    return made
+
+
+@dataclass(frozen=True)
+class Key:
+    text: str
+    shape: Shape
+    colour: str
+
+
+class Heading(pg.GraphicsWidget):
+    def __init__(self, colours: Colours) -> None:
+        super().__init__()
+        self.colours = colours
+        self.title, self.remark = "", ""
+        self.keys: tuple[Key, ...] = ()
+        self._places: list[QPointF] = []
+        self._remark_area = QRectF()
+
+    def say(self, title: str, keys: Sequence[Key] = (), remark: str = "") -> None:
+        if (title, tuple(keys), remark) != (self.title, self.keys, self.remark):
+            self.title, self.keys, self.remark = title, tuple(keys), remark
+            self._arrange()
+
+    def resizeEvent(self, event: QGraphicsSceneResizeEvent) -> None:
+        if event.newSize().width() != event.oldSize().width():
+            self._arrange()
+
+    def _arrange(self) -> None:
+        """The key follows the title if all of it fits there, else it flows below."""
+        metrics, width = QFontMetricsF(font()), self.size().width()
+        widths = [_SWATCH + metrics.horizontalAdvance(key.text) + _SPACE for key in self.keys]
+        x, y = QFontMetricsF(font(13, bold=True)).horizontalAdvance(self.title) + 2 * _SPACE, 0
+        if widths and x + sum(widths) > width - _BUTTONS:
+            x, y = 0, _LINE
+        self._places = []
+        for needed in widths:
+            if x and x + needed > width + _SPACE:
+                x, y = 0, y + _LINE
+            self._places.append(QPointF(x, y))
+            x += needed
+        self._remark_area = QRectF(0, y + _LINE + 1, width, 0)
+        if self.remark:
+            self._remark_area.setHeight(metrics.boundingRect(self._remark_area, _WRAPPED, self.remark).height())
+        self.setFixedHeight(self._remark_area.bottom() + 3)
+        self.update()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(font(13, bold=True))
+        painter.setPen(QColor(self.colours.text))
+        room = int(self.size().width() - _BUTTONS)
+        painter.drawText(
+            QPointF(0, 13), painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, room)
+        )
+        painter.setFont(font())
+        for key, place in zip(self.keys, self._places, strict=True):
+            paint_marker(painter, place + QPointF(6, 9), key.shape, key.colour, 8)
+            painter.setPen(QColor(self.colours.muted))
+            painter.drawText(place + QPointF(_SWATCH, 13), key.text)
+        painter.setPen(QColor(self.colours.muted))
+        painter.drawText(self._remark_area, _WRAPPED, self.remark)

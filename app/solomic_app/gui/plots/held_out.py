@@ -1,0 +1,51 @@
+"""How far off each position was found when it was left out of training."""
+
+import numpy as np
+
+from solomic_app.gui.plots.base import Numbers
+from solomic_app.gui.plots.colouring import Colouring
+from solomic_app.gui.plots.floor_plan import lay_out
+from solomic_app.gui.plots.heading import Key
+from solomic_app.gui.plots.inspection import Population, with_unit
+from solomic_app.gui.plots.locator import Ground
+from solomic_app.gui.plots.take_plot import TakePlot
+
+# Errors below this share of the RMSE are drawn there, so that one lucky hit does not stretch the scale.
+_SMALLEST = 0.03
+
+
+class HeldOutPlot(TakePlot[Population]):
+    title = "Held-out error by position"
+
+    def draw(self, data: Population) -> None:
+        validation, region, colours = data.validation, data.region, self.colours
+        assert validation and region
+        axes, edge = np.flatnonzero(region.varying)[:2], validation.on_boundary
+        rmse = max(validation.rmse, 1e-9)
+        errors, label = np.log10(np.maximum(validation.errors, _SMALLEST * rmse)), with_unit("error", data.space)
+        points = region.unwrap(validation.positions)[:, axes]
+        keys = [Key("inside", "dot", colours.muted), Key("boundary", "ring", colours.muted)] if edge.any() else []
+        if len(axes) == 2:
+            scale = Colouring.spanning(label, errors)
+            colouring = Colouring(label, scale.low, scale.high, logarithmic=True)
+            inks = colouring.names(errors)
+            lay_out(self, Ground(region, tuple(axes)))
+            self.bar.explain(colouring)
+        else:
+            points, inks = np.column_stack([points, errors]), np.full(len(errors), colours.accent)
+            self.across.describe(data.space.axes[axes[0]].label)
+            self.up.describe(label, logarithmic=True)
+            self.rule(colours.muted, np.log10(rmse), upright=False)
+            self.frame(region.bounds[:, axes[0]], np.append(errors, np.log10(rmse)))
+            keys = [Key(key.text, key.shape, colours.accent) for key in keys] + [Key("RMSE", "dashes", colours.muted)]
+        size = 9 if len(axes) == 2 else 6
+        self.dots(points[~edge], inks[~edge], size=size)
+        self.dots(points[edge], inks[edge], "ring", size)
+        self.heading.say(self.title, keys)
+        tested = data.tested >= 0
+        self.offer(points[data.tested[tested]], data.ids[tested])
+
+    def numbers(self, data: Population) -> Numbers:
+        assert data.validation
+        columns = (*data.validation.positions.T, data.validation.errors, data.validation.on_boundary)
+        return [*data.space.names, "error", "on_boundary"], list(zip(*columns, strict=True))

@@ -1,0 +1,194 @@
+"""A model, or a model in the making, joined with what the project knows about its takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+
+from solomic import Calibration, Model, Take
+from solomic.method.diffusion import DiffusionMap, Embedding, Sweep, Tuning
+from solomic.method.validation import Validation
+from solomic.region import Region
+from solomic.space import Space
+from solomic.store.intake import why_unusable
+from solomic_app.gui.plots.colouring import Colouring
+
+_MOST_EXTENDED = 500
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def psi(column: int) -> str:
+    return "ψ" + str(column + 1).translate(_SUBSCRIPTS)
+
+
+def with_unit(text: str, space: Space) -> str:
+    return f"{text} ({space.unit})" if space.unit else text
+
+
+def describe(space: Space, take: Take) -> str:
+    state = f"\nExcluded: {take.reason}" if take.excluded else ""
+    facts = f"Take {take.id}: {space.format(take.position)}, pass {take.pass_number}"
+    return "\n".join(filter(None, (facts, take.source, take.note))) + state
+
+
+@dataclass(frozen=True, eq=False)
+class Quantity:
+    """A number for each take, to colour by or to plot against."""
+
+    name: str  # its column in a CSV file
+    title: str
+    values: np.ndarray
+    colouring: Colouring
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """The takes that a plot shows: the embedded ones first, then any that were only extended."""
+
+    space: Space
+    takes: Sequence[Take]
+    pinned: np.ndarray | None = None  # (embedded takes, axes): positions that the model gave to unlabelled takes
+    validation: Validation | None = None
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        return np.array([take.id for take in self.takes])
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        return np.array([take.position or (np.nan,) * len(self.space) for take in self.takes])
+
+    @cached_property
+    def _known(self) -> np.ndarray:
+        positions = self.labels.copy()
+        if self.pinned is not None:
+            embedded = positions[: len(self.pinned)]
+            np.copyto(embedded, self.pinned, where=np.isnan(embedded))
+        return positions
+
+    @cached_property
+    def positions(self) -> np.ndarray:
+        """Labelled or pinned, unwrapped; NaN where neither."""
+        return self.region.unwrap(self._known) if self.region else self._known
+
+    @cached_property
+    def region(self) -> Region | None:
+        known = np.unique(self._known[~np.isnan(self._known[:, 0])], axis=0)
+        return Region(self.space, self.space.group(known)[0]) if len(known) else None
+
+    @cached_property
+    def tested(self) -> np.ndarray:
+        """For each take, its position's index among the held-out ones, or −1."""
+        held_out = self.validation.positions if self.validation else ()
+        index = {self.space.key(position): number for number, position in enumerate(held_out)}
+        return np.array([index.get(self.space.key(position), -1) for position in self._known])
+
+    @cached_property
+    def quantities(self) -> dict[str, Quantity]:
+        """The most telling first. A plain parameter may be called anything, so the axes' keys are numbered."""
+        found: dict[str, Quantity] = {}
+
+        def offer(key: str, name: str, title: str, label: str, values: np.ndarray, whole: bool = False) -> None:
+            finite = values[np.isfinite(values)]
+            if len(finite) and np.ptp(finite) > 0:
+                found[key] = Quantity(name, title, values, Colouring.spanning(label, values, whole=whole))
+
+        pinned = ", pinned" if np.isnan(self.labels).sum() > np.isnan(self.positions).sum() else ""
+        for index, axis in enumerate(self.space.axes):
+            offer(key := f"axis {index}", axis.name, axis.title, axis.label + pinned, self.positions[:, index])
+            if axis.wraps and self.region and self.region.closed:
+                found[key] = replace(
+                    found[key], colouring=Colouring(axis.label, *self.region.bounds[:, index], "cyclic")
+                )
+        offer("take", "take", "take", "take", self.ids.astype(float), whole=True)
+        offer("pass", "pass", "pass", "pass", np.array([take.pass_number for take in self.takes], float), whole=True)
+        seconds = np.array([datetime.fromisoformat(take.time).timestamp() for take in self.takes])
+        unit, size = next(pair for pair in (("h", 3600), ("min", 60), ("s", 1)) if np.ptp(seconds) >= 3 * pair[1] - 3)
+        offer("time", f"time_{unit}", "time", f"time ({unit})", (seconds - seconds.min()) / size)
+        if self.validation:
+            errors = np.append(self.validation.errors, np.nan)[self.tested]
+            offer("error", "held_out_error", "error", with_unit("held-out error", self.space), errors)
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    population: Population
+    embedding: Embedding
+    sweep: Sweep
+    band_hz: tuple[float, float]
+    diffusion: DiffusionMap | None = None  # None while training is under way
+    take_ids: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # for each row of the training set
+    extended: np.ndarray | None = None  # the coordinates of the population's last takes
+
+    @classmethod
+    def of_model(cls, calibration: Calibration, model: Model) -> "Inspection":
+        return cls.of_map(calibration, model.diffusion, model.take_ids, model.validation)
+
+    @classmethod
+    def of_map(
+        cls, calibration: Calibration, diffusion: DiffusionMap, take_ids: np.ndarray, validation: Validation | None
+    ) -> "Inspection":
+        """Takes that the map was not trained on, excluded or newer, are extended into it. This reads their spectra."""
+        embedded, trained = [calibration.take(number) for number in take_ids[diffusion.rows]], set(take_ids.tolist())
+        alike = (take for take in calibration.takes if take.channels == embedded[0].channels)
+        lowest_rate = min(take.rate for take in embedded)
+        others = [
+            take for take in alike if take.id not in trained and take.rate >= lowest_rate and not why_unusable(take)
+        ]
+        others = others[-_MOST_EXTENDED:]
+        extended = np.array([diffusion.extend(spectra).coordinates for spectra in calibration.spectra(others)])
+        pinned = diffusion.positions[diffusion.rows] if diffusion.pinning_rmse is not None else None
+        population = Population(calibration.space, embedded + others, pinned, validation)
+        _ = population.quantities  # worked out here, off the event loop
+        return cls(
+            population,
+            diffusion.embedding,
+            diffusion.sweep,
+            diffusion.band_hz,
+            diffusion,
+            take_ids,
+            extended if others else None,
+        )
+
+    @classmethod
+    def of_tuning(cls, population: Population, tuning: Tuning) -> "Inspection":
+        return cls(population, tuning.embedding, tuning.sweep, tuning.band_hz)
+
+    def at(self, epsilon: float) -> "Inspection":
+        assert self.diffusion
+        return replace(self, embedding=self.diffusion.preview(epsilon), extended=None)
+
+    @property
+    def embedded(self) -> int:
+        return len(self.embedding.coordinates)
+
+    @cached_property
+    def coordinates(self) -> np.ndarray:
+        """For the population's first takes, or all of them."""
+        own = self.embedding.coordinates
+        return own if self.extended is None else np.vstack([own, self.extended])
+
+    @property
+    def columns(self) -> tuple[int, int]:
+        """The pair that shows most: those that the estimate uses, then the earliest others."""
+        first, second, *_ = *dict.fromkeys([*self.embedding.used, *range(self.coordinates.shape[1])]), 0
+        return first, second
+
+    @property
+    def clouds(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """Each point's index in the population, and its coordinates. A preview has none."""
+        if self.diffusion is None or self.embedding is not self.diffusion.embedding:
+            return None
+        rows, points = self.diffusion.cloud_coordinates()
+        return np.searchsorted(self.diffusion.rows, rows), points
+
+    def neighbours(self, take_id: int, count: int = 5) -> list[int]:
+        """The takes nearest to one in the coordinates that the estimate uses, nearest first."""
+        ids, used = self.population.ids[: len(self.coordinates)], self.coordinates[:, list(self.embedding.used)]
+        if take_id not in ids:
+            return []
+        order = ids[np.argsort(np.square(used[: self.embedded] - used[ids == take_id]).sum(1), kind="stable")]
+        return order[order != take_id][:count].tolist()

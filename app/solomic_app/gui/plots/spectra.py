@@ -1,0 +1,97 @@
+"""Spectra: of every position as an image, and of one take beside its neighbours'."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from solomic import Calibration, Take
+from solomic.method.spectra import BIN_HZ, USABLE_SHARE
+from solomic_app.gui.plots.base import Numbers, Plot, faded
+from solomic_app.gui.plots.colouring import Colouring
+from solomic_app.gui.plots.heading import Key
+from solomic_app.gui.plots.inspection import Inspection
+from solomic_app.gui.plots.lineup import Lineup
+from solomic_app.gui.plots.take_plot import TakePlot
+
+_MOST_COLUMNS = 400
+# Beyond the band, one sees why it ends where it does.
+_BEYOND_BAND = 1.5
+
+
+def _levels(calibration: Calibration, takes: Sequence[Take], top_hz: float, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """At most `most` frequencies from 50 Hz, and the first channel's level in dB at each, for each take."""
+    bins, lowest = int(min(top_hz, USABLE_SHARE * min(take.rate for take in takes)) / BIN_HZ), int(50 / BIN_HZ)
+    width = -(-(bins - lowest) // most)
+    groups = np.arange(lowest, bins - (bins - lowest) % width).reshape(-1, width)
+    powers = np.array([spectra.power[0, groups].mean(1) for spectra in calibration.spectra(takes, bins)])
+    return groups.mean(1) * BIN_HZ, 10 * np.log10(np.maximum(powers, 1e-20))
+
+
+@dataclass(frozen=True, eq=False)
+class SpectrumImage:
+    lineup: Lineup
+    frequencies: np.ndarray
+    levels: np.ndarray  # (columns, frequencies), in dB from the mean
+    band_top: float
+
+    @classmethod
+    def of(cls, calibration: Calibration, inspection: Inspection) -> "SpectrumImage":
+        lineup, top = (
+            Lineup.by_position(inspection.population, inspection.embedded, _MOST_COLUMNS),
+            inspection.band_hz[1],
+        )
+        takes = [inspection.population.takes[leader] for leader in lineup.leaders]
+        frequencies, levels = _levels(calibration, takes, _BEYOND_BAND * top, 200)
+        levels -= levels.mean(1, keepdims=True)
+        return cls(lineup, frequencies, levels - levels.mean(0), top)
+
+
+class SpectrumImagePlot(TakePlot[SpectrumImage]):
+    title = "Spectrum by position"
+
+    def draw(self, data: SpectrumImage) -> None:
+        step, limit = data.frequencies[1] - data.frequencies[0], max(float(np.percentile(np.abs(data.levels), 98)), 0.1)
+        area = QRectF(-0.5, data.frequencies[0] - step / 2, len(data.levels), step * len(data.frequencies))
+        self.image(data.levels, Colouring("dB from the mean", -limit, limit, "image"), area)
+        data.lineup.name(self.across)
+        self.up.describe("frequency (Hz)")
+        if data.band_top < area.bottom():
+            self.rule("#ffffff", data.band_top, upright=False)
+            self.heading.say(self.title, [Key("band's top", "dashes", self.colours.muted)])
+        self.frame((area.left(), area.right()), (area.top(), area.bottom()), margin=0)
+        self.offer(*data.lineup.points(np.full(len(data.levels), area.top() + 0.04 * area.height())), by_column=True)
+
+    def numbers(self, data: SpectrumImage) -> Numbers:
+        return ["frequency_hz", *data.lineup.names], np.column_stack([data.frequencies, data.levels.T])
+
+
+@dataclass(frozen=True, eq=False)
+class TakeSpectra:
+    ids: tuple[int, ...]  # the take, then its neighbours
+    frequencies: np.ndarray
+    levels: np.ndarray
+
+    @classmethod
+    def of(cls, calibration: Calibration, ids: Sequence[int], band_top: float) -> "TakeSpectra":
+        return cls(tuple(ids), *_levels(calibration, list(map(calibration.take, ids)), _BEYOND_BAND * band_top, 300))
+
+
+class TakeSpectrumPlot(Plot[TakeSpectra]):
+    title = "Spectrum"
+
+    def draw(self, data: TakeSpectra) -> None:
+        colours = self.colours
+        for levels in data.levels[1:]:
+            self.curve(data.frequencies, levels, faded(colours.warning, 0.35), 1)
+        self.curve(data.frequencies, data.levels[0], colours.accent, 1.4)
+        self.across.describe("frequency (Hz)")
+        self.up.describe("level (dB/Hz)")
+        self.frame(data.frequencies, data.levels, margin=0.02)
+        neighbours = [Key("neighbours", "line", colours.warning)] if len(data.ids) > 1 else []
+        self.heading.say(self.title, [Key(f"take {data.ids[0]}", "line", colours.accent), *neighbours])
+
+    def numbers(self, data: TakeSpectra) -> Numbers:
+        header = ["frequency_hz", *(f"take_{number}_db" for number in data.ids)]
+        return header, np.column_stack([data.frequencies, data.levels.T])

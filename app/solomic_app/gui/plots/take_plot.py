@@ -1,0 +1,100 @@
+"""A plot whose points are takes: hover names one, a click or a lasso selects, and the selection is ringed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QPolygonF
+from PySide6.QtWidgets import QToolTip
+
+from solomic_app.gui.plots.base import Plot
+from solomic_app.gui.plots.dots import mapped
+from solomic_app.gui.widgets import tooltip
+
+Data = TypeVar("Data")
+_REACH_PIXELS = 10
+
+
+@dataclass(frozen=True)
+class Chosen:
+    ids: Sequence[int] = ()
+    neighbours: Sequence[int] = ()
+
+
+def dot_size(count: int) -> float:
+    return 8 if count <= 150 else 6 if count <= 1000 else 4
+
+
+class TakePlot(Plot[Data]):
+    picked = Signal(list, bool)  # take ids, and whether they join the selection
+    tapped = Signal(int)  # a click chose this take alone
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.describe: Callable[[int], str] = "Take {}".format
+        self.points, self.ids = np.empty((0, 2)), np.empty(0, int)
+        self._by_column = False
+        self._loop: list[QPointF] = []
+        self.view.scene().sigMouseMoved.connect(self._hover)
+
+    def offer(self, points: np.ndarray, ids: np.ndarray, by_column: bool = False) -> None:
+        """Say, last in `draw`, where the takes are. With `by_column`, a take stands for all that lies above it."""
+        self.points, self.ids, self._by_column = points, ids, by_column
+        self._near = self.dots(shape="diamond", size=13)
+        self._rings = self.dots(shape="dot" if by_column else "ring", size=8 if by_column else 12)
+        self._lasso = self.curve((), (), self.colours.accent, 1.4, dashed=True)
+        self._loop = []
+
+    def draw_marks(self, data: Data, marks: Any) -> None:
+        chosen = marks or Chosen()
+        near = () if self._by_column else chosen.neighbours
+        self._near.place(self.points[np.isin(self.ids, near)], self.colours.warning)
+        colour = self.colours.bad if self._by_column else self.colours.text
+        self._rings.place(self.points[np.isin(self.ids, chosen.ids)], colour)
+
+    def takes_at(self, scene_point: QPointF) -> list[int]:
+        """The nearest take within reach, and any others at the very same point."""
+        if self.data is None or not len(self.ids) or not self.box.sceneBoundingRect().contains(scene_point):
+            return []
+        offsets = mapped(self.box.childGroup.sceneTransform(), self.points) - scene_point.toTuple()
+        distances = np.nan_to_num(np.abs(offsets[:, 0]) if self._by_column else np.hypot(*offsets.T), nan=np.inf)
+        reach = np.inf if self._by_column else _REACH_PIXELS
+        return self.ids[(distances == distances.min()) & (distances < reach)].tolist()
+
+    def _hover(self, scene_point: QPointF) -> None:
+        ids = [] if self._loop else self.takes_at(scene_point)
+        more = f"\nand {len(ids) - 1} more here" if len(ids) > 1 else ""
+        text = tooltip(self.describe(ids[0]) + more) if ids else ""
+        QToolTip.showText(self.view.mapToGlobal(self.view.mapFromScene(scene_point)), text, self.view)
+
+    def clicked(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> None:
+        ids, adding = self.takes_at(self.box.mapViewToScene(QPointF(x, y))), _adds(modifiers)
+        self.picked.emit(ids, adding)
+        if len(ids) == 1 and not adding:
+            self.tapped.emit(ids[0])
+
+    def dragged(self, event: Any) -> bool:
+        if self.data is None:
+            return False
+        if event.isStart() or not self._loop:
+            self._loop = [self.box.mapSceneToView(event.buttonDownScenePos())]
+        self._loop.append(self.box.mapSceneToView(event.scenePos()))
+        corners = np.array([point.toTuple() for point in (*self._loop, self._loop[0])])
+        self._lasso.setData(*corners.T)
+        if event.isFinish():
+            if self._by_column:
+                inside = (self.points[:, 0] >= corners[:, 0].min()) & (self.points[:, 0] <= corners[:, 0].max())
+            else:
+                loop, rule = QPolygonF(self._loop), Qt.FillRule.WindingFill
+                inside = np.isfinite(self.points).all(1)
+                inside[inside] = [loop.containsPoint(QPointF(x, y), rule) for x, y in self.points[inside].tolist()]
+            self._loop = []
+            self._lasso.setData([], [])
+            self.picked.emit(self.ids[inside].tolist(), _adds(event.modifiers()))
+        return True
+
+
+def _adds(modifiers: Qt.KeyboardModifier) -> bool:
+    return bool(modifiers & Qt.KeyboardModifier.ControlModifier)

@@ -1,0 +1,182 @@
+"""What the report says, in the order that a supervisor asks."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from datetime import datetime
+from importlib import metadata
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QPageSize
+
+from solomic import Settings, Take
+from solomic.exchange.source import counted
+from solomic.method.settings import HELP
+from solomic_app.gui.pages.train.scoreboard import CAPTIONS, errors
+from solomic_app.gui.pages.train.settings_form import setting_text, setting_title
+from solomic_app.gui.plots import export
+from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
+from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
+from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView
+from solomic_app.gui.plots.held_out import HeldOutPlot
+from solomic_app.gui.plots.inspection import psi
+from solomic_app.gui.plots.levels import LevelPlot
+from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot, band_text
+from solomic_app.gui.report.facts import Facts
+from solomic_app.gui.report.sheet import Sheet
+from solomic_app.gui.wording import decibels_text, duration_text
+
+_MOST_LISTED = 25
+
+
+def write_report(facts: Facts, path: Path) -> None:
+    with export.pdf(path, QPageSize(QPageSize.PageSizeId.A4), f"Calibration report: {facts.name}") as (writer, painter):
+        sheet = Sheet(writer, painter, f"Calibration report · {facts.name}")
+        made = f"{datetime.now():%Y-%m-%d %H:%M} · Solomic {metadata.version('solomic')}"
+        sheet.title("Calibration report", f"{facts.name} · {made}")
+        for section in (_accuracy, _setup, _takes, _embedding, _settings):
+            section(sheet, facts)
+
+
+def _accuracy(sheet: Sheet, facts: Facts) -> None:
+    model, tested, show = facts.model, facts.model.validation, facts.model.space.format_distance
+    if not tested or not model.region:
+        sheet.paragraph(" ".join(model.summary()))
+        return
+    sheet.figures([*zip(CAPTIONS, errors(model), strict=True), ("Step", show(tested.spacing))])
+    sheet.paragraph(tested.advice)
+    sheet.heading("How the error was measured")
+    inside = int((~tested.on_boundary).sum())
+    method = (
+        f"{len(tested.errors):,} of the {len(model.region.positions):,} positions were each removed in turn with all "
+        "their takes, and then located from about a second of one of those takes. The held-out error is the root mean "
+        f"square distance to the label, over {f'the {inside:,} inside the boundary' if inside else 'all of them'}."
+    )
+    if inside and tested.boundary_rmse is not None:
+        method += f" On the boundary, where this asks for extrapolation, it is {show(tested.boundary_rmse)}."
+    if model.diffusion.pinning_rmse is not None:
+        method += (
+            " Takes without a label were given positions through the embedding, which finds a removed label again "
+            f"to {show(model.diffusion.pinning_rmse)}."
+        )
+    sheet.paragraph(f"{method} {' '.join(model.summary()[1:-1])}")
+    sheet.paragraph(
+        "The diffusion map's figure is also for whole positions held out, after its band and ε were tuned on them. "
+        "Nearest neighbours compare plain log spectra. None of the figures covers later changes to the room."
+    )
+    sheet.plots(300 if model.region.varying.sum() > 1 else 210, (HeldOutPlot, facts.inspection.population))
+
+
+def _setup(sheet: Sheet, facts: Facts) -> None:
+    contents, region = facts.status.contents, facts.inspection.population.region
+    rows = list(contents.setup.items()) or [("Equipment", "not described: the recordings were made elsewhere")]
+    for index, axis in enumerate(contents.space.axes):
+        extent = " to ".join(axis.format(round(end, 4)) for end in region.bounds[:, index]) if region else "no labels"
+        rows.append((f"Axis: {axis.title}", "full circle" if axis.wraps and region and region.closed else extent))
+    if plan := contents.plan:
+        left = f"; {counted(len(facts.status.remaining), 'stop')} still to record" if facts.status.remaining else ""
+        passes = "1 pass" if plan.passes == 1 else f"{plan.passes} passes"
+        rows.append(("Plan", f"{counted(len(plan.positions), 'position')}, {passes}, {plan.seconds:g} s a take{left}"))
+    sheet.heading("Set-up")
+    sheet.table(rows)
+
+
+def _span(texts: Iterable[str]) -> str:
+    return " to ".join(dict.fromkeys(texts))
+
+
+def _takes(sheet: Sheet, facts: Facts) -> None:
+    takes, used = facts.status.contents.takes, facts.status.usable
+    excluded, unlabelled = [take for take in takes if take.excluded], sum(take.position is None for take in used)
+    times = sorted(datetime.fromisoformat(take.time).astimezone() for take in takes)
+    levels, rates = [take.level_db for take in used], [take.rate for take in used]
+    responses = sum(take.is_response for take in used)
+    kinds = [f"{unlabelled:,} without a label"] * bool(unlabelled) + [counted(responses, "impulse response")] * bool(
+        responses
+    )
+    peak = decibels_text(20 * np.log10(max(take.peak for take in used)))
+    sheet.heading("Takes and their quality")
+    sheet.table(
+        [
+            (
+                "Used",
+                ", ".join([f"{counted(len(used), 'take')} at {counted(facts.status.positions, 'position')}", *kinds]),
+            ),
+            (
+                "Sound",
+                ", ".join(
+                    [
+                        duration_text(sum(take.seconds for take in used)),
+                        counted(facts.model.channels, "channel"),
+                        _span(f"{rate:,}" for rate in (min(rates), max(rates))) + " Hz",
+                    ]
+                ),
+            ),
+            ("Stored", _span(f"{moment:%Y-%m-%d %H:%M}" for moment in (times[0], times[-1]))),
+            ("Level", f"{_span(map(decibels_text, (min(levels), max(levels))))}; highest peak {peak}"),
+            ("Excluded", counted(len(excluded), "take") if excluded else "none"),
+            (
+                "Doubtful labels",
+                f"{len(facts.findings):,}"
+                if facts.findings
+                else "none found"
+                if facts.model.validation
+                else "not checked",
+            ),
+        ]
+    )
+    sheet.plots(170, (LevelPlot, takes))
+
+    def named(take: Take) -> str:
+        return f"Take {take.id}, {facts.model.space.format(take.position)}"
+
+    _list(sheet, "Excluded takes", [(named(take), take.reason) for take in excluded])
+    _list(sheet, "Doubtful labels", [(counted(len(found.take_ids), "take"), found.message) for found in facts.findings])
+    _list(sheet, "Notes", [(named(take), take.note) for take in takes if take.note])
+
+
+def _list(sheet: Sheet, heading: str, rows: Sequence[tuple[str, str]]) -> None:
+    if rows:
+        sheet.heading(heading)
+        sheet.table(
+            [*rows[:_MOST_LISTED], *[("…", f"and {len(rows) - _MOST_LISTED:,} more")] * (len(rows) > _MOST_LISTED)]
+        )
+
+
+def _embedding(sheet: Sheet, facts: Facts) -> None:
+    inspection, quantities = facts.inspection, facts.inspection.population.quantities
+    usual = EmbeddingView.usual(inspection)
+    axes = [quantity for key, quantity in quantities.items() if key.startswith("axis")] or [usual.colour]
+    sheet.heading("The diffusion map")
+    shown = [(EmbeddingPlot, EmbeddingView(inspection, inspection.columns, quantity)) for quantity in axes]
+    panels: list[tuple[type, object]] = [*shown, (EigenvaluePlot, inspection)]
+    coordinate = CoordinateView(inspection, inspection.columns[0], usual.colour)
+    panels += [(CoordinatePlot, coordinate), *[(ArccosPlot, coordinate)] * (len(axes) % 2)]
+    panels += [(ErrorCurvePlot, inspection), (ErrorMapPlot, inspection)]
+    for first in range(0, len(panels), 2):
+        sheet.plots(220 if first else 250, *panels[first : first + 2])
+
+
+def _settings(sheet: Sheet, facts: Facts) -> None:
+    diffusion = facts.model.diffusion
+    chosen = {
+        "epsilon": f"{diffusion.epsilon:.3g}",
+        "band_hz": band_text(diffusion.band_hz),
+        "eigenvectors": ", ".join(map(psi, diffusion.embedding.used)),
+    }
+    rows = []
+    for name in (field.name for field in fields(Settings)):
+        value = getattr(facts.model.settings, name)
+        if value is None:
+            text = f"{chosen[name]}, tuned" if name in chosen else "automatic"
+        else:
+            text = (
+                value
+                if isinstance(value, str)
+                else ("no", "yes")[value]
+                if isinstance(value, bool)
+                else setting_text(name, value)
+            )
+        rows.append((setting_title(name), text, HELP[name]))
+    sheet.heading("Settings")
+    sheet.table(rows, (0.15, 0.23, 0.62))
