@@ -3,16 +3,15 @@
 import difflib
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from solomic import Calibration, SolomicError
 
-_WITHOUT_WINDOW = "The commands in `solomic --help` work without a window."
-_X11_PACKAGES = (
-    "libxkbcommon-x11-0 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-image0 libxcb-randr0 "
-    "libxcb-render-util0 libxcb-shape0 libxcb-xkb1"
-)
+_WITHOUT_WINDOW = "Recording, training and locating also work without a window: see `solomic --help`."
+_REMEDY = "Install the system libraries that docs/install.md lists."
 
 
 def has_display() -> bool:
@@ -24,6 +23,15 @@ def has_display() -> bool:
     )
 
 
+@contextmanager
+def needing_qt() -> Iterator[None]:
+    """Around imports that load Qt, and with it system libraries that may be missing."""
+    try:
+        yield
+    except ImportError as error:
+        raise SolomicError(f"Qt cannot be loaded ({error}). {_REMEDY} {_WITHOUT_WINDOW}") from None
+
+
 def open_wizard(project: str | Path | None, demo: bool = False) -> int:
     """Run the window on a project, on none, or with `demo` on a temporary one in the virtual room."""
     path = None if project is None else Path(project)
@@ -31,14 +39,10 @@ def open_wizard(project: str | Path | None, demo: bool = False) -> int:
         _check_project(path)
     if not has_display() and not os.environ.get("QT_QPA_PLATFORM"):
         raise SolomicError(f"There is no display to open the window on. {_WITHOUT_WINDOW}")
-    try:
+    with needing_qt():
         from PySide6.QtCore import qInstallMessageHandler
 
         from solomic_app.gui.application import run
-    except ImportError as error:
-        raise SolomicError(
-            f"Qt cannot be loaded ({error}). Install the system libraries listed in docs/install.md. {_WITHOUT_WINDOW}"
-        ) from None
     qInstallMessageHandler(_print_qt_message)
     return run(path, demo)
 
@@ -58,7 +62,7 @@ def _print_qt_message(kind: Any, context: Any, message: str) -> None:
     if "no Qt platform plugin could be initialized" in message:
         print(
             "solomic: The window cannot be opened: the display does not answer, or a system library is missing. "
-            f"On Debian or Ubuntu: sudo apt install {_X11_PACKAGES}. {_WITHOUT_WINDOW}",
+            f"{_REMEDY} {_WITHOUT_WINDOW}",
             file=sys.stderr,
             flush=True,
         )

@@ -81,6 +81,8 @@ class Menus(QObject):
             _add(menu, f"&{step + 1} {step.title}", partial(self._session.go_to, step), f"Ctrl+{step + 1}")
             for step in Step
         ]
+        _add(menu, "&Back", lambda: self._session.step_requested.emit(self._current_step() - 1), "Alt+Left")
+        _add(menu, "&Next", lambda: self._session.step_requested.emit(self._current_step() + 1), "Alt+Right")
         menu.addSeparator()
         group = QActionGroup(self)
         self.themes = {choice: _add(menu, text, partial(self._set_theme, choice)) for choice, text in _THEMES.items()}

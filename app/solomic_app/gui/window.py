@@ -97,7 +97,6 @@ class Window(QMainWindow):
         self.job_bar = JobBar(self.session.jobs)
         self.back = button("Back", lambda: self.show_step(self.step - 1), tip="Alt+Left")
         self.next = button("Next", lambda: self.show_step(self.step + 1), tip="Alt+Right")
-        self.back.setShortcut("Alt+Left")
         footer = row(self.job_bar, self.back, self.next)
         footer.setStretchFactor(self.job_bar, 1)
         content = QWidget()
@@ -144,7 +143,6 @@ class Window(QMainWindow):
         self.back.setEnabled(self.step > Step.PROJECT)
         self.next.setEnabled(calibration is not None and self.step < Step.LOCALIZE)
         self.next.setText("Next" if self.step == Step.LOCALIZE else f"Next: {Step(self.step + 1).title}")
-        self.next.setShortcut("Alt+Right")  # setting the text clears it
         restyle(self.next, "primary", states[self.step].mark == "done")
 
     def _setup_state(self) -> StepState:

@@ -2,15 +2,23 @@ import gc
 
 import pytest
 
+from solomic.capture import devices
 from solomic_app.gui import theme
 from solomic_app.gui.session import Session
 from solomic_app.gui.window import Window
 
 
+@pytest.fixture(autouse=True)
+def connected(monkeypatch):
+    """What a scan finds, in place of this computer's own devices."""
+    found = []
+    monkeypatch.setattr(devices, "scan", lambda: list(found))
+    return found
+
+
 @pytest.fixture
-def session(qtbot, tmp_path, monkeypatch):
+def session(qtbot):
     """With no project open. A job that does not end when cancelled fails the test."""
-    monkeypatch.setenv("SOLOMIC_SETTINGS", str(tmp_path / "settings"))
     theme.apply("light")
     gc.disable()  # as in the application: a job's thread must not collect widgets
     made = Session()

@@ -1,0 +1,85 @@
+"""Regenerate the manual's screenshots from the virtual room: `python docs/screenshots.py`. It needs no display."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+from PySide6.QtWidgets import QApplication
+
+from solomic_app.gui import project_actions, theme
+from solomic_app.gui.session import Session
+from solomic_app.gui.steps import Step
+from solomic_app.gui.window import Window
+
+IMAGES = Path(__file__).parent / "images"
+
+
+def wait(condition: Callable[[], object] = lambda: True, at_least: float = 0.3) -> None:
+    start = time.monotonic()
+    while not condition() or time.monotonic() < start + at_least:
+        assert time.monotonic() < start + 300, "The window did not get there."
+        QApplication.processEvents()
+        time.sleep(0.005)
+
+
+def save(window: Window, name: str) -> None:
+    wait()
+    window.grab().save(str(IMAGES / f"{name}.png"), quality=0)
+
+
+def main() -> None:
+    theme.apply("light")
+    session = Session()
+    window = Window(session)
+    window.resize(1280, 720)
+    window.show()
+    save(window, "project")
+
+    project_actions.open_demo(session)
+    session.notify("")
+    window.show_step(Step.SETUP)
+    setup = window.page(Step.SETUP)
+    setup.test.click()
+    wait(lambda: setup.verdict.text() and setup.meter.levels_db)
+    save(window, "setup")
+
+    window.show_step(Step.RECORD)
+    panel = window.page(Step.RECORD).panel
+    panel.record.click()
+    wait(lambda: len(session.project.takes) >= 94)
+    panel.record.click()
+    wait(lambda: not session.jobs.running)
+    panel.stepping.mode.choose("key")
+    panel.record.click()
+    wait(lambda: not session.jobs.running)
+    save(window, "record")
+    panel.stepping.mode.choose("turntable")
+    panel.record.click()
+    wait(lambda: not session.jobs.running)
+
+    window.show_step(Step.TRAIN)
+    window.page(Step.TRAIN).scoreboard.button.click()
+    wait(lambda: session.status.model == "current" and not session.jobs.running)
+    save(window, "train")
+
+    window.show_step(Step.LOCALIZE)
+    localize = window.page(Step.LOCALIZE)
+    wait(lambda: localize.model)
+    localize.listen.click()
+    wait(at_least=4)
+    localize.hidden.move_to((38.6,))
+    wait(at_least=6)
+    save(window, "localize")
+    window.close()
+
+
+if __name__ == "__main__":
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as settings:
+        os.environ["SOLOMIC_SETTINGS"] = settings
+        application = QApplication([])
+        main()

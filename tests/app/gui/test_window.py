@@ -1,0 +1,171 @@
+import numpy as np
+import pytest
+import soundfile
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QDialog
+
+from solomic import Calibration
+from solomic_app.gui import crash, memory, theme
+from solomic_app.gui.session import Session
+from solomic_app.gui.steps import Step
+from solomic_app.gui.window import Window
+from support.virtual_room import heard_at
+from support.window import answer_file_dialogs, click, open_planned, press, settle, type_in, until
+
+
+def locate_file(qtbot, window, monkeypatch, path):
+    page = window.page(Step.LOCALIZE)
+    until(qtbot, page.open.isEnabled)
+    answer_file_dialogs(monkeypatch, path)
+    click(page.open)
+    settle(qtbot, window.session)
+    (answer,) = page.files.answers
+    return answer.position
+
+
+def test_from_a_new_project_to_a_located_source_and_again_after_reopening(qtbot, window, tmp_path, monkeypatch):
+    session, question = window.session, tmp_path / "question.wav"
+    soundfile.write(question, (heard := heard_at(21.4)).samples, heard.rate)
+
+    project = window.page(Step.PROJECT)
+    for box, text in zip(project.editor.rows[0].boxes, ("12", "30", "1"), strict=True):
+        type_in(box, text)
+    type_in(project.editor.passes, "1")
+    type_in(project.editor.seconds, "1,5")
+    megabytes = float(project.editor.figures["on disk"].value.text().removesuffix(" MB"))
+    answer_file_dialogs(monkeypatch, tmp_path / "lab")
+    click(project.create)
+
+    setup = window.page(Step.SETUP)
+    assert window.step == Step.SETUP
+    qtbot.keyClick(setup.devices.rooms, Qt.Key.Key_Down)
+    click(setup.test)
+    until(qtbot, setup.verdict.text)
+    assert setup.verdict.text().startswith("Ready to record")
+    click(window.next)
+
+    assert window.steps.state_of(Step.RECORD).text == "0 of 19 takes"
+    press(window, Qt.Key.Key_Space)
+    until(qtbot, lambda: window.steps.state_of(Step.RECORD).mark == "done")
+    settle(qtbot, session)
+    assert session.project.path.stat().st_size / 1e6 == pytest.approx(megabytes, rel=0.2)
+    click(window.next)
+
+    click(window.page(Step.TRAIN).scoreboard.button)
+    until(qtbot, lambda: window.steps.state_of(Step.TRAIN).mark == "done")
+    click(window.next)
+
+    found = locate_file(qtbot, window, monkeypatch, question)
+    assert found == pytest.approx([21.4], abs=0.4)
+    window.close()
+
+    again = Window(Session())
+    qtbot.addWidget(again)
+    again.show()
+    answer_file_dialogs(monkeypatch, tmp_path / "lab.h5")
+    click(again.page(Step.PROJECT).open)
+    until(qtbot, lambda: again.step == Step.LOCALIZE)
+    assert np.array_equal(locate_file(qtbot, again, monkeypatch, question), found)
+
+
+def test_a_fresh_start_is_one_click_from_listening(qtbot, session, project_copy):
+    project_copy.close()
+    memory.remember_project(project_copy.path)
+    window = Window(session)
+    qtbot.addWidget(window)
+    window.show()
+    until(qtbot, window.page(Step.PROJECT).listen.isVisible)
+    click(window.page(Step.PROJECT).listen)
+    until(qtbot, lambda: window.step == Step.LOCALIZE and window.page(Step.LOCALIZE).answer)
+    assert session.rig_is_busy
+
+
+def test_a_project_reopens_at_its_first_unfinished_step(qtbot, session, window, project_copy, tmp_path):
+    def step_after_opening(calibration):
+        calibration.close()
+        session.adopt(None)
+        session.open(calibration.path)
+        until(qtbot, lambda: session.calibration)
+        return window.step
+
+    assert step_after_opening(Calibration.create(tmp_path / "empty.h5")) == Step.PROJECT
+    assert step_after_opening(open_planned(session, tmp_path)) == Step.SETUP
+    project_copy.exclude([3])
+    assert step_after_opening(project_copy) == Step.RECORD
+    session.project.set_plan(None)
+    assert step_after_opening(session.project) == Step.TRAIN
+    assert window.steps.state_of(Step.TRAIN).text == "model out of date"
+
+
+def test_a_project_that_another_instance_holds_opens_read_only(qtbot, session, window, project_copy):
+    session.open(project_copy.path)
+    until(qtbot, lambda: session.calibration)
+    assert window.step == Step.LOCALIZE
+    assert "open in another window" in window.banner.text()
+    assert "read-only" in window.windowTitle()
+    window.show_step(Step.RECORD)
+    assert not window.page(Step.RECORD).panel.record_here.isEnabled()
+
+
+def test_a_foreign_file_is_refused_and_the_open_project_stays(qtbot, session, window, tmp_path):
+    calibration = open_planned(session, tmp_path)
+    (tmp_path / "notes.h5").write_text("not a project")
+    session.open(tmp_path / "notes.h5")
+    until(qtbot, window.banner.text)
+    assert "not a Solomic project" in window.banner.text()
+    assert session.calibration is calibration
+
+
+def test_the_keyboard_walks_through_the_steps(session, window, tmp_path):
+    press(window, Qt.Key.Key_3, Qt.KeyboardModifier.ControlModifier)
+    assert window.step == Step.PROJECT
+    open_planned(session, tmp_path)
+    press(window, Qt.Key.Key_3, Qt.KeyboardModifier.ControlModifier)
+    assert window.step == Step.RECORD
+    press(window, Qt.Key.Key_Left, Qt.KeyboardModifier.AltModifier)
+    assert window.step == Step.SETUP
+    press(window, Qt.Key.Key_Right, Qt.KeyboardModifier.AltModifier)
+    assert window.step == Step.RECORD
+
+
+def test_escape_stops_the_sound_from_inside_a_dialog(qtbot, session, window):
+    job = session.with_sound("Playing", lambda job: job.cancelling.wait())
+    dialog = QDialog(window, modal=True)
+    dialog.show()
+    dialog.activateWindow()
+    until(qtbot, lambda: QGuiApplication.focusWindow() is dialog.windowHandle())
+    press(dialog, Qt.Key.Key_Escape)
+    assert job.cancelling.is_set()
+    assert not dialog.isVisible()
+
+
+def test_the_theme_is_switched_and_remembered(window):
+    window.menus.themes["dark"].trigger()
+    assert window.grab().toImage().pixelColor(100, 600).name() == theme.DARK.surface
+    assert memory.theme_choice() == "dark"
+
+
+@pytest.mark.parametrize("step", Step)
+def test_f1_opens_the_manual_at_the_current_step(session, window, tmp_path, step):
+    open_planned(session, tmp_path)
+    window.show_step(step)
+    press(window, Qt.Key.Key_F1)
+    assert window.menus.help_window.reader.textCursor().block().text() == f"{step + 1} {step.title}"
+
+
+def test_an_unexpected_error_is_logged_and_blocks_nothing(qtbot, session, window, tmp_path):
+    calibration = open_planned(session, tmp_path)
+    window.errors.catch(ZeroDivisionError, ZeroDivisionError("by the test"), None)
+    until(qtbot, window.errors.dialog.isVisible)
+    assert str(crash.log_path()) in window.errors.dialog.text()
+    assert "ZeroDivisionError: by the test" in crash.log_path().read_text()
+    assert not window.errors.dialog.isModal()
+    assert session.calibration is calibration
+
+
+def test_the_file_menu_offers_exports_and_the_report(session, window, project_copy):
+    session.adopt(project_copy)
+    window.menus.file.aboutToShow.emit()
+    assert all(action.isEnabled() for action in window.menus.exports.actions())
+    assert any("report" in action.text().lower().replace("&", "") for action in window.menus.file.actions())
