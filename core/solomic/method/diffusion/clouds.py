@@ -10,7 +10,10 @@ from solomic.method.settings import Settings
 _DEFAULT_RANK = 10
 # Directions of a cloud below this share of its largest variance are rounding errors.
 _NEGLIGIBLE = 1e-9
-_FLOOR_RANGE = (0.1, 10.0)
+# A cloud's leading directions may be parameters; the others are the noise of the estimate.
+_MOST_PARAMETERS = 3
+_LOWEST_FLOOR = 0.01
+_FLOOR_FACTORS = (0.5, 20.0)
 _VALUES_PER_BATCH = 4_000_000
 
 
@@ -32,14 +35,14 @@ class Clouds:
     def fit(cls, centres: np.ndarray, points: np.ndarray, owners: np.ndarray, settings: Settings) -> "Clouds":
         """From (points, features) and each point's reference. Clouds are centred, as in 2012 eq. 6."""
         deviations = _deviations(points, owners, len(centres))
-        floor = float(np.square(deviations).sum() / centres.size)
-        if settings.metric == "plain" or floor < _NEGLIGIBLE * centres.var(0).mean() or not floor:
+        mean_variance = np.square(deviations).sum() / centres.size
+        if settings.metric == "plain" or mean_variance <= _NEGLIGIBLE * centres.var(0).mean():
             nothing = np.zeros((len(centres), 0, centres.shape[1]), np.float32)
             return cls(centres, nothing, nothing[..., 0], 1.0, False)
         if deviations.shape[1] > deviations.shape[2]:  # The same covariance from fewer rows.
             deviations = np.linalg.qr(deviations, mode="r")
         variances, mixtures = np.linalg.eigh(deviations @ deviations.mT)
-        floor *= _floor_factor(variances, np.bincount(owners), centres.shape[1])
+        floor = _floor(variances, np.bincount(owners), centres.shape[1])
         pseudo_inverse = settings.metric == "pseudo-inverse"
         rank = settings.cloud_rank or (None if pseudo_inverse else _DEFAULT_RANK)
         variances, mixtures = variances[:, ::-1][:, :rank], mixtures[..., ::-1][..., :rank]
@@ -89,15 +92,18 @@ class Clouds:
         return distances + np.triu(distances, 1).T, log_determinants + np.triu(log_determinants, 1).T
 
 
-def _floor_factor(variances: np.ndarray, counts: np.ndarray, features: int) -> float:
-    """The floor over the clouds' mean variance: high if their shapes are no more than chance gives so few points.
+def _floor(variances: np.ndarray, counts: np.ndarray, features: int) -> float:
+    """The clouds' noise, raised if their shapes are no more than chance gives so few points. Variances ascend.
 
-    From the oracle approximating shrinkage of Chen, Wiesel, Eldar and Hero (2010), pooled over the clouds.
+    The factor follows the oracle approximating shrinkage of Chen, Wiesel, Eldar and Hero, pooled over the clouds.
     """
+    noise = variances[:, :-_MOST_PARAMETERS].sum(1).mean() / max(features - _MOST_PARAMETERS, 1)
+    mean = variances.sum(1).mean() / features
     squares, traces = np.square(variances).sum(1), np.square(variances.sum(1))
-    shrinkage = (squares + traces).sum() / max((counts * (squares - traces / features)).sum(), 1e-300)
-    shrinkage = min(shrinkage, 0.99)
-    return float(np.clip(shrinkage / (1 - shrinkage), *_FLOOR_RANGE))
+    chance, shape = (squares + traces).sum(), (counts * (squares - traces / features)).sum()
+    factor = np.clip(chance / (shape - chance) if shape > chance else np.inf, *_FLOOR_FACTORS)
+    # Clouds of a few points have no directions to spare for measuring the noise.
+    return float(factor * (max(noise, _LOWEST_FLOOR * mean) if np.median(counts) > 2 * _MOST_PARAMETERS else mean))
 
 
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -21,30 +21,28 @@ class Examiner:
     """
 
     def __init__(self, sites: Sites, question_rows: np.ndarray, settings: Settings) -> None:
-        self._sites, self._settings = sites, settings
+        self.sites, self._settings = sites, settings
         self.criterion = "held-out" if sites.well_labelled else "validation"
         self._anchors, self._asked_sites = sites.anchors, sites.of_take[question_rows]
         self._own = sites.places[self._asked_sites, None] == sites.places
         self._inside = np.ones(len(question_rows), bool)
-        self.spacing = 0.0
         if sites.region and sites.well_labelled:
-            self.spacing = sites.region.spacing
             self._inside = ~sites.region.on_boundary[sites.places[self._asked_sites]]
 
     def questions(self, chart: Chart) -> np.ndarray:
         """The asked takes' distances to the references of other positions."""
         distances = chart.embedder.kernel.distances(chart.questions)
-        own = self._own[:, : self._sites.references]
+        own = self._own[:, : self.sites.references]
         return np.where(own & ~own.all(1, keepdims=True), np.inf, distances)
 
     def held_out(self, region: Region, questions: np.ndarray, basis: Eigenbasis) -> tuple[float, float | None]:
         """2011 eq. 15 inside the boundary, and on it. Where all positions lie on it, both are the same."""
-        used, labels = list(basis.used), self._sites.labels
+        used, labels = list(basis.used), self.sites.labels
         interpolate = Interpolator(
             region,
             basis.sites[self._anchors][:, used],
             labels[self._anchors],
-            neighbour_count(self._settings, self._sites),
+            neighbour_count(self._settings, self.sites),
             self._settings.interpolation == "linear",
         )
         found = interpolate(basis.extend(questions)[:, used], self._own[:, self._anchors])
@@ -58,7 +56,7 @@ class Examiner:
         As a share of the features' spread, so that bands can be compared.
         """
         used, features = list(basis.used), chart.embedder.kernel.sites
-        count = neighbour_count(self._settings, self._sites)
+        count = neighbour_count(self._settings, self.sites)
         near, weights = neighbour_weights(
             basis.extend(questions)[:, used], basis.sites[:, used], count, True, self._own
         )
@@ -66,6 +64,6 @@ class Examiner:
         return float(np.sqrt(np.square(misses).mean(0).sum() / max(features.var(0).sum(), 1e-30)))
 
     def error(self, chart: Chart, questions: np.ndarray, basis: Eigenbasis) -> float:
-        if self._sites.region and self._sites.well_labelled:
-            return self.held_out(self._sites.region, questions, basis)[0]
+        if self.sites.region and self.sites.well_labelled:
+            return self.held_out(self.sites.region, questions, basis)[0]
         return self.validation(chart, questions, basis)

@@ -24,11 +24,11 @@ _MOST_SHOWN_POINTS = 5000
 def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watch: Watch | None = None) -> DiffusionMap:
     """The sweep is run whatever is fixed, and a fixed ε does not change the band that is chosen."""
     sites = Sites.of(data, settings)
-    meter = Meter(settings, candidate_bands(settings, data.rate))
+    meter = Meter(settings, candidate_bands(settings, data))
     readings = survey(data, sites, meter, settings, between(progress, 0, 0.3))
     examiner = Examiner(sites, readings.question_rows, settings)
     chart_of = partial(Chart.of, survey=readings, sites=sites, meter=meter, settings=settings)
-    search = Search(settings, data.rate, chart_of, examiner)
+    search = Search(settings, data, chart_of, examiner)
     for _ in search.run(between(progress, 0.3, 1)):
         if watch:
             chart, basis = search.best()

@@ -13,13 +13,13 @@ from solomic.method.diffusion.embedding import Eigenbasis, Embedding
 from solomic.method.diffusion.features import Band
 from solomic.method.settings import NARROWEST_BAND_HZ, Settings
 from solomic.method.spectra import BIN_HZ, TOP_HZ, USABLE_SHARE
+from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between
 
-EPSILONS = 2.0 ** np.linspace(-4, 6, 16)
 _LOWEST_HZ = 100.0
 _TOPS_HZ = (250.0, 350.0, 500.0, 700.0, 1000.0, 1400.0, 2000.0, 2800.0, 4000.0, 8000.0, 16_000.0)
 _ENVELOPE_FROM_HZ = 2000.0
-# More eigenvectors are used if the fewest miss by more than a step, and they leave at most this share of the error.
+# More eigenvectors are used if the fewest miss by about a step, and they leave at most this share of the error.
 _WORTH_WIDENING = 0.75
 _MORE_EIGENVECTORS = 4
 
@@ -45,24 +45,35 @@ class Tuning:
 Watch = Callable[[Tuning], None]
 
 
+def candidate_epsilons(references: int) -> np.ndarray:
+    """The closer the references lie, the more of them a good kernel spans, and the more each ε costs."""
+    return 2.0 ** (np.linspace(-4, 6, 16) if references <= 128 else np.arange(-3, 11))
+
+
 def fixed_band(settings: Settings, rate: int) -> Band | None:
     """The user's band, cut to what the takes hold."""
     if settings.band_hz is None:
         return None
-    low, high = settings.band_hz[0], min(settings.band_hz[1], TOP_HZ, rate / 2 // BIN_HZ * BIN_HZ)
+    low, high = settings.band_hz[0], min(settings.band_hz[1], _highest(rate))
     if high - low < NARROWEST_BAND_HZ:
         raise ModelError(f"The band starts at {low:g} Hz, and the takes end at {rate / 2:g} Hz. Choose a lower band.")
     return low, high
 
 
-def candidate_bands(settings: Settings, rate: int) -> list[Band]:
+def candidate_bands(settings: Settings, data: TrainingSet) -> list[Band]:
     """Above some frequency, which falls as the step grows, neighbours are no more alike than distant positions."""
-    fixed = fixed_band(settings, rate)
+    fixed = fixed_band(settings, data.rate)
     if fixed and (settings.references == "takes" or settings.kernel == "direct"):  # Too slow for a mere plot.
         return [fixed]
-    usable = USABLE_SHARE * rate // BIN_HZ * BIN_HZ
+    usable = USABLE_SHARE * data.rate // BIN_HZ * BIN_HZ
     bands = {(_LOWEST_HZ, min(top, usable)) for top in _TOPS_HZ}
+    if not data.space.is_room:  # A system other than a room may have no loudspeaker, and show at the very ends.
+        bands.add((0.0, _highest(data.rate)))
     return sorted(bands | {fixed} if fixed else bands, key=lambda band: band[::-1])
+
+
+def _highest(rate: int) -> float:
+    return min(TOP_HZ, rate / 2 // BIN_HZ * BIN_HZ)
 
 
 def candidate_kinds(settings: Settings, band: Band) -> tuple[str, ...]:
@@ -76,13 +87,17 @@ class Search:
     """Every band at every ε, with the fewest eigenvectors and, in case those cannot unfold the takes, with more."""
 
     def __init__(
-        self, settings: Settings, rate: int, chart_of: Callable[[Band, str], Chart], examiner: Examiner
+        self, settings: Settings, data: TrainingSet, chart_of: Callable[[Band, str], Chart], examiner: Examiner
     ) -> None:
+        self._epsilons = candidate_epsilons(examiner.sites.references)
         self._settings, self._examiner, self._chart_of = settings, examiner, lru_cache(3)(chart_of)
-        self._fixed, self._bands = fixed_band(settings, rate), candidate_bands(settings, rate)
-        self._may_widen = settings.eigenvectors is None and examiner.criterion == "held-out"
+        self._fixed, self._bands = fixed_band(settings, data.rate), candidate_bands(settings, data)
+        sites, self._tolerable = examiner.sites, np.inf
+        if settings.eigenvectors is None and sites.region and sites.well_labelled:
+            # A single eigenvector also puts the takes in order, which is worth some error.
+            self._tolerable = sites.region.spacing * (1 if sites.needed == 1 else 0.5)
         # For few and for many eigenvectors: each band's errors with its better kind of features.
-        self._errors = np.full((2, len(self._bands), len(EPSILONS)), np.nan)
+        self._errors = np.full((2, len(self._bands), len(self._epsilons)), np.nan)
         self._kinds = np.zeros((2, len(self._bands)), int)
 
     def run(self, progress: Progress) -> Iterator[None]:
@@ -97,26 +112,29 @@ class Search:
             yield
 
     def _try(self, band: Band, kind: str, progress: Progress) -> np.ndarray:
-        chart, errors = self._chart_of(band, kind), np.full((2, len(EPSILONS)), np.nan)
+        chart, errors = self._chart_of(band, kind), np.full((2, len(self._epsilons)), np.nan)
         questions = self._examiner.questions(chart)
-        for done, column in enumerate(reversed(range(len(EPSILONS)))):
-            progress("Tuning the band and ε", done / len(EPSILONS))
-            basis = chart.embedder.at(float(EPSILONS[column]))
+        folded = _steadied(self._errors[0]).min() > self._tolerable
+        for done, column in enumerate(reversed(range(len(self._epsilons)))):
+            progress("Tuning the band and ε", done / len(self._epsilons))
+            basis = chart.embedder.at(float(self._epsilons[column]))
             if not basis.connected:  # No smaller ε will join it again.
                 break
             errors[0, column] = self._examiner.error(chart, questions, basis)
-            if self._may_widen:
+            if folded:
                 errors[1, column] = self._examiner.error(chart, questions, replace(basis, used=_many(chart)))
         return errors
 
     @property
     def _widened(self) -> int:
         few, many = _steadied(self._errors).min((1, 2))
-        return int(self._may_widen and few > self._examiner.spacing and many < _WORTH_WIDENING * few)
+        return int(few > self._tolerable and many < _WORTH_WIDENING * few)
 
     @property
     def sweep(self) -> Sweep:
-        return Sweep(EPSILONS, np.array(self._bands), self._errors[self._widened].copy(), self._examiner.criterion)
+        return Sweep(
+            self._epsilons, np.array(self._bands), self._errors[self._widened].copy(), self._examiner.criterion
+        )
 
     def best(self) -> tuple[Chart, Eigenbasis]:
         """The best so far of what the settings leave open. Among equals, the largest ε holds the graph together."""
@@ -126,7 +144,9 @@ class Search:
         chart = self._chart_of(band, candidate_kinds(self._settings, band)[self._kinds[self._widened, row]])
         if self._widened:
             chart = replace(chart, embedder=replace(chart.embedder, fixed=_many(chart)))
-        return chart, chart.embedder.at(self._settings.epsilon or float(EPSILONS[::-1][steadied[row, ::-1].argmin()]))
+        return chart, chart.embedder.at(
+            self._settings.epsilon or float(self._epsilons[::-1][steadied[row, ::-1].argmin()])
+        )
 
 
 def _many(chart: Chart) -> tuple[int, ...]:

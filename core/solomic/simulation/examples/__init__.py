@@ -1,10 +1,11 @@
 """The papers' experiments as projects, generated from a seed. They are smaller than the papers', to open quickly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from solomic.calibration import Calibration
 from solomic.errors import InputError
+from solomic.method.settings import FULL_BAND, Settings
 from solomic.progress import Progress, between, silent
 from solomic.simulation.examples import systems
 from solomic.simulation.examples.experiments import ArmSweep, Experiment, Stops
@@ -15,12 +16,15 @@ class Example:
     title: str
     summary: str
     experiment: Experiment
+    settings: Settings = field(default_factory=Settings)
 
     @property
     def size(self) -> str:
         return self.experiment.size
 
 
+# The envelope finds the poles as well, but weighs the one near 0 Hz more, which bends the rectangle.
+_EVERY_BIN = Settings(features="spectrum", band_hz=FULL_BAND)
 EXAMPLES = {
     "turntable": Example(
         "Turntable",
@@ -30,12 +34,14 @@ EXAMPLES = {
     "two-poles": Example(
         "Two poles",
         "White noise through a filter with two poles. The embedding recovers the poles as a rectangle.",
-        Stops(systems.TWO_POLES, 250, seconds=1, rate=8000, repeats=10, perturbation=0.032),
+        Stops(systems.TWO_POLES, (14, 14), seconds=1, rate=8000, repeats=14, perturbation=0.06),
+        _EVERY_BIN,
     ),
     "four-poles": Example(
         "Four poles, two free",
         "Two more poles follow from the first two, and the embedding still finds two degrees of freedom.",
-        Stops(systems.FOUR_POLES, 250, seconds=1, rate=8000, repeats=10, perturbation=0.032),
+        Stops(systems.FOUR_POLES, (14, 14), seconds=1, rate=8000, repeats=14, perturbation=0.06),
+        _EVERY_BIN,
     ),
     "walls": Example(
         "Two wall coefficients",
@@ -72,7 +78,7 @@ def create(name: str, path: str | Path, progress: Progress = silent, seed: int =
         progress("Simulating", 0)
         calibration.store_all(example.experiment.takes(seed), lambda _, share: progress("Simulating", 0.7 * share))
         calibration.set_setup({"Example": f"{example.title}, simulated from seed {seed}. {example.summary}"})
-        calibration.train(progress=between(progress, 0.7, 1))
+        calibration.train(example.settings, between(progress, 0.7, 1))
     except BaseException:
         calibration.close()
         Path(path).unlink()

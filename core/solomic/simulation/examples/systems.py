@@ -53,7 +53,7 @@ def _room_2012(west: float = 0.15, east: float = 0.15) -> Room:
 
 
 def _in_sector(angles: np.ndarray, rate: int) -> np.ndarray:
-    """The azimuth counts from the first experiment's source, at 5π/8: from the x axis, the sector would touch a wall."""
+    """The azimuth counts from the walls experiment's source, at 5π/8: from the x axis it would touch a wall."""
     room = _room_2012()
     return room.response(room.microphones[0] + 3 * direction(112.5 + angles[0], angles[1]), rate)
 
