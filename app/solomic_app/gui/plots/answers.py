@@ -96,11 +96,13 @@ def interval_ends(region: Region, answers: Sequence[Answer]) -> tuple[np.ndarray
     return start, start + np.where([axis.wraps for axis in region.space.axes], (high - low) % 360, high - low)
 
 
+def decimals(step: float) -> int:
+    """For about a hundredth of the calibration's step, so that every answer has the same digits."""
+    return int(np.clip(np.round(2 - np.log10(step)), 0, 8))
+
+
 def written(region: Region, axis: int, value: float) -> str:
-    """To about a hundredth of the calibration's step, so that every answer has the same digits."""
-    step = region.steps[axis] if region.varying[axis] else 1
-    decimals = int(np.clip(np.round(2 - np.log10(step)), 0, 8))
-    return region.space.axes[axis].format(value, decimals).replace("-", "−")
+    return region.space.axes[axis].format(value, decimals(region.steps[axis])).replace("-", "−")
 
 
 def written_place(region: Region, position: Position | None) -> str:

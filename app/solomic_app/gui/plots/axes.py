@@ -10,6 +10,8 @@ from PySide6.QtGui import QFontMetricsF
 from solomic_app.gui.plots.heading import font
 from solomic_app.gui.theme import Colours
 
+_WIDTH = 56
+
 
 def round_ticks(low: float, high: float, count: float, angles: bool = False, whole: bool = False) -> np.ndarray:
     """At most about `count` multiples of 1, 2 or 5; for wide ranges of angles, of 15°, 30°, 45° or 90°."""
@@ -56,20 +58,20 @@ class Axis(pg.AxisItem):
     def name_ticks(self, values: Sequence[float] | np.ndarray, names: Sequence[str]) -> None:
         self.setTicks([list(zip(np.asarray(values, float).tolist(), names, strict=True))])
         if self.orientation == "left":
-            self.setWidth(max(map(QFontMetricsF(font()).horizontalAdvance, names), default=0) + 28)
+            self.setWidth(max([_WIDTH, *(QFontMetricsF(font()).horizontalAdvance(name) + 26 for name in names)]))
 
     def restyle(self, colours: Colours) -> None:
         self.setPen(colours.border)
         self.setTickPen(colours.border)
         self.setTextPen(colours.muted)
         if self.orientation == "left":
-            self.setWidth(56)
+            self.setWidth(_WIDTH)
         else:
             self.setHeight(36)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
-        count = size / (24 if self.orientation == "left" else 55)
+        count = size / (21 if self.orientation == "left" else 55)
         if self.logarithmic:
             return [(1, log_ticks(max(low, -30), min(high, 30), count).tolist())]
         return [(1, round_ticks(low, high, count, self.angles, self.whole).tolist())]

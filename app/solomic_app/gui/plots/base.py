@@ -10,7 +10,7 @@ import shiboken6
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPen, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QGraphicsItem, QSizePolicy, QToolButton
+from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsScene, QSizePolicy, QToolButton
 
 from solomic_app.gui import theme
 from solomic_app.gui.plots.axes import Axis
@@ -63,6 +63,7 @@ class Plot(QFrame, Generic[Data]):
         self._waiting_text = ""
         self._paper_density: float | None = None
         self._drawn = self._zoomed = False
+        self._items: list[QGraphicsItem] = []
         self._home: tuple[Sequence[float], Sequence[float]] = ((0, 1), (0, 1))
         self.setProperty("card", True)
         self.setAccessibleName(self.title)
@@ -72,6 +73,8 @@ class Plot(QFrame, Generic[Data]):
         self.view = pg.GraphicsLayoutWidget()
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setAntialiasing(True)
+        # Items' bounds follow the view, which an index does not survive.
+        self.view.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.view.ci.setContentsMargins(9, 6, 12, 2)
         self.view.ci.setSpacing(0)
         self.heading, self.bar = Heading(self.colours), ColourBar(self.colours)
@@ -142,7 +145,7 @@ class Plot(QFrame, Generic[Data]):
 
     def discard(self) -> None:
         """Free a plot that is in no window, now: a command runs no event loop that would do it later."""
-        self.box.clear()
+        self._clear()
         self.view.close()
         shiboken6.delete(self)
 
@@ -161,7 +164,7 @@ class Plot(QFrame, Generic[Data]):
 
     def _redraw(self) -> None:
         self._drawn = True
-        self.box.clear()
+        self._clear()
         self.view.setBackground(self.colours.surface)
         self.heading.colours = self.bar.colours = self.colours
         self.heading.say(self.title)
@@ -176,6 +179,11 @@ class Plot(QFrame, Generic[Data]):
             self.draw(self.data)
             self.draw_marks(self.data, self.marks)
         self.box.setMouseEnabled(*[self.across.isVisible()] * 2)
+
+    def _clear(self) -> None:
+        """The view box's own `clear` leaves items that ignore its bounds in the scene."""
+        while self._items:
+            self.box.removeItem(self._items.pop())
 
     def _follow_theme(self) -> None:
         self.colours = theme.current()
@@ -214,7 +222,7 @@ class Plot(QFrame, Generic[Data]):
         for axis, shown in ((self.across, across), (self.up, across if up is None else up)):
             axis.setVisible(shown)
             axis.restyle(self.colours)
-        self.bar.foot = self.across.maximumHeight()
+        self.bar.foot = max(self.across.maximumHeight(), 6)
 
     def frame(self, x: ArrayLike, y: ArrayLike, margin: float = 0.06) -> None:
         """Fit the view around these values, unless the user has zoomed."""
@@ -224,6 +232,7 @@ class Plot(QFrame, Generic[Data]):
 
     def add(self, item: Item) -> Item:
         self.box.addItem(item, ignoreBounds=True)
+        self._items.append(item)
         return item
 
     def pen(self, colour: str, width: float = 1, dashed: bool = False) -> QPen:

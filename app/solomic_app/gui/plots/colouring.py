@@ -93,7 +93,7 @@ class ColourBar(pg.GraphicsWidget):
         painter.drawImage(bar, QImage(pixels, 1, _LEVELS, QImage.Format.Format_RGBA8888).copy())
         painter.setFont(font())
         painter.setPen(QColor(self.colours.muted))
-        for value, text in self._ticks(scale, min(8, bar.height() / 24)):
+        for value, text in self._ticks(scale, min(8, bar.height() / 20)):
             height = bar.bottom() - bar.height() * (value - scale.low) / max(scale.high - scale.low, 1e-12)
             painter.drawText(QPointF(bar.right() + 4, height + 4), text)
         length = max(bar.height(), self.size().height() - 30)

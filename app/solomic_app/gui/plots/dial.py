@@ -28,10 +28,10 @@ class Dial(Locator):
         marks = np.stack([self._polar(ticks, 1.045), self._polar(ticks, 1.085)], 1).reshape(-1, 2)
         self.curve(*marks.T, colours.muted, 1.2, connect="pairs")
         labels = region.as_labelled(np.repeat(ticks[:, None], len(region.space), 1))[:, axis]
-        for value, (x, y) in zip(labels, self._polar(ticks, 1.2), strict=True):
-            self.text(x, y, f"{plain(value)}°", pixels=12)
+        for value, (x, y) in zip(labels, self._polar(ticks, 1), strict=True):
+            self.text(1.1 * x, 1.1 * y, f"{plain(value)}°", anchor=(0.5 - 0.5 * x, 0.5 + 0.5 * y), pixels=12)
         self.dots([(0, 0)], colours.muted, size=9)
-        self.frame(*np.vstack([self._polar(arc, 1.3), [(0, -0.06)]]).T, margin=0.02)
+        self.frame(*np.vstack([self._polar(arc, 1.25) * (1.12 if span > 120 else 1, 1), [(0, -0.06)]]).T, margin=0.02)
 
     def _polar(self, angles: np.ndarray, radius: ArrayLike) -> np.ndarray:
         turn = np.radians((angles - self._top) * self._spread)

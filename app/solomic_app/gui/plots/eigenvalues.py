@@ -23,22 +23,46 @@ def gap_remark(inspection: Inspection) -> str:
     return f"{suggests}, but the project has {project}{needs}. {fewer if gap < axes + circle else more}"
 
 
+def _stretched(eigenvalues: np.ndarray) -> np.ndarray:
+    """The gap is a jump in the ratios of −log λ. On a plain scale, where all of them crowd below 1, it cannot be seen."""
+    return -np.log10(np.maximum(-np.log(eigenvalues), 1e-9))
+
+
+def _ticks(low: float, high: float) -> np.ndarray:
+    """Round eigenvalues, about evenly spread between two heights."""
+    decades = 10.0 ** -np.arange(1, 10)
+    roundest = np.concatenate([1 - decades, [0.5, 0.1], 1 - 3 * decades, decades, np.outer(decades, [2, 5, 7]).ravel()])
+    ticks: list[float] = []
+    for value in np.concatenate([roundest, 1 - np.outer(decades, [2, 5, 7]).ravel()]):
+        height = _stretched(value)
+        if low <= height <= high and all(
+            abs(height - _stretched(np.array(other))) > (high - low) / 6 for other in ticks
+        ):
+            ticks.append(value)
+    return np.array(ticks)
+
+
 class EigenvaluePlot(Plot[Inspection]):
     title = "Eigenvalues"
 
     def draw(self, data: Inspection) -> None:
-        values, gap, colours = data.embedding.eigenvalues, data.embedding.gap, self.colours
-        numbers = np.arange(len(values))
+        heights, gap, colours = _stretched(data.embedding.eigenvalues[1:]), data.embedding.gap, self.colours
+        numbers = np.arange(1, len(heights) + 1)
         shade = colours.tint(colours.accent, 0.18)
-        band = self.add(QGraphicsRectItem(QRectF(gap + 0.2, -1, 0.6, 3)))
+        band = self.add(QGraphicsRectItem(QRectF(gap + 0.2, -20, 0.6, 40)))
         band.setBrush(QColor(shade))
         band.setPen(self.pen(shade))
-        self.curve(numbers, values, colours.border, 1.4)
-        inks = np.where((numbers > 0) & (numbers <= gap), colours.accent, colours.disabled)
-        self.dots(np.column_stack([numbers, values]), inks, size=8)
+        self.curve(numbers, heights, colours.disabled, 1)
+        self.dots(
+            np.column_stack([numbers, heights]), np.where(numbers <= gap, colours.accent, colours.disabled), size=8
+        )
         self.across.describe("number j", whole=True)
         self.up.describe("λⱼ")
-        self.frame(numbers, values, margin=0.08)
+        spare = max(0.1 * float(np.ptp(heights)), 0.15)
+        low, high = heights.min() - spare, heights.max() + spare
+        ticks = _ticks(low, high)
+        self.up.name_ticks(_stretched(ticks), [f"{tick:.9g}" for tick in ticks])
+        self.frame((0.5, len(heights) + 0.5), (low, high), margin=0)
         self.heading.say(self.title, [Key("gap", "patch", colours.tint(colours.accent, 0.35))], gap_remark(data))
 
     def numbers(self, data: Inspection) -> Numbers:

@@ -58,8 +58,10 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
             self.frame(*points.T)
         if data.clouds and inspection.clouds:
             owners, coordinates = inspection.clouds
-            pale = {colour: faded(colour, 0.45) for colour in set(colours)}
-            self.dots(self._seen(data, coordinates)[:, :2], np.array([pale[one] for one in colours[owners]]), size=3)
+            pale = {colour: faded(colour, 0.6) for colour in set(colours)}
+            self.dots(self._seen(data, coordinates)[:, :2], np.array([pale[one] for one in colours[owners]]), size=4)
+            if len(data.columns) == 2:
+                self.frame(*np.vstack([points, np.percentile(self._seen(data, coordinates), [1, 99], axis=0)]).T)
             keys.append(Key("clouds", "dot", faded(muted, 0.4)))
         far_first = np.argsort(seen[: inspection.embedded, 2:].sum(1), kind="stable")
         self.dots(points[far_first], colours[far_first], size=dot_size(inspection.embedded))

@@ -12,19 +12,20 @@ _LONGEST_TRUE_SHAPE = 4
 
 
 def lay_out(plot: Plot, ground: Ground, margin: float = 0.08) -> None:
-    """Name and frame two axes of a region, to one scale where that means something."""
+    """Name and frame two axes of a region."""
     across, up = (ground.region.space.axes[axis] for axis in ground.axes)
     bounds = ground.region.bounds[:, list(ground.axes)]
-    sides = bounds[1] - bounds[0]
     plot.across.describe(across.label)
     plot.up.describe(up.label)
-    plot.box.setAspectLocked(bool(across.unit == up.unit != "" and sides.max() < _LONGEST_TRUE_SHAPE * sides.min()))
     plot.frame(*bounds.T, margin=margin)
 
 
 class FloorPlan(Locator):
     def draw_ground(self, ground: Ground) -> None:
         region = ground.region
+        across, up = (region.space.axes[axis].unit for axis in ground.axes)
+        sides = np.ptp(region.bounds[:, list(ground.axes)], axis=0)
+        self.box.setAspectLocked(bool(across == up != "" and sides.max() < _LONGEST_TRUE_SHAPE * sides.min()))
         lay_out(self, ground)
         self.dots(region.unwrap(region.positions)[:, list(ground.axes)], self.colours.disabled, size=3)
 

@@ -21,7 +21,7 @@ class LikelihoodPlot(Plot[Ground]):
             self.up.describe(_LABEL)
             self._curve = self.curve((), (), self.colours.accent)
         else:
-            lay_out(self, data, margin=0.02)
+            lay_out(self, data, margin=0)
             self._map = self.image(np.full((1, 1), np.nan), Colouring(_LABEL, -1, 0, "image"), QRectF(0, 0, 1, 1))
 
     def draw_marks(self, data: Ground, marks: LikelihoodMap | None) -> None:

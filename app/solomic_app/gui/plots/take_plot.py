@@ -42,17 +42,17 @@ class TakePlot(Plot[Data]):
     def offer(self, points: np.ndarray, ids: np.ndarray, by_column: bool = False) -> None:
         """Say, last in `draw`, where the takes are. With `by_column`, a take stands for all that lies above it."""
         self.points, self.ids, self._by_column = points, ids, by_column
-        self._near = self.dots(shape="diamond", size=13)
-        self._rings = self.dots(shape="dot" if by_column else "ring", size=8 if by_column else 12)
+        self._near = self.dots(shape="dot" if by_column else "ring", size=11)
+        self._rings = self.dots(shape="dot" if by_column else "ring", size=8 if by_column else 14)
         self._lasso = self.curve((), (), self.colours.accent, 1.4, dashed=True)
         self._loop = []
 
     def draw_marks(self, data: Data, marks: Any) -> None:
         chosen = marks or Chosen()
-        near = () if self._by_column else chosen.neighbours
-        self._near.place(self.points[np.isin(self.ids, near)], self.colours.warning)
-        colour = self.colours.bad if self._by_column else self.colours.text
-        self._rings.place(self.points[np.isin(self.ids, chosen.ids)], colour)
+        selected, near = (self.points[np.isin(self.ids, ids)] for ids in (chosen.ids, chosen.neighbours))
+        # On an image, only white inside black shows everywhere.
+        self._near.place(*((selected, "#000000") if self._by_column else (near, self.colours.warning)))
+        self._rings.place(selected, "#ffffff" if self._by_column else self.colours.text)
 
     def takes_at(self, scene_point: QPointF) -> list[int]:
         """The nearest take within reach, and any others at the very same point."""

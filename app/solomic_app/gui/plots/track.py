@@ -22,7 +22,7 @@ class Track:
 
 
 class TrackPlot(Plot[Region]):
-    """Axes with one unit share a scale. Others are each drawn as a share of their calibrated range."""
+    """Axes with one unit and similar ranges share a scale. Others are each drawn as a share of their calibrated range."""
 
     title = "Over time"
     time_chosen = Signal(float)
@@ -30,7 +30,8 @@ class TrackPlot(Plot[Region]):
     def draw(self, data: Region) -> None:
         colours, self._axes = self.colours, np.flatnonzero(data.varying)
         axes, bounds = [data.space.axes[axis] for axis in self._axes], data.bounds[:, self._axes]
-        shared = len(axes) == 1 or (data.space.is_room and len({axis.unit for axis in axes}) == 1)
+        alike = data.space.is_room and len({axis.unit for axis in axes}) == 1
+        shared = len(axes) == 1 or (alike and np.ptp(bounds) < 3 * np.ptp(bounds, axis=0).min())
         self._origin, self._scale = (0, 1) if shared else (bounds[0], 100 / (bounds[1] - bounds[0]))
         self._limits = (bounds - self._origin) * self._scale
         self.across.describe("time (s)")

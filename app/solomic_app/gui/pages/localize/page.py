@@ -33,6 +33,7 @@ from solomic_app.gui.widgets import EmptyState, button, restyle, row
 # The likelihood costs several estimates, so while listening it gets no more than this share of the time.
 _LIKELIHOOD_SHARE = 0.15
 _NOT_READY = {
+    "current": ("", "Reading the model…"),
     "none": ("No model yet", "Train on the takes first. Then listen, or drop recordings here."),
     "stale": ("The model is out of date", "The takes have changed since it was trained. Train again to localize."),
 }
@@ -71,7 +72,8 @@ class LocalizePage(Page):
         self.files = FileViewer(session, self.display)
         self.files.changed.connect(self._show_controls)
         self._likelihood = Latest(session.jobs, "Drawing the likelihood", self.display.likelihood.mark)
-        self.empty = EmptyState("", "", button("Go to Train", lambda: session.go_to(Step.TRAIN), primary=True))
+        self._to_train = button("Go to Train", lambda: session.go_to(Step.TRAIN), primary=True)
+        self.empty = EmptyState("", "", self._to_train)
         self.body.setSpacing(8)
         for part in (self.empty, self._controls, self.hidden, self.display):
             self.body.addWidget(part, stretch=int(part in (self.empty, self.display)))
@@ -98,12 +100,12 @@ class LocalizePage(Page):
             self._digest = digest
             if ready:
                 self._loader.request(lambda job: _load(calibration))
-        if not ready:
-            self._listen_when_ready = False
-            self.empty.say(*_NOT_READY[status.model])
-        self.empty.setVisible(not ready)
-        self._controls.setVisible(ready)
-        self.display.setVisible(self.model is not None)
+        self._listen_when_ready &= ready
+        self.empty.say(*_NOT_READY[status.model])
+        self.empty.setVisible(self.model is None)
+        self._to_train.setVisible(not ready)
+        for part in (self._controls, self.display):
+            part.setVisible(self.model is not None)
         self.hidden.attach(self.session.virtual, self.model.region if self.model else None)
         self._show_controls()
 
@@ -122,6 +124,8 @@ class LocalizePage(Page):
         self._clear()
         if self.isVisible():
             self.refresh()
+            if self.hasFocus() or not self.window().focusWidget():
+                self.listen.setFocus()
             if self._listen_when_ready:
                 self.start_listening()
 

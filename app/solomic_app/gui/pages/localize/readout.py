@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from solomic.region import Region
 from solomic_app.gui import theme
-from solomic_app.gui.plots.answers import Answer, written, written_margins, written_place
+from solomic_app.gui.plots.answers import Answer, decimals, written, written_margins, written_place
 from solomic_app.gui.widgets import Card, ElidedLabel, form, label
 
 _STATES = {"unknown": "Unknown", "quiet": "Quiet", "error": "Unreadable"}
@@ -73,7 +73,7 @@ class Readout(Card):
             fact.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             self._form.addRow(label(name, "muted"), fact)
         self._details.setLayout(self._form)
-        self.body.setContentsMargins(12, 2, 12, 12)
+        self.body.setContentsMargins(12, 10, 12, 12)
         self.body.addWidget(self.source)
         self.body.addWidget(self.large, 3)
         self.body.addWidget(self.reason, 2)
@@ -99,7 +99,9 @@ class Readout(Card):
             written_place(region, answer.diffusion) or "–",
             "" if not space.is_room else "not known" if warmer is None else f"{warmer:+z.1f} °C".replace("-", "−"),
             written_place(region, answer.truth),
-            space.format_distance(float(space.distance(answer.position, answer.truth))) if answer.truth else "",
+            space.format_distance(round(float(space.distance(answer.position, answer.truth)), decimals(region.spacing)))
+            if answer.truth
+            else "",
         )
         for fact, text in zip(self.facts.values(), texts, strict=True):
             if bool(text) == fact.isHidden():

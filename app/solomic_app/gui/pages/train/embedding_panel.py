@@ -60,7 +60,7 @@ class EmbeddingPanel(QWidget):
         controls = row(
             self.across, self.up, self.depth, None, label("Colour", "muted"), self.colour, self.clouds, spacing=6
         )
-        controls.setContentsMargins(0, 0, 0, 0)
+        controls.setContentsMargins(0, 0, 12, 0)
         self._controls.setLayout(controls)
 
         self.selected = ElidedLabel(role="muted")

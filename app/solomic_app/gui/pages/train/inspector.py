@@ -44,7 +44,7 @@ class Inspector(PlotBoard):
         self.neighbours.setFixedHeight(132)
 
         self.tabs = QTabWidget()
-        self.tabs.setStyleSheet("QTabWidget::pane { margin-top: 4px; }")
+        self.tabs.setStyleSheet("QTabWidget::pane { margin-top: 5px; }")
         self._images = stacked(self.affinity, self.spectra)
         self._take = stacked(self.spectrum, row(label("Nearest takes in the embedding", "muted")), self.neighbours)
         choices = row(self.which, label("against", "muted"), self.against, None)

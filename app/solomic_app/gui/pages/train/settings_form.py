@@ -70,6 +70,7 @@ class SettingsForm(Card):
             return choice
         if isinstance(getattr(Settings, name), bool):
             box = QCheckBox()
+            box.setMinimumHeight(self.preset.sizeHint().height())
             box.clicked.connect(self._check)
             return box
         line = QLineEdit()
