@@ -1,7 +1,9 @@
 """Small projects recorded in the virtual room."""
 
+import numpy as np
+
 from solomic import Calibration, Plan
-from solomic.capture.rig import listen
+from solomic.capture.rig import Block, listen
 from solomic.capture.run import Run, Stepping
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig
 
@@ -26,3 +28,18 @@ def heard_at(position, seconds=1.0, space=AZIMUTH, seed=1):
     rig = quick_rig(space, seed)
     rig.hide(position)
     return listen(rig, seconds)
+
+
+class AlteredRig(VirtualRig):
+    """The virtual rig with something in its input: `alter` gets all that is heard of a sound, and some seconds more."""
+
+    def __init__(self, alter, rate=RATE, seed=0, **options):
+        super().__init__(rate=rate, seed=seed, paced=False, **options)
+        self._alter = alter
+
+    def play(self, sound):
+        wanted, blocks, parts = (0 if sound is None else len(sound)) + 4 * self.rate, super().play(sound), []
+        while sum(map(len, parts)) < wanted:
+            parts.append(next(blocks).samples)
+        heard = self._alter(np.concatenate(parts)).astype(np.float32)
+        yield from (Block(heard[start : start + 800]) for start in range(0, len(heard), 800))

@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    hardware = (options.morning, options.input, options.output, options.turntable, options.virtual)
+    hardware = (options.morning, options.input, options.output, options.key, options.turntable, options.virtual)
     morning = any(hardware) or options.wait is not None
     if morning and options.correct:
         raise InputError("--correct mends labels and needs no devices. Run it apart from the morning check.")

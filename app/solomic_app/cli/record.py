@@ -83,7 +83,8 @@ def _record(calibration: Calibration, rig: Rig, options: argparse.Namespace) -> 
         else:
             print(result.verdict)
             for step, error in zip(result.steps, result.errors, strict=True):
-                print(f"Step {step:g}: {calibration.space.format_distance(error) if error >= 0 else 'not learned'}")
+                measured = calibration.space.format_distance(error) if error >= 0 else "not learned"
+                print(f"Measured at a step of {step:g}: {measured}")
         return int(result.step is None)
     assert calibration.plan
     equipment.remark(f"{len(calibration.status.remaining)} of {len(calibration.plan)} takes to record.")

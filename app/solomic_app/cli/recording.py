@@ -17,8 +17,9 @@ _REMEDIES = {"faults": "Then run the command again.", "waiting": "", "paused": "
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("stepping", "With neither --wait nor --turntable, Enter starts each take.")
+    group = parser.add_argument_group("stepping")
     mode = group.add_mutually_exclusive_group()
+    mode.add_argument("--key", action="store_true", help="start each take with Enter (the default with real devices)")
     mode.add_argument("--wait", type=float, metavar="SECONDS", help="step by timer, with this long to move the source")
     mode.add_argument("--turntable", action="store_true", help="step by the turntable saved with `solomic devices`")
     group.add_argument("--delay", type=float, metavar="SECONDS", help="before the first take (default: as --wait)")
@@ -30,7 +31,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def stepping_from(options: argparse.Namespace) -> Stepping:
     if options.wait is not None:
         return Stepping("timer", options.wait, options.wait if options.delay is None else options.delay)
-    if options.turntable or options.virtual:
+    if options.turntable or (options.virtual and not options.key):
         return Stepping("turntable", delay=options.delay or 0)
     if not prompts.can_ask():
         raise InputError("There is no terminal to step by key. Add --wait SECONDS or --turntable.")

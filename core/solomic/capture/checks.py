@@ -18,7 +18,9 @@ _OCTAVES_HZ = 250 * 2 ** np.arange(-0.5, 5)
 # Noise wavers most in the narrowest band, so a bang must stand out further there.
 _BANG_BANDS_HZ = (60, 350, 1_400, 8_000)
 _BANG_DB = np.array([9.0, 6.0, 5.0])
-_UNSTEADY_BANG_DB = 15.0
+_REPEAT_BANDS_HZ = 62.5 * 2 ** np.arange(8)
+# A rumble that is weaker than this share of the take does it no harm.
+_HARMLESS_SHARE = 0.05
 _DIP_DB = 6.0
 _GAP_DB = 17.0
 _STEP_DB = 2.5
@@ -84,7 +86,7 @@ def _disturbance(take: Evidence) -> str | None:
         return None if wavers else _unsteadiness(take, take.heard, powers)  # Speech and music may do anything.
     sent = band_powers(take.played, take.rate, _BANG_BANDS_HZ)
     if _unsteadiness(take, take.played, sent):
-        return _bang_against(take, powers, sent)
+        return _unlike_halves(take)
     return _unsteadiness(take, take.heard, powers) or _flat_tops(take.heard, take.played) or _slip(take, take.played)
 
 
@@ -93,8 +95,7 @@ def _unsteadiness(take: Evidence, samples: np.ndarray, powers: np.ndarray) -> st
     smoothed = np.median(sliding_window_view(levels, min(_STEP_FRAMES, len(levels))), axis=1)
     change = smoothed[-1] - smoothed[0]
     if abs(change) < _STEP_DB:
-        usual = np.median(powers, axis=0)
-        if bang := _bang(take, powers, usual * 10 ** (_BANG_DB / 10), usual):
+        if bang := _bang(take, powers):
             return bang
         if np.median(levels) - levels.min() > _DIP_DB:
             return f"Dropout: the sound breaks off {take.at(levels.argmin() * HOP_SECONDS)}. Check the cables."
@@ -108,24 +109,29 @@ def _unsteadiness(take: Evidence, samples: np.ndarray, powers: np.ndarray) -> st
     return f"{LEVEL_JUMP}: {change:+.0f} dB {when}. Check the cables and the gain, and listen for other sounds."
 
 
-def _bang_against(take: Evidence, powers: np.ndarray, sent: np.ndarray) -> str | None:
-    """For a sweep or speech: far more is heard than the last second of what was played can explain."""
-    second = round(1 / HOP_SECONDS)
-    recent = sliding_window_view(np.pad(sent, ((second, 2), (0, 0))), second + 3, axis=0).max(-1)
-    sounding = sent >= sent.mean(0)
-    gains = [np.median(powers[on, band] / (sent[on, band] + 1e-20)) for band, on in enumerate(sounding.T)]
-    expected = recent * gains + np.percentile(powers, 10, axis=0)
-    return _bang(take, powers, expected * 10 ** (_UNSTEADY_BANG_DB / 10), expected)
+def _unlike_halves(take: Evidence) -> str | None:
+    """A sweep or speech is played twice, and must sound the same both times, give or take a frame of clock drift."""
+    half = len(take.heard) // 2
+    halves = [band_powers(part[:half], take.rate, _REPEAT_BANDS_HZ) for part in (take.heard, take.heard[half:])]
+    assert take.background is not None
+    floor = band_powers(take.background, take.rate, _REPEAT_BANDS_HZ).mean(0)
+    harmless = np.maximum(20 * floor, _HARMLESS_SHARE / 2 * halves[0].sum(1).mean())
+    for this, other in (halves, halves[::-1]):
+        around, this = sliding_window_view(other, 3, axis=0), this[1:-1]
+        if ((this > 2 * around.max(-1) + harmless) | (2 * this + harmless < around.min(-1))).any():
+            return "Disturbance: the file's repeats do not sound alike. Check the cables, and keep the room quiet."
+    return None
 
 
-def _bang(take: Evidence, powers: np.ndarray, limit: np.ndarray, expected: np.ndarray) -> str | None:
-    # A rumble in a band that holds next to nothing of the take does it no harm.
-    loud = (powers > limit) & (powers > 0.05 * np.median(powers.sum(1)))
+def _bang(take: Evidence, powers: np.ndarray) -> str | None:
+    excess = decibels(powers) - decibels(np.median(powers, axis=0))
+    loud = (excess > _BANG_DB) & (powers > _HARMLESS_SHARE * np.median(powers.sum(1)))
     if not loud.any():
         return None
-    excess = np.where(loud, decibels(powers) - decibels(expected), 0).max(1)
-    when = take.at((excess.argmax() + 1) * HOP_SECONDS)
-    return f"Bang: {excess.max():.0f} dB above the rest {when}. Keep the room quiet."
+    worst = np.where(loud, excess, 0).max(1)
+    return (
+        f"Bang: {worst.max():.0f} dB above the rest {take.at((worst.argmax() + 1) * HOP_SECONDS)}. Keep the room quiet."
+    )
 
 
 def _flat_tops(heard: np.ndarray, played: np.ndarray) -> str | None:

@@ -17,6 +17,7 @@ Kind = Literal["white", "pink", "file", "external"]
 LOUDEST_DB = -12.0
 QUIETEST_DB = -70.0
 FADE_SECONDS = 0.1
+LONGEST_FILE_SECONDS = 60.0
 _PINK_FROM_HZ = 50.0
 _LOOP_SECONDS = 20.0
 
@@ -52,14 +53,13 @@ class Excitation:
             samples = fft.irfft(fft.rfft(samples) * (hz >= _PINK_FROM_HZ) / np.sqrt(hz + 1e-9), len(samples))
         return self._levelled(samples)
 
-    def sound(self, seconds: float, rate: int, rng: np.random.Generator) -> np.ndarray:
-        """About that much, not yet faded. A file is played whole, as often as fits, so that a sweep keeps its top."""
-        if self.kind != "file":
-            return self.noise(seconds, rate, rng)
+    def read_file(self, rate: int) -> np.ndarray:
         recording = read_audio(Path(self.file))
         if recording.level_db < SILENCE_DB:
             raise InputError(f"{self.file} is silent. Choose another file to play.")
-        return np.tile(self.adapted(recording, rate), max(1, round(seconds / recording.seconds)))
+        if recording.seconds > LONGEST_FILE_SECONDS:
+            raise InputError(f"{self.file} lasts {recording.seconds:.0f} s. Cut it to {LONGEST_FILE_SECONDS:g} s.")
+        return self.adapted(recording, rate)
 
     def adapted(self, recording: Recording, rate: int) -> np.ndarray:
         """A recording's loudest channel, at this level and that sample rate."""

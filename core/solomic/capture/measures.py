@@ -44,7 +44,7 @@ def round_trip(played: np.ndarray, heard: np.ndarray, rate: int) -> int | None:
     overlapping = summed[: max(round(len(heard) * _TIMING_RATE / rate), width)]
     if summed.max() <= 4 * np.percentile(overlapping, 75):
         return None
-    first = int(np.argmax(summed > summed.max() / 2))
+    first = int(np.argmax(summed > 0.8 * summed.max()))
     return round((first + energy[first : first + 2 * width].argmax()) * length / lags)
 
 

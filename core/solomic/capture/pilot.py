@@ -19,6 +19,8 @@ _LADDERS = 4
 _RUNGS = np.arange(-3, 4)
 # A start no coarser than this finds out about a room even if the plan is far too coarse for it.
 _FINEST_SPACING = {"°": 1.0, "m": 0.02}
+# An RMS of five errors falls below half of its true value in one case out of sixteen.
+_MARGIN = 2.0
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class PilotResult:
     learnable: bool
     steps: tuple[float, ...]  # along the pilot's axis, finest first
     errors: tuple[float, ...]  # RMS midway between positions that far apart, in the space's unit; NaN: not found
-    step: float | None  # the coarsest that gives the accuracy wanted
+    step: float | None  # the coarsest that gives the accuracy wanted, with a margin
     verdict: str
 
 
@@ -74,29 +76,30 @@ class Pilot(Scratch):
         steps = tuple(map(float, self._ladders))
         # A coarse step counts only if every finer one was learned too: five answers can be right by luck.
         learned = np.logical_and.accumulate(np.isfinite(errors))
-        good = np.flatnonzero(learned & (np.array(errors) <= wanted))
+        bounds = np.where(learned, _MARGIN * np.array(errors), np.nan)
+        good = np.flatnonzero(bounds <= wanted)
         step = steps[good[-1]] if len(good) else None
-        verdict = self._verdict(space, steps, np.where(learned, errors, np.nan), step, wanted)
+        verdict = self._verdict(space, steps, bounds, step, wanted)
         return PilotResult(bool(learned[0]), steps, tuple(errors), step, verdict)
 
     def _verdict(
-        self, space: Space, steps: tuple[float, ...], errors: np.ndarray, step: float | None, wanted: float
+        self, space: Space, steps: tuple[float, ...], bounds: np.ndarray, step: float | None, wanted: float
     ) -> str:
         axis, distance = space.axes[self._axis], space.format_distance
-        if np.isnan(errors[0]):
+        if np.isnan(bounds[0]):
             return (
                 f"This room was not learned, even at a step of {axis.format(steps[0])}. Run the set-up test, keep "
                 "the microphone and the room still, and try a finer step."
             )
         if step is None:
-            best = int(np.nanargmin(errors))
+            best = int(np.nanargmin(bounds))
             return (
-                f"This room can be learned, but the best error was {distance(errors[best])}, at a step of "
-                f"{axis.format(steps[best])}. For {distance(wanted)}, try a finer step and exacter stops."
+                f"This room can be learned, but expect errors of up to {distance(bounds[best])} even at a step of "
+                f"{axis.format(steps[best])}. For {distance(wanted)}, try a finer step or more exact stops."
             )
         verdict = (
-            f"This room can be learned. A step of {axis.format(step)} gave an error of "
-            f"{distance(errors[steps.index(step)])}, within the {distance(wanted)} wanted."
+            f"This room can be learned. At a step of {axis.format(step)}, expect an error of up to "
+            f"{distance(bounds[steps.index(step)])}, within the {distance(wanted)} wanted."
         )
         if step < self._planned_step * 0.999:
             verdict += f" The plan's step of {axis.format(self._planned_step)} is too coarse."

@@ -126,7 +126,7 @@ def _processing_remarks(ramp: np.ndarray, hold: np.ndarray) -> list[_Remark]:
     soft, loud, late = (np.median(part[:_COMPARED_FRAMES]) for part in (ramp, hold, hold[::-1]))
     if soft - loud > _GAIN_DRIFT_DB:
         sign = f"The gain fell by {soft - loud:.0f} dB as the sound grew, a sign of automatic gain or a limiter."
-    elif loud - soft > _GAIN_DRIFT_DB:
+    elif loud - soft > 2 * _GAIN_DRIFT_DB:  # A live room alone lags a few dB behind the ramp.
         sign = f"Soft sound comes through {loud - soft:.0f} dB too weak, a sign of noise suppression."
     elif abs(late - loud) > _GAIN_DRIFT_DB:
         cause = "noise suppression" if late < loud else "automatic gain"

@@ -17,7 +17,7 @@ from solomic.take import Recording
 START_UP_SECONDS = 0.15
 _LEAD_SECONDS = 0.4
 _BUILD_UP_SECONDS = 0.4
-_DECAY_SECONDS = 0.3
+_FILE_BUILD_UP_SECONDS = 1.0
 _TIMING_SECONDS = 2.0
 EXTRA_SECONDS = _LEAD_SECONDS + _BUILD_UP_SECONDS + FADE_SECONDS + 0.4
 """About how much longer a stored take is than its steady part, with a usual round-trip delay."""
@@ -62,15 +62,15 @@ class _Tape:
         return Recording(np.concatenate(self._parts)[:frames], self._rate)
 
 
-def play_and_hear(rig: Rig, sound: np.ndarray, timed: int, meter: Meter, decay: float = 0) -> Heard:
-    """Record until the whole sound has come back, and `decay` seconds more. Its first `timed` frames give the delay."""
+def play_and_hear(rig: Rig, sound: np.ndarray, timed: int, meter: Meter) -> Heard:
+    """Record until the whole sound has come back. Its first `timed` frames give the delay."""
     with closing(rig.play(sound)) as blocks:
         tape = _Tape(blocks, rig.rate, meter)
         for frames in (len(sound), len(sound) + round(LONGEST_DELAY_SECONDS * rig.rate)):
             recording = tape.until(frames, len(sound))
             loudest = recording.samples[:, recording.channel_levels_db.argmax()]
             if (delay := round_trip(sound[:timed], loudest, rig.rate)) is not None:
-                recording = tape.until(len(sound) + delay + round(decay * rig.rate), len(sound))
+                recording = tape.until(len(sound) + delay, len(sound))
                 break
     return Heard(recording, delay, tuple(tape.breaks))
 
@@ -84,29 +84,29 @@ def hear(rig: Rig, seconds: float, meter: Meter) -> Heard:
 
 
 def record_take(rig: Rig, seconds: float, meter: Meter = lambda share, level: None) -> CheckedTake:
-    """The steady part lasts `seconds`, or with a file as long as its repeats and their decay."""
+    """The steady part lasts `seconds`, or with a file as long as its repeats."""
 
     def frames(duration: float) -> int:
         return round(duration * rig.rate)
 
-    limits.check_audio(frames(seconds + EXTRA_SECONDS + LONGEST_DELAY_SECONDS), rig.rate, rig.channels)
     if rig.excitation.kind == "external":
+        limits.check_audio(frames(START_UP_SECONDS + seconds), rig.rate, rig.channels)
         heard = hear(rig, seconds, meter)
         return _checked(heard, None, (frames(START_UP_SECONDS), heard.recording.frames))
 
-    lead, whole = frames(_LEAD_SECONDS), rig.excitation.kind == "file"
-    body = rig.excitation.sound(seconds + (not whole) * (_BUILD_UP_SECONDS + FADE_SECONDS), rig.rate, rig.rng)
-    sound = np.pad(faded(body, rig.rate), (lead, 0))
-    if whole:
-        limits.check_audio(len(sound) + frames(_DECAY_SECONDS + LONGEST_DELAY_SECONDS), rig.rate, rig.channels)
-        heard = play_and_hear(rig, sound, len(sound), meter, _DECAY_SECONDS)
-        middle = (lead + frames(_BUILD_UP_SECONDS), len(sound) - frames(FADE_SECONDS))
-        checked = _checked(heard, sound, middle)
-        steady = None if heard.delay is None else (lead + heard.delay, heard.recording.frames)
-        return CheckedTake(heard.recording, steady, checked.fault)
-    start = lead + frames(_BUILD_UP_SECONDS)
-    heard = play_and_hear(rig, sound, lead + frames(_TIMING_SECONDS), meter)
-    return _checked(heard, sound, (start, start + frames(seconds)))
+    if rig.excitation.kind == "file":
+        # Whole, so that a sweep keeps its top, and an even number of times, so that the halves can be compared.
+        once, build_up = rig.excitation.read_file(rig.rate), frames(_FILE_BUILD_UP_SECONDS)
+        body, timed = np.tile(once, 2 * max(1, round(frames(seconds) / len(once) / 2))), build_up + len(once)
+    else:
+        body, build_up = rig.excitation.noise(seconds, rig.rate, rig.rng), frames(_BUILD_UP_SECONDS)
+        timed = frames(_TIMING_SECONDS)
+    # The sound's own end comes first and fills the room, so that every part of it is heard with its echoes.
+    lead = frames(_LEAD_SECONDS)
+    sound = np.pad(faded(np.pad(body, (build_up, frames(FADE_SECONDS)), "wrap"), rig.rate), (lead, 0))
+    limits.check_audio(len(sound) + frames(LONGEST_DELAY_SECONDS), rig.rate, rig.channels)
+    heard = play_and_hear(rig, sound, lead + timed, meter)
+    return _checked(heard, sound, (lead + build_up, lead + build_up + len(body)))
 
 
 def _checked(heard: Heard, sound: np.ndarray | None, span: tuple[int, int]) -> CheckedTake:

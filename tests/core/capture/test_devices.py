@@ -1,0 +1,83 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from solomic import DeviceError, InputError
+from solomic.capture import devices
+from solomic.capture.devices import Device, DeviceName, find, named
+from solomic.capture.excitation import Excitation
+from solomic.capture.preferences import Preferences
+from solomic.capture.turntable import TurntableSettings
+
+LAPTOP = Device("HDA Intel: Analog (hw:0,0)", "ALSA", 2, 2, 48_000, 0)
+INTERFACE = Device("Scarlett 2i2: USB Audio (hw:2,0)", "ALSA", 2, 2, 48_000, 1)
+SCREEN = Device("HDA Intel: HDMI (hw:0,3)", "ALSA", 0, 8, 48_000, 2)
+CONNECTED = [LAPTOP, INTERFACE, SCREEN]
+
+
+def test_a_replugged_device_is_found_and_a_missing_one_is_not_replaced():
+    remembered = DeviceName("Scarlett 2i2: USB Audio (hw:1,0)", "ALSA")
+    assert find(CONNECTED, remembered, "input") == INTERFACE
+    for connected in ([LAPTOP], [replace(INTERFACE, host_api="JACK")]):
+        with pytest.raises(DeviceError, match=r"Scarlett .* is not connected"):
+            find(connected, remembered, "input")
+    with pytest.raises(DeviceError, match="2 inputs are called"):
+        find([INTERFACE, INTERFACE], remembered, "input")
+
+
+def test_a_typed_name_must_fit_one_device():
+    assert named(CONNECTED, "scarlett", "output") == INTERFACE
+    assert named(CONNECTED, "Intel", "input") == LAPTOP
+    with pytest.raises(DeviceError, match=r"fits several outputs.*Analog.*HDMI"):
+        named(CONNECTED, "Intel", "output")
+    with pytest.raises(DeviceError, match=r"No input is called \"HDMI\".*Scarlett"):
+        named(CONNECTED, "HDMI", "input")
+
+
+@pytest.mark.parametrize(
+    ("driver", "message"),
+    [
+        ("raise OSError('PortAudio library not found')", "Install PortAudio"),
+        ("import os; os._exit(3)", "the sound driver quit"),
+        ("import ctypes; ctypes.PyDLL(None).sleep(600)", "no answer"),
+    ],
+    ids=["missing", "crashes", "hangs"],
+)
+def test_a_broken_driver_gets_a_message(tmp_path, monkeypatch, driver, message):
+    (tmp_path / "sounddevice.py").write_text(driver)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    if message == "no answer":
+        monkeypatch.setattr(devices, "STARTING_SECONDS", 0.5)
+    with pytest.raises(DeviceError, match=message):
+        devices.scan()
+
+
+def test_a_bundle_starts_its_sound_process_through_the_command(tmp_path, monkeypatch):
+    (tmp_path / "sounddevice.py").write_text("raise OSError('reached through the command')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    start, entry = subprocess.Popen, "from solomic_app.cli import main; main()"
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda command, **how: start([command[0], "-c", entry, *command[1:]], **how)
+    )
+    with pytest.raises(DeviceError, match="reached through the command"):
+        devices.scan()
+
+
+def test_preferences_come_back_as_saved(private_settings):
+    assert Preferences.load() == Preferences()
+    chosen = Preferences(
+        INTERFACE.key, LAPTOP.key, (2, 1), 2, 44_100, Excitation("pink", -30), TurntableSettings("é", ("-p",))
+    )
+    chosen.save()
+    assert Preferences.load() == chosen
+
+
+@pytest.mark.parametrize("text", ["", "[1]", '{"colour": 1}', '{"rate": "high"}', '{"excitation": {"level_db": 0}}'])
+def test_damaged_preferences_are_named_and_left_alone(private_settings, text):
+    (private_settings / "equipment.json").write_text(text)
+    with pytest.raises(InputError, match=r"equipment\.json cannot be used"):
+        Preferences.load()
+    assert (private_settings / "equipment.json").read_text() == text

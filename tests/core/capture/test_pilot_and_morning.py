@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+
+from solomic import Calibration, InputError, Plan
+from solomic.capture.morning import MorningCheck, top_up
+from solomic.capture.pilot import Pilot
+from solomic.capture.run import Run, Stepping
+from solomic.simulation.acoustics import Room
+from solomic.simulation.virtual_rig import AZIMUTH
+from solomic.space import Space
+from support.virtual_room import heard_at, quick_rig
+
+
+def record(scratch, rig, where=None):
+    """`where` gives the arm's real angle for a label."""
+    if where:
+        move = rig.move
+        rig.move = lambda position, _: move({"azimuth_deg": where(position["azimuth_deg"])})
+    assert Run(scratch.calibration, rig).record(Stepping("turntable")).kind == "finished"
+
+
+@pytest.fixture
+def planned(tmp_path):
+    with Calibration.create(tmp_path / "room.h5") as calibration:
+        calibration.set_plan(Plan.grid(AZIMUTH, [(0, 59, 1)], 8, 10))
+        yield calibration
+
+
+def test_the_pilot_is_short_and_allows_a_coarser_step_for_a_coarser_answer(planned, virtual_rig):
+    with Pilot(planned) as pilot:
+        plan = pilot.calibration.plan
+        assert Stepping("turntable").duration(len(plan), plan.seconds) < 150
+        with pytest.raises(InputError, match="not complete"):
+            pilot.result(1)
+        record(pilot, virtual_rig)
+        impossible, fine, coarse = (pilot.result(wanted) for wanted in (0.01, 0.4, 5))
+    assert impossible.learnable and impossible.step is None
+    assert fine.steps == (1, 2, 4, 8) and 1 <= fine.step < coarse.step
+    assert "where the plan has 480" in coarse.verdict
+    assert not planned.takes and not pilot.calibration.path.exists()
+
+
+def test_the_pilot_says_when_sound_and_label_have_nothing_in_common(planned, virtual_rig):
+    with Pilot(planned) as pilot:
+        record(pilot, virtual_rig, where=lambda label: virtual_rig.rng.uniform(0, 360))
+        result = pilot.result(5)
+    assert not result.learnable and result.step is None and "not learned" in result.verdict
+
+
+@pytest.mark.parametrize(
+    ("names", "ranges"),
+    [(["azimuth_deg"], [(350, 380, 2)]), (["azimuth_deg"], [(0, 355, 5)]), (["x_m", "y_m"], [(1, 1, 1), (1, 3, 0.1)])],
+)
+def test_the_pilot_stays_inside_the_plan(tmp_path, names, ranges):
+    with Calibration.create(tmp_path / "room.h5", names) as calibration:
+        calibration.set_plan(Plan.grid(Space.of(names), ranges, 1, 1))
+        with Pilot(calibration) as pilot:
+            positions = np.array(pilot.calibration.plan.positions)
+    offsets = calibration.space.difference(positions, np.mean(np.array(ranges)[:, :2], axis=1))
+    assert len(positions) >= 11 and (np.abs(offsets) <= np.ptp(np.array(ranges)[:, :2], axis=1) / 2 + 1e-9).all()
+
+
+def test_a_warmer_morning_passes_and_the_change_is_reported(trained_project, virtual_rig):
+    virtual_rig.celsius += 3
+    with MorningCheck(trained_project) as check:
+        record(check, virtual_rig)
+        result = check.result()
+    assert result.passed and len({one.position for one in result.positions}) == 3
+    assert result.temperature_change_c == pytest.approx(3, abs=0.5)
+    assert abs(result.bias["azimuth_deg"]) < 0.2
+
+
+def test_a_slipped_scale_fails_with_its_bias(trained_project, virtual_rig):
+    with MorningCheck(trained_project) as check:
+        record(check, virtual_rig, where=lambda label: label + 1.5)
+        result = check.result()
+    assert not result.passed and "scale's zero" in result.verdict
+    assert result.bias["azimuth_deg"] == pytest.approx(1.5, abs=0.25)
+
+
+def test_another_room_fails(trained_project):
+    with MorningCheck(trained_project) as check:
+        record(check, quick_rig(room=Room((7, 6.5, 3), microphones=((3.3, 2.5, 1.6),))))
+        result = check.result()
+    assert not result.passed and "top-up" in result.verdict
+
+
+def test_a_top_up_is_one_more_pass(project_copy):
+    top_up(project_copy)
+    remaining = project_copy.status.remaining
+    assert len(remaining) == 31 and {stop.pass_number for stop in remaining} == {3}
+    project_copy.undo()
+    assert not project_copy.status.remaining
+
+
+def test_imported_takes_can_be_topped_up(tmp_path):
+    with Calibration.create(tmp_path / "room.h5") as calibration:
+        for seed, angle in enumerate((12, 10, 10)):
+            calibration.add(heard_at(angle, seed=seed), angle)
+        top_up(calibration)
+        assert [(*stop.position, stop.pass_number) for stop in calibration.status.remaining] == [(10, 3), (12, 3)]
