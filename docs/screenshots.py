@@ -71,7 +71,7 @@ def main() -> None:
     wait(lambda: localize.model)
     localize.listen.click()
     wait(at_least=4)
-    localize.hidden.move_to((38.6,))
+    localize.hidden.move_to({"azimuth_deg": 38.6})
     wait(at_least=6)
     save(window, "localize")
     window.close()

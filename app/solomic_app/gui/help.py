@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QTextDocument,
     QTextFormat,
     QTextTable,
+    QTextTableFormat,
 )
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
@@ -60,6 +61,10 @@ class _Reader(QTextBrowser):
             if isinstance(table, QTextTable):
                 frame = table.format()
                 frame.setCellPadding(5)
+                frame.setBorder(1)
+                frame.setBorderCollapse(True)
+                frame.setBorderStyle(QTextTableFormat.BorderStyle.BorderStyle_Solid)
+                frame.setTopMargin(6)
                 frame.setBorderBrush(QColor(colours.border))
                 table.setFormat(frame)
 
@@ -78,12 +83,11 @@ class HelpWindow(QDialog):
         self.setWindowTitle("Solomic manual")
         self.resize(980, 660)
         self.pages = sorted(manual_folder().glob("*.md"), key=lambda page: (page.name != FIRST_PAGE, page.name))
-        self.contents = QListWidget()
+        self.contents, self.reader = QListWidget(), _Reader()
         self.contents.setFixedWidth(220)
         self.contents.setWordWrap(True)
         self.contents.addItems([page.read_text("utf-8").partition("\n")[0].lstrip("# ") for page in self.pages])
         self.contents.currentRowChanged.connect(lambda index: self.reader.read(self.pages[index]))
-        self.reader = _Reader()
         self.reader.setOpenLinks(False)
         self.reader.anchorClicked.connect(self.follow)
         self.setLayout(row(self.contents, self.reader, spacing=GAP))

@@ -45,6 +45,7 @@ class Session(QObject):
         self.jobs = Jobs(self)
         self.jobs.refused.connect(self._refuse)
         self.calibration: Calibration | None = None
+        self.temporary = False  # the project is deleted at exit, so no real take may go into it
         self.preferences = Preferences()
         self.virtual: VirtualRig | None = None  # stands in for the sound card while set
         self._sound_card: SoundCard | None = None
@@ -134,7 +135,7 @@ class Session(QObject):
                 calibration.close()
             return False
         self.close()
-        self.calibration = calibration
+        self.calibration, self.temporary = calibration, temporary
         self._model_at_opening = calibration.status.contents.model_digest if calibration else None
         if calibration and not temporary:
             memory.remember_project(calibration.path)
@@ -190,13 +191,12 @@ class Session(QObject):
         self,
         title: str,
         work: Callable[[Job], Any],
-        done: Callable[[Any], object] | None = None,
-        failed: Callable[[SolomicError], object] | None = None,
-        finished: Callable[[], object] | None = None,
+        *callbacks: Any,
         shown: bool = False,
         hold: bool = False,
+        **named: Any,
     ) -> Job | None:
-        """Start a job that uses the sound devices, and that Esc cancels.
+        """Start a job that uses the sound devices, and that Esc cancels. The callbacks are those of `Jobs.start`.
 
         It replaces the one that uses them now, unless that has a `hold` on them, as a run has. Then the user is told
         so, and the result is None.
@@ -207,7 +207,7 @@ class Session(QObject):
         if previous:
             previous.cancel()
         self._rig_is_held = hold
-        self._rig_job = self.jobs.start(title, work, done, failed, finished, shown, previous)
+        self._rig_job = self.jobs.start(title, work, *callbacks, shown=shown, after=previous, **named)
         self.jobs.changed.emit()  # again, now that the rig counts as busy
         return self._rig_job
 

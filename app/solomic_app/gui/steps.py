@@ -27,10 +27,6 @@ class StepState:
     mark: Literal["open", "done", "attention", "locked"] = "open"
 
 
-def count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}" + ("" if number == 1 else "es" if thing.endswith("s") else "s")
-
-
 def step_states(calibration: Calibration | None, setup: StepState, doubtful: int) -> dict[Step, StepState]:
     if calibration is None:
         return {step: StepState("", "locked") for step in Step} | {Step.PROJECT: StepState("none open")}

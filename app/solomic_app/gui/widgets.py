@@ -121,7 +121,7 @@ class ElidedLabel(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, area.width())
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
         with QPainter(self) as painter:
             painter.drawText(area, self.alignment(), text)
 
@@ -232,6 +232,7 @@ class ComboBox(QComboBox):
             self._values = [value for _, value in pairs]
             self.addItems([text for text, _ in pairs])
             self.choose(chosen)
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)  # a long name is whole in the list
 
     def choose(self, value: Any) -> None:
         if value in self._values:
@@ -241,7 +242,7 @@ class ComboBox(QComboBox):
         return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
 
     def minimumSizeHint(self) -> QSize:
-        return super().minimumSizeHint().boundedTo(QSize(120, 1000))
+        return super().minimumSizeHint().boundedTo(QSize(104, 1000))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         super().wheelEvent(event) if self.hasFocus() else event.ignore()
@@ -254,6 +255,7 @@ class NumberBox(QDoubleSpinBox):
         super().__init__()
         self.setLocale(QLocale.c())
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setDecimals(decimals)
         self.setRange(low, high)
         self.setValue(value)

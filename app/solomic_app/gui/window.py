@@ -4,7 +4,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, QTimer
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
 
@@ -66,7 +66,7 @@ class Window(QMainWindow):
 
     def _sidebar(self) -> QWidget:
         self.steps = StepList()
-        self.steps.currentRowChanged.connect(self.show_step)
+        self.steps.currentRowChanged.connect(self._browse)
         icon = label()
         icon.setPixmap(self.windowIcon().pixmap(28, 28))
         self._project_name = ElidedLabel(role="muted")
@@ -112,7 +112,17 @@ class Window(QMainWindow):
             module, name = _PAGES[step]
             self._pages[step] = getattr(import_module(f"{__package__}.pages.{module}"), name)(self.session)
             self._stack.addWidget(self._pages[step])
+            self._keep_footer_last()
         return self._pages[step]
+
+    def _keep_footer_last(self) -> None:
+        """A page that is built late would come after Back and Next in the order of the Tab key."""
+        last = self.previousInFocusChain()
+        while last and (last.focusProxy() or not last.focusPolicy().value & Qt.FocusPolicy.TabFocus.value):
+            last = last.previousInFocusChain()
+        if last and last is not self.next:
+            self.setTabOrder(last, self.back)
+            self.setTabOrder(self.back, self.next)
 
     def show_step(self, number: int) -> None:
         if not 0 <= number < len(Step) or (number and not self.session.calibration):
@@ -120,13 +130,20 @@ class Window(QMainWindow):
         self.step = Step(number)
         page = self.page(self.step)
         if page is not self._stack.currentWidget():
-            browsing = self.steps.hasFocus()
             self._stack.setCurrentWidget(page)
-            (self.steps if browsing else page).setFocus()
+            page.setFocus()
         self.steps.setCurrentRow(number)
         if self.step in (Step.RECORD, Step.TRAIN):
             self.session.audit()
         self._refresh()
+
+    def _browse(self, number: int) -> None:
+        """The list keeps the keyboard while the arrow keys go through it."""
+        if number != self.step:
+            had_focus = self.steps.hasFocus()
+            self.show_step(number)
+            if had_focus:
+                self.steps.setFocus()
 
     def _listen(self) -> None:
         self.show_step(Step.LOCALIZE)
@@ -136,7 +153,10 @@ class Window(QMainWindow):
         calibration = self.session.calibration
         states = step_states(calibration, self._setup_state(), len(self.session.doubts))
         self.steps.show_states(states)
-        name = calibration.path.name + (" (read-only)" if calibration.read_only else "") if calibration else ""
+        name = ""
+        if calibration:
+            remark = " (read-only)" if calibration.read_only else " (temporary)" if self.session.temporary else ""
+            name = calibration.path.name + remark
         self._project_name.setText(name)
         # Qt reads "[*]" in a title as a place for its "modified" mark; doubled, it stands for itself.
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')} – Solomic" if name else "Solomic")

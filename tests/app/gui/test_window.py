@@ -35,7 +35,7 @@ def test_from_a_new_project_to_a_located_source_and_again_after_reopening(qtbot,
     type_in(project.editor.seconds, "1,5")
     megabytes = float(project.editor.figures["on disk"].value.text().removesuffix(" MB"))
     answer_file_dialogs(monkeypatch, tmp_path / "lab")
-    click(project.create)
+    click(project.create_project)
 
     setup = window.page(Step.SETUP)
     assert window.step == Step.SETUP
@@ -127,6 +127,19 @@ def test_the_keyboard_walks_through_the_steps(session, window, tmp_path):
     assert window.step == Step.SETUP
     press(window, Qt.Key.Key_Right, Qt.KeyboardModifier.AltModifier)
     assert window.step == Step.RECORD
+
+
+def test_tab_goes_through_the_page_and_then_the_footer(session, window, tmp_path):
+    open_planned(session, tmp_path)
+    window.show_step(Step.RECORD)
+    page, visited = window.page(Step.RECORD), []
+    assert page.panel.record.hasFocus()
+    window.steps.setFocus()
+    while not window.next.hasFocus():
+        press(window, Qt.Key.Key_Tab)
+        visited.append(window.focusWidget())
+    assert visited[:2] == [page.tabs.tabBar(), page.panel.record]
+    assert visited[-3:] == [page.panel.record_here, window.back, window.next]
 
 
 def test_escape_stops_the_sound_from_inside_a_dialog(qtbot, session, window):

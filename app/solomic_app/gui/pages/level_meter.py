@@ -64,6 +64,6 @@ class LevelMeter(QWidget):
             font.setPointSizeF(0.85 * font.pointSizeF())
             painter.setFont(font)
             painter.setPen(QColor(colours.muted))
-            for tick in range(-80, 1, 20):
+            for tick in range(-80, 1, 20 if width > 180 else 40):
                 place = QRectF(x(tick) - 20, _BARS_HEIGHT + 3, 40, self.height())
                 painter.drawText(place, Qt.AlignmentFlag.AlignHCenter, str(tick).replace("-", "−"))

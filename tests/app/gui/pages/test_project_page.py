@@ -40,7 +40,7 @@ def test_the_papers_plan_shows_its_cost(page):
 def test_a_plan_beyond_the_limits_cannot_be_created(page):
     type_in(page.editor.rows[0].boxes[2], "0.001")
     assert "120,002 takes" in page.editor.problem.text()
-    assert not page.create.isEnabled()
+    assert not page.create_project.isEnabled()
 
 
 def test_named_parameters_with_listed_positions(session, page, tmp_path, monkeypatch):
@@ -49,7 +49,7 @@ def test_named_parameters_with_listed_positions(session, page, tmp_path, monkeyp
     page.editor.as_list.click()
     page.editor.listed.setPlainText("1 2\n1,5\t150 cm")
     answer_file_dialogs(monkeypatch, tmp_path / "named.h5")
-    click(page.create)
+    click(page.create_project)
     assert session.project.space.names == ("<b>mass", "distance_m")
     assert session.project.plan.positions == ((1, 2), (1.5, 1.5))
 
@@ -57,7 +57,7 @@ def test_named_parameters_with_listed_positions(session, page, tmp_path, monkeyp
 def test_an_existing_file_is_never_replaced(session, window, page, tmp_path, monkeypatch):
     (path := tmp_path / "precious.h5").write_text("takes")
     answer_file_dialogs(monkeypatch, path)
-    click(page.create)
+    click(page.create_project)
     assert "exists already" in window.banner.text()
     assert path.read_text() == "takes"
     assert session.calibration is None
@@ -92,6 +92,8 @@ def test_the_virtual_room_opens_ready_to_record_and_is_not_remembered(session, w
     assert window.step == Step.RECORD
     assert session.virtual
     assert not window.menus.recent.isEnabled()
+    window.show_step(Step.SETUP)
+    assert not window.page(Step.SETUP).devices.rooms.isVisible()  # real takes would be deleted with it
 
 
 def test_an_example_opens_on_its_plots(qtbot, session, window, trained_path, tmp_path, monkeypatch):

@@ -120,6 +120,7 @@ def test_a_cell_of_a_floor_map_is_picked_to_record_next(qtbot, session, window, 
     open_planned(session, tmp_path, [(4, 4.2, 0.1), (1, 1.1, 0.1)], space=Space.of(["x_m", "y_m"]))
     window.show_step(Step.RECORD)
     page = window.page(Step.RECORD)
+    settle(qtbot, session)
     qtbot.wait(10)
     points = [QPointF(x, y) for x in range(0, 400, 5) for y in range(0, page.map.height(), 5)]
     top_right = max(filter(page.map.cell_at, points), key=lambda point: point.x() - point.y())

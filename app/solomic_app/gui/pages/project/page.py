@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QListWidget, QMenu, QWidget
+from PySide6.QtWidgets import QListWidget, QMenu, QSizePolicy, QWidget
 
 from solomic import Calibration, Plan, SolomicError
 from solomic.exchange.source import counted
@@ -36,9 +36,11 @@ class ProjectPage(Page):
         cards.addWidget(self._summary_card())
         cards.addWidget(self._recent_card(), 1)
         cards.addWidget(self._sources_card())
-        side = scrolling(side)
-        side.setFixedWidth(340)
-        self.body.addLayout(row(scrolling(self._plan_card()), side, spacing=GAP))
+        halves = row(spacing=GAP)
+        halves.addWidget(self._plan_card(), 2)
+        halves.addWidget(side_area := scrolling(side), 1)
+        side_area.setMinimumWidth(290)
+        self.body.addLayout(halves)
         self.reset()
 
     def _plan_card(self) -> Card:
@@ -47,14 +49,15 @@ class ProjectPage(Page):
         self.editor = PlanEditor(self.session)
         self.editor.edited.connect(self._edited)
         self.imported = PlanSketch()
-        self.create = button("Create project…", self._create, primary=True)
+        self.create_project = button("Create project…", self._create, primary=True)
         self.add_plan = button("Add a plan", self._add_plan)
         self.remove_plan = button("Remove the plan", self._remove_plan, tip="Every take is kept.")
         card.body.addWidget(self.explanation)
-        card.body.addWidget(self.editor, 1)
+        self._editor_area = scrolling(self.editor)
+        card.body.addWidget(self._editor_area, 1)
         card.body.addWidget(self.imported, 1)
         card.body.addSpacing(4)
-        card.body.addLayout(row(None, self.remove_plan, self.add_plan, self.create))
+        card.body.addLayout(row(None, self.remove_plan, self.add_plan, self.create_project))
         return card
 
     def _summary_card(self) -> Card:
@@ -73,7 +76,8 @@ class ProjectPage(Page):
         self.recent.setAccessibleName("Recent projects")
         self.recent.setProperty("flat", True)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.recent.setMinimumHeight(30)
+        self.recent.setMinimumHeight(54)
+        self.recent.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
             signal.connect(lambda item: self.session.open(Path(item.data(Qt.ItemDataRole.UserRole))))
         self.no_recent = label("None yet.", "muted")
@@ -119,7 +123,8 @@ class ProjectPage(Page):
         if calibration and plan and plan != self._shown and not (self._saving.isActive() or self.session.is_saving):
             self._shown = plan
             self.editor.show_plan(calibration.space, plan)
-        self.editor.estimate()
+        else:
+            self.editor.estimate()
         unplanned = calibration is not None and plan is None
         self.plan_card.title.setText("Positions" if unplanned else "Plan" if calibration else "New project")
         self.explanation.setText(
@@ -128,11 +133,11 @@ class ProjectPage(Page):
             else "Where the loudspeaker will stand. Each pass visits every position once."
             + (" Changes are saved at once, and every take is kept." if calibration else "")
         )
-        self.editor.setVisible(not unplanned)
+        self._editor_area.setVisible(not unplanned)
         self.imported.setVisible(unplanned)
         if calibration and unplanned:
             self.imported.show_positions(calibration.space, self._labels())
-        self.create.setVisible(calibration is None)
+        self.create_project.setVisible(calibration is None)
         self.add_plan.setVisible(unplanned)
         self.remove_plan.setVisible(plan is not None)
         self._show_summary()
@@ -144,7 +149,7 @@ class ProjectPage(Page):
         changeable = self.session.calibration is None or (self.session.writable and not self.session.rig_is_held)
         for part in (self.editor, self.add_plan, self.remove_plan, self.importing):
             part.setEnabled(changeable)
-        self.create.setEnabled(self.editor.result is not None)
+        self.create_project.setEnabled(self.editor.result is not None)
 
     def _show_summary(self) -> None:
         calibration = self.session.calibration
@@ -152,7 +157,7 @@ class ProjectPage(Page):
         self.new.setVisible(calibration is not None)
         self.listen.setVisible(calibration.status.model == "current" if calibration else True)
         restyle(self.listen, "primary", calibration is None)
-        restyle(self.create, "primary", self._listenable is None)
+        restyle(self.create_project, "primary", self._listenable is None)
         if calibration:
             status = calibration.status
             excluded = len(calibration.takes) - len(status.usable)

@@ -21,16 +21,15 @@ from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, ComboBox, Figure, Notice, NumberBox, column, label, row
 from solomic_app.gui.wording import duration_text, size_text
 
-_FLOOR = {"x_m": (0, 1, 0.1), "y_m": (0, 1, 0.1)}
 # Each has its axes' ranges and its number of passes.
 LAYOUTS: dict[str, tuple[dict[str, Range], int]] = {
     "Arc": ({"azimuth_deg": (0, 60, 1)}, 2),
     "Full circle": ({"azimuth_deg": (0, 358, 2)}, 1),
     "Azimuth by elevation": ({"azimuth_deg": (0, 30, 2), "elevation_deg": (0, 20, 2)}, 1),
     "Line": ({"x_m": (0, 2, 0.04)}, 2),
-    "Floor grid": (_FLOOR, 1),
+    "Floor grid": ({"x_m": (0, 1, 0.1), "y_m": (0, 1, 0.1)}, 1),
     "Volume": (dict.fromkeys(("x_m", "y_m", "z_m"), (0, 0.5, 0.1)), 1),
-    "Other axes, or any named parameters": ({"azimuth_deg": (0, 60, 2), "distance_m": (1, 1.5, 0.1)}, 1),
+    "Other axes or parameters": ({"azimuth_deg": (0, 60, 2), "distance_m": (1, 1.5, 0.1)}, 1),
 }
 _FREE_LAYOUT = list(LAYOUTS)[-1]
 _SECONDS = 5

@@ -1,5 +1,6 @@
 """Step 3: record the plan, look after the takes, and try the room before and after."""
 
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from solomic import Take
@@ -11,13 +12,13 @@ from solomic_app.gui.pages.record.take_map import TakeMap
 from solomic_app.gui.pages.record.take_table import TakeTable
 from solomic_app.gui.pages.record.trials import MorningTab, PilotTab
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import Card, column
+from solomic_app.gui.widgets import GAP, Card, column
 
 
 class RecordPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.panel, self.map, self.table = RunPanel(session, free=True), TakeMap(), TakeTable(session)
+        self.panel, self.map, self.table = RunPanel(session, free=True), TakeMap(session.jobs), TakeTable(session)
         self.pilot, self.morning, self.findings = PilotTab(session), MorningTab(session), FindingsCard(session)
         self._recording = QWidget()
         self._map_card = Card()
@@ -39,12 +40,12 @@ class RecordPage(Page):
         ):
             self.tabs.addTab(tab, title)
         self.body.addWidget(self.tabs)
-        self.setFocusProxy(self.panel)
 
         self.tabs.currentChanged.connect(self._tab_chosen)
         self.panel.recorder.stored.connect(session.refresh)
         self.panel.recorder.progressed.connect(self._point)
         self.map.clicked.connect(lambda cell: session.select(take.id for take in cell.takes))
+        self.map.filled.connect(self._fit_map)
         self.map.double_clicked.connect(self._open_cell)
         self.table.retake_requested.connect(self._retake)
         self.morning.topped_up.connect(self._show_recording)
@@ -58,6 +59,7 @@ class RecordPage(Page):
         self.panel.work_on(calibration)
         self.pilot.reset()
         self.morning.reset()
+        self.map.clear()
         self.map.show_selection(self.session.selection)
         imported = calibration is not None and bool(calibration.takes) and not calibration.plan
         self.tabs.setCurrentWidget(self._takes if imported else self._recording)
@@ -71,17 +73,24 @@ class RecordPage(Page):
         if tab is self._recording:
             self.panel.refresh()
             self.map.show_status(session.calibration.status, doubtful)
-            self._map_card.setVisible(bool(self.map.cells))
             self._point()
         elif tab is self._takes:
             self.table.refresh()
         else:
             (self.pilot if tab is self.pilot else self.morning).refresh()
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Not by a focus proxy, which would take the tabs out of the Tab key's round."""
+        (self.panel if self.panel.isVisible() and self.panel.record.isEnabled() else self.tabs).setFocus()
+
     def _tab_chosen(self) -> None:
         self.refresh()
         if self.session.calibration and self.tabs.currentWidget() is self._takes:
             self.table.reveal_selection()
+
+    def _fit_map(self) -> None:
+        self._map_card.setVisible(bool(self.map.cells))
+        self._map_card.setMaximumHeight(self.map.useful_height + 2 * GAP + 4)
 
     def _point(self) -> None:
         self.map.point_at(self.panel.recorder.next_stop)

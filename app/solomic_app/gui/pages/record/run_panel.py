@@ -47,7 +47,7 @@ class RunPanel(QWidget):
 
     def _stage(self) -> Card:
         card = Card()
-        self.phase, self.left = ElidedLabel(role="title"), ElidedLabel(role="muted")
+        self.phase, self.left = ElidedLabel(role="title"), label(role="muted")
         self.position, self.meter = LargeText(), LevelMeter()
         self.bar = QProgressBar(maximum=_STEPS, textVisible=False)
         self.bar.setAccessibleName("Progress of this take")
@@ -56,9 +56,8 @@ class RunPanel(QWidget):
         card.body.addWidget(self.position, 1)
         self.meter.setMaximumWidth(300)
         self.left.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
-        foot = row(self.meter, self.left)
+        foot = row(self.meter, None, self.left)
         foot.setStretch(0, 1)
-        foot.setStretch(1, 1)
         card.body.addLayout(foot)
         return card
 
@@ -125,7 +124,7 @@ class RunPanel(QWidget):
             if state or not self._session.virtual:  # the virtual room's pace shows only once it runs
                 seconds = state.seconds_left if state else self.stepping.stepping().duration(remaining, plan.seconds)
                 facts.append(f"about {duration_text(seconds)}")
-        self.left.setText("  ·  ".join(facts))
+        self.left.setText("\n".join(facts))
 
     def _show_controls(self, calibration: Calibration) -> None:
         recorder, by_key = self.recorder, self.stepping.stepping().mode == "key"
@@ -144,6 +143,7 @@ class RunPanel(QWidget):
         self.stop.setEnabled(running)
         counting = recorder.state is not None and recorder.state.phase == "countdown" and not recorder.target
         self.skip.setEnabled(not calibration.read_only and stop is not None and (counting or not running))
+        self.skip.setText("Cancel" if recorder.target else "Skip")
         self.redo.setEnabled(able and bool(calibration.status.usable))
         for part in (self.stepping, self._elsewhere):
             part.setEnabled(able)

@@ -24,6 +24,9 @@ class Cell:
     state: State = "to record"
 
 
+Cells = dict[tuple[Position, int], Cell]  # by place and pass
+
+
 @dataclass(frozen=True)
 class Block:
     title: str
@@ -32,8 +35,8 @@ class Block:
     cells: dict[tuple[int, int], Cell]  # by column and row
 
 
-def cells_of(status: Status, doubtful: Collection[int], key: Key) -> dict[tuple[Position, int], Cell]:
-    """By place and pass: the planned stops in their order, then any other place that has a take."""
+def cells_of(status: Status, doubtful: Collection[int], key: Key) -> Cells:
+    """The planned stops in their order, then any other place that has a take."""
     plan = status.contents.plan
     cells = {(key(stop.position), stop.pass_number): Cell(stop) for stop in (plan.stops if plan else ())}
     for stop in plan.skipped if plan else ():
@@ -54,7 +57,7 @@ def cells_of(status: Status, doubtful: Collection[int], key: Key) -> dict[tuple[
     return cells
 
 
-def blocks_of(cells: dict[tuple[Position, int], Cell], space: Space) -> list[Block]:
+def blocks_of(cells: Cells, space: Space) -> list[Block]:
     """A grid is drawn as it lies, once for each pass. Anything else is drawn as positions by passes."""
     places: dict[Position, Position] = {}
     for (place, _), cell in cells.items():
@@ -67,7 +70,7 @@ def blocks_of(cells: dict[tuple[Position, int], Cell], space: Space) -> list[Blo
 
 
 def _grids(
-    cells: dict[tuple[Position, int], Cell],
+    cells: Cells,
     space: Space,
     places: dict[Position, Position],
     values: list[list[float]],
@@ -90,9 +93,7 @@ def _grids(
     return blocks
 
 
-def _strips(
-    cells: dict[tuple[Position, int], Cell], space: Space, places: dict[Position, Position], passes: list[int]
-) -> list[Block]:
+def _strips(cells: Cells, space: Space, places: dict[Position, Position], passes: list[int]) -> list[Block]:
     order = sorted(places, key=places.__getitem__) if len(space) == 1 else list(places)
     strips = max(1, -(-len(order) // _MOST_COLUMNS))
     width = max(1, -(-len(order) // strips))

@@ -10,15 +10,18 @@ from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from solomic.plan import Stop
-from solomic.space import Position, Space
+from solomic.space import Space
 from solomic.store.project import Status
 from solomic_app.gui import theme
-from solomic_app.gui.pages.record.take_cells import Block, Cell, State, blocks_of, cells_of
+from solomic_app.gui.jobs import Job, Jobs
+from solomic_app.gui.latest import Latest
+from solomic_app.gui.pages.record.take_cells import Block, Cell, Cells, State, blocks_of, cells_of
 from solomic_app.gui.widgets import tooltip
 
 _LARGEST_CELL = (56, 30)
+_MOST_SMOOTH_CELLS = 1500
 _LINE = 18
-_GUTTER = 12
+_GUTTER = 20
 _Align = Qt.AlignmentFlag
 
 
@@ -36,13 +39,15 @@ def _inks() -> dict[State, str]:
 class TakeMap(QWidget):
     clicked = Signal(object)  # a Cell
     double_clicked = Signal(object)
+    filled = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, jobs: Jobs) -> None:
         super().__init__()
+        self._sorting = Latest(jobs, "Drawing the map", self._show)
         self.setAccessibleName("Map of positions by passes")
         self.setMinimumHeight(76)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.cells: dict[tuple[Position, int], Cell] = {}
+        self.cells: Cells = {}
         self._space = Space.of("azimuth_deg")
         self._key = cache(self._space.key)
         self._blocks: list[Block] = []
@@ -52,14 +57,33 @@ class TakeMap(QWidget):
         self._selected: Collection[int] = ()
 
     def show_status(self, status: Status, doubtful: Collection[int] = ()) -> None:
-        if status.contents.space != self._space:
-            self._space, self._current = status.contents.space, None
-            self._key = cache(self._space.key)
-        self.cells = cells_of(status, doubtful, self._key)
-        self._blocks = blocks_of(self.cells, self._space)
-        rows = sum(len(block.rows) for block in self._blocks)
-        self.setMaximumHeight(max(self.minimumHeight(), rows * _LARGEST_CELL[1] + (2 * len(self._blocks) + 1) * _LINE))
+        """The cells are sorted out in the background: at the largest sizes that takes a third of a second."""
+        space = status.contents.space
+        if space != self._space:
+            self._space, self._key = space, cache(space.key)
+        key = self._key
+
+        def arrange(job: Job) -> tuple[Cells, list[Block]]:
+            cells = cells_of(status, doubtful, key)
+            return cells, blocks_of(cells, space)
+
+        self._sorting.request(arrange)
+
+    def clear(self) -> None:
+        self._sorting.drop()
+        self._current = None
+        self._show(({}, []))
+
+    def _show(self, sorted_out: tuple[Cells, list[Block]]) -> None:
+        self.cells, self._blocks = sorted_out
         self._arrange()
+        self.filled.emit()
+
+    @property
+    def useful_height(self) -> int:
+        """Any more would stay empty."""
+        rows = sum(len(block.rows) for block in self._blocks)
+        return max(self.minimumHeight(), rows * _LARGEST_CELL[1] + (2 * len(self._blocks) + 1) * _LINE)
 
     def point_at(self, stop: Stop | None) -> None:
         if stop != self._current:
@@ -118,7 +142,7 @@ class TakeMap(QWidget):
                 if self._selected and any(take.id in self._selected for take in cell.takes):
                     selected.append(area.center())
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(self.cells) < _MOST_SMOOTH_CELLS)
             painter.setPen(Qt.PenStyle.NoPen)
             for state, rectangles in areas.items():
                 painter.setBrush(QColor(_inks()[state]))

@@ -5,8 +5,8 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QColor, QKeySequence, QShortcut
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QColor, QKeySequence, QShortcut, QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from solomic import Take
@@ -31,9 +31,12 @@ def _local_time(text: str) -> str:
         return text
 
 
-class TakeModel(QAbstractTableModel):
+class TakeModel(QStandardItemModel):
+    """It holds no items. Qt keeps the row count, since it asks for that once for every selected cell."""
+
     def __init__(self) -> None:
         super().__init__()
+        self.setHorizontalHeaderLabels(list(_COLUMNS))
         self.takes: list[Take] = []
         self.space = Space.of("azimuth_deg")
         self.doubts: dict[int, str] = {}
@@ -49,25 +52,14 @@ class TakeModel(QAbstractTableModel):
             "State": self._state,
             "Note": lambda take: take.note,
         }
-        self.beginResetModel()
+        self.setRowCount(0)
         self.takes = sorted(takes, key=keys[list(_COLUMNS)[column]], reverse=descending)
-        self.endResetModel()
+        self.setRowCount(len(takes))
 
     def _state(self, take: Take) -> str:
         if take.excluded:
             return f"Excluded: {take.reason}"
         return self.doubts.get(take.id, "In use")
-
-    def rowCount(self, parent: Any = None) -> int:
-        return len(self.takes)
-
-    def columnCount(self, parent: Any = None) -> int:
-        return len(_COLUMNS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Horizontal and role == _Role.DisplayRole:
-            return list(_COLUMNS)[section]
-        return None
 
     def data(self, index: Any, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.DisplayRole:
@@ -132,6 +124,7 @@ class TakeTable(Card):
         view.setAccessibleName("Takes")
         view.setModel(self.model)
         view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        view.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
         view.setShowGrid(False)
         view.setWordWrap(False)
         view.setTabKeyNavigation(False)
@@ -168,6 +161,7 @@ class TakeTable(Card):
         self.position.set_space(calibration.space)
         scrolled, current = self.view.verticalScrollBar().value(), self.view.currentIndex().row()
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        self._following = True
         self.model.show_takes(
             list(filter(self.filter.value(), calibration.takes)), header.sortIndicatorSection(), descending
         )
@@ -202,7 +196,8 @@ class TakeTable(Card):
 
     def _publish_selection(self) -> None:
         if not self._following:
-            ranges = self.view.selectionModel().selection()
+            selection = self.view.selectionModel().selection()
+            ranges = map(selection.at, range(selection.count()))
             rows = {index for part in ranges for index in range(part.top(), part.bottom() + 1)}
             self._following = True
             self._session.select(self.model.takes[index].id for index in sorted(rows))

@@ -87,7 +87,7 @@ class DevicesCard(Card):
     def refresh(self) -> None:
         session, chosen = self._session, self._session.preferences
         self.rooms.offer([("Sound card", False), ("Virtual room", True)], session.virtual is not None)
-        self.rooms.setVisible(session.calibration is not None and session.calibration.space.is_room)
+        self.rooms.setVisible(bool(session.calibration and session.calibration.space.is_room and not session.temporary))
         for part in (self._fields, self.rescan):
             part.setVisible(not session.virtual)
         self.virtual_room.setVisible(bool(session.virtual))

@@ -45,8 +45,8 @@ class SetupPage(Page):
         cards.addWidget(self._level_card())
         cards.addWidget(self._test_card(), 1)
         halves = row(spacing=GAP)
-        halves.addWidget(scrolling(self._choices), 1)
-        halves.addWidget(scrolling(results), 1)
+        halves.addWidget(scrolling(self._choices), 5)
+        halves.addWidget(scrolling(results), 4)
         self.body.addLayout(halves)
         self.devices.rooms.currentIndexChanged.connect(self._choose_room)
         session.jobs.changed.connect(self._enable)
@@ -77,7 +77,7 @@ class SetupPage(Page):
         for part in (self.explanation, self.verdict, self.remarks):
             card.body.addWidget(part)
         card.body.addLayout(row(*self.figures))
-        self.bands.setMaximumHeight(240)
+        self.bands.setMaximumHeight(360)
         card.body.addWidget(self.bands, 10)
         card.body.addStretch(1)
         return card

@@ -15,7 +15,7 @@ class TurntableCard(Card):
     def __init__(self) -> None:
         super().__init__("Turntable")
         self.program, self.arguments = QLineEdit(), QLineEdit()
-        self.program.setPlaceholderText("none: the source is moved by hand")
+        self.program.setPlaceholderText("none: moved by hand")
         self.program.setToolTip(tooltip("It is given the angle as its last argument, and exits on arrival."))
         self.arguments.setPlaceholderText("before the angle; quote those with spaces")
         self.approach = ComboBox()
