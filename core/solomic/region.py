@@ -100,6 +100,12 @@ class Region:
         spans = (self.bounds[1] - self.bounds[0]) * self.varying
         return np.array([np.median(steps) if steps else span for steps, span in zip(found, spans, strict=True)])
 
+    @cached_property
+    def step(self) -> float:
+        """The diagonal of one step along every axis, in `points`."""
+        sample = self.positions[:: max(1, len(self.positions) // 9)]
+        return float(np.median([np.linalg.norm(self.steps * self.scales(position)) for position in sample]))
+
     def scales(self, position: np.ndarray) -> np.ndarray:
         """How far `points` moves for one unit along each axis."""
         nudge = 1e-4 * np.where(self.varying, self.bounds[1] - self.bounds[0], 1)

@@ -59,7 +59,6 @@ class _Case:
         self.passes = [np.flatnonzero(self.pass_of == number) for number in np.unique(self.pass_of)]
         spectra = data.read(field.layout.bins)
         self.patterns = np.array([take_pattern(field.layout, one) for one in spectra])[self.rows] - field.mean
-        self._step = float(np.linalg.norm(self.region.steps * self.region.scales(self.labels[len(self.labels) // 2])))
         self._unit = self._telling_part()
         self.witnesses = np.sort(np.random.default_rng(0).permutation(len(self.rows))[:_MOST_WITNESSES])
         self._learn_rule()
@@ -67,7 +66,7 @@ class _Case:
     def _telling_part(self) -> np.ndarray:
         """The cells that neighbours share. Higher ones would mostly show the day's drift in temperature."""
         layout, process = self.field.layout, self.field.process
-        shared = (correlation(self._step / process.length) > 0.4) | (layout.hertz < 700)
+        shared = (correlation(self.region.step / process.length) > 0.4) | (layout.hertz < 700)
         cells = process.nugget < 1 if self.field.dry else layout.echoes & shared
         part = self.patterns[:, layout.per_coefficient(cells | ~cells.any())]
         return part / (np.linalg.norm(part, axis=1, keepdims=True) + 1e-20)
@@ -76,7 +75,7 @@ class _Case:
         """In half steps, up to a distance at which nothing is shared."""
         a, b = self.region.points(positions), self.region.points(self.labels[others])
         squares = np.square(a).sum(1)[:, None] + np.square(b).sum(1) - 2 * a @ b.T
-        return np.minimum(2 * np.sqrt(np.maximum(squares, 0)) / self._step, 40).astype(np.float32)
+        return np.minimum(2 * np.sqrt(np.maximum(squares, 0)) / self.region.step, 40).astype(np.float32)
 
     def _learn_rule(self) -> None:
         sample = self.witnesses[:: max(1, len(self.witnesses) // 400)]

@@ -90,14 +90,15 @@ def _nearest_neighbours(region: Region, survey: Survey, probe: Spectra, without:
 
 
 def _interpolates(field: Field, question: Question, confidence: Confidence) -> bool:
-    """Whether a source midway between neighbours can expect the score that an answer needs."""
+    """Whether a source midway between neighbours can expect the evidence that an answer needs."""
     region = field.region
-    cells = slice(None) if field.dry else field.layout.echoes
+    if field.dry:  # What is left without echoes changes slowly, or not in any way that a step could resolve.
+        return True
     scores = []
     for position in region.positions[:: max(1, len(region.positions) // 8)]:
         midway = region.space.mean(region.positions[region.nearest(position, 2)])
-        scores.append(Patch(field, question, midway, NOBODY).expected_scores(midway)[cells].sum())
-    return bool(np.median(scores) >= confidence.least_score)
+        scores.append(Patch(field, question, midway, NOBODY).expected_evidence(midway))
+    return bool(np.median(scores) >= confidence.least_evidence)
 
 
 def _advice(

@@ -9,8 +9,9 @@ from solomic.method.field.search import Match, Search
 
 _Z90 = 1.645
 _DECOYS = 8
-# Log likelihood ratios, in nats: the margin over a decoy's best score, and over the best place elsewhere.
-_MARGIN = 8.0
+# In nats: what the best of many wrong places reaches at the least, and the margin over that.
+_CHANCE, _MARGIN = 6.0, 6.0
+# In nats: how much likelier than any other place an answer must be.
 _LEAD = 5.0
 _TOLERATED_OVERHANG = 0.4
 # At most this share of a step is put down to labels; the rest of the held-out error scales with the posterior.
@@ -20,7 +21,7 @@ _LEAST_INFLATION = 1.3
 
 @dataclass(frozen=True, eq=False)
 class Confidence:
-    least_score: float  # of the echoes, to tell this room and place from chance
+    least_evidence: float  # of the echoes, to tell this room and place from chance
     worst_misfit: float  # of any cell, where there are no echoes to go by
     inflation: float  # of the posterior's spread
     floor: np.ndarray  # for each axis, the error that no length of recording removes
@@ -32,9 +33,8 @@ class Confidence:
     def doubt(self, field: Field, match: Match) -> str | None:
         """Why this match is no answer, or None if it is one."""
         region = field.region
-        recognised = match.cell_scores[field.layout.echoes].sum() >= self.least_score or (
-            field.dry and match.cell_scores.sum() >= self.least_score and _misfit(field, match) <= self.worst_misfit
-        )
+        fits = field.dry and match.score >= _LEAD and match.misfit <= self.worst_misfit
+        recognised = fits or match.evidence >= max(self.least_evidence, match.twin_evidence)
         if not recognised and not self.interpolates:
             return "The sound is from none of the calibrated positions, and they are too far apart to interpolate."
         if not recognised and field.dry:
@@ -54,17 +54,12 @@ class Confidence:
         return None
 
 
-def _misfit(field: Field, match: Match) -> float:
-    """With several channels, only what the source cancels in."""
-    return float(match.misfit[field.layout.stream >= (field.channels > 1)].max())
-
-
 def calibrate(field: Field, questions: list[Question], held_out: list[Match], truths: np.ndarray) -> Confidence:
     region = field.region
     rng = np.random.default_rng(0)
     decoys = [Search(field, questions[pick].decoy(rng)).best() for pick in rng.integers(len(questions), size=_DECOYS)]
-    by_chance = max(0.0, *(float(decoy.cell_scores[field.layout.echoes].sum()) for decoy in decoys))
-    worst_misfit = max(6.0, 3 * float(np.quantile([_misfit(field, match) for match in held_out], 0.9)))
+    by_chance = max(_CHANCE, sorted(decoy.evidence for decoy in decoys)[-2])
+    worst_misfit = max(6.0, 3 * float(np.quantile([match.misfit for match in held_out], 0.9)))
 
     errors = np.abs(region.space.difference([match.position for match in held_out], truths))
     floor = np.minimum(np.quantile(errors, 0.9, axis=0) / _Z90, _LARGEST_FLOOR * region.steps)
@@ -75,4 +70,4 @@ def calibrate(field: Field, questions: list[Question], held_out: list[Match], tr
     spreads = np.array([match.spread for match in held_out]) + 1e-12
     needed = np.sqrt(np.maximum(np.square(errors / _Z90) - np.square(floor), 0)) / spreads
     inflation = max(_LEAST_INFLATION, float(np.quantile(needed[answered][:, region.varying], 0.9)))
-    return Confidence(confidence.least_score, worst_misfit, inflation, floor)
+    return Confidence(confidence.least_evidence, worst_misfit, inflation, floor)

@@ -6,15 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.method.field.pattern import Layout, Stretchable, layout_for, streams
-from solomic.method.field.process import Process, fit_process
-from solomic.method.spectra import FRAME_SECONDS, Spectra
+from solomic.method.field.pattern import Layout, Stretchable, layout_for, scatter, streams
+from solomic.method.field.process import LocalProcesses, Process, correlation, fit_local_processes, fit_process
+from solomic.method.spectra import Spectra
 from solomic.region import Region
 
 # The speed of sound goes with the root of the absolute temperature.
 _ROOM_KELVIN = 293.15
 # Half the scatter of one second of noise. Ordinary rooms have ten times this or more.
 _DRY_VARIANCE = 0.1
+_NEIGHBOURS = {1: 10, 2: 24, 3: 40}
+_TELLING_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,23 +27,34 @@ class Field:
     mean: np.ndarray  # (coefficients,): what all positions share, the loudspeaker and the microphone included
     patterns: np.ndarray  # (positions, coefficients), without that mean
     process: Process
+    local: LocalProcesses | None  # only where the field is dry
+    telling: np.ndarray  # the cells that depend on the position at all
+    neighbours: int  # how many calibrated positions predict a place; farther ones add nothing but cost
 
     @classmethod
-    def fit(cls, region: Region, channels: int, usable_bins: int, patterns: np.ndarray) -> "Field":
-        mean = patterns.mean(0)
+    def fit(cls, region: Region, channels: int, usable_bins: int, patterns: np.ndarray, noise: float) -> "Field":
+        """`noise` is the `scatter` that is left in a position's pattern."""
+        layout, mean = layout_for(channels, usable_bins), patterns.mean(0)
         centred = patterns - mean
-        process = fit_process(region, layout_for(channels, usable_bins), centred)
-        return cls(region, channels, usable_bins, mean, centred, process)
+        process = fit_process(region, layout, centred, noise)
+        dry = np.median(process.total_variance[layout.echoes & (layout.stream == 0)]) - noise < _DRY_VARIANCE
+        # Where one step changes the envelope by less than its noise, it takes more neighbours to show a slope.
+        crowded = dry and 1 - correlation(region.step / process.length[0]) < process.nugget[0]
+        neighbours = _NEIGHBOURS[int(region.varying.sum())] * (3 if crowded else 1)
+        signal = np.minimum(process.variance, process.total_variance - noise * (layout.stream == 0))
+        share = signal / process.total_variance
+        telling = np.flatnonzero(share >= min(_TELLING_SHARE, share.max()))
+        local = fit_local_processes(region, layout, centred, noise, neighbours) if dry else None
+        return cls(region, channels, usable_bins, mean, centred, process, local, telling, neighbours)
 
     @property
     def layout(self) -> Layout:
         return layout_for(self.channels, self.usable_bins)
 
-    @cached_property
+    @property
     def dry(self) -> bool:
         """Whether echoes say little about the position: in an anechoic room, or for a system that is no room."""
-        echoes = self.layout.echoes
-        return bool(np.median(self.process.variance[echoes]) < _DRY_VARIANCE)
+        return self.local is not None
 
     @cached_property
     def points(self) -> np.ndarray:
@@ -59,20 +72,20 @@ class Question:
     def __init__(self, field: Field, spectra: Spectra, usable_bins: int) -> None:
         layout = field.layout
         self._layout, self._mean = layout, field.mean
-        self._signs: np.ndarray | int = 1
+        self._order: np.ndarray | slice = slice(None)
         self._curves = Stretchable(layout, streams(spectra.power[:, : layout.bins], spectra.cross[:, : layout.bins]))
         self.heard = layout.top_bin <= usable_bins  # the coefficients that its sample rate can carry
         self.sizes = layout.per_cell(self.heard.astype(np.float32))
-        # The variance of each coefficient, were the source steady noise.
-        self.scatter = FRAME_SECONDS / np.clip(spectra.seconds - FRAME_SECONDS / 2, 0.1, 30)
+        self.scatter = scatter(spectra)
 
     def patterns(self, warmer_c: np.ndarray) -> np.ndarray:
         """(temperatures, coefficients): its patterns, had the room been that much warmer than when calibrated."""
-        return (self._curves.patterns(np.sqrt(1 + warmer_c / _ROOM_KELVIN)) * self._signs - self._mean) * self.heard
+        return (self._curves.patterns(np.sqrt(1 + warmer_c / _ROOM_KELVIN))[:, self._order] - self._mean) * self.heard
 
     def decoy(self, rng: np.random.Generator) -> "Question":
-        """The same sound as if in another room: its envelope stays, and its echoes are scrambled."""
+        """The same sound as if in another room: its envelope stays, and its echoes move to other delays."""
         decoy = copy(self)
-        echoes = self._layout.per_coefficient(self._layout.echoes)
-        decoy._signs = np.where(echoes, rng.choice([-1, 1], len(echoes)), 1).astype(np.float32)
+        cells = self._layout.per_coefficient(np.arange(len(self.sizes)))
+        echoes = self._layout.echoes[cells]
+        decoy._order = np.argsort(cells + echoes * rng.random(len(cells)), kind="stable")
         return decoy

@@ -8,7 +8,6 @@ from solomic.take import Recording
 _SMOOTHING_HZ = 250.0
 # Moments this far under a band's mean power are taken for pauses, and count less.
 _PAUSE_SHARE = 0.03
-_PEAK = 0.0
 
 
 def hear(recording: Recording, bins: int) -> Spectra:
@@ -21,11 +20,6 @@ def hear(recording: Recording, bins: int) -> Spectra:
     loudness = _smooth(power.mean(1))
     weights = 1 / (loudness + _PAUSE_SHARE * loudness.mean(0) + 1e-30)
     weights /= weights.sum(0)
-    if _PEAK:
-        for _ in range(2):
-            mean = np.einsum("tf,tf->f", weights, power.mean(1))
-            w2 = weights / (1 + _PEAK * power.mean(1) * weights * len(power) / mean)
-        weights = w2
     mean = np.einsum("tf,tcf->cf", weights, power)
     cross = np.einsum("tf,tcf->cf", weights, frames[:, 1:] * frames[:, :-1].conj())
     return Spectra(mean, cross, mean[None], recording.seconds)

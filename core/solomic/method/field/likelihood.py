@@ -33,6 +33,6 @@ def likelihood_map(field: Field, question: Question) -> LikelihoodMap:
         near = region.positions[region.nearest(flat.mean(0), 40)]
         covered = np.abs(region.in_steps(flat[:, None], near)).max(-1).min(-1) <= 2
         if covered.any():
-            found = Patch(field, question, flat.mean(0), NOBODY).scores(pattern, flat).sum(0)
+            found = Patch(field, question, flat.mean(0), NOBODY).scores(pattern, flat)
             scores[np.ix_(*tile)] = np.where(covered, found, np.nan).reshape(places.shape[:-1])
     return LikelihoodMap(grid, (scores - np.nanmax(scores)) / SOFTENING)

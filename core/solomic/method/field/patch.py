@@ -1,94 +1,138 @@
-"""The field near one place, from the calibrated positions around it. Far ones add nothing but cost."""
+"""The field near one place, from the calibrated positions around it, and how well it explains a recording."""
 
 import numpy as np
 
 from solomic.method.field.field import Field, Question
 from solomic.method.field.process import correlation, distances
 
-_NEIGHBOURS = {1: 10, 2: 24, 3: 40}
 # A cell's noise is free, but starts from the expected one with the weight of this many coefficients.
 _PRIOR_WEIGHT = 4.0
-_GAIN_SPREAD = 0.15
+# A second source fills the spectrum's dips, and so weakens its ripple: in all cells by an unknown gain around 1,
+# and in each by a little more or less.
+_COMMON_GAIN_SPREAD = 0.3
+_CELL_GAIN_SPREAD = 0.15
+# A weaker pattern than this is no longer the source's: it is what a place nearby shares with it.
+_CREDIBLE_GAINS = np.linspace(0.4, 1.2, 5)
+# A local process has a mean of its own, which a constant in its kernel leaves free.
+_FREE_MEAN = 100.0
 
 
 class Patch:
+    """Arrays by cell cover the field's telling cells only."""
+
     def __init__(self, field: Field, question: Question, centre: np.ndarray, without: np.ndarray) -> None:
-        self._field, self._question = field, question
-        near = field.region.nearest(centre, _NEIGHBOURS[int(field.region.varying.sum())] + len(without))
-        near = near[~np.isin(near, without)]
-        self._points = field.points[near]
-        self._patterns = field.patterns[near] * question.heard
-        covariance = correlation(distances(self._points, self._points) / field.process.length[:, None, None])
-        self._inverse = np.linalg.inv(covariance + field.process.nugget[:, None, None] * np.eye(len(near)))
-        self._gram = np.array(
-            [cell @ cell.T for cell in np.split(self._patterns, field.layout.starts[1:], axis=1)], float
+        self._field, self._scatter, self._heard = field, question.scatter, question.heard
+        cells, layout = field.telling, field.layout
+        self._sizes, self._echoes = question.sizes[cells], layout.echoes[cells]
+        self._anywhere = field.process.total_variance[cells]
+        process = field.local.at(field.region.points(centre)) if field.local else field.process
+        self._length, self._nugget, self._variance = (
+            process.length[cells],
+            process.nugget[cells],
+            process.variance[cells],
         )
+        self._constant = _FREE_MEAN if field.local else 0.0
+
+        near = field.region.nearest(centre, field.neighbours + len(without))
+        near = near[~np.isin(near, without)][: field.neighbours]
+        self._points = field.points[near]
+        self._patterns = (field.patterns[near] * question.heard).astype(float)
+        self._inverse = np.linalg.inv(self._kernel(self._points) + self._nugget[:, None, None] * np.eye(len(near)))
+        parts = (
+            self._patterns[:, start : start + size]
+            for start, size in zip(layout.starts[cells], layout.sizes[cells], strict=True)
+        )
+        self._gram = np.array([part @ part.T for part in parts])
+
+    def scores(self, pattern: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """For each position, the log likelihood ratio against no position in particular."""
+        return self._ratio(*self._products(pattern, positions))
+
+    def scores_by_pattern(self, patterns: np.ndarray, position: np.ndarray) -> np.ndarray:
+        """As `scores`, for several patterns at one position."""
+        layout = self._field.layout
+        weights, unexplained = self._weights(position[None])
+        by_cell = np.zeros((len(self._points), len(layout.starts)))
+        by_cell[:, self._field.telling] = weights[:, 0].T
+        predicted = (layout.per_coefficient(by_cell) * self._patterns).sum(0, keepdims=True).astype(np.float32)
+        energy, match, expected = map(self._per_cell, (np.square(patterns), patterns * predicted, np.square(predicted)))
+        return self._ratio(energy, match, expected, unexplained)
+
+    def evidence(self, pattern: np.ndarray, position: np.ndarray) -> float:
+        """The log likelihood ratio of the echoes alone: against another place here, or another room, if that is less.
+
+        Another place has the field's mean and nothing more. Another room lacks the mean too.
+        """
+        mean = self._field.mean * self._heard
+        energy, match, expected, _ = self._products(pattern, position[None])
+        mean_energy, mean_match, _, _ = self._products(mean, position[None])
+        shared = self._per_cell((pattern * mean)[None])
+        with_mean = (
+            energy + 2 * shared + mean_energy,
+            match + shared + mean_match + mean_energy,
+            expected + 2 * mean_match + mean_energy,
+        )
+        return min(self._evidence(energy, match, expected), self._evidence(*with_mean))
+
+    def _evidence(self, energy: np.ndarray, match: np.ndarray, expected: np.ndarray) -> float:
+        residual = np.maximum(energy - 2 * _CREDIBLE_GAINS * match + _CREDIBLE_GAINS**2 * expected, 0)
+        return float(0.5 * ((self._sizes * self._echoes) @ np.log((energy + 1e-9) / (residual + 1e-9))).max())
+
+    def expected_evidence(self, position: np.ndarray, likeness: float = 1.0) -> float:
+        """What steady noise would reach on average, from a place whose echoes correlate so much with this one's."""
+        left = self._weights(position[None])[1][:, 0]
+        explained = np.maximum(self._anywhere - left, 0) / (self._anywhere + self._scatter)
+        return float(-0.5 * (self._sizes * np.log1p(-(likeness**2) * explained))[self._echoes].sum())
+
+    def misfit(self, pattern: np.ndarray, position: np.ndarray) -> float:
+        """The worst cell's residual, over the one that steady noise from this position would leave.
+
+        With several channels only the streams count in which the source cancels.
+        """
+        energy, match, expected, unexplained = self._products(pattern, position[None])
+        ratios = (energy - 2 * match + expected) / (np.maximum(self._sizes, 1)[:, None] * (unexplained + self._scatter))
+        streams = self._field.layout.stream[self._field.telling]
+        return float(ratios[streams >= min(1, streams.max())].max())
+
+    def _per_cell(self, values: np.ndarray) -> np.ndarray:
+        """From (rows, coefficients) to sums (cells, rows)."""
+        return self._field.layout.per_cell(values).T[self._field.telling]
+
+    def _kernel(self, points: np.ndarray) -> np.ndarray:
+        return correlation(distances(points, self._points) / self._length[:, None, None]) + self._constant
 
     def _weights(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each neighbour's weight (cells, positions, neighbours), and the variance left (cells, positions)."""
-        process = self._field.process
-        apart = distances(self._field.region.points(positions), self._points)
-        shared = correlation(apart / process.length[:, None, None])
+        shared = self._kernel(self._field.region.points(positions))
         weights = shared @ self._inverse
-        explained = np.einsum("cpk,cpk->cp", weights, shared)
-        return weights, process.variance[:, None] * np.maximum(1 + process.nugget[:, None] - explained, 0)
-
-    def scores(self, pattern: np.ndarray, positions: np.ndarray) -> np.ndarray:
-        """(cells, positions): the log likelihood ratio of each position against no position in particular."""
-        return self._ratio(*self._products(pattern, positions))
-
-    def misfit(self, pattern: np.ndarray, position: np.ndarray) -> np.ndarray:
-        """For each cell, its residual over the one that a steady noise source at this position would leave."""
-        energy, match, expected, unexplained = self._products(pattern, position[None])
-        usual = np.maximum(self._question.sizes, 1) * (unexplained[:, 0] + self._question.scatter)
-        return (energy - 2 * match + expected)[:, 0] / usual
-
-    def expected_scores(self, position: np.ndarray) -> np.ndarray:
-        """For each cell, the score that a steady noise source at this position would get on average."""
-        process, scatter = self._field.process, self._question.scatter
-        left = self._weights(position[None])[1][:, 0]
-        return 0.5 * self._question.sizes * np.log((process.total_variance + scatter) / (left + scatter))
+        left = np.maximum(1 + self._constant - np.einsum("cpk,cpk->cp", weights, shared), 0)
+        return weights, self._variance[:, None] * (left + self._nugget[:, None])
 
     def _products(self, pattern: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, ...]:
-        layout = self._field.layout
+        """‖q‖², q·μ, ‖μ‖² and the predictive variance, by cell and position, for the pattern q and prediction μ."""
         weights, unexplained = self._weights(positions)
-        match = (weights @ layout.per_cell(self._patterns * pattern).T[..., None])[..., 0]
+        match = (weights @ self._per_cell(self._patterns * pattern)[..., None])[..., 0]
         expected = np.einsum("cpk,cpk->cp", weights @ self._gram, weights)
-        return layout.per_cell(np.square(pattern))[:, None], match, expected, unexplained
-
-    def scores_by_pattern(self, patterns: np.ndarray, position: np.ndarray) -> np.ndarray:
-        """(cells, patterns): as `scores`, for several patterns at one position."""
-        layout = self._field.layout
-        weights, unexplained = self._weights(position[None])
-        predicted = (layout.per_coefficient(weights[:, 0].T) * self._patterns).sum(0).astype(np.float32)
-        energy, match = (layout.per_cell(patterns * other).T for other in (patterns, predicted))
-        return self._ratio(energy, match, layout.per_cell(np.square(predicted))[:, None], unexplained)
+        return self._per_cell(np.square(pattern[None], dtype=float)), match, expected, unexplained
 
     def _ratio(
         self, energy: np.ndarray, match: np.ndarray, expected: np.ndarray, unexplained: np.ndarray
     ) -> np.ndarray:
-        """From ‖q‖², q·μ, ‖μ‖² and the predictive variance, with Student's t for each cell's unknown noise."""
-        process, scatter = self._field.process, self._question.scatter
-        sizes = self._question.sizes[:, None]
-        noise = np.maximum(energy - 2 * match + expected, 0) / np.maximum(sizes, 1) + 1e-12
-        # A second source fills the dips of the spectrum and so weakens the pattern by an unknown gain.
-        stiffness = noise / _GAIN_SPREAD**2
-        trust = 1 / (noise + _GAIN_SPREAD**2 * expected)
-        common = np.clip(((trust * match).sum(0) + GG**-2) / ((trust * expected).sum(0) + GG**-2), 0, GMAX)
-        gain = np.clip((match + stiffness * common) / (expected + stiffness), 0, 2)
-        residual = np.maximum(energy - 2 * gain * match + gain**2 * expected, 0) + stiffness * (gain - common) ** 2
+        """Student's t for each cell, whose noise is unknown, with the gains at their most probable values."""
+        sizes, scatter = self._sizes[:, None], self._scatter
+        residual = np.maximum(energy - 2 * match + expected, 0)
+        surprise: np.ndarray | float = 0.0
+        if not self._field.dry:  # Without ripple, a gain would only trade against position.
+            noise = residual / np.maximum(sizes, 1) + 1e-12
+            trust, stiffness = 1 / (noise + _CELL_GAIN_SPREAD**2 * expected), noise / _CELL_GAIN_SPREAD**2
+            pull = _COMMON_GAIN_SPREAD**-2
+            common = np.clip(((trust * match).sum(0) + pull) / ((trust * expected).sum(0) + pull), 0, 2)
+            gain = np.clip((match + stiffness * common) / (expected + stiffness), 0, 2)
+            residual = np.maximum(energy - 2 * gain * match + gain**2 * expected, 0) + stiffness * (gain - common) ** 2
+            surprise = 0.5 * pull * (common - 1) ** 2
 
         def student(residual: np.ndarray, variance: np.ndarray) -> np.ndarray:
-            prior = _PRIOR_WEIGHT * variance
-            return 0.5 * (_PRIOR_WEIGHT * np.log(prior) - (sizes + _PRIOR_WEIGHT) * np.log(prior + residual))
+            prior = _PRIOR_WEIGHT * (variance + scatter)
+            return 0.5 * (_PRIOR_WEIGHT * np.log(prior) - (sizes + _PRIOR_WEIGHT) * np.log(prior + residual)).sum(0)
 
-        anywhere = process.total_variance[:, None] + scatter
-        return (
-            student(residual, unexplained + scatter)
-            - student(energy, anywhere)
-            - 0.5 * ((common - 1) / GG) ** 2 / len(sizes)
-        )
-
-
-GMAX = 2.0
-GG = 0.3
+        return student(residual, unexplained) - student(energy, self._anywhere[:, None]) - surprise

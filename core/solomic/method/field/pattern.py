@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import fft
 
-from solomic.method.spectra import BIN_HZ, FRAME_SECONDS
+from solomic.method.spectra import BIN_HZ, FRAME_SECONDS, Spectra
 
 # 3500, 4950 and 7000 Hz lie just inside the usable range of 8, 11.25 and 16 kHz recordings.
 BAND_EDGES_HZ = (80, 155, 220, 310, 440, 620, 880, 1240, 1750, 2480, 3500, 4950, 7000, 9900)
@@ -84,6 +84,11 @@ def streams(power: np.ndarray, cross: np.ndarray) -> np.ndarray:
     mixing = np.vstack([np.full(len(power), len(power) ** -0.5), _helmert(np.ones(len(power))).T])
     coherence = 2 * cross / (np.sqrt(floored[1:]) * np.sqrt(floored[:-1]))
     return np.concatenate([mixing @ logs, coherence.real, coherence.imag], dtype=np.float32)
+
+
+def scatter(spectra: Spectra) -> float:
+    """The variance that a steady noise source of this length leaves in each coefficient."""
+    return FRAME_SECONDS / float(np.clip(spectra.seconds - FRAME_SECONDS / 2, 0.1, 60))
 
 
 class Stretchable:

@@ -11,12 +11,16 @@ from solomic.method.field.process import correlation, distances
 
 WARMER_C = np.linspace(-12, 12, 61)
 _TEMPERATURE_SPREAD_C = 4.0
+_UNCHANGED_C, _EVIDENT = 0.5, 8.0
 _SEEDS = 3
 _CLIMBS = 4
 _POINTS_PER_AXIS = {1: 41, 2: 13, 3: 7}
 NOBODY = np.empty(0, int)
 # The likelihood takes cells as independent, and a fitted process for the truth, so it is too sharp.
 SOFTENING = 2.0
+# In a box-shaped room, a place mirrored about the microphone shares half of its echo paths with the original. Their
+# ripples then correlate by 0.25 to 0.4; beside a second source that is just as loud, a source keeps about 0.6.
+TWIN_LIKENESS = 0.42
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +29,11 @@ class Match:
     spread: np.ndarray  # its standard deviation along each axis
     warmer_c: float
     warmer_spread_c: float
-    cell_scores: np.ndarray  # log likelihood ratios against no position in particular
+    score: float  # the log likelihood ratio against no position in particular
     rival_lead: float  # how much better it scores than the best place elsewhere
-    misfit: np.ndarray  # for each cell, the residual over that of a steady noise source
+    evidence: float  # the same, of the echoes alone and against another room
+    twin_evidence: float  # what the mirror image of this place could reach
+    misfit: float  # the residual over that of steady noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +58,8 @@ class Search:
         # Other parameters than a place in a room may themselves stretch the spectrum.
         self._warmer = WARMER_C if field.region.space.is_room else np.zeros(1)
         self._prior = -0.5 * np.square(self._warmer / _TEMPERATURE_SPREAD_C)
+        if field.dry:  # Without ripple a stretch looks much like a move, so it must be evident to count.
+            self._prior -= np.minimum(np.square(self._warmer / _UNCHANGED_C), _EVIDENT)
         self.patterns = question.patterns(self._warmer)
 
     def best(self) -> Match:
@@ -60,18 +68,27 @@ class Search:
         warmer, warmer_spread = self._temperature(top)
         pattern = self._question.patterns(np.array([warmer]))[0]
         position, spread, summit = self._zoom(top, pattern)
-        scores = top.patch.scores(pattern, summit[None])[:, 0]
+        score = top.patch.scores(pattern, summit[None])[0]
         reach = np.maximum(0.7 * self._reach(position), 3 * spread) + 1e-12
         difference = self._field.region.space.difference
         rivals = [peak for peak in peaks[1:] if np.linalg.norm(difference(peak.position, position) / reach) > 1]
-        lead = max(top.score, scores.sum()) - rivals[0].score if rivals else np.inf
-        return Match(position, spread, warmer, warmer_spread, scores, float(lead), top.patch.misfit(pattern, summit))
+        lead = max(top.score, score) - rivals[0].score if rivals else np.inf
+        return Match(
+            position=position,
+            spread=spread,
+            warmer_c=warmer,
+            warmer_spread_c=warmer_spread,
+            score=float(score),
+            rival_lead=float(lead),
+            evidence=top.patch.evidence(pattern, summit),
+            twin_evidence=top.patch.expected_evidence(summit, TWIN_LIKENESS),
+            misfit=top.patch.misfit(pattern, summit),
+        )
 
     def _seeds(self) -> list[tuple[int, int]]:
         """The calibrated positions, well apart, that resemble the recording most, each with its temperature."""
         field, layout, process = self._field, self._field.layout, self._field.process
-        step = np.linalg.norm(field.region.steps * field.region.scales(field.region.positions[len(field.points) // 2]))
-        kept = correlation(0.35 * step / process.length) / (1 + process.nugget)
+        kept = correlation(0.35 * field.region.step / process.length) / (1 + process.nugget)
         total = process.total_variance
         heard = layout.per_cell(np.square(self.patterns).mean(0)) / np.maximum(self._question.sizes, 1)
         weight = kept / np.maximum(heard - kept**2 * total, (1 - kept**2) * total + self._question.scatter)
@@ -101,7 +118,7 @@ class Search:
         reach = 1.2 * self._reach(centre)
         for _ in range(_CLIMBS):
             patch = Patch(self._field, self._question, centre, self._without)
-            scores = patch.scores(self.patterns[temperature], centre + self._grid * reach).sum(0)
+            scores = patch.scores(self.patterns[temperature], centre + self._grid * reach)
             offset = self._grid[scores.argmax()]
             centre = centre + offset * reach
             if np.abs(offset).max() < 1:
@@ -111,7 +128,7 @@ class Search:
     def _temperature(self, peak: _Peak) -> tuple[float, float]:
         if len(self._warmer) == 1:
             return 0.0, np.inf
-        scores = peak.patch.scores_by_pattern(self.patterns, peak.position).sum(0) + self._prior
+        scores = peak.patch.scores_by_pattern(self.patterns, peak.position) + self._prior
         top = int(np.clip(scores.argmax(), 1, len(scores) - 2))
         before, at, after = scores[top - 1 : top + 2]
         bend = 2 * at - before - after
@@ -126,7 +143,7 @@ class Search:
         mean, reach = peak.position, 0.75 * self._reach(peak.position)
         for _ in range(5):
             places = mean + self._grid * reach
-            scores = peak.patch.scores(pattern, places).sum(0)
+            scores = peak.patch.scores(pattern, places)
             weights = np.exp((scores - scores.max()) / SOFTENING)
             mean = np.average(places, axis=0, weights=weights)
             spread = np.sqrt(np.average(np.square(places - mean), axis=0, weights=weights))

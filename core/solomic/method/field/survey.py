@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.method.field.pattern import Layout, layout_for, streams
+from solomic.method.field.pattern import Layout, layout_for, scatter, streams
 from solomic.method.spectra import FRAME_SECONDS, Spectra
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress
@@ -23,6 +23,7 @@ class Survey:
     channels: int
     patterns: np.ndarray  # (positions, coefficients): the mean over each position's takes
     log_spectra: np.ndarray  # (positions, channels · bins), likewise
+    noise: float  # the scatter left in a typical one of those patterns
     probes: list[tuple[int, Spectra]]  # test questions, each with the index of its position
 
 
@@ -50,18 +51,26 @@ def survey(data: TrainingSet, positions: np.ndarray, progress: Progress) -> Surv
     layout = layout_for(channels, data.usable_bins)
     patterns = np.zeros((len(places), len(layout.order)), np.float32)
     log_spectra = np.zeros((len(places), len(log_spectrum(np.ones((channels, layout.bins))))), np.float32)
-    probes = []
+    noise, probes = np.zeros(len(places)), []
     for row, spectra in enumerate(data.read(layout.bins)):
         if row % 32 == 0:
             progress("Reading spectra", row / len(data))
         if row in place_of:
             patterns[place_of[row]] += take_pattern(layout, spectra)
             log_spectra[place_of[row]] += log_spectrum(spectra.power)
+            noise[place_of[row]] += scatter(spectra)
             if row in probed:
                 probes.append((place_of[row], _probe(spectra, rng)))
     counts = np.bincount(group)[:, None].astype(np.float32)
     probes.sort(key=lambda probe: probe[0])
-    return Survey(Region(data.space, places), channels, patterns / counts, log_spectra / counts, probes)
+    return Survey(
+        Region(data.space, places),
+        channels,
+        patterns / counts,
+        log_spectra / counts,
+        float(np.median(noise / counts[:, 0] ** 2)),
+        probes,
+    )
 
 
 def _probe(spectra: Spectra, rng: np.random.Generator) -> Spectra:
