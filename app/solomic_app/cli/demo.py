@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
         with needing_qt():
             from solomic_app.gui.plots.gallery import save_gallery
         names = save_gallery(calibration, *trials[len(trials) // 3], folder)
-    print(console.printable(f"\n4. Saved pictures in {folder}: {', '.join(names)}"))
+    print("\n" + console.printable(f"4. Saved pictures in {folder}: {', '.join(names)}"))
     return 0
 
 
@@ -79,7 +79,7 @@ def _find_hidden_sources(calibration: Calibration, rig: VirtualRig) -> Sequence[
         if estimate.position and estimate.interval and estimate.diffusion and estimate.diffusion.position:
             (found,), (ends,) = estimate.position.values(), estimate.interval.values()
             (rough,), interval = estimate.diffusion.position.values(), "{:.2f}° to {:.2f}°".format(*ends)
-            print(f"{truth:9.2f}°{found:9.2f}°{found - truth:+8.2f}°{interval:>21}{rough:15.2f}°")
+            print(f"{truth:9.2f}°{found:9.2f}°{found - truth:+z8.2f}°{interval:>21}{rough:15.2f}°")
         else:
             print(f"{truth:9.2f}°{'unknown':>10}   {estimate.reason}")
     return trials[:-1]

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QFontMetricsF
+from PySide6.QtGui import QFontMetricsF, QPen
 
 from solomic_app.gui.plots.heading import font
-from solomic_app.gui.theme import Colours
 
 _WIDTH = 56
 
@@ -60,10 +59,10 @@ class Axis(pg.AxisItem):
         if self.orientation == "left":
             self.setWidth(max([_WIDTH, *(QFontMetricsF(font()).horizontalAdvance(name) + 26 for name in names)]))
 
-    def restyle(self, colours: Colours) -> None:
-        self.setPen(colours.border)
-        self.setTickPen(colours.border)
-        self.setTextPen(colours.muted)
+    def restyle(self, line: QPen, ink: str) -> None:
+        self.setPen(line)
+        self.setTickPen(line)
+        self.setTextPen(ink)
         if self.orientation == "left":
             self.setWidth(_WIDTH)
         else:
@@ -71,7 +70,7 @@ class Axis(pg.AxisItem):
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
-        count = size / (21 if self.orientation == "left" else 55)
+        count = min(size / (21 if self.orientation == "left" else 55), 10)
         if self.logarithmic:
             return [(1, log_ticks(max(low, -30), min(high, 30), count).tolist())]
         return [(1, round_ticks(low, high, count, self.angles, self.whole).tolist())]

@@ -61,7 +61,7 @@ class Plot(QFrame, Generic[Data]):
         self.marks: Any = None
         self.colours = theme.current()
         self._waiting_text = ""
-        self._paper_density: float | None = None
+        self.paper_density: float | None = None  # set in a copy for export
         self._drawn = self._zoomed = False
         self._items: list[QGraphicsItem] = []
         self._home: tuple[Sequence[float], Sequence[float]] = ((0, 1), (0, 1))
@@ -75,7 +75,7 @@ class Plot(QFrame, Generic[Data]):
         self.view.setAntialiasing(True)
         # Items' bounds follow the view, which an index does not survive.
         self.view.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
-        self.view.ci.setContentsMargins(9, 6, 12, 2)
+        self.view.ci.setContentsMargins(9, 6, 12, 4)
         self.view.ci.setSpacing(0)
         self.heading, self.bar = Heading(self.colours), ColourBar(self.colours)
         self.box = _Box(self.dragged)
@@ -131,7 +131,7 @@ class Plot(QFrame, Generic[Data]):
     def on_paper(self, size: QSize, density: float = 1) -> Self:
         """A copy in the light colours that never appears on screen. `density` is its device's pixel ratio."""
         copy = type(self)()
-        copy.colours, copy._paper_density = theme.LIGHT, density
+        copy.colours, copy.paper_density = theme.LIGHT, density
         copy.data, copy.marks, copy._waiting_text = self.data, self.marks, self._waiting_text
         copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         copy.view.setFixedSize(size)
@@ -221,7 +221,7 @@ class Plot(QFrame, Generic[Data]):
     def show_axes(self, across: bool, up: bool | None = None) -> None:
         for axis, shown in ((self.across, across), (self.up, across if up is None else up)):
             axis.setVisible(shown)
-            axis.restyle(self.colours)
+            axis.restyle(self.pen(self.colours.disabled), self.colours.muted)
         self.bar.foot = max(self.across.maximumHeight(), 6)
 
     def frame(self, x: ArrayLike, y: ArrayLike, margin: float = 0.06) -> None:
@@ -237,7 +237,7 @@ class Plot(QFrame, Generic[Data]):
 
     def pen(self, colour: str, width: float = 1, dashed: bool = False) -> QPen:
         """Qt counts a cosmetic pen's width in device pixels."""
-        made = QPen(QColor(colour), width * (self._paper_density or self.devicePixelRatioF()))
+        made = QPen(QColor(colour), width * (self.paper_density or self.devicePixelRatioF()))
         made.setCosmetic(True)
         made.setCapStyle(Qt.PenCapStyle.FlatCap)
         if dashed:
@@ -250,7 +250,7 @@ class Plot(QFrame, Generic[Data]):
         pen = self.pen(colour, width, dashed)
         item = pg.PlotCurveItem(np.asarray(x, float), np.asarray(y, float), pen=pen, connect=connect, antialias=True)
         # Qt takes seconds to stroke a long, jagged, wide path as a whole.
-        item.setSegmentedLineMode("off" if dashed or self._paper_density else "on")
+        item.setSegmentedLineMode("off" if dashed or self.paper_density else "on")
         return self.add(item)
 
     def rule(self, colour: str, at: float = 0, upright: bool = True, dashed: bool = True) -> pg.InfiniteLine:

@@ -17,14 +17,18 @@ def gap_remark(inspection: Inspection) -> str:
     circle = bool(region and region.closed)
     suggests, project = f"The gap suggests {counted(gap, 'dimension')}", f"{axes} {'axis' if axes == 1 else 'axes'}"
     if gap == axes + circle:
-        return f"{suggests}: {project}, and one more for the full circle." if circle else f"{suggests}, for {project}."
+        return (
+            f"{suggests}: {project}, and one more for the full circle."
+            if circle
+            else f"{suggests}, which matches the project's {project}."
+        )
     needs = f" and, as a full circle, needs {axes + 1}" if circle else ""
     fewer, more = "One direction changes the sound less.", "Something else varies too, or the step is coarse."
     return f"{suggests}, but the project has {project}{needs}. {fewer if gap < axes + circle else more}"
 
 
 def _stretched(eigenvalues: np.ndarray) -> np.ndarray:
-    """The gap is a jump in the ratios of −log λ. On a plain scale, where all of them crowd below 1, it cannot be seen."""
+    """The gap is a jump in the ratios of −log λ, which a plain scale hides: there all of them crowd below 1."""
     return -np.log10(np.maximum(-np.log(eigenvalues), 1e-9))
 
 
@@ -56,7 +60,8 @@ class EigenvaluePlot(Plot[Inspection]):
         self.dots(
             np.column_stack([numbers, heights]), np.where(numbers <= gap, colours.accent, colours.disabled), size=8
         )
-        self.across.describe("number j", whole=True)
+        self.across.describe("number j")
+        self.across.name_ticks(numbers, list(map(str, numbers)))
         self.up.describe("λⱼ")
         spare = max(0.1 * float(np.ptp(heights)), 0.15)
         low, high = heights.min() - spare, heights.max() + spare

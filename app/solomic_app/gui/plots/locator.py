@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import Signal
 
 from solomic.region import Region
-from solomic_app.gui.plots.answers import Answer, Sight, interval_ends, placed
+from solomic_app.gui.plots.answers import Answer, Sight, interval_ends, placed, written_margins, written_place
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.heading import Key
 
@@ -73,7 +73,8 @@ class Locator(Plot[Ground]):
         keys = [Key("estimate", "dot", colours.accent), Key("diffusion map", "diamond", colours.warning)]
         if sight.truth:
             keys.append(Key("true", "cross", colours.text))
-        self.heading.say(self.title, keys)
+        figures = f"{written_place(data.region, answer.position)} {written_margins(data.region, answer)}".strip()
+        self.heading.say(self.title, keys, figures or answer.reason if self.paper_density else "")
 
     def numbers(self, data: Ground) -> Numbers:
         sight, space = self.marks or Sight(), data.region.space

@@ -22,7 +22,7 @@ class Track:
 
 
 class TrackPlot(Plot[Region]):
-    """Axes with one unit and similar ranges share a scale. Others are each drawn as a share of their calibrated range."""
+    """Axes with one unit and similar ranges share a scale. Others are drawn as shares of their ranges."""
 
     title = "Over time"
     time_chosen = Signal(float)

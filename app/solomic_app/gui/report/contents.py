@@ -44,14 +44,19 @@ def _accuracy(sheet: Sheet, facts: Facts) -> None:
         sheet.paragraph(" ".join(model.summary()))
         return
     sheet.figures([*zip(CAPTIONS, errors(model), strict=True), ("Step", show(tested.spacing))])
-    sheet.paragraph(tested.advice)
+    doubts = sum(len(found.take_ids) for found in facts.findings)
+    warning = f" The sound of {counted(doubts, 'take')} contradicts the label, which raises these errors; see below."
+    sheet.paragraph(tested.advice + warning * bool(doubts))
     sheet.heading("How the error was measured")
     inside = int((~tested.on_boundary).sum())
+    some = "All" if len(tested.errors) == len(model.region.positions) else f"{len(tested.errors):,} of the"
     method = (
-        f"{len(tested.errors):,} of the {len(model.region.positions):,} positions were each removed in turn with all "
+        f"{some} {len(model.region.positions):,} positions were removed, one at a time and with all "
         "their takes, and then located from about a second of one of those takes. The held-out error is the root mean "
         f"square distance to the label, over {f'the {inside:,} inside the boundary' if inside else 'all of them'}."
     )
+    if tested.answered < 1:
+        method += f" Of those, {tested.answered:.0%} got an answer rather than unknown."
     if inside and tested.boundary_rmse is not None:
         method += f" On the boundary, where this asks for extrapolation, it is {show(tested.boundary_rmse)}."
     if model.diffusion.pinning_rmse is not None:
@@ -161,13 +166,14 @@ def _settings(sheet: Sheet, facts: Facts) -> None:
     diffusion = facts.model.diffusion
     chosen = {
         "epsilon": f"{diffusion.epsilon:.3g}",
+        "features": diffusion.feature_kind,
         "band_hz": band_text(diffusion.band_hz),
         "eigenvectors": ", ".join(map(psi, diffusion.embedding.used)),
     }
     rows = []
     for name in (field.name for field in fields(Settings)):
         value = getattr(facts.model.settings, name)
-        if value is None:
+        if value in (None, "automatic"):
             text = f"{chosen[name]}, tuned" if name in chosen else "automatic"
         else:
             text = (

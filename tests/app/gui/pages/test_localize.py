@@ -1,0 +1,196 @@
+import csv
+
+import numpy as np
+import pytest
+import soundfile
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+
+from solomic import Calibration, DeviceError, Plan
+from solomic.capture.rig import listen
+from solomic.space import Space
+from solomic_app.gui import theme
+from solomic_app.gui.steps import Step
+from support.plots import LEFT, PLAIN, click_at, colourful, inside_axes, near, save_as
+from support.virtual_room import RATE, heard_at, quick_rig, recorded_project
+from support.window import click, press, settle, until
+
+
+@pytest.fixture
+def show(qtbot, window, session, monkeypatch):
+    monkeypatch.setattr(Calibration, "audit", lambda *_: [])  # slow, and tested elsewhere
+
+    def show(calibration):
+        session.adopt(calibration)
+        session.equip(session.preferences, quick_rig(calibration.space, seed=1))
+        window.show_step(Step.LOCALIZE)
+        settle(qtbot, session)
+        return window.page(Step.LOCALIZE)
+
+    return show
+
+
+@pytest.fixture
+def page(show, project_copy):
+    return show(project_copy)
+
+
+def write(path, recording):
+    soundfile.write(path, recording.samples, recording.rate, "FLOAT")
+    return path
+
+
+def exported(qtbot, page, path, monkeypatch):
+    save_as(monkeypatch, path)
+    click(page.export)
+    settle(qtbot, page.session)
+    with path.open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def found(page, position, within):
+    answer = page.answer
+    return answer and answer.position and np.abs(np.subtract(answer.position, position)).max() < within
+
+
+def test_one_click_finds_the_hidden_source_and_follows_it(qtbot, page, window, tmp_path, monkeypatch):
+    display = page.display
+    click(page.listen)
+    until(qtbot, lambda: found(page, page.hidden.truth, 0.5))
+    page.hidden.sliders[0].setValue(750)
+    assert page.hidden.truth == (32.5,)
+    until(qtbot, lambda: found(page, 32.5, 0.4) and display.likelihood.marks)
+
+    assert display.readout.large.text() == f"{page.answer.position[0]:.2f}°"
+    facts = {name: fact.text() for name, fact in display.readout.facts.items()}
+    assert facts["True"] == "32.50°" and facts["90% interval"].startswith("± ")
+    assert facts["Diffusion map"] == f"{page.answer.diffusion[0]:.2f}°"
+    assert -60 < page.meter.levels_db[0] < -20
+    for plot in (display.dial, display.likelihood, display.embedding, display.track):
+        assert near(inside_axes(plot), theme.LIGHT.accent).sum() > 3, plot.title
+
+    press(window, Qt.Key.Key_Escape)
+    settle(qtbot, page.session)
+    assert page.listen.text() == "Listen"
+    rows = exported(qtbot, page, tmp_path / "live.csv", monkeypatch)
+    assert np.diff([float(row["time_s"]) for row in rows]) == pytest.approx(0.1)
+    assert float(rows[-1]["azimuth_deg"]) == pytest.approx(float(rows[-1]["azimuth_deg_true"]), abs=0.6)
+
+
+def test_unknown_and_quiet_show_no_position(qtbot, page):
+    readout = page.display.readout
+    click(page.listen)
+    until(qtbot, lambda: found(page, page.hidden.truth, 0.5))
+    page.hidden.move_to({"azimuth_deg": 120})
+    until(qtbot, lambda: readout.large.text() == "Unknown" and "outside" in readout.reason.text())
+    assert not readout.facts["90% interval"].isVisible()
+    assert not len(page.display.dial._estimate.points)
+
+    page.hidden.sounding.click()
+    until(qtbot, lambda: readout.large.text() == "Quiet")
+    click(page.noise)  # from the loudspeaker on the arm
+    page.session.virtual.move({"azimuth_deg": 20})
+    until(qtbot, lambda: found(page, 20, 0.7))
+
+
+def test_a_click_on_the_dial_moves_the_source(page):
+    dial = page.display.dial
+    click_at(dial, *dial.project(np.array([[33.0]]))[0])
+    assert page.hidden.truth[0] == pytest.approx(33, abs=0.3)
+
+
+def test_listening_ends_on_leaving_and_when_the_model_goes_stale(qtbot, page, window, session):
+    click(page.listen)
+    until(qtbot, lambda: page.answer)
+    window.show_step(Step.RECORD)
+    settle(qtbot, session)
+    assert session.virtual.hidden_position is None, "a take must not hear the hidden source"
+
+    session.listening_requested.emit()
+    until(qtbot, lambda: page.listen.text() == "Stop" and page.answer)
+    session.edit(lambda calibration: calibration.exclude([1]))
+    settle(qtbot, session)
+    assert page.empty.title.text() == "The model is out of date"
+    assert page.answer is None and not page.display.isVisible()
+
+
+def test_a_lost_microphone_is_named(qtbot, page, window, monkeypatch):
+    def broken(play):
+        raise DeviceError("The microphone was unplugged.")
+
+    monkeypatch.setattr(page.session.virtual, "stream", broken)
+    click(page.listen)
+    settle(qtbot, page.session)
+    assert window.banner.text() == "The microphone was unplugged." and page.listen.text() == "Listen"
+
+
+def test_dropped_files_fill_a_table_that_exports(qtbot, page, project_copy, tmp_path, monkeypatch):
+    folder = tmp_path / "clips"
+    folder.mkdir()
+    for name, angle in (("a.wav", 15.5), ("b <i>.wav", 31.2)):
+        write(folder / name, heard_at(angle))
+    soundfile.write(folder / "c.wav", np.zeros(RATE), RATE)
+    (folder / "d.wav").write_text("not audio")
+    dragged = QMimeData()
+    dragged.setUrls([QUrl.fromLocalFile(folder)])
+    page.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dragged, LEFT, PLAIN))
+    settle(qtbot, page.session)
+
+    page.display.table.selectRow(1)
+    settle(qtbot, page.session)
+    expected = project_copy.locate(folder / "b <i>.wav").position["azimuth_deg"]
+    assert page.display.readout.large.text() == f"{expected:.2f}°"
+    assert page.display.readout.source.text() == "b <i>.wav"
+    likelihood = page.display.likelihood.marks
+    assert likelihood.grid[0][np.nanargmax(likelihood.log_likelihood)] == pytest.approx(31.2, abs=0.5)
+
+    rows = exported(qtbot, page, tmp_path / "files.csv", monkeypatch)
+    assert [row["status"] for row in rows] == ["ok", "ok", "quiet", "error"]
+    assert float(rows[1]["azimuth_deg"]) == expected
+    assert float(rows[0]["azimuth_deg_low"]) < float(rows[0]["azimuth_deg"]) < float(rows[0]["azimuth_deg_high"])
+    assert "cannot be read as audio" in rows[3]["reason"]
+
+
+def test_a_long_file_can_be_scrubbed(qtbot, page, tmp_path, monkeypatch):
+    rig = quick_rig(seed=2)
+    rig.hide(lambda seconds: 15.3 if seconds < 2 else 34.6)
+    page.locate_files([write(tmp_path / "long.wav", listen(rig, 5.5))])
+    settle(qtbot, page.session)
+    readout = page.display.readout
+
+    page.display.scrubber.setValue(15)
+    assert readout.source.text() == "long.wav at 1.5 s"
+    assert float(readout.large.text().rstrip("°")) == pytest.approx(15.3, abs=0.5)
+    click_at(page.display.track, 5, 25)
+    assert float(readout.large.text().rstrip("°")) == pytest.approx(34.6, abs=0.5)
+    assert float(exported(qtbot, page, tmp_path / "track.csv", monkeypatch)[-1]["time_s"]) == 5.5
+
+
+def test_a_floor_plan_shows_two_axes(qtbot, show, tmp_path):
+    space = Space(("x_m", "y_m"))
+    calibration = recorded_project(
+        tmp_path / "floor.h5", Plan.grid(space, [(4, 4.2, 0.05), (1.4, 1.6, 0.05)], 1, 1), space
+    )
+    calibration.train()
+    page = show(calibration)
+    click_at(page.display.plan, 4.12, 1.47)
+    click(page.listen)
+    until(qtbot, lambda: found(page, (4.12, 1.47), 0.02) and page.display.likelihood.marks)
+    assert [name for name, _ in page.display.readout.large.lines] == ["x", "y"]
+    assert not page.display.dial.isVisible()
+    assert colourful(inside_axes(page.display.likelihood)) > 100
+
+
+def test_without_labels_a_sound_is_placed_on_the_embedding_only(qtbot, show, project_copy, tmp_path):
+    project_copy.relabel(dict.fromkeys(range(1, 63)))
+    project_copy.train()
+    page = show(project_copy)
+    page.locate_files([write(tmp_path / "a.wav", heard_at(25))])
+    settle(qtbot, page.session)
+    assert page.display.readout.large.text() == "Unknown" and "labels" in page.display.readout.reason.text()
+    assert len(page.display.embedding._heard.points) == 1
+
+
+def test_an_untrained_project_says_what_to_do(qtbot, show, window, tmp_path):
+    page = show(Calibration.create(tmp_path / "new.h5"))
+    assert page.empty.title.text() == "No model yet" and not page.listen.isVisible()

@@ -1,0 +1,91 @@
+"""Ticks, wrapping and remarks, on cases whose answers are known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from solomic.region import Region
+from solomic.space import Space
+from solomic_app.gui.plots import export
+from solomic_app.gui.plots.answers import Answer, Sight, interval_ends, written_margins, written_place
+from solomic_app.gui.plots.axes import log_ticks, round_ticks
+from solomic_app.gui.plots.dial import Dial
+from solomic_app.gui.plots.eigenvalues import gap_remark
+from solomic_app.gui.plots.inspection import Inspection, Population
+from solomic_app.gui.plots.locator import Ground
+from solomic_app.gui.plots.ruler import Ruler
+from solomic_app.gui.plots.track import Track, TrackPlot
+from support.virtual_room import AZIMUTH
+
+CIRCLE = Region(AZIMUTH, np.arange(0.0, 360, 10)[:, None])
+ACROSS_ZERO = Region(AZIMUTH, np.arange(340.0, 381)[:, None] % 360)
+
+
+@pytest.fixture
+def drawn(qtbot):
+    def drawn(kind, data, marks=None):
+        plot = kind()
+        qtbot.addWidget(plot)
+        plot.plot(data)
+        plot.mark(marks)
+        plot.show()
+        return plot
+
+    return drawn
+
+
+def test_ticks_are_round():
+    assert round_ticks(-0.7, 1.3, 5) == pytest.approx([-0.5, 0, 0.5, 1])
+    assert round_ticks(0, 360, 5, angles=True).tolist() == [0, 90, 180, 270, 360]
+    assert round_ticks(0.9, 2.1, 8, whole=True).tolist() == [1, 2]
+    assert 10 ** log_ticks(-1.1, 1.1, 5) == pytest.approx([0.1, 0.3, 1, 3, 10])
+
+
+@pytest.mark.parametrize("region", [CIRCLE, ACROSS_ZERO])
+def test_an_interval_through_zero_stays_short(region):
+    answer = Answer("ok", position=(0.2,), interval=((359.7,), (0.7,)))
+    assert np.ravel(interval_ends(region, [answer])) == pytest.approx([-0.3, 0.7])
+    assert written_margins(region, answer).startswith("± 0.5")
+
+
+def test_digits_follow_the_step():
+    floor = Region(Space(("x_m", "y_m")), np.array([(x, y) for x in (0, 0.1, 0.2) for y in (0, 0.1, 0.2)]))
+    assert written_place(floor, (0.12345, -0.00001)) == "0.123 m, 0.000 m"
+    assert written_place(CIRCLE, (-12.345,)) == "−12.3°"
+
+
+def test_a_full_circle_is_a_compass_and_an_arc_has_its_middle_on_top(drawn):
+    east = drawn(Dial, Ground(CIRCLE, (0,)), Sight(Answer("ok", position=(90.0,))))
+    assert east._estimate.points[0] == pytest.approx([1, 0])
+    left, middle, right = (
+        drawn(Dial, Ground(ACROSS_ZERO, (0,)), Sight(Answer("ok", position=(angle,))))._estimate.points[0]
+        for angle in (350.0, 0.0, 10.0)
+    )
+    assert middle == pytest.approx([0, 1]) and left == pytest.approx(right * [-1, 1]) and left[0] < 0
+
+
+def test_a_track_is_not_joined_across_the_seam(drawn):
+    answers = [Answer("ok", time=time, position=(angle,)) for time, angle in enumerate((357.0, 359.0, 1.0, 3.0))]
+    _, angles = drawn(TrackPlot, CIRCLE, Track(answers, (0, 4)))._lines[0].getData()
+    assert np.nanmax(np.abs(np.diff(angles))) == 2
+
+
+def test_an_axis_named_in_html_stays_text(drawn):
+    plot = drawn(Ruler, Ground(Region(Space(("<b>gain</b>",)), np.arange(5.0)[:, None]), (0,)))
+    assert plot.across.label.toPlainText().strip() == "<b>gain</b>"
+    assert not export.picture(plot, density=1).isNull()
+
+
+def test_the_remark_says_when_the_gap_disagrees_with_the_axes(trained_project):
+    arc = Inspection.of_model(trained_project, trained_project.model)
+    around = [replace(take, position=(360 * number / 62,)) for number, take in enumerate(arc.population.takes)]
+    circle = replace(arc, population=Population(AZIMUTH, around))
+
+    def remark(inspection, gap):
+        return gap_remark(replace(inspection, embedding=replace(inspection.embedding, gap=gap)))
+
+    assert "but" not in remark(arc, 1) and "but" not in remark(circle, 2)
+    assert "3 dimensions, but the project has 1 axis" in remark(arc, 3)
+    assert "as a full circle, needs 2" in remark(circle, 1)
+    assert circle.population.quantities["axis 0"].colouring.scheme == "cyclic"
