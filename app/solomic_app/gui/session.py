@@ -191,10 +191,12 @@ class Session(QObject):
         self,
         title: str,
         work: Callable[[Job], Any],
-        *callbacks: Any,
+        done: Callable[[Any], object] | None = None,
+        failed: Callable[[SolomicError], object] | None = None,
+        finished: Callable[[], object] | None = None,
+        *,
         shown: bool = False,
         hold: bool = False,
-        **named: Any,
     ) -> Job | None:
         """Start a job that uses the sound devices, and that Esc cancels. The callbacks are those of `Jobs.start`.
 
@@ -207,7 +209,7 @@ class Session(QObject):
         if previous:
             previous.cancel()
         self._rig_is_held = hold
-        self._rig_job = self.jobs.start(title, work, *callbacks, shown=shown, after=previous, **named)
+        self._rig_job = self.jobs.start(title, work, done, failed, finished, shown, previous)
         self.jobs.changed.emit()  # again, now that the rig counts as busy
         return self._rig_job
 
