@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from solomic.errors import InputError
@@ -79,7 +79,23 @@ def read_table(path: Path, options: ImportOptions, project: Space | None) -> Tab
         fields = _fields(free)
     except InputError as error:
         raise InputError(f"{path}, row {at + 1}: {error}") from None
+    if rows and (units := _units(rows[0][1], axes, fields["file"])):
+        axes = tuple(replace(column, unit=column.unit or unit) for column, unit in zip(axes, units, strict=True))
+        del rows[0]
     return Table(grid, header, rows, axes, fields, [free[index] for index in free if index not in fields.values()])
+
+
+def cell_at(row: list[Cell], index: int) -> Cell:
+    return row[index] if index < len(row) else ""
+
+
+def _units(row: list[Cell], axes: tuple[AxisColumn, ...], file_column: int) -> list[str] | None:
+    """Each axis's unit, if this row is the row of units that some tables have below their header."""
+    name, *units = (
+        plain(text(cell_at(row, index))).strip("-()[]") for index in (file_column, *(a.index for a in axes))
+    )
+    fit = (unit in ("", *UNITS.get(column.axis.unit, ())) for unit, column in zip(units, axes, strict=True))
+    return units if not name and all(fit) else None
 
 
 def _words(title: str) -> list[str]:
@@ -174,9 +190,7 @@ def _named_axes(titles: list[str], wanted: Sequence[str]) -> tuple[AxisColumn, .
 
 def _stated_axes(titles: list[str], rows: list[tuple[int, list[Cell]]]) -> tuple[str, ...]:
     """An `axes` column does what the option does, so that an exported manifest needs no options."""
-    if "axes" not in titles or not rows or titles.index("axes") >= len(rows[0][1]):
-        return ()
-    return split_axes(text(rows[0][1][titles.index("axes")]))
+    return split_axes(text(cell_at(rows[0][1], titles.index("axes")))) if rows and "axes" in titles else ()
 
 
 def _fields(titles: dict[int, str]) -> dict[str, int]:

@@ -123,15 +123,14 @@ def _fields(files: list[str], names: list[str], options: ImportOptions, project:
 
 
 def _patterns(files: list[str], names: list[str], axis_name: str) -> list[Choice]:
-    """Each with what it would make of the name at the low end, and of the one at the high end."""
-    axis, choices = Axis(axis_name), []
+    """One for each different reading, shown by its lowest value, a fraction if it has one, and its highest."""
+    axis = Axis(axis_name)
+    choices: dict[tuple[tuple[float, str], ...], Choice] = {}
     for text in candidates(names, axis.title):
         with suppress(InputError):
-            read = map(Pattern.of(text).read, names)
-            values = sorted((fields[axis_name][0], file) for fields, file in zip(read, files, strict=True) if fields)
-            # Showing a name with an underscore's decimals tells that reading from the plain one.
-            shown = dict.fromkeys([*values[:1], *[pair for pair in values if pair[0] % 1][:1], *values[-1:]])
-            examples = ", ".join(f"{file} is {Space.of(axis_name).format([value])}" for value, file in shown)
-            if examples:
-                choices.append(Choice(examples, "pattern", text))
-    return choices[:_MOST_CHOICES]
+            read = zip(map(Pattern.of(text).read, names), files, strict=True)
+            if values := tuple(sorted((fields[axis_name][0], file) for fields, file in read if fields)):
+                shown = dict.fromkeys([values[0], *[pair for pair in values if pair[0] % 1][:1], values[-1]])
+                examples = ", ".join(f"{file} is {Space.of(axis_name).format([value])}" for value, file in shown)
+                choices.setdefault(values, Choice(examples, "pattern", text))
+    return list(choices.values())[:_MOST_CHOICES]

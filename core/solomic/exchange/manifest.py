@@ -9,7 +9,7 @@ from pathlib import Path
 
 from solomic import limits
 from solomic.errors import InputError
-from solomic.exchange.columns import AxisColumn, Table, read_table, text
+from solomic.exchange.columns import AxisColumn, Table, cell_at, read_table, text
 from solomic.exchange.paths import FileFinder
 from solomic.exchange.quantities import decimal_mark, in_axis_unit, plain, split_number
 from solomic.exchange.recordings import cut_at_marks, file_time, whole_file
@@ -114,7 +114,7 @@ class _RowReader:
         self._bare_angles: list[float] = []
         self._width = max(index for index, cell in enumerate(table.header) if cell != "") + 1
         self._shortest = min((len(row) for _, row in table.rows), default=0)
-        cells = [_cell(row, column.index) for _, row in table.rows for column in table.axes]
+        cells = [cell_at(row, column.index) for _, row in table.rows for column in table.axes]
         texts = {cell for cell in cells if isinstance(cell, str)}
         # Where commas part the cells, only a quoted number can hold one.
         usual = "." if table.grid.delimiter == "," and not any("," in cell for cell in texts) else None
@@ -122,7 +122,7 @@ class _RowReader:
 
     def entry(self, number: int, row: list[Cell]) -> _Entry | None:
         """None for a comment."""
-        cells = {field: text(_cell(row, index)) for field, index in self._table.fields.items()}
+        cells = {field: text(cell_at(row, index)) for field, index in self._table.fields.items()}
         name = cells["file"].strip()
         try:
             self._check_width(row)
@@ -171,7 +171,7 @@ class _RowReader:
             )
 
     def _position(self, row: list[Cell]) -> Position | None:
-        cells = [_cell(row, column.index) for column in self._table.axes]
+        cells = [cell_at(row, column.index) for column in self._table.axes]
         empty = [plain(text(cell)) in _NO_VALUE for cell in cells]
         if all(empty):
             return None
@@ -212,10 +212,6 @@ class _RowReader:
             return (moment if moment.tzinfo else moment.astimezone()).isoformat(timespec="milliseconds")
         self.unread_times += bool(written)
         return None
-
-
-def _cell(row: list[Cell], index: int) -> Cell:
-    return row[index] if index < len(row) else ""
 
 
 def _flag(cells: dict[str, str], field: str) -> bool | None:

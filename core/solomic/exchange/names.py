@@ -17,8 +17,9 @@ _TERM = re.compile(
     rf"(?P<dash>-??)(?P<sign>[-+]|(?:minus|neg|plus)[\s_-]?|)(?P<digits>{DIGITS})"
     rf"(?:[\s_-]?(?P<unit>{_UNITS})(?![^\W_])(?![-+]\d+(?:[.,]\d+)?$))?"
 )
-# Words that may turn an angle round, or name one microphone of several.
-_SIDE_WORDS = {"l", "r", "left", "right", "m", "n", "p", "up", "down", "front", "back", "rear", "cw", "ccw", "minus"}
+# What may turn an angle round, be a further coordinate, or name one microphone of several.
+_SIDES = "l|r|left|right|m|n|p|up|down|front|back|rear|cw|ccw|e|d|h|v|phi|theta|height|mic|ch|channel|tr|track"
+_UNREAD = re.compile(rf"(?<![^\W\d_])(?:{_SIDES})(?![^\W\d_])(?:_?-?\d+)?|\d+[ _]?[cm]?m(?![^\W_])")
 
 
 class Unclear(Exception):
@@ -41,7 +42,7 @@ def read_names(names: Sequence[str]) -> list[Fields | None]:
     for name, found in stated:
         if found.keys() - {PASS} != stated[0][1].keys() - {PASS}:
             raise Unclear(f"'{stated[0][0]}' and '{name}' name different axes.")
-    _check_side_words([name for name, _ in stated])
+    _check_unread([name for name, _ in stated])
     _check_underscores([name for name, _ in stated])
     for field in stated[0][1].keys() - {PASS} if stated else ():
         if _hyphens_separate([(name, found[field]) for name, found in stated]):
@@ -97,9 +98,9 @@ def _shape(name: str) -> str:
     return re.sub(r"[-+\d\s_]", "", name[: first.start("dash")])
 
 
-def _check_side_words(names: list[str]) -> None:
+def _check_unread(names: list[str]) -> None:
     """Such as left30deg beside right30deg, which must not both become 30°."""
-    sides = [set(re.findall(r"[^\W\d_]+", _TERM.sub(_blank, name))) & _SIDE_WORDS for name in names]
+    sides = [set(_UNREAD.findall(_TERM.sub(_blank, name))) for name in names]
     for name, words in zip(names, sides, strict=True):
         if words != sides[0]:
             differing = "' and '".join(sorted(words ^ sides[0]))

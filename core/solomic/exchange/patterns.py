@@ -1,6 +1,7 @@
 """Patterns that say where a file's name holds its position, such as `spk_{azimuth}_take{pass}`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -13,6 +14,7 @@ Fields = dict[str, tuple[float, str]]
 """What a name says: for each axis, and for the pass, a number with its unit if it has one."""
 
 DIGITS = r"\d+(?:[.,p]\d+)?"
+_UNDERSCORED = r"\d+(?:_\d+)?"
 _MAX_FIELDS = 12
 _ALL_UNITS = sorted({*UNITS["°"], *UNITS["m"]}, key=len, reverse=True)
 _NEGATIVE = ("-", "minus", "neg", "m", "n")
@@ -53,7 +55,7 @@ class Pattern:
                 units[name] = form.strip("_")
                 # After a *, a letter may as well end a word: the m of room30 is no minus.
                 signs = "[-+]" + (f"|{_SIGN_WORDS}" if before or not regex else "")
-                digits = r"\d+(?:_\d+)?" if "_" in form else DIGITS
+                digits = _UNDERSCORED if "_" in form else DIGITS
                 regex += rf"((?:{signs})?)(?<!\d)(?<!\d[.])({digits})(?![.]?\d)"
             regex += re.escape(after.lower())
         if not units.keys() - {PASS}:
@@ -71,25 +73,25 @@ class Pattern:
 
 def candidates(names: Sequence[str], axis: str) -> Iterator[str]:
     """Patterns that read one of the numbers that vary among these names as `axis`."""
-    split = [re.split(f"({DIGITS})", name) for name in names]
-    usual = max({len(pieces) for pieces in split}, key=[len(pieces) for pieces in split].count)
-    columns = [
-        sorted(set(column)) for column in zip(*(pieces for pieces in split if len(pieces) == usual), strict=True)
-    ]
-    pieces = [(_text if index % 2 == 0 else _any_number)(column) for index, column in enumerate(columns)]
-    for index in range(1, usual, 2):
-        if len(columns[index]) == 1 and len(columns[index - 1]) == 1 and len(names) > 1:
-            continue
-        head, tail = "".join(pieces[: index - 1]), "".join(pieces[index + 1 :])
-        leads = columns[index - 1]
-        unsigned = _text(sorted({re.sub(f"([-+]|{_SIGN_WORDS})$", "", lead) for lead in leads}))
-        befores = [pieces[index - 1]] if len(leads) == 1 else [unsigned if "*" not in unsigned else pieces[index - 1]]
-        if all(lead.endswith("-") for lead in leads):
-            befores = [_text([lead[:-1] for lead in leads]), befores[0].removesuffix("-") + "-"]
-        for before in dict.fromkeys(befores):
-            yield f"{head}{before}{{{axis}}}{tail}"
-            if columns[index + 1] == ["_"] and index + 2 < usual:
-                yield f"{head}{before}{{{axis}:_}}{''.join(pieces[index + 3 :])}"
+    for digits, field in ((DIGITS, f"{{{axis}}}"), (_UNDERSCORED, f"{{{axis}:_}}")):
+        split = [re.split(f"({digits})", name) for name in names]
+        usual = Counter(map(len, split)).most_common(1)[0][0]
+        # Text and numbers in turn, each with all its spellings.
+        columns = [sorted(set(column)) for column in zip(*(one for one in split if len(one) == usual), strict=True)]
+        pieces = [(_any_number if index % 2 else _text)(column) for index, column in enumerate(columns)]
+        for index in range(1, usual, 2):
+            if len(columns[index]) > 1 or len(columns[index - 1]) > 1 or len(names) == 1:
+                for lead in _leads(columns[index - 1]):
+                    yield "".join([*pieces[: index - 1], lead, field, *pieces[index + 1 :]])
+
+
+def _leads(spellings: list[str]) -> list[str]:
+    """The ways to write what comes before a number, with any sign left to the number."""
+    if all(spelling.endswith("-") for spelling in spellings):
+        lead = _text([spelling[:-1] for spelling in spellings])
+        return [lead, f"{lead}-"]
+    unsigned = {re.sub(f"([-+]|{_SIGN_WORDS})$", "", spelling) for spelling in spellings}
+    return [_text(list(unsigned) if len(spellings) > len(unsigned) == 1 else spellings)]
 
 
 def _text(spellings: list[str]) -> str:

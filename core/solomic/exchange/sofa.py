@@ -71,7 +71,7 @@ def read_sofa(path: Path, options: ImportOptions, project: Space | None) -> Sour
 def _opened(path: Path) -> Iterator[h5py.File]:
     check_readable(path)
     try:
-        with h5py.File(path, "r", locking=False) as file:
+        with path.open("rb") as raw, h5py.File(raw, "r") as file:
             yield file
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

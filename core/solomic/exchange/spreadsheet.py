@@ -16,7 +16,7 @@ Cell = str | float
 MAX_BYTES = 32 * 2**20
 _MAX_CELLS = 2_000_000
 _DELIMITERS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QProgressBar, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QStackedWidget,
+    QWidget,
+)
 
 from solomic import Calibration, ImportOptions, Question, SolomicError, read_source
 from solomic.exchange.audio import SUFFIXES, parse_channels
@@ -78,9 +86,9 @@ class ImportDialog(QDialog):
         self._progress = QProgressBar()
         self._progress.setTextVisible(False)
         self._progress.hide()
-        self.target = ComboBox([("Into a new project", None)])
-        if session.writable and session.project.has_audio:
-            self.target.offer([(f"Into {session.project.path.name}", session.project), ("Into a new project", None)])
+        open_one = [session.project] if session.writable and session.project.has_audio else []
+        self.target = ComboBox([*((f"Into {one.path.name}", one) for one in open_one), ("Into a new project", None)])
+        self.target.setCurrentIndex(0)
         self.target.setAccessibleName("Where to import")
         self.target.currentIndexChanged.connect(self._read_again)
         self.import_button = button("Import", self._store, primary=True)
@@ -102,6 +110,10 @@ class ImportDialog(QDialog):
         layout.addWidget(self._inputs, 1)
         layout.addWidget(self._progress)
         layout.addLayout(row(self.target, None, button("Cancel", self.reject), self.import_button))
+        # Enter imports, but never what has not been shown: typing in a field disables the button.
+        for other in self.findChildren(QPushButton):
+            other.setAutoDefault(False)
+        self.import_button.setDefault(True)
         self._show(None)
 
     def _options(self) -> Folded:
@@ -122,11 +134,6 @@ class ImportDialog(QDialog):
         self._folded = Folded("Channels, axes and names")
         self._folded.body.addLayout(fields)
         return self._folded
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Enter in a field shows the new preview, and presses no button."""
-        if event.key() == Qt.Key.Key_Escape or not isinstance(self.focusWidget(), QLineEdit):
-            super().keyPressEvent(event)
 
     def read(self, paths: Sequence[Path]) -> None:
         """Answers about earlier files do not carry over."""

@@ -1,0 +1,34 @@
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from solomic_app.gui.exchange import export_actions
+
+
+def test_actions_follow_the_project(window, session, project_copy):
+    actions = export_actions(session, window)
+    assert not any(action.isEnabled() for action in actions)
+    session.adopt(project_copy)
+    assert all(action.isEnabled() for action in actions)
+    project_copy.exclude([1])
+    session.refresh()
+    assert [action.isEnabled() for action in actions] == [True, False, False, True]
+
+
+def test_a_file_is_overwritten_only_after_asking(qtbot, window, session, project_copy, tmp_path, monkeypatch):
+    def press(text):
+        return lambda box: next(button for button in box.buttons() if text in button.text()).click()
+
+    session.adopt(project_copy)
+    takes, _, embedding, _ = export_actions(session, window)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "takes"), "CSV table (*.csv)"))
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
+    (tmp_path / "takes.csv").write_text("mine")
+    for action, pressed, begins in [
+        (embedding, "Cancel", "mine"),
+        (embedding, "Overwrite", "take,"),
+        (takes, "Cancel", "take,"),
+        (takes, "Overwrite", "file,"),
+    ]:
+        monkeypatch.setattr(QMessageBox, "exec", press(pressed))
+        action.trigger()
+        qtbot.waitUntil(lambda: not session.jobs.running, timeout=30_000)
+        assert (tmp_path / "takes.csv").read_text(encoding="utf-8-sig").startswith(begins)

@@ -1,0 +1,76 @@
+import pytest
+import soundfile
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QPushButton
+
+from solomic import Calibration
+from solomic_app.gui.exchange import import_recordings
+from support.lab_files import RATE, decaying, write_manifest, write_noises
+
+
+@pytest.fixture
+def settle(qtbot, session):
+    return lambda: qtbot.waitUntil(lambda: not session.jobs.running)
+
+
+def cells(dialog):
+    model = dialog.preview.model()
+    return [[model.index(row, at).data() for at in range(model.columnCount())] for row in range(model.rowCount())]
+
+
+def answer(dialog, text):
+    next(choice for choice in dialog.choices.findChildren(QPushButton) if text in choice.text()).click()
+
+
+def test_from_a_question_through_the_preview_to_a_new_project(window, session, settle, tmp_path, monkeypatch):
+    folder, path = write_noises(tmp_path / "lab", "<b>deg-10.wav", "<b>deg-30.wav"), tmp_path / "room.h5"
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(path), ""))
+    dialog = import_recordings(session, window, [folder])
+    settle()
+    assert "hyphen" in dialog.notice.text()
+    assert not dialog.import_button.isEnabled()
+    answer(dialog, "is -30°")
+    settle()
+    assert cells(dialog) == [["<b>deg-10.wav", "-10", "next", ""], ["<b>deg-30.wav", "-30", "next", ""]]
+    assert not path.exists()
+    dialog.import_button.click()
+    settle()
+    assert session.project.path == path
+    assert [take.position for take in session.project.takes] == [(-10,), (-30,)]
+
+
+def test_a_late_question_and_a_choice_of_channels(qtbot, window, session, settle, tmp_path):
+    write_noises(tmp_path, "a.wav", channels=2)
+    soundfile.write(tmp_path / "b.wav", decaying(), RATE)
+    session.adopt(Calibration.create(tmp_path / "room.h5"))
+    dialog = import_recordings(session, window, [write_manifest(tmp_path, "file,azimuth\na.wav,0\nb.wav,5\n")])
+    settle()
+    for typed, expected in (("3", "It has 2 channel(s)"), ("1", "")):
+        dialog.channels.clear()
+        qtbot.keyClicks(dialog.channels, typed)
+        assert not dialog.import_button.isEnabled()
+        qtbot.keyClick(dialog.channels, Qt.Key.Key_Return)
+        settle()
+        assert expected in dialog.notice.text()
+    dialog.import_button.click()
+    settle()
+    assert "b.wav looks like an impulse response" in dialog.notice.text()
+    assert session.project.takes == ()
+    answer(dialog, "recordings")
+    settle()
+    dialog.import_button.click()
+    settle()
+    assert [take.channels for take in session.project.takes] == [1, 1]
+
+
+def test_cancel_stops_an_import_and_adds_nothing(window, session, settle, tmp_path):
+    folder = write_noises(tmp_path / "lab", *(f"az{angle}.wav" for angle in range(100)))
+    session.adopt(Calibration.create(tmp_path / "room.h5"))
+    dialog = import_recordings(session, window, [folder])
+    settle()
+    dialog.import_button.click()
+    dialog.reject()
+    settle()
+    assert session.project.takes == ()
+    assert dialog.isVisible()
+    assert dialog.import_button.isEnabled()
