@@ -78,6 +78,8 @@ class Terminal:
         by_key = self._stepping.mode == "key"
         if by_key:
             equipment.remark(_KEYS)
+        elif self._stepping.mode == "turntable":
+            self._ask_for_hands()
         while self._calibration.status.remaining:
             at = self._ask() if by_key else None
             if at is None and not self._calibration.status.remaining:
@@ -89,6 +91,13 @@ class Terminal:
                 raise InputError(f"{ending.message} {_REMEDIES[ending.kind]}".strip())
             equipment.remark(ending.message)
             if not by_key and not prompts.confirm("Go on?"):
+                raise Cancelled
+
+    def _ask_for_hands(self) -> None:
+        calibration, moves = self._calibration, self.run.rig.moves
+        if moves and set(moves) < set(calibration.space.names) and calibration.status.remaining:
+            equipment.remark(f"First: {self._name(calibration.status.remaining[0])}. The table turns the azimuth only.")
+            if prompts.can_ask() and not prompts.confirm("Is the rest set by hand?"):
                 raise Cancelled
 
     def _ask(self) -> Stop | None:

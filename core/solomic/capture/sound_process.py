@@ -14,6 +14,8 @@ from solomic.errors import DeviceError
 
 _POLL_SECONDS = 0.02
 _CLOSING_SECONDS = 1.0
+# About a minute of blocks. A listener that stalls for longer loses sound, instead of filling the memory.
+_MOST_UNREAD = 3_000
 
 
 class DeviceFailure(Exception):
@@ -89,5 +91,7 @@ class SoundProcess:
         assert self._process.stdout
         with suppress(OSError, EOFError, pickle.UnpicklingError), self._process.stdout as pipe:
             while True:
-                self._replies.put(pickle.load(pipe))
+                kind, value = pickle.load(pipe)
+                if kind != "block" or self._replies.qsize() < _MOST_UNREAD:
+                    self._replies.put((kind, value))
         self._replies.put(("error", "the sound driver quit"))

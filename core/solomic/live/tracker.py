@@ -10,7 +10,7 @@ from solomic.region import Region
 # (seconds of history, degree): from the fit that follows fastest to the steadiest.
 _FITS = ((0.5, 1), (1.2, 1), (3.0, 1), (3.0, 0))
 # A steadier fit is used while it is within this many standard deviations of all the faster ones.
-_AGREEMENT = 0.7
+_AGREEMENT = 1.7
 _INTERVAL_SIGMAS = 1.645
 _JUMP_READINGS = 3
 _FORGET_SECONDS = 1.0
@@ -86,6 +86,7 @@ class Tracker:
         positions, sigmas = np.array([fix.position for fix in track]), np.array([fix.sigma for fix in track])
         steps = self._space.difference(positions, np.vstack([positions[1:], positions[-1:]]))
         offsets = np.cumsum(steps[::-1], axis=0)[::-1]
+        jitter = sigmas * _jitter_share(offsets / latest.sigma)
         # Windows that share sound share their errors.
         shared = np.minimum.outer(ends, ends) - np.maximum.outer(ends - lengths, ends - lengths)
         correlation = np.maximum(shared, 0) / np.sqrt(np.outer(lengths, lengths))
@@ -96,7 +97,7 @@ class Tracker:
             used = trust * (latest.end - ends <= span + 1e-6)
             degree = min(degree, int(np.ptp(middles[used > 0]) > 0.15))
             weights = np.linalg.pinv(np.vander(middles - time, degree + 1) * used[:, None])[-1] * used
-            errors = weights[:, None] * sigmas
+            errors = weights[:, None] * jitter
             fitted, spread = weights @ offsets, np.sqrt(np.einsum("ia,ij,ja->a", errors, correlation, errors))
             low, high = np.maximum(low, fitted - _AGREEMENT * spread), np.minimum(high, fitted + _AGREEMENT * spread)
             agreed = agreed & (low <= high)
@@ -113,3 +114,14 @@ class Tracker:
         position = region.as_labelled(inside)
         ends = region.as_labelled(np.array([inside - half_width, inside + half_width])).T.tolist()
         return self._space.named(position), {name: (a, b) for name, (a, b) in zip(self._space.names, ends, strict=True)}
+
+
+def _jitter_share(offsets: np.ndarray) -> np.ndarray:
+    """How much of the estimates' stated uncertainty shows as jitter, given them in units of it.
+
+    Second differences are blind to steady motion. Between windows that overlap by four fifths, their median size
+    is 0.6 of the jitter.
+    """
+    if len(offsets) < 10:
+        return np.ones(offsets.shape[1])
+    return np.clip(np.median(np.abs(np.diff(offsets, 2, axis=0)), axis=0) / 0.6, 0.05, 1)
