@@ -66,7 +66,7 @@ def _turntable(options: argparse.Namespace, saved: TurntableSettings | None) -> 
     )
     if saved:
         return replace(saved, **changes)
-    return TurntableSettings(**{"program": ""} | changes) if changes else None
+    return TurntableSettings(changes.pop("program", ""), **changes) if changes else None
 
 
 def _list(preferences: Preferences, as_json: bool) -> None:

@@ -92,7 +92,7 @@ def _verdict(space: Space, result: CheckResult) -> str:
         sentences.append(
             f"The largest error is {worst} ({allowed} allowed), and the bias {space.format(bias, decimals)}."
         )
-        shifted = not lost and space.distance(np.add(anchor, bias), anchor) > 0.6 * max(errors)
+        shifted = not lost and float(space.distance(np.add(anchor, bias), anchor)) > 0.6 * max(errors)
     if result.temperature_change_c is not None:
         sentences.append(f"The temperature has changed by {result.temperature_change_c:+z.1f} °C.")
     if not result.passed:

@@ -247,7 +247,7 @@ class Run:
 
     def _wait_for_disk(self, error: ProjectError, recording: Recording, labels: Labels) -> None:
         try:
-            self._report("saving", f"{error} The take is kept, and will be stored as soon as that works.")
+            self._report("saving", f"{error} This one is kept in memory, and is stored as soon as it can be.")
             sleep(self._stopped, _RETRY_SECONDS)
         except (Cancelled, KeyboardInterrupt):
             with suppress(OSError, soundfile.SoundFileError):

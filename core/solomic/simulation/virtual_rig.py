@@ -29,12 +29,13 @@ _ROUND_TRIP_SECONDS = (0.02, 0.3)
 _BLOCK_SECONDS = 0.05
 _TAKE_BLOCK_SECONDS = 0.25
 _RESTING_PLACE = {"x_m": 4.3, "y_m": 1.6, "z_m": 1.4}
-_DEMO_RANGES = {
+# For projects of one, two and three axes. The floor lies off the room's diagonals, which mirror the sound.
+_DEMO_RANGES: dict[str, list[tuple[float, float, float]]] = {
     "azimuth_deg": [(0, 59, 1), (0, 20, 2), (0, 10, 2.5)],
     "elevation_deg": [(-15, 30, 1), (0, 20, 2), (0, 10, 2.5)],
     "distance_m": [(1, 2, 0.02), (1.4, 2, 0.06), (1.7, 2, 0.075)],
-    "x_m": [(3.6, 5.2, 0.04), (4, 4.8, 0.08), (4, 4.4, 0.1)],
-    "y_m": [(1, 2.6, 0.04), (1.2, 2, 0.08), (1.4, 1.8, 0.1)],
+    "x_m": [(3.6, 5.2, 0.04), (4.4, 5.2, 0.08), (4.4, 4.8, 0.1)],
+    "y_m": [(1, 2.6, 0.04), (2, 2.8, 0.08), (2, 2.4, 0.1)],
     "z_m": [(0.4, 2, 0.04), (1, 1.8, 0.08), (1.2, 1.6, 0.1)],
 }
 
