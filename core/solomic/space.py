@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -67,16 +68,16 @@ class Space:
     def __len__(self) -> int:
         return len(self.names)
 
-    @property
+    @cached_property
     def axes(self) -> tuple[Axis, ...]:
         return tuple(map(Axis, self.names))
 
-    @property
+    @cached_property
     def is_room(self) -> bool:
         """Whether every axis places a source in a room."""
         return all(name in ROOM_AXES for name in self.names)
 
-    @property
+    @cached_property
     def unit(self) -> str:
         """The unit of `distance`."""
         if not self.is_room:
@@ -132,15 +133,17 @@ class Space:
         Angles without a distance lie on a sphere: of radius 1 m beside a length, else of one radian in degrees.
         """
         values = np.asarray(positions, float)
-        column = dict(zip(self.names, np.moveaxis(values, -1, 0), strict=True))
-        if not {"azimuth_deg", "elevation_deg"} & column.keys():
+        if "azimuth_deg" not in self.names and "elevation_deg" not in self.names:
             return values
-        azimuth, elevation = (np.radians(column.pop(name, np.zeros(values.shape[:-1]))) for name in POLAR_AXES[:2])
-        radius = column.pop("distance_m", 1.0 if self.unit == "m" else np.degrees(1))
+        column = {name: values[..., index] for index, name in enumerate(self.names)}
+        azimuth, elevation = (np.radians(column.pop(name, 0.0)) for name in POLAR_AXES[:2])
+        radius = column.pop("distance_m", 1.0 if self.unit == "m" else 180 / np.pi)
         level = radius * np.cos(elevation)
-        return np.stack(
-            [level * np.cos(azimuth), level * np.sin(azimuth), radius * np.sin(elevation), *column.values()], -1
-        )
+        parts = [level * np.cos(azimuth), level * np.sin(azimuth), radius * np.sin(elevation), *column.values()]
+        points = np.empty((*values.shape[:-1], len(parts)))
+        for index, part in enumerate(parts):
+            points[..., index] = part
+        return points
 
     def distance(self, a: ArrayLike, b: ArrayLike) -> np.ndarray:
         """In degrees of arc if all axes are angles, in metres if one is a length."""

@@ -170,7 +170,7 @@ def _single_labels(case: _Case, confidence: Confidence, progress: Progress) -> I
         sums[place_of[take]] -= case.patterns[take]
         counts[place_of[take]] -= 1
         field = replace(case.field, region=region, patterns=sums / np.maximum(counts, 1, dtype=np.float32)[:, None])
-        match = Search(field, Question(field, spectra[take], field.usable_bins), np.flatnonzero(counts == 0)).best()
+        match = Search(field, Question(field, spectra[take], field.rate), np.flatnonzero(counts == 0)).best()
         heard = _tidy(case, match.position)
         off = np.abs(space.difference(match.position, case.labels[take]))
         wrong = (off > np.maximum(0.6 * case.region.steps, 2 * confidence.half_widths(match)) + 1e-9).any()

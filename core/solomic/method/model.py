@@ -13,7 +13,7 @@ from solomic.method.field.hearing import hear
 from solomic.method.field.likelihood import likelihood_map
 from solomic.method.field.search import Match, Search
 from solomic.method.settings import Settings
-from solomic.method.spectra import BIN_HZ, USABLE_SHARE, Spectra, analyse
+from solomic.method.spectra import Spectra, analyse
 from solomic.method.validation import Validation
 from solomic.region import Region
 from solomic.space import Space
@@ -53,7 +53,7 @@ class Model:
             return replace(
                 estimate, reason="Too few takes have labels to name a position. Label some, and train again."
             )
-        match = Search(self.field, _question(self.field, weighted, usable.rate)).best()
+        match = Search(self.field, Question(self.field, weighted, usable.rate)).best()
         if doubt := self.confidence.doubt(self.field, match):
             return replace(estimate, reason=doubt)
         return self._answer(estimate, self.field.region, match, self.confidence.half_widths(match))
@@ -63,7 +63,7 @@ class Model:
         usable = self._usable(recording)
         if isinstance(usable, Estimate) or not self.field:
             return None
-        return likelihood_map(self.field, _question(self.field, self._spectra(usable)[1], usable.rate))
+        return likelihood_map(self.field, Question(self.field, self._spectra(usable)[1], usable.rate))
 
     def summary(self) -> list[str]:
         """The held-out figures and the advice, in sentences."""
@@ -114,7 +114,3 @@ class Model:
             interval=dict(zip(self.space.names, zip(low.tolist(), high.tolist(), strict=True), strict=True)),
             temperature_change_c=match.warmer_c if match.warmer_spread_c < _TEMPERATURE_KNOWN_C else None,
         )
-
-
-def _question(field: Field, spectra: Spectra, rate: int) -> Question:
-    return Question(field, spectra, int(USABLE_SHARE * rate / BIN_HZ))

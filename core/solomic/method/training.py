@@ -45,7 +45,7 @@ def _fit_field(
     data: TrainingSet, positions: np.ndarray, label_error: float, progress: Progress
 ) -> tuple[Field, Confidence, Validation]:
     surveyed = survey(data, positions, between(progress, 0, 0.3))
-    field = Field.fit(surveyed.region, surveyed.channels, data.usable_bins, surveyed.patterns, surveyed.noise)
+    field = Field.fit(surveyed.region, surveyed.channels, data.rate, surveyed.patterns, surveyed.noise)
     return field, *hold_out(field, surveyed, label_error, between(progress, 0.4, 1))
 
 

@@ -37,7 +37,7 @@ def hold_out(field: Field, survey: Survey, label_error: float, progress: Progres
     """`label_error` is that of labels which were themselves estimated."""
     region, space = field.region, field.region.space
     tested = np.array([index for index, _ in survey.probes])
-    questions = [Question(field, probe, field.usable_bins) for _, probe in survey.probes]
+    questions = [Question(field, probe, field.rate) for _, probe in survey.probes]
     matches = []
     for done, (index, question) in enumerate(zip(tested, questions, strict=True)):
         progress("Holding out positions", done / len(tested))
@@ -60,7 +60,9 @@ def hold_out(field: Field, survey: Survey, label_error: float, progress: Progres
     share = float(answered[inside].mean())
     counted = inside & answered if share >= _ENOUGH_ANSWERED else inside
     guesses = [_nearest_neighbours(region, survey, probe, index) for index, probe in survey.probes]
-    rmse = float(np.hypot(_rms(errors[counted]), label_error))
+    # A position taken from a regular grid lies in the very middle of its gap, where a vague estimate lands by luck.
+    spreads = np.array([_spread(region, match) for match in matches])
+    rmse = float(np.hypot(_rms(np.maximum(errors, spreads)[counted]), label_error))
     return confidence, Validation(
         positions=truths,
         errors=errors,
@@ -79,6 +81,10 @@ def hold_out(field: Field, survey: Survey, label_error: float, progress: Progres
 
 def _rms(values: np.ndarray) -> float:
     return float(np.sqrt(np.mean(np.square(values))))
+
+
+def _spread(region: Region, match: Match) -> float:
+    return float(region.space.distance(match.position + match.spread, match.position))
 
 
 def _nearest_neighbours(region: Region, survey: Survey, probe: Spectra, without: int) -> np.ndarray:
@@ -114,11 +120,8 @@ def _advice(
     if answered < _ENOUGH_ANSWERED:
         return f"A finer step would help: {step} is near the coarsest that this room allows, and speech needs less."
     trials = trials[:: max(1, len(trials) // 6)]
-    held_out = np.median([region.space.distance(match.position + match.spread, match.position) for _, match in trials])
-    kept = [Search(field, question).best() for question, _ in trials]
-    if held_out < 1.4 * np.median(
-        [region.space.distance(match.position + match.spread, match.position) for match in kept]
-    ):
+    held_out = np.median([_spread(region, match) for _, match in trials])
+    if held_out < 1.4 * np.median([_spread(region, Search(field, question).best()) for question, _ in trials]):
         return f"A finer step than {step} would help little: longer recordings would do more."
     if rmse > 2 * held_out and rmse < region.spacing / 4:
         return f"A finer step than {step} would help little: placing the source more exactly, or more passes, would do more."

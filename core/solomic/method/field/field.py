@@ -6,8 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.method.field.pattern import Layout, Stretchable, layout_for, scatter, streams
-from solomic.method.field.process import LocalProcesses, Process, correlation, fit_local_processes, fit_process
+from solomic.method.field.pattern import Layout, Stretchable, layout_for, scatter, streams, usable_bins
+from solomic.method.field.process import (
+    LocalProcesses,
+    Process,
+    correlation,
+    distances,
+    fit_local_processes,
+    fit_process,
+)
 from solomic.method.spectra import Spectra
 from solomic.region import Region
 
@@ -16,14 +23,14 @@ _ROOM_KELVIN = 293.15
 # Half the scatter of one second of noise. Ordinary rooms have ten times this or more.
 _DRY_VARIANCE = 0.1
 _NEIGHBOURS = {1: 10, 2: 24, 3: 40}
-_TELLING_SHARE = 0.2
+_TELLING_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
 class Field:
     region: Region
     channels: int
-    usable_bins: int
+    rate: int
     mean: np.ndarray  # (coefficients,): what all positions share, the loudspeaker and the microphone included
     patterns: np.ndarray  # (positions, coefficients), without that mean
     process: Process
@@ -32,12 +39,14 @@ class Field:
     neighbours: int  # how many calibrated positions predict a place; farther ones add nothing but cost
 
     @classmethod
-    def fit(cls, region: Region, channels: int, usable_bins: int, patterns: np.ndarray, noise: float) -> "Field":
+    def fit(cls, region: Region, channels: int, rate: int, patterns: np.ndarray, noise: float) -> "Field":
         """`noise` is the `scatter` that is left in a position's pattern."""
-        layout, mean = layout_for(channels, usable_bins), patterns.mean(0)
+        layout, mean = layout_for(channels, rate, region.space.is_room), patterns.mean(0)
         centred = patterns - mean
         process = fit_process(region, layout, centred, noise)
         dry = np.median(process.total_variance[layout.echoes & (layout.stream == 0)]) - noise < _DRY_VARIANCE
+        mean = mean * layout.per_coefficient(_mean_share(region, layout, process, mean)).astype(np.float32)
+        centred = patterns - mean
         # Where one step changes the envelope by less than its noise, it takes more neighbours to show a slope.
         crowded = dry and 1 - correlation(region.step / process.length[0]) < process.nugget[0]
         neighbours = _NEIGHBOURS[int(region.varying.sum())] * (3 if crowded else 1)
@@ -45,11 +54,11 @@ class Field:
         share = signal / process.total_variance
         telling = np.flatnonzero(share >= min(_TELLING_SHARE, share.max()))
         local = fit_local_processes(region, layout, centred, noise, neighbours) if dry else None
-        return cls(region, channels, usable_bins, mean, centred, process, local, telling, neighbours)
+        return cls(region, channels, rate, mean, centred, process, local, telling, neighbours)
 
     @property
     def layout(self) -> Layout:
-        return layout_for(self.channels, self.usable_bins)
+        return layout_for(self.channels, self.rate, self.region.space.is_room)
 
     @property
     def dry(self) -> bool:
@@ -66,15 +75,25 @@ class Field:
         return self.layout.per_cell(np.square(self.patterns))
 
 
+def _mean_share(region: Region, layout: Layout, process: Process, mean: np.ndarray) -> np.ndarray:
+    """How much of each cell's mean all positions really share. The rest is what a few positions leave by chance."""
+    points = region.points(region.positions[:: max(1, len(region.positions) // 150)])
+    together = correlation(distances(points, points) / process.length[:, None, None]).mean((1, 2))
+    by_chance = process.variance * (together + process.nugget / len(region.positions))
+    share = np.maximum(1 - by_chance * layout.sizes / (layout.per_cell(np.square(mean)) + 1e-12), 0)
+    return np.where(layout.echoes, share, 1)
+
+
 class Question:
     """A recording as the field sees it."""
 
-    def __init__(self, field: Field, spectra: Spectra, usable_bins: int) -> None:
+    def __init__(self, field: Field, spectra: Spectra, rate: int) -> None:
         layout = field.layout
         self._layout, self._mean = layout, field.mean
         self._order: np.ndarray | slice = slice(None)
         self._curves = Stretchable(layout, streams(spectra.power[:, : layout.bins], spectra.cross[:, : layout.bins]))
-        self.heard = layout.top_bin <= usable_bins  # the coefficients that its sample rate can carry
+        # The coefficients that it can carry. At another rate, a filter has shaped the top of the band.
+        self.heard = (layout.top_bin <= usable_bins(min(rate, field.rate))) | (rate == field.rate)
         self.sizes = layout.per_cell(self.heard.astype(np.float32))
         self.scatter = scatter(spectra)
 

@@ -12,14 +12,14 @@ from itertools import pairwise
 import numpy as np
 from scipy import fft
 
-from solomic.method.spectra import BIN_HZ, FRAME_SECONDS, Spectra
+from solomic.method.spectra import BIN_HZ, FRAME_SECONDS, TOP_HZ, USABLE_SHARE, Spectra
 
 # 3500, 4950 and 7000 Hz lie just inside the usable range of 8, 11.25 and 16 kHz recordings.
 BAND_EDGES_HZ = (80, 155, 220, 310, 440, 620, 880, 1240, 1750, 2480, 3500, 4950, 7000, 9900)
 DELAY_EDGES_S = (0.0, 0.001, 0.003, 0.008, 0.02, 0.045, 0.085)
 ECHO_DELAY_S = 0.003
 # The frequency axis may be stretched by this share either way.
-STRETCH_MARGIN = 0.021
+_STRETCH_MARGIN = 0.021
 _SMALLEST_CELL = 6
 _UPSAMPLING = 8
 
@@ -41,7 +41,7 @@ class Layout:
 
     @property
     def bins(self) -> int:
-        return bins_needed(self.edges[-1])
+        return int(self.top_bin.max())
 
     @property
     def echoes(self) -> np.ndarray:
@@ -68,8 +68,22 @@ class Layout:
         return joined.reshape(*curves.shape[:-2], -1)[..., self.order]
 
 
-def bins_needed(edge: int) -> int:
-    return int(edge * (1 + STRETCH_MARGIN)) + 1
+def usable_bins(rate: float) -> int:
+    return int(USABLE_SHARE * rate / BIN_HZ)
+
+
+def _band_edges(rate: int, is_room: bool) -> tuple[list[int], list[int]]:
+    """The edges in bins, and the bins that a recording needs to have the band below each."""
+    edges = [round(hertz / BIN_HZ) for hertz in BAND_EDGES_HZ]
+    if is_room:
+        needed = [int(edge * (1 + _STRETCH_MARGIN)) + 1 for edge in edges]
+        count = sum(bins <= usable_bins(rate) for bins in needed)
+        return edges[:count], needed[:count]
+    # Any other system is not stretched, and may differ most at the very ends of its spectrum.
+    top = int(min(rate / 2, TOP_HZ) / BIN_HZ)
+    usable = min(usable_bins(rate), int(0.9 * top))
+    edges = [2, *(edge for edge in (*edges[1:], 2 * edges[-2]) if edge < 0.85 * usable), usable, top]
+    return edges, edges
 
 
 def streams(power: np.ndarray, cross: np.ndarray) -> np.ndarray:
@@ -138,10 +152,10 @@ def _delay_groups(delays: np.ndarray) -> np.ndarray:
 
 
 @cache
-def layout_for(channels: int, usable_bins: int) -> Layout:
-    edges = tuple(edge for hertz in BAND_EDGES_HZ if bins_needed(edge := round(hertz / BIN_HZ)) <= usable_bins)
-    bases, cells, tops = [], [(0.0, 0.0)] * (len(edges) - 2), list(edges[2:])
-    for low, high in pairwise(edges):
+def layout_for(channels: int, rate: int, is_room: bool) -> Layout:
+    edges, needed = _band_edges(rate, is_room)
+    bases, cells, tops = [], [(0.0, 0.0)] * (len(edges) - 2), needed[2:]
+    for (low, high), bins in zip(pairwise(edges), needed[1:], strict=True):
         delays = np.arange(high - low) / (2 * (high - low) * BIN_HZ)
         delays = delays[delays < DELAY_EDGES_S[-1]]
         cosines = fft.dct(np.eye(high - low), norm="ortho")[:, : len(delays)]
@@ -149,17 +163,17 @@ def layout_for(channels: int, usable_bins: int) -> Layout:
         bases.append((cosines / _window_taper(delays)).astype(np.float32))
         centre = np.sqrt(low * high) * BIN_HZ
         cells += [(0.0, 0.0)] + [(centre, delay) for delay in _delay_groups(delays[2:])]  # A band's slope is envelope.
-        tops += [high] * (len(delays) - 1)
+        tops += [bins] * (len(delays) - 1)
     groups = [*range(channels), *2 * list(range(channels, 2 * channels - 1))]
     keys, cell = np.unique([(group, *key) for group in groups for key in cells], axis=0, return_inverse=True)
     order = np.argsort(cell.ravel(), kind="stable")
     return Layout(
         channels=channels,
-        edges=edges,
+        edges=tuple(edges),
         bases=tuple(bases),
         contrasts=_helmert(np.sqrt(np.diff(edges))).astype(np.float32),
         order=order,
-        top_bin=np.tile([bins_needed(top) for top in tops], len(groups))[order],
+        top_bin=np.tile(tops, len(groups))[order],
         starts=np.searchsorted(cell.ravel()[order], np.arange(len(keys))),
         hertz=keys[:, 1],
         delay=keys[:, 2],

@@ -13,6 +13,7 @@ WARMER_C = np.linspace(-12, 12, 61)
 _TEMPERATURE_SPREAD_C = 4.0
 _UNCHANGED_C, _EVIDENT = 0.5, 8.0
 _SEEDS = 3
+_HOPELESS_GAP = 60.0
 _CLIMBS = 4
 _POINTS_PER_AXIS = {1: 41, 2: 13, 3: 7}
 NOBODY = np.empty(0, int)
@@ -41,6 +42,7 @@ class _Peak:
     position: np.ndarray
     score: float
     temperature: int
+    reach: np.ndarray
     patch: Patch
 
 
@@ -69,7 +71,7 @@ class Search:
         pattern = self._question.patterns(np.array([warmer]))[0]
         position, spread, summit = self._zoom(top, pattern)
         score = top.patch.scores(pattern, summit[None])[0]
-        reach = np.maximum(0.7 * self._reach(position), 3 * spread) + 1e-12
+        reach = np.maximum(0.7 * top.reach, 3 * spread) + 1e-12
         difference = self._field.region.space.difference
         rivals = [peak for peak in peaks[1:] if np.linalg.norm(difference(peak.position, position) / reach) > 1]
         lead = max(top.score, score) - rivals[0].score if rivals else np.inf
@@ -98,7 +100,8 @@ class Search:
         best = fit.max(0)
         best[self._without] = -np.inf
         seeds = []
-        while len(seeds) < _SEEDS and np.isfinite(best.max()):
+        hopeless = min(0.4 * best.max(), best.max() - _HOPELESS_GAP)
+        while len(seeds) < _SEEDS and best.max() > hopeless:
             index = int(best.argmax())
             seeds.append((index, int(fit[:, index].argmax())))
             offsets = field.region.in_steps(field.region.positions, field.region.positions[index])
@@ -108,22 +111,22 @@ class Search:
     def _reach(self, position: np.ndarray) -> np.ndarray:
         """How far to look along each axis: a step, or more where positions are sparse."""
         region = self._field.region
-        near = region.nearest(position, 2 * int(region.varying.sum()) + 1)[-2]
+        near = region.nearest(position, max(2 * int(region.varying.sum()), self._field.neighbours // 6))[-1]
         gap = distances(self._field.points[[near]], region.points(position[None]))[0, 0]
         widest = (region.bounds[1] - region.bounds[0]) / 2
         return np.maximum(region.steps, np.minimum(gap / np.maximum(region.scales(position), 1e-12), widest))
 
     def _climb(self, index: int, temperature: int) -> _Peak:
         centre = self._field.region.positions[index]
-        reach = 1.2 * self._reach(centre)
+        reach = self._reach(centre)
         for _ in range(_CLIMBS):
             patch = Patch(self._field, self._question, centre, self._without)
-            scores = patch.scores(self.patterns[temperature], centre + self._grid * reach)
+            scores = patch.scores(self.patterns[temperature], centre + 1.2 * self._grid * reach)
             offset = self._grid[scores.argmax()]
-            centre = centre + offset * reach
+            centre = centre + 1.2 * offset * reach
             if np.abs(offset).max() < 1:
                 break
-        return _Peak(centre, float(scores.max() + self._prior[temperature]), temperature, patch)
+        return _Peak(centre, float(scores.max() + self._prior[temperature]), temperature, reach, patch)
 
     def _temperature(self, peak: _Peak) -> tuple[float, float]:
         if len(self._warmer) == 1:
@@ -140,7 +143,7 @@ class Search:
     def _zoom(self, peak: _Peak, pattern: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The posterior's mean, spread and summit, on grids that shrink or grow until they resolve it."""
         cell = 2 / (_POINTS_PER_AXIS[int(self._field.region.varying.sum())] - 1)
-        mean, reach = peak.position, 0.75 * self._reach(peak.position)
+        mean, reach = peak.position, 0.75 * peak.reach
         for _ in range(5):
             places = mean + self._grid * reach
             scores = peak.patch.scores(pattern, places)

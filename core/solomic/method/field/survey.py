@@ -48,7 +48,7 @@ def survey(data: TrainingSet, positions: np.ndarray, progress: Progress) -> Surv
     probed = set(rng.permutation(one_of_each)[:wanted].tolist())
 
     channels = len(next(data.read(1)).power)
-    layout = layout_for(channels, data.usable_bins)
+    layout = layout_for(channels, data.rate, data.space.is_room)
     patterns = np.zeros((len(places), len(layout.order)), np.float32)
     log_spectra = np.zeros((len(places), len(log_spectrum(np.ones((channels, layout.bins))))), np.float32)
     noise, probes = np.zeros(len(places)), []
