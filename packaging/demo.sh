@@ -3,7 +3,7 @@
 started_in=$PWD
 source "$(dirname "$0")/environment.sh"
 
-set_up
+set_up ""
 say "Starting the demo. From now on the command is $PWD/.venv/bin/solomic"
 cd "$started_in"
 exec solomic demo "$@"

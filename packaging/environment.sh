@@ -50,9 +50,9 @@ install_system_packages() {
         say "They could not be installed. If the next step fails, run as root: apt-get install ${missing[*]}"
 }
 
-# Takes the name of an extra in pyproject.toml, or nothing.
+# Takes the name of an extra in pyproject.toml, or "" for none.
 set_up() {
-    local extra=${1:-} python packages=("${APP_PACKAGES[@]}")
+    local extra=$1 python packages=("${APP_PACKAGES[@]}")
     python=$(find_python)
     if ! "$python" -c 'import ensurepip' 2>/dev/null; then
         packages+=("$("$python" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')" ca-certificates)
