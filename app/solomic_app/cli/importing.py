@@ -6,7 +6,6 @@ from dataclasses import fields
 from pathlib import Path
 
 from solomic import Calibration, Cancelled, ImportOptions, Question, read_source
-from solomic.exchange.audio import parse_channels
 from solomic.exchange.columns import split_axes
 from solomic.exchange.source import OWN_PATTERN, Choice, Source, counted
 from solomic_app.cli import console
@@ -26,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a manifest (CSV or xlsx), a SOFA file, or a folder or audio files with positions in their names",
     )
     add("--axes", type=split_axes, metavar="A,B", help="the columns that make a position, such as plain parameters")
-    add("--channels", type=parse_channels, metavar="1,2", help="the channels to keep, counted from 1 (default: all)")
+    console.add_channels(parser)
     add("--preview", action="store_true", help="show what would be imported, and store nothing")
     add("-y", "--yes", action="store_true", help="on a terminal, store what file names say without asking")
     console.add_json(parser)
@@ -34,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--kind", choices=["recordings", "responses"], help="whether the audio files are impulse responses")
     add("--responses", dest="kind", action="store_const", const="responses", help="short for --kind=responses")
     add("--pattern", help="where names hold the position, such as 'spk_{azimuth}_take{pass}'; * is any text")
+    add("--hyphen", choices=["minus", "separator"], help="what the hyphen is in names such as spk_deg-30")
     add("--others", choices=["skip", "unlabelled"], help="what becomes of files whose names hold no position")
     add("--length-unit", choices=["m", "cm", "mm"], help="of lengths that state none")
     add("--angle-unit", choices=["deg", "rad"], help="of angles that state none (default: deg)")
@@ -64,7 +64,7 @@ def _import(options: argparse.Namespace, answers: ImportOptions) -> int:
     if options.preview or source.from_names:
         _print_preview(source, whole=options.preview, to_stderr=options.json)
     if not options.json:
-        print(source.summary(), *source.remarks, sep="\n", flush=True)
+        print(*map(console.printable, [source.summary(), *source.remarks]), sep="\n", flush=True)
     if options.preview:
         return 0
     if source.from_names and not options.yes and can_ask() and not confirm("Import these?"):
@@ -103,7 +103,7 @@ def _rows(source: Source) -> list[dict[str, object]]:
 def _print_preview(source: Source, whole: bool, to_stderr: bool) -> None:
     labels = [item.labels for item in source.items]
     shown = labels if whole else labels[:: -(-len(labels) // _PREVIEW_ROWS)]
-    names = [one.source.encode(errors="replace").decode() for one in shown]
+    names = [console.printable(one.source) for one in shown]
     width = max(map(len, names))
     lines = [
         f"  {name:{width}}  {source.space.format(one.position)}"
@@ -117,7 +117,9 @@ def _print_preview(source: Source, whole: bool, to_stderr: bool) -> None:
 
 def _ask(question: Question) -> Choice:
     lines = [f"  {number}. {choice.text}  ({choice.argument})" for number, choice in enumerate(question.choices, 1)]
-    print(question.text, *lines, *[f"  Or type {OWN_PATTERN}."] * question.takes_pattern, sep="\n", file=sys.stderr)
+    if question.takes_pattern:
+        lines.append(f"  Or type {OWN_PATTERN}.")
+    print(*map(console.printable, [question.text, *lines]), sep="\n", file=sys.stderr)
     numbered = {str(number): choice for number, choice in enumerate(question.choices, 1)}
     while answer := read_answer("Your answer (Enter stops): "):
         if answer in numbered:

@@ -14,7 +14,7 @@ from solomic.exchange.patterns import PASS, Fields, Pattern, candidates
 from solomic.exchange.quantities import in_axis_unit, plain
 from solomic.exchange.recordings import file_time, whole_file
 from solomic.exchange.source import Choice, ImportOptions, Question, Source, some_of
-from solomic.space import ROOM_AXES, Axis, Space
+from solomic.space import ROOM_AXES, Axis, Position, Space
 from solomic.take import Labels
 
 _MAX_ENTRIES = 10 * limits.MAX_TAKES
@@ -107,7 +107,7 @@ def _fields(files: list[str], names: list[str], options: ImportOptions, project:
         return found
     axis = (options.axes or (project.names if project else ("azimuth_deg",)))[0]
     try:
-        found = read_names(names)
+        found = read_names(names, options.hyphen)
     except Unclear as doubt:
         raise Question(f"{doubt} How are the names to be read?", _patterns(files, names, axis), True) from None
     if not any(found) and not options.others:
@@ -122,15 +122,16 @@ def _fields(files: list[str], names: list[str], options: ImportOptions, project:
     return found
 
 
-def _patterns(files: list[str], names: list[str], axis_name: str) -> list[Choice]:
+def _patterns(files: list[str], names: list[str], axis: str) -> list[Choice]:
     """One for each different reading, shown by its lowest value, a fraction if it has one, and its highest."""
-    axis = Axis(axis_name)
-    choices: dict[tuple[tuple[float, str], ...], Choice] = {}
-    for text in candidates(names, axis.title):
+    choices: dict[tuple[tuple[Position, str], ...], Choice] = {}
+    for text in candidates(names, Axis(axis).title):
         with suppress(InputError):
-            read = zip(map(Pattern.of(text).read, names), files, strict=True)
-            if values := tuple(sorted((fields[axis_name][0], file) for fields, file in read if fields)):
-                shown = dict.fromkeys([values[0], *[pair for pair in values if pair[0] % 1][:1], values[-1]])
-                examples = ", ".join(f"{file} is {Space.of(axis_name).format([value])}" for value, file in shown)
-                choices.setdefault(values, Choice(examples, "pattern", text))
+            pattern = Pattern.of(text)
+            space = Space.of(dict.fromkeys([axis, *(name for name in pattern.units if name != PASS)]))
+            read = [(fields, file) for name, file in zip(names, files, strict=True) if (fields := pattern.read(name))]
+            if found := sorted((tuple(fields[name][0] for name in space.names), file) for fields, file in read):
+                shown = dict.fromkeys([found[0], *[pair for pair in found if pair[0][0] % 1][:1], found[-1]])
+                examples = "; ".join(f"{file} is {space.format(position)}" for position, file in shown)
+                choices.setdefault(tuple(found), Choice(examples, "pattern", text))
     return list(choices.values())[:_MOST_CHOICES]

@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from solomic.exchange.patterns import DIGITS, PASS, Fields, to_number
-from solomic.exchange.quantities import AXIS_WORDS, UNITS
+from solomic.exchange.patterns import DIGITS, KEYWORDS, PASS, Fields, to_number
+from solomic.exchange.quantities import UNITS
+from solomic.exchange.source import Choice, Question
 from solomic.space import Axis
 
-_KEYWORDS = {**AXIS_WORDS, **dict.fromkeys(["take", "pass", "rep", "repeat", "run"], PASS)}
 _UNITS = "|".join(sorted({*UNITS["°"], "m", "cm", "mm"}, key=len, reverse=True))
 _GAP = r"[\s_=]*"
 _TERM = re.compile(
-    rf"(?:(?<![^\W\d_])(?P<word>{'|'.join(_KEYWORDS)}){_GAP})?"
+    rf"(?:(?<![^\W\d_])(?P<word>{'|'.join(KEYWORDS)}){_GAP})?"
     rf"(?:(?<![^\W\d_])(?P<unit_first>degrees|deg){_GAP})?"
     rf"(?P<dash>-??)(?P<sign>[-+]|(?:minus|neg|plus)[\s_-]?|)(?P<digits>{DIGITS})"
     rf"(?:[\s_-]?(?P<unit>{_UNITS})(?![^\W_])(?![-+]\d+(?:[.,]\d+)?$))?"
@@ -35,17 +35,19 @@ class _Term:
     separated: bool  # its hyphen is known to be no minus, as in az--30 or az-+30
 
 
-def read_names(names: Sequence[str]) -> list[Fields | None]:
+def read_names(names: Sequence[str], hyphen: str | None) -> list[Fields | None]:
     """What each name says, or None if it states no position. Names are in lower case, without their extension."""
     terms = [_terms(name) for name in names]
     stated = [(name, found) for name, found in zip(names, terms, strict=True) if found.keys() - {PASS}]
     for name, found in stated:
         if found.keys() - {PASS} != stated[0][1].keys() - {PASS}:
             raise Unclear(f"'{stated[0][0]}' and '{name}' name different axes.")
-    _check_unread([name for name, _ in stated])
+    # Beside an elevation or a distance alone, any other number that varies may be the azimuth.
+    complete = any(found.keys() - {PASS, "elevation_deg", "distance_m"} for _, found in stated)
+    _check_unread([name for name, _ in stated], _UNREAD if complete else re.compile(rf"{_UNREAD.pattern}|\d+"))
     _check_underscores([name for name, _ in stated])
     for field in stated[0][1].keys() - {PASS} if stated else ():
-        if _hyphens_separate([(name, found[field]) for name, found in stated]):
+        if _hyphens_separate([(name, found[field]) for name, found in stated], hyphen):
             for _, found in stated:
                 if found[field].hyphen:
                     found[field] = replace(found[field], value=abs(found[field].value))
@@ -59,7 +61,7 @@ def read_names(names: Sequence[str]) -> list[Fields | None]:
 
 def _field(match: re.Match[str]) -> str | None:
     in_degrees = match["unit_first"] or match["unit"] in UNITS["°"]
-    return _KEYWORDS.get(match["word"]) or ("azimuth_deg" if in_degrees else None)
+    return KEYWORDS.get(match["word"]) or ("azimuth_deg" if in_degrees else None)
 
 
 def _terms(name: str) -> dict[str, _Term]:
@@ -81,14 +83,21 @@ def _terms(name: str) -> dict[str, _Term]:
     return terms
 
 
-def _hyphens_separate(terms: list[tuple[str, _Term]]) -> bool:
+def _hyphens_separate(terms: list[tuple[str, _Term]], answer: str | None) -> bool:
     """In spk_deg-30 the hyphen is a minus if another name does without it, as spk_deg30 does."""
-    hyphened = [name for name, term in terms if term.hyphen]
-    if not hyphened or any(term.separated for _, term in terms):
-        return bool(hyphened)
+    if answer or any(term.separated for _, term in terms):
+        return answer != "minus"
     unsigned = {_shape(name) for name, term in terms if not term.hyphen}
-    if doubtful := [name for name in hyphened if _shape(name) not in unsigned]:
-        raise Unclear(f"In '{doubtful[-1]}', a hyphen could be a minus or only a separator.")
+    if doubtful := [(name, term) for name, term in terms if term.hyphen and _shape(name) not in unsigned]:
+        name, term = max(doubtful, key=lambda pair: abs(pair[1].value))
+        number = abs(term.value)
+        raise Question(
+            f"In '{name}', a hyphen could be a minus or only a separator. Which is it?",
+            [
+                Choice(f"a minus: the {Axis(term.field).title} is -{number:g}", "hyphen", "minus"),
+                Choice(f"a separator: the {Axis(term.field).title} is {number:g}", "hyphen", "separator"),
+            ],
+        )
     return False
 
 
@@ -98,9 +107,9 @@ def _shape(name: str) -> str:
     return re.sub(r"[-+\d\s_]", "", name[: first.start("dash")])
 
 
-def _check_unread(names: list[str]) -> None:
+def _check_unread(names: list[str], telling: re.Pattern[str]) -> None:
     """Such as left30deg beside right30deg, which must not both become 30°."""
-    sides = [set(_UNREAD.findall(_TERM.sub(_blank, name))) for name in names]
+    sides = [set(telling.findall(_TERM.sub(_blank, name))) for name in names]
     for name, words in zip(names, sides, strict=True):
         if words != sides[0]:
             differing = "' and '".join(sorted(words ^ sides[0]))

@@ -8,8 +8,10 @@ from itertools import takewhile
 
 from solomic.errors import InputError
 from solomic.exchange.quantities import AXIS_WORDS, UNITS
+from solomic.space import Axis
 
 PASS = "pass"
+KEYWORDS = {**AXIS_WORDS, **dict.fromkeys(["take", "pass", "rep", "repeat", "run"], PASS)}
 Fields = dict[str, tuple[float, str]]
 """What a name says: for each axis, and for the pass, a number with its unit if it has one."""
 
@@ -79,10 +81,21 @@ def candidates(names: Sequence[str], axis: str) -> Iterator[str]:
         # Text and numbers in turn, each with all its spellings.
         columns = [sorted(set(column)) for column in zip(*(one for one in split if len(one) == usual), strict=True)]
         pieces = [(_any_number if index % 2 else _text)(column) for index, column in enumerate(columns)]
-        for index in range(1, usual, 2):
-            if len(columns[index]) > 1 or len(columns[index - 1]) > 1 or len(names) == 1:
+        numbers = range(1, usual, 2)
+        # A number that its word explains, such as el10 or take2, is read as that in every candidate.
+        named = {index: name for index in numbers if (name := _keyword(columns[index - 1])) not in (None, axis)}
+        for index, name in named.items():
+            pieces[index - 1 : index + 1] = [_leads(columns[index - 1])[-1], f"{{{name}}}"]
+        for index in numbers:
+            if index not in named and (len(columns[index]) > 1 or len(columns[index - 1]) > 1 or len(names) == 1):
                 for lead in _leads(columns[index - 1]):
                     yield "".join([*pieces[: index - 1], lead, field, *pieces[index + 1 :]])
+
+
+def _keyword(leads: list[str]) -> str | None:
+    found = {KEYWORDS.get(word) for lead in leads for word in re.findall(r"[^\W\d_]+", lead)[-1:] or [""]}
+    name = found.pop() if len(found) == 1 else None
+    return name and Axis(name).title
 
 
 def _leads(spellings: list[str]) -> list[str]:

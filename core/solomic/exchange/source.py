@@ -20,6 +20,7 @@ class ImportOptions:
     channels: tuple[int, ...] | None = None  # counted from 1
     kind: Literal["recordings", "responses"] | None = None  # of the audio files that no column marks
     pattern: str | None = None  # of file names, such as "spk_{azimuth}_take{pass}"
+    hyphen: Literal["minus", "separator"] | None = None  # in names such as spk_deg-30
     others: Literal["skip", "unlabelled"] | None = None  # what becomes of files whose names hold no position
     length_unit: Literal["m", "cm", "mm"] | None = None  # of lengths that state none
     angle_unit: Literal["deg", "rad"] | None = None

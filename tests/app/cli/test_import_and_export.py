@@ -78,8 +78,8 @@ def test_without_a_terminal_a_question_names_the_option_that_settles_it(run, tmp
     folder, project = write_noises(tmp_path / "lab", "spk_deg-10.wav", "spk_deg-30.wav"), tmp_path / "room.h5"
     status, _, err = run("import", project, folder)
     assert status == 1
-    assert "--pattern='spk_deg-{azimuth}'  spk_deg-10.wav is 10°, spk_deg-30.wav is 30°" in err
-    assert run("import", project, folder, "--pattern=spk_deg-{azimuth}")[0] == 0
+    assert "--hyphen=separator  a separator: the azimuth is 30" in err
+    assert run("import", project, folder, "--hyphen=separator")[0] == 0
     assert [take.position for take in stored(project)] == [(10,), (30,)]
 
 

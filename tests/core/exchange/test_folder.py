@@ -75,6 +75,16 @@ def test_names_that_differ_in_more_than_the_position_are_not_merged(tmp_path, na
         read_source(write_noises(tmp_path, *names))
 
 
+@pytest.mark.parametrize(
+    "names", [("az-10_el-5_take2.wav", "az-20_el-0_take1.wav"), ("s10_el5_take2.wav", "s20_el0_take1.wav")]
+)
+def test_an_answer_keeps_the_other_axes_and_the_pass(tmp_path, names):
+    with pytest.raises(Question) as asked:
+        read_source(write_noises(tmp_path, *names))
+    source = read_source(tmp_path, asked.value.choices[-1].apply(ImportOptions()))
+    assert [(item.labels.position, item.labels.pass_number) for item in source.items] == [((10, 5), 2), ((20, 0), 1)]
+
+
 def test_passes_are_read_and_sorted_as_numbers(tmp_path):
     source = read_source(write_noises(tmp_path, "hor 15 take10.wav", "hor 15 take2.wav", "hor 15-take-3.wav"))
     assert [item.labels.pass_number for item in source.items] == [2, 10, 3]

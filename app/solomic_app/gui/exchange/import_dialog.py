@@ -94,13 +94,9 @@ class ImportDialog(QDialog):
         self.import_button = button("Import", self._store, primary=True)
 
         inputs = column(self._inputs)
-        inputs.addLayout(
-            row(
-                button("Choose files…", self._choose_files),
-                button("Choose a folder…", self._choose_folder),
-                self._chosen,
-            )
-        )
+        choosing = row(button("Choose files…", self._choose_files), button("Choose a folder…", self._choose_folder))
+        choosing.addWidget(self._chosen, 1)
+        inputs.addLayout(choosing)
         inputs.addWidget(self.notice)
         inputs.addWidget(self._middle, 1)
         inputs.addWidget(self.summary)

@@ -9,7 +9,8 @@ from solomic.exchange.source import Source
 from solomic.take import Labels
 
 _Index = QModelIndex | QPersistentModelIndex
-_TEXT_WIDTH = 220
+_Align = Qt.AlignmentFlag
+_Resize = QHeaderView.ResizeMode
 
 
 class _Rows(QAbstractTableModel):
@@ -41,10 +42,10 @@ class _Rows(QAbstractTableModel):
         return self._alignment(index.column()) if role == Qt.ItemDataRole.TextAlignmentRole else None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        is_number = 0 < column < len(self._titles) - 1
-        return Qt.AlignmentFlag.AlignVCenter | (
-            Qt.AlignmentFlag.AlignRight if is_number else Qt.AlignmentFlag.AlignLeft
-        )
+        # Numbers to the right, and the pass centred, which keeps it clear of the remarks.
+        last = len(self._titles) - 1
+        sides = {0: _Align.AlignLeft, last - 1: _Align.AlignHCenter, last: _Align.AlignLeft}
+        return _Align.AlignVCenter | sides.get(column, _Align.AlignRight)
 
     def _cells(self, labels: Labels) -> list[str]:
         position = [f"{value:zg}" for value in labels.position or ()] or ["–"] * (len(self._titles) - 3)
@@ -76,6 +77,6 @@ class Preview(QTableView):
         self._rows.show_source(source)
         if source:
             header = self.horizontalHeader()
-            header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-            header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-            header.resizeSection(header.count() - 1, _TEXT_WIDTH)
+            for section in range(header.count()):
+                is_text = section in (0, header.count() - 1)
+                header.setSectionResizeMode(section, _Resize.Stretch if is_text else _Resize.Fixed)

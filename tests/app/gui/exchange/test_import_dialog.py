@@ -29,7 +29,7 @@ def test_from_a_question_through_the_preview_to_a_new_project(window, session, s
     settle()
     assert "hyphen" in dialog.notice.text()
     assert not dialog.import_button.isEnabled()
-    answer(dialog, "is -30°")
+    answer(dialog, "is -30")
     settle()
     assert cells(dialog) == [["<b>deg-10.wav", "-10", "next", ""], ["<b>deg-30.wav", "-30", "next", ""]]
     assert not path.exists()
