@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 from solomic_app.gui.theme import Tone
 
 GAP = 12
-Role = Literal["body", "muted", "heading", "title", "figure", "display"]
+Role = Literal["body", "muted", "heading", "title", "figure"]
 
 
 def label(text: str = "", role: Role = "body", wrap: bool = False) -> QLabel:
