@@ -25,7 +25,7 @@ HELP = {
     "band_hz": "the lowest and the highest frequency to use, in Hz",
     "features": "the log spectrum, its smooth envelope, or lags of the covariance; automatic tries the first two",
     "lags": "how many lags of the covariance, spaced by half a period of the band's top",
-    "components": "how many principal components of the log spectrum, at most",
+    "components": "how many principal components of the log spectrum",
     "keep_level": "let a recording's level count, which needs the same gain throughout",
     "metric": "invert each cloud's covariance over a floor, take its pseudo-inverse, or ignore the clouds",
     "cloud_rank": "how many directions of each cloud count",
@@ -46,7 +46,7 @@ class Settings:
     band_hz: tuple[float, float] | None = None
     features: str = "automatic"
     lags: int = 100
-    components: int = 24
+    components: int | None = None
     keep_level: bool = False
     metric: str = "floor"
     cloud_rank: int | None = None

@@ -6,11 +6,13 @@ import numpy as np
 
 from solomic.method.diffusion.clouds import Clouds
 from solomic.method.diffusion.embedding import Eigenbasis, Embedder, Embedding
-from solomic.method.diffusion.features import Band, FeatureMap, Meter
+from solomic.method.diffusion.features import COMPONENTS, Band, FeatureMap, Meter
 from solomic.method.diffusion.kernel import Kernel
 from solomic.method.diffusion.sites import Sites
 from solomic.method.diffusion.survey import Survey
 from solomic.method.settings import Settings
+
+_MOST_COMPONENTS = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +27,8 @@ class Chart:
     def of(cls, band: Band, kind: str, survey: Survey, sites: Sites, meter: Meter, settings: Settings) -> "Chart":
         columns = meter.columns(band)
         references = survey.sites[: sites.references, :, columns]
-        feature_map = FeatureMap.fit(replace(settings, features=kind), band, meter, references, survey.typical)
+        decided = replace(settings, features=kind, components=settings.components or _components(sites))
+        feature_map = FeatureMap.fit(decided, band, meter, references, survey.typical)
         takes, centres, points, questions = (
             feature_map.project(readings[..., columns])
             for readings in (survey.takes, survey.sites, survey.points, survey.questions)
@@ -37,6 +40,12 @@ class Chart:
 
     def embed(self, basis: Eigenbasis) -> Embedding:
         return basis.embedding(self.embedder.kernel.distances(self.takes))
+
+
+def _components(sites: Sites) -> int:
+    """In too few components, a long path through a room crosses itself. Elsewhere, more would only add noise."""
+    is_path = sites.dimensions == 1 and sites.well_labelled
+    return int(np.clip(sites.references // 2, COMPONENTS, _MOST_COMPONENTS)) if is_path else COMPONENTS
 
 
 def _guide(sites: Sites, features: np.ndarray) -> np.ndarray:

@@ -9,6 +9,9 @@ from solomic.method.diffusion.sites import Sites
 from solomic.method.settings import Settings
 from solomic.region import Region
 
+# With fewer positions inside the boundary, some setting would fit them by luck, so the boundary counts too.
+_FEWEST_INSIDE = 5
+
 
 def neighbour_count(settings: Settings, sites: Sites) -> int:
     return settings.neighbours or (4, 10, 20)[sites.dimensions - 1]
@@ -28,6 +31,8 @@ class Examiner:
         self._inside = np.ones(len(question_rows), bool)
         if sites.region and sites.well_labelled:
             self._inside = ~sites.region.on_boundary[sites.places[self._asked_sites]]
+        enough = len(np.unique(sites.places[self._asked_sites[self._inside]])) >= _FEWEST_INSIDE
+        self._counted = self._inside | (not enough)
 
     def questions(self, chart: Chart) -> np.ndarray:
         """The asked takes' distances to the references of other positions."""
@@ -36,7 +41,7 @@ class Examiner:
         return np.where(own & ~own.all(1, keepdims=True), np.inf, distances)
 
     def held_out(self, region: Region, questions: np.ndarray, basis: Eigenbasis) -> tuple[float, float | None]:
-        """2011 eq. 15 inside the boundary, and on it. Where all positions lie on it, both are the same."""
+        """2011 eq. 15 inside the boundary, and on it."""
         used, labels = list(basis.used), self.sites.labels
         interpolate = Interpolator(
             region,
@@ -48,7 +53,7 @@ class Examiner:
         found = interpolate(basis.extend(questions)[:, used], self._own[:, self._anchors])
         squares = region.space.distance(found, labels[self._asked_sites]) ** 2
         boundary = None if self._inside.all() else float(np.sqrt(squares[~self._inside].mean()))
-        return float(np.sqrt(squares[self._inside if self._inside.any() else ...].mean())), boundary
+        return float(np.sqrt(squares[self._counted].mean())), boundary
 
     def validation(self, chart: Chart, questions: np.ndarray, basis: Eigenbasis) -> float:
         """2012 eqs. 17 to 19: how far a take's features lie from those of its neighbours in the embedding.

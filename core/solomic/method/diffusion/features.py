@@ -11,6 +11,7 @@ from solomic.method.spectra import BIN_HZ, USABLE_SHARE
 
 Band = tuple[float, float]
 
+COMPONENTS = 24
 # Above the frequency where this exceeds one bin, the log spectrum is averaged over cells of this relative width.
 _CELL_WIDTH = 1 / 400
 _ENVELOPE_CELLS_PER_OCTAVE = 8
@@ -37,6 +38,7 @@ class Meter:
             edges.append(edges[-1] + max(1, round(edges[-1] * _CELL_WIDTH)))
         # A cell that the last bin cuts short is dropped, so that cells do not depend on the other bands.
         self.edges = np.array(edges if edges[-1] == self.bins else edges[:-1])
+        self._widths = np.diff(self.edges).astype(np.float32)
 
     def measure(self, power: np.ndarray) -> np.ndarray:
         """(..., channels, bins) to (..., channels, readings)."""
@@ -47,7 +49,7 @@ class Meter:
         power = power[..., : self.edges[-1]]
         # Logarithms are averaged, not powers: their bias in a short clip is then the same in every cell.
         logs = np.log(power + (_DYNAMIC_RANGE * power.mean(-1, keepdims=True) + _TINY))
-        return _pooled(logs, self.edges[:-1])
+        return np.add.reduceat(logs, self.edges[:-1], axis=-1) / self._widths
 
     def columns(self, band: Band) -> slice:
         """Where a band lies among the readings."""
@@ -90,7 +92,8 @@ class FeatureMap:
         if settings.features != "covariance":
             if not settings.keep_level:
                 centred -= centred.mean(-1, keepdims=True)
-            basis = _principal_axes(centred.reshape(len(centred), -1), settings.components).reshape(*mean.shape, -1)
+            count = settings.components or COMPONENTS
+            basis = _principal_axes(centred.reshape(len(centred), -1), count).reshape(*mean.shape, -1)
         spread = float(np.sqrt(np.square(centred, dtype=float).sum() / len(centred)))
         return cls(settings, band, pools, mean, basis, 1 / spread if spread else 1.0, power[:, : top_bin(band) + 1])
 

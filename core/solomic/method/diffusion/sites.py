@@ -12,7 +12,7 @@ from solomic.region import Region
 # The eigenproblem has one row for each reference; the other sites only link them. 1,000 is the 2012 paper's size.
 _MOST_REFERENCES = {"positions": 400, "takes": 1000}
 _MOST_SITES = 2000
-MOST_QUESTIONS = 300
+MOST_QUESTIONS = 200
 
 
 @dataclass(frozen=True, eq=False)

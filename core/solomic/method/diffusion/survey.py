@@ -12,7 +12,8 @@ from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress
 
 _EXCERPT_SECONDS = 2.0
-_MOST_CLOUD_POINTS = 200
+_MOST_REPEATS = 200
+_MOST_SEGMENTS = 40
 _MOST_CLOUD_READINGS = 30_000_000
 
 
@@ -43,19 +44,20 @@ def survey(data: TrainingSet, sites: Sites, meter: Meter, settings: Settings, pr
         if row == 0:
             takes, sums = (np.zeros((count, *reading.shape), np.float32) for count in (len(sites.rows), len(sites)))
             typical = np.zeros(spectra.power.shape, np.float32)
-            room = int(np.clip(_MOST_CLOUD_READINGS / reading.size / sites.references, SEGMENTS, _MOST_CLOUD_POINTS))
+            affordable = _MOST_CLOUD_READINGS // reading.size // sites.references
+            room = np.clip(affordable, SEGMENTS, np.where(has_repeats, _MOST_REPEATS, _MOST_SEGMENTS))
         if not is_repeat[row]:
             takes[np.searchsorted(sites.rows, row)] = reading
             typical += spectra.power / len(sites.rows)
         if site >= 0 and (settings.references == "positions" or not is_repeat[row]):
             sums[site] += reading
             members[site] += 1
-        if 0 <= site < sites.references and filled[site] < room and has_repeats[site] == is_repeat[row]:
+        if 0 <= site < sites.references and filled[site] < room[site] and has_repeats[site] == is_repeat[row]:
             points.append(reading[None] if is_repeat[row] else meter.measure(spectra.segments))
             point_rows += [data.clouds[row]] * len(points[-1])
             filled[site] += len(points[-1])
         if row in asked:
-            questions.append(meter.measure(_excerpts(spectra)[: MOST_QUESTIONS // len(asked)]))
+            questions.append(meter.measure(_excerpts(spectra, MOST_QUESTIONS // len(asked))))
             question_rows += [row] * len(questions[-1])
     return Survey(
         takes,
@@ -68,7 +70,7 @@ def survey(data: TrainingSet, sites: Sites, meter: Meter, settings: Settings, pr
     )
 
 
-def _excerpts(spectra: Spectra) -> np.ndarray:
+def _excerpts(spectra: Spectra, most: int) -> np.ndarray:
     """Parts as short as a usual question. Whole takes would favour a band too narrow to hear in that time."""
     count = int(np.clip(spectra.seconds / _EXCERPT_SECONDS, 1, len(spectra.segments)))
-    return np.array([part.mean(0) for part in np.array_split(spectra.segments, count)])
+    return np.array([part.mean(0) for part in np.array_split(spectra.segments, count)[:most]])

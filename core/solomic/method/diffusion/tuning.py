@@ -76,13 +76,6 @@ def _highest(rate: int) -> float:
     return min(TOP_HZ, rate / 2 // BIN_HZ * BIN_HZ)
 
 
-def candidate_kinds(settings: Settings, band: Band) -> tuple[str, ...]:
-    """The envelope tells where a room's fine structure does not: between coarse steps, or around a head."""
-    if settings.features != "automatic":
-        return (settings.features,)
-    return ("spectrum", "envelope") if band[1] >= _ENVELOPE_FROM_HZ else ("spectrum",)
-
-
 class Search:
     """Every band at every ε, with the fewest eigenvectors and, in case those cannot unfold the takes, with more."""
 
@@ -104,12 +97,22 @@ class Search:
         """Yields after each band."""
         for row, band in enumerate(self._bands):
             report = between(progress, row / len(self._bands), (row + 1) / len(self._bands))
-            kinds = candidate_kinds(self._settings, band)
+            kinds = self._kinds_of(band)
             parts = [between(report, index / len(kinds), (index + 1) / len(kinds)) for index in range(len(kinds))]
             errors = np.array([self._try(band, kind, part) for kind, part in zip(kinds, parts, strict=True)])
             self._kinds[:, row] = _steadied(errors).min(-1).argmin(0)
             self._errors[:, row] = errors[self._kinds[:, row], [0, 1]]
             yield
+
+    def _kinds_of(self, band: Band) -> tuple[str, ...]:
+        """The envelope tells where a room's fine structure does not: between coarse steps, or around a head.
+
+        The validation error cannot judge it, since smooth features are easy to restore from any neighbours.
+        """
+        if self._settings.features != "automatic":
+            return (self._settings.features,)
+        worth_trying = band[1] >= _ENVELOPE_FROM_HZ and self._examiner.criterion == "held-out"
+        return ("spectrum", "envelope") if worth_trying else ("spectrum",)
 
     def _try(self, band: Band, kind: str, progress: Progress) -> np.ndarray:
         chart, errors = self._chart_of(band, kind), np.full((2, len(self._epsilons)), np.nan)
@@ -141,7 +144,7 @@ class Search:
         steadied = _steadied(self._errors[self._widened])
         row = self._bands.index(self._fixed) if self._fixed else int(steadied.min(1).argmin())
         band = self._bands[row]
-        chart = self._chart_of(band, candidate_kinds(self._settings, band)[self._kinds[self._widened, row]])
+        chart = self._chart_of(band, self._kinds_of(band)[self._kinds[self._widened, row]])
         if self._widened:
             chart = replace(chart, embedder=replace(chart.embedder, fixed=_many(chart)))
         return chart, chart.embedder.at(

@@ -1,0 +1,75 @@
+"""Hands a scene to the peers. They run in an environment of their own, since datafold needs an older numpy."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from answers import Answers
+
+from solomic.method import diffusion
+from solomic.method.diffusion.chart import Chart
+from solomic.method.diffusion.criteria import Examiner
+from solomic.method.diffusion.features import Meter
+from solomic.method.diffusion.sites import Sites
+from solomic.method.diffusion.survey import survey
+from solomic.method.settings import Settings
+from solomic.method.spectra import BIN_HZ
+from solomic.progress import silent
+
+HERE = Path(__file__).parent
+PACKAGES = ["datafold==2.0.2", "pydiffmap==0.2.0.1", "matplotlib"]
+
+
+def environment(folder: Path) -> Path:
+    """Its Python. The environment is made if it is missing."""
+    python = folder / "bin" / "python"
+    if not python.exists():
+        print(f"Installing {', '.join(PACKAGES)} into {folder}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *PACKAGES], check=True)
+    return python
+
+
+def _log_spectra(all_spectra, band):
+    logs = np.log([spectra.power[:, round(band[0] / BIN_HZ) : round(band[1] / BIN_HZ) + 1] for spectra in all_spectra])
+    return (logs - logs.mean(-1, keepdims=True)).reshape(len(logs), -1)
+
+
+def _own_sweep_seconds(data, fitted):
+    """From one band's readings to the held-out error at every ε."""
+    settings, band = Settings(), fitted.band_hz
+    sites, meter = Sites.of(data, settings), Meter(settings, [band])
+    readings = survey(data, sites, meter, settings, silent)
+    examiner, chart_of = Examiner(sites, readings.question_rows, settings), partial(Chart.of, band, fitted.feature_kind)
+    start = time.process_time()
+    chart = chart_of(readings, sites, meter, settings)
+    questions = examiner.questions(chart)
+    for epsilon in fitted.sweep.epsilons:
+        examiner.error(chart, questions, chart.embedder.at(epsilon))
+    return time.process_time() - start
+
+
+def compare(scene, python):
+    """Each peer's answers, and the seconds that one sweep over ε takes Solomic and datafold."""
+    fitted = diffusion.fit(scene.plain, Settings())
+    wide = (100, min(8000, 0.45 * scene.stops.rate))
+    with tempfile.TemporaryDirectory() as scratch:
+        problem = Path(scratch) / "problem.npz"
+        np.savez(
+            problem,
+            tuned=_log_spectra(scene.originals, fitted.band_hz),
+            tuned_asked=_log_spectra(scene.asked, fitted.band_hz),
+            wide=_log_spectra(scene.originals, wide),
+            wide_asked=_log_spectra(scene.asked, wide),
+            positions=scene.plain.positions,
+            epsilons=fitted.sweep.epsilons,
+        )
+        output = subprocess.run([python, HERE / "peer_methods.py", problem], check=True, stdout=subprocess.PIPE).stdout
+    results = json.loads(output)
+    seconds = {"Solomic": _own_sweep_seconds(scene.plain, fitted), **results["sweeps"]}
+    return {name: Answers(np.array(found), *rest) for name, (found, *rest) in results["answers"].items()}, seconds
