@@ -106,9 +106,11 @@ def written(region: Region, axis: int, value: float) -> str:
 
 
 def written_place(region: Region, position: Position | None) -> str:
-    return (
-        ", ".join(written(region, axis, position[axis]) for axis in np.flatnonzero(region.varying)) if position else ""
-    )
+    """'1.20, 0.40 m': metres are named once."""
+    if position is None:
+        return ""
+    text = ", ".join(written(region, axis, position[axis]) for axis in np.flatnonzero(region.varying))
+    return text.replace(" m,", ",") if text.endswith(" m") else text
 
 
 def written_margins(region: Region, answer: Answer) -> str:

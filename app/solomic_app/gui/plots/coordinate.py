@@ -17,6 +17,13 @@ class CoordinateView:
     column: int
     against: Quantity
 
+    @staticmethod
+    def usual_key(inspection: Inspection) -> str:
+        """Positions that were pinned to a coordinate would follow it by construction."""
+        population = inspection.population
+        mostly_pinned = population.pinned is not None and np.isnan(population.labels[:, 0]).mean() > 0.5
+        return "take" if mostly_pinned else next(iter(population.quantities))
+
 
 class CoordinatePlot(TakePlot[CoordinateView]):
     title = "Coordinate"
@@ -31,13 +38,16 @@ class CoordinatePlot(TakePlot[CoordinateView]):
         self.across.describe(data.against.colouring.label, whole=data.against.colouring.whole)
         self.up.describe(self._label.format(psi(data.column)))
         self.dots(points[:embedded], colours.accent, size=dot_size(embedded) - 2)
+        population, keys = data.inspection.population, []
+        if population.pinned is not None:
+            self.dots(points[~np.isnan(population.labels[: len(points), 0])], colours.text, "diamond", 11)
+            keys.append(Key("labelled", "diamond", colours.text))
         if len(points) > embedded:
             self.dots(points[embedded:], colours.warning, "ring")
-            self.heading.say(
-                self.title, [Key("training", "dot", colours.accent), Key("extended", "ring", colours.warning)]
-            )
+            keys += [Key("training", "dot", colours.accent), Key("extended", "ring", colours.warning)]
+        self.heading.say(self.title, keys)
         self.frame(*points.T)
-        self.offer(points, data.inspection.population.ids[: len(points)])
+        self.offer(points, population.ids[: len(points)])
 
     def numbers(self, data: CoordinateView) -> Numbers:
         header = ["take", data.against.name, self._label.format(f"psi_{data.column + 1}")]

@@ -64,7 +64,11 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
                 self.frame(*np.vstack([points, np.percentile(self._seen(data, coordinates), [1, 99], axis=0)]).T)
             keys.append(Key("clouds", "dot", faded(muted, 0.4)))
         far_first = np.argsort(seen[: inspection.embedded, 2:].sum(1), kind="stable")
-        self.dots(points[far_first], colours[far_first], size=dot_size(inspection.embedded))
+        dropped = inspection.population.excluded[far_first]
+        self.dots(points[far_first[~dropped]], colours[far_first[~dropped]], size=dot_size(inspection.embedded))
+        if dropped.any():
+            self.dots(points[far_first[dropped]], self.colours.bad, "cross")
+            keys.append(Key("excluded since", "cross", self.colours.bad))
         if inspection.extended is not None:
             self.dots(points[inspection.embedded :], colours[inspection.embedded :], "ring", 8)
             keys.append(Key("extended", "ring", muted))

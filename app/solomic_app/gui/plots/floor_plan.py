@@ -25,7 +25,8 @@ class FloorPlan(Locator):
         region = ground.region
         across, up = (region.space.axes[axis].unit for axis in ground.axes)
         sides = np.ptp(region.bounds[:, list(ground.axes)], axis=0)
-        self.box.setAspectLocked(bool(across == up != "" and sides.max() < _LONGEST_TRUE_SHAPE * sides.min()))
+        whole = region.varying.sum() == 2  # two views of three axes have too little room for their true shape
+        self.box.setAspectLocked(bool(whole and across == up != "" and sides.max() < _LONGEST_TRUE_SHAPE * sides.min()))
         lay_out(self, ground)
         self.dots(region.unwrap(region.positions)[:, list(ground.axes)], self.colours.disabled, size=3)
 

@@ -57,6 +57,10 @@ class Population:
         return np.array([take.id for take in self.takes])
 
     @cached_property
+    def excluded(self) -> np.ndarray:
+        return np.array([take.excluded for take in self.takes])
+
+    @cached_property
     def labels(self) -> np.ndarray:
         return np.array([take.position or (np.nan,) * len(self.space) for take in self.takes])
 

@@ -72,9 +72,10 @@ class ErrorMapPlot(_SweepPlot):
         self.dots(here, "#000000", size=12)
         self.dots(here, "#ffffff", size=9)
         self.across.describe("ε", logarithmic=True)
-        self.up.describe("band's top (Hz)")
+        tops_differ = len(set(bands[:, 1])) == len(bands)
+        self.up.describe("band's top (Hz)" if tops_differ else "band (Hz)")
         rows = np.arange(len(bands))[:: 1 + len(bands) // 7]
-        self.up.name_ticks(rows, [f"{top:g}" for top in bands[rows, 1]])
+        self.up.name_ticks(rows, [f"{top:g}" if tops_differ else f"{low:g}–{top:g}" for low, top in bands[rows]])
         self.frame((area.left(), area.right()), (area.top(), area.bottom()), margin=0)
 
     def clicked(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> None:

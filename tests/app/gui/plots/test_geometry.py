@@ -51,7 +51,7 @@ def test_an_interval_through_zero_stays_short(region):
 
 def test_digits_follow_the_step():
     floor = Region(Space(("x_m", "y_m")), np.array([(x, y) for x in (0, 0.1, 0.2) for y in (0, 0.1, 0.2)]))
-    assert written_place(floor, (0.12345, -0.00001)) == "0.123 m, 0.000 m"
+    assert written_place(floor, (0.12345, -0.00001)) == "0.123, 0.000 m"
     assert written_place(CIRCLE, (-12.345,)) == "−12.3°"
 
 

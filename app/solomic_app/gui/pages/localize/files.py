@@ -40,6 +40,7 @@ def _locate(model: Model, path: Path) -> Answer:
 
 class FileViewer(QObject):
     changed = Signal()
+    level_shown = Signal(list)
 
     def __init__(self, session: Session, display: Display) -> None:
         super().__init__(display)
@@ -159,6 +160,7 @@ class FileViewer(QObject):
         assert model
         self._display.readout.show_answer(model.region, answer, source)
         self._display.show_sight(Sight(answer, trail))
+        self.level_shown.emit([] if answer.level_db is None else [answer.level_db])
 
         def work(job: Job) -> object:
             span = None

@@ -71,6 +71,7 @@ class LocalizePage(Page):
         self.display.pointed.connect(self.hidden.move_to)
         self.files = FileViewer(session, self.display)
         self.files.changed.connect(self._show_controls)
+        self.files.level_shown.connect(self.meter.show_levels)
         self._likelihood = Latest(session.jobs, "Drawing the likelihood", self.display.likelihood.mark)
         self._to_train = button("Go to Train", lambda: session.go_to(Step.TRAIN), primary=True)
         self.empty = EmptyState("", "", self._to_train)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from solomic.region import Region
 from solomic_app.gui import theme
 from solomic_app.gui.plots.answers import Answer, decimals, written, written_margins, written_place
-from solomic_app.gui.widgets import Card, ElidedLabel, form, label
+from solomic_app.gui.widgets import Card, ElidedLabel, column, label, row
 
 _STATES = {"unknown": "Unknown", "quiet": "Quiet", "error": "Unreadable"}
 
@@ -66,13 +66,13 @@ class Readout(Card):
             name: ElidedLabel() for name in ("90% interval", "Diffusion map", "Temperature", "True", "Off by")
         }
         self._details = QWidget()
-        self._form = form()
-        self._form.setContentsMargins(0, 0, 0, 0)
-        self._form.setVerticalSpacing(5)
-        for name, fact in self.facts.items():
+        self._captions = [label(name, "muted") for name in self.facts]
+        lines = column(self._details, spacing=6)
+        for caption, fact in zip(self._captions, self.facts.values(), strict=True):
             fact.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            self._form.addRow(label(name, "muted"), fact)
-        self._details.setLayout(self._form)
+            lines.addLayout(line := row(caption, fact))
+            line.setStretchFactor(fact, 1)
+        lines.addStretch()
         self.body.setContentsMargins(12, 10, 12, 12)
         self.body.addWidget(self.source)
         self.body.addWidget(self.large, 3)
@@ -103,7 +103,7 @@ class Readout(Card):
             if answer.truth
             else "",
         )
-        for fact, text in zip(self.facts.values(), texts, strict=True):
-            if bool(text) == fact.isHidden():
-                self._form.setRowVisible(fact, bool(text))
+        for caption, fact, text in zip(self._captions, self.facts.values(), texts, strict=True):
+            caption.setVisible(bool(text))
+            fact.setVisible(bool(text))
             fact.setText(text)

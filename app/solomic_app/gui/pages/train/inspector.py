@@ -75,11 +75,12 @@ class Inspector(PlotBoard):
         self._draw()
 
     def reset(self) -> None:
+        self.inspect(None, None)
         self.restore()
         self.tabs.setCurrentIndex(0)
+        self.embedding.clouds.setChecked(False)
         for choice in self.findChildren(Choice):
             choice.by_user = False
-        self.inspect(None, None)
 
     def inspect(self, inspection: Inspection | None, settled: Inspection | None) -> None:
         """`settled` is what a preview departs from. The coordinates on show are its own, so that they stay put."""
@@ -103,7 +104,7 @@ class Inspector(PlotBoard):
         if inspection:
             quantities = inspection.population.quantities
             self.which.follow(coordinate_choices(inspection), (self._settled or inspection).columns[0])
-            self.against.follow(quantity_choices(inspection), next(iter(quantities)))
+            self.against.follow(quantity_choices(inspection), CoordinateView.usual_key(inspection))
             view = CoordinateView(inspection, self.which.value(), quantities[self.against.value()])
         for plot in (self.coordinate, self.arccos):
             plot.plot(view, _UNTRAINED)

@@ -18,6 +18,8 @@ from solomic_app.gui.session import Session, warm
 from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import EmptyState, button, scrolling
 
+_Loaded = tuple[Model | None, Inspection | None]
+
 
 class TrainPage(Page):
     def __init__(self, session: Session) -> None:
@@ -71,7 +73,7 @@ class TrainPage(Page):
             self._loader.request(lambda job: _inspect(calibration))
         self._show_state()
 
-    def _loaded(self, loaded: tuple[Model | None, Inspection | None]) -> None:
+    def _loaded(self, loaded: _Loaded) -> None:
         self.model, self.kept = loaded
         self._revert()
 
@@ -103,9 +105,10 @@ class TrainPage(Page):
         return settings
 
     def train(self, settings: Settings) -> None:
-        calibration, takes = self.session.project, self.session.project.status.usable
+        calibration = self.session.project
 
-        def work(job: Job) -> tuple[Model | None, Inspection | None]:
+        def work(job: Job) -> tuple[Status, _Loaded]:
+            takes = calibration.status.usable
             population: list[Population] = []
 
             def watch(tuning: Tuning) -> None:
@@ -116,12 +119,15 @@ class TrainPage(Page):
 
             calibration.train(settings, job.progress, watch)
             warm(calibration)
-            return _inspect(calibration)
+            return calibration.status, _inspect(calibration)
 
-        def trained(loaded: tuple[Model | None, Inspection | None]) -> None:
-            self._seen = None
-            self._loaded(loaded)
+        def trained(result: tuple[Status, _Loaded]) -> None:
+            self._seen = result[0]
+            self.settings.show_settings(settings)
+            self._loaded(result[1])
 
+        if self._loader.busy:
+            self._seen = None  # read it after all, should training fail
         self._loader.drop()
         self._previewer.drop()
         self._band_previewer.drop()
@@ -184,6 +190,6 @@ class TrainPage(Page):
         self._show_state()
 
 
-def _inspect(calibration: Calibration) -> tuple[Model | None, Inspection | None]:
+def _inspect(calibration: Calibration) -> _Loaded:
     model = calibration.stored_model
     return model, model and Inspection.of_model(calibration, model)
