@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.method.spectra import BIN_HZ, USABLE_SHARE, Spectra
+from solomic.method.spectra import Spectra
 from solomic.space import Space
 
 
@@ -35,7 +35,3 @@ class TrainingSet:
     @property
     def labelled(self) -> np.ndarray:
         return ~np.isnan(self.positions).any(1)
-
-    @property
-    def usable_bins(self) -> int:
-        return int(USABLE_SHARE * self.rate / BIN_HZ)

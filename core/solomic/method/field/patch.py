@@ -6,7 +6,7 @@ from solomic.method.field.field import Field, Question
 from solomic.method.field.process import correlation, distances
 
 # A cell's noise is free, but starts from the expected one with the weight of this many coefficients.
-_PRIOR_WEIGHT = 4.0
+_PRIOR_WEIGHT = 5.0
 # A second source fills the spectrum's dips, and so weakens its ripple: in all cells by an unknown gain around 1,
 # and in each by a little more or less.
 _COMMON_GAIN_SPREAD = 0.3

@@ -11,7 +11,7 @@ _FITTED_POSITIONS = 160
 _MOST_ANCHORS = 100
 _NUGGETS = np.geomspace(1e-5, 30, 19)
 # Cells of a room may stray this far, in log length, from the rule that length goes with wavelength.
-_LENGTH_SPREAD = 0.3
+_LENGTH_SPREAD = 0.2
 # In nats, so that one wide band that breaks the rule cannot set it.
 _LARGEST_OBJECTION = 30
 
@@ -44,9 +44,9 @@ class LocalProcesses:
 
 
 def correlation(distance: np.ndarray) -> np.ndarray:
-    """Matérn 5/2, of a distance in lengths."""
-    scaled = 5**0.5 * distance
-    return (1 + scaled * (1 + scaled / 3)) * np.exp(-scaled)
+    """Of a distance in lengths: a Gaussian, like a diffuse field's main lobe, with a tail for echoes that move slowly."""
+    half_square = 0.5 * np.square(distance)
+    return 0.7 * np.exp(-half_square) + 0.3 / (1 + half_square)
 
 
 def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:

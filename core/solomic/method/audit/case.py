@@ -1,0 +1,83 @@
+"""What an audit works on.
+
+Two takes are alike to a degree that falls with their distance. A wrong label breaks that rule against many other
+takes at once, and the right one restores it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solomic.method.field.field import Field
+from solomic.method.field.process import correlation
+from solomic.method.field.survey import take_pattern
+from solomic.method.training_set import TrainingSet
+from solomic.space import Position
+
+_MOST_SUSPECTS = 80
+_MOST_WITNESSES = 2500
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One wrong label, or a run of them after a skipped step, with the correction."""
+
+    message: str
+    take_ids: tuple[int, ...]
+    positions: tuple[Position, ...]  # what each of those takes should be labelled
+
+
+class Case:
+    """The labelled takes, how alike they sound, and their labels as corrected so far."""
+
+    def __init__(self, field: Field, data: TrainingSet) -> None:
+        self.field, self.data, self.region = field, data, field.region
+        self.rows = np.flatnonzero(data.labelled)
+        self.ids, self.labels, self.pass_of = data.ids[self.rows], data.positions[self.rows], data.passes[self.rows]
+        self.passes = [np.flatnonzero(self.pass_of == number) for number in np.unique(self.pass_of)]
+        spectra = data.read(field.layout.bins)
+        self.patterns = np.array([take_pattern(field.layout, one) for one in spectra])[self.rows] - field.mean
+        self._unit = self._telling_part()
+        self.witnesses = np.sort(np.random.default_rng(0).permutation(len(self.rows))[:_MOST_WITNESSES])
+        self.learn_rule()
+
+    def _telling_part(self) -> np.ndarray:
+        """The cells that neighbours share. Higher ones would mostly show the day's drift in temperature."""
+        layout, process = self.field.layout, self.field.process
+        shared = (correlation(self.region.step / process.length) > 0.4) | (layout.hertz < 700)
+        cells = process.nugget < 1 if self.field.dry else layout.echoes & shared
+        part = self.patterns[:, layout.per_coefficient(cells | ~cells.any())]
+        return part / (np.linalg.norm(part, axis=1, keepdims=True) + 1e-20)
+
+    def likeness(self, takes: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return self._unit[takes] @ self._unit[others].T
+
+    def apart(self, positions: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """In half steps, up to a distance at which nothing is shared."""
+        a, b = self.region.points(positions), self.region.points(self.labels[others])
+        squares = np.square(a).sum(1)[:, None] + np.square(b).sum(1) - 2 * a @ b.T
+        return np.minimum(2 * np.sqrt(np.maximum(squares, 0)) / self.region.step, 40).astype(np.float32)
+
+    def learn_rule(self) -> None:
+        sample = self.witnesses[:: max(1, len(self.witnesses) // 400)]
+        other = sample[:, None] != self.witnesses
+        apart = self.apart(self.labels[sample], self.witnesses)[other]
+        alike = self.likeness(sample, self.witnesses)[other]
+        rings = apart.round()
+        members = [rings == ring for ring in np.unique(rings) if (rings == ring).sum() >= 6] or [rings >= 0]
+        rule = np.array([(np.median(apart[ring]), np.median(alike[ring])) for ring in members]).T
+        self._rule = rule if rule[0, 0] < 0.5 else np.c_[[0, 1], rule]
+        near = apart <= max(6.5, rule[0, 0])
+        self.usual = max(float(np.median(np.square(alike - np.interp(apart, *self._rule))[near])) / 0.45, 1e-4)
+
+    def misfit(self, takes: np.ndarray, positions: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """(takes, others): the squared break of the rule, were those takes at these positions."""
+        alike = self.likeness(takes, others)
+        return np.square(alike - np.interp(self.apart(positions, others), *self._rule)) * (takes[:, None] != others)
+
+    def suspects(self) -> np.ndarray:
+        """The takes that break the rule most, the worst first."""
+        batches = np.array_split(np.arange(len(self.rows)), -(-len(self.rows) // 500))
+        misfits = np.concatenate([self.misfit(batch, self.labels[batch], self.witnesses).sum(1) for batch in batches])
+        worst = np.argsort(-misfits)[:_MOST_SUSPECTS]
+        return worst[misfits[worst] > 1.3 * np.median(misfits)]

@@ -1,0 +1,99 @@
+"""Runs of takes whose labels are all one stop off, after a step was skipped or repeated."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from solomic.method.audit.case import Case, Finding
+
+_SHORTEST_RUN = 3
+# A shift must remove this share of the misfit that it touches, and this many times the usual squared residual.
+_CURED_SHARE = 0.5
+_SIGNIFICANCE = 40
+# In a single pass, a stride must stand out by this many standard deviations from the strides around it.
+_STRIDE_SIGNIFICANCE = 4.5
+_STRIDES_AROUND = 5
+
+
+class _Run(NamedTuple):
+    takes: np.ndarray
+    labels: np.ndarray  # corrected
+    direction: int  # 1 if the source was a stop ahead of its labels
+
+
+def shifted_runs(case: Case) -> Iterator[Finding]:
+    show = case.region.space.format
+    for _ in range(2 * len(case.passes)):
+        run = _against_other_passes(case) if len(case.passes) > 1 else _odd_stride(case, case.passes[0])
+        if run is None:
+            return
+        first = run.takes[0]
+        message = (
+            f"A step seems to have been {'skipped' if run.direction > 0 else 'repeated'} in pass {case.pass_of[first]}: "
+            f"take {case.ids[first]} is labelled {show(case.labels[first])}, sounds like {show(run.labels[0])}, "
+            f"and the next {len(run.takes) - 1} takes are shifted alike."
+        )
+        case.labels[run.takes] = run.labels
+        case.learn_rule()
+        yield Finding(message, tuple(case.ids[run.takes].tolist()), tuple(map(tuple, run.labels.tolist())))
+
+
+def _against_other_passes(case: Case) -> _Run | None:
+    """The stretch that gains most from a shift. Of two passes, the wrong one is the one with a jump in it."""
+    best, best_gain = None, 0.0
+    for takes in (takes for takes in case.passes if _SHORTEST_RUN < len(takes) <= len(case.witnesses)):
+        others = np.r_[takes, np.setdiff1d(case.witnesses, takes)]
+        now = case.misfit(takes, case.labels[takes], others)
+        for direction in (1, -1):
+            shifted = _shifted(case, takes, direction)
+            gains = now - case.misfit(takes, shifted, others)
+            run, gain = _best_stretch(gains)
+            elsewhere = gains[run, len(takes) :]
+            close = case.apart(case.labels[takes[run]], others[len(takes) :]) <= 4.5
+            cured = elsewhere[close].sum() > _CURED_SHARE * now[run, len(takes) :][close].sum()
+            if cured and gain > best_gain and elsewhere.sum() > _SIGNIFICANCE * case.usual:
+                best, best_gain = _Run(takes[run], shifted[run], direction), gain
+    return best
+
+
+def _best_stretch(gains: np.ndarray) -> tuple[slice, float]:
+    """The rows whose gains against every take outside them sum highest. The first columns are the rows' takes."""
+    count = len(gains)
+    rows = np.r_[0, gains.sum(1).cumsum()]
+    block = np.pad(gains[:, :count].cumsum(0).cumsum(1), ((1, 0), (1, 0)))
+    within = np.diag(block)[:, None] + np.diag(block) - block - block.T
+    totals = np.where(np.tri(count + 1, k=_SHORTEST_RUN - 1, dtype=bool), -np.inf, rows - rows[:, None] - within)
+    start, stop = np.unravel_index(totals.argmax(), totals.shape)
+    return slice(start, stop), float(totals.max())
+
+
+def _odd_stride(case: Case, takes: np.ndarray) -> _Run | None:
+    """In the only pass along a line: one step that sounds like two, or like none, among even ones."""
+    if case.field.dry or case.region.varying.sum() > 1 or not 3 * _STRIDES_AROUND < len(takes) <= len(case.witnesses):
+        return None
+    likeness = case.likeness(takes, takes)
+    one, two = np.diagonal(likeness, 1), np.diagonal(likeness, 2)
+    around = [slice(max(0, gap - _STRIDES_AROUND), gap + _STRIDES_AROUND + 1) for gap in range(len(one))]
+    usual_one, usual_two = (np.array([np.median(values[near]) for near in around]) for values in (one, two))
+    extra = (usual_one - one) / np.maximum(usual_one - usual_two, 1e-3)  # 1 for two steps, below 0 for none
+    strides = np.abs(case.region.in_steps(case.labels[takes[1:]], case.labels[takes[:-1]]))[:, 0]
+    even = np.array([np.all(np.abs(strides[max(0, gap - 1) : gap + 2] - 1) < 0.1) for gap in range(len(one))])
+    even[-_SHORTEST_RUN + 1 :] = False
+    evident = _STRIDE_SIGNIFICANCE * 1.48 * np.median(np.abs(extra))
+    skipped = even & (extra > max(0.7, evident))
+    repeated = even & (-extra > evident) & (1 - one < 0.25 * (1 - usual_one))
+    if not (skipped | repeated).any():
+        return None
+    gap = int(np.argmax(np.abs(extra) * (skipped | repeated)))
+    direction = 1 if skipped[gap] else -1
+    return _Run(takes[gap + 1 :], _shifted(case, takes, direction)[gap + 1 :], direction)
+
+
+def _shifted(case: Case, takes: np.ndarray, direction: int) -> np.ndarray:
+    """Each take's label, had the source been one stop ahead or behind."""
+    labels = case.labels[takes]
+    moves = case.region.space.difference(labels[1:], labels[:-1])
+    if case.region.varying.sum() == 1:
+        return case.region.as_labelled(labels + direction * np.median(moves, axis=0)).round(9)
+    return np.r_[labels[1:], labels[-1:] + moves[-1]] if direction > 0 else np.r_[labels[:1] - moves[0], labels[:-1]]
