@@ -1,6 +1,7 @@
 """The `solomic` command. It starts without Qt or PortAudio; the subcommands that need them import them."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -53,6 +54,8 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every console has ° and ε.
     try:
         return _dispatch(sys.argv[1:] if arguments is None else arguments)
     except (KeyboardInterrupt, Cancelled):

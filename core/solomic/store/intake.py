@@ -75,6 +75,7 @@ class Register:
     def __init__(self, space: Space, takes: Iterable[Take]) -> None:
         self._space = space
         self._by_digest: dict[str, Take] = {}
+        self._moments: set[tuple[str, str]] = set()
         self._last_pass: Counter[object] = Counter()
         self._channels: int | None = None
         self._count = 0
@@ -84,7 +85,9 @@ class Register:
     def holds(self, take: Take) -> bool:
         """Whether this sound is stored already. Raises if it is stored under another label."""
         stored = self._by_digest.get(take.digest)
-        if stored is None or (take.excluded and stored.time != take.time):  # Dead takes all sound alike.
+        if take.excluded and why_unusable(take):  # Dead takes all sound alike; only their times tell them apart.
+            return (take.digest, take.time) in self._moments
+        if stored is None:
             return False
         if self._place(stored) != self._place(take):
             first = f"take {stored.id}" + (f" ({stored.source})" if stored.source else "")
@@ -113,6 +116,7 @@ class Register:
 
     def _note(self, take: Take) -> None:
         self._count += 1
+        self._moments.add((take.digest, take.time))
         self._by_digest.setdefault(take.digest, take)
         if not take.excluded:
             self._channels = take.channels

@@ -161,17 +161,21 @@ class Project:
         """The model, if it was trained on exactly the present takes and settings."""
         if self.status.model == "none":
             raise ModelError(f"{self.path} has no model yet. Train it first.")
-        model = self.stored_model if self.status.model == "current" else None
-        if model is None:
+        if self.status.model == "stale":
             raise ModelError(f"The model is out of date: the takes of {self.path} have changed. Train it again.")
-        return model
+        if self.stored_model is None:
+            raise ModelError(f"The model in {self.path} is damaged, or was replaced just now. Train it again.")
+        return self.stored_model
 
     @property
     def stored_model(self) -> Model | None:
         """The model even if it is stale: to look at, never to answer with."""
         digest = self.status.contents.model_digest
         if self._loaded[0] != digest:
-            self._loaded = (digest, self._file.model(digest))
+            try:
+                self._loaded = (digest, self._file.model(digest))
+            except ProjectError:  # Training replaces it, so it must not keep the takes from being used.
+                self._loaded = (digest, None)
         return self._loaded[1]
 
     def store(self, recording: Recording, labels: Labels) -> Take:
@@ -302,7 +306,7 @@ class Project:
             return reverse
 
     def save_without_audio(self, path: str | Path) -> None:
-        """Write a small new project that can still localize and be trained again."""
+        """Write a small new project that still localizes: the model, and one spectrum for each take."""
         contents, model = self.status.contents, self.stored_model
         takes = [take for take in contents.takes if not intake.why_unusable(take)]
         copy = ProjectFile.create(Path(path), self.space, with_audio=False)
@@ -314,7 +318,7 @@ class Project:
                 write.setup(contents.setup)
                 write.model(model, contents.model_digest)
                 for take, spectra in zip(takes, self.spectra(takes), strict=True):
-                    write.spectra(take, spectra)
+                    write.spectra(take, replace(spectra, segments=spectra.power[None]))
         except BaseException:
             copy.container.close()
             Path(path).unlink()

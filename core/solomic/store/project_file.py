@@ -52,8 +52,8 @@ class Writer:
         self._check_disk()
 
     def spectra(self, take: Take, spectra: Spectra) -> None:
-        """One array for each take: its power, the real and imaginary cross-spectra, then its segments."""
-        segments = spectra.segments.reshape(-1, spectra.power.shape[1])
+        """One array for each take: its power, the real and imaginary cross-spectra, then its segments if several."""
+        segments = spectra.segments[: 0 if len(spectra.segments) == 1 else None].reshape(-1, spectra.power.shape[1])
         rows = np.concatenate([spectra.power, spectra.cross.real, spectra.cross.imag, segments], dtype=np.float32)
         chunks = (len(rows), min(_BINS_PER_CHUNK, rows.shape[1]))
         codec.write_array(self._file["spectra"], _name(take), rows, chunks)
@@ -152,5 +152,6 @@ def _spectra(file: h5py.File, takes: list[Take], bins: int | None) -> list[Spect
         count = take.channels
         power, real, imaginary, segments = np.split(group[_name(take)][:, :bins], [count, 2 * count - 1, 3 * count - 2])
         seconds = np.inf if take.is_response else take.steady_seconds
-        found.append(Spectra(power, real + 1j * imaginary, segments.reshape(-1, *power.shape), seconds))
+        cloud = segments.reshape(-1, *power.shape) if len(segments) else power[None]
+        found.append(Spectra(power, real + 1j * imaginary, cloud, seconds))
     return found
