@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from solomic.errors import InputError
@@ -102,35 +103,35 @@ def _words(title: str) -> list[str]:
     return re.findall(r"[^\W_]+|°", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)))
 
 
-def _is_header(row: list[Cell]) -> bool:
-    names = [" ".join(_words(text(cell))) for cell in row]
-    return any(name in _NAMES["file"] for name in names)
-
-
-def _header_row(grid: Grid) -> int | None:
-    """A title such as 'Recording, 3 May' names a file column too; the header is the row with the most known names."""
-    known = {name for names in _NAMES.values() for name in names}
-
-    def score(at: int) -> tuple[int, int]:
-        titles = [text(cell) for cell in grid.rows[at] if cell != ""]
-        return sum(" ".join(_words(title)) in known or bool(_room_axis(title)) for title in titles), len(titles)
-
-    return max((at for at, row in enumerate(grid.rows[:_HEADER_ROWS]) if _is_header(row)), key=score, default=None)
-
-
 def _find_header(path: Path, options: ImportOptions) -> tuple[Grid, int]:
     grids = [grid for grid in read_grids(path) if options.sheet in (None, grid.sheet)]
     if not grids:
         raise InputError(f"{path} has no sheet '{options.sheet}'. Check the name.")
-    found = [(grid, at) for grid in grids if (at := _header_row(grid)) is not None]
+    found = [
+        (grid, at)
+        for grid in grids
+        for at, row in enumerate(grid.rows[:_HEADER_ROWS])
+        if any(_name(text(cell)) in _NAMES["file"] for cell in row)
+    ]
     if not found:
         raise InputError(
             f"{path} has no header with a column named 'file'. Begin the manifest with a row such as: file,azimuth_deg"
         )
-    if len(found) > 1 and found[0][0].sheet:
-        choices = [Choice(f"the sheet '{grid.sheet}'", "sheet", grid.sheet) for grid, _ in found]
+    if len(sheets := dict.fromkeys(grid.sheet for grid, _ in found)) > 1:
+        choices = [Choice(f"the sheet '{sheet}'", "sheet", sheet) for sheet in sheets]
         raise Question(f"{path.name} has several sheets that list files. Which one is the manifest?", choices)
-    return max(found, key=lambda pair: len(pair[0].rows[pair[1]]))
+
+    def score(place: tuple[Grid, int]) -> tuple[int, int]:
+        """A title such as 'Recording, 3 May' names a file column too; the header has more names that are known."""
+        titles = [text(cell) for cell in place[0].rows[place[1]] if cell != ""]
+        known = [*chain(*_NAMES.values()), *map(_name, options.axes or ())]
+        return sum(_name(title) in known or bool(_room_axis(title)) for title in titles), len(titles)
+
+    return max(found, key=score)
+
+
+def _name(title: str) -> str:
+    return " ".join(_words(title))
 
 
 def _room_axis(title: str) -> tuple[str, str] | None:
@@ -194,7 +195,7 @@ def _stated_axes(titles: list[str], rows: list[tuple[int, list[Cell]]]) -> tuple
 
 
 def _fields(titles: dict[int, str]) -> dict[str, int]:
-    names = {index: " ".join(_words(title)) for index, title in titles.items()}
+    names = {index: _name(title) for index, title in titles.items()}
     fields = {}
     for field, spellings in _NAMES.items():
         best = next((spelling for spelling in spellings if spelling in names.values()), None)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from solomic.exchange.patterns import DIGITS, KEYWORDS, PASS, Fields, to_number
 from solomic.exchange.quantities import UNITS
@@ -15,10 +16,13 @@ _TERM = re.compile(
     rf"(?:(?<![^\W\d_])(?P<word>{'|'.join(KEYWORDS)}){_GAP})?"
     rf"(?:(?<![^\W\d_])(?P<unit_first>degrees|deg){_GAP})?"
     rf"(?P<dash>-??)(?P<sign>[-+]|(?:minus|neg|plus)[\s_-]?|)(?P<digits>{DIGITS})"
-    rf"(?:[\s_-]?(?P<unit>{_UNITS})(?![^\W_])(?![-+]\d+(?:[.,]\d+)?$))?"
+    # In rec1_deg-30 the unit belongs to the number after it.
+    rf"(?:(?:[\s_-](?!deg(?:rees)?[-+]\d))?(?P<unit>{_UNITS})(?![^\W_]))?"
 )
 # What may turn an angle round, be a further coordinate, or name one microphone of several.
-_SIDES = "l|r|left|right|m|n|p|up|down|front|back|rear|cw|ccw|e|d|h|v|phi|theta|height|mic|ch|channel|tr|track"
+_SIDES = (
+    "l|r|left|right|m|n|p|neg|minus|up|down|front|back|rear|cw|ccw|e|d|h|v|phi|theta|height|mic|ch|channel|tr|track"
+)
 _UNREAD = re.compile(rf"(?<![^\W\d_])(?:{_SIDES})(?![^\W\d_])(?:_?-?\d+)?|\d+[ _]?[cm]?m(?![^\W_])")
 
 
@@ -42,10 +46,12 @@ def read_names(names: Sequence[str], hyphen: str | None) -> list[Fields | None]:
     for name, found in stated:
         if found.keys() - {PASS} != stated[0][1].keys() - {PASS}:
             raise Unclear(f"'{stated[0][0]}' and '{name}' name different axes.")
+    named = [name for name, _ in stated]
     # Beside an elevation or a distance alone, any other number that varies may be the azimuth.
     complete = any(found.keys() - {PASS, "elevation_deg", "distance_m"} for _, found in stated)
-    _check_unread([name for name, _ in stated], _UNREAD if complete else re.compile(rf"{_UNREAD.pattern}|\d+"))
-    _check_underscores([name for name, _ in stated])
+    _check_unread(named, _UNREAD if complete else re.compile(rf"{_UNREAD.pattern}|\d+"))
+    _check_rivals(named)
+    _check_underscores(named)
     for field in stated[0][1].keys() - {PASS} if stated else ():
         if _hyphens_separate([(name, found[field]) for name, found in stated], hyphen):
             for _, found in stated:
@@ -62,6 +68,15 @@ def read_names(names: Sequence[str], hyphen: str | None) -> list[Fields | None]:
 def _field(match: re.Match[str]) -> str | None:
     in_degrees = match["unit_first"] or match["unit"] in UNITS["°"]
     return KEYWORDS.get(match["word"]) or ("azimuth_deg" if in_degrees else None)
+
+
+def _is_axis(match: re.Match[str]) -> bool:
+    return _field(match) not in (None, PASS)
+
+
+def _has_word(match: re.Match[str]) -> bool:
+    """Whether a word before the number explains it."""
+    return bool(match["word"] or match["unit_first"])
 
 
 def _terms(name: str) -> dict[str, _Term]:
@@ -103,7 +118,7 @@ def _hyphens_separate(terms: list[tuple[str, _Term]], answer: str | None) -> boo
 
 def _shape(name: str) -> str:
     """What comes before the first axis's number, less signs and other numbers."""
-    first = next(match for match in _TERM.finditer(name) if _field(match) not in (None, PASS))
+    first = next(filter(_is_axis, _TERM.finditer(name)))
     return re.sub(r"[-+\d\s_]", "", name[: first.start("dash")])
 
 
@@ -120,25 +135,41 @@ def _blank(match: re.Match[str]) -> str:
     return " " if _field(match) else match[0]
 
 
-def _check_underscores(names: list[str]) -> None:
-    """az12_5 may be 12.5°, or the fifth take at 12°; and so may 12_5deg."""
+def _check_rivals(names: list[str]) -> None:
+    """A word between two numbers, as in 001_deg_30 or 30az10el, may belong to either."""
+    rivals: dict[str, str] = {}
     for name in names:
-        for match in _TERM.finditer(name):
-            if _field(match) in (None, PASS) or not match["digits"].isdecimal():
+        for first, second in pairwise(_TERM.finditer(name)):
+            if _is_axis(second) and _has_word(second) and not _field(first):
+                rival, between = first, name[first.end() : second.start()]
+                own = re.sub(r"[^\W_]", "", name[second.start() : second.start("dash")])
+            elif _is_axis(first) and not _has_word(first) and not _field(second):
+                rival, between = second, name[first.end() : second.start("digits")]
+                own = name[first.end("digits") : first.start("unit")]
+            else:
                 continue
-            after = not match["unit"] and re.match(rf"_(5|25|75|50)(?:{_UNITS})?(?![^\W_])", name[match.end() :])
-            bare = not (match["word"] or match["unit_first"] or match["sign"])
-            before = bare and match["digits"] in ("5", "25", "75") and re.search(r"\d_$", name[: match.start()])
-            if (after and not _is_counter(name, match.end(), names)) or (before and not _is_prefix(name, match, names)):
-                raise Unclear(f"In '{name}', an underscore could stand for a decimal point.")
+            if len(between) <= len(own) and not between.isalpha():
+                rivals[rival["digits"]] = name
+                if len(rivals) > 1 or not between:
+                    raise Unclear(f"In '{name}', a word stands between two numbers, and could belong to either.")
 
 
-def _is_counter(name: str, end: int, names: list[str]) -> bool:
-    """az12_5 beside az12_4 is a fifth take."""
-    return any(re.match(r"_(4|24|74|49)(?!\d)", other[end:]) for other in names if other[:end] == name[:end])
-
-
-def _is_prefix(name: str, match: re.Match[str], names: list[str]) -> bool:
-    """room1_5deg beside room1_10deg is 5°."""
-    lead = name[: match.start()]
-    return any(re.match(r"-?(?!(0|5|25|50|75)\D)\d", other[len(lead) :]) for other in names if other.startswith(lead))
+def _check_underscores(names: list[str]) -> None:
+    """az12_5 may be 12.5°, or the fifth take at 12°; 12_5deg may be 12.5°, or 5° in room 12."""
+    tails: dict[int, str] = {}
+    fractions: dict[str, str] = {}
+    for name in names:
+        for match in filter(_is_axis, _TERM.finditer(name)):
+            if not match["digits"].isdecimal():
+                continue
+            units = "|".join(UNITS[Axis(str(_field(match))).unit])
+            tail = re.match(rf"_(\d{{1,3}})(?:{units})?(?![^\W_])", name[match.end() :])
+            if tail and not match["unit"]:
+                tails[int(tail[1])] = name
+            if not (_has_word(match) or match["sign"]) and re.search(r"\d_$", name[: match.start()]):
+                fractions[match["digits"]] = name
+    is_counter = not tails or (min(tails) <= 1 and max(tails) - min(tails) < len(tails))
+    could_be_fractions = fractions and all(len(digits) == 1 or int(digits) % 25 == 0 for digits in fractions)
+    if not is_counter or could_be_fractions:
+        name = fractions[max(fractions)] if could_be_fractions else tails[max(tails)]
+        raise Unclear(f"In '{name}', an underscore could stand for a decimal point.")

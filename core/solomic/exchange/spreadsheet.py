@@ -45,8 +45,9 @@ def _check_size(path: Path, size: int) -> None:
 def _splits(path: Path) -> Iterator[Grid]:
     from charset_normalizer import from_bytes
 
-    # A table of file names and numbers is no prose, so the library's limit on "mess" is lifted.
-    decoded = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    # Names and numbers are no prose, so how much a reading looks like a language must not rule out valid UTF-8.
+    readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    decoded = max(readings, key=lambda reading: reading.multi_byte_usage, default=None)
     if decoded is None:
         raise InputError(f"{path} is not a table of text. Save the manifest as CSV in UTF-8, or as xlsx.")
     for delimiter in _DELIMITERS:

@@ -38,7 +38,7 @@ def test_encodings_and_delimiters(folder, encoding, delimiter):
     "text",
     [
         "Recording, 3 May\n\nfile,Azimuth (deg)\n\na.wav,−12.5\n,\nTür b.wav,0\nsub/c.wav,+1.125\n\n",
-        "sep=;\nazimuth_deg;Filename;\n-12,5;a.wav;\n0;Tür b.wav;\n1,125;sub/c.wav;",
+        "sep=;\nRecording, room 4, 3 May, afternoon\nazimuth_deg;Filename;\n-12,5;a.wav;\n0;Tür b.wav;\n1,125;sub/c.wav;",
         'file, Source angle\n"a.wav", "-12,5"\n"Tür b.wav", 0\nsub/c.wav, "1,125"\n',
         "file,azimuth\r,deg\ra.wav,-1.25e1\r# moved the chair\rTür b.wav,0 deg\rfile,azimuth\rsub/c.wav,1.125\r",
         "file,azimuth_deg\nA.WAV,-12.5\n" + unicodedata.normalize("NFD", "Tür b") + ",0\nD:\\lab\\Sub\\c.wav,1.125\n",
@@ -47,6 +47,13 @@ def test_encodings_and_delimiters(folder, encoding, delimiter):
 )
 def test_tables_as_people_save_them(folder, text):
     assert_clean(read(folder, text), folder)
+
+
+def test_one_typographic_minus_is_enough_to_tell_utf_8(folder):
+    assert positions(read(folder, "file,Azimuth (deg),X (mm)\na.wav,−12.5,1250\nb.wav,0,750\n")) == [
+        (-12.5, 1.25),
+        (0, 0.75),
+    ]
 
 
 def test_lengths_and_radians_are_converted(folder):
