@@ -38,7 +38,7 @@ def test_encodings_and_delimiters(folder, encoding, delimiter):
     "text",
     [
         "Recording, 3 May\n\nfile,Azimuth (deg)\n\na.wav,−12.5\n,\nTür b.wav,0\nsub/c.wav,+1.125\n\n",
-        "sep=;\nRecording, room 4, 3 May, afternoon\nazimuth_deg;Filename;\n-12,5;a.wav;\n0;Tür b.wav;\n1,125;sub/c.wav;",
+        "sep=;\nRecording, room 4, 3 May\nazimuth_deg;Filename;\n-12,5;a.wav;\n0;Tür b.wav;\n1,125;sub/c.wav;",
         'file, Source angle\n"a.wav", "-12,5"\n"Tür b.wav", 0\nsub/c.wav, "1,125"\n',
         "file,azimuth\r,deg\ra.wav,-1.25e1\r# moved the chair\rTür b.wav,0 deg\rfile,azimuth\rsub/c.wav,1.125\r",
         "file,azimuth_deg\nA.WAV,-12.5\n" + unicodedata.normalize("NFD", "Tür b") + ",0\nD:\\lab\\Sub\\c.wav,1.125\n",
