@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from solomic.errors import ModelError
 from solomic.method.settings import Settings
 
 _DEFAULT_RANK = 10
@@ -15,6 +16,7 @@ _MOST_PARAMETERS = 3
 _LOWEST_FLOOR = 0.01
 _FLOOR_FACTORS = (0.5, 20.0)
 _VALUES_PER_BATCH = 4_000_000
+_MOST_PAIR_WORK = 1000**2 * _DEFAULT_RANK**3
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +78,12 @@ class Clouds:
 
         The determinant always includes the floor: without it, it would be zero.
         """
+        references, rank = self.variances.shape
+        if references**2 * rank**3 > _MOST_PAIR_WORK:
+            raise ModelError(
+                f"The direct kernel would take too long for {references} clouds of {rank} directions. "
+                "Lower the cloud rank, or use the product kernel."
+            )
         roots = self.axes * np.sqrt(self.variances.astype(float))[..., None]
         distances, log_determinants = np.zeros((2, len(roots), len(roots)))
         for k, root in enumerate(roots):

@@ -147,9 +147,8 @@ class Search:
         chart = self._chart_of(band, self._kinds_of(band)[self._kinds[self._widened, row]])
         if self._widened:
             chart = replace(chart, embedder=replace(chart.embedder, fixed=_many(chart)))
-        return chart, chart.embedder.at(
-            self._settings.epsilon or float(self._epsilons[::-1][steadied[row, ::-1].argmin()])
-        )
+        epsilon = self._settings.epsilon or float(self._epsilons[::-1][steadied[row, ::-1].argmin()])
+        return chart, chart.embedder.at(epsilon)
 
 
 def _many(chart: Chart) -> tuple[int, ...]:

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from solomic import ModelError
 from solomic.method.diffusion.clouds import Clouds
 from solomic.method.diffusion.kernel import Kernel
 from solomic.method.settings import Settings
@@ -39,6 +40,12 @@ def test_the_determinant_is_that_of_the_floored_covariances():
     clouds, covariances = random_clouds("floor")
     expected, found = np.linalg.slogdet(covariances[:, None] + covariances)[1], clouds.pair_distances()[1]
     assert found - found[0, 0] == pytest.approx(expected - expected[0, 0], abs=1e-4)
+
+
+def test_a_direct_kernel_that_would_take_hours_is_refused():
+    clouds = Clouds(np.zeros((400, 50)), np.zeros((400, 40, 50)), np.zeros((400, 40)), 1.0, True)
+    with pytest.raises(ModelError, match="Lower the cloud rank"):
+        clouds.pair_distances()
 
 
 def test_the_floor_keeps_a_direction_that_a_cloud_misses():
