@@ -13,5 +13,5 @@ install_system_packages "${needed[@]}"
 say "Building the wheel and the sdist"
 python -m build --quiet >/dev/null
 say "Building the bundle, which takes a few minutes"
-pyinstaller --noconfirm --clean --log-level WARN packaging/bundle/solomic.spec
+pyinstaller --noconfirm --clean --log-level ERROR packaging/bundle/solomic.spec
 say "Done: $(echo dist/*)"

@@ -9,18 +9,29 @@ from pathlib import Path
 from solomic_app.cli import main
 
 LIBRARIES = Path(getattr(sys, "_MEIPASS", ""))
+SPARE = LIBRARIES / "spare"
 find_system_library = ctypes.util.find_library
+
+
+def system_has(library: str) -> bool:
+    """Loads it if so."""
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
 
 
 def find_library(name: str) -> str | None:
     """sounddevice asks the system for PortAudio, and would miss the bundle's."""
     if name != "portaudio":
         return find_system_library(name)
-    try:
-        # The system's own ALSA knows where its configuration and its plug-ins for PulseAudio and PipeWire are.
-        ctypes.CDLL("libasound.so.2")
-    except OSError:
-        ctypes.CDLL(str(LIBRARIES / "spare/libasound.so.2"))
+    # The system's own ALSA knows its plug-ins for PulseAudio and PipeWire, and its JACK matches its server.
+    if not system_has("libasound.so.2"):
+        os.environ["ALSA_CONFIG_DIR"] = str(SPARE / "alsa")
+        ctypes.CDLL(str(SPARE / "libasound.so.2"))
+    if not system_has("libjack.so.0"):
+        ctypes.CDLL(str(SPARE / "libjack.so.0"))
     return str(LIBRARIES / "libportaudio.so.2")
 
 

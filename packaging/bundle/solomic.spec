@@ -38,17 +38,23 @@ analysis = Analysis(
         (str(ROOT / "docs/images"), "solomic_resources/manual/images"),
     ],
     # What the libraries would use if it were installed, and Solomic never does.
-    excludes=["IPython", "PIL", "matplotlib", "mypy", "pytest", "sklearn", "tkinter"],
+    excludes=["IPython", "PIL", "matplotlib", "mypy", "pytest", "readline", "sklearn", "tkinter"],
 )
 # It records the folder that Solomic was built in.
 analysis.datas = [entry for entry in analysis.datas if not entry[0].endswith("direct_url.json")]
 if sys.platform == "linux":
     if not any(name == "libportaudio.so.2" for name, _, _ in analysis.binaries):
         raise SystemExit("PortAudio was not found. Install libportaudio2, and build again.")
-    # Out of the loader's way: launch.py takes it only where the system has no ALSA of its own.
+    # Out of the loader's way: launch.py takes them only where the system has none of its own.
+    spare = ("libasound.so.2", "libjack.so.0")
+    # Older copies of these would break the system's C library, graphics drivers or theme.
+    systems_own = ("libmvec.so", "libstdc++.so", "libgcc_s.so", "libgbm.so", "libqgtk3.so")
     analysis.binaries = [
-        (f"spare/{name}" if name == "libasound.so.2" else name, *rest) for name, *rest in analysis.binaries
+        (f"spare/{name}" if name in spare else name, *rest)
+        for name, *rest in analysis.binaries
+        if not Path(name).name.startswith(systems_own)
     ]
+    analysis.datas += Tree("/usr/share/alsa", prefix="spare/alsa", excludes=["ucm", "ucm2", "topology", "alsa.conf.d"])
 
 notice_file = Path(workpath, "THIRD-PARTY-NOTICES.txt")
 sources = [source for _, source, _ in (*analysis.scripts, *analysis.pure, *analysis.binaries, *analysis.datas) if source]
