@@ -175,14 +175,12 @@ class Run:
             settings = " and ".join(f"the {axis.title} to {axis.format(value)}" for axis, value in by_hand)
             raise _Ended(Ending("waiting", f"Set {settings} by hand, then go on."))
 
-    def _count_down(self, seconds: float) -> None:
+    def _count_down(self, seconds: float, what: str = "Recording") -> None:
         # Ticks are counted, so that a computer waking from sleep does not record at once.
         ticks = math.ceil(seconds / _TICK_SECONDS)
         for tick in range(ticks):
             self._end_if_paused()
-            self._report(
-                "countdown", f"Recording in {math.ceil(round(seconds * (1 - tick / ticks), 3))} s", tick / ticks
-            )
+            self._report("countdown", f"{what} in {math.ceil(round(seconds * (1 - tick / ticks), 3))} s", tick / ticks)
             sleep(self._stopped, seconds / ticks)
         self._end_if_paused()
 
@@ -204,6 +202,9 @@ class Run:
             self._end_if_paused()
             try:
                 fault = self._record_once("Recording again: do not move the source" if attempt else "Recording")
+                if fault and self._stepping.mode == "timer" and attempt + 1 < MOST_FAULTS:
+                    # Whoever moves the source when the noise ends needs the time to move it back.
+                    self._count_down(self._stepping.wait, "The same position again")
             except DeviceError as error:
                 if not self._has_heard or not self._reconnect_seconds:
                     raise

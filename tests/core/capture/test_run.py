@@ -103,6 +103,14 @@ def test_the_timer_waits_first_for_the_room_to_be_left(project, virtual_rig):
     assert states[0].seconds_left > 6 and states[-1].seconds_left == 0
 
 
+def test_the_timer_gives_time_to_move_back_before_a_redo(project, virtual_rig):
+    states = []
+    virtual_rig.faults.append("bang")
+    Run(project, virtual_rig, states.append).record(Stepping("timer", wait=0.01))
+    first = next(state for state in states if state.phase == "countdown")
+    assert (first.stop.position, first.message) == ((10,), "The same position again in 1 s")
+
+
 def test_stop_from_another_thread_ends_a_long_wait(project, virtual_rig):
     run = Run(project, virtual_rig, lambda state: threading.Thread(target=run.stop).start())
     with pytest.raises(Cancelled):

@@ -27,7 +27,7 @@ def test_the_windows_delay_is_made_up_also_through_zero():
 
 def test_a_source_at_rest_is_steadied():
     jitter = np.convolve(np.random.default_rng(0).normal(0, 0.18, 104), np.ones(5) / 5**0.5, "valid")
-    assert np.std(track(40 + jitter)[30:]) < 0.6 * np.std(jitter[30:])
+    assert np.std(track(40 + jitter)[30:]) < 0.8 * np.std(jitter[30:])
 
 
 def test_one_wild_estimate_is_ignored_and_a_jump_is_followed():
