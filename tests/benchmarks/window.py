@@ -51,6 +51,9 @@ def until(condition):
 def opening(window, started):
     from solomic_app.gui.steps import Step
 
+    yield from until(lambda: window.windowHandle().isExposed())
+    window.repaint()
+    report("From the command to the window", time.time() - started, 2, "s")
     yield from until(lambda: window.step == Step.LOCALIZE and window.page(Step.LOCALIZE).display.isVisible())
     window.repaint()
     report("From the command to the Localize step, drawn", time.time() - started, 2, "s")

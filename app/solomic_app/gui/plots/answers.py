@@ -56,7 +56,7 @@ class Answer:
 
     def at(self, position: Mapping[str, float] | None, interval: Mapping[str, Sequence[float]] | None) -> "Answer":
         ends = tuple(zip(*interval.values(), strict=True)) if interval else None
-        return replace(self, position=_values(position), interval=ends and (ends[0], ends[1]))
+        return replace(self, position=_values(position), interval=(ends[0], ends[1]) if ends else None)
 
     @staticmethod
     def header(space: Space) -> list[str]:
@@ -109,7 +109,7 @@ def written_place(region: Region, position: Position | None) -> str:
     """'1.20, 0.40 m': metres are named once."""
     if position is None:
         return ""
-    text = ", ".join(written(region, axis, position[axis]) for axis in np.flatnonzero(region.varying))
+    text = ", ".join(written(region, axis, position[axis]) for axis in np.flatnonzero(region.varying).tolist())
     return text.replace(" m,", ",") if text.endswith(" m") else text
 
 

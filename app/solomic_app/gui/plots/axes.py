@@ -52,7 +52,8 @@ class Axis(pg.AxisItem):
     def describe(self, text: str, logarithmic: bool = False, whole: bool = False) -> None:
         self.logarithmic, self.whole, self.angles = logarithmic, whole, text.endswith("(°)")
         self.setTicks(None)
-        self.setLabel(html.escape(text))
+        if html.escape(text) != self.labelText:
+            self.setLabel(html.escape(text))
 
     def name_ticks(self, values: Sequence[float] | np.ndarray, names: Sequence[str]) -> None:
         self.setTicks([list(zip(np.asarray(values, float).tolist(), names, strict=True))])
@@ -60,9 +61,10 @@ class Axis(pg.AxisItem):
             self.setWidth(max([_WIDTH, *(QFontMetricsF(font()).horizontalAdvance(name) + 26 for name in names)]))
 
     def restyle(self, line: QPen, ink: str) -> None:
-        self.setPen(line)
-        self.setTickPen(line)
-        self.setTextPen(ink)
+        if line != self.pen():  # each of these lays the label out again
+            self.setPen(line)
+            self.setTickPen(line)
+            self.setTextPen(ink)
         if self.orientation == "left":
             self.setWidth(_WIDTH)
         else:

@@ -117,7 +117,7 @@ class Plot(QFrame, Generic[Data]):
 
     def plot(self, data: Data | None, waiting_text: str = "") -> None:
         """Show other data, or with None a sentence that says why there is none."""
-        if data != self.data or waiting_text != self._waiting_text:
+        if data is not self.data or waiting_text != self._waiting_text:
             self.data, self._waiting_text, self._zoomed = data, waiting_text, False
             self._invalidate()
 
@@ -252,6 +252,9 @@ class Plot(QFrame, Generic[Data]):
         # Qt takes seconds to stroke a long, jagged, wide path as a whole.
         item.setSegmentedLineMode("off" if dashed or self.paper_density else "on")
         return self.add(item)
+
+    def path(self, points: np.ndarray, colour: str, width: float, connect: str = "finite") -> pg.PlotCurveItem:
+        return self.curve(points[:, 0], points[:, 1], colour, width, connect=connect)
 
     def rule(self, colour: str, at: float = 0, upright: bool = True, dashed: bool = True) -> pg.InfiniteLine:
         return self.add(pg.InfiniteLine(at, 90 if upright else 0, self.pen(colour, 1.2, dashed)))

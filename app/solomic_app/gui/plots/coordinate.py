@@ -43,8 +43,8 @@ class CoordinatePlot(TakePlot[CoordinateView]):
             self.dots(points[~np.isnan(population.labels[: len(points), 0])], colours.text, "diamond", 11)
             keys.append(Key("labelled", "diamond", colours.text))
         if len(points) > embedded:
-            self.dots(points[embedded:], colours.warning, "ring")
-            keys += [Key("training", "dot", colours.accent), Key("extended", "ring", colours.warning)]
+            self.dots(points[embedded:], colours.accent, "ring", 9)
+            keys += [Key("training", "dot", colours.accent), Key("extended", "ring", colours.accent)]
         self.heading.say(self.title, keys)
         self.frame(*points.T)
         self.offer(points, population.ids[: len(points)])

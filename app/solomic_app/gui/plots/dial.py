@@ -22,16 +22,17 @@ class Dial(Locator):
         self.box.setAspectLocked(True)
 
         arc = np.linspace(low, high, 181)
-        self.curve(*self._polar(arc, 1).T, colours.raised, 14).setSegmentedLineMode("off")
+        self.path(self._polar(arc, 1), colours.raised, 14).setSegmentedLineMode("off")
         self.dots(self._polar(region.unwrap(region.positions)[:, axis], 1), colours.disabled, size=3)
         ticks = round_ticks(low, high - region.closed * 1e-3, 13 if span > 120 else 8, angles=True)
         marks = np.stack([self._polar(ticks, 1.045), self._polar(ticks, 1.085)], 1).reshape(-1, 2)
-        self.curve(*marks.T, colours.muted, 1.2, connect="pairs")
+        self.path(marks, colours.muted, 1.2, connect="pairs")
         labels = region.as_labelled(np.repeat(ticks[:, None], len(region.space), 1))[:, axis]
         for value, (x, y) in zip(labels, self._polar(ticks, 1), strict=True):
             self.text(1.1 * x, 1.1 * y, f"{plain(value)}°", anchor=(0.5 - 0.5 * x, 0.5 + 0.5 * y), pixels=12)
         self.dots([(0, 0)], colours.muted, size=9)
-        self.frame(*np.vstack([self._polar(arc, 1.25) * (1.12 if span > 120 else 1, 1), [(0, -0.06)]]).T, margin=0.02)
+        x, y = self._polar(arc, 1.25).T
+        self.frame(x * (1.12 if span > 120 else 1), np.append(y, -0.06), margin=0.02)
 
     def _polar(self, angles: np.ndarray, radius: ArrayLike) -> np.ndarray:
         turn = np.radians((angles - self._top) * self._spread)

@@ -87,12 +87,12 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
     def _draw_cube(self, data: EmbeddingView) -> None:
         self.show_axes(False)
         self.box.setAspectLocked(True)
-        self.curve(*_turned(_EDGES.reshape(-1, 3), data.turn)[:, :2].T, self.colours.border, 1, connect="pairs")
+        self.path(_turned(_EDGES.reshape(-1, 3), data.turn), self.colours.border, 1, connect="pairs")
         for column, direction in zip(data.columns, np.eye(3), strict=True):
             edges = _turned(_EDGES[(_EDGES[:, 1] - _EDGES[:, 0]) @ direction > 0], data.turn)[..., :2]
             middles = edges.mean(1)
             outermost = int(middles[:, 0 if direction[2] else 1].argmin())
-            self.curve(*edges[outermost].T, self.colours.muted, 1.2)
+            self.path(edges[outermost], self.colours.muted, 1.2)
             self.dots(edges[outermost, 1], self.colours.muted, size=4)
             x, y = middles[outermost] * (1 + 0.2 / max(float(np.hypot(*middles[outermost])), 0.1))
             self.text(x, y, psi(column), pixels=13)
@@ -155,6 +155,11 @@ class HeardEmbeddingPlot(EmbeddingPlot):
         self._halo.place(heard, faded(colours.surface, 0.85))
         self._heard.place(heard, colours.text)
         self._core.place(heard, colours.accent if sight.answer and sight.answer.position else colours.warning)
+
+    def numbers(self, data: EmbeddingView) -> Numbers:
+        header, rows = super().numbers(data)
+        heard = self.marks.answer.coordinates if self.marks and self.marks.answer else ()
+        return header, [*rows, *[[None, "heard", *[None] * (len(header) - 2 - len(heard)), *heard]] * bool(heard)]
 
     def dragged(self, event: Any) -> bool:
         return False

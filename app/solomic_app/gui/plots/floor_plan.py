@@ -17,7 +17,7 @@ def lay_out(plot: Plot, ground: Ground, margin: float = 0.08) -> None:
     bounds = ground.region.bounds[:, list(ground.axes)]
     plot.across.describe(across.label)
     plot.up.describe(up.label)
-    plot.frame(*bounds.T, margin=margin)
+    plot.frame(bounds[:, 0], bounds[:, 1], margin)
 
 
 class FloorPlan(Locator):

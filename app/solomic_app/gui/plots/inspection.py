@@ -82,6 +82,10 @@ class Population:
         known = np.unique(self._known[~np.isnan(self._known[:, 0])], axis=0)
         return Region(self.space, self.space.group(known)[0]) if len(known) else None
 
+    @property
+    def has_positions(self) -> bool:
+        return self.region is not None and bool(self.region.varying.any())
+
     @cached_property
     def tested(self) -> np.ndarray:
         """For each take, its position's index among the held-out ones, or −1."""
@@ -103,9 +107,8 @@ class Population:
         for index, axis in enumerate(self.space.axes):
             offer(key := f"axis {index}", axis.name, axis.title, axis.label + pinned, self.positions[:, index])
             if axis.wraps and self.region and self.region.closed:
-                found[key] = replace(
-                    found[key], colouring=Colouring(axis.label, *self.region.bounds[:, index], "cyclic")
-                )
+                low, high = self.region.bounds[:, index]
+                found[key] = replace(found[key], colouring=Colouring(axis.label, low, high, "cyclic"))
         offer("take", "take", "take", "take", self.ids.astype(float), whole=True)
         offer("pass", "pass", "pass", "pass", np.array([take.pass_number for take in self.takes], float), whole=True)
         seconds = np.array([datetime.fromisoformat(take.time).timestamp() for take in self.takes])

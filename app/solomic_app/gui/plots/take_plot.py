@@ -88,8 +88,8 @@ class TakePlot(Plot[Data]):
                 inside = (self.points[:, 0] >= corners[:, 0].min()) & (self.points[:, 0] <= corners[:, 0].max())
             else:
                 loop, rule = QPolygonF(self._loop), Qt.FillRule.WindingFill
-                inside = np.isfinite(self.points).all(1)
-                inside[inside] = [loop.containsPoint(QPointF(x, y), rule) for x, y in self.points[inside].tolist()]
+                inside = np.array([loop.containsPoint(QPointF(x, y), rule) for x, y in self.points.tolist()], bool)
+                inside &= np.isfinite(self.points).all(1)
             self._loop = []
             self._lasso.setData([], [])
             self.picked.emit(self.ids[inside].tolist(), _adds(event.modifiers()))

@@ -32,7 +32,7 @@ class TrackPlot(Plot[Region]):
         axes, bounds = [data.space.axes[axis] for axis in self._axes], data.bounds[:, self._axes]
         alike = data.space.is_room and len({axis.unit for axis in axes}) == 1
         shared = len(axes) == 1 or (alike and np.ptp(bounds) < 3 * np.ptp(bounds, axis=0).min())
-        self._origin, self._scale = (0, 1) if shared else (bounds[0], 100 / (bounds[1] - bounds[0]))
+        self._origin, self._scale = np.where(shared, 0, bounds[0]), np.where(shared, 1, 100 / np.ptp(bounds, axis=0))
         self._limits = (bounds - self._origin) * self._scale
         self.across.describe("time (s)")
         self.up.describe(axes[0].label if len(axes) == 1 else f"position ({axes[0].unit})" if shared else "% of range")

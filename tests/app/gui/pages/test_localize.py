@@ -13,7 +13,7 @@ from solomic_app.gui import theme
 from solomic_app.gui.steps import Step
 from support.plots import LEFT, PLAIN, click_at, colourful, inside_axes, near, save_as
 from support.virtual_room import RATE, heard_at, quick_rig, recorded_project
-from support.window import click, press, settle, until
+from support.window import click, press, settle, type_in, until
 
 
 @pytest.fixture
@@ -149,6 +149,16 @@ def test_dropped_files_fill_a_table_that_exports(qtbot, page, project_copy, tmp_
     assert float(rows[1]["azimuth_deg"]) == expected
     assert float(rows[0]["azimuth_deg_low"]) < float(rows[0]["azimuth_deg"]) < float(rows[0]["azimuth_deg_high"])
     assert "cannot be read as audio" in rows[3]["reason"]
+
+
+def test_a_recorders_other_channel_can_be_chosen(qtbot, page, tmp_path):
+    soundfile.write(tmp_path / "two.wav", np.hstack([heard_at(14).samples, heard_at(27.5).samples]), RATE)
+    page.locate_files([tmp_path / "two.wav"])
+    settle(qtbot, page.session)
+    assert "channel" in page.display.readout.reason.text()
+    type_in(page.channels, "2")
+    settle(qtbot, page.session)
+    assert page.files.answers[0].position[0] == pytest.approx(27.5, abs=0.5)
 
 
 def test_a_long_file_can_be_scrubbed(qtbot, page, tmp_path, monkeypatch):

@@ -70,8 +70,9 @@ def test_plots_fill_in_while_training_and_the_errors_follow(qtbot, show, project
     page, sweeps = show(project_copy), []
     assert page.scoreboard.sentence.text().startswith("Out of date")
     assert not page.scoreboard.figures[0].isEnabled()
-    draw = page.inspector.curve.draw
-    monkeypatch.setattr(page.inspector.curve, "draw", lambda data: (sweeps.append(data), draw(data)))
+    plot = page.inspector.embedding.plot
+    draw = plot.draw
+    monkeypatch.setattr(plot, "draw", lambda view: (sweeps.append(view.inspection), draw(view)))
 
     click(page.scoreboard.button)
     assert page.scoreboard.button.text() == "Cancel"
@@ -193,7 +194,7 @@ def test_coordinates_colour_clouds_and_turning(page):
     panel.clouds.click()
     assert "clouds" in [key.text for key in panel.plot.heading.keys]
 
-    choose(panel.depth, 1)
+    choose(panel.third, 1)
     before = panel.plot.points
     drag_through(panel.plot, [(0, 0), (0.2, 0), (0.5, 0)])
     assert np.abs(panel.plot.points - before).max() > 0.2
@@ -223,6 +224,7 @@ def test_every_setting_can_be_entered_and_a_bad_one_is_named(qtbot, page, projec
 def test_a_project_without_labels_can_be_inspected(qtbot, show, project_copy):
     project_copy.relabel(dict.fromkeys(range(1, 63)))
     page = show(project_copy)
+    page.inspector.tabs.setCurrentIndex(2)  # the stale model's errors have no positions left
     click(page.scoreboard.button)
     settle(qtbot, page.session)
     page.session.select([7])

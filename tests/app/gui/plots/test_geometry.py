@@ -14,7 +14,6 @@ from solomic_app.gui.plots.dial import Dial
 from solomic_app.gui.plots.eigenvalues import gap_remark
 from solomic_app.gui.plots.inspection import Inspection, Population
 from solomic_app.gui.plots.locator import Ground
-from solomic_app.gui.plots.ruler import Ruler
 from solomic_app.gui.plots.track import Track, TrackPlot
 from support.virtual_room import AZIMUTH
 
@@ -72,9 +71,17 @@ def test_a_track_is_not_joined_across_the_seam(drawn):
 
 
 def test_an_axis_named_in_html_stays_text(drawn):
-    plot = drawn(Ruler, Ground(Region(Space(("<b>gain</b>",)), np.arange(5.0)[:, None]), (0,)))
-    assert plot.across.label.toPlainText().strip() == "<b>gain</b>"
-    assert not export.picture(plot, density=1).isNull()
+    plot = drawn(TrackPlot, Region(Space(("<b>gain</b>",)), np.arange(5.0)[:, None]))
+    assert plot.up.label.toPlainText().strip() == "<b>gain</b>"
+
+
+def test_a_figure_is_exported_as_zoomed(drawn):
+    plot = drawn(TrackPlot, CIRCLE, Track([], (0, 30)))
+    plot.box.setXRange(5, 8, padding=0)
+    plot.box.sigRangeChangedManually.emit([True, True])
+    copy = plot.on_paper(export.FIGURE_SIZE)
+    assert copy.box.viewRange()[0] == pytest.approx([5, 8])
+    copy.discard()
 
 
 def test_the_remark_says_when_the_gap_disagrees_with_the_axes(trained_project):

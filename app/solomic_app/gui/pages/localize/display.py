@@ -64,8 +64,8 @@ class Display(PlotBoard):
             locator.setVisible(locator in views)
         for plot in (self.likelihood, self.embedding, self.track):
             plot.mark(None)
-        self.likelihood.plot(region and Ground(region, axes[:2]), _NO_POSITIONS)
-        self.embedding.plot(inspection and EmbeddingView.usual(inspection))
+        self.likelihood.plot(Ground(region, axes[:2]) if region else None, _NO_POSITIONS)
+        self.embedding.plot(EmbeddingView.usual(inspection) if inspection else None)
         self.track.plot(region, _NO_POSITIONS)
 
     def arrange(self, table: bool, track: bool, scrubber: bool) -> None:
@@ -74,5 +74,6 @@ class Display(PlotBoard):
             part.setVisible(shown)
 
     def show_sight(self, sight: Sight) -> None:
-        for plot in (*self.locators, self.embedding):
-            plot.mark(sight)
+        self.embedding.mark(sight)
+        for locator in self.locators:
+            locator.mark(sight)

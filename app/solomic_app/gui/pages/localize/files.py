@@ -19,6 +19,7 @@ from solomic_app.gui.session import Session
 
 # One file that is longer than this gets a track without being asked.
 _LONG_FILE_SECONDS = 5.0
+Channels = tuple[int, ...] | None
 
 
 def _recordings_in(paths: Sequence[Path]) -> list[Path]:
@@ -31,9 +32,9 @@ def _recordings_in(paths: Sequence[Path]) -> list[Path]:
     return found
 
 
-def _locate(model: Model, path: Path) -> Answer:
+def _locate(model: Model, path: Path, channels: Channels) -> Answer:
     try:
-        return Answer.of(model.locate(read_audio(path)), str(path))
+        return Answer.of(model.locate(read_audio(path, channels)), str(path))
     except InputError as error:
         return Answer("error", str(error), str(path))
 
@@ -50,6 +51,8 @@ class FileViewer(QObject):
         self._tracking: Job | None = None
         self._likelihood = Latest(session.jobs, "Drawing the likelihood", display.likelihood.mark)
         self.track: list[Answer] = []
+        self.paths: Sequence[Path] = ()
+        self._channels: Channels = None
         self._seconds = 0.0
         self._cursor: float | None = None
         display.table.answer_chosen.connect(self._show_file)
@@ -60,15 +63,16 @@ class FileViewer(QObject):
 
     @property
     def answers(self) -> list[Answer]:
-        """What is on show: a track, or else the table."""
-        return self.track or self._display.table.rows.answers
+        """The table of several files, or the track of one."""
+        table = self._display.table.rows.answers
+        return self.track if self.track and len(table) == 1 else table
 
     def clear(self) -> None:
         if self._locating:
             self._locating.cancel()
         self._drop_track()
         self._likelihood.drop()
-        self._model = self._locating = None
+        self._model, self._locating, self.paths = None, None, ()
         self._display.table.start(None)
 
     def _drop_track(self) -> None:
@@ -76,8 +80,8 @@ class FileViewer(QObject):
             self._tracking.cancel()
         self._tracking, self.track, self._cursor = None, [], None
 
-    def open(self, model: Model, paths: Sequence[Path]) -> None:
-        self._model = model
+    def open(self, model: Model, paths: Sequence[Path], channels: Channels) -> None:
+        self._model, self.paths, self._channels = model, paths, channels
         self._display.table.start(model.region)
         self._display.arrange(table=True, track=False, scrubber=False)
 
@@ -85,9 +89,9 @@ class FileViewer(QObject):
             files = _recordings_in(paths)
             for done, path in enumerate(files):
                 job.progress("Locating", done / len(files))
-                job.post(_unless_cancelled, job, self._add_file, _locate(model, path))
+                job.post(_unless_cancelled, job, self._add_file, _locate(model, path, channels))
             with suppress(InputError):  # its row says why
-                if len(files) == 1 and audio_info(files[0]).seconds > _LONG_FILE_SECONDS:
+                if len(files) == 1 and audio_info(files[0], channels).seconds > _LONG_FILE_SECONDS:
                     return files[0]
             return None
 
@@ -110,13 +114,13 @@ class FileViewer(QObject):
         self._show(answer, Path(answer.source).name, ())
 
     def follow(self, path: Path) -> None:
-        model = self._model
+        model, channels = self._model, self._channels
         assert model
         self._drop_track()
 
         def work(job: Job) -> None:
-            seconds, batch = audio_info(path).seconds, []
-            for reading in follow_file(model, path, job.progress):
+            seconds, batch = audio_info(path, channels).seconds, []
+            for reading in follow_file(model, path, job.progress, channels):
                 batch.append(Answer.of_reading(reading, str(path)))
                 if len(batch) == 2 * READINGS_PER_SECOND:
                     job.post(_unless_cancelled, job, self._extend_track, batch, seconds)
@@ -156,7 +160,7 @@ class FileViewer(QObject):
         self._show(answer, f"{Path(answer.source).name} at {answer.time:.1f} s", trail)
 
     def _show(self, answer: Answer, source: str, trail: Sequence[Answer]) -> None:
-        model = self._model
+        model, channels = self._model, self._channels
         assert model
         self._display.readout.show_answer(model.region, answer, source)
         self._display.show_sight(Sight(answer, trail))
@@ -165,9 +169,9 @@ class FileViewer(QObject):
         def work(job: Job) -> object:
             span = None
             if answer.time is not None:
-                rate = audio_info(answer.source).rate
+                rate = audio_info(answer.source, channels).rate
                 span = max(round((answer.time - SHORT_SECONDS) * rate), 0), round(answer.time * rate)
-            return None if answer.state == "error" else model.likelihood(read_audio(answer.source, span=span))
+            return None if answer.state == "error" else model.likelihood(read_audio(answer.source, channels, span))
 
         self._likelihood.request(work)
 

@@ -122,7 +122,10 @@ class HiddenSource(QFrame):
     def _apply(self) -> None:
         if self._rig and self._region:
             where = self._wander(self._region) if self.wandering.isChecked() else self._position
-            self._rig.hide(where if self.sounding.isChecked() else None)
+            try:
+                self._rig.hide(where if self.sounding.isChecked() else None)
+            except InputError:  # the project's positions are not the virtual room's
+                self._rig.hide(None)
             self._show_position()
             self.moved.emit()
 

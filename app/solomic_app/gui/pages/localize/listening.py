@@ -25,8 +25,9 @@ class Log:
 
     def add(self, answer: Answer) -> None:
         with self._lock:
-            self._recent.append(answer)
-            self._file.write(json.dumps(answer.row(self._space)).encode() + b"\n")
+            if not self._file.closed:  # the listener may deliver once more after it was told to stop
+                self._recent.append(answer)
+                self._file.write(json.dumps(answer.row(self._space)).encode() + b"\n")
 
     def track(self) -> Track:
         with self._lock:

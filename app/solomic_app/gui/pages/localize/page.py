@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
-from solomic import Calibration, Model, Recording
+from solomic import Calibration, InputError, Model, Recording
 from solomic.capture.rig import Rig
-from solomic.exchange.audio import SUFFIXES
+from solomic.exchange.audio import SUFFIXES, parse_channels
 from solomic.exchange.writing import write_csv
 from solomic.live import follow
 from solomic_app.gui.jobs import Job
@@ -59,9 +59,15 @@ class LocalizePage(Page):
         self.meter = LevelMeter()
         self.meter.setMaximumWidth(340)
         self.open = button("Open files…", self._choose_files, tip="Or drop them on this page")
+        self.channels = QLineEdit(placeholderText="all channels")
+        self.channels.setFixedWidth(104)
+        self.channels.setAccessibleName("The files' channels")
+        self.channels.setToolTip("The files' channels that hold the calibrated microphones, such as 2 or 1,3")
         self.export = button("Export CSV…", self._export)
         self._controls = QWidget()
-        controls = row(self.listen, self.noise, self.meter, None, self.open, self.export, spacing=12)
+        controls = row(
+            self.listen, self.noise, self.meter, None, row(self.open, self.channels, spacing=4), self.export, spacing=12
+        )
         controls.setStretchFactor(self.meter, 3)
         controls.setContentsMargins(0, 0, 0, 0)
         self._controls.setLayout(controls)
@@ -70,6 +76,7 @@ class LocalizePage(Page):
         self.display = Display(session)
         self.display.pointed.connect(self.hidden.move_to)
         self.files = FileViewer(session, self.display)
+        self.channels.returnPressed.connect(lambda: self.locate_files(self.files.paths))
         self.files.changed.connect(self._show_controls)
         self.files.level_shown.connect(self.meter.show_levels)
         self._likelihood = Latest(session.jobs, "Drawing the likelihood", self.display.likelihood.mark)
@@ -85,6 +92,7 @@ class LocalizePage(Page):
     def reset(self) -> None:
         self._listening, self._listen_when_ready = None, False
         self.noise.setChecked(False)
+        self.channels.clear()
         self._forget_model()
 
     def left(self) -> None:
@@ -197,7 +205,7 @@ class LocalizePage(Page):
     def _stopped(self) -> None:
         self._listening = None
         self.meter.show_levels()
-        self.display.readout.source.setText("Stopped; last heard" if self.answer else "Stopped")
+        self.display.readout.fade("Stopped; last heard" if self.answer else "Stopped")
         self._show_controls()
 
     def _heard(self, log: Log, heard: Recording) -> None:
@@ -229,9 +237,14 @@ class LocalizePage(Page):
 
     def locate_files(self, paths: Sequence[Path]) -> None:
         """A folder stands for the recordings in it."""
-        if self.model:
+        try:
+            channels = parse_channels(self.channels.text()) if self.channels.text().strip() else None
+        except InputError as error:
+            self.session.notify(str(error), "bad")
+            return
+        if self.model and paths:
             self._clear()
-            self.files.open(self.model, paths)
+            self.files.open(self.model, paths, channels)
             self._show_controls()
 
     def _choose_files(self) -> None:

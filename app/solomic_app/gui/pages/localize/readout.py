@@ -79,6 +79,11 @@ class Readout(Card):
         self.body.addWidget(self.reason, 2)
         self.body.addWidget(self._details, 2)
 
+    def fade(self, source: str) -> None:
+        """What is shown is no longer the present."""
+        self.source.setText(source)
+        self.large.say(self.large.lines, "disabled")
+
     def show_answer(self, region: Region | None, answer: Answer | None, source: str, hint: str = "") -> None:
         self.source.setText(source)
         located = bool(region and answer and answer.position)
@@ -89,7 +94,7 @@ class Readout(Card):
             self.large.say([("", _STATES[answer.state] if answer else "–")], ink)
             self.reason.setText(answer.reason if answer else hint)
             return
-        space, axes = region.space, np.flatnonzero(region.varying)
+        space, axes = region.space, np.flatnonzero(region.varying).tolist()
         names = [space.axes[axis].title if len(axes) > 1 or not space.is_room else "" for axis in axes]
         values = [written(region, axis, answer.position[axis]) for axis in axes]
         self.large.say(list(zip(names, values, strict=True)), "accent")

@@ -51,14 +51,14 @@ class EmbeddingPanel(QWidget):
         self.plot = EmbeddingPlot()
         self.plot.turned.connect(self._note_turn)
         self.across, self.up = Choice("First coordinate"), Choice("Second coordinate")
-        self.depth, self.colour = Choice("Third coordinate, for a view that can be turned"), Choice("Colour by")
+        self.third, self.colour = Choice("Third coordinate, for a view that can be turned"), Choice("Colour by")
         self.clouds = QCheckBox("Clouds")
         self.clouds.toggled.connect(self._draw)
-        for choice in (self.across, self.up, self.depth, self.colour):
+        for choice in (self.across, self.up, self.third, self.colour):
             choice.activated.connect(self._draw)
         self._controls = QWidget()
         controls = row(
-            self.across, self.up, self.depth, None, label("Colour", "muted"), self.colour, self.clouds, spacing=6
+            self.across, self.up, self.third, None, label("Colour", "muted"), self.colour, self.clouds, spacing=6
         )
         controls.setContentsMargins(0, 0, 12, 0)
         self._controls.setLayout(controls)
@@ -87,7 +87,7 @@ class EmbeddingPanel(QWidget):
             for choice, text in (
                 (self.across, psi(0)),
                 (self.up, psi(1)),
-                (self.depth, "flat"),
+                (self.third, "flat"),
                 (self.colour, "position"),
             ):
                 choice.follow([(text, text)], text)
@@ -97,10 +97,10 @@ class EmbeddingPanel(QWidget):
             last = len(coordinates) - 1
             self.across.follow(coordinates, min(self._usual_columns[0], last))
             self.up.follow(coordinates, min(self._usual_columns[1], last))
-            self.depth.follow([("flat", None), *coordinates], None)
+            self.third.follow([("flat", None), *coordinates], None)
             self.colour.follow(quantity_choices(inspection), next(iter(quantities)))
             self.clouds.setEnabled(inspection.clouds is not None)
-            columns = tuple(one.value() for one in (self.across, self.up, self.depth) if one.value() is not None)
+            columns = tuple(one.value() for one in (self.across, self.up, self.third) if one.value() is not None)
             colour = quantities[self.colour.value()]
             self.plot.plot(EmbeddingView(inspection, columns, colour, self.clouds.isChecked(), self._turn))
         self.show_selection()
@@ -118,7 +118,7 @@ class EmbeddingPanel(QWidget):
         if not takes:
             drag = (
                 "Drag to draw a loop around several."
-                if self.depth.value() is None
+                if self.third.value() is None
                 else "Drag to turn, with Shift for a loop."
             )
             self.selected.setText(f"Click a take. {drag}" if self._inspection else "")

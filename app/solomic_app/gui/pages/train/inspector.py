@@ -1,6 +1,6 @@
 """All the plots of a model, sharing the session's selection."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTabWidget
 
 from solomic.capture.playback import play_back
@@ -19,6 +19,7 @@ from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import column, label, row
 
+_BREATH_MS = 30
 _UNTRAINED = "Drawn when you train."
 
 
@@ -91,9 +92,18 @@ class Inspector(PlotBoard):
     def _draw(self) -> None:
         inspection, usual = self.inspection, self._settled or self.inspection
         self.embedding.inspect(inspection, usual.columns if usual else (0, 1))
+        if inspection and inspection.diffusion is None:
+            # Training competes for the interpreter, so the window gets a turn between the two halves.
+            QTimer.singleShot(_BREATH_MS, self, self._draw_tabs)
+        else:
+            self._draw_tabs()
+
+    def _draw_tabs(self) -> None:
+        inspection = self.inspection
         for plot in (self.curve, self.eigenvalues, self.error_map):
             plot.plot(inspection, _UNTRAINED)
-        tested = inspection.population if inspection and inspection.population.validation else None
+        population = inspection.population if inspection else None
+        tested = population if population and population.validation and population.has_positions else None
         self.held_out.plot(tested, "Measured when a model is trained on labelled takes.")
         self._draw_coordinates()
         self._read_images()
@@ -141,7 +151,10 @@ class Inspector(PlotBoard):
         if calibration.has_audio and not self.session.rig_is_held:
             # Without a loudspeaker every click would complain. The Play button says why nothing is heard.
             self.session.with_sound(
-                "Playing", lambda job: play_back(calibration.audio(take), job.progress), failed=lambda _: None
+                "Playing",
+                lambda job: play_back(calibration.audio(take), job.progress),
+                failed=lambda _: None,
+                shown=True,
             )
 
     def _go_to_neighbour(self, item: QListWidgetItem) -> None:

@@ -1,5 +1,6 @@
 """What the Train step shows: the stored model, one in the making, or a preview at another ε or band."""
 
+import time
 from dataclasses import replace
 
 from solomic import Calibration, Model, Settings
@@ -18,6 +19,7 @@ from solomic_app.gui.session import Session, warm
 from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import EmptyState, button, scrolling
 
+_SECONDS_BETWEEN_PICTURES = 0.25
 _Loaded = tuple[Model | None, Inspection | None]
 
 
@@ -88,7 +90,8 @@ class TrainPage(Page):
         self.scoreboard.show_state(status, self.model, training, writable, self.settings.changed)
         self.settings.setEnabled(writable and not training)
         self.epsilon.setEnabled(self.kept is not None and not training)
-        self.epsilon.show_state(self.kept, self.preview, status.contents.settings, writable)
+        shown = (None, None) if training else (self.kept, self.preview)
+        self.epsilon.show_state(*shown, status.contents.settings, writable)
         if not training:
             self.inspector.inspect(self.preview or self.kept, self._previewed_map or self.kept)
 
@@ -109,13 +112,17 @@ class TrainPage(Page):
 
         def work(job: Job) -> tuple[Status, _Loaded]:
             takes = calibration.status.usable
-            population: list[Population] = []
+            population: Population | None = None
+            due = 0.0
 
             def watch(tuning: Tuning) -> None:
-                if not population:
-                    population.append(Population(calibration.space, [takes[row] for row in tuning.rows]))
-                    _ = population[0].quantities
-                job.post_latest(self._show_progress, Inspection.of_tuning(population[0], tuning))
+                nonlocal population, due
+                if population is None:
+                    population = Population(calibration.space, [takes[row] for row in tuning.rows])
+                    _ = population.quantities  # worked out here, off the event loop
+                if time.monotonic() > due:
+                    due = time.monotonic() + _SECONDS_BETWEEN_PICTURES
+                    job.post_latest(self._show_progress, Inspection.of_tuning(population, tuning))
 
             calibration.train(settings, job.progress, watch)
             warm(calibration)
@@ -192,4 +199,4 @@ class TrainPage(Page):
 
 def _inspect(calibration: Calibration) -> _Loaded:
     model = calibration.stored_model
-    return model, model and Inspection.of_model(calibration, model)
+    return model, Inspection.of_model(calibration, model) if model else None
