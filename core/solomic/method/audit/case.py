@@ -52,6 +52,10 @@ class Case:
     def likeness(self, takes: np.ndarray, others: np.ndarray) -> np.ndarray:
         return self._unit[takes] @ self._unit[others].T
 
+    def sound_like_one_place(self, take: int, other: int) -> bool:
+        """Rather than like neighbours."""
+        return bool(self._unit[take] @ self._unit[other] > np.interp([0, 2], *self._rule).mean())
+
     def apart(self, positions: np.ndarray, others: np.ndarray) -> np.ndarray:
         """In half steps, up to a distance at which nothing is shared."""
         a, b = self.region.points(positions), self.region.points(self.labels[others])
@@ -60,12 +64,19 @@ class Case:
 
     def learn_rule(self) -> None:
         sample = self.witnesses[:: max(1, len(self.witnesses) // 400)]
-        other = sample[:, None] != self.witnesses
-        apart = self.apart(self.labels[sample], self.witnesses)[other]
+        apart = self.apart(self.labels[sample], self.witnesses)
+        # A shifted pass still agrees with itself, so pairs from one pass teach the rule wherever there are any.
+        other = (sample[:, None] != self.witnesses) & (
+            (self.pass_of[sample, None] == self.pass_of[self.witnesses]) | (apart < 0.5)
+        )
+        other = other if (other & (apart >= 0.5)).any() else sample[:, None] != self.witnesses
+        apart = apart[other]
         alike = self.likeness(sample, self.witnesses)[other]
         rings = apart.round()
         members = [rings == ring for ring in np.unique(rings) if (rings == ring).sum() >= 6] or [rings >= 0]
         rule = np.array([(np.median(apart[ring]), np.median(alike[ring])) for ring in members]).T
+        if rule[0, 0] < 0.5:
+            rule[1, 0] = np.quantile(alike[members[0]], 0.75)
         self._rule = rule if rule[0, 0] < 0.5 else np.c_[[0, 1], rule]
         near = apart <= max(6.5, rule[0, 0])
         self.usual = max(float(np.median(np.square(alike - np.interp(apart, *self._rule))[near])) / 0.45, 1e-4)

@@ -40,8 +40,8 @@ def shifted_runs(case: Case) -> Iterator[Finding]:
 
 
 def _against_other_passes(case: Case) -> _Run | None:
-    """The stretch that gains most from a shift. Of two passes, the wrong one is the one with a jump in it."""
-    best, best_gain = None, 0.0
+    """The stretch that gains most from a shift."""
+    candidates = []
     for takes in (takes for takes in case.passes if _SHORTEST_RUN < len(takes) <= len(case.witnesses)):
         others = np.r_[takes, np.setdiff1d(case.witnesses, takes)]
         now = case.misfit(takes, case.labels[takes], others)
@@ -52,9 +52,15 @@ def _against_other_passes(case: Case) -> _Run | None:
             elsewhere = gains[run, len(takes) :]
             close = case.apart(case.labels[takes[run]], others[len(takes) :]) <= 4.5
             cured = elsewhere[close].sum() > _CURED_SHARE * now[run, len(takes) :][close].sum()
-            if cured and gain > best_gain and elsewhere.sum() > _SIGNIFICANCE * case.usual:
-                best, best_gain = _Run(takes[run], shifted[run], direction), gain
-    return best
+            if not cured or elsewhere.sum() < _SIGNIFICANCE * case.usual:
+                continue
+            # Of two passes, a skip in one looks like a repeat in the other. Only a repeat leaves two takes at one place.
+            repeats = run.start > 0 and case.sound_like_one_place(takes[run.start - 1], takes[run.start])
+            if len(case.passes) > 2 or (run.start > 0 and repeats == (direction < 0)):
+                candidates.append(
+                    ((repeats and len(case.passes) == 2, gain), _Run(takes[run], shifted[run], direction))
+                )
+    return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
 
 
 def _best_stretch(gains: np.ndarray) -> tuple[slice, float]:

@@ -66,6 +66,11 @@ class Field:
         return self.local is not None
 
     @cached_property
+    def late_variance(self) -> float:
+        """How strongly the late echoes vary with position: near 0.5 at a reverberation time of 0.3 s."""
+        return float(np.median(self.process.variance[(self.layout.delay >= 0.02) & (self.layout.stream == 0)]))
+
+    @cached_property
     def points(self) -> np.ndarray:
         return self.region.points(self.region.positions)
 

@@ -26,23 +26,19 @@ class Patch:
         self._sizes, self._echoes = question.sizes[cells], layout.echoes[cells]
         self._anywhere = field.process.total_variance[cells]
         process = field.local.at(field.region.points(centre)) if field.local else field.process
-        self._length, self._nugget, self._variance = (
-            process.length[cells],
-            process.nugget[cells],
-            process.variance[cells],
-        )
-        self._constant = _FREE_MEAN if field.local else 0.0
+        # Single precision is twice as fast, and enough unless a constant makes the kernel nearly singular.
+        self._constant, self._precision, least = (_FREE_MEAN, np.float64, 0) if field.local else (0, np.float32, 1e-3)
+        self._length = process.length[cells, None, None].astype(self._precision)
+        self._nugget, self._variance = np.maximum(process.nugget[cells], least), process.variance[cells]
 
         near = field.region.nearest(centre, field.neighbours + len(without))
         near = near[~np.isin(near, without)][: field.neighbours]
         self._points = field.points[near]
-        self._patterns = (field.patterns[near] * question.heard).astype(float)
-        self._inverse = np.linalg.inv(self._kernel(self._points) + self._nugget[:, None, None] * np.eye(len(near)))
-        parts = (
-            self._patterns[:, start : start + size]
-            for start, size in zip(layout.starts[cells], layout.sizes[cells], strict=True)
-        )
-        self._gram = np.array([part @ part.T for part in parts])
+        self._patterns = (field.patterns[near] * question.heard).astype(self._precision)
+        covariance = self._kernel(self._points) + self._nugget[:, None, None] * np.eye(len(near))
+        self._inverse = np.linalg.inv(covariance).astype(self._precision)
+        spans = zip(layout.starts[cells], (layout.starts + layout.sizes)[cells], strict=True)
+        self._gram = np.array([part @ part.T for part in (self._patterns[:, start:stop] for start, stop in spans)])
 
     def scores(self, pattern: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """For each position, the log likelihood ratio against no position in particular."""
@@ -76,7 +72,25 @@ class Patch:
 
     def _evidence(self, energy: np.ndarray, match: np.ndarray, expected: np.ndarray) -> float:
         residual = np.maximum(energy - 2 * _CREDIBLE_GAINS * match + _CREDIBLE_GAINS**2 * expected, 0)
-        return float(0.5 * ((self._sizes * self._echoes) @ np.log((energy + 1e-9) / (residual + 1e-9))).max())
+        return float(
+            0.5 * ((self._sizes * self._echoes) @ np.log((np.maximum(energy, 0) + 1e-9) / (residual + 1e-9))).max()
+        )
+
+    def twin_evidence(self, pattern: np.ndarray, position: np.ndarray) -> float:
+        """What a source at this place's mirror image could reach.
+
+        In a box-shaped room, a place mirrored about the microphone has half of its echo paths in common with the
+        original, and their ripples correlate by 0.25 to 0.5. A source beside another as loud keeps little more. The
+        depth of the ripple tells the two apart: the second source fills its dips, and the mirror image does not.
+        """
+        depths = (
+            self._per_cell(np.square(pattern[None]))[:, 0] / np.maximum(self._sizes, 1) - self._scatter
+        ) / self._anywhere
+        counted = self._echoes & (self._sizes > 0)
+        lone_noise = counted.any() and abs(np.median(depths[counted]) - 1) < 0.25
+        # In a dead room the few echoes that count are the first ones, of which the mirror image shares more than half.
+        deadness = np.interp(self._field.late_variance, [0.05, 0.5], [1.35, 1])
+        return self.expected_evidence(position, float(deadness) * (0.62 if lone_noise else 0.42))
 
     def expected_evidence(self, position: np.ndarray, likeness: float = 1.0) -> float:
         """What steady noise would reach on average, from a place whose echoes correlate so much with this one's."""
@@ -99,7 +113,7 @@ class Patch:
         return self._field.layout.per_cell(values).T[self._field.telling]
 
     def _kernel(self, points: np.ndarray) -> np.ndarray:
-        return correlation(distances(points, self._points) / self._length[:, None, None]) + self._constant
+        return correlation(distances(points, self._points).astype(self._precision) / self._length) + self._constant
 
     def _weights(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each neighbour's weight (cells, positions, neighbours), and the variance left (cells, positions)."""

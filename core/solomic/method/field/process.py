@@ -45,8 +45,9 @@ class LocalProcesses:
 
 def correlation(distance: np.ndarray) -> np.ndarray:
     """Of a distance in lengths: a Gaussian, like a diffuse field's main lobe, with a tail for echoes that move slowly."""
-    half_square = 0.5 * np.square(distance)
-    return 0.7 * np.exp(-half_square) + 0.3 / (1 + half_square)
+    half_square = np.square(distance) / 2
+    # The cap keeps the exponential out of the denormal numbers, which are very slow.
+    return 0.7 * np.exp(-np.minimum(half_square, 30)) + 0.3 / (1 + half_square)
 
 
 def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -19,9 +19,6 @@ _POINTS_PER_AXIS = {1: 41, 2: 13, 3: 7}
 NOBODY = np.empty(0, int)
 # The likelihood takes cells as independent, and a fitted process for the truth, so it is too sharp.
 SOFTENING = 2.0
-# In a box-shaped room, a place mirrored about the microphone shares half of its echo paths with the original. Their
-# ripples then correlate by 0.25 to 0.4; beside a second source that is just as loud, a source keeps about 0.6.
-TWIN_LIKENESS = 0.42
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +80,7 @@ class Search:
             score=float(score),
             rival_lead=float(lead),
             evidence=top.patch.evidence(pattern, summit),
-            twin_evidence=top.patch.expected_evidence(summit, TWIN_LIKENESS),
+            twin_evidence=top.patch.twin_evidence(pattern, summit),
             misfit=top.patch.misfit(pattern, summit),
         )
 

@@ -1,0 +1,91 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import soundfile
+
+from solomic_app.cli import COMMANDS, main
+from support.virtual_room import heard_at
+
+
+@pytest.fixture(scope="module")
+def question(tmp_path_factory):
+    path, recording = tmp_path_factory.mktemp("questions") / "a.wav", heard_at(23.4)
+    soundfile.write(path, recording.samples, recording.rate)
+    return path
+
+
+def run(capsys, *arguments):
+    status = main([str(argument) for argument in arguments])
+    return status, *capsys.readouterr()
+
+
+def test_locate_answers_every_file_in_order_and_fails_for_an_unreadable_one(capsys, trained_path, question, tmp_path):
+    soundfile.write(tmp_path / "silence.wav", np.zeros(8000), 8000)
+    (tmp_path / "text.wav").write_text("no sound")
+    files = [tmp_path / "text.wav", question, tmp_path / "silence.wav", tmp_path / "missing.wav"]
+    status, out, _ = run(capsys, "locate", trained_path, *files, "--json")
+    answers = [json.loads(line) for line in out.splitlines()]
+    assert status == 1
+    assert [(a["file"], a["status"]) for a in answers] == list(
+        zip(map(str, files), ["error", "ok", "unknown", "error"], strict=True)
+    )
+    found = answers[1]
+    assert found["interval"]["azimuth_deg"][0] < 23.4 < found["interval"]["azimuth_deg"][1]
+    assert found["diffusion"]["position"]["azimuth_deg"] == pytest.approx(23.4, abs=1)
+    assert found["temperature_change_c"] == pytest.approx(0, abs=0.3)
+    assert (answers[2]["position"], answers[2]["reason"]) == (None, "The recording is silent.")
+
+
+def test_locate_and_info_work_in_words_while_the_project_is_open(capsys, project_copy, question):
+    assert "a.wav: azimuth 23." in run(capsys, "locate", project_copy.path, question)[1]
+    project_copy.annotate([1], "red \x1b[31m")
+    out = run(capsys, "info", project_copy.path, "--takes")[1]
+    assert all(words in out for words in ("62 at 31 positions", "from 10° to 40°", "Held-out error", "red ?[31m"))
+    assert "open in another" in run(capsys, "train", project_copy.path)[2]
+
+
+def test_a_stale_model_is_refused_until_training(capsys, project_copy, question):
+    project_copy.exclude([5])
+    project_copy.close()
+    path = project_copy.path
+    described = json.loads(run(capsys, "info", path, "--json")[1])
+    assert (described["axes"], described["model"]) == (["azimuth_deg"], "stale")
+    assert described["takes"][32].items() >= {"id": 33, "position": {"azimuth_deg": 11}, "pass": 2}.items()
+    status, out, error = run(capsys, "locate", path, question, "--json")
+    assert (status, out, "out of date" in error) == (1, "", True)
+    trained = json.loads(run(capsys, "train", path, "--json", "--epsilon", "2.5")[1])
+    assert (trained["epsilon"], trained["eigenvalues"][0]) == (2.5, pytest.approx(1))
+    assert 0 < trained["held_out_rmse"] < 0.4
+    assert run(capsys, "locate", path, question)[0] == 0
+
+
+def test_a_missing_project_is_named(capsys, tmp_path):
+    assert run(capsys, "info", tmp_path / "no.h5")[::2] == (
+        1,
+        f"solomic: There is no project at {tmp_path}/no.h5. Check the name, or create it first.\n",
+    )
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(capsys, command):
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    assert capsys.readouterr().out.startswith(f"usage: solomic {command}")
+
+
+def test_analysis_needs_neither_qt_nor_portaudio(project_copy, question):
+    project_copy.close()
+    manifest = question.with_name("takes.csv")
+    manifest.write_text("file,azimuth_deg\na.wav,23.4\n")
+    script = (
+        "import sys\n"
+        "sys.modules.update(dict.fromkeys(['PySide6', 'sounddevice', 'pyqtgraph', 'scipy.signal']))\n"
+        "from solomic_app.cli import main\n"
+        "project, manifest, question = sys.argv[1:]\n"
+        "steps = ['import', project, manifest], ['train', project], ['locate', project, question], ['info', project]\n"
+        "sys.exit(any(map(main, steps)))"
+    )
+    subprocess.run([sys.executable, "-c", script, project_copy.path, manifest, question], check=True)
