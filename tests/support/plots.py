@@ -8,6 +8,10 @@ from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
+from solomic import Calibration
+from support.virtual_room import quick_rig
+from support.window import settle
+
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 
@@ -64,3 +68,13 @@ def drag_through(plot, corners):
 def save_as(monkeypatch, path: Path):
     monkeypatch.setattr(QFileDialog, "exec", lambda _: 1)
     monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(path)])
+
+
+def show_page(qtbot, window, monkeypatch, calibration, step):
+    """In a quick virtual room, and without the check of the labels, which is slow and tested elsewhere."""
+    monkeypatch.setattr(Calibration, "audit", lambda *_: [])
+    window.session.adopt(calibration)
+    window.session.equip(window.session.preferences, quick_rig(calibration.space, seed=1))
+    window.show_step(step)
+    settle(qtbot, window.session)
+    return window.page(step)

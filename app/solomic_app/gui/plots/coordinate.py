@@ -40,11 +40,11 @@ class CoordinatePlot(TakePlot[CoordinateView]):
         self.dots(points[:embedded], colours.accent, size=dot_size(embedded) - 2)
         population, keys = data.inspection.population, []
         if population.pinned is not None:
-            self.dots(points[~np.isnan(population.labels[: len(points), 0])], colours.text, "diamond", 11)
-            keys.append(Key("labelled", "diamond", colours.text))
+            self.dots(points[~np.isnan(population.labels[: len(points), 0])], colours.text, "patch", 7)
+            keys.append(Key("labelled", "patch", colours.text))
         if len(points) > embedded:
-            self.dots(points[embedded:], colours.accent, "ring", 9)
-            keys += [Key("training", "dot", colours.accent), Key("extended", "ring", colours.accent)]
+            self.dots(points[embedded:], colours.accent, "diamond", 13)
+            keys += [Key("training", "dot", colours.accent), Key("extended", "diamond", colours.accent)]
         self.heading.say(self.title, keys)
         self.frame(*points.T)
         self.offer(points, population.ids[: len(points)])

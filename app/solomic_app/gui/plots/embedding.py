@@ -70,8 +70,8 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
             self.dots(points[far_first[dropped]], self.colours.bad, "cross")
             keys.append(Key("excluded since", "cross", self.colours.bad))
         if inspection.extended is not None:
-            self.dots(points[inspection.embedded :], colours[inspection.embedded :], "ring", 8)
-            keys.append(Key("extended", "ring", muted))
+            self.dots(points[inspection.embedded :], colours[inspection.embedded :], "diamond", 17)
+            keys.append(Key("extended", "diamond", muted))
         self.heading.say(self.title, keys if len(keys) > 1 else ())
         self.bar.explain(data.colour.colouring)
         self.offer(points, inspection.population.ids[: len(points)])

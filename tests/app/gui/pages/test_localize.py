@@ -11,23 +11,14 @@ from solomic.capture.rig import listen
 from solomic.space import Space
 from solomic_app.gui import theme
 from solomic_app.gui.steps import Step
-from support.plots import LEFT, PLAIN, click_at, colourful, inside_axes, near, save_as
+from support.plots import LEFT, PLAIN, click_at, colourful, inside_axes, near, save_as, show_page
 from support.virtual_room import RATE, heard_at, quick_rig, recorded_project
 from support.window import click, press, settle, type_in, until
 
 
 @pytest.fixture
-def show(qtbot, window, session, monkeypatch):
-    monkeypatch.setattr(Calibration, "audit", lambda *_: [])  # slow, and tested elsewhere
-
-    def show(calibration):
-        session.adopt(calibration)
-        session.equip(session.preferences, quick_rig(calibration.space, seed=1))
-        window.show_step(Step.LOCALIZE)
-        settle(qtbot, session)
-        return window.page(Step.LOCALIZE)
-
-    return show
+def show(qtbot, window, monkeypatch):
+    return lambda calibration: show_page(qtbot, window, monkeypatch, calibration, Step.LOCALIZE)
 
 
 @pytest.fixture
@@ -204,3 +195,14 @@ def test_without_labels_a_sound_is_placed_on_the_embedding_only(qtbot, show, pro
 def test_an_untrained_project_says_what_to_do(qtbot, show, window, tmp_path):
     page = show(Calibration.create(tmp_path / "new.h5"))
     assert page.empty.title.text() == "No model yet" and not page.listen.isVisible()
+
+
+def test_a_small_copy_opened_read_only_localizes(qtbot, show, window, project_copy, tmp_path):
+    project_copy.exclude([3])
+    project_copy.train()
+    project_copy.save_without_audio(tmp_path / "small.h5")
+    page = show(Calibration.open(tmp_path / "small.h5", read_only=True))
+    page.locate_files([write(tmp_path / "a.wav", heard_at(25.5))])
+    settle(qtbot, page.session)
+    assert page.files.answers[0].position[0] == pytest.approx(25.5, abs=0.5)
+    assert window.banner.text() == ""

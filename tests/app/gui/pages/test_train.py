@@ -11,21 +11,24 @@ from solomic_app.gui import theme
 from solomic_app.gui.pages.train import inspector
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.steps import Step
-from support.plots import click_at, colourful, drag_through, inside_axes, lay_out, move_mouse, near, save_as, spot
+from support.plots import (
+    click_at,
+    colourful,
+    drag_through,
+    inside_axes,
+    lay_out,
+    move_mouse,
+    near,
+    save_as,
+    show_page,
+    spot,
+)
 from support.window import click, settle, type_in
 
 
 @pytest.fixture
-def show(qtbot, window, session, monkeypatch):
-    monkeypatch.setattr(Calibration, "audit", lambda *_: [])  # slow, and tested elsewhere
-
-    def show(calibration):
-        session.adopt(calibration)
-        window.show_step(Step.TRAIN)
-        settle(qtbot, session)
-        return window.page(Step.TRAIN)
-
-    return show
+def show(qtbot, window, monkeypatch):
+    return lambda calibration: show_page(qtbot, window, monkeypatch, calibration, Step.TRAIN)
 
 
 @pytest.fixture
