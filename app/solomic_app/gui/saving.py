@@ -6,16 +6,16 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from solomic import SolomicError
+from solomic_app.gui import memory
 from solomic_app.gui.session import Session
 
 
 def ask_where(session: Session, parent: QWidget, what: str, suffix: str, kind: str) -> Path | None:
-    """Beside the project unless the user says otherwise. The dialog asks before it gives a file that exists."""
-    project = session.project.path
-    dialog = QFileDialog(parent, f"Save {what}", str(project.parent), f"{kind} (*{suffix})")
+    """Never by default beside a temporary project, whose folder is deleted. The dialog asks before replacing."""
+    dialog = QFileDialog(parent, f"Save {what}", str(memory.usual_folder()), f"{kind} (*{suffix})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix[1:])
-    dialog.selectFile(f"{project.stem}-{what.replace(' ', '-')}{suffix}")
+    dialog.selectFile(f"{session.project.path.stem}-{what.replace(' ', '-').replace('ε', 'epsilon')}{suffix}")
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     if chosen and chosen.suffix.lower() != suffix:

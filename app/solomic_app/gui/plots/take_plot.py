@@ -44,6 +44,9 @@ class TakePlot(Plot[Data]):
         self.points, self.ids, self._by_column = points, ids, by_column
         self._near = self.dots(shape="dot" if by_column else "ring", size=11)
         self._rings = self.dots(shape="dot" if by_column else "ring", size=8 if by_column else 14)
+        if not by_column:  # Below the dots, or a dense selection would blot them out.
+            self._near.setZValue(-1)
+            self._rings.setZValue(-1)
         self._lasso = self.curve((), (), self.colours.accent, 1.4, dashed=True)
         self._loop = []
 

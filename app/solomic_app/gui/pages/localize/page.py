@@ -14,6 +14,7 @@ from solomic.capture.rig import Rig
 from solomic.exchange.audio import SUFFIXES, parse_channels
 from solomic.exchange.writing import write_csv
 from solomic.live import follow
+from solomic_app.gui import memory
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.latest import Latest
 from solomic_app.gui.page import Page
@@ -249,9 +250,7 @@ class LocalizePage(Page):
 
     def _choose_files(self) -> None:
         kinds = f"Recordings ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
-        names, _ = QFileDialog.getOpenFileNames(
-            self, "Recordings to locate", str(self.session.project.path.parent), kinds
-        )
+        names, _ = QFileDialog.getOpenFileNames(self, "Recordings to locate", str(memory.usual_folder()), kinds)
         if names:
             self.locate_files(list(map(Path, names)))
 
