@@ -17,6 +17,8 @@ _BLOCK_FRAMES = 1024
 # Shorter buffers lose samples on a busy machine, at times without saying so.
 _LATENCY_SECONDS = 0.2
 _CLOSING_SECONDS = 0.5
+_START_ATTEMPTS = 6
+_PROVING_BLOCKS = 3
 
 Send = Callable[[str, Any], None]
 End = tuple[int, int]  # a device's index, and how many of its channels to open
@@ -102,8 +104,16 @@ def _stream(
         kind, end, callback = sounddevice.RawInputStream, source, hear
     else:
         kind, end, callback = sounddevice.RawOutputStream, sink, partial(hear_and_play, b"")
-    stream = kind(rate, _BLOCK_FRAMES, *end, dtype="float32", latency=_LATENCY_SECONDS, callback=callback)
-    stream.start()
+    # On a busy machine, about one stream in twenty ends as it starts, without an error.
+    for attempts_left in reversed(range(_START_ATTEMPTS)):
+        stream = kind(rate, _BLOCK_FRAMES, *end, dtype="float32", latency=_LATENCY_SECONDS, callback=callback)
+        stream.start()
+        while stream.active and heard.qsize() < _PROVING_BLOCKS and not released.is_set():
+            time.sleep(0.01)
+        if stream.active or released.is_set() or not attempts_left:
+            break
+        stream.close()
+        heard, played = queue.SimpleQueue(), 0
     while not released.is_set():
         try:
             send("block", heard.get(timeout=0.05))

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,8 @@ from solomic.capture import devices
 from solomic.capture.devices import Device, DeviceName, find, named
 from solomic.capture.excitation import Excitation
 from solomic.capture.preferences import Preferences
+from solomic.capture.rig import listen
+from solomic.capture.sound_card import SoundCard
 from solomic.capture.turntable import TurntableSettings
 
 LAPTOP = Device("HDA Intel: Analog (hw:0,0)", "ALSA", 2, 2, 48_000, 0)
@@ -52,6 +55,36 @@ def test_a_broken_driver_gets_a_message(tmp_path, monkeypatch, driver, message):
         monkeypatch.setattr(devices, "STARTING_SECONDS", 0.5)
     with pytest.raises(DeviceError, match=message):
         devices.scan()
+
+
+FICKLE_DRIVER = """
+import types
+default = types.SimpleNamespace(device={"output": -1})
+query_hostapis = lambda: [{"name": "API"}]
+query_devices = lambda: [
+    dict(name="Mic", hostapi=0, index=0, max_input_channels=1, max_output_channels=0, default_samplerate=8e3)
+]
+
+class RawInputStream:
+    failures = FAILURES
+    def __init__(self, *_, callback, **__):
+        self.callback = callback
+    def start(self):
+        RawInputStream.failures -= 1
+        self.active = RawInputStream.failures < 0
+        for _ in range(8 * self.active):
+            self.callback(bytes(4096), 1024, None, False)
+    def close(self): pass
+    abort = close
+"""
+
+
+@pytest.mark.parametrize("failures", [2, 99])
+def test_a_stream_that_ends_as_it_starts_is_started_again_a_few_times(tmp_path, monkeypatch, failures):
+    (tmp_path / "sounddevice.py").write_text(FICKLE_DRIVER.replace("FAILURES", str(failures)))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(DeviceError, match="does not start") if failures == 99 else nullcontext():
+        assert listen(SoundCard(Preferences(DeviceName("Mic", "API"), rate=8000)), 1).frames == 8000
 
 
 def test_a_bundle_starts_its_sound_process_through_the_command(tmp_path, monkeypatch):
