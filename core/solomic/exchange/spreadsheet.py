@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from solomic import limits
 from solomic.errors import InputError
 from solomic.exchange.audio import check_readable
 from solomic.exchange.writing import unguarded
@@ -52,11 +53,15 @@ def _splits(path: Path) -> Iterator[Grid]:
         raise InputError(f"{path} is not a table of text. Save the manifest as CSV in UTF-8, or as xlsx.")
     for delimiter in _DELIMITERS:
         rows: list[list[Cell]] = []
-        fault = ""
+        fault, filled = "", 0
         try:
             lines = io.StringIO(str(decoded), newline="")
             for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
                 rows.append([unguarded(cell) for cell in row])
+                if (filled := filled + any(cell.strip(_DELIMITERS) for cell in row)) > 2 * limits.MAX_TAKES:
+                    raise InputError(
+                        f"{path} has more rows than the {limits.MAX_TAKES:,} takes of a project. Split it."
+                    )
         except csv.Error as error:
             fault = f"row {len(rows) + 1}: a quotation mark is out of place ({error}). Remove it, or close the quote."
         yield Grid(rows, delimiter=delimiter, fault=fault)

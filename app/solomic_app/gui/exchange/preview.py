@@ -80,3 +80,4 @@ class Preview(QTableView):
             for section in range(header.count()):
                 is_text = section in (0, header.count() - 1)
                 header.setSectionResizeMode(section, _Resize.Stretch if is_text else _Resize.Fixed)
+                header.resizeSection(section, header.defaultSectionSize())
