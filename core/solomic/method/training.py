@@ -26,7 +26,7 @@ def train(data: TrainingSet, settings: Settings, progress: Progress = silent, wa
     diffusion_map = diffusion.fit(data, settings, between(progress, 0, 0.55), watch)
     # Estimated labels are far less exact than given ones, so they are used only where they are the calibration.
     pinned = diffusion_map.pinning_rmse is not None and (~data.labelled).sum() > labelled
-    positions = diffusion_map.positions if pinned else data.positions
+    positions = diffusion_map.positions if pinned else data.exact_positions
     channels = len(next(data.read(1)).power)
     if _count_positions(data, positions) < MIN_POSITIONS:
         return Model(data.space, settings, channels, data.ids, diffusion_map, None, None, None)

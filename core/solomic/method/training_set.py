@@ -33,5 +33,10 @@ class TrainingSet:
         return len(self.ids)
 
     @property
+    def exact_positions(self) -> np.ndarray:
+        """NaN for perturbed repeats too: they are not where their label says."""
+        return np.where((self.clouds == np.arange(len(self)))[:, None], self.positions, np.nan)
+
+    @property
     def labelled(self) -> np.ndarray:
         return ~np.isnan(self.positions).any(1)

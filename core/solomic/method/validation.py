@@ -63,6 +63,7 @@ def hold_out(field: Field, survey: Survey, label_error: float, progress: Progres
     # A position taken from a regular grid lies in the very middle of its gap, where a vague estimate lands by luck.
     spreads = np.array([_spread(region, match) for match in matches])
     rmse = float(np.hypot(_rms(np.maximum(errors, spreads)[counted]), label_error))
+    trials = [(questions[row], matches[row]) for row in np.flatnonzero(counted)]
     return confidence, Validation(
         positions=truths,
         errors=errors,
@@ -73,9 +74,9 @@ def hold_out(field: Field, survey: Survey, label_error: float, progress: Progres
         neighbours_rmse=float(np.hypot(_rms(space.distance(guesses, truths)[inside]), label_error)),
         spacing=region.spacing,
         interpolates=confidence.interpolates,
-        advice=_advice(
-            field, confidence, rmse, share, [(questions[row], matches[row]) for row in np.flatnonzero(counted)]
-        ),
+        advice="More labels would help most."
+        if label_error > rmse / 2
+        else _advice(field, confidence, rmse, share, trials),
     )
 
 

@@ -32,7 +32,7 @@ class Case:
 
     def __init__(self, field: Field, data: TrainingSet) -> None:
         self.field, self.data, self.region = field, data, field.region
-        self.rows = np.flatnonzero(data.labelled)
+        self.rows = np.flatnonzero(~np.isnan(data.exact_positions).any(1))
         self.ids, self.labels, self.pass_of = data.ids[self.rows], data.positions[self.rows], data.passes[self.rows]
         self.passes = [np.flatnonzero(self.pass_of == number) for number in np.unique(self.pass_of)]
         spectra = data.read(field.layout.bins)

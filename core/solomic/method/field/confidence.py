@@ -35,7 +35,8 @@ class Confidence:
     def doubt(self, field: Field, match: Match) -> str | None:
         """Why this match is no answer, or None if it is one."""
         region = field.region
-        fits = field.dry and match.score >= _LEAD and match.misfit <= self.worst_misfit
+        echoes_tell = not field.dry or match.twin_evidence >= self.least_evidence
+        fits = not echoes_tell and match.score >= _LEAD and match.misfit <= self.worst_misfit
         recognised = fits or match.evidence >= max(self.least_evidence, match.twin_evidence)
         nearest = region.positions[region.nearest(match.position, 1)[0]]
         at_a_position = np.abs(region.in_steps(match.position, nearest)).max() <= _LARGEST_FLOOR

@@ -12,7 +12,7 @@ from solomic.method.field.process import correlation, distances
 WARMER_C = np.linspace(-12, 12, 61)
 _TEMPERATURE_SPREAD_C = 4.0
 _UNCHANGED_C, _EVIDENT = 0.5, 8.0
-_SEEDS = 3
+_SEEDS, _DRY_SEEDS = 3, 5
 _HOPELESS_GAP = 60.0
 _CLIMBS = 4
 _POINTS_PER_AXIS = {1: 41, 2: 13, 3: 7}
@@ -98,11 +98,12 @@ class Search:
         best[self._without] = -np.inf
         seeds = []
         hopeless = min(0.4 * best.max(), best.max() - _HOPELESS_GAP)
-        while len(seeds) < _SEEDS and best.max() > hopeless:
+        while len(seeds) < (_DRY_SEEDS if field.dry else _SEEDS) and best.max() > hopeless:
             index = int(best.argmax())
             seeds.append((index, int(fit[:, index].argmax())))
-            offsets = field.region.in_steps(field.region.positions, field.region.positions[index])
-            best[np.abs(offsets).max(1) < 1.5] = -np.inf
+            seed = field.region.positions[index]
+            offsets = np.abs(field.region.space.difference(field.region.positions, seed))
+            best[(offsets <= 1.5 * self._reach(seed)).all(1)] = -np.inf
         return seeds
 
     def _reach(self, position: np.ndarray) -> np.ndarray:
