@@ -48,7 +48,7 @@ def on_sweeps(options):
 
 
 def on_scene(name, options):
-    scene = Scene(name, options.folder)
+    scene = Scene(name, options.folder, options.repeats)
 
     def scored(given):
         return tables.figures(scene.errors(given.found), seconds=given.seconds, choice=given.choice)
@@ -68,6 +68,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--only", nargs="*", choices=METHODS, default=METHODS, help="with none, just print the results")
+    parser.add_argument("--repeats", type=int, default=200, help="perturbed repeats of each take, at most")
     parser.add_argument("--splits", type=int, default=1000, help="random splits; the slower methods get fewer")
     parser.add_argument(
         "--folder", type=Path, default=ROOT / "build" / "papers", help="for results and 3 GB of spectra"

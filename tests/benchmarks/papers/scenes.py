@@ -40,17 +40,18 @@ DESIGNS = {
 
 
 class Scene:
-    def __init__(self, name, folder: Path):
+    def __init__(self, name, folder: Path, most_repeats=200):
         self.name, self.design, self._folder = name, DESIGNS[name], folder
-        self.stops, self.space = self.design.stops, self.design.stops.system.space
+        self.stops = replace(self.design.stops, repeats=min(self.design.stops.repeats, most_repeats))
+        self.space = self.stops.system.space
         self.takes = self.stops.takes(SEED)
         self.questions = self.stops.questions(self.design.questions, self.design.question_seconds, SEED)
         self.truth = np.array([question.labels.position for question in self.questions])
         self._group = self.stops.repeats + 1
 
-    def _stored(self, part, arrays, count):
+    def _stored(self, arrays, count):
         """The arrays stacked in a file, which is made unless it is there."""
-        path = self._folder / f"{self.name}-{part}.npy"
+        path = self._folder / f"{self.name}-{count}.npy"
         if not path.exists():
             draft, stack = path.with_suffix(".part"), None
             for index, array in enumerate(arrays):
@@ -81,7 +82,7 @@ class Scene:
         """With the repeats, of which training reads the power alone."""
         if not self.stops.repeats:
             return self.plain
-        powers = self._stored("powers", (analyse(take.load()).power for take in self.takes), len(self.takes))
+        powers = self._stored((analyse(take.load()).power for take in self.takes), len(self.takes))
         spectra = [Spectra(power, power[:0], power[None], self.stops.seconds) for power in powers]
         data = TrainingSet.in_memory(
             self.space, [take.labels.position for take in self.takes], spectra, self.stops.rate
