@@ -44,7 +44,7 @@ class Field:
         layout, mean = layout_for(channels, rate, region.space.is_room), patterns.mean(0)
         centred = patterns - mean
         process = fit_process(region, layout, centred, noise)
-        dry = np.median(process.total_variance[layout.echoes & (layout.stream == 0)]) - noise < _DRY_VARIANCE
+        dry = np.median(process.total_variance[layout.echoes & (layout.stream == 0)]) < _DRY_VARIANCE + 1.25 * noise
         mean = mean * layout.per_coefficient(_mean_share(region, layout, process, mean)).astype(np.float32)
         centred = patterns - mean
         # Where one step changes the envelope by less than its noise, it takes more neighbours to show a slope.

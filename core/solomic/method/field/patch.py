@@ -3,7 +3,7 @@
 import numpy as np
 
 from solomic.method.field.field import Field, Question
-from solomic.method.field.process import correlation, distances
+from solomic.method.field.process import correlation, distances, local_correlation
 
 # A cell's noise is free, but starts from the expected one with the weight of this many coefficients.
 _PRIOR_WEIGHT = 5.0
@@ -113,7 +113,8 @@ class Patch:
         return self._field.layout.per_cell(values).T[self._field.telling]
 
     def _kernel(self, points: np.ndarray) -> np.ndarray:
-        return correlation(distances(points, self._points).astype(self._precision) / self._length) + self._constant
+        apart = distances(points, self._points).astype(self._precision) / self._length
+        return local_correlation(apart) + self._constant if self._field.dry else correlation(apart)
 
     def _weights(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each neighbour's weight (cells, positions, neighbours), and the variance left (cells, positions)."""

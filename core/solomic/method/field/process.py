@@ -1,5 +1,6 @@
 """One Gaussian process over position for each cell, with its length and noise by marginal likelihood."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,6 +51,12 @@ def correlation(distance: np.ndarray) -> np.ndarray:
     return 0.7 * np.exp(-np.minimum(half_square, 30)) + 0.3 / (1 + half_square)
 
 
+def local_correlation(distance: np.ndarray) -> np.ndarray:
+    """Matérn 5/2. It is rougher than `correlation`, as is a spectrum whose notches slide along."""
+    scaled = np.minimum(5**0.5 * distance, 30)
+    return (1 + scaled * (1 + scaled / 3)) * np.exp(-scaled)
+
+
 def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.sqrt(np.square(a[:, None] - b).sum(-1))
 
@@ -59,7 +66,7 @@ def fit_process(region: Region, layout: Layout, patterns: np.ndarray, noise: flo
     chosen = _clusters(region)
     extent = np.linalg.norm(np.ptp(region.points(region.positions), axis=0))
     lengths = np.exp(np.arange(np.log(region.step / 40), np.log(3 * extent), 0.2))
-    likelihood, variance = _table(region, layout, patterns, noise, chosen, lengths)
+    likelihood, variance = _table(region, layout, patterns, noise, chosen, lengths, correlation)
     if region.space.is_room:
         likelihood += _wavelength_prior(layout, lengths, likelihood.max(1))[:, None]
     return Process(*_best(lengths, likelihood, variance))
@@ -76,18 +83,26 @@ def fit_local_processes(
         apart = np.minimum(apart, distances(points[anchors[-1:]], points)[0])
     lengths = region.step * np.geomspace(1.5, 40, 9)
     groups = (region.nearest(region.positions[anchor], neighbours) for anchor in anchors)
-    fitted = [_best(lengths, *_table(region, layout, patterns, noise, group, lengths)) for group in groups]
+    fitted = [
+        _best(lengths, *_table(region, layout, patterns, noise, group, lengths, local_correlation)) for group in groups
+    ]
     return LocalProcesses(points[anchors], *np.moveaxis(fitted, 1, 0))
 
 
 def _table(
-    region: Region, layout: Layout, patterns: np.ndarray, noise: float, chosen: np.ndarray, lengths: np.ndarray
+    region: Region,
+    layout: Layout,
+    patterns: np.ndarray,
+    noise: float,
+    chosen: np.ndarray,
+    lengths: np.ndarray,
+    kernel: Callable[[np.ndarray], np.ndarray],
 ) -> np.ndarray:
     """The log likelihood and the best variance, each (lengths, nuggets, cells)."""
     points, rows = region.points(region.positions[chosen]), patterns[chosen] - patterns[chosen].mean(0)
     apart = distances(points, points)
-    table = np.stack([_marginal(layout, rows, noise, apart / length) for length in lengths], 1)
-    # Where neighbours share nothing, noise and detail look alike. Takes are long, so it is detail.
+    table = np.stack([_marginal(layout, rows, noise, kernel(apart / length)) for length in lengths], 1)
+    # Where neighbours share nothing, noise and detail look alike. Beyond the takes' scatter, it is detail.
     table[0] -= 0.5 * np.log(_NUGGETS)[:, None]
     return table
 
@@ -106,10 +121,10 @@ def _clusters(region: Region) -> np.ndarray:
     return np.unique([region.nearest(centre, _FITTED_POSITIONS // 4) for centre in centres])
 
 
-def _marginal(layout: Layout, patterns: np.ndarray, noise: float, apart: np.ndarray) -> np.ndarray:
+def _marginal(layout: Layout, patterns: np.ndarray, noise: float, kernel: np.ndarray) -> np.ndarray:
     """The restricted log likelihood and the best variance, each (nuggets, cells); the mean is unknown."""
-    centring = np.eye(len(apart)) - 1 / len(apart)
-    values, vectors = np.linalg.eigh(centring @ correlation(apart) @ centring - 1 / len(apart))
+    centring = np.eye(len(kernel)) - 1 / len(kernel)
+    values, vectors = np.linalg.eigh(centring @ kernel @ centring - 1 / len(kernel))
     values, vectors = values[1:], vectors[:, 1:]  # The constant was given the eigenvalue -1.
     energy = layout.per_cell(np.square(vectors.T.astype(np.float32) @ patterns))
     spectrum = np.maximum(values, 0) + _NUGGETS[:, None]
