@@ -1,4 +1,4 @@
-"""The File menu's exports."""
+"""The File menu's exports. Their dialogs start in the usual folder: a temporary project's own is deleted at exit."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +12,7 @@ from solomic import export_embedding, export_features, export_small_copy, export
 from solomic.exchange.exporting import files_in_the_way
 from solomic.exchange.source import counted, some_of
 from solomic.store.project import Status
+from solomic_app.gui import memory
 from solomic_app.gui.session import Session
 
 _TABLES = {"CSV table (*.csv)": ".csv", "MATLAB file (*.mat)": ".mat"}
@@ -49,7 +50,7 @@ def export_actions(session: Session, parent: QWidget) -> list[QAction]:
 
 def _export_takes(session: Session, parent: QWidget) -> None:
     project = session.project
-    chosen = QFileDialog.getExistingDirectory(parent, "Choose a folder for the takes", str(project.path.parent))
+    chosen = QFileDialog.getExistingDirectory(parent, "Choose a folder for the takes", str(memory.usual_folder()))
     if not chosen:
         return
     existing = files_in_the_way(project, Path(chosen))
@@ -68,7 +69,7 @@ def _export_file(
     chosen, chosen_format = QFileDialog.getSaveFileName(
         parent,
         f"Export the {what}",
-        str(project.path.with_name(f"{project.path.stem}-{what.replace(' ', '-')}")),
+        str(memory.usual_folder() / f"{project.path.stem}-{what.replace(' ', '-')}"),
         ";;".join(formats),
         # The dialog would ask about the name before it has its extension.
         options=QFileDialog.Option.DontConfirmOverwrite,
