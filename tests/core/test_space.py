@@ -38,7 +38,7 @@ def test_labels_of_one_place_are_one_position():
 
 @pytest.mark.parametrize("names", [[], ["a", "a"], list("abcd"), [""]])
 def test_impossible_axes_are_refused(names):
-    with pytest.raises(InputError, match="axes|axis"):
+    with pytest.raises(InputError, match=r"axes|axis"):
         Space.of(names)
 
 

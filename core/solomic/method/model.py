@@ -13,7 +13,8 @@ from solomic.method.field.hearing import hear
 from solomic.method.field.likelihood import likelihood_map
 from solomic.method.field.search import Match, Search
 from solomic.method.settings import Settings
-from solomic.method.spectra import Spectra, analyse
+from solomic.method.spectra import Spectra
+from solomic.method.threads import single_threaded
 from solomic.method.validation import Validation
 from solomic.region import Region
 from solomic.space import Space
@@ -42,6 +43,7 @@ class Model:
     def region(self) -> Region | None:
         return self.field.region if self.field else None
 
+    @single_threaded()
     def locate(self, recording: Recording) -> Estimate:
         limits.check_audio(recording.frames, recording.rate, recording.channels)
         usable = self._usable(recording)
@@ -56,8 +58,13 @@ class Model:
         match = Search(self.field, Question(self.field, weighted, usable.rate)).best()
         if doubt := self.confidence.doubt(self.field, match):
             return replace(estimate, reason=doubt)
+        if not self.confidence.interpolates:
+            match = replace(
+                match, position=self.field.region.positions[self.field.region.nearest(match.position, 1)[0]]
+            )
         return self._answer(estimate, self.field.region, match, self.confidence.half_widths(match))
 
+    @single_threaded()
     def likelihood(self, recording: Recording) -> LikelihoodMap | None:
         """None if there is nothing to compare: silence, a clip that is too short, or no labels."""
         usable = self._usable(recording)
@@ -82,7 +89,7 @@ class Model:
         return [f"Held-out error: {show(tested.rmse)} ({others}).", caution, tested.advice]
 
     def _spectra(self, recording: Recording) -> tuple[Spectra, Spectra]:
-        return analyse(recording), hear(recording, self.field.layout.bins if self.field else 400)
+        return hear(recording, self.field.layout.bins if self.field else 400)
 
     def _usable(self, recording: Recording) -> Recording | Estimate:
         """The channels to analyse, or the unknown answer that says why there are none."""

@@ -35,7 +35,7 @@ class Spectra:
         return Spectra(self.power[:, :bins], self.cross[:, :bins], self.segments[..., :bins], self.seconds)
 
 
-def frame_spectra(recording: Recording, padded: bool = False, top_hz: float = TOP_HZ) -> Iterator[np.ndarray]:
+def frame_spectra(recording: Recording, padded: bool = False) -> Iterator[np.ndarray]:
     """Batches of complex (frames, channels, bins), scaled so that their squares are densities."""
     length = round(recording.rate * FRAME_SECONDS)
     signal = recording.samples.T - recording.samples.mean(0)[:, None] * (not padded)
@@ -50,7 +50,7 @@ def frame_spectra(recording: Recording, padded: bool = False, top_hz: float = TO
     window = (window / np.sqrt(recording.rate * (window**2).sum())).astype(np.float32)
     frames = sliding_window_view(signal, length, axis=1).swapaxes(0, 1)
     for batch in np.array_split(starts.round().astype(int), -(-len(starts) // _FRAMES_PER_BATCH)):
-        yield fft.rfft(frames[batch] * window, overwrite_x=True)[..., : round(top_hz / BIN_HZ) + 1]
+        yield fft.rfft(frames[batch] * window, overwrite_x=True)[..., : round(TOP_HZ / BIN_HZ) + 1]
 
 
 def squared(spectra: np.ndarray) -> np.ndarray:

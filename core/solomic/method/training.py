@@ -11,6 +11,7 @@ from solomic.method.field.field import Field
 from solomic.method.field.survey import survey
 from solomic.method.model import Model
 from solomic.method.settings import Settings
+from solomic.method.threads import single_threaded
 from solomic.method.training_set import TrainingSet
 from solomic.method.validation import Validation, hold_out
 from solomic.progress import Progress, between, silent
@@ -18,6 +19,7 @@ from solomic.progress import Progress, between, silent
 MIN_POSITIONS = 3
 
 
+@single_threaded()
 def train(data: TrainingSet, settings: Settings, progress: Progress = silent, watch: Watch | None = None) -> Model:
     labelled = _count_positions(data, data.positions)
     limits.check_size(len(data), labelled)
@@ -35,6 +37,7 @@ def train(data: TrainingSet, settings: Settings, progress: Progress = silent, wa
     return Model(data.space, settings, channels, data.ids, diffusion_map, *fitted)
 
 
+@single_threaded()
 def validate(data: TrainingSet) -> Validation:
     """The held-out figures of the default estimator alone."""
     _require_positions(_count_positions(data, data.positions))

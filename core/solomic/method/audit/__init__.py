@@ -4,6 +4,7 @@ from solomic.method.audit.case import Case, Finding
 from solomic.method.audit.shifts import shifted_runs
 from solomic.method.audit.singles import single_labels
 from solomic.method.model import Model
+from solomic.method.threads import single_threaded
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between, silent
 
@@ -12,6 +13,7 @@ __all__ = ["Finding", "audit"]
 _WILD_STEPS, _SLIP_STEPS = 1.6, 0.6
 
 
+@single_threaded()
 def audit(model: Model, data: TrainingSet, progress: Progress = silent) -> list[Finding]:
     if not model.field or not model.confidence or data.labelled.sum() < len(data) / 2:
         return []

@@ -30,9 +30,9 @@ def shifted_runs(case: Case) -> Iterator[Finding]:
             return
         first = run.takes[0]
         message = (
-            f"A step seems to have been {'skipped' if run.direction > 0 else 'repeated'} in pass {case.pass_of[first]}: "
-            f"take {case.ids[first]} is labelled {show(case.labels[first])}, sounds like {show(run.labels[0])}, "
-            f"and the next {len(run.takes) - 1} takes are shifted alike."
+            f"A step seems to have been {'skipped' if run.direction > 0 else 'repeated'} "
+            f"in pass {case.pass_of[first]}: take {case.ids[first]} is labelled {show(case.labels[first])}, "
+            f"sounds like {show(run.labels[0])}, and the next {len(run.takes) - 1} takes are shifted alike."
         )
         case.labels[run.takes] = run.labels
         case.learn_rule()
@@ -54,7 +54,7 @@ def _against_other_passes(case: Case) -> _Run | None:
             cured = elsewhere[close].sum() > _CURED_SHARE * now[run, len(takes) :][close].sum()
             if not cured or elsewhere.sum() < _SIGNIFICANCE * case.usual:
                 continue
-            # Of two passes, a skip in one looks like a repeat in the other. Only a repeat leaves two takes at one place.
+            # Of two passes, a skip in one looks like a repeat in the other. A repeat leaves two takes at one place.
             repeats = run.start > 0 and case.sound_like_one_place(takes[run.start - 1], takes[run.start])
             if len(case.passes) > 2 or (run.start > 0 and repeats == (direction < 0)):
                 candidates.append(

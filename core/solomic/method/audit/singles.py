@@ -9,6 +9,7 @@ from solomic.method.audit.case import Case, Finding
 from solomic.method.field.confidence import Confidence
 from solomic.method.field.field import Question
 from solomic.method.field.search import Search
+from solomic.method.gathering import gather
 from solomic.progress import Progress
 
 
@@ -17,7 +18,7 @@ def single_labels(case: Case, confidence: Confidence, least_steps: float, progre
     suspects, space, bins = case.suspects(), case.region.space, case.field.layout.bins
     wanted = dict(zip(case.rows[suspects].tolist(), suspects.tolist(), strict=True))
     spectra = {wanted[row]: one for row, one in enumerate(case.data.read(bins)) if row in wanted}
-    places, place_of = space.group(case.labels)
+    places, place_of = gather(space, case.labels)
     region = replace(case.region, positions=places)
     sums, counts = np.zeros((len(places), case.patterns.shape[1]), np.float32), np.bincount(place_of)
     np.add.at(sums, place_of, case.patterns)
@@ -32,7 +33,8 @@ def single_labels(case: Case, confidence: Confidence, least_steps: float, progre
         wrong = (off > np.maximum(least_steps * case.region.steps, 2 * confidence.half_widths(match)) + 1e-9).any()
         misfits = case.misfit(np.array([take, take]), np.array([case.labels[take], heard]), case.witnesses).sum(1)
         if wrong and confidence.doubt(field, match) is None and misfits[1] < 0.8 * misfits[0]:
-            message = f"Take {case.ids[take]} is labelled {space.format(case.labels[take])}, sounds like {space.format(heard)}."
+            label, sound = space.format(case.labels[take]), space.format(heard)
+            message = f"Take {case.ids[take]} is labelled {label}, sounds like {sound}."
             case.labels[take] = heard
             yield Finding(message, (int(case.ids[take]),), (tuple(heard.tolist()),))
         else:

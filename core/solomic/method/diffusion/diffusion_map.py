@@ -12,6 +12,7 @@ from solomic.method.diffusion.kernel import normalised
 from solomic.method.diffusion.tuning import Sweep
 from solomic.method.estimate import DiffusionEstimate
 from solomic.method.spectra import Spectra
+from solomic.method.threads import single_threaded
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,7 @@ class DiffusionMap:
     def _distances(self) -> np.ndarray:
         return self.embedder.kernel.distances(self.features)
 
+    @single_threaded()
     def preview(self, epsilon: float) -> Embedding:
         """The embedding that training with this ε would give."""
         return self.embedder.at(epsilon).embedding(self._distances)

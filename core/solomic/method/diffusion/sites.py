@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.errors import ModelError
+from solomic.method.gathering import gather
 from solomic.method.settings import Settings
 from solomic.method.training_set import TrainingSet
 from solomic.region import Region
@@ -33,7 +34,7 @@ class Sites:
         labelled = data.labelled[rows]
         places, region = len(rows) + np.arange(len(rows)), None
         if labelled.any():
-            distinct, places[labelled] = data.space.group(data.positions[rows[labelled]])
+            distinct, places[labelled] = gather(data.space, data.positions[rows[labelled]])
             region = Region(data.space, distinct)
         if len(np.unique(places)) < 2:
             raise ModelError("All takes come from one position. Record or import takes from more positions.")

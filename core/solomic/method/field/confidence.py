@@ -52,7 +52,7 @@ class Confidence:
                 "or the sound is too faint, short or narrow in band."
             )
         uncertain = np.linalg.norm(self.half_widths(match)[region.varying] / region.steps[region.varying])
-        if region.overhang(match.position) > _TOLERATED_OVERHANG + min(uncertain, 1.0):
+        if region.overhang(match.position) > _TOLERATED_OVERHANG + min(float(uncertain), 1.0):
             return "The source is outside the calibrated region."
         if match.rival_lead < _LEAD:
             return "The match is ambiguous: two places explain the sound about equally well."

@@ -10,19 +10,25 @@ _SMOOTHING_HZ = 250.0
 _PAUSE_SHARE = 0.03
 
 
-def hear(recording: Recording, bins: int) -> Spectra:
-    """Welch spectra in which every moment with sound counts alike, band by band.
+def hear(recording: Recording, bins: int) -> tuple[Spectra, Spectra]:
+    """Plain Welch spectra, and the first `bins` of ones in which every moment with sound counts alike, band by band.
 
-    The room's ripple is in all of them, and a voice's harmonics move. A plain mean would be ruled by one loud vowel.
+    The room's ripple is in all those moments, and a voice's harmonics move. A plain mean is ruled by one loud vowel.
     """
-    frames = np.concatenate(list(frame_spectra(recording, top_hz=(bins - 1) * BIN_HZ)))
-    power = squared(frames)
+    total, batches = np.float32(0), []
+    for batch in frame_spectra(recording):
+        total = total + squared(batch).sum(0)
+        batches.append(batch[..., :bins].copy())
+    frames = np.concatenate(batches)
+    power, cross = squared(frames), frames[:, 1:] * frames[:, :-1].conj()
     loudness = _smooth(power.mean(1))
     weights = 1 / (loudness + _PAUSE_SHARE * loudness.mean(0) + 1e-30)
     weights /= weights.sum(0)
-    mean = np.einsum("tf,tcf->cf", weights, power)
-    cross = np.einsum("tf,tcf->cf", weights, frames[:, 1:] * frames[:, :-1].conj())
-    return Spectra(mean, cross, mean[None], recording.seconds)
+    plain, even = np.asarray(total / len(frames)), np.einsum("tf,tcf->cf", weights, power)
+    return (
+        Spectra(plain, cross.mean(0), plain[None], recording.seconds),
+        Spectra(even, np.einsum("tf,tcf->cf", weights, cross), even[None], recording.seconds),
+    )
 
 
 def _smooth(power: np.ndarray) -> np.ndarray:

@@ -27,9 +27,13 @@ class Patch:
         self._anywhere = field.process.total_variance[cells]
         process = field.local.at(field.region.points(centre)) if field.local else field.process
         # Single precision is twice as fast, and enough unless a constant makes the kernel nearly singular.
-        self._constant, self._precision, least = (_FREE_MEAN, np.float64, 0) if field.local else (0, np.float32, 1e-3)
+        self._precision: type[np.floating] = np.float64 if field.dry else np.float32
+        self._constant = _FREE_MEAN if field.dry else 0.0
         self._length = process.length[cells, None, None].astype(self._precision)
-        self._nugget, self._variance = np.maximum(process.nugget[cells], least), process.variance[cells]
+        self._nugget, self._variance = (
+            np.maximum(process.nugget[cells], 0 if field.dry else 1e-3),
+            process.variance[cells],
+        )
 
         near = field.region.nearest(centre, field.neighbours + len(without))
         near = near[~np.isin(near, without)][: field.neighbours]

@@ -45,7 +45,7 @@ class LocalProcesses:
 
 
 def correlation(distance: np.ndarray) -> np.ndarray:
-    """Of a distance in lengths: a Gaussian, like a diffuse field's main lobe, with a tail for echoes that move slowly."""
+    """Of a distance in lengths: a Gaussian, like a diffuse field's main lobe, with a tail for slow echoes."""
     half_square = np.square(distance) / 2
     # The cap keeps the exponential out of the denormal numbers, which are very slow.
     return 0.7 * np.exp(-np.minimum(half_square, 30)) + 0.3 / (1 + half_square)
@@ -86,7 +86,7 @@ def fit_local_processes(
     fitted = [
         _best(lengths, *_table(region, layout, patterns, noise, group, lengths, local_correlation)) for group in groups
     ]
-    return LocalProcesses(points[anchors], *np.moveaxis(fitted, 1, 0))
+    return LocalProcesses(points[anchors], *np.stack(fitted, axis=1))
 
 
 def _table(

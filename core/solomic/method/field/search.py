@@ -96,7 +96,7 @@ class Search:
         fit = fit - 0.5 * field.energies @ (weight * kept) + self._prior[:, None]
         best = fit.max(0)
         best[self._without] = -np.inf
-        seeds = []
+        seeds: list[tuple[int, int]] = []
         hopeless = min(0.4 * best.max(), best.max() - _HOPELESS_GAP)
         while len(seeds) < (_DRY_SEEDS if field.dry else _SEEDS) and best.max() > hopeless:
             index = int(best.argmax())
@@ -117,7 +117,8 @@ class Search:
     def _climb(self, index: int, temperature: int) -> _Peak:
         centre = self._field.region.positions[index]
         reach = self._reach(centre)
-        for _ in range(_CLIMBS):
+        for climb in range(_CLIMBS):
+            reach = reach * (2 if climb > 1 else 1)
             patch = Patch(self._field, self._question, centre, self._without)
             scores = patch.scores(self.patterns[temperature], centre + 1.2 * self._grid * reach)
             offset = self._grid[scores.argmax()]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.method.field.pattern import Layout, layout_for, scatter, streams
+from solomic.method.gathering import gather
 from solomic.method.spectra import FRAME_SECONDS, Spectra
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress
@@ -39,7 +40,7 @@ def log_spectrum(power: np.ndarray) -> np.ndarray:
 def survey(data: TrainingSet, positions: np.ndarray, progress: Progress) -> Survey:
     """`positions` has a row for each take, NaN for those to leave out."""
     rows = np.flatnonzero(~np.isnan(positions).any(1))
-    places, group = data.space.group(positions[rows])
+    places, group = gather(data.space, positions[rows])
     place_of = dict(zip(rows.tolist(), group.tolist(), strict=True))
     rng = np.random.default_rng(0)
     wanted = int(np.clip(len(rows) // _TAKES_PER_PROBE, _FEWEST_PROBES, _MOST_PROBES))

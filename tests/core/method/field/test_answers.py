@@ -44,6 +44,13 @@ def test_a_voice_is_found(model, rng):
     assert rmse([model.locate(heard(on_arm(angle), rng, 3, source=voice)) for angle in TRUTHS], TRUTHS) < 0.15
 
 
+def test_a_sweep_is_found(model, rng):
+    def sweep(_, frames):
+        return signal.chirp(np.arange(frames) / RATE, 50, frames / RATE, 7900, "logarithmic")
+
+    assert rmse([model.locate(heard(on_arm(angle), rng, 3, source=sweep)) for angle in TRUTHS[:3]], TRUTHS[:3]) < 0.15
+
+
 def test_a_second_source_as_loud_costs_little(model, rng):
     mixes = [heard(on_arm(angle), rng).samples + heard(on_arm(200), rng).samples for angle in TRUTHS]
     assert rmse([model.locate(Recording(mix, RATE)) for mix in mixes], TRUTHS) < 0.2
