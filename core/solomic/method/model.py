@@ -59,9 +59,8 @@ class Model:
         if doubt := self.confidence.doubt(self.field, match):
             return replace(estimate, reason=doubt)
         if not self.confidence.interpolates:
-            match = replace(
-                match, position=self.field.region.positions[self.field.region.nearest(match.position, 1)[0]]
-            )
+            position = self.field.region.positions[match.own_position]
+            match = replace(match, position=position, spread=np.zeros_like(position))
         return self._answer(estimate, self.field.region, match, self.confidence.half_widths(match))
 
     @single_threaded()

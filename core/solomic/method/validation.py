@@ -15,6 +15,7 @@ from solomic.region import Region
 
 # With fewer answers than this, the error counts the guesses behind "unknown" too: the rest would flatter.
 _ENOUGH_ANSWERED = 0.8
+_HANDFUL = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,24 +47,27 @@ def hold_out(field: Field, survey: Survey, label_error: float, progress: Progres
     truths = region.positions[tested]
     on_boundary = np.array([region.overhang(region.positions[index], without=index) > 1e-3 for index in tested])
     inside = ~on_boundary if not on_boundary.all() else on_boundary
-    confidence = calibrate(
-        field, questions, [match for match, keep in zip(matches, inside, strict=True) if keep], truths[inside]
-    )
-    confidence = replace(
-        confidence,
-        floor=np.hypot(confidence.floor, label_error * region.varying / np.sqrt(region.varying.sum())),
-        interpolates=_interpolates(field, questions[0], confidence),
-    )
-
-    errors = space.distance([match.position for match in matches], truths)
+    confidence = calibrate(field, questions, [matches[row] for row in np.flatnonzero(inside)], truths[inside])
     answered = np.array([confidence.doubt(field, match) is None for match in matches])
     share = float(answered[inside].mean())
     counted = inside & answered if share >= _ENOUGH_ANSWERED else inside
-    guesses = [_nearest_neighbours(region, survey, probe, index) for index, probe in survey.probes]
+
+    # The guess behind an unknown may have run far out of the region; no one would believe that.
+    guesses = region.unwrap(np.array([match.position for match in matches]))
+    errors = space.distance(np.where(answered[:, None], guesses, np.clip(guesses, *region.bounds)), truths)
     # A position taken from a regular grid lies in the very middle of its gap, where a vague estimate lands by luck.
-    spreads = np.array([_spread(region, match) for match in matches])
+    spreads = np.minimum([_spread(region, match) for match in matches], np.maximum(region.spacing, _rms(errors)))
     rmse = float(np.hypot(_rms(np.maximum(errors, spreads)[counted]), label_error))
+    baseline = [_nearest_neighbours(region, survey, probe, index) for index, probe in survey.probes]
+
+    found_again = share >= 0.5 or rmse < 0.7 * region.spacing
+    confidence = replace(
+        confidence,
+        floor=np.hypot(confidence.floor, label_error * region.varying / np.sqrt(region.varying.sum())),
+        interpolates=_interpolates(field, questions[0], confidence, found_again),
+    )
     trials = [(questions[row], matches[row]) for row in np.flatnonzero(counted)]
+    advice = _advice(field, confidence, rmse, share, trials)
     return confidence, Validation(
         positions=truths,
         errors=errors,
@@ -71,12 +75,10 @@ def hold_out(field: Field, survey: Survey, label_error: float, progress: Progres
         answered=share,
         rmse=rmse,
         boundary_rmse=_rms(errors[on_boundary]) if on_boundary.any() else None,
-        neighbours_rmse=float(np.hypot(_rms(space.distance(guesses, truths)[inside]), label_error)),
+        neighbours_rmse=float(np.hypot(_rms(space.distance(baseline, truths)[inside]), label_error)),
         spacing=region.spacing,
         interpolates=confidence.interpolates,
-        advice="More labels would help most."
-        if label_error > rmse / 2
-        else _advice(field, confidence, rmse, share, trials),
+        advice="More labels would help most." if label_error > rmse / 2 else advice,
     )
 
 
@@ -96,11 +98,15 @@ def _nearest_neighbours(region: Region, survey: Survey, probe: Spectra, without:
     return region.space.mean(region.positions[near], 1 / (distances[near] + 1e-9))
 
 
-def _interpolates(field: Field, question: Question, confidence: Confidence) -> bool:
-    """Whether a source midway between neighbours can expect the evidence that an answer needs."""
+def _interpolates(field: Field, question: Question, confidence: Confidence, found_again: bool) -> bool:
+    """Whether a source midway between neighbours can expect the evidence that an answer needs.
+
+    A dry field has no such evidence, and a handful of positions gives no length to predict it by. Those must have
+    found their held-out positions again.
+    """
     region = field.region
-    if field.dry:  # What is left without echoes changes slowly, or not in any way that a step could resolve.
-        return True
+    if field.dry or (len(region.positions) <= _HANDFUL and not found_again):
+        return found_again
     scores = []
     for position in region.positions[:: max(1, len(region.positions) // 8)]:
         midway = region.space.mean(region.positions[region.nearest(position, 2)])

@@ -13,8 +13,6 @@ _DECOYS = 8
 _CHANCE, _MARGIN = 6.0, 6.0
 # In nats: how much likelier than any other place an answer must be.
 _LEAD = 5.0
-# At a calibrated position every band matches, so the evidence there is many times the least.
-_OWN_POSITION = 3.0
 _TOLERATED_OVERHANG = 0.4
 # At most this share of a step is put down to labels; the rest of the held-out error scales with the posterior.
 _LARGEST_FLOOR = 0.12
@@ -34,14 +32,15 @@ class Confidence:
 
     def doubt(self, field: Field, match: Match) -> str | None:
         """Why this match is no answer, or None if it is one."""
+        if not self.interpolates:
+            too_coarse = (
+                "The sound is from none of the calibrated positions, and they are too far apart to interpolate."
+            )
+            return too_coarse if match.own_position is None else None
         region = field.region
         echoes_tell = not field.dry or match.twin_evidence >= self.least_evidence
         fits = not echoes_tell and match.score >= _LEAD and match.misfit <= self.worst_misfit
         recognised = fits or match.evidence >= max(self.least_evidence, match.twin_evidence)
-        nearest = region.positions[region.nearest(match.position, 1)[0]]
-        at_a_position = np.abs(region.in_steps(match.position, nearest)).max() <= _LARGEST_FLOOR
-        if not self.interpolates and not (at_a_position and match.evidence >= _OWN_POSITION * self.least_evidence):
-            return "The sound is from none of the calibrated positions, and they are too far apart to interpolate."
         if not recognised and field.dry:
             return (
                 "The sound fits no calibrated position. Without echoes to go by, the source must be the calibrated one."

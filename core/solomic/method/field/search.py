@@ -14,6 +14,8 @@ _TEMPERATURE_SPREAD_C = 4.0
 _UNCHANGED_C, _EVIDENT = 0.5, 8.0
 _SEEDS, _DRY_SEEDS = 3, 5
 _HOPELESS_GAP = 60.0
+# What shows a recording to be from a calibrated position: in steps, in nats, and without echoes in variances.
+_AT_A_POSITION, _EVERY_BAND_MATCHES, _MERE_SCATTER = 0.12, 40.0, 3.0
 _CLIMBS = 4
 _POINTS_PER_AXIS = {1: 41, 2: 13, 3: 7}
 NOBODY = np.empty(0, int)
@@ -30,6 +32,7 @@ class Match:
     score: float  # the log likelihood ratio against no position in particular
     rival_lead: float  # how much better it scores than the best place elsewhere
     evidence: float  # the same, of the echoes alone and against another room
+    own_position: int | None  # the calibrated position that it is from, if it is from one
     twin_evidence: float  # what the mirror image of this place could reach
     misfit: float  # the residual over that of steady noise
 
@@ -72,6 +75,7 @@ class Search:
         difference = self._field.region.space.difference
         rivals = [peak for peak in peaks[1:] if np.linalg.norm(difference(peak.position, position) / reach) > 1]
         lead = max(top.score, score) - rivals[0].score if rivals else np.inf
+        evidence = top.patch.evidence(pattern, summit)
         return Match(
             position=position,
             spread=spread,
@@ -79,10 +83,22 @@ class Search:
             warmer_spread_c=warmer_spread,
             score=float(score),
             rival_lead=float(lead),
-            evidence=top.patch.evidence(pattern, summit),
+            evidence=evidence,
+            own_position=self._own_position(pattern, position, evidence),
             twin_evidence=top.patch.twin_evidence(pattern, summit),
             misfit=top.patch.misfit(pattern, summit),
         )
+
+    def _own_position(self, pattern: np.ndarray, position: np.ndarray, evidence: float) -> int | None:
+        """The calibrated position that the recording was made at, if it was made at one."""
+        field, sizes = self._field, self._question.sizes
+        if not field.dry:
+            nearest = int(field.region.nearest(position, 1)[0])
+            close = np.abs(field.region.in_steps(position, field.region.positions[nearest])).max() <= _AT_A_POSITION
+            return nearest if close and evidence >= _EVERY_BAND_MATCHES else None
+        residuals = field.layout.per_cell(np.square(field.patterns * self._question.heard - pattern))
+        worst = (residuals / (np.maximum(sizes, 1) * 2 * self._question.scatter))[:, field.telling].max(1)
+        return int(worst.argmin()) if worst.min() <= _MERE_SCATTER else None
 
     def _seeds(self) -> list[tuple[int, int]]:
         """The calibrated positions, well apart, that resemble the recording most, each with its temperature."""
