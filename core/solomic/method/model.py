@@ -61,7 +61,7 @@ class Model:
         if not self.confidence.interpolates:
             position = self.field.region.positions[match.own_position]
             match = replace(match, position=position, spread=np.zeros_like(position))
-        return self._answer(estimate, self.field.region, match, self.confidence.half_widths(match))
+        return self._answer(estimate, self.field.region, match, self.confidence.half_widths(self.field, match))
 
     @single_threaded()
     def likelihood(self, recording: Recording) -> LikelihoodMap | None:

@@ -30,7 +30,9 @@ def single_labels(case: Case, confidence: Confidence, least_steps: float, progre
         match = Search(field, Question(field, spectra[take], field.rate), np.flatnonzero(counts == 0)).best()
         heard = _tidy(case, match.position)
         off = np.abs(space.difference(match.position, case.labels[take]))
-        wrong = (off > np.maximum(least_steps * case.region.steps, 2 * confidence.half_widths(match)) + 1e-9).any()
+        wrong = (
+            off > np.maximum(least_steps * case.region.steps, 2 * confidence.half_widths(field, match)) + 1e-9
+        ).any()
         misfits = case.misfit(np.array([take, take]), np.array([case.labels[take], heard]), case.witnesses).sum(1)
         if wrong and confidence.doubt(field, match) is None and misfits[1] < 0.8 * misfits[0]:
             label, sound = space.format(case.labels[take]), space.format(heard)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.method.field.field import Field, Question
-from solomic.method.field.search import Match, Search
+from solomic.method.field.search import WARMER_C, Match, Search
 
 _Z90 = 1.645
 _DECOYS = 8
@@ -13,6 +13,8 @@ _DECOYS = 8
 _CHANCE, _MARGIN = 6.0, 6.0
 # In nats: how much likelier than any other place an answer must be.
 _LEAD = 5.0
+# Speech in an unchanged room reaches about this strength.
+_FULL_STRENGTH = 0.5
 _TOLERATED_OVERHANG = 0.4
 # At most this share of a step is put down to labels; the rest of the held-out error scales with the posterior.
 _LARGEST_FLOOR = 0.12
@@ -27,8 +29,12 @@ class Confidence:
     floor: np.ndarray  # for each axis, the error that no length of recording removes
     interpolates: bool = True
 
-    def half_widths(self, match: Match) -> np.ndarray:
-        return _Z90 * np.hypot(self.inflation * match.spread, self.floor)
+    def half_widths(self, field: Field, match: Match) -> np.ndarray:
+        """A weak match may come from a changed room or a moved microphone, which shift the echoes that still match."""
+        weakness = 0.0 if field.dry else float(np.clip(1 - match.strength / _FULL_STRENGTH, 0, 1))
+        reach = weakness * field.echo_length / np.maximum(field.region.scales(match.position), 1e-12)
+        shift = np.minimum(reach, field.region.bounds[1] - field.region.bounds[0])
+        return _Z90 * np.sqrt(np.square(self.inflation * match.spread) + np.square(self.floor) + np.square(shift))
 
     def doubt(self, field: Field, match: Match) -> str | None:
         """Why this match is no answer, or None if it is one."""
@@ -50,7 +56,11 @@ class Confidence:
                 "The match is too weak: the source is outside the calibrated region, the room has changed, "
                 "or the sound is too faint, short or narrow in band."
             )
-        uncertain = np.linalg.norm(self.half_widths(match)[region.varying] / region.steps[region.varying])
+        if abs(match.warmer_c) > WARMER_C[-2] and match.warmer_spread_c < 1:
+            return f"The temperature has changed by {WARMER_C[-1]:g} °C or more. Wait until it is back, or calibrate again."
+        uncertain = _Z90 * np.linalg.norm(
+            np.hypot(self.inflation * match.spread, self.floor)[region.varying] / region.steps[region.varying]
+        )
         if region.overhang(match.position) > _TOLERATED_OVERHANG + min(float(uncertain), 1.0):
             return "The source is outside the calibrated region."
         if match.rival_lead < _LEAD:

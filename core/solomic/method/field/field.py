@@ -71,6 +71,11 @@ class Field:
         return float(np.median(self.process.variance[(self.layout.delay >= 0.02) & (self.layout.stream == 0)]))
 
     @cached_property
+    def echo_length(self) -> float:
+        """How far a source moves before the echoes around 2 kHz change, in the region's `points`."""
+        return float(np.median((self.process.length * self.layout.hertz)[self.layout.echoes]) / 2000)
+
+    @cached_property
     def points(self) -> np.ndarray:
         return self.region.points(self.region.positions)
 

@@ -33,6 +33,7 @@ class Match:
     rival_lead: float  # how much better it scores than the best place elsewhere
     evidence: float  # the same, of the echoes alone and against another room
     own_position: int | None  # the calibrated position that it is from, if it is from one
+    strength: float  # its share of the evidence that steady noise would give in the unchanged room
     twin_evidence: float  # what the mirror image of this place could reach
     misfit: float  # the residual over that of steady noise
 
@@ -84,6 +85,7 @@ class Search:
             score=float(score),
             rival_lead=float(lead),
             evidence=evidence,
+            strength=evidence / max(top.patch.expected_evidence(summit), 1e-9),
             own_position=self._own_position(pattern, position, evidence),
             twin_evidence=top.patch.twin_evidence(pattern, summit),
             misfit=top.patch.misfit(pattern, summit),

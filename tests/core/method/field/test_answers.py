@@ -63,6 +63,21 @@ def test_a_change_of_temperature_is_measured_and_compensated(model, rng, warmer)
     assert estimate.temperature_change_c == pytest.approx(warmer, abs=0.2)
 
 
+def test_a_changed_room_widens_the_interval_or_gives_unknown(model, rng):
+    def half_width(**changes):
+        estimate = model.locate(heard(on_arm(23.4), rng, room=replace(ROOM, **changes)))
+        if estimate.interval:
+            low, high = estimate.interval["azimuth_deg"]
+            assert low < 23.4 < high
+            return (high - low) / 2
+
+    curtains = [half_width(absorption=(0.9,) * count + (0.36,) * (6 - count)) for count in (0, 1, 3)]
+    assert curtains[1] < 0.6
+    assert curtains[2] is None or curtains[2] > 3 * curtains[0]
+    assert half_width(size=(6.3, 6.2, 2.4)) is None
+    assert half_width(celsius=32.5) is None
+
+
 @pytest.mark.parametrize(("rate", "gain"), [(44_100, 0.01), (8_000, 5), (96_000, 1)])
 def test_sample_rate_and_level_do_not_matter(model, rng, rate, gain):
     original = heard(on_arm(17.7), rng)
