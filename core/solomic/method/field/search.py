@@ -152,7 +152,7 @@ class Search:
         top = int(np.clip(scores.argmax(), 1, len(scores) - 2))
         before, at, after = scores[top - 1 : top + 2]
         bend = 2 * at - before - after
-        shift = np.clip(0.5 * (after - before) / bend, -1, 1) if bend > 0 else 0
+        shift = np.clip(0.5 * (after - before) / bend, -1, 1) if bend > 0 else np.sign(after - before)
         warmer = float(self._warmer[top] + shift * (self._warmer[1] - self._warmer[0]))
         weights = np.exp((scores - scores.max()) / SOFTENING)
         return warmer, float(np.sqrt(np.average(np.square(self._warmer - warmer), weights=weights)))
