@@ -55,7 +55,11 @@ class Model:
             return replace(
                 estimate, reason="Too few takes have labels to name a position. Label some, and train again."
             )
-        match = Search(self.field, Question(self.field, weighted, usable.rate)).best()
+        question = Question(self.field, weighted, usable.rate)
+        match = Search(self.field, question).best()
+        if self.field.dry and self.channels > 1 and match.misfit > self.confidence.worst_misfit:
+            # Not the calibrated source. With no echoes to outweigh it, its colour would pass for a direction's.
+            match = Search(self.field, question.without_source()).best()
         if doubt := self.confidence.doubt(self.field, match):
             return replace(estimate, reason=doubt)
         if not self.confidence.interpolates:

@@ -44,9 +44,12 @@ class Confidence:
             )
             return too_coarse if match.own_position is None else None
         region = field.region
-        echoes_tell = not field.dry or match.twin_evidence >= self.least_evidence
-        fits = not echoes_tell and match.score >= _LEAD and match.misfit <= self.worst_misfit
-        recognised = fits or match.evidence >= max(self.least_evidence, match.twin_evidence)
+        recognised = match.evidence >= max(self.least_evidence, match.twin_evidence)
+        if field.dry:
+            fits = match.score >= _LEAD and match.misfit <= self.worst_misfit
+            echoes_tell = match.twin_evidence >= self.least_evidence
+            # Between channels, a head's delay passes for an echo. It is the same on a whole cone of directions.
+            recognised = (fits and (recognised or not echoes_tell)) or (recognised and field.channels == 1)
         if not recognised and field.dry:
             return (
                 "The sound fits no calibrated position. Without echoes to go by, the source must be the calibrated one."

@@ -111,6 +111,13 @@ class Question:
         """(temperatures, coefficients): its patterns, had the room been that much warmer than when calibrated."""
         return (self._curves.patterns(np.sqrt(1 + warmer_c / _ROOM_KELVIN))[:, self._order] - self._mean) * self.heard
 
+    def without_source(self) -> "Question":
+        """Only the streams in which the source cancels."""
+        kept = copy(self)
+        kept.heard = self.heard & self._layout.per_coefficient(self._layout.stream > 0)
+        kept.sizes = self.sizes * (self._layout.stream > 0)
+        return kept
+
     def decoy(self, rng: np.random.Generator) -> "Question":
         """The same sound as if in another room: its envelope stays, and its echoes move to other delays."""
         decoy = copy(self)

@@ -103,14 +103,10 @@ class Patch:
         return float(-0.5 * (self._sizes * np.log1p(-(likeness**2) * explained))[self._echoes].sum())
 
     def misfit(self, pattern: np.ndarray, position: np.ndarray) -> float:
-        """The worst cell's residual, over the one that steady noise from this position would leave.
-
-        With several channels only the streams count in which the source cancels.
-        """
+        """The worst cell's residual, over the one that steady noise from this position would leave."""
         energy, match, expected, unexplained = self._products(pattern, position[None])
         ratios = (energy - 2 * match + expected) / (np.maximum(self._sizes, 1)[:, None] * (unexplained + self._scatter))
-        streams = self._field.layout.stream[self._field.telling]
-        return float(ratios[streams >= min(1, streams.max())].max())
+        return float(ratios.max())
 
     def _per_cell(self, values: np.ndarray) -> np.ndarray:
         """From (rows, coefficients) to sums (cells, rows)."""

@@ -81,7 +81,7 @@ class Search:
             position=position,
             spread=spread,
             warmer_c=warmer,
-            warmer_spread_c=warmer_spread,
+            warmer_spread_c=np.inf if self._field.dry else warmer_spread,
             score=float(score),
             rival_lead=float(lead),
             evidence=evidence,
