@@ -34,7 +34,9 @@ class Confidence:
         weakness = 0.0 if field.dry else float(np.clip(1 - match.strength / _FULL_STRENGTH, 0, 1))
         reach = weakness * field.echo_length / np.maximum(field.region.scales(match.position), 1e-12)
         shift = np.minimum(reach, field.region.bounds[1] - field.region.bounds[0])
-        return _Z90 * np.sqrt(np.square(self.inflation * match.spread) + np.square(self.floor) + np.square(shift))
+        # Without echoes, a poor fit is the only sign of a weak match.
+        inflation = self.inflation * (max(1.0, 3 * match.misfit / self.worst_misfit) ** 0.5 if field.dry else 1)
+        return _Z90 * np.sqrt(np.square(inflation * match.spread) + np.square(self.floor) + np.square(shift))
 
     def doubt(self, field: Field, match: Match) -> str | None:
         """Why this match is no answer, or None if it is one."""
@@ -45,11 +47,8 @@ class Confidence:
             return too_coarse if match.own_position is None else None
         region = field.region
         recognised = match.evidence >= max(self.least_evidence, match.twin_evidence)
-        if field.dry:
-            fits = match.score >= _LEAD and match.misfit <= self.worst_misfit
-            echoes_tell = match.twin_evidence >= self.least_evidence
-            # Between channels, a head's delay passes for an echo. It is the same on a whole cone of directions.
-            recognised = (fits and (recognised or not echoes_tell)) or (recognised and field.channels == 1)
+        if field.dry and match.twin_evidence < self.least_evidence:  # The echoes cannot tell, so the fit must.
+            recognised |= match.score >= _LEAD and match.misfit <= self.worst_misfit
         if not recognised and field.dry:
             return (
                 "The sound fits no calibrated position. Without echoes to go by, the source must be the calibrated one."
