@@ -42,9 +42,11 @@ def figures(errors, **more):
 
 
 def _cell(result, key):
-    if result is None:
+    if result is None or key not in result:
         return "–"
-    return f"{result[key]:.3g}" + (f" ({result['unknown']:.1%} unknown)" if result.get("unknown") else "")
+    return f"{result[key]:.3g}" + (
+        f" ({result['unknown']:.1%} unknown)" if result.get("unknown") and key != "seconds" else ""
+    )
 
 
 def _table(header, rows):
@@ -62,7 +64,7 @@ def report(results):
         if name in results
     ]
     every = [
-        [name, method, _cell(result, "rmse"), f"{result.get('seconds', np.nan):.1f}", result.get("choice", "")]
+        [name, method, _cell(result, "rmse"), _cell(result, "seconds"), result.get("choice", "")]
         for name, scene in results.items()
         for method, result in scene.items()
         if method != "sweep"

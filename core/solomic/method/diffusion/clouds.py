@@ -42,7 +42,7 @@ class Clouds:
             nothing = np.zeros((len(centres), 0, centres.shape[1]), np.float32)
             return cls(centres, nothing, nothing[..., 0], 1.0, False)
         if deviations.shape[1] > deviations.shape[2]:  # The same covariance from fewer rows.
-            deviations = np.linalg.qr(deviations, mode="r")
+            deviations = np.asarray(np.linalg.qr(deviations, mode="r"))
         variances, mixtures = np.linalg.eigh(deviations @ deviations.mT)
         floor = _floor(variances, np.bincount(owners), centres.shape[1])
         pseudo_inverse = settings.metric == "pseudo-inverse"
