@@ -23,7 +23,8 @@ _ROOM_KELVIN = 293.15
 # Half the scatter of one second of noise. Ordinary rooms have ten times this or more.
 _DRY_VARIANCE = 0.1
 _NEIGHBOURS = {1: 10, 2: 24, 3: 40}
-_TELLING_SHARE = 0.3
+# A cell tells if this share of its variance is no scatter or, once cleaned, if it holds this many times the scatter.
+_TELLING_SHARE, _TELLING_ENERGY = 0.3, 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,16 +44,22 @@ class Field:
         """`noise` is the `scatter` that is left in a position's pattern."""
         layout, mean = layout_for(channels, rate, region.space.is_room), patterns.mean(0)
         centred = patterns - mean
+        varied = layout.per_cell(patterns.var(0, ddof=1)) / layout.sizes + 1e-12
+        dry = np.median(varied[layout.echoes & (layout.stream == 0)]) < _DRY_VARIANCE + 1.25 * noise
+        signal = varied - noise * (layout.stream == 0)
+        telling = np.flatnonzero(signal / varied >= min(_TELLING_SHARE, (signal / varied).max()))
+        if dry and not region.space.is_room:
+            envelope = layout.per_coefficient(layout.hertz == 0)
+            centred = np.where(envelope, centred, _low_rank(centred, noise, len(region.space)))
+            energy = layout.per_cell(centred.var(0))
+            telling = np.flatnonzero((energy >= _TELLING_ENERGY * noise) | (layout.hertz == 0))
+            patterns, noise = mean + centred, 0.0
         process = fit_process(region, layout, centred, noise)
-        dry = np.median(process.total_variance[layout.echoes & (layout.stream == 0)]) < _DRY_VARIANCE + 1.25 * noise
         mean = mean * layout.per_coefficient(_mean_share(region, layout, process, mean)).astype(np.float32)
         centred = patterns - mean
         # Where one step changes the envelope by less than its noise, it takes more neighbours to show a slope.
         crowded = dry and 1 - correlation(region.step / process.length[0]) < process.nugget[0]
         neighbours = _NEIGHBOURS[int(region.varying.sum())] * (3 if crowded else 1)
-        signal = np.minimum(process.variance, process.total_variance - noise * (layout.stream == 0))
-        share = signal / process.total_variance
-        telling = np.flatnonzero(share >= min(_TELLING_SHARE, share.max()))
         local = fit_local_processes(region, layout, centred, noise, neighbours) if dry else None
         return cls(region, channels, rate, mean, centred, process, local, telling, neighbours)
 
@@ -83,6 +90,16 @@ class Field:
     def energies(self) -> np.ndarray:
         """(positions, cells): the squared norm of each pattern's cells."""
         return self.layout.per_cell(np.square(self.patterns))
+
+
+def _low_rank(patterns: np.ndarray, noise: float, parameters: int) -> np.ndarray:
+    """Without the components that noise alone would give.
+
+    A plain parameter, such as a wall's reflection, may change a few coefficients of a cell and drown among the rest.
+    """
+    left, values, right = np.linalg.svd(patterns, full_matrices=False)
+    rank = max(parameters, int((values > 1.15 * np.sqrt(noise) * np.sqrt(patterns.shape).sum()).sum()))
+    return (left[:, :rank] * values[:rank]) @ right[:rank]
 
 
 def _mean_share(region: Region, layout: Layout, process: Process, mean: np.ndarray) -> np.ndarray:
