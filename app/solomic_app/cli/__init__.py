@@ -39,7 +39,7 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
         if name == chosen:
             module = import_module(f"{__name__}.{module_name}")
             module.configure(command)
-            command.set_defaults(run=module.run)
+            command.set_defaults(run=module.run, parser=command)
     return parser
 
 
@@ -49,7 +49,9 @@ def _dispatch(arguments: Sequence[str]) -> int:
         from solomic_app.cli.wizard import open_wizard
 
         return open_wizard(first)
-    options = _parser(first).parse_args(arguments)
+    options, unknown = _parser(first).parse_known_args(arguments)
+    if unknown:  # With the subcommand's own usage, which shows the right form.
+        options.parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     return int(options.run(options))
 
 

@@ -22,12 +22,12 @@ def run(options: argparse.Namespace) -> int:
     with Calibration.open(options.project, read_only=True) as calibration:
         if path.exists() and path.samefile(calibration.path):
             raise InputError(f"{path} is the project itself. Give the report another name.")
+        check_overwrite(path, options.overwrite)
         with needing_qt():
             from solomic_app.gui.plots.export import start_without_display
             from solomic_app.gui.report import Facts, write_report
         with console.progress_bar() as progress:
             facts = Facts.gather(calibration, progress)
-    check_overwrite(path, options.overwrite)
     start_without_display()
     write_report(facts, path)
     print(console.printable(f"Wrote {path}."))

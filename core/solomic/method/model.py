@@ -109,9 +109,10 @@ class Model:
             samples = samples[:, levels >= SILENCE_DB]
             samples = samples[:, :1] if (samples == samples[:, :1]).all() else samples
         if samples.shape[1] != self.channels:
+            remedy = "Choose the channels of" if recording.channels > self.channels else "Record with all of"
             return Estimate(
                 reason=f"The recording has {recording.channels} channel(s), and the calibration has {self.channels}. "
-                "Choose the channels of the calibrated microphones.",
+                f"{remedy} the calibrated microphones.",
                 level_db=float(levels.max()),
             )
         return recording if samples is recording.samples else Recording(samples, recording.rate)

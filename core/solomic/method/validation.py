@@ -131,5 +131,5 @@ def _advice(
     if held_out < 1.4 * np.median([_spread(region, Search(field, question).best()) for question, _ in trials]):
         return f"A finer step than {step} would help little: longer recordings would do more."
     if rmse > 2 * held_out and rmse < region.spacing / 4:
-        return f"A finer step than {step} would help little: more exact stops or more passes would do more."
+        return f"A finer step than {step} would help little: the labels are less exact than the sound."
     return f"A finer step than {step} would help."

@@ -143,7 +143,9 @@ class Container:
             is_hdf5 = raw.read(4) == b"\x89HDF"
         if is_hdf5:
             return ProjectError(f"{self.path} is damaged, and was left untouched. Restore it from a backup.")
-        return ProjectError(f"{self.path} is not a Solomic project, and was left untouched. Choose another file.")
+        return ProjectError(
+            f"{self.path} is not a Solomic project, and was left untouched. Give the project's .h5 file."
+        )
 
 
 def _new_revision() -> np.ndarray:

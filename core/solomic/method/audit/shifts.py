@@ -12,7 +12,7 @@ _SHORTEST_RUN = 3
 _CURED_SHARE = 0.5
 _SIGNIFICANCE = 40
 # In a single pass, a stride must stand out by this many standard deviations from the strides around it.
-_STRIDE_SIGNIFICANCE = 4.5
+_STRIDE_SIGNIFICANCE = 5.5
 _STRIDES_AROUND = 5
 
 
@@ -34,6 +34,8 @@ def shifted_runs(case: Case) -> Iterator[Finding]:
             f"in pass {case.pass_of[first]}: take {case.ids[first]} is labelled {show(case.labels[first])}, "
             f"sounds like {show(run.labels[0])}, and the next {len(run.takes) - 1} takes are shifted alike."
         )
+        if len(case.passes) == 1:
+            message += " With a single pass this is not certain: record that position again before you correct them."
         case.labels[run.takes] = run.labels
         case.learn_rule()
         yield Finding(message, tuple(case.ids[run.takes].tolist()), tuple(map(tuple, run.labels.tolist())))
@@ -87,7 +89,7 @@ def _odd_stride(case: Case, takes: np.ndarray) -> _Run | None:
     even = np.array([np.all(np.abs(strides[max(0, gap - 1) : gap + 2] - 1) < 0.1) for gap in range(len(one))])
     even[-_SHORTEST_RUN + 1 :] = False
     evident = _STRIDE_SIGNIFICANCE * 1.48 * np.median(np.abs(extra))
-    skipped = even & (extra > max(0.7, evident))
+    skipped = even & (extra > max(0.9, evident))
     repeated = even & (-extra > evident) & (1 - one < 0.25 * (1 - usual_one))
     if not (skipped | repeated).any():
         return None

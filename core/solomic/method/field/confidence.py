@@ -55,7 +55,7 @@ class Confidence:
             )
         if not recognised:
             return (
-                "The match is too weak: the source is outside the calibrated region, the room has changed, "
+                "The match is too weak: the source moved or is outside the calibrated region, the room has changed, "
                 "or the sound is too faint, short or narrow in band."
             )
         if abs(match.warmer_c) > WARMER_C[-2] and match.warmer_spread_c < 1:
