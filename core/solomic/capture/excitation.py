@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 import numpy as np
-from scipy import fft
+import scipy  # loads scipy.fft on first use, which keeps it off the start
 
 from solomic.errors import InputError
 from solomic.exchange.audio import read_audio
@@ -49,8 +49,10 @@ class Excitation:
         """Fresh noise at the chosen level, pink if that is the kind. Its end joins its start."""
         samples = rng.standard_normal(round(seconds * rate), np.float32)
         if self.kind == "pink":
-            hz = fft.rfftfreq(len(samples), 1 / rate)
-            samples = fft.irfft(fft.rfft(samples) * (hz >= _PINK_FROM_HZ) / np.sqrt(hz + 1e-9), len(samples))
+            hz = scipy.fft.rfftfreq(len(samples), 1 / rate)
+            samples = scipy.fft.irfft(
+                scipy.fft.rfft(samples) * (hz >= _PINK_FROM_HZ) / np.sqrt(hz + 1e-9), len(samples)
+            )
         return self._levelled(samples)
 
     def read_file(self, rate: int) -> np.ndarray:

@@ -1,9 +1,9 @@
 """Levels and timing of one channel, for the checks on takes and on the set-up."""
 
 import numpy as np
+import scipy  # loads scipy.fft on first use, which keeps it off the start
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
-from scipy import fft
 
 from solomic.method.spectra import squared
 
@@ -26,7 +26,7 @@ def band_powers(samples: np.ndarray, rate: int, edges_hz: ArrayLike) -> np.ndarr
     """(frames, bands): the mean square between neighbouring edges, a frame every `HOP_SECONDS`."""
     hop = round(HOP_SECONDS * rate)
     spectra = _frame_spectra(samples - samples.mean(), 2 * hop, hop)
-    hz = fft.rfftfreq(2 * hop, 1 / rate)[:, None]
+    hz = scipy.fft.rfftfreq(2 * hop, 1 / rate)[:, None]
     edges = np.asarray(edges_hz)
     return squared(spectra) @ ((hz >= edges[:-1]) & (hz < edges[1:])).astype(np.float32) / (0.75 * hop**2)
 
@@ -34,8 +34,8 @@ def band_powers(samples: np.ndarray, rate: int, edges_hz: ArrayLike) -> np.ndarr
 def round_trip(played: np.ndarray, heard: np.ndarray, rate: int) -> int | None:
     """How many frames after it was sent a sound arrives, or None if it is not heard."""
     longest = round(LONGEST_DELAY_SECONDS * rate)
-    length = fft.next_fast_len(len(played) + longest, real=True)
-    cross = fft.rfft(heard, length) * fft.rfft(played, length).conj()
+    length = scipy.fft.next_fast_len(len(played) + longest, real=True)
+    cross = scipy.fft.rfft(heard, length) * scipy.fft.rfft(played, length).conj()
     lags = 2 * round(length * _TIMING_RATE / rate / 2)
     energy = _whitened(cross, length, rate, lags)[: round(LONGEST_DELAY_SECONDS * _TIMING_RATE)] ** 2
     # Summing the early echoes finds the sound even where the direct path is weak or blocked.
@@ -58,7 +58,7 @@ def slip(played: np.ndarray, heard: np.ndarray, rate: int) -> int | None:
     lags = round(_SLIP_FRAME_SECONDS * _TIMING_RATE)
     likeness = _whitened(paths[2:] * paths[:-2].conj(), length, rate, lags)
     peaks = likeness.max(1) / (likeness.std(1) + 1e-20)  # Chance reaches about 4.5.
-    shifts = np.abs(fft.fftfreq(lags))[likeness.argmax(1)] * _SLIP_FRAME_SECONDS
+    shifts = np.abs(scipy.fft.fftfreq(lags))[likeness.argmax(1)] * _SLIP_FRAME_SECONDS
     slipped = (peaks > 7) & (shifts > _LEAST_SLIP_SECONDS) | (peaks < 5) & (peaks.max() > 15)
     return (int(slipped.argmax()) + 3) * length // 2 if slipped.any() else None
 
@@ -80,7 +80,7 @@ def deepest_gap(samples: np.ndarray, rate: int) -> tuple[int, float]:
 
 
 def _frame_spectra(samples: np.ndarray, length: int, hop: int) -> np.ndarray:
-    return fft.rfft(sliding_window_view(samples, length)[::hop] * np.hanning(length).astype(np.float32))
+    return scipy.fft.rfft(sliding_window_view(samples, length)[::hop] * np.hanning(length).astype(np.float32))
 
 
 def _whitened(cross: np.ndarray, length: int, rate: int, lags: int) -> np.ndarray:
@@ -88,4 +88,4 @@ def _whitened(cross: np.ndarray, length: int, rate: int, lags: int) -> np.ndarra
     low, high = (round(hz * length / rate) for hz in _TIMING_BAND_HZ)
     phases = cross[..., :high] / (np.abs(cross[..., :high]) + 1e-30)
     phases[..., :low] = 0
-    return fft.irfft(phases, lags)
+    return scipy.fft.irfft(phases, lags)

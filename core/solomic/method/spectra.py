@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # loads scipy.fft on first use, which keeps it off the start
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 from solomic.take import Recording
 
@@ -50,7 +50,7 @@ def frame_spectra(recording: Recording, padded: bool = False) -> Iterator[np.nda
     window = (window / np.sqrt(recording.rate * (window**2).sum())).astype(np.float32)
     frames = sliding_window_view(signal, length, axis=1).swapaxes(0, 1)
     for batch in np.array_split(starts.round().astype(int), -(-len(starts) // _FRAMES_PER_BATCH)):
-        yield fft.rfft(frames[batch] * window, overwrite_x=True)[..., : round(TOP_HZ / BIN_HZ) + 1]
+        yield scipy.fft.rfft(frames[batch] * window, overwrite_x=True)[..., : round(TOP_HZ / BIN_HZ) + 1]
 
 
 def squared(spectra: np.ndarray) -> np.ndarray:

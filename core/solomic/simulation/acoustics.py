@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import scipy  # loads scipy.fft on first use, which keeps it off the start
 from numpy.typing import ArrayLike
-from scipy import fft
 
 from solomic.errors import InputError
 
@@ -41,7 +41,7 @@ class Room:
         if not self.holds(source):
             raise InputError(f"The source is outside the room, which measures {' × '.join(map(str, self.size))} m.")
         taps, responses = round(self.t60 * rate), []
-        length = fft.next_fast_len(taps + rate // 40, real=True)
+        length = scipy.fft.next_fast_len(taps + rate // 40, real=True)
         fine = length * _OVERSAMPLING
         for microphone in self.microphones:
             images, damping = _images(self.size, self.t60, self.absorption, microphone)
@@ -51,16 +51,16 @@ class Room:
             before, gain = arrival.astype(np.intp), damping / distance
             late = gain * (arrival - before)
             echoes = np.bincount(before, gain - late, fine)[:fine] + np.bincount(before + 1, late, fine)[:fine]
-            spectrum = fft.rfft(echoes.astype(np.float32))[: length // 2 + 1]
-            responses.append(fft.irfft(spectrum * _colour(length, rate, self.loudspeaker_hz), length)[:taps])
+            spectrum = scipy.fft.rfft(echoes.astype(np.float32))[: length // 2 + 1]
+            responses.append(scipy.fft.irfft(spectrum * _colour(length, rate, self.loudspeaker_hz), length)[:taps])
         return np.stack(responses, axis=1)
 
 
 def convolve(sound: np.ndarray, response: np.ndarray) -> np.ndarray:
     """(frames + taps - 1, microphones): a mono sound as heard through a response."""
     frames = len(sound) + len(response) - 1
-    length = fft.next_fast_len(frames, real=True)
-    return fft.irfft(fft.rfft(sound, length) * fft.rfft(response.T, length), length).T[:frames]
+    length = scipy.fft.next_fast_len(frames, real=True)
+    return scipy.fft.irfft(scipy.fft.rfft(sound, length) * scipy.fft.rfft(response.T, length), length).T[:frames]
 
 
 @lru_cache(maxsize=16)
@@ -85,7 +85,7 @@ def _images(
 @lru_cache(maxsize=8)
 def _colour(length: int, rate: int, band: tuple[float, float] | None) -> np.ndarray:
     """The loudspeaker (Butterworth edges) and the converter's roll-off, without the droop of the echoes' grid."""
-    hz = fft.rfftfreq(length, 1 / rate)
+    hz = scipy.fft.rfftfreq(length, 1 / rate)
     roll_off = np.sin(np.pi / 2 * np.clip((0.5 - hz / rate) / 0.05, 0, 1)) ** 2
     colour = roll_off / np.sinc(hz / rate / _OVERSAMPLING) ** 2
     if band:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count
 
 import numpy as np
-from scipy import fft
+import scipy  # loads scipy.fft on first use, which keeps it off the start
 
 from solomic.capture.excitation import Excitation
 from solomic.capture.rig import Block, Halt, sleep
@@ -144,14 +144,14 @@ class VirtualRig:
     def _steady_sound(self, source: Callable[[], Position | None], paced: bool) -> Generator[Recording, None, None]:
         """Noise from wherever `source` says. Each block fades from the last position's response to the new one's."""
         stopped, size = self._halt.begin(), round(_BLOCK_SECONDS * self.rate)
-        length = fft.next_fast_len(round(self.room.t60 * self.rate) + size, real=True)
+        length = scipy.fft.next_fast_len(round(self.room.t60 * self.rate) + size, real=True)
         level = np.float32(10 ** (self.excitation.level_db / 20))
         played = level * self.rng.standard_normal(length, np.float32)
         ramp = np.linspace(0, 1, size, dtype=np.float32)[:, None]
 
         def transfer(position: Position | None) -> np.ndarray:
             response = self._response(position) if position else np.zeros((1, self.channels), np.float32)
-            return fft.rfft(response, length, axis=0)
+            return scipy.fft.rfft(response, length, axis=0)
 
         state = (source(), self.room)
         current, due = transfer(state[0]), time.monotonic()
@@ -160,11 +160,11 @@ class VirtualRig:
             sleep(stopped, due - time.monotonic() if paced else 0)
             self.clock += size / self.rate
             played = np.concatenate([played[size:], level * self.rng.standard_normal(size, np.float32)])
-            spectrum = fft.rfft(played)[:, None]
-            heard = fft.irfft(spectrum * current, length, axis=0)[-size:]
+            spectrum = scipy.fft.rfft(played)[:, None]
+            heard = scipy.fft.irfft(spectrum * current, length, axis=0)[-size:]
             if state != (state := (source(), self.room)):
                 current = transfer(state[0])
-                heard += ramp * (fft.irfft(spectrum * current, length, axis=0)[-size:] - heard)
+                heard += ramp * (scipy.fft.irfft(spectrum * current, length, axis=0)[-size:] - heard)
             yield Recording(self._converted(heard), self.rate)
 
     def _response(self, position: Position) -> np.ndarray:

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from itertools import pairwise
 
 import numpy as np
-from scipy import fft
+import scipy  # loads scipy.fft on first use, which keeps it off the start
 
 from solomic.method.spectra import BIN_HZ, FRAME_SECONDS, TOP_HZ, USABLE_SHARE, Spectra
 
@@ -111,12 +111,12 @@ class Stretchable:
     def __init__(self, layout: Layout, curves: np.ndarray) -> None:
         self._layout = layout
         curves = np.pad(curves, ((0, 0), (0, max(0, layout.bins - curves.shape[1]))), "edge")[:, : layout.bins]
-        length = fft.next_fast_len(layout.bins + 1, real=True) + 1
+        length = scipy.fft.next_fast_len(layout.bins + 1, real=True) + 1
         padded = np.pad(curves, ((0, 0), (0, length - layout.bins)), "edge")
         # Band-limited interpolation: a linear one would smooth the late echoes away, except at no stretch.
-        cepstrum = fft.dct(padded, 1, norm="forward")
+        cepstrum = scipy.fft.dct(padded, 1, norm="forward")
         cepstrum[:, -1] /= 2
-        self._fine = fft.idct(cepstrum, 1, n=(length - 1) * _UPSAMPLING + 1, norm="forward")
+        self._fine = scipy.fft.idct(cepstrum, 1, n=(length - 1) * _UPSAMPLING + 1, norm="forward")
 
     def patterns(self, stretches: np.ndarray) -> np.ndarray:
         """(stretches, coefficients), as the recording would have been without each stretch."""
@@ -158,7 +158,7 @@ def layout_for(channels: int, rate: int, is_room: bool) -> Layout:
     for (low, high), bins in zip(pairwise(edges), needed[1:], strict=True):
         delays = np.arange(high - low) / (2 * (high - low) * BIN_HZ)
         delays = delays[delays < DELAY_EDGES_S[-1]]
-        cosines = fft.dct(np.eye(high - low), norm="ortho")[:, : len(delays)]
+        cosines = scipy.fft.dct(np.eye(high - low), norm="ortho")[:, : len(delays)]
         # Undoing the taper makes a noise source's scatter the same in every coefficient.
         bases.append((cosines / _window_taper(delays)).astype(np.float32))
         centre = np.sqrt(low * high) * BIN_HZ

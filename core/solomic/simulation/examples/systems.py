@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import fft
+import scipy  # loads scipy.fft on first use, which keeps it off the start
 
 from solomic.simulation.acoustics import Room, convolve
 from solomic.space import Space
@@ -32,7 +32,7 @@ class System:
 
 def _all_pole(poles: np.ndarray) -> np.ndarray:
     """2012 eq. 22. The slowest of these poles has died away within the taps."""
-    return fft.irfft(1 / fft.rfft(np.poly(poles), 256)).astype(np.float32)[:, None]
+    return scipy.fft.irfft(1 / scipy.fft.rfft(np.poly(poles), 256)).astype(np.float32)[:, None]
 
 
 _POLE_BOUNDS = ((-0.8, -0.2), (0.2, 0.8))
