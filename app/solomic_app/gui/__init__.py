@@ -1,1 +1,8 @@
 """The wizard."""
+
+import builtins
+
+import PySide6.QtCore  # noqa: F401
+
+# PySide hooks `import` and reads the source of every later module, for `__feature__` switches that nothing here uses.
+builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)

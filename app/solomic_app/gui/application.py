@@ -2,6 +2,7 @@
 
 import gc
 import signal
+import sys
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -14,20 +15,36 @@ from solomic_app.gui.project_actions import open_demo
 from solomic_app.gui.session import Session
 from solomic_app.gui.window import Window
 
+# Painting gives up the interpreter at every call into Qt, and waits this long to get it back from a busy job.
+_SWITCH_SECONDS = 0.0002
 
-def _collect_garbage() -> None:
-    """As Python would, but on the event loop: a widget that a job's thread happens to collect crashes Qt."""
-    due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-    if due[0]:
-        gc.collect(2 if all(due) else int(due[1]))
+
+class _Collector:
+    """Collects as Python would, but on the event loop: a widget that a job's thread happens to collect crashes Qt."""
+
+    def __init__(self) -> None:
+        gc.disable()
+        self._modules = 0
+
+    def collect(self) -> None:
+        due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        if self._modules != len(sys.modules):  # What imports make stays for good, and is slow to search.
+            self._modules = len(sys.modules)
+            gc.freeze()
+        elif due[0]:
+            gc.collect(2 if all(due) else int(due[1]))
 
 
 def run(path: Path | None, demo: bool = False) -> int:
+    collector = _Collector()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     application = QApplication(["solomic"])
     application.setApplicationName("Solomic")
     application.setDesktopFileName("solomic")
     theme.apply(memory.theme_choice())
     session = Session()
+    if path and not demo:
+        session.open(path)
     window = Window(session)
     window.errors.install()
     window.show()
@@ -37,14 +54,10 @@ def run(path: Path | None, demo: bool = False) -> int:
         session.notify(str(error), "bad")
     if demo:
         open_demo(session)
-    elif path:
-        session.open(path)
 
-    gc.freeze()
-    gc.disable()
     # The timer also lets Python see signals, which it cannot while Qt waits for events.
     housekeeping = QTimer(interval=250)
-    housekeeping.timeout.connect(_collect_garbage)
+    housekeeping.timeout.connect(collector.collect)
     housekeeping.start()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))

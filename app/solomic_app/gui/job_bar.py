@@ -1,32 +1,34 @@
 """The progress and the Cancel button of the job that the user is waiting for."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from solomic_app.gui.jobs import Job, Jobs
-from solomic_app.gui.widgets import GAP, ElidedLabel, button, row
+from solomic_app.gui.widgets import button, column, label
 
 _STEPS = 1000
 
 
 class JobBar(QWidget):
-    def __init__(self, jobs: Jobs) -> None:
+    def __init__(self, jobs: Jobs, page_cancels: Callable[[Job], bool]) -> None:
         super().__init__()
-        self._jobs = jobs
-        self.stage = ElidedLabel(role="muted")
+        self._jobs, self._page_cancels = jobs, page_cancels
+        self.stage = label(role="muted", wrap=True)
         self.bar = QProgressBar()
-        self.bar.setFixedWidth(200)
         self.bar.setTextVisible(False)
         self.cancel = button("Cancel", self._cancel)
-        layout = row(self.bar, self.cancel, self.stage, spacing=GAP)
-        layout.setStretchFactor(self.stage, 1)
-        layout.setContentsMargins(0, 0, 0, 0)
-        self.setLayout(layout)
+        layout = column(self, spacing=6)
+        layout.setContentsMargins(8, 0, 8, 0)
+        for part in (self.stage, self.bar, self.cancel):
+            layout.addWidget(part)
+            part.hide()
         # Polling keeps a chatty job from flooding the event loop, and a quick one from flashing the bar.
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._show)
         jobs.changed.connect(self._follow)
-        self._show()
+        self._follow()
 
     @property
     def _job(self) -> Job | None:
@@ -41,8 +43,9 @@ class JobBar(QWidget):
 
     def _show(self) -> None:
         job = self._job
-        for part in (self.bar, self.cancel, self.stage):
+        for part in (self.bar, self.stage):
             part.setVisible(job is not None)
+        self.cancel.setVisible(job is not None and not self._page_cancels(job))
         if job:
             self.stage.setText("Stopping…" if job.cancelling.is_set() else job.stage)
             self.bar.setMaximum(0 if job.share is None else _STEPS)

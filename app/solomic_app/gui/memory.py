@@ -1,8 +1,7 @@
-"""What the window remembers between starts: its size, its theme and the recent projects."""
+"""What the window remembers between starts: its size, its theme, the recent projects and the last folder."""
 
 from pathlib import Path
 
-import platformdirs
 from PySide6.QtCore import QSettings
 
 from solomic.capture.preferences import settings_folder
@@ -23,11 +22,17 @@ def recent_projects() -> list[Path]:
 def remember_project(path: Path) -> None:
     paths = dict.fromkeys([path.resolve(), *recent_projects()])
     settings().setValue("recent", [str(known) for known in paths][:_MOST_RECENT])
+    remember_folder(path.parent)
+
+
+def remember_folder(folder: Path) -> None:
+    settings().setValue("folder", str(folder.resolve()))
 
 
 def usual_folder() -> Path:
-    """Where file dialogs start."""
-    return next((path.parent for path in recent_projects()), platformdirs.user_documents_path())
+    """Where file dialogs start: where the user last saved or opened something, else the working folder."""
+    stored = settings().value("folder")
+    return Path(stored) if isinstance(stored, str) and Path(stored).is_dir() else Path.cwd()
 
 
 def theme_choice() -> Choice:

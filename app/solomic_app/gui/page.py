@@ -3,6 +3,7 @@
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from solomic_app.gui.jobs import Job
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import column
 
@@ -26,6 +27,10 @@ class Page(QWidget):
 
     def left(self) -> None:
         """The user went to another step."""
+
+    def offers_to_cancel(self, job: Job) -> bool:
+        """Whether the page has its own Cancel for a job, so that the window need not show another."""
+        return False
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -4,13 +4,15 @@ import atexit
 import shutil
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from solomic import Calibration, Plan
-from solomic.simulation.virtual_rig import VirtualRig, demo_plan
+from solomic import Calibration, InputError, Plan
+from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig, demo_plan
 from solomic.space import Space
 from solomic_app.gui import memory
 from solomic_app.gui.session import Session
@@ -72,12 +74,17 @@ def open_project(session: Session, parent: QWidget) -> None:
         session.open(Path(chosen))
 
 
-def open_demo(session: Session) -> None:
-    """A temporary project in the virtual room, ready to record."""
+def open_demo(session: Session, space: Space = AZIMUTH, wanted: Plan | None = None) -> None:
+    """A temporary project in the virtual room, ready to record: at the wanted positions, if the room holds them."""
+    rig, plan = VirtualRig(space), demo_plan(space)
+    if wanted:
+        with suppress(InputError):
+            for position in wanted.positions:
+                rig.check_reach(space.named(position))
+            plan = replace(wanted, seconds=plan.seconds, skipped=())
     folder = Path(tempfile.mkdtemp(prefix="solomic-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    rig = VirtualRig()
-    calibration = create_project(folder / "demo.h5", rig.space, demo_plan())
+    calibration = create_project(folder / "demo.h5", space, plan)
     calibration.set_setup(rig.describe())
     if session.adopt(calibration, temporary=True):
         session.notify("This is a temporary project in a simulated room. Start recording, then train, then localize.")

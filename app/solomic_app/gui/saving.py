@@ -21,6 +21,8 @@ def ask_where(session: Session, parent: QWidget, what: str, suffix: str, kind: s
     if chosen and chosen.suffix.lower() != suffix:
         session.notify(f"Nothing was saved: the name must end in {suffix}, and {chosen.name} does not.", "warning")
         return None
+    if chosen:
+        memory.remember_folder(chosen.parent)
     return chosen
 
 

@@ -4,23 +4,24 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QWidget
 
 import solomic_resources
 from solomic_app.gui import memory
+from solomic_app.gui.banner import Banner
 from solomic_app.gui.crash import ErrorReporter
 from solomic_app.gui.emergency_stop import EmergencyStop
 from solomic_app.gui.job_bar import JobBar
+from solomic_app.gui.jobs import Job
 from solomic_app.gui.menus import Menus
 from solomic_app.gui.page import Page
 from solomic_app.gui.project_actions import PROJECT_SUFFIXES, import_recordings
 from solomic_app.gui.session import Session
 from solomic_app.gui.step_list import StepList
 from solomic_app.gui.steps import Step, StepState, step_states
-from solomic_app.gui.theme import Tone
-from solomic_app.gui.widgets import GAP, ElidedLabel, Notice, button, column, label, restyle, row
+from solomic_app.gui.widgets import GAP, ElidedLabel, button, column, label, restyle, row
 
 # Imported on the first visit, so that the window opens without waiting for the plots.
 _PAGES = {
@@ -30,7 +31,7 @@ _PAGES = {
     Step.TRAIN: ("train", "TrainPage"),
     Step.LOCALIZE: ("localize", "LocalizePage"),
 }
-_FADING_MS = 8000
+_NESTING = 4
 
 
 class Window(QMainWindow):
@@ -53,16 +54,25 @@ class Window(QMainWindow):
 
         session.changed.connect(self._refresh)
         session.rig_changed.connect(self._refresh)
-        session.notified.connect(self._say)
+        session.notified.connect(self.banner.say)
         session.step_requested.connect(self.show_step)
         session.listening_requested.connect(self._listen)
-        self.errors.refused.connect(partial(self._say, tone="bad"))
+        self.errors.refused.connect(partial(self.banner.say, tone="bad"))
 
         geometry = memory.settings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
         self._refresh()
-        self.show_step(Step.PROJECT)
+        self._show_first_page()
+
+    def _show_first_page(self) -> None:
+        """A project that is being opened goes straight to its own step."""
+        if self._pages:
+            return
+        if self.session.jobs.running:
+            QTimer.singleShot(50, self, self._show_first_page)
+        else:
+            self.show_step(Step.PROJECT)
 
     def _sidebar(self) -> QWidget:
         self.steps = StepList()
@@ -73,6 +83,7 @@ class Window(QMainWindow):
         self._project_name.setContentsMargins(8, 0, 4, 0)
         brand = row(icon, label("Solomic", "title"), None, spacing=10)
         brand.setContentsMargins(8, 0, 0, 0)
+        self.job_bar = JobBar(self.session.jobs, self._page_cancels)
         sidebar = QFrame()
         sidebar.setObjectName("sidebar")
         sidebar.setFixedWidth(200)
@@ -80,29 +91,20 @@ class Window(QMainWindow):
         layout.setContentsMargins(8, 14, 8, 18)
         layout.addLayout(brand)
         layout.addWidget(self.steps, 1)
+        layout.addWidget(self.job_bar)
         layout.addWidget(self._project_name)
         return sidebar
 
     def _content(self) -> QWidget:
-        self.banner = Notice()
-        dismiss = QToolButton()
-        dismiss.setText("✕")
-        dismiss.setAccessibleName("Dismiss")
-        dismiss.setProperty("fold", True)
-        dismiss.clicked.connect(self._clear)
-        self.banner.line.addWidget(dismiss)
-        self._fading = QTimer(self, singleShot=True, interval=_FADING_MS)
-        self._fading.timeout.connect(self._clear)
+        content = QWidget()
+        self.banner = Banner(content)
         self._stack = QStackedWidget()
-        self.job_bar = JobBar(self.session.jobs)
         self.back = button("Back", lambda: self.show_step(self.step - 1), tip="Alt+Left")
         self.next = button("Next", lambda: self.show_step(self.step + 1), tip="Alt+Right")
-        footer = row(self.job_bar, self.back, self.next)
-        footer.setStretchFactor(self.job_bar, 1)
-        content = QWidget()
+        footer = row(self.banner.place, self.back, self.next)
+        footer.setStretchFactor(self.banner.place, 1)
         layout = column(content, spacing=10)
         layout.setContentsMargins(16, 14, 16, GAP)
-        layout.addWidget(self.banner)
         layout.addWidget(self._stack, 1)
         layout.addLayout(footer)
         return content
@@ -114,6 +116,9 @@ class Window(QMainWindow):
             self._stack.addWidget(self._pages[step])
             self._keep_footer_last()
         return self._pages[step]
+
+    def _page_cancels(self, job: Job) -> bool:
+        return self.step in self._pages and self._pages[self.step].offers_to_cancel(job)
 
     def _keep_footer_last(self) -> None:
         """A page that is built late would come after Back and Next in the order of the Tab key."""
@@ -136,6 +141,9 @@ class Window(QMainWindow):
         if self.step in (Step.RECORD, Step.TRAIN):
             self.session.audit()
         self._refresh()
+        # Qt lays out one level of widgets at each turn of the event loop, and would paint the page in between.
+        for _ in range(_NESTING):
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def _browse(self, number: int) -> None:
         """The list keeps the keyboard while the arrow keys go through it."""
@@ -174,14 +182,6 @@ class Window(QMainWindow):
         if not session.rig:
             return StepState("no devices chosen")
         return StepState(session.rig.name, "done") if session.can_record else StepState("no loudspeaker")
-
-    def _say(self, text: str, tone: Tone) -> None:
-        """Good news fades; a problem stays until it is dismissed."""
-        self.banner.say(text, tone)
-        self._fading.start() if tone in ("info", "good") else self._fading.stop()
-
-    def _clear(self) -> None:
-        self.banner.say("")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

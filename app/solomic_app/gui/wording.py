@@ -14,3 +14,7 @@ def size_text(size: float) -> str:
 
 def decibels_text(level_db: float, unit: str = "dBFS") -> str:
     return f"{level_db:z.0f} {unit}".replace("-", "−")
+
+
+def exclusion_text(reason: str) -> str:
+    return f"E{reason[1:]}" if reason.startswith("excluded") else f"Excluded: {reason}"

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog
 
 from solomic import Calibration
 from solomic_app.gui import crash, memory, theme
+from solomic_app.gui.page import Page
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
 from solomic_app.gui.window import Window
@@ -182,3 +183,38 @@ def test_the_file_menu_offers_exports_and_the_report(session, window, project_co
     window.menus.file.aboutToShow.emit()
     assert all(action.isEnabled() for action in window.menus.exports.actions())
     assert any("report" in action.text().lower().replace("&", "") for action in window.menus.file.actions())
+
+
+def test_a_message_moves_nothing_and_is_wholly_readable(qtbot, window):
+    def places():
+        qtbot.wait(10)
+        return [part.geometry() for part in (window.page(Step.PROJECT).parentWidget(), window.back, window.next)]
+
+    before, banner = places(), window.banner
+    window.session.notify("The file cannot be read. " * 7, "bad")
+    assert places() == before
+    assert banner.isVisible() and not any(banner.geometry().intersects(place) for place in before)
+
+    window.session.notify("The file cannot be read. " * 40, "bad")
+    assert places() == before
+    assert banner.height() >= banner.heightForWidth(banner.width())
+    assert banner.parentWidget().rect().contains(banner.geometry())
+
+
+def test_a_project_that_fails_to_open_at_the_start_leaves_the_first_step(qtbot, session, tmp_path):
+    session.open(tmp_path / "missing.h5")
+    window = Window(session)
+    qtbot.addWidget(window)
+    window.show()
+    until(qtbot, lambda: any(page.isVisible() for page in window.findChildren(Page)))
+    assert window.page(Step.PROJECT).isVisible() and "missing.h5" in window.banner.text()
+
+
+def test_file_dialogs_start_in_the_last_folder_or_else_the_working_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert memory.usual_folder() == tmp_path
+    (used := tmp_path / "used").mkdir()
+    memory.remember_project(used / "room.h5")
+    assert memory.usual_folder() == used
+    used.rmdir()
+    assert memory.usual_folder() == tmp_path

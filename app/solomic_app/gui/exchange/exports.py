@@ -53,6 +53,7 @@ def _export_takes(session: Session, parent: QWidget) -> None:
     chosen = QFileDialog.getExistingDirectory(parent, "Choose a folder for the takes", str(memory.usual_folder()))
     if not chosen:
         return
+    memory.remember_folder(Path(chosen))
     existing = files_in_the_way(project, Path(chosen))
     if not existing or _may_overwrite(parent, existing):
         session.jobs.start(
@@ -77,6 +78,7 @@ def _export_file(
     if not chosen:
         return
     path = Path(chosen if Path(chosen).suffix.lower() in formats.values() else chosen + formats[chosen_format])
+    memory.remember_folder(path.parent)
     exists = path.exists()
     if not exists or _may_overwrite(parent, [path]):
         session.jobs.start(

@@ -1,6 +1,7 @@
 """Choose files, see what was read from them, answer what they leave open, and import."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from solomic import Calibration, ImportOptions, Question, SolomicError, read_source
+from solomic import Calibration, ImportOptions, InputError, Question, SolomicError, read_source
 from solomic.exchange.audio import SUFFIXES, parse_channels
 from solomic.exchange.columns import split_axes
 from solomic.exchange.source import Choice, Source, counted, some_of
@@ -142,10 +143,12 @@ class ImportDialog(QDialog):
     def _choose_files(self) -> None:
         kinds = f"Manifests, SOFA and audio files ({_PATTERNS});;All files (*)"
         if names := QFileDialog.getOpenFileNames(self, "Choose files", str(memory.usual_folder()), kinds)[0]:
+            memory.remember_folder(Path(names[0]).parent)
             self.read([Path(name) for name in names])
 
     def _choose_folder(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, "Choose a folder", str(memory.usual_folder())):
+            memory.remember_folder(Path(name).parent)
             self.read([Path(name)])
 
     def _typed(self, field: QLineEdit) -> None:
@@ -174,7 +177,11 @@ class ImportDialog(QDialog):
 
         def read(job: Job) -> Source:
             chosen = replace(options, channels=parse_channels(channels) if channels else None)
-            return read_source(paths, chosen, project and project.space)
+            source = read_source(paths, chosen, project and project.space)
+            with suppress(InputError):  # the import names a file that cannot be read
+                heard = f"The first has {counted(source.items[0].load().channels, 'channel')}."
+                source = replace(source, remarks=(heard, *source.remarks))
+            return source
 
         self._start("Reading", read, self._show)
 

@@ -56,7 +56,7 @@ class _Rows(QAbstractTableModel):
             labels.cloud and f"cloud {labels.cloud}",
             " ".join(labels.note.split()),
         ]
-        return [labels.source, *position, str(labels.pass_number or "next"), ", ".join(filter(None, remarks))]
+        return [labels.source, *position, str(labels.pass_number or "automatic"), ", ".join(filter(None, remarks))]
 
 
 class Preview(QTableView):

@@ -179,6 +179,7 @@ class Plot(QFrame, Generic[Data]):
             self.draw(self.data)
             self.draw_marks(self.data, self.marks)
         self.box.setMouseEnabled(*[self.across.isVisible()] * 2)
+        self.view.ci.layout.activate()  # now, or a paint may come first and find the colour bar in its old place
 
     def _clear(self) -> None:
         """The view box's own `clear` leaves items that ignore its bounds in the scene."""

@@ -86,7 +86,8 @@ class ColourBar(pg.GraphicsWidget):
         return [(value, plain(value)) for value in values]
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        if not (scale := self.colouring):
+        # What is painted outside the bounds is never erased.
+        if not (scale := self.colouring) or self.size().width() < self.minimumWidth():
             return
         bar = QRectF(self._LEFT, 5, self._WIDTH, self.size().height() - self.foot - 6)
         pixels = _table(scale.scheme)[::-1].tobytes()

@@ -16,15 +16,12 @@ def gap_remark(inspection: Inspection) -> str:
     axes = max(1, int(region.varying.sum())) if region else len(inspection.population.space)
     circle = bool(region and region.closed)
     suggests, project = f"The gap suggests {counted(gap, 'dimension')}", f"{axes} {'axis' if axes == 1 else 'axes'}"
+    ring = f"a full circle embeds as a ring, which takes {axes + 1}" + (f" with {project}" if axes > 1 else "")
     if gap == axes + circle:
-        return (
-            f"{suggests}: {project}, and one more for the full circle."
-            if circle
-            else f"{suggests}, which matches the project's {project}."
-        )
-    needs = f" and, as a full circle, needs {axes + 1}" if circle else ""
-    fewer, more = "One direction changes the sound less.", "Something else varies too, or the step is coarse."
-    return f"{suggests}, but the project has {project}{needs}. {fewer if gap < axes + circle else more}"
+        return f"{suggests}, as it should: {ring}." if circle else f"{suggests}, which matches the project's {project}."
+    fewer = "The ring may be broken: try a larger ε." if circle else "One direction changes the sound less."
+    cause = fewer if gap < axes + circle else "Something else varies too, or the step is coarse."
+    return f"{suggests}, but {ring if circle else f'the project has {project}'}. {cause}"
 
 
 def _stretched(eigenvalues: np.ndarray) -> np.ndarray:

@@ -68,7 +68,7 @@ class Heading(pg.GraphicsWidget):
         self._remark_area = QRectF(0, y + _LINE + 1, width, 0)
         if self.remark:
             self._remark_area.setHeight(metrics.boundingRect(self._remark_area, _WRAPPED, self.remark).height())
-        self.setFixedHeight(self._remark_area.bottom() + 3)
+        self.setFixedHeight(self._remark_area.bottom() + (9 if self.remark else 3))
         self.update()
 
     def paint(self, painter: QPainter, *_: object) -> None:

@@ -41,7 +41,9 @@ class HeldOutPlot(TakePlot[Population]):
         size = 9 if len(axes) == 2 else 6
         self.dots(points[~edge], inks[~edge], size=size)
         self.dots(points[edge], inks[edge], "ring", size)
-        self.heading.say(self.title, keys)
+        drawn, positions = len(errors), len(region.positions)
+        sample = f"A sample: {drawn:,} of the {positions:,} positions were held out." if drawn < positions else ""
+        self.heading.say(self.title, keys, sample)
         tested = data.tested >= 0
         self.offer(points[data.tested[tested]], data.ids[tested])
 

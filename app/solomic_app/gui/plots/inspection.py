@@ -14,6 +14,7 @@ from solomic.region import Region
 from solomic.space import Space
 from solomic.store.intake import why_unusable
 from solomic_app.gui.plots.colouring import Colouring
+from solomic_app.gui.wording import exclusion_text
 
 _MOST_EXTENDED = 500
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -28,7 +29,7 @@ def with_unit(text: str, space: Space) -> str:
 
 
 def describe(space: Space, take: Take) -> str:
-    state = f"\nExcluded: {take.reason}" if take.excluded else ""
+    state = f"\n{exclusion_text(take.reason)}" if take.excluded else ""
     facts = f"Take {take.id}: {space.format(take.position)}, pass {take.pass_number}"
     return "\n".join(filter(None, (facts, take.source, take.note))) + state
 

@@ -51,7 +51,7 @@ class TakePlot(Plot[Data]):
         self._loop = []
 
     def draw_marks(self, data: Data, marks: Any) -> None:
-        chosen = marks or Chosen()
+        chosen = marks if marks and not self.paper_density else Chosen()
         selected, near = (self.points[np.isin(self.ids, ids)] for ids in (chosen.ids, chosen.neighbours))
         # On an image, only white inside black shows everywhere.
         self._near.place(*((selected, "#000000") if self._by_column else (near, self.colours.warning)))

@@ -1,5 +1,6 @@
 """What the report says, in the order that a supervisor asks."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from datetime import datetime
@@ -65,8 +66,10 @@ def _accuracy(sheet: Sheet, facts: Facts) -> None:
             f"to {show(model.diffusion.pinning_rmse)}."
         )
     sheet.paragraph(f"{method} {' '.join(model.summary()[1:-1])}")
+    tuned = [name for name, value in (("band", model.settings.band_hz), ("ε", model.settings.epsilon)) if value is None]
+    tuning = f", after its {' and '.join(tuned)} {'were' if len(tuned) > 1 else 'was'} tuned on them" if tuned else ""
     sheet.paragraph(
-        "The diffusion map's figure is also for whole positions held out, after its band and ε were tuned on them. "
+        f"The diffusion map's figure is also for whole positions held out{tuning}. "
         "Nearest neighbours compare plain log spectra. None of the figures covers later changes to the room."
     )
     sheet.plots(300 if model.region.varying.sum() > 1 else 210, (HeldOutPlot, facts.inspection.population))
@@ -83,7 +86,11 @@ def _setup(sheet: Sheet, facts: Facts) -> None:
         passes = "1 pass" if plan.passes == 1 else f"{plan.passes} passes"
         rows.append(("Plan", f"{counted(len(plan.positions), 'position')}, {passes}, {plan.seconds:g} s a take{left}"))
     sheet.heading("Set-up")
-    sheet.table(rows)
+    sheet.table([(name, _with_minus_signs(text)) for name, text in rows])
+
+
+def _with_minus_signs(text: str) -> str:
+    return re.sub(r"(?<!\S)-(?=\d)", "−", text)
 
 
 def _span(texts: Iterable[str]) -> str:
@@ -113,7 +120,7 @@ def _takes(sheet: Sheet, facts: Facts) -> None:
                     [
                         duration_text(sum(take.seconds for take in used)),
                         counted(facts.model.channels, "channel"),
-                        _span(f"{rate:,}" for rate in (min(rates), max(rates))) + " Hz",
+                        _span(map(str, (min(rates), max(rates)))) + " Hz",
                     ]
                 ),
             ),
@@ -133,7 +140,7 @@ def _takes(sheet: Sheet, facts: Facts) -> None:
     sheet.plots(170, (LevelPlot, takes))
 
     def named(take: Take) -> str:
-        return f"Take {take.id}, {facts.model.space.format(take.position)}"
+        return f"Take {take.id}, {_with_minus_signs(facts.model.space.format(take.position))}"
 
     _list(sheet, "Excluded takes", [(named(take), take.reason) for take in excluded])
     _list(sheet, "Doubtful labels", [(counted(len(found.take_ids), "take"), found.message) for found in facts.findings])

@@ -31,7 +31,8 @@ def test_from_a_question_through_the_preview_to_a_new_project(window, session, s
     assert not dialog.import_button.isEnabled()
     answer(dialog, "is -30")
     settle()
-    assert cells(dialog) == [["<b>deg-10.wav", "-10", "next", ""], ["<b>deg-30.wav", "-30", "next", ""]]
+    assert cells(dialog) == [["<b>deg-10.wav", "-10", "automatic", ""], ["<b>deg-30.wav", "-30", "automatic", ""]]
+    assert "The first has 1 channel." in dialog.summary.text()
     assert not path.exists()
     dialog.import_button.click()
     settle()

@@ -1,4 +1,6 @@
 import csv
+import secrets
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +10,8 @@ from PySide6.QtGui import QDropEvent
 
 from solomic import Calibration, DeviceError, Plan
 from solomic.capture.rig import listen
+from solomic.simulation.examples import EXAMPLES, create, systems
+from solomic.simulation.examples.experiments import Stops
 from solomic.space import Space
 from solomic_app.gui import theme
 from solomic_app.gui.steps import Step
@@ -206,3 +210,39 @@ def test_a_small_copy_opened_read_only_localizes(qtbot, show, window, project_co
     settle(qtbot, page.session)
     assert page.files.answers[0].position[0] == pytest.approx(25.5, abs=0.5)
     assert window.banner.text() == ""
+
+
+def test_a_moving_file_among_others_shows_its_track_rather_than_unknown(qtbot, page, tmp_path):
+    rig = quick_rig(seed=2)
+    rig.hide(lambda seconds: 15.3 + 5 * seconds)
+    moving = write(tmp_path / "moving.wav", listen(rig, 3))
+    page.locate_files([moving, write(tmp_path / "still.wav", heard_at(21.4))])
+    settle(qtbot, page.session)
+    page.files.follow(moving)
+    settle(qtbot, page.session)
+    assert page.display.readout.source.text().startswith("moving.wav at ")
+    assert 15 < float(page.display.readout.large.text().rstrip("°")) < 30
+
+
+def test_the_true_angle_reads_as_the_labels_do(qtbot, show, tmp_path):
+    calibration = recorded_project(tmp_path / "back.h5", Plan.grid(Space.of("azimuth_deg"), [(250, 260, 1)], 1, 1))
+    calibration.train()
+    page = show(calibration)
+    page.hidden.move_to({"azimuth_deg": -104})
+    click(page.listen)
+    until(qtbot, lambda: found(page, (256,), 1))
+    assert page.display.readout.facts["True"].text() == "256.00°"
+
+
+def test_an_example_offers_a_fresh_recording(qtbot, page, tmp_path, monkeypatch):
+    assert not page.fresh.isVisible()
+    small = replace(EXAMPLES["two-poles"], experiment=Stops(systems.TWO_POLES, (12, 12), seconds=2, rate=8000))
+    monkeypatch.setitem(EXAMPLES, "two-poles", small)
+    monkeypatch.setattr(secrets, "randbits", lambda _: 1)
+    page.session.adopt(create("two-poles", tmp_path / "poles.h5"))
+    settle(qtbot, page.session)
+    click(page.fresh)
+    settle(qtbot, page.session)
+    answer = page.display.plan.marks.answer
+    assert answer.position == pytest.approx(answer.truth, abs=0.1)
+    assert page.display.readout.facts["Off by"].isVisible()

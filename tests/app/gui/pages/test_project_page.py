@@ -141,3 +141,13 @@ def test_ranges_are_recovered_from_a_grid_and_from_nothing_else():
     ranges = [(1, 0.4, 0.2), (0, 0.5, 0.25)]
     assert ranges_of(Plan.grid(FLOOR, ranges, 1, 2), FLOOR) == ranges
     assert ranges_of(Plan.listed(AZIMUTH, [[0], [1], [5]], 1, 2), AZIMUTH) is None
+
+
+@pytest.mark.parametrize(("layout", "positions"), [("Full circle", 180), ("Floor grid", 121)])
+def test_the_virtual_room_takes_the_chosen_layout(page, session, layout, positions):
+    page.editor.layouts.choose(layout)
+    click(page.demo)
+    assert session.project.space.names == tuple(LAYOUTS[layout][0])
+    assert len(session.project.plan.positions) == positions
+    for position in session.project.plan.positions:
+        session.virtual.check_reach(session.project.space.named(position))

@@ -9,6 +9,7 @@ from solomic import Calibration, Settings
 from solomic.method.settings import PRESETS
 from solomic_app.gui import theme
 from solomic_app.gui.pages.train import inspector
+from solomic_app.gui.plots import export
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.steps import Step
 from support.plots import (
@@ -261,3 +262,34 @@ def test_a_plot_can_be_enlarged_and_saved(qtbot, page, window, tmp_path, monkeyp
     save_as(monkeypatch, tmp_path / "a.png")
     page.inspector.save(plot, ".png")
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_keep_stores_the_previewed_band_though_the_model_is_out_of_date(qtbot, show, project_copy):
+    project_copy.exclude(range(1, len(project_copy.takes), 3))
+    page = show(project_copy)
+    page.epsilon.slider.setValue(page.epsilon.slider.value() + 40)
+    settle(qtbot, page.session)
+    preview = page.preview
+    click(page.epsilon.keep)
+    settle(qtbot, page.session)
+    assert project_copy.settings.band_hz == project_copy.model.diffusion.band_hz == preview.band_hz
+    assert project_copy.model.diffusion.epsilon == preview.embedding.epsilon
+
+
+def test_the_first_visit_is_laid_out_at_once_and_says_that_the_model_is_being_read(window, project_copy, monkeypatch):
+    monkeypatch.setattr(Calibration, "audit", lambda *_: [])
+    window.session.adopt(project_copy)
+    window.show_step(Step.TRAIN)
+    page = window.page(Step.TRAIN)
+    assert page.scoreboard.y() == 0 and window.next.width() >= window.next.sizeHint().width()
+    texts = [
+        item.toPlainText() for item in page.inspector.embedding.plot.box.allChildren() if hasattr(item, "textItem")
+    ]
+    assert texts == ["Reading the model…"]
+
+
+def test_a_saved_figure_leaves_out_the_selection(page, session):
+    plot = page.inspector.embedding.plot
+    unselected = export.picture(plot, density=1)
+    session.select([7, 8])
+    assert export.picture(plot, density=1) == unselected

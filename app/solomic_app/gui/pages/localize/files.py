@@ -140,9 +140,12 @@ class FileViewer(QObject):
             display.arrange(table=len(display.table.rows.answers) > 1, track=True, scrubber=True)
         display.scrubber.blockSignals(False)
         display.track.mark(Track(self.track, (0, seconds), self._cursor))
+        # A source that moves has no one position. A lone file that has one keeps it: no table shows it.
         whole = display.table.rows.answers
-        if first and len(whole) == 1 and not whole[0].position:  # A source that moves has no one position.
-            self._go_to(1.0)
+        if self._cursor is None and not (len(whole) == 1 and whole[0].position):
+            located = (answer.time for answer in answers if answer.position and answer.time)
+            if moment := next((time for time in located if time >= SHORT_SECONDS), None):
+                self._go_to(moment)
         self.changed.emit()
 
     def _go_to(self, seconds: float) -> None:

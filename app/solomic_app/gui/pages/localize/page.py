@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QSizePolicy, QWidget
 
 from solomic import Calibration, InputError, Model, Recording
 from solomic.capture.rig import Rig
@@ -21,6 +21,7 @@ from solomic_app.gui.page import Page
 from solomic_app.gui.pages.level_meter import LevelMeter
 from solomic_app.gui.pages.localize.display import Display
 from solomic_app.gui.pages.localize.files import FileViewer
+from solomic_app.gui.pages.localize.fresh import example_stops, locate_fresh
 from solomic_app.gui.pages.localize.hidden_source import HiddenSource
 from solomic_app.gui.pages.localize.listening import Log
 from solomic_app.gui.plots.answers import TRAIL_LENGTH, Answer, Sight
@@ -65,10 +66,11 @@ class LocalizePage(Page):
         self.channels.setAccessibleName("The files' channels")
         self.channels.setToolTip("The files' channels that hold the calibrated microphones, such as 2 or 1,3")
         self.export = button("Export CSV…", self._export)
+        self.fresh = button("Try a fresh recording", self._try_fresh, tip="Simulated at random, as this example was")
         self._controls = QWidget()
-        controls = row(
-            self.listen, self.noise, self.meter, None, row(self.open, self.channels, spacing=4), self.export, spacing=12
-        )
+        files = row(self.open, self.channels, spacing=4)
+        controls = row(self.listen, self.fresh, self.noise, self.meter, None, files, self.export, spacing=12)
+        self.open.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         controls.setStretchFactor(self.meter, 3)
         controls.setContentsMargins(0, 0, 0, 0)
         self._controls.setLayout(controls)
@@ -81,6 +83,7 @@ class LocalizePage(Page):
         self.files.changed.connect(self._show_controls)
         self.files.level_shown.connect(self.meter.show_levels)
         self._likelihood = Latest(session.jobs, "Drawing the likelihood", self.display.likelihood.mark)
+        self._fresh = Latest(session.jobs, "Simulating", self._show_fresh, shown=True)
         self._to_train = button("Go to Train", lambda: session.go_to(Step.TRAIN), primary=True)
         self.empty = EmptyState("", "", self._to_train)
         self.body.setSpacing(8)
@@ -116,6 +119,9 @@ class LocalizePage(Page):
         self._to_train.setVisible(not ready)
         for part in (self._controls, self.display):
             part.setVisible(self.model is not None)
+        is_example = example_stops(calibration) is not None
+        self.fresh.setVisible(is_example)
+        self.noise.setVisible(not is_example)
         self.hidden.attach(self.session.virtual, self.model.region if self.model else None)
         self._show_controls()
 
@@ -146,6 +152,7 @@ class LocalizePage(Page):
             self._log.close()
         self._listening = self._log = self.answer = None
         self._likelihood.drop()
+        self._fresh.drop()
         self.files.clear()
         self.meter.show_levels()
         self.display.arrange(table=False, track=True, scrubber=False)
@@ -180,7 +187,10 @@ class LocalizePage(Page):
             with closing(rig.stream(play)) as blocks:
                 for reading in follow(model, blocks, keep_up=True):
                     job.check()
-                    log.add(Answer.of_reading(reading, truth=virtual.hidden_position if virtual else None))
+                    truth = virtual.hidden_position if virtual else None
+                    if truth and model.region:
+                        truth = tuple(model.region.as_labelled(np.array(truth)).tolist())
+                    log.add(Answer.of_reading(reading, truth=truth))
                     job.post_latest(self._heard, log, reading.heard)
 
         def finished() -> None:
@@ -236,6 +246,20 @@ class LocalizePage(Page):
         if not self._listening and not self.files.answers:
             self.display.show_sight(Sight(self.answer, truth=self.hidden.truth))
 
+    def _try_fresh(self) -> None:
+        model, stops = self.model, example_stops(self.session.project)
+        if model and stops:
+            self._clear()
+            self._show_controls()
+            self._fresh.request(lambda job: locate_fresh(stops, model))
+
+    def _show_fresh(self, located: tuple[Answer, Recording]) -> None:
+        (answer, recording), model = located, self.model
+        assert model
+        self.display.readout.show_answer(model.region, answer, "A fresh recording")
+        self.display.show_sight(Sight(answer, truth=answer.truth))
+        self._likelihood.request(lambda job: model.likelihood(recording))
+
     def locate_files(self, paths: Sequence[Path]) -> None:
         """A folder stands for the recordings in it."""
         try:
@@ -252,6 +276,7 @@ class LocalizePage(Page):
         kinds = f"Recordings ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
         names, _ = QFileDialog.getOpenFileNames(self, "Recordings to locate", str(memory.usual_folder()), kinds)
         if names:
+            memory.remember_folder(Path(names[0]).parent)
             self.locate_files(list(map(Path, names)))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -91,7 +91,7 @@ class ProjectPage(Page):
     def _sources_card(self) -> Card:
         card = Card("Have recordings already?")
         self.importing = button("Import recordings…", partial(project_actions.import_recordings, self.session, self))
-        self.demo = button("Virtual room", partial(project_actions.open_demo, self.session))
+        self.demo = button("Virtual room", self._open_demo, tip="With the layout that is shown here")
         examples = button("Examples")
         examples.setProperty("menu", True)
         examples.setMenu(project_actions.offer_examples(QMenu(examples), self.session, self))
@@ -209,6 +209,13 @@ class ProjectPage(Page):
                 self.session.notify(str(error), "bad")
             else:
                 self.session.go_to(Step.SETUP)
+
+    def _open_demo(self) -> None:
+        shown = self.editor.result if self.editor.isVisible() else None
+        try:
+            project_actions.open_demo(self.session, *shown or ())
+        except SolomicError as error:
+            self.session.notify(str(error), "bad")
 
     def _edited(self) -> None:
         self._enable()

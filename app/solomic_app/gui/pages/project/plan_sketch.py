@@ -12,7 +12,7 @@ _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
 class PlanSketch(QWidget):
-    """An azimuth is seen from above, with the microphone in the middle; other axes are drawn against each other."""
+    """An azimuth runs clockwise from the top, as on the dial; other axes are drawn against each other."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,7 +44,7 @@ class PlanSketch(QWidget):
         painter.setPen(QPen(QColor(colours.border), 1))
         painter.drawEllipse(centre, radius, radius)
         painter.setPen(QColor(colours.muted))
-        for degrees, (x, y) in zip((0, 90, 180, 270), ((1, 0), (0, -1), (-1, 0), (0, 1)), strict=True):
+        for degrees, (x, y) in zip((0, 90, 180, 270), ((0, -1), (1, 0), (0, 1), (-1, 0)), strict=True):
             middle = centre + QPointF(x * (radius + 26), y * (radius + 14))
             painter.drawText(QRectF(middle.x() - 24, middle.y() - 10, 48, 20), _CENTRED, f"{degrees}°")
         if radius > 55:
@@ -52,7 +52,7 @@ class PlanSketch(QWidget):
         painter.setBrush(QColor(colours.muted))
         painter.drawEllipse(centre, 2.5, 2.5)
         angles = np.radians(self._positions[:, 0])
-        points = np.stack([centre.x() + radius * np.cos(angles), centre.y() - radius * np.sin(angles)], 1)
+        points = np.stack([centre.x() + radius * np.sin(angles), centre.y() - radius * np.cos(angles)], 1)
         return points, radius * float(np.median(np.diff(np.sort(angles)))) if len(angles) > 1 else radius
 
     def _chart(self, painter: QPainter) -> tuple[np.ndarray, float]:

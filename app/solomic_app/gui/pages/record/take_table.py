@@ -17,7 +17,7 @@ from solomic_app.gui.pages.position_box import PositionBox
 from solomic_app.gui.relabel import relabel, toggle_excluded
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, ComboBox, button, label, row, tooltip
-from solomic_app.gui.wording import decibels_text
+from solomic_app.gui.wording import decibels_text, exclusion_text
 
 _Role = Qt.ItemDataRole
 # Title and width; the last takes what is left.
@@ -58,7 +58,7 @@ class TakeModel(QStandardItemModel):
 
     def _state(self, take: Take) -> str:
         if take.excluded:
-            return f"Excluded: {take.reason}"
+            return exclusion_text(take.reason)
         return self.doubts.get(take.id, "In use")
 
     def data(self, index: Any, role: int = _Role.DisplayRole) -> Any:
@@ -102,6 +102,7 @@ class TakeTable(Card):
         self.exclude = button("Exclude", self._exclude, tip="Del. The take stays stored, and is left out of training.")
         self.retake = button("Retake", self._retake, tip="Exclude the take, and make its position the next to record")
         self.position = PositionBox()
+        session.opened.connect(lambda: self.position.show_position((0, 0, 0)))
         self.relabel = button("Relabel", self._relabel)
         self.note = QLineEdit()
         self.note.setPlaceholderText("Note")

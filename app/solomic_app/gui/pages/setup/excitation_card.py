@@ -53,5 +53,7 @@ class ExcitationCard(Card):
 
     def _choose_file(self) -> None:
         chosen, _ = QFileDialog.getOpenFileName(self, "The sound to play", self._file or str(memory.usual_folder()))
-        self._file = chosen or self._file
+        if chosen:
+            self._file = chosen
+            memory.remember_folder(Path(chosen).parent)
         self.edited.emit()

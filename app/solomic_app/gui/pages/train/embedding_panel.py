@@ -48,6 +48,7 @@ class EmbeddingPanel(QWidget):
         self._session = session
         self._inspection: Inspection | None = None
         self._usual_columns, self._turn = (0, 1), FIRST_TURN
+        self._waiting_text = ""
         self.plot = EmbeddingPlot()
         self.plot.turned.connect(self._note_turn)
         self.across, self.up = Choice("First coordinate"), Choice("Second coordinate")
@@ -76,8 +77,8 @@ class EmbeddingPanel(QWidget):
         layout.addWidget(self._controls)
         layout.addWidget(self.plot, 1)
 
-    def inspect(self, inspection: Inspection | None, usual_columns: tuple[int, int]) -> None:
-        self._inspection, self._usual_columns = inspection, usual_columns
+    def inspect(self, inspection: Inspection | None, usual_columns: tuple[int, int], waiting_text: str) -> None:
+        self._inspection, self._usual_columns, self._waiting_text = inspection, usual_columns, waiting_text
         self._draw()
 
     def _draw(self) -> None:
@@ -91,7 +92,7 @@ class EmbeddingPanel(QWidget):
                 (self.colour, "position"),
             ):
                 choice.follow([(text, text)], text)
-            self.plot.plot(None, "Train to see the embedding.")
+            self.plot.plot(None, self._waiting_text)
         else:
             coordinates, quantities = coordinate_choices(inspection), inspection.population.quantities
             last = len(coordinates) - 1

@@ -30,6 +30,7 @@ class Inspector(PlotBoard):
         super().__init__(session)
         self.inspection: Inspection | None = None
         self._settled: Inspection | None = None
+        self._waiting = _UNTRAINED
         self._imaged: Inspection | None = None
         self._imager = Latest(session.jobs, "Reading the spectra", self._show_images)
 
@@ -83,15 +84,16 @@ class Inspector(PlotBoard):
         for choice in self.findChildren(Choice):
             choice.by_user = False
 
-    def inspect(self, inspection: Inspection | None, settled: Inspection | None) -> None:
+    def inspect(self, inspection: Inspection | None, settled: Inspection | None, reading: bool = False) -> None:
         """`settled` is what a preview departs from. The coordinates on show are its own, so that they stay put."""
-        if (inspection, settled) != (self.inspection, self._settled):
-            self.inspection, self._settled = inspection, settled
+        waiting = "Reading the model…" if reading else _UNTRAINED
+        if (inspection, settled, waiting) != (self.inspection, self._settled, self._waiting):
+            self.inspection, self._settled, self._waiting = inspection, settled, waiting
             self._draw()
 
     def _draw(self) -> None:
         inspection, usual = self.inspection, self._settled or self.inspection
-        self.embedding.inspect(inspection, usual.columns if usual else (0, 1))
+        self.embedding.inspect(inspection, usual.columns if usual else (0, 1), self._waiting)
         if inspection and inspection.diffusion is None:
             # Training competes for the interpreter, so the window gets a turn between the two halves.
             QTimer.singleShot(_BREATH_MS, self, self._draw_tabs)
@@ -101,7 +103,7 @@ class Inspector(PlotBoard):
     def _draw_tabs(self) -> None:
         inspection = self.inspection
         for plot in (self.curve, self.eigenvalues, self.error_map):
-            plot.plot(inspection, _UNTRAINED)
+            plot.plot(inspection, self._waiting)
         population = inspection.population if inspection else None
         tested = population if population and population.validation and population.has_positions else None
         self.held_out.plot(tested, "Measured when a model is trained on labelled takes.")
@@ -117,7 +119,7 @@ class Inspector(PlotBoard):
             self.against.follow(quantity_choices(inspection), CoordinateView.usual_key(inspection))
             view = CoordinateView(inspection, self.which.value(), quantities[self.against.value()])
         for plot in (self.coordinate, self.arccos):
-            plot.plot(view, _UNTRAINED)
+            plot.plot(view, self._waiting)
         for choice in (self.which, self.against):
             choice.setEnabled(view is not None)
 
@@ -131,7 +133,7 @@ class Inspector(PlotBoard):
         if wanted is None or wanted is not self._imaged:
             self._imager.drop()
             for plot in (self.affinity, self.spectra):
-                plot.plot(None, "Reading…" if wanted else _UNTRAINED)
+                plot.plot(None, "Reading…" if wanted else self._waiting)
             if wanted:
                 calibration = self.session.project
                 self._imager.request(lambda job: (Affinity.of(wanted), SpectrumImage.of(calibration, wanted)))
@@ -171,7 +173,7 @@ class Inspector(PlotBoard):
         self.neighbours.clear()
         self._spectrum_reader.drop()
         if not inspection or len(ids) != 1 or why_unusable(self.session.project.take(ids[0])):
-            self.spectrum.plot(None, "Click a take in the embedding." if inspection else _UNTRAINED)
+            self.spectrum.plot(None, "Click a take in the embedding." if inspection else self._waiting)
             return
         calibration = self.session.project
         for number in near:

@@ -57,6 +57,7 @@ class TrainPage(Page):
         self.body.setSpacing(8)
         for part in (self.empty, self.scoreboard, self.findings, self.inspector, self.epsilon):
             self.body.addWidget(part, stretch=int(part in (self.empty, self.inspector)))
+        self.empty.hide()
         self.setFocusProxy(self.scoreboard.button)
 
     def reset(self) -> None:
@@ -74,6 +75,9 @@ class TrainPage(Page):
             self._seen = status
             self._loader.request(lambda job: _inspect(calibration))
         self._show_state()
+
+    def offers_to_cancel(self, job: Job) -> bool:
+        return job is self._training
 
     def _loaded(self, loaded: _Loaded) -> None:
         self.model, self.kept = loaded
@@ -93,7 +97,8 @@ class TrainPage(Page):
         shown = (None, None) if training else (self.kept, self.preview)
         self.epsilon.show_state(*shown, status.contents.settings, writable)
         if not training:
-            self.inspector.inspect(self.preview or self.kept, self._previewed_map or self.kept)
+            reading = status.model != "none" and self._loader.busy and not self.kept
+            self.inspector.inspect(self.preview or self.kept, self._previewed_map or self.kept, reading)
 
     def _train_or_cancel(self) -> None:
         if self._training:
@@ -181,8 +186,8 @@ class TrainPage(Page):
 
     def _keep(self) -> None:
         if self.preview and self.model:
-            band = self.preview.band_hz if self._previewed_map else self.model.settings.band_hz
-            self.train(replace(self.model.settings, epsilon=self.preview.embedding.epsilon, band_hz=band))
+            epsilon, band = self.preview.embedding.epsilon, self.preview.band_hz
+            self.train(replace(self.model.settings, epsilon=epsilon, band_hz=band))
 
     def _tune_again(self) -> None:
         self.train(replace(self.session.project.settings, epsilon=None, band_hz=None))

@@ -1,0 +1,25 @@
+"""For an example project: a recording that training has not heard, simulated on request."""
+
+import secrets
+from dataclasses import replace
+
+from solomic import Calibration, Model, Recording
+from solomic.simulation.examples import EXAMPLES
+from solomic.simulation.examples.experiments import Stops
+from solomic_app.gui.plots.answers import Answer
+
+
+def example_stops(calibration: Calibration) -> Stops | None:
+    """The simulation behind the project, if it is one of the examples."""
+    for example in EXAMPLES.values():
+        experiment = example.experiment
+        named = calibration.setup.get("Example", "").startswith(f"{example.title}, simulated")
+        if named and experiment.system.space == calibration.space:
+            return experiment if isinstance(experiment, Stops) else Stops(experiment.system, 1, seconds=2)
+    return None
+
+
+def locate_fresh(stops: Stops, model: Model) -> tuple[Answer, Recording]:
+    (question,) = stops.questions(1, stops.seconds, secrets.randbits(32))
+    recording = question.load()
+    return replace(Answer.of(model.locate(recording)), truth=question.labels.position), recording
