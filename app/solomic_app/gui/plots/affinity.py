@@ -36,8 +36,10 @@ class AffinityPlot(TakePlot[Affinity]):
 
     def draw(self, data: Affinity) -> None:
         size, top = len(data.matrix), float(np.log10(data.matrix.max()))
-        colouring = Colouring("affinity W", top - _DECADES, top, "image", logarithmic=True)
-        self.image(np.log10(np.maximum(data.matrix, 1e-30)), colouring, QRectF(-0.5, -0.5, size, size))
+        logarithms = np.log10(np.maximum(data.matrix, 1e-30))
+        bottom = float(np.clip(logarithms.min(), top - _DECADES, top - 1))
+        colouring = Colouring("affinity W", bottom, top, "image", logarithmic=True)
+        self.image(logarithms, colouring, QRectF(-0.5, -0.5, size, size))
         data.lineup.name(self.across)
         data.lineup.name(self.up)
         self.frame((-0.5, size - 0.5), (-0.5, size - 0.5), margin=0)

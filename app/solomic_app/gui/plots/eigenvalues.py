@@ -16,12 +16,13 @@ def gap_remark(inspection: Inspection) -> str:
     axes = max(1, int(region.varying.sum())) if region else len(inspection.population.space)
     circle = bool(region and region.closed)
     suggests, project = f"The gap suggests {counted(gap, 'dimension')}", f"{axes} {'axis' if axes == 1 else 'axes'}"
-    ring = f"a full circle embeds as a ring, which takes {axes + 1}" + (f" with {project}" if axes > 1 else "")
+    ring = "a full circle" if axes == 1 else f"a full circle with {project}"
     if gap == axes + circle:
-        return f"{suggests}, as it should: {ring}." if circle else f"{suggests}, which matches the project's {project}."
-    fewer = "The ring may be broken: try a larger ε." if circle else "One direction changes the sound less."
+        return f"{suggests}, as {ring} needs." if circle else f"{suggests}, which matches the project's {project}."
+    expected = f"{ring} needs {axes + 1} to form a ring" if circle else f"the project has {project}"
+    fewer = "A coarse step can break the ring up." if circle else "One direction changes the sound less."
     cause = fewer if gap < axes + circle else "Something else varies too, or the step is coarse."
-    return f"{suggests}, but {ring if circle else f'the project has {project}'}. {cause}"
+    return f"{suggests}, but {expected}. {cause}"
 
 
 def _stretched(eigenvalues: np.ndarray) -> np.ndarray:
