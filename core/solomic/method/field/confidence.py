@@ -59,7 +59,7 @@ class Confidence:
                 "or the sound is too faint, short or narrow in band."
             )
         if abs(match.warmer_c) > WARMER_C[-2] and match.warmer_spread_c < 1:
-            return f"The temperature has changed by {WARMER_C[-1]:g} °C or more. Wait until it is back, or calibrate again."
+            return f"The temperature has changed by {WARMER_C[-1]:g} °C or more. Let it return, or calibrate again."
         uncertain = _Z90 * np.linalg.norm(
             np.hypot(self.inflation * match.spread, self.floor)[region.varying] / region.steps[region.varying]
         )
