@@ -47,7 +47,8 @@ class Confidence:
             return too_coarse if match.own_position is None else None
         region = field.region
         recognised = match.evidence >= max(self.least_evidence, match.twin_evidence)
-        if field.dry and match.twin_evidence < self.least_evidence:  # The echoes cannot tell, so the fit must.
+        echoes_tell = region.space.is_room and match.twin_evidence >= self.least_evidence
+        if field.dry and not echoes_tell:
             recognised |= match.score >= _LEAD and match.misfit <= self.worst_misfit
         if not recognised and field.dry:
             return (

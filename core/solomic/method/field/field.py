@@ -50,8 +50,10 @@ class Field:
         telling = np.flatnonzero(signal / varied >= min(_TELLING_SHARE, (signal / varied).max()))
         if dry and not region.space.is_room:
             envelope = layout.per_coefficient(layout.hertz == 0)
-            centred = np.where(envelope, centred, _low_rank(centred, noise, len(region.space)))
-            energy = layout.per_cell(centred.var(0))
+            cleaned, rank = _low_rank(centred, noise, len(region.space))
+            centred = np.where(envelope, centred, cleaned)
+            # Each component that is kept still carries one position's worth of scatter.
+            energy = layout.per_cell(centred.var(0) - 1.5 * noise * rank / len(centred))
             telling = np.flatnonzero((energy >= _TELLING_ENERGY * noise) | (layout.hertz == 0))
             patterns, noise = mean + centred, 0.0
         process = fit_process(region, layout, centred, noise)
@@ -92,14 +94,14 @@ class Field:
         return self.layout.per_cell(np.square(self.patterns))
 
 
-def _low_rank(patterns: np.ndarray, noise: float, parameters: int) -> np.ndarray:
-    """Without the components that noise alone would give.
+def _low_rank(patterns: np.ndarray, noise: float, parameters: int) -> tuple[np.ndarray, int]:
+    """The patterns without the components that noise alone would give, and how many are left.
 
     A plain parameter, such as a wall's reflection, may change a few coefficients of a cell and drown among the rest.
     """
     left, values, right = np.linalg.svd(patterns, full_matrices=False)
     rank = max(parameters, int((values > 1.15 * np.sqrt(noise) * np.sqrt(patterns.shape).sum()).sum()))
-    return (left[:, :rank] * values[:rank]) @ right[:rank]
+    return (left[:, :rank] * values[:rank]) @ right[:rank], rank
 
 
 def _mean_share(region: Region, layout: Layout, process: Process, mean: np.ndarray) -> np.ndarray:
