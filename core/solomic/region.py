@@ -72,10 +72,11 @@ class Region:
 
     def nearest(self, position: np.ndarray, count: int) -> np.ndarray:
         """The indexes of the `count` calibrated positions nearest to one position, nearest first."""
-        return np.argsort(((self._own_points - self.points(position)) ** 2).sum(1), kind="stable")[:count]
+        return np.argsort(((self.own_points - self.points(position)) ** 2).sum(1), kind="stable")[:count]
 
     @cached_property
-    def _own_points(self) -> np.ndarray:
+    def own_points(self) -> np.ndarray:
+        """The calibrated positions as `points`."""
         return self.points(self.positions)
 
     @cached_property

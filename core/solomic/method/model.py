@@ -85,7 +85,7 @@ class Model:
             f"nearest neighbours {show(tested.neighbours_rmse)}"
         )
         caution = "Holding out a whole position doubles the gap around it, so fresh recordings usually do better."
-        if tested.answered < 0.8:
+        if tested.counts_guesses:
             caution += (
                 f" Across that gap {1 - tested.answered:.0%} came out as unknown, and their best guesses count here."
             )

@@ -35,6 +35,10 @@ class Spectra:
         return Spectra(self.power[:, :bins], self.cross[:, :bins], self.segments[..., :bins], self.seconds)
 
 
+def usable_bins(rate: float) -> int:
+    return int(USABLE_SHARE * rate / BIN_HZ)
+
+
 def frame_spectra(recording: Recording, padded: bool = False) -> Iterator[np.ndarray]:
     """Batches of complex (frames, channels, bins), scaled so that their squares are densities."""
     length = round(recording.rate * FRAME_SECONDS)

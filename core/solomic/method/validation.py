@@ -33,6 +33,11 @@ class Validation:
     interpolates: bool  # False if the calibration can only recognise its own positions
     advice: str  # a sentence on whether a finer step would help
 
+    @property
+    def counts_guesses(self) -> bool:
+        """Whether `rmse` includes the guesses behind unknown."""
+        return self.answered < _ENOUGH_ANSWERED
+
 
 def hold_out(field: Field, survey: Survey, label_error: float, progress: Progress) -> tuple[Confidence, Validation]:
     """`label_error` is that of labels which were themselves estimated."""

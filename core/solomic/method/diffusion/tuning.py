@@ -12,7 +12,7 @@ from solomic.method.diffusion.criteria import Examiner
 from solomic.method.diffusion.embedding import Eigenbasis, Embedding
 from solomic.method.diffusion.features import Band
 from solomic.method.settings import NARROWEST_BAND_HZ, Settings
-from solomic.method.spectra import BIN_HZ, TOP_HZ, USABLE_SHARE
+from solomic.method.spectra import BIN_HZ, TOP_HZ, usable_bins
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between
 
@@ -65,7 +65,7 @@ def candidate_bands(settings: Settings, data: TrainingSet) -> list[Band]:
     fixed = fixed_band(settings, data.rate)
     if fixed and (settings.references == "takes" or settings.kernel == "direct"):  # Too slow for a mere plot.
         return [fixed]
-    usable = USABLE_SHARE * data.rate // BIN_HZ * BIN_HZ
+    usable = usable_bins(data.rate) * BIN_HZ
     bands = {(_LOWEST_HZ, min(top, usable)) for top in _TOPS_HZ}
     if not data.space.is_room:  # A system other than a room may have no loudspeaker, and show at the very ends.
         bands.add((0.0, _highest(data.rate)))

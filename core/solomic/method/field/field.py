@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.method.field.pattern import Layout, Stretchable, layout_for, scatter, streams, usable_bins
+from solomic.method.field.pattern import Layout, Stretchable, layout_for, scatter, streams
 from solomic.method.field.process import (
     LocalProcesses,
     Process,
@@ -15,7 +15,7 @@ from solomic.method.field.process import (
     fit_local_processes,
     fit_process,
 )
-from solomic.method.spectra import Spectra
+from solomic.method.spectra import Spectra, usable_bins
 from solomic.region import Region
 
 # The speed of sound goes with the root of the absolute temperature.
@@ -83,10 +83,6 @@ class Field:
     def echo_length(self) -> float:
         """How far a source moves before the echoes around 2 kHz change, in the region's `points`."""
         return float(np.median((self.process.length * self.layout.hertz)[self.layout.echoes]) / 2000)
-
-    @cached_property
-    def points(self) -> np.ndarray:
-        return self.region.points(self.region.positions)
 
     @cached_property
     def energies(self) -> np.ndarray:

@@ -37,7 +37,7 @@ class Patch:
 
         near = field.region.nearest(centre, field.neighbours + len(without))
         near = near[~np.isin(near, without)][: field.neighbours]
-        self._points = field.points[near]
+        self._points = field.region.own_points[near]
         self._patterns = (field.patterns[near] * question.heard).astype(self._precision)
         covariance = self._kernel(self._points) + self._nugget[:, None, None] * np.eye(len(near))
         self._inverse = np.linalg.inv(covariance).astype(self._precision)

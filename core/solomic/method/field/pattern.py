@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 
-from solomic.method.spectra import BIN_HZ, FRAME_SECONDS, TOP_HZ, USABLE_SHARE, Spectra
+from solomic.method.spectra import BIN_HZ, FRAME_SECONDS, TOP_HZ, Spectra, usable_bins
 
 # 3500, 4950 and 7000 Hz lie just inside the usable range of 8, 11.25 and 16 kHz recordings.
 BAND_EDGES_HZ = (80, 155, 220, 310, 440, 620, 880, 1240, 1750, 2480, 3500, 4950, 7000, 9900)
@@ -66,10 +66,6 @@ class Layout:
         levels = np.stack([band[:, 0] for band in bands], -1) @ self.contrasts
         joined = np.concatenate([levels, *(band[:, 1:] for band in bands)], -1)
         return joined.reshape(*curves.shape[:-2], -1)[..., self.order]
-
-
-def usable_bins(rate: float) -> int:
-    return int(USABLE_SHARE * rate / BIN_HZ)
 
 
 def _band_edges(rate: int, is_room: bool) -> tuple[list[int], list[int]]:

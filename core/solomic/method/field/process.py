@@ -64,7 +64,7 @@ def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def fit_process(region: Region, layout: Layout, patterns: np.ndarray, noise: float) -> Process:
     """One process for the whole region. `patterns` has a row for each of its positions."""
     chosen = _clusters(region)
-    extent = np.linalg.norm(np.ptp(region.points(region.positions), axis=0))
+    extent = np.linalg.norm(np.ptp(region.own_points, axis=0))
     lengths = np.exp(np.arange(np.log(region.step / 40), np.log(3 * extent), 0.2))
     likelihood, variance = _table(region, layout, patterns, noise, chosen, lengths, correlation)
     if region.space.is_room:
@@ -76,7 +76,7 @@ def fit_local_processes(
     region: Region, layout: Layout, patterns: np.ndarray, noise: float, neighbours: int
 ) -> LocalProcesses:
     """A process for each neighbourhood. Behind a head the spectrum changes ten times faster than before it."""
-    points = region.points(region.positions)
+    points = region.own_points
     anchors, apart = [0], distances(points[:1], points)[0]
     while len(anchors) < _MOST_ANCHORS and apart.max() > 1.5 * region.step:
         anchors.append(int(apart.argmax()))

@@ -128,7 +128,7 @@ class Search:
         """How far to look along each axis: a step, or more where positions are sparse."""
         region = self._field.region
         near = region.nearest(position, max(2 * int(region.varying.sum()), self._field.neighbours // 6))[-1]
-        gap = distances(self._field.points[[near]], region.points(position[None]))[0, 0]
+        gap = distances(self._field.region.own_points[[near]], region.points(position[None]))[0, 0]
         widest = (region.bounds[1] - region.bounds[0]) / 2
         return np.maximum(region.steps, np.minimum(gap / np.maximum(region.scales(position), 1e-12), widest))
 
