@@ -1,12 +1,13 @@
 """An open project: its contents in memory, and the changes to them, each saved at once and most of them undoable."""
 
 import hashlib
+import json
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import Field, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from solomic import limits
 from solomic.errors import InputError, ModelError, ProjectError
@@ -21,6 +22,15 @@ from solomic.store.project_file import Contents, ProjectFile
 from solomic.take import Incoming, Labels, Recording, Take
 
 ModelState = Literal["none", "current", "stale"]
+
+_FORMAT_1_COLUMNS = {
+    *("id", "pass_number", "time", "position", "rate", "frames", "channels", "level_db", "peak", "digest"),
+    *("steady", "excluded", "reason", "note", "source", "is_response", "cloud"),
+}
+_FORMAT_1_SETTINGS = (
+    *("epsilon", "band_hz", "features", "lags", "components", "keep_level", "metric", "cloud_rank", "local_scale"),
+    *("kernel", "references", "eigenvectors", "neighbours", "interpolation"),
+)
 
 
 @dataclass(frozen=True)
@@ -67,13 +77,23 @@ class _Edit:
 
     name: str
     takes: tuple[Take, ...] = ()
-    plan: tuple[Plan | None] | None = None
-    training: tuple[Settings, Model | None, str | None] | None = None
+    documents: Mapping[str, Any] = field(default_factory=dict)
+    training: tuple[Model | None, str | None] | None = None  # a model and its digest
 
 
 def training_digest(takes: Iterable[Take], settings: Settings) -> str:
-    facts = [(take.id, take.digest, take.position, take.steady, take.cloud) for take in takes]
-    return hashlib.sha256(codec.to_json([METHOD_VERSION, facts, settings]).encode()).hexdigest()
+    """Take columns and settings that format 1 lacks count only off their defaults, so that its digests still hold."""
+    later = [column for column in fields(Take) if column.name not in _FORMAT_1_COLUMNS]
+    facts = [
+        (take.id, take.digest, take.position, take.steady, take.cloud, *_off_default(take, later)) for take in takes
+    ]
+    chosen = {name: getattr(settings, name) for name in _FORMAT_1_SETTINGS}
+    chosen |= _off_default(settings, fields(Settings))
+    return hashlib.sha256(json.dumps([METHOD_VERSION, facts, chosen], default=codec.to_plain).encode()).hexdigest()
+
+
+def _off_default(record: object, among: Iterable[Field]) -> list[tuple[str, object]]:
+    return [(item.name, value) for item in among if (value := getattr(record, item.name)) != item.default]
 
 
 class Project:
@@ -235,19 +255,25 @@ class Project:
         if plan:
             self.space.position(plan.positions[0])
         if plan != self.plan:
-            self._do(_Edit(act, plan=(plan,)))
+            self.edit(act, plan=plan)
+
+    def edit(self, act: str, takes: Iterable[Take] = (), **documents: Any) -> None:
+        """One undoable act: new rows for stored takes, and new values for documents of `Contents`."""
+        self._do(_Edit(act, tuple(takes), documents))
 
     def set_setup(self, setup: Mapping[str, str]) -> None:
         """Describe the equipment, for the report."""
-        with self._changing:
-            if dict(setup) != self.setup:
-                with self._file.changing() as write:
-                    write.setup(setup)
-                self.status = Status(replace(self.status.contents, setup=dict(setup)))
+        self.keep(setup=dict(setup))
+
+    def keep(self, **documents: Any) -> None:
+        """Store documents of `Contents` as facts, which undo leaves alone."""
+        if any(getattr(self.status.contents, name) != value for name, value in documents.items()):
+            self._apply(_Edit("", documents=documents))
 
     def set_model(self, model: Model, trained_on: Iterable[Take]) -> None:
         """Keep a model with its settings. A change of settings can be undone."""
-        edit = _Edit("Change settings", training=(model.settings, model, training_digest(trained_on, model.settings)))
+        digest = training_digest(trained_on, model.settings)
+        edit = _Edit("Change settings", documents={"settings": model.settings}, training=(model, digest))
         if model.settings == self.settings:
             self._apply(edit)
         else:
@@ -285,23 +311,21 @@ class Project:
             reverse = _Edit(
                 edit.name,
                 tuple(self.take(take.id) for take in edit.takes),
-                edit.plan and (contents.plan,),
-                edit.training and (contents.settings, self.stored_model, contents.model_digest),
+                {name: getattr(contents, name) for name in edit.documents},
+                edit.training and (self.stored_model, contents.model_digest),
             )
             changed = {take.id: take for take in edit.takes}
-            contents = replace(contents, takes=tuple(changed.get(take.id, take) for take in contents.takes))
+            takes = tuple(changed.get(take.id, take) for take in contents.takes)
+            contents = replace(contents, takes=takes, **edit.documents)
             with self._file.changing() as write:
                 write.takes(list(changed.values()))
-                if edit.plan:
-                    write.plan(edit.plan[0])
-                    contents = replace(contents, plan=edit.plan[0])
+                write.documents(edit.documents)
                 if edit.training:
-                    settings, model, digest = edit.training
-                    write.settings(settings)
+                    model, digest = edit.training
                     write.model(model, digest)
-                    contents = replace(contents, settings=settings, model_digest=digest if model else None)
+                    contents = replace(contents, model_digest=digest if model else None)
             if edit.training:
-                self._loaded = (contents.model_digest, edit.training[1])
+                self._loaded = (contents.model_digest, edit.training[0])
             self.status = Status(contents)
             return reverse
 
@@ -313,9 +337,7 @@ class Project:
         try:
             with copy.changing() as write:
                 write.takes(contents.takes)
-                write.plan(contents.plan)
-                write.settings(contents.settings)
-                write.setup(contents.setup)
+                write.documents(contents.documents)
                 write.model(model, contents.model_digest)
                 for take, spectra in zip(takes, self.spectra(takes), strict=True):
                     write.spectra(take, replace(spectra, segments=spectra.power[None]))

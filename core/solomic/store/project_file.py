@@ -1,9 +1,8 @@
 """What a project file holds, and where. docs/project-file.md describes the layout."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -18,7 +17,7 @@ from solomic.method.spectra import Spectra
 from solomic.plan import Plan
 from solomic.space import Space
 from solomic.store import codec, take_table
-from solomic.store.container import Container
+from solomic.store.container import FORMAT_VERSION, Container
 from solomic.take import Recording, Take
 
 _TAKES_PER_READ = 64
@@ -27,15 +26,25 @@ _BINS_PER_CHUNK = 1700
 
 @dataclass(frozen=True)
 class Contents:
-    """All of a project but its audio, its spectra and the model itself."""
+    """All of a project but its audio, its spectra and the model itself.
+
+    Each field after `has_audio` is a document: JSON under its own name, or its default where the file has none.
+    """
 
     space: Space
     takes: tuple[Take, ...]
-    plan: Plan | None
-    settings: Settings
-    setup: Mapping[str, str]  # how it was recorded, in words
     model_digest: str | None  # of what the stored model was trained on
     has_audio: bool
+    plan: Plan | None = None
+    settings: Settings = field(default_factory=Settings)
+    setup: Mapping[str, str] = field(default_factory=dict)  # how it was recorded, in words
+
+    @property
+    def documents(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in _DOCUMENTS}
+
+
+_DOCUMENTS = dict(list(codec.field_hints(Contents).items())[4:])
 
 
 class Writer:
@@ -58,14 +67,10 @@ class Writer:
         chunks = (len(rows), min(_BINS_PER_CHUNK, rows.shape[1]))
         codec.write_array(self._file["spectra"], _name(take), rows, chunks)
 
-    def plan(self, plan: Plan | None) -> None:
-        self._document("plan", plan)
-
-    def settings(self, settings: Settings) -> None:
-        self._document("settings", settings)
-
-    def setup(self, setup: Mapping[str, str]) -> None:
-        self._document("setup", dict(setup))
+    def documents(self, documents: Mapping[str, object]) -> None:
+        for name, value in documents.items():
+            self._file.pop(name, None)
+            self._file[name] = np.bytes_(codec.to_json(value, _DOCUMENTS[name]))
 
     def model(self, model: Model | None, digest: str | None) -> None:
         self._file.pop("model", None)
@@ -73,10 +78,6 @@ class Writer:
             group = self._file.create_group("model")
             codec.write_tree(group, model)
             group.attrs["digest"] = digest
-
-    def _document(self, name: str, value: object) -> None:
-        self._file.pop(name, None)
-        self._file[name] = np.bytes_(codec.to_json(value))
 
 
 class ProjectFile:
@@ -90,10 +91,7 @@ class ProjectFile:
             take_table.create(file, len(space))
             for group in ("spectra", "audio") if with_audio else ("spectra",):
                 file.create_group(group)
-            writer = Writer(file)
-            writer.plan(None)
-            writer.settings(Settings())
-            writer.setup({})
+            Writer(file).documents(Contents(space, (), None, with_audio).documents)
 
         Container.create(path, fill)
         return cls(path)
@@ -123,7 +121,18 @@ class ProjectFile:
     @contextmanager
     def changing(self) -> Iterator[Writer]:
         with self.container.changing() as (file, check_disk):
+            _migrate(file)
             yield Writer(file, check_disk)
+
+
+def _migrate(file: h5py.File) -> None:
+    """Bring an older file up to date, as part of the first change to it."""
+    if missing := [name for name in _DOCUMENTS if name not in file]:
+        documents = _contents(file).documents
+        Writer(file).documents({name: documents[name] for name in missing})
+    take_table.add_missing_columns(file)
+    if file.attrs["format_version"] < FORMAT_VERSION:
+        file.attrs.modify("format_version", FORMAT_VERSION)
 
 
 def _name(take: Take) -> str:
@@ -138,11 +147,9 @@ def _contents(file: h5py.File) -> Contents:
     return Contents(
         space=Space.of(file.attrs["axes"].tolist()),
         takes=take_table.read(file),
-        plan=codec.from_json(file["plan"][()], Plan),
-        settings=codec.from_json(file["settings"][()], Settings),
-        setup=json.loads(file["setup"][()]),
         model_digest=_model_digest(file),
         has_audio="audio" in file,
+        **{name: codec.from_json(file[name][()], hint) for name, hint in _DOCUMENTS.items() if name in file},
     )
 
 

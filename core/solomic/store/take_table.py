@@ -1,41 +1,43 @@
-"""The takes as rows of one compound dataset, so that thousands load in one read."""
+"""The takes as rows of one compound dataset, so that thousands load in one read.
 
+Each field of `Take` is a column, whose type follows from its hint: a text, a flag, a whole number, a number, or one
+number for each axis. NaN stands for None. A column that a file lacks takes the field's default.
+"""
+
+import typing
 from collections.abc import Sequence
+from typing import Any
 
 import h5py
 import numpy as np
 
+from solomic.store import codec
 from solomic.take import Take
 
-_TEXTS = ("time", "source", "cloud", "reason", "note", "digest")
-_NUMBERS = {
-    "id": "i8",
-    "pass_number": "i8",
-    "rate": "i8",
-    "frames": "i8",
-    "channels": "i8",
-    "level_db": "f8",
-    "peak": "f8",
-}
-_FLAGS = ("is_response", "excluded")
+_HINTS = {name: codec.options(hint)[0] for name, hint in codec.field_hints(Take).items()}
+_SCALARS = {str: h5py.string_dtype(), bool: "u1", int: "i8", float: "f8"}
+_SPAN = tuple[int, int]  # of frames; 0, 0 stands for None
 
 
 def create(file: h5py.File, axes: int) -> None:
-    columns: list[tuple] = [*_NUMBERS.items(), ("position", "f8", (axes,)), ("steady", "i8", (2,))]
-    columns += [(name, "u1") for name in _FLAGS] + [(name, h5py.string_dtype()) for name in _TEXTS]
-    file.create_dataset("takes", (0,), np.dtype(columns), maxshape=(None,), chunks=(64,))
+    types = _SCALARS | {_SPAN: ("i8", (2,)), tuple[float, ...]: ("f8", (axes,))}
+    columns = np.dtype([(name, types[hint]) for name, hint in _HINTS.items()])
+    file.create_dataset("takes", (0,), columns, maxshape=(None,), chunks=(64,))
+
+
+def add_missing_columns(file: h5py.File) -> None:
+    if _HINTS.keys() - set(file["takes"].dtype.names):
+        takes = read(file)
+        del file["takes"]
+        create(file, len(file.attrs["axes"]))
+        write(file, takes)
 
 
 def read(file: h5py.File) -> tuple[Take, ...]:
     rows = file["takes"][()]
-    columns = {name: rows[name].tolist() for name in _NUMBERS}
-    columns |= {name: rows[name].astype(bool).tolist() for name in _FLAGS}
-    columns |= {name: [text.decode() for text in rows[name]] for name in _TEXTS}
-    labelled = ~np.isnan(rows["position"]).any(1)
-    columns["position"] = [
-        tuple(p) if known else None for p, known in zip(rows["position"].tolist(), labelled, strict=True)
-    ]
-    columns["steady"] = [tuple(span) if span[1] else None for span in rows["steady"].tolist()]
+    if unknown := set(rows.dtype.names) - _HINTS.keys():
+        raise codec.Unknown(min(unknown))
+    columns = {name: _values(rows[name], _HINTS[name]) for name in rows.dtype.names}
     return tuple(Take(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True))
 
 
@@ -46,12 +48,20 @@ def write(file: h5py.File, takes: Sequence[Take]) -> None:
     table = file["takes"]
     takes = sorted(takes, key=lambda take: take.id)
     rows = np.zeros(len(takes), table.dtype)
-    for name in (*_NUMBERS, *_FLAGS):
-        rows[name] = [getattr(take, name) for take in takes]
-    for name in _TEXTS:
-        # HDF5 strings end at a NUL, and file names can hold bytes that are no text.
-        rows[name] = [getattr(take, name).replace("\0", " ").encode(errors="replace") for take in takes]
-    rows["position"] = [take.position or (np.nan,) * rows["position"].shape[1] for take in takes]
-    rows["steady"] = [take.steady or (0, 0) for take in takes]
+    for name, hint in _HINTS.items():
+        values = [getattr(take, name) for take in takes]
+        if hint is str:  # HDF5 strings end at a NUL, and file names can hold bytes that are no text.
+            values = [text.replace("\0", " ").encode(errors="replace") for text in values]
+        none = np.full(rows[name].shape[1:], 0 if hint == _SPAN else np.nan)
+        rows[name] = [none if value is None else value for value in values]
     table.resize((max(len(table), takes[-1].id),))
     table[rows["id"] - 1] = rows
+
+
+def _values(column: np.ndarray, hint: Any) -> list[Any]:
+    if hint is str:
+        return [text.decode() for text in column]
+    if typing.get_origin(hint) is tuple:
+        absent = column[:, 1] == 0 if hint == _SPAN else np.isnan(column).any(1)
+        return [None if none else tuple(row) for row, none in zip(column.tolist(), absent, strict=True)]
+    return [None if value != value else hint(value) for value in column.tolist()]

@@ -190,3 +190,17 @@ def test_a_project_of_format_1_opens_whole(tmp_path):
             12, abs=0.3
         )
         assert len(calibration.train().take_ids) == 4
+
+
+def test_format_1_is_left_as_it_is_until_a_change_migrates_it_whole(tmp_path):
+    path = Path(shutil.copy(Path(__file__).with_name("format-1.h5"), tmp_path))
+    before = path.read_bytes()
+    with Calibration.open(path) as calibration:
+        contents = calibration.status.contents
+        assert path.read_bytes() == before
+        calibration.annotate([2], "door open")
+    with h5py.File(path) as file:
+        assert file.attrs["format_version"] == 2
+        assert set(file["takes"].dtype.names) == set(vars(contents.takes[0]))
+        assert set(contents.documents) < set(file)
+    assert Calibration.open(path, read_only=True).status.contents == contents
