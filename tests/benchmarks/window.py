@@ -108,7 +108,7 @@ def listening(window, page, minutes):
     page.display.show_sight = show
     page.listen.click()
 
-    window.session.virtual.paced = False
+    window.session.equipment.virtual.paced = False
     page.listen.click()
     sizes = []
     for share in (0.1, 0.4, 0.7, 1):

@@ -74,7 +74,7 @@ def show_page(qtbot, window, monkeypatch, calibration, step):
     """In a quick virtual room, and without the check of the labels, which is slow and tested elsewhere."""
     monkeypatch.setattr(Calibration, "audit", lambda *_: [])
     window.session.adopt(calibration)
-    window.session.equip(window.session.preferences, quick_rig(calibration.space, seed=1))
+    window.session.equipment.choose(window.session.equipment.preferences, quick_rig(calibration.space, seed=1))
     window.show_step(step)
     settle(qtbot, window.session)
     return window.page(step)

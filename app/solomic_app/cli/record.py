@@ -7,6 +7,7 @@ from solomic import Calibration, InputError, Plan
 from solomic.capture.morning import top_up
 from solomic.capture.pilot import Pilot
 from solomic.capture.rig import Rig
+from solomic.exchange.typed_positions import read_position
 from solomic.space import Space
 from solomic_app.cli import console, equipment, recording
 
@@ -55,7 +56,7 @@ def _plan(options: argparse.Namespace, space: Space, stored: Plan | None) -> Pla
     if options.plan:
         positions = Plan.grid(space, [_range(text) for text in options.plan.split(",")], 1, Plan.seconds).positions
     elif options.positions:
-        listed = [recording.parse_position(space, text) for text in options.positions]
+        listed = [read_position(text, space) for text in options.positions]
         positions = Plan.listed(space, listed, 1, Plan.seconds).positions
     elif stored:
         positions = stored.positions

@@ -8,8 +8,9 @@ from datetime import timedelta
 from solomic import Calibration, Cancelled, InputError, Take
 from solomic.capture.rig import Rig
 from solomic.capture.run import Run, RunState, Stepping, redo, skip
+from solomic.exchange.typed_positions import read_position
 from solomic.plan import Stop
-from solomic.space import Position, Space
+from solomic.space import Space
 from solomic_app.cli import console, equipment, prompts
 
 _KEYS = "Enter records, s skips, r redoes the last take, q quits; or type a position to record there."
@@ -36,14 +37,6 @@ def stepping_from(options: argparse.Namespace) -> Stepping:
     if not prompts.can_ask():
         raise InputError("There is no terminal to step by key. Add --wait SECONDS or --turntable.")
     return Stepping("key")
-
-
-def parse_position(space: Space, text: str) -> Position:
-    try:
-        return space.position([float(word) for word in text.replace("°", "").replace("−", "-").split(",")])
-    except (ValueError, InputError):
-        example = ",".join(["12.5", "0", "1"][: len(space)])
-        raise InputError(f'"{text}" is no position. Give {", ".join(space.names)}, as in {example}.') from None
 
 
 def take_json(space: Space, take: Take) -> dict[str, object]:
@@ -113,7 +106,7 @@ class Terminal:
                     _read_key(f"Again: {self._name(stop)} > ")
                     return stop
                 else:
-                    return Stop(parse_position(calibration.space, answer), 0) if answer else None
+                    return Stop(read_position(answer, calibration.space), 0) if answer else None
             except InputError as error:
                 equipment.remark(f"{error} {_KEYS}")
         return None

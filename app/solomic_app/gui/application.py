@@ -49,7 +49,7 @@ def run(path: Path | None, demo: bool = False) -> int:
     window.errors.install()
     window.show()
     try:
-        session.equip(Preferences.load())
+        session.equipment.choose(Preferences.load())
     except SolomicError as error:
         session.notify(str(error), "bad")
     if demo:

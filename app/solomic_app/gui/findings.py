@@ -1,5 +1,7 @@
 """The takes whose sound contradicts their label, each with its correction."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QWidget
 
 from solomic.method.audit import Finding
@@ -17,10 +19,10 @@ class FindingsCard(QWidget):
         self.notice = Notice()
         self.counter = label(role="muted")
         self.next = button("Next", self._next)
-        self.correct = button("Correct", lambda: session.correct([self._finding]))
-        self.correct_all = button("Correct all", lambda: session.correct(session.findings))
+        self.correct = button("Correct", lambda: self._correct([self._finding]))
+        self.correct_all = button("Correct all", lambda: self._correct(session.audit.findings))
         listen = button("Listen", self._listen)
-        keep = button("Keep label", lambda: session.dismiss(self._finding))
+        keep = button("Keep label", lambda: session.audit.dismiss(self._finding))
         self.notice.line.addLayout(row(self.counter, self.next, listen, keep, self.correct, self.correct_all))
         column(self).addWidget(self.notice)
         session.changed.connect(self._refresh)
@@ -28,10 +30,10 @@ class FindingsCard(QWidget):
 
     @property
     def _finding(self) -> Finding:
-        return self._session.findings[self._index % len(self._session.findings)]
+        return self._session.audit.findings[self._index % len(self._session.audit.findings)]
 
     def _refresh(self) -> None:
-        number = len(self._session.findings)
+        number = len(self._session.audit.findings)
         if number:
             self.notice.say(self._finding.message, "warning")
             self.counter.setText(f"{self._index % number + 1} of {number}")
@@ -42,6 +44,12 @@ class FindingsCard(QWidget):
         for part in (self.correct, self.correct_all):
             part.setEnabled(self._session.writable)
 
+    def _correct(self, findings: Sequence[Finding]) -> None:
+        """As one act that can be undone."""
+        labels = {n: label for found in findings for n, label in zip(found.take_ids, found.positions, strict=True)}
+        said = "Corrected. Train again to use the new labels; Edit ▸ Undo takes them back."
+        self._session.edit(lambda calibration: calibration.relabel(labels), lambda: self._session.notify(said, "good"))
+
     def _next(self) -> None:
         self._index += 1
         self._session.select(self._finding.take_ids)
@@ -49,4 +57,4 @@ class FindingsCard(QWidget):
 
     def _listen(self) -> None:
         self._session.select(self._finding.take_ids)
-        self._session.play(self._session.project.take(self._finding.take_ids[0]))
+        self._session.equipment.play(self._session.project, self._session.project.take(self._finding.take_ids[0]))

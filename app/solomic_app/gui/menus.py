@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from solomic import Calibration
 from solomic_app.gui import memory, project_actions, theme
+from solomic_app.gui.exchange import export_actions, import_recordings
 from solomic_app.gui.help import HelpWindow
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
@@ -52,9 +53,7 @@ class Menus(QObject):
         self.examples = project_actions.offer_examples(menu.addMenu("E&xamples"), session, window)
         _add(menu, "&Virtual room", partial(project_actions.open_demo, session))
         menu.addSeparator()
-        self._import = _add(
-            menu, "&Import recordings…", partial(project_actions.import_recordings, session, window), "Ctrl+I"
-        )
+        self._import = _add(menu, "&Import recordings…", partial(import_recordings, session, window), "Ctrl+I")
         self.exports = menu.addMenu("&Export")
         self._before_quit = menu.addSeparator()
         _add(menu, "&Quit", window.close, "Ctrl+Q")
@@ -64,7 +63,6 @@ class Menus(QObject):
     def _offer_exports(self) -> None:
         """Not before the menu is first opened: the report needs every plot, and those are slow to import."""
         if self.exports.isEmpty():
-            from solomic_app.gui.exchange import export_actions
             from solomic_app.gui.report_action import report_action
 
             self.exports.addActions(export_actions(self._session, self._window))
@@ -74,7 +72,7 @@ class Menus(QObject):
         self.undo = _add(menu, "&Undo", lambda: self._session.edit(Calibration.undo), _Key.Undo)
         self.redo = _add(menu, "&Redo", lambda: self._session.edit(Calibration.redo), _Key.Redo)
         menu.addSeparator()
-        self.stop = _add(menu, "&Stop sound and motion", self._session.stop, "Esc")
+        self.stop = _add(menu, "&Stop sound and motion", self._session.equipment.stop, "Esc")
 
     def _view_menu(self, menu: QMenu) -> None:
         self._steps = [

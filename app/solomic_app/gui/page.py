@@ -17,7 +17,7 @@ class Page(QWidget):
         self.body = column(self)
         session.opened.connect(self.reset)
         session.changed.connect(self._refresh_if_visible)
-        session.rig_changed.connect(self._refresh_if_visible)
+        session.equipment.changed.connect(self._refresh_if_visible)
 
     def refresh(self) -> None:
         """Show the session's state. Called when the page comes into view, and on every change while it is."""

@@ -3,7 +3,6 @@
 import atexit
 import shutil
 import tempfile
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,25 +14,10 @@ from solomic import Calibration, InputError, Plan
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig, demo_plan
 from solomic.space import Space
 from solomic_app.gui import memory
+from solomic_app.gui.saving import PROJECT_FILTER, ask_new_path
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import tooltip
-
-PROJECT_SUFFIXES = (".h5", ".hdf5")
-_FILTER = "Solomic projects (*.h5 *.hdf5);;All files (*)"
-
-
-def ask_new_path(parent: QWidget, name: str = "calibration") -> Path | None:
-    """Where to create a project. The store refuses a name that exists, so the dialog offers no replacing."""
-    folder = memory.usual_folder()
-    names = (folder / (f"{name}.h5" if number == 1 else f"{name}-{number}.h5") for number in range(1, 10_000))
-    suggestion = next((path for path in names if not path.exists()), folder)
-    chosen, _ = QFileDialog.getSaveFileName(
-        parent, "New project", str(suggestion), _FILTER, options=QFileDialog.Option.DontConfirmOverwrite
-    )
-    if not chosen:
-        return None
-    return Path(chosen if Path(chosen).suffix.lower() in PROJECT_SUFFIXES else chosen + PROJECT_SUFFIXES[0])
 
 
 def create_project(path: Path, space: Space, plan: Plan) -> Calibration:
@@ -69,7 +53,7 @@ def offer_examples(menu: QMenu, session: Session, parent: QWidget) -> QMenu:
 
 
 def open_project(session: Session, parent: QWidget) -> None:
-    chosen, _ = QFileDialog.getOpenFileName(parent, "Open a project", str(memory.usual_folder()), _FILTER)
+    chosen, _ = QFileDialog.getOpenFileName(parent, "Open a project", str(memory.usual_folder()), PROJECT_FILTER)
     if chosen:
         session.open(Path(chosen))
 
@@ -88,9 +72,3 @@ def open_demo(session: Session, space: Space = AZIMUTH, wanted: Plan | None = No
     calibration.set_setup(rig.describe())
     if session.adopt(calibration, temporary=True):
         session.notify("This is a temporary project in a simulated room. Start recording, then train, then localize.")
-
-
-def import_recordings(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -> None:
-    from solomic_app.gui import exchange
-
-    exchange.import_recordings(session, parent, paths)

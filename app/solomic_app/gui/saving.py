@@ -1,4 +1,4 @@
-"""Asking where a figure, a table or the report should go."""
+"""Asking where a project, a figure, a table or the report should go."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +8,22 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from solomic import SolomicError
 from solomic_app.gui import memory
 from solomic_app.gui.session import Session
+
+PROJECT_SUFFIXES = (".h5", ".hdf5")
+PROJECT_FILTER = "Solomic projects (*.h5 *.hdf5);;All files (*)"
+
+
+def ask_new_path(parent: QWidget, name: str = "calibration") -> Path | None:
+    """Where to create a project. The store refuses a name that exists, so the dialog offers no replacing."""
+    folder = memory.usual_folder()
+    names = (folder / (f"{name}.h5" if number == 1 else f"{name}-{number}.h5") for number in range(1, 10_000))
+    suggestion = next((path for path in names if not path.exists()), folder)
+    chosen, _ = QFileDialog.getSaveFileName(
+        parent, "New project", str(suggestion), PROJECT_FILTER, options=QFileDialog.Option.DontConfirmOverwrite
+    )
+    if not chosen:
+        return None
+    return Path(chosen if Path(chosen).suffix.lower() in PROJECT_SUFFIXES else chosen + PROJECT_SUFFIXES[0])
 
 
 def ask_where(session: Session, parent: QWidget, what: str, suffix: str, kind: str) -> Path | None:

@@ -13,11 +13,12 @@ from solomic_app.gui import memory
 from solomic_app.gui.banner import Banner
 from solomic_app.gui.crash import ErrorReporter
 from solomic_app.gui.emergency_stop import EmergencyStop
+from solomic_app.gui.exchange import import_recordings
 from solomic_app.gui.job_bar import JobBar
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.menus import Menus
 from solomic_app.gui.page import Page
-from solomic_app.gui.project_actions import PROJECT_SUFFIXES, import_recordings
+from solomic_app.gui.saving import PROJECT_SUFFIXES
 from solomic_app.gui.session import Session
 from solomic_app.gui.step_list import StepList
 from solomic_app.gui.steps import Step, StepState, step_states
@@ -41,7 +42,7 @@ class Window(QMainWindow):
         self.step = Step.PROJECT
         self._pages: dict[Step, Page] = {}
         self.errors = ErrorReporter(self)
-        EmergencyStop(session.stop, self)
+        EmergencyStop(session.equipment.stop, self)
         self.setWindowIcon(QIcon(str(solomic_resources.FOLDER / "icon.svg")))
         self.setAcceptDrops(True)
 
@@ -53,7 +54,7 @@ class Window(QMainWindow):
         self.menus = Menus(self, session, lambda: self.step)
 
         session.changed.connect(self._refresh)
-        session.rig_changed.connect(self._refresh)
+        session.equipment.changed.connect(self._refresh)
         session.notified.connect(self.banner.say)
         session.step_requested.connect(self.show_step)
         session.listening_requested.connect(self._listen)
@@ -139,7 +140,7 @@ class Window(QMainWindow):
             page.setFocus()
         self.steps.setCurrentRow(number)
         if self.step in (Step.RECORD, Step.TRAIN):
-            self.session.audit()
+            self.session.audit.start()
         self._refresh()
         # Qt lays out one level of widgets at each turn of the event loop, and would paint the page in between.
         for _ in range(_NESTING):
@@ -159,7 +160,7 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         calibration = self.session.calibration
-        states = step_states(calibration, self._setup_state(), len(self.session.doubts))
+        states = step_states(calibration, self._setup_state(), len(self.session.audit.doubts))
         self.steps.show_states(states)
         name = ""
         if calibration:
@@ -174,14 +175,14 @@ class Window(QMainWindow):
         restyle(self.next, "primary", states[self.step].mark == "done")
 
     def _setup_state(self) -> StepState:
-        session = self.session
-        if session.virtual:
+        equipment = self.session.equipment
+        if equipment.virtual:
             return StepState("virtual room", "done")
-        if session.device_is_missing:
+        if equipment.device_is_missing:
             return StepState("device missing", "attention")
-        if not session.rig:
+        if not equipment.rig:
             return StepState("no devices chosen")
-        return StepState(session.rig.name, "done") if session.can_record else StepState("no loudspeaker")
+        return StepState(equipment.rig.name, "done") if equipment.can_record else StepState("no loudspeaker")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -196,6 +197,6 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         memory.settings().setValue("geometry", self.saveGeometry())
-        self.session.stop()
+        self.session.equipment.stop()
         self.session.adopt(None)
         self.session.jobs.abandon()

@@ -79,7 +79,7 @@ def test_a_fresh_start_is_one_click_from_listening(qtbot, session, project_copy)
     until(qtbot, window.page(Step.PROJECT).listen.isVisible)
     click(window.page(Step.PROJECT).listen)
     until(qtbot, lambda: window.step == Step.LOCALIZE and window.page(Step.LOCALIZE).answer)
-    assert session.rig_is_busy
+    assert session.equipment.is_busy
 
 
 def test_a_project_reopens_at_its_first_unfinished_step(qtbot, session, window, project_copy, tmp_path):
@@ -144,7 +144,7 @@ def test_tab_goes_through_the_page_and_then_the_footer(session, window, tmp_path
 
 
 def test_escape_stops_the_sound_from_inside_a_dialog(qtbot, session, window):
-    job = session.with_sound("Playing", lambda job: job.cancelling.wait())
+    job = session.equipment.with_sound("Playing", lambda job: job.cancelling.wait())
     dialog = QDialog(window, modal=True)
     dialog.show()
     dialog.activateWindow()

@@ -26,7 +26,7 @@ from solomic.exchange.source import Choice, Source, counted, some_of
 from solomic_app.gui import memory
 from solomic_app.gui.exchange.preview import Preview
 from solomic_app.gui.jobs import Job
-from solomic_app.gui.project_actions import ask_new_path
+from solomic_app.gui.saving import ask_new_path
 from solomic_app.gui.session import Session, warm
 from solomic_app.gui.widgets import (
     ComboBox,

@@ -84,7 +84,7 @@ def test_unknown_and_quiet_show_no_position(qtbot, page):
     page.hidden.sounding.click()
     until(qtbot, lambda: readout.large.text() == "Quiet")
     click(page.noise)  # from the loudspeaker on the arm
-    page.session.virtual.move({"azimuth_deg": 20})
+    page.session.equipment.virtual.move({"azimuth_deg": 20})
     until(qtbot, lambda: found(page, 20, 0.7))
 
 
@@ -99,7 +99,7 @@ def test_listening_ends_on_leaving_and_when_the_model_goes_stale(qtbot, page, wi
     until(qtbot, lambda: page.answer)
     window.show_step(Step.RECORD)
     settle(qtbot, session)
-    assert session.virtual.hidden_position is None, "a take must not hear the hidden source"
+    assert session.equipment.virtual.hidden_position is None, "a take must not hear the hidden source"
 
     session.listening_requested.emit()
     until(qtbot, lambda: page.listen.text() == "Stop" and page.answer)
@@ -113,7 +113,7 @@ def test_a_lost_microphone_is_named(qtbot, page, window, monkeypatch):
     def broken(play):
         raise DeviceError("The microphone was unplugged.")
 
-    monkeypatch.setattr(page.session.virtual, "stream", broken)
+    monkeypatch.setattr(page.session.equipment.virtual, "stream", broken)
     click(page.listen)
     settle(qtbot, page.session)
     assert window.banner.text() == "The microphone was unplugged." and page.listen.text() == "Listen"

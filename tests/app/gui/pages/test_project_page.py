@@ -2,10 +2,11 @@ import pytest
 from PySide6.QtCore import Qt
 
 from solomic import Calibration, InputError, Plan
+from solomic.exchange.typed_positions import read_positions
 from solomic.simulation import examples
 from solomic.space import Space
 from solomic_app.gui.pages.project.plan_editor import LAYOUTS
-from solomic_app.gui.pages.project.plan_text import ranges_of, read_positions
+from solomic_app.gui.pages.project.plan_text import ranges_of
 from solomic_app.gui.steps import Step
 from support.virtual_room import AZIMUTH
 from support.window import answer_file_dialogs, click, open_planned, press, settle, type_in, until
@@ -90,7 +91,7 @@ def test_a_plan_is_added_from_the_positions_that_were_imported(qtbot, session, w
 def test_the_virtual_room_opens_ready_to_record_and_is_not_remembered(session, window, page):
     click(page.demo)
     assert window.step == Step.RECORD
-    assert session.virtual
+    assert session.equipment.virtual
     assert not window.menus.recent.isEnabled()
     window.show_step(Step.SETUP)
     assert not window.page(Step.SETUP).devices.rooms.isVisible()  # real takes would be deleted with it
@@ -150,4 +151,4 @@ def test_the_virtual_room_takes_the_chosen_layout(page, session, layout, positio
     assert session.project.space.names == tuple(LAYOUTS[layout][0])
     assert len(session.project.plan.positions) == positions
     for position in session.project.plan.positions:
-        session.virtual.check_reach(session.project.space.named(position))
+        session.equipment.virtual.check_reach(session.project.space.named(position))

@@ -28,7 +28,7 @@ def page(session, window, tmp_path):
 @pytest.fixture
 def trained(qtbot, session, window, project_copy):
     session.adopt(project_copy)
-    session.equip(session.preferences, quick_rig(seed=5))
+    session.equipment.choose(session.equipment.preferences, quick_rig(seed=5))
     window.show_step(Step.RECORD)
     settle(qtbot, session)
     return window.page(Step.RECORD)
@@ -80,7 +80,7 @@ def test_any_typed_angle_is_recorded_and_a_planned_one_is_ticked_off(qtbot, sess
 
 def test_three_bad_takes_pause_the_run_and_it_resumes(qtbot, session, window, page):
     page.panel.stepping.mode.choose("turntable")
-    session.virtual.faults.extend([None, "bang", "bang", "bang"])
+    session.equipment.virtual.faults.extend([None, "bang", "bang", "bang"])
     record(qtbot, window)
     assert "3 bad takes in a row" in page.panel.verdict.text()
     assert states(page)[:2] == ["recorded", "excluded"]
@@ -97,11 +97,11 @@ def test_a_timed_run_is_paused_or_stopped_and_nothing_else_ends_it(qtbot, sessio
     assert page.panel.position.text() == "11°"
 
     press(window, Qt.Key.Key_N, CONTROL)
-    session.play(session.project.take(1))
+    session.equipment.play(session.project, session.project.take(1))
     window.show_step(Step.PROJECT)
     assert not window.page(Step.PROJECT).editor.isEnabled()
     window.show_step(Step.RECORD)
-    assert session.rig_is_held
+    assert session.equipment.is_held
 
     press(window, key)
     settle(qtbot, session)
@@ -111,7 +111,7 @@ def test_a_timed_run_is_paused_or_stopped_and_nothing_else_ends_it(qtbot, sessio
 
 def test_simulated_and_real_takes_are_not_mixed(qtbot, session, window, page):
     record(qtbot, window)
-    session.equip(Preferences(DeviceName("Interface", "ALSA"), DeviceName("Interface", "ALSA")))
+    session.equipment.choose(Preferences(DeviceName("Interface", "ALSA"), DeviceName("Interface", "ALSA")))
     assert "from the virtual room" in page.panel.verdict.text()
     assert not page.panel.record.isEnabled()
 
@@ -199,7 +199,7 @@ def test_the_pilot_gives_a_verdict_and_leaves_the_project_alone(qtbot, window, t
 
 
 def test_the_morning_check_reports_warmth_and_offers_a_top_up(qtbot, session, window, trained, project_copy):
-    session.virtual.celsius += 3
+    session.equipment.virtual.celsius += 3
     verdict = run_trial(qtbot, window, trained, trained.morning)
     assert verdict.startswith("Passed")
     assert "temperature has changed by +" in verdict
@@ -222,7 +222,7 @@ def test_a_frozen_sound_server_hangs_neither_the_window_nor_its_exit(qtbot, sess
         monkeypatch.setenv(name, value)
     try:
         server.start()
-        session.equip(pulse.PREFERENCES)
+        session.equipment.choose(pulse.PREFERENCES)
         session.adopt(create_project(tmp_path / "real.h5", AZIMUTH, Plan.listed(AZIMUTH, [[20], [21]], 1, 1)))
         panel = window.page(Step.RECORD).panel
         record(qtbot, window)

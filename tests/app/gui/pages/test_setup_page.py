@@ -4,7 +4,7 @@ import pytest
 
 from solomic.capture.devices import Device
 from solomic.capture.preferences import Preferences
-from solomic_app.gui import session as session_module
+from solomic_app.gui import equipment
 from solomic_app.gui.steps import Step
 from support.virtual_room import quick_rig
 from support.window import answer_file_dialogs, click, open_planned, type_in, until
@@ -19,10 +19,10 @@ def page(qtbot, session, window, connected, tmp_path, monkeypatch):
         rig.paced, rig.excitation = True, preferences.excitation
         return rig
 
-    monkeypatch.setattr(session_module, "SoundCard", sound_card)
+    monkeypatch.setattr(equipment, "SoundCard", sound_card)
     connected += [INTERFACE, LAPTOP]
     open_planned(session, tmp_path)
-    session.equip(Preferences())
+    session.equipment.choose(Preferences())
     page = window.page(Step.SETUP)
     until(qtbot, lambda: page.devices.input.count() == 2)
     return page
@@ -34,7 +34,7 @@ def choose_interface(page):
 
 
 def test_nothing_is_chosen_for_the_user(session, page):
-    assert session.rig is None
+    assert session.equipment.rig is None
     assert page.devices.input.value() is page.devices.output.value() is None
     assert not page.test.isEnabled()
 
@@ -74,7 +74,7 @@ def test_the_meter_runs_only_while_the_page_is_shown(qtbot, session, window, pag
     until(qtbot, lambda: page.meter.levels_db)
     assert page.meter.levels_db == pytest.approx([-64], abs=1)
     window.show_step(Step.PROJECT)
-    assert not session.rig_is_busy
+    assert not session.equipment.is_busy
 
 
 def test_the_verdict_is_withdrawn_when_the_set_up_changes(qtbot, page):

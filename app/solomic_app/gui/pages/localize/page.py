@@ -26,8 +26,7 @@ from solomic_app.gui.pages.localize.hidden_source import HiddenSource
 from solomic_app.gui.pages.localize.listening import Log
 from solomic_app.gui.plots.answers import TRAIL_LENGTH, Answer, Sight
 from solomic_app.gui.plots.inspection import Inspection
-from solomic_app.gui.project_actions import PROJECT_SUFFIXES
-from solomic_app.gui.saving import ask_where
+from solomic_app.gui.saving import PROJECT_SUFFIXES, ask_where
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import EmptyState, button, restyle, row
@@ -122,7 +121,7 @@ class LocalizePage(Page):
         is_example = example_stops(calibration) is not None
         self.fresh.setVisible(is_example)
         self.noise.setVisible(not is_example)
-        self.hidden.attach(self.session.virtual, self.model.region if self.model else None)
+        self.hidden.attach(self.session.equipment.virtual, self.model.region if self.model else None)
         self._show_controls()
 
     def _forget_model(self) -> None:
@@ -162,7 +161,7 @@ class LocalizePage(Page):
         self.display.track.mark(None)
 
     def _show_controls(self) -> None:
-        rig = self.session.rig
+        rig = self.session.equipment.rig
         self.listen.setText("Stop" if self._listening else "Listen")
         restyle(self.listen, "primary", not self._listening)
         self.noise.setEnabled(rig is not None and rig.excitation.kind != "external")
@@ -177,7 +176,11 @@ class LocalizePage(Page):
             self.start_listening()
 
     def start_listening(self) -> None:
-        model, play, virtual = self.model, self.noise.isEnabled() and self.noise.isChecked(), self.session.virtual
+        model, play, virtual = (
+            self.model,
+            self.noise.isEnabled() and self.noise.isChecked(),
+            self.session.equipment.virtual,
+        )
         self._listen_when_ready = model is None and self._digest is not None
         if model is None:
             return
@@ -197,7 +200,7 @@ class LocalizePage(Page):
             if self._listening is job:
                 self._stopped()
 
-        job = self.session.with_rig("Listening", work, finished=finished)
+        job = self.session.equipment.with_rig("Listening", work, finished=finished)
         if job:
             self._clear()
             self._listening, self._log = job, log

@@ -11,9 +11,11 @@ from PySide6.QtWidgets import QListWidget, QMenu, QSizePolicy, QWidget
 from solomic import Calibration, Plan, SolomicError
 from solomic.exchange.source import counted
 from solomic_app.gui import memory, project_actions
+from solomic_app.gui.exchange import import_recordings
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.project.plan_editor import PlanEditor
 from solomic_app.gui.pages.project.plan_sketch import PlanSketch
+from solomic_app.gui.saving import ask_new_path
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import GAP, Card, ElidedLabel, button, column, label, restyle, row, scrolling, tooltip
@@ -90,7 +92,7 @@ class ProjectPage(Page):
 
     def _sources_card(self) -> Card:
         card = Card("Have recordings already?")
-        self.importing = button("Import recordings…", partial(project_actions.import_recordings, self.session, self))
+        self.importing = button("Import recordings…", partial(import_recordings, self.session, self))
         self.demo = button("Virtual room", self._open_demo, tip="With the layout that is shown here")
         examples = button("Examples")
         examples.setProperty("menu", True)
@@ -146,7 +148,7 @@ class ProjectPage(Page):
 
     def _enable(self) -> None:
         """A plan that changed under a run would send the turntable to half-typed angles."""
-        changeable = self.session.calibration is None or (self.session.writable and not self.session.rig_is_held)
+        changeable = self.session.calibration is None or (self.session.writable and not self.session.equipment.is_held)
         for part in (self.editor, self.add_plan, self.remove_plan, self.importing):
             part.setEnabled(changeable)
         self.create_project.setEnabled(self.editor.result is not None)
@@ -202,7 +204,7 @@ class ProjectPage(Page):
             self.session.open(self._listenable, then=self.session.listening_requested.emit)
 
     def _create(self) -> None:
-        if self.editor.result and (path := project_actions.ask_new_path(self)):
+        if self.editor.result and (path := ask_new_path(self)):
             try:
                 self.session.adopt(project_actions.create_project(path, *self.editor.result))
             except SolomicError as error:

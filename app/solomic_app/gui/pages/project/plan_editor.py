@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QPlainTextEdit, QWidget
 from solomic import InputError, Plan
 from solomic.capture.run import Stepping
 from solomic.capture.taking import EXTRA_SECONDS
+from solomic.exchange.typed_positions import read_positions
 from solomic.method.spectra import BIN_HZ, SEGMENTS, TOP_HZ
 from solomic.plan import MAX_TAKE_SECONDS, MIN_TAKE_SECONDS
 from solomic.space import ROOM_AXES, Axis, Space
@@ -164,7 +165,7 @@ class PlanEditor(QWidget):
         space = self._fixed or Space.of(axis.axis_name for axis in rows)
         passes, seconds = int(self.passes.value()), self.seconds.value()
         if listed:
-            positions = plan_text.read_positions(self.listed.toPlainText(), space)
+            positions = read_positions(self.listed.toPlainText(), space)
             return space, Plan.listed(space, positions, passes, seconds)
         return space, Plan.grid(space, [axis.range for axis in rows], passes, seconds)
 
@@ -194,7 +195,7 @@ class PlanEditor(QWidget):
 
     def _cost(self, plan: Plan) -> tuple[float, float]:
         """Seconds and bytes. A take has its samples and its cached spectra, both as float32."""
-        chosen = self._session.preferences
+        chosen = self._session.equipment.preferences
         bins = min(chosen.rate / 2, TOP_HZ) / BIN_HZ
         numbers = (plan.seconds + EXTRA_SECONDS) * chosen.rate + (SEGMENTS + 2) * bins
         return Stepping().duration(len(plan), plan.seconds), 4 * numbers * len(chosen.input_channels) * len(plan)

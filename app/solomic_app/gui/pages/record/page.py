@@ -68,7 +68,7 @@ class RecordPage(Page):
         session, tab = self.session, self.tabs.currentWidget()
         if not session.calibration:
             return
-        doubtful = session.doubts
+        doubtful = session.audit.doubts
         self.tabs.setTabText(1, f"Takes ({len(doubtful):,} doubtful)" if doubtful else "Takes")
         if tab is self._recording:
             self.panel.refresh()

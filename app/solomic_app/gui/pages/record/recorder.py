@@ -49,10 +49,10 @@ class Recorder(QObject):
             return "The project is open read-only, so nothing can be recorded."
         if not calibration.has_audio:
             return "This is a copy without audio. Record into the full project."
-        if not session.can_record:
+        if not session.equipment.can_record:
             return "Choose the microphone and the loudspeaker in Set-up first."
         was_virtual = session.project.setup.get("Microphone") == VirtualRig.name
-        if session.project.takes and was_virtual != bool(session.virtual):
+        if session.project.takes and was_virtual != bool(session.equipment.virtual):
             room, choice = ("the virtual room", "Virtual room") if was_virtual else ("another room", "Sound card")
             return f"This project's takes are from {room}. To add to them, choose {choice} in Set-up."
         return ""
@@ -63,7 +63,7 @@ class Recorder(QObject):
             self.progressed.emit()
 
     def start(self, stepping: Stepping) -> None:
-        calibration, rig, target = self.calibration, self._session.rig, self.target
+        calibration, rig, target = self.calibration, self._session.equipment.rig, self.target
         if self.job or not calibration or not rig or not self.next_stop or self.obstacle:
             return
         # One Run for as long as the project is open: it knows the pace, and holds a take that a full disk refused.
@@ -74,7 +74,9 @@ class Recorder(QObject):
             job.on_cancel(current.stop)
             return current.record(stepping, target)
 
-        self.job = self._session.with_rig("Recording", work, self._ended, self._failed, self._finished, hold=True)
+        self.job = self._session.equipment.with_rig(
+            "Recording", work, self._ended, self._failed, self._finished, hold=True
+        )
         self.pausing, self.news = False, ("", "info")
         self.progressed.emit()
 

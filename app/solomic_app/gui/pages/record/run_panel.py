@@ -66,7 +66,7 @@ class RunPanel(QWidget):
         card.setFixedWidth(320)
         self.record = button("Record", self._press, primary=True, tip="Space, or Page Down on a remote control")
         self.record.setProperty("large", True)
-        self.stop = button("Stop", self._session.stop, tip="Esc stops sound and motion at once")
+        self.stop = button("Stop", self._session.equipment.stop, tip="Esc stops sound and motion at once")
         self.skip = button("Skip", self.recorder.skip, tip="Leave this position out of this pass")
         self.redo = button("Redo", self.recorder.redo, tip="Exclude the last take, and record its position again")
         self.stepping, self.typed = SteppingBox(), PositionBox()
@@ -96,7 +96,7 @@ class RunPanel(QWidget):
         session, calibration = self._session, self.recorder.calibration
         if not calibration or not session.calibration:
             return
-        self.stepping.offer_for(session.rig, calibration.space, session.virtual is not None)
+        self.stepping.offer_for(session.equipment.rig, calibration.space, session.equipment.virtual is not None)
         self._show_stage(calibration)
         self._show_controls(calibration)
         self.verdict.say(*self._verdict(calibration))
@@ -121,7 +121,7 @@ class RunPanel(QWidget):
         facts, remaining = [], len(calibration.status.remaining)
         if plan and remaining:
             facts.append(f"{counted(remaining, 'take')} left")
-            if state or not self._session.virtual:  # the virtual room's pace shows only once it runs
+            if state or not self._session.equipment.virtual:  # the virtual room's pace shows only once it runs
                 seconds = state.seconds_left if state else self.stepping.stepping().duration(remaining, plan.seconds)
                 facts.append(f"about {duration_text(seconds)}")
         self.left.setText("\n".join(facts))
@@ -129,7 +129,7 @@ class RunPanel(QWidget):
     def _show_controls(self, calibration: Calibration) -> None:
         recorder, by_key = self.recorder, self.stepping.stepping().mode == "key"
         running, stop = recorder.job is not None, recorder.next_stop
-        able = not recorder.obstacle and not running and not self._session.rig_is_held
+        able = not recorder.obstacle and not running and not self._session.equipment.is_held
         if running:
             text = "Recording…" if by_key else "Pausing…" if recorder.pausing else "Pause  (Space)"
         elif by_key or recorder.target:

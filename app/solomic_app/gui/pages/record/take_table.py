@@ -158,7 +158,7 @@ class TakeTable(Card):
                 1, _COLUMNS["Position"] if len(calibration.space) == 1 else 110 * len(calibration.space)
             )
         self.model.space = calibration.space
-        self.model.doubts = self._session.doubts
+        self.model.doubts = self._session.audit.doubts
         self.position.set_space(calibration.space)
         scrolled, current = self.view.verticalScrollBar().value(), self.view.currentIndex().row()
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
@@ -224,7 +224,7 @@ class TakeTable(Card):
 
     def _listen(self) -> None:
         if self.listen.isEnabled():
-            self._session.play(self._chosen[0])
+            self._session.equipment.play(self._session.project, self._chosen[0])
 
     def _exclude(self) -> None:
         toggle_excluded(self._session)

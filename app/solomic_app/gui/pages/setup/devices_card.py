@@ -85,25 +85,25 @@ class DevicesCard(Card):
         )
 
     def refresh(self) -> None:
-        session, chosen = self._session, self._session.preferences
-        self.rooms.offer([("Sound card", False), ("Virtual room", True)], session.virtual is not None)
+        session, chosen = self._session, self._session.equipment.preferences
+        self.rooms.offer([("Sound card", False), ("Virtual room", True)], session.equipment.virtual is not None)
         self.rooms.setVisible(bool(session.calibration and session.calibration.space.is_room and not session.temporary))
         for part in (self._fields, self.rescan):
-            part.setVisible(not session.virtual)
-        self.virtual_room.setVisible(bool(session.virtual))
-        if session.virtual:
+            part.setVisible(not session.equipment.virtual)
+        self.virtual_room.setVisible(bool(session.equipment.virtual))
+        if virtual := session.equipment.virtual:
             self.virtual_room.setText(
-                f"The room is {session.virtual.describe()['Room']}. A loudspeaker on a turntable and a microphone are "
+                f"The room is {virtual.describe()['Room']}. A loudspeaker on a turntable and a microphone are "
                 "simulated with it. Nothing is played or recorded through your sound card."
             )
             self.problem.say("")
             return
-        if self._connected is None and self.rescan.isEnabled() and not session.rig_is_held:
+        if self._connected is None and self.rescan.isEnabled() and not session.equipment.is_held:
             self.scan()
         missing = [self._offer(self.input, chosen.input, "input"), self._offer(self.output, chosen.output, "output")]
         self.problem.say(self._scan_error or " ".join(filter(None, missing)), "warning")
         lacking = any(problem and name for problem, name in zip(missing, (chosen.input, chosen.output), strict=True))
-        session.device_is_missing = lacking
+        session.equipment.device_is_missing = lacking
         self.rate.offer([(f"{rate / 1000:g} kHz", rate) for rate in sorted({*_RATES, chosen.rate})], chosen.rate)
         self.input_channels.setText(", ".join(map(str, chosen.input_channels)))
         self.output_channel.set_silently(chosen.output_channel)
@@ -131,8 +131,8 @@ class DevicesCard(Card):
         def finished() -> None:
             self.rescan.setEnabled(True)
             self.refresh()  # first, so that the step list hears of a missing device
-            self._session.rig_changed.emit()
+            self._session.equipment.changed.emit()
 
         # In turn with the level meter, since a device that is open is missing from some scans.
-        job = self._session.with_sound("Scanning", lambda job: devices.scan(), found, failed, finished)
+        job = self._session.equipment.with_sound("Scanning", lambda job: devices.scan(), found, failed, finished)
         self.rescan.setEnabled(job is None)

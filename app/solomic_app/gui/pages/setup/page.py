@@ -91,12 +91,12 @@ class SetupPage(Page):
         if not session.calibration:
             return
         self.devices.refresh()
-        self.excitation.show_excitation((session.virtual or session.preferences).excitation)
-        self.turntable.show_settings(session.preferences.turntable)
-        self.turntable.setVisible(not session.virtual)
-        if self._tested is not session.rig:
+        self.excitation.show_excitation((session.equipment.virtual or session.equipment.preferences).excitation)
+        self.turntable.show_settings(session.equipment.preferences.turntable)
+        self.turntable.setVisible(not session.equipment.virtual)
+        if self._tested is not session.equipment.rig:
             self._show_report(None)
-        if session.rig and not session.rig_is_busy:
+        if session.equipment.rig and not session.equipment.is_busy:
             self._start_meter()
         self._enable()
 
@@ -106,27 +106,27 @@ class SetupPage(Page):
 
     def _enable(self) -> None:
         session = self.session
-        self._choices.setEnabled(not session.rig_is_held)
-        self.test.setEnabled(session.can_record and not session.rig_is_held)
-        self.monitor.setEnabled(session.rig is not None and not session.rig_is_held)
+        self._choices.setEnabled(not session.equipment.is_held)
+        self.test.setEnabled(session.equipment.can_record and not session.equipment.is_held)
+        self.monitor.setEnabled(session.equipment.rig is not None and not session.equipment.is_held)
         self.monitor.setText("Stop" if self._metering else "Start")
 
     def _choose_room(self) -> None:
         virtual = VirtualRig(self.session.project.space) if self.devices.rooms.value() else None
-        self.session.equip(self.session.preferences, virtual)
+        self.session.equipment.choose(self.session.equipment.preferences, virtual)
 
     def _apply(self) -> None:
         session = self.session
         try:
-            if session.virtual:
-                session.virtual.excitation = self.excitation.read()
+            if session.equipment.virtual:
+                session.equipment.virtual.excitation = self.excitation.read()
                 self._show_report(None)
                 self.refresh()
             else:
-                chosen = self.devices.read(session.preferences)
+                chosen = self.devices.read(session.equipment.preferences)
                 chosen = replace(chosen, excitation=self.excitation.read(), turntable=self.turntable.read())
-                if chosen != session.preferences:
-                    session.equip(chosen)
+                if chosen != session.equipment.preferences:
+                    session.equipment.choose(chosen)
                     chosen.save()
         except SolomicError as error:
             # The entries go back to what is in force, so that the page never shows a setting that is not.
@@ -153,7 +153,7 @@ class SetupPage(Page):
                 self.meter.show_levels()
 
         self.meter_problem.say("")
-        self._metering = started = self.session.with_rig("The level meter", measure, None, failed, finished)
+        self._metering = started = self.session.equipment.with_rig("The level meter", measure, None, failed, finished)
         self._enable()
 
     def _test(self) -> None:
@@ -168,10 +168,10 @@ class SetupPage(Page):
             self.verdict.say(str(error), "bad")
 
         self._show_report(None)
-        self.session.with_rig("The test", work, show, failed, shown=True, hold=True)
+        self.session.equipment.with_rig("The test", work, show, failed, shown=True, hold=True)
 
     def _show_report(self, report: SetupReport | None) -> None:
-        self._tested = self.session.rig
+        self._tested = self.session.equipment.rig
         self.explanation.setVisible(report is None)
         self.remarks.setVisible(bool(report and report.remarks))
         restyle(self.test, "primary", report is None or report.grade == "bad")

@@ -65,7 +65,9 @@ class EmbeddingPanel(QWidget):
         self._controls.setLayout(controls)
 
         self.selected = ElidedLabel(role="muted")
-        self.play = button("Play", lambda: session.play(session.project.take(session.selection[0])))
+        self.play = button(
+            "Play", lambda: session.equipment.play(session.project, session.project.take(session.selection[0]))
+        )
         self.exclude = button("Exclude", lambda: toggle_excluded(session))
         self.relabel = button("Relabel…", lambda: ask_relabel(session, self))
         actions = row(self.selected, self.play, self.exclude, self.relabel, spacing=6)

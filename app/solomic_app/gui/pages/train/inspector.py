@@ -150,9 +150,9 @@ class Inspector(PlotBoard):
         if self.sender() is self.embedding.plot and self.tabs.isVisible():
             self.tabs.setCurrentWidget(self._take)
         calibration, take = self.session.project, self.session.project.take(number)
-        if calibration.has_audio and not self.session.rig_is_held:
+        if calibration.has_audio and not self.session.equipment.is_held:
             # Without a loudspeaker every click would complain. The Play button says why nothing is heard.
-            self.session.with_sound(
+            self.session.equipment.with_sound(
                 "Playing",
                 lambda job: play_back(calibration.audio(take), job.progress),
                 failed=lambda _: None,

@@ -1,0 +1,114 @@
+"""The chosen rig, and whose turn it is to use the sound devices."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from solomic import Calibration, SolomicError, Take
+from solomic.capture.playback import play_back
+from solomic.capture.preferences import Preferences
+from solomic.capture.rig import Rig
+from solomic.capture.sound_card import SoundCard
+from solomic.simulation.virtual_rig import VirtualRig
+from solomic_app.gui.jobs import Job, Jobs
+
+
+class Equipment(QObject):
+    changed = Signal()
+    stopped = Signal()  # Esc
+    refused = Signal(str)
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs)
+        self._jobs = jobs
+        self.preferences = Preferences()
+        self.virtual: VirtualRig | None = None  # stands in for the sound card while set
+        self.device_is_missing = False  # as of the last scan
+        self._sound_card: SoundCard | None = None
+        self._job: Job | None = None
+        self._job_holds = False
+
+    @property
+    def rig(self) -> Rig | None:
+        return self.virtual or self._sound_card
+
+    @property
+    def can_record(self) -> bool:
+        chosen = self.preferences
+        return bool(self.virtual or (chosen.input and (chosen.output or chosen.excitation.kind == "external")))
+
+    @property
+    def is_busy(self) -> bool:
+        job = self._job
+        return job is not None and not (job.ended.is_set() or job.cancelling.is_set())
+
+    @property
+    def is_held(self) -> bool:
+        return self._job_holds and self.is_busy
+
+    def choose(self, preferences: Preferences, virtual: VirtualRig | None = None) -> None:
+        """Go on with this equipment. Whatever used the old is stopped."""
+        if self._job:
+            self._job.cancel()
+        self.preferences, self.virtual = preferences, virtual
+        self._sound_card = SoundCard(preferences) if preferences.input else None
+        self.changed.emit()
+
+    def with_sound(
+        self,
+        title: str,
+        work: Callable[[Job], Any],
+        done: Callable[[Any], object] | None = None,
+        failed: Callable[[SolomicError], object] | None = None,
+        finished: Callable[[], object] | None = None,
+        *,
+        shown: bool = False,
+        hold: bool = False,
+    ) -> Job | None:
+        """Start a job that uses the sound devices, and that Esc cancels. The callbacks are those of `Jobs.start`.
+
+        It replaces the one that uses them now, unless that has a `hold` on them, as a run has. Then the user is told
+        so, and the result is None.
+        """
+        previous = self._job
+        if self.refuse_if_held():
+            return None
+        if previous:
+            previous.cancel()
+        self._job_holds = hold
+        self._job = self._jobs.start(title, work, done, failed, finished, shown, previous)
+        self._jobs.changed.emit()  # again, now that the rig counts as busy
+        return self._job
+
+    def with_rig(self, title: str, work: Callable[[Job, Rig], Any], *callbacks: Any, **options: Any) -> Job | None:
+        """`with_sound` for `work(job, rig)`. Cancelling stops the rig; without one, the user is told to choose it."""
+        rig = self.rig
+        if rig is None:
+            self.refused.emit("Choose the microphone in Set-up first.")
+            return None
+
+        def use(job: Job) -> Any:
+            job.on_cancel(rig.stop)
+            return work(job, rig)
+
+        return self.with_sound(title, use, *callbacks, **options)
+
+    def refuse_if_held(self) -> bool:
+        if self._job and self.is_held:
+            self.refused.emit(f"{self._job.title} is under way. Let it finish, or stop it with Esc.")
+            return True
+        return False
+
+    def play(self, calibration: Calibration, take: Take) -> None:
+        self.with_sound("Playing", lambda job: play_back(calibration.audio(take), job.progress), shown=True)
+
+    def stop(self) -> None:
+        """Stop sound and motion at once."""
+        if self._job:
+            self._job.cancel()
+        self.stopped.emit()
+
+    def release(self) -> None:
+        """Forget a job that was abandoned, so that the next does not wait for it."""
+        self._job = None

@@ -1,0 +1,65 @@
+"""The background check of the open project's labels, and what it found."""
+
+from PySide6.QtCore import QObject, Signal
+
+from solomic import Calibration, SolomicError
+from solomic.method.audit import Finding
+from solomic.store.project import Status
+from solomic_app.gui.jobs import Jobs
+
+
+class LabelAudit(QObject):
+    changed = Signal()
+    failed = Signal(str)
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs)
+        self._jobs = jobs
+        self._calibration: Calibration | None = None
+        self._audited: Status | None = None
+        self._findings: list[Finding] = []
+
+    def follow(self, calibration: Calibration | None) -> None:
+        self._calibration, self._audited, self._findings = calibration, None, []
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What the last audit found, as far as the takes concerned are still as it saw them."""
+        if not self._calibration or not self._audited:
+            return []
+        before, now = self._audited.contents.takes, self._calibration.takes
+        return [
+            finding
+            for finding in self._findings
+            if all(now[n - 1].position == before[n - 1].position and not now[n - 1].excluded for n in finding.take_ids)
+        ]
+
+    @property
+    def doubts(self) -> dict[int, str]:
+        """What the findings say, by take."""
+        return {take_id: finding.message for finding in self.findings for take_id in finding.take_ids}
+
+    def dismiss(self, finding: Finding) -> None:
+        self._findings.remove(finding)
+        self.changed.emit()
+
+    def start(self) -> None:
+        """Check the labels, once for each model: after training, or when a step that shows findings is visited."""
+        calibration = self._calibration
+        if not calibration:
+            return
+        status = calibration.status
+        if status.model != "current" or (self._audited and self._audited.digest == status.digest):
+            return
+
+        def keep(findings: list[Finding]) -> None:
+            if self._audited is status:
+                self._findings = findings
+                self.changed.emit()
+
+        def failed(error: SolomicError) -> None:
+            if calibration.status.digest == status.digest:  # otherwise an edit overtook it, which is no fault
+                self.failed.emit(f"The labels could not be checked. {error}")
+
+        self._audited, self._findings = status, []
+        self._jobs.start("Checking the labels", lambda job: calibration.audit(job.progress), keep, failed, shown=False)
