@@ -16,7 +16,6 @@ from solomic_app.gui.jobs import Job, Jobs
 
 class Equipment(QObject):
     changed = Signal()
-    stopped = Signal()  # Esc
     refused = Signal(str)
 
     def __init__(self, jobs: Jobs) -> None:
@@ -107,7 +106,6 @@ class Equipment(QObject):
         """Stop sound and motion at once."""
         if self._job:
             self._job.cancel()
-        self.stopped.emit()
 
     def release(self) -> None:
         """Forget a job that was abandoned, so that the next does not wait for it."""

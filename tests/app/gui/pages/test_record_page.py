@@ -5,7 +5,7 @@ from solomic import Calibration, Plan
 from solomic.capture.devices import DeviceName
 from solomic.capture.preferences import Preferences
 from solomic.space import Space
-from solomic_app.gui import session as session_module
+from solomic_app.gui import equipment
 from solomic_app.gui.project_actions import create_project
 from solomic_app.gui.steps import Step
 from support import pulse
@@ -156,7 +156,7 @@ def test_the_table_edits_takes_and_every_edit_is_undone(qtbot, session, window, 
 
 def test_a_take_selected_elsewhere_is_heard_and_retaken(qtbot, session, window, trained, project_copy, monkeypatch):
     played = []
-    monkeypatch.setattr(session_module, "play_back", lambda recording, progress: played.append(recording.digest()))
+    monkeypatch.setattr(equipment, "play_back", lambda recording, progress: played.append(recording.digest()))
     session.select([40])
     trained.tabs.setCurrentIndex(1)
     assert [index.row() for index in trained.table.view.selectionModel().selectedRows()] == [39]
