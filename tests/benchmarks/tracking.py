@@ -28,7 +28,7 @@ def track(model, path, seconds):
     rig, rows = VirtualRig(seed=2, paced=False), []
     rig.hide(path)
     for reading in islice(follow(model, rig.stream()), 10 * seconds):
-        found = [(one or {}).get("azimuth_deg", np.nan) for one in (reading.position, reading.estimate.position)]
+        found = [(one or {}).get("azimuth_deg", np.nan) for one in (reading.position, reading.raw_position)]
         rows.append((reading.time, *np.subtract(found, path(reading.time - 1e-6))))
     return np.transpose(rows)
 

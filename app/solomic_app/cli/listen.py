@@ -7,8 +7,8 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from solomic import Calibration, InputError
-from solomic.live import Reading, follow, follow_file
+from solomic import Calibration, Estimate, InputError
+from solomic.live import follow, follow_file
 from solomic.space import Space
 from solomic_app.cli import console, equipment, locate
 
@@ -38,19 +38,12 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _print(space: Space, readings: Iterable[Reading], options: argparse.Namespace) -> None:
-    for reading in readings:
+def _print(space: Space, estimates: Iterable[Estimate], options: argparse.Namespace) -> None:
+    for estimate in estimates:
         if options.json:
-            console.print_json(reading.to_json())
+            console.print_json(estimate.to_json())
         else:
-            steadied = replace(
-                reading.estimate,
-                position=reading.position,
-                interval=reading.interval,
-                reason=reading.reason,
-                diffusion=None,
-            )
-            words = "quiet" if reading.state == "quiet" else locate.describe(space, steadied)
-            print(console.printable(f"{reading.time:7.1f} s  {reading.level_db:4.0f} dBFS  {words}"), flush=True)
-        if reading.time >= options.seconds:
+            words = locate.describe(space, replace(estimate, diffusion=None))
+            print(console.printable(f"{estimate.time:7.1f} s  {estimate.level_db:4.0f} dBFS  {words}"), flush=True)
+        if (estimate.time or 0) >= options.seconds:
             break

@@ -27,20 +27,20 @@ def run(options: argparse.Namespace) -> int:
             progress("Locating", done / len(options.files))
             try:
                 estimate = model.locate(read_audio(Path(name), options.channels))
-                answer, words = estimate.to_json(), describe(model.space, estimate)
             except InputError as error:
-                failed = True
-                answer, words = Estimate(reason=str(error)).to_json() | {"status": "error"}, f"error. {error}"
+                failed, estimate = True, Estimate(reason=str(error), failed=True)
             if options.json:
-                console.print_json({"file": name} | answer)
+                console.print_json({"file": name} | estimate.to_json())
             else:
-                print(console.printable(f"{name}: {words}"), flush=True)
+                print(console.printable(f"{name}: {describe(model.space, estimate)}"), flush=True)
     return int(failed)
 
 
 def describe(space: Space, estimate: Estimate) -> str:
+    if estimate.place is not None:
+        return estimate.place + ("" if estimate.probability is None else f" ({estimate.probability:.0%})")
     if estimate.position is None or estimate.interval is None:
-        return f"unknown. {estimate.reason}"
+        return "quiet" if estimate.status == "quiet" else f"{estimate.status}. {estimate.reason}"
     parts = []
     for axis in space.axes:
         low, high = estimate.interval[axis.name]
@@ -50,6 +50,8 @@ def describe(space: Space, estimate: Estimate) -> str:
             f"{axis.title} {axis.format(estimate.position[axis.name], decimals)} ± {axis.format(half_width, decimals)}"
         )
     remarks = ["90% interval"]
+    if estimate.offset_remark:
+        remarks.append(estimate.offset_remark)
     if estimate.diffusion and estimate.diffusion.position:
         remarks.append(f"diffusion map {space.format(list(estimate.diffusion.position.values()), decimals)}")
     if estimate.temperature_change_c is not None:

@@ -1,5 +1,5 @@
 """A stream of sound in, ten estimates a second out."""
 
-from solomic.live.following import Reading, follow, follow_file
+from solomic.live.following import follow, follow_file, follow_windows
 
-__all__ = ["Reading", "follow", "follow_file"]
+__all__ = ["follow", "follow_file", "follow_windows"]

@@ -1,9 +1,8 @@
 """Cuts a stream into overlapping windows, locates each, and steadies the answers."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
 
 import numpy as np
 
@@ -27,34 +26,15 @@ _BACKLOG_SECONDS = 0.25
 _FILE_BLOCK_SECONDS = 5.0
 
 
-@dataclass(frozen=True)
-class Reading:
-    """Where the source is at `time`, in seconds from the stream's start."""
-
-    time: float
-    state: Literal["ok", "unknown", "quiet"]
-    position: dict[str, float] | None  # steadied, and carried forward to `time`
-    interval: dict[str, tuple[float, float]] | None
-    reason: str | None
-    level_db: float
-    estimate: Estimate  # of the latest window alone
-    heard: Recording | None = field(default=None, compare=False, repr=False)  # that window; drop it to keep readings
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "time": self.time,
-            **self.estimate.to_json(),
-            "status": self.state,
-            "reason": self.reason,
-            "position": self.position,
-            "interval": self.interval,
-            "level_db": self.level_db,
-            "raw_position": self.estimate.position,
-        }
-
-
-def follow(model: Model, blocks: Iterable[Recording], keep_up: bool = False) -> Iterator[Reading]:
+def follow(model: Model, blocks: Iterable[Recording], keep_up: bool = False) -> Iterator[Estimate]:
     """Blocks may have any length. With `keep_up`, a backlog is passed over, so a slow computer stays current."""
+    return (estimate for estimate, _ in follow_windows(model, blocks, keep_up))
+
+
+def follow_windows(
+    model: Model, blocks: Iterable[Recording], keep_up: bool = False
+) -> Iterator[tuple[Estimate, Recording]]:
+    """Each estimate with the window of sound that it rests on."""
     reader = _Reader(model)
     recent: np.ndarray | None = None
     frames, tick = 0, int(np.ceil(limits.MIN_SECONDS * READINGS_PER_SECOND))
@@ -71,12 +51,12 @@ def follow(model: Model, blocks: Iterable[Recording], keep_up: bool = False) -> 
 
 def follow_file(
     model: Model, path: str | Path, progress: Progress = silent, channels: tuple[int, ...] | None = None
-) -> Iterator[Reading]:
+) -> Iterator[Estimate]:
     """The track through a file of any length, which is read a few seconds at a time."""
     seconds, time = audio_info(Path(path)).seconds, None
-    for reading in follow(model, read_blocks(Path(path), _FILE_BLOCK_SECONDS, channels)):
-        progress("Tracking", min((time := reading.time) / seconds, 1))
-        yield reading
+    for estimate in follow(model, read_blocks(Path(path), _FILE_BLOCK_SECONDS, channels)):
+        progress("Tracking", min((time := estimate.time or 0) / seconds, 1))
+        yield replace(estimate, file=str(path))
     if time is None:
         raise InputError(f"{path} lasts only {seconds:.2g} s, too short for a track. Locate it instead.")
 
@@ -86,18 +66,24 @@ class _Reader:
         self._model, self._tracker = model, Tracker(model.region) if model.region else None
         self._quiet_db = _QUIET_DB
 
-    def read(self, window: Recording, time: float) -> Reading:
+    def read(self, window: Recording, time: float) -> tuple[Estimate, Recording]:
         heard = window.part(max(window.frames - round(SHORT_SECONDS * window.rate), 0), window.frames)
         estimate, level_db = self._model.locate(heard), heard.level_db
-        if not estimate.position and heard.frames < window.frames and window.level_db > self._quiet_db:
+        if estimate.state != "ok" and heard.frames < window.frames and window.level_db > self._quiet_db:
             longer = self._model.locate(window)
-            if longer.position:
+            if longer.state == "ok":
                 estimate, heard = longer, window
-        reading = Reading(time, "unknown", None, None, estimate.reason, level_db, estimate, heard)
-        if not estimate.position or not self._tracker:
-            quiet = estimate.quiet or level_db < self._quiet_db
-            return replace(reading, state="quiet", reason="There is too little sound to locate.") if quiet else reading
-        self._quiet_db = heard.level_db - _QUIETER_DB
-        if track := self._tracker.update(time, heard.seconds, estimate):
-            return replace(reading, state="ok", position=track[0], interval=track[1])
-        return replace(reading, reason="The latest answers contradict each other.")
+        estimate = replace(estimate, time=time, level_db=level_db, raw_position=estimate.position)
+        if estimate.state == "ok":
+            self._quiet_db = heard.level_db - _QUIETER_DB
+            return self._steadied(estimate, time, heard.seconds), heard
+        if estimate.quiet or level_db < self._quiet_db:
+            return replace(estimate, quiet=True, reason="There is too little sound to locate."), heard
+        return estimate, heard
+
+    def _steadied(self, estimate: Estimate, time: float, seconds: float) -> Estimate:
+        if not self._tracker:
+            return estimate
+        if track := self._tracker.update(time, seconds, estimate):
+            return replace(estimate, position=track[0], interval=track[1])
+        return replace(estimate, position=None, interval=None, reason="The latest answers contradict each other.")

@@ -1,9 +1,13 @@
-"""The answer to one recording."""
+"""The answer to one recording, or to one moment of a stream."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+
+State = Literal["ok", "unknown", "quiet", "error"]
+# A smaller offset is within what a tape measure and a loudspeaker's size leave open.
+_NOTABLE_OFFSET_M = 0.03
 
 
 @dataclass(frozen=True)
@@ -15,33 +19,74 @@ class DiffusionEstimate:
     coordinates: tuple[float, ...]  # ψ₁, ψ₂, …: every coordinate that the model keeps, for plots
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Estimate:
-    """A position with its 90% interval, or the reason why there is none."""
+    """A position with its 90% interval, a named place with its probability, or the reason why there is neither."""
 
-    position: dict[str, float] | None = None
+    position: dict[str, float] | None = None  # as labelled; in a stream, steadied and carried forward to `time`
     interval: dict[str, tuple[float, float]] | None = None
     reason: str | None = None
     temperature_change_c: float | None = None  # None where the sound does not tell
     diffusion: DiffusionEstimate | None = None
     level_db: float | None = None
-    quiet: bool = False  # unknown because there was nothing to hear
+    place: str | None = None
+    probability: float | None = None  # of the place
+    offset: float | None = None  # how far beside the calibrated positions the source is, in metres
+    quiet: bool = False  # there was nothing to hear
+    failed: bool = False  # the file or the microphone could not be read
+    file: str | None = None
+    time: float | None = None  # in a stream: seconds from its start
+    raw_position: dict[str, float] | None = None  # in a stream: that of the latest window alone
+    truth: dict[str, float] | None = None  # where a simulation or a label knows it
 
     @property
-    def status(self) -> str:
-        return "unknown" if self.position is None else "ok"
+    def state(self) -> State:
+        if self.position is not None or self.place is not None:
+            return "ok"
+        return "error" if self.failed else "quiet" if self.quiet else "unknown"
+
+    @property
+    def status(self) -> State:
+        """The state as programs are told it: a pause in a stream is quiet, and a silent recording is unknown."""
+        return "unknown" if self.state == "quiet" and self.time is None else self.state
+
+    @property
+    def interval_ends(self) -> tuple[dict[str, float] | None, dict[str, float] | None]:
+        """The interval's low and high corner."""
+        if not self.interval:
+            return None, None
+        ends = self.interval.items()
+        return {name: low for name, (low, _) in ends}, {name: high for name, (_, high) in ends}
+
+    @property
+    def diffusion_position(self) -> dict[str, float] | None:
+        return self.diffusion.position if self.diffusion else None
+
+    @property
+    def offset_remark(self) -> str:
+        """Empty unless there is an answer with an offset worth telling. It is rough, and is rounded to say so."""
+        if self.state != "ok" or self.offset is None or self.offset < _NOTABLE_OFFSET_M:
+            return ""
+        step_cm = 1 if self.offset < 0.1 else 5 if self.offset < 0.5 else 10
+        centimetres = step_cm * round(100 * self.offset / step_cm)
+        length = f"{centimetres} cm" if centimetres < 100 else f"{centimetres / 100:g} m"
+        return f"about {length} beside the calibrated positions"
 
     def to_json(self) -> dict[str, Any]:
         diffusion = self.diffusion and {"position": self.diffusion.position, "embedding": self.diffusion.embedding}
-        return {
+        answer = {
             "status": self.status,
             "reason": self.reason,
             "position": self.position,
             "interval": self.interval,
+            "offset": self.offset,
+            "place": self.place,
+            "probability": self.probability,
             "temperature_change_c": self.temperature_change_c,
             "level_db": self.level_db,
             "diffusion": diffusion,
         }
+        return answer if self.time is None else {"time": self.time, **answer, "raw_position": self.raw_position}
 
 
 @dataclass(frozen=True, eq=False)

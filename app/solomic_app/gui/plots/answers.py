@@ -1,97 +1,38 @@
-"""What the Localize step shows, in the form that its plots and tables need."""
+"""Estimates as marks on a plot and as text."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from solomic import Estimate
-from solomic.live import Reading
 from solomic.region import Region
-from solomic.space import Position, Space
 
 TRAIL_LENGTH = 40
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    """One file's estimate, or one moment of a stream. Positions are as labelled."""
-
-    state: str  # ok, unknown, quiet, or error for a file that cannot be read
-    reason: str = ""
-    source: str = ""  # the file
-    time: float | None = None  # seconds into the stream
-    position: Position | None = None
-    interval: tuple[Position, Position] | None = None  # the low ends and the high ends
-    diffusion: Position | None = None
-    coordinates: tuple[float, ...] = ()  # in the embedding
-    temperature_change_c: float | None = None
-    level_db: float | None = None
-    truth: Position | None = None  # known only in the virtual room
-
-    @classmethod
-    def of(cls, estimate: Estimate, source: str = "") -> "Answer":
-        diffusion = estimate.diffusion
-        return cls(
-            "quiet" if estimate.quiet else estimate.status,
-            estimate.reason or "",
-            source,
-            diffusion=_values(diffusion.position) if diffusion else None,
-            coordinates=diffusion.coordinates if diffusion else (),
-            temperature_change_c=estimate.temperature_change_c,
-            level_db=estimate.level_db,
-        ).at(estimate.position, estimate.interval)
-
-    @classmethod
-    def of_reading(cls, reading: Reading, source: str = "", truth: Position | None = None) -> "Answer":
-        raw = cls.of(reading.estimate, source).at(reading.position, reading.interval)
-        return replace(
-            raw,
-            state=reading.state,
-            reason=reading.reason or "",
-            time=reading.time,
-            level_db=reading.level_db,
-            truth=truth,
-        )
-
-    def at(self, position: Mapping[str, float] | None, interval: Mapping[str, Sequence[float]] | None) -> "Answer":
-        ends = tuple(zip(*interval.values(), strict=True)) if interval else None
-        return replace(self, position=_values(position), interval=(ends[0], ends[1]) if ends else None)
-
-    @staticmethod
-    def header(space: Space) -> list[str]:
-        ends = [f"{name}_{end}" for end in ("low", "high", "diffusion", "true") for name in space.names]
-        return ["file", "time_s", "status", *space.names, *ends, "temperature_change_c", "level_db", "reason"]
-
-    def row(self, space: Space) -> list[object]:
-        places = (self.position, *(self.interval or (None, None)), self.diffusion, self.truth)
-        values = [value for place in places for value in place or [None] * len(space)]
-        return [self.source, self.time, self.state, *values, self.temperature_change_c, self.level_db, self.reason]
-
-
-def _values(position: Mapping[str, float] | None) -> Position | None:
-    return tuple(position.values()) if position else None
+Named = Mapping[str, float]
 
 
 @dataclass(frozen=True)
 class Sight:
     """The marks on a dial, a floor plan or the embedding."""
 
-    answer: Answer | None = None
-    trail: Sequence[Answer] = ()  # oldest first
-    truth: Position | None = None
+    answer: Estimate | None = None
+    trail: Sequence[Estimate] = ()  # oldest first
+    truth: Named | None = None
 
 
-def placed(region: Region, positions: Sequence[Position | None]) -> np.ndarray:
+def placed(region: Region, positions: Sequence[Named | None]) -> np.ndarray:
     """(positions, axes), unwrapped for a plot; NaN where there is none."""
-    missing = (np.nan,) * len(region.space)
-    return region.unwrap(np.array([position or missing for position in positions], float).reshape(-1, len(missing)))
+    names = region.space.names
+    values = [position[name] if position else np.nan for position in positions for name in names]
+    return region.unwrap(np.array(values, float).reshape(-1, len(names)))
 
 
-def interval_ends(region: Region, answers: Sequence[Answer]) -> tuple[np.ndarray, np.ndarray]:
+def interval_ends(region: Region, answers: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:
     """Low and high ends, each (answers, axes), on the same turn as the unwrapped positions."""
     centres = placed(region, [answer.position for answer in answers])
-    low, high = (placed(region, [answer.interval and answer.interval[end] for answer in answers]) for end in (0, 1))
+    corners = [answer.interval_ends for answer in answers]
+    low, high = (placed(region, [pair[end] for pair in corners]) for end in (0, 1))
     start = centres + region.space.difference(low, centres)
     return start, start + np.where([axis.wraps for axis in region.space.axes], (high - low) % 360, high - low)
 
@@ -105,16 +46,17 @@ def written(region: Region, axis: int, value: float) -> str:
     return region.space.axes[axis].format(value, decimals(region.steps[axis])).replace("-", "−")
 
 
-def written_place(region: Region, position: Position | None) -> str:
+def written_place(region: Region, position: Named | None) -> str:
     """'1.20, 0.40 m': metres are named once."""
     if position is None:
         return ""
-    text = ", ".join(written(region, axis, position[axis]) for axis in np.flatnonzero(region.varying).tolist())
+    values = region.space.position(position)
+    text = ", ".join(written(region, axis, values[axis]) for axis in np.flatnonzero(region.varying).tolist())
     return text.replace(" m,", ",") if text.endswith(" m") else text
 
 
-def written_margins(region: Region, answer: Answer) -> str:
+def written_margins(region: Region, answer: Estimate) -> str:
     if not answer.interval:
         return ""
     low, high = interval_ends(region, [answer])
-    return "± " + written_place(region, tuple((high - low)[0] / 2))
+    return "± " + written_place(region, region.space.named((high - low) / 2))

@@ -145,20 +145,21 @@ class HeardEmbeddingPlot(EmbeddingPlot):
         sight, colours = marks or Sight(), self.colours
         trail, heard = (
             [
-                [answer.coordinates[column] for column in data.columns]
+                [answer.diffusion.coordinates[column] for column in data.columns]
                 for answer in answers
-                if answer and answer.coordinates
+                if answer and answer.diffusion
             ]
             for answers in (sight.trail, [sight.answer])
         )
         self._trail.place(trail, fading(colours.text, len(trail)))
         self._halo.place(heard, faded(colours.surface, 0.85))
         self._heard.place(heard, colours.text)
-        self._core.place(heard, colours.accent if sight.answer and sight.answer.position else colours.warning)
+        self._core.place(heard, colours.accent if sight.answer and sight.answer.state == "ok" else colours.warning)
 
     def numbers(self, data: EmbeddingView) -> Numbers:
         header, rows = super().numbers(data)
-        heard = self.marks.answer.coordinates if self.marks and self.marks.answer else ()
+        answer = self.marks and self.marks.answer
+        heard = answer.diffusion.coordinates if answer and answer.diffusion else ()
         return header, [*rows, *[[None, "heard", *[None] * (len(header) - 2 - len(heard)), *heard]] * bool(heard)]
 
     def dragged(self, event: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from solomic import Calibration, Recording
 from solomic_app.gui.plots import export
-from solomic_app.gui.plots.answers import Answer, Sight
+from solomic_app.gui.plots.answers import Sight
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinateView
 from solomic_app.gui.plots.dial import Dial
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
@@ -32,7 +32,7 @@ def save_gallery(calibration: Calibration, truth: float, heard: Recording, folde
         "arccos.png": (ArccosPlot, CoordinateView(inspection, 0, view.colour)),
         "held-out.png": (HeldOutPlot, inspection.population),
         "likelihood.png": (LikelihoodPlot, ground, model.likelihood(heard)),
-        "dial.png": (Dial, ground, Sight(Answer.of(model.locate(heard)), truth=(truth,))),
+        "dial.png": (Dial, ground, Sight(model.locate(heard), truth=model.space.named(truth))),
     }
     for name, contents in pictures.items():
         with export.unseen(*contents) as plot:

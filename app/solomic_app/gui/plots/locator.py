@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import Signal
 
+from solomic import Estimate
+from solomic.exchange.estimates import estimate_header, estimate_row
 from solomic.region import Region
-from solomic_app.gui.plots.answers import Answer, Sight, interval_ends, placed, written_margins, written_place
+from solomic_app.gui.plots.answers import Sight, interval_ends, placed, written_margins, written_place
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.heading import Key
 
@@ -56,8 +58,8 @@ class Locator(Plot[Ground]):
 
     def draw_marks(self, data: Ground, marks: Sight | None) -> None:
         sight, colours, axes = marks or Sight(), self.colours, list(data.axes)
-        answer = sight.answer or Answer("quiet")
-        estimate, diffusion, truth = placed(data.region, [answer.position, answer.diffusion, sight.truth])[
+        answer = sight.answer or Estimate()
+        estimate, diffusion, truth = placed(data.region, [answer.position, answer.diffusion_position, sight.truth])[
             :, None, axes
         ]
         trail = placed(data.region, [past.position for past in sight.trail])[:, axes]
@@ -74,12 +76,12 @@ class Locator(Plot[Ground]):
         if sight.truth:
             keys.append(Key("true", "cross", colours.text))
         figures = f"{written_place(data.region, answer.position)} {written_margins(data.region, answer)}".strip()
-        self.heading.say(self.title, keys, figures or answer.reason if self.paper_density else "")
+        self.heading.say(self.title, keys, figures or answer.reason or "" if self.paper_density else "")
 
     def numbers(self, data: Ground) -> Numbers:
         sight, space = self.marks or Sight(), data.region.space
         answers = [past for past in sight.trail if past is not sight.answer] + ([sight.answer] if sight.answer else [])
-        return Answer.header(space), [answer.row(space) for answer in answers]
+        return estimate_header(space), [estimate_row(space, answer) for answer in answers]
 
     def point_at(self, *values: float) -> None:
         assert self.data

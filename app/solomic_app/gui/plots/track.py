@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
+from solomic import Estimate
+from solomic.exchange.estimates import estimate_header, estimate_row
 from solomic.region import Region
-from solomic_app.gui.plots.answers import Answer, interval_ends, placed
+from solomic_app.gui.plots.answers import interval_ends, placed
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.heading import Key
 
@@ -16,7 +18,7 @@ _MOST_DRAWN = 1000
 
 @dataclass(frozen=True)
 class Track:
-    answers: Sequence[Answer]
+    answers: Sequence[Estimate]
     span: tuple[float, float]  # seconds
     cursor: float | None = None
 
@@ -69,7 +71,8 @@ class TrackPlot(Plot[Region]):
         self.heading.say(self.title, [*self._keys, *true, Key("unknown", "patch", self.colours.warning)])
 
     def numbers(self, data: Region) -> Numbers:
-        return Answer.header(data.space), [one.row(data.space) for one in (self.marks.answers if self.marks else ())]
+        answers = self.marks.answers if self.marks else ()
+        return estimate_header(data.space), [estimate_row(data.space, answer) for answer in answers]
 
     def clicked(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> None:
         self.time_chosen.emit(x)

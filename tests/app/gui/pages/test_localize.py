@@ -8,7 +8,7 @@ import soundfile
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
-from solomic import Calibration, DeviceError, Plan
+from solomic import Calibration, DeviceError, Estimate, Plan
 from solomic.capture.rig import listen
 from solomic.simulation.examples import EXAMPLES, create, systems
 from solomic.simulation.examples.experiments import Stops
@@ -45,7 +45,7 @@ def exported(qtbot, page, path, monkeypatch):
 
 def found(page, position, within):
     answer = page.answer
-    return answer and answer.position and np.abs(np.subtract(answer.position, position)).max() < within
+    return answer and answer.position and np.abs(np.subtract([*answer.position.values()], position)).max() < within
 
 
 def test_one_click_finds_the_hidden_source_and_follows_it(qtbot, page, window, tmp_path, monkeypatch):
@@ -56,10 +56,10 @@ def test_one_click_finds_the_hidden_source_and_follows_it(qtbot, page, window, t
     assert page.hidden.truth == (32.5,)
     until(qtbot, lambda: found(page, 32.5, 0.4) and display.likelihood.marks)
 
-    assert display.readout.large.text() == f"{page.answer.position[0]:.2f}°"
+    assert display.readout.large.text() == f"{page.answer.position['azimuth_deg']:.2f}°"
     facts = {name: fact.text() for name, fact in display.readout.facts.items()}
     assert facts["True"] == "32.50°" and facts["90% interval"].startswith("± ")
-    assert facts["Diffusion map"] == f"{page.answer.diffusion[0]:.2f}°"
+    assert facts["Diffusion map"] == f"{page.answer.diffusion.position['azimuth_deg']:.2f}°"
     assert -60 < page.meter.levels_db[0] < -20
     for plot in (display.dial, display.likelihood, display.embedding, display.track):
         assert near(inside_axes(plot), theme.LIGHT.accent).sum() > 3, plot.title
@@ -86,6 +86,14 @@ def test_unknown_and_quiet_show_no_position(qtbot, page):
     click(page.noise)  # from the loudspeaker on the arm
     page.session.equipment.virtual.move({"azimuth_deg": 20})
     until(qtbot, lambda: found(page, 20, 0.7))
+
+
+def test_an_offset_is_shown_with_the_answer(page):
+    readout, beside = page.display.readout, Estimate({"azimuth_deg": 20.0}, offset=0.11)
+    readout.show_answer(page.model.region, beside, "")
+    assert readout.offset.isVisible() and readout.offset.text() == "about 10 cm beside the calibrated positions"
+    readout.show_answer(page.model.region, replace(beside, offset=0.02), "")
+    assert readout.offset.text() == ""
 
 
 def test_a_click_on_the_dial_moves_the_source(page):
@@ -153,7 +161,7 @@ def test_a_recorders_other_channel_can_be_chosen(qtbot, page, tmp_path):
     assert "channel" in page.display.readout.reason.text()
     type_in(page.channels, "2")
     settle(qtbot, page.session)
-    assert page.files.answers[0].position[0] == pytest.approx(27.5, abs=0.5)
+    assert page.files.answers[0].position["azimuth_deg"] == pytest.approx(27.5, abs=0.5)
 
 
 def test_a_long_file_can_be_scrubbed(qtbot, page, tmp_path, monkeypatch):
@@ -208,7 +216,7 @@ def test_a_small_copy_opened_read_only_localizes(qtbot, show, window, project_co
     page = show(Calibration.open(tmp_path / "small.h5", read_only=True))
     page.locate_files([write(tmp_path / "a.wav", heard_at(25.5))])
     settle(qtbot, page.session)
-    assert page.files.answers[0].position[0] == pytest.approx(25.5, abs=0.5)
+    assert page.files.answers[0].position["azimuth_deg"] == pytest.approx(25.5, abs=0.5)
     assert window.banner.text() == ""
 
 

@@ -1,5 +1,6 @@
 import csv
 import subprocess
+from dataclasses import replace
 from shutil import which
 
 import numpy as np
@@ -8,11 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from solomic import InputError
+from solomic import Estimate, InputError
 from solomic_app.gui import theme
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.affinity import Affinity, AffinityPlot
-from solomic_app.gui.plots.answers import Answer, Sight
+from solomic_app.gui.plots.answers import Sight
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
 from solomic_app.gui.plots.dial import Dial
@@ -35,8 +36,8 @@ from support.virtual_room import heard_at
 def contents(qapp, trained_project) -> dict[type[Plot], tuple]:
     model, heard = trained_project.model, heard_at(22.4)
     inspection, ground = Inspection.of_model(trained_project, model), Ground(model.region, (0,))
-    view, sight = EmbeddingView.usual(inspection), Sight(Answer.of(model.locate(heard), "=1+1.wav"))
-    moments = [Answer("ok", time=time, position=(20.0 + time,)) for time in range(10)]
+    view, sight = EmbeddingView.usual(inspection), Sight(replace(model.locate(heard), file="=1+1.wav"))
+    moments = [Estimate({"azimuth_deg": 20.0 + time}, time=time) for time in range(10)]
     return {
         EmbeddingPlot: (view,),
         HeardEmbeddingPlot: (view, sight),

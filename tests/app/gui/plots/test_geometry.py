@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from solomic import Estimate
 from solomic.region import Region
 from solomic.space import Space
 from solomic_app.gui.plots import export
-from solomic_app.gui.plots.answers import Answer, Sight, interval_ends, written_margins, written_place
+from solomic_app.gui.plots.answers import Sight, interval_ends, written_margins, written_place
 from solomic_app.gui.plots.axes import log_ticks, round_ticks
 from solomic_app.gui.plots.dial import Dial
 from solomic_app.gui.plots.eigenvalues import gap_remark
@@ -43,29 +44,29 @@ def test_ticks_are_round():
 
 @pytest.mark.parametrize("region", [CIRCLE, ACROSS_ZERO])
 def test_an_interval_through_zero_stays_short(region):
-    answer = Answer("ok", position=(0.2,), interval=((359.7,), (0.7,)))
+    answer = Estimate({"azimuth_deg": 0.2}, {"azimuth_deg": (359.7, 0.7)})
     assert np.ravel(interval_ends(region, [answer])) == pytest.approx([-0.3, 0.7])
     assert written_margins(region, answer).startswith("± 0.5")
 
 
 def test_digits_follow_the_step():
     floor = Region(Space(("x_m", "y_m")), np.array([(x, y) for x in (0, 0.1, 0.2) for y in (0, 0.1, 0.2)]))
-    assert written_place(floor, (0.12345, -0.00001)) == "0.123, 0.000 m"
-    assert written_place(CIRCLE, (-12.345,)) == "−12.3°"
+    assert written_place(floor, {"x_m": 0.12345, "y_m": -0.00001}) == "0.123, 0.000 m"
+    assert written_place(CIRCLE, {"azimuth_deg": -12.345}) == "−12.3°"
 
 
 def test_a_full_circle_is_a_compass_and_an_arc_has_its_middle_on_top(drawn):
-    east = drawn(Dial, Ground(CIRCLE, (0,)), Sight(Answer("ok", position=(90.0,))))
+    east = drawn(Dial, Ground(CIRCLE, (0,)), Sight(Estimate({"azimuth_deg": 90.0})))
     assert east._estimate.points[0] == pytest.approx([1, 0])
     left, middle, right = (
-        drawn(Dial, Ground(ACROSS_ZERO, (0,)), Sight(Answer("ok", position=(angle,))))._estimate.points[0]
+        drawn(Dial, Ground(ACROSS_ZERO, (0,)), Sight(Estimate({"azimuth_deg": angle})))._estimate.points[0]
         for angle in (350.0, 0.0, 10.0)
     )
     assert middle == pytest.approx([0, 1]) and left == pytest.approx(right * [-1, 1]) and left[0] < 0
 
 
 def test_a_track_is_not_joined_across_the_seam(drawn):
-    answers = [Answer("ok", time=time, position=(angle,)) for time, angle in enumerate((357.0, 359.0, 1.0, 3.0))]
+    answers = [Estimate({"azimuth_deg": angle}, time=time) for time, angle in enumerate((357.0, 359.0, 1.0, 3.0))]
     _, angles = drawn(TrackPlot, CIRCLE, Track(answers, (0, 4)))._lines[0].getData()
     assert np.nanmax(np.abs(np.diff(angles))) == 2
 

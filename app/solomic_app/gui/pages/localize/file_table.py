@@ -8,30 +8,35 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
+from solomic import Estimate
 from solomic.region import Region
 from solomic_app.gui import theme
-from solomic_app.gui.plots.answers import Answer, written_margins, written_place
+from solomic_app.gui.plots.answers import written_margins, written_place
 from solomic_app.gui.widgets import tooltip
 
 _Index = QModelIndex | QPersistentModelIndex
-_COLUMNS: dict[str, Callable[[Any, Answer], str]] = {
-    "File": lambda _, answer: Path(answer.source).name,
+_COLUMNS: dict[str, Callable[[Any, Estimate], str]] = {
+    "File": lambda _, answer: file_of(answer).name,
     "Position": lambda region, answer: written_place(region, answer.position) or answer.state,
     "90% interval": written_margins,
-    "Diffusion map": lambda region, answer: written_place(region, answer.diffusion) if answer.position else "",
+    "Diffusion map": lambda region, answer: written_place(region, answer.diffusion_position) if answer.position else "",
     "Temperature": lambda _, answer: (
         "" if (t := answer.temperature_change_c) is None else f"{t:+z.1f} °C".replace("-", "−")
     ),
     "Level": lambda _, answer: "" if answer.level_db is None else f"{answer.level_db:.0f} dBFS".replace("-", "−"),
-    "Remark": lambda _, answer: answer.reason,
+    "Remark": lambda _, answer: answer.reason or answer.offset_remark,
 }
+
+
+def file_of(answer: Estimate) -> Path:
+    return Path(answer.file or "")
 
 
 class _Rows(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.region: Region | None = None
-        self.answers: list[Answer] = []
+        self.answers: list[Estimate] = []
 
     def rowCount(self, parent: _Index | None = None) -> int:
         return len(self.answers)
@@ -51,9 +56,9 @@ class _Rows(QAbstractTableModel):
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return self._alignment(index.column())
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(f"{answer.source}\n{answer.reason or 'Double-click to see its track.'}")
-        if role == Qt.ItemDataRole.ForegroundRole and index.column() == 1 and not answer.position:
-            return QColor(theme.current().of("bad" if answer.state == "error" else "warning"))
+            return tooltip(f"{answer.file}\n{answer.reason or 'Double-click to see its track.'}")
+        if role == Qt.ItemDataRole.ForegroundRole and index.column() == 1 and answer.state != "ok":
+            return QColor(theme.current().of("bad" if answer.failed else "warning"))
         return None
 
     @staticmethod
@@ -94,7 +99,7 @@ class FileTable(QTableView):
         self.rows.region, self.rows.answers = region, []
         self.rows.endResetModel()
 
-    def add(self, answer: Answer) -> None:
+    def add(self, answer: Estimate) -> None:
         count = len(self.rows.answers)
         self.rows.beginInsertRows(QModelIndex(), count, count)
         self.rows.answers.append(answer)

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from solomic import InputError, Model
+from solomic import Estimate, InputError, Model
 from solomic.exchange.audio import SUFFIXES, audio_info, read_audio
 from solomic.live import follow_file
 from solomic.live.following import READINGS_PER_SECOND, SHORT_SECONDS
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.latest import Latest
 from solomic_app.gui.pages.localize.display import Display
-from solomic_app.gui.plots.answers import TRAIL_LENGTH, Answer, Sight
+from solomic_app.gui.pages.localize.file_table import file_of
+from solomic_app.gui.plots.answers import TRAIL_LENGTH, Sight
 from solomic_app.gui.plots.track import Track
 from solomic_app.gui.session import Session
 
@@ -32,11 +34,11 @@ def _recordings_in(paths: Sequence[Path]) -> list[Path]:
     return found
 
 
-def _locate(model: Model, path: Path, channels: Channels) -> Answer:
+def _locate(model: Model, path: Path, channels: Channels) -> Estimate:
     try:
-        return Answer.of(model.locate(read_audio(path, channels)), str(path))
+        return replace(model.locate(read_audio(path, channels)), file=str(path))
     except InputError as error:
-        return Answer("error", str(error), str(path))
+        return Estimate(reason=str(error), failed=True, file=str(path))
 
 
 class FileViewer(QObject):
@@ -50,19 +52,19 @@ class FileViewer(QObject):
         self._locating: Job | None = None
         self._tracking: Job | None = None
         self._likelihood = Latest(session.jobs, "Drawing the likelihood", display.likelihood.mark)
-        self.track: list[Answer] = []
+        self.track: list[Estimate] = []
         self.paths: Sequence[Path] = ()
         self._channels: Channels = None
         self._seconds = 0.0
         self._cursor: float | None = None
         display.table.answer_chosen.connect(self._show_file)
-        display.table.track_requested.connect(lambda answer: self.follow(Path(answer.source)))
+        display.table.track_requested.connect(lambda answer: self.follow(file_of(answer)))
         display.scrubber.valueChanged.connect(self._scrub)
         display.scrubber.setPageStep(READINGS_PER_SECOND)
         display.track.time_chosen.connect(self._go_to)
 
     @property
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[Estimate]:
         """The table of several files, or the track of one."""
         table = self._display.table.rows.answers
         return self.track if self.track and len(table) == 1 else table
@@ -103,15 +105,15 @@ class FileViewer(QObject):
 
         self._locating = job = self._session.jobs.start("Locating", work, located)
 
-    def _add_file(self, answer: Answer) -> None:
+    def _add_file(self, answer: Estimate) -> None:
         self._display.table.add(answer)
         self.changed.emit()
 
-    def _show_file(self, answer: Answer) -> None:
-        if self.track and self.track[0].source != answer.source:
+    def _show_file(self, answer: Estimate) -> None:
+        if self.track and self.track[0].file != answer.file:
             self._drop_track()
             self._display.arrange(table=True, track=False, scrubber=False)
-        self._show(answer, Path(answer.source).name, ())
+        self._show(answer, file_of(answer).name, ())
 
     def follow(self, path: Path) -> None:
         model, channels = self._model, self._channels
@@ -120,8 +122,8 @@ class FileViewer(QObject):
 
         def work(job: Job) -> None:
             seconds, batch = audio_info(path, channels).seconds, []
-            for reading in follow_file(model, path, job.progress, channels):
-                batch.append(Answer.of_reading(reading, str(path)))
+            for answer in follow_file(model, path, job.progress, channels):
+                batch.append(answer)
                 if len(batch) == 2 * READINGS_PER_SECOND:
                     job.post(_unless_cancelled, job, self._extend_track, batch, seconds)
                     batch = []
@@ -129,7 +131,7 @@ class FileViewer(QObject):
 
         self._tracking = self._session.jobs.start(f"Tracking {path.name}", work)
 
-    def _extend_track(self, answers: list[Answer], seconds: float) -> None:
+    def _extend_track(self, answers: list[Estimate], seconds: float) -> None:
         display, first = self._display, not self.track
         self.track += answers
         self._seconds = seconds
@@ -142,8 +144,8 @@ class FileViewer(QObject):
         display.track.mark(Track(self.track, (0, seconds), self._cursor))
         # A source that moves has no one position. A lone file that has one keeps it: no table shows it.
         whole = display.table.rows.answers
-        if self._cursor is None and not (len(whole) == 1 and whole[0].position):
-            located = (answer.time for answer in answers if answer.position and answer.time)
+        if self._cursor is None and not (len(whole) == 1 and whole[0].state == "ok"):
+            located = (answer.time for answer in answers if answer.state == "ok" and answer.time)
             if moment := next((time for time in located if time >= SHORT_SECONDS), None):
                 self._go_to(moment)
         self.changed.emit()
@@ -160,9 +162,9 @@ class FileViewer(QObject):
         self._cursor = answer.time
         self._display.track.mark(Track(self.track, (0, self._seconds), answer.time))
         trail = self.track[max(index - TRAIL_LENGTH, 0) : index + 1]
-        self._show(answer, f"{Path(answer.source).name} at {answer.time:.1f} s", trail)
+        self._show(answer, f"{file_of(answer).name} at {answer.time:.1f} s", trail)
 
-    def _show(self, answer: Answer, source: str, trail: Sequence[Answer]) -> None:
+    def _show(self, answer: Estimate, source: str, trail: Sequence[Estimate]) -> None:
         model, channels = self._model, self._channels
         assert model
         self._display.readout.show_answer(model.region, answer, source)
@@ -172,9 +174,9 @@ class FileViewer(QObject):
         def work(job: Job) -> object:
             span = None
             if answer.time is not None:
-                rate = audio_info(answer.source, channels).rate
+                rate = audio_info(file_of(answer), channels).rate
                 span = max(round((answer.time - SHORT_SECONDS) * rate), 0), round(answer.time * rate)
-            return None if answer.state == "error" else model.likelihood(read_audio(answer.source, channels, span))
+            return None if answer.failed else model.likelihood(read_audio(file_of(answer), channels, span))
 
         self._likelihood.request(work)
 

@@ -3,10 +3,9 @@
 import secrets
 from dataclasses import replace
 
-from solomic import Calibration, Model, Recording
+from solomic import Calibration, Estimate, Model, Recording
 from solomic.simulation.examples import EXAMPLES
 from solomic.simulation.examples.experiments import Stops
-from solomic_app.gui.plots.answers import Answer
 
 
 def example_stops(calibration: Calibration) -> Stops | None:
@@ -19,7 +18,8 @@ def example_stops(calibration: Calibration) -> Stops | None:
     return None
 
 
-def locate_fresh(stops: Stops, model: Model) -> tuple[Answer, Recording]:
+def locate_fresh(stops: Stops, model: Model) -> tuple[Estimate, Recording]:
     (question,) = stops.questions(1, stops.seconds, secrets.randbits(32))
     recording = question.load()
-    return replace(Answer.of(model.locate(recording)), truth=question.labels.position), recording
+    truth = question.labels.position
+    return replace(model.locate(recording), truth=model.space.named(truth) if truth else None), recording

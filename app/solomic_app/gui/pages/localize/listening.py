@@ -6,9 +6,10 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 
+from solomic import Estimate
+from solomic.exchange.estimates import estimate_row
 from solomic.live.following import READINGS_PER_SECOND
 from solomic.space import Space
-from solomic_app.gui.plots.answers import Answer
 from solomic_app.gui.plots.track import Track
 
 SHOWN_SECONDS = 30
@@ -19,15 +20,15 @@ class Log:
 
     def __init__(self, space: Space) -> None:
         self._space = space
-        self._recent: deque[Answer] = deque(maxlen=SHOWN_SECONDS * READINGS_PER_SECOND)
+        self._recent: deque[Estimate] = deque(maxlen=SHOWN_SECONDS * READINGS_PER_SECOND)
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the log)
         self._lock = threading.Lock()
 
-    def add(self, answer: Answer) -> None:
+    def add(self, answer: Estimate) -> None:
         with self._lock:
             if not self._file.closed:  # the listener may deliver once more after it was told to stop
                 self._recent.append(answer)
-                self._file.write(json.dumps(answer.row(self._space)).encode() + b"\n")
+                self._file.write(json.dumps(estimate_row(self._space, answer)).encode() + b"\n")
 
     def track(self) -> Track:
         with self._lock:

@@ -1,19 +1,22 @@
 """The Localize step's controls, and the work behind them: listening, locating files, and tracking a long one."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QSizePolicy, QWidget
 
-from solomic import Calibration, InputError, Model, Recording
+from solomic import Calibration, Estimate, InputError, Model, Recording
 from solomic.capture.rig import Rig
 from solomic.exchange.audio import SUFFIXES, parse_channels
+from solomic.exchange.estimates import estimate_header, estimate_row
 from solomic.exchange.writing import write_csv
-from solomic.live import follow
+from solomic.live import follow_windows
+from solomic.space import Position
 from solomic_app.gui import memory
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.latest import Latest
@@ -24,7 +27,7 @@ from solomic_app.gui.pages.localize.files import FileViewer
 from solomic_app.gui.pages.localize.fresh import example_stops, locate_fresh
 from solomic_app.gui.pages.localize.hidden_source import HiddenSource
 from solomic_app.gui.pages.localize.listening import Log
-from solomic_app.gui.plots.answers import TRAIL_LENGTH, Answer, Sight
+from solomic_app.gui.plots.answers import TRAIL_LENGTH, Sight
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.saving import PROJECT_SUFFIXES, ask_where
 from solomic_app.gui.session import Session
@@ -44,7 +47,7 @@ class LocalizePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.model: Model | None = None
-        self.answer: Answer | None = None  # the latest one heard
+        self.answer: Estimate | None = None  # the latest one heard
         self._digest: str | None = None
         self._log: Log | None = None
         self._listening: Job | None = None
@@ -156,7 +159,7 @@ class LocalizePage(Page):
         self.meter.show_levels()
         self.display.arrange(table=False, track=True, scrubber=False)
         self.display.readout.show_answer(None, None, "Ready", "Press Listen, or drop recordings here.")
-        self.display.show_sight(Sight(truth=self.hidden.truth))
+        self.display.show_sight(Sight(truth=self._truth))
         self.display.likelihood.mark(None)
         self.display.track.mark(None)
 
@@ -188,13 +191,10 @@ class LocalizePage(Page):
 
         def work(job: Job, rig: Rig) -> None:
             with closing(rig.stream(play)) as blocks:
-                for reading in follow(model, blocks, keep_up=True):
+                for estimate, heard in follow_windows(model, blocks, keep_up=True):
                     job.check()
-                    truth = virtual.hidden_position if virtual else None
-                    if truth and model.region:
-                        truth = tuple(model.region.as_labelled(np.array(truth)).tolist())
-                    log.add(Answer.of_reading(reading, truth=truth))
-                    job.post_latest(self._heard, log, reading.heard)
+                    log.add(replace(estimate, truth=_as_labelled(model, virtual.hidden_position if virtual else None)))
+                    job.post_latest(self._heard, log, heard)
 
         def finished() -> None:
             if self._listening is job:
@@ -231,7 +231,7 @@ class LocalizePage(Page):
         self.meter.show_levels(heard.channel_levels_db.tolist(), 20 * np.log10(np.abs(heard.samples).max() + 1e-10))
         self.hidden.follow()
         self.display.readout.show_answer(model.region, self.answer, "Listening")
-        self.display.show_sight(Sight(self.answer, track.answers[-TRAIL_LENGTH:], self.hidden.truth))
+        self.display.show_sight(Sight(self.answer, track.answers[-TRAIL_LENGTH:], self._truth))
         self.display.track.mark(track)
         if first:
             self._show_controls()
@@ -245,9 +245,13 @@ class LocalizePage(Page):
 
             self._likelihood.request(work)
 
+    @property
+    def _truth(self) -> dict[str, float] | None:
+        return _as_labelled(self.model, self.hidden.truth) if self.model else None
+
     def _show_hidden_source(self) -> None:
         if not self._listening and not self.files.answers:
-            self.display.show_sight(Sight(self.answer, truth=self.hidden.truth))
+            self.display.show_sight(Sight(self.answer, truth=self._truth))
 
     def _try_fresh(self) -> None:
         model, stops = self.model, example_stops(self.session.project)
@@ -256,7 +260,7 @@ class LocalizePage(Page):
             self._show_controls()
             self._fresh.request(lambda job: locate_fresh(stops, model))
 
-    def _show_fresh(self, located: tuple[Answer, Recording]) -> None:
+    def _show_fresh(self, located: tuple[Estimate, Recording]) -> None:
         (answer, recording), model = located, self.model
         assert model
         self.display.readout.show_answer(model.region, answer, "A fresh recording")
@@ -295,10 +299,10 @@ class LocalizePage(Page):
     def _export(self) -> None:
         model, log, answers = self.model, self._log, list(self.files.answers)
         if model and (path := ask_where(self.session, self, "positions", ".csv", "CSV table")):
-            rows: Iterable[list[object]] = log.rows() if log else (answer.row(model.space) for answer in answers)
+            rows = log.rows() if log else (estimate_row(model.space, answer) for answer in answers)
             self.session.jobs.start(
                 "Saving the positions",
-                lambda job: write_csv(path, Answer.header(model.space), rows),
+                lambda job: write_csv(path, estimate_header(model.space), rows),
                 lambda _: self.session.notify(f"Saved {path.name}.", "good"),
             )
 
@@ -306,6 +310,10 @@ class LocalizePage(Page):
 def _load(calibration: Calibration) -> tuple[Model, Inspection]:
     model = calibration.model
     return model, Inspection.of_model(calibration, model)
+
+
+def _as_labelled(model: Model, position: Position | None) -> dict[str, float] | None:
+    return model.space.named(model.region.as_labelled(np.array(position))) if position and model.region else None
 
 
 def _dropped(event: QDropEvent) -> list[Path]:

@@ -5,9 +5,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from solomic import Estimate
 from solomic.region import Region
 from solomic_app.gui import theme
-from solomic_app.gui.plots.answers import Answer, decimals, written, written_margins, written_place
+from solomic_app.gui.plots.answers import Named, decimals, written, written_margins, written_place
 from solomic_app.gui.widgets import Card, ElidedLabel, column, label, row
 
 _STATES = {"unknown": "Unknown", "quiet": "Quiet", "error": "Unreadable"}
@@ -72,7 +73,10 @@ class Readout(Card):
             fact.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             lines.addLayout(line := row(caption, fact))
             line.setStretchFactor(fact, 1)
-        lines.addStretch()
+        self.offset = label(role="muted", wrap=True)
+        self.offset.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
+        self.offset.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        lines.addWidget(self.offset, 1)
         self.body.setContentsMargins(12, 10, 12, 12)
         self.body.addWidget(self.source)
         self.body.addWidget(self.large, 3)
@@ -84,7 +88,7 @@ class Readout(Card):
         self.source.setText(source)
         self.large.say(self.large.lines, "disabled")
 
-    def show_answer(self, region: Region | None, answer: Answer | None, source: str, hint: str = "") -> None:
+    def show_answer(self, region: Region | None, answer: Estimate | None, source: str, hint: str = "") -> None:
         self.source.setText(source)
         located = bool(region and answer and answer.position)
         self.reason.setVisible(not located)
@@ -92,23 +96,28 @@ class Readout(Card):
         if not (region and answer and answer.position):
             ink = {"unknown": "warning", "error": "bad", "quiet": "muted"}[answer.state] if answer else "disabled"
             self.large.say([("", _STATES[answer.state] if answer else "–")], ink)
-            self.reason.setText(answer.reason if answer else hint)
+            self.reason.setText((answer.reason or "") if answer else hint)
             return
         space, axes = region.space, np.flatnonzero(region.varying).tolist()
         names = [space.axes[axis].title if len(axes) > 1 or not space.is_room else "" for axis in axes]
-        values = [written(region, axis, answer.position[axis]) for axis in axes]
+        values = [written(region, axis, answer.position[space.names[axis]]) for axis in axes]
         self.large.say(list(zip(names, values, strict=True)), "accent")
         warmer = answer.temperature_change_c
         texts = (
             written_margins(region, answer) or "–",
-            written_place(region, answer.diffusion) or "–",
+            written_place(region, answer.diffusion_position) or "–",
             "" if not space.is_room else "not known" if warmer is None else f"{warmer:+z.1f} °C".replace("-", "−"),
             written_place(region, answer.truth),
-            space.format_distance(round(float(space.distance(answer.position, answer.truth)), decimals(region.spacing)))
-            if answer.truth
-            else "",
+            _error(region, answer.position, answer.truth) if answer.truth else "",
         )
         for caption, fact, text in zip(self._captions, self.facts.values(), texts, strict=True):
             caption.setVisible(bool(text))
             fact.setVisible(bool(text))
             fact.setText(text)
+        self.offset.setText(answer.offset_remark)
+
+
+def _error(region: Region, position: Named, truth: Named) -> str:
+    space = region.space
+    distance = float(space.distance(space.position(position), space.position(truth)))
+    return space.format_distance(round(distance, decimals(region.spacing)))

@@ -1,0 +1,16 @@
+"""Estimates as the rows of a table."""
+
+from solomic.method.estimate import Estimate
+from solomic.space import Space
+
+
+def estimate_header(space: Space) -> list[str]:
+    ends = [f"{name}_{end}" for end in ("low", "high", "diffusion", "true") for name in space.names]
+    return ["file", "time_s", "status", *space.names, *ends, "temperature_change_c", "level_db", "reason", "offset_m"]
+
+
+def estimate_row(space: Space, estimate: Estimate) -> list[object]:
+    positions = (estimate.position, *estimate.interval_ends, estimate.diffusion_position, estimate.truth)
+    values = [position[name] if position else None for position in positions for name in space.names]
+    measures = [estimate.temperature_change_c, estimate.level_db, estimate.reason, estimate.offset]
+    return [estimate.file, estimate.time, estimate.state, *values, *measures]

@@ -1,0 +1,29 @@
+import pytest
+
+from solomic import Estimate
+from solomic.space import Space
+from solomic_app.cli.locate import describe
+
+AHEAD = {"azimuth_deg": 0.0}, {"azimuth_deg": (-1.0, 1.0)}
+
+
+def test_a_position_or_a_place_is_an_answer():
+    assert Estimate(*AHEAD).status == Estimate(place="0").status == "ok"
+    answer = Estimate(place="sofa", probability=0.9).to_json()
+    assert [answer[key] for key in ("place", "probability", "position", "offset")] == ["sofa", 0.9, None, None]
+
+
+def test_silence_is_unknown_in_a_recording_and_quiet_in_a_stream():
+    recording, moment = Estimate(quiet=True).to_json(), Estimate(quiet=True, time=0.5).to_json()
+    assert (recording["status"], moment["status"]) == ("unknown", "quiet")
+    assert moment.keys() - recording.keys() == {"time", "raw_position"}
+
+
+@pytest.mark.parametrize(("offset", "length"), [(0.03, "3 cm"), (0.112, "10 cm"), (0.14, "15 cm"), (0.98, "1 m")])
+def test_an_offset_is_told_in_round_figures(offset, length):
+    words = describe(Space.of("azimuth_deg"), Estimate(*AHEAD, offset=offset))
+    assert f"about {length} beside the calibrated positions" in words
+
+
+def test_a_small_offset_and_an_unknown_answers_are_not_told():
+    assert Estimate(*AHEAD, offset=0.029).offset_remark == Estimate(offset=0.2).offset_remark == ""
