@@ -13,7 +13,7 @@ from solomic.capture.rig import listen
 from solomic.capture.run import Run, Stepping
 from solomic.exchange.writing import unwritable
 from solomic.simulation.virtual_rig import VirtualRig, demo_plan
-from solomic_app.cli import console
+from solomic_app.cli import console, equipment
 from solomic_app.cli.wizard import has_display, needing_qt, open_wizard
 
 _TRIALS = 6
@@ -30,12 +30,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="in the terminal: where to make a new solomic-demo folder for the pictures (default: here)",
     )
     parser.add_argument("--seed", type=int, help="in the terminal: repeat the same run")
+    equipment.add_hidden_source_options(parser, "These imply --terminal.")
 
 
 def run(options: argparse.Namespace) -> int:
-    if has_display() and not options.terminal:
+    if has_display() and not (options.terminal or options.offset or options.voice is not None):
         return open_wizard(None, demo=True)
     rig = VirtualRig(seed=None if options.seed is None else abs(options.seed), paced=False)
+    equipment.shape_hidden_source(rig, options)
     with tempfile.TemporaryDirectory() as scratch, Calibration.create(Path(scratch) / "demo.h5") as calibration:
         _record(calibration, rig)
         with console.progress_bar() as progress:
@@ -69,7 +71,10 @@ def _find_hidden_sources(calibration: Calibration, rig: VirtualRig) -> Sequence[
     """At random angles, and last at one that was never calibrated. Gives those inside, with what was heard."""
     assert calibration.model.region
     (low,), (high,) = calibration.model.region.bounds
-    print("3. Hid the source, and listened for one second each time:\n")
+    source = ("a talker" if rig.voice else "the source") + f" {100 * rig.offset_m:g} cm off the arc" * bool(
+        rig.offset_m
+    )
+    print(f"3. Hid {source}, and listened for one second each time:\n")
     print(f"{'true':>10}{'found':>10}{'error':>9}{'90% interval':>21}{'diffusion map':>16}")
     trials = []
     for truth in (*(low + (np.arange(_TRIALS) + rig.rng.random(_TRIALS)) * (high - low) / _TRIALS), _OUTSIDE_DEG):

@@ -14,6 +14,8 @@ from solomic.capture.preferences import Preferences
 from solomic.capture.rig import Rig
 from solomic.capture.sound_card import SoundCard
 from solomic.exchange.audio import parse_channels
+from solomic.simulation.virtual_rig import FARTHEST_OFFSET_M, VirtualRig
+from solomic.simulation.voice import Voice
 from solomic.space import Space
 from solomic_app.cli import console
 
@@ -75,8 +77,20 @@ def rig_from(options: argparse.Namespace, space: Space, plays: bool = True) -> R
     preferences = preferences_from(options)
     if not options.virtual:
         return sound_card(preferences, plays)
-    from solomic.simulation.virtual_rig import VirtualRig
-
     rig = VirtualRig(space, preferences.rate)
     rig.excitation = preferences.excitation
     return rig
+
+
+def add_hidden_source_options(parser: argparse.ArgumentParser, description: str) -> "argparse._ArgumentGroup":
+    group = parser.add_argument_group("the virtual room's hidden source", description)
+    group.add_argument("--voice", type=int, nargs="?", const=0, metavar="N", help="a synthetic talker, not noise")
+    group.add_argument("--offset", type=float, default=0, metavar="METRES", help="beside the calibrated positions")
+    return group
+
+
+def shape_hidden_source(rig: VirtualRig, options: argparse.Namespace) -> None:
+    if not 0 <= options.offset <= FARTHEST_OFFSET_M:
+        raise InputError(f"--offset takes 0 to {FARTHEST_OFFSET_M:g} m, as in 0.15 for 15 cm.")
+    rig.voice = None if options.voice is None else Voice.from_seed(abs(options.voice))
+    rig.offset_m = options.offset

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 
@@ -14,8 +14,9 @@ from solomic.capture.rig import Block, Halt, sleep
 from solomic.errors import DeviceError, InputError
 from solomic.plan import Plan
 from solomic.progress import Progress, silent
-from solomic.simulation.acoustics import Room, convolve
+from solomic.simulation.acoustics import Point, Room, convolve
 from solomic.simulation.faults import Fault, spoil
+from solomic.simulation.voice import Voice
 from solomic.space import CARTESIAN_AXES, Position, PositionLike, Space
 from solomic.take import Recording
 
@@ -24,6 +25,7 @@ ARM_M = 2.0
 # How far a stop is off its label, RMS.
 STOP_ERROR = {"°": 0.1, "m": 0.002}
 MICROPHONE_NOISE_DB = -64.0
+FARTHEST_OFFSET_M = 0.6
 _GAIN = 0.35
 _ROUND_TRIP_SECONDS = (0.02, 0.3)
 _BLOCK_SECONDS = 0.05
@@ -38,6 +40,8 @@ _DEMO_RANGES: dict[str, list[tuple[float, float, float]]] = {
     "y_m": [(1, 2.6, 0.04), (2, 2.8, 0.08), (2, 2.4, 0.1)],
     "z_m": [(0.4, 2, 0.04), (1, 1.8, 0.08), (1.2, 1.6, 0.1)],
 }
+
+_Scene = tuple[Point | None, Room]  # where the source is, if it sounds
 
 
 def demo_plan(space: Space = AZIMUTH) -> Plan:
@@ -69,6 +73,8 @@ class VirtualRig:
         self.channels, self.moves = len(self.room.microphones), space.names
         self.excitation, self.rng = Excitation(), np.random.default_rng(seed)
         self.faults: deque[Fault | None] = deque()  # one for each coming sound that it plays
+        self.voice: Voice | None = None  # the hidden source's; None for the loudspeaker with its noise
+        self.offset_m = 0.0  # of the hidden source, across the project's axes
         self.clock = 0.0  # seconds streamed so far
         self._arm = demo_plan(space).positions[0]
         self._path: Callable[[float], PositionLike] | None = None
@@ -122,11 +128,11 @@ class VirtualRig:
 
     def play(self, sound: np.ndarray | None) -> Generator[Block, None, None]:
         if sound is None:  # An external source is sounding already.
-            yield from (Block(block.samples) for block in self._steady_sound(lambda: self._arm, paced=False))
+            yield from map(Block, self._render(self._noise(), lambda: (self._point(self._arm), self.room), False))
             return
         stopped, fault = self._halt.begin(), self.faults.popleft() if self.faults and sound.any() else None
         delay = round(self.rng.uniform(*_ROUND_TRIP_SECONDS) * self.rate)
-        heard = np.pad(convolve(sound, self._response(self._arm)), ((delay, 0), (0, 0)))
+        heard = np.pad(convolve(sound, self._response(self._point(self._arm), self.room)), ((delay, 0), (0, 0)))
         strike = delay + round(self.rng.uniform(0.5, 0.8) * len(sound))
         if fault:
             heard = spoil(heard, fault, strike, self.rate, self.rng)
@@ -139,49 +145,90 @@ class VirtualRig:
             yield Block(self._converted(np.pad(part, ((0, size - len(part)), (0, 0)))))
 
     def stream(self, play: bool = False) -> Generator[Recording, None, None]:
-        return self._steady_sound(lambda: self.hidden_position or (self._arm if play else None), self.paced)
+        def sound() -> Iterator[np.ndarray]:
+            while True:
+                voice = self.voice if self._path else None
+                blocks = (
+                    (self._level * part for part in voice.blocks(self._block, self.rate, self.rng)) if voice else None
+                )
+                blocks = blocks or self._noise()
+                while voice == (self.voice if self._path else None):
+                    yield next(blocks)
 
-    def _steady_sound(self, source: Callable[[], Position | None], paced: bool) -> Generator[Recording, None, None]:
-        """Noise from wherever `source` says. Each block fades from the last position's response to the new one's."""
-        stopped, size = self._halt.begin(), round(_BLOCK_SECONDS * self.rate)
+        def scene() -> _Scene:
+            if not (hidden := self.hidden_position):
+                return self._point(self._arm) if play else None, self.room
+            return self._beside(hidden), replace(self.room, loudspeaker_hz=None) if self.voice else self.room
+
+        return (Recording(heard, self.rate) for heard in self._render(sound(), scene, self.paced))
+
+    @property
+    def _block(self) -> int:
+        return round(_BLOCK_SECONDS * self.rate)
+
+    @property
+    def _level(self) -> np.float32:
+        return np.float32(10 ** (self.excitation.level_db / 20))
+
+    def _noise(self) -> Iterator[np.ndarray]:
+        while True:
+            yield self._level * self.rng.standard_normal(self._block, np.float32)
+
+    def _render(self, sound: Iterator[np.ndarray], scene: Callable[[], _Scene], paced: bool) -> Iterator[np.ndarray]:
+        """The sound from wherever `scene` says. Each block fades from the last place's response to the new one's."""
+        stopped, size = self._halt.begin(), self._block
         length = scipy.fft.next_fast_len(round(self.room.t60 * self.rate) + size, real=True)
-        level = np.float32(10 ** (self.excitation.level_db / 20))
-        played = level * self.rng.standard_normal(length, np.float32)
+        played = np.concatenate([next(sound) for _ in range(length // size + 1)])[-length:]
         ramp = np.linspace(0, 1, size, dtype=np.float32)[:, None]
 
-        def transfer(position: Position | None) -> np.ndarray:
-            response = self._response(position) if position else np.zeros((1, self.channels), np.float32)
+        def transfer(point: Point | None, room: Room) -> np.ndarray:
+            response = self._response(point, room) if point else np.zeros((1, self.channels), np.float32)
             return scipy.fft.rfft(response, length, axis=0)
 
-        state = (source(), self.room)
-        current, due = transfer(state[0]), time.monotonic()
-        while True:
+        state = scene()
+        current, due = transfer(*state), time.monotonic()
+        for block in sound:
             due = max(due + _BLOCK_SECONDS, time.monotonic() - 1)
             sleep(stopped, due - time.monotonic() if paced else 0)
             self.clock += size / self.rate
-            played = np.concatenate([played[size:], level * self.rng.standard_normal(size, np.float32)])
+            played = np.concatenate([played[size:], block])
             spectrum = scipy.fft.rfft(played)[:, None]
             heard = scipy.fft.irfft(spectrum * current, length, axis=0)[-size:]
-            if state != (state := (source(), self.room)):
-                current = transfer(state[0])
+            if state != (state := scene()):
+                current = transfer(*state)
                 heard += ramp * (scipy.fft.irfft(spectrum * current, length, axis=0)[-size:] - heard)
-            yield Recording(self._converted(heard), self.rate)
+            yield self._converted(heard)
 
-    def _response(self, position: Position) -> np.ndarray:
-        return _GAIN * self.room.response(self._point(position), self.rate)
+    def _response(self, point: Point, room: Room) -> np.ndarray:
+        return _GAIN * room.response(point, self.rate)
 
     def _converted(self, heard: np.ndarray) -> np.ndarray:
         hiss = 10 ** (MICROPHONE_NOISE_DB / 20) * self.rng.standard_normal(heard.shape, np.float32)
         return np.clip(heard + hiss, -1, 1)
 
-    def _point(self, position: Position) -> np.ndarray:
-        named = self.space.named(position)
-        if named.keys() <= set(CARTESIAN_AXES):
-            return np.array([named.get(name, _RESTING_PLACE[name]) for name in CARTESIAN_AXES])
-        azimuth, elevation = np.radians([named.get("azimuth_deg", 30), named.get("elevation_deg", 0)])
-        direction = np.array([np.cos(azimuth), np.sin(azimuth), np.tan(elevation)]) * np.cos(elevation)
-        point = self.room.microphones[0] + named.get("distance_m", ARM_M) * direction
-        return np.array([named.get(name, value) for name, value in zip(CARTESIAN_AXES, point, strict=True)])
+    def _point(self, position: PositionLike) -> Point:
+        named = self.space.named(self.space.position(position))
+        point = np.array([_RESTING_PLACE[name] for name in CARTESIAN_AXES])
+        if not named.keys() <= set(CARTESIAN_AXES):
+            azimuth, elevation = np.radians([named.get("azimuth_deg", 30), named.get("elevation_deg", 0)])
+            direction = np.array([np.cos(azimuth), np.sin(azimuth), np.tan(elevation)]) * np.cos(elevation)
+            point = self.room.microphones[0] + named.get("distance_m", ARM_M) * direction
+        x, y, z = (named.get(name, value) for name, value in zip(CARTESIAN_AXES, point.tolist(), strict=True))
+        return x, y, z
+
+    def _beside(self, position: Position) -> Point:
+        """`offset_m` away at right angles to every axis: towards the microphone if that leaves them, else upwards."""
+        point = self._point(position)
+        if not self.offset_m:
+            return point
+        tangents = np.array([self._point(position + 1e-3 * step) for step in np.eye(len(position))]) - point
+        inwards = np.subtract(self.room.microphones[0], point)
+        for way in (inwards / np.linalg.norm(inwards), *np.eye(3)[::-1]):
+            across = way - np.linalg.pinv(tangents) @ tangents @ way
+            if (length := np.linalg.norm(across)) > 0.5:
+                x, y, z = np.clip(point + self.offset_m * across / length, 0.05, np.subtract(self.room.size, 0.05))
+                return x, y, z
+        return point  # Three axes leave no way out.
 
 
 def _check_axes(space: Space) -> None:

@@ -7,10 +7,12 @@ import pytest
 from scipy import fft
 
 from solomic import Cancelled, InputError, Plan
+from solomic.capture.rig import listen
 from solomic.simulation.acoustics import Room
 from solomic.simulation.virtual_rig import VirtualRig, demo_plan
+from solomic.simulation.voice import Voice
 from solomic.space import CARTESIAN_AXES, POLAR_AXES, Space
-from support.virtual_room import RATE, heard_at, recorded_project
+from support.virtual_room import RATE, heard_at, quick_rig, recorded_project
 
 SOURCE = (4.2, 4.4, 1.3)
 
@@ -69,3 +71,24 @@ def test_a_paced_stream_keeps_to_the_clock_and_a_new_one_stops_it():
     next(rig.stream())
     with pytest.raises(Cancelled):
         next(stream)
+
+
+@pytest.mark.parametrize(
+    ("names", "position", "point"),
+    [(["azimuth_deg"], 0, (4.45, 3.3, 1.1)), (["x_m", "y_m"], (4, 2), (4, 2, 1.55))],
+    ids=["inside an arc", "above a floor"],
+)
+def test_an_offset_leaves_the_axes_at_right_angles(names, position, point):
+    rig = quick_rig(Space.of(names), seed=1)
+    rig.offset_m = 0.15
+    rig.hide(position)
+    assert listen(rig, 0.5).samples == pytest.approx(heard_at(point, 0.5, Space(CARTESIAN_AXES)).samples, abs=1e-4)
+
+
+def test_the_hidden_source_can_start_talking_in_mid_stream(virtual_rig):
+    virtual_rig.hide(20)
+    stream = virtual_rig.stream()
+    noise = [block.level_db for block in islice(stream, 20)]
+    virtual_rig.voice = Voice()
+    speech = [block.level_db for block in islice(stream, 100)]
+    assert np.ptp(noise) < 3 and np.ptp(speech) > 20

@@ -1,4 +1,4 @@
-"""In the virtual room: where the hidden source is, and how warm the room."""
+"""In the virtual room: where the hidden source is, what it sounds like, and how warm the room."""
 
 from collections.abc import Callable, Mapping
 
@@ -8,14 +8,16 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QSlider
 
 from solomic import InputError
 from solomic.region import Region
-from solomic.simulation.virtual_rig import VirtualRig
+from solomic.simulation.virtual_rig import FARTHEST_OFFSET_M, VirtualRig
+from solomic.simulation.voice import Voice
 from solomic.space import Position
-from solomic_app.gui.widgets import NumberBox, label, row
+from solomic_app.gui.widgets import ComboBox, NumberBox, column, label, row, tooltip
 
 _SLIDER_STEPS = 1000
 # Not a round share, so that the source starts between the calibrated positions.
 _START_SHARE = 0.397
 _STEPS_PER_SECOND = 2.0
+_SOUNDS = (("Noise", None), ("A low voice", Voice.from_seed(3)), ("A high voice", Voice.from_seed(4)))
 
 
 class HiddenSource(QFrame):
@@ -34,6 +36,17 @@ class HiddenSource(QFrame):
         self.celsius = NumberBox(20, 0, 40, "°C", decimals=1)
         self.celsius.setAccessibleName("The virtual room's temperature")
         self.celsius.setKeyboardTracking(False)
+        self.sound = ComboBox()
+        self.sound.setAccessibleName("The hidden source's sound")
+        self.sound.offer(list(_SOUNDS), None)
+        self.offset, self._offset_name = (
+            NumberBox(0, 0, 100 * FARTHEST_OFFSET_M, "cm", decimals=0),
+            label("Off by", "muted"),
+        )
+        self.offset.setAccessibleName("The hidden source's distance from the calibrated positions")
+        self.offset.setToolTip(tooltip("How far the source is beside the calibrated positions, as a person would be"))
+        self.offset.setSingleStep(5)
+        self.offset.setKeyboardTracking(False)
         layout = row(label("Hidden source", "heading"), spacing=12)
         for name, slider in zip(self.names, self.sliders, strict=True):
             slider.setRange(0, _SLIDER_STEPS)
@@ -42,9 +55,14 @@ class HiddenSource(QFrame):
             slider.valueChanged.connect(self._slid)
             layout.addWidget(name)
             layout.addWidget(slider, 1)
-        layout.addLayout(row(self.wandering, self.sounding, label("Room", "muted"), self.celsius, spacing=12))
-        layout.setContentsMargins(12, 4, 6, 4)
-        self.setLayout(layout)
+        layout.addWidget(self.wandering)
+        room = (label("Room", "muted"), self.celsius)
+        lines = column(self, spacing=4)
+        lines.addLayout(layout)
+        lines.addLayout(row(self.sounding, self.sound, self._offset_name, self.offset, None, *room, spacing=12))
+        lines.setContentsMargins(12, 4, 6, 4)
+        self.sound.currentIndexChanged.connect(self._apply)
+        self.offset.valueChanged.connect(self._apply)
         self.sounding.toggled.connect(self._apply)
         self.wandering.toggled.connect(self._apply)
         self.celsius.valueChanged.connect(self._warm)
@@ -68,6 +86,8 @@ class HiddenSource(QFrame):
             slider.setVisible(shown)
             name.setText(region.space.axes[axis].title if shown else "")
             slider.setAccessibleName(f"The hidden source's {name.text()}")
+        for part in (self._offset_name, self.offset):
+            part.setVisible(len(region.space) < 3)
         self.celsius.setValue(rig.celsius)
         if (
             len(self._position) != len(region.space)
@@ -121,6 +141,7 @@ class HiddenSource(QFrame):
 
     def _apply(self) -> None:
         if self._rig and self._region:
+            self._rig.voice, self._rig.offset_m = self.sound.value(), self.offset.value() / 100
             where = self._wander(self._region) if self.wandering.isChecked() else self._position
             try:
                 self._rig.hide(where if self.sounding.isChecked() else None)
