@@ -8,35 +8,32 @@ from importlib import metadata
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtGui import QPageSize
 
 from solomic import Settings, Take
 from solomic.exchange.source import counted
 from solomic.method.settings import HELP
+from solomic.space import Space
 from solomic_app.gui.pages.train.scoreboard import CAPTIONS, errors
 from solomic_app.gui.pages.train.settings_form import setting_text, setting_title
-from solomic_app.gui.plots import export
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
 from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView
 from solomic_app.gui.plots.held_out import HeldOutPlot
-from solomic_app.gui.plots.inspection import psi
 from solomic_app.gui.plots.levels import LevelPlot
-from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot, band_text
+from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 from solomic_app.gui.report.facts import Facts
-from solomic_app.gui.report.sheet import Sheet
+from solomic_app.gui.report.sheet import Panel, Sheet
 from solomic_app.gui.wording import decibels_text, duration_text
-
-_MOST_LISTED = 25
 
 
 def write_report(facts: Facts, path: Path) -> None:
-    with export.pdf(path, QPageSize(QPageSize.PageSizeId.A4), f"Calibration report: {facts.name}") as (writer, painter):
-        sheet = Sheet(writer, painter, f"Calibration report · {facts.name}")
-        made = f"{datetime.now():%Y-%m-%d %H:%M} · Solomic {metadata.version('solomic')}"
-        sheet.title("Calibration report", f"{facts.name} · {made}")
-        for section in (_accuracy, _setup, _takes, _embedding, _settings):
-            section(sheet, facts)
+    """A section is a function that adds to the sheet. What it needs from the project goes into `Facts`."""
+    sheet = Sheet()
+    made = f"{datetime.now():%Y-%m-%d %H:%M} · Solomic {metadata.version('solomic')}"
+    sheet.title("Calibration report", f"{facts.name} · {made}")
+    for section in (_accuracy, _setup, _takes, _remarks_on_takes, _settings, _embedding):
+        section(sheet, facts)
+    sheet.save(path, f"Calibration report: {facts.name}")
 
 
 def _accuracy(sheet: Sheet, facts: Facts) -> None:
@@ -99,60 +96,54 @@ def _span(texts: Iterable[str]) -> str:
 
 def _takes(sheet: Sheet, facts: Facts) -> None:
     takes, used = facts.status.contents.takes, facts.status.usable
-    excluded, unlabelled = [take for take in takes if take.excluded], sum(take.position is None for take in used)
     times = sorted(datetime.fromisoformat(take.time).astimezone() for take in takes)
     levels, rates = [take.level_db for take in used], [take.rate for take in used]
-    responses = sum(take.is_response for take in used)
-    kinds = [f"{unlabelled:,} without a label"] * bool(unlabelled) + [counted(responses, "impulse response")] * bool(
-        responses
-    )
+    kinds = [f"{counted(len(used), 'take')} at {counted(facts.status.positions, 'position')}"]
+    if unlabelled := sum(take.position is None for take in used):
+        kinds.append(f"{unlabelled:,} without a label")
+    if responses := sum(take.is_response for take in used):
+        kinds.append(counted(responses, "impulse response"))
+    length, channels = duration_text(sum(take.seconds for take in used)), counted(facts.model.channels, "channel")
     peak = decibels_text(20 * np.log10(max(take.peak for take in used)))
+    no_doubts = "none found" if facts.model.validation else "not checked"
     sheet.heading("Takes and their quality")
     sheet.table(
         [
-            (
-                "Used",
-                ", ".join([f"{counted(len(used), 'take')} at {counted(facts.status.positions, 'position')}", *kinds]),
-            ),
-            (
-                "Sound",
-                ", ".join(
-                    [
-                        duration_text(sum(take.seconds for take in used)),
-                        counted(facts.model.channels, "channel"),
-                        _span(map(str, (min(rates), max(rates)))) + " Hz",
-                    ]
-                ),
-            ),
+            ("Used", ", ".join(kinds)),
+            ("Sound", f"{length}, {channels}, {_span(map(str, (min(rates), max(rates))))} Hz"),
             ("Stored", _span(f"{moment:%Y-%m-%d %H:%M}" for moment in (times[0], times[-1]))),
             ("Level", f"{_span(map(decibels_text, (min(levels), max(levels))))}; highest peak {peak}"),
-            ("Excluded", counted(len(excluded), "take") if excluded else "none"),
-            (
-                "Doubtful labels",
-                f"{len(facts.findings):,}"
-                if facts.findings
-                else "none found"
-                if facts.model.validation
-                else "not checked",
-            ),
+            ("Excluded", counted(len(takes) - len(used), "take") if len(used) < len(takes) else "none"),
+            ("Doubtful labels", f"{len(facts.findings):,}" if facts.findings else no_doubts),
         ]
     )
     sheet.plots(170, (LevelPlot, takes))
 
-    def named(take: Take) -> str:
-        return f"Take {take.id}, {_with_minus_signs(facts.model.space.format(take.position))}"
 
-    _list(sheet, "Excluded takes", [(named(take), take.reason) for take in excluded])
-    _list(sheet, "Doubtful labels", [(counted(len(found.take_ids), "take"), found.message) for found in facts.findings])
-    _list(sheet, "Notes", [(named(take), take.note) for take in takes if take.note])
+def _remarks_on_takes(sheet: Sheet, facts: Facts) -> None:
+    takes, space = facts.status.contents.takes, facts.model.space
+    sheet.heading("Excluded takes")
+    sheet.table(_by_remark(space, ((take, take.reason) for take in takes if take.excluded)))
+    sheet.heading("Doubtful labels")
+    sheet.table((counted(len(found.take_ids), "take"), found.message) for found in facts.findings)
+    sheet.heading("Notes")
+    sheet.table(_by_remark(space, ((take, take.note) for take in takes if take.note)))
 
 
-def _list(sheet: Sheet, heading: str, rows: Sequence[tuple[str, str]]) -> None:
-    if rows:
-        sheet.heading(heading)
-        sheet.table(
-            [*rows[:_MOST_LISTED], *[("…", f"and {len(rows) - _MOST_LISTED:,} more")] * (len(rows) > _MOST_LISTED)]
-        )
+def _by_remark(space: Space, remarks: Iterable[tuple[Take, str]]) -> list[tuple[str, str]]:
+    """Takes with the same remark share a row, so that a whole excluded day takes one line."""
+    groups: dict[str, list[Take]] = {}
+    for take, remark in remarks:
+        groups.setdefault(remark, []).append(take)
+    return [(_named(space, takes), remark) for remark, takes in groups.items()]
+
+
+def _named(space: Space, takes: Sequence[Take]) -> str:
+    if len(takes) == 1:
+        return f"Take {takes[0].id}, {_with_minus_signs(space.format(takes[0].position))}"
+    ids = np.array([take.id for take in takes])
+    runs = np.split(ids, np.flatnonzero(np.diff(ids) > 1) + 1)
+    return "Takes " + ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 def _embedding(sheet: Sheet, facts: Facts) -> None:
@@ -161,7 +152,7 @@ def _embedding(sheet: Sheet, facts: Facts) -> None:
     axes = [quantity for key, quantity in quantities.items() if key.startswith("axis")] or [usual.colour]
     sheet.heading("The diffusion map")
     shown = [(EmbeddingPlot, EmbeddingView(inspection, inspection.columns, quantity)) for quantity in axes]
-    panels: list[tuple[type, object]] = [*shown, (EigenvaluePlot, inspection)]
+    panels: list[Panel] = [*shown, (EigenvaluePlot, inspection)]
     coordinate = CoordinateView(inspection, inspection.columns[0], quantities[CoordinateView.usual_key(inspection)])
     panels += [(CoordinatePlot, coordinate), *[(ArccosPlot, coordinate)] * (len(axes) % 2)]
     panels += [(ErrorCurvePlot, inspection), (ErrorMapPlot, inspection)]
@@ -170,26 +161,24 @@ def _embedding(sheet: Sheet, facts: Facts) -> None:
 
 
 def _settings(sheet: Sheet, facts: Facts) -> None:
-    diffusion = facts.model.diffusion
-    chosen = {
-        "epsilon": f"{diffusion.epsilon:.3g}",
-        "features": diffusion.feature_kind,
-        "band_hz": band_text(diffusion.band_hz),
-        "eigenvectors": ", ".join(map(psi, diffusion.embedding.used)),
-    }
+    asked, chosen = facts.model.settings, facts.model.diffusion.chosen_settings
     rows = []
     for name in (field.name for field in fields(Settings)):
-        value = getattr(facts.model.settings, name)
-        if value in (None, "automatic"):
-            text = f"{chosen[name]}, tuned" if name in chosen else "automatic"
+        value = getattr(asked, name)
+        if value not in (None, "automatic"):
+            text = _setting(name, value)
+        elif chosen.get(name):
+            text = f"{_setting(name, chosen[name])}, chosen by training"
         else:
-            text = (
-                value
-                if isinstance(value, str)
-                else ("no", "yes")[value]
-                if isinstance(value, bool)
-                else setting_text(name, value)
-            )
+            text = "not used"
         rows.append((setting_title(name), text, HELP[name]))
-    sheet.heading("Settings")
-    sheet.table(rows, (0.15, 0.23, 0.62))
+    sheet.heading("The diffusion map's settings")
+    sheet.table(rows, (0.15, 0.3, 0.55))
+
+
+def _setting(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.3g}"
+    return value if isinstance(value, str) else setting_text(name, value)

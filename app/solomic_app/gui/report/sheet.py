@@ -1,113 +1,145 @@
-"""Headings, paragraphs, tables and plots, flowed down A4 pages. All text is painted as plain text."""
+"""Headings, paragraphs, tables and plots on A4 pages. A `QTextDocument` wraps and paginates them."""
 
-import textwrap
-from collections.abc import Callable, Sequence
+import html
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import cast
 
-from PySide6.QtCore import QLineF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPdfWriter, QPen
+from PySide6.QtCore import QRect, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QPageSize, QPainter, QPdfWriter, QTextDocument, QTextFormat, QTextTable
 
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.plots.heading import font
 from solomic_app.gui.theme import LIGHT
 
+Panel = tuple[Callable[[], Plot], object]  # a kind of plot, and its data
+
 _MARGIN = 64
-_LONGEST_TEXT = 600
-_ROW_PADDING = 4
+_PLOT_INSET = 9  # a plot's own margin, which is let into the page's
+_SHORTEST_SPLIT = 0.25  # of a page: a part is split only if it leaves at least this much on either page
+_STYLE = f"""
+    td {{ color: {LIGHT.text}; white-space: pre-wrap; }}
+    .title {{ font-size: 24px; font-weight: 600; }}
+    .heading {{ font-size: 16px; font-weight: 600; padding-top: 12px; padding-bottom: 6px; }}
+    .muted, .name, .caption {{ color: {LIGHT.muted}; }}
+    .name, .cell {{ font-size: 11px; padding: 4px 10px 4px 0; border-bottom: 1px solid {LIGHT.raised}; }}
+    .figure, .lead, .caption {{ background-color: {LIGHT.window}; padding-left: 16px; }}
+    .figure, .lead {{ font-size: 24px; padding-top: 10px; }}
+    .lead {{ color: {LIGHT.accent}; }}
+    .caption {{ font-size: 11px; padding-bottom: 10px; }}
+"""
+
+
+def _row(cells: Iterable[tuple[str, str]], shares: Sequence[float]) -> str:
+    """Each cell is a class of the style and its text, which is never read as markup."""
+    made = (
+        f"<td class='{role}' width='{share:.0%}'>{html.escape(text)}</td>"
+        for (role, text), share in zip(cells, shares, strict=True)
+    )
+    return f"<tr>{''.join(made)}</tr>"
 
 
 class Sheet:
-    def __init__(self, writer: QPdfWriter, painter: QPainter, footer: str) -> None:
-        self._writer, self._painter, self._footer = writer, painter, footer
-        self._width, self._bottom = writer.width() - 2 * _MARGIN, writer.height() - _MARGIN
-        self._page, self._y = 1, float(_MARGIN)
-        self._waiting_heading = ""
-        self._sign()
+    """Each part is one table, headed by the heading before it, so that the two stay on one page."""
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._panels: dict[int, tuple[int, Sequence[Panel]]] = {}  # by part: their height, and the panels
+        self._heading = ""
 
     def title(self, text: str, subtitle: str) -> None:
-        self._y += self._text(text, 0, self._width, 24, bold=True) + 2
-        self._y += self._text(subtitle, 0, self._width, 12, LIGHT.muted) + 16
+        self._add([_row([("title", text)], [1]), _row([("muted", subtitle)], [1])])
 
     def heading(self, text: str) -> None:
-        """It is written with what follows, so that it never ends a page."""
-        self._waiting_heading = text
+        self._heading = text
 
     def paragraph(self, text: str) -> None:
-        self._make_room(self._height(text, self._width, 12))
-        self._y += self._text(text, 0, self._width, 12) + 8
+        self._add([_row([("", text)], [1])])
 
     def figures(self, captioned: Sequence[tuple[str, str]]) -> None:
         """Large numbers side by side, the first in the accent colour."""
-        self._make_room(76)
-        self._painter.fillRect(QRectF(_MARGIN, self._y, self._width, 66), QColor(LIGHT.window))
-        width, top = (self._width - 16) / len(captioned), self._y
-        for index, (caption, value) in enumerate(captioned):
-            self._y = top + 9
-            self._y += self._text(value, 16 + index * width, width, 24, LIGHT.text if index else LIGHT.accent)
-            self._text(caption, 16 + index * width, width, 11, LIGHT.muted)
-        self._y = top + 78
+        shares = [1 / len(captioned)] * len(captioned)
+        values = (("figure" if index else "lead", value) for index, (_, value) in enumerate(captioned))
+        self._add([_row(values, shares), _row((("caption", caption) for caption, _ in captioned), shares)], len(shares))
 
-    def table(self, rows: Sequence[Sequence[str]], shares: Sequence[float] = (0.27, 0.73)) -> None:
-        """The first column names the row."""
-        widths = [share * self._width for share in shares]
-        for cells in rows:
-            height = max(self._height(cell, width - 10, 11) for cell, width in zip(cells, widths, strict=True))
-            self._make_room(height + 2 * _ROW_PADDING)
-            self._y += _ROW_PADDING
-            for index, cell in enumerate(cells):
-                self._text(cell, sum(widths[:index]), widths[index] - 10, 11, LIGHT.text if index else LIGHT.muted)
-            self._y += height + _ROW_PADDING
-            self._painter.setPen(QPen(QColor(LIGHT.raised), 0.8))
-            self._painter.drawLine(QLineF(_MARGIN, self._y, _MARGIN + self._width, self._y))
-        self._y += 10
+    def table(self, rows: Iterable[Sequence[str]], shares: Sequence[float] = (0.27, 0.73)) -> None:
+        """The first column names the row. A table without rows is left out, with its heading."""
+        self._add(
+            [_row([("name", name), *(("cell", cell) for cell in rest)], shares) for name, *rest in rows], len(shares)
+        )
 
-    def plots(self, height: int, *shown: tuple[Callable[[], Plot], object]) -> None:
-        """Each is a kind of plot and its data."""
-        self._make_room(height)
-        width = (self._width + 18) // len(shown)
-        for index, (kind, data) in enumerate(shown):
-            with export.unseen(kind, data) as plot:
-                export.paint(plot, self._painter, QRect(_MARGIN - 9 + index * width, int(self._y), width, height))
-        self._y += height + 6
+    def plots(self, height: int, *panels: Panel) -> None:
+        """Side by side. They are painted as vectors over an empty cell."""
+        self._panels[len(self._parts)] = height, panels
+        self._add([f"<tr><td style='font-size: 1px; padding-top: {height}px'></td></tr>"])
 
-    def _make_room(self, height: float) -> None:
-        heading, self._waiting_heading = self._waiting_heading, ""
-        if self._y + height + (90 if heading else 0) > self._bottom:
-            self._writer.newPage()
-            self._page, self._y = self._page + 1, _MARGIN
-            self._sign()
-        if heading:
-            self._y += 12 if self._y > _MARGIN else 0
-            self._y += self._text(heading, 0, self._width, 16, bold=True) + 7
+    def _add(self, rows: Sequence[str], columns: int = 1) -> None:
+        heading, self._heading = html.escape(self._heading), ""
+        head = f"<thead><tr><td class='heading' colspan='{columns}'>{heading}</td></tr></thead>" if heading else ""
+        if rows:
+            table = "<table width='100%' cellspacing='0' style='margin-bottom: 9px; border-collapse: collapse'>"
+            self._parts.append(f"{table}{head}{''.join(rows)}</table>")
 
-    def _sign(self) -> None:
-        line = QRectF(_MARGIN, self._bottom + 18, self._width, 16)
-        self._painter.setFont(font(10))
-        self._painter.setPen(QColor(LIGHT.muted))
-        footer = self._painter.fontMetrics().elidedText(self._footer, Qt.TextElideMode.ElideMiddle, self._width - 60)
-        self._painter.drawText(line, Qt.AlignmentFlag.AlignLeft, footer)
-        self._painter.drawText(line, Qt.AlignmentFlag.AlignRight, str(self._page))
+    def save(self, path: Path, title: str) -> None:
+        with export.pdf(path, QPageSize(QPageSize.PageSizeId.A4), title) as (writer, painter):
+            body = QRectF(0, 0, writer.width() - 2 * _MARGIN, writer.height() - 2 * _MARGIN)
+            document = self._laid_out(writer, body.size())
+            layout, parts = document.documentLayout(), document.rootFrame().childFrames()
+            spots = {
+                index: layout.blockBoundingRect(parts[index].lastCursorPosition().block()).top()
+                for index in self._panels
+            }
+            for page in range(document.pageCount()):
+                if page:
+                    writer.newPage()
+                shown = body.translated(0, page * body.height())
+                painter.save()
+                painter.translate(_MARGIN, _MARGIN - shown.top())
+                document.drawContents(painter, shown)
+                painter.restore()
+                for index, bottom in spots.items():
+                    if shown.top() < bottom <= shown.bottom():
+                        _paint_panels(
+                            painter, int(_MARGIN + bottom - shown.top()), int(body.width()), *self._panels[index]
+                        )
+                footer = QRectF(_MARGIN, _MARGIN + body.height() + 18, body.width(), 16)
+                _paint_footer(painter, footer, title, f"{page + 1} of {document.pageCount()}")
 
-    def _lines(self, text: str, width: float, pixels: int, bold: bool) -> list[str]:
-        """A word too long for a line, such as a file's name, is broken."""
-        self._painter.setFont(font(pixels, bold))
-        advance, lines = self._painter.fontMetrics().horizontalAdvance, [""]
-        shortened = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
-        for word in shortened.split():
-            for piece in textwrap.wrap(word, max(1, int(width / pixels))) if advance(word) > width else [word]:
-                if lines[-1] and advance(f"{lines[-1]} {piece}") > width:
-                    lines.append("")
-                lines[-1] = f"{lines[-1]} {piece}".lstrip()
-        return lines
+    def _laid_out(self, writer: QPdfWriter, size: QSizeF) -> QTextDocument:
+        document = QTextDocument()
+        layout = document.documentLayout()
+        layout.setPaintDevice(writer)
+        document.setDocumentMargin(0)
+        document.setDefaultFont(font(12))
+        document.setDefaultStyleSheet(_STYLE)
+        document.setHtml("".join(self._parts))
+        document.setPageSize(size)
+        # Qt has no "keep together", so a part that is split badly is told to start a page.
+        for index, part in enumerate(document.rootFrame().childFrames()):
+            top = layout.frameBoundingRect(part).top()
+            bottom = layout.blockBoundingRect(part.lastCursorPosition().block()).bottom()
+            end_of_page = (top // size.height() + 1) * size.height()
+            before, after = (end_of_page - top) / size.height(), (bottom - end_of_page) / size.height()
+            if after > 0 and (
+                index in self._panels or before < _SHORTEST_SPLIT or after < min(_SHORTEST_SPLIT, 1 - before)
+            ):
+                look = cast(QTextTable, part).format()
+                look.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+                part.setFrameFormat(look)
+        return document
 
-    def _height(self, text: str, width: float, pixels: int) -> float:
-        return 1.35 * pixels * len(self._lines(text, width, pixels, False))
 
-    def _text(
-        self, text: str, left: float, width: float, pixels: int, ink: str = LIGHT.text, bold: bool = False
-    ) -> float:
-        lines = self._lines(text, width, pixels, bold)
-        self._painter.setPen(QColor(ink))
-        for index, line in enumerate(lines):
-            self._painter.drawText(int(_MARGIN + left), round(self._y + pixels * (1 + 1.35 * index)), line)
-        return 1.35 * pixels * len(lines)
+def _paint_panels(painter: QPainter, bottom: int, width: int, height: int, panels: Sequence[Panel]) -> None:
+    each = (width + 2 * _PLOT_INSET) // len(panels)
+    for index, (kind, data) in enumerate(panels):
+        with export.unseen(kind, data) as plot:
+            export.paint(plot, painter, QRect(_MARGIN - _PLOT_INSET + index * each, bottom - height, each, height))
+
+
+def _paint_footer(painter: QPainter, line: QRectF, title: str, page: str) -> None:
+    painter.setFont(font(10))
+    painter.setPen(QColor(LIGHT.muted))
+    fitted = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, int(line.width()) - 80)
+    painter.drawText(line, Qt.AlignmentFlag.AlignLeft, fitted)
+    painter.drawText(line, Qt.AlignmentFlag.AlignRight, page)

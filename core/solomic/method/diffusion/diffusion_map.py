@@ -49,6 +49,20 @@ class DiffusionMap:
     def feature_kind(self) -> str:
         return self.feature_map.settings.features
 
+    @property
+    def chosen_settings(self) -> dict[str, object]:
+        """The value in use for each setting that may be left to training; None or 0 where it plays no part."""
+        basis = self.feature_map.basis
+        return {
+            "epsilon": float(self.epsilon),
+            "band_hz": self.band_hz,
+            "features": self.feature_kind,
+            "components": None if basis is None else basis.shape[-1],
+            "cloud_rank": int((self.embedder.kernel.clouds.variances > 0).sum(1).max()),
+            "eigenvectors": tuple(column + 1 for column in self.embedding.used),
+            "neighbours": self.interpolator.neighbours if self.interpolator else None,
+        }
+
     def extend(self, spectra: Spectra) -> DiffusionEstimate:
         """Embed a new recording, and interpolate its position."""
         coordinates = self.basis.extend(self.embedder.kernel.distances(self.feature_map.of(spectra.power)[None]))
