@@ -3,7 +3,7 @@
 from solomic.calibration import Calibration
 from solomic.errors import Cancelled, DeviceError, InputError, ModelError, ProjectError, SolomicError
 from solomic.exchange.audio import read_audio
-from solomic.exchange.exporting import export_embedding, export_features, export_small_copy, export_takes
+from solomic.exchange.exporting import export_copy, export_embedding, export_features, export_small_copy, export_takes
 from solomic.exchange.importing import read_source
 from solomic.exchange.source import ImportOptions, Question
 from solomic.method.estimate import Estimate
@@ -28,6 +28,7 @@ __all__ = [
     "Settings",
     "SolomicError",
     "Take",
+    "export_copy",
     "export_embedding",
     "export_features",
     "export_small_copy",

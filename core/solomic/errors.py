@@ -1,5 +1,7 @@
 """Every error a user can cause. Its message names the cause and the remedy."""
 
+import errno
+
 
 class SolomicError(Exception):
     """The base class: show the message, not a traceback."""
@@ -26,3 +28,14 @@ class Cancelled(SolomicError):
 
     def __init__(self, message: str = "Cancelled.") -> None:
         super().__init__(message)
+
+
+def explain(error: BaseException) -> str | None:
+    """The message for an error that the user or the machine caused. None means that it is a bug."""
+    if isinstance(error, SolomicError):
+        return str(error)
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return "There is too little memory for this. Close other programs, or use shorter or fewer recordings."
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename} cannot be used: {error.strerror}. Check the name, and the folders that lead to it."
+    return None

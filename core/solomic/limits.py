@@ -1,5 +1,7 @@
 """The sizes that Solomic accepts. Checks run on headers and counts, before any audio is read."""
 
+import math
+
 from solomic.errors import InputError
 
 MAX_TAKES = 20_000
@@ -24,7 +26,9 @@ def check_audio(frames: int, rate: float, channels: int) -> None:
     check_format(rate, channels)
     longest = min(MAX_SECONDS, MAX_SAMPLES / rate / channels)
     if frames > longest * rate:
-        raise InputError(f"The recording lasts {frames / rate:.0f} s. Cut it to at most {longest:.0f} s.")
+        # Rounded apart, so that the two never read alike.
+        lasts, most = math.ceil(10 * frames / rate) / 10, math.floor(longest)
+        raise InputError(f"The recording lasts {lasts:g} s. Cut it to at most {most} s.")
 
 
 def check_size(takes: int, positions: int) -> None:

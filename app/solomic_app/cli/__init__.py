@@ -1,13 +1,16 @@
-"""The `solomic` command. It starts without Qt or PortAudio; the subcommands that need them import them."""
+"""The `solomic` command. It imports next to nothing until it has taken charge of Ctrl+C."""
 
-import argparse
 import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module, metadata
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from solomic import Cancelled, SolomicError
+from solomic_app.cli.interrupts import Interrupts
+
+if TYPE_CHECKING:
+    import argparse
 
 # Each names a module of this package with `configure(parser)` and `run(options) -> exit status`.
 COMMANDS = {
@@ -26,7 +29,10 @@ COMMANDS = {
 }
 
 
-def _parser(chosen: str | None) -> argparse.ArgumentParser:
+def _parser(chosen: str | None) -> "argparse.ArgumentParser":
+    import argparse
+    from importlib import metadata
+
     parser = argparse.ArgumentParser(
         prog="solomic",
         usage="solomic [PROJECT]\n       solomic COMMAND ...",
@@ -55,18 +61,36 @@ def _dispatch(arguments: Sequence[str]) -> int:
     return int(options.run(options))
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # Not every console has ° and ε.
+def _run(arguments: Sequence[str]) -> int:
+    from solomic.errors import Cancelled, explain
+
     try:
-        return _dispatch(sys.argv[1:] if arguments is None else arguments)
-    except (KeyboardInterrupt, Cancelled):
-        print("Stopped.", file=sys.stderr)
-        return 130
-    except SolomicError as error:
-        print(f"solomic: {error}", file=sys.stderr)
-        return 1
+        return _dispatch(arguments)
+    except Cancelled:
+        raise KeyboardInterrupt from None
     except BrokenPipeError:
         # The reader has gone; without this, Python complains once more as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except Exception as error:
+        if not (message := explain(error)):
+            raise
+        print(f"solomic: {message}", file=sys.stderr)
+        return 1
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    interrupts = Interrupts(for_good=arguments is None)
+    try:
+        with interrupts:
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(errors="replace")  # Not every console has ° and ε.
+            status = _run(sys.argv[1:] if arguments is None else arguments)
+        if not interrupts.happened:
+            return status
+    except BaseException as error:
+        # A library may have turned the interrupt into an error of its own.
+        if not (interrupts.happened or isinstance(error, KeyboardInterrupt)):
+            raise
+    print("Stopped.", file=sys.stderr)
+    return 130

@@ -1,14 +1,29 @@
 """`solomic export`."""
 
 import argparse
+import os
+from collections.abc import Callable
 from pathlib import Path
 
-from solomic import Calibration, InputError, export_embedding, export_features, export_small_copy, export_takes
+from solomic import (
+    Calibration,
+    InputError,
+    export_copy,
+    export_embedding,
+    export_features,
+    export_small_copy,
+    export_takes,
+)
 from solomic.exchange.exporting import files_in_the_way
 from solomic_app.cli import console
 from solomic_app.cli.prompts import check_overwrite
 
-_FILES = {"features": export_features, "embedding": export_embedding, "small_copy": export_small_copy}
+_FILES: dict[str, Callable[..., None]] = {
+    "copy": export_copy,
+    "features": export_features,
+    "embedding": export_embedding,
+    "small_copy": export_small_copy,
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--takes", type=Path, metavar="FOLDER", help="every take as WAV, with a manifest that imports them again")
     add("--features", type=Path, metavar="FILE", help="each take's features (.csv or .mat)")
     add("--embedding", type=Path, metavar="FILE", help="each take's coordinates in the diffusion map (.csv or .mat)")
+    add("--copy", type=Path, metavar="FILE", help="the whole project, safely even while it is being recorded (.h5)")
     add("--small-copy", type=Path, metavar="FILE", help="a project without audio, which still localizes (.h5)")
     parser.add_argument("--overwrite", action="store_true", help="replace existing files without asking")
     console.add_json(parser)
@@ -25,8 +41,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     written = {what: path for what in _FILES if (path := getattr(options, what))}
     if not written and not options.takes:
-        raise InputError("Say what to export: --takes FOLDER, --features FILE, --embedding FILE or --small-copy FILE.")
-    if len({path.resolve() for path in written.values()}) < len(written):
+        raise InputError("Say what to export: --takes, --features, --embedding, --copy or --small-copy.")
+    if len({os.path.realpath(path) for path in written.values()}) < len(written):
         raise InputError("Two exports are given the same file. Give each a name of its own.")
     with Calibration.open(options.project, read_only=True) as calibration:
         # Every question comes before the first file is written.

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from solomic import SolomicError
+from solomic import Cancelled, SolomicError
 from solomic.capture.preferences import Preferences
 from solomic_app.gui import memory, theme
 from solomic_app.gui.project_actions import open_demo
@@ -36,6 +36,9 @@ class _Collector:
 
 
 def run(path: Path | None, demo: bool = False) -> int:
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _: signals.append(number))
     collector = _Collector()
     sys.setswitchinterval(_SWITCH_SECONDS)
     application = QApplication(["solomic"])
@@ -59,6 +62,8 @@ def run(path: Path | None, demo: bool = False) -> int:
     housekeeping = QTimer(interval=250)
     housekeeping.timeout.connect(collector.collect)
     housekeeping.start()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
-    return application.exec()
+    housekeeping.timeout.connect(lambda: signals and window.close())
+    status = application.exec()
+    if signal.SIGINT in signals:
+        raise Cancelled
+    return status

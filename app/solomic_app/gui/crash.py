@@ -12,8 +12,8 @@ from types import TracebackType
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from solomic import SolomicError
 from solomic.capture.preferences import settings_folder
+from solomic.errors import explain
 
 _LOG = logging.getLogger("solomic")
 
@@ -43,8 +43,8 @@ class ErrorReporter(QObject):
         self._caught.emit(error)
 
     def _report(self, error: BaseException) -> None:
-        if isinstance(error, SolomicError):
-            self.refused.emit(str(error))
+        if message := explain(error):
+            self.refused.emit(message)
             return
         try:
             _write_log(error)

@@ -1,5 +1,6 @@
 """What the window remembers between starts: its size, its theme, the recent projects and the last folder."""
 
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
@@ -20,13 +21,13 @@ def recent_projects() -> list[Path]:
 
 
 def remember_project(path: Path) -> None:
-    paths = dict.fromkeys([path.resolve(), *recent_projects()])
+    paths = dict.fromkeys([Path(os.path.realpath(path)), *recent_projects()])
     settings().setValue("recent", [str(known) for known in paths][:_MOST_RECENT])
     remember_folder(path.parent)
 
 
 def remember_folder(folder: Path) -> None:
-    settings().setValue("folder", str(folder.resolve()))
+    settings().setValue("folder", os.path.realpath(folder))
 
 
 def usual_folder() -> Path:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 from solomic import Calibration
 from solomic_app.gui import memory, project_actions, theme
 from solomic_app.gui.exchange import export_actions, import_recordings
+from solomic_app.gui.exchange.exports import save_copy
 from solomic_app.gui.help import HelpWindow
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
@@ -54,6 +55,7 @@ class Menus(QObject):
         _add(menu, "&Virtual room", partial(project_actions.open_demo, session))
         menu.addSeparator()
         self._import = _add(menu, "&Import recordings…", partial(import_recordings, session, window), "Ctrl+I")
+        self.save_copy = _add(menu, "&Save a copy…", partial(save_copy, session, window), "Ctrl+Shift+S")
         self.exports = menu.addMenu("&Export")
         self._before_quit = menu.addSeparator()
         _add(menu, "&Quit", window.close, "Ctrl+Q")
@@ -101,6 +103,7 @@ class Menus(QObject):
         for action in self._steps[1:]:
             action.setEnabled(calibration is not None)
         self._import.setEnabled(calibration is None or self._session.writable)
+        self.save_copy.setEnabled(calibration is not None)
         self.recent.setEnabled(bool(memory.recent_projects()))
 
     def _list_recent(self) -> None:

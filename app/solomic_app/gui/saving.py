@@ -13,13 +13,13 @@ PROJECT_SUFFIXES = (".h5", ".hdf5")
 PROJECT_FILTER = "Solomic projects (*.h5 *.hdf5);;All files (*)"
 
 
-def ask_new_path(parent: QWidget, name: str = "calibration") -> Path | None:
+def ask_new_path(parent: QWidget, name: str = "calibration", title: str = "New project") -> Path | None:
     """Where to create a project. The store refuses a name that exists, so the dialog offers no replacing."""
     folder = memory.usual_folder()
     names = (folder / (f"{name}.h5" if number == 1 else f"{name}-{number}.h5") for number in range(1, 10_000))
     suggestion = next((path for path in names if not path.exists()), folder)
     chosen, _ = QFileDialog.getSaveFileName(
-        parent, "New project", str(suggestion), PROJECT_FILTER, options=QFileDialog.Option.DontConfirmOverwrite
+        parent, title, str(suggestion), PROJECT_FILTER, options=QFileDialog.Option.DontConfirmOverwrite
     )
     if not chosen:
         return None

@@ -1,5 +1,6 @@
 """What the pages share: the open project and its edits, and the way to the jobs, the equipment and the audit."""
 
+import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -93,7 +94,7 @@ class Session(QObject):
             if then:
                 then()
 
-        if self.writable and self.project.path.resolve() == path.resolve():
+        if self.writable and os.path.realpath(self.project.path) == os.path.realpath(path):
             self.go_to(first_unfinished(self.project, self.equipment.can_record))
             if then:
                 then()

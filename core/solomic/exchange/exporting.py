@@ -69,11 +69,18 @@ def export_embedding(project: Project, path: str | Path, overwrite: bool = False
     _write_table(project, Path(path), overwrite, "embedding", "psi", embedding.coordinates, facts)
 
 
+def export_copy(project: Project, path: str | Path, overwrite: bool = False, progress: Progress = silent) -> None:
+    """The whole project, as a backup that is sound even if takes are being recorded meanwhile."""
+    _check_target(project, Path(path), overwrite)
+    with replacing(Path(path)) as draft:
+        project.save_copy(draft, progress=progress)
+
+
 def export_small_copy(project: Project, path: str | Path, overwrite: bool = False) -> None:
     """A project without the audio, which still localizes."""
     _check_target(project, Path(path), overwrite)
     with replacing(Path(path)) as draft:
-        project.save_without_audio(draft)
+        project.save_copy(draft, with_audio=False)
 
 
 def _wav_name(take: Take) -> str:

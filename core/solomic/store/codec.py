@@ -24,6 +24,9 @@ _TAG = "@type"
 class Unknown(ValueError):
     """A field, type or choice that this version does not have."""
 
+    def __init__(self, what: object) -> None:
+        super().__init__(f"{str(what)[:80]!r} is from a newer version of Solomic")
+
 
 @cache
 def field_hints(kind: Any) -> dict[str, Any]:
@@ -96,7 +99,7 @@ def _value_hint(hint: Any) -> Any:
 def _members(value: Any, hint: Any) -> dict[str, tuple[Any, Any]]:
     """By name, the parts of a dataclass, a sequence or a mapping, each with its hint."""
     if dataclasses.is_dataclass(value):
-        return {name: (getattr(value, name), member_hint) for name, member_hint in field_hints(type(value)).items()}
+        return {name: (getattr(value, name), own) for name, own in field_hints(typing.cast(Any, type(value))).items()}
     if isinstance(value, tuple | list):
         return {str(index): pair for index, pair in enumerate(zip(value, _item_hints(hint, len(value)), strict=True))}
     if isinstance(value, Mapping):

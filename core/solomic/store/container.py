@@ -6,7 +6,7 @@ import os
 import threading
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,7 +14,7 @@ import h5py
 import numpy as np
 
 from solomic.errors import ProjectError
-from solomic.store import journal
+from solomic.store import codec, journal, system
 
 T = TypeVar("T")
 
@@ -28,18 +28,19 @@ _DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, IndexError, O
 class Container:
     def __init__(self, path: Path, read_only: bool) -> None:
         self.path = path
-        self._real_path = path.resolve()  # the journal lies beside the file, not beside a link to it
+        self._real_path = Path(os.path.realpath(path))  # the journal lies beside the file, not beside a link to it
         self._writer: io.FileIO | None = None
         self._one_change = threading.Lock()
         self.read(self._check_format)
         if not read_only:
             self._writer = self._open_locked()
+            self._stamp = journal.stamp(self._writer)
 
     @staticmethod
     def create(path: Path, fill: Callable[[h5py.File], None]) -> None:
         """Write a new file under another name and rename it, so that no half-made project can exist."""
         image = io.BytesIO()
-        with h5py.File(image, "w") as file:
+        with system.holding_signals(), h5py.File(image, "w") as file:
             # Made first so that it lies in the first page, which the journal needs every commit to alter.
             file.attrs["revision"] = _new_revision()
             file.attrs.update(format=FORMAT, format_version=FORMAT_VERSION)
@@ -49,7 +50,7 @@ class Container:
             with draft.open("xb") as out:
                 out.write(image.getvalue().ljust(journal.PAGE, b"\0"))
                 out.flush()
-                os.fsync(out.fileno())
+                system.sync(out.fileno())
             _rename_to_new(draft, path)
         except FileExistsError:
             raise ProjectError(f"{path} exists already. Open it, or choose another name.") from None
@@ -57,7 +58,8 @@ class Container:
             raise ProjectError(f"{path} cannot be created: {error.strerror}. Choose another folder.") from None
         finally:
             if os.path.lexists(draft):
-                draft.unlink()
+                with suppress(OSError):
+                    system.patiently(draft.unlink)
 
     @property
     def read_only(self) -> bool:
@@ -66,37 +68,49 @@ class Container:
     def close(self) -> None:
         with self._one_change:
             if self._writer:
+                with suppress(OSError):  # An emptied journal may be left.
+                    if self._still_there(self._writer):
+                        journal.roll_back(self._writer, self._real_path)
                 self._writer.close()
                 self._writer = None
 
     def read(self, reader: Callable[[h5py.File], T]) -> T:
         """Call `reader` on the last committed state; again, if a commit overtakes it."""
-        with self._open("r") as raw:
-            for _ in range(_READ_ATTEMPTS):
-                snapshot = journal.Snapshot(raw, self._real_path)
-                try:
-                    with h5py.File(snapshot, "r") as file:
-                        return reader(file)
-                except (journal.Overtaken, *_DAMAGE) as error:
-                    if not snapshot.overtaken:
-                        raise self._unreadable() from error
+        with system.holding_signals(), self._open("r") as raw:
+            try:
+                for _ in range(_READ_ATTEMPTS):
+                    snapshot = journal.Snapshot(raw, self._real_path)
+                    try:
+                        with h5py.File(snapshot, "r") as file:
+                            return reader(file)
+                    except (journal.Overtaken, journal.Replaced, *_DAMAGE) as error:
+                        if not snapshot.overtaken:
+                            raise self._unreadable(error) from error
+            except OSError as error:
+                raise self._unreadable(error) from error
         raise ProjectError(f"{self.path} keeps changing. Try again when the other program has finished writing.")
 
     @contextmanager
     def changing(self) -> Iterator[tuple[h5py.File, Callable[[], None]]]:
-        """One atomic change, with a check that raises once the disk has refused a write."""
-        with self._one_change:
+        """One atomic change, with a check that raises once a write has failed."""
+        with self._one_change, system.holding_signals():
             if not self._writer:
                 raise ProjectError(f"{self.path} is not open for changes. Open it again for writing.")
             if not self._still_there(self._writer):
                 raise ProjectError(f"{self.path} was moved or replaced while open. Put it back, or open it again.")
             try:
-                with journal.changing(self._writer, self._real_path) as change, h5py.File(change, "r+") as file:
+                with (
+                    journal.changing(self._writer, self._real_path, self._stamp) as change,
+                    h5py.File(journal.Shield(change), "r+") as file,
+                ):
                     yield file, change.check
                     file.attrs.modify("revision", _new_revision())
+                self._stamp = journal.stamp(self._writer)
+            except journal.Replaced as error:
+                raise self._unreadable(error) from None
             except OSError as error:
                 if error.errno is None:
-                    raise self._unreadable() from error
+                    raise self._unreadable(error) from error
                 full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
                 cause = "the disk is full. Free some space" if full else f"{error.strerror}. Check the disk"
                 raise ProjectError(
@@ -108,7 +122,7 @@ class Container:
 
     def _open(self, mode: str) -> io.FileIO:
         try:
-            return io.FileIO(self._real_path, mode)
+            return system.patiently(lambda: io.FileIO(self._real_path, mode))
         except FileNotFoundError:
             raise ProjectError(f"There is no project at {self.path}. Check the name, or create it first.") from None
         except OSError as error:
@@ -116,17 +130,22 @@ class Container:
             raise ProjectError(f"{self.path} cannot be opened: {error.strerror}. {remedy}.") from None
 
     def _open_locked(self) -> io.FileIO:
-        writer = self._open("r+")
-        try:
-            journal.lock(writer)
-        except OSError:
-            writer.close()
-            raise ProjectError(f"{self.path} is open in another window or program. Close it there first.") from None
-        try:
-            journal.roll_back(writer, self._real_path)
-        except OSError as error:
-            writer.close()
-            raise ProjectError(f"{self.path} cannot be changed: {error.strerror}. Copy it elsewhere.") from None
+        with ExitStack() as on_failure:
+            writer = on_failure.enter_context(self._open("r+"))
+            try:
+                is_locked = system.try_lock(writer)
+            except OSError as error:
+                raise ProjectError(
+                    f"The folder of {self.path} cannot lock files ({error.strerror}), so a project there can be read "
+                    "but not safely changed. Work on a local disk, and save a copy into that folder."
+                ) from None
+            if not is_locked:
+                raise ProjectError(f"{self.path} is open in another window or program. Close it there first.")
+            try:
+                journal.roll_back(writer, self._real_path)
+            except OSError as error:
+                raise ProjectError(f"{self.path} cannot be changed: {error.strerror}. Copy it elsewhere.") from None
+            on_failure.pop_all()
         return writer
 
     def _check_format(self, file: h5py.File) -> None:
@@ -138,7 +157,15 @@ class Container:
                 f"{self.path} has format version {version}, from a newer Solomic. Upgrade Solomic to open it."
             )
 
-    def _unreadable(self) -> ProjectError:
+    def _unreadable(self, error: Exception) -> ProjectError:
+        if isinstance(error, journal.Replaced):
+            return ProjectError(
+                f"{self.path} was replaced while open, perhaps by a backup, and was left as it is now. Open it again."
+            )
+        if isinstance(error, codec.Unknown):
+            return ProjectError(f"{self.path} was left untouched: {error}. Upgrade Solomic to open it.")
+        if isinstance(error, OSError) and error.errno and error.errno != errno.EINVAL:  # which a wild offset gives
+            return ProjectError(f"{self.path} cannot be read: {error.strerror}. Check the disk, and try again.")
         with self._open("r") as raw:
             is_hdf5 = raw.read(4) == b"\x89HDF"
         if is_hdf5:
@@ -160,5 +187,5 @@ def _rename_to_new(draft: Path, path: Path) -> None:
         raise
     except OSError:  # FAT and some network drives have no links.
         path.touch(exist_ok=False)
-        draft.replace(path)
-    journal.sync_folder(path)
+        system.patiently(lambda: draft.replace(path))
+    system.sync_folder(path)

@@ -12,11 +12,12 @@ import hashlib
 import io
 import os
 import struct
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from solomic.store.system import patiently, sync, sync_folder
 
 PAGE = 4096
 _HEADER = struct.Struct("<8sQ32s32s")  # magic, old length, hash of the first page before and after
@@ -29,31 +30,12 @@ class Overtaken(Exception):
     """A writer committed during a read."""
 
 
+class Replaced(Exception):
+    """Something other than the writer has altered the file, such as a backup that was copied over it."""
+
+
 def journal_path(path: Path) -> Path:
     return path.with_name(path.name + "-journal")
-
-
-def lock(file: io.FileIO) -> None:
-    """Hold the file against other writers until it is closed. Raises OSError if one has it."""
-    if sys.platform == "win32":
-        import msvcrt
-
-        file.seek(2**46)  # Windows locks keep readers out too, so lock a byte that no one reads.
-        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-    else:
-        import fcntl
-
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-
-
-def sync_folder(path: Path) -> None:
-    """Make the creation or deletion of `path` durable, where the system can."""
-    with suppress(OSError):
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
 
 
 def _hash(data: bytes | bytearray) -> bytes:
@@ -63,6 +45,11 @@ def _hash(data: bytes | bytearray) -> bytes:
 def _read_page(file: io.FileIO, number: int) -> bytes:
     file.seek(number * PAGE)
     return file.read(PAGE).ljust(PAGE, b"\0")
+
+
+def stamp(file: io.FileIO) -> tuple[bytes, int]:
+    """The first page and the length, which tell one state of a file from another."""
+    return _read_page(file, 0), os.fstat(file.fileno()).st_size
 
 
 def _write_at(file: io.FileIO, offset: int, data: bytes | bytearray | memoryview) -> None:
@@ -85,17 +72,17 @@ class _Journal:
         parts = [_HEADER.pack(_MAGIC, self.length, self.head_before, self.head_after)]
         parts += [_PAGE_NUMBER.pack(number) + page for number, page in self.pages.items()]
         body = b"".join(parts)
-        with io.FileIO(journal_path(path), "w") as file:
+        with patiently(lambda: io.FileIO(journal_path(path), "w")) as file:
             _write_at(file, 0, body + _hash(body))
             if self.pages:
-                os.fsync(file.fileno())
+                sync(file.fileno())
                 sync_folder(path)
 
     @classmethod
     def load(cls, path: Path, head: bytes) -> "_Journal | None":
         """None if there is no journal, it is unfinished (so nothing was overwritten), or it is another file's."""
         try:
-            content = journal_path(path).read_bytes()
+            content = patiently(journal_path(path).read_bytes)
         except FileNotFoundError:
             return None
         body = content[:-_HASH_BYTES]
@@ -106,6 +93,14 @@ class _Journal:
             page = start + _PAGE_NUMBER.size
             journal.pages[_PAGE_NUMBER.unpack_from(body, start)[0]] = body[page : page + PAGE]
         return journal if _hash(head) in (journal.head_before, journal.head_after) else None
+
+
+def discard_journal(path: Path) -> None:
+    try:
+        journal_path(path).unlink(missing_ok=True)
+    except PermissionError:  # Windows deletes no file that a reader has open. An empty journal is as good as none.
+        with patiently(lambda: io.FileIO(journal_path(path), "w")) as file:
+            sync(file.fileno())
 
 
 class _Overlay(io.RawIOBase):
@@ -165,22 +160,27 @@ class Snapshot(_Overlay):
 
 
 class Change(_Overlay):
-    """Collects writes. HDF5 crashes on I/O errors, so they are kept from it until `check`."""
+    """Collects writes. After an error it keeps all of them in memory, and can no longer be committed."""
 
     def __init__(self, file: io.FileIO) -> None:
-        super().__init__(file, os.fstat(file.fileno()).st_size, {})
-        self.old_length = self.length
-        self._error: OSError | None = None
+        self._head, self.old_length = stamp(file)
+        super().__init__(file, self.old_length, {})
+        self._length_on_disk = self.old_length
+        self.error: BaseException | None = None
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        if _read_page(self.file, 0) != self._head:
+            raise Replaced
+        return super().readinto(buffer)
 
     def write(self, buffer: memoryview) -> int:  # type: ignore[override]
         data = memoryview(buffer).cast("B")
         appended = max(0, -(-self.old_length // PAGE) * PAGE - self._offset)
-        if not self._error:
-            try:
-                _write_at(self.file, self._offset + appended, data[appended:])
-            except OSError as error:
-                self._error = error
-        for number, within, span in self._spans(len(data) if self._error else min(appended, len(data))):
+        if not self.error and appended < len(data):
+            self.check()
+            _write_at(self.file, self._offset + appended, data[appended:])
+            self._length_on_disk = max(self._length_on_disk, self._offset + len(data))
+        for number, within, span in self._spans(len(data) if self.error else min(appended, len(data))):
             if number not in self.pages:
                 self.pages[number] = bytearray(_read_page(self.file, number))
             self.pages[number][within] = data[span]
@@ -193,12 +193,14 @@ class Change(_Overlay):
         return self.length
 
     def check(self) -> None:
-        if self._error:
-            raise self._error
+        if self.error:
+            raise self.error
+        if stamp(self.file) != (self._head, self._length_on_disk):
+            raise Replaced
 
     def begin(self, path: Path) -> None:
         """Note the old length, so that what a killed change appended is cut off again."""
-        head = _hash(_read_page(self.file, 0))
+        head = _hash(self._head)
         _Journal(self.old_length, head, head).save(path)
 
     def commit(self, path: Path) -> None:
@@ -206,16 +208,50 @@ class Change(_Overlay):
         before = {number: _read_page(self.file, number) for number in self.pages}
         try:
             _Journal(self.old_length, _hash(before[0]), _hash(self.pages[0]), before).save(path)
-        except OSError:
+        except BaseException:
             self.file.truncate(self.old_length)
             raise
+        self.check()
         for number in sorted(self.pages):
             _write_at(self.file, number * PAGE, self.pages[number])
         # Never shorter than before: the journal could not restore what was cut off.
         self.file.truncate(max(self.length, self.old_length))
-        os.fsync(self.file.fileno())
-        journal_path(path).unlink()
+        sync(self.file.fileno())
+        discard_journal(path)
         sync_folder(path)
+
+
+class Shield(io.RawIOBase):
+    """A change as HDF5 may call it. An exception there would crash HDF5, or be swallowed and the write lost with it.
+
+    So every exception is kept for `Change.check`, and the call is made once more, to let HDF5 close in good order.
+    """
+
+    def __init__(self, change: Change) -> None:
+        self._change = change
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self._call(self._change.seek, offset, whence)
+
+    def tell(self) -> int:
+        return self._call(self._change.tell)
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        return self._call(self._change.readinto, buffer)
+
+    def write(self, buffer: memoryview) -> int:  # type: ignore[override]
+        return self._call(self._change.write, buffer)
+
+    def truncate(self, size: int | None = None) -> int:
+        return self._call(self._change.truncate, size)
+
+    def _call(self, method: Callable[..., int], *arguments: object) -> int:
+        for _ in range(2):
+            try:
+                return method(*arguments)
+            except BaseException as error:
+                self._change.error = self._change.error or error
+        return 0
 
 
 def roll_back(file: io.FileIO, path: Path) -> None:
@@ -224,21 +260,28 @@ def roll_back(file: io.FileIO, path: Path) -> None:
     if journal:
         for number in sorted(journal.pages, reverse=True):
             _write_at(file, number * PAGE, journal.pages[number][: journal.length - number * PAGE])
-        file.truncate(journal.length)
-        os.fsync(file.fileno())
-    journal_path(path).unlink(missing_ok=True)
+        file.truncate(min(journal.length, os.fstat(file.fileno()).st_size))
+        sync(file.fileno())
+    discard_journal(path)
 
 
 @contextmanager
-def changing(file: io.FileIO, path: Path) -> Iterator[Change]:
-    """All that is written to the change reaches the file, or none of it. The caller holds the lock."""
+def changing(file: io.FileIO, path: Path, expected: tuple[bytes, int]) -> Iterator[Change]:
+    """All that is written to the change reaches the file, or none of it. The caller holds the lock.
+
+    `expected` is the file's `stamp` as the caller last knew it.
+    """
     roll_back(file, path)
+    if stamp(file) != expected:
+        raise Replaced
     change = Change(file)
     try:
         change.begin(path)
         yield change
         change.commit(path)
-    except BaseException:
+    except BaseException as error:
         with suppress(OSError):  # The journal stays, so the next writer finishes the rollback.
             roll_back(file, path)
+        if change.error and change.error is not error:
+            raise change.error from None  # Whatever HDF5 said afterwards only follows from it.
         raise

@@ -4,6 +4,7 @@ import hashlib
 import json
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import Field, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +20,7 @@ from solomic.progress import Progress, silent
 from solomic.space import PositionLike, Space
 from solomic.store import codec, intake
 from solomic.store.project_file import Contents, ProjectFile
+from solomic.store.system import holding_signals
 from solomic.take import Incoming, Labels, Recording, Take
 
 ModelState = Literal["none", "current", "stale"]
@@ -217,10 +219,11 @@ class Project:
     def _add(self, prepared: Iterable[intake.Prepared], skip_known: bool) -> Imported:
         if not self.has_audio:
             raise ProjectError(f"{self.path} is a copy without audio. Add takes to the full project.")
-        with self._changing:
+        with self._changing, holding_signals() as heed_signals:
             register, added, duplicates = intake.Register(self.space, self.takes), [], 0
             with self._file.changing() as write:
                 for item in prepared:
+                    heed_signals()
                     if skip_known and register.holds(item.take):
                         duplicates += 1
                         continue
@@ -294,19 +297,19 @@ class Project:
         self._step(self._redo, self._undo)
 
     def _step(self, source: list[_Edit], target: list[_Edit]) -> None:
-        with self._changing:
+        with self._changing, holding_signals():
             if source:
                 target.append(self._apply(source[-1]))
                 source.pop()
 
     def _do(self, edit: _Edit) -> None:
-        with self._changing:
+        with self._changing, holding_signals():
             self._undo.append(self._apply(edit))
             self._redo.clear()
 
     def _apply(self, edit: _Edit) -> _Edit:
         """Save an edit, and return the one that reverses it."""
-        with self._changing:
+        with self._changing, holding_signals():
             contents = self.status.contents
             reverse = _Edit(
                 edit.name,
@@ -330,19 +333,31 @@ class Project:
             return reverse
 
     def save_without_audio(self, path: str | Path) -> None:
-        """Write a small new project that still localizes: the model, and one spectrum for each take."""
-        contents, model = self.status.contents, self.stored_model
-        takes = [take for take in contents.takes if not intake.why_unusable(take)]
-        copy = ProjectFile.create(Path(path), self.space, with_audio=False)
+        self.save_copy(path, with_audio=False)
+
+    def save_copy(self, path: str | Path, with_audio: bool = True, progress: Progress = silent) -> None:
+        """Write the present state as a new project, even while this one is being changed.
+
+        Without audio it is small and still localizes: it has the model, and one spectrum for each take.
+        """
+        contents = self.status.contents
+        copy = ProjectFile.create(Path(path), self.space, with_audio and self.has_audio)
         try:
-            with copy.changing() as write:
-                write.takes(contents.takes)
-                write.documents(contents.documents)
-                write.model(model, contents.model_digest)
-                for take, spectra in zip(takes, self.spectra(takes), strict=True):
-                    write.spectra(take, replace(spectra, segments=spectra.power[None]))
+            with closing(copy.container), holding_signals() as heed_signals:
+                model = self._file.model_image(contents.model_digest)
+                spectra = self.spectra(take for take in contents.takes if not intake.why_unusable(take))
+                with copy.changing() as write:
+                    write.takes(contents.takes)
+                    write.documents(contents.documents)
+                    write.model_image(model)
+                    for take in contents.takes:
+                        heed_signals()
+                        progress("Copying", take.id / len(contents.takes))
+                        if with_audio and self.has_audio:
+                            write.audio(take, self.audio(take))
+                        if not intake.why_unusable(take):
+                            cached = next(spectra)
+                            write.spectra(take, cached if with_audio else replace(cached, segments=cached.power[None]))
         except BaseException:
-            copy.container.close()
             Path(path).unlink()
             raise
-        copy.container.close()

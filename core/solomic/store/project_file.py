@@ -1,22 +1,24 @@
 """What a project file holds, and where. docs/project-file.md describes the layout."""
 
+import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
 
-from solomic.errors import ProjectError
+from solomic.errors import InputError, ProjectError
 from solomic.method.model import Model
 from solomic.method.settings import Settings
 from solomic.method.spectra import Spectra
 from solomic.plan import Plan
 from solomic.space import Space
-from solomic.store import codec, take_table
+from solomic.store import codec, journal, take_table
 from solomic.store.container import FORMAT_VERSION, Container
 from solomic.take import Recording, Take
 
@@ -67,6 +69,11 @@ class Writer:
         chunks = (len(rows), min(_BINS_PER_CHUNK, rows.shape[1]))
         codec.write_array(self._file["spectra"], _name(take), rows, chunks)
 
+    def model_image(self, image: bytes) -> None:
+        with h5py.File(io.BytesIO(image)) as source:
+            for name in source:
+                source.copy(name, self._file)
+
     def documents(self, documents: Mapping[str, object]) -> None:
         for name, value in documents.items():
             self._file.pop(name, None)
@@ -94,7 +101,12 @@ class ProjectFile:
             Writer(file).documents(Contents(space, (), None, with_audio).documents)
 
         Container.create(path, fill)
-        return cls(path)
+        try:
+            return cls(path)
+        except BaseException:
+            with suppress(OSError):
+                path.unlink()
+            raise
 
     def contents(self) -> Contents:
         return self.container.read(_contents)
@@ -107,8 +119,20 @@ class ProjectFile:
 
         return self.container.read(read)
 
+    def model_image(self, digest: str | None) -> bytes:
+        """The same as a small HDF5 file, so that a copy keeps even a model that this version cannot build."""
+
+        def read(file: h5py.File) -> bytes:
+            image = io.BytesIO()
+            with h5py.File(image, "w") as target:
+                if digest and _model_digest(file) == digest:
+                    file.copy("model", target)
+            return image.getvalue()
+
+        return self.container.read(read)
+
     def audio(self, take: Take) -> Recording:
-        samples = self.container.read(lambda file: file[f"audio/{_name(take)}"][()])
+        samples = self.container.read(lambda file: _holding(file, take)[f"audio/{_name(take)}"][()])
         if np.isfinite(samples).all() and (recording := Recording(samples, take.rate)).digest() == take.digest:
             return recording
         raise ProjectError(f"The audio of take {take.id} is damaged. Restore {self.container.path} from a backup.")
@@ -139,6 +163,13 @@ def _name(take: Take) -> str:
     return f"{take.id:06}"
 
 
+def _holding(file: h5py.File, take: Take) -> h5py.File:
+    """Takes are never deleted, so a file without this one is no longer the project that was opened."""
+    if take.id > len(table := file["takes"]) or table[take.id - 1]["digest"].decode() != take.digest:
+        raise journal.Replaced
+    return file
+
+
 def _model_digest(file: h5py.File) -> str | None:
     return str(file["model"].attrs["digest"]) if "model" in file else None
 
@@ -149,12 +180,19 @@ def _contents(file: h5py.File) -> Contents:
         takes=take_table.read(file),
         model_digest=_model_digest(file),
         has_audio="audio" in file,
-        **{name: codec.from_json(file[name][()], hint) for name, hint in _DOCUMENTS.items() if name in file},
+        **{name: _document(file, name) for name in _DOCUMENTS if name in file},
     )
 
 
+def _document(file: h5py.File, name: str) -> Any:
+    try:
+        return codec.from_json(file[name][()], _DOCUMENTS[name])
+    except InputError:  # It was valid when it was stored.
+        raise codec.Unknown(f"a value in {name}") from None
+
+
 def _spectra(file: h5py.File, takes: list[Take], bins: int | None) -> list[Spectra]:
-    group, found = file["spectra"], []
+    group, found = _holding(file, takes[-1])["spectra"], []
     for take in takes:
         count = take.channels
         power, real, imaginary, segments = np.split(group[_name(take)][:, :bins], [count, 2 * count - 1, 3 * count - 2])

@@ -3,17 +3,23 @@
 import errno
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
 import time
 import uuid
+from contextlib import ExitStack, nullcontext
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
 
 import h5py
 import pytest
 
-from solomic import Calibration, ProjectError, Recording
-from solomic.store import journal
+from solomic import Calibration, ProjectError, Recording, export_copy
+from solomic.store import journal, system
+from solomic.take import Incoming, Labels
 from support.lab_files import RATE, noise
 
 
@@ -138,9 +144,173 @@ def test_a_disk_that_fills_at_any_write_costs_only_the_new_take(project, monkeyp
     assert len(state(project.path, True)[1]) == 5
 
 
+def press_ctrl_c():
+    signal.raise_signal(signal.SIGINT)
+
+
+def run_out_of_memory():
+    raise MemoryError
+
+
+def exit_at_once():
+    raise SystemExit
+
+
+@pytest.mark.parametrize(
+    ("change", "owner", "name", "mishap"),
+    [
+        ("add", journal.Change, "write", press_ctrl_c),
+        ("add", journal.Change, "write", run_out_of_memory),
+        ("add", journal, "_write_at", exit_at_once),
+        ("relabel", journal.Shield, "write", press_ctrl_c),
+        ("relabel", journal.Change, "write", exit_at_once),
+        ("relabel", journal.Change, "readinto", run_out_of_memory),
+        ("relabel", journal, "_write_at", run_out_of_memory),
+        ("relabel", journal, "sync", run_out_of_memory),
+        ("model", journal.Change, "write", run_out_of_memory),
+        ("model", journal.Change, "write", press_ctrl_c),
+    ],
+)
+def test_an_exception_in_any_write_commits_all_or_nothing(project, monkeypatch, change, owner, name, mishap):
+    model = project.train() if change == "model" else None
+    project.relabel({1: 0.5})
+    project.close()
+    original, real, calls = project.path.read_bytes(), getattr(owner, name), []
+    changes = {
+        "add": lambda opened: opened.add(sound(9), 9),
+        "relabel": lambda opened: opened.relabel({2: 30, 4: 31}),
+        "model": lambda opened: opened.set_model(model, opened.takes),
+    }
+
+    def attempt(failing):
+        def call(*arguments):
+            calls.append(name)
+            if len(calls) == failing:
+                mishap()
+            return real(*arguments)
+
+        project.path.write_bytes(original)
+        calls.clear()
+        with Calibration.open(project.path) as opened:
+            with monkeypatch.context() as patch:
+                patch.setattr(owner, name, call)
+                with pytest.raises((KeyboardInterrupt, MemoryError, SystemExit)) if failing else nullcontext():
+                    changes[change](opened)
+            if mishap is press_ctrl_c or not failing:
+                takes, *rest = state(project.path, True)
+                assert takes == opened.takes
+                return [take.position for take in takes], rest
+            assert project.path.read_bytes() == original
+            opened.annotate([1], "it goes on working")
+
+    whole, count = attempt(None), len(calls)
+    for failing in range(1, count + 1, 1 + count // (8 if model else 40)):
+        assert attempt(failing) == (whole if mishap is press_ctrl_c else None)
+
+
+def test_ctrl_c_stops_an_import_and_nothing_of_it_stays(project):
+    before = project.path.read_bytes()
+    incoming = [Incoming(Labels(position=(seed,)), partial(sound, seed)) for seed in range(10, 16)]
+    with pytest.raises(KeyboardInterrupt):
+        project.store_all(incoming, lambda _, share: share == 0.5 and press_ctrl_c())
+    assert (project.path.read_bytes(), len(project.takes)) == (before, 4)
+
+
+def test_a_backup_copied_over_the_open_project_is_noticed_and_stays_whole(project):
+    backup = project.path.read_bytes()
+    project.add(sound(8), 8)
+    project.path.write_bytes(backup)
+    for use in (lambda: project.add(sound(9), 9), lambda: project.exclude([1]), project.train):
+        with pytest.raises(ProjectError, match="replaced while open"):
+            use()
+    project.close()
+    assert project.path.read_bytes() == backup
+
+
+@pytest.mark.parametrize("takes_since", [0, 1])
+def test_so_is_one_copied_in_the_middle_of_a_change(project, takes_since):
+    backup = project.path.read_bytes()
+    for _ in range(takes_since):
+        project.add(sound(8), 8)
+    incoming = [Incoming(Labels(position=(seed,)), partial(sound, seed)) for seed in range(10, 14)]
+    with pytest.raises(ProjectError, match="replaced while open"):
+        project.store_all(incoming, lambda _, share: share == 0.75 and project.path.write_bytes(backup))
+    assert project.path.read_bytes() == backup
+
+
+def test_a_copy_is_whole_though_takes_are_stored_meanwhile(project, tmp_path):
+    project.train()
+    before, seeds = state(project.path, True), iter(range(10, 20))
+    with Calibration.open(project.path, read_only=True) as reader:
+        export_copy(reader, tmp_path / "copy.h5", progress=lambda *_: project.add(sound(next(seeds)), 9))
+    assert len(project.takes) == 8
+    assert state(tmp_path / "copy.h5", read_only=False) == before
+
+
+def test_a_journal_that_cannot_be_deleted_undoes_nothing(project, monkeypatch):
+    def held_open(path, missing_ok=False):
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "unlink", held_open)
+    project.add(sound(9), 9)
+    project.close()
+    assert len(state(project.path, read_only=False)[0]) == 5
+
+
+def test_saves_succeed_while_a_reader_holds_the_journal(project, monkeypatch):
+    def opening_the_journal(descriptor):
+        readers.enter_context(journal.journal_path(project.path).open("rb"))
+
+    monkeypatch.setattr(journal, "sync", opening_the_journal)
+    with ExitStack() as readers:
+        for seed in (8, 9):
+            project.add(sound(seed), seed)
+        assert len(state(project.path, read_only=True)[0]) == 6
+
+
+def test_a_folder_that_cannot_lock_is_named_and_can_be_read(project, monkeypatch):
+    def refuse(file):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    project.close()
+    monkeypatch.setattr(system, "_lock", refuse)
+    for use in (lambda: Calibration.open(project.path), lambda: Calibration.create(project.path.with_name("new.h5"))):
+        with pytest.raises(ProjectError, match="cannot lock files"):
+            use()
+    assert list(project.path.parent.iterdir()) == [project.path]
+    assert len(state(project.path, read_only=True)[0]) == 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Linux's SMB client")
+def test_where_flock_keeps_readers_out_one_byte_is_locked_instead(project, monkeypatch):
+    project.close()
+    monkeypatch.setattr(system, "_keeps_readers_out", lambda file: True)
+    with Calibration.open(project.path), project.path.open("rb") as other:
+        system.fcntl.flock(other, system.fcntl.LOCK_EX | system.fcntl.LOCK_NB)
+        system.fcntl.flock(other, system.fcntl.LOCK_UN)
+        with pytest.raises(ProjectError, match="open in another"):
+            Calibration.open(project.path)
+    Calibration.open(project.path).close()
+
+
+def test_macos_gets_a_full_sync_where_the_disk_has_one(monkeypatch):
+    def control(descriptor, command):
+        synced.append((descriptor, command))
+        if descriptor == 2:
+            raise OSError(errno.EINVAL, "Not supported")
+
+    synced = []
+    monkeypatch.setattr(system, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(system, "fcntl", SimpleNamespace(fcntl=control, F_FULLFSYNC="full"), raising=False)
+    monkeypatch.setattr(system, "os", SimpleNamespace(fsync=synced.append))
+    system.sync(1)
+    system.sync(2)
+    assert synced == [(1, "full"), (2, "full"), 2]
+
+
 def test_a_second_writer_is_refused_and_a_reader_is_not(project):
     link = project.path.with_name("link.h5")
-    link.symlink_to(project.path)
+    link.hardlink_to(project.path) if sys.platform == "win32" else link.symlink_to(project.path)
     for path in (project.path, link):
         with pytest.raises(ProjectError, match="open in another"):
             Calibration.open(path)
@@ -168,6 +338,7 @@ def test_reading_writes_nothing_even_after_a_kill(project, moments):
     assert {path: path.read_bytes() for path in interrupted.parent.iterdir()} == files
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows moves no open file")
 def test_a_project_that_was_moved_away_takes_no_more_takes(project):
     moved = project.path.rename(project.path.with_name("moved.h5"))
     with pytest.raises(ProjectError, match="moved or replaced"):

@@ -128,10 +128,21 @@ def newer(path):
         file.attrs["format_version"] = 99
 
 
+def with_settings(text):
+    def spoil(path):
+        with h5py.File(path, "r+") as file:
+            del file["settings"]
+            file["settings"] = np.bytes_(text)
+
+    return spoil
+
+
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
         (newer, "newer Solomic"),
+        (with_settings('{"wavelets": 3}'), "'wavelets' is from a newer version"),
+        (with_settings('{"kernel": "wavelet"}'), "from a newer version"),
         (lambda path: h5py.File(path, "w").close(), "not a Solomic project"),
         (lambda path: path.write_text("file,azimuth_deg"), "not a Solomic project"),
         (lambda path: path.write_bytes(b""), "not a Solomic project"),

@@ -8,11 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from solomic import export_embedding, export_features, export_small_copy, export_takes
+from solomic import export_copy, export_embedding, export_features, export_small_copy, export_takes
 from solomic.exchange.exporting import files_in_the_way
 from solomic.exchange.source import counted, some_of
 from solomic.store.project import Status
 from solomic_app.gui import memory
+from solomic_app.gui.saving import ask_new_path
 from solomic_app.gui.session import Session
 
 _TABLES = {"CSV table (*.csv)": ".csv", "MATLAB file (*.mat)": ".mat"}
@@ -46,6 +47,17 @@ def export_actions(session: Session, parent: QWidget) -> list[QAction]:
         action("&Embedding…", partial(one_file, "embedding", _TABLES, export_embedding), is_trained),
         action("&Small copy without audio…", partial(one_file, "small copy", _PROJECTS, export_small_copy), has_sound),
     ]
+
+
+def save_copy(session: Session, parent: QWidget) -> None:
+    """The window stays on the original."""
+    project = session.project
+    if path := ask_new_path(parent, f"{project.path.stem}-copy", "Save a copy"):
+        session.jobs.start(
+            "Saving a copy",
+            lambda job: export_copy(project, path, progress=job.progress),
+            lambda _: session.notify(f"Saved a copy as {path}.", "good"),
+        )
 
 
 def _export_takes(session: Session, parent: QWidget) -> None:

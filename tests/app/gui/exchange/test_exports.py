@@ -1,5 +1,6 @@
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from solomic import Calibration
 from solomic_app.gui.exchange import export_actions
 
 
@@ -11,6 +12,16 @@ def test_actions_follow_the_project(window, session, project_copy):
     project_copy.exclude([1])
     session.refresh()
     assert [action.isEnabled() for action in actions] == [True, False, False, True]
+
+
+def test_a_copy_of_the_open_project_is_saved(qtbot, window, session, project_copy, tmp_path, monkeypatch):
+    assert not window.menus.save_copy.isEnabled()
+    session.adopt(project_copy)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "backup"), ""))
+    window.menus.save_copy.trigger()
+    qtbot.waitUntil(lambda: not session.jobs.running, timeout=30_000)
+    with Calibration.open(tmp_path / "backup.h5") as copy:
+        assert copy.status.contents == session.project.status.contents
 
 
 def test_a_file_is_overwritten_only_after_asking(qtbot, window, session, project_copy, tmp_path, monkeypatch):
