@@ -24,7 +24,7 @@ COMMANDS = {
     "check": ("check", "check a calibration"),
     "listen": ("listen", "localize from the microphone, continuously"),
     "report": ("report", "write a PDF report"),
-    "export": ("export", "write takes, features, the embedding or a small copy"),
+    "export": ("export", "write takes, figures, features, the embedding or a small copy"),
     "example": ("example", "generate one of the papers' experiments as a project"),
 }
 

@@ -15,7 +15,7 @@ from solomic import (
     export_takes,
 )
 from solomic.exchange.exporting import files_in_the_way
-from solomic_app.cli import console
+from solomic_app.cli import console, figures
 from solomic_app.cli.prompts import check_overwrite
 
 _FILES: dict[str, Callable[..., None]] = {
@@ -34,20 +34,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--embedding", type=Path, metavar="FILE", help="each take's coordinates in the diffusion map (.csv or .mat)")
     add("--copy", type=Path, metavar="FILE", help="the whole project, safely even while it is being recorded (.h5)")
     add("--small-copy", type=Path, metavar="FILE", help="a project without audio, which still localizes (.h5)")
+    figures.add_options(parser)
     parser.add_argument("--overwrite", action="store_true", help="replace existing files without asking")
     console.add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     written = {what: path for what in _FILES if (path := getattr(options, what))}
-    if not written and not options.takes:
-        raise InputError("Say what to export: --takes, --features, --embedding, --copy or --small-copy.")
-    if len({os.path.realpath(path) for path in written.values()}) < len(written):
-        raise InputError("Two exports are given the same file. Give each a name of its own.")
+    draws = options.figure or options.figures
+    if not (written or options.takes or draws):
+        raise InputError(
+            "Say what to export: --takes, --features, --embedding, --figure, --figures, --copy or --small-copy."
+        )
     with Calibration.open(options.project, read_only=True) as calibration:
+        drawn = figures.Figures(calibration, options) if draws else None
+        pictures = drawn.paths if drawn else []
+        if len(set(map(os.path.realpath, [*written.values(), *pictures]))) < len(written) + len(pictures):
+            raise InputError("Two exports are given the same file. Give each a name of its own.")
         # Every question comes before the first file is written.
         for path in written.values():
             check_overwrite(path, options.overwrite)
+        if existing := [path for path in pictures if path.exists()]:
+            check_overwrite(existing[0], options.overwrite, others=len(existing) - 1)
         if options.takes and (existing := files_in_the_way(calibration, options.takes)):
             check_overwrite(existing[0], options.overwrite, others=len(existing) - 1)
         for what, path in written.items():
@@ -55,8 +63,12 @@ def run(options: argparse.Namespace) -> int:
         if options.takes:
             with console.progress_bar() as progress:
                 written["takes"] = export_takes(calibration, options.takes, overwrite=True, progress=progress)
+        if drawn:
+            drawn.write()
     if options.json:
-        console.print_json({what: str(path) for what, path in written.items()})
+        listed = {"figures": list(map(str, pictures))} if pictures else {}
+        console.print_json({what: str(path) for what, path in written.items()} | listed)
     else:
-        print(*(f"Wrote the {what.replace('_', ' ')}: {path}" for what, path in written.items()), sep="\n")
+        for what, path in (*written.items(), *(("figure", path) for path in pictures)):
+            print(console.printable(f"Wrote the {what.replace('_', ' ')}: {path}"))
     return 0

@@ -1,10 +1,12 @@
 """The area of a page that holds its plots: any of them can fill it, or be saved."""
 
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLayout, QMenu, QSizePolicy, QTableView, QWidget
 
+from solomic_app.figure_style import PRESETS, FigureStyle
+from solomic_app.gui.pages.figure_dialog import FigureDialog
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.saving import ask_where, save_and_say
@@ -42,7 +44,7 @@ class PlotBoard(QWidget):
     def attend(self) -> None:
         for plot in self.findChildren(Plot):
             plot.enlarge_requested.connect(partial(self.toggle_enlarged, plot))
-            plot.save_requested.connect(partial(self._offer_formats, plot))
+            plot.save_requested.connect(partial(self._offer_saving, plot))
 
     def toggle_enlarged(self, plot: QWidget) -> None:
         """Hide the other plots and what holds them. Controls beside the plot stay."""
@@ -65,13 +67,20 @@ class PlotBoard(QWidget):
         while self._put_away:
             self._put_away.pop().show()
 
-    def save(self, plot: Plot, suffix: str) -> None:
+    def save(self, plot: Plot, suffix: str, style: FigureStyle = PRESETS["standard"]) -> None:
         if path := ask_where(self.session, self, plot.title.lower(), suffix, export.FORMATS[suffix]):
-            save_and_say(self.session, path, partial(export.save, plot, path))
+            save_and_say(self.session, path, partial(export.save, plot, path, style))
 
-    def _offer_formats(self, plot: Plot, at: QPoint) -> None:
+    @cached_property
+    def figure_dialog(self) -> FigureDialog:
+        dialog = FigureDialog(self)
+        dialog.accepted.connect(lambda: self.save(dialog.plot, dialog.kind.value(), dialog.chosen))
+        self.session.opened.connect(dialog.reject)
+        return dialog
+
+    def _offer_saving(self, plot: Plot, at: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for suffix, kind in export.FORMATS.items():
-            menu.addAction(f"Save as {kind}…", partial(self.save, plot, suffix))
+        menu.addAction("Save the figure…", lambda: self.figure_dialog.offer(plot))
+        menu.addAction("Save its numbers as CSV…", partial(self.save, plot, ".csv"))
         menu.popup(at)

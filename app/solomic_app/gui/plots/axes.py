@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QFontMetricsF, QPen
+from PySide6.QtGui import QFontMetricsF, QPaintEngine, QPainter, QPen
 
 from solomic_app.gui.plots.heading import font
 
@@ -69,6 +69,15 @@ class Axis(pg.AxisItem):
             self.setWidth(_WIDTH)
         else:
             self.setHeight(36)
+
+    def paint(self, painter: QPainter, *details: object) -> None:
+        """pyqtgraph replays a recorded picture, which Qt rescales on a device of another resolution."""
+        if painter.paintEngine().type() == QPaintEngine.Type.Raster:
+            super().paint(painter, *details)
+            return
+        painter.setFont(font())
+        if specifications := self.generateDrawSpecs(painter):
+            self.drawPicture(painter, *specifications)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))

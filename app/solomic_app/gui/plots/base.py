@@ -8,8 +8,8 @@ import pyqtgraph as pg
 import PySide6.QtWidgets  # noqa: F401  (pyqtgraph takes the binding that is imported already)
 import shiboken6
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPen, QResizeEvent, QShowEvent
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsScene, QSizePolicy, QToolButton
 
 from solomic_app.gui import theme
@@ -128,11 +128,12 @@ class Plot(QFrame, Generic[Data]):
         elif self._drawn and self.data is not None:
             self.draw_marks(self.data, marks)
 
-    def on_paper(self, size: QSize, density: float = 1) -> Self:
+    def on_paper(self, size: QSize, density: float = 1, title: str | None = None) -> Self:
         """A copy in the light colours that never appears on screen. `density` is its device's pixel ratio."""
         copy = type(self)()
         copy.colours, copy.paper_density = theme.LIGHT, density
         copy.data, copy.marks, copy._waiting_text = self.data, self.marks, self._waiting_text
+        copy.heading.put_on_paper(title)
         copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         copy.view.setFixedSize(size)
         copy.show()
@@ -141,7 +142,17 @@ class Plot(QFrame, Generic[Data]):
             copy.view.ci.layout.activate()
         if self._zoomed:
             copy.box.setRange(self.box.viewRect(), padding=0)
+        else:
+            copy.frame(*copy._home, margin=0)
         return copy
+
+    def paint_on(self, painter: QPainter, area: QRectF) -> None:
+        """For a copy on paper, of the area's size."""
+        self.view.scene().prepareForPaint()
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.view.scene().render(painter, area, QRectF(QPointF(), area.size()))
+        painter.restore()
 
     def discard(self) -> None:
         """Free a plot that is in no window, now: a command runs no event loop that would do it later."""

@@ -17,6 +17,10 @@ class CoordinateView:
     column: int
     against: Quantity
 
+    @classmethod
+    def usual(cls, inspection: Inspection) -> "CoordinateView":
+        return cls(inspection, inspection.columns[0], inspection.population.quantities[cls.usual_key(inspection)])
+
     @staticmethod
     def usual_key(inspection: Inspection) -> str:
         """Positions that were pinned to a coordinate would follow it by construction."""
@@ -32,13 +36,16 @@ class CoordinatePlot(TakePlot[CoordinateView]):
     def _values(self, data: CoordinateView) -> np.ndarray:
         return data.inspection.coordinates[:, data.column]
 
+    def _draw_reference(self, points: np.ndarray) -> list[Key]:
+        return []
+
     def draw(self, data: CoordinateView) -> None:
         values, embedded, colours = self._values(data), data.inspection.embedded, self.colours
         points = np.column_stack([data.against.values[: len(values)], values])
         self.across.describe(data.against.colouring.label, whole=data.against.colouring.whole)
         self.up.describe(self._label.format(psi(data.column)))
+        population, keys = data.inspection.population, self._draw_reference(points[:embedded])
         self.dots(points[:embedded], colours.accent, size=dot_size(embedded) - 2)
-        population, keys = data.inspection.population, []
         if population.pinned is not None:
             self.dots(points[~np.isnan(population.labels[: len(points), 0])], colours.text, "patch", 7)
             keys.append(Key("labelled", "patch", colours.text))
@@ -62,3 +69,10 @@ class ArccosPlot(CoordinatePlot):
         values = super()._values(data)
         trained = values[: data.inspection.embedded]
         return straightened(values.clip(trained.min(), trained.max()))
+
+    def _draw_reference(self, points: np.ndarray) -> list[Key]:
+        """The line that a perfect cosine would give. An eigenvector's sign is arbitrary, so it may fall."""
+        across, up = points[np.isfinite(points).all(1)].T
+        falls = (across - across.mean()) @ up < 0
+        self.curve((across.min(), across.max()), (1, 0) if falls else (0, 1), self.colours.muted, 1.2, dashed=True)
+        return [Key("ideal", "dashes", self.colours.muted)]

@@ -1,7 +1,7 @@
 """The kernel's eigenvalues, with the gap and the number of dimensions that it suggests."""
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsRectItem
 
@@ -53,7 +53,7 @@ class EigenvaluePlot(Plot[Inspection]):
         shade = colours.tint(colours.accent, 0.18)
         band = self.add(QGraphicsRectItem(QRectF(gap + 0.2, -20, 0.6, 40)))
         band.setBrush(QColor(shade))
-        band.setPen(self.pen(shade))
+        band.setPen(Qt.PenStyle.NoPen)
         self.curve(numbers, heights, colours.disabled, 1)
         self.dots(
             np.column_stack([numbers, heights]), np.where(numbers <= gap, colours.accent, colours.disabled), size=8

@@ -1,7 +1,6 @@
 """The takes on two coordinates of the embedding, or on three in a view that a drag turns."""
 
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 
 from solomic_app.gui.plots.answers import Sight
 from solomic_app.gui.plots.base import Numbers, faded
+from solomic_app.gui.plots.cube import Cube
 from solomic_app.gui.plots.heading import Key
 from solomic_app.gui.plots.inspection import Inspection, Quantity, psi
 from solomic_app.gui.plots.locator import fading
@@ -16,8 +16,7 @@ from solomic_app.gui.plots.take_plot import TakePlot, dot_size
 
 FIRST_TURN = (-32.0, 22.0)
 _DEGREES_PER_PIXEL = 0.5
-_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
-_EDGES = np.array([(a, b) for a, b in product(_CORNERS, repeat=2) if (b - a).sum() == np.abs(b - a).sum() == 2])
+_DEPTHS = 5  # layers from far to near, each with larger and stronger dots
 
 
 @dataclass(frozen=True)
@@ -29,16 +28,21 @@ class EmbeddingView:
     turn: tuple[float, float] = FIRST_TURN  # about the upright axis, then towards the viewer, in degrees
 
     @classmethod
-    def usual(cls, inspection: Inspection) -> "EmbeddingView":
-        return cls(inspection, inspection.columns, next(iter(inspection.population.quantities.values())))
+    def usual(cls, inspection: Inspection, count: int = 2) -> "EmbeddingView":
+        others = (column for column in (*inspection.embedding.used, 0, 1, 2) if column not in inspection.columns)
+        columns = (*inspection.columns, *others)[:count]
+        return cls(inspection, columns, next(iter(inspection.population.quantities.values())))
 
+    @property
+    def cube(self) -> Cube | None:
+        if len(self.columns) < 3:
+            return None
+        return Cube.around(self.inspection.embedding.coordinates[:, list(self.columns)], self.turn)
 
-def _turned(points: np.ndarray, turn: tuple[float, float]) -> np.ndarray:
-    """Right, up, and towards the viewer."""
-    (cos_spin, cos_tilt), (sin_spin, sin_tilt) = np.cos(np.radians(turn)), np.sin(np.radians(turn))
-    right, away = np.array([cos_spin, -sin_spin, 0]), np.array([sin_spin, cos_spin, 0])
-    upright = np.array([0, 0, 1])
-    return points @ np.transpose([right, cos_tilt * upright + sin_tilt * away, sin_tilt * upright - cos_tilt * away])
+    def seen(self, coordinates: np.ndarray) -> np.ndarray:
+        """Right and up, and with three columns also towards the viewer."""
+        chosen, cube = coordinates[:, list(self.columns)], self.cube
+        return cube.seen(chosen) if cube else chosen
 
 
 class EmbeddingPlot(TakePlot[EmbeddingView]):
@@ -47,11 +51,14 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
 
     def draw(self, data: EmbeddingView) -> None:
         inspection, muted = data.inspection, self.colours.muted
-        seen = self._seen(data, inspection.coordinates)
+        seen = data.seen(inspection.coordinates)
         colours = data.colour.colouring.names(data.colour.values[: len(seen)])
         points, keys = seen[:, :2], [Key("training", "dot", muted)]
-        if len(data.columns) == 3:
-            self._draw_cube(data)
+        if cube := data.cube:
+            cube.draw(self, [psi(column) for column in data.columns])
+            self.dots(
+                cube.shadows(inspection.embedding.coordinates[:, list(data.columns)]), self.colours.border, size=4
+            )
         else:
             self.across.describe(psi(data.columns[0]))
             self.up.describe(psi(data.columns[1]))
@@ -59,15 +66,14 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
         if data.clouds and inspection.clouds:
             owners, coordinates = inspection.clouds
             pale = {colour: faded(colour, 0.6) for colour in set(colours)}
-            self.dots(self._seen(data, coordinates)[:, :2], np.array([pale[one] for one in colours[owners]]), size=4)
+            self.dots(data.seen(coordinates)[:, :2], np.array([pale[one] for one in colours[owners]]), size=4)
             if len(data.columns) == 2:
-                self.frame(*np.vstack([points, np.percentile(self._seen(data, coordinates), [1, 99], axis=0)]).T)
+                self.frame(*np.vstack([points, np.percentile(data.seen(coordinates), [1, 99], axis=0)]).T)
             keys.append(Key("clouds", "dot", faded(muted, 0.4)))
-        far_first = np.argsort(seen[: inspection.embedded, 2:].sum(1), kind="stable")
-        dropped = inspection.population.excluded[far_first]
-        self.dots(points[far_first[~dropped]], colours[far_first[~dropped]], size=dot_size(inspection.embedded))
+        dropped, embedded = inspection.population.excluded[: inspection.embedded], seen[: inspection.embedded]
+        self._draw_takes(embedded[~dropped], colours[: inspection.embedded][~dropped])
         if dropped.any():
-            self.dots(points[far_first[dropped]], self.colours.bad, "cross")
+            self.dots(embedded[dropped, :2], self.colours.bad, "cross")
             keys.append(Key("excluded since", "cross", self.colours.bad))
         if inspection.extended is not None:
             self.dots(points[inspection.embedded :], colours[inspection.embedded :], "diamond", 17)
@@ -76,27 +82,17 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
         self.bar.explain(data.colour.colouring)
         self.offer(points, inspection.population.ids[: len(points)])
 
-    @staticmethod
-    def _seen(data: EmbeddingView, coordinates: np.ndarray) -> np.ndarray:
-        chosen = coordinates[:, list(data.columns)]
-        if len(data.columns) == 2:
-            return chosen
-        own = data.inspection.embedding.coordinates[:, list(data.columns)]
-        return _turned(2 * (chosen - own.min(0)) / np.maximum(np.ptp(own, axis=0), 1e-12) - 1, data.turn)
-
-    def _draw_cube(self, data: EmbeddingView) -> None:
-        self.show_axes(False)
-        self.box.setAspectLocked(True)
-        self.path(_turned(_EDGES.reshape(-1, 3), data.turn), self.colours.border, 1, connect="pairs")
-        for column, direction in zip(data.columns, np.eye(3), strict=True):
-            edges = _turned(_EDGES[(_EDGES[:, 1] - _EDGES[:, 0]) @ direction > 0], data.turn)[..., :2]
-            middles = edges.mean(1)
-            outermost = int(middles[:, 0 if direction[2] else 1].argmin())
-            self.path(edges[outermost], self.colours.muted, 1.2)
-            self.dots(edges[outermost, 1], self.colours.muted, size=4)
-            x, y = middles[outermost] * (1 + 0.2 / max(float(np.hypot(*middles[outermost])), 0.1))
-            self.text(x, y, psi(column), pixels=13)
-        self.frame((-1.6, 1.6), (-1.65, 1.6), margin=0)
+    def _draw_takes(self, seen: np.ndarray, colours: np.ndarray) -> None:
+        size = dot_size(len(seen))
+        if seen.shape[1] == 2:
+            self.dots(seen, colours, size=size)
+            return
+        layers = np.array_split(np.argsort(seen[:, 2], kind="stable"), _DEPTHS)
+        for nearness, layer in zip(np.linspace(0, 1, _DEPTHS), layers, strict=True):
+            inks = {colour: faded(colour, 0.5 + 0.5 * nearness) for colour in set(colours[layer])}
+            self.dots(
+                seen[layer, :2], np.array([inks[one] for one in colours[layer]]), size=size * (0.65 + 0.5 * nearness)
+            )
 
     def dragged(self, event: Any) -> bool:
         """Three coordinates turn; with Shift the drag is a lasso there too."""

@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
-from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
 from solomic import InputError
 from solomic.exchange.writing import replacing, write_csv
+from solomic_app.figure_style import MM_PER_INCH, FigureStyle
 from solomic_app.gui.plots.base import Plot
+from solomic_app.gui.plots.svg import svg_of
 
-FORMATS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF drawing", ".csv": "CSV numbers"}
-DOTS_PER_INCH = 96
-FIGURE_SIZE = QSize(640, 420)
-_PNG_DENSITY = 3
+FORMATS = {".pdf": "PDF drawing", ".svg": "SVG drawing", ".png": "PNG picture", ".csv": "CSV numbers"}
+_PNG_DOTS_PER_INCH = 300
+_STANDARD = FigureStyle()
 
 
 def start_without_display() -> None:
@@ -39,15 +39,11 @@ def unseen(kind: Callable[[], Plot], data: object, marks: object = None) -> Iter
         plot.discard()
 
 
-def paint(plot: Plot, painter: QPainter, area: QRect) -> None:
+def paint(plot: Plot, painter: QPainter, area: QRect, title: str | None = None) -> None:
     """Draw a plot in the light colours. One unit of the painter is one pixel of a screen."""
-    copy = plot.on_paper(area.size(), painter.device().devicePixelRatioF())
+    copy = plot.on_paper(area.size(), painter.device().devicePixelRatioF(), title)
     try:
-        copy.view.scene().prepareForPaint()
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        copy.view.scene().render(painter, QRectF(area), QRectF(QPointF(), QSizeF(area.size())))
-        painter.restore()
+        copy.paint_on(painter, QRectF(area))
     finally:
         copy.discard()
 
@@ -63,10 +59,10 @@ def _written_to(path: Path) -> Iterator[QBuffer]:
 
 
 @contextmanager
-def pdf(path: Path, page: QPageSize, title: str) -> Iterator[tuple[QPdfWriter, QPainter]]:
+def pdf(path: Path, page: QPageSize, title: str, pixels_per_inch: int = 96) -> Iterator[tuple[QPdfWriter, QPainter]]:
     with _written_to(path) as buffer:
         writer = QPdfWriter(buffer)
-        writer.setResolution(DOTS_PER_INCH)
+        writer.setResolution(pixels_per_inch)
         writer.setPageSize(page)
         writer.setPageMargins(QMarginsF())
         writer.setTitle(title)
@@ -76,41 +72,52 @@ def pdf(path: Path, page: QPageSize, title: str) -> Iterator[tuple[QPdfWriter, Q
             yield writer, painter
 
 
-def picture(plot: Plot, size: QSize = FIGURE_SIZE, density: int = _PNG_DENSITY) -> QImage:
-    image = QImage(size * density, QImage.Format.Format_RGB32)
+def picture(plot: Plot, style: FigureStyle = _STANDARD, density: float = 1) -> QImage:
+    """With `density` dots to each pixel of the style's canvas."""
+    canvas = QSize(*style.canvas)
+    image = QImage(canvas * density, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(density)
     image.fill(Qt.GlobalColor.white)
     with QPainter(image) as painter:
-        paint(plot, painter, QRect(0, 0, size.width(), size.height()))
-    for set_resolution in (image.setDotsPerMeterX, image.setDotsPerMeterY):
-        set_resolution(round(density * DOTS_PER_INCH / 0.0254))
+        paint(plot, painter, QRect(QPoint(), canvas), style.title)
     return image
 
 
-def save(plot: Plot, path: Path, size: QSize = FIGURE_SIZE) -> None:
-    """In the format that the path's suffix names."""
-    suffix, area = path.suffix.lower(), QRect(0, 0, size.width(), size.height())
-    if suffix == ".csv":
-        write_csv(path, *plot.numbers(plot.data))
-    elif suffix == ".png":
-        with _written_to(path) as buffer:
-            picture(plot, size).save(buffer, "PNG")  # type: ignore[call-overload]
-    elif suffix == ".svg":
-        with _written_to(path) as buffer:
-            drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-            drawing.setOutputDevice(buffer)
-            drawing.setResolution(DOTS_PER_INCH)
-            drawing.setSize(size)
-            drawing.setViewBox(area)
-            drawing.setTitle(plot.title)
-            drawing.setDescription("Drawn by Solomic")
-            with QPainter(drawing) as painter:
-                painter.fillRect(area, Qt.GlobalColor.white)
-                paint(plot, painter, area)
-    elif suffix == ".pdf":
-        page = QPageSize(QSizeF(size) / DOTS_PER_INCH, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
-        with pdf(path, page, plot.title) as (_, painter):
-            painter.fillRect(area, Qt.GlobalColor.white)
-            paint(plot, painter, area)
-    else:
+def check_name(path: Path) -> None:
+    if path.suffix.lower() not in FORMATS:
         raise InputError(f"A figure cannot be saved as '{path.name}'. End its name in {', '.join(FORMATS)}.")
+
+
+def save(plot: Plot, path: Path, style: FigureStyle = _STANDARD) -> None:
+    """In the format that the path's suffix names."""
+    check_name(path)
+    if path.suffix.lower() == ".csv":
+        write_csv(path, *plot.numbers(plot.data))
+    else:
+        {".png": _save_png, ".svg": _save_svg, ".pdf": _save_pdf}[path.suffix.lower()](plot, path, style)
+
+
+def _save_png(plot: Plot, path: Path, style: FigureStyle) -> None:
+    image = picture(plot, style, _PNG_DOTS_PER_INCH / style.pixels_per_inch)
+    for set_resolution in (image.setDotsPerMeterX, image.setDotsPerMeterY):
+        set_resolution(round(1000 * _PNG_DOTS_PER_INCH / MM_PER_INCH))
+    with _written_to(path) as buffer:
+        image.save(buffer, "PNG")  # type: ignore[call-overload]
+
+
+def _save_svg(plot: Plot, path: Path, style: FigureStyle) -> None:
+    copy = plot.on_paper(QSize(*style.canvas), title=style.title)
+    try:
+        drawing = svg_of(copy, style.title or plot.title, style.pixels_per_inch)
+    finally:
+        copy.discard()
+    with replacing(path) as draft:
+        draft.write_bytes(drawing)
+
+
+def _save_pdf(plot: Plot, path: Path, style: FigureStyle) -> None:
+    size, area = QSizeF(style.width_mm, style.height_mm), QRect(0, 0, *style.canvas)
+    page = QPageSize(size, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    with pdf(path, page, style.title or plot.title, style.pixels_per_inch) as (_, painter):
+        painter.fillRect(area, Qt.GlobalColor.white)
+        paint(plot, painter, area, style.title)

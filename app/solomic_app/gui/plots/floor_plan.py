@@ -7,26 +7,20 @@ from PySide6.QtCore import Qt
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.plots.locator import Ground, Locator
 
-# A longer, thinner region would be a sliver if both axes had one scale.
-_LONGEST_TRUE_SHAPE = 4
-
 
 def lay_out(plot: Plot, ground: Ground, margin: float = 0.08) -> None:
-    """Name and frame two axes of a region."""
+    """Name and frame two axes of a region, to scale if they have one unit."""
     across, up = (ground.region.space.axes[axis] for axis in ground.axes)
     bounds = ground.region.bounds[:, list(ground.axes)]
     plot.across.describe(across.label)
     plot.up.describe(up.label)
+    plot.box.setAspectLocked(across.unit == up.unit != "")
     plot.frame(bounds[:, 0], bounds[:, 1], margin)
 
 
 class FloorPlan(Locator):
     def draw_ground(self, ground: Ground) -> None:
         region = ground.region
-        across, up = (region.space.axes[axis].unit for axis in ground.axes)
-        sides = np.ptp(region.bounds[:, list(ground.axes)], axis=0)
-        whole = region.varying.sum() == 2  # two views of three axes have too little room for their true shape
-        self.box.setAspectLocked(bool(whole and across == up != "" and sides.max() < _LONGEST_TRUE_SHAPE * sides.min()))
         lay_out(self, ground)
         self.dots(region.unwrap(region.positions)[:, list(ground.axes)], self.colours.disabled, size=3)
 

@@ -40,8 +40,18 @@ class Heading(pg.GraphicsWidget):
         self.colours = colours
         self.title, self.remark = "", ""
         self.keys: tuple[Key, ...] = ()
+        self._on_paper = False
+        self._given_title: str | None = None
         self._places: list[QPointF] = []
-        self._remark_area = QRectF()
+        self._title_area, self._remark_area = QRectF(), QRectF()
+
+    def put_on_paper(self, title: str | None) -> None:
+        """There a long title wraps, and the user's own, even an empty one, replaces the plot's."""
+        self._on_paper, self._given_title = True, title
+
+    @property
+    def _shown_title(self) -> str:
+        return self.title if self._given_title is None else self._given_title
 
     def say(self, title: str, keys: Sequence[Key] = (), remark: str = "") -> None:
         if (title, tuple(keys), remark) != (self.title, self.keys, self.remark):
@@ -56,9 +66,15 @@ class Heading(pg.GraphicsWidget):
         """The key follows the title if all of it fits there, else it flows below."""
         metrics, width = QFontMetricsF(font()), self.size().width()
         widths = [_SWATCH + metrics.horizontalAdvance(key.text) + _SPACE for key in self.keys]
-        x, y = QFontMetricsF(font(13, bold=True)).horizontalAdvance(self.title) + 2 * _SPACE, 0
-        if widths and x + sum(widths) > width - _BUTTONS:
-            x, y = 0, _LINE
+        bold, room = QFontMetricsF(font(13, bold=True)), width - (0 if self._on_paper else _BUTTONS)
+        title = self._shown_title
+        height = bold.boundingRect(QRectF(0, 0, room, 0), _WRAPPED, title).height() if self._on_paper else 0
+        self._title_area = QRectF(0, 1, room, max(height, _LINE - 1))
+        x, y = bold.horizontalAdvance(title) + 2 * _SPACE if title else 0, self._title_area.bottom() - _LINE
+        if title and widths and x + sum(widths) > room:
+            x, y = 0, y + _LINE
+        elif not title and not widths:
+            y = -_LINE
         self._places = []
         for needed in widths:
             if x and x + needed > width + _SPACE:
@@ -68,17 +84,17 @@ class Heading(pg.GraphicsWidget):
         self._remark_area = QRectF(0, y + _LINE + 1, width, 0)
         if self.remark:
             self._remark_area.setHeight(metrics.boundingRect(self._remark_area, _WRAPPED, self.remark).height())
-        self.setFixedHeight(self._remark_area.bottom() + (9 if self.remark else 3))
+        self.setFixedHeight(max(self._remark_area.bottom() + (9 if self.remark else 3), 6))
         self.update()
 
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(font(13, bold=True))
         painter.setPen(QColor(self.colours.text))
-        room = int(self.size().width() - _BUTTONS)
-        painter.drawText(
-            QPointF(0, 13), painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, room)
-        )
+        title, room = self._shown_title, int(self._title_area.width())
+        if not self._on_paper:
+            title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, room)
+        painter.drawText(self._title_area, _WRAPPED, title)
         painter.setFont(font())
         for key, place in zip(self.keys, self._places, strict=True):
             paint_marker(painter, place + QPointF(6, 9), key.shape, key.colour, 8)

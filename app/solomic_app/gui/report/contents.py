@@ -153,7 +153,7 @@ def _embedding(sheet: Sheet, facts: Facts) -> None:
     sheet.heading("The diffusion map")
     shown = [(EmbeddingPlot, EmbeddingView(inspection, inspection.columns, quantity)) for quantity in axes]
     panels: list[Panel] = [*shown, (EigenvaluePlot, inspection)]
-    coordinate = CoordinateView(inspection, inspection.columns[0], quantities[CoordinateView.usual_key(inspection)])
+    coordinate = CoordinateView.usual(inspection)
     panels += [(CoordinatePlot, coordinate), *[(ArccosPlot, coordinate)] * (len(axes) % 2)]
     panels += [(ErrorCurvePlot, inspection), (ErrorMapPlot, inspection)]
     for first in range(0, len(panels), 2):

@@ -3,6 +3,7 @@ from dataclasses import fields
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QToolTip
 
 from solomic import Calibration, Settings
@@ -260,8 +261,14 @@ def test_a_plot_can_be_enlarged_and_saved(qtbot, page, window, tmp_path, monkeyp
     page.inspector.save(plot, ".png")
     assert "cannot be written" in window.banner.text()
     save_as(monkeypatch, tmp_path / "a.png")
-    page.inspector.save(plot, ".png")
-    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+    dialog = page.inspector.figure_dialog
+    dialog.offer(plot)
+    dialog.kind.choose(".png")
+    dialog.width_mm.setValue(25)
+    assert "leave no room" in dialog.problem.text() and not dialog.save.isEnabled()
+    dialog.width_mm.setValue(127)
+    click(dialog.save)
+    assert QImage(tmp_path / "a.png").width() == 1500  # five inches
 
 
 def test_keep_stores_the_previewed_band_though_the_model_is_out_of_date(qtbot, show, project_copy):
@@ -290,6 +297,6 @@ def test_the_first_visit_is_laid_out_at_once_and_says_that_the_model_is_being_re
 
 def test_a_saved_figure_leaves_out_the_selection(page, session):
     plot = page.inspector.embedding.plot
-    unselected = export.picture(plot, density=1)
+    unselected = export.picture(plot)
     session.select([7, 8])
-    assert export.picture(plot, density=1) == unselected
+    assert export.picture(plot) == unselected

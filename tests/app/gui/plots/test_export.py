@@ -2,14 +2,15 @@ import csv
 import subprocess
 from dataclasses import replace
 from shutil import which
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPainter
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtGui import QImage
 
 from solomic import Estimate, InputError
+from solomic_app.figure_style import PRESETS, FigureStyle
 from solomic_app.gui import theme
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.affinity import Affinity, AffinityPlot
@@ -73,36 +74,60 @@ def test_every_plot_is_drawn_on_white_even_in_the_dark_theme(contents, tmp_path,
     monkeypatch.setattr(theme, "_current", theme.DARK)
     for kind in contents:
         with export.unseen(kind, *contents[kind]) as plot:
-            rgb = pixels(export.picture(plot, density=1))
+            rgb = pixels(export.picture(plot))
         assert (rgb[[0, -1]] == 255).all() and colourful(rgb[45:, 70:-80]) > 25, kind
         rows = table(contents, kind, tmp_path)
         assert rows and None not in rows[0] and None not in rows[0].values(), kind
 
 
-def rendered(path):
-    if path.suffix == ".pdf":
-        if not which("pdftoppm"):
-            pytest.skip("pdftoppm is not installed")
-        subprocess.run(["pdftoppm", "-png", "-r", "96", "-singlefile", path, path.with_suffix("")], check=True)
-        return QImage(path.with_suffix(".png"))
-    if path.suffix == ".png":
-        return QImage(path).scaled(export.FIGURE_SIZE, mode=Qt.TransformationMode.SmoothTransformation)
-    image = QImage(export.FIGURE_SIZE, QImage.Format.Format_RGB32)
-    with QPainter(image) as painter:
-        QSvgRenderer(str(path)).render(painter)
-    return image
+def rendered(path, style):
+    """By programs that are not Qt, at one dot to each pixel of the canvas."""
+    width, height, picture = *map(str, style.canvas), path.with_suffix(".png")
+    command = {
+        ".pdf": [
+            "pdftoppm",
+            "-png",
+            "-scale-to-x",
+            width,
+            "-scale-to-y",
+            height,
+            "-singlefile",
+            path,
+            path.with_suffix(""),
+        ],
+        ".svg": ["rsvg-convert", "-w", width, "-h", height, "-o", picture, path],
+    }.get(path.suffix)
+    if command:
+        if not which(command[0]):
+            pytest.skip(f"{command[0]} is not installed")
+        subprocess.run(command, check=True)
+    return QImage(picture).scaled(*style.canvas, mode=Qt.TransformationMode.SmoothTransformation)
 
 
 @pytest.mark.parametrize("suffix", [".png", ".svg", ".pdf"])
-@pytest.mark.parametrize("kind", [EmbeddingPlot, ErrorCurvePlot, AffinityPlot])
-def test_each_format_shows_the_same_figure(contents, tmp_path, kind, suffix):
-    def coarse(image):
-        return pixels(image)[:420, :640].reshape(42, 10, 64, 10, 3).mean((1, 3))
+@pytest.mark.parametrize("kind", [EmbeddingPlot, ErrorCurvePlot, ErrorMapPlot, Dial])
+def test_each_format_shows_the_whole_figure(contents, tmp_path, kind, suffix):
+    def ink(image):
+        return 255 - pixels(image)[:280, :370].reshape(28, 10, 37, 10, 3).mean((1, 3, 4))
 
+    style, path = replace(PRESETS["one-column"], title="R&D <b>"), tmp_path / f"figure{suffix}"
     with export.unseen(kind, *contents[kind]) as plot:
-        expected = coarse(export.picture(plot, density=1))
-    difference = np.abs(coarse(rendered(saved(contents, kind, tmp_path / f"figure{suffix}"))) - expected)
-    assert difference.sum() < 0.3 * (255 - expected).sum()
+        expected = ink(export.picture(plot, style))
+        export.save(plot, path, style)
+    found = ink(rendered(path, style))
+    heading, left, bottom, right, data = np.s_[:2], np.s_[3:, :6], np.s_[-3:], np.s_[3:, -6:], np.s_[3:-4, 7:-7]
+    for part in (heading, left, bottom, right, data):
+        assert np.abs(found - expected)[part].sum() <= 0.35 * expected[part].sum() + 5, part
+
+
+def test_the_font_has_the_chosen_size_on_paper(contents, tmp_path):
+    with export.unseen(ErrorCurvePlot, *contents[ErrorCurvePlot]) as plot:
+        export.save(plot, tmp_path / "a.svg", FigureStyle(120, 80, 10, title=""))
+    root = ElementTree.parse(tmp_path / "a.svg").getroot()
+    texts = {text.text: float(text.get("font-size")) for text in root.iter("{http://www.w3.org/2000/svg}text")}
+    millimetres, units = float(root.get("width").removesuffix("mm")), float(root.get("viewBox").split()[2])
+    assert millimetres == pytest.approx(120, abs=0.2) and ErrorCurvePlot.title not in texts
+    assert texts["other bands"] * millimetres / units * 72 / 25.4 == pytest.approx(10, abs=0.1)
 
 
 def test_the_numbers_are_the_models(contents, trained_project, tmp_path):
@@ -125,6 +150,6 @@ def test_arccos_straightens_the_first_coordinate(contents, tmp_path):
 
 
 def test_an_unknown_format_is_refused(contents, tmp_path):
-    with pytest.raises(InputError, match=r"\.png, \.svg, \.pdf, \.csv"):
+    with pytest.raises(InputError, match=r"\.pdf, \.svg, \.png, \.csv"):
         saved(contents, Dial, tmp_path / "figure.jpg")
     assert not list(tmp_path.iterdir())

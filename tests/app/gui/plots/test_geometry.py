@@ -8,7 +8,6 @@ import pytest
 from solomic import Estimate
 from solomic.region import Region
 from solomic.space import Space
-from solomic_app.gui.plots import export
 from solomic_app.gui.plots.answers import Sight, interval_ends, written_margins, written_place
 from solomic_app.gui.plots.axes import log_ticks, round_ticks
 from solomic_app.gui.plots.dial import Dial
@@ -80,7 +79,7 @@ def test_a_figure_is_exported_as_zoomed(drawn):
     plot = drawn(TrackPlot, CIRCLE, Track([], (0, 30)))
     plot.box.setXRange(5, 8, padding=0)
     plot.box.sigRangeChangedManually.emit([True, True])
-    copy = plot.on_paper(export.FIGURE_SIZE)
+    copy = plot.on_paper(plot.size())
     assert copy.box.viewRange()[0] == pytest.approx([5, 8])
     copy.discard()
 

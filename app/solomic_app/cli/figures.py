@@ -1,0 +1,67 @@
+"""The figures of `solomic export`."""
+
+import argparse
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from solomic import Calibration, InputError
+from solomic_app.cli.wizard import needing_qt
+from solomic_app.figure_style import PRESETS, FigureStyle
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("figures").add_argument
+    add(
+        "--figure",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "FILE"),
+        help="one figure, such as embedding, eigenvalues or held-out (.pdf, .svg, .png, or .csv for its numbers)",
+    )
+    add("--figures", type=Path, metavar="FOLDER", help="every figure of the model, each under its name")
+    add("--format", choices=("pdf", "svg", "png", "csv"), default="pdf", help="of --figures (default: pdf)")
+    add("--size", default="standard", help=f"{', '.join(PRESETS)}, or millimetres as in 120x80 (default: standard)")
+    add("--font-size", type=float, metavar="POINTS", help="of the labels (default: 8, or the named size's own)")
+    add("--title", metavar="TEXT", help='in place of the figure\'s own; "" leaves it out')
+
+
+def _style_from(options: argparse.Namespace) -> FigureStyle:
+    given = {"title": options.title, "font_points": options.font_size}
+    if sides := re.fullmatch(r"(\d+(?:\.\d+)?) ?[x×] ?(\d+(?:\.\d+)?) ?(?:mm)?", options.size.lower()):
+        given |= {"width_mm": float(sides[1]), "height_mm": float(sides[2])}
+    elif options.size not in PRESETS:
+        raise InputError(f'"{options.size}" is no size. Give {", ".join(PRESETS)}, or millimetres as in 120x80.')
+    changes = {name: value for name, value in given.items() if value is not None}
+    return replace(PRESETS.get(options.size, FigureStyle()), **changes)
+
+
+class Figures:
+    """Those that the options ask for, all checked before any is written."""
+
+    def __init__(self, calibration: Calibration, options: argparse.Namespace) -> None:
+        self._style, self._folder = _style_from(options), options.figures
+        with needing_qt():
+            from solomic_app.gui.plots import export
+            from solomic_app.gui.plots.catalogue import Catalogue
+        catalogue = Catalogue(calibration)
+        named: Iterable[str] = catalogue.names if self._folder else ()
+        wanted = [*options.figure, *((name, self._folder / f"{name}.{options.format}") for name in named)]
+        self.paths = [Path(path) for _, path in wanted]
+        for path in self.paths:
+            export.check_name(path)
+            if path.exists() and path.samefile(calibration.path):
+                raise InputError(f"{path} is the project itself. Give the figure another name.")
+        self._contents = [catalogue[name] for name, _ in wanted]
+
+    def write(self) -> None:
+        from solomic_app.gui.plots import export
+
+        export.start_without_display()
+        if self._folder:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        for path, contents in zip(self.paths, self._contents, strict=True):
+            with export.unseen(*contents) as plot:
+                export.save(plot, path, self._style)

@@ -1,0 +1,51 @@
+"""A model's figures by name, for drawing without the window."""
+
+from collections.abc import Callable
+
+from solomic import Calibration, InputError
+from solomic_app.gui.plots.affinity import Affinity, AffinityPlot
+from solomic_app.gui.plots.base import Plot
+from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
+from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
+from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView
+from solomic_app.gui.plots.held_out import HeldOutPlot
+from solomic_app.gui.plots.inspection import Inspection
+from solomic_app.gui.plots.levels import LevelPlot
+from solomic_app.gui.plots.spectra import SpectrumImage, SpectrumImagePlot
+from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
+
+
+class Catalogue:
+    """Only the figures that this model has: without labels, for example, there is no held-out error."""
+
+    def __init__(self, calibration: Calibration) -> None:
+        inspection = Inspection.of_model(calibration, calibration.model)
+        population = inspection.population
+        self._makers: dict[str, tuple[type[Plot], Callable[[], object]]] = {
+            "embedding": (EmbeddingPlot, lambda: EmbeddingView.usual(inspection)),
+            "embedding-3d": (EmbeddingPlot, lambda: EmbeddingView.usual(inspection, 3)),
+            "eigenvalues": (EigenvaluePlot, lambda: inspection),
+            "coordinate": (CoordinatePlot, lambda: CoordinateView.usual(inspection)),
+            "arccos": (ArccosPlot, lambda: CoordinateView.usual(inspection)),
+            "epsilon": (ErrorCurvePlot, lambda: inspection),
+            "bands": (ErrorMapPlot, lambda: inspection),
+            "held-out": (HeldOutPlot, lambda: population),
+            "affinity": (AffinityPlot, lambda: Affinity.of(inspection)),
+            "spectra": (SpectrumImagePlot, lambda: SpectrumImage.of(calibration, inspection)),
+            "levels": (LevelPlot, lambda: calibration.takes),
+        }
+        if inspection.coordinates.shape[1] < 3:
+            del self._makers["embedding-3d"]
+        if not (population.validation and population.has_positions):
+            del self._makers["held-out"]
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._makers)
+
+    def __getitem__(self, name: str) -> tuple[type[Plot], object]:
+        """A kind of plot, and its data."""
+        if name not in self._makers:
+            raise InputError(f"This project has no figure '{name}'. Choose from: {', '.join(self.names)}.")
+        kind, make = self._makers[name]
+        return kind, make()
