@@ -5,6 +5,7 @@ import numpy as np
 from solomic import Calibration, Plan
 from solomic.capture.rig import Block, listen
 from solomic.capture.run import Run, Stepping
+from solomic.simulation.acoustics import convolve
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig
 
 RATE = 16_000
@@ -28,6 +29,13 @@ def heard_at(position, seconds=1.0, space=AZIMUTH, seed=1):
     rig = quick_rig(space, seed)
     rig.hide(position)
     return listen(rig, seconds)
+
+
+def hall(t60, rate):
+    """For an `AlteredRig`: a live room with no direct sound, which the image method would need minutes for."""
+    tail = np.random.default_rng(0).standard_normal(round(t60 * rate)) * 1e-3 ** np.linspace(0, 1, round(t60 * rate))
+    tail = (tail / np.linalg.norm(tail)).astype(np.float32)
+    return lambda heard: convolve(heard[:, 0], tail[:, None])[: len(heard)]
 
 
 class AlteredRig(VirtualRig):

@@ -1,13 +1,12 @@
 """solomic devices"""
 
 import argparse
-import shutil
 from dataclasses import asdict, replace
-from pathlib import Path
 
 from solomic import InputError
 from solomic.capture import devices, portaudio
 from solomic.capture.preferences import Preferences, settings_folder
+from solomic.capture.program import command_for
 from solomic.capture.setup_test import try_setup
 from solomic.capture.turntable import TurntableSettings
 from solomic_app.cli import console, equipment
@@ -50,13 +49,13 @@ def run(options: argparse.Namespace) -> int:
 def _turntable(options: argparse.Namespace, saved: TurntableSettings | None) -> TurntableSettings | None:
     if options.program == "":
         return None
-    program = options.program and shutil.which(options.program)
-    if options.program and not program:
+    command = command_for(options.program) if options.program else None
+    if options.program and not command:
         raise InputError(f"{options.program} is not a program that can be run. Check its path and its permissions.")
     lowest, highest = options.limits or (None, None)
     changes = equipment.given(
-        program=program and str(Path(program).absolute()),
-        arguments=tuple(options.argument or ()) if program or options.argument else None,
+        program=command[-1] if command else None,
+        arguments=tuple(options.argument or ()) if command or options.argument else None,
         lowest=lowest,
         highest=highest,
         approach=options.approach,

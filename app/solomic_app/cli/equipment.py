@@ -55,9 +55,15 @@ def preferences_from(options: argparse.Namespace) -> Preferences:
     connected = devices.scan() if options.input or options.output else []
     file = options.excitation_file and str(options.excitation_file.absolute())
     excitation = given(kind="file" if file else options.excitation, file=file, level_db=options.level)
+    # Both must be of one host API, so the one that is settled first decides for the other.
+    source, sink = (None if options.input else saved.input), (None if options.output else saved.output)
+    if options.input:
+        source = devices.named(connected, options.input, "input", sink.host_api if sink else "").key
+    if options.output:
+        sink = devices.named(connected, options.output, "output", source.host_api if source else "").key
     chosen = given(
-        input=devices.named(connected, options.input, "input").key if options.input else None,
-        output=devices.named(connected, options.output, "output").key if options.output else None,
+        input=source,
+        output=sink,
         input_channels=options.input_channels,
         output_channel=options.output_channel,
         rate=options.rate,

@@ -1,24 +1,35 @@
-"""Why a take is not fit for training. Each reason starts with its kind, such as "Bang:"."""
+"""Why a take is not fit for training."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from solomic.capture.measures import HOP_SECONDS, band_powers, decibels, deepest_gap, longest_flat_run, slip
+from solomic.capture.measures import (
+    HOP_SECONDS,
+    LARGEST_DRIFT,
+    band_powers,
+    decibels,
+    deepest_gap,
+    lag,
+    longest_flat_run,
+    slip,
+)
 from solomic.space import Position, Space
 from solomic.take import SILENCE_DB, Take
 
 FULL_SCALE = 0.999
 LEAST_SNR_DB = 10.0
-LEVEL_JUMP = "Level jump"
 _FAINTEST_DB = -75.0
 _OCTAVES_HZ = 250 * 2 ** np.arange(-0.5, 5)
-# Noise wavers most in the narrowest band, so a bang must stand out further there.
-_BANG_BANDS_HZ = (60, 350, 1_400, 8_000)
+# Ventilation rumbles below these bands. Noise wavers most in the narrowest, so a bang must stand out further there.
+_BANG_BANDS_HZ = (120, 350, 1_400, 8_000)
 _BANG_DB = np.array([9.0, 6.0, 5.0])
-_REPEAT_BANDS_HZ = 62.5 * 2 ** np.arange(8)
+# How often a band's own wavering may pass for a bang, in a take of any length.
+_FALSE_BANGS = 0.003
+_REPEAT_BANDS_HZ = 125 * 2 ** np.arange(7)
 # A rumble that is weaker than this share of the take does it no harm.
 _HARMLESS_SHARE = 0.05
 _DIP_DB = 6.0
@@ -29,6 +40,25 @@ _SAME_PLACE_DB = 3.0
 # How much the level may change with the position, for each unit of distance.
 _DB_PER_UNIT = {"°": 0.2, "m": 20.0}
 _COMPARED_TAKES = 200
+
+
+class Kind(StrEnum):
+    SILENCE = "Silence"
+    CLIPPING = "Clipping"
+    DROPOUT = "Dropout"
+    FAINT = "Too little signal"
+    BANG = "Bang"
+    LEVEL_JUMP = "Level jump"
+    DISTURBANCE = "Disturbance"
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: Kind
+    detail: str  # what was found, and the remedy
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.detail}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,41 +75,45 @@ class Evidence:
         return f"at {self.start / self.rate + seconds:.1f} s"
 
 
-def signal_fault(heard: np.ndarray) -> str | None:
+def signal_fault(heard: np.ndarray) -> Fault | None:
     """The faults that need no knowledge of what was played."""
     if decibels(np.var(heard, dtype=float)) < SILENCE_DB:
-        return "Silence: the input delivers nothing. Check the cable, the channel and the permission to record."
+        return Fault(
+            Kind.SILENCE, "the input delivers nothing. Check the cable, the channel and the permission to record."
+        )
     if np.count_nonzero(np.abs(heard) >= FULL_SCALE) > 2:
-        return "Clipping: the input is overloaded. Turn the microphone's gain or the level down."
+        return Fault(Kind.CLIPPING, "the input is overloaded. Turn the microphone's gain or the level down.")
     return None
 
 
-def fault(take: Evidence) -> str | None:
+def fault(take: Evidence) -> Fault | None:
     return signal_fault(take.heard) or _gap(take) or _faintness(take) or _disturbance(take)
 
 
-def _gap(take: Evidence) -> str | None:
+def _gap(take: Evidence) -> Fault | None:
     start, length = longest_flat_run(take.heard)
     if length < max(take.rate // 1000, 12):
         return None
     # A gate or a digital path passes on the pauses of a file.
     if take.played is not None and take.played[start : start + length].std() < 0.01 * take.played.std():
         return None
-    return f"Dropout: {1000 * length / take.rate:.0f} ms are missing {take.at(start / take.rate)}. Check the cables."
+    return Fault(
+        Kind.DROPOUT, f"{1000 * length / take.rate:.0f} ms are missing {take.at(start / take.rate)}. Check the cables."
+    )
 
 
-def _faintness(take: Evidence) -> str | None:
+def _faintness(take: Evidence) -> Fault | None:
     if (level := decibels(take.heard.var())) < _FAINTEST_DB:
-        return f"Too little signal: only {level:.0f} dBFS. Check the cables, or turn the gain up."
+        return Fault(Kind.FAINT, f"only {level:.0f} dBFS. Check the cables, or turn the gain up.")
     if take.background is not None:
         sound = band_powers(take.heard, take.rate, _OCTAVES_HZ).mean(0)
         floor = np.median(band_powers(take.background, take.rate, _OCTAVES_HZ), axis=0)
         if (snr := np.median(decibels(sound) - decibels(floor))) < LEAST_SNR_DB:
-            return f"Too little signal: {snr:z.0f} dB above the background. Turn the level up, or quieten the room."
+            return Fault(Kind.FAINT, f"{snr:z.0f} dB above the background. Turn the level up, or quieten the room.")
     return None
 
 
-def _disturbance(take: Evidence) -> str | None:
+def _disturbance(take: Evidence) -> Fault | None:
     powers = band_powers(take.heard, take.rate, _BANG_BANDS_HZ)
     if take.played is None:
         wavers = np.median(np.abs(np.diff(decibels(powers[::2, 1:].sum(1))))) > 1.5
@@ -90,7 +124,7 @@ def _disturbance(take: Evidence) -> str | None:
     return _unsteadiness(take, take.heard, powers) or _flat_tops(take.heard, take.played) or _slip(take, take.played)
 
 
-def _unsteadiness(take: Evidence, samples: np.ndarray, powers: np.ndarray) -> str | None:
+def _unsteadiness(take: Evidence, samples: np.ndarray, powers: np.ndarray) -> Fault | None:
     levels = decibels(powers[:, 1:].sum(1))
     smoothed = np.median(sliding_window_view(levels, min(_STEP_FRAMES, len(levels))), axis=1)
     change = smoothed[-1] - smoothed[0]
@@ -98,70 +132,86 @@ def _unsteadiness(take: Evidence, samples: np.ndarray, powers: np.ndarray) -> st
         if bang := _bang(take, powers):
             return bang
         if np.median(levels) - levels.min() > _DIP_DB:
-            return f"Dropout: the sound breaks off {take.at(levels.argmin() * HOP_SECONDS)}. Check the cables."
+            return Fault(
+                Kind.DROPOUT, f"the sound breaks off {take.at(levels.argmin() * HOP_SECONDS)}. Check the cables."
+            )
         frame, depth = deepest_gap(samples, take.rate)
         if depth > _GAP_DB:
-            return f"Dropout: the sound breaks off {take.at(frame / take.rate)}. Check the cables."
+            return Fault(Kind.DROPOUT, f"the sound breaks off {take.at(frame / take.rate)}. Check the cables.")
         change = max(smoothed - smoothed[0], key=abs)
     if abs(change) < _STEP_DB:
         return None
     when = take.at((np.argmax(np.abs(smoothed - smoothed[0]) > abs(change) / 2) + _STEP_FRAMES / 2) * HOP_SECONDS)
-    return f"{LEVEL_JUMP}: {change:+.0f} dB {when}. Check the cables and the gain, and listen for other sounds."
+    return Fault(
+        Kind.LEVEL_JUMP, f"{change:+.0f} dB {when}. Check the cables and the gain, and listen for other sounds."
+    )
 
 
-def _unlike_halves(take: Evidence) -> str | None:
-    """A sweep or speech is played twice, and must sound the same both times, give or take a frame of clock drift."""
+def _unlike_halves(take: Evidence) -> Fault | None:
+    """A sweep or speech is played twice, and must sound the same both times."""
     half = len(take.heard) // 2
-    halves = [band_powers(part[:half], take.rate, _REPEAT_BANDS_HZ) for part in (take.heard, take.heard[half:])]
+    # By the input's clock, the second begins a little early or late.
+    second = half + lag(take.heard[:half], take.heard[half:], take.rate, round(LARGEST_DRIFT * half))
+    length = min(half, len(take.heard) - second)
+    halves = [band_powers(take.heard[start : start + length], take.rate, _REPEAT_BANDS_HZ) for start in (0, second)]
     assert take.background is not None
     floor = band_powers(take.background, take.rate, _REPEAT_BANDS_HZ).mean(0)
     harmless = np.maximum(20 * floor, _HARMLESS_SHARE / 2 * halves[0].sum(1).mean())
     for this, other in (halves, halves[::-1]):
         around, this = sliding_window_view(other, 3, axis=0), this[1:-1]
         if ((this > 2 * around.max(-1) + harmless) | (2 * this + harmless < around.min(-1))).any():
-            return "Disturbance: the file's repeats do not sound alike. Check the cables, and keep the room quiet."
+            return Fault(
+                Kind.DISTURBANCE, "the file's repeats do not sound alike. Check the cables, and keep the room quiet."
+            )
     return None
 
 
-def _bang(take: Evidence, powers: np.ndarray) -> str | None:
-    excess = decibels(powers) - decibels(np.median(powers, axis=0))
-    loud = (excess > _BANG_DB) & (powers > _HARMLESS_SHARE * np.median(powers.sum(1)))
+def _bang(take: Evidence, powers: np.ndarray) -> Fault | None:
+    median, quartile = np.percentile(powers, [50, 75], axis=0)
+    excess = decibels(powers) - decibels(median)
+    # No steady noise has a longer tail than the exponential one, whose chance halves with each such step.
+    chance = median + (quartile - median) * np.log2(len(powers) / 2 / _FALSE_BANGS)
+    loud = (excess > _BANG_DB) & (powers > chance) & (powers > _HARMLESS_SHARE * np.median(powers.sum(1)))
     if not loud.any():
         return None
     worst = np.where(loud, excess, 0).max(1)
-    return (
-        f"Bang: {worst.max():.0f} dB above the rest {take.at((worst.argmax() + 1) * HOP_SECONDS)}. Keep the room quiet."
-    )
+    when = take.at((worst.argmax() + 1) * HOP_SECONDS)
+    return Fault(Kind.BANG, f"{worst.max():.0f} dB above the rest {when}. Keep the room quiet.")
 
 
-def _flat_tops(heard: np.ndarray, played: np.ndarray) -> str | None:
+def _flat_tops(heard: np.ndarray, played: np.ndarray) -> Fault | None:
     """A preamplifier can clip below full scale. Noise that is not clipped comes near its peak only a few times."""
     if np.abs(played).max() < 3.5 * played.std():
         return None
     for near_peak in (heard > 0.97 * heard.max(), heard < 0.97 * heard.min()):
         if np.count_nonzero(near_peak[1:] & ~near_peak[:-1]) > 30 and near_peak.mean() > 1e-3:
-            return "Clipping: the peaks are cut off before the converter. Turn the preamplifier's gain down."
+            return Fault(
+                Kind.CLIPPING, "the peaks are cut off before the converter. Turn the preamplifier's gain down."
+            )
     return None
 
 
-def _slip(take: Evidence, played: np.ndarray) -> str | None:
+def _slip(take: Evidence, played: np.ndarray) -> Fault | None:
     frame = slip(played, take.heard, take.rate)
     if frame is None:
         return None
-    return f"Dropout: samples were lost {take.at(frame / take.rate)}. Close programs that keep the computer busy."
+    return Fault(
+        Kind.DROPOUT, f"samples were lost {take.at(frame / take.rate)}. Close programs that keep the computer busy."
+    )
 
 
-def level_jump(space: Space, takes: Sequence[Take], position: Position, source: str, level_db: float) -> str | None:
+def level_jump(space: Space, takes: Sequence[Take], position: Position, source: str, level_db: float) -> Fault | None:
     """Compare a take's level with the nearest earlier take that was made with the same equipment.
 
-    Three jumps in a row pause the run. Whoever goes on after that accepts the new level.
+    Three refused takes in a row pause the run. Whoever goes on at their level accepts it.
     """
     earlier: list[Take] = []
-    jumps = 0
+    refused, kept_db = 0, level_db
     for take in reversed(takes[-_COMPARED_TAKES:]):
-        jumps = jumps + 1 if take.reason.startswith(LEVEL_JUMP) else 0
-        if jumps == 3:
+        refused = refused + 1 if take.excluded and abs(take.level_db - kept_db) <= _SAME_PLACE_DB else 0
+        if refused == 3:
             break
+        kept_db = kept_db if take.excluded else take.level_db
         if take.source == source and take.position and not take.excluded:
             earlier.append(take)
     if not earlier or not space.is_room:
@@ -171,4 +221,6 @@ def level_jump(space: Space, takes: Sequence[Take], position: Position, source: 
     change = level_db - nearest.level_db
     if abs(change) <= _SAME_PLACE_DB + _DB_PER_UNIT[space.unit] * distances.min():
         return None
-    return f"{LEVEL_JUMP}: {change:+.0f} dB against take {nearest.id}. Check the gain, the volume and the cables."
+    return Fault(
+        Kind.LEVEL_JUMP, f"{change:+.0f} dB against take {nearest.id}. Check the gain, the volume and the cables."
+    )

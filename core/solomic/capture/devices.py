@@ -11,6 +11,10 @@ from solomic.errors import DeviceError
 Direction = Literal["input", "output"]
 
 STARTING_SECONDS = 10.0
+WASAPI = "Windows WASAPI"
+# Windows lists a device once for each of these, the most suitable first. ASIO appears only if the user asks for it.
+_WINDOWS_APIS = ("ASIO", WASAPI, "Windows DirectSound", "MME", "Windows WDM-KS")
+_MME_NAME_LENGTH = 31
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,11 @@ class DeviceName:
         return f"{self.name} [{self.host_api}]"
 
     def same_as(self, other: "DeviceName") -> bool:
-        return without_card(self.label) == without_card(other.label)
+        names = [without_port(self.name), without_port(other.name)]
+        # MME cuts names short, and a port's number pushes more of them out.
+        cut = self.host_api == "MME" and min(len(self.name), len(other.name)) >= _MME_NAME_LENGTH - len("2- ")
+        length = min(map(len, names)) if cut and _MME_NAME_LENGTH in (len(self.name), len(other.name)) else None
+        return self.host_api == other.host_api and names[0][:length] == names[1][:length]
 
 
 @dataclass(frozen=True)
@@ -87,11 +95,18 @@ def find(devices: Sequence[Device], wanted: DeviceName, direction: Direction) ->
     return matches[0]
 
 
-def named(devices: Sequence[Device], text: str, direction: Direction) -> Device:
-    """The device that a typed name means: its label, its name, or a part that only one has."""
+def named(devices: Sequence[Device], text: str, direction: Direction, host_api: str = "") -> Device:
+    """The device that a typed name means: its label, its name, or a part that only one has.
+
+    Of the entries that Windows has for one device, that of `host_api` is taken, or else the most suitable.
+    """
     offered = [device for device in devices if device.channels(direction)]
     matches = [device for device in offered if text in (device.name, device.label)]
     matches = matches or [device for device in offered if text.casefold() in device.label.casefold()]
+    apis = {device.host_api for device in matches}
+    if apis and apis <= set(_WINDOWS_APIS):
+        best = next(api for api in (host_api, *_WINDOWS_APIS) if api in apis)
+        matches = [device for device in matches if device.host_api == best]
     if len(matches) == 1:
         return matches[0]
     choices = ", ".join(f'"{device.label}"' for device in matches or offered)
@@ -102,6 +117,6 @@ def named(devices: Sequence[Device], text: str, direction: Direction) -> Device:
     )
 
 
-def without_card(name: str) -> str:
-    """ALSA puts the card's number into the name, and that changes on replugging."""
-    return re.sub(r"\(hw:\d+,", "(hw:", name)
+def without_port(name: str) -> str:
+    """ALSA and Windows put a number into the name that changes on replugging: "(hw:2,0)", "(2- USB Audio)"."""
+    return re.sub(r"(?<=\(hw:)\d+(?=,)|(?:^|(?<=\())\d+- ", "", name)

@@ -9,10 +9,15 @@ from solomic.method.spectra import squared
 
 HOP_SECONDS = 0.025
 LONGEST_DELAY_SECONDS = 3.0
-# Every loudspeaker plays this band, and the drift between two devices' clocks hardly blurs it.
+# Between the clocks of an input and an output that are separate devices.
+LARGEST_DRIFT = 500e-6
+_DRIFT_STEP = 100e-6
+# Every loudspeaker plays this band.
 _TIMING_BAND_HZ = (200, 3_600)
 _TIMING_RATE = 8_000
 _ARRIVAL_SECONDS = 0.02
+_ONSET_FRAMES = 6
+_ONSET_BANDS_HZ = (200, 3_600, 20_000)
 _SLIP_FRAME_SECONDS = 0.25
 _LEAST_SLIP_SECONDS = 0.0005
 _GAP_SECONDS = 0.0018
@@ -32,20 +37,49 @@ def band_powers(samples: np.ndarray, rate: int, edges_hz: ArrayLike) -> np.ndarr
 
 
 def round_trip(played: np.ndarray, heard: np.ndarray, rate: int) -> int | None:
-    """How many frames after it was sent a sound arrives, or None if it is not heard."""
-    longest = round(LONGEST_DELAY_SECONDS * rate)
-    length = scipy.fft.next_fast_len(len(played) + longest, real=True)
-    cross = scipy.fft.rfft(heard, length) * scipy.fft.rfft(played, length).conj()
-    lags = 2 * round(length * _TIMING_RATE / rate / 2)
-    energy = _whitened(cross, length, rate, lags)[: round(LONGEST_DELAY_SECONDS * _TIMING_RATE)] ** 2
+    """How many frames after it was sent a sound arrives, or None if it is not heard.
+
+    Two clocks that drift apart blur the arrival, so what was heard is stretched until it shows.
+    """
+    length = scipy.fft.next_fast_len(len(played) + round(LONGEST_DELAY_SECONDS * rate), real=True)
+    sent, lags = scipy.fft.rfft(played, length).conj(), 2 * round(length * _TIMING_RATE / rate / 2)
+    steps = round(LARGEST_DRIFT / _DRIFT_STEP)
+    for step in sorted(range(-steps, steps + 1), key=abs):
+        # A transform that is longer by some share reads each frequency lower by that share.
+        got = scipy.fft.rfft(heard, round(length * (1 + step * _DRIFT_STEP)))[: len(sent)]
+        correlation = _whitened(got * sent[: len(got)], length, rate, lags)
+        if (arrival := _arrival(correlation, len(heard) / rate)) is not None:
+            return round(arrival * length / lags)
+    return None
+
+
+def _arrival(correlation: np.ndarray, heard_seconds: float) -> int | None:
+    energy = correlation[: round(LONGEST_DELAY_SECONDS * _TIMING_RATE)] ** 2
     # Summing the early echoes finds the sound even where the direct path is weak or blocked.
     width = round(_ARRIVAL_SECONDS * _TIMING_RATE)
     summed = np.convolve(energy, np.ones(width))[width - 1 :]
-    overlapping = summed[: max(round(len(heard) * _TIMING_RATE / rate), width)]
+    overlapping = summed[: max(round(heard_seconds * _TIMING_RATE), width)]
     if summed.max() <= 4 * np.percentile(overlapping, 75):
         return None
     first = int(np.argmax(summed > 0.8 * summed.max()))
-    return round((first + energy[first : first + 2 * width].argmax()) * length / lags)
+    return first + int(energy[first : first + 2 * width].argmax())
+
+
+def onset(heard: np.ndarray, background: np.ndarray, rate: int) -> int | None:
+    """The frame from which a sound stands clear of the background for longer than a click does."""
+    if len(heard) < (_ONSET_FRAMES + 2) * HOP_SECONDS * rate:
+        return None
+    powers, floor = (band_powers(part, rate, _ONSET_BANDS_HZ) for part in (heard, background))
+    clear = sliding_window_view((powers > 4 * np.median(floor, axis=0)).any(1), _ONSET_FRAMES).all(1)
+    return round((clear.argmax() + 1) * HOP_SECONDS * rate) if clear.any() else None
+
+
+def lag(first: np.ndarray, second: np.ndarray, rate: int, longest: int) -> int:
+    """By how many frames, up to `longest` either way, the second of two like sounds comes later."""
+    length = scipy.fft.next_fast_len(len(first) + longest, real=True)
+    cross = scipy.fft.rfft(second, length) * scipy.fft.rfft(first, length).conj()
+    lags = np.arange(-longest, longest + 1)
+    return int(lags[_whitened(cross, length, rate, length)[lags].argmax()])
 
 
 def slip(played: np.ndarray, heard: np.ndarray, rate: int) -> int | None:
@@ -84,7 +118,7 @@ def _frame_spectra(samples: np.ndarray, length: int, hop: int) -> np.ndarray:
 
 
 def _whitened(cross: np.ndarray, length: int, rate: int, lags: int) -> np.ndarray:
-    """The correlation of cross-spectra's phases in the timing band, at about `_TIMING_RATE`."""
+    """The correlation of cross-spectra's phases in the timing band, at `lags` points."""
     low, high = (round(hz * length / rate) for hz in _TIMING_BAND_HZ)
     phases = cross[..., :high] / (np.abs(cross[..., :high]) + 1e-30)
     phases[..., :low] = 0

@@ -57,7 +57,10 @@ def serve() -> None:
         found = sounddevice.query_devices()
         send("devices", [{**one, "hostapi": apis[one["hostapi"]], "default": one["index"] == speaker} for one in found])
         if request := inbox.get():
-            _stream(sounddevice, send, released, **request)
+            api = apis[found[(request["source"] or request["sink"])[0]]["hostapi"]]
+            # Left alone, WASAPI refuses any rate but the one set in the system's sound settings.
+            extras = sounddevice.WasapiSettings(auto_convert=True) if api == "Windows WASAPI" else None
+            _stream(sounddevice, send, released, extras, **request)
     except Exception as error:
         send("error", str(error))
     finally:
@@ -68,6 +71,7 @@ def _stream(
     sounddevice: Any,
     send: Send,
     released: threading.Event,
+    extras: Any,
     rate: int,
     source: End | None,
     sink: End | None,
@@ -106,7 +110,15 @@ def _stream(
         kind, end, callback = sounddevice.RawOutputStream, sink, partial(hear_and_play, b"")
     # On a busy machine, about one stream in twenty ends as it starts, without an error.
     for attempts_left in reversed(range(_START_ATTEMPTS)):
-        stream = kind(rate, _BLOCK_FRAMES, *end, dtype="float32", latency=_LATENCY_SECONDS, callback=callback)
+        stream = kind(
+            rate,
+            _BLOCK_FRAMES,
+            *end,
+            dtype="float32",
+            latency=_LATENCY_SECONDS,
+            extra_settings=extras,
+            callback=callback,
+        )
         stream.start()
         while stream.active and heard.qsize() < _PROVING_BLOCKS and not released.is_set():
             time.sleep(0.01)

@@ -13,10 +13,10 @@ import numpy as np
 import soundfile
 
 from solomic.calibration import Calibration
-from solomic.capture.checks import level_jump
-from solomic.capture.devices import without_card
+from solomic.capture.checks import Fault, level_jump
+from solomic.capture.devices import without_port
 from solomic.capture.rig import Rig, sleep
-from solomic.capture.taking import EXTRA_SECONDS, record_take
+from solomic.capture.taking import EXTRA_SECONDS, judged, record_take
 from solomic.errors import Cancelled, DeviceError, InputError, ProjectError
 from solomic.plan import Plan, Stop
 from solomic.take import Labels, Recording, Take
@@ -136,7 +136,7 @@ class Run:
             for position in positions:
                 rig.check_reach(space.named(position))
         before, now = (setup.get("Microphone", "") for setup in (calibration.setup, rig.describe()))
-        if usable and before and without_card(before) != without_card(now) and not self.accepts_microphone:
+        if usable and before and without_port(before) != without_port(now) and not self.accepts_microphone:
             self.accepts_microphone = True
             warning = f"The takes so far were recorded with {before}, and now {now} is chosen."
             raise _Ended(Ending("paused", f"{warning} Go on only if it is the same microphone in the same place."))
@@ -201,7 +201,7 @@ class Run:
         for attempt in range(MOST_FAULTS):
             self._end_if_paused()
             try:
-                fault = self._record_once("Recording again: do not move the source" if attempt else "Recording")
+                fault: object = self._record_once("Recording again: do not move the source" if attempt else "Recording")
                 if fault and self._stepping.mode == "timer" and attempt + 1 < MOST_FAULTS:
                     # Whoever moves the source when the noise ends needs the time to move it back.
                     self._count_down(self._stepping.wait, "The same position again")
@@ -209,12 +209,12 @@ class Run:
                 if not self._has_heard or not self._reconnect_seconds:
                     raise
                 self._reconnect(error)
-                fault = str(error)
+                fault = error
             if not fault:
                 return
         raise _Ended(Ending("faults", f"Paused after {MOST_FAULTS} bad takes in a row. {fault}"))
 
-    def _record_once(self, message: str) -> str | None:
+    def _record_once(self, message: str) -> Fault | None:
         calibration, rig, stop = self.calibration, self.rig, self._stop
 
         def meter(share: float, level_db: float) -> None:
@@ -228,7 +228,7 @@ class Run:
             level_db = checked.recording.part(*checked.steady).level_db
             fault = level_jump(calibration.space, calibration.takes, stop.position, source, level_db)
         labels = Labels(position=stop.position, pass_number=stop.pass_number, source=source, steady=checked.steady)
-        self.unsaved = (checked.recording, replace(labels, excluded=bool(fault), reason=fault or ""))
+        self.unsaved = (checked.recording, judged(labels, fault))
         self._save()
         return fault
 

@@ -1,5 +1,6 @@
-"""The set-up test: the noise floor, then a burst that ramps up, and a verdict in words."""
+"""The set-up test: the noise floor, a burst that ramps up, a trial take, and a verdict in words."""
 
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +10,8 @@ from solomic.capture import checks
 from solomic.capture.excitation import faded
 from solomic.capture.measures import HOP_SECONDS, band_powers, decibels, slip
 from solomic.capture.rig import Rig
-from solomic.capture.taking import NOT_HEARD, START_UP_SECONDS, Heard, hear, play_and_hear
+from solomic.capture.taking import NOT_HEARD, record_take
+from solomic.capture.tape import START_UP_SECONDS, WAKE_SECONDS, Arrival, Tape
 from solomic.method.spectra import USABLE_SHARE
 from solomic.progress import Progress, silent
 
@@ -20,6 +22,9 @@ _FLOOR_SECONDS = 1.2
 _RAMP_SECONDS = 2.0
 _HOLD_SECONDS = 2.5
 _RAMP_DB = 20.0
+# The ramp is judged from here on.
+_RAMP_START_SECONDS = 0.3
+_TRIAL_SECONDS = 2.0
 _OCTAVES_HZ = (125, 250, 500, 1_000, 2_000, 4_000, 8_000)
 _GOOD_SNR_DB = 20.0
 _GOOD_HEADROOM_DB = 4.0
@@ -52,45 +57,73 @@ class _Channel:
     snr_db: np.ndarray | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class _Burst:
+    sound: np.ndarray
+    soft_seconds: float  # of soft noise before the ramp
+    tape: Tape
+    arrival: Arrival | None
+
+
 def try_setup(rig: Rig, progress: Progress = silent) -> SetupReport:
     bands = tuple(hz for hz in _OCTAVES_HZ if hz < USABLE_SHARE * rig.rate)
     if rig.excitation.kind == "external":
-        heard = hear(rig, _HOLD_SECONDS, lambda share, _: progress("Listening to the source", share))
-        channels = [_external(samples, rig.rate) for samples in heard.recording.samples.T]
-    else:
-        sound, quiet_share = _burst(rig), _FLOOR_SECONDS / (_FLOOR_SECONDS + _RAMP_SECONDS + _HOLD_SECONDS)
-
-        def meter(share: float, _: float) -> None:
-            progress("Measuring the background" if share < quiet_share else "Playing the burst", share)
-
-        heard = play_and_hear(rig, sound, len(sound), meter)
-        channels = [_played(samples, sound, heard, bands) for samples in heard.recording.samples.T]
-    return _report(channels, bands)
-
-
-def _burst(rig: Rig) -> np.ndarray:
-    noise = rig.excitation.noise(_RAMP_SECONDS + _HOLD_SECONDS, rig.rate, rig.rng)
-    gain_db = np.interp(np.arange(len(noise)) / rig.rate, [0, _RAMP_SECONDS], [-_RAMP_DB, 0])
-    return np.pad(faded(noise * 10 ** (gain_db / 20), rig.rate), (round(_FLOOR_SECONDS * rig.rate), 0))
+        take = record_take(rig, _HOLD_SECONDS, lambda share, _: progress("Listening to the source", share))
+        channels = [_external(samples) for samples in take.recording.part(*take.steady or (0, 0)).samples.T]
+        unknown = "With an external source, the background and automatic gain cannot be measured."
+        return _report(channels, bands, [("bad", str(take.fault))] if take.fault else [("good", unknown)])
+    burst = _play_burst(rig, 0, progress)
+    if burst.arrival and burst.arrival.mute > _RAMP_START_SECONDS / 2 * rig.rate:
+        # An output that wakes slowly would pass for a noise gate.
+        burst = _play_burst(rig, WAKE_SECONDS, progress)
+    channels = [_played(samples, burst, bands) for samples in burst.tape.until(burst.tape.frames).samples.T]
+    report = _report(channels, bands, [])
+    return report if report.grade == "bad" else _report(channels, bands, _trial_remarks(rig, progress))
 
 
-def _external(samples: np.ndarray, rate: int) -> _Channel:
-    start = round(START_UP_SECONDS * rate)
-    fault = checks.fault(checks.Evidence(samples[start:], rate, start, played=None, background=None))
-    headroom = _headroom(samples[start:])
-    remarks: list[_Remark] = [("bad", fault)] if fault else _headroom_remarks(headroom)
-    remarks.append(("good", "With an external source, the background and automatic gain cannot be measured."))
-    return _Channel(remarks, float(decibels(samples[start:].var())), headroom)
+def _play_burst(rig: Rig, soft_seconds: float, progress: Progress) -> _Burst:
+    noise, lead = (
+        rig.excitation.noise(soft_seconds + _RAMP_SECONDS + _HOLD_SECONDS, rig.rate, rig.rng),
+        round(_FLOOR_SECONDS * rig.rate),
+    )
+    gain_db = np.interp(np.arange(len(noise)) / rig.rate - soft_seconds, [0, _RAMP_SECONDS], [-_RAMP_DB, 0])
+    sound = np.pad(faded(noise * 10 ** (gain_db / 20), rig.rate), (lead, 0))
+
+    def meter(share: float, _: float) -> None:
+        progress("Measuring the background" if share < lead / len(sound) else "Playing the burst", share)
+
+    with closing(rig.play(sound)) as blocks:
+        tape = Tape(blocks, rig.rate, meter)
+        tape.expected = len(sound)
+        if arrival := tape.find(sound, lead, len(sound), len(sound)):
+            tape.until(len(sound) + arrival.delay)
+    return _Burst(sound, soft_seconds, tape, arrival)
 
 
-def _played(samples: np.ndarray, sound: np.ndarray, heard: Heard, bands: tuple[int, ...]) -> _Channel:
-    rate, delay = heard.recording.rate, heard.delay or 0
+def _trial_remarks(rig: Rig, progress: Progress) -> list[_Remark]:
+    """The set-up is ready only if a take passes its own checks. One may be unlucky."""
+    faults: list[checks.Fault] = []
+    for _ in range(2):
+        take = record_take(rig, _TRIAL_SECONDS, lambda share, _: progress("Recording a trial take", share))
+        if not take.fault:
+            return [("fair", f"One of two trial takes was refused. {fault}") for fault in faults]
+        faults.append(take.fault)
+    return [("bad", f"Two trial takes were refused. {faults[-1]}")]
+
+
+def _external(samples: np.ndarray) -> _Channel:
+    return _Channel(_headroom_remarks(_headroom(samples)), float(decibels(samples.var())), _headroom(samples))
+
+
+def _played(samples: np.ndarray, burst: _Burst, bands: tuple[int, ...]) -> _Channel:
+    rate, delay, sound = burst.tape.rate, burst.arrival.delay if burst.arrival else 0, burst.sound
 
     def span(start: float, stop: float) -> slice:
         return slice(round(start * rate), round(stop * rate))
 
-    quiet, rise = span(START_UP_SECONDS, _FLOOR_SECONDS - 0.05), _FLOOR_SECONDS + _RAMP_SECONDS
-    ramp, hold = span(_FLOOR_SECONDS + 0.3, rise), span(rise + 0.2, rise + _HOLD_SECONDS - 0.15)
+    quiet, foot = span(START_UP_SECONDS, _FLOOR_SECONDS - 0.05), _FLOOR_SECONDS + burst.soft_seconds
+    rise = foot + _RAMP_SECONDS
+    ramp, hold = span(foot + _RAMP_START_SECONDS, rise), span(rise + 0.2, rise + _HOLD_SECONDS - 0.15)
     aligned, edges = samples[delay:], np.append(bands, 2 * bands[-1]) / 2**0.5
     floor = np.median(band_powers(samples[quiet], rate, edges), axis=0)
     snr = np.minimum(decibels(band_powers(aligned[hold], rate, edges).mean(0)) - decibels(floor), 99)
@@ -98,15 +131,15 @@ def _played(samples: np.ndarray, sound: np.ndarray, heard: Heard, bands: tuple[i
 
     remarks: list[_Remark]
     if fault := checks.signal_fault(aligned[quiet.start : hold.stop]):
-        remarks = [("bad", fault)]
-    elif heard.delay is None:
-        remarks = [("bad", f"Too little signal: {NOT_HEARD}")]
+        remarks = [("bad", str(fault))]
+    elif not burst.arrival:
+        remarks = [("bad", str(NOT_HEARD))]
     else:
         ramp_gain, hold_gain = (_gains(sound[part], aligned[part], samples[quiet], rate) for part in (ramp, hold))
         remarks = [*_processing_remarks(ramp_gain, hold_gain), *_snr_remarks(bands, snr), *_headroom_remarks(headroom)]
         if floor_db < -120:
             remarks.append(("fair", f"The background is perfectly silent, as behind a noise gate. {_PROCESSING_OFF}"))
-        if any(last > ramp.start for _, last in heard.breaks) or slip(sound[hold], aligned[hold], rate) is not None:
+        if burst.tape.is_broken(ramp.start, len(samples)) or slip(sound[hold], aligned[hold], rate) is not None:
             remarks.append(("fair", "Samples were lost during the test. Close programs that keep the computer busy."))
     return _Channel(remarks, float(decibels(aligned[hold].var())), headroom, floor_db, snr)
 
@@ -161,8 +194,8 @@ def _headroom_remarks(headroom: float) -> list[_Remark]:
     return [("fair", f"Only {headroom:.1f} dB of headroom are left, so takes may clip. Turn the gain down.")]
 
 
-def _report(channels: list[_Channel], bands: tuple[int, ...]) -> SetupReport:
-    graded = [
+def _report(channels: list[_Channel], bands: tuple[int, ...], of_all: list[_Remark]) -> SetupReport:
+    graded = of_all + [
         (grade, text + f" (Microphone {number}.)" * (len(channels) > 1))
         for number, channel in enumerate(channels, 1)
         for grade, text in channel.remarks

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import numpy as np
 
-from solomic.capture.devices import STARTING_SECONDS, Device, DeviceName, Direction, devices_of, find
+from solomic.capture.devices import STARTING_SECONDS, WASAPI, Device, DeviceName, Direction, devices_of, find
 from solomic.capture.preferences import Preferences
 from solomic.capture.rig import Block, Halt
 from solomic.capture.sound_process import DeviceFailure, SoundProcess
@@ -116,5 +116,7 @@ def _open(connected: list[Device], name: DeviceName | None, direction: Direction
     available = device.channels(direction)
     if highest > available:
         raise DeviceError(f"{device.label} has {available} {direction} channel(s), so no {highest}. Choose another.")
+    if device.host_api == WASAPI:  # It would mix any other number of channels into its own.
+        return device, available
     # Drivers spread a mono stream over both channels of a pair, and mix a pair into one.
     return device, min(available, highest + highest % 2)

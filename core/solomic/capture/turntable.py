@@ -1,22 +1,20 @@
 """A motorised turntable, driven by an external program that is given the angle and exits on arrival."""
 
-import os
-import signal
 import subprocess
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from math import isfinite
 from typing import Literal
 
+from solomic.capture.program import command_for, running
 from solomic.capture.rig import sleep
 from solomic.errors import DeviceError, InputError
 from solomic.progress import Progress
 
 _POLL_SECONDS = 0.02
-_BRAKING_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -80,46 +78,30 @@ class Turntable:
 
     def _send(self, angle: float, stopped: threading.Event, progress: Progress) -> None:
         settings = self._settings
-        command = [settings.program, *settings.arguments, f"{round(angle, 6):z.10g}"]
+        command = [
+            *(command_for(settings.program) or [settings.program]),
+            *settings.arguments,
+            f"{round(angle, 6):z.10g}",
+        ]
         progress("Turning", 0)
         sleep(stopped, 0)
-        with tempfile.TemporaryFile("w+", errors="replace") as said:
+        with tempfile.TemporaryFile("w+", errors="replace") as said, ExitStack() as stack:
             try:
-                process = subprocess.Popen(
-                    command, stdin=subprocess.DEVNULL, stdout=said, stderr=said, start_new_session=True
-                )
+                process = stack.enter_context(running(command, stdin=subprocess.DEVNULL, stdout=said, stderr=said))
             except OSError as error:
                 raise DeviceError(
                     f"The turntable's program {settings.program} cannot be started: {error.strerror}. Choose it again."
                 ) from None
-            try:
-                deadline = time.monotonic() + settings.time_limit
-                while process.poll() is None:
-                    progress("Turning", 0)
-                    sleep(stopped, _POLL_SECONDS)
-                    if time.monotonic() > deadline:
-                        raise DeviceError(
-                            f"The turntable did not reach {angle:g}° within {settings.time_limit:g} s. "
-                            "Check that it is free to turn, or raise the time limit."
-                        )
-            finally:
-                _end(process)
+            deadline = time.monotonic() + settings.time_limit
+            while process.poll() is None:
+                progress("Turning", 0)
+                sleep(stopped, _POLL_SECONDS)
+                if time.monotonic() > deadline:
+                    raise DeviceError(
+                        f"The turntable did not reach {angle:g}° within {settings.time_limit:g} s. "
+                        "Check that it is free to turn, or raise the time limit."
+                    )
             if process.returncode:
                 said.seek(0)
                 last_words = said.read().strip().rpartition("\n")[2][:200] or f"exit status {process.returncode}"
                 raise DeviceError(f"The turntable failed on its way to {angle:g}° ({last_words}). Check it and go on.")
-
-
-def _end(process: subprocess.Popen) -> None:
-    """Ask first, so that the program can halt the motor. A script's own children go with it."""
-    if process.poll() is not None:
-        return
-    if os.name != "posix":
-        process.kill()
-    else:
-        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
-            os.killpg(process.pid, signal.SIGTERM)
-            process.wait(_BRAKING_SECONDS)
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()

@@ -1,10 +1,49 @@
-"""What goes wrong on a lab day, to plant in the virtual room's takes."""
+"""What goes wrong on a lab day, and how ordinary equipment falls short, for the virtual room."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import scipy  # loads scipy.fft on first use, which keeps it off the start
 
 Fault = Literal["bang", "dropout", "slip", "clipping", "dead cable", "dead loudspeaker", "level step", "unplugged"]
+
+_RUMBLE_HZ = (45, 70)
+
+
+@dataclass(frozen=True)
+class Quirks:
+    """Unlike a fault, none of these should cost a take."""
+
+    wake_seconds: tuple[float, float] = (0, 0)  # the output stays mute for a time between these after its first sound
+    rumble_db: float | None = None  # ventilation at the microphone, in dBFS
+    clock_ppm: float = 0.0  # by which the input's clock outruns the output's
+
+    def emitted(self, sound: np.ndarray, rate: int, rng: np.random.Generator) -> tuple[np.ndarray, int]:
+        """What the loudspeaker makes of a sound, by the input's clock, and how many frames of it are swallowed."""
+        mute = round(rng.uniform(*self.wake_seconds) * rate) if any(self.wake_seconds) else 0
+        sound = np.where(np.arange(len(sound)) < np.argmax(sound != 0) + mute, 0, sound)
+        if self.clock_ppm:
+            sound = scipy.fft.irfft(scipy.fft.rfft(sound), round(len(sound) * (1 + 1e-6 * self.clock_ppm)))
+        return sound, mute
+
+
+class Rumble:
+    """Endless narrow-band noise, with the gentle skirts of a duct's resonance."""
+
+    def __init__(self, level_db: float, rate: int, rng: np.random.Generator) -> None:
+        from scipy.signal import butter
+
+        self._filter, self._rng = butter(2, _RUMBLE_HZ, "band", fs=rate, output="sos"), rng
+        self._state = np.zeros((2, 2))
+        noise_bandwidth = np.pi / 8**0.5 * (_RUMBLE_HZ[1] - _RUMBLE_HZ[0])
+        self._gain = 10 ** (level_db / 20) * (rate / 2 / noise_bandwidth) ** 0.5
+
+    def more(self, frames: int) -> np.ndarray:
+        from scipy.signal import sosfilt
+
+        samples, self._state = sosfilt(self._filter, self._gain * self._rng.standard_normal(frames), zi=self._state)
+        return samples.astype(np.float32)
 
 
 def spoil(heard: np.ndarray, fault: Fault, frame: int, rate: int, rng: np.random.Generator) -> np.ndarray:

@@ -11,11 +11,12 @@ import scipy  # loads scipy.fft on first use, which keeps it off the start
 
 from solomic.capture.excitation import Excitation
 from solomic.capture.rig import Block, Halt, sleep
+from solomic.capture.tape import WAKE_SECONDS
 from solomic.errors import DeviceError, InputError
 from solomic.plan import Plan
 from solomic.progress import Progress, silent
 from solomic.simulation.acoustics import Point, Room, convolve
-from solomic.simulation.faults import Fault, spoil
+from solomic.simulation.faults import Fault, Quirks, Rumble, spoil
 from solomic.simulation.voice import Voice
 from solomic.space import CARTESIAN_AXES, Position, PositionLike, Space
 from solomic.take import Recording
@@ -67,11 +68,14 @@ class VirtualRig:
         seed: int | None = None,
         paced: bool = True,
         room: Room | None = None,
+        quirks: Quirks | None = None,
     ) -> None:
         _check_axes(space)
         self.space, self.rate, self.paced, self.room = space, rate, paced, room or Room()
         self.channels, self.moves = len(self.room.microphones), space.names
         self.excitation, self.rng = Excitation(), np.random.default_rng(seed)
+        self._quirks = quirks = quirks or Quirks()
+        self._rumble = None if quirks.rumble_db is None else Rumble(quirks.rumble_db, rate, self.rng)
         self.faults: deque[Fault | None] = deque()  # one for each coming sound that it plays
         self.voice: Voice | None = None  # the hidden source's; None for the loudspeaker with its noise
         self.offset_m = 0.0  # of the hidden source, across the project's axes
@@ -132,8 +136,10 @@ class VirtualRig:
             return
         stopped, fault = self._halt.begin(), self.faults.popleft() if self.faults and sound.any() else None
         delay = round(self.rng.uniform(*_ROUND_TRIP_SECONDS) * self.rate)
+        sound, mute = self._quirks.emitted(sound, self.rate, self.rng)
         heard = np.pad(convolve(sound, self._response(self._point(self._arm), self.room)), ((delay, 0), (0, 0)))
-        strike = delay + round(self.rng.uniform(0.5, 0.8) * len(sound))
+        # A take's sound ends with spare seconds for an output that wakes slowly, where a fault would not count.
+        strike = delay + mute + round(self.rng.uniform(0.5, 0.8) * max(len(sound) - WAKE_SECONDS * self.rate, 0))
         if fault:
             heard = spoil(heard, fault, strike, self.rate, self.rng)
         size = round(_TAKE_BLOCK_SECONDS * self.rate)
@@ -148,10 +154,7 @@ class VirtualRig:
         def sound() -> Iterator[np.ndarray]:
             while True:
                 voice = self.voice if self._path else None
-                blocks = (
-                    (self._level * part for part in voice.blocks(self._block, self.rate, self.rng)) if voice else None
-                )
-                blocks = blocks or self._noise()
+                blocks = self._speech(voice) if voice else self._noise()
                 while voice == (self.voice if self._path else None):
                     yield next(blocks)
 
@@ -173,6 +176,9 @@ class VirtualRig:
     def _noise(self) -> Iterator[np.ndarray]:
         while True:
             yield self._level * self.rng.standard_normal(self._block, np.float32)
+
+    def _speech(self, voice: Voice) -> Iterator[np.ndarray]:
+        return (self._level * block for block in voice.blocks(self._block, self.rate, self.rng))
 
     def _render(self, sound: Iterator[np.ndarray], scene: Callable[[], _Scene], paced: bool) -> Iterator[np.ndarray]:
         """The sound from wherever `scene` says. Each block fades from the last place's response to the new one's."""
@@ -204,7 +210,7 @@ class VirtualRig:
 
     def _converted(self, heard: np.ndarray) -> np.ndarray:
         hiss = 10 ** (MICROPHONE_NOISE_DB / 20) * self.rng.standard_normal(heard.shape, np.float32)
-        return np.clip(heard + hiss, -1, 1)
+        return np.clip(heard + hiss + (self._rumble.more(len(heard))[:, None] if self._rumble else 0), -1, 1)
 
     def _point(self, position: PositionLike) -> Point:
         named = self.space.named(self.space.position(position))

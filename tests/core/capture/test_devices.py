@@ -39,12 +39,36 @@ def test_a_typed_name_must_fit_one_device():
         named(CONNECTED, "HDMI", "input")
 
 
+WINDOWS = [
+    Device(name[:31] if api == "MME" else name, api, 2, 0, 48_000)
+    for api in ("MME", "Windows DirectSound", "Windows WASAPI", "Windows WDM-KS")
+    for name in ("Microphone (2- Scarlett 2i2 USB Audio)", "Microphone (Realtek Audio)")
+]
+
+
+def test_a_device_that_windows_lists_four_times_is_one_device():
+    assert named(WINDOWS, "Scarlett", "input").host_api == "Windows WASAPI"
+    assert named(WINDOWS, "Scarlett", "input", "MME") == WINDOWS[0]
+    assert named(WINDOWS, WINDOWS[2].label, "input") == WINDOWS[2]
+    with pytest.raises(DeviceError, match=r"fits several inputs.*Scarlett.*Realtek"):
+        named(WINDOWS, "Microphone", "input")
+
+
+@pytest.mark.parametrize("port", ["", "3- "])
+def test_windows_may_rename_a_device_in_another_port(port):
+    name = f"Microphone ({port}Scarlett 2i2 USB Audio)"
+    assert find(WINDOWS, DeviceName(name, "Windows WASAPI"), "input") == WINDOWS[4]
+    assert find(WINDOWS, DeviceName(name[:31], "MME"), "input") == WINDOWS[0]
+    with pytest.raises(DeviceError, match="not connected"):
+        find(WINDOWS, DeviceName(name.replace("2i2", "4i4")[:31], "MME"), "input")
+
+
 @pytest.mark.parametrize(
     ("driver", "message"),
     [
         ("raise OSError('PortAudio library not found')", "Install PortAudio"),
         ("import os; os._exit(3)", "the sound driver quit"),
-        ("import ctypes; ctypes.PyDLL(None).sleep(600)", "no answer"),
+        ("sum(range(10**15))", "no answer"),
     ],
     ids=["missing", "crashes", "hangs"],
 )
@@ -85,6 +109,28 @@ def test_a_stream_that_ends_as_it_starts_is_started_again_a_few_times(tmp_path, 
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with pytest.raises(DeviceError, match="does not start") if failures == 99 else nullcontext():
         assert listen(SoundCard(Preferences(DeviceName("Mic", "API"), rate=8000)), 1).frames == 8000
+
+
+WASAPI_DRIVER = """
+query_hostapis = lambda: [{"name": "Windows WASAPI"}]
+query_devices = lambda: [
+    dict(name="Mic", hostapi=0, index=0, max_input_channels=4, max_output_channels=0, default_samplerate=48e3)
+]
+WasapiSettings = dict
+
+class RawInputStream(RawInputStream):
+    def __init__(self, rate, frames, device, channels, *, extra_settings, callback, **_):
+        if channels != 4 or (rate != 48_000 and extra_settings != {"auto_convert": True}):
+            raise RuntimeError("Invalid format")
+        self.callback = lambda data, *rest: callback(4 * data, *rest)
+"""
+
+
+def test_wasapi_is_opened_with_all_its_channels_and_converts_the_rate(tmp_path, monkeypatch):
+    (tmp_path / "sounddevice.py").write_text(FICKLE_DRIVER.replace("FAILURES", "0") + WASAPI_DRIVER)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    heard = listen(SoundCard(Preferences(DeviceName("Mic", "Windows WASAPI"), rate=8000)), 1)
+    assert heard.samples.shape == (8000, 1)
 
 
 def test_a_bundle_starts_its_sound_process_through_the_command(tmp_path, monkeypatch):

@@ -57,3 +57,12 @@ def test_an_external_source_gets_a_level_and_no_background(virtual_rig):
     report = try_setup(virtual_rig)
     assert (report.grade, report.floor_db, report.snr_db) == ("good", None, ())
     assert "cannot be measured" in report.remarks[0]
+
+
+def test_it_is_not_ready_if_the_takes_would_be_refused():
+    rig = AlteredRig(np.copy)
+    rig.faults.extend([None, "bang", None])
+    assert try_setup(rig).verdict.startswith("Usable, but it could be better. One of two trial takes was refused")
+    rig.faults.extend([None, "bang", "bang"])
+    report = try_setup(rig)
+    assert report.grade == "bad" and "Two trial takes were refused. Bang" in report.verdict

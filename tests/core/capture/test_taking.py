@@ -8,9 +8,11 @@ from scipy import signal
 from solomic import InputError
 from solomic.capture.excitation import Excitation
 from solomic.capture.rig import Block
+from solomic.capture.setup_test import try_setup
 from solomic.capture.taking import record_take
 from solomic.simulation.acoustics import Room
-from support.virtual_room import RATE, AlteredRig, quick_rig
+from solomic.simulation.faults import Quirks
+from support.virtual_room import RATE, AlteredRig, hall, quick_rig
 
 TIME = np.arange(20 * RATE)[:, None] / RATE
 
@@ -59,6 +61,30 @@ def test_ordinary_imperfections_pass(alter, kind):
     assert [record_take(rig, 3).fault for _ in range(2)] == [None, None]
 
 
+QUIRKS = {
+    "slow output": Quirks(wake_seconds=(1, 2)),
+    "rumble": Quirks(rumble_db=-33),
+    "two clocks": Quirks(clock_ppm=-200),
+}
+
+
+@pytest.mark.parametrize("quirks", QUIRKS.values(), ids=QUIRKS)
+def test_a_real_rig_is_ready_and_its_takes_pass_unless_they_are_faulty(quirks):
+    live = AlteredRig(hall(1.5, RATE), quirks=quirks)
+    assert try_setup(live).grade != "bad"
+    assert [record_take(live, seconds).fault for seconds in (1, 1, 10, 10)] == [None] * 4
+    rig = quick_rig(quirks=quirks)
+    rig.faults.extend(["bang", "dropout", "slip", "level step"])
+    assert all(record_take(rig, 2).fault for _ in range(4))
+
+
+def test_a_long_sweep_passes_between_two_clocks(tmp_path):
+    soundfile.write(tmp_path / "sweep.wav", signal.chirp(np.arange(30 * RATE) / RATE, 20, 30, 7_500, "log") / 2, RATE)
+    rig = AlteredRig(hall(1.5, RATE), quirks=Quirks(clock_ppm=200))
+    rig.excitation = Excitation("file", file=str(tmp_path / "sweep.wav"))
+    assert record_take(rig, 10).fault is None
+
+
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
@@ -73,7 +99,7 @@ def test_ordinary_imperfections_pass(alter, kind):
 )
 def test_each_planted_fault_is_named(virtual_rig, fault, reason):
     virtual_rig.faults.extend([fault] * 5)
-    assert {record_take(virtual_rig, 2).fault.split(":")[0] for _ in range(5)} == {reason}
+    assert {record_take(virtual_rig, 2).fault.kind for _ in range(5)} == {reason}
 
 
 @pytest.mark.parametrize(
@@ -87,7 +113,7 @@ def test_each_planted_fault_is_named(virtual_rig, fault, reason):
     ],
 )
 def test_other_faults_are_named(alter, reason):
-    assert re.match(reason, record_take(AlteredRig(alter), 2).fault)
+    assert re.match(reason, str(record_take(AlteredRig(alter), 2).fault))
 
 
 @pytest.mark.parametrize(("flagged", "refused"), [(0, False), (6, True)])
@@ -102,7 +128,7 @@ def test_a_loss_that_the_device_reports_counts_once_the_sound_plays(virtual_rig,
 def test_every_microphone_is_checked():
     room = Room(microphones=((2.6, 3.3, 1.1), (2.8, 3.3, 1.1)))
     assert record_take(quick_rig(room=room), 1).fault is None
-    assert record_take(AlteredRig(lambda heard: heard * [1, 0], room=room), 1).fault.endswith("(Microphone 2.)")
+    assert record_take(AlteredRig(lambda heard: heard * [1, 0], room=room), 1).fault.detail.endswith("(Microphone 2.)")
 
 
 def test_a_file_is_played_whole_and_its_repeats_are_compared(virtual_rig, sweep):
@@ -122,7 +148,7 @@ def test_an_external_source_is_checked_without_playing_anything():
         rig = AlteredRig(alter)
         rig.excitation = Excitation("external")
         take = record_take(rig, 2)
-        assert (take.fault and take.fault.split(":")[0]) == fault
+        assert (take.fault and take.fault.kind) == fault
 
 
 @pytest.mark.parametrize("kind", ["white", "pink"])

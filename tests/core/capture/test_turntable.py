@@ -1,5 +1,6 @@
 import sys
 import threading
+import time
 
 import pytest
 from hypothesis import given, settings
@@ -72,3 +73,16 @@ def test_stop_lets_the_program_halt_its_motor(tmp_path):
             {"azimuth_deg": 5}, lambda *_: (tmp_path / "turning").exists() and threading.Thread(target=rig.stop).start()
         )
     assert (tmp_path / "halted").exists()
+
+
+def test_a_python_script_starts_and_stop_ends_its_children_too(tmp_path):
+    motor = f"import time\nwhile True: open({str(tmp_path / 'steps')!r}, 'a').write('.'); time.sleep(0.01)"
+    script = f"import subprocess, sys; subprocess.run([sys.executable, '-Sc', {motor!r}])"
+    (tmp_path / "turn.py").write_text(script, encoding="utf-8")
+    rig = SoundCard(Preferences(turntable=TurntableSettings(str(tmp_path / "turn.py"))))
+    with pytest.raises(Cancelled):
+        rig.move({"azimuth_deg": 5}, lambda *_: (tmp_path / "steps").exists() and rig.stop())
+    time.sleep(0.1)
+    steps = (tmp_path / "steps").stat().st_size
+    time.sleep(0.3)
+    assert (tmp_path / "steps").stat().st_size == steps
