@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from solomic import Estimate
@@ -17,15 +17,20 @@ from solomic_app.gui.widgets import tooltip
 _Index = QModelIndex | QPersistentModelIndex
 _COLUMNS: dict[str, Callable[[Any, Estimate], str]] = {
     "File": lambda _, answer: file_of(answer).name,
-    "Position": lambda region, answer: written_place(region, answer.position) or answer.state,
-    "90% interval": written_margins,
+    "Position": lambda region, answer: answer.place or written_place(region, answer.position) or answer.state,
+    "90% interval": lambda region, answer: answer.reason or written_margins(region, answer),
     "Diffusion map": lambda region, answer: written_place(region, answer.diffusion_position) if answer.position else "",
     "Temperature": lambda _, answer: (
         "" if (t := answer.temperature_change_c) is None else f"{t:+z.1f} °C".replace("-", "−")
     ),
     "Level": lambda _, answer: "" if answer.level_db is None else f"{answer.level_db:.0f} dBFS".replace("-", "−"),
-    "Remark": lambda _, answer: answer.reason or answer.offset_remark,
+    "Remark": lambda _, answer: answer.offset_remark,
 }
+# A row without an answer gives its reason all the room from this column on.
+_REASON_COLUMN = 2
+# In a narrow table these give way, in this order.
+_DISPENSABLE = ("Level", "Temperature", "Diffusion map")
+_LEAST_REMARK_WIDTH = 170
 
 
 def file_of(answer: Estimate) -> Path:
@@ -54,7 +59,7 @@ class _Rows(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             return list(_COLUMNS.values())[index.column()](self.region, answer)
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            return self._alignment(index.column())
+            return self._alignment(0 if answer.reason and index.column() == _REASON_COLUMN else index.column())
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(f"{answer.file}\n{answer.reason or 'Double-click to see its track.'}")
         if role == Qt.ItemDataRole.ForegroundRole and index.column() == 1 and answer.state != "ok":
@@ -81,20 +86,24 @@ class FileTable(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setStyleSheet("QTableView::item { padding: 0 4px; }")
-        self.setWordWrap(False)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        header.setResizeContentsPrecision(20)
         header.setMaximumSectionSize(900)
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
+        self._fitting = QTimer(self, singleShot=True, interval=0)
+        self._fitting.timeout.connect(self._fit_rows_in_view)
+        header.sectionResized.connect(lambda: self._fitting.start())
+        self.verticalScrollBar().valueChanged.connect(lambda: self._fitting.start())
         self.selectionModel().currentRowChanged.connect(self._chosen)
         self.activated.connect(lambda index: self.track_requested.emit(self.rows.answers[index.row()]))
 
     def start(self, region: Region | None) -> None:
+        self.clearSpans()
         self.rows.beginResetModel()
         self.rows.region, self.rows.answers = region, []
         self.rows.endResetModel()
@@ -104,15 +113,40 @@ class FileTable(QTableView):
         self.rows.beginInsertRows(QModelIndex(), count, count)
         self.rows.answers.append(answer)
         self.rows.endInsertRows()
+        if answer.reason:
+            self.setSpan(count, _REASON_COLUMN, 1, len(_COLUMNS) - _REASON_COLUMN)
         if count == 0:
             self.selectRow(0)
         if count in (0, 10):
             self.fit_columns()
+        self._fitting.start()
 
     def fit_columns(self) -> None:
-        for column in range(len(_COLUMNS) - 1):
-            self.resizeColumnToContents(column)
-            self.setColumnWidth(column, min(self.columnWidth(column) + 14, 280))
+        """To the first rows' texts, reasons aside."""
+        metrics, region, widths = self.fontMetrics(), self.rows.region, {}
+        for column, (title, text) in enumerate(list(_COLUMNS.items())[:-1]):
+            sample = [one for one in self.rows.answers[:20] if column < _REASON_COLUMN or not one.reason]
+            widest = max(metrics.horizontalAdvance(cell) for cell in [title, *(text(region, one) for one in sample)])
+            widths[title] = min(widest + 32, 280, self.viewport().width() // 3)
+        for title in _DISPENSABLE:
+            if sum(widths.values()) + _LEAST_REMARK_WIDTH > self.viewport().width():
+                widths[title] = 0
+        for column, width in enumerate(widths.values()):
+            self.setColumnHidden(column, not width)
+            self.setColumnWidth(column, width)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self.fit_columns()
+        self._fitting.start()
+
+    def _fit_rows_in_view(self) -> None:
+        """Long texts wrap. Only the rows in view are measured, so that thousands of files cost nothing."""
+        row, least = max(self.rowAt(0), 0), self.verticalHeader().defaultSectionSize()
+        while row < len(self.rows.answers) and self.rowViewportPosition(row) < self.viewport().height():
+            self.setRowHeight(row, max(self.sizeHintForRow(row) + 6, least))
+            row += 1
 
     def _chosen(self, index: QModelIndex) -> None:
         if index.isValid():
