@@ -2,10 +2,13 @@
 
 import os
 import shutil
+from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
 from solomic import Calibration
+from support.receivers import Broker, OscReceiver
 from support.virtual_room import quick_rig, recorded_project
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -42,3 +45,34 @@ def project_copy(trained_path, tmp_path):
 @pytest.fixture
 def virtual_rig():
     return quick_rig(seed=1)
+
+
+@pytest.fixture
+def osc_receiver():
+    with closing(OscReceiver()) as receiver:
+        yield receiver
+
+
+@pytest.fixture
+def kept_passwords(monkeypatch):
+    """A keyring in memory, in place of this computer's own."""
+    kept = {}
+    store = SimpleNamespace(
+        priority=5,
+        get_password=lambda _, name: kept.get(name),
+        set_password=lambda _, name, password: kept.update({name: password}),
+    )
+    monkeypatch.setattr("keyring.get_keyring", lambda: store)
+    monkeypatch.setattr("solomic.outputs.passwords._typed", {})
+    monkeypatch.delenv("SOLOMIC_MQTT_PASSWORD", raising=False)
+    return kept
+
+
+@pytest.fixture
+def broker(tmp_path_factory, kept_passwords):
+    made = Broker(tmp_path_factory.mktemp("broker"))
+    try:
+        made.start()
+        yield made
+    finally:
+        made.stop()

@@ -5,6 +5,9 @@ from collections.abc import Callable
 Progress = Callable[[str, float], None]
 """Called with what is being done and the share of the whole job that is finished."""
 
+Report = Callable[[str, bool], object]
+"""Work that has no end calls this from any thread, with a sentence of news and whether that names a problem."""
+
 
 def silent(stage: str, share: float) -> None:
     """The progress callback of callers that do not watch."""

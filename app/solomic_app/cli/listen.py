@@ -2,15 +2,17 @@
 
 import argparse
 import math
-from collections.abc import Iterable
+import time
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from solomic import Calibration, Estimate, InputError
-from solomic.live import follow, follow_file
+from solomic import Calibration, Estimate, InputError, Model
+from solomic.live import follow_file, keep_listening
+from solomic.outputs import Outputs, Subject
 from solomic.space import Space
-from solomic_app.cli import console, equipment, locate
+from solomic_app.cli import console, equipment, locate, outputs
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,32 +20,55 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--play", action="store_true", help="play the test noise while listening")
     parser.add_argument("--seconds", type=float, default=math.inf, help="stop after this long (default: at Ctrl+C)")
     parser.add_argument("--file", type=Path, help="follow the source through a recording of any length instead")
+    parser.add_argument("--real-time", action="store_true", help="with --file: give each answer at its time")
     equipment.add_options(parser, virtual=False)
+    outputs.add_options(parser)
     console.add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     with Calibration.open(options.project, read_only=True) as calibration:
         model = calibration.model
-    if options.file:
-        _print(model.space, follow_file(model, options.file, channels=options.input_channels), options)
-        return 0
+    # A replayed file must not switch the lamps unasked.
+    settings = outputs.settings_from(options, saved=not options.file)
+    estimates = _from_file(model, options) if options.file else _from_microphone(model, options)
+    if settings.summary:
+        equipment.remark(f"Sending {settings.summary}.")
+    subject = Subject.of(options.project, model)
+    with Outputs(settings, subject, _report) as sent, closing(estimates):
+        for estimate in estimates:
+            sent.send(estimate)
+            if options.json:
+                console.print_json(estimate.to_json())
+            elif not estimate.failed:
+                _print(model.space, estimate)
+            if (estimate.time or 0) >= options.seconds:
+                return int(estimate.failed)
+    return 0
+
+
+def _from_file(model: Model, options: argparse.Namespace) -> Generator[Estimate, None, None]:
+    start = time.monotonic()
+    for estimate in follow_file(model, options.file, channels=options.input_channels):
+        if options.real_time:
+            time.sleep(max(start + (estimate.time or 0) - time.monotonic(), 0))
+        yield estimate
+
+
+def _from_microphone(model: Model, options: argparse.Namespace) -> Generator[Estimate, None, None]:
     rig = equipment.sound_card(equipment.preferences_from(options), plays=options.play)
     if rig.channels != model.channels:
         raise InputError(
             f"The calibration has {model.channels} channel(s), and {rig.channels} are chosen. Add --input-channels."
         )
-    with closing(rig.stream(options.play)) as blocks:
-        _print(model.space, follow(model, blocks, keep_up=True), options)
-    return 0
+    with closing(keep_listening(model, lambda: rig.stream(options.play), _report)) as heard:
+        yield from (estimate for estimate, _ in heard)
 
 
-def _print(space: Space, estimates: Iterable[Estimate], options: argparse.Namespace) -> None:
-    for estimate in estimates:
-        if options.json:
-            console.print_json(estimate.to_json())
-        else:
-            words = locate.describe(space, replace(estimate, diffusion=None))
-            print(console.printable(f"{estimate.time:7.1f} s  {estimate.level_db:4.0f} dBFS  {words}"), flush=True)
-        if (estimate.time or 0) >= options.seconds:
-            break
+def _report(news: str, is_problem: bool) -> None:
+    equipment.remark(news)
+
+
+def _print(space: Space, estimate: Estimate) -> None:
+    words = locate.describe(space, replace(estimate, diffusion=None))
+    print(console.printable(f"{estimate.time:7.1f} s  {estimate.level_db:4.0f} dBFS  {words}"), flush=True)

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 import platformdirs
 
@@ -13,13 +14,34 @@ from solomic.capture.turntable import TurntableSettings
 from solomic.errors import InputError
 from solomic.store import codec
 
+T = TypeVar("T")
+_FILE = "equipment.json"
+
 
 def settings_folder() -> Path:
     return Path(os.environ.get("SOLOMIC_SETTINGS") or platformdirs.user_config_dir("solomic", appauthor=False))
 
 
-def _file() -> Path:
-    return settings_folder() / "equipment.json"
+def load_settings(name: str, kind: type[T]) -> T:
+    """The dataclass in one of the settings' files, or its defaults if there is no such file."""
+    file = settings_folder() / name
+    try:
+        return codec.from_json(file.read_bytes(), kind) or kind()
+    except FileNotFoundError:
+        return kind()
+    except (OSError, ValueError, TypeError, KeyError, AttributeError, InputError) as error:
+        raise InputError(f"The settings in {file} cannot be used ({error}). Mend or delete the file.") from None
+
+
+def save_settings(name: str, settings: object) -> None:
+    file = settings_folder() / name
+    draft = file.with_suffix(f".{os.getpid()}")
+    try:
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_text(codec.to_json(settings), encoding="utf-8")
+        draft.replace(file)
+    except OSError as error:
+        raise InputError(f"The settings cannot be saved in {draft.parent}: {error.strerror}.") from None
 
 
 @dataclass(frozen=True)
@@ -41,18 +63,7 @@ class Preferences:
 
     @classmethod
     def load(cls) -> "Preferences":
-        try:
-            return codec.from_json(_file().read_bytes(), cls) or cls()
-        except FileNotFoundError:
-            return cls()
-        except (OSError, ValueError, TypeError, KeyError, AttributeError, InputError) as error:
-            raise InputError(f"The settings in {_file()} cannot be used ({error}). Mend or delete the file.") from None
+        return load_settings(_FILE, cls)
 
     def save(self) -> None:
-        draft = _file().with_suffix(f".{os.getpid()}")
-        try:
-            draft.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text(codec.to_json(self), encoding="utf-8")
-            draft.replace(_file())
-        except OSError as error:
-            raise InputError(f"The settings cannot be saved in {draft.parent}: {error.strerror}.") from None
+        save_settings(_FILE, self)

@@ -1,6 +1,8 @@
 import csv
 import secrets
 from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +18,7 @@ from solomic.space import Space
 from solomic_app.gui import theme
 from solomic_app.gui.steps import Step
 from support.plots import LEFT, PLAIN, click_at, colourful, inside_axes, near, save_as, show_page
+from support.receivers import PASSWORD
 from support.virtual_room import RATE, heard_at, quick_rig, recorded_project
 from support.window import click, press, settle, type_in, until
 
@@ -125,6 +128,60 @@ def test_a_lost_microphone_is_named(qtbot, page, window, monkeypatch):
     click(page.listen)
     settle(qtbot, page.session)
     assert window.banner.text() == "The microphone was unplugged." and page.listen.text() == "Listen"
+
+
+def test_listening_goes_on_when_the_microphone_is_back(qtbot, page, window, monkeypatch):
+    rig, plugged = page.session.equipment.virtual, [True]
+    stream = rig.stream
+
+    def unreliable(play):
+        yield from takewhile(lambda _: plugged, stream(play))
+        raise DeviceError("The microphone was unplugged.")
+
+    monkeypatch.setattr(rig, "stream", unreliable)
+    monkeypatch.setattr("solomic.live.listening.RETRY_SECONDS", 0.02)
+    click(page.listen)
+    until(qtbot, lambda: page.answer)
+    plugged.clear()
+    until(qtbot, lambda: page.display.readout.large.text() == "No input" and "unplugged" in window.banner.text())
+    plugged.append(True)
+    until(qtbot, lambda: found(page, page.hidden.truth, 0.5))
+    assert window.banner.text() == "The sound is back."
+
+
+def test_typed_outputs_get_the_answers_while_listening(qtbot, page, broker, osc_receiver, kept_passwords):
+    click(page.listen)
+    dialog = page.ask_outputs()
+    dialog.osc.setText("9000")
+    click(dialog.save)
+    assert "host and port" in dialog.problem.text() and dialog.isVisible()
+    for entry, text in ((dialog.osc, osc_receiver.address), (dialog.mqtt, broker.address), (dialog.password, PASSWORD)):
+        entry.setText(text)
+    assert PASSWORD not in dialog.password.displayText()
+    click(dialog.save)
+    until(qtbot, lambda: osc_receiver.values("/solomic/position") and any(one["position"] for one in broker.states))
+    assert osc_receiver.values("/solomic/position")[-1] == pytest.approx(page.hidden.truth, abs=1)
+    click(page.listen)
+    until(qtbot, lambda: broker.payloads("/availability") == ["online", "offline"] and kept_passwords)
+
+    again = page.ask_outputs()
+    assert (again.mqtt.text(), again.password.text()) == (broker.address, "")
+
+
+@pytest.mark.parametrize("beside_the_track", [False, True])
+def test_the_table_shows_a_reason_whole(qtbot, page, beside_the_track):
+    table, reason = page.display.table, "No calibrated position explains the sound, as it is somewhere else. " * 3
+    page.files.open(page.model, [Path("missing.wav")], None)
+    settle(qtbot, page.session)
+    page.display.arrange(table=True, track=beside_the_track, scrubber=False)
+    table.add(Estimate(reason=reason, file="a.wav"))
+    qtbot.wait(50)
+    table.scrollToBottom()
+    qtbot.wait(50)
+    cell = table.visualRect(table.rows.index(1, 2))
+    needed = table.fontMetrics().boundingRect(cell, Qt.TextFlag.TextWordWrap, reason)
+    assert table.rows.index(1, 2).data() == reason
+    assert cell.right() <= table.viewport().width() and needed.height() <= cell.height()
 
 
 def test_dropped_files_fill_a_table_that_exports(qtbot, page, project_copy, tmp_path, monkeypatch):

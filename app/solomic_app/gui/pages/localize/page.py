@@ -15,7 +15,8 @@ from solomic.capture.rig import Rig
 from solomic.exchange.audio import SUFFIXES, parse_channels
 from solomic.exchange.estimates import estimate_header, estimate_row
 from solomic.exchange.writing import write_csv
-from solomic.live import follow_windows
+from solomic.live import keep_listening
+from solomic.outputs import Outputs, OutputSettings, Subject
 from solomic.space import Position
 from solomic_app.gui import memory
 from solomic_app.gui.jobs import Job
@@ -27,6 +28,7 @@ from solomic_app.gui.pages.localize.files import FileViewer
 from solomic_app.gui.pages.localize.fresh import example_stops, locate_fresh
 from solomic_app.gui.pages.localize.hidden_source import HiddenSource
 from solomic_app.gui.pages.localize.listening import Log
+from solomic_app.gui.pages.localize.outputs_dialog import OutputsDialog
 from solomic_app.gui.plots.answers import TRAIL_LENGTH, Sight
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.saving import PROJECT_SUFFIXES, ask_where
@@ -53,6 +55,7 @@ class LocalizePage(Page):
         self._listening: Job | None = None
         self._listen_when_ready = False
         self._likelihood_due = 0.0
+        self._heading = ""  # of the readout while listening
         self._loader = Latest(session.jobs, "Reading the model", self._loaded)
 
         self.listen = button("Listen", self._toggle_listening, primary=True, tip="Esc stops")
@@ -68,10 +71,13 @@ class LocalizePage(Page):
         self.channels.setAccessibleName("The files' channels")
         self.channels.setToolTip("The files' channels that hold the calibrated microphones, such as 2 or 1,3")
         self.export = button("Export CSV…", self._export)
+        self.outputs = button("Outputs…", self.ask_outputs, tip="Send the answers to other programs, by OSC or MQTT")
         self.fresh = button("Try a fresh recording", self._try_fresh, tip="Simulated at random, as this example was")
         self._controls = QWidget()
         files = row(self.open, self.channels, spacing=4)
-        controls = row(self.listen, self.fresh, self.noise, self.meter, None, files, self.export, spacing=12)
+        controls = row(
+            self.listen, self.fresh, self.noise, self.meter, None, files, self.export, self.outputs, spacing=12
+        )
         self.open.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         controls.setStretchFactor(self.meter, 3)
         controls.setContentsMargins(0, 0, 0, 0)
@@ -187,12 +193,23 @@ class LocalizePage(Page):
         self._listen_when_ready = model is None and self._digest is not None
         if model is None:
             return
-        log = Log(model.space)
+        log, subject = Log(model.space), Subject.of(self.session.project.path, model)
+        self.session.notify("")
+        settings = self._output_settings()
 
         def work(job: Job, rig: Rig) -> None:
-            with closing(rig.stream(play)) as blocks:
-                for estimate, heard in follow_windows(model, blocks, keep_up=True):
+            def report(news: str, is_problem: bool) -> None:
+                job.post(self.session.notify, news, "warning" if is_problem else "good")
+
+            def sleep(seconds: float) -> None:
+                job.cancelling.wait(seconds)
+                job.check()
+
+            listening = keep_listening(model, lambda: rig.stream(play), report, sleep)
+            with Outputs(settings, subject, report) as outputs, closing(listening):
+                for estimate, heard in listening:
                     job.check()
+                    outputs.send(estimate)
                     log.add(replace(estimate, truth=_as_labelled(model, virtual.hidden_position if virtual else None)))
                     job.post_latest(self._heard, log, heard)
 
@@ -204,11 +221,25 @@ class LocalizePage(Page):
         if job:
             self._clear()
             self._listening, self._log = job, log
-            self.session.notify("")
-            self.display.readout.show_answer(None, None, "Listening")
+            self._heading = "Listening and sending" if settings.summary else "Listening"
+            self.display.readout.show_answer(None, None, self._heading)
         else:
             log.close()
         self._show_controls()
+
+    def ask_outputs(self) -> OutputsDialog:
+        dialog = OutputsDialog(self.session, self)
+        dialog.accepted.connect(self._restart)
+        dialog.show()
+        return dialog
+
+    def _output_settings(self) -> OutputSettings:
+        """Settings that cannot be read send nothing, and do not keep the user from listening."""
+        try:
+            return OutputSettings.load()
+        except InputError as error:
+            self.session.notify(str(error), "warning")
+            return OutputSettings()
 
     def stop_listening(self) -> None:
         self._listen_when_ready = False
@@ -222,20 +253,23 @@ class LocalizePage(Page):
         self.display.readout.fade("Stopped; last heard" if self.answer else "Stopped")
         self._show_controls()
 
-    def _heard(self, log: Log, heard: Recording) -> None:
+    def _heard(self, log: Log, heard: Recording | None) -> None:
         model = self.model
         if log is not self._log or not self._listening or not model:
             return
         track, first = log.track(), self.answer is None
         self.answer = track.answers[-1]
-        self.meter.show_levels(heard.channel_levels_db.tolist(), 20 * np.log10(np.abs(heard.samples).max() + 1e-10))
+        if heard is None:
+            self.meter.show_levels()
+        else:
+            self.meter.show_levels(heard.channel_levels_db.tolist(), 20 * np.log10(np.abs(heard.samples).max() + 1e-10))
         self.hidden.follow()
-        self.display.readout.show_answer(model.region, self.answer, "Listening")
+        self.display.readout.show_answer(model.region, self.answer, self._heading)
         self.display.show_sight(Sight(self.answer, track.answers[-TRAIL_LENGTH:], self._truth))
         self.display.track.mark(track)
         if first:
             self._show_controls()
-        if not self._likelihood.busy and time.monotonic() > self._likelihood_due:
+        if heard is not None and not self._likelihood.busy and time.monotonic() > self._likelihood_due:
 
             def work(job: Job) -> object:
                 start = time.monotonic()

@@ -11,7 +11,7 @@ from solomic_app.gui import theme
 from solomic_app.gui.plots.answers import Named, decimals, written, written_margins, written_place
 from solomic_app.gui.widgets import Card, ElidedLabel, column, label, row
 
-_STATES = {"unknown": "Unknown", "quiet": "Quiet", "error": "Unreadable"}
+_INKS = {"ok": "accent", "unknown": "warning", "error": "bad", "quiet": "muted"}
 
 
 class LargeType(QWidget):
@@ -94,8 +94,8 @@ class Readout(Card):
         self.reason.setVisible(not located)
         self._details.setVisible(located)
         if not (region and answer and answer.position):
-            ink = {"unknown": "warning", "error": "bad", "quiet": "muted"}[answer.state] if answer else "disabled"
-            self.large.say([("", _STATES[answer.state] if answer else "–")], ink)
+            ink = _INKS[answer.state] if answer else "disabled"
+            self.large.say([("", _without_position(answer) if answer else "–")], ink)
             self.reason.setText((answer.reason or "") if answer else hint)
             return
         space, axes = region.space, np.flatnonzero(region.varying).tolist()
@@ -115,6 +115,12 @@ class Readout(Card):
             fact.setVisible(bool(text))
             fact.setText(text)
         self.offset.setText(answer.offset_remark)
+
+
+def _without_position(answer: Estimate) -> str:
+    if answer.failed:
+        return "Unreadable" if answer.file else "No input"
+    return answer.place or answer.state.capitalize()
 
 
 def _error(region: Region, position: Named, truth: Named) -> str:
