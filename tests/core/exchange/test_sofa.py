@@ -28,8 +28,24 @@ ARC = [[350, 0, 2], [0, 0, 2], [10, 0, 2]]
             "ListenerView": [[np.cos(angle), np.sin(angle), 0] for angle in np.radians([100, 90, 80])],
             "ListenerUp": [[0, 0, 1]],
         },
+        {"SourcePosition": [[0, 0, 0]], "EmitterPosition": [np.transpose(ARC)], "spherical": ["EmitterPosition"]},
+        {
+            "SourcePosition": [[2, -1, 0]],
+            "SourceView": [[0, 1, 0]],
+            "EmitterPosition": [[[1], [0], [0]]],
+            "ListenerView": [[10, 0, 1], [0, 0, 1], [-10, 0, 1]],
+            "spherical": ["ListenerView"],
+        },
+        {
+            "SourcePosition": [[2 * np.cos(np.radians(10)), -2 * np.sin(np.radians(10)), 0]],
+            "ReceiverPosition": [[[side, side - 10, side - 20], [0] * 3, [0.09] * 3] for side in (90, -90)],
+            "spherical": ["ReceiverPosition"],
+        },
     ],
-    ids=["source-moved", "in-room-coordinates", "listener-turned", "listener-turned-cartesian"],
+    ids=[
+        *["source-moved", "in-room-coordinates", "listener-turned", "listener-turned-cartesian"],
+        *["emitter-moved", "emitter-beside-a-turned-source", "receivers-turned"],
+    ],
 )
 def test_an_arc_is_the_same_however_it_was_measured(tmp_path, variables):
     source = read_source(write_sofa(tmp_path / "a.sofa", RESPONSES, **variables))
@@ -47,6 +63,38 @@ def test_places_on_a_floor_keep_the_rooms_coordinates(tmp_path, moved, fixed):
     source = read_source(write_sofa(tmp_path / "a.sofa", RESPONSES, **variables))
     assert source.space.names == ("x_m", "y_m")
     assert positions(source) == [(1, 2), (1.5, 2), (1, 3)]
+
+
+@pytest.mark.parametrize("emitters_last", [False, True], ids=["FIRE", "FIR-E"])
+def test_each_emitter_of_each_measurement_is_a_position(tmp_path, emitters_last):
+    responses = np.array([[[decaying(6 * m + 3 * r + e) for e in range(3)] for r in range(2)] for m in range(2)])
+    path = write_sofa(
+        tmp_path / "a.sofa",
+        responses.swapaxes(2, 3) if emitters_last else responses,
+        SourcePosition=[[0, 0, 0]],
+        EmitterPosition=np.array(ARC)[..., None],
+        ListenerView=[[0, 0, 1], [-1, 0, 1]],
+        Data_Delay=[[[0, 0, 0], [0, 0, 4]]],
+        spherical=["EmitterPosition", "ListenerView"],
+    )
+    source = read_source(path)
+    assert positions(source) == [(-10,), (0,), (10,), (-9,), (1,), (11,)]
+    assert source.items[4].labels.source == "a.sofa #2, emitter 2"
+    np.testing.assert_allclose(source.items[4].load().samples.T, responses[1, :, 1], atol=1e-6)
+    np.testing.assert_allclose(source.items[5].load().samples[4:-1, 1], responses[1, 1, 2], atol=1e-6)
+
+
+def test_receivers_that_move(tmp_path):
+    def write(second):
+        receivers = [[[0, 0.5, 1], [0] * 3, [0] * 3], [second, [0.2] * 3, [0] * 3]]
+        places = {"SourcePosition": [[4, 4, 1]], "ListenerPosition": [[1, 2, 1]], "ListenerView": [[0, 1, 0]]}
+        return write_sofa(tmp_path / "a.sofa", RESPONSES, ReceiverPosition=receivers, **places)
+
+    source = read_source(write([0, 0.5, 1]))
+    assert (source.space.names, positions(source)) == (("y_m",), [(2,), (2.5,), (3,)])
+    with pytest.raises(InputError, match="move against each other"):
+        read_source(write([0, 0, 0]))
+    assert positions(read_source(write([0, 0, 0]), ImportOptions(channels=(1,)))) == [(2,), (2.5,), (3,)]
 
 
 def test_channels_and_their_delays(tmp_path):
