@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 
 from solomic.errors import ModelError
-from solomic.exchange.audio import read_audio
+from solomic.exchange.audio import Audio, read_audio
 from solomic.exchange.importing import Files, read_source
+from solomic.exchange.locating import locate_recording
 from solomic.exchange.source import ImportOptions
 from solomic.method.audit import Finding, audit
 from solomic.method.estimate import Estimate
@@ -60,8 +61,8 @@ class Calibration(Project):
         self.set_model(model, takes)
         return model
 
-    def locate(self, sound: Recording | str | Path) -> Estimate:
-        return self.model.locate(sound if isinstance(sound, Recording) else read_audio(Path(sound)))
+    def locate(self, sound: Recording | Audio) -> Estimate:
+        return locate_recording(self.model, sound if isinstance(sound, Recording) else read_audio(sound))
 
     def audit(self, progress: Progress = silent) -> list[Finding]:
         """The takes whose sound contradicts their label. `correct` applies a finding."""

@@ -13,6 +13,8 @@ from solomic.errors import InputError
 from solomic.space import Position
 
 SILENCE_DB = -120.0
+# Float files may be scaled like 32-bit integers. Far beyond that, powers overflow float32.
+_LARGEST_SAMPLE = 2.0**32
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -21,19 +23,29 @@ class Recording:
 
     samples: np.ndarray
     rate: int
+    remark: str = ""  # what was wrong with its file
 
-    def __init__(self, samples: ArrayLike, rate: float) -> None:
+    def __init__(self, samples: ArrayLike, rate: float, remark: str = "") -> None:
         given = np.asarray(samples)
         if given.ndim not in (1, 2) or given.dtype.kind not in "if":
             raise InputError("Samples must be an array of real numbers: frames, or frames by channels.")
         full_scale = 2.0 ** (8 * given.itemsize - 1) if given.dtype in (np.int16, np.int32) else 1
         columns = given[:, None] if given.ndim == 1 else given
         limits.check_format(rate, columns.shape[1])
-        floats = np.ascontiguousarray(columns if full_scale == 1 else columns / full_scale, np.float32)
-        if not np.isfinite(floats).all():
+        peak = max(float(columns.max(initial=0)), -float(columns.min(initial=0))) / full_scale
+        if not np.isfinite(peak):
             raise InputError("The recording holds samples that are not numbers. Record or export it again.")
-        object.__setattr__(self, "samples", floats)
-        object.__setattr__(self, "rate", round(rate))
+        if peak > _LARGEST_SAMPLE:
+            raise InputError(f"The recording's samples reach {peak:.0e}, where full scale is 1. Export it again.")
+        floats = np.ascontiguousarray(columns if full_scale == 1 else columns / full_scale, np.float32)
+        vars(self).update(samples=floats, rate=round(rate), remark=remark)
+
+    @classmethod
+    def accepted(cls, samples: np.ndarray, rate: int) -> "Recording":
+        """Of samples that passed the checks of their day, such as a stored take's."""
+        recording = cls.__new__(cls)
+        vars(recording).update(samples=samples, rate=rate)
+        return recording
 
     @property
     def frames(self) -> int:
@@ -61,7 +73,7 @@ class Recording:
         return float(self.channel_levels_db.max())
 
     def part(self, start: int, stop: int) -> "Recording":
-        return Recording(self.samples[start:stop], self.rate)
+        return Recording.accepted(self.samples[start:stop], self.rate)
 
     def digest(self) -> str:
         """Equal for equal sound, whichever file held it."""
@@ -114,7 +126,7 @@ class Take(Labels):
 
 @dataclass(frozen=True)
 class Incoming:
-    """A recording to import. It is loaded only when its turn comes, on another thread."""
+    """A recording to import. It is loaded only when its turn comes."""
 
     labels: Labels
     load: Callable[[], Recording]

@@ -17,6 +17,11 @@ separate shared libraries in the folder _internal, and may be replaced. Their so
 https://download.qt.io/official_releases/ and https://github.com/libsndfile/libsndfile. The sources of the system
 libraries are those of the Debian packages named below.
 
+FFmpeg comes with PyAV, under the GNU LGPL, version 3, in the folder _internal/av.libs. It is linked to x264 and x265,
+which Solomic does not call, and which are under the GNU GPL, version 2 or later: whoever passes this bundle on must
+meet its terms. The sources of FFmpeg are at https://ffmpeg.org/releases/. The recipe that built it, with the version
+and source of every library in that folder, is at https://github.com/PyAV-Org/pyav-ffmpeg.
+
 The colour maps viridis and magma are by Stefan van der Walt, Nathaniel Smith and Eric Firing (CC0).
 The colour map CET-C6 is by Peter Kovesi (CC BY 4.0, https://colorcet.com).
 """
@@ -32,8 +37,14 @@ def notices(bundled: Iterable[str]) -> str:
         **_python_packages(paths),
         **_debian_packages(paths),
     }
-    # Qt's wheels only name their licences, and Debian's notices refer to one shared copy of each.
-    named = {"LGPL-3", "GPL-3", *re.findall(r"common-licenses/([\w.-]*\w)", "".join(works.values()))}
+    # The wheels of Qt and PyAV lack these texts, and Debian's notices refer to one shared copy of each.
+    named = {
+        "LGPL-2.1",
+        "LGPL-3",
+        "GPL-2",
+        "GPL-3",
+        *re.findall(r"common-licenses/([\w.-]*\w)", "".join(works.values())),
+    }
     for name in sorted(named):
         if (_COMMON_LICENCES / name).is_file():
             works[f"The licence {name}"] = _text(_COMMON_LICENCES / name)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from solomic import Calibration, Cancelled, ImportOptions, Question, read_source
 from solomic.exchange.columns import split_axes
+from solomic.exchange.joining import parse_marks
 from solomic.exchange.source import OWN_PATTERN, Choice, Source, counted
 from solomic_app.cli import console
 from solomic_app.cli.prompts import can_ask, confirm, read_answer
@@ -26,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--axes", type=split_axes, metavar="A,B", help="the columns that make a position, such as plain parameters")
     console.add_channels(parser)
+    add_join(parser)
     add("--preview", action="store_true", help="show what would be imported, and store nothing")
     add("-y", "--yes", action="store_true", help="on a terminal, store what file names say without asking")
     console.add_json(parser)
@@ -34,11 +36,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--responses", dest="kind", action="store_const", const="responses", help="short for --kind=responses")
     add("--pattern", help="where names hold the position, such as 'spk_{azimuth}_take{pass}'; * is any text")
     add("--hyphen", choices=["minus", "separator"], help="what the hyphen is in names such as spk_deg-30")
+    add("--negative", metavar="WORD", help="the word that makes a name's position negative, such as left")
+    add("--varying", choices=["ignore"], help="what becomes of other text that differs between names")
     add("--others", choices=["skip", "unlabelled"], help="what becomes of files whose names hold no position")
     add("--length-unit", choices=["m", "cm", "mm"], help="of lengths that state none")
     add("--angle-unit", choices=["deg", "rad"], help="of angles that state none (default: deg)")
     add("--decimal", choices=["point", "comma"], help="the decimal mark, for numbers such as 1,250")
     add("--sheet", help="the sheet of a workbook that is the manifest")
+
+
+def add_join(parser: argparse.ArgumentParser) -> None:
+    explanation = "join files whose names differ only in these into one recording, with its channels in this order"
+    parser.add_argument("--join", type=parse_marks, metavar="MIC1,MIC2", help=explanation)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -73,19 +82,23 @@ def _import(options: argparse.Namespace, answers: ImportOptions) -> int:
         console.progress_bar() as progress,
         Calibration.from_files(options.project, source, progress=progress) as calibration,
     ):
-        takes = len(calibration.takes)
+        takes, flaws = len(calibration.takes), source.remarks_on(calibration.takes[before:])
     added = takes - before
     duplicates = len(source.items) - added
     if options.json:
-        console.print_json(_described(source) | {"added": added, "duplicates": duplicates, "takes": takes})
+        counts = {"added": added, "duplicates": duplicates, "takes": takes}
+        console.print_json(_described(source) | {"remarks": [*source.remarks, *flaws]} | counts)
     else:
+        for flaw in flaws:
+            print(console.printable(flaw))
         known = f", and left out {duplicates:,} that it had already" if duplicates else ""
         print(f"Added {counted(added, 'take')} to {options.project}{known}. It now has {takes:,}.")
     return 0
 
 
 def _described(source: Source) -> dict[str, object]:
-    return {"axes": source.space.names, "summary": source.summary(), "remarks": source.remarks}
+    left_out = [{"file": name, "why": why} for name, why in source.left_out]
+    return {"axes": source.space.names, "summary": source.summary(), "remarks": source.remarks, "left_out": left_out}
 
 
 def _rows(source: Source) -> list[dict[str, object]]:
@@ -110,6 +123,8 @@ def _print_preview(source: Source, whole: bool, to_stderr: bool) -> None:
         + (f", pass {one.pass_number}" if one.pass_number else "")
         for name, one in zip(names, shown, strict=True)
     ]
+    if whole:
+        lines += [f"  {console.printable(name):{width}}  left out: {why}" for name, why in source.left_out]
     if len(shown) < len(labels):
         lines.append(f"  and {len(labels) - len(shown):,} more; --preview lists them all")
     print(*lines, sep="\n", file=sys.stderr if to_stderr else sys.stdout)

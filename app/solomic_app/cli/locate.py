@@ -5,34 +5,44 @@ import math
 import sys
 from pathlib import Path
 
-from solomic import Calibration, Estimate, InputError
-from solomic.exchange.audio import read_audio
+from solomic import Calibration, Estimate
+from solomic.exchange.joining import joined_name, microphone_groups
+from solomic.exchange.listing import list_recordings
+from solomic.exchange.locating import locate_file
+from solomic.exchange.source import left_out_remarks
 from solomic.space import Space
 from solomic_app.cli import console
+from solomic_app.cli.importing import add_join
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     console.add_project(parser)
-    parser.add_argument("files", nargs="+", metavar="FILE", help="recordings of at least a quarter of a second")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="recordings of 0.25 s or more, or folders of them")
     console.add_channels(parser)
+    add_join(parser)
     console.add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     with Calibration.open(options.project, read_only=True) as calibration:
         model = calibration.model
+    listing = list_recordings(list(map(Path, options.files)))
+    for remark in left_out_remarks(listing.left_out):
+        print(console.printable(remark), file=sys.stderr)
+    as_typed = {Path(name): name for name in options.files}
+    names = [as_typed.get(path, str(path)) for path in listing.paths]
+    recordings = [[names[index] for index in group] for group in microphone_groups(names, options.join)]
     failed = False
     with console.progress_bar(delay=math.inf if sys.stdout.isatty() else 1.0) as progress:
-        for done, name in enumerate(options.files):
-            progress("Locating", done / len(options.files))
-            try:
-                estimate = model.locate(read_audio(Path(name), options.channels))
-            except InputError as error:
-                failed, estimate = True, Estimate(reason=str(error), failed=True)
+        for done, files in enumerate(recordings):
+            progress("Locating", done / len(recordings))
+            estimate = locate_file(model, files, joined_name(files), options.channels)
+            failed |= estimate.failed
             if options.json:
-                console.print_json({"file": name} | estimate.to_json())
+                console.print_json({"file": estimate.file} | estimate.to_json())
             else:
-                print(console.printable(f"{name}: {describe(model.space, estimate)}"), flush=True)
+                words = f"{estimate.file}: {describe(model.space, estimate)} {estimate.remark or ''}"
+                print(console.printable(words.rstrip()), flush=True)
     return int(failed)
 
 

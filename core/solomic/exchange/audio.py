@@ -3,26 +3,29 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
 from solomic import limits
 from solomic.errors import InputError
+from solomic.exchange.decoder import Decoder, decoding
 from solomic.take import Recording
 
-SUFFIXES = (".wav", ".bwf", ".rf64", ".w64", ".flac", ".aif", ".aiff", ".aifc", ".caf", ".ogg", ".oga", ".opus", ".mp3")
+SUFFIXES = (
+    *(".wav", ".bwf", ".rf64", ".w64", ".flac", ".aif", ".aiff", ".aifc", ".caf", ".au", ".wv"),
+    *(".ogg", ".oga", ".opus", ".mp3", ".m4a", ".mp4", ".aac", ".3gp", ".amr", ".webm", ".mka", ".wma"),
+)
 Channels = Sequence[int] | None
-_BLOCK_FRAMES = 2**16
+Audio = str | Path | Sequence[str | Path]
+"""A file; or one file for each microphone, whose channels stand side by side."""
 
 
 @dataclass(frozen=True)
 class AudioInfo:
-    """What a file's header says, for the chosen channels."""
-
     rate: int
     frames: int
     channels: int
@@ -32,25 +35,31 @@ class AudioInfo:
         return self.frames / self.rate
 
 
-def audio_info(path: str | Path, channels: Channels = None) -> AudioInfo:
-    with _opened(path, channels) as (file, columns):
-        return AudioInfo(file.samplerate, file.frames, len(columns))
+def audio_info(path: Audio, channels: Channels = None) -> AudioInfo:
+    """The frames are counted, since a header may state none or too many. That is done once for each file."""
+    with _opened(path, channels) as files:
+        stat = files.paths[0].stat()
+        return AudioInfo(files.rate, _count(files.paths[0], stat.st_size, stat.st_mtime_ns), len(files.columns))
 
 
-def read_audio(path: str | Path, channels: Channels = None, span: tuple[int, int] | None = None) -> Recording:
+def read_audio(path: Audio, channels: Channels = None, span: tuple[int, int] | None = None) -> Recording:
     """A file, or the frames of `span`, as one take or one question."""
-    with _opened(path, channels) as (file, columns):
-        start, stop = span or (0, file.frames)
-        limits.check_audio(stop - start, file.samplerate, len(columns))
-        if start:
-            file.seek(start)
-        return _read(file, stop - start, columns)
+    with _opened(path, channels) as files:
+        start, stop = span or (0, files.decoders[0].stated_frames)
+        limits.check_audio(stop - start, files.rate, len(files.columns))
+        for decoder in files.decoders:
+            decoder.skip_to(start)
+        most = int(min(limits.MAX_SECONDS * files.rate, limits.MAX_SAMPLES / len(files.columns)))
+        recording = files.read(stop - start if span else most + 1)
+        if recording.frames > most:
+            limits.check_audio(_frames_in(files.decoders[0]), files.rate, len(files.columns))
+        return recording
 
 
-def read_blocks(path: str | Path, seconds: float, channels: Channels = None) -> Iterator[Recording]:
+def read_blocks(path: Audio, seconds: float, channels: Channels = None) -> Iterator[Recording]:
     """A file of any length, one block after another. The last may be shorter."""
-    with _opened(path, channels) as (file, columns):
-        while (block := _read(file, max(1, round(seconds * file.samplerate)), columns)).frames:
+    with _opened(path, channels) as files:
+        while (block := files.read(max(1, round(seconds * files.rate)))).frames:
             yield block
 
 
@@ -83,37 +92,69 @@ def check_readable(path: Path) -> None:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check its name and permissions.") from None
 
 
+class _Files:
+    def __init__(self, paths: list[Path], decoders: list[Decoder], channels: Channels) -> None:
+        self.paths, self.decoders, self.rate = paths, decoders, decoders[0].rate
+        if any(decoder.rate != self.rate for decoder in decoders):
+            raise InputError("They differ in sample rate. Join only files that one device recorded together.")
+        self.columns = channel_columns(channels, sum(decoder.channels for decoder in decoders))
+        limits.check_format(self.rate, len(self.columns))
+
+    def read(self, frames: int) -> Recording:
+        parts, wanted, offset = [], sorted(self.columns), 0
+        for decoder in self.decoders:
+            own = [column - offset for column in wanted if 0 <= column - offset < decoder.channels]
+            parts.append(_gather(decoder, frames, own))
+            offset += decoder.channels
+        if len(set(map(len, parts))) > 1:
+            ends = " and ".join(f"{decoder.position:,}" for decoder in self.decoders)
+            raise InputError(
+                f"They differ in length ({ends} frames), so they may not be in step. "
+                "Join only files that one device recorded together, cut alike."
+            )
+        samples = parts.pop() if len(parts) == 1 else np.hstack(parts)
+        parts.clear()
+        if wanted != self.columns:
+            samples = samples.take(np.searchsorted(wanted, self.columns), axis=1)
+        remark = ""
+        if not all(decoder.is_whole for decoder in self.decoders):
+            seconds = self.decoders[0].position / self.rate
+            remark = f"The file is cut off, damaged or was never finished; {seconds:.2f} s of it could be read."
+        return Recording(samples, self.rate, remark)
+
+
+def _gather(decoder: Decoder, frames: int, columns: list[int]) -> np.ndarray:
+    """Piece by piece into one growing buffer, so that two channels of a 64-track file cost the memory of two."""
+    buffer, start = bytearray(), decoder.position
+    for piece in decoder.pieces(frames):
+        buffer += (piece if len(columns) == decoder.channels else piece[:, columns]).tobytes()
+    return np.frombuffer(buffer, np.float32).reshape(decoder.position - start, len(columns))
+
+
 @contextmanager
-def _opened(path: str | Path, channels: Channels) -> Iterator[tuple[soundfile.SoundFile, list[int]]]:
-    check_readable(Path(path))
+def _opened(audio: Audio, channels: Channels) -> Iterator[_Files]:
+    paths = [Path(audio)] if isinstance(audio, str | os.PathLike) else list(map(Path, audio))
+    if not paths:
+        raise InputError("No file was given. Choose an audio file.")
+    for path in paths:
+        check_readable(path)
     try:
-        # As bytes, a name that is not valid in the system's encoding opens too.
-        file = soundfile.SoundFile(str(path) if sys.platform == "win32" else os.fsencode(path))
-    except (soundfile.LibsndfileError, TypeError) as error:
-        raise _unreadable(path, error) from None
-    try:
-        with file:
-            columns = channel_columns(channels, file.channels)
-            limits.check_format(file.samplerate, len(columns))
-            yield file, columns
-    except soundfile.LibsndfileError as error:
-        raise _unreadable(path, error) from None
+        with ExitStack() as stack:
+            decoders = []
+            for path in paths:
+                blamed = str(path)
+                decoders.append(stack.enter_context(decoding(path)))
+            blamed = " + ".join(map(str, paths))
+            yield _Files(paths, decoders, channels)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{blamed}: {error}") from None
 
 
-def _unreadable(path: str | Path, error: Exception) -> InputError:
-    cause = getattr(error, "error_string", "it has no header") if Path(path).stat().st_size else "it is empty"
-    return InputError(
-        f"{path} cannot be read as audio ({cause.removeprefix('Error : ').rstrip('.')}). "
-        "Save it again as WAV, FLAC, AIFF or Ogg, with 16 to 32 bits."
-    )
+@lru_cache(64)
+def _count(path: Path, size: int, modified: int) -> int:
+    with decoding(path) as decoder:
+        return _frames_in(decoder)
 
 
-def _read(file: soundfile.SoundFile, frames: int, columns: list[int]) -> Recording:
-    if columns == list(range(file.channels)):
-        return Recording(file.read(frames, "float32", always_2d=True), file.samplerate)
-    # In blocks, so that two channels of a 64-track file cost the memory of two.
-    sizes = [min(_BLOCK_FRAMES, frames - start) for start in range(0, frames or 1, _BLOCK_FRAMES)]
-    blocks = [file.read(size, "float32", always_2d=True)[:, columns] for size in sizes]
-    return Recording(np.concatenate(blocks), file.samplerate)
+def _frames_in(decoder: Decoder) -> int:
+    return decoder.position + sum(map(len, decoder.pieces(sys.maxsize)))

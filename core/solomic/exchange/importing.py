@@ -8,9 +8,10 @@ from solomic import limits
 from solomic.errors import InputError
 from solomic.exchange.audio import SUFFIXES
 from solomic.exchange.folder import read_folder, read_named_files
+from solomic.exchange.listing import list_folder
 from solomic.exchange.manifest import EXPORTED_NAME, read_manifest
 from solomic.exchange.sofa import read_sofa
-from solomic.exchange.source import ImportOptions, Source
+from solomic.exchange.source import ImportOptions, Source, left_out_remarks
 from solomic.space import Space
 
 Files = str | Path | Sequence[str | Path] | Source
@@ -31,6 +32,7 @@ def read_source(files: Files, options: ImportOptions | None = None, project: Spa
         limits.check_size(len(files.items), len({item.labels.position for item in files.items} - {None}))
         # The first file stands for the rest: a wrong channel or an unmarked response shows before the import starts.
         files.items[0].load()
+        files = replace(files, remarks=(*files.remarks, *left_out_remarks(files.left_out)))
     return _in_space(files, project) if project else files
 
 
@@ -42,10 +44,15 @@ def _read(paths: list[Path], options: ImportOptions, project: Space | None) -> S
     path = paths[0]
     if not path.is_dir():
         return (read_sofa if path.suffix.lower() == ".sofa" else read_manifest)(path, options, project)
+    listing = list_folder(path)
     if options.pattern or not (path / EXPORTED_NAME).is_file():
-        return read_folder(path, options, project)
-    source = read_manifest(path / EXPORTED_NAME, options, project)
-    return replace(source, remarks=(f"The labels come from the folder's {EXPORTED_NAME}.", *source.remarks))
+        source, others = read_folder(path, listing.paths, options, project), listing.left_out
+    else:
+        source = read_manifest(path / EXPORTED_NAME, options, project, listing.paths)
+        source = replace(source, remarks=(f"The labels come from the folder's {EXPORTED_NAME}.", *source.remarks))
+        used = {EXPORTED_NAME, *(item.labels.source for item in source.items)}
+        others = tuple(entry for entry in listing.left_out if entry.name not in used)
+    return replace(source, left_out=source.left_out + others)
 
 
 def _in_space(source: Source, project: Space) -> Source:

@@ -1,7 +1,6 @@
 """Reads a manifest: a table with a row for each recording, or for each mark in a continuous one."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -10,10 +9,11 @@ from pathlib import Path
 from solomic import limits
 from solomic.errors import InputError
 from solomic.exchange.columns import AxisColumn, Table, cell_at, read_table, text
+from solomic.exchange.joining import joined_name, microphone_groups
 from solomic.exchange.paths import FileFinder
-from solomic.exchange.quantities import decimal_mark, in_axis_unit, plain, split_number
+from solomic.exchange.quantities import ask_if_radians, decimal_mark, in_axis_unit, plain, split_number
 from solomic.exchange.recordings import cut_at_marks, file_time, whole_file
-from solomic.exchange.source import Choice, ImportOptions, Question, Source, counted, some_of
+from solomic.exchange.source import ImportOptions, LeftOut, Question, Source, counted, some_of
 from solomic.exchange.spreadsheet import Cell
 from solomic.space import Position, Space
 from solomic.take import Incoming, Labels
@@ -35,7 +35,8 @@ class _Entry:
     second: float | None
 
 
-def read_manifest(path: Path, options: ImportOptions, project: Space | None) -> Source:
+def read_manifest(path: Path, options: ImportOptions, project: Space | None, beside: Sequence[Path] = ()) -> Source:
+    """`beside` are audio files that it is expected to list."""
     table = read_table(path, options, project)
     limits.check_size(len(table.rows), 0)
     reader = _RowReader(table, options, FileFinder(path.parent))
@@ -46,9 +47,11 @@ def read_manifest(path: Path, options: ImportOptions, project: Space | None) -> 
                 entries.append(entry)
     if not entries:
         raise InputError(f"{path} lists no files below its header. Add a row for each recording.")
-    reader.ask_if_radians()
+    ask_if_radians(reader.bare_angles, options)
 
     remarks = [f"Columns not used: {some_of(table.unused)}."] if table.unused else []
+    if guess := table.grid.guessed_encoding:
+        remarks.append(f"Its encoding is a guess: {guess}. If letters come out wrong, save the manifest as UTF-8.")
     if reader.finder.moved:
         remarks.append("The manifest has paths of another machine. Files of the same names beside it are used.")
     if reader.unread_times:
@@ -59,19 +62,49 @@ def read_manifest(path: Path, options: ImportOptions, project: Space | None) -> 
     for entry in entries:
         number = 0 if entry.pass_number is None else entry.pass_number + from_zero
         by_file.setdefault(entry.path, []).append(replace(entry, labels=replace(entry.labels, pass_number=number)))
+    files = list(by_file.values())
+    groups = [
+        [files[index] for index in group]
+        for group in microphone_groups([rows[0].path.as_posix() for rows in files], options.join)
+    ]
     # One time for each of many files is when they were recorded, not a mark within them.
-    has_marks = len(by_file) == 1 or any(len(rows) > 1 for rows in by_file.values())
+    has_marks = len(groups) == 1 or any(len(rows) > 1 for rows in files)
     if "time_s" in table.fields and not has_marks:
         remarks.append("The time_s column is not used: no file has several marks.")
     items: list[Incoming] = []
-    for rows in by_file.values():
+    for group in groups:
+        paths, rows = [rows[0].path for rows in group], _joined(path, group)
         if has_marks and any(entry.second is not None for entry in rows):
-            items += _pieces(path, rows, options)
+            items += cut_at_marks(paths, _marks(path, rows), options.channels)
             remarks.append(f"{rows[0].path.name} is cut into takes of about a second, labelled at its marks.")
         else:
             _check_one_label(path, rows, reader.space)
-            items += [whole_file(entry.path, entry.labels, options, entry.marked) for entry in rows]
-    return Source(reader.space, tuple(items), tuple(remarks))
+            items += [whole_file(paths, entry.labels, options, entry.marked) for entry in rows]
+    listed = {file.resolve() for file in by_file} if beside else set()
+    unlisted = [file.relative_to(path.parent).as_posix() for file in beside if file.resolve() not in listed]
+    left_out = tuple(LeftOut(name, f"not listed in {path.name}") for name in unlisted)
+    return Source(reader.space, tuple(items), tuple(remarks), left_out=left_out)
+
+
+def _joined(path: Path, group: list[list[_Entry]]) -> list[_Entry]:
+    """The rows of the first microphone's file, speaking for all. The others' rows must agree with them."""
+
+    def said(rows: list[_Entry]) -> set[object]:
+        return {(entry.labels.position, entry.pass_number, entry.second, entry.labels.excluded) for entry in rows}
+
+    first, *others = group
+    for rows in others:
+        if said(rows) != said(first):
+            with _at(path, rows[0].row):
+                raise InputError(
+                    f"{rows[0].path.name} is joined with {first[0].path.name} of row {first[0].row}, but differs in "
+                    "its position, pass, time_s or exclusion. Give both the same."
+                )
+    names = [rows[0].labels.source for rows in others]
+    return [
+        replace(entry, labels=replace(entry.labels, source=joined_name([entry.labels.source, *names])))
+        for entry in first
+    ]
 
 
 @contextmanager
@@ -84,14 +117,14 @@ def _at(path: Path, row: int) -> Iterator[None]:
         raise InputError(f"{path}, row {row}: {error}") from None
 
 
-def _pieces(path: Path, rows: list[_Entry], options: ImportOptions) -> list[Incoming]:
+def _marks(path: Path, rows: list[_Entry]) -> list[tuple[float, Labels]]:
     marks: dict[float, Labels] = {}
     for entry in rows:
         with _at(path, entry.row):
             if entry.second is None or entry.second in marks:
                 raise InputError(f"{entry.path.name} has marks. Give each of its rows a time_s of its own.")
             marks[entry.second] = entry.labels
-    return cut_at_marks(rows[0].path, list(marks.items()), options.channels)
+    return list(marks.items())
 
 
 def _check_one_label(path: Path, rows: list[_Entry], space: Space) -> None:
@@ -111,7 +144,7 @@ class _RowReader:
         self._table, self._options, self.finder = table, options, finder
         self.space = Space.of(column.axis.name for column in table.axes)
         self.unread_times = 0
-        self._bare_angles: list[float] = []
+        self.bare_angles: list[float] = []
         self._width = max(index for index, cell in enumerate(table.header) if cell != "") + 1
         self._shortest = min((len(row) for _, row in table.rows), default=0)
         cells = [cell_at(row, column.index) for _, row in table.rows for column in table.axes]
@@ -151,15 +184,6 @@ class _RowReader:
         )
         return _Entry(number, path, labels, _whole(cells, "pass"), is_response is not None, self._second(cells))
 
-    def ask_if_radians(self) -> None:
-        angles = self._bare_angles
-        fractions = sum(round(angle, 2) != angle for angle in angles)
-        if not self._options.angle_unit and fractions > len(angles) / 2 and max(map(abs, angles)) < 2 * math.pi + 0.01:
-            raise Question(
-                f"The angles have no unit, and all lie between {min(angles):g} and {max(angles):g}. What are they in?",
-                [Choice("degrees", "angle_unit", "deg"), Choice("radians", "angle_unit", "rad")],
-            )
-
     def _check_width(self, row: list[Cell]) -> None:
         if self._table.grid.delimiter == "," and (
             any(text(cell).strip() for cell in row[self._width :])
@@ -189,7 +213,7 @@ class _RowReader:
             else (cell, "")
         )
         if axis.unit == "°" and not (unit or stated):
-            self._bare_angles.append(value)
+            self.bare_angles.append(value)
         value = in_axis_unit(value, unit or stated, axis, self._options)
         if (axis.name == "elevation_deg" and abs(value) > 360) or (axis.wraps and abs(value) > 3600):
             raise InputError(f"The {axis.title} is {value:g}°. Check for a lost decimal mark, or a cell made a date.")

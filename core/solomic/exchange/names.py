@@ -1,14 +1,18 @@
 """Reads the positions that file names state in so many words, such as az012.5_el10 or -45deg."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
+from solomic.errors import InputError
+from solomic.exchange.joining import microphone_groups
+from solomic.exchange.listing import natural
 from solomic.exchange.patterns import DIGITS, KEYWORDS, PASS, Fields, to_number
-from solomic.exchange.quantities import UNITS
-from solomic.exchange.source import Choice, Question
-from solomic.space import Axis
+from solomic.exchange.quantities import UNITS, plain
+from solomic.exchange.source import Choice, ImportOptions, Question, some_of
+from solomic.space import ROOM_AXES, Axis
 
 _UNITS = "|".join(sorted({*UNITS["°"], "m", "cm", "mm"}, key=len, reverse=True))
 _GAP = r"[\s_=]*"
@@ -19,15 +23,21 @@ _TERM = re.compile(
     # In rec1_deg-30 the unit belongs to the number after it.
     rf"(?:(?:[\s_-](?!deg(?:rees)?[-+]\d))?(?P<unit>{_UNITS})(?![^\W_]))?"
 )
-# What may turn an angle round, be a further coordinate, or name one microphone of several.
-_SIDES = (
-    "l|r|left|right|m|n|p|neg|minus|up|down|front|back|rear|cw|ccw|e|d|h|v|phi|theta|height|mic|ch|channel|tr|track"
-)
-_UNREAD = re.compile(rf"(?<![^\W\d_])(?:{_SIDES})(?![^\W\d_])(?:_?-?\d+)?|\d+[ _]?[cm]?m(?![^\W_])")
+# Words, numbers and symbols. A hyphen only separates them, except at either end.
+_TOKEN = re.compile(r"[^\W\d_]+\d*|\d+|[^\w\s.,/=()\[\]-]|^-|-$")
+# A date from its year down, and perhaps the time of day, as recorders write them.
+_STAMP = re.compile(r"(?<!\d)20\d\d([-_.]?)[01]\d\1[0-3]\d([ _t-]?[0-2]\d([-_.:]?)[0-5]\d\3[0-5]\d)?(?!\d)")
+_MOST_SIDES = 3  # such as left, centre and right
+_MOST_TRACKS = 64
+_IGNORE = Choice("it says nothing about the position: ignore it", "varying", "ignore")
 
 
 class Unclear(Exception):
-    """The names can be read in more than one way. The message says why."""
+    """The names can be read in more than one way. The message says why, and `reading` is what a choice gives."""
+
+    def __init__(self, text: str, choices: Sequence[Choice] = (), reading: Sequence[Fields | None] = ()) -> None:
+        super().__init__(text)
+        self.choices, self.reading = choices, reading
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,7 @@ class _Term:
     separated: bool  # its hyphen is known to be no minus, as in az--30 or az-+30
 
 
-def read_names(names: Sequence[str], hyphen: str | None) -> list[Fields | None]:
+def read_names(names: Sequence[str], options: ImportOptions) -> list[Fields | None]:
     """What each name says, or None if it states no position. Names are in lower case, without their extension."""
     terms = [_terms(name) for name in names]
     stated = [(name, found) for name, found in zip(names, terms, strict=True) if found.keys() - {PASS}]
@@ -47,22 +57,25 @@ def read_names(names: Sequence[str], hyphen: str | None) -> list[Fields | None]:
         if found.keys() - {PASS} != stated[0][1].keys() - {PASS}:
             raise Unclear(f"'{stated[0][0]}' and '{name}' name different axes.")
     named = [name for name, _ in stated]
-    # Beside an elevation or a distance alone, any other number that varies may be the azimuth.
-    complete = any(found.keys() - {PASS, "elevation_deg", "distance_m"} for _, found in stated)
-    _check_unread(named, _UNREAD if complete else re.compile(rf"{_UNREAD.pattern}|\d+"))
     _check_rivals(named)
-    _check_underscores(named)
     for field in stated[0][1].keys() - {PASS} if stated else ():
-        if _hyphens_separate([(name, found[field]) for name, found in stated], hyphen):
+        if _hyphens_separate([(name, found[field]) for name, found in stated], options.hyphen):
             for _, found in stated:
                 if found[field].hyphen:
                     found[field] = replace(found[field], value=abs(found[field].value))
-    return [
+    reading = [
         {field: (abs(term.value) if field == PASS else term.value, term.unit) for field, term in found.items()}
         if found.keys() - {PASS}
         else None
         for found in terms
     ]
+    unread = {name: _TOKEN.findall(_STAMP.sub(" ", _TERM.sub(_blank, name))) for name in named}
+    if options.negative:
+        _negate(reading, names, unread, plain(options.negative))
+    if not options.varying and named:
+        _check_varying(unread, reading, names, options)
+        _check_fractions(unread, reading, options.join or ())
+    return reading
 
 
 def _field(match: re.Match[str]) -> str | None:
@@ -122,13 +135,64 @@ def _shape(name: str) -> str:
     return re.sub(r"[-+\d\s_]", "", name[: first.start("dash")])
 
 
-def _check_unread(names: list[str], telling: re.Pattern[str]) -> None:
-    """Such as left30deg beside right30deg, which must not both become 30°."""
-    sides = [set(telling.findall(_TERM.sub(_blank, name))) for name in names]
-    for name, words in zip(names, sides, strict=True):
-        if words != sides[0]:
-            differing = "' and '".join(sorted(words ^ sides[0]))
-            raise Unclear(f"'{names[0]}' and '{name}' differ in '{differing}', which may be part of the position.")
+def _varying(unread: dict[str, list[str]]) -> list[str]:
+    """The tokens that some names have and others lack; or, if they only change places, those that do."""
+    sets = [set(tokens) for tokens in unread.values()]
+    differing = set.union(*sets) - set.intersection(*sets)
+    moved = (token for column in zip_longest(*unread.values()) if len(set(column)) > 1 for token in column if token)
+    return sorted(differing or set(moved), key=natural)
+
+
+def _negate(reading: list[Fields | None], names: Sequence[str], unread: dict[str, list[str]], word: str) -> None:
+    """Also takes the word, and the words that stand in its place, out of what is unread."""
+    having = [tokens for tokens in unread.values() if word in tokens]
+    if not having:
+        raise InputError(f"No name with a position has the word '{word}'. Give the whole word that means negative.")
+    for name, fields in zip(names, reading, strict=True):
+        if fields and word in unread[name]:
+            axis = min(fields.keys() - {PASS}, key=ROOM_AXES.index)
+            fields[axis] = (0.0 - abs(fields[axis][0]), fields[axis][1])
+    place, length = having[0].index(word), len(having[0])
+    if len({tokens[place] for tokens in unread.values() if len(tokens) == length}) <= _MOST_SIDES:
+        unread.update({name: [*one[:place], *one[place + 1 :]] for name, one in unread.items() if len(one) == length})
+
+
+def _check_varying(
+    unread: dict[str, list[str]], reading: list[Fields | None], names: Sequence[str], options: ImportOptions
+) -> None:
+    """Text that differs between names may mean anything: left30deg and right30deg must not both become 30°."""
+    if not (tokens := _varying(unread)):
+        return
+    choices = []
+    words = [token for token in tokens if not token[-1].isdecimal()]
+    if len(words) <= _MOST_SIDES and not options.negative:
+        axis = Axis(min(next(filter(None, reading)).keys() - {PASS}, key=ROOM_AXES.index))
+        choices += [Choice(f"'{word}' makes the {axis.title} negative", "negative", word) for word in words]
+    if not options.join:
+        choices += _joining(list(unread), tokens)
+    first = next(iter(unread))
+    other = next(name for name in unread if unread[name] != unread[first])
+    raise Unclear(
+        f"Names such as '{first}' and '{other}' differ in text that was not understood "
+        f"({some_of(tokens, 4)}), which may be part of the position.",
+        [*choices, _IGNORE],
+        reading,
+    )
+
+
+def _joining(names: list[str], tokens: list[str]) -> list[Choice]:
+    """Offered where every name has a partner for each token of a kind, such as mic1 and mic2."""
+    kinds: dict[str, list[str]] = {}
+    for token in tokens:
+        kinds.setdefault(re.sub(r"\d+$", "#", token) if token[-1].isdecimal() else "", []).append(token)
+    choices = []
+    for marks in kinds.values():
+        with suppress(InputError):
+            groups = microphone_groups([f"{name}.wav" for name in names], marks) if len(marks) <= _MOST_TRACKS else []
+            if groups and all(len(group) > 1 for group in groups):
+                text = f"{some_of(marks, 4)} are microphones: join their files into one take"
+                choices.append(Choice(text, "join", tuple(marks)))
+    return choices
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -136,40 +200,19 @@ def _blank(match: re.Match[str]) -> str:
 
 
 def _check_rivals(names: list[str]) -> None:
-    """A word between two numbers, as in 001_deg_30 or 30az10el, may belong to either."""
-    rivals: dict[str, str] = {}
+    """A word that touches two numbers, as in 30az10el, may belong to either."""
     for name in names:
         for first, second in pairwise(_TERM.finditer(name)):
-            if _is_axis(second) and _has_word(second) and not _field(first):
-                rival, between = first, name[first.end() : second.start()]
-                own = re.sub(r"[^\W_]", "", name[second.start() : second.start("dash")])
-            elif _is_axis(first) and not _has_word(first) and not _field(second):
-                rival, between = second, name[first.end() : second.start("digits")]
-                own = name[first.end("digits") : first.start("unit")]
-            else:
-                continue
-            if len(between) <= len(own) and not between.isalpha():
-                rivals[rival["digits"]] = name
-                if len(rivals) > 1 or not between:
-                    raise Unclear(f"In '{name}', a word stands between two numbers, and could belong to either.")
+            if first.end() == second.start() and _is_axis(second) and _has_word(second) and not _field(first):
+                raise Unclear(f"In '{name}', a word stands between two numbers, and could belong to either.")
 
 
-def _check_underscores(names: list[str]) -> None:
-    """az12_5 may be 12.5°, or the fifth take at 12°; 12_5deg may be 12.5°, or 5° in room 12."""
-    tails: dict[int, str] = {}
-    fractions: dict[str, str] = {}
+def _check_fractions(names: Iterable[str], reading: list[Fields | None], microphones: Sequence[str]) -> None:
+    """Even where every name has it, the 5 of az12-5 may be a half, and so may that of 12_5deg."""
     for name in names:
         for match in filter(_is_axis, _TERM.finditer(name)):
-            if not match["digits"].isdecimal():
-                continue
-            units = "|".join(UNITS[Axis(str(_field(match))).unit])
-            tail = re.match(rf"_(\d{{1,3}})(?:{units})?(?![^\W_])", name[match.end() :])
-            if tail and not match["unit"]:
-                tails[int(tail[1])] = name
-            if not (_has_word(match) or match["sign"]) and re.search(r"\d_$", name[: match.start()]):
-                fractions[match["digits"]] = name
-    is_counter = not tails or (min(tails) <= 1 and max(tails) - min(tails) < len(tails))
-    could_be_fractions = fractions and all(len(digits) == 1 or int(digits) % 25 == 0 for digits in fractions)
-    if not is_counter or could_be_fractions:
-        name = fractions[max(fractions)] if could_be_fractions else tails[max(tails)]
-        raise Unclear(f"In '{name}', an underscore could stand for a decimal point.")
+            after = not match["unit"] and re.match(rf"[-_](\d{{1,3}})(?:{_UNITS})?(?![^\W_])", name[match.end() :])
+            before = not _has_word(match) and re.search(r"(?<![^\W_])\d+[-_]$", name[: match.start("digits")])
+            is_fraction = len(match["digits"]) == 1 or match["digits"][-2:] in ("25", "75")
+            if match["digits"].isdecimal() and ((after and after[1] not in microphones) or (before and is_fraction)):
+                raise Unclear(f"In '{name}', a second number could be the decimals of the first.", [_IGNORE], reading)

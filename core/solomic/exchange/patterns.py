@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import product, takewhile
 
 from solomic.errors import InputError
 from solomic.exchange.quantities import AXIS_WORDS, UNITS
@@ -16,7 +16,7 @@ Fields = dict[str, tuple[float, str]]
 """What a name says: for each axis, and for the pass, a number with its unit if it has one."""
 
 DIGITS = r"\d+(?:[.,p]\d+)?"
-_UNDERSCORED = r"\d+(?:_\d+)?"
+_DECIMAL_MARKS = "_-"  # that a name may use in place of a point
 _MAX_FIELDS = 12
 _ALL_UNITS = sorted({*UNITS["°"], *UNITS["m"]}, key=len, reverse=True)
 _NEGATIVE = ("-", "minus", "neg", "m", "n")
@@ -24,7 +24,7 @@ _SIGN_WORDS = "(?:minus|neg|plus|pos)_?|[mnp]"
 
 
 def to_number(sign: str, digits: str) -> float:
-    value = float(re.sub("[,p_]", ".", digits))
+    value = float(re.sub("[,p_-]", ".", digits))
     return -value if sign.rstrip("_") in _NEGATIVE and value else value
 
 
@@ -32,7 +32,7 @@ def to_number(sign: str, digits: str) -> float:
 class Pattern:
     """`{axis}` and `{pass}` are numbers to read, `{}` is any number, `*` is any text.
 
-    `{x:cm}` gives a unit, and `{azimuth:_}` reads 12_5 as 12.5.
+    `{x:cm}` gives a unit, and `{azimuth:_}` reads 12_5 as 12.5, as `{azimuth:-}` does 12-5.
     """
 
     regex: re.Pattern[str]
@@ -52,12 +52,12 @@ class Pattern:
             else:
                 name, _, form = piece[1:-1].partition(":")
                 name = AXIS_WORDS.get(name, name)
-                if name in units or form.strip("_") not in ("", *_ALL_UNITS):
+                if name in units or form.strip(_DECIMAL_MARKS) not in ("", *_ALL_UNITS):
                     raise InputError(f"The pattern cannot have {piece}. Name each axis once, with a unit such as :cm.")
-                units[name] = form.strip("_")
+                units[name] = form.strip(_DECIMAL_MARKS)
                 # After a *, a letter may as well end a word: the m of room30 is no minus.
                 signs = "[-+]" + (f"|{_SIGN_WORDS}" if before or not regex else "")
-                digits = _UNDERSCORED if "_" in form else DIGITS
+                digits = next((_marked(mark) for mark in _DECIMAL_MARKS if mark in form), DIGITS)
                 regex += rf"((?:{signs})?)(?<!\d)(?<!\d[.])({digits})(?![.]?\d)"
             regex += re.escape(after.lower())
         if not units.keys() - {PASS}:
@@ -75,7 +75,7 @@ class Pattern:
 
 def candidates(names: Sequence[str], axis: str) -> Iterator[str]:
     """Patterns that read one of the numbers that vary among these names as `axis`."""
-    for digits, field in ((DIGITS, f"{{{axis}}}"), (_UNDERSCORED, f"{{{axis}:_}}")):
+    for digits, mark in ((DIGITS, ""), *((_marked(mark), mark) for mark in _DECIMAL_MARKS)):
         split = [re.split(f"({digits})", name) for name in names]
         usual = Counter(map(len, split)).most_common(1)[0][0]
         # Text and numbers in turn, each with all its spellings.
@@ -85,11 +85,34 @@ def candidates(names: Sequence[str], axis: str) -> Iterator[str]:
         # A number that its word explains, such as el10 or take2, is read as that in every candidate.
         named = {index: name for index in numbers if (name := _keyword(columns[index - 1])) not in (None, axis)}
         for index, name in named.items():
-            pieces[index - 1 : index + 1] = [_leads(columns[index - 1])[-1], f"{{{name}}}"]
+            unit = "" if name == PASS else _unit_after(columns[index + 1])
+            pieces[index - 1 : index + 1] = [_leads(columns[index - 1])[-1], _field(name, unit)]
         for index in numbers:
             if index not in named and (len(columns[index]) > 1 or len(columns[index - 1]) > 1 or len(names) == 1):
-                for lead in _leads(columns[index - 1]):
-                    yield "".join([*pieces[: index - 1], lead, field, *pieces[index + 1 :]])
+                unit = _unit_after(columns[index + 1])
+                for name, lead in product(_axes_in(unit, axis), _leads(columns[index - 1])):
+                    yield "".join([*pieces[: index - 1], lead, _field(name, unit + mark), *pieces[index + 1 :]])
+
+
+def _marked(mark: str) -> str:
+    return rf"\d+(?:{mark}\d+)?"
+
+
+def _field(name: str, form: str) -> str:
+    return f"{{{name}:{form}}}" if form else f"{{{name}}}"
+
+
+def _unit_after(tails: list[str]) -> str:
+    """The unit that follows a number in every name, if one does."""
+    words = {re.findall(r"^[ _]?([^\W\d_]+|°|)", tail)[0] for tail in tails}
+    return words.pop() if len(words) == 1 and words <= set(_ALL_UNITS) else ""
+
+
+def _axes_in(unit: str, usual: str) -> list[str]:
+    """What a number in this unit can be: 30cm is no angle."""
+    if not unit or unit in UNITS.get(Axis(AXIS_WORDS.get(usual, usual)).unit, ()):
+        return [usual]
+    return ["distance", "x"] if unit in UNITS["m"] else ["azimuth"]
 
 
 def _keyword(leads: list[str]) -> str | None:

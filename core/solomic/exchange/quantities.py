@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from solomic.errors import InputError
 from solomic.exchange.source import Choice, ImportOptions, Question
@@ -76,6 +76,18 @@ def split_number(text: str, mark: str | None, may_be_thousands: bool) -> tuple[f
     if not re.fullmatch(r"\d*|[1-9]\d{0,2}(\D\d{3})+", whole) or not re.fullmatch(r"\d*", fraction):
         raise InputError(f"'{text}' is not a number. Type one such as 12.5.")
     return float(sign + re.sub(r"\D", "", whole) + "." + fraction + exponent), unit
+
+
+def ask_if_radians(bare_angles: Sequence[float], options: ImportOptions) -> None:
+    """Degrees within one turn's worth of radians are usually in round steps."""
+    angles = [angle for angle in bare_angles if angle]
+    uneven = sum(round(20 * angle, 6) % 1 != 0 for angle in angles)
+    if not options.angle_unit and uneven > len(angles) / 2 and max(map(abs, angles)) < 2 * math.pi + 0.01:
+        raise Question(
+            f"The angles have no unit, and all lie between {min(bare_angles):g} and {max(bare_angles):g}. "
+            "What are they in?",
+            [Choice("degrees", "angle_unit", "deg"), Choice("radians", "angle_unit", "rad")],
+        )
 
 
 def in_axis_unit(value: float, unit: str, axis: Axis, options: ImportOptions) -> float:

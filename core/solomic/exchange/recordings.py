@@ -23,33 +23,33 @@ def file_time(path: Path) -> str:
     return datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat(timespec="milliseconds")
 
 
-def whole_file(path: Path, labels: Labels, options: ImportOptions, marked: bool = False) -> Incoming:
+def whole_file(paths: Sequence[Path], labels: Labels, options: ImportOptions, marked: bool = False) -> Incoming:
     """`marked` says that the labels tell whether this is a response. Else the options do, or the sound is examined."""
     if not marked:
         labels = replace(labels, is_response=options.kind == "responses")
     load = read_audio if marked or options.kind or labels.excluded else _read_unmarked
-    return Incoming(labels, partial(load, path, options.channels))
+    return Incoming(labels, partial(load, paths, options.channels))
 
 
-def _read_unmarked(path: Path, channels: Channels) -> Recording:
-    recording = read_audio(path, channels)
+def _read_unmarked(paths: Sequence[Path], channels: Channels) -> Recording:
+    recording = read_audio(paths, channels)
     if looks_like_response(recording):
         raise Question(
-            f"{path.name} looks like an impulse response, and is not marked as one. What are these files? "
+            f"{paths[0].name} looks like an impulse response, and is not marked as one. What are these files? "
             "(If they are of both kinds, give a manifest a column 'response' with yes or no.)",
             [Choice("impulse responses", "kind", "responses"), Choice("recordings of a source", "kind", "recordings")],
         )
     return recording
 
 
-def cut_at_marks(path: Path, marks: Sequence[tuple[float, Labels]], channels: Channels) -> list[Incoming]:
+def cut_at_marks(paths: Sequence[Path], marks: Sequence[tuple[float, Labels]], channels: Channels) -> list[Incoming]:
     """One labelled take centred on each mark, given in seconds, and unlabelled takes in between."""
-    info = audio_info(path, channels)
+    info = audio_info(paths, channels)
     limits.check_size(round(info.seconds / PIECE_SECONDS), 0)
     marks = sorted(marks, key=lambda mark: mark[0])
     if outside := [second for second, _ in marks if not 0 <= second <= info.seconds + PIECE_SECONDS / 2]:
         raise InputError(
-            f"The mark at {outside[0]:g} s lies outside {path.name}, which lasts {info.seconds:.1f} s. "
+            f"The mark at {outside[0]:g} s lies outside {paths[0].name}, which lasts {info.seconds:.1f} s. "
             "Count time_s in seconds from the start of the file."
         )
     first = marks[0][1]
@@ -72,7 +72,7 @@ def cut_at_marks(path: Path, marks: Sequence[tuple[float, Labels]], channels: Ch
                 source=f"{first.source} at {(start + stop) / 2:.1f} s",
                 time=(began + timedelta(seconds=start)).isoformat(timespec="milliseconds"),
             ),
-            partial(read_audio, path, channels, (round(start * info.rate), round(stop * info.rate))),
+            partial(read_audio, paths, channels, (round(start * info.rate), round(stop * info.rate))),
         )
         for start, stop, labels in pieces
     ]

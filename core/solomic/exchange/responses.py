@@ -17,7 +17,7 @@ def looks_like_response(recording: Recording) -> bool:
     """Whether all frequencies start at once, abruptly, and then die away."""
     if recording.frames < _BLOCKS or _is_sustained(recording.samples):
         return False
-    power = np.square(recording.samples, dtype=float).sum(1)
+    power = np.einsum("ij,ij->i", recording.samples, recording.samples, dtype=float)
     onset = int(np.argmax(power >= _ONSET_LEVEL * power.max()))
     energy = np.cumsum(power[onset:])
     half, nearly_all = np.searchsorted(energy, [0.5 * energy[-1], 0.99 * energy[-1]])

@@ -3,11 +3,11 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from solomic.errors import InputError
 from solomic.space import Space
-from solomic.take import Incoming
+from solomic.take import Incoming, Take
 
 OWN_PATTERN = "a pattern of your own, such as spk_{azimuth}_take{pass}"
 
@@ -18,9 +18,12 @@ class ImportOptions:
 
     axes: tuple[str, ...] | None = None  # the columns or coordinates that make a position
     channels: tuple[int, ...] | None = None  # counted from 1
+    join: tuple[str, ...] | None = None  # what tells apart the files of one take's microphones: ("mic1", "mic2")
     kind: Literal["recordings", "responses"] | None = None  # of the audio files that no column marks
     pattern: str | None = None  # of file names, such as "spk_{azimuth}_take{pass}"
     hyphen: Literal["minus", "separator"] | None = None  # in names such as spk_deg-30
+    negative: str | None = None  # the word that makes a name's position negative, such as "left"
+    varying: Literal["ignore"] | None = None  # what becomes of other text that differs between names
     others: Literal["skip", "unlabelled"] | None = None  # what becomes of files whose names hold no position
     length_unit: Literal["m", "cm", "mm"] | None = None  # of lengths that state none
     angle_unit: Literal["deg", "rad"] | None = None
@@ -34,12 +37,16 @@ class Choice:
 
     text: str
     option: str
-    value: str
+    value: str | tuple[str, ...]
 
     @property
     def argument(self) -> str:
         """As typed on the command line."""
-        return f"--{self.option.replace('_', '-')}={shlex.quote(self.value)}"
+        return f"--{self.option.replace('_', '-')}={shlex.quote(self.typed)}"
+
+    @property
+    def typed(self) -> str:
+        return self.value if isinstance(self.value, str) else ",".join(self.value)
 
     def apply(self, options: ImportOptions) -> ImportOptions:
         change: dict[str, Any] = {self.option: self.value}
@@ -57,6 +64,11 @@ class Question(InputError):
         self.text, self.choices, self.takes_pattern = text, tuple(choices), takes_pattern
 
 
+class LeftOut(NamedTuple):
+    name: str
+    why: str
+
+
 @dataclass(frozen=True)
 class Source:
     """Recordings with their labels, ready to be previewed and then stored."""
@@ -65,6 +77,7 @@ class Source:
     items: tuple[Incoming, ...]
     remarks: tuple[str, ...] = ()  # what was left out, converted or assumed
     from_names: bool = False  # labels read from file names deserve a look before they are stored
+    left_out: tuple[LeftOut, ...] = ()
 
     def summary(self) -> str:
         positions = [item.labels.position for item in self.items if item.labels.position]
@@ -80,10 +93,22 @@ class Source:
         unlabelled = len(self.items) - len(positions)
         return text + (f"; {unlabelled:,} with no label." if unlabelled else ".")
 
+    def remarks_on(self, takes: Sequence[Take]) -> list[str]:
+        """What came to light only as these takes were stored, and went into their notes."""
+        given = {item.labels.note for item in self.items}
+        return [f"{take.source}: {take.note}" for take in takes if take.note not in given]
+
+
+def left_out_remarks(left_out: Sequence[LeftOut]) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, why in left_out:
+        by_reason.setdefault(why, []).append(name)
+    return [f"Left out ({why}): {some_of(names, 10)}." for why, names in by_reason.items()]
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def some_of(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

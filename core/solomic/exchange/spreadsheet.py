@@ -17,7 +17,8 @@ Cell = str | float
 MAX_BYTES = 32 * 2**20
 _MAX_CELLS = 2_000_000
 _DELIMITERS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
+_GUESSES = {"cp1252": "Windows-1252 (Western European)", "cp1251": "Windows-1251 (Cyrillic)"}
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", *_GUESSES]
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Grid:
     sheet: str = ""
     delimiter: str = ""
     fault: str = ""  # why the rows end before the text does
+    guessed_encoding: str = ""
 
 
 def read_grids(path: Path) -> Iterator[Grid]:
@@ -46,9 +48,9 @@ def _check_size(path: Path, size: int) -> None:
 def _splits(path: Path) -> Iterator[Grid]:
     from charset_normalizer import from_bytes
 
-    # Names and numbers are no prose, so how much a reading looks like a language must not rule out valid UTF-8.
     readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    decoded = max(readings, key=lambda reading: reading.multi_byte_usage, default=None)
+    # Valid UTF-8 is no guess, though the library ranks it below Windows-1252 for a table with a '−' in it.
+    decoded = next((reading for reading in readings if reading.encoding == "utf_8"), readings.best())
     if decoded is None:
         raise InputError(f"{path} is not a table of text. Save the manifest as CSV in UTF-8, or as xlsx.")
     for delimiter in _DELIMITERS:
@@ -64,7 +66,7 @@ def _splits(path: Path) -> Iterator[Grid]:
                     )
         except csv.Error as error:
             fault = f"row {len(rows) + 1}: a quotation mark is out of place ({error}). Remove it, or close the quote."
-        yield Grid(rows, delimiter=delimiter, fault=fault)
+        yield Grid(rows, delimiter=delimiter, fault=fault, guessed_encoding=_GUESSES.get(decoded.encoding, ""))
 
 
 def _sheets(path: Path) -> Iterator[Grid]:

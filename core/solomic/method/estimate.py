@@ -38,6 +38,7 @@ class Estimate:
     time: float | None = None  # in a stream: seconds from its start
     raw_position: dict[str, float] | None = None  # in a stream: that of the latest window alone
     truth: dict[str, float] | None = None  # where a simulation or a label knows it
+    remark: str | None = None  # what was amiss with the recording, whatever the answer
 
     @property
     def state(self) -> State:
@@ -77,6 +78,7 @@ class Estimate:
         answer = {
             "status": self.status,
             "reason": self.reason,
+            "remark": self.remark,
             "position": self.position,
             "interval": self.interval,
             "offset": self.offset,

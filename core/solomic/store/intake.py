@@ -1,7 +1,7 @@
 """Turns recordings into takes: checks them, analyses them, and numbers them."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, fields, replace
 
@@ -12,9 +12,10 @@ from solomic.space import Space
 from solomic.take import SILENCE_DB, Incoming, Labels, Recording, Take
 
 _READ_AHEAD = 3
+_READ_AHEAD_BYTES = 2**27
 
 
-@dataclass(frozen=True)
+@dataclass
 class Prepared:
     take: Take  # without its id yet
     recording: Recording
@@ -24,6 +25,8 @@ class Prepared:
 def prepare(recording: Recording, labels: Labels) -> Prepared:
     """Excluded takes are kept whatever they hold; any other must be fit for training."""
     limits.check_audio(recording.frames, recording.rate, recording.channels)
+    if recording.remark:
+        labels = replace(labels, note=f"{labels.note} {recording.remark}".strip())
     used = recording.part(*labels.steady) if labels.steady else recording
     take = Take(
         **{field.name: getattr(labels, field.name) for field in fields(Labels)},
@@ -37,7 +40,7 @@ def prepare(recording: Recording, labels: Labels) -> Prepared:
     )
     fault = why_unusable(take)
     if fault and not take.excluded:
-        raise InputError(fault)
+        raise InputError(f"{recording.remark} {fault}".strip())
     return Prepared(take, recording, None if fault else analyse(used, take.is_response))
 
 
@@ -51,22 +54,31 @@ def why_unusable(take: Take) -> str | None:
 
 
 def prepare_all(incoming: Sequence[Incoming]) -> Iterator[Prepared]:
-    """In order, a few ahead on other threads, so that reading and analysing overlap with writing."""
+    """In order. Each keeps its audio only until the next is asked for.
+
+    Small ones are analysed a few ahead on other threads, while others are read and written. Large ones come singly.
+    """
     with ThreadPoolExecutor(2) as pool:
-        pending: deque[Future[Prepared]] = deque()
-        for item in incoming:
-            pending.append(pool.submit(_load_and_prepare, item.load, item.labels))
-            if len(pending) > _READ_AHEAD:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+        pending: deque[tuple[Future[Prepared], int]] = deque()
+        for count, item in enumerate(incoming, 1):
+            recording = item.load()
+            pending.append((pool.submit(_prepare_named, recording, item.labels), recording.samples.nbytes))
+            del recording
+            ahead = _READ_AHEAD if count < len(incoming) else 0
+            while len(pending) > ahead or sum(size for _, size in pending) > _READ_AHEAD_BYTES:
+                yield (prepared := pending.popleft()[0].result())
+                del prepared.recording
 
 
-def _load_and_prepare(load: Callable[[], Recording], labels: Labels) -> Prepared:
-    recording = load()
+def _prepare_named(recording: Recording, labels: Labels) -> Prepared:
     try:
         return prepare(recording, labels)
     except InputError as error:
         raise InputError(f"{labels.source}: {error}" if labels.source else str(error)) from None
+
+
+def _file_of(take: Take) -> tuple[str, str, int, int]:
+    return take.source, take.time, take.frames, take.channels
 
 
 class Register:
@@ -75,6 +87,7 @@ class Register:
     def __init__(self, space: Space, takes: Iterable[Take]) -> None:
         self._space = space
         self._by_digest: dict[str, Take] = {}
+        self._by_file: dict[tuple[str, str, int, int], Take] = {}
         self._moments: set[tuple[str, str]] = set()
         self._last_pass: Counter[object] = Counter()
         self._channels: int | None = None
@@ -84,7 +97,7 @@ class Register:
 
     def holds(self, take: Take) -> bool:
         """Whether this sound is stored already. Raises if it is stored under another label."""
-        stored = self._by_digest.get(take.digest)
+        stored = self._by_digest.get(take.digest) or self._from_same_file(take)
         if take.excluded and why_unusable(take):  # Dead takes all sound alike; only their times tell them apart.
             return (take.digest, take.time) in self._moments
         if stored is None:
@@ -111,6 +124,14 @@ class Register:
         limits.check_size(self._count, len(self._last_pass))
         return take
 
+    def _from_same_file(self, take: Take) -> Take | None:
+        """A lossy file's last bits, and so its digest, depend on the decoder and the processor."""
+        stored = self._by_file.get(_file_of(take)) if take.source else None
+        alike = (
+            stored and abs(stored.level_db - take.level_db) < 1e-3 and abs(stored.peak - take.peak) < 1e-4 * take.peak
+        )
+        return stored if alike else None
+
     def _place(self, take: Take) -> object:
         return take.position and self._space.key(take.position)
 
@@ -118,6 +139,7 @@ class Register:
         self._count += 1
         self._moments.add((take.digest, take.time))
         self._by_digest.setdefault(take.digest, take)
+        self._by_file.setdefault(_file_of(take), take)
         if not take.excluded:
             self._channels = take.channels
             if take.position:

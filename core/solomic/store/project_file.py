@@ -133,7 +133,7 @@ class ProjectFile:
 
     def audio(self, take: Take) -> Recording:
         samples = self.container.read(lambda file: _holding(file, take)[f"audio/{_name(take)}"][()])
-        if np.isfinite(samples).all() and (recording := Recording(samples, take.rate)).digest() == take.digest:
+        if (recording := Recording.accepted(samples, take.rate)).digest() == take.digest:
             return recording
         raise ProjectError(f"The audio of take {take.id} is damaged. Restore {self.container.path} from a backup.")
 

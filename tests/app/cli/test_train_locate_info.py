@@ -39,6 +39,29 @@ def test_locate_answers_every_file_in_order_and_fails_for_an_unreadable_one(caps
     assert (answers[2]["position"], answers[2]["reason"]) == (None, "The recording is silent.")
 
 
+def test_locate_takes_a_folder_and_says_what_is_amiss_in_it(capsys, trained_path, question, tmp_path):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub/cut.wav").write_bytes(question.read_bytes()[:-1001])
+    (tmp_path / "notes.txt").write_bytes(b"Monday")
+    samples, rate = soundfile.read(question)
+    soundfile.write(tmp_path / "huge.wav", samples * 1e29, rate, "FLOAT")
+    soundfile.write(tmp_path / "loud.wav", samples / np.abs(samples).max() * 2**31, rate, "FLOAT")
+    status, out, error = run(capsys, "locate", trained_path, tmp_path, "--json")
+    huge, loud, cut = map(json.loads, out.splitlines())
+    assert (status, huge["status"], loud["remark"], cut["file"]) == (1, "error", None, str(tmp_path / "sub/cut.wav"))
+    assert [answer["position"]["azimuth_deg"] for answer in (loud, cut)] == pytest.approx([23.4, 23.4], abs=0.5)
+    assert "cut off" in cut["remark"]
+    assert "notes.txt" in error
+
+
+def test_locate_joins_a_file_for_each_microphone(capsys, trained_path, question, tmp_path):
+    samples, rate = soundfile.read(question)
+    soundfile.write(tmp_path / "a_mic1.wav", 0 * samples, rate)
+    soundfile.write(tmp_path / "a_mic2.wav", samples, rate)
+    out = run(capsys, "locate", trained_path, tmp_path, "--join", "mic1,mic2", "--channels", "2")[1]
+    assert out.startswith(f"{tmp_path / 'a_mic1.wav'} + {tmp_path / 'a_mic2.wav'}: azimuth 23.")
+
+
 def test_locate_and_info_work_in_words_while_the_project_is_open(capsys, project_copy, question):
     assert "a.wav: azimuth 23." in run(capsys, "locate", project_copy.path, question)[1]
     project_copy.annotate([1], "red \x1b[31m")

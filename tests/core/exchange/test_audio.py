@@ -1,11 +1,16 @@
 import os
+import weakref
+from functools import partial
 
+import av
 import numpy as np
 import pytest
 import soundfile
 
-from solomic import Calibration, InputError, read_audio
+from solomic import Calibration, InputError, Recording, read_audio, read_source
 from solomic.exchange.audio import audio_info, parse_channels, read_blocks
+from solomic.store import intake
+from solomic.take import Incoming, Labels
 from support.lab_files import RATE, noise, shared, write_manifest, write_noises
 
 
@@ -22,7 +27,7 @@ from support.lab_files import RATE, noise, shared, write_manifest, write_noises
     ],
 )
 def test_every_format_gives_the_same_samples(tmp_path, name, container, subtype, tolerance):
-    samples = 0.5 * np.sin(np.outer(np.arange(4000), [0.1, 0.13]), dtype=np.float32)
+    samples = 0.5 * np.sin(np.outer(np.arange(100_000), [0.1, 0.13]), dtype=np.float32)
     soundfile.write(tmp_path / name, samples, 22050, subtype, format=container)
     recording = read_audio(tmp_path / name)
     assert recording.rate == 22050
@@ -56,22 +61,171 @@ def test_a_long_file_is_refused_whole_and_read_in_blocks(tmp_path):
     [
         ("a.wav", None, "There is no file"),
         ("a.wav", b"", "it is empty"),
-        ("a.wav", b"text" * 50, "Format not recognised"),
-        ("a.raw", b"text" * 50, "no header"),
+        ("a.wav", b"text" * 50, "of an unknown format"),
+        ("a.raw", b"ffconcat version 1.0\nfile b.wav\n", "of an unknown format"),
     ],
 )
 def test_what_is_no_audio_is_named(tmp_path, name, content, cause):
+    write_noises(tmp_path, "b.wav")
     if content is not None:
         (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=cause):
         read_audio(tmp_path / name)
 
 
-def test_a_flac_that_was_cut_off_is_refused(tmp_path):
-    path = write_noises(tmp_path, "a.flac", seconds=3) / "a.flac"
-    os.truncate(path, path.stat().st_size // 2)
-    with pytest.raises(InputError, match="cannot be read as audio"):
-        read_audio(path)
+def tones(seconds=2, channels=1, rate=16000):
+    turns = np.outer(np.arange(round(seconds * rate)), 300 + 170 * np.arange(channels)) / rate
+    return (0.4 * np.sin(2 * np.pi * turns)).astype(np.float32)
+
+
+class Pipe:
+    """The writer cannot go back to finish the header."""
+
+    def __init__(self, file):
+        self.write = file.write
+
+
+def encode(path, samples, container, codec, piped=False, rate=16000, bits=None, **options):
+    layout = {1: "mono", 2: "stereo", 8: "7.1"}[samples.shape[1]]
+    with path.open("wb") as file, av.open(Pipe(file) if piped else file, "w", container, options=options) as output:
+        extra = {"bits_per_raw_sample": str(bits), "strict": "-2"} if bits else {}
+        stream = output.add_stream(codec, rate, layout=layout, options=extra)
+        if bits:
+            stream.format = "s32"
+        frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), "flt", layout)
+        frame.sample_rate, frame.pts = rate, 0
+        output.mux([*stream.encode(frame), *stream.encode(None)])
+    return path
+
+
+@pytest.mark.parametrize("container", ["WAV", "WAVEX", "RF64", "W64", "AIFF", "CAF", "FLAC", "AU", "RIFX"])
+def test_lossless_files_keep_the_digest_that_libsndfile_gave_stored_takes(tmp_path, container):
+    container, endian = ("WAV", "BIG") if container == "RIFX" else (container, "FILE")
+    kinds = {"PCM_U8", "PCM_S8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW", "ALAW"}
+    for subtype in kinds & set(soundfile.available_subtypes(container)):
+        soundfile.write(tmp_path / "a", noise(channels=3).astype(float) / 0.7, RATE, subtype, endian, container)
+        recording = read_audio(tmp_path / "a")
+        assert recording.digest() == Recording(*soundfile.read(tmp_path / "a", dtype="float32")).digest(), subtype
+        assert not recording.remark
+
+
+@pytest.mark.parametrize("name", ["az10.mp3", "az10.ogg"])
+def test_a_lossy_file_that_another_decoder_imported_is_not_imported_again(tmp_path, name):
+    soundfile.write(tmp_path / name, noise(seconds=5), RATE)
+    earlier = Recording(*soundfile.read(tmp_path / name, dtype="float32"))
+    labels = read_source([tmp_path / name]).items[0].labels
+    with Calibration.create(tmp_path / "room.h5") as calibration:
+        assert calibration.store(earlier, labels).digest != read_audio(tmp_path / name).digest()
+        assert calibration.import_files([tmp_path / name]).duplicates == 1
+    with Calibration.create(tmp_path / "other.h5") as calibration:
+        calibration.store(Recording(noise(5, 5), RATE), labels)
+        assert calibration.import_files([tmp_path / name]).duplicates == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "container", "codec", "channels", "options"),
+    [
+        ("phone.m4a", "ipod", "aac", 2, {}),
+        ("lossless.m4a", "ipod", "alac", 2, {}),
+        ("eight.m4a", "ipod", "aac", 8, {}),
+        ("browser.webm", "webm", "libopus", 1, {"piped": True, "rate": 48000}),
+        ("no-length.flac", "flac", "flac", 1, {"piped": True}),
+        ("32-bit.flac", "flac", "flac", 1, {"bits": 32}),
+        ("no-xing.mp3", "mp3", "libmp3lame", 1, {"write_xing": "0"}),
+    ],
+)
+def test_files_as_people_have_them_are_read_whole(tmp_path, name, container, codec, channels, options):
+    samples = tones(2, channels, options.get("rate", 16000))
+    recording = read_audio(encode(tmp_path / name, samples, container, codec, **options))
+    assert (recording.channels, recording.remark) == (channels, "")
+    assert 2 <= recording.seconds == audio_info(tmp_path / name).seconds < 2.2
+    assert recording.level_db == pytest.approx(Recording(samples, 16000).level_db, abs=1)
+    assert np.abs(np.fft.rfft(recording.samples[:, 0], recording.rate)).argmax() == 300
+
+
+@pytest.mark.parametrize("stated", [0, 2**32 - 1])
+def test_a_wav_whose_header_was_never_finished(tmp_path, stated):
+    path = write_noises(tmp_path, "a.wav", seconds=4) / "a.wav"
+    whole, content = read_audio(path), bytearray(path.read_bytes())
+    content[4:8] = content[40:44] = stated.to_bytes(4, "little")
+    path.write_bytes(content)
+    assert read_audio(path).digest() == whole.digest()
+    assert "never finished; 4.00 s" in read_audio(path).remark
+
+
+@pytest.mark.parametrize("suffix", ["wav", "rf64", "w64", "flac", "aiff", "caf", "mp3"])
+def test_a_file_that_was_cut_off_is_read_with_a_remark(tmp_path, suffix):
+    path = write_noises(tmp_path, f"a.{suffix}", seconds=8) / f"a.{suffix}"
+    whole = read_audio(path)
+    os.truncate(path, path.stat().st_size // 2 // 4096 * 4096 + 44)
+    cut = read_audio(path)
+    assert (whole.remark, "cut off" in cut.remark) == ("", True)
+    assert 1.5 < cut.seconds < 4.5
+    np.testing.assert_array_equal(cut.samples[:RATE], whole.samples[:RATE])
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac", "aiff", "mp3", "ogg", "m4a"])
+def test_a_span_is_that_part_of_the_whole(tmp_path, suffix):
+    path, samples = tmp_path / f"a.{suffix}", noise(seconds=40)
+    encode(path, samples, "ipod", "aac", rate=RATE) if suffix == "m4a" else soundfile.write(path, samples, RATE)
+    whole = read_audio(path).samples
+    for start in (77, 270_001, 311_000):
+        part = read_audio(path, span=(start, start + 8000)).samples
+        assert np.std(part - whole[start : start + 8000]) <= (0.05 if suffix == "m4a" else 1e-6)
+
+
+def test_names_and_tags_in_any_encoding(tmp_path):
+    with soundfile.SoundFile(tmp_path / "a.wav", "w", RATE, 1) as file:
+        file.title = "T?r"
+        file.write(noise())
+    path = tmp_path / "Tür 50%d; ü.wav"
+    path.write_bytes((tmp_path / "a.wav").read_bytes().replace(b"T?r", b"T\xfcr"))
+    assert read_audio(path).digest() == read_audio(tmp_path / "a.wav").digest()
+
+
+@pytest.mark.parametrize(("scale", "subtype"), [(1e29, "FLOAT"), (1e12, "FLOAT"), (1e300, "DOUBLE")])
+@pytest.mark.filterwarnings("error")
+def test_samples_far_beyond_full_scale_are_refused(tmp_path, scale, subtype):
+    samples = noise().astype(float) * scale
+    soundfile.write(tmp_path / "huge.wav", samples, RATE, subtype)
+    with pytest.raises(InputError, match=r"huge\.wav: The recording.* Record or export it again|huge\.wav: .* reach"):
+        read_audio(tmp_path / "huge.wav")
+    with pytest.raises(InputError, match="where full scale is 1"):
+        Recording(samples, RATE)
+
+
+def test_a_huge_take_that_is_stored_already_can_still_be_read(tmp_path):
+    with Calibration.create(tmp_path / "room.h5") as calibration:
+        take = calibration.store(Recording.accepted(noise() * 1e12, RATE), Labels(position=(0,)))
+        assert calibration.audio(take).digest() == take.digest
+
+
+def test_files_of_several_microphones_are_read_side_by_side(tmp_path):
+    samples = noise(channels=3)
+    paths = [tmp_path / "a.wav", tmp_path / "b.wav"]
+    soundfile.write(paths[0], samples[:, :2], RATE, "FLOAT")
+    soundfile.write(paths[1], samples[:, 2], RATE, "FLOAT")
+    np.testing.assert_array_equal(read_audio(paths).samples, samples)
+    np.testing.assert_array_equal(read_audio(paths, [3, 1]).samples, samples[:, [2, 0]])
+    np.testing.assert_array_equal(read_audio(paths, [3]).samples, samples[:, [2]])
+    for rate, frames, cause in ((RATE, -1, "differ in length"), (2 * RATE, None, "differ in sample rate")):
+        soundfile.write(paths[1], samples[:frames, 2], rate, "FLOAT")
+        with pytest.raises(InputError, match=rf"a\.wav \+ .*b\.wav: They {cause}"):
+            read_audio(paths)
+
+
+def test_large_takes_are_imported_one_at_a_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(intake, "_READ_AHEAD_BYTES", 1000)
+    alive = weakref.WeakSet()
+
+    def load(seed):
+        assert not alive
+        alive.add(recording := Recording(noise(seed), RATE))
+        return recording
+
+    with Calibration.create(tmp_path / "room.h5") as calibration:
+        incoming = [Incoming(Labels(position=(seed,)), partial(load, seed)) for seed in range(5)]
+        assert len(calibration.store_all(incoming).added) == 5
 
 
 def test_mixed_rates_and_formats_make_one_project(tmp_path):

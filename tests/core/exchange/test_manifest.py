@@ -1,4 +1,5 @@
 import datetime
+import re
 import unicodedata
 
 import numpy as np
@@ -47,6 +48,16 @@ def test_encodings_and_delimiters(folder, encoding, delimiter):
 )
 def test_tables_as_people_save_them(folder, text):
     assert_clean(read(folder, text), folder)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "note", "guess"),
+    [("cp1252", "Tür offen", ["Windows-1252"]), ("cp1251", "дверь открыта", ["Windows-1251"]), ("utf-8", "Tür", [])],
+)
+def test_an_encoding_that_is_a_guess_is_named(folder, encoding, note, guess):
+    source = read(folder, f"file,azimuth_deg,note\na.wav,1,{note}\n", encoding)
+    assert source.items[0].labels.note == note
+    assert re.findall(r"Windows-\d+", " ".join(source.remarks)) == guess
 
 
 def test_one_typographic_minus_is_enough_to_tell_utf_8(folder):

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 from solomic import Calibration, ImportOptions, InputError, Question, SolomicError, read_source
 from solomic.exchange.audio import SUFFIXES, parse_channels
 from solomic.exchange.columns import split_axes
+from solomic.exchange.joining import parse_marks
 from solomic.exchange.source import Choice, Source, counted, some_of
 from solomic_app.gui import memory
 from solomic_app.gui.exchange.preview import Preview
@@ -114,12 +115,13 @@ class ImportDialog(QDialog):
         self._show(None)
 
     def _options(self) -> Folded:
-        self.pattern, self.axes, self.channels = QLineEdit(), QLineEdit(), QLineEdit()
+        self.pattern, self.axes, self.channels, self.join = (QLineEdit() for _ in range(4))
         self.kind = ComboBox(_KINDS)
         self.kind.activated.connect(self._read_again)
         fields = form()
         for title, field, hint in (
             ("Channels", self.channels, "all; or numbers counted from 1, such as 1,2"),
+            ("Join files", self.join, "none; or what tells the microphones' files apart, such as mic1,mic2"),
             ("Axes", self.axes, "found by their names; or the columns to use, such as a,b"),
             ("Name pattern", self.pattern, "found by itself; or such as spk_{azimuth}_take{pass}, where * is any text"),
         ):
@@ -137,6 +139,7 @@ class ImportDialog(QDialog):
         self._paths, self._answers = list(paths), ImportOptions()
         self.kind.choose(None)
         self.pattern.clear()
+        self.join.clear()
         self._chosen.setText(str(paths[0]) if len(paths) == 1 else some_of([path.name for path in paths]))
         self._read_again()
 
@@ -158,8 +161,8 @@ class ImportDialog(QDialog):
 
     def _answer(self, choice: Choice) -> None:
         self._answers = choice.apply(self._answers)
-        if choice.option == "pattern":
-            self.pattern.setText(choice.value)
+        if field := {"pattern": self.pattern, "join": self.join}.get(choice.option):
+            field.setText(choice.typed)
         elif choice.option == "kind":
             self.kind.choose(choice.value)
         self._read_again()
@@ -172,6 +175,7 @@ class ImportDialog(QDialog):
             self._answers,
             pattern=self.pattern.text().strip() or None,
             axes=split_axes(self.axes.text().strip()) or None,
+            join=parse_marks(self.join.text()) or None,
             kind=self.kind.value(),
         )
 
@@ -211,7 +215,10 @@ class ImportDialog(QDialog):
             added = len(calibration.takes) - before
             known = len(source.items) - added
             ending = f", and left out {known:,} that the project had already." if known else "."
-            self._session.notify(f"Imported {counted(added, 'take')}{ending}", "good")
+            flaws = source.remarks_on(calibration.takes[before:])
+            more = [f"The notes of {counted(len(flaws) - 2, 'more take')} have remarks."] if len(flaws) > 2 else []
+            words = [f"Imported {counted(added, 'take')}{ending}", *flaws[:2], *more]
+            self._session.notify(" ".join(words), "warning" if flaws else "good")
             self.accept()
 
         self._start("Importing", store, stored, storing=True)

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from solomic.exchange.source import Source
+from solomic.exchange.source import LeftOut, Source
 from solomic.take import Labels
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -17,12 +17,12 @@ class _Rows(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self._titles: list[str] = []
-        self._labels: list[Labels] = []
+        self._labels: list[Labels | LeftOut] = []
 
     def show_source(self, source: Source | None) -> None:
         self.beginResetModel()
         self._titles = ["File", *(axis.label for axis in source.space.axes), "Pass", "Remarks"] if source else []
-        self._labels = [item.labels for item in source.items] if source else []
+        self._labels = [*(item.labels for item in source.items), *source.left_out] if source else []
         self.endResetModel()
 
     def rowCount(self, parent: _Index | None = None) -> int:
@@ -47,7 +47,9 @@ class _Rows(QAbstractTableModel):
         sides = {0: _Align.AlignLeft, last - 1: _Align.AlignHCenter, last: _Align.AlignLeft}
         return _Align.AlignVCenter | sides.get(column, _Align.AlignRight)
 
-    def _cells(self, labels: Labels) -> list[str]:
+    def _cells(self, labels: Labels | LeftOut) -> list[str]:
+        if isinstance(labels, LeftOut):
+            return [labels.name, *["–"] * (len(self._titles) - 2), f"left out: {labels.why}"]
         position = [f"{value:zg}" for value in labels.position or ()] or ["–"] * (len(self._titles) - 3)
         remarks = [
             "" if labels.position else "no label",

@@ -40,6 +40,27 @@ def test_from_a_question_through_the_preview_to_a_new_project(window, session, s
     assert [take.position for take in session.project.takes] == [(-10,), (-30,)]
 
 
+def test_microphones_are_joined_and_what_is_amiss_is_said(qtbot, window, session, settle, tmp_path):
+    folder = write_noises(tmp_path / "lab", "az5_mic1.wav", "az5_mic2.wav")
+    for path in folder.iterdir():
+        path.write_bytes(path.read_bytes()[:-100])
+    (folder / "notes.txt").write_bytes(b"Monday")
+    session.adopt(Calibration.create(tmp_path / "room.h5"))
+    dialog = import_recordings(session, window, [folder])
+    settle()
+    answer(dialog, "are microphones")
+    settle()
+    assert dialog.join.text() == "mic1,mic2"
+    assert cells(dialog) == [
+        ["az5_mic1.wav + az5_mic2.wav", "5", "automatic", ""],
+        ["notes.txt", "–", "–", "left out: not named as an audio file"],
+    ]
+    with qtbot.waitSignal(session.notified) as said:
+        dialog.import_button.click()
+    assert "az5_mic2.wav: The file is cut off" in said.args[0]
+    assert [(take.channels, "cut off" in take.note) for take in session.project.takes] == [(2, True)]
+
+
 def test_a_late_question_and_a_choice_of_channels(qtbot, window, session, settle, tmp_path):
     write_noises(tmp_path, "a.wav", channels=2)
     soundfile.write(tmp_path / "b.wav", decaying(), RATE)

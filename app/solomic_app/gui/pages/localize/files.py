@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from solomic import Estimate, InputError, Model
-from solomic.exchange.audio import SUFFIXES, audio_info, read_audio
+from solomic.exchange.audio import audio_info, read_audio
+from solomic.exchange.listing import list_recordings
+from solomic.exchange.locating import locate_file
+from solomic.exchange.source import left_out_remarks
 from solomic.live import follow_file
 from solomic.live.following import READINGS_PER_SECOND, SHORT_SECONDS
 from solomic_app.gui.jobs import Job
@@ -22,23 +24,6 @@ from solomic_app.gui.session import Session
 # One file that is longer than this gets a track without being asked.
 _LONG_FILE_SECONDS = 5.0
 Channels = tuple[int, ...] | None
-
-
-def _recordings_in(paths: Sequence[Path]) -> list[Path]:
-    def inside(folder: Path) -> list[Path]:
-        return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in SUFFIXES)
-
-    found = [member for path in paths for member in (inside(path) if path.is_dir() else [path])]
-    if not found:
-        raise InputError(f"There are no recordings in {paths[0]}. Choose audio files, or the folder that holds them.")
-    return found
-
-
-def _locate(model: Model, path: Path, channels: Channels) -> Estimate:
-    try:
-        return replace(model.locate(read_audio(path, channels)), file=str(path))
-    except InputError as error:
-        return Estimate(reason=str(error), failed=True, file=str(path))
 
 
 class FileViewer(QObject):
@@ -88,10 +73,13 @@ class FileViewer(QObject):
         self._display.arrange(table=True, track=False, scrubber=False)
 
         def work(job: Job) -> Path | None:
-            files = _recordings_in(paths)
+            listing = list_recordings(paths)
+            files = listing.paths
+            if remarks := left_out_remarks(listing.left_out):
+                job.post(_unless_cancelled, job, self._session.notify, " ".join(remarks))
             for done, path in enumerate(files):
                 job.progress("Locating", done / len(files))
-                job.post(_unless_cancelled, job, self._add_file, _locate(model, path, channels))
+                job.post(_unless_cancelled, job, self._add_file, locate_file(model, path, str(path), channels))
             with suppress(InputError):  # its row says why
                 if len(files) == 1 and audio_info(files[0], channels).seconds > _LONG_FILE_SECONDS:
                     return files[0]
