@@ -9,8 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from solomic import Calibration, Estimate, InputError, Model
+from solomic.capture.rig import Rig
+from solomic.exchange.typed_positions import read_position
 from solomic.live import follow_file, keep_listening
 from solomic.outputs import Outputs, Subject
+from solomic.simulation.virtual_rig import VirtualRig
 from solomic.space import Space
 from solomic_app.cli import console, equipment, locate, outputs
 
@@ -23,14 +26,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--real-time", action="store_true", help="with --file: give each answer at its time")
     equipment.add_options(parser, virtual=False)
     outputs.add_options(parser)
+    hidden = equipment.add_hidden_source_options(parser, "For a project that was recorded with --virtual.")
+    hidden.add_argument("--hidden", metavar="POSITION", help="listen to a source there instead of a device")
     console.add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     with Calibration.open(options.project, read_only=True) as calibration:
         model = calibration.model
-    # A replayed file must not switch the lamps unasked.
-    settings = outputs.settings_from(options, saved=not options.file)
+    # A replayed file or a simulated source must not switch the lamps unasked.
+    settings = outputs.settings_from(options, saved=not options.file and options.hidden is None)
     estimates = _from_file(model, options) if options.file else _from_microphone(model, options)
     if settings.summary:
         equipment.remark(f"Sending {settings.summary}.")
@@ -56,13 +61,24 @@ def _from_file(model: Model, options: argparse.Namespace) -> Generator[Estimate,
 
 
 def _from_microphone(model: Model, options: argparse.Namespace) -> Generator[Estimate, None, None]:
-    rig = equipment.sound_card(equipment.preferences_from(options), plays=options.play)
+    rig = _rig(model.space, options)
     if rig.channels != model.channels:
         raise InputError(
             f"The calibration has {model.channels} channel(s), and {rig.channels} are chosen. Add --input-channels."
         )
     with closing(keep_listening(model, lambda: rig.stream(options.play), _report)) as heard:
         yield from (estimate for estimate, _ in heard)
+
+
+def _rig(space: Space, options: argparse.Namespace) -> Rig:
+    if options.hidden is None:
+        if options.offset or options.voice is not None:
+            raise InputError("--voice and --offset describe the virtual room's source. Add --hidden POSITION.")
+        return equipment.sound_card(equipment.preferences_from(options), plays=options.play)
+    rig = VirtualRig(space)
+    equipment.shape_hidden_source(rig, options)
+    rig.hide(read_position(options.hidden, space))
+    return rig
 
 
 def _report(news: str, is_problem: bool) -> None:
