@@ -76,6 +76,7 @@ class Calibration(Project):
             raise ModelError("The project has no usable takes. Record or import some first.")
         if len({take.channels for take in takes}) > 1:
             raise ModelError("The takes differ in their number of channels. Exclude those that do not belong.")
+        self._check_apart(takes)
         first_of_cloud: dict[str, int] = {}
         return TrainingSet(
             space=self.space,
@@ -88,3 +89,11 @@ class Calibration(Project):
             rate=min(take.rate for take in takes),
             read=lambda bins: self.spectra(takes, bins),
         )
+
+    def _check_apart(self, takes: tuple[Take, ...]) -> None:
+        labels = np.array([take.position for take in takes if take.position])
+        if len(self.space) > 1 and len(labels) and self.space.named(np.abs(labels).max(0)).get("distance_m") == 0:
+            raise ModelError(
+                "Every take is labelled with a distance of 0 m, which is the microphone's own place. Relabel them "
+                "with the true distance, or import them into a new project without that axis."
+            )

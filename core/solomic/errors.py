@@ -36,6 +36,8 @@ def explain(error: BaseException) -> str | None:
         return str(error)
     if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
         return "There is too little memory for this. Close other programs, or use shorter or fewer recordings."
+    if isinstance(error, ImportError) and error.path and not error.path.endswith(".py"):
+        return f"A library cannot be loaded ({error}). If memory is short, free some; otherwise install Solomic again."
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename} cannot be used: {error.strerror}. Check the name, and the folders that lead to it."
     return None

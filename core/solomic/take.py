@@ -13,6 +13,8 @@ from solomic.errors import InputError
 from solomic.space import Position
 
 SILENCE_DB = -120.0
+# What simulated a project's takes is this or an example's name. For real takes it is "".
+VIRTUAL_ROOM = "virtual-room"
 # Float files may be scaled like 32-bit integers. Far beyond that, powers overflow float32.
 _LARGEST_SAMPLE = 2.0**32
 

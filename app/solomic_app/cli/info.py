@@ -34,6 +34,7 @@ def _as_json(calibration: Calibration) -> dict[str, Any]:
         "model": status.model,
         "training": model_json(calibration.model) if status.model == "current" else None,
         "plan": plan and {"takes": len(plan), "remaining": len(status.remaining), "seconds": plan.seconds},
+        "simulation": calibration.simulation or None,
         "has_audio": calibration.has_audio,
         "takes": [
             {
@@ -55,6 +56,8 @@ def _summary(calibration: Calibration) -> list[str]:
         f"Project: {calibration.path}" + ("" if calibration.has_audio else " (a copy without audio)"),
         f"Takes: {len(status.usable)} at {status.positions} positions" + (f", {excluded} excluded" if excluded else ""),
     ]
+    if calibration.simulation:
+        lines.append(f"Simulated: {calibration.simulation}")
     if labels := [take.position for take in status.usable if take.position]:
         bounds = Region(space, space.group(labels)[0]).bounds.T
         lines += [

@@ -28,6 +28,7 @@ class Rig(Protocol):
     """It does one thing at a time and holds no device in between. A new call stops the one before it."""
 
     name: str  # the microphone's
+    simulation: str  # `VIRTUAL_ROOM`, or "" for real equipment
     rate: int
     channels: int
     excitation: Excitation

@@ -120,6 +120,7 @@ class Run:
         calibration, rig, space = self.calibration, self.rig, self.calibration.space
         if calibration.read_only or not calibration.has_audio:
             raise ProjectError(f"{calibration.path} is read-only or a copy without audio. Record into the original.")
+        calibration.check_origin(rig.simulation)
         if not stops and not calibration.plan:
             raise InputError("The project has no plan. Enter one, or give a position.")
         if (usable := calibration.status.usable) and usable[0].channels != rig.channels:
@@ -236,7 +237,7 @@ class Run:
         while self.unsaved:
             try:
                 self.calibration.set_setup({**self.calibration.setup, **self.rig.describe()})
-                take = self.calibration.store(*self.unsaved)
+                take = self.calibration.store(*self.unsaved, self.rig.simulation)
             except ProjectError as error:
                 self._wait_for_disk(error, *self.unsaved)
             except InputError:

@@ -22,6 +22,8 @@ _LEAST_BLOCK_SECONDS = 0.04
 class SoundCard:
     """Each sound gets a process of its own, which looks the devices up afresh and can be killed."""
 
+    simulation = ""
+
     def __init__(self, preferences: Preferences) -> None:
         self._preferences = preferences
         self._turntable = Turntable(preferences.turntable) if preferences.turntable else None

@@ -19,7 +19,7 @@ from solomic.simulation.acoustics import Point, Room, convolve
 from solomic.simulation.faults import Fault, Quirks, Rumble, spoil
 from solomic.simulation.voice import Voice
 from solomic.space import CARTESIAN_AXES, Position, PositionLike, Space
-from solomic.take import Recording
+from solomic.take import VIRTUAL_ROOM, Recording
 
 AZIMUTH = Space(("azimuth_deg",))
 ARM_M = 2.0
@@ -60,6 +60,7 @@ class VirtualRig:
     """
 
     name = "Virtual microphone"
+    simulation = VIRTUAL_ROOM
 
     def __init__(
         self,

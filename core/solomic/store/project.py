@@ -21,7 +21,7 @@ from solomic.space import PositionLike, Space
 from solomic.store import codec, intake
 from solomic.store.project_file import Contents, ProjectFile
 from solomic.store.system import holding_signals
-from solomic.take import Incoming, Labels, Recording, Take
+from solomic.take import VIRTUAL_ROOM, Incoming, Labels, Recording, Take
 
 ModelState = Literal["none", "current", "stale"]
 
@@ -164,6 +164,21 @@ class Project:
     def has_audio(self) -> bool:
         return self.status.contents.has_audio
 
+    @property
+    def simulation(self) -> str:
+        """What simulated the takes: `VIRTUAL_ROOM` or an example's name. It is "" if they are real."""
+        return self.status.contents.simulation
+
+    def check_origin(self, simulation: str) -> None:
+        """Raise unless takes of this origin may be added. A project's first takes decide its own."""
+        if self.takes and simulation != self.simulation:
+            named = {"": "real", VIRTUAL_ROOM: "from the virtual room"}
+            old, new = (named.get(one, f"from the simulated example {one}") for one in (self.simulation, simulation))
+            raise InputError(
+                f"The takes of {self.path.name} are {old}, and the new ones would be {new}. "
+                "Add them to a project of their own."
+            )
+
     def take(self, take_id: int) -> Take:
         if not 1 <= take_id <= len(self.takes):
             raise InputError(f"There is no take {take_id}. The project has {len(self.takes)}, numbered from 1.")
@@ -200,11 +215,11 @@ class Project:
                 self._loaded = (digest, None)
         return self._loaded[1]
 
-    def store(self, recording: Recording, labels: Labels) -> Take:
+    def store(self, recording: Recording, labels: Labels, simulation: str = "") -> Take:
         """Save one newly recorded take."""
-        return self._add([intake.prepare(recording, labels)], skip_known=False).added[0]
+        return self._add([intake.prepare(recording, labels)], simulation, skip_known=False).added[0]
 
-    def store_all(self, incoming: Sequence[Incoming], progress: Progress = silent) -> Imported:
+    def store_all(self, incoming: Sequence[Incoming], progress: Progress = silent, simulation: str = "") -> Imported:
         """Save all of these recordings or none, leaving out any that the project has already."""
         labels = {item.labels.position for item in incoming}
         limits.check_size(len(incoming), len(labels - {None}))
@@ -214,12 +229,13 @@ class Project:
                 progress("Importing", done / len(incoming))
                 yield item
 
-        return self._add(prepared(), skip_known=True)
+        return self._add(prepared(), simulation, skip_known=True)
 
-    def _add(self, prepared: Iterable[intake.Prepared], skip_known: bool) -> Imported:
+    def _add(self, prepared: Iterable[intake.Prepared], simulation: str, skip_known: bool) -> Imported:
         if not self.has_audio:
             raise ProjectError(f"{self.path} is a copy without audio. Add takes to the full project.")
         with self._changing, holding_signals() as heed_signals:
+            self.check_origin(simulation)
             register, added, duplicates = intake.Register(self.space, self.takes), [], 0
             with self._file.changing() as write:
                 for item in prepared:
@@ -232,7 +248,9 @@ class Project:
                     if item.spectra:
                         write.spectra(take, item.spectra)
                 write.takes(added)
-            self.status = Status(replace(self.status.contents, takes=self.takes + tuple(added)))
+                if simulation != self.simulation:
+                    write.documents({"simulation": simulation})
+            self.status = Status(replace(self.status.contents, takes=self.takes + tuple(added), simulation=simulation))
         return Imported(tuple(added), duplicates)
 
     def relabel(self, positions: Mapping[int, PositionLike | None]) -> None:
@@ -331,9 +349,6 @@ class Project:
                 self._loaded = (contents.model_digest, edit.training[0])
             self.status = Status(contents)
             return reverse
-
-    def save_without_audio(self, path: str | Path) -> None:
-        self.save_copy(path, with_audio=False)
 
     def save_copy(self, path: str | Path, with_audio: bool = True, progress: Progress = silent) -> None:
         """Write the present state as a new project, even while this one is being changed.

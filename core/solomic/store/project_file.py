@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -18,7 +18,7 @@ from solomic.method.settings import Settings
 from solomic.method.spectra import Spectra
 from solomic.plan import Plan
 from solomic.space import Space
-from solomic.store import codec, journal, take_table
+from solomic.store import codec, format_1, journal, take_table
 from solomic.store.container import FORMAT_VERSION, Container
 from solomic.take import Recording, Take
 
@@ -40,6 +40,7 @@ class Contents:
     plan: Plan | None = None
     settings: Settings = field(default_factory=Settings)
     setup: Mapping[str, str] = field(default_factory=dict)  # how it was recorded, in words
+    simulation: str = ""  # what simulated the takes; "" if they are real
 
     @property
     def documents(self) -> dict[str, object]:
@@ -175,13 +176,16 @@ def _model_digest(file: h5py.File) -> str | None:
 
 
 def _contents(file: h5py.File) -> Contents:
-    return Contents(
+    contents = Contents(
         space=Space.of(file.attrs["axes"].tolist()),
         takes=take_table.read(file),
         model_digest=_model_digest(file),
         has_audio="audio" in file,
         **{name: _document(file, name) for name in _DOCUMENTS if name in file},
     )
+    if "simulation" in file:
+        return contents
+    return replace(contents, simulation=format_1.simulation(contents.setup, contents.takes))
 
 
 def _document(file: h5py.File, name: str) -> Any:

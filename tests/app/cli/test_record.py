@@ -117,3 +117,12 @@ def test_listen_follows_a_file(solomic, trained_path, tmp_path):
     assert status == 0 and [line["time"] for line in lines] == pytest.approx([0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1])
     assert lines[-1]["position"]["azimuth_deg"] == pytest.approx(22.6, abs=0.3)
     assert "azimuth 22." in solomic("listen", trained_path, "--file", tmp_path / "a.wav", "--seconds", 0.5)[1]
+
+
+def test_the_virtual_room_adds_nothing_to_real_takes(tmp_path, capsys):
+    with Calibration.create(tmp_path / "real.h5") as calibration:
+        calibration.add(heard_at(15), 15)
+    before = calibration.path.read_bytes()
+    assert main(["record", str(calibration.path), "--virtual", "--plan", "0:5:1"]) == 1
+    assert "are real" in capsys.readouterr().err
+    assert calibration.path.read_bytes() == before

@@ -108,7 +108,8 @@ def test_analysis_needs_neither_qt_nor_portaudio(project_copy, question):
         "sys.modules.update(dict.fromkeys(['PySide6', 'sounddevice', 'pyqtgraph', 'scipy.signal']))\n"
         "from solomic_app.cli import main\n"
         "project, manifest, question = sys.argv[1:]\n"
-        "steps = ['import', project, manifest], ['train', project], ['locate', project, question], ['info', project]\n"
+        "steps = ['import', project + '.h5', manifest], ['train', project], ['locate', project, question]\n"
+        "steps += (['info', project],)\n"
         "sys.exit(any(map(main, steps)))"
     )
     subprocess.run([sys.executable, "-c", script, project_copy.path, manifest, question], check=True)

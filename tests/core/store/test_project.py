@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 
 from solomic import Calibration, Cancelled, InputError, ModelError, Plan, ProjectError, Recording, Settings, limits
-from solomic.take import Incoming, Labels
+from solomic.take import VIRTUAL_ROOM, Incoming, Labels
 from support.lab_files import RATE, noise
 from support.virtual_room import heard_at
 
@@ -115,6 +116,52 @@ def test_training_again_reuses_the_old_models_space(project_copy):
     for _ in range(2):
         project_copy.train()
     assert project_copy.path.stat().st_size < size + project_copy.model.field.patterns.nbytes
+
+
+def test_a_distance_of_0_for_all_takes_is_named(tmp_path):
+    with Calibration.create(tmp_path / "room.h5", ["azimuth_deg", "distance_m"]) as calibration:
+        for angle in range(4):
+            calibration.add(Recording(noise(angle), RATE), (angle, 0))
+        with pytest.raises(ModelError, match="distance of 0 m"):
+            calibration.train()
+
+
+def test_a_recording_just_too_long_is_not_told_to_keep_its_length():
+    with pytest.raises(InputError, match=r"lasts 300\.1 s\. Cut it to at most 300 s"):
+        limits.check_audio(300 * RATE + 1, RATE, 1)
+
+
+def test_real_and_simulated_takes_are_kept_apart(project, tmp_path):
+    with pytest.raises(InputError, match="are real, and the new ones would be from the virtual room"):
+        project.store_all([incoming(9, 9)], simulation=VIRTUAL_ROOM)
+    with Calibration.create(tmp_path / "virtual.h5") as virtual:
+        virtual.store_all([incoming(9, 9)], simulation=VIRTUAL_ROOM)
+        virtual.save_copy(tmp_path / "copy.h5")
+    with Calibration.open(tmp_path / "copy.h5") as copy, pytest.raises(InputError, match="would be real"):
+        copy.store_all([incoming(8, 8)])
+
+
+@pytest.mark.parametrize(
+    ("setup", "sources", "simulation"),
+    [
+        ({"Microphone": "Virtual microphone"}, ["Virtual microphone, white noise"] * 5, VIRTUAL_ROOM),
+        ({"Microphone": "Virtual microphone"}, ["a.wav"] * 4 + ["Virtual microphone, white noise"], ""),
+        ({"Example": "Four poles, two free, simulated from seed 0. Two more…"}, ["simulated"] * 5, "four-poles"),
+        ({"Microphone": "Scarlett"}, ["Scarlett, white noise"] * 5, ""),
+    ],
+)
+def test_format_1_learns_whether_it_is_simulated(tmp_path, setup, sources, simulation):
+    path = shutil.copy(Path(__file__).with_name("format-1.h5"), tmp_path)
+    with h5py.File(path, "r+") as file:
+        rows = file["takes"][()]
+        rows["source"] = sources
+        file["takes"][...] = rows
+        del file["setup"]
+        file["setup"] = np.bytes_(json.dumps(setup))
+    with Calibration.open(path) as calibration:
+        assert calibration.simulation == simulation
+        calibration.set_setup({})
+        assert reopened(calibration).simulation == simulation
 
 
 def test_too_few_positions_are_named(project):

@@ -76,7 +76,9 @@ def create(name: str, path: str | Path, progress: Progress = silent, seed: int =
     calibration = Calibration.create(path, example.experiment.system.space.names)
     try:
         progress("Simulating", 0)
-        calibration.store_all(example.experiment.takes(seed), lambda _, share: progress("Simulating", 0.7 * share))
+        calibration.store_all(
+            example.experiment.takes(seed), lambda _, share: progress("Simulating", 0.7 * share), name
+        )
         calibration.set_setup({"Example": f"{example.title}, simulated from seed {seed}. {example.summary}"})
         calibration.train(example.settings, between(progress, 0.7, 1))
     except BaseException:

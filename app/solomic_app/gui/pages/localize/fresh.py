@@ -10,11 +10,9 @@ from solomic.simulation.examples.experiments import Stops
 
 def example_stops(calibration: Calibration) -> Stops | None:
     """The simulation behind the project, if it is one of the examples."""
-    for example in EXAMPLES.values():
+    if (example := EXAMPLES.get(calibration.simulation)) and example.experiment.system.space == calibration.space:
         experiment = example.experiment
-        named = calibration.setup.get("Example", "").startswith(f"{example.title}, simulated")
-        if named and experiment.system.space == calibration.space:
-            return experiment if isinstance(experiment, Stops) else Stops(experiment.system, 1, seconds=2)
+        return experiment if isinstance(experiment, Stops) else Stops(experiment.system, 1, seconds=2)
     return None
 
 

@@ -2,12 +2,11 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from solomic import Calibration, SolomicError, Take
+from solomic import Calibration, InputError, SolomicError, Take
 from solomic.capture import run
 from solomic.capture.rig import Rig
 from solomic.capture.run import Ending, Run, RunState, Stepping
 from solomic.plan import Stop
-from solomic.simulation.virtual_rig import VirtualRig
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.session import Session, warm
 from solomic_app.gui.theme import Tone
@@ -49,12 +48,12 @@ class Recorder(QObject):
             return "The project is open read-only, so nothing can be recorded."
         if not calibration.has_audio:
             return "This is a copy without audio. Record into the full project."
-        if not session.equipment.can_record:
+        if not session.equipment.can_record or not (rig := session.equipment.rig):
             return "Choose the microphone and the loudspeaker in Set-up first."
-        was_virtual = session.project.setup.get("Microphone") == VirtualRig.name
-        if session.project.takes and was_virtual != bool(session.equipment.virtual):
-            room, choice = ("the virtual room", "Virtual room") if was_virtual else ("another room", "Sound card")
-            return f"This project's takes are from {room}. To add to them, choose {choice} in Set-up."
+        try:
+            calibration.check_origin(rig.simulation)
+        except InputError as error:
+            return f"{error} Or choose the same equipment as before in Set-up."
         return ""
 
     def aim(self, stop: Stop | None) -> None:
