@@ -23,8 +23,9 @@ _OPTIONS = {
     # FFmpeg otherwise searches the whole of a 16-bit WAV for compressed sound, which costs ten times the reading.
     "max_probe_packets": "1",
     # A cut WAV shows only as a short packet, so packets must not end where a disk's blocks do.
-    "max_size": "16381",
+    "max_size": "32749",
 }
+_SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
 _PADDING_FRAMES = 4096  # that a lossy file's stated length may include
 _PREROLL_FRAMES = 2**17  # for a lossy decoder to settle after a seek; longer than any packet
 
@@ -102,13 +103,16 @@ class Decoder:
     def _samples(self, frame: "AudioFrame") -> np.ndarray:
         if (frame.sample_rate, frame.layout.nb_channels) != (self.rate, self.channels):
             raise _unreadable("its sample rate or its channels change on the way")
-        raw = frame.to_ndarray()
+        kind = np.dtype(_SAMPLE_TYPES[frame.format.name.removesuffix("p")])
+        samples = np.empty((frame.samples, self.channels), np.float32)
+        targets = samples.T if frame.format.is_planar else samples.reshape(1, -1)
         with np.errstate(over="ignore"):
-            samples = (raw.T if frame.format.is_planar else raw.reshape(-1, self.channels)).astype(np.float32)
-        if raw.dtype.kind == "u":
+            for target, plane in zip(targets, frame.planes, strict=False):
+                target[:] = np.frombuffer(plane, kind, len(target))
+        if kind.kind == "u":
             samples -= 128
-        if raw.dtype.kind != "f":
-            samples *= 2.0 ** (1 - 8 * raw.itemsize)
+        if kind.kind != "f":
+            samples *= 2.0 ** (1 - 8 * kind.itemsize)
         return samples
 
 
