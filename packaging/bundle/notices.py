@@ -14,8 +14,8 @@ _PREFACE = """Solomic's bundle contains the following works of others, unchanged
 
 Qt and PySide6 are used under the GNU LGPL, version 3, and libsndfile under the GNU LGPL, version 2.1. They are
 separate shared libraries in the folder _internal, and may be replaced. Their sources are at
-https://download.qt.io/official_releases/ and https://github.com/libsndfile/libsndfile. The sources of the system
-libraries are those of the Debian packages named below.
+https://download.qt.io/official_releases/ and https://github.com/libsndfile/libsndfile. On Linux, the sources of the
+system libraries are those of the Debian packages named below.
 
 FFmpeg comes with PyAV, under the GNU LGPL, version 3, in the folder _internal/av.libs. It is linked to x264 and x265,
 which Solomic does not call, and which are under the GNU GPL, version 2 or later: whoever passes this bundle on must
@@ -27,6 +27,7 @@ The colour map CET-C6 is by Peter Kovesi (CC BY 4.0, https://colorcet.com).
 """
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 _COMMON_LICENCES = Path("/usr/share/common-licenses")
+_LICENCES_THAT_WHEELS_LACK = Path(__file__).with_name("licences")
 
 
 def notices(bundled: Iterable[str]) -> str:
@@ -37,17 +38,11 @@ def notices(bundled: Iterable[str]) -> str:
         **_python_packages(paths),
         **_debian_packages(paths),
     }
-    # The wheels of Qt and PyAV lack these texts, and Debian's notices refer to one shared copy of each.
-    named = {
-        "LGPL-2.1",
-        "LGPL-3",
-        "GPL-2",
-        "GPL-3",
-        *re.findall(r"common-licenses/([\w.-]*\w)", "".join(works.values())),
-    }
-    for name in sorted(named):
-        if (_COMMON_LICENCES / name).is_file():
-            works[f"The licence {name}"] = _text(_COMMON_LICENCES / name)
+    # Debian's notices refer to one shared copy of each licence.
+    shared = [_COMMON_LICENCES / name for name in re.findall(r"common-licenses/([\w.-]*\w)", "".join(works.values()))]
+    for licence in sorted({*shared, *_LICENCES_THAT_WHEELS_LACK.iterdir()}):
+        if licence.is_file():
+            works[f"The licence {licence.name}"] = _text(licence)
     sections = [f"{'=' * 79}\n{title}\n{'=' * 79}\n\n{text.strip()}\n" for title, text in works.items()]
     return "\n".join([_PREFACE, *(f"- {title}" for title in works), "", *sections])
 
@@ -58,7 +53,7 @@ def _text(path: Path) -> str:
 
 def _python_licence() -> str:
     places = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
-    return _text(next(path for place in places if (path := place / "LICENSE.txt").is_file()))
+    return _text(next(path for place in places for path in sorted(place.glob("LICENSE*.txt"))))
 
 
 def _python_packages(paths: set[str]) -> dict[str, str]:
