@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -102,6 +103,12 @@ class Labels:
     excluded: bool = False
     reason: str = ""  # why it is excluded
     note: str = ""
+    stretch: str = ""  # neighbouring pieces of a recording in motion share this name, and are held out together
+    travel: float = 0.0  # how far the source moved during the take, in the space's unit
+    label_spread: float = 0.0  # the position's standard deviation, in that unit; 0 if nothing is known of it
+
+
+AnyLabels = TypeVar("AnyLabels", bound=Labels)
 
 
 @dataclass(frozen=True, kw_only=True)

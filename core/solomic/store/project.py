@@ -291,6 +291,12 @@ class Project:
         if any(getattr(self.status.contents, name) != value for name, value in documents.items()):
             self._apply(_Edit("", documents=documents))
 
+    def amend(self, takes: Iterable[Take]) -> None:
+        """New rows for stored takes, as facts that have come to light since. Undo leaves them alone."""
+        with self._changing:
+            if changed := tuple(take for take in takes if take != self.take(take.id)):
+                self._apply(_Edit("", changed))
+
     def set_model(self, model: Model, trained_on: Iterable[Take]) -> None:
         """Keep a model with its settings. A change of settings can be undone."""
         digest = training_digest(trained_on, model.settings)
