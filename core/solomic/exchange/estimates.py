@@ -6,11 +6,12 @@ from solomic.space import Space
 
 def estimate_header(space: Space) -> list[str]:
     ends = [f"{name}_{end}" for end in ("low", "high", "diffusion", "true") for name in space.names]
-    return ["file", "time_s", "status", *space.names, *ends, "temperature_change_c", "level_db", "reason", "offset_m"]
+    measures = ["temperature_change_c", "level_db", "reason", "offset_m", "remark"]
+    return ["file", "time_s", "status", *space.names, *ends, *measures]
 
 
 def estimate_row(space: Space, estimate: Estimate) -> list[object]:
     positions = (estimate.position, *estimate.interval_ends, estimate.diffusion_position, estimate.truth)
     values = [position[name] if position else None for position in positions for name in space.names]
-    measures = [estimate.temperature_change_c, estimate.level_db, estimate.reason, estimate.offset]
+    measures = [estimate.temperature_change_c, estimate.level_db, estimate.reason, estimate.offset, estimate.remark]
     return [estimate.file, estimate.time, estimate.state, *values, *measures]

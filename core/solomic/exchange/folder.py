@@ -11,15 +11,15 @@ from solomic.errors import InputError
 from solomic.exchange.audio import SUFFIXES, check_readable
 from solomic.exchange.joining import joined_name, microphone_groups
 from solomic.exchange.listing import natural
-from solomic.exchange.names import Unclear, read_names
+from solomic.exchange.names import Unclear, negate, read_names
 from solomic.exchange.patterns import PASS, Fields, Pattern, candidates
 from solomic.exchange.quantities import ask_if_radians, in_axis_unit, plain
 from solomic.exchange.recordings import file_time, whole_file
-from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source, some_of
+from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source, counted, some_of
 from solomic.space import ROOM_AXES, Axis, Position, Space
 from solomic.take import Labels
 
-_MOST_CHOICES = 6
+_MOST_CHOICES = 7
 
 
 def read_named_files(paths: Sequence[Path], options: ImportOptions, project: Space | None) -> Source:
@@ -87,12 +87,14 @@ def _fields(files: list[str], names: list[str], options: ImportOptions, project:
         found = [pattern.read(name) for name in names]
         if not any(found):
             raise InputError(f"The pattern '{options.pattern}' fits no name, such as {files[0]}. Correct it.")
+        if options.negative:
+            negate(found, names, options.negative)
         return found
     axis = (options.axes or (project.names if project else ("azimuth_deg",)))[0]
     try:
         found = read_names(names, options)
     except Unclear as doubt:
-        choices = [*doubt.choices, *_patterns(files, names, axis, doubt.reading)]
+        choices = [*doubt.choices, *_patterns(files, names, axis, doubt.reading)][:_MOST_CHOICES]
         raise Question(f"{doubt} How are the names to be read?", choices, True) from None
     if not any(found) and not options.others:
         raise Question(
@@ -122,11 +124,13 @@ def _patterns(files: list[str], names: list[str], axis: str, on_offer: Sequence[
             ):
                 shown = dict.fromkeys([found[0], *[pair for pair in found if pair[0][0] % 1][:1], found[-1]])
                 examples = "; ".join(f"{file} is {_described(space, position, axis)}" for position, file in shown)
+                if (distinct := len(set(_numbers(reading)) - {None})) < len(found):
+                    examples += f" ({len(found)} files share {counted(distinct, 'label')})"
                 choices.setdefault(_numbers(reading), Choice(examples, "pattern", text))
     return list(filter(None, choices.values()))[:_MOST_CHOICES]
 
 
-def _numbers(reading: Sequence[Fields | None]) -> object:
+def _numbers(reading: Sequence[Fields | None]) -> tuple[object, ...]:
     return tuple(fields and frozenset((name, value) for name, (value, _) in fields.items()) for fields in reading)
 
 

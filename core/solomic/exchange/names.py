@@ -69,11 +69,13 @@ def read_names(names: Sequence[str], options: ImportOptions) -> list[Fields | No
         else None
         for found in terms
     ]
-    unread = {name: _TOKEN.findall(_STAMP.sub(" ", _TERM.sub(_blank, name))) for name in named}
+    unread = {name: _unread(name) for name in named}
     if options.negative:
-        _negate(reading, names, unread, plain(options.negative))
+        negate(reading, names, options.negative)
+        off_centre = {name for name, one in zip(names, reading, strict=True) if one and one[_first_axis(one)][0]}
+        unread = _without_sides(unread, plain(options.negative), off_centre)
     if not options.varying and named:
-        _check_varying(unread, reading, names, options)
+        _check_varying(unread, reading, options)
         _check_fractions(unread, reading, options.join or ())
     return reading
 
@@ -143,30 +145,46 @@ def _varying(unread: dict[str, list[str]]) -> list[str]:
     return sorted(differing or set(moved), key=natural)
 
 
-def _negate(reading: list[Fields | None], names: Sequence[str], unread: dict[str, list[str]], word: str) -> None:
-    """Also takes the word, and the words that stand in its place, out of what is unread."""
-    having = [tokens for tokens in unread.values() if word in tokens]
+def negate(reading: list[Fields | None], names: Sequence[str], word: str) -> None:
+    """Make the first axis negative in the names that have this word."""
+    having = [
+        fields
+        for name, fields in zip(names, reading, strict=True)
+        if fields and plain(word) in {*_unread(name), *re.findall(r"[^\W\d_]+", name)}
+    ]
     if not having:
         raise InputError(f"No name with a position has the word '{word}'. Give the whole word that means negative.")
-    for name, fields in zip(names, reading, strict=True):
-        if fields and word in unread[name]:
-            axis = min(fields.keys() - {PASS}, key=ROOM_AXES.index)
-            fields[axis] = (0.0 - abs(fields[axis][0]), fields[axis][1])
-    place, length = having[0].index(word), len(having[0])
-    if len({tokens[place] for tokens in unread.values() if len(tokens) == length}) <= _MOST_SIDES:
-        unread.update({name: [*one[:place], *one[place + 1 :]] for name, one in unread.items() if len(one) == length})
+    for fields in having:
+        value, unit = fields[axis := _first_axis(fields)]
+        fields[axis] = (0.0 - abs(value), unit)
 
 
-def _check_varying(
-    unread: dict[str, list[str]], reading: list[Fields | None], names: Sequence[str], options: ImportOptions
-) -> None:
+def _first_axis(fields: Fields) -> str:
+    return next(name for name in (*ROOM_AXES, *fields) if name in fields and name != PASS)
+
+
+def _unread(name: str) -> list[str]:
+    return _TOKEN.findall(_STAMP.sub(" ", _TERM.sub(_blank, name)))
+
+
+def _without_sides(unread: dict[str, list[str]], word: str, off_centre: set[str]) -> dict[str, list[str]]:
+    """Once 'left' is understood, so is one other word in its place, and any at zero."""
+    if not (example := next((tokens for tokens in unread.values() if word in tokens), None)):
+        return unread
+    place, alike = example.index(word), {name: one for name, one in unread.items() if len(one) == len(example)}
+    if len({tokens[place] for name, tokens in alike.items() if name in off_centre}) > 2:
+        return unread
+    return unread | {name: [*tokens[:place], *tokens[place + 1 :]] for name, tokens in alike.items()}
+
+
+def _check_varying(unread: dict[str, list[str]], reading: list[Fields | None], options: ImportOptions) -> None:
     """Text that differs between names may mean anything: left30deg and right30deg must not both become 30°."""
     if not (tokens := _varying(unread)):
         return
     choices = []
     words = [token for token in tokens if not token[-1].isdecimal()]
     if len(words) <= _MOST_SIDES and not options.negative:
-        axis = Axis(min(next(filter(None, reading)).keys() - {PASS}, key=ROOM_AXES.index))
+        axis = Axis(_first_axis(next(filter(None, reading))))
         choices += [Choice(f"'{word}' makes the {axis.title} negative", "negative", word) for word in words]
     if not options.join:
         choices += _joining(list(unread), tokens)

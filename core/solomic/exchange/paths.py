@@ -28,17 +28,21 @@ class FileFinder:
         written = PureWindowsPath(name)
         if not written.anchor:
             return self._follow(written.parts)
+        if (here := Path(name)).is_absolute() and (found := self._follow(here.parts[1:], Path(here.anchor))):
+            return found
         # Made elsewhere: the end of the path may still lead from the manifest to the file.
         tails = (self._follow(written.parts[start:]) for start in range(1, len(written.parts)))
         found = next(filter(None, tails), None)
         self.moved |= bool(found)
         return found
 
-    def _follow(self, parts: tuple[str, ...]) -> Path | None:
+    def _follow(self, parts: tuple[str, ...], start: Path | None = None) -> Path | None:
         """As Windows and macOS would: whatever the case, and however accents are composed."""
-        path = self._folder
+        path = start or self._folder
         for part in parts:
-            matches = [path / part] if part == ".." else self._listing(path).get(_key(part), [])
+            matches = (
+                [path / part] if part == ".." or (path / part).is_dir() else self._listing(path).get(_key(part), [])
+            )
             if len(matches) > 1:
                 raise InputError(f"'{part}' could be {matches[0].name} or {matches[1].name}. Give the exact name.")
             if not matches:

@@ -158,6 +158,20 @@ def test_a_length_is_not_offered_as_an_angle(tmp_path, names):
     assert all(positions(source) == [(0.3,), (0.45,)] for source in sources)
 
 
+def test_bare_numbers_on_two_sides(tmp_path):
+    with pytest.raises(Question, match=r"2 files share 1 label"):
+        read_source(write_noises(tmp_path, "Links30.wav", "Rechts30.wav"))
+    assert positions(read_source(tmp_path, ImportOptions(pattern="*{azimuth}", negative="Links"))) == [(-30,), (30,)]
+    with pytest.raises(InputError, match="has the word 'left'"):
+        read_source(tmp_path, ImportOptions(pattern="*{azimuth}", negative="left"))
+
+
+def test_a_third_side_is_still_asked_about(tmp_path):
+    write_noises(tmp_path, "left30deg.wav", "right30deg.wav", "rear30deg.wav")
+    with pytest.raises(Question, match="rear"):
+        read_source(tmp_path, ImportOptions(negative="left"))
+
+
 def test_whatever_is_left_out_of_a_folder_is_named(tmp_path):
     write_noises(tmp_path, "az10.wav", ".old/az20.wav")
     (tmp_path / "az30.raw").write_bytes(b"samples")

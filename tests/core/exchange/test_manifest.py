@@ -60,6 +60,12 @@ def test_an_encoding_that_is_a_guess_is_named(folder, encoding, note, guess):
     assert re.findall(r"Windows-\d+", " ".join(source.remarks)) == guess
 
 
+def test_an_absolute_path_whose_accents_are_composed_otherwise(folder):
+    (folder / "lists").mkdir()
+    source = read(folder / "lists", f"file,azimuth_deg\n{folder}/Tu\u0308r b.wav,1\n")
+    assert source.items[0].load().digest() == read_audio(folder / "Tür b.wav").digest()
+
+
 def test_one_typographic_minus_is_enough_to_tell_utf_8(folder):
     assert positions(read(folder, "file,Azimuth (deg),X (mm)\na.wav,−12.5,1250\nb.wav,0,750\n")) == [
         (-12.5, 1.25),

@@ -24,7 +24,7 @@ _COLUMNS: dict[str, Callable[[Any, Estimate], str]] = {
         "" if (t := answer.temperature_change_c) is None else f"{t:+z.1f} °C".replace("-", "−")
     ),
     "Level": lambda _, answer: "" if answer.level_db is None else f"{answer.level_db:.0f} dBFS".replace("-", "−"),
-    "Remark": lambda _, answer: answer.offset_remark,
+    "Remark": lambda _, answer: " ".join(filter(None, [answer.remark, answer.offset_remark])),
 }
 # A row without an answer gives its reason all the room from this column on.
 _REASON_COLUMN = 2
