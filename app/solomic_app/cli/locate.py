@@ -14,6 +14,8 @@ from solomic.space import Space
 from solomic_app.cli import console
 from solomic_app.cli.importing import add_join
 
+_NO_WIDTH = 1e-9
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     console.add_project(parser)
@@ -51,19 +53,22 @@ def describe(space: Space, estimate: Estimate) -> str:
         return estimate.place + ("" if estimate.probability is None else f" ({estimate.probability:.0%})")
     if estimate.position is None or estimate.interval is None:
         return "quiet" if estimate.status == "quiet" else f"{estimate.status}. {estimate.reason}"
-    parts = []
+    parts, most_decimals = [], 0
     for axis in space.axes:
         low, high = estimate.interval[axis.name]
         half_width = ((high - low) % 360 if axis.wraps else high - low) / 2
-        decimals = max(0, 1 - math.floor(math.log10(half_width))) if half_width else 2
-        parts.append(
-            f"{axis.title} {axis.format(estimate.position[axis.name], decimals)} ± {axis.format(half_width, decimals)}"
-        )
+        value = estimate.position[axis.name]
+        if half_width < _NO_WIDTH:  # an axis that the calibration does not vary
+            parts.append(f"{axis.title} {axis.format(value)}")
+            continue
+        decimals = max(0, 1 - math.floor(math.log10(half_width)))
+        most_decimals = max(most_decimals, decimals)
+        parts.append(f"{axis.title} {axis.format(value, decimals)} ± {axis.format(half_width, decimals)}")
     remarks = ["90% interval"]
     if estimate.offset_remark:
         remarks.append(estimate.offset_remark)
     if estimate.diffusion and estimate.diffusion.position:
-        remarks.append(f"diffusion map {space.format(list(estimate.diffusion.position.values()), decimals)}")
+        remarks.append(f"diffusion map {space.format(list(estimate.diffusion.position.values()), most_decimals)}")
     if estimate.temperature_change_c is not None:
         remarks.append(f"temperature {estimate.temperature_change_c:+z.1f} °C")
     return f"{', '.join(parts)} ({'; '.join(remarks)})"

@@ -27,3 +27,10 @@ def test_an_offset_is_told_in_round_figures(offset, length):
 
 def test_a_small_offset_and_an_unknown_answers_are_not_told():
     assert Estimate(*AHEAD, offset=0.029).offset_remark == Estimate(offset=0.2).offset_remark == ""
+
+
+def test_an_axis_that_never_varies_has_no_margin():
+    estimate = Estimate(
+        {"azimuth_deg": 15.123, "distance_m": 1.5}, {"azimuth_deg": (15, 15.4), "distance_m": (1.5, 1.5 + 1e-15)}
+    )
+    assert describe(Space.of(estimate.position), estimate).startswith("azimuth 15.12° ± 0.20°, distance 1.5 m (")
