@@ -31,8 +31,9 @@ def placed(region: Region, positions: Sequence[Named | None]) -> np.ndarray:
 def interval_ends(region: Region, answers: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:
     """Low and high ends, each (answers, axes), on the same turn as the unwrapped positions."""
     centres = placed(region, [answer.position for answer in answers])
-    corners = [answer.interval_ends for answer in answers]
-    low, high = (placed(region, [pair[end] for pair in corners]) for end in (0, 1))
+    names = region.space.names
+    ends = [answer.interval[name] if answer.interval else (np.nan, np.nan) for answer in answers for name in names]
+    low, high = np.array(ends, float).T.reshape(2, -1, len(names))
     start = centres + region.space.difference(low, centres)
     return start, start + np.where([axis.wraps for axis in region.space.axes], (high - low) % 360, high - low)
 

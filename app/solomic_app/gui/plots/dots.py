@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPolygonF, QTransform
 
 Shape = Literal["dot", "ring", "diamond", "cross", "line", "dashes", "patch"]
+_MOST_DRAWN_SINGLY = 100
 
 
 def paint_marker(painter: QPainter, centre: QPointF, shape: Shape, colour: str, size: float) -> None:
@@ -59,6 +60,7 @@ class Dots(pg.GraphicsObject):
         self._shape, self._size = shape, size
         self.points = np.empty((0, 2))
         self._colours: list[str] = []
+        self._layer: tuple[object, QImage] | None = None  # many markers as one picture, and the view that it is for
 
     def place(self, points: ArrayLike, colours: str | Sequence[str] | np.ndarray) -> None:
         """Points that are not finite are left out."""
@@ -66,6 +68,7 @@ class Dots(pg.GraphicsObject):
         finite = np.isfinite(given).all(1)
         self.points = given[finite]
         self._colours = np.broadcast_to(np.asarray(colours, object), len(given))[finite].tolist()
+        self._layer = None
         self.update()
 
     def viewTransformChanged(self) -> None:
@@ -76,14 +79,31 @@ class Dots(pg.GraphicsObject):
         return self.viewRect() or QRectF()
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        centres = mapped(painter.transform(), self.points)
+        transform = painter.transform()
         painter.setWorldTransform(QTransform())
-        if painter.paintEngine().type() == QPaintEngine.Type.Raster:
-            density = painter.device().devicePixelRatioF()
-            sprites = {colour: _sprite(self._shape, colour, self._size, density) for colour in set(self._colours)}
-            for (x, y), colour in zip((centres - (self._size + 4) / 2).tolist(), self._colours, strict=True):
-                painter.drawImage(QPointF(x, y), sprites[colour])
-        else:
+        if painter.paintEngine().type() != QPaintEngine.Type.Raster:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for (x, y), colour in zip(centres.tolist(), self._colours, strict=True):
+            for (x, y), colour in zip(mapped(transform, self.points).tolist(), self._colours, strict=True):
                 paint_marker(painter, QPointF(x, y), self._shape, colour, self._size)
+        elif len(self.points) <= _MOST_DRAWN_SINGLY:
+            self._stamp(painter, mapped(transform, self.points))
+        else:
+            area = transform.mapRect(self.boundingRect()).toAlignedRect()
+            painter.drawImage(area.topLeft(), self._as_layer(transform, area, painter.device().devicePixelRatioF()))
+
+    def _as_layer(self, transform: QTransform, area: QRect, density: float) -> QImage:
+        """Kept, since a live mark above thousands of takes has them painted ten times a second."""
+        if not self._layer or self._layer[0] != (transform, area, density):
+            image = QImage(area.size() * density, QImage.Format.Format_ARGB32_Premultiplied)
+            image.setDevicePixelRatio(density)
+            image.fill(0)
+            with QPainter(image) as painter:
+                self._stamp(painter, mapped(transform, self.points) - (area.x(), area.y()))
+            self._layer = (transform, area, density), image
+        return self._layer[1]
+
+    def _stamp(self, painter: QPainter, centres: np.ndarray) -> None:
+        density = painter.device().devicePixelRatioF()
+        sprites = {colour: _sprite(self._shape, colour, self._size, density) for colour in set(self._colours)}
+        for (x, y), colour in zip((centres - (self._size + 4) / 2).tolist(), self._colours, strict=True):
+            painter.drawImage(QPointF(x, y), sprites[colour])

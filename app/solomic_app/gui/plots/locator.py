@@ -1,6 +1,7 @@
 """What the dial, the ruler and the floor plan share: one set of marks, and a click that names a place."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +23,7 @@ class Ground:
     axes: tuple[int, ...]
 
 
+@lru_cache
 def fading(colour: str, count: int) -> np.ndarray:
     """Colours for a trail, strongest last. Few shades, so that their markers are reused."""
     shades = np.array([faded(colour, opacity) for opacity in np.linspace(0.12, 0.6, 8)], object)

@@ -65,7 +65,7 @@ def test_one_click_finds_the_hidden_source_and_follows_it(qtbot, page, window, t
     assert facts["Diffusion map"] == f"{page.answer.diffusion.position['azimuth_deg']:.2f}°"
     assert -60 < page.meter.levels_db[0] < -20
     for plot in (display.dial, display.likelihood, display.embedding, display.track):
-        assert near(inside_axes(plot), theme.LIGHT.accent).sum() > 3, plot.title
+        until(qtbot, lambda plot=plot: near(inside_axes(plot), theme.LIGHT.accent).sum() > 3)
 
     press(window, Qt.Key.Key_Escape)
     settle(qtbot, page.session)
@@ -97,6 +97,10 @@ def test_an_offset_is_shown_with_the_answer(page):
     assert readout.offset.isVisible() and readout.offset.text() == "about 10 cm beside the calibrated positions"
     readout.show_answer(page.model.region, replace(beside, offset=0.02), "")
     assert readout.offset.text() == ""
+
+
+def test_the_page_fits_a_small_screen(page, window):
+    assert window.size().toTuple() == (1280, 720)
 
 
 def test_a_click_on_the_dial_moves_the_source(page):

@@ -1,7 +1,7 @@
 """Where the answers are sent while listening."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QLineEdit, QWidget
 
 from solomic import InputError
 from solomic.outputs import Address, OutputSettings, passwords
@@ -16,7 +16,6 @@ class OutputsDialog(QDialog):
         self._session = session
         self.setWindowTitle("Outputs")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(520)
         self.osc = QLineEdit(placeholderText="Off. For example 127.0.0.1:9000")
         self.adm = QCheckBox("Speak ADM-OSC, and move object")
         self.adm_object = NumberBox(1, 1, LAST_ADM_OBJECT, decimals=0)
@@ -30,8 +29,11 @@ class OutputsDialog(QDialog):
         self.save.setDefault(True)
 
         layout = column(self)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         layout.setContentsMargins(16, 16, 16, GAP)
-        layout.addWidget(label("While it listens, Solomic can send its answers to other programs. It sends no audio."))
+        layout.addWidget(
+            label("While it listens, Solomic can send its answers to other programs. It never sends audio.")
+        )
         osc, mqtt = Card("OSC, for music and spatial audio"), Card("MQTT, for Home Assistant")
         osc.body.addLayout(osc_form := form())
         osc_form.addRow(field_label("Receiver"), self.osc)
@@ -45,7 +47,6 @@ class OutputsDialog(QDialog):
         self.name.setAccessibleName("Name in Home Assistant")
         for part in (osc, mqtt, self.problem):
             layout.addWidget(part)
-        layout.addStretch()
         layout.addLayout(row(None, button("Cancel", self.reject), self.save))
         for option in (self.adm_object, self.clockwise):
             option.setEnabled(False)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QSizePolicy, QWidget
 
@@ -38,6 +39,8 @@ from solomic_app.gui.widgets import EmptyState, button, restyle, row
 
 # The likelihood costs several estimates, so while listening it gets no more than this share of the time.
 _LIKELIHOOD_SHARE = 0.15
+# The time plot is drawn between two answers, so that no one frame has to draw every plot.
+_TRACK_DELAY_MS = 45
 _NOT_READY = {
     "current": ("", "Reading the model…"),
     "none": ("No model yet", "Train on the takes first. Then listen, or drop recordings here."),
@@ -56,6 +59,8 @@ class LocalizePage(Page):
         self._listen_when_ready = False
         self._likelihood_due = 0.0
         self._heading = ""  # of the readout while listening
+        self._track_later = QTimer(self, singleShot=True, interval=_TRACK_DELAY_MS)
+        self._track_later.timeout.connect(self._show_track)
         self._loader = Latest(session.jobs, "Reading the model", self._loaded)
 
         self.listen = button("Listen", self._toggle_listening, primary=True, tip="Esc stops")
@@ -73,6 +78,7 @@ class LocalizePage(Page):
         self.export = button("Export CSV…", self._export)
         self.outputs = button("Outputs…", self.ask_outputs, tip="Send the answers to other programs, by OSC or MQTT")
         self.fresh = button("Try a fresh recording", self._try_fresh, tip="Simulated at random, as this example was")
+        self.fresh.hide()  # It takes the noise's place; with both, the window would grow.
         self._controls = QWidget()
         files = row(self.open, self.channels, spacing=4)
         controls = row(
@@ -185,11 +191,8 @@ class LocalizePage(Page):
             self.start_listening()
 
     def start_listening(self) -> None:
-        model, play, virtual = (
-            self.model,
-            self.noise.isEnabled() and self.noise.isChecked(),
-            self.session.equipment.virtual,
-        )
+        model, virtual = self.model, self.session.equipment.virtual
+        play = self.noise.isEnabled() and self.noise.isChecked()
         self._listen_when_ready = model is None and self._digest is not None
         if model is None:
             return
@@ -266,10 +269,11 @@ class LocalizePage(Page):
         self.hidden.follow()
         self.display.readout.show_answer(model.region, self.answer, self._heading)
         self.display.show_sight(Sight(self.answer, track.answers[-TRAIL_LENGTH:], self._truth))
-        self.display.track.mark(track)
-        if first:
+        if not self._track_later.isActive():
+            self._track_later.start()
+        if first:  # This frame is the slowest, and should not share the interpreter with the likelihood.
             self._show_controls()
-        if heard is not None and not self._likelihood.busy and time.monotonic() > self._likelihood_due:
+        elif heard is not None and not self._likelihood.busy and time.monotonic() > self._likelihood_due:
 
             def work(job: Job) -> object:
                 start = time.monotonic()
@@ -278,6 +282,10 @@ class LocalizePage(Page):
                 return likelihood
 
             self._likelihood.request(work)
+
+    def _show_track(self) -> None:
+        if self._log:
+            self.display.track.mark(self._log.track())
 
     @property
     def _truth(self) -> dict[str, float] | None:
