@@ -6,26 +6,31 @@ from PySide6.QtWidgets import QWidget
 
 from solomic.method.audit import Finding
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import Notice, button, column, label, row
+from solomic_app.gui.widgets import GAP, Notice, button, column, label, row
 
 
 class FindingsCard(QWidget):
-    """Shows one finding at a time, and takes no room while there is none."""
+    """Shows one finding at a time. It lies in the window's footer, so that no page moves when it comes."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._index = 0
+        self._index, self._wanted = 0, False
         self.notice = Notice()
         self.counter = label(role="muted")
-        self.next = button("Next", self._next)
+        self.next = button("Another", self._next)
         self.correct = button("Correct", lambda: self._correct([self._finding]))
         self.correct_all = button("Correct all", lambda: self._correct(session.audit.findings))
         listen = button("Listen", self._listen)
         keep = button("Keep label", lambda: session.audit.dismiss(self._finding))
         self.notice.line.addLayout(row(self.counter, self.next, listen, keep, self.correct, self.correct_all))
+        self.notice.line.setContentsMargins(GAP, 0, 0, 0)
         column(self).addWidget(self.notice)
         session.changed.connect(self._refresh)
+        self._refresh()
+
+    def set_wanted(self, wanted: bool) -> None:
+        self._wanted = wanted
         self._refresh()
 
     @property
@@ -37,8 +42,7 @@ class FindingsCard(QWidget):
         if number:
             self.notice.say(self._finding.message, "warning")
             self.counter.setText(f"{self._index % number + 1} of {number}")
-        if not number or self.parent():  # shown without a parent, it would be a window of its own
-            self.setVisible(number > 0)
+        self.setVisible(self._wanted and number > 0)
         for part in (self.counter, self.next, self.correct_all):
             part.setVisible(number > 1)
         for part in (self.correct, self.correct_all):

@@ -58,7 +58,7 @@ class Menus(QObject):
         self.save_copy = _add(menu, "&Save a copy…", partial(save_copy, session, window), "Ctrl+Shift+S")
         self.exports = menu.addMenu("&Export")
         self._before_quit = menu.addSeparator()
-        _add(menu, "&Quit", window.close, "Ctrl+Q")
+        _add(menu, "&Quit", lambda: session.may_close() and window.close(), "Ctrl+Q")
         self.file = menu
         menu.aboutToShow.connect(self._offer_exports)
 

@@ -32,6 +32,10 @@ class Page(QWidget):
         """Whether the page has its own Cancel for a job, so that the window need not show another."""
         return False
 
+    def heightForWidth(self, width: int) -> int:
+        """The least that will do. The scroll area asks, and would otherwise scroll a page that can shrink to fit."""
+        return max(self.body.minimumHeightForWidth(width), self.body.minimumSize().height())
+
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 

@@ -3,14 +3,13 @@
 import atexit
 import shutil
 import tempfile
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from solomic import Calibration, InputError, Plan
+from solomic import Calibration, Plan
+from solomic.simulation.placing import placed_in_room
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig, demo_plan
 from solomic.space import Space
 from solomic_app.gui import memory
@@ -59,16 +58,16 @@ def open_project(session: Session, parent: QWidget) -> None:
 
 
 def open_demo(session: Session, space: Space = AZIMUTH, wanted: Plan | None = None) -> None:
-    """A temporary project in the virtual room, ready to record: at the wanted positions, if the room holds them."""
-    rig, plan = VirtualRig(space), demo_plan(space)
-    if wanted:
-        with suppress(InputError):
-            for position in wanted.positions:
-                rig.check_reach(space.named(position))
-            plan = replace(wanted, seconds=plan.seconds, skipped=())
+    """A temporary project in the virtual room, ready to record the wanted plan or a short one of its own."""
+    rig = VirtualRig(space)
+    plan, shift = placed_in_room(rig, wanted or demo_plan(space))
     folder = Path(tempfile.mkdtemp(prefix="solomic-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     calibration = create_project(folder / "demo.h5", space, plan)
     calibration.set_setup(rig.describe())
     if session.adopt(calibration, temporary=True):
-        session.notify("This is a temporary project in a simulated room. Start recording, then train, then localize.")
+        said = "This is a temporary project in a simulated room."
+        if any(shift):
+            session.notify(f"{said} Your positions were moved by {space.format(shift)} to lie inside it.", "warning")
+        else:
+            session.notify(f"{said} Start recording, then train, then localize.")

@@ -47,6 +47,7 @@ class Session(QObject):
         self.audit.changed.connect(self.changed)
         self.calibration: Calibration | None = None
         self.temporary = False  # the project is deleted at exit, so no real take may go into it
+        self.may_close: Callable[[], bool] = lambda: True  # the window asks the user where work would be lost
         self.selection: tuple[int, ...] = ()
         self._last_edit: Job | None = None
         self._model_at_opening: str | None = None
@@ -103,7 +104,7 @@ class Session(QObject):
 
     def adopt(self, calibration: Calibration | None, temporary: bool = False) -> bool:
         """Close the open project and work on this one, from its first unfinished step. Not so during a run."""
-        if self.equipment.refuse_if_held():
+        if self.equipment.refuse_if_held() or not self.may_close():
             if calibration:
                 calibration.close()
             return False

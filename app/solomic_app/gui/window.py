@@ -4,16 +4,18 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QMargins, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QStackedWidget, QWidget
 
 import solomic_resources
 from solomic_app.gui import memory
 from solomic_app.gui.banner import Banner
 from solomic_app.gui.crash import ErrorReporter
+from solomic_app.gui.discarding import may_discard
 from solomic_app.gui.emergency_stop import EmergencyStop
 from solomic_app.gui.exchange import import_recordings
+from solomic_app.gui.findings import FindingsCard
 from solomic_app.gui.job_bar import JobBar
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.menus import Menus
@@ -22,7 +24,7 @@ from solomic_app.gui.saving import PROJECT_SUFFIXES
 from solomic_app.gui.session import Session
 from solomic_app.gui.step_list import StepList
 from solomic_app.gui.steps import Step, StepState, step_states
-from solomic_app.gui.widgets import GAP, ElidedLabel, button, column, label, restyle, row
+from solomic_app.gui.widgets import GAP, ElidedLabel, button, column, label, restyle, row, scrolling
 
 # Imported on the first visit, so that the window opens without waiting for the plots.
 _PAGES = {
@@ -32,7 +34,9 @@ _PAGES = {
     Step.TRAIN: ("train", "TrainPage"),
     Step.LOCALIZE: ("localize", "LocalizePage"),
 }
-_NESTING = 4
+_AUDITED_STEPS = (Step.RECORD, Step.TRAIN)
+_NESTING = 6
+_FRAME = QMargins(8, 40, 8, 8)  # room for the title bar and borders, whose size is known only once they show
 
 
 class Window(QMainWindow):
@@ -41,6 +45,8 @@ class Window(QMainWindow):
         self.session = session
         self.step = Step.PROJECT
         self._pages: dict[Step, Page] = {}
+        self._areas: dict[Step, QScrollArea] = {}  # a page scrolls where it cannot fit, and the footer stays
+        session.may_close = partial(may_discard, session, self)
         self.errors = ErrorReporter(self)
         EmergencyStop(session.equipment.stop, self)
         self.setWindowIcon(QIcon(str(solomic_resources.FOLDER / "icon.svg")))
@@ -62,7 +68,7 @@ class Window(QMainWindow):
 
         geometry = memory.settings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+            self.resize(self.screen().availableSize().shrunkBy(_FRAME).boundedTo(QSize(1280, 800)))
         self._refresh()
         self._show_first_page()
 
@@ -102,6 +108,8 @@ class Window(QMainWindow):
         self._stack = QStackedWidget()
         self.back = button("Back", lambda: self.show_step(self.step - 1), tip="Alt+Left")
         self.next = button("Next", lambda: self.show_step(self.step + 1), tip="Alt+Right")
+        self.findings = FindingsCard(self.session)
+        column(self.banner.place).addWidget(self.findings)
         footer = row(self.banner.place, self.back, self.next)
         footer.setStretchFactor(self.banner.place, 1)
         layout = column(content, spacing=10)
@@ -114,7 +122,8 @@ class Window(QMainWindow):
         if step not in self._pages:
             module, name = _PAGES[step]
             self._pages[step] = getattr(import_module(f"{__package__}.pages.{module}"), name)(self.session)
-            self._stack.addWidget(self._pages[step])
+            self._areas[step] = scrolling(self._pages[step])
+            self._stack.addWidget(self._areas[step])
             self._keep_footer_last()
         return self._pages[step]
 
@@ -135,11 +144,12 @@ class Window(QMainWindow):
             return
         self.step = Step(number)
         page = self.page(self.step)
-        if page is not self._stack.currentWidget():
-            self._stack.setCurrentWidget(page)
+        if self._areas[self.step] is not self._stack.currentWidget():
+            self._stack.setCurrentWidget(self._areas[self.step])
             page.setFocus()
         self.steps.setCurrentRow(number)
-        if self.step in (Step.RECORD, Step.TRAIN):
+        self.findings.set_wanted(self.step in _AUDITED_STEPS)
+        if self.step in _AUDITED_STEPS:
             self.session.audit.start()
         self._refresh()
         # Qt lays out one level of widgets at each turn of the event loop, and would paint the page in between.
@@ -196,6 +206,11 @@ class Window(QMainWindow):
             QTimer.singleShot(0, self, lambda: import_recordings(self.session, self, paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        """A signal from the system closes the window without a question; the user's click on its corner does not."""
+        if event.spontaneous() and not self.session.may_close():
+            event.ignore()
+            return
+        self.session.may_close = lambda: True
         memory.settings().setValue("geometry", self.saveGeometry())
         self.session.equipment.stop()
         self.session.adopt(None)

@@ -8,6 +8,7 @@ from solomic.calibration import Calibration
 from solomic.capture.scratch import Scratch
 from solomic.errors import InputError, ModelError
 from solomic.method.estimate import Estimate
+from solomic.method.model import Model
 from solomic.plan import Plan, Stop
 from solomic.space import Position, Space
 
@@ -34,23 +35,34 @@ class CheckResult:
     positions: tuple[CheckedPosition, ...]
 
 
+def positions_to_check(model: Model) -> tuple[tuple[Position, ...], float]:
+    """Where the check records, and the largest error that passes."""
+    region, validation = model.region, model.validation
+    if region is None or validation is None:
+        raise ModelError("The check needs a model of labelled positions. Label the takes and train again.")
+    spacing = validation.spacing
+    tolerance = spacing / 2
+    if validation.interpolates:
+        tolerance = float(np.clip(_HELD_OUT_ERRORS * validation.rmse, spacing / 4, spacing))
+    chosen: list[int] = []
+    for shares in _PLACES[: len(region.positions), : len(model.space)]:
+        nearest = region.nearest(region.bounds[0] + shares * np.ptp(region.bounds, axis=0), len(_PLACES))
+        chosen.append(next(index for index in nearest if index not in chosen))
+    return tuple(map(model.space.position, region.positions[chosen])), tolerance
+
+
+def error_text(space: Space, error: float) -> str:
+    """In the unit of the positions, beside which it stands."""
+    return f"{error:.3f} m" if space.unit == "m" else f"{error:.2f}{space.unit}"
+
+
 class MorningCheck(Scratch):
     """Record `calibration`, then ask for the `result`. The checked project is not changed."""
 
     def __init__(self, checked: Calibration) -> None:
         self._model = checked.model
-        region, validation = self._model.region, self._model.validation
-        if region is None or validation is None:
-            raise ModelError("The check needs a model of labelled positions. Label the takes and train again.")
-        spacing = validation.spacing
-        self._tolerance = spacing / 2
-        if validation.interpolates:
-            self._tolerance = float(np.clip(_HELD_OUT_ERRORS * validation.rmse, spacing / 4, spacing))
-        chosen: list[int] = []
-        for shares in _PLACES[: len(region.positions), : len(checked.space)]:
-            nearest = region.nearest(region.bounds[0] + shares * np.ptp(region.bounds, axis=0), len(_PLACES))
-            chosen.append(next(index for index in nearest if index not in chosen))
-        super().__init__(checked.space, Plan.listed(checked.space, region.positions[chosen].tolist(), 1, _SECONDS))
+        positions, self._tolerance = positions_to_check(self._model)
+        super().__init__(checked.space, Plan.listed(checked.space, positions, 1, _SECONDS))
 
     def result(self) -> CheckResult:
         scratch, space = self.calibration, self.calibration.space
@@ -86,7 +98,7 @@ def _verdict(space: Space, result: CheckResult) -> str:
         sentences.append(f"{lost} of {len(result.positions)} positions were not recognised.")
     shifted = False
     if result.bias:
-        worst, allowed = space.format_distance(max(errors)), space.format_distance(result.tolerance)
+        worst, allowed = error_text(space, max(errors)), error_text(space, result.tolerance)
         bias, anchor = space.position(result.bias), result.positions[0].position
         decimals = 2 if space.unit == "°" else 3
         sentences.append(

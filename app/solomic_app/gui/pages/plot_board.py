@@ -30,6 +30,7 @@ def side_by_side(shares: dict[QWidget, int]) -> QWidget:
     for part, share in shares.items():
         part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         layout.addWidget(part, share)
+    holder.setMinimumHeight(270)  # for two plots, one above the other
     return holder
 
 

@@ -185,13 +185,17 @@ class Inspection:
         first, second, *_ = *dict.fromkeys([*self.embedding.used, *range(self.coordinates.shape[1])]), 0
         return first, second
 
-    @property
+    @cached_property
     def clouds(self) -> tuple[np.ndarray, np.ndarray] | None:
-        """Each point's index in the population, and its coordinates. A preview has none."""
+        """Each point's index in the population, and its coordinates.
+
+        A preview has none. Nor have takes with one spectrum each, such as responses: their points are the takes.
+        """
         if self.diffusion is None or self.embedding is not self.diffusion.embedding:
             return None
         rows, points = self.diffusion.cloud_coordinates()
-        return np.searchsorted(self.diffusion.rows, rows), points
+        owners, own = np.searchsorted(self.diffusion.rows, rows), self.embedding.coordinates
+        return None if np.allclose(points, own[owners], rtol=0, atol=1e-3 * np.ptp(own)) else (owners, points)
 
     def neighbours(self, take_id: int, count: int = 5) -> list[int]:
         """The takes nearest to one in the coordinates that the estimate uses, nearest first."""

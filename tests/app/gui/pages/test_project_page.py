@@ -152,3 +152,22 @@ def test_the_virtual_room_takes_the_chosen_layout(page, session, layout, positio
     assert len(session.project.plan.positions) == positions
     for position in session.project.plan.positions:
         session.equipment.virtual.check_reach(session.project.space.named(position))
+
+
+def test_the_virtual_room_keeps_a_typed_grid_and_says_that_it_moved_it(page, session, window):
+    page.editor.layouts.choose("Floor grid")
+    for axis, typed in zip(page.editor.rows, [(0, 0.6, 0.2), (0, 0.25, 0.05)], strict=False):
+        for box, value in zip(axis.boxes, typed, strict=True):
+            box.setValue(value)
+    click(page.demo)
+    assert ranges_of(session.project.plan, FLOOR) == [(4.5, 5.1, 0.2), (2.3, 2.55, 0.05)]
+    assert "moved by x 4.5 m, y 2.3 m" in window.banner.text()
+
+
+@pytest.mark.parametrize(("to", "step", "cause"), [(9, 1, "do not fit into the virtual room"), (2, 0, "step")])
+def test_the_virtual_room_refuses_a_plan_rather_than_replace_it(page, session, window, to, step, cause):
+    page.editor.layouts.choose("Line")
+    page.editor.rows[0].boxes[1].setValue(to)
+    page.editor.rows[0].boxes[2].setValue(step)
+    click(page.demo)
+    assert session.calibration is None and cause in window.banner.text()

@@ -171,17 +171,21 @@ def test_a_take_selected_elsewhere_is_heard_and_retaken(qtbot, session, window, 
     assert (project_copy.takes[-1].position, project_copy.takes[-1].pass_number) == ((18,), 2)
 
 
-def test_a_wrong_label_is_found_after_training_and_corrected_with_one_click(qtbot, session, trained, project_copy):
+def test_a_wrong_label_is_found_after_training_and_corrected_with_one_click(
+    qtbot, session, window, trained, project_copy
+):
     project_copy.relabel({25: 23})
     project_copy.train()
+    before = trained.geometry()
     session.refresh()
-    trained.tabs.setCurrentIndex(1)
-    until(qtbot, trained.findings.isVisible)
-    assert "labelled 23°, sounds like 34°" in trained.findings.notice.text()
-    click(trained.findings.correct)
+    until(qtbot, window.findings.isVisible)
+    qtbot.wait(20)
+    assert trained.geometry() == before
+    assert "labelled 23°, sounds like 34°" in window.findings.notice.text()
+    click(window.findings.correct)
     settle(qtbot, session)
     assert project_copy.take(25).position == (34,)
-    assert not trained.findings.isVisible()
+    assert not window.findings.isVisible()
 
 
 def run_trial(qtbot, window, page, tab):
@@ -203,6 +207,7 @@ def test_the_morning_check_reports_warmth_and_offers_a_top_up(qtbot, session, wi
     verdict = run_trial(qtbot, window, trained, trained.morning)
     assert verdict.startswith("Passed")
     assert "temperature has changed by +" in verdict
+    assert len(trained.morning.plot.data.checked) == 3
     click(trained.morning.top_up)
     settle(qtbot, session)
     assert trained.panel.phase.text().endswith("pass 3 of 3")

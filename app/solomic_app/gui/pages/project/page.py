@@ -214,6 +214,9 @@ class ProjectPage(Page):
 
     def _open_demo(self) -> None:
         shown = self.editor.result if self.editor.isVisible() else None
+        if self.editor.isVisible() and not shown:
+            self.session.notify(f"The virtual room takes the plan shown here. {self.editor.problem.text()}", "bad")
+            return
         try:
             project_actions.open_demo(self.session, *shown or ())
         except SolomicError as error:

@@ -1,7 +1,7 @@
 """A small drawing of where a plan's positions lie."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -63,12 +63,18 @@ class PlanSketch(QWidget):
         area = QRectF(self.rect()).adjusted(margin if len(axes) > 1 else 16, 10, -16, -34)
         if len(axes) == 1:
             area = QRectF(area.left(), area.center().y(), area.width(), 0)
+        elif axes[0].unit == axes[1].unit != "" and (high > low).all():
+            middle = area.center()
+            area.setSize(QSizeF(*(high - low)).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+            area.moveCenter(middle)
         painter.setPen(QPen(QColor(colours.border), 1))
         painter.drawRect(area)
         painter.setPen(QColor(colours.muted))
         align = Qt.AlignmentFlag
-        below = QRectF(area.left(), area.bottom() + 10, area.width(), 20)
-        left = QRectF(0, area.top() - 8, area.left() - 10, area.height() + 16)
+        below = QRectF(0, area.bottom() + 10, max(area.width(), 130), 20)  # a narrow floor leaves its labels room
+        left = QRectF(0, 0, area.left() - 10, max(area.height() + 16, 52))
+        below.moveCenter(QPointF(area.center().x(), below.center().y()))
+        left.moveCenter(QPointF(left.center().x(), area.center().y()))
         places = (
             (below, (align.AlignLeft, align.AlignHCenter, align.AlignRight)),
             (left, [align.AlignRight | side for side in (align.AlignBottom, align.AlignVCenter, align.AlignTop)]),

@@ -4,7 +4,6 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from solomic import Take
-from solomic_app.gui.findings import FindingsCard
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.record.run_panel import RunPanel
 from solomic_app.gui.pages.record.take_cells import Cell
@@ -19,22 +18,18 @@ class RecordPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.panel, self.map, self.table = RunPanel(session, free=True), TakeMap(session.jobs), TakeTable(session)
-        self.pilot, self.morning, self.findings = PilotTab(session), MorningTab(session), FindingsCard(session)
+        self.pilot, self.morning = PilotTab(session), MorningTab(session)
         self._recording = QWidget()
         self._map_card = Card()
         self._map_card.body.addWidget(self.map)
         layout = column(self._recording)
         layout.addWidget(self.panel, 5)
         layout.addWidget(self._map_card, 3)
-        self._takes = QWidget()
-        layout = column(self._takes)
-        layout.addWidget(self.findings)
-        layout.addWidget(self.table, 1)
         self.tabs = QTabWidget()
         self.tabs.setObjectName("sections")
         for title, tab in (
             ("Record", self._recording),
-            ("Takes", self._takes),
+            ("Takes", self.table),
             ("Pilot", self.pilot),
             ("Morning check", self.morning),
         ):
@@ -62,7 +57,7 @@ class RecordPage(Page):
         self.map.clear()
         self.map.show_selection(self.session.selection)
         imported = calibration is not None and bool(calibration.takes) and not calibration.plan
-        self.tabs.setCurrentWidget(self._takes if imported else self._recording)
+        self.tabs.setCurrentWidget(self.table if imported else self._recording)
 
     def refresh(self) -> None:
         session, tab = self.session, self.tabs.currentWidget()
@@ -74,7 +69,7 @@ class RecordPage(Page):
             self.panel.refresh()
             self.map.show_status(session.calibration.status, doubtful)
             self._point()
-        elif tab is self._takes:
+        elif tab is self.table:
             self.table.refresh()
         else:
             (self.pilot if tab is self.pilot else self.morning).refresh()
@@ -85,7 +80,7 @@ class RecordPage(Page):
 
     def _tab_chosen(self) -> None:
         self.refresh()
-        if self.session.calibration and self.tabs.currentWidget() is self._takes:
+        if self.session.calibration and self.tabs.currentWidget() is self.table:
             self.table.reveal_selection()
 
     def _fit_map(self) -> None:
@@ -102,7 +97,7 @@ class RecordPage(Page):
     def _open_cell(self, cell: Cell) -> None:
         """A recorded stop opens in the table; any other becomes the next to record."""
         if any(not take.excluded for take in cell.takes):
-            self.tabs.setCurrentWidget(self._takes)
+            self.tabs.setCurrentWidget(self.table)
         else:
             self.panel.recorder.aim(cell.stop)
 

@@ -1,21 +1,27 @@
 """The pilot and the morning check: a short run of their own, then a verdict."""
 
 from abc import abstractmethod
+from dataclasses import replace
+from functools import cached_property
 from math import isfinite
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from solomic import SolomicError
-from solomic.capture.morning import CheckResult, MorningCheck, top_up
+from solomic import Model, SolomicError
+from solomic.capture.morning import CheckResult, MorningCheck, error_text, positions_to_check, top_up
 from solomic.capture.pilot import Pilot, PilotResult
+from solomic.store.project import Status
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.bars import Bar, Bars
 from solomic_app.gui.pages.record.run_panel import RunPanel
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import Card, Figure, Notice, NumberBox, button, column, label, restyle, row
+
+if TYPE_CHECKING:
+    from solomic_app.gui.plots.check import CheckPlot
 
 
 class _Trial(QWidget):
@@ -162,12 +168,45 @@ class MorningTab(_Trial):
         self.figures = [Figure("") for _ in range(3)]
         self.top_up = button("Plan a top-up pass", self._top_up, tip="One more pass over the calibrated positions")
         self.card.body.addLayout(row(*self.figures))
-        self.card.body.addSpacing(4)
-        self.card.body.addLayout(row(self.top_up, None))
-        self.card.body.addStretch()
+        self.controls.insertWidget(1, self.top_up)
+        self._board = column()
+        self.card.body.addLayout(self._board, 1)
+        self._drawn_for: Status | None = None
+
+    @cached_property
+    def plot(self) -> "CheckPlot":
+        """Not before the tab is first shown, since plots are slow to import."""
+        from solomic_app.gui.pages.plot_board import PlotBoard
+        from solomic_app.gui.plots.check import CheckPlot
+
+        board, plot = PlotBoard(self.session), CheckPlot()
+        column(board).addWidget(plot)
+        board.attend()
+        self._board.addWidget(board)
+        return plot
 
     def reset(self) -> None:
         self.discard()
+        self._drawn_for = None
+
+    def refresh(self) -> None:
+        super().refresh()
+        calibration, status = self.session.project, self.session.project.status
+        if not self._drawn_for or (self._drawn_for.digest, self._drawn_for.model) != (status.digest, status.model):
+            self._drawn_for = status
+            self.plot.plot(None)
+            self.session.jobs.start(
+                "Reading the model",
+                lambda job: (calibration.model, *positions_to_check(calibration.model)),
+                lambda planned: self._draw(*planned),
+                lambda error: self.plot.plot(None, "The positions to check are shown once the model is up to date."),
+                shown=False,
+            )
+
+    def _draw(self, model: Model, *view: Any) -> None:
+        from solomic_app.gui.plots.check import CheckView
+
+        self.plot.plot(CheckView(model.region, *view) if model.region else None)
 
     def forget_result(self) -> None:
         super().forget_result()
@@ -187,9 +226,11 @@ class MorningTab(_Trial):
             self.verdict.say(result.verdict, "good" if result.passed else "bad")
             for figure, checked in zip(self.figures, result.positions, strict=False):
                 error = checked.error
-                figure.show_value("unknown" if error is None else f"{space.format_distance(error)} off")
+                figure.show_value("unknown" if error is None else f"{error_text(space, error)} off")
                 figure.caption.setText(f"at {space.format(checked.position)}")
                 figure.show()
+            if self.plot.data:
+                self.plot.plot(replace(self.plot.data, checked=result.positions))
             self.top_up.setVisible(self.session.writable)
             restyle(self.top_up, "primary", not result.passed)
 

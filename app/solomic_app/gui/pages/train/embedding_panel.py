@@ -9,6 +9,9 @@ from solomic_app.gui.relabel import ask_relabel, toggle_excluded
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import ComboBox, ElidedLabel, button, column, label, row
 
+_CLOUDS = "Show each take's segments, or its perturbed repeats"
+_NO_CLOUDS = "There are none in a preview, or for takes with a single spectrum, such as impulse responses"
+
 
 class Choice(ComboBox):
     """Follows a default that changes with the data, until the user has chosen."""
@@ -103,6 +106,7 @@ class EmbeddingPanel(QWidget):
             self.third.follow([("flat", None), *coordinates], None)
             self.colour.follow(quantity_choices(inspection), next(iter(quantities)))
             self.clouds.setEnabled(inspection.clouds is not None)
+            self.clouds.setToolTip(_CLOUDS if inspection.clouds else _NO_CLOUDS)
             columns = tuple(one.value() for one in (self.across, self.up, self.third) if one.value() is not None)
             colour = quantities[self.colour.value()]
             self.plot.plot(EmbeddingView(inspection, columns, colour, self.clouds.isChecked(), self._turn))

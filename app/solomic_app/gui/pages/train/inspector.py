@@ -59,6 +59,7 @@ class Inspector(PlotBoard):
         ):
             self.tabs.addTab(content, title)
         column(self).addWidget(side_by_side({self.embedding: 1, self.tabs: 1}))
+        self.setMinimumSize(840, 380)  # what the choices above the embedding, and two plots in a tab, need
         self.attend()
 
         self.take_plots: list[TakePlot] = self.findChildren(TakePlot)

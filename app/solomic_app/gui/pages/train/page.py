@@ -6,7 +6,6 @@ from dataclasses import replace
 from solomic import Calibration, Model, Settings
 from solomic.method.diffusion import Tuning, fit
 from solomic.store.project import Status
-from solomic_app.gui.findings import FindingsCard
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.latest import Latest
 from solomic_app.gui.page import Page
@@ -38,7 +37,6 @@ class TrainPage(Page):
 
         self.scoreboard = Scoreboard()
         self.scoreboard.button.clicked.connect(self._train_or_cancel)
-        self.findings = FindingsCard(session)
         self.settings = SettingsForm()
         self.settings.edited.connect(self._show_state)
         self.inspector = Inspector(session)
@@ -55,7 +53,7 @@ class TrainPage(Page):
             button("Go to Record", lambda: session.go_to(Step.RECORD), primary=True),
         )
         self.body.setSpacing(8)
-        for part in (self.empty, self.scoreboard, self.findings, self.inspector, self.epsilon):
+        for part in (self.empty, self.scoreboard, self.inspector, self.epsilon):
             self.body.addWidget(part, stretch=int(part in (self.empty, self.inspector)))
         self.empty.hide()
         self.setFocusProxy(self.scoreboard.button)

@@ -1,7 +1,7 @@
 """The Train button, and how well the model did beside the alternatives."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame
 
 from solomic import Model
 from solomic.exchange.source import counted
@@ -22,7 +22,6 @@ class Scoreboard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("card", True)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.button = button("Train", primary=True)
         self.button.setProperty("large", True)
         self.button.setMinimumWidth(138)
