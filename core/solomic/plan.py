@@ -1,6 +1,6 @@
 """Which takes a calibration is to have, and which of them are still to record."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -14,6 +14,8 @@ from solomic.take import Take
 
 MIN_TAKE_SECONDS = 1.0
 MAX_TAKE_SECONDS = 120.0
+# In a recording in motion, good pieces this far apart still cover the stops between them: a bang leaves none open.
+_BRIDGED_PIECES = 4
 
 
 @dataclass(frozen=True)
@@ -71,11 +73,22 @@ class Plan:
         return [Stop(position, number) for number in range(1, self.passes + 1) for position in self.positions]
 
     def remaining(self, space: Space, takes: Iterable[Take]) -> list[Stop]:
-        """The stops that are not skipped and have no usable take, in order."""
-        usable = [Stop(take.position, take.pass_number) for take in takes if take.position and not take.excluded]
+        """The stops that are not skipped and have no usable take, in order. One that a moving source passed has one."""
+        labelled = [take for take in takes if take.position and not take.excluded]
+        usable = [Stop(take.position, take.pass_number) for take in labelled if take.position]
+        usable += self._passed(space, [take for take in labelled if take.stretch])
         keys = {position: space.key(position) for position in {*self.positions, *(stop.position for stop in usable)}}
         done = {(keys.get(stop.position), stop.pass_number) for stop in (*usable, *self.skipped)}
         return [stop for stop in self.stops if (keys[stop.position], stop.pass_number) not in done]
+
+    def _passed(self, space: Space, pieces: list[Take]) -> Iterator[Stop]:
+        for number in {piece.pass_number for piece in pieces}:
+            own = [piece for piece in pieces if piece.pass_number == number]
+            middles = space.points([piece.position or () for piece in own])
+            reach = [_BRIDGED_PIECES / 2 * piece.travel + 3 * piece.label_spread for piece in own]
+            for position, point in zip(self.positions, space.points(self.positions), strict=True):
+                if (np.linalg.norm(middles - point, axis=1) <= reach).any():
+                    yield Stop(position, number)
 
 
 def _count(start: float, stop: float, step: float) -> int:

@@ -1,9 +1,16 @@
 """Questions on a terminal. They go to standard error, so that standard output stays the result."""
 
+import os
 import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from solomic import Cancelled, InputError
+
+_POLL_SECONDS = 0.01
 
 
 def can_ask() -> bool:
@@ -28,3 +35,51 @@ def check_overwrite(path: Path, allowed: bool, others: int = 0) -> None:
         raise InputError(f"{exists} Choose another name, or add --overwrite.")
     if not confirm(f"{exists} Overwrite?"):
         raise Cancelled
+
+
+@contextmanager
+def on_space(pressed: Callable[[], object]) -> Iterator[None]:
+    """Meanwhile, Space or Enter calls that at once, on another thread."""
+    done = threading.Event()
+
+    def watch(typed: Callable[[], str]) -> None:
+        while not done.is_set():
+            if set(typed()) & set(" \r\n"):
+                pressed()
+
+    with _single_keys() as typed:
+        thread = threading.Thread(target=watch, args=(typed,), daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
+
+
+@contextmanager
+def _single_keys() -> Iterator[Callable[[], str]]:
+    """Gives a function that waits a moment for what is typed."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        def typed() -> str:
+            time.sleep(_POLL_SECONDS)
+            return msvcrt.getwch() if msvcrt.kbhit() else ""
+
+        yield typed
+    else:
+        import select
+        import termios
+        import tty
+
+        def typed() -> str:
+            is_ready = select.select([sys.stdin], [], [], _POLL_SECONDS)[0]
+            return os.read(sys.stdin.fileno(), 64).decode(errors="replace") if is_ready else ""
+
+        before = termios.tcgetattr(sys.stdin)
+        tty.setcbreak(sys.stdin)
+        try:
+            yield typed
+        finally:
+            termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)

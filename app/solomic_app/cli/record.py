@@ -7,9 +7,12 @@ from solomic import Calibration, InputError, Plan
 from solomic.capture.morning import top_up
 from solomic.capture.pilot import Pilot
 from solomic.capture.rig import Rig
+from solomic.capture.run import Stepping
+from solomic.capture.way import straight_line
 from solomic.exchange.typed_positions import read_position
 from solomic.space import Space
 from solomic_app.cli import console, equipment, recording
+from solomic_app.cli.record_motion import MotionTerminal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +29,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--pilot", type=float, metavar="ERROR", help="record only a pilot, and name the step for this error (° or m)"
     )
     recording.add_options(parser)
+    motion = parser.add_argument_group("in motion", "By --turntable, or by hand with Space at each mark.")
+    motion.add_argument(
+        "--continuous", type=float, metavar="SECONDS", help="record without stops, in this long for each pass"
+    )
+    motion.add_argument("--marks", type=float, metavar="STEP", help="between the marks (default: one in about 10 s)")
     equipment.add_options(parser)
     parser.add_argument("--other-microphone", action="store_true", help="go on although the project names another")
     console.add_json(parser)
@@ -33,7 +41,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     named = options.axes and Space.of(name.strip() for name in options.axes.split(","))
-    recording.stepping_from(options)
+    _stepping(options)
+    if options.pilot is not None and options.continuous is not None:
+        raise InputError("A pilot is recorded stop by stop. Leave --continuous out.")
     if options.pilot is not None and not options.pilot > 0:
         raise InputError("--pilot takes the error that would do, above zero.")
     if options.project.exists():
@@ -53,6 +63,10 @@ def run(options: argparse.Namespace) -> int:
         return _record(calibration, rig, options)
 
 
+def _stepping(options: argparse.Namespace) -> Stepping:
+    return replace(recording.stepping_from(options), continuous=options.continuous, marks=options.marks)
+
+
 def _plan(options: argparse.Namespace, space: Space, stored: Plan | None) -> Plan:
     if options.plan:
         positions = Plan.grid(space, [_range(text) for text in options.plan.split(",")], 1, Plan.seconds).positions
@@ -64,7 +78,10 @@ def _plan(options: argparse.Namespace, space: Space, stored: Plan | None) -> Pla
     else:
         raise InputError(f"{options.project} has no plan yet. Give one, as in --plan 0:59:1.")
     changes = equipment.given(passes=options.passes, seconds=options.seconds)
-    return replace(stored or Plan(positions), positions=positions, **changes)
+    plan = replace(stored or Plan(positions), positions=positions, **changes)
+    if options.continuous is not None:
+        straight_line(space, plan)
+    return plan
 
 
 def _range(text: str) -> tuple[float, float, float]:
@@ -89,8 +106,10 @@ def _record(calibration: Calibration, rig: Rig, options: argparse.Namespace) -> 
                 print(f"Measured at a step of {step:g}: {measured}")
         return int(result.step is None)
     assert calibration.plan
-    equipment.remark(f"{len(calibration.status.remaining)} of {len(calibration.plan)} takes to record.")
-    terminal = recording.Terminal(calibration, rig, options, options.json)
+    stepping = _stepping(options)
+    what, kind = ("stops to pass", MotionTerminal) if stepping.continuous else ("takes to record", recording.Terminal)
+    equipment.remark(f"{len(calibration.status.remaining)} of {len(calibration.plan)} {what}.")
+    terminal = kind(calibration, rig, options, options.json, stepping)
     terminal.run.accepts_microphone = options.other_microphone
     terminal.record()
     if not options.json:

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from solomic import Calibration, Cancelled, InputError, Take
 from solomic.capture.rig import Rig
-from solomic.capture.run import Run, RunState, Stepping, redo, skip
+from solomic.capture.run import Ending, Run, RunState, Stepping, redo, skip
 from solomic.exchange.typed_positions import read_position
 from solomic.plan import Stop
 from solomic.space import Space
@@ -50,7 +50,7 @@ def take_json(space: Space, take: Take) -> dict[str, object]:
     }
 
 
-def _read_key(prompt: str) -> str:
+def read_key(prompt: str) -> str:
     print(prompt, end="", file=sys.stderr, flush=True)
     line = sys.stdin.readline()
     # Read as an empty line, a closed input would record the whole plan at one position.
@@ -62,9 +62,16 @@ def _read_key(prompt: str) -> str:
 class Terminal:
     """Tells the technician what to do on standard error, and records until the plan is complete."""
 
-    def __init__(self, calibration: Calibration, rig: Rig, options: argparse.Namespace, json: bool = False) -> None:
+    def __init__(
+        self,
+        calibration: Calibration,
+        rig: Rig,
+        options: argparse.Namespace,
+        json: bool = False,
+        stepping: Stepping | None = None,
+    ) -> None:
         self.run = Run(calibration, rig, self._watch, options.reconnect)
-        self._calibration, self._stepping, self._json = calibration, stepping_from(options), json
+        self._calibration, self._stepping, self._json = calibration, stepping or stepping_from(options), json
         self._said: object = None
 
     def record(self) -> None:
@@ -80,11 +87,14 @@ class Terminal:
             ending = self.run.record(self._stepping, at)
             if ending.kind == "finished" or (by_key and ending.kind == "waiting"):
                 continue
-            if not prompts.can_ask():
-                raise InputError(f"{ending.message} {_REMEDIES[ending.kind]}".strip())
-            equipment.remark(ending.message)
-            if not by_key and not prompts.confirm("Go on?"):
-                raise Cancelled
+            self._interrupt(ending)
+
+    def _interrupt(self, ending: Ending) -> None:
+        if not prompts.can_ask():
+            raise InputError(f"{ending.message} {_REMEDIES[ending.kind]}".strip())
+        equipment.remark(ending.message)
+        if self._stepping.mode != "key" and not prompts.confirm("Go on?"):
+            raise Cancelled
 
     def _ask_for_hands(self) -> None:
         calibration, moves = self._calibration, self.run.rig.moves
@@ -98,12 +108,12 @@ class Terminal:
         calibration = self._calibration
         while remaining := calibration.status.remaining:
             try:
-                answer = _read_key(f"Next: {self._name(remaining[0])} > ")
+                answer = read_key(f"Next: {self._name(remaining[0])} > ")
                 if answer == "s":
                     skip(calibration)
                 elif answer == "r":
                     stop = redo(calibration)
-                    _read_key(f"Again: {self._name(stop)} > ")
+                    read_key(f"Again: {self._name(stop)} > ")
                     return stop
                 else:
                     return Stop(read_position(answer, calibration.space), 0) if answer else None

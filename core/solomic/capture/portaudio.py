@@ -83,12 +83,14 @@ def _stream(
     heard: queue.SimpleQueue = queue.SimpleQueue()
     samples, played = memoryview(sound).cast("f"), 0
 
-    def hear(incoming: Any, frames: int, _: Any, status: Any) -> None:
-        heard.put((bytes(incoming), bool(status)))
+    def hear(incoming: Any, frames: int, times: Any, status: Any) -> None:
+        # How long ago the block's last frame was heard. Some host APIs leave their times at zero.
+        age = times.currentTime - times.inputBufferAdcTime - frames / rate if times else 0
+        heard.put((bytes(incoming), bool(status), time.monotonic() - (age if 0 < age < 1 else 0)))
 
-    def hear_and_play(incoming: Any, outgoing: Any, frames: int, _: Any, status: Any) -> None:
+    def hear_and_play(incoming: Any, outgoing: Any, frames: int, times: Any, status: Any) -> None:
         nonlocal played
-        hear(incoming, frames, _, status)
+        hear(incoming, frames, times, status)
         outgoing[:] = bytes(len(outgoing))
         interleaved, done = memoryview(outgoing).cast("f"), 0
         width = len(interleaved) // frames

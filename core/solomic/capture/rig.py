@@ -1,8 +1,8 @@
 """A loudspeaker, microphones and perhaps a turntable: real, or in the virtual room."""
 
 import threading
-from collections.abc import Generator, Mapping
-from contextlib import closing
+from collections.abc import Callable, Generator, Mapping
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -22,6 +22,24 @@ _ARRIVAL_SECONDS = 1.0
 class Block:
     samples: np.ndarray  # (frames, channels)
     broken: bool = False  # the device says that it lost samples
+    time: float = 0.0  # at which its last frame was heard, by the rig's clock
+
+
+class Travel:
+    """One unbroken move of the source, timed by the rig's clock. This plain kind is somebody's hand."""
+
+    def __init__(self, now: Callable[[], float]) -> None:
+        self._now = now
+        self.began: float | None = None
+        self.share: float | None = None  # of the way, for a user who cannot see the source because it is simulated
+        self.readings: list[tuple[float, float]] = []  # times, and the shares of the way that were covered by then
+
+    def go(self) -> None:
+        self.began = self._now()
+
+    def arrived(self) -> float | None:
+        """When it got to the end, if that is known yet. Raises if the move failed."""
+        return None
 
 
 class Rig(Protocol):
@@ -38,8 +56,14 @@ class Rig(Protocol):
     def describe(self) -> dict[str, str]:
         """The equipment, for the report."""
 
-    def play(self, sound: np.ndarray | None) -> Generator[Block, None, None]:
-        """Play a sound once, and give what the microphones hear until closed. With None, no output is opened."""
+    def now(self) -> float:
+        """Its clock, in seconds."""
+
+    def play(self, sound: np.ndarray | None, loop_from: int | None = None) -> Generator[Block, None, None]:
+        """Give what the microphones hear of a sound until closed. With None, no output is opened.
+
+        At its end the sound goes on from the frame `loop_from`, if there is one.
+        """
 
     def stream(self, play: bool = False) -> Generator[Recording, None, None]:
         """Short blocks of what the microphones hear, with the test noise if `play`, until closed."""
@@ -49,6 +73,11 @@ class Rig(Protocol):
 
     def move(self, position: Mapping[str, float], progress: Progress = silent) -> None:
         """Return once the source is at rest there, as far as the axes in `moves` go."""
+
+    def travel(
+        self, start: Mapping[str, float], end: Mapping[str, float], seconds: float, by_hand: bool
+    ) -> AbstractContextManager[Travel]:
+        """With the source at the start. Once told to go it moves beside `play`, and leaving the context halts it."""
 
     def placed(self, position: Mapping[str, float]) -> None:
         """Told that the source was put there by hand."""

@@ -15,13 +15,16 @@ import soundfile
 from solomic.calibration import Calibration
 from solomic.capture.checks import Fault, level_jump
 from solomic.capture.devices import without_port
+from solomic.capture.passage import Passage
 from solomic.capture.rig import Rig, sleep
 from solomic.capture.taking import EXTRA_SECONDS, judged, record_take
-from solomic.errors import Cancelled, DeviceError, InputError, ProjectError
+from solomic.capture.way import Way
+from solomic.errors import Cancelled, DeviceError, InputError, ProjectError, SolomicError
 from solomic.plan import Plan, Stop
 from solomic.take import Labels, Recording, Take
 
 MOST_FAULTS = 3
+SHORTEST_WAY_SECONDS, LONGEST_WAY_SECONDS = 5.0, 600.0
 _TICK_SECONDS = 0.1
 _RETRY_SECONDS = 1.0
 # What a person or a turntable roughly needs between two takes, until a run has shown its pace.
@@ -35,13 +38,28 @@ class Stepping:
     mode: Literal["key", "timer", "turntable"] = "key"
     wait: float = 0.0  # by timer: the seconds between takes, in which the source is moved
     delay: float = 0.0  # by timer or turntable: the seconds before the first take, to leave the room
+    continuous: float | None = None  # the seconds for one pass in motion, by turntable or with a key for the marks
+    marks: float | None = None  # the step between those marks; by default a round one that takes about 10 s
 
     def __post_init__(self) -> None:
         if not all(0 <= seconds <= 86_400 for seconds in (self.wait, self.delay)):
             raise InputError("A waiting time lasts from 0 to 86,400 s.")
+        if self.continuous is not None:
+            if not SHORTEST_WAY_SECONDS <= self.continuous <= LONGEST_WAY_SECONDS:
+                raise InputError(f"A pass in motion lasts {SHORTEST_WAY_SECONDS:g} to {LONGEST_WAY_SECONDS:g} s.")
+            if self.mode == "timer":
+                raise InputError("A source in motion needs a turntable, or a key for the marks. Choose no timer.")
+        if self.marks is not None and not (self.by_marks and 0 < self.marks < math.inf):
+            raise InputError("Marks are for a source that is kept moving by hand, and need a step above zero.")
 
-    def duration(self, takes: int, seconds: float) -> float:
-        """About how long that many takes need."""
+    @property
+    def by_marks(self) -> bool:
+        return self.continuous is not None and self.mode == "key"
+
+    def duration(self, takes: int, seconds: float, positions: int = 1) -> float:
+        """About how long that many takes need, in a plan of that many positions."""
+        if self.continuous:
+            return takes / positions * self.continuous
         return takes * (seconds + EXTRA_SECONDS + (self.wait if self.mode == "timer" else _MOVE_SECONDS))
 
 
@@ -60,6 +78,27 @@ class RunState:
 class Ending:
     kind: Literal["finished", "waiting", "paused", "faults"]
     message: str
+    routine: bool = False  # the message only says where the plan stands
+
+
+def obstacle(calibration: Calibration, rig: Rig | None) -> SolomicError | None:
+    """Why nothing can be recorded into this project with this rig, or with None for one that is not chosen yet."""
+    if calibration.read_only:
+        return ProjectError(f"{calibration.path.name} is open read-only, so nothing can be recorded.")
+    if not calibration.has_audio:
+        return ProjectError(f"{calibration.path.name} is a copy without audio. Record into the full project.")
+    if rig is None:
+        return InputError("Choose the microphone and the loudspeaker in Set-up first.")
+    try:
+        calibration.check_origin(rig.simulation)
+    except InputError as error:
+        return InputError(f"{error} Or choose the same equipment as before.")
+    if (usable := calibration.status.usable) and usable[0].channels != rig.channels:
+        return InputError(
+            f"The project's takes have {usable[0].channels} channel(s), and {rig.channels} are chosen. "
+            "Choose the same input channels as before."
+        )
+    return None
 
 
 class _Ended(Exception):
@@ -68,7 +107,7 @@ class _Ended(Exception):
 
 
 class Run:
-    """`record` blocks and reports to `watch`. `pause` and `stop` are for other threads.
+    """`record` blocks and reports to `watch`. `pause`, `mark` and `stop` are for other threads.
 
     A device that is lost in mid-run is awaited for `reconnect_seconds`, a full disk until the run is stopped.
     """
@@ -87,10 +126,16 @@ class Run:
         self._paused, self._stopped = threading.Event(), threading.Event()
         self._stepping, self._stop, self._has_heard = Stepping(), Stop((), 0), False
         self._paces: list[float] = []
+        self._passage: Passage | None = None
 
     def pause(self) -> None:
-        """End the run once the take in progress is stored."""
+        """End the run once the take in progress is stored, or in motion the pass."""
         self._paused.set()
+
+    def mark(self) -> None:
+        """In motion by hand: the source is passing the mark that is shown."""
+        if passage := self._passage:
+            passage.mark()
 
     def stop(self) -> None:
         """End sound and motion at once. `record` raises `Cancelled`."""
@@ -98,7 +143,7 @@ class Run:
         self.rig.stop()
 
     def record(self, stepping: Stepping | None = None, at: Stop | None = None) -> Ending:
-        """By key, the next stop; otherwise all that remain. With `at`, only that one, planned or not."""
+        """By key, the next stop or pass; otherwise all that remain. With `at`, only that stop, planned or not."""
         self._paused.clear()
         self._stopped.clear()
         self._stepping, self._has_heard = stepping or Stepping(), False
@@ -107,6 +152,8 @@ class Run:
                 self._save()
                 return self._ending()
             self._prepare([at] if at else self.calibration.status.remaining)
+            if self._stepping.continuous and not at:
+                return self._work_in_motion()
             self._work(at)
             return self._ending()
         except _Ended as ended:
@@ -118,16 +165,12 @@ class Run:
     def _prepare(self, stops: list[Stop]) -> None:
         """Refuse now what would otherwise fail an hour into the run."""
         calibration, rig, space = self.calibration, self.rig, self.calibration.space
-        if calibration.read_only or not calibration.has_audio:
-            raise ProjectError(f"{calibration.path} is read-only or a copy without audio. Record into the original.")
-        calibration.check_origin(rig.simulation)
+        if error := obstacle(calibration, rig):
+            raise error
         if not stops and not calibration.plan:
             raise InputError("The project has no plan. Enter one, or give a position.")
-        if (usable := calibration.status.usable) and usable[0].channels != rig.channels:
-            raise InputError(
-                f"The project's takes have {usable[0].channels} channel(s), and {rig.channels} are chosen. "
-                "Choose the same input channels as before."
-            )
+        if self._stepping.continuous and rig.excitation.kind == "file":
+            raise InputError("A source in motion needs steady noise, not a file. Choose white or pink noise.")
         positions = [space.position(position) for position in dict.fromkeys(stop.position for stop in stops)]
         if self._stepping.mode == "turntable":
             if not rig.moves:
@@ -137,7 +180,12 @@ class Run:
             for position in positions:
                 rig.check_reach(space.named(position))
         before, now = (setup.get("Microphone", "") for setup in (calibration.setup, rig.describe()))
-        if usable and before and without_port(before) != without_port(now) and not self.accepts_microphone:
+        if (
+            calibration.status.usable
+            and before
+            and without_port(before) != without_port(now)
+            and not self.accepts_microphone
+        ):
             self.accepts_microphone = True
             warning = f"The takes so far were recorded with {before}, and now {now} is chosen."
             raise _Ended(Ending("paused", f"{warning} Go on only if it is the same microphone in the same place."))
@@ -161,13 +209,45 @@ class Run:
                 return
             previous = stop
 
+    def _work_in_motion(self) -> Ending:
+        calibration, by_hand, remarks = self.calibration, self._stepping.by_marks, []
+        delay = 0 if by_hand else self._stepping.delay
+        while way := next_way(calibration, self._stepping):
+            remaining = calibration.status.remaining
+            if not by_hand and not way.axes <= set(self.rig.moves):
+                raise InputError("The turntable turns the azimuth only. Move the source along this plan by hand.")
+            self._stop = Stop(way.at(0), way.pass_number)
+            self._count_down(delay)
+            self._report("moving", "Starting")
+            calibration.set_setup({**calibration.setup, **self.rig.describe()})
+            self._passage = passage = Passage(calibration, self.rig, way, self._report_motion)
+            outcome = passage.record(by_hand, self._stepping.marks)
+            for take in passage.takes:
+                self._stop = Stop(take.position or way.at(0), way.pass_number)
+                self._report("stored", take.reason or f"Good, {take.level_db:.0f} dBFS", 1, take=take)
+            if not outcome.is_whole:
+                return Ending("faults", outcome.remark)
+            remarks.append(outcome.remark)
+            if len(calibration.status.remaining) >= len(remaining):
+                return Ending("faults", f"The recording covered none of the open stops. {outcome.remark}".strip())
+            if by_hand:
+                break
+            delay = 0
+        ending, said = self._ending(), " ".join(filter(None, dict.fromkeys(remarks)))
+        return Ending(ending.kind, said) if said else ending
+
+    def _report_motion(self, stop: Stop, message: str, share: float, level_db: float | None) -> None:
+        self._stop = stop
+        self._report("recording", message, share, level_db)
+
     def _next(self, at: Stop | None) -> Stop | None:
         return at or next(iter(self.calibration.status.remaining), None)
 
     def _ending(self) -> Ending:
         if stop := self._next(None):
-            return Ending("waiting", f"Next: {self.calibration.space.format(stop.position)}.")
-        return Ending("finished", "The plan is complete." if self.calibration.plan else "The take is stored.")
+            return Ending("waiting", f"Next: {self.calibration.space.format(stop.position)}.", routine=True)
+        message = "The plan is complete." if self.calibration.plan else "The take is stored."
+        return Ending("finished", message, routine=True)
 
     def _wait_for_hands(self, previous: Stop, stop: Stop) -> None:
         axes = zip(self.calibration.space.axes, previous.position, stop.position, strict=True)
@@ -280,10 +360,19 @@ class Run:
     def _report(
         self, phase: Phase, message: str, share: float = 0, level_db: float | None = None, take: Take | None = None
     ) -> None:
-        pace = float(np.median(self._paces[-20:])) if self._paces else self._stepping.duration(1, self._seconds)
+        pace = self._stepping.duration(1, self._seconds, len(plan.positions) if (plan := self.calibration.plan) else 1)
+        if self._paces and not self._stepping.continuous:
+            pace = float(np.median(self._paces[-20:]))
         left = pace * len(self.calibration.status.remaining)
         self._watch(RunState(phase, self._stop, message, share, level_db, take, left))
         sleep(self._stopped, 0)
+
+
+def next_way(calibration: Calibration, stepping: Stepping) -> Way | None:
+    """What a run in motion would cover next."""
+    if not (calibration.plan and calibration.status.remaining and stepping.continuous):
+        return None
+    return Way.next_of(calibration.space, calibration.plan, calibration.status.remaining, stepping.continuous)
 
 
 def skip(calibration: Calibration) -> None:

@@ -1,13 +1,14 @@
 """The real rig: a sound card, and a turntable if the user has one."""
 
+import time
 from collections.abc import Generator, Mapping
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 
 import numpy as np
 
 from solomic.capture.devices import STARTING_SECONDS, WASAPI, Device, DeviceName, Direction, devices_of, find
 from solomic.capture.preferences import Preferences
-from solomic.capture.rig import Block, Halt
+from solomic.capture.rig import Block, Halt, Travel
 from solomic.capture.sound_process import DeviceFailure, SoundProcess
 from solomic.capture.turntable import Turntable
 from solomic.errors import DeviceError
@@ -27,7 +28,7 @@ class SoundCard:
     def __init__(self, preferences: Preferences) -> None:
         self._preferences = preferences
         self._turntable = Turntable(preferences.turntable) if preferences.turntable else None
-        self._halt = Halt()
+        self._halt, self._motor = Halt(), Halt()
         self.name = preferences.input.name if preferences.input else "No microphone"
         self.rate, self.channels = preferences.rate, len(preferences.input_channels)
         self.excitation, self.rng = preferences.excitation, np.random.default_rng()
@@ -49,23 +50,32 @@ class SoundCard:
         if self._turntable:
             self._turntable.turn(position["azimuth_deg"], self._halt.begin(), progress)
 
+    def travel(
+        self, start: Mapping[str, float], end: Mapping[str, float], seconds: float, by_hand: bool
+    ) -> AbstractContextManager[Travel]:
+        if self._turntable and not by_hand:
+            return self._turntable.travel(start["azimuth_deg"], end["azimuth_deg"], seconds, self._motor.begin())
+        self.placed(start)
+        return nullcontext(Travel(self.now))
+
     def placed(self, position: Mapping[str, float]) -> None:
         if self._turntable:
             self._turntable.forget()
 
     def stop(self) -> None:
         self._halt.stop()
+        self._motor.stop()
 
-    def play(self, sound: np.ndarray | None) -> Generator[Block, None, None]:
-        return self._blocks(sound, loop_from=None)
+    def now(self) -> float:
+        return time.monotonic()
 
     def stream(self, play: bool = False) -> Generator[Recording, None, None]:
         playing = play and self.excitation.kind != "external"
         sound, loop_from = self.excitation.loop(self.rate, self.rng) if playing else (None, None)
-        with closing(self._blocks(sound, loop_from)) as blocks:
+        with closing(self.play(sound, loop_from)) as blocks:
             yield from (Recording(block.samples, self.rate) for block in blocks)
 
-    def _blocks(self, sound: np.ndarray | None, loop_from: int | None) -> Generator[Block, None, None]:
+    def play(self, sound: np.ndarray | None, loop_from: int | None = None) -> Generator[Block, None, None]:
         chosen = self._preferences
         with SoundProcess(self._halt.begin()) as process:
             connected = devices_of(process)
@@ -99,13 +109,13 @@ class SoundCard:
 
     def _gather(self, process: SoundProcess, width: int, patience: float) -> Block:
         """All that has arrived, so that a slow reader gets longer blocks instead of falling behind."""
-        parts, broken, frames = [], False, 0
+        parts, broken, frames, heard_at = [], False, 0, 0.0
         while frames < _LEAST_BLOCK_SECONDS * self.rate or process.has_reply:
-            data, flagged = process.reply(patience)
+            data, flagged, heard_at = process.reply(patience)
             parts.append(np.frombuffer(data, np.float32).reshape(-1, width))
             broken, frames = broken or flagged, frames + len(parts[-1])
         samples = np.concatenate(parts)[:, np.subtract(self._preferences.input_channels, 1)]
-        return Block(np.nan_to_num(samples, posinf=1, neginf=-1), broken or not np.isfinite(samples).all())
+        return Block(np.nan_to_num(samples, posinf=1, neginf=-1), broken or not np.isfinite(samples).all(), heard_at)
 
 
 def _open(connected: list[Device], name: DeviceName | None, direction: Direction, highest: int) -> tuple[Device, int]:

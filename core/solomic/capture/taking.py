@@ -12,13 +12,13 @@ from solomic.capture.excitation import FADE_SECONDS, faded
 from solomic.capture.measures import LONGEST_DELAY_SECONDS
 from solomic.capture.rig import Rig
 from solomic.capture.tape import START_UP_SECONDS, WAKE_SECONDS, Arrival, Meter, Tape
-from solomic.take import Labels, Recording
+from solomic.take import AnyLabels, Recording
 
-_LEAD_SECONDS = 0.4
-_BUILD_UP_SECONDS = 0.4
+LEAD_SECONDS = 0.4
+BUILD_UP_SECONDS = 0.4
 _FILE_BUILD_UP_SECONDS = 1.0
-_TIMING_SECONDS = 2.0
-EXTRA_SECONDS = _LEAD_SECONDS + _BUILD_UP_SECONDS + FADE_SECONDS + 0.4
+TIMING_SECONDS = 2.0
+EXTRA_SECONDS = LEAD_SECONDS + BUILD_UP_SECONDS + FADE_SECONDS + 0.4
 """About how much longer a stored take is than its steady part, with a usual round-trip delay."""
 
 NOT_HEARD = Fault(Kind.FAINT, "the loudspeaker is not heard. Check its cable, its volume and the output channel.")
@@ -51,11 +51,11 @@ def record_take(rig: Rig, seconds: float, meter: Meter = lambda share, level: No
         once, build_up = rig.excitation.read_file(rig.rate), frames(_FILE_BUILD_UP_SECONDS)
         body, timed = np.tile(once, 2 * max(1, round(frames(seconds) / len(once) / 2))), build_up + len(once)
     else:
-        body, build_up = rig.excitation.noise(seconds, rig.rate, rig.rng), frames(_BUILD_UP_SECONDS)
-        timed = frames(_TIMING_SECONDS)
+        body, build_up = rig.excitation.noise(seconds, rig.rate, rig.rng), frames(BUILD_UP_SECONDS)
+        timed = frames(TIMING_SECONDS)
     # The sound's own end comes first and fills the room, so that every part of it is heard with its echoes.
     # Its start comes again last, but is only played for as long as the output was mute.
-    lead, tail = frames(_LEAD_SECONDS), frames(FADE_SECONDS)
+    lead, tail = frames(LEAD_SECONDS), frames(FADE_SECONDS)
     sound = np.pad(faded(np.pad(body, (build_up, frames(WAKE_SECONDS) + tail), "wrap"), rig.rate), (lead, 0))
     limits.check_audio(len(sound) + frames(LONGEST_DELAY_SECONDS), rig.rate, rig.channels)
     with closing(rig.play(sound)) as blocks:
@@ -70,7 +70,7 @@ def record_take(rig: Rig, seconds: float, meter: Meter = lambda share, level: No
     return CheckedTake(recording, (start, stop), find_fault(tape, start, stop, sound[sent : sent + len(body)], arrival))
 
 
-def judged(labels: Labels, fault: Fault | None) -> Labels:
+def judged(labels: AnyLabels, fault: Fault | None) -> AnyLabels:
     return replace(labels, excluded=True, reason=str(fault)) if fault else labels
 
 

@@ -29,8 +29,7 @@ class Arrival:
 class Tape:
     def __init__(self, blocks: Iterator[Block], rate: int, meter: Meter) -> None:
         self._blocks, self.rate, self._meter = blocks, rate, meter
-        self._parts: list[tuple[int, np.ndarray]] = []
-        self._breaks: list[tuple[int, int]] = []
+        self._kept: list[tuple[int, Block]] = []  # each with its first frame
         self._share = 0.0
         self.frames = 0
         self.expected = 1  # frames in all, for the meter
@@ -40,17 +39,22 @@ class Tape:
         while self.frames < stop:
             block = next(self._blocks)
             first, self.frames = self.frames, self.frames + len(block.samples)
-            self._parts.append((first, block.samples))
-            if block.broken:
-                self._breaks.append((first, self.frames))
+            self._kept.append((first, block))
             self._share = max(self._share, min(self.frames / self.expected, 1))
             self._meter(self._share, Recording(block.samples, self.rate).level_db)
-        parts = [samples[max(start - first, 0) : max(stop - first, 0)] for first, samples in self._parts]
+        parts = [block.samples[max(start - first, 0) : max(stop - first, 0)] for first, block in self._kept]
         return Recording(np.concatenate(parts), self.rate)
 
     def is_broken(self, start: int, stop: int) -> bool:
         """Whether the device says that it lost samples among those frames."""
-        return any(first < stop and last > start for first, last in self._breaks)
+        return any(block.broken and start - len(block.samples) < first < stop for first, block in self._kept)
+
+    def time_of(self, frame: int) -> float:
+        """When it was heard, by the rig's clock. Blocks can only be late, so the earliest one tells best."""
+        return min(block.time - (first + len(block.samples) - frame) / self.rate for first, block in self._kept)
+
+    def forget(self, before: int) -> None:
+        self._kept = [(first, block) for first, block in self._kept if first + len(block.samples) > before]
 
     def find(self, sound: np.ndarray, lead: int, timed: int, soon: int) -> Arrival | None:
         """The arrival of a sound that starts with `lead` frames of silence, or None if it is not heard.

@@ -1,20 +1,26 @@
 """A motorised turntable, driven by an external program that is given the angle and exits on arrival."""
 
+import os
 import subprocess
 import tempfile
 import threading
 import time
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from math import isfinite
+from pathlib import Path
 from typing import Literal
 
 from solomic.capture.program import command_for, running
-from solomic.capture.rig import sleep
+from solomic.capture.rig import Travel, sleep
 from solomic.errors import DeviceError, InputError
-from solomic.progress import Progress
+from solomic.progress import Progress, silent
 
-_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.01
+# A number that the program prints is no angle if it lies this far outside the way, in shares of it.
+_OVERSHOOT = 0.05
 
 
 @dataclass(frozen=True)
@@ -47,26 +53,60 @@ class Turntable:
         self._direction = 1 if settings.approach == "increasing" else -1
         self._angle: float | None = None  # unknown at first, and after a move that did not finish
 
-    def target(self, azimuth: float) -> float:
-        """The table's angle for a label: the label itself, or whole turns away if only that is within the limits."""
+    def target(self, azimuth: float, onward: float = 0) -> float:
+        """The table's angle for a label: the label itself, or whole turns away if only that is within the limits.
+
+        From there it must be able to turn `onward` without stopping.
+        """
         settings = self._settings
+        if settings.run_up and onward * self._direction < 0:
+            raise InputError(
+                f"The plan runs against the turntable's {settings.approach} approach, so backlash would shift the "
+                "labels. Reverse the plan or the approach."
+            )
         for angle in (azimuth + 360 * turns for turns in (0, -1, 1, -2, 2)):
-            if all(settings.lowest <= end <= settings.highest for end in (angle, self._start_of_run_up(angle))):
+            ends = (self._start_of_run_up(angle), angle, angle + onward)
+            if settings.lowest <= min(ends) and max(ends) <= settings.highest:
                 return angle
+        goal = f"{azimuth:g}°" + f" and turn on to {azimuth + onward:g}°" * bool(onward)
         raise InputError(
-            f"The turntable cannot reach {azimuth:g}° with its run-up of {settings.run_up:g}° between "
+            f"The turntable cannot reach {goal} with its run-up of {settings.run_up:g}° between "
             f"{settings.lowest:g}° and {settings.highest:g}°. Change the plan, the limits or the run-up."
         )
 
     def turn(self, azimuth: float, stopped: threading.Event, progress: Progress) -> None:
-        angle, previous = self.target(azimuth), self._angle
-        if angle == previous:
-            return
+        self._arrive(self.target(azimuth), stopped, progress)
+
+    @contextmanager
+    def travel(self, start: float, end: float, seconds: float, stopped: threading.Event) -> Iterator[Travel]:
+        """Go to the start. The `Travel` then runs the program once, to the end, on a thread of its own."""
+        first = self.target(start, end - start)
+        self._arrive(first, stopped, silent)
         self._angle = None
-        if self._settings.run_up and (previous is None or (angle - previous) * self._direction < 0):
-            self._send(self._start_of_run_up(angle), stopped, progress)
-        self._send(angle, stopped, progress)
-        sleep(stopped, self._settings.settle)
+
+        def run() -> float:
+            self._send(first + end - start, stopped, silent, seconds, read)
+            return time.monotonic()
+
+        def read(line: str) -> None:
+            with suppress(ValueError):
+                if abs((share := (float(line) - first) / (end - start)) - 0.5) < 0.5 + _OVERSHOOT:
+                    travel.readings.append((time.monotonic(), share))
+
+        with ThreadPoolExecutor(1) as pool:
+            travel = _Turning(lambda: pool.submit(run))
+            try:
+                yield travel
+            finally:
+                stopped.set()
+
+    def _arrive(self, angle: float, stopped: threading.Event, progress: Progress) -> None:
+        previous, self._angle = self._angle, None
+        if angle != previous:
+            if self._settings.run_up and (previous is None or (angle - previous) * self._direction < 0):
+                self._send(self._start_of_run_up(angle), stopped, progress)
+            self._send(angle, stopped, progress)
+            sleep(stopped, self._settings.settle)
         self._angle = angle
 
     def forget(self) -> None:
@@ -76,32 +116,62 @@ class Turntable:
     def _start_of_run_up(self, angle: float) -> float:
         return angle - self._direction * self._settings.run_up
 
-    def _send(self, angle: float, stopped: threading.Event, progress: Progress) -> None:
+    def _send(
+        self,
+        angle: float,
+        stopped: threading.Event,
+        progress: Progress,
+        seconds: float = 0,
+        read: Callable[[str], object] = str,
+    ) -> None:
+        """`seconds` is how long the move should take, if that matters. `read` gets each line as it is printed."""
         settings = self._settings
         command = [
             *(command_for(settings.program) or [settings.program]),
             *settings.arguments,
             f"{round(angle, 6):z.10g}",
         ]
+        variables = os.environ | {"PYTHONUNBUFFERED": "1"} | ({"SOLOMIC_SECONDS": f"{seconds:g}"} if seconds else {})
         progress("Turning", 0)
         sleep(stopped, 0)
-        with tempfile.TemporaryFile("w+", errors="replace") as said, ExitStack() as stack:
+        with ExitStack() as stack:
+            # A file and not a pipe, which could be neither polled on Windows nor left to a child that lives on.
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))) / "output"
+            output, said = stack.enter_context(path.open("wb")), stack.enter_context(path.open(errors="replace"))
             try:
-                process = stack.enter_context(running(command, stdin=subprocess.DEVNULL, stdout=said, stderr=said))
+                streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+                process = stack.enter_context(running(command, env=variables, **streams))
             except OSError as error:
                 raise DeviceError(
                     f"The turntable's program {settings.program} cannot be started: {error.strerror}. Choose it again."
                 ) from None
-            deadline = time.monotonic() + settings.time_limit
+            limit, began, unfinished = settings.time_limit + seconds, time.monotonic(), ""
             while process.poll() is None:
                 progress("Turning", 0)
                 sleep(stopped, _POLL_SECONDS)
-                if time.monotonic() > deadline:
+                *lines, unfinished = (unfinished + said.read()).split("\n")
+                for line in lines:
+                    read(line)
+                if time.monotonic() > began + limit:
                     raise DeviceError(
-                        f"The turntable did not reach {angle:g}° within {settings.time_limit:g} s. "
+                        f"The turntable did not reach {angle:g}° within {limit:g} s. "
                         "Check that it is free to turn, or raise the time limit."
                     )
             if process.returncode:
                 said.seek(0)
                 last_words = said.read().strip().rpartition("\n")[2][:200] or f"exit status {process.returncode}"
                 raise DeviceError(f"The turntable failed on its way to {angle:g}° ({last_words}). Check it and go on.")
+
+
+class _Turning(Travel):
+    def __init__(self, start: Callable[[], Future[float]]) -> None:
+        super().__init__(time.monotonic)
+        self._start = start
+        self._run: Future[float] | None = None
+
+    def go(self) -> None:
+        super().go()
+        self._run = self._start()
+
+    def arrived(self) -> float | None:
+        return self._run.result() if self._run and self._run.done() else None

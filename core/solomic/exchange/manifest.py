@@ -1,4 +1,4 @@
-"""Reads a manifest: a table with a row for each recording, or for each mark in a continuous one."""
+"""Reads a manifest: a table with a row for each recording, or for each mark or reading in a continuous one."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -6,19 +6,23 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+import numpy as np
+
 from solomic import limits
 from solomic.errors import InputError
 from solomic.exchange.columns import AxisColumn, Table, cell_at, read_table, text
 from solomic.exchange.joining import joined_name, microphone_groups
 from solomic.exchange.paths import FileFinder
 from solomic.exchange.quantities import ask_if_radians, decimal_mark, in_axis_unit, plain, split_number
-from solomic.exchange.recordings import cut_at_marks, file_time, whole_file
+from solomic.exchange.recordings import LOG_SECONDS, cut_at_marks, cut_by_log, file_time, moves_too_fast, whole_file
 from solomic.exchange.source import ImportOptions, LeftOut, Question, Source, counted, some_of
 from solomic.exchange.spreadsheet import Cell
+from solomic.motion.odometer import TOO_FAST
 from solomic.space import Position, Space
 from solomic.take import Incoming, Labels
 
 EXPORTED_NAME = "takes.csv"
+_MOST_READINGS = 500_000
 _YES = {"1", "yes", "y", "true", "x", "wahr", "ja", "vrai", "oui"}
 _NO = {"0", "no", "n", "false", "falsch", "nein", "faux", "non"}
 _RESPONSE_KINDS = {"response", "responses", "impulse response", "ir", "rir", "brir", "hrir"}
@@ -38,7 +42,12 @@ class _Entry:
 def read_manifest(path: Path, options: ImportOptions, project: Space | None, beside: Sequence[Path] = ()) -> Source:
     """`beside` are audio files that it is expected to list."""
     table = read_table(path, options, project)
-    limits.check_size(len(table.rows), 0)
+    if "time_s" not in table.fields:
+        limits.check_size(len(table.rows), 0)
+    elif len(table.rows) > _MOST_READINGS:
+        raise InputError(
+            f"{path} has {len(table.rows):,} rows, and a log may have {_MOST_READINGS:,}. Keep every tenth."
+        )
     reader = _RowReader(table, options, FileFinder(path.parent))
     entries = []
     for number, row in table.rows:
@@ -74,7 +83,15 @@ def read_manifest(path: Path, options: ImportOptions, project: Space | None, bes
     items: list[Incoming] = []
     for group in groups:
         paths, rows = [rows[0].path for rows in group], _joined(path, group)
-        if has_marks and any(entry.second is not None for entry in rows):
+        if seconds := _log_seconds(rows):
+            pieces = cut_by_log(
+                paths, list(zip(seconds, (entry.labels for entry in rows), strict=True)), reader.space, options.channels
+            )
+            items += pieces
+            remarks.append(f"{rows[0].path.name} is cut into takes of about a second, labelled by its log.")
+            if moves_too_fast(pieces):
+                remarks.append(f"{TOO_FAST} Record {rows[0].path.name} again at half the speed or less.")
+        elif has_marks and any(entry.second is not None for entry in rows):
             items += cut_at_marks(paths, _marks(path, rows), options.channels)
             remarks.append(f"{rows[0].path.name} is cut into takes of about a second, labelled at its marks.")
         else:
@@ -115,6 +132,13 @@ def _at(path: Path, row: int) -> Iterator[None]:
         raise Question(f"{path.name}, row {row}: {question.text}", question.choices) from None
     except InputError as error:
         raise InputError(f"{path}, row {row}: {error}") from None
+
+
+def _log_seconds(rows: list[_Entry]) -> list[float]:
+    """The rows' times if they come often enough to be a log, else none."""
+    seconds = [entry.second for entry in rows if entry.second is not None]
+    intervals = np.diff(np.unique(seconds))
+    return seconds if len(seconds) == len(rows) and len(intervals) > 2 and np.median(intervals) <= LOG_SECONDS else []
 
 
 def _marks(path: Path, rows: list[_Entry]) -> list[tuple[float, Labels]]:

@@ -11,12 +11,19 @@ import numpy as np
 
 from solomic import limits
 from solomic.errors import InputError
-from solomic.exchange.audio import Channels, audio_info, read_audio
+from solomic.exchange.audio import AudioInfo, Channels, audio_info, read_audio
 from solomic.exchange.responses import looks_like_response
 from solomic.exchange.source import Choice, ImportOptions, Question
+from solomic.method.spectra import analyse
+from solomic.motion.log import PIECE_SECONDS, Log, stretch_name
+from solomic.motion.odometer import Odometer
+from solomic.space import Space
 from solomic.take import Incoming, Labels, Recording
 
-PIECE_SECONDS = 1.0
+# Readings that come at least this often are a log, which labels every piece. Rarer ones are marks.
+LOG_SECONDS = 1.5
+_LONGEST_GAP_SECONDS = 2.0
+_SPEED_SAMPLES = 7
 
 
 def file_time(path: Path) -> str:
@@ -64,6 +71,51 @@ def cut_at_marks(paths: Sequence[Path], marks: Sequence[tuple[float, Labels]], c
         done = min(start + 2 * half, info.seconds)
         pieces.append((start, done, labels))
     pieces += [(*span, unlabelled) for span in _fill(done, info.seconds)]
+    return _takes(paths, channels, info, first, pieces)
+
+
+def cut_by_log(
+    paths: Sequence[Path], readings: Sequence[tuple[float, Labels]], space: Space, channels: Channels
+) -> list[Incoming]:
+    """Takes of about a second wherever the log knows the way. A reading without a position is a gap in it."""
+    info = audio_info(paths, channels)
+    known = sorted({second: labels for second, labels in readings if labels.position}.items())
+    times = np.array([second for second, _ in known])
+    if np.count_nonzero((times >= 0) & (times <= info.seconds)) < max(len(times) / 2, 2):
+        raise InputError(
+            f"Most of the log lies outside {paths[0].name}, which lasts {info.seconds:.1f} s, or has no position. "
+            "Count time_s in seconds from the start of the file."
+        )
+    limits.check_size(round(min(np.ptp(times), info.seconds) / PIECE_SECONDS), 0)
+    log = Log(space, times, np.array([labels.position for _, labels in known]))
+    pieces: list[tuple[float, float, Labels]] = []
+    for run in np.split(times, np.flatnonzero(np.diff(times) > max(_LONGEST_GAP_SECONDS, 3 * log.interval)) + 1):
+        for start, stop in _fill(max(run[0], 0), min(run[-1], info.seconds)):
+            first, last = np.searchsorted(times, [start, stop])
+            during = [labels for _, labels in known[first : max(last, first + 1)]]
+            labels = next((labels for labels in during if labels.excluded), during[0])
+            stretch = stretch_name(f"{known[0][1].source} {known[0][1].time}", len(pieces))
+            pieces.append((start, stop, replace(log.place(start, stop).on(labels), stretch=stretch)))
+    if not pieces:
+        raise InputError(f"The log covers less than a second of {paths[0].name}. Count time_s in seconds.")
+    return _takes(paths, channels, info, known[0][1], pieces)
+
+
+def moves_too_fast(pieces: Sequence[Incoming]) -> bool:
+    """By the sound of a few pairs of neighbouring pieces."""
+    verdicts = []
+    for index in np.unique(np.linspace(0, len(pieces) - 1, _SPEED_SAMPLES, endpoint=False).astype(int)):
+        recordings = [piece.load() for piece in pieces[index : index + 2]]
+        odometer = Odometer(recordings[0].rate)
+        for spectra in map(analyse, recordings):
+            odometer.add(spectra if len(spectra.segments) > 1 else None)  # Only steady sound can be compared.
+        verdicts += odometer.too_fast
+    return 2 * sum(verdicts) > len(verdicts)
+
+
+def _takes(
+    paths: Sequence[Path], channels: Channels, info: AudioInfo, first: Labels, pieces: list[tuple[float, float, Labels]]
+) -> list[Incoming]:
     began = datetime.fromisoformat(first.time)
     return [
         Incoming(

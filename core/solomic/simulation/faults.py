@@ -19,13 +19,13 @@ class Quirks:
     rumble_db: float | None = None  # ventilation at the microphone, in dBFS
     clock_ppm: float = 0.0  # by which the input's clock outruns the output's
 
-    def emitted(self, sound: np.ndarray, rate: int, rng: np.random.Generator) -> tuple[np.ndarray, int]:
-        """What the loudspeaker makes of a sound, by the input's clock, and how many frames of it are swallowed."""
-        mute = round(rng.uniform(*self.wake_seconds) * rate) if any(self.wake_seconds) else 0
-        sound = np.where(np.arange(len(sound)) < np.argmax(sound != 0) + mute, 0, sound)
-        if self.clock_ppm:
-            sound = scipy.fft.irfft(scipy.fft.rfft(sound), round(len(sound) * (1 + 1e-6 * self.clock_ppm)))
-        return sound, mute
+    def mute_frames(self, rate: int, rng: np.random.Generator) -> int:
+        return round(rng.uniform(*self.wake_seconds) * rate) if any(self.wake_seconds) else 0
+
+    def clocked(self, sound: np.ndarray) -> np.ndarray:
+        """A played sound by the input's clock."""
+        length = round(len(sound) * (1 + 1e-6 * self.clock_ppm))
+        return scipy.fft.irfft(scipy.fft.rfft(sound), length) if self.clock_ppm else sound
 
 
 class Rumble:

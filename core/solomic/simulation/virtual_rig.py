@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 
@@ -17,6 +18,7 @@ from solomic.plan import Plan
 from solomic.progress import Progress, silent
 from solomic.simulation.acoustics import Point, Room, convolve
 from solomic.simulation.faults import Fault, Quirks, Rumble, spoil
+from solomic.simulation.journey import Journey
 from solomic.simulation.voice import Voice
 from solomic.space import CARTESIAN_AXES, Position, PositionLike, Space
 from solomic.take import VIRTUAL_ROOM, Recording
@@ -80,8 +82,11 @@ class VirtualRig:
         self.faults: deque[Fault | None] = deque()  # one for each coming sound that it plays
         self.voice: Voice | None = None  # the hidden source's; None for the loudspeaker with its noise
         self.offset_m = 0.0  # of the hidden source, across the project's axes
+        self.prints_angles = True  # whether its turntable does, in a recording in motion
+        self.journey: Journey | None = None  # while the source is on its way
         self.clock = 0.0  # seconds streamed so far
         self._arm = demo_plan(space).positions[0]
+        self._ends = np.zeros((2, len(space)))  # of the journey
         self._path: Callable[[float], PositionLike] | None = None
         self._hidden_since = 0.0
         self._halt = Halt()
@@ -125,20 +130,66 @@ class VirtualRig:
         errors = [self.rng.normal(0, STOP_ERROR[axis.unit]) for axis in self.space.axes]
         self._arm = self.space.position(np.add(self.space.position(position), errors))
 
+    @contextmanager
+    def travel(
+        self, start: Mapping[str, float], end: Mapping[str, float], seconds: float, by_hand: bool
+    ) -> Iterator[Journey]:
+        """By hand, a simulated technician moves the source in real time, and leaves the marks to the user."""
+        self._ends = np.array([self.space.position(place) for place in (start, end)])
+        for position in np.linspace(self._ends[0], self._ends[1], 50):
+            self.check_reach(self.space.named(position))
+        self.journey = Journey(self.now, seconds, by_hand, self.prints_angles, self.rng)
+        try:
+            yield self.journey
+        finally:
+            self._arm, self.journey = self.arm, None
+
+    @property
+    def arm(self) -> Position:
+        """Where the loudspeaker really is."""
+        if not (journey := self.journey):
+            return self._arm
+        return self.space.position(self._ends[0] + (journey.share or 0) * (self._ends[1] - self._ends[0]))
+
+    def now(self) -> float:
+        return self.clock
+
     def placed(self, position: Mapping[str, float]) -> None:
         self.move(position)
 
     def stop(self) -> None:
         self._halt.stop()
 
-    def play(self, sound: np.ndarray | None) -> Generator[Block, None, None]:
-        if sound is None:  # An external source is sounding already.
-            yield from map(Block, self._render(self._noise(), lambda: (self._point(self._arm), self.room), False))
-            return
-        stopped, fault = self._halt.begin(), self.faults.popleft() if self.faults and sound.any() else None
+    def play(self, sound: np.ndarray | None, loop_from: int | None = None) -> Generator[Block, None, None]:
+        if sound is not None and loop_from is None:
+            return self._take(sound)
+        # An external source is sounding already.
+        blocks = self._noise() if sound is None else self._looped(sound, loop_from or 0)
+        paced = self.paced and bool(self.journey and self.journey.by_hand)
+        rendered = self._render(blocks, lambda: (self._point(self.arm), self.room), paced)
+        return (Block(heard, time=self.clock) for heard in rendered)
+
+    def _emitted(self, sound: np.ndarray) -> tuple[np.ndarray, int, int]:
+        """What comes out of the loudspeaker, with the frames of the round trip and of a mute output."""
         delay = round(self.rng.uniform(*_ROUND_TRIP_SECONDS) * self.rate)
-        sound, mute = self._quirks.emitted(sound, self.rate, self.rng)
-        heard = np.pad(convolve(sound, self._response(self._point(self._arm), self.room)), ((delay, 0), (0, 0)))
+        mute = self._quirks.mute_frames(self.rate, self.rng)
+        awake = np.arange(len(sound)) >= np.argmax(sound != 0) + mute
+        return np.pad(self._quirks.clocked(sound * awake), (delay, 0)), delay, mute
+
+    def _looped(self, sound: np.ndarray, loop_from: int) -> Iterator[np.ndarray]:
+        # The room is silent before the sound, and `_render` begins with a response's length of the past.
+        waiting = np.pad(self._emitted(sound)[0], (self._past_blocks * self._block, 0))
+        loop = self._quirks.clocked(sound[loop_from:])
+        while True:
+            if len(waiting) < self._block:
+                waiting = np.concatenate([waiting, loop])
+            yield waiting[: self._block]
+            waiting = waiting[self._block :]
+
+    def _take(self, sound: np.ndarray) -> Generator[Block, None, None]:
+        stopped, fault = self._halt.begin(), self.faults.popleft() if self.faults and sound.any() else None
+        emitted, delay, mute = self._emitted(sound)
+        heard = convolve(emitted, self._response(self._point(self._arm), self.room))
         # A take's sound ends with spare seconds for an output that wakes slowly, where a fault would not count.
         strike = delay + mute + round(self.rng.uniform(0.5, 0.8) * max(len(sound) - WAKE_SECONDS * self.rate, 0))
         if fault:
@@ -171,6 +222,10 @@ class VirtualRig:
         return round(_BLOCK_SECONDS * self.rate)
 
     @property
+    def _past_blocks(self) -> int:
+        return round(self.room.t60 / _BLOCK_SECONDS) + 2
+
+    @property
     def _level(self) -> np.float32:
         return np.float32(10 ** (self.excitation.level_db / 20))
 
@@ -185,7 +240,7 @@ class VirtualRig:
         """The sound from wherever `scene` says. Each block fades from the last place's response to the new one's."""
         stopped, size = self._halt.begin(), self._block
         length = scipy.fft.next_fast_len(round(self.room.t60 * self.rate) + size, real=True)
-        played = np.concatenate([next(sound) for _ in range(length // size + 1)])[-length:]
+        played = np.pad(np.concatenate([next(sound) for _ in range(self._past_blocks)]), (length, 0))[-length:]
         ramp = np.linspace(0, 1, size, dtype=np.float32)[:, None]
 
         def transfer(point: Point | None, room: Room) -> np.ndarray:
@@ -198,6 +253,8 @@ class VirtualRig:
             due = max(due + _BLOCK_SECONDS, time.monotonic() - 1)
             sleep(stopped, due - time.monotonic() if paced else 0)
             self.clock += size / self.rate
+            if self.journey:
+                self.journey.advance()
             played = np.concatenate([played[size:], block])
             spectrum = scipy.fft.rfft(played)[:, None]
             heard = scipy.fft.irfft(spectrum * current, length, axis=0)[-size:]

@@ -2,14 +2,17 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from solomic import Calibration, InputError, SolomicError, Take
+from solomic import Calibration, SolomicError, Take
 from solomic.capture import run
 from solomic.capture.rig import Rig
 from solomic.capture.run import Ending, Run, RunState, Stepping
 from solomic.plan import Stop
+from solomic.store.project import Status
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.session import Session, warm
 from solomic_app.gui.theme import Tone
+
+_TONES: dict[str, Tone] = {"faults": "bad", "finished": "warning"}
 
 
 class Recorder(QObject):
@@ -31,6 +34,8 @@ class Recorder(QObject):
         self.last_take: Take | None = None
         self.pausing = False
         self._run: Run | None = None
+        self._in_motion = False
+        self._seen: Status | None = None
 
     @property
     def next_stop(self) -> Stop | None:
@@ -41,20 +46,9 @@ class Recorder(QObject):
     @property
     def obstacle(self) -> str:
         """Why nothing can be recorded now."""
-        session, calibration = self._session, self.calibration
-        if calibration is None:
-            return ""
-        if calibration.read_only:
-            return "The project is open read-only, so nothing can be recorded."
-        if not calibration.has_audio:
-            return "This is a copy without audio. Record into the full project."
-        if not session.equipment.can_record or not (rig := session.equipment.rig):
-            return "Choose the microphone and the loudspeaker in Set-up first."
-        try:
-            calibration.check_origin(rig.simulation)
-        except InputError as error:
-            return f"{error} Or choose the same equipment as before in Set-up."
-        return ""
+        equipment = self._session.equipment
+        error = self.calibration and run.obstacle(self.calibration, equipment.rig if equipment.can_record else None)
+        return str(error or "")
 
     def aim(self, stop: Stop | None) -> None:
         if not self.job:
@@ -67,6 +61,8 @@ class Recorder(QObject):
             return
         # One Run for as long as the project is open: it knows the pace, and holds a take that a full disk refused.
         self._run = current = self._run or Run(calibration, rig, self._watch)
+
+        self._in_motion = bool(stepping.continuous)
 
         def work(job: Job, rig: Rig) -> Ending:
             current.rig, self._reporting = rig, job
@@ -84,6 +80,10 @@ class Recorder(QObject):
             self._run.pause()
             self.pausing = True
             self.progressed.emit()
+
+    def mark(self) -> None:
+        if self.job and self._run:
+            self._run.mark()
 
     def skip(self) -> None:
         if self.target:
@@ -108,22 +108,28 @@ class Recorder(QObject):
         if state.take and self.calibration:
             warm(self.calibration)
             job.post_latest(self._stored, state.take)
+        elif self._in_motion and self.calibration and self._seen is not self.calibration.status:
+            self._seen = self.calibration.status  # It changes every second, long before any take is final.
+            warm(self.calibration)
+            job.post_latest(self._changed)
         job.post_latest(self._progress, state)
         job.check()
+
+    def _changed(self) -> None:
+        self.stored.emit()
 
     def _progress(self, state: RunState) -> None:
         self.state = state
         self.progressed.emit()
 
     def _stored(self, take: Take) -> None:
-        self.last_take = take
+        self.last_take = None if take.stretch else take
         if not take.excluded:
             self.target = None
         self.stored.emit()
 
     def _ended(self, ending: Ending) -> None:
-        routine = ending.kind == "finished" or ending.message.startswith("Next")
-        self.news = ("" if routine else ending.message, "bad" if ending.kind == "faults" else "info")
+        self.news = ("" if ending.routine else ending.message, _TONES.get(ending.kind, "info"))
 
     def _failed(self, error: SolomicError) -> None:
         self.news = (str(error), "bad")

@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from solomic import Calibration
+from solomic.capture.run import next_way
 from solomic.exchange.source import counted
 from solomic.plan import Stop
 from solomic_app.gui.pages.level_meter import LevelMeter
@@ -69,7 +70,7 @@ class RunPanel(QWidget):
         self.stop = button("Stop", self._session.equipment.stop, tip="Esc stops sound and motion at once")
         self.skip = button("Skip", self.recorder.skip, tip="Leave this position out of this pass")
         self.redo = button("Redo", self.recorder.redo, tip="Exclude the last take, and record its position again")
-        self.stepping, self.typed = SteppingBox(), PositionBox()
+        self.stepping, self.typed = SteppingBox(self._free), PositionBox()
         self.record_here = button("Record here", self._record_typed)
         self._elsewhere = QWidget()
         elsewhere = column(self._elsewhere, spacing=4)
@@ -96,7 +97,7 @@ class RunPanel(QWidget):
         session, calibration = self._session, self.recorder.calibration
         if not calibration or not session.calibration:
             return
-        self.stepping.offer_for(session.equipment.rig, calibration.space, session.equipment.virtual is not None)
+        self.stepping.offer_for(session.equipment.rig, calibration, session.equipment.virtual is not None)
         self._show_stage(calibration)
         self._show_controls(calibration)
         self.verdict.say(*self._verdict(calibration))
@@ -104,11 +105,15 @@ class RunPanel(QWidget):
     def _show_stage(self, calibration: Calibration) -> None:
         state, stop, plan = self.recorder.state, self.recorder.next_stop, calibration.plan
         phase = state.phase if state else None
-        if stop:
+        stepping = self.stepping.stepping()
+        way = None if state or self.recorder.target else next_way(calibration, stepping)
+        if way:
+            self.position.show_position(calibration.space, way.at(0))
+        elif stop:
             self.position.show_position(calibration.space, stop.position)
         else:
             self.position.show_word("All recorded" if plan else "No plan")
-        doing = "Next position" if stop else ""
+        doing = "Start from" if way else "Next position" if stop else ""
         if state:
             doing = _WAITING.get(state.phase, "Recording" if phase == "stored" else state.message)
         if plan and stop and plan.passes > 1 and 0 < stop.pass_number <= plan.passes:
@@ -120,9 +125,11 @@ class RunPanel(QWidget):
 
         facts, remaining = [], len(calibration.status.remaining)
         if plan and remaining:
-            facts.append(f"{counted(remaining, 'take')} left")
+            facts.append(f"{counted(remaining, 'stop' if stepping.continuous else 'take')} left")
             if state or not self._session.equipment.virtual:  # the virtual room's pace shows only once it runs
-                seconds = state.seconds_left if state else self.stepping.stepping().duration(remaining, plan.seconds)
+                seconds = (
+                    state.seconds_left if state else stepping.duration(remaining, plan.seconds, len(plan.positions))
+                )
                 facts.append(f"about {duration_text(seconds)}")
         self.left.setText("\n".join(facts))
 
@@ -130,7 +137,9 @@ class RunPanel(QWidget):
         recorder, by_key = self.recorder, self.stepping.stepping().mode == "key"
         running, stop = recorder.job is not None, recorder.next_stop
         able = not recorder.obstacle and not running and not self._session.equipment.is_held
-        if running:
+        if running and self._is_marking:
+            text = "Mark  (Space)"
+        elif running:
             text = "Recording…" if by_key else "Pausing…" if recorder.pausing else "Pause  (Space)"
         elif by_key or recorder.target:
             text = "Record  (Space)"
@@ -139,12 +148,13 @@ class RunPanel(QWidget):
         self.record.setText(text)
         # It stays enabled through a take, so that it keeps the keyboard's focus.
         self.record.setEnabled(running or (able and stop is not None))
-        restyle(self.record, "primary", not running)
+        restyle(self.record, "primary", not running or self._is_marking)
         self.stop.setEnabled(running)
         counting = recorder.state is not None and recorder.state.phase == "countdown" and not recorder.target
         self.skip.setEnabled(not calibration.read_only and stop is not None and (counting or not running))
         self.skip.setText("Cancel" if recorder.target else "Skip")
-        self.redo.setEnabled(able and bool(calibration.status.usable))
+        usable = calibration.status.usable
+        self.redo.setEnabled(able and bool(usable) and not usable[-1].stretch)
         for part in (self.stepping, self._elsewhere):
             part.setEnabled(able)
 
@@ -156,6 +166,8 @@ class RunPanel(QWidget):
             return recorder.news
         if recorder.obstacle:
             return recorder.obstacle, "warning"
+        if recorder.job and self.stepping.stepping().continuous and not recorder.target:
+            return "Keep the room quiet. Every second is checked and stored at once. Esc stops.", "info"
         if take := recorder.last_take and calibration.take(recorder.last_take.id):
             what = f"Take {take.id} at {calibration.space.format(take.position)}"
             if take.excluded:
@@ -164,14 +176,27 @@ class RunPanel(QWidget):
         if not recorder.next_stop:
             more = "Type a position to record more." if self._free else ""
             return (f"Every planned take is recorded. {more}" if calibration.plan else more), "info"
+        if self._is_marking:
+            return (
+                "Press Space to start, and move the source slowly and always forwards once the first mark shows.",
+                "info",
+            )
+        if self.stepping.stepping().continuous and not recorder.target:
+            return "Press Space to start. Noise then plays while the turntable turns to the end. Esc stops it.", "info"
         if self.stepping.stepping().mode == "turntable":
             return "Press Space to start. The turntable then visits every position. Esc stops it.", "info"
         return "Put the source at the position shown, step back, and press Space. Esc stops the sound.", "info"
+
+    @property
+    def _is_marking(self) -> bool:
+        return self.stepping.stepping().by_marks and not self.recorder.target
 
     def _press(self) -> None:
         if not self.recorder.job:
             self.record.setFocus()  # which also makes a number that is still being typed count
             self.recorder.start(self.stepping.stepping())
+        elif self._is_marking:
+            self.recorder.mark()
         elif self.stepping.stepping().mode != "key":
             self.recorder.pause()
 

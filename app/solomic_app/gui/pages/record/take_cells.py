@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import Literal
 
+import numpy as np
+
 from solomic import Take
 from solomic.plan import Stop
 from solomic.space import Position, Space
@@ -37,7 +39,8 @@ class Block:
 
 def cells_of(status: Status, doubtful: Collection[int], key: Key) -> Cells:
     """The planned stops in their order, then any other place that has a take."""
-    plan = status.contents.plan
+    plan, space = status.contents.plan, status.contents.space
+    planned = np.array(plan.positions if plan else ())
     cells = {(key(stop.position), stop.pass_number): Cell(stop) for stop in (plan.stops if plan else ())}
     for stop in plan.skipped if plan else ():
         if cell := cells.get((key(stop.position), stop.pass_number)):
@@ -45,8 +48,11 @@ def cells_of(status: Status, doubtful: Collection[int], key: Key) -> Cells:
     for take in status.contents.takes:
         if take.position is None:
             continue
-        place = key(take.position), take.pass_number
-        cell = cells.get(place) or cells.setdefault(place, Cell(Stop(take.position, take.pass_number)))
+        position = take.position
+        if plan and take.stretch:  # A piece of a recording in motion belongs to the nearest stop.
+            position = plan.positions[space.distance(planned, position).argmin()]
+        place = key(position), take.pass_number
+        cell = cells.get(place) or cells.setdefault(place, Cell(Stop(position, take.pass_number)))
         cell.takes.append(take)
         if take.id in doubtful:
             cell.state = "doubtful label"
@@ -54,6 +60,9 @@ def cells_of(status: Status, doubtful: Collection[int], key: Key) -> Cells:
             cell.state = "recorded"
         elif cell.state == "to record":
             cell.state = "excluded"
+    for stop in set(plan.stops if plan else ()) - set(status.remaining):  # passed in motion, between two pieces
+        if (cell := cells[key(stop.position), stop.pass_number]).state in ("to record", "excluded"):
+            cell.state = "recorded"
     return cells
 
 

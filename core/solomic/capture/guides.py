@@ -1,0 +1,151 @@
+"""What tells a recording in motion where its source is: the turntable, or the technician's marks."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from solomic.capture.rig import Travel
+from solomic.capture.way import Way
+from solomic.motion import placing
+from solomic.motion.log import PIECE_SECONDS, Log, Place
+from solomic.motion.odometer import Odometer
+from solomic.space import Position, Space
+
+_SHARES = Space(("share",))
+_LEAST_READINGS = 3
+# Seconds, RMS: of a printed angle against the sound, of a start or an arrival found by ear, and of a key press.
+_PRINTING_ERROR = 0.03
+_HEARING_ERROR = 0.2
+_PRESSING_ERROR = 0.25
+_BOUNCE_SECONDS = 0.7
+
+
+class Astray(Exception):
+    """The guide has lost its way. `places` are those that can still be trusted."""
+
+    def __init__(self, message: str, places: dict[int, Place]) -> None:
+        super().__init__(message)
+        self.places = places
+
+
+class Guide(Protocol):
+    remark: str
+
+    @property
+    def ended(self) -> float | None:
+        """When the source reached the end, by the rig's clock."""
+
+    def prompt(self) -> tuple[Position, str]:
+        """The position to show, and what to say."""
+
+    def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, Place]:
+        """The places of the pieces that began at those times, as far as they are known by now."""
+
+
+def _on_way(way: Way, share: float, spread: float, travel: float) -> Place:
+    return Place(way.at(share), way.length(spread), way.length(travel))
+
+
+def _in_pieces(times: Sequence[float], starts: Sequence[float]) -> np.ndarray:
+    return np.interp(times, [*starts, starts[-1] + PIECE_SECONDS], np.arange(len(starts) + 1))
+
+
+class ByTurntable:
+    """By the angles that its program prints on the way; failing those, at a constant speed."""
+
+    def __init__(self, way: Way, travel: Travel) -> None:
+        self._way, self._travel = way, travel
+        self._placed = 0
+        self.remark = ""
+
+    @property
+    def ended(self) -> float | None:
+        return self._travel.arrived()
+
+    def prompt(self) -> tuple[Position, str]:
+        if readings := self._travel.readings:
+            return tuple(np.round(self._way.at(readings[-1][1])).tolist()), "Recording while it turns"
+        return self._way.at(1), "Recording while it turns to"
+
+    def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, Place]:
+        began, ended = self._travel.began, self.ended
+        readings, is_over = list(self._travel.readings), ended is not None and ended <= starts[-1] + PIECE_SECONDS
+        if began is None:
+            return {}
+        if ended is not None and ended - began < min(2 * PIECE_SECONDS, self._way.seconds / 4):
+            raise Astray("The turntable's program ended at once. It must turn slowly, and exit on arrival.", {})
+        on_the_way = [time for time, share in readings if 0 < share < 1]
+        # Angles that a program's buffer held back all come at once, and say nothing of when.
+        if np.count_nonzero(np.diff(on_the_way) > 0.01) + 1 >= _LEAST_READINGS:
+            knots, error = [(began, 0.0), *readings, *([(ended, 1.0)] if ended and is_over else [])], _PRINTING_ERROR
+        elif ended and is_over:
+            ends = placing.steady_run(odometer, *_in_pieces([began, ended], starts))
+            times = np.interp(ends, np.arange(len(starts) + 1), [*starts, starts[-1] + PIECE_SECONDS])
+            knots, error = [(times[0], 0.0), (times[1], 1.0)], _HEARING_ERROR
+            self.remark = "The turntable printed no angles on its way, so a constant speed was assumed."
+        else:
+            return {}
+        log = Log(_SHARES, np.array(knots)[:, 0], np.array(knots)[:, 1:], error)
+        places = {}
+        while self._placed < len(starts) and (is_over or starts[self._placed] + PIECE_SECONDS <= knots[-1][0]):
+            place = log.place(starts[self._placed], starts[self._placed] + PIECE_SECONDS)
+            places[self._placed] = _on_way(self._way, place.position[0], place.spread, place.travel)
+            self._placed += 1
+        return places
+
+
+class ByHand:
+    """The source waits at the first mark. The technician presses a key as it passes each of the others."""
+
+    remark = ""
+
+    def __init__(self, way: Way, travel: Travel, step: float | None) -> None:
+        self._way, self._travel, self._marks = way, travel, way.marks(step)
+        self._presses: list[float] = []
+        self._checked = 0
+
+    def press(self, time: float) -> None:
+        """From any thread."""
+        last = self._presses[-1] if self._presses else self._travel.began
+        if last is not None and time > last + _BOUNCE_SECONDS and self.ended is None:
+            self._presses.append(time)
+
+    @property
+    def ended(self) -> float | None:
+        return self._presses[-1] if len(self._presses) == len(self._marks) - 1 else None
+
+    def prompt(self) -> tuple[Position, str]:
+        way, passed, share = self._way, len(self._presses) + 1, self._travel.share
+        if passed == len(self._marks):
+            return way.at(1), "Hold still at"
+        if share is None:
+            return way.at(self._marks[passed]), "Move slowly, and press Space as you pass"
+        where = way.space.format(way.at(share), 1 if way.space.unit == "°" else 3)
+        return way.at(self._marks[passed]), f"Now at {where}. Press Space as it passes"
+
+    def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, Place]:
+        heard = [time for time in self._presses if time <= starts[-1] + PIECE_SECONDS / 2]
+        times = _in_pieces([starts[0], *heard], starts)
+        while self._checked < len(heard):
+            self._checked += 1
+            count = self._checked + 1
+            if count > 2 and placing.last_is_miscounted(odometer, times[:count], self._marks[:count]):
+                # Of only two legs, either may be the wrong one.
+                good = count - 1 if count > 3 else 1
+                places = self._places(odometer, times[:good])
+                last = self._way.space.format(self._way.at(self._marks[good - 1]))
+                raise Astray(
+                    f"By the sound, a mark after {last} was missed or pressed too soon. Record on from there.",
+                    {piece: place for piece, place in places.items() if piece + 1 <= times[good - 1]},
+                )
+        return self._places(odometer, times)
+
+    def _places(self, odometer: Odometer, times: np.ndarray) -> dict[int, Place]:
+        """Past the last press they rest on the sound alone, and are given only as far as the next mark."""
+        if len(times) < 2:
+            return {}
+        placed = placing.between_marks(odometer, times, self._marks[: len(times)], _PRESSING_ERROR / PIECE_SECONDS)
+        farthest = self._marks[len(times)] if len(times) < len(self._marks) else np.inf
+        facts = zip(placed.along, placed.spread, np.abs(np.gradient(placed.along)), strict=True)
+        return {piece: _on_way(self._way, *fact) for piece, fact in enumerate(facts) if fact[0] <= farthest}

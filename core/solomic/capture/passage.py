@@ -1,0 +1,166 @@
+"""Records while the source moves along its way. Each second is checked and stored as a take at once."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from solomic.calibration import Calibration
+from solomic.capture.checks import Fault
+from solomic.capture.guides import Astray, ByHand, ByTurntable, Guide
+from solomic.capture.measures import LONGEST_DELAY_SECONDS
+from solomic.capture.rig import Rig, Travel
+from solomic.capture.taking import BUILD_UP_SECONDS, LEAD_SECONDS, TIMING_SECONDS, find_fault, judged, why_unheard
+from solomic.capture.tape import START_UP_SECONDS, Arrival, Tape
+from solomic.capture.way import Way
+from solomic.method.spectra import analyse
+from solomic.motion.log import PIECE_SECONDS, Place, stretch_name
+from solomic.motion.odometer import TOO_FAST, Odometer
+from solomic.plan import Stop
+from solomic.take import AnyLabels, Labels, Take, now
+
+MOST_BAD_PIECES = 5
+UNPLACED = "Not placed: the recording ended before its position was known."
+# A fault at a piece's very edge shows only with a little of its neighbour.
+_MARGIN_SECONDS = 0.05
+_SLOW_DOWN = "Slower! "
+_HASTY_SHARE = 0.2
+
+Report = Callable[[Stop, str, float, float | None], None]
+"""Called with the position to show, what to say, the share of the time that has passed, and the level."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    is_whole: bool  # the source got to the end
+    remark: str
+
+
+class Passage:
+    """A piece is stored as excluded until its place is known, so that a kill leaves no guess among the labels."""
+
+    def __init__(self, calibration: Calibration, rig: Rig, way: Way, report: Report) -> None:
+        self._calibration, self._rig, self._way, self._report = calibration, rig, way, report
+        self._odometer, self._name = Odometer(rig.rate), now()
+        self._starts: list[float] = []
+        self._ids: list[int] = []
+        self._faults: list[Fault | None] = []
+        self._places: dict[int, Place] = {}
+        self._by_hand: ByHand | None = None
+
+    @property
+    def takes(self) -> list[Take]:
+        return [self._calibration.take(take_id) for take_id in self._ids]
+
+    def mark(self) -> None:
+        """From any thread: the source is passing the mark that is shown."""
+        if self._by_hand:
+            self._by_hand.press(self._rig.now())
+
+    def record(self, by_hand: bool, mark_step: float | None) -> Outcome:
+        rig, way = self._rig, self._way
+        start, end = (way.space.named(place) for place in (way.start, way.end))
+        with rig.travel(start, end, way.seconds, by_hand) as travel:
+            self._by_hand = ByHand(way, travel, mark_step) if by_hand else None
+            guide = self._by_hand or ByTurntable(way, travel)
+            sound, loop_from = self._sound()
+            with closing(rig.play(sound, loop_from)) as blocks:
+                tape = Tape(blocks, rig.rate, lambda _, level_db: self._show(guide, travel, level_db))
+                try:
+                    self._follow(tape, travel, guide, sound, loop_from)
+                except _Failed as failure:
+                    return Outcome(False, str(failure))
+        return Outcome(True, " ".join(filter(None, [*self._remarks(), guide.remark])))
+
+    def _frames(self, seconds: float) -> int:
+        return round(seconds * self._rig.rate)
+
+    def _sound(self) -> tuple[np.ndarray | None, int]:
+        if self._rig.excitation.kind == "external":
+            return None, 0
+        noise, loop_from = self._rig.excitation.loop(self._rig.rate, self._rig.rng)
+        return np.pad(noise, (self._frames(LEAD_SECONDS), 0)), self._frames(LEAD_SECONDS) + loop_from
+
+    def _follow(self, tape: Tape, travel: Travel, guide: Guide, sound: np.ndarray | None, loop_from: int) -> None:
+        length, margin, lead = map(self._frames, (PIECE_SECONDS, _MARGIN_SECONDS, LEAD_SECONDS))
+        first, arrival = self._frames(START_UP_SECONDS) + margin, None
+        if sound is not None:
+            timed = lead + self._frames(TIMING_SECONDS)
+            if not (arrival := tape.find(sound, lead, timed, timed)):
+                raise _Failed(why_unheard(tape.until(tape.frames)))
+            first = lead + arrival.delay + arrival.mute + self._frames(BUILD_UP_SECONDS)
+        # One piece is of the source at rest, however long it took to find the sound.
+        first = max(first, tape.frames - length)
+        while guide.ended is None or not self._starts or self._starts[-1] < guide.ended - PIECE_SECONDS / 2:
+            span = first - margin, first + length + margin
+            fault = find_fault(tape, *span, _played(sound, loop_from, arrival, *span), arrival)
+            self._store(tape, first, first + length, fault, guide)
+            if travel.began is None and not fault:
+                travel.go()
+            self._give_up_if_hopeless(travel)
+            first += length
+            tape.forget(first - margin - self._frames(LONGEST_DELAY_SECONDS))
+
+    def _store(self, tape: Tape, start: int, stop: int, fault: Fault | None, guide: Guide) -> None:
+        rig, piece, recording = self._rig, len(self._starts), tape.until(stop, start)
+        self._starts.append(tape.time_of(start))
+        self._faults.append(fault)
+        self._odometer.add(None if fault else analyse(recording))
+        labels = Labels(
+            position=None,
+            pass_number=self._way.pass_number,
+            source=f"{rig.name}, {rig.excitation.description}",
+            stretch=stretch_name(self._name, piece),
+        )
+        self._ids.append(self._calibration.store(recording, self._judged(labels, piece), rig.simulation).id)
+        try:
+            places = guide.follow(self._starts, self._odometer)
+        except Astray as astray:
+            withdrawn, self._places = self._places, astray.places
+            self._relabel(withdrawn | astray.places)
+            raise _Failed(astray) from None
+        self._places |= places
+        self._relabel(places)
+
+    def _relabel(self, pieces: Iterable[int]) -> None:
+        self._calibration.amend(self._judged(self._calibration.take(self._ids[piece]), piece) for piece in pieces)
+
+    def _judged(self, labels: AnyLabels, piece: int) -> AnyLabels:
+        if place := self._places.get(piece):
+            labels = replace(place.on(labels), excluded=False, reason="")
+        else:
+            labels = replace(labels, position=None, excluded=True, reason=UNPLACED)
+        return judged(labels, self._faults[piece])
+
+    def _give_up_if_hopeless(self, travel: Travel) -> None:
+        if len(self._faults) >= MOST_BAD_PIECES and all(self._faults[-MOST_BAD_PIECES:]):
+            raise _Failed(f"Stopped after {MOST_BAD_PIECES} bad seconds in a row. {self._faults[-1]}")
+        if self._by_hand and (seconds := len(self._starts) * PIECE_SECONDS) > 2 * self._way.seconds + 60:
+            raise _Failed(f"Stopped after {seconds:.0f} s, before the last mark was pressed.")
+
+    def _show(self, guide: Guide, travel: Travel, level_db: float) -> None:
+        position, message = (self._way.at(0), "Hold still at") if travel.began is None else guide.prompt()
+        if self._by_hand and self._odometer.too_fast[-2:] == [True, True]:
+            message = _SLOW_DOWN + message
+        share = min(len(self._starts) * PIECE_SECONDS / (self._way.seconds + 2 * PIECE_SECONDS), 1)
+        self._report(Stop(position, self._way.pass_number), message, share, level_db)
+
+    def _remarks(self) -> Iterator[str]:
+        if (hasty := self._odometer.too_fast) and np.mean(hasty) > _HASTY_SHARE:
+            yield f"{TOO_FAST} Record it again, and take at least {3 * len(self._starts) * PIECE_SECONDS:.0f} s."
+        if faults := [fault for fault in self._faults if fault]:
+            yield f"{len(faults)} of {len(self._faults)} seconds are left out. {faults[0]}"
+
+
+class _Failed(Exception):
+    pass
+
+
+def _played(
+    sound: np.ndarray | None, loop_from: int, arrival: Arrival | None, start: int, stop: int
+) -> np.ndarray | None:
+    """What was sent for those frames of the tape."""
+    if sound is None or arrival is None:
+        return None
+    return sound[loop_from:].take(np.arange(start, stop) - arrival.delay - loop_from, mode="wrap")

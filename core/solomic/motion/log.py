@@ -1,0 +1,67 @@
+"""Labels for the pieces of a recording, from a log of where the source was when."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from solomic.space import Position, Space
+from solomic.take import AnyLabels
+
+PIECE_SECONDS = 1.0
+# Neighbouring pieces are nearly alike, so training holds out this many together.
+_STRETCH_PIECES = 3
+_SAMPLES_PER_PIECE = 20
+_DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class Place:
+    """Of one piece. Its spread and travel are in the space's unit."""
+
+    position: Position  # the mean over the piece
+    spread: float
+    travel: float
+
+    def on(self, labels: AnyLabels) -> AnyLabels:
+        position = tuple(round(value, _DECIMALS) + 0.0 for value in self.position)
+        return replace(labels, position=position, label_spread=self.spread, travel=self.travel)
+
+
+def stretch_name(recording: str, piece: int) -> str:
+    return f"{recording} #{piece // _STRETCH_PIECES + 1}"
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """The source goes straight from each reading to the next, and stands still before and after them."""
+
+    space: Space
+    times: np.ndarray  # (readings,), in seconds and in order
+    positions: np.ndarray  # (readings, axes)
+    timing_error: float = 0.0  # seconds by which the log and the sound may be out of step
+
+    @cached_property
+    def interval(self) -> float:
+        """The usual time between readings."""
+        return float(np.median(np.diff(self.times)))
+
+    def place(self, start: float, stop: float) -> Place:
+        space = self.space
+        first = max(int(np.searchsorted(self.times, start, "right")) - 1, 0)
+        near = slice(first, int(np.searchsorted(self.times, stop)) + 1)
+        times, readings = self.times[near], self.positions[near]
+        moves = space.difference(readings[1:], readings[:-1])
+        unbroken = readings[0] + np.cumsum(np.vstack([0 * readings[0], moves]), axis=0)
+        count = max(_SAMPLES_PER_PIECE, len(times))
+        moments = start + (stop - start) * (np.arange(count) + 0.5) / count
+        path = np.stack([np.interp(moments, times, values) for values in unbroken.T], axis=1)
+        travel = 2 * float(space.distance(path[: count // 2].mean(0), path[count // 2 :].mean(0)))
+
+        # Where readings are missing, the source may be anywhere between those on either side.
+        is_gap = np.diff(times) > 3 * self.interval + (stop - start) / 4
+        doubts = [*space.distance(readings[1:], readings[:-1])[is_gap] / 3, self.timing_error * travel / (stop - start)]
+        if len(times) > 3:  # The readings' own scatter shows in their second differences, and averages out.
+            bends = space.distance(unbroken[1:-1], (unbroken[:-2] + unbroken[2:]) / 2)
+            doubts.append(np.sqrt(np.mean(bends**2) / 1.5 / len(times)))
+        return Place(space.position(path.mean(0)), float(np.linalg.norm(doubts)), travel)
