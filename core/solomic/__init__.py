@@ -10,6 +10,7 @@ from solomic.method.estimate import Estimate
 from solomic.method.model import Model
 from solomic.method.settings import Settings
 from solomic.plan import Plan
+from solomic.store.description import describe, description
 from solomic.take import Recording, Take
 
 __all__ = [
@@ -28,6 +29,8 @@ __all__ = [
     "Settings",
     "SolomicError",
     "Take",
+    "describe",
+    "description",
     "export_copy",
     "export_embedding",
     "export_features",

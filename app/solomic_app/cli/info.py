@@ -3,9 +3,9 @@
 import argparse
 from typing import Any
 
-from solomic import Calibration, Take
+from solomic import Calibration, Take, description
 from solomic.region import Region
-from solomic_app.cli import console
+from solomic_app.cli import console, describe
 from solomic_app.cli.train import model_json, model_lines
 
 _MODEL_STATES = {"none": "none yet", "current": "current", "stale": "out of date, because the takes have changed"}
@@ -35,6 +35,7 @@ def _as_json(calibration: Calibration) -> dict[str, Any]:
         "training": model_json(calibration.model) if status.model == "current" else None,
         "plan": plan and {"takes": len(plan), "remaining": len(status.remaining), "seconds": plan.seconds},
         "simulation": calibration.simulation or None,
+        "description": description(calibration),
         "has_audio": calibration.has_audio,
         "takes": [
             {
@@ -56,6 +57,7 @@ def _summary(calibration: Calibration) -> list[str]:
         f"Project: {calibration.path}" + ("" if calibration.has_audio else " (a copy without audio)"),
         f"Takes: {len(status.usable)} at {status.positions} positions" + (f", {excluded} excluded" if excluded else ""),
     ]
+    lines += describe.lines(description(calibration))
     if calibration.simulation:
         lines.append(f"Simulated: {calibration.simulation}")
     if labels := [take.position for take in status.usable if take.position]:

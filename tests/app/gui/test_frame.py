@@ -3,10 +3,11 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from solomic import Calibration
+from solomic import Calibration, description
+from solomic_app.gui.pages.project.description_dialog import DescriptionDialog
 from solomic_app.gui.steps import Step
 from support.plots import show_page
-from support.window import answer_file_dialogs, press, until
+from support.window import answer_file_dialogs, click, press, settle, until
 
 Button = QMessageBox.StandardButton
 
@@ -47,3 +48,14 @@ def test_a_virtual_project_that_could_not_be_saved_stays_open(session, window, p
     monkeypatch.setattr(QMessageBox, "question", lambda *_: Button.Cancel)
     QApplication.sendEvent(window.windowHandle(), QCloseEvent())  # as the window manager does
     assert window.isVisible() and session.calibration is project_copy
+
+
+def test_the_calibration_is_described_on_the_project_page(qtbot, session, window, project_copy):
+    session.adopt(project_copy)
+    window.show_step(Step.PROJECT)
+    click(window.page(Step.PROJECT).describe)
+    dialog = window.findChild(DescriptionDialog)
+    dialog.entries["operator"].setPlainText("A. Tester")
+    click(dialog.save)
+    settle(qtbot, session)
+    assert description(project_copy) == {"room": "", "operator": "A. Tester", "equipment": ""}

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 import soundfile
 from PySide6.QtCore import Qt
@@ -58,7 +57,7 @@ def test_from_a_new_project_to_a_located_source_and_again_after_reopening(qtbot,
     click(window.next)
 
     found = locate_file(qtbot, window, monkeypatch, question)
-    assert found == pytest.approx([21.4], abs=0.4)
+    assert found == pytest.approx({"azimuth_deg": 21.4}, abs=0.4)
     window.close()
 
     again = Window(Session())
@@ -67,7 +66,7 @@ def test_from_a_new_project_to_a_located_source_and_again_after_reopening(qtbot,
     answer_file_dialogs(monkeypatch, tmp_path / "lab.h5")
     click(again.page(Step.PROJECT).open)
     until(qtbot, lambda: again.step == Step.LOCALIZE)
-    assert np.array_equal(locate_file(qtbot, again, monkeypatch, question), found)
+    assert locate_file(qtbot, again, monkeypatch, question) == found
 
 
 def test_a_fresh_start_is_one_click_from_listening(qtbot, session, project_copy):

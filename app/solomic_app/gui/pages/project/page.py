@@ -13,6 +13,7 @@ from solomic.exchange.source import counted
 from solomic_app.gui import memory, project_actions
 from solomic_app.gui.exchange import import_recordings
 from solomic_app.gui.page import Page
+from solomic_app.gui.pages.project.description_dialog import DescriptionDialog
 from solomic_app.gui.pages.project.plan_editor import PlanEditor
 from solomic_app.gui.pages.project.plan_sketch import PlanSketch
 from solomic_app.gui.saving import ask_new_path
@@ -67,7 +68,9 @@ class ProjectPage(Page):
         self.name, self.summary = ElidedLabel(role="heading"), label(role="muted", wrap=True)
         self.listen = button("Listen", self._listen, tip="Localize from the microphone")
         self.new = button("New project", lambda: self.session.adopt(None))
-        card.body.addWidget(self.name)
+        tip = "The room, the operator and the equipment, for the report"
+        self.describe = button("Describe…", lambda: DescriptionDialog(self.session, self).open(), tip=tip)
+        card.body.addLayout(row(self.name, self.describe))
         card.body.addWidget(self.summary)
         card.body.addLayout(row(self.listen, self.new, None))
         return card
@@ -156,6 +159,7 @@ class ProjectPage(Page):
     def _show_summary(self) -> None:
         calibration = self.session.calibration
         self.summary_card.setVisible(bool(calibration or self._listenable))
+        self.describe.setVisible(self.session.writable)
         self.new.setVisible(calibration is not None)
         self.listen.setVisible(calibration.status.model == "current" if calibration else True)
         restyle(self.listen, "primary", calibration is None)
