@@ -64,7 +64,7 @@ def open_demo(session: Session, space: Space = AZIMUTH, wanted: Plan | None = No
     folder = Path(tempfile.mkdtemp(prefix="solomic-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     calibration = create_project(folder / "demo.h5", space, plan)
-    calibration.set_setup(rig.describe())
+    calibration.keep(setup=rig.describe(), simulation=rig.simulation)
     if session.adopt(calibration, temporary=True):
         said = "This is a temporary project in a simulated room."
         if any(shift):

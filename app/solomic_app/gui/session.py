@@ -114,7 +114,7 @@ class Session(QObject):
         self._model_at_opening = calibration.status.contents.model_digest if calibration else None
         if calibration and not temporary:
             memory.remember_project(calibration.path)
-        is_virtual = calibration and calibration.setup.get("Microphone") == VirtualRig.name
+        is_virtual = calibration and calibration.simulation == VirtualRig.simulation
         self.equipment.virtual = VirtualRig(self.project.space) if is_virtual and self.project.space.is_room else None
         self.notify("")
         self.opened.emit()

@@ -129,6 +129,8 @@ def _build(stored: Any, hint: Any) -> Any:
         stored = json.loads(stored.attrs["values"]) | {name: stored[name] for name in stored}
         if _arguments(hint, tuple) and not _records(hint):
             stored = [stored[str(index)] for index in range(len(stored))]
+    if not isinstance(stored, dict | None) and len(_records(hint)) == len(options(hint)):
+        raise TypeError(f"{' or '.join(_records(hint))} is not stored as a {type(stored).__name__}")
     if isinstance(stored, list):
         return tuple(map(_build, stored, _item_hints(hint, len(stored))))
     if isinstance(stored, dict):
