@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from solomic.method.audit import Finding
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import GAP, Notice, button, column, label, row
+from solomic_app.gui.widgets import GAP, Notice, button, column, row
 
 
 class FindingsCard(QWidget):
@@ -17,13 +17,15 @@ class FindingsCard(QWidget):
         self._session = session
         self._index, self._wanted = 0, False
         self.notice = Notice()
-        self.counter = label(role="muted")
-        self.next = button("Another", self._next)
+        self.next = button("", self._next, tip="Show the next doubtful label")
         self.correct = button("Correct", lambda: self._correct([self._finding]))
-        self.correct_all = button("Correct all", lambda: self._correct(session.audit.findings))
-        listen = button("Listen", self._listen)
-        keep = button("Keep label", lambda: session.audit.dismiss(self._finding))
-        self.notice.line.addLayout(row(self.counter, self.next, listen, keep, self.correct, self.correct_all))
+        more = button("More")
+        more.setProperty("menu", True)
+        more.setMenu(menu := QMenu(more))
+        menu.addAction("Listen", self._listen)
+        menu.addAction("Keep the label", lambda: session.audit.dismiss(self._finding))
+        self.correct_all = menu.addAction("Correct all", lambda: self._correct(session.audit.findings))
+        self.notice.line.addLayout(row(self.next, more, self.correct, spacing=4))
         self.notice.line.setContentsMargins(GAP, 0, 0, 0)
         column(self).addWidget(self.notice)
         session.changed.connect(self._refresh)
@@ -41,9 +43,9 @@ class FindingsCard(QWidget):
         number = len(self._session.audit.findings)
         if number:
             self.notice.say(self._finding.message, "warning")
-            self.counter.setText(f"{self._index % number + 1} of {number}")
+            self.next.setText(f"{self._index % number + 1} of {number} ›")
         self.setVisible(self._wanted and number > 0)
-        for part in (self.counter, self.next, self.correct_all):
+        for part in (self.next, self.correct_all):
             part.setVisible(number > 1)
         for part in (self.correct, self.correct_all):
             part.setEnabled(self._session.writable)

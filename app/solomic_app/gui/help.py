@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from solomic_app.gui import theme
 from solomic_app.gui.steps import Step
-from solomic_app.gui.widgets import GAP, row
+from solomic_app.gui.widgets import GAP, fit_on_screen, row
 from solomic_resources import manual_folder
 
 FIRST_PAGE = "first-calibration.md"
@@ -81,7 +81,7 @@ class HelpWindow(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Solomic manual")
-        self.resize(980, 660)
+        fit_on_screen(self, 980, 660)
         self.pages = sorted(manual_folder().glob("*.md"), key=lambda page: (page.name != FIRST_PAGE, page.name))
         self.contents, self.reader = QListWidget(), _Reader()
         self.contents.setFixedWidth(220)

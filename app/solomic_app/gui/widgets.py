@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from PySide6.QtCore import QLocale, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QLocale, QMargins, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
 from solomic_app.gui.theme import Tone
 
 GAP = 12
+_WINDOW_FRAME = QMargins(8, 40, 8, 8)  # the title bar and borders, whose size is known only once they show
 Role = Literal["body", "muted", "heading", "title", "figure"]
 
 
@@ -96,6 +97,11 @@ def form() -> QFormLayout:
     layout.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     return layout
+
+
+def fit_on_screen(window: QWidget, width: int, height: int) -> None:
+    """Give a window this size, or as much of it as the screen has room for."""
+    window.resize(window.screen().availableSize().shrunkBy(_WINDOW_FRAME).boundedTo(QSize(width, height)))
 
 
 def scrolling(content: QWidget) -> QScrollArea:

@@ -4,7 +4,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QMargins, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QStackedWidget, QWidget
 
@@ -24,7 +24,7 @@ from solomic_app.gui.saving import PROJECT_SUFFIXES
 from solomic_app.gui.session import Session
 from solomic_app.gui.step_list import StepList
 from solomic_app.gui.steps import Step, StepState, step_states
-from solomic_app.gui.widgets import GAP, ElidedLabel, button, column, label, restyle, row, scrolling
+from solomic_app.gui.widgets import GAP, ElidedLabel, button, column, fit_on_screen, label, restyle, row, scrolling
 
 # Imported on the first visit, so that the window opens without waiting for the plots.
 _PAGES = {
@@ -36,7 +36,6 @@ _PAGES = {
 }
 _AUDITED_STEPS = (Step.RECORD, Step.TRAIN)
 _NESTING = 6
-_FRAME = QMargins(8, 40, 8, 8)  # room for the title bar and borders, whose size is known only once they show
 
 
 class Window(QMainWindow):
@@ -68,7 +67,7 @@ class Window(QMainWindow):
 
         geometry = memory.settings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().shrunkBy(_FRAME).boundedTo(QSize(1280, 800)))
+            fit_on_screen(self, 1280, 800)
         self._refresh()
         self._show_first_page()
 

@@ -4,6 +4,8 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from solomic import Calibration, description
+from solomic.method.audit import Finding
+from solomic_app.gui.label_audit import LabelAudit
 from solomic_app.gui.pages.project.description_dialog import DescriptionDialog
 from solomic_app.gui.steps import Step
 from support.plots import show_page
@@ -15,6 +17,8 @@ Button = QMessageBox.StandardButton
 def test_back_and_next_stay_on_a_full_hd_screen_at_double_scale(qtbot, window, project_copy, monkeypatch):
     show_page(qtbot, window, monkeypatch, project_copy, Step.TRAIN)
     window.resize(944, 460)
+    doubts = [Finding(f"Take {number} is labelled 10°, sounds like 20°.", (number,), ((20.0,),)) for number in (1, 2)]
+    monkeypatch.setattr(LabelAudit, "findings", doubts)
     for step in Step:
         window.show_step(step)
         page = window.page(step)

@@ -37,6 +37,7 @@ from solomic_app.gui.widgets import (
     Notice,
     button,
     column,
+    fit_on_screen,
     form,
     label,
     row,
@@ -69,7 +70,7 @@ class ImportDialog(QDialog):
         self._job: Job | None = None
         self._storing = False
         self.setWindowTitle("Import recordings")
-        self.resize(820, 580)
+        fit_on_screen(self, 820, 580)
 
         self._chosen = ElidedLabel("", "muted")
         self.notice, self.preview = Notice(), Preview()

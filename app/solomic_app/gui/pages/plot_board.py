@@ -22,15 +22,15 @@ def stacked(*parts: QWidget | QLayout) -> QWidget:
     return holder
 
 
-def side_by_side(shares: dict[QWidget, int]) -> QWidget:
-    """The widths keep their proportions whatever the parts come to hold."""
+def side_by_side(shares: dict[QWidget, int], least_height: int = 130) -> QWidget:
+    """The widths keep their proportions whatever the parts come to hold. Below that height the page scrolls."""
     holder, layout = QWidget(), row()
     layout.setContentsMargins(0, 0, 0, 0)
     holder.setLayout(layout)
     for part, share in shares.items():
         part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         layout.addWidget(part, share)
-    holder.setMinimumHeight(270)  # for two plots, one above the other
+    holder.setMinimumHeight(least_height)
     return holder
 
 

@@ -41,7 +41,9 @@ class Display(PlotBoard):
         self.track.body.addLayout(under_track)
 
         places = stacked(self.dial, self.ruler, self.plan, self.side)
-        top = side_by_side({self.readout: 29, places: 37, stacked(self.likelihood, self.embedding): 34})
+        top = side_by_side(
+            {self.readout: 29, places: 37, stacked(self.likelihood, self.embedding): 34}, least_height=270
+        )
         layout = column(self, spacing=8)
         layout.addWidget(top, 2)
         layout.addWidget(side_by_side({self.table: 1, self.track: 1}), 1)

@@ -70,7 +70,8 @@ class ProjectPage(Page):
         self.new = button("New project", lambda: self.session.adopt(None))
         tip = "The room, the operator and the equipment, for the report"
         self.describe = button("Describe…", lambda: DescriptionDialog(self.session, self).open(), tip=tip)
-        card.body.addLayout(row(self.name, self.describe))
+        card.body.addLayout(heading := row(self.name, self.describe))
+        heading.setStretchFactor(self.name, 1)
         card.body.addWidget(self.summary)
         card.body.addLayout(row(self.listen, self.new, None))
         return card
