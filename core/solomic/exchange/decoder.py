@@ -108,7 +108,7 @@ class Decoder:
         targets = samples.T if frame.format.is_planar else samples.reshape(1, -1)
         with np.errstate(over="ignore"):
             for target, plane in zip(targets, frame.planes, strict=False):
-                target[:] = np.frombuffer(plane, kind, len(target))
+                target[:] = np.frombuffer(memoryview(plane), kind, len(target))
         if kind.kind == "u":
             samples -= 128
         if kind.kind != "f":
