@@ -85,7 +85,7 @@ class Plan:
         for number in {piece.pass_number for piece in pieces}:
             own = [piece for piece in pieces if piece.pass_number == number]
             middles = space.points([piece.position or () for piece in own])
-            reach = [_BRIDGED_PIECES / 2 * piece.travel + 3 * piece.label_spread for piece in own]
+            reach = [_BRIDGED_PIECES / 2 * piece.travel + piece.label_spread for piece in own]
             for position, point in zip(self.positions, space.points(self.positions), strict=True):
                 if (np.linalg.norm(middles - point, axis=1) <= reach).any():
                     yield Stop(position, number)

@@ -11,7 +11,7 @@ from solomic.region import Region
 from solomic.simulation.virtual_rig import FARTHEST_OFFSET_M, VirtualRig
 from solomic.simulation.voice import Voice
 from solomic.space import Position
-from solomic_app.gui.widgets import ComboBox, NumberBox, column, label, row, tooltip
+from solomic_app.gui.widgets import ComboBox, NumberBox, label, row, tooltip
 
 _SLIDER_STEPS = 1000
 # Not a round share, so that the source starts between the calibrated positions.
@@ -39,15 +39,12 @@ class HiddenSource(QFrame):
         self.sound = ComboBox()
         self.sound.setAccessibleName("The hidden source's sound")
         self.sound.offer(list(_SOUNDS), None)
-        self.offset, self._offset_name = (
-            NumberBox(0, 0, 100 * FARTHEST_OFFSET_M, "cm", decimals=0),
-            label("Off by", "muted"),
-        )
+        self.offset = NumberBox(0, 0, 100 * FARTHEST_OFFSET_M, "cm off", decimals=0)
         self.offset.setAccessibleName("The hidden source's distance from the calibrated positions")
         self.offset.setToolTip(tooltip("How far the source is beside the calibrated positions, as a person would be"))
         self.offset.setSingleStep(5)
         self.offset.setKeyboardTracking(False)
-        layout = row(label("Hidden source", "heading"), spacing=12)
+        layout = row(label("Hidden source", "heading"))
         for name, slider in zip(self.names, self.sliders, strict=True):
             slider.setRange(0, _SLIDER_STEPS)
             slider.setSingleStep(_SLIDER_STEPS // 200)
@@ -55,12 +52,11 @@ class HiddenSource(QFrame):
             slider.valueChanged.connect(self._slid)
             layout.addWidget(name)
             layout.addWidget(slider, 1)
-        layout.addWidget(self.wandering)
-        room = (label("Room", "muted"), self.celsius)
-        lines = column(self, spacing=4)
-        lines.addLayout(layout)
-        lines.addLayout(row(self.sounding, self.sound, self._offset_name, self.offset, None, *room, spacing=12))
-        lines.setContentsMargins(12, 4, 6, 4)
+        layout.addLayout(
+            row(self.offset, self.wandering, self.sounding, self.sound, label("Room", "muted"), self.celsius)
+        )
+        layout.setContentsMargins(12, 4, 6, 4)
+        self.setLayout(layout)
         self.sound.currentIndexChanged.connect(self._apply)
         self.offset.valueChanged.connect(self._apply)
         self.sounding.toggled.connect(self._apply)
@@ -86,8 +82,7 @@ class HiddenSource(QFrame):
             slider.setVisible(shown)
             name.setText(region.space.axes[axis].title if shown else "")
             slider.setAccessibleName(f"The hidden source's {name.text()}")
-        for part in (self._offset_name, self.offset):
-            part.setVisible(len(region.space) < 3)
+        self.offset.setVisible(len(region.space) < 3)
         self.celsius.setValue(rig.celsius)
         if (
             len(self._position) != len(region.space)

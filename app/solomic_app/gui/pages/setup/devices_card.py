@@ -110,11 +110,14 @@ class DevicesCard(Card):
 
     def _offer(self, box: ComboBox, chosen: DeviceName | None, direction: Direction) -> str:
         """A chosen device that is missing stays chosen. Gives what is wrong with it."""
-        choices = {device.key: device.label for device in self._connected or () if device.channels(direction)}
+        offered = [device for device in self._connected or () if device.channels(direction)]
+        if direction == "output" and (source := self.input.value()):  # One of another host API cannot play beside it.
+            offered = [device for device in offered if device.host_api == source.host_api] or offered
+        choices = {device.key: device.label for device in offered}
         problem = "" if choices or self._connected is None else f"No {direction} was found. Connect one, then Rescan."
         if chosen:
             try:
-                del choices[devices.find(self._connected or (), chosen, direction).key]
+                choices.pop(devices.find(self._connected or (), chosen, direction).key, None)
             except DeviceError as error:
                 problem = "" if self._connected is None else str(error)
             choices[chosen] = chosen.label + (" (missing)" if problem else "")
