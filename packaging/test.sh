@@ -4,7 +4,7 @@ source "$(dirname "$0")/environment.sh"
 
 set_up test
 # The tests read the report back, record through a private PulseAudio server, and publish to a private Mosquitto.
-install_system_packages poppler-utils librsvg2-bin pulseaudio-utils libasound2-plugins mosquitto
+install_system_packages poppler-utils librsvg2-bin pulseaudio-utils libasound2-plugins mosquitto openssl
 install_system_packages pulseaudio
 
 run() {

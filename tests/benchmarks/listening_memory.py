@@ -5,6 +5,7 @@ the broker is restarted.
 """
 
 import argparse
+import gc
 import os
 import resource
 import sys
@@ -57,6 +58,7 @@ with ExitStack() as stack:
             outputs.send(estimate)
             answered += estimate.state == "ok"
         sizes.append(resident_mb())
+        gc.collect()  # The subscribers of earlier brokers hold sockets.
         files.append(len(list(Path("/proc/self/fd").iterdir())))
         published += bool(broker.states)
         broker.stop()

@@ -1,8 +1,8 @@
 """Answers as OSC messages over UDP."""
 
-import select
 import socket
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from pythonosc.osc_message_builder import build_msg
 
@@ -38,7 +38,7 @@ class OscLink:
         family, kind, _, _, target = min(found, key=lambda one: one[0] != socket.AF_INET)
         self._socket = socket.socket(family, kind)
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
-        self._socket.settimeout(1)
+        self._socket.setblocking(False)
         self._socket.connect(target)
 
     def send(self, estimate: Estimate) -> None:
@@ -49,7 +49,7 @@ class OscLink:
     def tend(self) -> None:
         """Windows tells of an absent receiver only to a reader. What a renderer replies is dropped."""
         assert self._socket
-        if select.select([self._socket], [], [], 0)[0]:
+        with suppress(BlockingIOError):
             self._socket.recv(65_536)
 
     def close(self) -> None:
