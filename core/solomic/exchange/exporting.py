@@ -100,6 +100,7 @@ def _check_target(project: Project, path: Path, overwrite: bool) -> None:
 def _write_manifest(project: Project, takes: Sequence[Take], path: Path) -> None:
     space = project.space
     own_axes = {} if space.is_room else {"axes": ",".join(_quoted(name) for name in space.names)}
+    moved = any(take.stretch or take.label_spread for take in takes)
     rows = [
         {
             "pass": take.pass_number,
@@ -110,6 +111,11 @@ def _write_manifest(project: Project, takes: Sequence[Take], path: Path) -> None
             "steady_from": take.steady and take.steady[0],
             "steady_to": take.steady and take.steady[1],
             "cloud": take.cloud,
+            **(
+                {"stretch": take.stretch, "take_travel": take.travel, "label_spread": take.label_spread}
+                if moved
+                else {}
+            ),
             "source": take.source,
             "note": take.note,
             **own_axes,

@@ -201,6 +201,9 @@ class _RowReader:
             source=cells["source"] if {"source", "steady_from"} <= cells.keys() else name,
             is_response=bool(is_response),
             cloud=cells.get("cloud", "").strip(),
+            stretch=cells.get("stretch", "").strip(),
+            travel=self._distance(cells, "take_travel"),
+            label_spread=self._distance(cells, "label_spread"),
             steady=_steady(cells),
             excluded=excluded,
             reason=cells.get("reason", "excluded in the manifest") if excluded else "",
@@ -241,6 +244,13 @@ class _RowReader:
         value = in_axis_unit(value, unit or stated, axis, self._options)
         if (axis.name == "elevation_deg" and abs(value) > 360) or (axis.wraps and abs(value) > 3600):
             raise InputError(f"The {axis.title} is {value:g}°. Check for a lost decimal mark, or a cell made a date.")
+        return value
+
+    def _distance(self, cells: dict[str, str], field: str) -> float:
+        written = cells.get(field, "").strip()
+        value, unit = split_number(written, self._mark, may_be_thousands=False) if written else (0.0, "")
+        if value < 0 or unit not in ("", self.space.unit):
+            raise InputError(f"The column '{field}' holds '{written}'. Write degrees or metres, as a plain number.")
         return value
 
     def _second(self, cells: dict[str, str]) -> float | None:

@@ -29,7 +29,19 @@ def varied_project(path, axes):
     calibration = Calibration.create(path, axes)
     at = (-0.1 - 0.2, 1.25)
     for samples, labels in [
-        (noise(1), Labels(position=at, pass_number=3, note="=1+1", source="USB mic", cloud="-7")),
+        (
+            noise(1),
+            Labels(
+                position=at,
+                pass_number=3,
+                note="=1+1",
+                source="USB mic",
+                cloud="-7",
+                stretch="a #1",
+                travel=0.9,
+                label_spread=2e-5,
+            ),
+        ),
         (noise(2, 1) * 30, Labels(position=(1e-7, 2), steady=(800, 6000), note=' Tür "zu";\r\nzweite Zeile ')),
         (decaying(3), Labels(position=at, is_response=True, time="2020-01-02T03:04:05.678+01:00")),
         (decaying(4), Labels(position=None, note="'@home")),
