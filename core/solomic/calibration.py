@@ -1,16 +1,19 @@
 """What one does with a project: add takes, train, and locate."""
 
+import stat
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from solomic.errors import ModelError
+from solomic.errors import ModelError, ProjectError
 from solomic.exchange.audio import Audio, read_audio
 from solomic.exchange.importing import Files, read_source
 from solomic.exchange.locating import locate_recording
 from solomic.exchange.source import ImportOptions
-from solomic.method.audit import Finding, audit
+from solomic.method.audit import Finding, audit, obstacle
 from solomic.method.estimate import Estimate
 from solomic.method.model import Model
 from solomic.method.settings import Settings
@@ -20,6 +23,9 @@ from solomic.progress import Progress, silent
 from solomic.space import PositionLike
 from solomic.store.project import Imported, Project
 from solomic.take import Incoming, Labels, Recording, Take
+
+# A room's temperature can change in a pause of this length.
+_PAUSE_SECONDS = 3600
 
 
 class Calibration(Project):
@@ -61,12 +67,39 @@ class Calibration(Project):
         self.set_model(model, takes)
         return model
 
+    @property
+    def stored_model(self) -> Model | None:
+        """One from another version of the method is trained again from the cached spectra, and saved if possible."""
+        if self.model_is_outdated and self._read_model() is None:
+            with self._changing:
+                if self._read_model() is None:
+                    model = train(self.training_set(self.status.usable), self.settings)
+                    self._loaded = (self.status.digest, model)
+                    with suppress(ProjectError):  # It then answers from memory.
+                        self.set_model(model, self.status.usable)
+        return self._read_model()
+
+    @classmethod
+    def open_to_answer(cls, path: str | Path) -> Self:
+        """Open read-only. An outdated model is renewed in the file first, unless that is protected or in use."""
+        calibration = cls.open(path, read_only=True)
+        if calibration.model_is_outdated and Path(path).stat().st_mode & stat.S_IWUSR:
+            with suppress(ProjectError), cls.open(path) as writable:
+                _ = writable.stored_model
+                calibration.close()
+                calibration = writable  # which is read-only once it is closed
+        return calibration
+
     def locate(self, sound: Recording | Audio) -> Estimate:
         return locate_recording(self.model, sound if isinstance(sound, Recording) else read_audio(sound))
 
     def audit(self, progress: Progress = silent) -> list[Finding]:
         """The takes whose sound contradicts their label. `correct` applies a finding."""
         return audit(self.model, self.training_set(self.status.usable), progress)
+
+    def audit_obstacle(self) -> str | None:
+        """Why `audit` cannot look at the labels, so that its finding nothing means nothing. None if it can."""
+        return obstacle(self.model, self.training_set(self.status.usable))
 
     def correct(self, finding: Finding) -> None:
         self.relabel(dict(zip(finding.take_ids, finding.positions, strict=True)))
@@ -77,17 +110,18 @@ class Calibration(Project):
         if len({take.channels for take in takes}) > 1:
             raise ModelError("The takes differ in their number of channels. Exclude those that do not belong.")
         self._check_apart(takes)
-        first_of_cloud: dict[str, int] = {}
         return TrainingSet(
             space=self.space,
             ids=np.array([take.id for take in takes]),
             positions=np.array([take.position or (np.nan,) * len(self.space) for take in takes]),
             passes=np.array([take.pass_number for take in takes]),
-            clouds=np.array(
-                [first_of_cloud.setdefault(take.cloud, row) if take.cloud else row for row, take in enumerate(takes)]
-            ),
+            clouds=_first_rows([take.cloud for take in takes]),
+            sessions=_sessions(takes),
+            groups=_first_rows([take.stretch for take in takes]),
+            label_spread=np.array([take.label_spread for take in takes]),
             rate=min(take.rate for take in takes),
-            read=lambda bins: self.spectra(takes, bins),
+            load=lambda rows, bins: self.spectra((takes[row] for row in rows), bins),
+            geometry=self.status.contents.geometry,
         )
 
     def _check_apart(self, takes: tuple[Take, ...]) -> None:
@@ -97,3 +131,17 @@ class Calibration(Project):
                 "Every take is labelled with a distance of 0 m, which is the microphone's own place. Relabel them "
                 "with the true distance, or import them into a new project without that axis."
             )
+
+
+def _first_rows(names: list[str]) -> np.ndarray:
+    """For each name, the first row that has it. An empty name is shared with no other."""
+    first: dict[str, int] = {}
+    return np.array([first.setdefault(name, row) if name else row for row, name in enumerate(names)])
+
+
+def _sessions(takes: tuple[Take, ...]) -> np.ndarray:
+    """A number for each take, equal within a pass until a long pause."""
+    seconds = np.array([datetime.fromisoformat(take.time).timestamp() for take in takes])
+    moments = np.sort(seconds)
+    runs = np.searchsorted(moments[1:][np.diff(moments) > _PAUSE_SECONDS], seconds, "right")
+    return np.unique([runs, [take.pass_number for take in takes]], axis=1, return_inverse=True)[1].ravel()

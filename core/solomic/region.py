@@ -1,5 +1,6 @@
 """The part of the space that a set of calibrated positions covers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -68,7 +69,12 @@ class Region:
         """Coordinates in which to measure nearness. Plain parameters count by their ranges, whatever their units."""
         if self.space.is_room:
             return self.space.points(positions)
-        return self.unwrap(positions) / np.where(self.varying, self.bounds[1] - self.bounds[0], 1)
+        scaled = self.unwrap(positions) / np.where(self.varying, self.bounds[1] - self.bounds[0], 1)
+        if not self.closed:
+            return scaled
+        column = self.space.names.index("azimuth_deg")
+        turn = 2 * np.pi * scaled[..., column, None]
+        return np.concatenate([np.delete(scaled, column, -1), np.cos(turn) / 2, np.sin(turn) / 2], -1)
 
     def nearest(self, position: np.ndarray, count: int) -> np.ndarray:
         """The indexes of the `count` calibrated positions nearest to one position, nearest first."""
@@ -112,6 +118,14 @@ class Region:
         nudge = 1e-4 * np.where(self.varying, self.bounds[1] - self.bounds[0], 1)
         return np.linalg.norm(self.points(position + np.diag(nudge)) - self.points(position), axis=1) / nudge
 
+    def reach(self, index: int) -> np.ndarray:
+        """How far from a calibrated position its neighbours lie on each axis: a step, or more if they are sparse."""
+        position = self.positions[index]
+        near = self.nearest(position, 2 * int(self.varying.sum()) + 1)[-2]
+        gap = np.linalg.norm(self.own_points[near] - self.own_points[index])
+        widest = (self.bounds[1] - self.bounds[0]) / 2
+        return np.maximum(self.steps, np.minimum(gap / np.maximum(self.scales(position), 1e-12), widest))
+
     def in_steps(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """a − b along the axes that vary, in steps."""
         return self.space.difference(a, b)[..., self.varying] / self.steps[self.varying]
@@ -119,13 +133,12 @@ class Region:
     @cached_property
     def on_boundary(self) -> np.ndarray:
         """Positions that the others do not surround: holding one out asks for extrapolation."""
-        return np.array([self.overhang(place, without=index) > 1e-3 for index, place in enumerate(self.positions)])
+        return np.array([self.overhang(place, [index]) > 1e-3 for index, place in enumerate(self.positions)])
 
-    def overhang(self, position: np.ndarray, without: int | None = None) -> float:
+    def overhang(self, position: np.ndarray, without: Sequence[int] = ()) -> float:
         """How many steps a position lies outside the convex hull of its neighbours; 0 inside."""
         offsets = self.in_steps(self.positions, position)
-        if without is not None:
-            offsets = np.delete(offsets, without, axis=0)
+        offsets = np.delete(offsets, list(without), axis=0)
         count = min(16 * offsets.shape[1], len(offsets))
         return _distance_to_hull(offsets[np.argpartition((offsets**2).sum(1), count - 1)[:count]])
 

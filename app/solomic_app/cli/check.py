@@ -37,7 +37,8 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
     unchecked = None
     with console.progress_bar() as progress:
         try:
-            findings = calibration.audit(progress)
+            findings, obstacle = calibration.audit(progress), calibration.audit_obstacle()
+            unchecked = obstacle and f"The labels were not checked. {obstacle}"
         except ModelError as error:
             unchecked = f"The labels were not checked. {error}"
         if corrected := bool(options.correct and findings):

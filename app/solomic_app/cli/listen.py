@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with Calibration.open(options.project, read_only=True) as calibration:
+    with Calibration.open_to_answer(options.project) as calibration:
         model = calibration.model
     # A replayed file or a simulated source must not switch the lamps unasked.
     settings = outputs.settings_from(options, saved=not options.file and options.hidden is None)

@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with Calibration.open(options.project, read_only=True) as calibration:
+    with Calibration.open_to_answer(options.project) as calibration:
         model = calibration.model
     listing = list_recordings(list(map(Path, options.files)))
     for remark in left_out_remarks(listing.left_out):

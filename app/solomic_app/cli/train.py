@@ -39,6 +39,9 @@ def model_json(model: Model) -> dict[str, Any]:
         "diffusion_held_out_rmse": diffusion.held_out_rmse,
         "neighbours_held_out_rmse": tested and tested.neighbours_rmse,
         "interpolates": tested and tested.interpolates,
+        "recognised": tested and tested.recognised and tested.recognised[0] / tested.recognised[1],
+        "fault": tested and tested.fault and tested.fault.name.lower(),
+        "remarks": model.remarks,
         "advice": tested and tested.advice,
     }
 

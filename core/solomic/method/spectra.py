@@ -1,12 +1,14 @@
 """Short-time power spectra on one frequency grid for every sample rate. All features derive from them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 from numpy.lib.stride_tricks import sliding_window_view
 
+from solomic.method import loudness
 from solomic.take import Recording
 
 # A whole number of samples, with small prime factors, at every common rate.
@@ -28,33 +30,53 @@ class Spectra:
 
     power: np.ndarray  # (channels, bins)
     cross: np.ndarray  # (channels - 1, bins), complex: each channel against the one before it
-    segments: np.ndarray  # (segments, channels, bins): the take's cloud; one segment if the sound is not steady
+    segments: np.ndarray  # (segments, channels, bins): the power in turn; one segment for a sweep, a clap or a response
     seconds: float = 1.0  # of sound behind the estimate; infinite for an impulse response, which has no scatter
+    segment_cross: np.ndarray | None = None  # (segments, channels - 1, bins), where it was kept
 
-    def cut(self, bins: int) -> "Spectra":
-        return Spectra(self.power[:, :bins], self.cross[:, :bins], self.segments[..., :bins], self.seconds)
+    @property
+    def noise_variance(self) -> float:
+        """What a steady noise source of this length leaves in each cepstral coefficient."""
+        return FRAME_SECONDS / float(np.clip(self.seconds - FRAME_SECONDS / 2, 0.1, 60))
+
+    def cut(self, bins: int) -> Self:
+        return replace(
+            self,
+            power=self.power[:, :bins],
+            cross=self.cross[:, :bins],
+            segments=self.segments[..., :bins],
+            segment_cross=None if self.segment_cross is None else self.segment_cross[..., :bins],
+        )
+
+    def excerpt(self, start: int, stop: int) -> "Spectra":
+        """The spectra of some of the segments alone."""
+        segments, seconds = self.segments[start:stop], self.seconds * (stop - start) / len(self.segments)
+        if self.segment_cross is None:
+            return Spectra(segments.mean(0), self.cross_at(segments.mean(0)), segments, seconds)
+        crosses = self.segment_cross[start:stop]
+        return Spectra(segments.mean(0), crosses.mean(0), segments, seconds, crosses)
+
+    def halves(self) -> "tuple[Spectra, ...]":
+        """The earlier and the later half of the sound, however long its pauses. A single event has none."""
+        count = len(self.segments)
+        if count < 2:
+            return ()
+        shares = self.segment_shares().cumsum()
+        middle = int(np.abs(shares[:-1] - shares[-1] / 2).argmin()) + 1
+        return self.excerpt(0, middle), self.excerpt(middle, count)
+
+    def segment_shares(self) -> np.ndarray:
+        """How much each segment contributes, up to 3.5 kHz, which every sample rate has."""
+        return (self.segments[:, 0, :700:4] / (self.power[0, :700:4] + 1e-35)).sum(1)
+
+    def cross_at(self, power: np.ndarray) -> np.ndarray:
+        """Cross-spectra for other powers, with the coherence of these."""
+        change = np.sqrt(power / (self.power + 1e-35))
+        return self.cross * change[1:] * change[:-1]
 
 
 def usable_bins(rate: float) -> int:
     return int(USABLE_SHARE * rate / BIN_HZ)
-
-
-def frame_spectra(recording: Recording, padded: bool = False) -> Iterator[np.ndarray]:
-    """Batches of complex (frames, channels, bins), scaled so that their squares are densities."""
-    length = round(recording.rate * FRAME_SECONDS)
-    signal = recording.samples.T - recording.samples.mean(0)[:, None] * (not padded)
-    if padded:
-        signal = np.pad(signal, ((0, 0), (length, length)))
-    spare = signal.shape[1] - length
-    if padded:
-        starts = np.arange(0, spare + 1, length / _HOPS_PER_FRAME)
-    else:  # Spread out, so that the last samples of a short clip count too.
-        starts = np.linspace(0, spare, int(np.ceil(spare * _HOPS_PER_FRAME / length)) + 1)
-    window = np.hanning(length + 1)[:-1]
-    window = (window / np.sqrt(recording.rate * (window**2).sum())).astype(np.float32)
-    frames = sliding_window_view(signal, length, axis=1).swapaxes(0, 1)
-    for batch in np.array_split(starts.round().astype(int), -(-len(starts) // _FRAMES_PER_BATCH)):
-        yield scipy.fft.rfft(frames[batch] * window, overwrite_x=True)[..., : round(TOP_HZ / BIN_HZ) + 1]
 
 
 def squared(spectra: np.ndarray) -> np.ndarray:
@@ -62,29 +84,63 @@ def squared(spectra: np.ndarray) -> np.ndarray:
 
 
 def analyse(recording: Recording, is_response: bool = False) -> Spectra:
-    """A take's spectra. An impulse response gives those that white noise through it would."""
+    """The spectra of a take or a question. An impulse response gives those that white noise through it would."""
     if not is_response:
-        spectra = _welch(recording, padded=False)
-        if _is_steady(spectra.segments):
+        spectra, levels = _welch(recording)
+        if loudness.is_steady(levels):
             return spectra
+        if not loudness.is_single_event(loudness.band_levels(spectra.segments.sum(1))):
+            return _welch(recording, weights=loudness.frame_weights(levels))[0]
     # Padding gives the first and last samples their full weight: the start of a sweep, or the direct sound.
-    whole = _welch(recording, padded=True)
+    whole = _welch(recording, padded=True)[0]
     return Spectra(whole.power, whole.cross, whole.power[None], np.inf if is_response else recording.seconds)
 
 
-def _welch(recording: Recording, padded: bool) -> Spectra:
-    powers, cross = [], np.complex64(0)
-    for batch in frame_spectra(recording, padded):
-        powers.append(squared(batch))
-        cross = cross + (batch[:, 1:] * batch[:, :-1].conj()).sum(0)
-    frames = np.concatenate(powers)
-    count = int(np.clip(len(frames) // _FRAMES_PER_SEGMENT, 1, SEGMENTS))
-    segments = np.array([part.mean(0) for part in np.array_split(frames, count)])
-    return Spectra(frames.mean(0), np.asarray(cross / len(frames), np.complex64), segments, recording.seconds)
+def _welch(recording: Recording, padded: bool = False, weights: np.ndarray | None = None) -> tuple[Spectra, np.ndarray]:
+    """The spectra, and the (frames, bands) levels. `weights` has that shape too, and a mean of 1 in each band."""
+    starts = _frame_starts(recording, padded)
+    count = int(np.clip(len(starts) // _FRAMES_PER_SEGMENT, 1, SEGMENTS))
+    parts = np.array_split(np.arange(len(starts)), count)
+    powers, crosses, levels = [], [], []
+    for part in parts:
+        power_sum, cross_sum = np.float32(0), np.complex64(0)
+        for rows, frames in _frames(recording, starts, part):
+            power, cross = squared(frames), frames[:, 1:] * frames[:, :-1].conj()
+            levels.append(loudness.band_levels(power.sum(1)))
+            if weights is not None:
+                by_bin = loudness.per_bin(weights[rows], power.shape[-1])[:, None]
+                power, cross = power * by_bin, cross * by_bin
+            power_sum, cross_sum = power_sum + power.sum(0), cross_sum + cross.sum(0)
+        powers.append(power_sum / len(part))
+        crosses.append(cross_sum / len(part))
+    shares = np.array([len(part) / len(starts) for part in parts], np.float32)[:, None, None]
+    segments, segment_cross = np.array(powers), np.array(crosses)
+    spectra = Spectra(
+        (shares * segments).sum(0), (shares * segment_cross).sum(0), segments, recording.seconds, segment_cross
+    )
+    return spectra, np.concatenate(levels)
 
 
-def _is_steady(segments: np.ndarray) -> bool:
-    """Whether the segments hold the same bands. In a sweep, one or two hold nearly all of each octave."""
-    edges = [edge for edge in (200 * 2 ** np.arange(6) / BIN_HZ).astype(int) if edge < segments.shape[-1]]
-    octaves = np.add.reduceat(segments.sum(1), edges, axis=1)[:, :-1]
-    return bool(np.median(octaves.min(0) / np.maximum(octaves.max(0), 1e-30)) > 0.05)
+def _frame_starts(recording: Recording, padded: bool) -> np.ndarray:
+    """In samples; negative where a frame begins in the padding."""
+    length = round(recording.rate * FRAME_SECONDS)
+    if padded:
+        return np.arange(-length, recording.frames + 1, length / _HOPS_PER_FRAME).round().astype(int)
+    spare = recording.frames - length  # Spread out, so that the last samples of a short clip count too.
+    return np.linspace(0, spare, int(np.ceil(spare * _HOPS_PER_FRAME / length)) + 1).round().astype(int)
+
+
+def _frames(recording: Recording, starts: np.ndarray, rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Batches of rows with their complex (frames, channels, bins), scaled so that the squares are densities."""
+    length = round(recording.rate * FRAME_SECONDS)
+    window: np.ndarray = np.hanning(length + 1)[:-1]
+    window = np.asarray(window / np.sqrt(recording.rate * (window**2).sum()), np.float32)
+    for batch in np.array_split(rows, -(-len(rows) // _FRAMES_PER_BATCH)):
+        first, last = starts[batch[0]], starts[batch[-1]] + length
+        signal: np.ndarray = recording.samples[max(first, 0) : last].T
+        if starts[0] < 0:
+            signal = np.pad(signal, ((0, 0), (max(-first, 0), max(last - recording.frames, 0))))
+        else:
+            signal = signal - signal.mean(1, keepdims=True)
+        frames: np.ndarray = sliding_window_view(signal, length, axis=1).swapaxes(0, 1)[starts[batch] - first]
+        yield batch, scipy.fft.rfft(frames * window, overwrite_x=True)[..., : round(TOP_HZ / BIN_HZ) + 1]

@@ -1,19 +1,22 @@
 """From a training set to a model."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from solomic import limits
 from solomic.errors import ModelError
 from solomic.method import diffusion
-from solomic.method.diffusion import Watch
-from solomic.method.field.confidence import Confidence
-from solomic.method.field.field import Field
-from solomic.method.field.survey import survey
+from solomic.method.alignment import aligned
+from solomic.method.channels import Channels
+from solomic.method.coordinates import fitting
+from solomic.method.coordinates.localizer import CoordinateLocalizer
+from solomic.method.coordinates.validation import Validation
+from solomic.method.diffusion import DiffusionMap, Watch
 from solomic.method.model import Model
 from solomic.method.settings import Settings
 from solomic.method.threads import single_threaded
 from solomic.method.training_set import TrainingSet
-from solomic.method.validation import Validation, hold_out
 from solomic.progress import Progress, between, silent
 
 MIN_POSITIONS = 3
@@ -21,38 +24,54 @@ MIN_POSITIONS = 3
 
 @single_threaded()
 def train(data: TrainingSet, settings: Settings, progress: Progress = silent, watch: Watch | None = None) -> Model:
-    labelled = _count_positions(data, data.positions)
+    labelled = _count_positions(data)
     limits.check_size(len(data), labelled)
     if data.labelled.all():
         _require_positions(labelled)
-    diffusion_map = diffusion.fit(data, settings, between(progress, 0, 0.55), watch)
-    # Estimated labels are far less exact than given ones, so they are used only where they are the calibration.
-    pinned = diffusion_map.pinning_rmse is not None and (~data.labelled).sum() > labelled
-    positions = diffusion_map.positions if pinned else data.exact_positions
-    channels = len(next(data.read(1)).power)
-    if _count_positions(data, positions) < MIN_POSITIONS:
-        return Model(data.space, settings, channels, data.ids, diffusion_map, None, None, None)
-    label_error = (diffusion_map.pinning_rmse or 0.0) if pinned else 0.0
-    fitted = _fit_field(data, positions, label_error, between(progress, 0.55, 1))
-    return Model(data.space, settings, channels, data.ids, diffusion_map, *fitted)
+    channels, data = prepared(data)
+    diffusion_map = diffusion.fit(data, settings, between(progress, 0, 0.5), watch)
+    localizer = _localizer(data, diffusion_map, between(progress, 0.5, 1))
+    return Model(data.space, settings, channels, data.ids, diffusion_map, localizer)
+
+
+def prepared(data: TrainingSet) -> tuple[Channels, TrainingSet]:
+    """The takes as every estimator sees them: without channels that add nothing, and at one temperature."""
+    channels = Channels.of_all(data)
+    return channels, aligned(data.mapped(lambda _, spectra: channels.select(spectra)))
 
 
 @single_threaded()
 def validate(data: TrainingSet) -> Validation:
-    """The held-out figures of the default estimator alone."""
-    _require_positions(_count_positions(data, data.positions))
-    return _fit_field(data, data.positions, 0.0, silent)[2]
+    """The held-out figures of the final answer alone."""
+    _require_positions(_count_positions(data))
+    return fitting.fit(prepared(data)[1]).measured
 
 
-def _fit_field(
-    data: TrainingSet, positions: np.ndarray, label_error: float, progress: Progress
-) -> tuple[Field, Confidence, Validation]:
-    surveyed = survey(data, positions, between(progress, 0, 0.3))
-    field = Field.fit(surveyed.region, surveyed.channels, data.rate, surveyed.patterns, surveyed.noise)
-    return field, *hold_out(field, surveyed, label_error, between(progress, 0.4, 1))
+def _localizer(data: TrainingSet, diffusion_map: DiffusionMap, progress: Progress) -> CoordinateLocalizer | None:
+    """Labels that the embedding gave are far less exact than the user's, so they are used only if they do better."""
+    pinning = diffusion_map.pinning_rmse
+    given = (
+        fitting.fit(data, between(progress, 0, 0.5 if pinning else 1))
+        if _count_positions(data) >= MIN_POSITIONS
+        else None
+    )
+    if pinning is None or (given and given.measured.interpolates and given.measured.rmse <= 2 * pinning):
+        return given
+    pinned = replace(
+        data, positions=diffusion_map.positions, label_spread=np.where(data.labelled, data.label_spread, pinning)
+    )
+    if _count_positions(pinned) < MIN_POSITIONS:
+        return given
+    guessed = fitting.fit(pinned, between(progress, 0.5, 1))
+    return (
+        given
+        if given and not (guessed.measured.interpolates and guessed.measured.rmse < given.measured.rmse)
+        else guessed
+    )
 
 
-def _count_positions(data: TrainingSet, positions: np.ndarray) -> int:
+def _count_positions(data: TrainingSet) -> int:
+    positions = data.exact_positions
     return len(data.space.group(np.unique(positions[~np.isnan(positions).any(1)], axis=0))[0])
 
 

@@ -1,12 +1,16 @@
 """What training is given: one row for each take, whether from a project or from arrays."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from solomic.geometry import Geometry
 from solomic.method.spectra import Spectra
 from solomic.space import Space
+
+_BY_TAKE = ("ids", "positions", "passes", "sessions", "groups", "label_spread")
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,19 +22,49 @@ class TrainingSet:
     positions: np.ndarray  # (takes, axes); NaN where a take has no label
     passes: np.ndarray  # (takes,)
     clouds: np.ndarray  # (takes,): the row of the take that this one is a perturbed repeat of, else its own row
+    sessions: np.ndarray  # (takes,): equal for takes recorded in one go, and so at one temperature
+    groups: np.ndarray  # (takes,): equal for takes that are so alike that they must be held out together
+    label_spread: np.ndarray  # (takes,): each label's standard deviation, in the space's unit
     rate: int  # the lowest sample rate among the takes
-    read: Callable[[int], Iterator[Spectra]]  # every take's spectra in order, cut to that many bins
+    load: Callable[[np.ndarray, int], Iterator[Spectra]]  # the spectra of some rows in order, cut to that many bins
+    geometry: Geometry = Geometry()  # noqa: RUF009
 
     @classmethod
     def in_memory(cls, space: Space, positions: np.ndarray, spectra: Sequence[Spectra], rate: int) -> "TrainingSet":
-        def read(bins: int) -> Iterator[Spectra]:
-            return (one.cut(bins) for one in spectra)
+        def load(rows: np.ndarray, bins: int) -> Iterator[Spectra]:
+            return (spectra[row].cut(bins) for row in rows)
 
-        rows = np.arange(len(spectra))
-        return cls(space, rows + 1, np.asarray(positions, float), np.ones_like(rows), rows, rate, read)
+        rows, ones = np.arange(len(spectra)), np.ones(len(spectra), int)
+        return cls(space, rows + 1, np.asarray(positions, float), ones, rows, ones, rows, 0.0 * rows, rate, load)
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def read(self, bins: int) -> Iterator[Spectra]:
+        return self.load(np.arange(len(self)), bins)
+
+    def select(self, chosen: np.ndarray) -> "TrainingSet":
+        """By a flag for each take. A repeat whose original is not chosen stands for itself."""
+        rows, number = np.flatnonzero(chosen), chosen.cumsum() - 1
+        return replace(
+            self,
+            clouds=np.where(chosen[self.clouds], number[self.clouds], number)[rows],
+            load=lambda some, bins: self.load(rows[some], bins),
+            **{name: getattr(self, name)[rows] for name in _BY_TAKE},
+        )
+
+    def mapped(self, change: Callable[[int, Spectra], Spectra], extra: float = 0.0) -> "TrainingSet":
+        """With each row's spectra changed. `change` is given this `extra` share of bins to work with."""
+
+        def load(rows: np.ndarray, bins: int) -> Iterator[Spectra]:
+            stored = self.load(rows, int(np.ceil(bins * (1 + extra))))
+            return (change(row, spectra).cut(bins) for row, spectra in zip(rows, stored, strict=True))
+
+        return replace(self, load=load)
+
+    @cached_property
+    def channels(self) -> int:
+        return len(next(self.load(np.arange(1), 1)).power)
 
     @property
     def exact_positions(self) -> np.ndarray:

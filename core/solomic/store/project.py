@@ -12,6 +12,7 @@ from typing import Any, Literal, Self
 
 from solomic import limits
 from solomic.errors import InputError, ModelError, ProjectError
+from solomic.geometry import Geometry
 from solomic.method.model import METHOD_VERSION, Model
 from solomic.method.settings import Settings
 from solomic.method.spectra import Spectra
@@ -58,7 +59,7 @@ class Status:
     @cached_property
     def digest(self) -> str:
         """Of everything that a model depends on."""
-        return training_digest(self.usable, self.contents.settings)
+        return training_digest(self.usable, self.contents.settings, self.contents.geometry)
 
     @property
     def model(self) -> ModelState:
@@ -83,15 +84,15 @@ class _Edit:
     training: tuple[Model | None, str | None] | None = None  # a model and its digest
 
 
-def training_digest(takes: Iterable[Take], settings: Settings) -> str:
+def training_digest(takes: Iterable[Take], settings: Settings, geometry: Geometry) -> str:
     """Take columns and settings that format 1 lacks count only off their defaults, so that its digests still hold."""
     later = [column for column in fields(Take) if column.name not in _FORMAT_1_COLUMNS]
     facts = [
         (take.id, take.digest, take.position, take.steady, take.cloud, *_off_default(take, later)) for take in takes
     ]
     chosen = {name: getattr(settings, name) for name in _FORMAT_1_SETTINGS}
-    chosen |= _off_default(settings, fields(Settings))
-    return hashlib.sha256(json.dumps([METHOD_VERSION, facts, chosen], default=codec.to_plain).encode()).hexdigest()
+    chosen |= _off_default(settings, fields(Settings)) + _off_default(geometry, fields(Geometry))
+    return hashlib.sha256(json.dumps([1, facts, chosen], default=codec.to_plain).encode()).hexdigest()
 
 
 def _off_default(record: object, among: Iterable[Field]) -> list[tuple[str, object]]:
@@ -207,10 +208,18 @@ class Project:
     @property
     def stored_model(self) -> Model | None:
         """The model even if it is stale: to look at, never to answer with."""
-        digest = self.status.contents.model_digest
-        if self._loaded[0] != digest:
+        return self._read_model()
+
+    @property
+    def model_is_outdated(self) -> bool:
+        """Whether the model fits the takes, but another version of the method made it."""
+        return self.status.model == "current" and self.status.contents.model_method != METHOD_VERSION
+
+    def _read_model(self) -> Model | None:
+        contents = self.status.contents
+        if self._loaded[0] != (digest := contents.model_digest):
             try:
-                self._loaded = (digest, self._file.model(digest))
+                self._loaded = (digest, self._file.model(digest) if contents.model_method == METHOD_VERSION else None)
             except ProjectError:  # Training replaces it, so it must not keep the takes from being used.
                 self._loaded = (digest, None)
         return self._loaded[1]
@@ -282,6 +291,11 @@ class Project:
         """One undoable act: new rows for stored takes, and new values for documents of `Contents`."""
         self._do(_Edit(act, tuple(takes), documents))
 
+    def set_geometry(self, geometry: Geometry) -> None:
+        """Enter the arm's length or the microphone's place. The model is then stale."""
+        if geometry != self.status.contents.geometry:
+            self.edit("Change geometry", geometry=geometry)
+
     def set_setup(self, setup: Mapping[str, str]) -> None:
         """Describe the equipment, for the report."""
         self.keep(setup=dict(setup))
@@ -299,7 +313,7 @@ class Project:
 
     def set_model(self, model: Model, trained_on: Iterable[Take]) -> None:
         """Keep a model with its settings. A change of settings can be undone."""
-        digest = training_digest(trained_on, model.settings)
+        digest = training_digest(trained_on, model.settings, self.status.contents.geometry)
         edit = _Edit("Change settings", documents={"settings": model.settings}, training=(model, digest))
         if model.settings == self.settings:
             self._apply(edit)
@@ -339,7 +353,7 @@ class Project:
                 edit.name,
                 tuple(self.take(take.id) for take in edit.takes),
                 {name: getattr(contents, name) for name in edit.documents},
-                edit.training and (self.stored_model, contents.model_digest),
+                edit.training and (self._read_model(), contents.model_digest),
             )
             changed = {take.id: take for take in edit.takes}
             takes = tuple(changed.get(take.id, take) for take in contents.takes)
@@ -350,7 +364,7 @@ class Project:
                 if edit.training:
                     model, digest = edit.training
                     write.model(model, digest)
-                    contents = replace(contents, model_digest=digest if model else None)
+                    contents = replace(contents, model_digest=digest if model else None, model_method=METHOD_VERSION)
             if edit.training:
                 self._loaded = (contents.model_digest, edit.training[0])
             self.status = Status(contents)

@@ -13,7 +13,8 @@ import h5py
 import numpy as np
 
 from solomic.errors import InputError, ProjectError
-from solomic.method.model import Model
+from solomic.geometry import Geometry
+from solomic.method.model import METHOD_VERSION, Model
 from solomic.method.settings import Settings
 from solomic.method.spectra import Spectra
 from solomic.plan import Plan
@@ -30,24 +31,26 @@ _BINS_PER_CHUNK = 1700
 class Contents:
     """All of a project but its audio, its spectra and the model itself.
 
-    Each field after `has_audio` is a document: JSON under its own name, or its default where the file has none.
+    Each field after `model_method` is a document: JSON under its own name, or its default where the file has none.
     """
 
     space: Space
     takes: tuple[Take, ...]
     model_digest: str | None  # of what the stored model was trained on
     has_audio: bool
+    model_method: int  # the `METHOD_VERSION` that made it
     plan: Plan | None = None
     settings: Settings = field(default_factory=Settings)
     setup: Mapping[str, str] = field(default_factory=dict)  # how it was recorded, in words
     simulation: str = ""  # what simulated the takes; "" if they are real
+    geometry: Geometry = field(default_factory=Geometry)
 
     @property
     def documents(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in _DOCUMENTS}
 
 
-_DOCUMENTS = dict(list(codec.field_hints(Contents).items())[4:])
+_DOCUMENTS = dict(list(codec.field_hints(Contents).items())[5:])
 
 
 class Writer:
@@ -67,6 +70,10 @@ class Writer:
         """One array for each take: its power, the real and imaginary cross-spectra, then its segments if several."""
         segments = spectra.segments[: 0 if len(spectra.segments) == 1 else None].reshape(-1, spectra.power.shape[1])
         rows = np.concatenate([spectra.power, spectra.cross.real, spectra.cross.imag, segments], dtype=np.float32)
+        if len(segments) and len(spectra.cross) and spectra.segment_cross is not None:
+            parts = np.array([spectra.segment_cross.real, spectra.segment_cross.imag], np.float32)
+            chunks: tuple[int, ...] = (*parts.shape[:-1], min(_BINS_PER_CHUNK, rows.shape[1]))
+            codec.write_array(self._file.require_group("segment_cross"), _name(take), parts, chunks)
         chunks = (len(rows), min(_BINS_PER_CHUNK, rows.shape[1]))
         codec.write_array(self._file["spectra"], _name(take), rows, chunks)
 
@@ -85,7 +92,7 @@ class Writer:
         if model:
             group = self._file.create_group("model")
             codec.write_tree(group, model)
-            group.attrs["digest"] = digest
+            group.attrs.update(digest=digest, method=METHOD_VERSION)
 
 
 class ProjectFile:
@@ -99,7 +106,7 @@ class ProjectFile:
             take_table.create(file, len(space))
             for group in ("spectra", "audio") if with_audio else ("spectra",):
                 file.create_group(group)
-            Writer(file).documents(Contents(space, (), None, with_audio).documents)
+            Writer(file).documents(Contents(space, (), None, with_audio, METHOD_VERSION).documents)
 
         Container.create(path, fill)
         try:
@@ -181,6 +188,7 @@ def _contents(file: h5py.File) -> Contents:
         takes=take_table.read(file),
         model_digest=_model_digest(file),
         has_audio="audio" in file,
+        model_method=int(file["model"].attrs.get("method", 1)) if "model" in file else METHOD_VERSION,
         **{name: _document(file, name) for name in _DOCUMENTS if name in file},
     )
     if "simulation" in file:
@@ -196,11 +204,13 @@ def _document(file: h5py.File, name: str) -> Any:
 
 
 def _spectra(file: h5py.File, takes: list[Take], bins: int | None) -> list[Spectra]:
-    group, found = _holding(file, takes[-1])["spectra"], []
+    group, found = _holding(file, max(takes, key=lambda take: take.id))["spectra"], []
     for take in takes:
         count = take.channels
         power, real, imaginary, segments = np.split(group[_name(take)][:, :bins], [count, 2 * count - 1, 3 * count - 2])
         seconds = np.inf if take.is_response else take.steady_seconds
         cloud = segments.reshape(-1, *power.shape) if len(segments) else power[None]
-        found.append(Spectra(power, real + 1j * imaginary, cloud, seconds))
+        parts = file.get(f"segment_cross/{_name(take)}") if count > 1 else None
+        segment_cross = None if parts is None else parts[0, ..., :bins] + 1j * parts[1, ..., :bins]
+        found.append(Spectra(power, real + 1j * imaginary, cloud, seconds, segment_cross))
     return found

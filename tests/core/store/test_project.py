@@ -115,7 +115,7 @@ def test_training_again_reuses_the_old_models_space(project_copy):
     size = project_copy.path.stat().st_size
     for _ in range(2):
         project_copy.train()
-    assert project_copy.path.stat().st_size < size + project_copy.model.field.patterns.nbytes
+    assert project_copy.path.stat().st_size < size + project_copy.model.localizer.field.features.nbytes
 
 
 def test_a_distance_of_0_for_all_takes_is_named(tmp_path):
@@ -213,7 +213,7 @@ def flip(path, values):
 
 
 def test_one_flipped_bit_gives_no_wrong_answer_and_training_mends_a_model(project):
-    flip(project.path, project.train().field.mean[:8])
+    flip(project.path, project.train().localizer.field.mean[:8])
     flip(project.path, noise(2)[100:110])
     project.close()
     with Calibration.open(project.path) as calibration:

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from solomic import Calibration, Model, Take
+from solomic.method.coordinates.validation import Validation
 from solomic.method.diffusion import DiffusionMap, Embedding, Sweep, Tuning
-from solomic.method.validation import Validation
 from solomic.region import Region
 from solomic.space import Space
 from solomic.store.intake import why_unusable

@@ -105,7 +105,7 @@ def _takes(sheet: Sheet, facts: Facts) -> None:
         kinds.append(counted(responses, "impulse response"))
     length, channels = duration_text(sum(take.seconds for take in used)), counted(facts.model.channels, "channel")
     peak = decibels_text(20 * np.log10(max(take.peak for take in used)))
-    no_doubts = "none found" if facts.model.validation else "not checked"
+    no_doubts = f"not checked. {facts.unchecked}" if facts.unchecked else "none found"
     sheet.heading("Takes and their quality")
     sheet.table(
         [

@@ -16,10 +16,13 @@ class Facts:
     model: Model
     inspection: Inspection
     findings: list[Finding]
+    unchecked: str | None  # why the labels could not be checked
 
     @classmethod
     def gather(cls, calibration: Calibration, progress: Progress = silent) -> "Facts":
         """Refused unless the model is up to date: its figures would describe other takes."""
         status, model = calibration.status, calibration.model
         inspection = Inspection.of_model(calibration, model)
-        return cls(calibration.path.name, status, model, inspection, calibration.audit(progress))
+        return cls(
+            calibration.path.name, status, model, inspection, calibration.audit(progress), calibration.audit_obstacle()
+        )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solomic.method.audit.case import Case, Finding
+from solomic.method.audit.likeness import Finding, LabelAudit
 
 _SHORTEST_RUN = 3
 # A shift must remove this share of the misfit that it touches, and this many times the usual squared residual.
@@ -22,45 +22,45 @@ class _Run(NamedTuple):
     direction: int  # 1 if the source was a stop ahead of its labels
 
 
-def shifted_runs(case: Case) -> Iterator[Finding]:
-    show = case.region.space.format
-    for _ in range(2 * len(case.passes)):
-        run = _against_other_passes(case) if len(case.passes) > 1 else _odd_stride(case, case.passes[0])
+def shifted_runs(audit: LabelAudit) -> Iterator[Finding]:
+    show = audit.region.space.format
+    for _ in range(2 * len(audit.passes)):
+        run = _against_other_passes(audit) if len(audit.passes) > 1 else _odd_stride(audit, audit.passes[0])
         if run is None:
             return
         first = run.takes[0]
         message = (
             f"A step seems to have been {'skipped' if run.direction > 0 else 'repeated'} "
-            f"in pass {case.pass_of[first]}: take {case.ids[first]} is labelled {show(case.labels[first])}, "
+            f"in pass {audit.pass_of[first]}: take {audit.ids[first]} is labelled {show(audit.labels[first])}, "
             f"sounds like {show(run.labels[0])}, and the next {len(run.takes) - 1} takes are shifted alike."
         )
-        if len(case.passes) == 1:
+        if len(audit.passes) == 1:
             message += " With a single pass this is not certain: record that position again before you correct them."
-        case.labels[run.takes] = run.labels
-        case.learn_rule()
-        yield Finding(message, tuple(case.ids[run.takes].tolist()), tuple(map(tuple, run.labels.tolist())))
+        audit.labels[run.takes] = run.labels
+        audit.learn_rule()
+        yield Finding(message, tuple(audit.ids[run.takes].tolist()), tuple(map(tuple, run.labels.tolist())))
 
 
-def _against_other_passes(case: Case) -> _Run | None:
+def _against_other_passes(audit: LabelAudit) -> _Run | None:
     """The stretch that gains most from a shift."""
     candidates = []
-    for takes in (takes for takes in case.passes if _SHORTEST_RUN < len(takes) <= len(case.witnesses)):
-        others = np.r_[takes, np.setdiff1d(case.witnesses, takes)]
-        now = case.misfit(takes, case.labels[takes], others)
+    for takes in (takes for takes in audit.passes if _SHORTEST_RUN < len(takes) <= len(audit.references)):
+        others = np.r_[takes, np.setdiff1d(audit.references, takes)]
+        now = audit.misfit(takes, audit.labels[takes], others)
         for direction in (1, -1):
-            shifted = _shifted(case, takes, direction)
-            gains = now - case.misfit(takes, shifted, others)
+            shifted = _shifted(audit, takes, direction)
+            gains = now - audit.misfit(takes, shifted, others)
             run, gain = _best_stretch(gains)
             elsewhere = gains[run, len(takes) :]
-            close = case.apart(case.labels[takes[run]], others[len(takes) :]) <= 4.5
+            close = audit.apart(audit.labels[takes[run]], others[len(takes) :]) <= 4.5
             cured = elsewhere[close].sum() > _CURED_SHARE * now[run, len(takes) :][close].sum()
-            if not cured or elsewhere.sum() < _SIGNIFICANCE * case.usual:
+            if not cured or elsewhere.sum() < _SIGNIFICANCE * audit.usual:
                 continue
             # Of two passes, a skip in one looks like a repeat in the other. A repeat leaves two takes at one place.
-            repeats = run.start > 0 and case.sound_like_one_place(takes[run.start - 1], takes[run.start])
-            if len(case.passes) > 2 or (run.start > 0 and repeats == (direction < 0)):
+            repeats = run.start > 0 and audit.sound_like_one_place(takes[run.start - 1], takes[run.start])
+            if len(audit.passes) > 2 or (run.start > 0 and repeats == (direction < 0)):
                 candidates.append(
-                    ((repeats and len(case.passes) == 2, gain), _Run(takes[run], shifted[run], direction))
+                    ((repeats and len(audit.passes) == 2, gain), _Run(takes[run], shifted[run], direction))
                 )
     return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
 
@@ -76,16 +76,20 @@ def _best_stretch(gains: np.ndarray) -> tuple[slice, float]:
     return slice(start, stop), float(totals.max())
 
 
-def _odd_stride(case: Case, takes: np.ndarray) -> _Run | None:
+def _odd_stride(audit: LabelAudit, takes: np.ndarray) -> _Run | None:
     """In the only pass along a line: one step that sounds like two, or like none, among even ones."""
-    if case.field.dry or case.region.varying.sum() > 1 or not 3 * _STRIDES_AROUND < len(takes) <= len(case.witnesses):
+    if (
+        not audit.localizer.ripple
+        or audit.region.varying.sum() > 1
+        or not 3 * _STRIDES_AROUND < len(takes) <= len(audit.references)
+    ):
         return None
-    likeness = case.likeness(takes, takes)
+    likeness = audit.likeness(takes, takes)
     one, two = np.diagonal(likeness, 1), np.diagonal(likeness, 2)
     around = [slice(max(0, gap - _STRIDES_AROUND), gap + _STRIDES_AROUND + 1) for gap in range(len(one))]
     usual_one, usual_two = (np.array([np.median(values[near]) for near in around]) for values in (one, two))
     extra = (usual_one - one) / np.maximum(usual_one - usual_two, 1e-3)  # 1 for two steps, below 0 for none
-    strides = np.abs(case.region.in_steps(case.labels[takes[1:]], case.labels[takes[:-1]]))[:, 0]
+    strides = np.abs(audit.region.in_steps(audit.labels[takes[1:]], audit.labels[takes[:-1]]))[:, 0]
     even = np.array([np.all(np.abs(strides[max(0, gap - 1) : gap + 2] - 1) < 0.1) for gap in range(len(one))])
     even[-_SHORTEST_RUN + 1 :] = False
     evident = _STRIDE_SIGNIFICANCE * 1.48 * np.median(np.abs(extra))
@@ -95,13 +99,13 @@ def _odd_stride(case: Case, takes: np.ndarray) -> _Run | None:
         return None
     gap = int(np.argmax(np.abs(extra) * (skipped | repeated)))
     direction = 1 if skipped[gap] else -1
-    return _Run(takes[gap + 1 :], _shifted(case, takes, direction)[gap + 1 :], direction)
+    return _Run(takes[gap + 1 :], _shifted(audit, takes, direction)[gap + 1 :], direction)
 
 
-def _shifted(case: Case, takes: np.ndarray, direction: int) -> np.ndarray:
+def _shifted(audit: LabelAudit, takes: np.ndarray, direction: int) -> np.ndarray:
     """Each take's label, had the source been one stop ahead or behind."""
-    labels = case.labels[takes]
-    moves = case.region.space.difference(labels[1:], labels[:-1])
-    if case.region.varying.sum() == 1:
-        return case.region.as_labelled(labels + direction * np.median(moves, axis=0)).round(9)
+    labels = audit.labels[takes]
+    moves = audit.region.space.difference(labels[1:], labels[:-1])
+    if audit.region.varying.sum() == 1:
+        return audit.region.as_labelled(labels + direction * np.median(moves, axis=0)).round(9)
     return np.r_[labels[1:], labels[-1:] + moves[-1]] if direction > 0 else np.r_[labels[:1] - moves[0], labels[:-1]]

@@ -8,14 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.method.field.field import Field
-from solomic.method.field.process import correlation
-from solomic.method.field.survey import take_pattern
+from solomic.method.coordinates.localizer import CoordinateLocalizer
+from solomic.method.coordinates.process import ripple_correlation
 from solomic.method.training_set import TrainingSet
 from solomic.space import Position
 
 _MOST_SUSPECTS = 80
-_MOST_WITNESSES = 2500
+_MOST_REFERENCES = 2500
 
 
 @dataclass(frozen=True)
@@ -27,26 +26,28 @@ class Finding:
     positions: tuple[Position, ...]  # what each of those takes should be labelled
 
 
-class Case:
+class LabelAudit:
     """The labelled takes, how alike they sound, and their labels as corrected so far."""
 
-    def __init__(self, field: Field, data: TrainingSet) -> None:
-        self.field, self.data, self.region = field, data, field.region
+    def __init__(self, localizer: CoordinateLocalizer, data: TrainingSet) -> None:
+        self.localizer, self.data, self.region = localizer, data, localizer.region
         self.rows = np.flatnonzero(~np.isnan(data.exact_positions).any(1))
         self.ids, self.labels, self.pass_of = data.ids[self.rows], data.positions[self.rows], data.passes[self.rows]
         self.passes = [np.flatnonzero(self.pass_of == number) for number in np.unique(self.pass_of)]
-        spectra = data.read(field.layout.bins)
-        self.patterns = np.array([take_pattern(field.layout, one) for one in spectra])[self.rows] - field.mean
-        self._unit = self._telling_part()
-        self.witnesses = np.sort(np.random.default_rng(0).permutation(len(self.rows))[:_MOST_WITNESSES])
+        self._unit = self._shared_features()
+        self.references = np.sort(np.random.default_rng(0).permutation(len(self.rows))[:_MOST_REFERENCES])
         self.learn_rule()
 
-    def _telling_part(self) -> np.ndarray:
-        """The cells that neighbours share. Higher ones would mostly show the day's drift in temperature."""
-        layout, process = self.field.layout, self.field.process
-        shared = (correlation(self.region.step / process.length) > 0.4) | (layout.hertz < 700)
-        cells = process.nugget < 1 if self.field.dry else layout.echoes & shared
-        part = self.patterns[:, layout.per_coefficient(cells | ~cells.any())]
+    def _shared_features(self) -> np.ndarray:
+        """Of unit length, in the blocks that neighbours share. Higher ones would mostly show drift in temperature."""
+        layout, field = self.localizer.layout, self.localizer.field
+        blocks, chosen = field.blocks, np.median(field.process.nugget, axis=0) < 1
+        if not field.process.local:
+            shared = ripple_correlation(self.region.step / field.process.length[0]) > 0.4
+            chosen = blocks.echoes & (shared | (blocks.hertz < 700))
+        columns = blocks.select(chosen | ~chosen.any()).columns
+        part = np.array([layout.features(spectra)[columns] for spectra in self.data.load(self.rows, layout.bins)])
+        part -= part.mean(0)
         return part / (np.linalg.norm(part, axis=1, keepdims=True) + 1e-20)
 
     def likeness(self, takes: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -63,15 +64,15 @@ class Case:
         return np.minimum(2 * np.sqrt(np.maximum(squares, 0)) / self.region.step, 40).astype(np.float32)
 
     def learn_rule(self) -> None:
-        sample = self.witnesses[:: max(1, len(self.witnesses) // 400)]
-        apart = self.apart(self.labels[sample], self.witnesses)
+        sample = self.references[:: max(1, len(self.references) // 400)]
+        apart = self.apart(self.labels[sample], self.references)
         # A shifted pass still agrees with itself, so pairs from one pass teach the rule wherever there are any.
-        other = (sample[:, None] != self.witnesses) & (
-            (self.pass_of[sample, None] == self.pass_of[self.witnesses]) | (apart < 0.5)
+        other = (sample[:, None] != self.references) & (
+            (self.pass_of[sample, None] == self.pass_of[self.references]) | (apart < 0.5)
         )
-        other = other if (other & (apart >= 0.5)).any() else sample[:, None] != self.witnesses
+        other = other if (other & (apart >= 0.5)).any() else sample[:, None] != self.references
         apart = apart[other]
-        alike = self.likeness(sample, self.witnesses)[other]
+        alike = self.likeness(sample, self.references)[other]
         rings = apart.round()
         members = [rings == ring for ring in np.unique(rings) if (rings == ring).sum() >= 6] or [rings >= 0]
         rule = np.array([(np.median(apart[ring]), np.median(alike[ring])) for ring in members]).T
@@ -89,6 +90,6 @@ class Case:
     def suspects(self) -> np.ndarray:
         """The takes that break the rule most, the worst first."""
         batches = np.array_split(np.arange(len(self.rows)), -(-len(self.rows) // 500))
-        misfits = np.concatenate([self.misfit(batch, self.labels[batch], self.witnesses).sum(1) for batch in batches])
+        misfits = np.concatenate([self.misfit(batch, self.labels[batch], self.references).sum(1) for batch in batches])
         worst = np.argsort(-misfits)[:_MOST_SUSPECTS]
         return worst[misfits[worst] > 1.3 * np.median(misfits)]

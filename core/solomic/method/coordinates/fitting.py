@@ -1,0 +1,100 @@
+"""From a training set to a localizer: chooses its terms, and measures it on held-out positions."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from solomic.method.coordinates import diagnosis
+from solomic.method.coordinates.advice import advice
+from solomic.method.coordinates.constants import EMPIRICAL
+from solomic.method.coordinates.holding_out import HeldOut, nearest_neighbours_rmse
+from solomic.method.coordinates.interval import ErrorModel
+from solomic.method.coordinates.localizer import AnyTerm, CoordinateLocalizer
+from solomic.method.coordinates.survey import Survey, survey
+from solomic.method.coordinates.terms.direct_path import DirectPath
+from solomic.method.coordinates.terms.envelope import Envelope
+from solomic.method.coordinates.terms.ripple import Ripple
+from solomic.method.coordinates.validation import Validation
+from solomic.method.gathering import gather
+from solomic.method.spectra import Spectra
+from solomic.method.training_set import TrainingSet
+from solomic.progress import Progress, between, silent
+
+# In nats: faint echoes are used if one second of noise could draw this much evidence from them.
+_USEFUL_EVIDENCE = 20.0
+_ONE_SECOND_NOISE = 0.22
+_MOST_RECOGNISED = 64
+
+
+def fit(data: TrainingSet, progress: Progress = silent) -> CoordinateLocalizer:
+    """On the takes that have an exact position."""
+    data = data.select(~np.isnan(data.exact_positions).any(1))
+    surveyed = survey(data, between(progress, 0, 0.3))
+    localizer = _unmeasured(data, surveyed)
+    held_out = HeldOut.measure(lambda _: localizer, surveyed, between(progress, 0.4, 1))
+    fault = diagnosis.fault(surveyed, held_out.beats_chance)
+    interpolates = held_out.interpolates and not fault
+    recognised = None if interpolates or fault else _recognised(data, surveyed.layout.bins)
+    region, label_error = surveyed.region, surveyed.label_error
+    errors = held_out.error_model()
+    errors = replace(errors, floor=np.hypot(errors.floor, label_error * region.varying / np.sqrt(region.varying.sum())))
+    validation = Validation(
+        positions=held_out.truths,
+        errors=held_out.errors,
+        on_boundary=held_out.on_boundary,
+        answered=0.0 if fault else held_out.answered_share,
+        rmse=float(np.hypot(held_out.rmse, label_error)),
+        boundary_rmse=held_out.boundary_rmse,
+        neighbours_rmse=float(np.hypot(nearest_neighbours_rmse(surveyed, held_out.inside), label_error)),
+        spacing=region.spacing,
+        interpolates=interpolates,
+        advice=fault.value if fault else advice(localizer, surveyed, held_out, recognised),
+        recognised=recognised,
+        fault=fault,
+    )
+    return replace(localizer, errors=errors, validation=validation)
+
+
+def _unmeasured(data: TrainingSet, surveyed: Survey) -> CoordinateLocalizer:
+    region = surveyed.region
+    return CoordinateLocalizer(region, data.channels, data.rate, _terms(surveyed), ErrorModel.unmeasured(region))
+
+
+def _terms(surveyed: Survey) -> tuple[AnyTerm, ...]:
+    blocks, is_room = surveyed.layout.blocks, surveyed.region.space.is_room
+    signal = np.maximum(surveyed.variance * surveyed.informative_shares, 0)
+    everything = np.ones(len(blocks), bool)
+    evidence = (blocks.sizes * np.log1p(signal / _ONE_SECOND_NOISE))[blocks.echoes & blocks.has_source].sum() / 4
+    terms: list[AnyTerm | None]
+    if np.median(signal[blocks.echoes & blocks.has_source]) >= EMPIRICAL.dry_variance:
+        terms = [Ripple.fit(surveyed, everything)]
+    elif is_room and evidence >= _USEFUL_EVIDENCE:
+        terms = [Ripple.fit(surveyed, blocks.echoes), Envelope.fit(surveyed, ~blocks.echoes)]
+    else:
+        terms = [Envelope.fit(surveyed, everything)]
+    return tuple(filter(None, [*terms, DirectPath.fit(surveyed)]))
+
+
+def _recognised(data: TrainingSet, bins: int) -> tuple[int, int] | None:
+    """How many of how many positions are known again from sound that a second localizer was not trained on.
+
+    That is each position's last take or, if it has only one, the later half of that.
+    """
+    places, place_of = gather(data.space, data.positions)
+    last = len(data) - 1 - np.unique(place_of[::-1], return_index=True)[1]
+    last = np.sort(np.random.default_rng(0).permutation(last)[:_MOST_RECOGNISED])
+    repeated = np.bincount(place_of)[place_of] > 1
+    questions: dict[int, Spectra] = {}
+    for row, spectra in zip(last, data.load(last, bins), strict=True):
+        if repeated[row] or spectra.halves():
+            questions[row] = spectra if repeated[row] else spectra.halves()[1]
+    if not questions:
+        return None
+    asked = np.isin(np.arange(len(data)), list(questions))
+    rest = data.mapped(lambda row, spectra: spectra.halves()[0] if asked[row] else spectra)
+    rest = rest.select(~(asked & repeated))
+    localizer, known = _unmeasured(rest, survey(rest, silent)), 0
+    for row, spectra in questions.items():
+        match = localizer.match(spectra, data.rate, lone_positions=True)
+        known += not match.rejection and data.space.distance(places, match.position).argmin() == place_of[row]
+    return int(known), len(questions)

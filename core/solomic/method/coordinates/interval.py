@@ -1,0 +1,36 @@
+"""The 90% interval: the posterior's spread as held-out positions scale it, a floor, and a share of the offset."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solomic.method.coordinates.constants import EMPIRICAL
+from solomic.region import Region
+
+Z90 = 1.645
+_FEWEST_ANSWERS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorModel:
+    inflation: float  # of the posterior's spread
+    floor: np.ndarray  # for each axis, the error that no length of recording removes
+
+    @classmethod
+    def unmeasured(cls, region: Region) -> "ErrorModel":
+        return cls(EMPIRICAL.unmeasured_inflation, np.zeros(len(region.space)))
+
+    @classmethod
+    def fit(cls, region: Region, errors: np.ndarray, spreads: np.ndarray) -> "ErrorModel":
+        """From the (answers, axes) errors of held-out positions, and their posteriors' spreads."""
+        if len(errors) < _FEWEST_ANSWERS:
+            return cls.unmeasured(region)
+        floor = np.minimum(np.quantile(errors, 0.9, axis=0) / Z90, EMPIRICAL.largest_floor * region.steps)
+        floor = np.sqrt(np.maximum(np.square(floor) - np.square(np.median(spreads, axis=0)) / 4, np.square(floor / 4)))
+        needed = np.sqrt(np.maximum(np.square(errors / Z90) - np.square(floor), 0)) / (spreads + 1e-12)
+        return cls(max(EMPIRICAL.least_inflation, float(np.quantile(needed[:, region.varying], 0.9))), floor)
+
+    def half_widths(self, spread: np.ndarray, shift: np.ndarray) -> np.ndarray:
+        """`shift` is how far along each axis the offset reaches. A moved microphone shifts the answer by that."""
+        parts = (self.inflation * spread, self.floor, EMPIRICAL.offset_share * shift)
+        return Z90 * np.sqrt(sum(np.square(part) for part in parts))

@@ -1,0 +1,111 @@
+"""The localizer for one to three axes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from solomic.method.cepstrum import Layout, layout_for
+from solomic.method.coordinates import checks
+from solomic.method.coordinates.constants import EMPIRICAL
+from solomic.method.coordinates.field import Field
+from solomic.method.coordinates.interval import ErrorModel
+from solomic.method.coordinates.likelihood_map import likelihood_map
+from solomic.method.coordinates.match import PositionMatch
+from solomic.method.coordinates.search import Peak, Search
+from solomic.method.coordinates.terms.direct_path import DirectPath
+from solomic.method.coordinates.terms.envelope import Envelope
+from solomic.method.coordinates.terms.ripple import Ripple
+from solomic.method.coordinates.terms.term import Support, log_sum
+from solomic.method.coordinates.validation import Validation
+from solomic.method.estimate import LikelihoodMap
+from solomic.method.localizer import Rejection
+from solomic.method.query import Query
+from solomic.method.spectra import Spectra, usable_bins
+from solomic.region import Region
+
+AnyTerm = Ripple | Envelope | DirectPath
+
+
+@dataclass(frozen=True, eq=False)
+class CoordinateLocalizer:
+    region: Region
+    channels: int
+    rate: int
+    terms: tuple[AnyTerm, ...]
+    errors: ErrorModel
+    validation: Validation | None = None  # None only while it is being measured
+
+    @property
+    def layout(self) -> Layout:
+        return layout_for(self.channels, self.rate, self.region.space.is_room)
+
+    @property
+    def measured(self) -> Validation:
+        assert self.validation
+        return self.validation
+
+    @property
+    def field(self) -> Field:
+        """That of the leading term."""
+        return next(term.field for term in self.terms if isinstance(term, Ripple | Envelope))
+
+    @property
+    def ripple(self) -> Ripple | None:
+        return next((term for term in self.terms if isinstance(term, Ripple)), None)
+
+    def match(
+        self, spectra: Spectra, rate: int, held_out: Iterable[int] = (), lone_positions: bool = False
+    ) -> PositionMatch:
+        """`held_out` names calibrated positions to do without. `lone_positions` stands in for a missing validation."""
+        query = self._query(spectra, rate, held_out)
+        best, *rivals = Search(self.region, self.terms, query).peaks()
+        support = _together([term.support(query, best.summit, best.nuisance) for term in self.terms])
+        spread, lead = self._among(best, rivals)
+        offset = best.offset_m if self.ripple and self.region.space.is_room else None
+        half_widths = self.errors.half_widths(support.widening * spread, self._shift(best))
+        match = PositionMatch(self.region, best, spread, lead, support, offset, half_widths)
+        interpolates = self.validation.interpolates if self.validation else not lone_positions
+        if self.validation and self.validation.fault:
+            return replace(match, rejection=Rejection.UNUSABLE)
+        return replace(match, rejection=checks.rejection(match, interpolates))
+
+    def likelihood(self, spectra: Spectra, rate: int) -> LikelihoodMap:
+        search = Search(self.region, self.terms, self._query(spectra, rate, ()))
+        nuisance = search.peaks()[0].nuisance
+        return likelihood_map(self.region, lambda positions: search.log_posterior(positions, nuisance))
+
+    def summary(self, diffusion_error: float | None) -> list[str]:
+        return self.measured.summary(self.region.space, diffusion_error)
+
+    def _query(self, spectra: Spectra, rate: int, held_out: Iterable[int]) -> Query:
+        # At another rate, a filter has shaped the top of the band.
+        return Query(self.layout, spectra, None if rate == self.rate else usable_bins(min(rate, self.rate)), held_out)
+
+    def _among(self, best: Peak, rivals: list[Peak]) -> tuple[np.ndarray, float]:
+        """The spread with the peaks within a step, which only widen the interval, and the lead over the others."""
+        peaks = [best, *rivals]
+        apart = self.region.space.difference([peak.position for peak in peaks], best.position)
+        masses = np.array([peak.log_mass for peak in peaks]) - best.log_mass
+        close = (np.abs(apart) <= np.maximum(self.region.steps, 4 * best.spread) + 1e-9).all(1)
+        squares = np.square(apart) + np.square([peak.spread for peak in peaks])
+        spread = np.sqrt(np.average(squares[close], axis=0, weights=np.exp(masses[close])))
+        return spread, np.inf if close.all() else float(log_sum(masses[close]) - log_sum(masses[~close]))
+
+    def _shift(self, peak: Peak) -> np.ndarray:
+        """The offset in the unit of each axis that varies."""
+        if not self.ripple:
+            return np.zeros(len(self.region.space))
+        metres = 1.0 if self.region.space.unit == "m" else self.ripple.metres_per_point
+        offset = np.hypot(peak.offset_m, (1 - peak.gain) * EMPIRICAL.hidden_offset_m)
+        reach = min(offset, EMPIRICAL.largest_shift_m) / np.maximum(metres * self.region.scales(peak.position), 1e-12)
+        return np.minimum(reach, self.region.bounds[1] - self.region.bounds[0])
+
+
+def _together(supports: list[Support]) -> Support:
+    return Support(
+        evidence=sum(one.evidence for one in supports),
+        mirror_llr=max(one.mirror_llr for one in supports),
+        gives_direction=any(one.gives_direction for one in supports),
+        widening=max(one.widening for one in supports),
+    )

@@ -1,0 +1,59 @@
+"""What differs between a calibration and a question, besides the position."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+# The last stands for any larger offset: nothing of the ripple is left there.
+OFFSETS_M = (0.0, 0.01, 0.02, 0.03, 0.045, 0.07, 0.1, 0.15, 0.22, 0.32, 0.5, 1.0)
+# Priors. A source is about as likely to be on the calibrated positions as anywhere beside them.
+_OFFSET_SHARES = dict(zip(OFFSETS_M, [0.55] + [0.45 / (len(OFFSETS_M) - 1)] * (len(OFFSETS_M) - 1), strict=True))
+# By gain and lasting. Steady noise keeps the whole ripple, and a voice or a source that faces away keeps less.
+# A changed room keeps its early echoes.
+_STATE_SHARES = {(1.0, np.inf): 0.5, (0.75, np.inf): 0.25, (0.55, np.inf): 0.1, (0.9, 0.04): 0.1, (0.9, 0.015): 0.05}
+# The temperature is about what it was, or anywhere within a few degrees.
+_WARMING_SHARES = {0.3: 0.6, 4.0: 0.4}
+
+
+@dataclass(frozen=True, eq=False)
+class Nuisance:
+    """One temperature and some conditions. The arrays have an entry for each condition."""
+
+    warmer_c: float
+    offset_m: np.ndarray  # δ, of the source from the calibrated region
+    gain: np.ndarray  # γ, the share of the ripple that the source keeps
+    lasting_s: np.ndarray  # T, the delay from which a changed room has other echoes
+    shares: np.ndarray  # prior probabilities
+
+    def select(self, rows: np.ndarray) -> "Nuisance":
+        return Nuisance(self.warmer_c, self.offset_m[rows], self.gain[rows], self.lasting_s[rows], self.shares[rows])
+
+    def at(self, warmer_c: float) -> "Nuisance":
+        return replace(self, warmer_c=warmer_c)
+
+    @cached_property
+    def log_prior(self) -> np.ndarray:
+        return np.log(self.shares) + log_warming_prior(self.warmer_c)
+
+    def surviving(self, delays: np.ndarray) -> np.ndarray:
+        """(conditions, delays): γ / (1 + (τ/T)²), the share of an echo's ripple that is left, the offset aside."""
+        return self.gain[:, None] / (1 + np.square(delays / self.lasting_s[:, None]))
+
+
+def log_warming_prior(warmer_c: np.ndarray | float) -> np.ndarray:
+    """Relative to no change."""
+    densities = [share / width * np.exp(-0.5 * np.square(warmer_c / width)) for width, share in _WARMING_SHARES.items()]
+    return np.log(sum(densities) / sum(share / width for width, share in _WARMING_SHARES.items()))
+
+
+def conditions(offsets: dict[float, float], states: dict[tuple[float, float], float]) -> Nuisance:
+    """Every offset with every gain and lasting, each given with its prior probability."""
+    rows = [(offset, *state, a * b) for (offset, a), (state, b) in product(offsets.items(), states.items())]
+    return Nuisance(0.0, *np.transpose(rows))
+
+
+ALL_CONDITIONS = conditions(_OFFSET_SHARES, _STATE_SHARES)
+# Enough to find a peak under.
+ROUGH_CONDITIONS = conditions({0.0: 0.5, 0.07: 0.25, 0.22: 0.25}, {(0.75, np.inf): 1.0})

@@ -1,0 +1,182 @@
+"""The room's ripple: a query's features against the field's, which fade with the offset and with a changed room."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from solomic.method.cepstrum import Blocks
+from solomic.method.coordinates.constants import EMPIRICAL
+from solomic.method.coordinates.field import Field
+from solomic.method.coordinates.nuisance import ALL_CONDITIONS, Nuisance, conditions, log_warming_prior
+from solomic.method.coordinates.process import LENGTH_M_HZ, fit_process, ripple_correlation
+from solomic.method.coordinates.survey import Survey
+from solomic.method.coordinates.terms.term import Seed, Support, best_positions, log_sum, student
+from solomic.method.query import Query
+from solomic.method.temperature import WARMER_C
+
+# Seeds are sought for a source a third of a step from a calibrated position, and 15 cm farther off. Where positions
+# are few they are far apart, and seeds are sought for a source right at one too, also in a changed room.
+_SCREENED = conditions({0.0: 0.5, 0.15: 0.5}, {(0.75, np.inf): 1.0})
+_SCREENED_AT_POSITIONS = conditions({0.0: 1.0}, {(0.75, np.inf): 0.5, (0.9, 0.015): 0.5})
+_FEW_POSITIONS = 300
+# A mirror image shares half of the echo paths. The ripples then correlate by 0.5 if the echoes are weak, and by
+# 0.25 if they drown the direct sound.
+_MIRROR_GAINS = {0.03: 0.5, 0.3: 0.3}  # by the variance of the latest echoes
+# From place to place a band's ripple is this much shallower than usual, with nothing missing from the sound.
+_SHALLOW = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Ripple:
+    """The field's mean is projected out of takes and queries alike: another source or place keeps any share of it."""
+
+    field: Field
+
+    @classmethod
+    def fit(cls, survey: Survey, chosen: np.ndarray) -> "Ripple":
+        blocks, region = survey.layout.blocks.select(chosen), survey.region
+        features, noise = survey.features[:, blocks.columns], survey.noise[:, chosen]
+        mean, usual = features.mean(0), np.median(noise, axis=0)
+        features = blocks.without(features, mean)
+        process = fit_process(region, blocks, features, usual)
+        return cls(Field(region, blocks, mean, features, process, np.maximum(noise - usual, 0), survey.neighbours))
+
+    @cached_property
+    def metres_per_point(self) -> float:
+        """The scale of the region's `points`, from the fitted lengths. For an angle it tells the arm's length."""
+        blocks = self.field.blocks
+        return LENGTH_M_HZ / float(np.median((self.field.process.length[0] * blocks.hertz)[blocks.echoes]))
+
+    def seeds(self, query: Query) -> list[Seed]:
+        """By matched filters at the calibrated positions. Only the channels' mean is tried at every temperature."""
+        field, blocks = self.field, self.field.blocks
+        count = int(blocks.has_source.sum())
+        own, split = blocks.select(blocks.has_source), int(blocks.sizes[:count].sum())
+        warmed = own.without(query.mean_features()[:, own.columns], field.mean[:split])
+        heard = blocks.per_block(np.square(self._features(query, 0.0))) / np.maximum(field.sizes(query), 1)
+        gains = self._screened_gains * self._presence(query, self._mean_energy)
+        left = np.maximum(heard - np.square(gains) * field.variance, 0.3 * heard + query.noise_variance)
+        weights = (gains / left * (field.sizes(query) > 0) / self._softening).astype(np.float32)
+        scores = np.array([self._filtered(warmed, own, weight[:count]) for weight in weights])
+        scores += log_warming_prior(WARMER_C)[:, None].astype(np.float32)
+        temperatures = scores.argmax(1)
+        scores = scores.max(1) - 0.5 * (weights * gains).astype(np.float32) @ field.energies.T
+        if count < len(blocks):
+            warmer = float(WARMER_C[temperatures.flat[scores.argmax()]])
+            rest = self._features(query, warmer) * blocks.per_coefficient(weights)
+            scores += rest[:, split:] @ field.features[:, split:].T
+        return [
+            Seed(field.region.positions[index], reach, float(WARMER_C[temperatures[scores[:, index].argmax(), index]]))
+            for index, reach in best_positions(field.region, scores.max(0), query, EMPIRICAL.seeds)
+        ]
+
+    def log_likelihood(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
+        return self._by_block(query, positions, nuisance).sum(1)
+
+    def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:
+        """By the echoes alone."""
+
+        def evidence(table: Nuisance) -> float:
+            ratios = self._by_block(query, position[None], table.at(nuisance.warmer_c))[
+                :, self.field.blocks.delay >= 0.001
+            ]
+            return float(log_sum(ratios.sum((1, 2)) + table.at(nuisance.warmer_c).log_prior))
+
+        mirror = self._mirror
+        distinct = ALL_CONDITIONS.select(ALL_CONDITIONS.gain > mirror.gain.max())
+        return Support(evidence=evidence(ALL_CONDITIONS), mirror_llr=evidence(mirror) - evidence(distinct))
+
+    @cached_property
+    def _mirror(self) -> Nuisance:
+        """The conditions under which a mirror image matches."""
+        blocks = self.field.blocks
+        late = np.median(self.field.variance[(blocks.delay >= 0.04) & blocks.has_source])
+        gain = float(np.interp(late, list(_MIRROR_GAINS), list(_MIRROR_GAINS.values())))
+        return conditions(
+            {0.0: 1.0}, {(gain * factor, lasting): 1 / 6 for factor in (0.7, 1, 1.35) for lasting in (np.inf, 0.04)}
+        )
+
+    @cached_property
+    def _softening(self) -> np.ndarray:
+        """For each block, how many of its coefficients make one independent look. A lone early echo fills many."""
+        blocks, features = self.field.blocks, self.field.features[:: max(1, len(self.field.features) // 100)]
+        kurtosis = blocks.mean_square(np.square(features)) / (np.square(blocks.mean_square(features)) + 1e-30)
+        gaussian = 3 * blocks.sizes / (blocks.sizes + 2)
+        return np.where(blocks.hertz > 0, np.clip(1.1 * kurtosis.mean(0) / gaussian, 1, 3), 3)
+
+    @cached_property
+    def _delays(self) -> np.ndarray:
+        """About the middle of each block's."""
+        return 1.6 * self.field.blocks.delay
+
+    @cached_property
+    def _screened_gains(self) -> np.ndarray:
+        region = self.field.region
+        gains = self._kept(_SCREENED, 0.35 * region.step)
+        return gains if len(region.positions) > _FEW_POSITIONS else np.r_[gains, self._kept(_SCREENED_AT_POSITIONS)]
+
+    @cached_property
+    def _mean_energy(self) -> np.ndarray:
+        return self.field.energies.mean(0)
+
+    def _kept(self, nuisance: Nuisance, along: float = 0.0) -> np.ndarray:
+        """(conditions, blocks): the share of the predicted ripple that is left, `along` the region from its place."""
+        apart = np.hypot(nuisance.offset_m / self.metres_per_point, along)
+        return ripple_correlation(apart[:, None] / self.field.process.length) * nuisance.surviving(self._delays)
+
+    def _filtered(self, warmed: np.ndarray, blocks: Blocks, weights: np.ndarray) -> np.ndarray:
+        """(temperatures, positions). Bands that hardly count are the highest, and are cut off."""
+        stop = blocks.spans[np.flatnonzero(weights >= 0.02 * weights.max())[-1]].stop
+        return (warmed * blocks.per_coefficient(weights))[:, :stop] @ self.field.features[:, :stop].T
+
+    def _features(self, query: Query, warmer_c: float) -> np.ndarray:
+        field = self.field
+        heard = query.heard[field.blocks.columns]
+        return query.keep(
+            (self, warmer_c),
+            lambda: field.blocks.without(query.features(warmer_c)[field.blocks.columns], field.mean * heard),
+        )
+
+    @cached_property
+    def _bands(self) -> np.ndarray:
+        """(blocks, blocks): for each, the blocks that tell how deep the ripple of its band and component is."""
+        blocks = self.field.blocks
+        same = (blocks.hertz[:, None] == blocks.hertz) & (blocks.component[:, None] == blocks.component)
+        return 1.0 * same * blocks.echoes
+
+    def _presence(self, query: Query, expected: np.ndarray) -> np.ndarray:
+        """For each block, the share of the expected ripple that the query has at all, wherever it is from.
+
+        Noise and other sources fill the spectrum's dips. A band that the sound leaves empty then expects no match.
+        """
+        field = self.field
+        energy = field.blocks.per_block(np.square(self._features(query, 0.0)))
+        ripple = self._bands @ (energy - field.sizes(query) * query.noise_variance * field.blocks.has_source)
+        return np.clip((ripple + 1e-9) / (_SHALLOW * self._bands @ expected + 1e-9), 0, 1)
+
+    def _by_block(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
+        """(conditions, blocks, positions): log likelihood ratios, with each block's gain near its expected value."""
+        field, local = self.field, self.field.near(query, positions)
+        features = self._features(query, nuisance.warmer_c)
+        match, predicted, variance = local.products(features, positions)
+        presence = query.keep((self, local), lambda: self._presence(query, local.energy))
+        kept = self._kept(nuisance)
+        spread = np.where(np.isinf(nuisance.lasting_s), EMPIRICAL.gain_spread, EMPIRICAL.changed_gain_spread)
+
+        def column(values: np.ndarray) -> np.ndarray:
+            return values[..., None].astype(np.float32)
+
+        sizes, energy = column(field.sizes(query)), column(field.blocks.per_block(np.square(features)))
+        anywhere = column(presence * field.variance + query.noise_variance)
+        gain, slack = column(presence * kept), column(np.square(spread[:, None] * presence) * kept)
+        explained = column(presence * np.square(kept)) * np.maximum(column(field.variance) - variance, 0)
+        pull = match - gain * predicted
+        residual = np.maximum(energy - gain * (match + pull), 0)
+        noise = (residual + EMPIRICAL.degrees_of_freedom * (anywhere - explained)) / (
+            sizes + EMPIRICAL.degrees_of_freedom
+        )
+        freedom = noise + slack * predicted
+        residual = np.maximum(residual - slack * np.square(pull) / freedom, 0)
+        ratio = student(residual, sizes, anywhere - explained) - student(energy, sizes, anywhere)
+        return (ratio - 0.5 * np.log(freedom / noise)) / column(self._softening)

@@ -1,0 +1,66 @@
+"""What the search asks of a likelihood term, and what the terms share."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from solomic.method.coordinates.constants import EMPIRICAL
+from solomic.method.coordinates.nuisance import Nuisance
+from solomic.method.query import Query
+from solomic.region import Region
+
+
+@dataclass(frozen=True, eq=False)
+class Seed:
+    """A place that is worth a closer look."""
+
+    position: np.ndarray
+    reach: np.ndarray  # how far to look along each axis
+    warmer_c: float = 0.0
+
+
+@dataclass(frozen=True)
+class Support:
+    """What one term says of the best place."""
+
+    evidence: float = 0.0  # in nats, that the sound is from here and not from an uncalibrated place or another room
+    mirror_llr: float = -np.inf  # in nats, that it is from this place's mirror image instead
+    gives_direction: bool = False  # which is an answer in any room
+    widening: float = 1.0  # of the posterior's spread, where the fit is poorer than in training
+
+
+class Term(Protocol):
+    def seeds(self, query: Query) -> list[Seed]: ...
+
+    def log_likelihood(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
+        """(conditions or 1, positions), against no position in particular. The positions lie close together."""
+
+    def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support: ...
+
+
+def log_sum(values: np.ndarray, axis: int | None = None) -> np.ndarray:
+    """log Σ exp."""
+    top = values.max(axis, keepdims=True)
+    return np.log(np.exp(values - top).sum(axis)) + top.squeeze(axis)
+
+
+def student(residual: np.ndarray, sizes: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """The log likelihood of a block's squared residual, if its noise is free and starts from this variance."""
+    freedom = EMPIRICAL.degrees_of_freedom
+    return 0.5 * (freedom * np.log(freedom * variance) - (sizes + freedom) * np.log(freedom * variance + residual))
+
+
+def best_positions(region: Region, scores: np.ndarray, query: Query, count: int) -> list[tuple[int, np.ndarray]]:
+    """The calibrated positions that score highest, lie well apart and are not hopeless, each with its reach."""
+    scores = scores.astype(float)
+    scores[list(query.held_out)] = -np.inf
+    hopeless = min(0.4 * scores.max(), scores.max() - 30)
+    found: list[tuple[int, np.ndarray]] = []
+    while len(found) < count and scores.max() > hopeless:
+        index = int(scores.argmax())
+        found.append((index, reach := region.reach(index)))
+        scores[
+            (np.abs(region.space.difference(region.positions, region.positions[index])) <= 1.5 * reach).all(1)
+        ] = -np.inf
+    return found

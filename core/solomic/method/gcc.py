@@ -1,0 +1,50 @@
+"""The delay of the direct sound between neighbouring microphones, by generalised cross-correlation."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy  # loads scipy.fft on first use, which keeps it off the start
+
+from solomic.method.cepstrum import coherence
+from solomic.method.spectra import BIN_HZ, FRAME_SECONDS, Spectra
+
+_LOWEST_HZ = 150.0
+_LAGS = 16_384
+# Microphones may stand up to 7 m apart.
+_LONGEST_S = 0.02
+_PEAKS = 4
+# In standard deviations of the correlation: where reverberation alone has its highest peaks.
+_CHANCE = 5.5
+# A peak of 0.8 of the highest, as a narrow band's side lobe is, is the direct sound once in seven times.
+_DOMINANCE = 8
+
+
+class Delays(NamedTuple):
+    """The highest peaks of each pair's correlation, the highest first."""
+
+    seconds: np.ndarray  # (pairs, peaks)
+    shares: (
+        np.ndarray
+    )  # (pairs, peaks): the probability that each is the direct sound; under 1 in all if none stands out
+    spread: np.ndarray  # (pairs,): of a peak's delay
+
+
+def delays(spectra: Spectra, bins: int) -> Delays:
+    """Like the phase transform, but a bin counts by its squared coherence, so that noise counts little."""
+    weighted = coherence(spectra.cut(bins))
+    weighted = weighted * np.abs(weighted)
+    weighted[:, : round(_LOWEST_HZ / BIN_HZ)] = 0
+    reach = round(_LONGEST_S / FRAME_SECONDS * _LAGS)
+    curves = np.roll(scipy.fft.irfft(weighted.conj(), _LAGS), reach, axis=1)[:, : 2 * reach + 1]
+    curves /= 1.48 * np.median(np.abs(curves), axis=1, keepdims=True) + 1e-30
+    before, at, after = curves[:, :-2], curves[:, 1:-1], curves[:, 2:]
+    heights = np.where((at > before) & (at >= after), np.maximum(at, 1e-3), 1e-3)
+    top = np.argsort(-heights, axis=1)[:, :_PEAKS]
+    before, at, after, heights = (np.take_along_axis(values, top, 1) for values in (before, at, after, heights))
+    bend = np.maximum(2 * at - before - after, 1e-9)
+    lags = top + 1 - reach + np.clip(0.5 * (after - before) / bend, -1, 1)
+    shares = (heights / heights[:, :1]) ** _DOMINANCE
+    distinct = 1 / (1 + np.exp(-2 * (heights[:, :1] - _CHANCE)))
+    spread = 1 / np.sqrt(bend[:, 0] * heights[:, 0])
+    second = FRAME_SECONDS / _LAGS
+    return Delays(lags * second, distinct * shares / shares.sum(1, keepdims=True), spread * second)

@@ -1,0 +1,41 @@
+"""What every way of localizing has in common."""
+
+from enum import Enum
+from typing import Protocol
+
+from solomic.method.estimate import Estimate
+from solomic.method.spectra import Spectra
+from solomic.method.temperature import WARMER_C
+
+
+class Rejection(Enum):
+    """Why a match is no answer, and the sentence that says so."""
+
+    UNUSABLE = "The calibration cannot tell its positions apart. Training names the cause."
+    WEAK = (
+        "The match is too weak: the source is away from the calibrated positions, the room has changed, "
+        "or the sound is too faint, short or narrow in band."
+    )
+    BETWEEN = "The sound is from none of the calibrated positions, and they are too far apart to interpolate."
+    FOREIGN = "The sound fits no calibrated position. Without echoes to go by, the source must be the calibrated one."
+    MIRROR = "Only some of the echoes match, as they do at a calibrated position's mirror image about the microphone."
+    TEMPERATURE = f"The temperature has changed by {WARMER_C[-1]:g} °C or more. Let it return, or calibrate again."
+    OUTSIDE = "The source is outside the calibrated region."
+    AMBIGUOUS = "The match is ambiguous: two places explain the sound about equally well."
+
+
+class Match(Protocol):
+    """A localizer's best guess, whether or not it is good enough."""
+
+    @property
+    def rejection(self) -> Rejection | None: ...
+
+    def estimate(self) -> Estimate:
+        """The answer, or the rejection's reason."""
+
+
+class Localizer(Protocol):
+    def match(self, spectra: Spectra, rate: int) -> Match: ...
+
+    def summary(self, diffusion_error: float | None) -> list[str]:
+        """The held-out figures and the advice, in sentences."""
