@@ -8,10 +8,12 @@ from typing import Self
 
 import numpy as np
 
+from solomic.batches import PAUSE
 from solomic.errors import ModelError, ProjectError
 from solomic.exchange.audio import Audio, read_audio
 from solomic.exchange.importing import Files, read_source
 from solomic.exchange.locating import locate_recording
+from solomic.exchange.merging import beside
 from solomic.exchange.source import ImportOptions
 from solomic.method.audit import Finding, audit, obstacle
 from solomic.method.estimate import Estimate
@@ -23,9 +25,6 @@ from solomic.progress import Progress, silent
 from solomic.space import PositionLike
 from solomic.store.project import Imported, Project
 from solomic.take import Incoming, Labels, Recording, Take
-
-# A room's temperature can change in a pause of this length.
-_PAUSE_SECONDS = 3600
 
 
 class Calibration(Project):
@@ -52,8 +51,9 @@ class Calibration(Project):
         return calibration
 
     def import_files(self, files: Files, options: ImportOptions | None = None, progress: Progress = silent) -> Imported:
-        """Add all of a manifest, a folder, a SOFA file or a list of audio files, or nothing."""
-        return self.store_all(read_source(files, options, self.space).items, progress)
+        """Add all of a manifest, a folder, a SOFA file, another project or a list of audio files, or nothing."""
+        source = read_source(files, options, self.space)
+        return self.store_all(beside(source.items, self.status.present), progress, source.simulation, source.name)
 
     def add(self, recording: Recording, position: PositionLike | None, *, is_response: bool = False) -> None:
         """Store a recording made at a known position, or with None an unlabelled one."""
@@ -140,8 +140,9 @@ def _first_rows(names: list[str]) -> np.ndarray:
 
 
 def _sessions(takes: tuple[Take, ...]) -> np.ndarray:
-    """A number for each take, equal within a pass until a long pause."""
+    """A number for each take, equal within a batch and a pass until a long pause."""
     seconds = np.array([datetime.fromisoformat(take.time).timestamp() for take in takes])
     moments = np.sort(seconds)
-    runs = np.searchsorted(moments[1:][np.diff(moments) > _PAUSE_SECONDS], seconds, "right")
-    return np.unique([runs, [take.pass_number for take in takes]], axis=1, return_inverse=True)[1].ravel()
+    runs = np.searchsorted(moments[1:][np.diff(moments) > PAUSE.total_seconds()], seconds, "right")
+    keys = [(run, take.batch, take.pass_number) for run, take in zip(runs, takes, strict=True)]
+    return np.unique(keys, axis=0, return_inverse=True)[1].ravel()

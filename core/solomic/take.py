@@ -106,6 +106,7 @@ class Labels:
     stretch: str = ""  # neighbouring pieces of a recording in motion share this name, and are held out together
     travel: float = 0.0  # how far the source moved during the take, in the space's unit
     label_spread: float = 0.0  # the position's standard deviation, in that unit; 0 if nothing is known of it
+    batch: int = 0  # from 1 once it is stored; before that, it only tells apart the batches of one import
 
 
 AnyLabels = TypeVar("AnyLabels", bound=Labels)
@@ -122,6 +123,7 @@ class Take(Labels):
     level_db: float
     peak: float
     digest: str
+    withdrawn: bool = False  # its import was undone: it is excluded, and its sound may be imported again
 
     @property
     def seconds(self) -> float:

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 from solomic import Plan, Take
 from solomic.space import Space
-from solomic.store.project import Status
+from solomic.store.status import Status
 from solomic_app.gui import theme
 from solomic_app.gui.project_actions import create_project
 from solomic_app.gui.session import Session, warm

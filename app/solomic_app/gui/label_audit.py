@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, SolomicError
 from solomic.method.audit import Finding
-from solomic.store.project import Status
+from solomic.store.status import Status
 from solomic_app.gui.jobs import Jobs
 
 

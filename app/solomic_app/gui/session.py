@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, ProjectError, SolomicError
 from solomic.simulation.virtual_rig import VirtualRig
-from solomic.store.project import Status
+from solomic.store.status import Status
 from solomic_app.gui import memory
 from solomic_app.gui.equipment import Equipment
 from solomic_app.gui.jobs import Job, Jobs

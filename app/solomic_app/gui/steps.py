@@ -6,7 +6,7 @@ from typing import Literal
 
 from solomic import Calibration
 from solomic.exchange.source import counted
-from solomic.store.project import Status
+from solomic.store.status import Status
 
 
 class Step(IntEnum):

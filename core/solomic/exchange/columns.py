@@ -21,6 +21,7 @@ _FIELDS = {
     "time": "time, timestamp, recorded",
     "response": "response, is response, impulse response, ir",
     "kind": "kind, type",
+    "batch": "batch",
     "cloud": "cloud",
     "stretch": "stretch",
     "take_travel": "take travel",

@@ -22,13 +22,16 @@ TABLE_SUFFIXES = (".csv", ".mat")
 
 def files_in_the_way(project: Project, folder: Path) -> list[Path]:
     """What `export_takes` would replace."""
-    paths = [folder / name for name in (EXPORTED_NAME, *map(_wav_name, project.takes))]
+    paths = [folder / name for name in (EXPORTED_NAME, *map(_wav_name, project.status.present))]
     return [path for path in paths if path.exists()]
 
 
 def export_takes(project: Project, folder: str | Path, overwrite: bool = False, progress: Progress = silent) -> Path:
-    """Write every take as a float WAV, bit for bit, and return the manifest that imports them again."""
-    folder, takes = Path(folder), project.takes
+    """Write every take as a float WAV, bit for bit, and return the manifest that imports them again.
+
+    Those whose import was undone are left out, since their labels may contradict the others'.
+    """
+    folder, takes = Path(folder), project.status.present
     if not takes:
         raise InputError(f"{project.path} has no takes to export. Record or import some first.")
     is_new = not folder.exists()
@@ -101,6 +104,7 @@ def _write_manifest(project: Project, takes: Sequence[Take], path: Path) -> None
     space = project.space
     own_axes = {} if space.is_room else {"axes": ",".join(_quoted(name) for name in space.names)}
     moved = any(take.stretch or take.label_spread for take in takes)
+    batched = len({take.batch for take in takes}) > 1
     rows = [
         {
             "pass": take.pass_number,
@@ -118,6 +122,7 @@ def _write_manifest(project: Project, takes: Sequence[Take], path: Path) -> None
             ),
             "source": take.source,
             "note": take.note,
+            **({"batch": take.batch} if batched else {}),
             **own_axes,
         }
         for take in takes

@@ -1,5 +1,6 @@
 """From paths to recordings with labels, whatever kind of source they are."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +11,13 @@ from solomic.exchange.audio import SUFFIXES
 from solomic.exchange.folder import read_folder, read_named_files
 from solomic.exchange.listing import list_folder
 from solomic.exchange.manifest import EXPORTED_NAME, read_manifest
+from solomic.exchange.merging import PROJECT_SUFFIXES, read_project
 from solomic.exchange.sofa import read_sofa
-from solomic.exchange.source import ImportOptions, Source, left_out_remarks
+from solomic.exchange.source import ImportOptions, Source, left_out_remarks, some_of
 from solomic.space import Space
 
 Files = str | Path | Sequence[str | Path] | Source
-"""A manifest, a folder, a SOFA file or audio files; or what `read_source` made of them."""
+"""A manifest, a folder, a SOFA file, another project or audio files; or what `read_source` made of them."""
 
 
 def read_source(files: Files, options: ImportOptions | None = None, project: Space | None = None) -> Source:
@@ -32,7 +34,8 @@ def read_source(files: Files, options: ImportOptions | None = None, project: Spa
         limits.check_size(len(files.items), len({item.labels.position for item in files.items} - {None}))
         # The first file stands for the rest: a wrong channel or an unmarked response shows before the import starts.
         files.items[0].load()
-        files = replace(files, remarks=(*files.remarks, *left_out_remarks(files.left_out)))
+        name = some_of([Path(os.path.realpath(path)).name for path in paths], 1)
+        files = replace(files, name=name, remarks=(*files.remarks, *left_out_remarks(files.left_out)))
     return _in_space(files, project) if project else files
 
 
@@ -40,9 +43,11 @@ def _read(paths: list[Path], options: ImportOptions, project: Space | None) -> S
     if paths and all(path.suffix.lower() in SUFFIXES and not path.is_dir() for path in paths):
         return read_named_files(paths, options, project)
     if len(paths) != 1:
-        raise InputError("Choose one manifest, one folder or one SOFA file, or else only audio files.")
+        raise InputError("Choose one manifest, one folder, one SOFA file or one project, or else only audio files.")
     path = paths[0]
     if not path.is_dir():
+        if path.suffix.lower() in PROJECT_SUFFIXES:
+            return read_project(path, options)
         return (read_sofa if path.suffix.lower() == ".sofa" else read_manifest)(path, options, project)
     listing = list_folder(path)
     if options.pattern or not (path / EXPORTED_NAME).is_file():

@@ -168,6 +168,7 @@ class _RowReader:
         self._table, self._options, self.finder = table, options, finder
         self.space = Space.of(column.axis.name for column in table.axes)
         self.unread_times = 0
+        self._batches: dict[str, int] = {}
         self.bare_angles: list[float] = []
         self._width = max(index for index, cell in enumerate(table.header) if cell != "") + 1
         self._shortest = min((len(row) for _, row in table.rows), default=0)
@@ -204,6 +205,7 @@ class _RowReader:
             stretch=cells.get("stretch", "").strip(),
             travel=self._distance(cells, "take_travel"),
             label_spread=self._distance(cells, "label_spread"),
+            batch=self._batches.setdefault(cells.get("batch", "").strip(), len(self._batches)),
             steady=_steady(cells),
             excluded=excluded,
             reason=cells.get("reason", "excluded in the manifest") if excluded else "",

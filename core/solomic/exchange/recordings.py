@@ -60,7 +60,7 @@ def cut_at_marks(paths: Sequence[Path], marks: Sequence[tuple[float, Labels]], c
             "Count time_s in seconds from the start of the file."
         )
     first = marks[0][1]
-    unlabelled = Labels(position=None, pass_number=first.pass_number)
+    unlabelled = Labels(position=None, pass_number=first.pass_number, batch=first.batch)
     pieces: list[tuple[float, float, Labels]] = []
     done = 0.0
     for second, labels in marks:

@@ -78,6 +78,8 @@ class Source:
     remarks: tuple[str, ...] = ()  # what was left out, converted or assumed
     from_names: bool = False  # labels read from file names deserve a look before they are stored
     left_out: tuple[LeftOut, ...] = ()
+    name: str = "files"  # by which the project remembers the import
+    simulation: str = ""  # what simulated the recordings, if another project says so
 
     def summary(self) -> str:
         positions = [item.labels.position for item in self.items if item.labels.position]

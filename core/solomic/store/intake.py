@@ -137,6 +137,8 @@ class Register:
 
     def _note(self, take: Take) -> None:
         self._count += 1
+        if take.withdrawn:
+            return
         self._moments.add((take.digest, take.time))
         self._by_digest.setdefault(take.digest, take)
         self._by_file.setdefault(_file_of(take), take)

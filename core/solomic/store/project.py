@@ -1,71 +1,27 @@
 """An open project: its contents in memory, and the changes to them, each saved at once and most of them undoable."""
 
-import hashlib
-import json
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import Field, dataclass, field, fields, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from solomic import limits
+from solomic.batches import EXCLUDED_WITH_BATCH, WITHDRAWN, Batch, Import, batch_of_the_day, withdrawn
 from solomic.errors import InputError, ModelError, ProjectError
 from solomic.geometry import Geometry
 from solomic.method.model import METHOD_VERSION, Model
 from solomic.method.settings import Settings
 from solomic.method.spectra import Spectra
-from solomic.plan import Plan, Stop
+from solomic.plan import Plan
 from solomic.progress import Progress, silent
 from solomic.space import PositionLike, Space
-from solomic.store import codec, intake
-from solomic.store.project_file import Contents, ProjectFile
+from solomic.store import intake
+from solomic.store.project_file import ProjectFile
+from solomic.store.status import Status, training_digest
 from solomic.store.system import holding_signals
-from solomic.take import VIRTUAL_ROOM, Incoming, Labels, Recording, Take
-
-ModelState = Literal["none", "current", "stale"]
-
-_FORMAT_1_COLUMNS = {
-    *("id", "pass_number", "time", "position", "rate", "frames", "channels", "level_db", "peak", "digest"),
-    *("steady", "excluded", "reason", "note", "source", "is_response", "cloud"),
-}
-_FORMAT_1_SETTINGS = (
-    *("epsilon", "band_hz", "features", "lags", "components", "keep_level", "metric", "cloud_rank", "local_scale"),
-    *("kernel", "references", "eigenvectors", "neighbours", "interpolation"),
-)
-
-
-@dataclass(frozen=True)
-class Status:
-    """Where a calibration stands, computed from its contents."""
-
-    contents: Contents
-
-    @cached_property
-    def usable(self) -> tuple[Take, ...]:
-        return tuple(take for take in self.contents.takes if not take.excluded)
-
-    @cached_property
-    def positions(self) -> int:
-        labels = {take.position for take in self.usable if take.position}
-        return len(set(map(self.contents.space.key, labels)))
-
-    @cached_property
-    def remaining(self) -> list[Stop]:
-        plan = self.contents.plan
-        return plan.remaining(self.contents.space, self.usable) if plan else []
-
-    @cached_property
-    def digest(self) -> str:
-        """Of everything that a model depends on."""
-        return training_digest(self.usable, self.contents.settings, self.contents.geometry)
-
-    @property
-    def model(self) -> ModelState:
-        if self.contents.model_digest is None:
-            return "none"
-        return "current" if self.contents.model_digest == self.digest else "stale"
+from solomic.take import VIRTUAL_ROOM, Incoming, Labels, Recording, Take, now
 
 
 @dataclass(frozen=True)
@@ -82,21 +38,6 @@ class _Edit:
     takes: tuple[Take, ...] = ()
     documents: Mapping[str, Any] = field(default_factory=dict)
     training: tuple[Model | None, str | None] | None = None  # a model and its digest
-
-
-def training_digest(takes: Iterable[Take], settings: Settings, geometry: Geometry) -> str:
-    """Take columns and settings that format 1 lacks count only off their defaults, so that its digests still hold."""
-    later = [column for column in fields(Take) if column.name not in _FORMAT_1_COLUMNS]
-    facts = [
-        (take.id, take.digest, take.position, take.steady, take.cloud, *_off_default(take, later)) for take in takes
-    ]
-    chosen = {name: getattr(settings, name) for name in _FORMAT_1_SETTINGS}
-    chosen |= _off_default(settings, fields(Settings)) + _off_default(geometry, fields(Geometry))
-    return hashlib.sha256(json.dumps([1, facts, chosen], default=codec.to_plain).encode()).hexdigest()
-
-
-def _off_default(record: object, among: Iterable[Field]) -> list[tuple[str, object]]:
-    return [(item.name, value) for item in among if (value := getattr(record, item.name)) != item.default]
 
 
 class Project:
@@ -185,6 +126,11 @@ class Project:
             raise InputError(f"There is no take {take_id}. The project has {len(self.takes)}, numbered from 1.")
         return self.takes[take_id - 1]
 
+    def batch(self, number: int) -> Batch:
+        if not 1 <= number <= len(batches := self.status.batches):
+            raise InputError(f"There is no batch {number}. The project has {len(batches)}, numbered from 1.")
+        return batches[number - 1]
+
     def audio(self, take: Take) -> Recording:
         if not self.has_audio:
             raise ProjectError(f"{self.path} is a copy without audio. Open the full project for that.")
@@ -228,8 +174,13 @@ class Project:
         """Save one newly recorded take."""
         return self._add([intake.prepare(recording, labels)], simulation, skip_known=False).added[0]
 
-    def store_all(self, incoming: Sequence[Incoming], progress: Progress = silent, simulation: str = "") -> Imported:
-        """Save all of these recordings or none, leaving out any that the project has already."""
+    def store_all(
+        self, incoming: Sequence[Incoming], progress: Progress = silent, simulation: str = "", source: str = ""
+    ) -> Imported:
+        """Save all of these recordings or none, leaving out any that the project has already.
+
+        With the name of a `source` this is an import, which can be undone. Otherwise they join the day's batch.
+        """
         labels = {item.labels.position for item in incoming}
         limits.check_size(len(incoming), len(labels - {None}))
 
@@ -238,28 +189,39 @@ class Project:
                 progress("Importing", done / len(incoming))
                 yield item
 
-        return self._add(prepared(), simulation, skip_known=True)
+        return self._add(prepared(), simulation, skip_known=True, source=source)
 
-    def _add(self, prepared: Iterable[intake.Prepared], simulation: str, skip_known: bool) -> Imported:
+    def _add(
+        self, prepared: Iterable[intake.Prepared], simulation: str, skip_known: bool, source: str = ""
+    ) -> Imported:
         if not self.has_audio:
             raise ProjectError(f"{self.path} is a copy without audio. Add takes to the full project.")
         with self._changing, holding_signals() as heed_signals:
             self.check_origin(simulation)
             register, added, duplicates = intake.Register(self.space, self.takes), [], 0
+            batches = self.status.batches
+            numbers: dict[int, int] = {}  # from the source's batches to the project's
             with self._file.changing() as write:
                 for item in prepared:
                     heed_signals()
                     if skip_known and register.holds(item.take):
                         duplicates += 1
                         continue
-                    added.append(take := register.enter(item.take))
+                    new = len(batches) + len(numbers) + 1 if source else batch_of_the_day(item.take.time, batches)
+                    take = register.enter(replace(item.take, batch=numbers.setdefault(item.take.batch, new)))
+                    added.append(take)
                     write.audio(take, item.recording)
                     if item.spectra:
                         write.spectra(take, item.spectra)
                 write.takes(added)
-                if simulation != self.simulation:
-                    write.documents({"simulation": simulation})
-            self.status = Status(replace(self.status.contents, takes=self.takes + tuple(added), simulation=simulation))
+                facts: dict[str, Any] = {"simulation": simulation} if simulation != self.simulation else {}
+                if source and added:
+                    facts["imports"] = (*self.status.contents.imports, Import(source, now(), tuple(numbers.values())))
+                write.documents(facts)
+            self.status = Status(replace(self.status.contents, takes=self.takes + tuple(added), **facts))
+            if source and added:
+                self._undo.append(_Edit("Import", withdrawn(added)))
+                self._redo.clear()
         return Imported(tuple(added), duplicates)
 
     def relabel(self, positions: Mapping[int, PositionLike | None]) -> None:
@@ -269,14 +231,43 @@ class Project:
 
     def exclude(self, take_ids: Iterable[int], reason: str = "excluded by the user") -> None:
         """Leave takes out of training. They stay stored, and their stops in the plan are open again."""
-        self._do(_Edit("Exclude", tuple(replace(self.take(key), excluded=True, reason=reason) for key in take_ids)))
+        takes = (take for take in map(self.take, take_ids) if not take.withdrawn)
+        self._do(_Edit("Exclude", tuple(replace(take, excluded=True, reason=reason) for take in takes)))
 
     def include(self, take_ids: Iterable[int]) -> None:
-        takes = tuple(replace(self.take(key), excluded=False, reason="") for key in take_ids)
+        takes = tuple(map(self.take, take_ids))
         for take in takes:
             if fault := intake.why_unusable(take):
                 raise InputError(f"Take {take.id} cannot be used. {fault}")
-        self._do(_Edit("Include", takes))
+        self.edit("Include", (replace(take, excluded=False, reason="") for take in self._restored(takes)))
+
+    def exclude_batch(self, number: int) -> None:
+        self.exclude((take.id for take in self.batch(number).usable), EXCLUDED_WITH_BATCH)
+
+    def include_batch(self, number: int) -> None:
+        """Reverse `exclude_batch` or `undo_import`. A take that was excluded for a reason of its own stays so."""
+        takes = self._restored(self.batch(number).takes)
+        together = (EXCLUDED_WITH_BATCH, WITHDRAWN)
+        self.edit("Include", (replace(t, excluded=False, reason="") if t.reason in together else t for t in takes))
+
+    def undo_import(self, batch: int | None = None) -> Import:
+        """Withdraw the import that brought this batch, or else the latest that still stands. Its takes stay stored."""
+        standing = (one for one in reversed(self.status.batches) if one.imported and not one.withdrawn)
+        chosen = next(standing, None) if batch is None else self.batch(batch)
+        if chosen is None:
+            raise InputError(f"{self.path.name} has no import to undo. Its batches can be excluded instead.")
+        if chosen.imported is None:
+            raise InputError(f"{chosen.name}, is not known to be an import. Exclude it instead.")
+        self.edit("Withdraw import", withdrawn([take for take in self.takes if take.batch in chosen.imported.batches]))
+        return chosen.imported
+
+    def _restored(self, takes: Sequence[Take]) -> list[Take]:
+        """No longer withdrawn. Refused if the project would then hold a sound twice."""
+        present = {take.digest: take for take in self.status.present if not intake.why_unusable(take)}
+        for take in takes:
+            if take.withdrawn and (again := present.get(take.digest)):
+                raise InputError(f"Take {take.id} was imported again as take {again.id}. Undo that import first.")
+        return [replace(take, withdrawn=False) for take in takes]
 
     def annotate(self, take_ids: Iterable[int], note: str) -> None:
         self._do(_Edit("Note", tuple(replace(self.take(key), note=note) for key in take_ids)))

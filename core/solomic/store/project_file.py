@@ -12,6 +12,7 @@ from typing import Any
 import h5py
 import numpy as np
 
+from solomic.batches import Import, batched_by_day
 from solomic.errors import InputError, ProjectError
 from solomic.geometry import Geometry
 from solomic.method.model import METHOD_VERSION, Model
@@ -44,6 +45,7 @@ class Contents:
     setup: Mapping[str, str] = field(default_factory=dict)  # how it was recorded, in words
     simulation: str = ""  # what simulated the takes; "" if they are real
     geometry: Geometry = field(default_factory=Geometry)
+    imports: tuple[Import, ...] = ()
 
     @property
     def documents(self) -> dict[str, object]:
@@ -162,7 +164,8 @@ def _migrate(file: h5py.File) -> None:
     if missing := [name for name in _DOCUMENTS if name not in file]:
         documents = _contents(file).documents
         Writer(file).documents({name: documents[name] for name in missing})
-    take_table.add_missing_columns(file)
+    if take_table.lacks_columns(file):
+        take_table.rebuild(file, _contents(file).takes)
     if file.attrs["format_version"] < FORMAT_VERSION:
         file.attrs.modify("format_version", FORMAT_VERSION)
 
@@ -183,9 +186,10 @@ def _model_digest(file: h5py.File) -> str | None:
 
 
 def _contents(file: h5py.File) -> Contents:
+    takes = take_table.read(file)
     contents = Contents(
         space=Space.of(file.attrs["axes"].tolist()),
-        takes=take_table.read(file),
+        takes=takes if "batch" in file["takes"].dtype.names else batched_by_day(takes),
         model_digest=_model_digest(file),
         has_audio="audio" in file,
         model_method=int(file["model"].attrs.get("method", 1)) if "model" in file else METHOD_VERSION,

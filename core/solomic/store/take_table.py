@@ -25,12 +25,14 @@ def create(file: h5py.File, axes: int) -> None:
     file.create_dataset("takes", (0,), columns, maxshape=(None,), chunks=(64,))
 
 
-def add_missing_columns(file: h5py.File) -> None:
-    if _HINTS.keys() - set(file["takes"].dtype.names):
-        takes = read(file)
-        del file["takes"]
-        create(file, len(file.attrs["axes"]))
-        write(file, takes)
+def lacks_columns(file: h5py.File) -> bool:
+    return bool(_HINTS.keys() - set(file["takes"].dtype.names))
+
+
+def rebuild(file: h5py.File, takes: Sequence[Take]) -> None:
+    del file["takes"]
+    create(file, len(file.attrs["axes"]))
+    write(file, takes)
 
 
 def read(file: h5py.File) -> tuple[Take, ...]:

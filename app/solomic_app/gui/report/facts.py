@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from solomic import Calibration, Model
 from solomic.method.audit import Finding
 from solomic.progress import Progress, silent
-from solomic.store.project import Status
+from solomic.store.status import Status
 from solomic_app.gui.plots.inspection import Inspection
 
 

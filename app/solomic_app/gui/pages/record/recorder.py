@@ -7,7 +7,7 @@ from solomic.capture import run
 from solomic.capture.rig import Rig
 from solomic.capture.run import Ending, Run, RunState, Stepping
 from solomic.plan import Stop
-from solomic.store.project import Status
+from solomic.store.status import Status
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.session import Session, warm
 from solomic_app.gui.theme import Tone

@@ -11,7 +11,7 @@ import numpy as np
 from solomic import Take
 from solomic.plan import Stop
 from solomic.space import Position, Space
-from solomic.store.project import Status
+from solomic.store.status import Status
 
 State = Literal["to record", "recorded", "excluded", "doubtful label", "skipped"]
 Key = Callable[[Position], Position]

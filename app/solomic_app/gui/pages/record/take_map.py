@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from solomic.plan import Stop
 from solomic.space import Space
-from solomic.store.project import Status
+from solomic.store.status import Status
 from solomic_app.gui import theme
 from solomic_app.gui.jobs import Job, Jobs
 from solomic_app.gui.latest import Latest

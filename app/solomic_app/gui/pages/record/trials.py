@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from solomic import Model, SolomicError
 from solomic.capture.morning import CheckResult, MorningCheck, error_text, positions_to_check, top_up
 from solomic.capture.pilot import Pilot, PilotResult
-from solomic.store.project import Status
+from solomic.store.status import Status
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.bars import Bar, Bars
 from solomic_app.gui.pages.record.run_panel import RunPanel

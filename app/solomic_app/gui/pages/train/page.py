@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from solomic import Calibration, Model, Settings
 from solomic.method.diffusion import Tuning, fit
-from solomic.store.project import Status
+from solomic.store.status import Status
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.latest import Latest
 from solomic_app.gui.page import Page

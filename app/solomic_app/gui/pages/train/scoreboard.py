@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame
 
 from solomic import Model
 from solomic.exchange.source import counted
-from solomic.store.project import Status
+from solomic.store.status import Status
 from solomic_app.gui.widgets import Figure, button, label, restyle, row, tooltip
 
 CAPTIONS = ("Held-out error", "Diffusion map", "Nearest neighbours")
