@@ -14,7 +14,7 @@ WINEPATH="$(windows_path "$place/python");$(windows_path "$place/python/Library/
 export WINEPATH
 
 set_up_windows() {
-    install_system_packages wine wine64
+    install_system_packages wine wine64 fonts-dejavu-core
     if [[ ! -f $place/python/python.exe ]]; then
         command -v micromamba >/dev/null || { say "Install micromamba, which fetches Python for Windows." && exit 1; }
         say "Fetching Python for Windows into $place"
@@ -22,6 +22,7 @@ set_up_windows() {
         micromamba create --quiet --yes --prefix "$place/python" --platform win-64 --channel conda-forge python=3.11 >&2
     fi
     [[ -f $WINEPREFIX/system.reg ]] || wine winecfg -v win10
+    cp --update /usr/share/fonts/truetype/dejavu/DejaVuSans{,-Bold}.ttf "$WINEPREFIX/drive_c/windows/Fonts"
 
     local wanted
     wanted=$(cat pyproject.toml packaging/constraints.txt | cksum)
@@ -37,9 +38,10 @@ set_up_windows() {
 }
 
 windows_python() {
-    # Python cannot start on a file as its standard stream under Wine, so it is given pipes.
+    # Python is given pipes as its standard streams. Wine's complaints about a missing sound card are left out.
     true | PYTHONPATH="$(windows_path "$PWD/core");$(windows_path "$PWD/app");$(windows_path "$PWD/resources")" \
-        wine "$place/python/python.exe" "$@" 2>&1 | cat
+        wine "$place/python/python.exe" "$@" 2>&1 |
+        sed --unbuffered 's/ALSA lib .*//; T; /^$/d'
 }
 
 set_up_windows
@@ -47,7 +49,7 @@ if (($#)); then
     windows_python "$@"
 else
     say "The tests of the core and the command"
-    windows_python -m pytest -n 2 tests/core tests/app/cli
+    windows_python -m pytest -q -n 2 tests/core tests/app/cli
     say "The demo"
     pictures=$(mktemp -d)
     trap 'rm -r "$pictures"' EXIT

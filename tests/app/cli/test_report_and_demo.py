@@ -63,13 +63,24 @@ def test_a_stale_model_gets_no_report(project_copy, tmp_path, capsys):
 
 def test_the_demo_runs_in_the_terminal_without_a_display(tmp_path):
     (tmp_path / "solomic-demo").mkdir()
-    ran = without_display("demo", "--seed", "1", folder=tmp_path)
+    ran = without_display("demo", "--seed", "1", *["--terminal"] * (sys.platform != "linux"), folder=tmp_path)
     assert ran.returncode == 0, ran.stderr
     pairs = re.findall(r"^ *([\d.]+)° +([\d.]+)°", ran.stdout, re.MULTILINE)
     assert len(pairs) == 6 and all(abs(float(true) - float(found)) < 0.5 for true, found in pairs)
     assert re.search(r"120\.00° +unknown", ran.stdout)
     pictures = list((tmp_path / "solomic-demo-2").iterdir())
     assert len(pictures) == 7 and all(colourful(pixels(QImage(path))[150:]) > 300 for path in pictures)
+
+
+def test_a_command_has_letters_to_draw_with():
+    code = (
+        "from solomic_app.gui.plots.export import start_without_display\n"
+        "from PySide6.QtGui import QFont, QFontMetrics\n"
+        "start_without_display()\n"
+        "width = QFontMetrics(QFont()).horizontalAdvance\n"
+        "assert width('iiii') < width('WWWW')"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_the_demo_opens_the_window_on_a_display(monkeypatch):

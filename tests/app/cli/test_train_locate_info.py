@@ -88,7 +88,7 @@ def test_a_stale_model_is_refused_until_training(capsys, project_copy, question)
 def test_a_missing_project_is_named(capsys, tmp_path):
     assert run(capsys, "info", tmp_path / "no.h5")[::2] == (
         1,
-        f"solomic: There is no project at {tmp_path}/no.h5. Check the name, or create it first.\n",
+        f"solomic: There is no project at {tmp_path / 'no.h5'}. Check the name, or create it first.\n",
     )
 
 

@@ -1,4 +1,5 @@
 import socket
+import sys
 import threading
 import time
 from contextlib import closing
@@ -75,6 +76,7 @@ def test_adm_without_coordinates_says_so(osc_receiver):
     assert "needs angles or lengths" in news and osc_receiver.values("/solomic/place")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Wine does not reliably tell of a closed UDP port")
 def test_an_absent_receiver_is_reported_once_and_found_when_it_starts(osc_receiver, monkeypatch):
     monkeypatch.setattr(sending, "RETRY_SECONDS", 0.01)
     osc_receiver.close()

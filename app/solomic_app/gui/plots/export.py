@@ -1,12 +1,13 @@
 """A plot as a picture on white, or as its numbers."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QFont, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtWidgets import QApplication
 
 from solomic import InputError
@@ -24,7 +25,11 @@ def start_without_display() -> None:
     """Let a command draw plots, whether or not there is a screen."""
     if QApplication.instance() is None:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        if sys.platform == "win32":  # There the offscreen platform knows of no fonts, and would draw boxes.
+            os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
         QApplication(["solomic"])
+        if sys.platform == "win32":
+            QApplication.setFont(QFont("Segoe UI", 9))
 
 
 @contextmanager
