@@ -6,10 +6,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from solomic import SolomicError
+from solomic.exchange.merging import PROJECT_SUFFIXES
 from solomic_app.gui import memory
 from solomic_app.gui.session import Session
 
-PROJECT_SUFFIXES = (".h5", ".hdf5")
 PROJECT_FILTER = "Solomic projects (*.h5 *.hdf5);;All files (*)"
 
 

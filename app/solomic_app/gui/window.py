@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QStackedWidget, QWidget
 
 import solomic_resources
+from solomic.exchange.merging import PROJECT_SUFFIXES
 from solomic_app.gui import memory
 from solomic_app.gui.banner import Banner
 from solomic_app.gui.crash import ErrorReporter
@@ -20,7 +21,6 @@ from solomic_app.gui.job_bar import JobBar
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.menus import Menus
 from solomic_app.gui.page import Page
-from solomic_app.gui.saving import PROJECT_SUFFIXES
 from solomic_app.gui.session import Session
 from solomic_app.gui.step_list import StepList
 from solomic_app.gui.steps import Step, StepState, step_states

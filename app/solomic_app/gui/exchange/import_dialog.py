@@ -1,199 +1,42 @@
-"""Choose files, see what was read from them, answer what they leave open, and import."""
+"""Import what was read, into the open project or a new one."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QFileDialog,
-    QLineEdit,
-    QProgressBar,
-    QPushButton,
-    QSizePolicy,
-    QStackedWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QWidget
 
-from solomic import Calibration, ImportOptions, InputError, Question, SolomicError, read_source
-from solomic.exchange.audio import SUFFIXES, parse_channels
-from solomic.exchange.columns import split_axes
-from solomic.exchange.joining import parse_marks
-from solomic.exchange.source import Choice, Source, counted, some_of
-from solomic_app.gui import memory
-from solomic_app.gui.exchange.preview import Preview
+from solomic import Calibration
+from solomic.exchange.source import Source, counted
+from solomic_app.gui.exchange.source_dialog import SourceDialog
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.saving import ask_new_path
 from solomic_app.gui.session import Session, warm
-from solomic_app.gui.widgets import (
-    ComboBox,
-    ElidedLabel,
-    EmptyState,
-    Folded,
-    Notice,
-    button,
-    column,
-    fit_on_screen,
-    form,
-    label,
-    row,
-)
-
-_PATTERNS = " ".join(f"*{suffix}" for suffix in (".csv", ".tsv", ".txt", ".xlsx", ".sofa", *SUFFIXES))
-_KINDS = [
-    ("Recordings, unless marked", None),
-    ("Recordings of a source", "recordings"),
-    ("Impulse responses", "responses"),
-]
+from solomic_app.gui.widgets import ComboBox
 
 
 def import_recordings(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -> "ImportDialog":
-    dialog = ImportDialog(session, parent)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.open()
-    if paths:
-        dialog.read(paths)
-    return dialog
+    return ImportDialog(session, parent).begin(paths)
 
 
-class ImportDialog(QDialog):
+class ImportDialog(SourceDialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._session = session
-        self._paths: list[Path] = []
-        self._answers = ImportOptions()
-        self._source: Source | None = None
-        self._job: Job | None = None
-        self._storing = False
-        self.setWindowTitle("Import recordings")
-        fit_on_screen(self, 820, 580)
-
-        self._chosen = ElidedLabel("", "muted")
-        self.notice, self.preview = Notice(), Preview()
-        self.summary = label(wrap=True)
-        self.choices = QWidget()
-        self._choice_list = column(self.choices, spacing=8)
-        self._empty = EmptyState(
-            "Choose what to import",
-            "A manifest (CSV or xlsx) that lists files and positions, a SOFA file of impulse responses, "
-            "or audio files with the position in their names. You see what was read before anything is stored.",
-        )
-        self._middle = QStackedWidget()
-        for page in (self._empty, self.preview, self.choices):
-            self._middle.addWidget(page)
-        self._inputs = QWidget()
-        self._progress = QProgressBar()
-        self._progress.setTextVisible(False)
-        self._progress.hide()
+        super().__init__(session, parent, "Import recordings", "Import", "Choose what to import")
         open_one = [session.project] if session.writable and session.project.has_audio else []
         self.target = ComboBox([*((f"Into {one.path.name}", one) for one in open_one), ("Into a new project", None)])
         self.target.setCurrentIndex(0)
         self.target.setAccessibleName("Where to import")
         self.target.currentIndexChanged.connect(self._read_again)
-        self.import_button = button("Import", self._store, primary=True)
+        self.buttons.insertWidget(0, self.target)
 
-        inputs = column(self._inputs)
-        choosing = row(button("Choose files…", self._choose_files), button("Choose a folder…", self._choose_folder))
-        choosing.addWidget(self._chosen, 1)
-        inputs.addLayout(choosing)
-        inputs.addWidget(self.notice)
-        inputs.addWidget(self._middle, 1)
-        inputs.addWidget(self.summary)
-        inputs.addWidget(self._options())
-        layout = column(self)
-        layout.setContentsMargins(20, 20, 20, 16)
-        layout.addWidget(self._inputs, 1)
-        layout.addWidget(self._progress)
-        layout.addLayout(row(self.target, None, button("Cancel", self.reject), self.import_button))
-        # Enter imports, but never what has not been shown: typing in a field disables the button.
-        for other in self.findChildren(QPushButton):
-            other.setAutoDefault(False)
-        self.import_button.setDefault(True)
-        self._show(None)
+    @property
+    def project(self) -> Calibration | None:
+        project: Calibration | None = self.target.value()
+        return project
 
-    def _options(self) -> Folded:
-        self.pattern, self.axes, self.channels, self.join = (QLineEdit() for _ in range(4))
-        self.kind = ComboBox(_KINDS)
-        self.kind.activated.connect(self._read_again)
-        fields = form()
-        for title, field, hint in (
-            ("Channels", self.channels, "all; or numbers counted from 1, such as 1,2"),
-            ("Join files", self.join, "none; or what tells the microphones' files apart, such as mic1,mic2"),
-            ("Axes", self.axes, "found by their names; or the columns to use, such as a,b"),
-            ("Name pattern", self.pattern, "found by itself; or such as spk_{azimuth}_take{pass}, where * is any text"),
-        ):
-            field.setPlaceholderText(hint)
-            field.textEdited.connect(lambda: self.import_button.setEnabled(False))
-            field.editingFinished.connect(partial(self._typed, field))
-            fields.addRow(title, field)
-        fields.addRow("Audio files are", self.kind)
-        self._folded = Folded("Channels, axes and names")
-        self._folded.body.addLayout(fields)
-        return self._folded
-
-    def read(self, paths: Sequence[Path]) -> None:
-        """Answers about earlier files do not carry over."""
-        self._paths, self._answers = list(paths), ImportOptions()
-        self.kind.choose(None)
-        self.pattern.clear()
-        self.join.clear()
-        self._chosen.setText(str(paths[0]) if len(paths) == 1 else some_of([path.name for path in paths]))
-        self._read_again()
-
-    def _choose_files(self) -> None:
-        kinds = f"Manifests, SOFA and audio files ({_PATTERNS});;All files (*)"
-        if names := QFileDialog.getOpenFileNames(self, "Choose files", str(memory.usual_folder()), kinds)[0]:
-            memory.remember_folder(Path(names[0]).parent)
-            self.read([Path(name) for name in names])
-
-    def _choose_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "Choose a folder", str(memory.usual_folder())):
-            memory.remember_folder(Path(name).parent)
-            self.read([Path(name)])
-
-    def _typed(self, field: QLineEdit) -> None:
-        if field.isModified():
-            field.setModified(False)
-            self._read_again()
-
-    def _answer(self, choice: Choice) -> None:
-        self._answers = choice.apply(self._answers)
-        if field := {"pattern": self.pattern, "join": self.join}.get(choice.option):
-            field.setText(choice.typed)
-        elif choice.option == "kind":
-            self.kind.choose(choice.value)
-        self._read_again()
-
-    def _read_again(self) -> None:
-        if not self._paths:
-            return
-        paths, project, channels = self._paths, self.target.value(), self.channels.text().strip()
-        options = replace(
-            self._answers,
-            pattern=self.pattern.text().strip() or None,
-            axes=split_axes(self.axes.text().strip()) or None,
-            join=parse_marks(self.join.text()) or None,
-            kind=self.kind.value(),
-        )
-
-        def read(job: Job) -> Source:
-            chosen = replace(options, channels=parse_channels(channels) if channels else None)
-            source = read_source(paths, chosen, project and project.space)
-            with suppress(InputError):  # the import names a file that cannot be read
-                heard = f"The first has {counted(source.items[0].load().channels, 'channel')}."
-                source = replace(source, remarks=(heard, *source.remarks))
-            return source
-
-        self._start("Reading", read, self._show)
-
-    def _store(self) -> None:
-        source, project = self._source, self.target.value()
+    def proceed(self, source: Source) -> None:
+        project = self.project
         path = project.path if project else ask_new_path(self, self._paths[0].stem)
-        if not source or not path:
+        if not path:
             return
         if not project and path.exists():
             self.notice.say(f"{path} exists already. Choose another name, or open it and import into it.", "bad")
@@ -201,10 +44,7 @@ class ImportDialog(QDialog):
         before = len(project.takes) if project else 0
 
         def store(job: Job) -> Calibration:
-            def progress(stage: str, share: float) -> None:
-                job.progress(stage, share)
-                job.post_latest(self._advance, share)
-
+            progress = self._progress_of(job)
             if project:
                 project.import_files(source, progress=progress)
             calibration = project or Calibration.from_files(path, source, progress=progress)
@@ -222,77 +62,8 @@ class ImportDialog(QDialog):
             self._session.notify(" ".join(words), "warning" if flaws else "good")
             self.accept()
 
-        self._start("Importing", store, stored, storing=True)
+        self._start("Importing", store, stored, proceeding=True)
 
-    def _start(
-        self, title: str, work: Callable[[Job], Any], done: Callable[[Any], None], storing: bool = False
-    ) -> None:
-        """Only the latest job is heard."""
-
-        def if_latest(slot: Callable[..., None]) -> Callable[..., None]:
-            return lambda *arguments: slot(*arguments) if self._job is job else None
-
-        self._set_busy(True, storing)
-        self._job = job = self._session.jobs.start(
-            title,
-            work,
-            if_latest(done),
-            if_latest(self._refuse),
-            if_latest(partial(self._set_busy, False)),
-            shown=False,
-        )
-
-    def _set_busy(self, busy: bool, storing: bool = False) -> None:
-        self._storing = storing
-        self._progress.setRange(0, 100 if storing else 0)
-        self._progress.setValue(0)
-        self._progress.setVisible(busy)
-        self._inputs.setEnabled(not storing)
-        self.target.setEnabled(not storing)
-        self.import_button.setEnabled(not busy and self._source is not None)
-        if not busy:
-            self._job = None
-
-    def _advance(self, share: float) -> None:
-        self._progress.setValue(round(100 * share))
-
-    def _show(self, source: Source | None) -> None:
-        self._source = source
-        self.notice.say("")
-        self.preview.show_source(source)
-        self.summary.setText(" ".join([source.summary(), *source.remarks]) if source else "")
-        self._middle.setCurrentWidget(self.preview if source else self._empty)
-        self.import_button.setEnabled(source is not None)
-
-    def _refuse(self, error: SolomicError) -> None:
-        self._show(None)
-        if not isinstance(error, Question):
-            self.notice.say(str(error), "bad")
-            if "--axes" in str(error) or "channel" in str(error):
-                self._folded.toggle.setChecked(True)
-            return
-        self.notice.say(error.text, "warning")
-        while item := self._choice_list.takeAt(0):
-            if widget := item.widget():
-                widget.setParent(None)
-                widget.deleteLater()
-        for choice in error.choices:
-            answer = button(choice.text.replace("&", "&&"), partial(self._answer, choice))
-            answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            answer.setAutoDefault(False)
-            self._choice_list.addWidget(answer)
-        self._choice_list.addStretch()
-        self._middle.setCurrentWidget(self.choices)
-        if error.takes_pattern:
-            self._folded.toggle.setChecked(True)
-
-    def reject(self) -> None:
-        """During an import, Cancel stops it and the dialog stays; nothing has been added."""
-        if self._job and self._storing:
-            self._job.cancel()
-        else:
-            super().reject()
-
-    def done(self, result: int) -> None:
-        self._job = None
-        super().done(result)
+    def _set_busy(self, busy: bool, proceeding: bool = False) -> None:
+        super()._set_busy(busy, proceeding)
+        self.target.setEnabled(not proceeding)

@@ -112,6 +112,7 @@ class Population:
                 found[key] = replace(found[key], colouring=Colouring(axis.label, low, high, "cyclic"))
         offer("take", "take", "take", "take", self.ids.astype(float), whole=True)
         offer("pass", "pass", "pass", "pass", np.array([take.pass_number for take in self.takes], float), whole=True)
+        offer("batch", "batch", "batch", "batch", np.array([take.batch for take in self.takes], float), whole=True)
         seconds = np.array([datetime.fromisoformat(take.time).timestamp() for take in self.takes])
         unit, size = next(pair for pair in (("h", 3600), ("min", 60), ("s", 1)) if np.ptp(seconds) >= 3 * pair[1] - 3)
         offer("time", f"time_{unit}", "time", f"time ({unit})", (seconds - seconds.min()) / size)
@@ -141,7 +142,7 @@ class Inspection:
     ) -> "Inspection":
         """Takes that the map was not trained on, excluded or newer, are extended into it. This reads their spectra."""
         embedded, trained = [calibration.take(number) for number in take_ids[diffusion.rows]], set(take_ids.tolist())
-        alike = (take for take in calibration.takes if take.channels == embedded[0].channels)
+        alike = (take for take in calibration.status.present if take.channels == embedded[0].channels)
         lowest_rate = min(take.rate for take in embedded)
         others = [
             take for take in alike if take.id not in trained and take.rate >= lowest_rate and not why_unusable(take)

@@ -28,13 +28,13 @@ def test_from_a_question_through_the_preview_to_a_new_project(window, session, s
     dialog = import_recordings(session, window, [folder])
     settle()
     assert "hyphen" in dialog.notice.text()
-    assert not dialog.import_button.isEnabled()
+    assert not dialog.go.isEnabled()
     answer(dialog, "is -30")
     settle()
     assert cells(dialog) == [["<b>deg-10.wav", "-10", "automatic", ""], ["<b>deg-30.wav", "-30", "automatic", ""]]
     assert "The first has 1 channel." in dialog.summary.text()
     assert not path.exists()
-    dialog.import_button.click()
+    dialog.go.click()
     settle()
     assert session.project.path == path
     assert [take.position for take in session.project.takes] == [(-10,), (-30,)]
@@ -56,7 +56,7 @@ def test_microphones_are_joined_and_what_is_amiss_is_said(qtbot, window, session
         ["notes.txt", "–", "–", "left out: not named as an audio file"],
     ]
     with qtbot.waitSignal(session.notified) as said:
-        dialog.import_button.click()
+        dialog.go.click()
     assert "az5_mic2.wav: The file is cut off" in said.args[0]
     assert [(take.channels, "cut off" in take.note) for take in session.project.takes] == [(2, True)]
 
@@ -70,17 +70,17 @@ def test_a_late_question_and_a_choice_of_channels(qtbot, window, session, settle
     for typed, expected in (("3", "It has 2 channel(s)"), ("1", "")):
         dialog.channels.clear()
         qtbot.keyClicks(dialog.channels, typed)
-        assert not dialog.import_button.isEnabled()
+        assert not dialog.go.isEnabled()
         qtbot.keyClick(dialog.channels, Qt.Key.Key_Return)
         settle()
         assert expected in dialog.notice.text()
-    dialog.import_button.click()
+    dialog.go.click()
     settle()
     assert "b.wav looks like an impulse response" in dialog.notice.text()
     assert session.project.takes == ()
     answer(dialog, "recordings")
     settle()
-    dialog.import_button.click()
+    dialog.go.click()
     settle()
     assert [take.channels for take in session.project.takes] == [1, 1]
 
@@ -90,9 +90,9 @@ def test_cancel_stops_an_import_and_adds_nothing(window, session, settle, tmp_pa
     session.adopt(Calibration.create(tmp_path / "room.h5"))
     dialog = import_recordings(session, window, [folder])
     settle()
-    dialog.import_button.click()
+    dialog.go.click()
     dialog.reject()
     settle()
     assert session.project.takes == ()
     assert dialog.isVisible()
-    assert dialog.import_button.isEnabled()
+    assert dialog.go.isEnabled()

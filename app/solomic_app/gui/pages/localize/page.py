@@ -15,6 +15,7 @@ from solomic import Calibration, Estimate, InputError, Model, Recording
 from solomic.capture.rig import Rig
 from solomic.exchange.audio import SUFFIXES, parse_channels
 from solomic.exchange.estimates import estimate_header, estimate_row
+from solomic.exchange.merging import PROJECT_SUFFIXES
 from solomic.exchange.writing import write_csv
 from solomic.live import keep_listening
 from solomic.outputs import Outputs, OutputSettings, Subject
@@ -32,7 +33,8 @@ from solomic_app.gui.pages.localize.listening import Log
 from solomic_app.gui.pages.localize.outputs_dialog import OutputsDialog
 from solomic_app.gui.plots.answers import TRAIL_LENGTH, Sight
 from solomic_app.gui.plots.inspection import Inspection
-from solomic_app.gui.saving import PROJECT_SUFFIXES, ask_where
+from solomic_app.gui.retraining import may_train_and_listen, train_and_listen
+from solomic_app.gui.saving import ask_where
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import EmptyState, button, restyle, row
@@ -99,7 +101,8 @@ class LocalizePage(Page):
         self._likelihood = Latest(session.jobs, "Drawing the likelihood", self.display.likelihood.mark)
         self._fresh = Latest(session.jobs, "Simulating", self._show_fresh, shown=True)
         self._to_train = button("Go to Train", lambda: session.go_to(Step.TRAIN), primary=True)
-        self.empty = EmptyState("", "", self._to_train)
+        self.train_and_listen = button("Train and listen", lambda: train_and_listen(session), primary=True)
+        self.empty = EmptyState("", "", self.train_and_listen, self._to_train)
         self.body.setSpacing(8)
         for part in (self.empty, self._controls, self.hidden, self.display):
             self.body.addWidget(part, stretch=int(part in (self.empty, self.display)))
@@ -131,6 +134,8 @@ class LocalizePage(Page):
         self.empty.say(*_NOT_READY[status.model])
         self.empty.setVisible(self.model is None)
         self._to_train.setVisible(not ready)
+        self.train_and_listen.setVisible(may_train_and_listen(self.session))
+        restyle(self._to_train, "primary", self.train_and_listen.isHidden())
         for part in (self._controls, self.display):
             part.setVisible(self.model is not None)
         is_example = example_stops(calibration) is not None

@@ -16,6 +16,7 @@ from solomic_app.gui.page import Page
 from solomic_app.gui.pages.project.description_dialog import DescriptionDialog
 from solomic_app.gui.pages.project.plan_editor import PlanEditor
 from solomic_app.gui.pages.project.plan_sketch import PlanSketch
+from solomic_app.gui.retraining import may_train_and_listen, train_and_listen
 from solomic_app.gui.saving import ask_new_path
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
@@ -162,7 +163,9 @@ class ProjectPage(Page):
         self.summary_card.setVisible(bool(calibration or self._listenable))
         self.describe.setVisible(self.session.writable)
         self.new.setVisible(calibration is not None)
-        self.listen.setVisible(calibration.status.model == "current" if calibration else True)
+        is_stale = may_train_and_listen(self.session)
+        self.listen.setText("Train and listen" if is_stale else "Listen")
+        self.listen.setVisible(is_stale or not calibration or calibration.status.model == "current")
         restyle(self.listen, "primary", calibration is None)
         restyle(self.create_project, "primary", self._listenable is None)
         if calibration:
@@ -203,7 +206,9 @@ class ProjectPage(Page):
             self.session.jobs.start("Looking", lambda job: trained(recent[0]), offer, lambda _: None, shown=False)
 
     def _listen(self) -> None:
-        if self.session.calibration:
+        if may_train_and_listen(self.session):
+            train_and_listen(self.session)
+        elif self.session.calibration:
             self.session.listening_requested.emit()
         elif self._listenable:
             self.session.open(self._listenable, then=self.session.listening_requested.emit)

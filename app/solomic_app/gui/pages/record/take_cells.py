@@ -45,7 +45,7 @@ def cells_of(status: Status, doubtful: Collection[int], key: Key) -> Cells:
     for stop in plan.skipped if plan else ():
         if cell := cells.get((key(stop.position), stop.pass_number)):
             cell.state = "skipped"
-    for take in status.contents.takes:
+    for take in status.present:
         if take.position is None:
             continue
         position = take.position

@@ -1,0 +1,277 @@
+"""Choose files, see what was read from them, and answer what they leave open."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QStackedWidget,
+    QWidget,
+)
+
+from solomic import Calibration, ImportOptions, InputError, Question, SolomicError, read_source
+from solomic.exchange.audio import SUFFIXES, parse_channels
+from solomic.exchange.columns import split_axes
+from solomic.exchange.joining import parse_marks
+from solomic.exchange.merging import PROJECT_SUFFIXES
+from solomic.exchange.source import Choice, Source, counted, some_of
+from solomic.progress import Progress
+from solomic_app.gui import memory
+from solomic_app.gui.exchange.preview import Preview
+from solomic_app.gui.jobs import Job
+from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import (
+    ComboBox,
+    ElidedLabel,
+    EmptyState,
+    Folded,
+    Notice,
+    button,
+    column,
+    fit_on_screen,
+    form,
+    label,
+    row,
+)
+
+_PATTERNS = " ".join(
+    f"*{suffix}" for suffix in (".csv", ".tsv", ".txt", ".xlsx", ".sofa", *PROJECT_SUFFIXES, *SUFFIXES)
+)
+_KINDS = [
+    ("Recordings, unless marked", None),
+    ("Recordings of a source", "recordings"),
+    ("Impulse responses", "responses"),
+]
+
+
+class SourceDialog(QDialog):
+    """What becomes of the recordings is up to `proceed`."""
+
+    def __init__(self, session: Session, parent: QWidget, title: str, verb: str, invitation: str) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._paths: list[Path] = []
+        self._answers = ImportOptions()
+        self._source: Source | None = None
+        self._job: Job | None = None
+        self._proceeding = False
+        self.setWindowTitle(title)
+        fit_on_screen(self, 820, 580)
+
+        self._chosen = ElidedLabel("", "muted")
+        self.notice, self.preview = Notice(), Preview()
+        self.summary = label(wrap=True)
+        self.choices = QWidget()
+        self._choice_list = column(self.choices, spacing=8)
+        self._empty = EmptyState(
+            invitation,
+            "A manifest (CSV or xlsx) that lists files and positions, a SOFA file of impulse responses, "
+            "another project, or audio files with the position in their names. You first see what was read.",
+        )
+        self._middle = QStackedWidget()
+        for page in (self._empty, self.preview, self.choices):
+            self._middle.addWidget(page)
+        self._inputs = QWidget()
+        self._progress = QProgressBar()
+        self._progress.setTextVisible(False)
+        self._progress.hide()
+        self.go = button(verb, lambda: self._source and self.proceed(self._source), primary=True)
+        self.buttons = row(None, button("Cancel", self.reject), self.go)
+
+        inputs = column(self._inputs)
+        choosing = row(button("Choose files…", self._choose_files), button("Choose a folder…", self._choose_folder))
+        choosing.addWidget(self._chosen, 1)
+        inputs.addLayout(choosing)
+        inputs.addWidget(self.notice)
+        inputs.addWidget(self._middle, 1)
+        inputs.addWidget(self.summary)
+        inputs.addWidget(self._options())
+        layout = column(self)
+        layout.setContentsMargins(20, 20, 20, 16)
+        layout.addWidget(self._inputs, 1)
+        layout.addWidget(self._progress)
+        layout.addLayout(self.buttons)
+        # Enter proceeds, but never with what has not been shown: typing in a field disables the button.
+        for other in self.findChildren(QPushButton):
+            other.setAutoDefault(False)
+        self.go.setDefault(True)
+        self._show(None)
+
+    @property
+    def project(self) -> Calibration | None:
+        """The one whose axes the labels must have."""
+        return self._session.calibration
+
+    def proceed(self, source: Source) -> None:
+        raise NotImplementedError
+
+    def begin(self, paths: Sequence[Path] = ()) -> Self:
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.open()
+        if paths:
+            self.read(paths)
+        return self
+
+    def _options(self) -> Folded:
+        self.pattern, self.axes, self.channels, self.join = (QLineEdit() for _ in range(4))
+        self.kind = ComboBox(_KINDS)
+        self.kind.activated.connect(self._read_again)
+        fields = form()
+        for title, field, hint in (
+            ("Channels", self.channels, "all; or numbers counted from 1, such as 1,2"),
+            ("Join files", self.join, "none; or what tells the microphones' files apart, such as mic1,mic2"),
+            ("Axes", self.axes, "found by their names; or the columns to use, such as a,b"),
+            ("Name pattern", self.pattern, "found by itself; or such as spk_{azimuth}_take{pass}, where * is any text"),
+        ):
+            field.setPlaceholderText(hint)
+            field.textEdited.connect(lambda: self.go.setEnabled(False))
+            field.editingFinished.connect(partial(self._typed, field))
+            fields.addRow(title, field)
+        fields.addRow("Audio files are", self.kind)
+        self._folded = Folded("Channels, axes and names")
+        self._folded.body.addLayout(fields)
+        return self._folded
+
+    def read(self, paths: Sequence[Path]) -> None:
+        """Answers about earlier files do not carry over."""
+        self._paths, self._answers = list(paths), ImportOptions()
+        self.kind.choose(None)
+        self.pattern.clear()
+        self.join.clear()
+        self._chosen.setText(str(paths[0]) if len(paths) == 1 else some_of([path.name for path in paths]))
+        self._read_again()
+
+    def _choose_files(self) -> None:
+        kinds = f"Manifests, projects, SOFA and audio files ({_PATTERNS});;All files (*)"
+        if names := QFileDialog.getOpenFileNames(self, "Choose files", str(memory.usual_folder()), kinds)[0]:
+            memory.remember_folder(Path(names[0]).parent)
+            self.read([Path(name) for name in names])
+
+    def _choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "Choose a folder", str(memory.usual_folder())):
+            memory.remember_folder(Path(name).parent)
+            self.read([Path(name)])
+
+    def _typed(self, field: QLineEdit) -> None:
+        if field.isModified():
+            field.setModified(False)
+            self._read_again()
+
+    def _answer(self, choice: Choice) -> None:
+        self._answers = choice.apply(self._answers)
+        if field := {"pattern": self.pattern, "join": self.join}.get(choice.option):
+            field.setText(choice.typed)
+        elif choice.option == "kind":
+            self.kind.choose(choice.value)
+        self._read_again()
+
+    def _read_again(self) -> None:
+        if not self._paths:
+            return
+        paths, project, channels = self._paths, self.project, self.channels.text().strip()
+        options = replace(
+            self._answers,
+            pattern=self.pattern.text().strip() or None,
+            axes=split_axes(self.axes.text().strip()) or None,
+            join=parse_marks(self.join.text()) or None,
+            kind=self.kind.value(),
+        )
+
+        def read(job: Job) -> Source:
+            chosen = replace(options, channels=parse_channels(channels) if channels else None)
+            source = read_source(paths, chosen, project and project.space)
+            with suppress(InputError):  # going on names a file that cannot be read
+                heard = f"The first has {counted(source.items[0].load().channels, 'channel')}."
+                source = replace(source, remarks=(heard, *source.remarks))
+            return source
+
+        self._start("Reading", read, self._show)
+
+    def _start(
+        self, title: str, work: Callable[[Job], Any], done: Callable[[Any], None], proceeding: bool = False
+    ) -> None:
+        """Only the latest job is heard."""
+
+        def if_latest(slot: Callable[..., None]) -> Callable[..., None]:
+            return lambda *arguments: slot(*arguments) if self._job is job else None
+
+        self._set_busy(True, proceeding)
+        self._job = job = self._session.jobs.start(
+            title,
+            work,
+            if_latest(done),
+            if_latest(self._refuse),
+            if_latest(partial(self._set_busy, False)),
+            shown=False,
+        )
+
+    def _set_busy(self, busy: bool, proceeding: bool = False) -> None:
+        self._proceeding = proceeding
+        self._progress.setRange(0, 100 if proceeding else 0)
+        self._progress.setValue(0)
+        self._progress.setVisible(busy)
+        self._inputs.setEnabled(not proceeding)
+        self.go.setEnabled(not busy and self._source is not None)
+        if not busy:
+            self._job = None
+
+    def _progress_of(self, job: Job) -> Progress:
+        def progress(stage: str, share: float) -> None:
+            job.progress(stage, share)
+            job.post_latest(self._advance, share)
+
+        return progress
+
+    def _advance(self, share: float) -> None:
+        self._progress.setValue(round(100 * share))
+
+    def _show(self, source: Source | None) -> None:
+        self._source = source
+        self.notice.say("")
+        self.preview.show_source(source)
+        self.summary.setText(" ".join([source.summary(), *source.remarks]) if source else "")
+        self._middle.setCurrentWidget(self.preview if source else self._empty)
+        self.go.setEnabled(source is not None)
+
+    def _refuse(self, error: SolomicError) -> None:
+        self._show(None)
+        if not isinstance(error, Question):
+            self.notice.say(str(error), "bad")
+            if "--axes" in str(error) or "channel" in str(error):
+                self._folded.toggle.setChecked(True)
+            return
+        self.notice.say(error.text, "warning")
+        while item := self._choice_list.takeAt(0):
+            if widget := item.widget():
+                widget.setParent(None)
+                widget.deleteLater()
+        for choice in error.choices:
+            answer = button(choice.text.replace("&", "&&"), partial(self._answer, choice))
+            answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            answer.setAutoDefault(False)
+            self._choice_list.addWidget(answer)
+        self._choice_list.addStretch()
+        self._middle.setCurrentWidget(self.choices)
+        if error.takes_pattern:
+            self._folded.toggle.setChecked(True)
+
+    def reject(self) -> None:
+        """While it proceeds, Cancel stops that and the dialog stays; nothing has been changed."""
+        if self._job and self._proceeding:
+            self._job.cancel()
+        else:
+            super().reject()
+
+    def done(self, result: int) -> None:
+        self._job = None
+        super().done(result)
