@@ -13,7 +13,7 @@ _FARTHEST_STEPS = 3.5
 _EDGES = np.array([round(hertz / BIN_HZ) for hertz in BAND_EDGES_HZ[1:-1]])
 # Two microphones of one type differ by about this much.
 _LEAST_DB = 1.0
-# The halves of a take of steady noise differ by less. A voice has no colour of its own to compare.
+# Takes of steady noise, and the halves of one, differ by less. A voice has no colour of its own to compare.
 _STEADY_DB = 1.5
 
 
@@ -37,9 +37,11 @@ def colour_difference_db(data: TrainingSet, own: np.ndarray, others: np.ndarray,
     ours, theirs, beside = (list(data.load(rows, edges[-1])) for rows in (own[closest], partners, neighbours))
     if not (_is_steady(ours, edges) and _is_steady(theirs, edges)):
         return None
-    difference = _rms(np.median(_colours(ours, edges) - _colours(theirs, edges), axis=0))
-    by_one_step = _rms(_colours(theirs, edges) - _colours(beside, edges))
-    return difference if difference > _LEAST_DB + by_one_step * (0.5 + np.median(steps[closest])) else None
+    differences = _colours(ours, edges) - _colours(theirs, edges)
+    common = np.median(differences, axis=0)
+    by_distance = _rms(_colours(theirs, edges) - _colours(beside, edges)) * (0.5 + np.median(steps[closest]))
+    is_alike_in_all = _rms(differences - common) < max(_STEADY_DB, min(by_distance, _rms(common) / 3))
+    return _rms(common) if is_alike_in_all and _rms(common) > _LEAST_DB + by_distance else None
 
 
 def _nearest(points: np.ndarray, row: int, among: np.ndarray) -> int:
