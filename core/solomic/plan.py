@@ -14,8 +14,8 @@ from solomic.take import Take
 
 MIN_TAKE_SECONDS = 1.0
 MAX_TAKE_SECONDS = 120.0
-# In a recording in motion, good pieces this far apart still cover the stops between them: a bang leaves none open.
-_BRIDGED_PIECES = 4
+# In a recording in motion, good takes this many apart still cover the stops between them: a bang leaves none open.
+_BRIDGED_TAKES = 7
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Plan:
         for number in {piece.pass_number for piece in pieces}:
             own = [piece for piece in pieces if piece.pass_number == number]
             middles = space.points([piece.position or () for piece in own])
-            reach = [_BRIDGED_PIECES / 2 * piece.travel + piece.label_spread for piece in own]
+            reach = [_BRIDGED_TAKES / 2 * piece.travel + piece.label_spread for piece in own]
             for position, point in zip(self.positions, space.points(self.positions), strict=True):
                 if (np.linalg.norm(middles - point, axis=1) <= reach).any():
                     yield Stop(position, number)

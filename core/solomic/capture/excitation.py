@@ -70,9 +70,9 @@ class Excitation:
         samples = recording.samples[:, recording.channel_levels_db.argmax()]
         return self._levelled(resample_poly(samples - samples.mean(), rate, recording.rate))
 
-    def loop(self, rate: int, rng: np.random.Generator) -> tuple[np.ndarray, int]:
+    def loop(self, rate: int, rng: np.random.Generator, seconds: float = _LOOP_SECONDS) -> tuple[np.ndarray, int]:
         """Noise to listen with, and the frame to go back to at its end: just after the fade-in."""
-        body, fade = self.noise(_LOOP_SECONDS, rate, rng), _fade(rate)
+        body, fade = self.noise(seconds, rate, rng), _fade(rate)
         return np.concatenate([body[-len(fade) :] * fade, body]), len(fade)
 
     def _levelled(self, samples: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from solomic.capture.rig import Travel
 from solomic.capture.way import Way
 from solomic.motion import placing
-from solomic.motion.log import PIECE_SECONDS, Log, Place
+from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, Log, Place
 from solomic.motion.odometer import Odometer
 from solomic.space import Position, Space
 
@@ -40,7 +40,7 @@ class Guide(Protocol):
         """The position to show, and what to say."""
 
     def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, Place]:
-        """The places of the pieces that began at those times, as far as they are known by now."""
+        """The places that have become known, by take, given the times at which the pieces began."""
 
 
 def _on_way(way: Way, share: float, spread: float, travel: float) -> Place:
@@ -88,8 +88,10 @@ class ByTurntable:
             return {}
         log = Log(_SHARES, np.array(knots)[:, 0], np.array(knots)[:, 1:], error)
         places = {}
-        while self._placed < len(starts) and (is_over or starts[self._placed] + PIECE_SECONDS <= knots[-1][0]):
-            place = log.place(starts[self._placed], starts[self._placed] + PIECE_SECONDS)
+        for start in np.add.outer(starts, TAKE_SECONDS * np.arange(TAKES_PER_PIECE)).ravel()[self._placed :]:
+            if not is_over and start + TAKE_SECONDS > knots[-1][0]:
+                break
+            place = log.place(start, start + TAKE_SECONDS)
             places[self._placed] = _on_way(self._way, place.position[0], place.spread, place.travel)
             self._placed += 1
         return places
@@ -137,7 +139,7 @@ class ByHand:
                 last = self._way.space.format(self._way.at(self._marks[good - 1]))
                 raise Astray(
                     f"By the sound, a mark after {last} was missed or pressed too soon. Record on from there.",
-                    {piece: place for piece, place in places.items() if piece + 1 <= times[good - 1]},
+                    {take: place for take, place in places.items() if take < times[good - 1] * TAKES_PER_PIECE},
                 )
         return self._places(odometer, times)
 
@@ -145,7 +147,10 @@ class ByHand:
         """Past the last press they rest on the sound alone, and are given only as far as the next mark."""
         if len(times) < 2:
             return {}
-        placed = placing.between_marks(odometer, times, self._marks[: len(times)], _PRESSING_ERROR / PIECE_SECONDS)
+        middles = (np.arange(odometer.pieces * TAKES_PER_PIECE) + 0.5) / TAKES_PER_PIECE
+        placed = placing.between_marks(
+            odometer, times, self._marks[: len(times)], _PRESSING_ERROR / PIECE_SECONDS, middles
+        )
         farthest = self._marks[len(times)] if len(times) < len(self._marks) else np.inf
         facts = zip(placed.along, placed.spread, np.abs(np.gradient(placed.along)), strict=True)
-        return {piece: _on_way(self._way, *fact) for piece, fact in enumerate(facts) if fact[0] <= farthest}
+        return {take: _on_way(self._way, *fact) for take, fact in enumerate(facts) if fact[0] <= farthest}

@@ -1,4 +1,4 @@
-"""Records while the source moves along its way. Each second is checked and stored as a take at once."""
+"""Records while the source moves along its way. Each second is checked and stored at once."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -15,15 +15,16 @@ from solomic.capture.taking import BUILD_UP_SECONDS, LEAD_SECONDS, TIMING_SECOND
 from solomic.capture.tape import START_UP_SECONDS, Arrival, Tape
 from solomic.capture.way import Way
 from solomic.method.spectra import analyse
-from solomic.motion.log import PIECE_SECONDS, Place, stretch_name
+from solomic.motion.log import PIECE_SECONDS, TAKES_PER_PIECE, Place, stretch_name
 from solomic.motion.odometer import TOO_FAST, Odometer
 from solomic.plan import Stop
-from solomic.take import AnyLabels, Labels, Take, now
+from solomic.take import AnyLabels, Labels, Recording, Take, now
 
 MOST_BAD_PIECES = 5
 UNPLACED = "Not placed: the recording ended before its position was known."
 # A fault at a piece's very edge shows only with a little of its neighbour.
 _MARGIN_SECONDS = 0.05
+_MOST_NOISE_FRAMES = 2**25
 _SLOW_DOWN = "Slower! "
 _HASTY_SHARE = 0.2
 
@@ -38,11 +39,12 @@ class Outcome:
 
 
 class Passage:
-    """A piece is stored as excluded until its place is known, so that a kill leaves no guess among the labels."""
+    """A take is stored as excluded until its place is known, so that a kill leaves no guess among the labels."""
 
     def __init__(self, calibration: Calibration, rig: Rig, way: Way, report: Report) -> None:
         self._calibration, self._rig, self._way, self._report = calibration, rig, way, report
         self._odometer, self._name = Odometer(rig.rate), now()
+        self._longest = 2 * round(way.seconds) + 60
         self._starts: list[float] = []
         self._ids: list[int] = []
         self._faults: list[Fault | None] = []
@@ -79,7 +81,9 @@ class Passage:
     def _sound(self) -> tuple[np.ndarray | None, int]:
         if self._rig.excitation.kind == "external":
             return None, 0
-        noise, loop_from = self._rig.excitation.loop(self._rig.rate, self._rig.rng)
+        # Two takes of the same stretch of noise would sound alike wherever they were made, so it should not repeat.
+        seconds = min(self._longest + 10, _MOST_NOISE_FRAMES / self._rig.rate)
+        noise, loop_from = self._rig.excitation.loop(self._rig.rate, self._rig.rng, seconds)
         return np.pad(noise, (self._frames(LEAD_SECONDS), 0)), self._frames(LEAD_SECONDS) + loop_from
 
     def _follow(self, tape: Tape, travel: Travel, guide: Guide, sound: np.ndarray | None, loop_from: int) -> None:
@@ -103,17 +107,16 @@ class Passage:
             tape.forget(first - margin - self._frames(LONGEST_DELAY_SECONDS))
 
     def _store(self, tape: Tape, start: int, stop: int, fault: Fault | None, guide: Guide) -> None:
-        rig, piece, recording = self._rig, len(self._starts), tape.until(stop, start)
+        rig, recording = self._rig, tape.until(stop, start)
         self._starts.append(tape.time_of(start))
         self._faults.append(fault)
         self._odometer.add(None if fault else analyse(recording))
-        labels = Labels(
-            position=None,
-            pass_number=self._way.pass_number,
-            source=f"{rig.name}, {rig.excitation.description}",
-            stretch=stretch_name(self._name, piece),
-        )
-        self._ids.append(self._calibration.store(recording, self._judged(labels, piece), rig.simulation).id)
+        source = f"{rig.name}, {rig.excitation.description}"
+        for samples in np.array_split(recording.samples, TAKES_PER_PIECE):
+            stretch = stretch_name(self._name, index := len(self._ids))
+            labels = Labels(position=None, pass_number=self._way.pass_number, source=source, stretch=stretch)
+            take = self._calibration.store(Recording(samples, rig.rate), self._judged(labels, index), rig.simulation)
+            self._ids.append(take.id)
         try:
             places = guide.follow(self._starts, self._odometer)
         except Astray as astray:
@@ -123,20 +126,20 @@ class Passage:
         self._places |= places
         self._relabel(places)
 
-    def _relabel(self, pieces: Iterable[int]) -> None:
-        self._calibration.amend(self._judged(self._calibration.take(self._ids[piece]), piece) for piece in pieces)
+    def _relabel(self, indexes: Iterable[int]) -> None:
+        self._calibration.amend(self._judged(self._calibration.take(self._ids[index]), index) for index in indexes)
 
-    def _judged(self, labels: AnyLabels, piece: int) -> AnyLabels:
-        if place := self._places.get(piece):
+    def _judged(self, labels: AnyLabels, index: int) -> AnyLabels:
+        if place := self._places.get(index):
             labels = replace(place.on(labels), excluded=False, reason="")
         else:
             labels = replace(labels, position=None, excluded=True, reason=UNPLACED)
-        return judged(labels, self._faults[piece])
+        return judged(labels, self._faults[index // TAKES_PER_PIECE])
 
     def _give_up_if_hopeless(self, travel: Travel) -> None:
         if len(self._faults) >= MOST_BAD_PIECES and all(self._faults[-MOST_BAD_PIECES:]):
             raise _Failed(f"Stopped after {MOST_BAD_PIECES} bad seconds in a row. {self._faults[-1]}")
-        if self._by_hand and (seconds := len(self._starts) * PIECE_SECONDS) > 2 * self._way.seconds + 60:
+        if self._by_hand and (seconds := len(self._starts) * PIECE_SECONDS) > self._longest:
             raise _Failed(f"Stopped after {seconds:.0f} s, before the last mark was pressed.")
 
     def _show(self, guide: Guide, travel: Travel, level_db: float) -> None:

@@ -15,7 +15,7 @@ from solomic.exchange.audio import AudioInfo, Channels, audio_info, read_audio
 from solomic.exchange.responses import looks_like_response
 from solomic.exchange.source import Choice, ImportOptions, Question
 from solomic.method.spectra import analyse
-from solomic.motion.log import PIECE_SECONDS, Log, stretch_name
+from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, Log, stretch_name
 from solomic.motion.odometer import Odometer
 from solomic.space import Space
 from solomic.take import Incoming, Labels, Recording
@@ -77,7 +77,7 @@ def cut_at_marks(paths: Sequence[Path], marks: Sequence[tuple[float, Labels]], c
 def cut_by_log(
     paths: Sequence[Path], readings: Sequence[tuple[float, Labels]], space: Space, channels: Channels
 ) -> list[Incoming]:
-    """Takes of about a second wherever the log knows the way. A reading without a position is a gap in it."""
+    """Short takes wherever the log knows the way. A reading without a position is a gap in it."""
     info = audio_info(paths, channels)
     known = sorted({second: labels for second, labels in readings if labels.position}.items())
     times = np.array([second for second, _ in known])
@@ -86,11 +86,11 @@ def cut_by_log(
             f"Most of the log lies outside {paths[0].name}, which lasts {info.seconds:.1f} s, or has no position. "
             "Count time_s in seconds from the start of the file."
         )
-    limits.check_size(round(min(np.ptp(times), info.seconds) / PIECE_SECONDS), 0)
+    limits.check_size(round(min(np.ptp(times), info.seconds) / TAKE_SECONDS), 0)
     log = Log(space, times, np.array([labels.position for _, labels in known]))
     pieces: list[tuple[float, float, Labels]] = []
     for run in np.split(times, np.flatnonzero(np.diff(times) > max(_LONGEST_GAP_SECONDS, 3 * log.interval)) + 1):
-        for start, stop in _fill(max(run[0], 0), min(run[-1], info.seconds)):
+        for start, stop in _fill(max(run[0], 0), min(run[-1], info.seconds), TAKE_SECONDS):
             first, last = np.searchsorted(times, [start, stop])
             during = [labels for _, labels in known[first : max(last, first + 1)]]
             labels = next((labels for labels in during if labels.excluded), during[0])
@@ -101,14 +101,14 @@ def cut_by_log(
     return _takes(paths, channels, info, known[0][1], pieces)
 
 
-def moves_too_fast(pieces: Sequence[Incoming]) -> bool:
-    """By the sound of a few pairs of neighbouring pieces."""
-    verdicts = []
-    for index in np.unique(np.linspace(0, len(pieces) - 1, _SPEED_SAMPLES, endpoint=False).astype(int)):
-        recordings = [piece.load() for piece in pieces[index : index + 2]]
-        odometer = Odometer(recordings[0].rate)
-        for spectra in map(analyse, recordings):
-            odometer.add(spectra if len(spectra.segments) > 1 else None)  # Only steady sound can be compared.
+def moves_too_fast(takes: Sequence[Incoming]) -> bool:
+    """By the sound of a few pairs of neighbouring seconds."""
+    verdicts, pairs = [], range(0, len(takes) - 2 * TAKES_PER_PIECE + 1, TAKES_PER_PIECE)
+    for first in pairs[:: max(len(pairs) // _SPEED_SAMPLES, 1)]:
+        parts = [take.load() for take in takes[first : first + 2 * TAKES_PER_PIECE]]
+        odometer = Odometer(rate := parts[0].rate)
+        for samples in np.array_split(np.concatenate([part.samples for part in parts]), 2):
+            odometer.add(analyse(Recording(samples, rate)))
         verdicts += odometer.too_fast
     return 2 * sum(verdicts) > len(verdicts)
 
@@ -130,6 +130,6 @@ def _takes(
     ]
 
 
-def _fill(start: float, stop: float) -> list[tuple[float, float]]:
-    count = max(0, round((stop - start) / PIECE_SECONDS))
+def _fill(start: float, stop: float, length: float = PIECE_SECONDS) -> list[tuple[float, float]]:
+    count = max(0, round((stop - start) / length))
     return list(pairwise(np.linspace(start, stop, count + 1).tolist()))

@@ -1,1 +1,1 @@
-"""A recording of a moving source becomes takes of a second each. This package says where each of them lies."""
+"""A recording of a moving source becomes many short takes. This package says where each of them lies."""

@@ -1,4 +1,4 @@
-"""Labels for the pieces of a recording, from a log of where the source was when."""
+"""Labels for the takes of a recording, from a log of where the source was when."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,18 +8,22 @@ import numpy as np
 from solomic.space import Position, Space
 from solomic.take import AnyLabels
 
+# The checks and the odometer need a piece of this length.
 PIECE_SECONDS = 1.0
-# Neighbouring pieces are nearly alike, so training holds out this many together.
-_STRETCH_PIECES = 3
-_SAMPLES_PER_PIECE = 20
+# Each piece is stored as shorter takes, since the blur of the motion costs more than their noise does.
+TAKES_PER_PIECE = 2
+TAKE_SECONDS = PIECE_SECONDS / TAKES_PER_PIECE
+# Neighbouring takes are nearly alike, so training holds out this many together.
+_STRETCH_TAKES = 4
+_SAMPLES_PER_TAKE = 20
 _DECIMALS = 4
 
 
 @dataclass(frozen=True)
 class Place:
-    """Of one piece. Its spread and travel are in the space's unit."""
+    """Of one take. Its spread and travel are in the space's unit."""
 
-    position: Position  # the mean over the piece
+    position: Position  # the mean over the take
     spread: float
     travel: float
 
@@ -28,8 +32,8 @@ class Place:
         return replace(labels, position=position, label_spread=self.spread, travel=self.travel)
 
 
-def stretch_name(recording: str, piece: int) -> str:
-    return f"{recording} #{piece // _STRETCH_PIECES + 1}"
+def stretch_name(recording: str, take: int) -> str:
+    return f"{recording} #{take // _STRETCH_TAKES + 1}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +57,13 @@ class Log:
         times, readings = self.times[near], self.positions[near]
         moves = space.difference(readings[1:], readings[:-1])
         unbroken = readings[0] + np.cumsum(np.vstack([0 * readings[0], moves]), axis=0)
-        count = max(_SAMPLES_PER_PIECE, len(times))
+        count = max(_SAMPLES_PER_TAKE, len(times))
         moments = start + (stop - start) * (np.arange(count) + 0.5) / count
         path = np.stack([np.interp(moments, times, values) for values in unbroken.T], axis=1)
         travel = 2 * float(space.distance(path[: count // 2].mean(0), path[count // 2 :].mean(0)))
 
         # Where readings are missing, the source may be anywhere between those on either side.
-        is_gap = np.diff(times) > 3 * self.interval + (stop - start) / 4
+        is_gap = np.diff(times) > 3 * self.interval + PIECE_SECONDS / 4
         doubts = [*space.distance(readings[1:], readings[:-1])[is_gap] / 3, self.timing_error * travel / (stop - start)]
         if len(times) > 3:  # The readings' own scatter shows in their second differences, and averages out.
             bends = space.distance(unbroken[1:-1], (unbroken[:-2] + unbroken[2:]) / 2)

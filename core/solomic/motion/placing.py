@@ -19,12 +19,14 @@ _UNKNOWN = 10.0  # a standard deviation that says nothing, against the quantity'
 
 @dataclass(frozen=True, eq=False)
 class Placing:
-    along: np.ndarray  # (pieces,), in the marks' unit
-    spread: np.ndarray  # (pieces,): standard deviations
+    along: np.ndarray  # (times,), in the marks' unit
+    spread: np.ndarray  # (times,): standard deviations
 
 
-def between_marks(odometer: Odometer, times: np.ndarray, marks: np.ndarray, timing_error: float) -> Placing:
-    """The source passed each of two or more marks at about those times, and never turned back.
+def between_marks(
+    odometer: Odometer, times: np.ndarray, marks: np.ndarray, timing_error: float, at: np.ndarray
+) -> Placing:
+    """Where the source was `at` each time, if it passed two or more marks at about `times` and never turned back.
 
     Each step along the way is the odometer's times a slowly varying scale. The marks condition that Gaussian process.
     """
@@ -39,11 +41,13 @@ def between_marks(odometer: Odometer, times: np.ndarray, marks: np.ndarray, timi
 
     speeds = scale * np.interp(times, np.arange(len(steps)) + 1, steps)
     mark_variance = timing_error**2 * (speeds**2 + (0.2 * scale * steps.mean()) ** 2) + 1e-12 * start_variance
-    summing = _steps_before(np.arange(odometer.pieces) + 0.5, len(steps))
+    summing = _steps_before(at, len(steps))
     shared = summing @ covariance @ reaching.T + start_variance
     gain = np.linalg.solve(reaching @ covariance @ reaching.T + start_variance + np.diag(mark_variance), shared.T).T
     variance = ((summing @ covariance) * summing).sum(1) + start_variance - (gain * shared).sum(1)
-    return Placing(scale * metres + gain @ (marks - scale * reaching @ steps), np.sqrt(np.maximum(variance, 0)))
+    return Placing(
+        scale * summing @ steps + gain @ (marks - scale * reaching @ steps), np.sqrt(np.maximum(variance, 0))
+    )
 
 
 def last_is_miscounted(odometer: Odometer, times: np.ndarray, marks: np.ndarray) -> bool:

@@ -34,9 +34,9 @@ def test_one_turn_is_a_calibration_and_a_bang_costs_only_its_second(tmp_path):
     with project_for(tmp_path / "room.h5", rig, (355, 365, 1)) as project:
         ending = Run(project, rig).record(TURNING)
         assert ending.kind == "finished" and "seconds are left out" in ending.message
-        assert len(project.takes) - len(project.status.usable) in (1, 2) and not project.status.remaining
+        assert len(project.takes) - len(project.status.usable) in (2, 4) and not project.status.remaining
         assert rig.label_errors(project).max() < 0.06
-        assert len({take.stretch for take in project.takes}) in (4, 5)
+        assert len({take.stretch for take in project.takes}) in (7, 8)
         assert project.undo_name == "Change plan"
         found = project.train().locate(heard_at(2.3)).position["azimuth_deg"]
     assert AZIMUTH.distance([found], [2.3]) < 0.15
@@ -80,13 +80,26 @@ def test_a_stopped_run_keeps_its_seconds_and_goes_on_from_there(tmp_path):
         assert Run(project, rig).record(TURNING).kind == "finished"
 
 
+def test_the_noise_does_not_repeat_within_a_pass(tmp_path):
+    rig = rig_in_room()
+    with project_for(tmp_path / "room.h5", rig, (0, 60, 1)) as project:
+
+        def play(sound, loop_from):
+            raise Cancelled((len(sound) - loop_from) / RATE)
+
+        rig.play = play
+        with pytest.raises(Cancelled) as stopped:
+            Run(project, rig).record(Stepping("key", continuous=60))
+    assert stopped.value.args[0] > 120
+
+
 def test_haste_and_a_dead_cable_are_said_in_words(tmp_path):
     rig = rig_in_room()
     with project_for(tmp_path / "room.h5", rig, (0, 40, 1)) as project:
         assert "too fast" in Run(project, rig).record(Stepping("turntable", continuous=5)).message
         project.exclude(take.id for take in project.takes)
         rig.clock, rig.alter = 0, lambda samples, seconds: samples * (seconds < 3)
-        ending = Run(project, rig).record(Stepping("turntable", continuous=600))
+        ending = Run(project, rig).record(Stepping("turntable", continuous=60))
         assert ending.kind == "faults" and "5 bad seconds in a row. Silence" in ending.message
 
 

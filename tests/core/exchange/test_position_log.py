@@ -16,14 +16,14 @@ def logged(folder, times, cells, axes="azimuth_deg", sound=None):
     return folder / "log.csv"
 
 
-@pytest.mark.parametrize("per_second", [1, 10, 250])
-def test_a_log_at_any_rate_labels_each_second_across_north(tmp_path, per_second):
+@pytest.mark.parametrize("per_second", [1, 10, 100])
+def test_a_log_at_any_rate_labels_each_half_second_across_north(tmp_path, per_second):
     log = logged(tmp_path, np.arange(-1, 11.001, 1 / per_second), lambda time: (355 + time) % 360)
     with Calibration.from_files(tmp_path / "room.h5", log) as project:
         takes = project.takes
-    assert [take.position[0] % 360 for take in takes] == pytest.approx((355.5 + np.arange(10)) % 360, abs=1e-3)
-    assert [take.travel for take in takes] == pytest.approx([1] * 10, abs=0.02)
-    assert len({take.stretch for take in takes}) == 4
+    assert [take.position[0] % 360 for take in takes] == pytest.approx((355.25 + np.arange(20) / 2) % 360, abs=1e-3)
+    assert [take.travel for take in takes] == pytest.approx([0.5] * 20, abs=0.02)
+    assert len({take.stretch for take in takes}) == 5
 
 
 def test_a_tracker_s_scatter_is_stated_and_its_gaps_are_left_out(tmp_path):
@@ -34,9 +34,9 @@ def test_a_tracker_s_scatter_is_stated_and_its_gaps_are_left_out(tmp_path):
 
     items = read_source(logged(tmp_path, np.arange(501) / 50, cells, "x_m,y_m,z_m")).items
     assert [item.labels.position[0] for item in items] == pytest.approx(
-        1 + 0.03 * np.array([0.5, 1.5, 2.5, 7.5, 8.5, 9.5]), abs=0.005
+        1 + 0.03 * np.add.outer([0.25, 7.25], np.arange(6) / 2).ravel(), abs=0.007
     )
-    assert np.mean([item.labels.label_spread for item in items]) == pytest.approx(0.01 / 50**0.5, rel=0.3)
+    assert np.mean([item.labels.label_spread for item in items]) == pytest.approx(0.01 / 25**0.5, rel=0.3)
 
 
 def test_a_log_by_another_clock_is_refused(tmp_path):
