@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from solomic import Calibration
+from solomic.simulation import examples
 from support.receivers import Broker, OscReceiver
 from support.virtual_room import quick_rig, recorded_project
 
@@ -39,6 +40,19 @@ def trained_project(trained_path):
 def project_copy(trained_path, tmp_path):
     """The trained project, open for changes."""
     with Calibration.open(shutil.copy(trained_path, tmp_path / "room.h5")) as calibration:
+        yield calibration
+
+
+@pytest.fixture(scope="session")
+def places_path(tmp_path_factory):
+    """The living room's five places, trained. Do not change the file."""
+    with examples.create("living-room", tmp_path_factory.mktemp("places") / "home.h5") as calibration:
+        return calibration.path
+
+
+@pytest.fixture
+def places_copy(places_path, tmp_path):
+    with Calibration.open(shutil.copy(places_path, tmp_path / "home.h5")) as calibration:
         yield calibration
 
 

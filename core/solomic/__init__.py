@@ -8,12 +8,15 @@ from solomic.exchange.importing import read_source
 from solomic.exchange.source import ImportOptions, Question
 from solomic.method.estimate import Estimate
 from solomic.method.model import Model
+from solomic.method.places.model import PlaceModel
 from solomic.method.settings import Settings
 from solomic.plan import Plan
+from solomic.space import PLACES
 from solomic.store.description import describe, description
 from solomic.take import Recording, Take
 
 __all__ = [
+    "PLACES",
     "Calibration",
     "Cancelled",
     "DeviceError",
@@ -22,6 +25,7 @@ __all__ = [
     "InputError",
     "Model",
     "ModelError",
+    "PlaceModel",
     "Plan",
     "ProjectError",
     "Question",

@@ -2,6 +2,7 @@
 
 import stat
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -17,10 +18,10 @@ from solomic.exchange.merging import beside
 from solomic.exchange.source import ImportOptions
 from solomic.method.audit import Finding, audit, obstacle
 from solomic.method.estimate import Estimate
-from solomic.method.model import Model
 from solomic.method.settings import Settings
-from solomic.method.training import Watch, train
+from solomic.method.training import AnyModel, Watch, train_any
 from solomic.method.training_set import TrainingSet
+from solomic.place import place_name
 from solomic.progress import Progress, silent
 from solomic.space import PositionLike
 from solomic.store.project import Imported, Project
@@ -38,7 +39,7 @@ class Calibration(Project):
         is_new = not Path(path).exists()
         if is_new:
             files = read_source(files, options)
-            calibration = cls.create(path, files.space.names)
+            calibration = cls.create(path, files.space)
         else:
             calibration = cls.open(path)
         try:
@@ -55,25 +56,31 @@ class Calibration(Project):
         source = read_source(files, options, self.space)
         return self.store_all(beside(source.items, self.status.present), progress, source.simulation, source.name)
 
-    def add(self, recording: Recording, position: PositionLike | None, *, is_response: bool = False) -> None:
-        """Store a recording made at a known position, or with None an unlabelled one."""
-        label = None if position is None else self.space.position(position)
-        self.store_all([Incoming(Labels(position=label, is_response=is_response), lambda: recording)])
+    def add(self, recording: Recording, position: PositionLike | str | None, *, is_response: bool = False) -> None:
+        """Store a recording made at a known position or a named place, or with None an unlabelled one."""
+        labels = Labels(position=None, is_response=is_response)
+        if isinstance(position, str):
+            labels = replace(labels, place=place_name(position))
+        elif position is not None:
+            labels = replace(labels, position=self.space.position(position))
+        self.store_all([Incoming(labels, lambda: recording)])
 
-    def train(self, settings: Settings | None = None, progress: Progress = silent, watch: Watch | None = None) -> Model:
+    def train(
+        self, settings: Settings | None = None, progress: Progress = silent, watch: Watch | None = None
+    ) -> AnyModel:
         """Train on every take that is not excluded, with the stored settings unless others are given."""
         takes = self.status.usable
-        model = train(self.training_set(takes), settings or self.settings, progress, watch)
+        model = train_any(self.training_set(takes), settings or self.settings, progress, watch)
         self.set_model(model, takes)
         return model
 
     @property
-    def stored_model(self) -> Model | None:
+    def stored_model(self) -> AnyModel | None:
         """One from another version of the method is trained again from the cached spectra, and saved if possible."""
         if self.model_is_outdated and self._read_model() is None:
             with self._changing:
                 if self._read_model() is None:
-                    model = train(self.training_set(self.status.usable), self.settings)
+                    model = train_any(self.training_set(self.status.usable), self.settings)
                     self._loaded = (self.status.digest, model)
                     with suppress(ProjectError):  # It then answers from memory.
                         self.set_model(model, self.status.usable)
@@ -95,11 +102,15 @@ class Calibration(Project):
 
     def audit(self, progress: Progress = silent) -> list[Finding]:
         """The takes whose sound contradicts their label. `correct` applies a finding."""
-        return audit(self.model, self.training_set(self.status.usable), progress)
+        if self.space.is_places:
+            return []
+        return audit(self.coordinate_model, self.training_set(self.status.usable), progress)
 
     def audit_obstacle(self) -> str | None:
         """Why `audit` cannot look at the labels, so that its finding nothing means nothing. None if it can."""
-        return obstacle(self.model, self.training_set(self.status.usable))
+        if self.space.is_places:
+            return "The names of places are checked by training, whose table shows which are confused."
+        return obstacle(self.coordinate_model, self.training_set(self.status.usable))
 
     def correct(self, finding: Finding) -> None:
         self.relabel(dict(zip(finding.take_ids, finding.positions, strict=True)))
@@ -122,6 +133,7 @@ class Calibration(Project):
             rate=min(take.rate for take in takes),
             load=lambda rows, bins: self.spectra((takes[row] for row in rows), bins),
             geometry=self.status.contents.geometry,
+            places=np.array([take.place for take in takes], object),
         )
 
     def _check_apart(self, takes: tuple[Take, ...]) -> None:

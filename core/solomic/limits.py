@@ -6,6 +6,8 @@ from solomic.errors import InputError
 
 MAX_TAKES = 20_000
 MAX_POSITIONS = 5_000
+MAX_PLACES = 100
+MAX_NAME_LETTERS = 100
 MAX_CHANNELS = 8
 MIN_SECONDS = 0.25
 MAX_SECONDS = 300.0
@@ -35,3 +37,8 @@ def check_size(takes: int, positions: int) -> None:
     for count, most, what in ((takes, MAX_TAKES, "takes"), (positions, MAX_POSITIONS, "positions")):
         if count > most:
             raise InputError(f"That makes {count:,} {what}, and a project holds {most:,}. Use fewer, or split it.")
+
+
+def check_places(count: int) -> None:
+    if count > MAX_PLACES:
+        raise InputError(f"That makes {count:,} places, and a project holds {MAX_PLACES}. Merge some, or split it.")

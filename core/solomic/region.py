@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from solomic.space import Space
+from solomic.space import Kind, Space
 
 # A ring whose widest gap is no wider than this many of its next widest has no ends.
 _CLOSED_GAP_RATIO = 2.05
@@ -20,7 +20,7 @@ class Region:
     @cached_property
     def _azimuth_arc(self) -> tuple[float, float]:
         """Where the azimuths start, as labelled, and how far they run."""
-        labels = self.positions[:, self.space.names.index("azimuth_deg")]
+        labels = self.positions[:, self.space.kinds.index(Kind.AZIMUTH)]
         angles, first = np.unique(np.round(labels % 360, 6), return_index=True)
         gaps = np.diff(angles, append=angles[0] + 360)
         widest = np.sort(gaps)[::-1]
@@ -32,11 +32,11 @@ class Region:
     @cached_property
     def closed(self) -> bool:
         """Whether the azimuths go all the way round."""
-        return "azimuth_deg" in self.space.names and self._azimuth_arc[1] == 360
+        return Kind.AZIMUTH in self.space.kinds and self._azimuth_arc[1] == 360
 
     def unwrap(self, positions: np.ndarray) -> np.ndarray:
         """Turn azimuths so that the calibrated arc is one unbroken run, as a plot needs it."""
-        if "azimuth_deg" not in self.space.names:
+        if Kind.AZIMUTH not in self.space.kinds:
             return positions
         start, span = self._azimuth_arc
         cut = start - (360 - span) / 2
@@ -57,7 +57,7 @@ class Region:
         unwrapped = self.unwrap(self.positions)
         bounds = np.array([unwrapped.min(0), unwrapped.max(0)])
         if self.closed:
-            bounds[:, self.space.names.index("azimuth_deg")] = self._azimuth_arc[0] + np.array([0, 360])
+            bounds[:, self.space.kinds.index(Kind.AZIMUTH)] = self._azimuth_arc[0] + np.array([0, 360])
         return bounds
 
     @cached_property
@@ -72,7 +72,7 @@ class Region:
         scaled = self.unwrap(positions) / np.where(self.varying, self.bounds[1] - self.bounds[0], 1)
         if not self.closed:
             return scaled
-        column = self.space.names.index("azimuth_deg")
+        column = self.space.kinds.index(Kind.AZIMUTH)
         turn = 2 * np.pi * scaled[..., column, None]
         return np.concatenate([np.delete(scaled, column, -1), np.cos(turn) / 2, np.sin(turn) / 2], -1)
 

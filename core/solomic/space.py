@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from functools import cached_property
 
 import numpy as np
@@ -13,24 +14,39 @@ from solomic.errors import InputError
 Position = tuple[float, ...]
 PositionLike = float | Sequence[float] | Mapping[str, float] | np.ndarray
 
+
+class Kind(Enum):
+    """What an axis measures."""
+
+    AZIMUTH = "azimuth"
+    ELEVATION = "elevation"
+    DISTANCE = "distance"
+    LENGTH = "length"
+    PARAMETER = "parameter"  # a plain number
+    PLACE = "place"  # a name, which takes carry in place of a position
+
+
 POLAR_AXES = ("azimuth_deg", "elevation_deg", "distance_m")
 CARTESIAN_AXES = ("x_m", "y_m", "z_m")
 ROOM_AXES = POLAR_AXES + CARTESIAN_AXES
+_USUAL_KINDS = dict(zip(ROOM_AXES, (Kind.AZIMUTH, Kind.ELEVATION, Kind.DISTANCE, *[Kind.LENGTH] * 3), strict=True))
+_UNITS = {Kind.AZIMUTH: "°", Kind.ELEVATION: "°", Kind.DISTANCE: "m", Kind.LENGTH: "m"}
 _LARGEST_VALUE = 1e9
 _DECIMALS = 6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Axis:
-    """One of the `ROOM_AXES`, or a plain numeric parameter under any other name."""
-
     name: str
+    kind: Kind
+
+    def __init__(self, name: str, kind: Kind | None = None) -> None:
+        """Without a kind it is one of the `ROOM_AXES`, or a plain parameter under any other name."""
+        vars(self).update(name=name, kind=kind or _USUAL_KINDS.get(name, Kind.PARAMETER))
 
     @property
     def unit(self) -> str:
-        if self.name not in ROOM_AXES:
-            return ""
-        return "°" if self.name.endswith("_deg") else "m"
+        return _UNITS.get(self.kind, "")
 
     @property
     def title(self) -> str:
@@ -42,7 +58,7 @@ class Axis:
 
     @property
     def wraps(self) -> bool:
-        return self.name == "azimuth_deg"
+        return self.kind is Kind.AZIMUTH
 
     def format(self, value: float, decimals: int | None = None) -> str:
         number = f"{value:zg}" if decimals is None else f"{value:z.{decimals}f}"
@@ -54,28 +70,34 @@ class Space:
     """The one to three axes of a project. Arrays of positions have the axes last."""
 
     names: tuple[str, ...]
+    kinds: tuple[Kind, ...] = ()  # by default those that the names have
 
     def __post_init__(self) -> None:
+        vars(self).update(kinds=self.kinds or tuple(Axis(name).kind for name in self.names))
         if not 1 <= len(self.names) <= 3 or len(set(self.names)) < len(self.names):
             raise InputError(f"A project needs one to three different axes, not: {', '.join(self.names) or 'none'}.")
         if not all(re.fullmatch(r"[^\x00-\x1f]{1,64}", name) for name in self.names):
             raise InputError("An axis needs a name of 1 to 64 printable characters.")
 
     @classmethod
-    def of(cls, names: str | Iterable[str]) -> "Space":
-        return cls((names,) if isinstance(names, str) else tuple(names))
+    def of(cls, axes: "str | Iterable[str] | Space") -> "Space":
+        return axes if isinstance(axes, Space) else cls((axes,) if isinstance(axes, str) else tuple(axes))
 
     def __len__(self) -> int:
         return len(self.names)
 
     @cached_property
     def axes(self) -> tuple[Axis, ...]:
-        return tuple(map(Axis, self.names))
+        return tuple(map(Axis, self.names, self.kinds))
 
     @cached_property
     def is_room(self) -> bool:
         """Whether every axis places a source in a room."""
-        return all(name in ROOM_AXES for name in self.names)
+        return all(axis.unit for axis in self.axes)
+
+    @property
+    def is_places(self) -> bool:
+        return Kind.PLACE in self.kinds
 
     @cached_property
     def unit(self) -> str:
@@ -86,6 +108,8 @@ class Space:
 
     def position(self, values: PositionLike) -> Position:
         """Check a number, a sequence or a mapping by axis name, and give it as a position."""
+        if self.is_places:
+            raise InputError("This project has named places, and no positions. Give the name of a place.")
         try:
             ordered = [values[name] for name in self.names] if isinstance(values, Mapping) else values
             numbers = np.asarray(ordered, float).reshape(len(self))
@@ -102,7 +126,7 @@ class Space:
     def key(self, position: ArrayLike) -> Position:
         """Equal for labels of the same place, such as -10° and 350°."""
         values = [round(float(value), _DECIMALS) for value in np.ravel(position)]
-        at_pole = abs(self.named(values).get("elevation_deg", 0)) == 90
+        at_pole = Kind.ELEVATION in self.kinds and abs(values[self.kinds.index(Kind.ELEVATION)]) == 90
         return tuple(
             (0.0 if at_pole else round(value % 360, _DECIMALS)) if axis.wraps else value + 0.0
             for axis, value in zip(self.axes, values, strict=True)
@@ -133,13 +157,14 @@ class Space:
         Angles without a distance lie on a sphere: of radius 1 m beside a length, else of one radian in degrees.
         """
         values = np.asarray(positions, float)
-        if "azimuth_deg" not in self.names and "elevation_deg" not in self.names:
+        if Kind.AZIMUTH not in self.kinds and Kind.ELEVATION not in self.kinds:
             return values
-        column = {name: values[..., index] for index, name in enumerate(self.names)}
-        azimuth, elevation = (np.radians(column.pop(name, 0.0)) for name in POLAR_AXES[:2])
-        radius = column.pop("distance_m", 1.0 if self.unit == "m" else 180 / np.pi)
+        column = {kind: values[..., index] for index, kind in enumerate(self.kinds)}
+        others = [values[..., index] for index, kind in enumerate(self.kinds) if kind in (Kind.LENGTH, Kind.PARAMETER)]
+        azimuth, elevation = (np.radians(column.get(kind, 0.0)) for kind in (Kind.AZIMUTH, Kind.ELEVATION))
+        radius = column.get(Kind.DISTANCE, 1.0 if self.unit == "m" else 180 / np.pi)
         level = radius * np.cos(elevation)
-        parts = [level * np.cos(azimuth), level * np.sin(azimuth), radius * np.sin(elevation), *column.values()]
+        parts = [level * np.cos(azimuth), level * np.sin(azimuth), radius * np.sin(elevation), *others]
         points = np.empty((*values.shape[:-1], len(parts)))
         for index, part in enumerate(parts):
             points[..., index] = part
@@ -164,3 +189,6 @@ class Space:
         """An error or a step to two figures, short lengths in centimetres."""
         value, unit = (100 * distance, " cm") if self.unit == "m" and distance < 1 else (distance, self.unit)
         return f"{float(f'{value:.2g}'):g}{' m' if unit == 'm' else unit}"
+
+
+PLACES = Space(("place",), (Kind.PLACE,))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from solomic import limits
 from solomic.errors import InputError
-from solomic.space import Position
+from solomic.space import Position, Space
 
 SILENCE_DB = -120.0
 # What simulated a project's takes is this or an example's name. For real takes it is "".
@@ -107,6 +107,15 @@ class Labels:
     travel: float = 0.0  # how far the source moved during the take, in the space's unit
     label_spread: float = 0.0  # the position's standard deviation, in that unit; 0 if nothing is known of it
     batch: int = 0  # from 1 once it is stored; before that, it only tells apart the batches of one import
+    place: str = ""  # in a project of places, whose takes have no position
+    sound_seconds: float = 0.0  # of a place's take, without its pauses; 0 asks for it to be measured
+
+    def site(self, space: Space) -> str | Position | None:
+        """Equal for labels of the same position or place, and None without a label."""
+        return self.place or (self.position and space.key(self.position))
+
+    def where(self, space: Space) -> str:
+        return self.place or space.format(self.position)
 
 
 AnyLabels = TypeVar("AnyLabels", bound=Labels)

@@ -22,6 +22,7 @@ COMMANDS = {
     "describe": ("describe", "note the room, the operator and the equipment, for the report"),
     "devices": ("devices", "list the sound devices"),
     "record": ("record", "record a calibration, or resume one"),
+    "places": ("places", "list, rename, merge or remove named places"),
     "check": ("check", "check a calibration"),
     "listen": ("listen", "localize from the microphone, continuously"),
     "report": ("report", "write a PDF report"),

@@ -3,10 +3,12 @@
 import argparse
 from dataclasses import asdict
 
-from solomic import Calibration, InputError, ModelError
+from solomic import Calibration, InputError, ModelError, PlaceModel
 from solomic.capture.morning import MorningCheck
 from solomic.method.audit import Finding
 from solomic_app.cli import console, equipment, recording
+from solomic_app.cli.places import place_lines
+from solomic_app.cli.train import model_json, model_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +30,10 @@ def run(options: argparse.Namespace) -> int:
     if morning and options.correct:
         raise InputError("--correct mends labels and needs no devices. Run it apart from the morning check.")
     with Calibration.open(options.project, read_only=not options.correct) as calibration:
+        if calibration.space.is_places:
+            if morning or options.correct:
+                raise InputError("Named places are checked with no options. To try them afresh, run `solomic listen`.")
+            return _places(calibration, options)
         return _morning(calibration, options) if morning else _takes(calibration, options)
 
 
@@ -68,6 +74,16 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
         elif findings:
             print(f"To apply the corrections: solomic check {options.project} --correct")
     return int(bool(unchecked or (findings and not corrected)))
+
+
+def _places(calibration: Calibration, options: argparse.Namespace) -> int:
+    model = calibration.model
+    assert isinstance(model, PlaceModel)
+    if options.json:
+        console.print_json(model_json(model) | {"passed": model.validation.is_sound})
+    else:
+        print(*map(console.printable, place_lines(calibration)), *model_lines(model), sep="\n")
+    return int(not model.validation.is_sound)
 
 
 def _finding_json(calibration: Calibration, finding: Finding) -> dict[str, object]:

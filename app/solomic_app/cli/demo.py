@@ -69,8 +69,8 @@ def _record(calibration: Calibration, rig: VirtualRig) -> None:
 
 def _find_hidden_sources(calibration: Calibration, rig: VirtualRig) -> Sequence[tuple[float, Recording]]:
     """At random angles, and last at one that was never calibrated. Gives those inside, with what was heard."""
-    assert calibration.model.region
-    (low,), (high,) = calibration.model.region.bounds
+    assert calibration.coordinate_model.region
+    (low,), (high,) = calibration.coordinate_model.region.bounds
     source = ("a talker" if rig.voice else "the source") + f" {100 * rig.offset_m:g} cm off the arc" * bool(
         rig.offset_m
     )

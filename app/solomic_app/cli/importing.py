@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=Path,
         nargs="+",
         metavar="SOURCE",
-        help="a manifest (CSV or xlsx), a SOFA file, or a folder or audio files with positions in their names",
+        help="a manifest (CSV or xlsx), a SOFA file, or a folder or audio files with labels in their names",
     )
     add("--axes", type=split_axes, metavar="A,B", help="the columns that make a position, such as plain parameters")
     console.add_channels(parser)
@@ -35,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--kind", choices=["recordings", "responses"], help="whether the audio files are impulse responses")
     add("--responses", dest="kind", action="store_const", const="responses", help="short for --kind=responses")
     add("--pattern", help="where names hold the position, such as 'spk_{azimuth}_take{pass}'; * is any text")
+    add("--place", metavar="NAME", help="the named place that all the audio files are from")
     add("--hyphen", choices=["minus", "separator"], help="what the hyphen is in names such as spk_deg-30")
     add("--negative", metavar="WORD", help="the word that makes a name's position negative, such as left")
     add("--varying", choices=["ignore"], help="what becomes of other text that differs between names")
@@ -106,6 +107,7 @@ def _rows(source: Source) -> list[dict[str, object]]:
         {
             "file": labels.source,
             "position": labels.position and source.space.named(labels.position),
+            "place": labels.place or None,
             "pass": labels.pass_number or None,
             "response": labels.is_response,
         }
@@ -119,8 +121,7 @@ def _print_preview(source: Source, whole: bool, to_stderr: bool) -> None:
     names = [console.printable(one.source) for one in shown]
     width = max(map(len, names))
     lines = [
-        f"  {name:{width}}  {source.space.format(one.position)}"
-        + (f", pass {one.pass_number}" if one.pass_number else "")
+        f"  {name:{width}}  {one.where(source.space)}" + (f", pass {one.pass_number}" if one.pass_number else "")
         for name, one in zip(names, shown, strict=True)
     ]
     if whole:

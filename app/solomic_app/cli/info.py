@@ -6,6 +6,7 @@ from typing import Any
 from solomic import Calibration, Take, description
 from solomic.region import Region
 from solomic_app.cli import console, describe
+from solomic_app.cli.places import place_lines, places_json
 from solomic_app.cli.train import model_json, model_lines
 
 _MODEL_STATES = {"none": "none yet", "current": "current", "stale": "out of date, because the takes have changed"}
@@ -31,6 +32,7 @@ def _as_json(calibration: Calibration) -> dict[str, Any]:
     status, plan = calibration.status, calibration.plan
     return {
         "axes": calibration.space.names,
+        "places": places_json(calibration) if calibration.space.is_places else None,
         "model": status.model,
         "training": model_json(calibration.model) if status.model == "current" else None,
         "plan": plan and {"takes": len(plan), "remaining": len(status.remaining), "seconds": plan.seconds},
@@ -41,6 +43,7 @@ def _as_json(calibration: Calibration) -> dict[str, Any]:
             {
                 "id": take.id,
                 "position": take.position and calibration.space.named(take.position),
+                "place": take.place or None,
                 "pass": take.pass_number,
                 **{name: getattr(take, name) for name in ("time", "source", "seconds", "rate", "channels", "level_db")},
                 **{name: getattr(take, name) for name in ("is_response", "cloud", "excluded", "reason", "note")},
@@ -55,12 +58,14 @@ def _summary(calibration: Calibration) -> list[str]:
     excluded = len(calibration.takes) - len(status.usable)
     lines = [
         f"Project: {calibration.path}" + ("" if calibration.has_audio else " (a copy without audio)"),
-        f"Takes: {len(status.usable)} at {status.positions} positions" + (f", {excluded} excluded" if excluded else ""),
+        f"Takes: {len(status.usable)} at {status.coverage}" + (f", {excluded} excluded" if excluded else ""),
     ]
     lines += describe.lines(description(calibration))
     if calibration.simulation:
         lines.append(f"Simulated: {calibration.simulation}")
-    if labels := [take.position for take in status.usable if take.position]:
+    if space.is_places:
+        lines += place_lines(calibration)
+    elif labels := [take.position for take in status.usable if take.position]:
         bounds = Region(space, space.group(labels)[0]).bounds.T
         lines += [
             f"Axis: {axis.name}, from {axis.format(low)} to {axis.format(high)}"
@@ -76,7 +81,7 @@ def _summary(calibration: Calibration) -> list[str]:
 
 def _take_line(calibration: Calibration, take: Take) -> str:
     remarks = [take.source, f"excluded: {take.reason}" if take.excluded else "", take.note]
-    where = calibration.space.format(take.position)
+    where = take.where(calibration.space)
     return f"{take.id:5}  {where:>10}  pass {take.pass_number}  {take.seconds:.1f} s  " + "; ".join(
         filter(None, remarks)
     )

@@ -8,11 +8,13 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from solomic import Calibration, Estimate, InputError, Model
+from solomic import Calibration, Estimate, InputError
 from solomic.capture.rig import Rig
 from solomic.exchange.typed_positions import read_position
 from solomic.live import follow_file, keep_listening
+from solomic.method.training import AnyModel
 from solomic.outputs import Outputs, Subject
+from solomic.simulation.living_room import GUEST, LivingRoom
 from solomic.simulation.virtual_rig import VirtualRig
 from solomic.space import Space
 from solomic_app.cli import console, equipment, locate, outputs
@@ -27,7 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     equipment.add_options(parser, virtual=False)
     outputs.add_options(parser)
     hidden = equipment.add_hidden_source_options(parser, "For a project that was recorded with --virtual.")
-    hidden.add_argument("--hidden", metavar="POSITION", help="listen to a source there instead of a device")
+    hidden.add_argument(
+        "--hidden", metavar="POSITION", help="listen to a source there, or at that place, instead of a device"
+    )
     console.add_json(parser)
 
 
@@ -52,7 +56,7 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _from_file(model: Model, options: argparse.Namespace) -> Generator[Estimate, None, None]:
+def _from_file(model: AnyModel, options: argparse.Namespace) -> Generator[Estimate, None, None]:
     start = time.monotonic()
     for estimate in follow_file(model, options.file, channels=options.input_channels):
         if options.real_time:
@@ -60,7 +64,7 @@ def _from_file(model: Model, options: argparse.Namespace) -> Generator[Estimate,
         yield estimate
 
 
-def _from_microphone(model: Model, options: argparse.Namespace) -> Generator[Estimate, None, None]:
+def _from_microphone(model: AnyModel, options: argparse.Namespace) -> Generator[Estimate, None, None]:
     rig = _rig(model.space, options)
     if rig.channels != model.channels:
         raise InputError(
@@ -75,6 +79,12 @@ def _rig(space: Space, options: argparse.Namespace) -> Rig:
         if options.offset or options.voice is not None:
             raise InputError("--voice and --offset describe the virtual room's source. Add --hidden POSITION.")
         return equipment.sound_card(equipment.preferences_from(options), plays=options.play)
+    if space.is_places:
+        room = LivingRoom()
+        equipment.shape_hidden_source(room, options)
+        room.voice = room.voice or GUEST
+        room.sit(options.hidden)
+        return room
     rig = VirtualRig(space)
     equipment.shape_hidden_source(rig, options)
     rig.hide(read_position(options.hidden, space))

@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import asdict, replace
+from pathlib import Path
 
 from solomic import Calibration, InputError, Plan
 from solomic.capture.morning import top_up
@@ -11,7 +12,7 @@ from solomic.capture.run import Stepping
 from solomic.capture.way import straight_line
 from solomic.exchange.typed_positions import read_position
 from solomic.space import Space
-from solomic_app.cli import console, equipment, recording
+from solomic_app.cli import console, equipment, record_places, recording
 from solomic_app.cli.record_motion import MotionTerminal
 
 
@@ -34,12 +35,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--continuous", type=float, metavar="SECONDS", help="record without stops, in this long for each pass"
     )
     motion.add_argument("--marks", type=float, metavar="STEP", help="between the marks (default: one in about 10 s)")
+    record_places.add_options(parser)
     equipment.add_options(parser)
     parser.add_argument("--other-microphone", action="store_true", help="go on although the project names another")
     console.add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.place or _has_places(options.project):
+        return record_places.run(options)
+    if options.play:
+        raise InputError("--play is for named places. Positions are always recorded with the excitation.")
     named = options.axes and Space.of(name.strip() for name in options.axes.split(","))
     _stepping(options)
     if options.pilot is not None and options.continuous is not None:
@@ -63,6 +69,13 @@ def run(options: argparse.Namespace) -> int:
         return _record(calibration, rig, options)
 
 
+def _has_places(path: Path) -> bool:
+    if not path.exists():
+        return False
+    with Calibration.open(path, read_only=True) as calibration:
+        return calibration.space.is_places
+
+
 def _stepping(options: argparse.Namespace) -> Stepping:
     return replace(recording.stepping_from(options), continuous=options.continuous, marks=options.marks)
 
@@ -76,7 +89,7 @@ def _plan(options: argparse.Namespace, space: Space, stored: Plan | None) -> Pla
     elif stored:
         positions = stored.positions
     else:
-        raise InputError(f"{options.project} has no plan yet. Give one, as in --plan 0:59:1.")
+        raise InputError(f"{options.project} has no plan yet. Give one, as in --plan 0:59:1, or a --place.")
     changes = equipment.given(passes=options.passes, seconds=options.seconds)
     plan = replace(stored or Plan(positions), positions=positions, **changes)
     if options.continuous is not None:

@@ -44,6 +44,7 @@ def take_json(space: Space, take: Take) -> dict[str, object]:
     return {
         "id": take.id,
         "position": position,
+        "place": take.place or None,
         "pass": take.pass_number,
         "excluded": take.excluded,
         "reason": take.reason or None,

@@ -3,8 +3,10 @@
 import argparse
 from typing import Any
 
-from solomic import Calibration, Model
+from solomic import Calibration, PlaceModel
+from solomic.method.training import AnyModel
 from solomic_app.cli import console, training_options
+from solomic_app.cli.places import confusion_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,11 +22,32 @@ def run(options: argparse.Namespace) -> int:
         console.print_json(model_json(model))
     else:
         print(f"Trained on {len(model.take_ids)} takes.", *model_lines(model), sep="\n")
-        print(f"To look for wrong labels: solomic check {options.project}")
+        hint = "To try it: solomic listen" if model.space.is_places else "To look for wrong labels: solomic check"
+        print(hint, options.project)
     return 0
 
 
-def model_json(model: Model) -> dict[str, Any]:
+def _places_json(model: PlaceModel) -> dict[str, Any]:
+    tested = model.validation
+    return {
+        "places": model.places,
+        "epsilon": model.embedding.epsilon,
+        "eigenvalues": model.embedding.eigenvalues,
+        "held_out_right": tested.confusion.right,
+        "held_out_wrong": tested.confusion.wrong,
+        "held_out_answered": tested.confusion.answered,
+        "held_out_rmse": None,
+        "confusion": tested.confusion.counts[:-1],
+        "worst_pair": tested.confused_pair,
+        "caution": tested.caution,
+        "remarks": model.remarks,
+        "advice": tested.advice,
+    }
+
+
+def model_json(model: AnyModel) -> dict[str, Any]:
+    if isinstance(model, PlaceModel):
+        return _places_json(model)
     diffusion, tested = model.diffusion, model.validation
     return {
         "epsilon": diffusion.epsilon,
@@ -46,7 +69,9 @@ def model_json(model: Model) -> dict[str, Any]:
     }
 
 
-def model_lines(model: Model) -> list[str]:
+def model_lines(model: AnyModel) -> list[str]:
+    if isinstance(model, PlaceModel):
+        return list(map(console.printable, [*confusion_lines(model.validation.confusion), *model.summary()]))
     diffusion = model.diffusion
     low, high = diffusion.band_hz
     eigenvalues = ", ".join(f"{value:.3f}" for value in diffusion.embedding.eigenvalues[1:7])

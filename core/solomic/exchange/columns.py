@@ -11,7 +11,7 @@ from solomic.errors import InputError
 from solomic.exchange.quantities import AXIS_WORDS, UNITS, plain
 from solomic.exchange.source import Choice, ImportOptions, Question
 from solomic.exchange.spreadsheet import Cell, Grid, read_grids
-from solomic.space import ROOM_AXES, Axis, Space
+from solomic.space import PLACES, ROOM_AXES, Axis, Space
 
 # A field's own name comes first. Of two columns that could be it, the earlier name wins.
 _FIELDS = {
@@ -36,6 +36,7 @@ _FIELDS = {
 }
 _NAMES = {field: names.split(", ") for field, names in _FIELDS.items()}
 _FILLERS = {"source", "speaker", "loudspeaker", "pos", "position", "coordinate"}
+_PLACE_NAMES = ("place", "places", "place name")
 _HEADER_ROWS = 100
 
 
@@ -77,9 +78,9 @@ def read_table(path: Path, options: ImportOptions, project: Space | None) -> Tab
     ]
     try:
         wanted = options.axes or _stated_axes(titles, rows)
-        if not wanted and project and not project.is_room:
+        if not wanted and project and not (project.is_room or project.is_places):
             wanted = project.names
-        axes = _named_axes(titles, wanted) if wanted else _room_axes(titles)
+        axes = _named_axes(titles, wanted) if wanted else _place_column(titles, project) or _room_axes(titles)
         free = {index: title for index, title in enumerate(titles) if title and index not in {a.index for a in axes}}
         fields = _fields(free)
     except InputError as error:
@@ -128,7 +129,7 @@ def _find_header(path: Path, options: ImportOptions) -> tuple[Grid, int]:
     def score(place: tuple[Grid, int]) -> tuple[int, int]:
         """A title such as 'Recording, 3 May' names a file column too; the header has more names that are known."""
         titles = [text(cell) for cell in place[0].rows[place[1]] if cell != ""]
-        known = [*chain(*_NAMES.values()), *map(_name, options.axes or ())]
+        known = [*chain(*_NAMES.values()), *_PLACE_NAMES, *map(_name, options.axes or ())]
         return sum(_name(title) in known or bool(_room_axis(title)) for title in titles), len(titles)
 
     return max(found, key=score)
@@ -152,6 +153,16 @@ def _room_axis(title: str) -> tuple[str, str] | None:
     return None
 
 
+def _place_column(titles: list[str], project: Space | None) -> tuple[AxisColumn, ...]:
+    """Beside an axis it is only a remark, unless the project is one of places."""
+    indexes = [index for index, title in enumerate(titles) if _name(title) in _PLACE_NAMES]
+    if not (project and project.is_places) and (not indexes or any(map(_room_axis, titles))):
+        return ()
+    if len(indexes) != 1:
+        raise InputError(f"Named places need one column 'place', and the header has {len(indexes) or 'none'}.")
+    return (AxisColumn(PLACES.axes[0], indexes[0], ""),)
+
+
 def _room_axes(titles: list[str]) -> tuple[AxisColumn, ...]:
     columns: dict[str, AxisColumn] = {}
     for index, title in enumerate(titles):
@@ -170,7 +181,7 @@ def _room_axes(titles: list[str]) -> tuple[AxisColumn, ...]:
         raise InputError(
             f"A position takes one to three of the columns {', '.join(ROOM_AXES)}, and the header has "
             f"{len(columns) or 'none'}: {', '.join(filter(None, titles))}. "
-            "Rename them, or list the columns to use with --axes."
+            "Rename them, or list the columns to use with --axes. Named places take a column 'place'."
         )
     return tuple(columns.values())
 

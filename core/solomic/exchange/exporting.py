@@ -13,6 +13,8 @@ import soundfile
 from solomic.errors import InputError, ProjectError
 from solomic.exchange.manifest import EXPORTED_NAME
 from solomic.exchange.writing import replacing, unwritable, write_csv
+from solomic.method.places.embedding import features as place_features
+from solomic.method.places.model import PlaceModel
 from solomic.progress import Progress, silent
 from solomic.store.project import Project
 from solomic.take import Take
@@ -60,15 +62,21 @@ def export_takes(project: Project, folder: str | Path, overwrite: bool = False, 
 
 def export_features(project: Project, path: str | Path, overwrite: bool = False) -> None:
     """The features that the diffusion map was computed from, a row for each embedded take, as CSV or MAT."""
-    diffusion = project.model.diffusion
+    if isinstance(model := project.model, PlaceModel):
+        values = place_features(model.localizer.signatures)[model.embedding.pieces]
+        return _write_table(project, Path(path), overwrite, "features", "feature", values, {"kind": "ripple"})
+    diffusion = model.diffusion
     facts = {"kind": diffusion.feature_kind, "band_hz": np.array(diffusion.band_hz, float)}
     _write_table(project, Path(path), overwrite, "features", "feature", diffusion.features, facts)
 
 
 def export_embedding(project: Project, path: str | Path, overwrite: bool = False) -> None:
     """The coordinates ψ1, ψ2, … of each embedded take, as CSV or MAT."""
-    embedding = project.model.diffusion.embedding
-    facts = {"eigenvalues": embedding.eigenvalues, "epsilon": embedding.epsilon, "used": np.add(embedding.used, 1.0)}
+    model = project.model
+    embedding = model.embedding if isinstance(model, PlaceModel) else model.diffusion.embedding
+    facts = {"eigenvalues": embedding.eigenvalues, "epsilon": embedding.epsilon}
+    if not isinstance(model, PlaceModel):
+        facts["used"] = np.add(model.diffusion.embedding.used, 1.0)
     _write_table(project, Path(path), overwrite, "embedding", "psi", embedding.coordinates, facts)
 
 
@@ -102,7 +110,7 @@ def _check_target(project: Project, path: Path, overwrite: bool) -> None:
 
 def _write_manifest(project: Project, takes: Sequence[Take], path: Path) -> None:
     space = project.space
-    own_axes = {} if space.is_room else {"axes": ",".join(_quoted(name) for name in space.names)}
+    own_axes = {} if space.is_room or space.is_places else {"axes": ",".join(_quoted(name) for name in space.names)}
     moved = any(take.stretch or take.label_spread for take in takes)
     batched = len({take.batch for take in takes}) > 1
     rows = [
@@ -131,7 +139,11 @@ def _write_manifest(project: Project, takes: Sequence[Take], path: Path) -> None
         path,
         ["file", *space.names, *rows[0]],
         (
-            [_wav_name(take), *(take.position or [None] * len(space)), *row.values()]
+            [
+                _wav_name(take),
+                *([take.place] if space.is_places else take.position or [None] * len(space)),
+                *row.values(),
+            ]
             for take, row in zip(takes, rows, strict=True)
         ),
     )
@@ -148,12 +160,18 @@ def _write_table(
         raise InputError(f"The format of {path} is not known. End the name in .csv or .mat.")
     _check_target(project, path, overwrite)
     model = project.model
-    takes = [project.take(int(take_id)) for take_id in model.take_ids[model.diffusion.rows]]
-    positions = model.diffusion.positions[model.diffusion.rows]
+    if isinstance(model, PlaceModel):  # A row is then a piece of a take.
+        ids, positions = (
+            model.piece_take_ids[model.embedding.pieces],
+            np.array(model.places, object)[model.embedded_places, None],
+        )
+    else:
+        ids, positions = model.take_ids[model.diffusion.rows], model.diffusion.positions[model.diffusion.rows]
+    takes = [project.take(int(take_id)) for take_id in ids]
     columns = {
         "take": [take.id for take in takes],
         "pass": [take.pass_number for take in takes],
-        "labelled": [take.position is not None for take in takes],
+        "labelled": [take.site(model.space) is not None for take in takes],
     }
     if path.suffix.lower() == ".csv":
         header = [*columns, *model.space.names, *(f"{prefix}_{number + 1}" for number in range(values.shape[1]))]
@@ -164,6 +182,7 @@ def _write_table(
 
     variables = {key: np.array(column, float) for key, column in columns.items()} | facts
     # Not 'axes', which would hide MATLAB's function of that name.
-    variables |= {"axis_names": np.array(model.space.names, object), "position": positions, name: values}
+    variables |= {"axis_names": np.array(model.space.names, object), name: values}
+    variables["place" if model.space.is_places else "position"] = positions
     with replacing(path) as draft, draft.open("wb") as file:
         savemat(file, variables, oned_as="column")

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from solomic import limits
@@ -13,6 +14,7 @@ from solomic.exchange.joining import joined_name, microphone_groups
 from solomic.exchange.listing import natural
 from solomic.exchange.names import Unclear, negate, read_names
 from solomic.exchange.patterns import PASS, Fields, Pattern, candidates
+from solomic.exchange.place_names import FIELD, place_choices, read_places, subfolders
 from solomic.exchange.quantities import ask_if_radians, in_axis_unit, plain
 from solomic.exchange.recordings import file_time, whole_file
 from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source, counted, some_of
@@ -39,6 +41,10 @@ def read_folder(folder: Path, paths: Sequence[Path], options: ImportOptions, pro
     limits.check_size(len(groups), 0)
     files = [group[0] for group in groups]
     names = [plain(file.rpartition(".")[0]) for file in files]
+    pattern = options.pattern and re.sub(f"(?i)({'|'.join(map(re.escape, SUFFIXES))})$", "", options.pattern)
+    options = replace(options, pattern=pattern)
+    if _are_places(files, names, options, project):
+        return read_places(folder, groups, options)
     found = _fields(files, names, options, project)
     others = [file for group, fields in zip(groups, found, strict=True) if fields is None for file in group]
     if others and not options.others:
@@ -72,6 +78,23 @@ def read_folder(folder: Path, paths: Sequence[Path], options: ImportOptions, pro
     return Source(space, tuple(items), from_names=True, left_out=left_out)
 
 
+def _are_places(files: list[str], names: list[str], options: ImportOptions, project: Space | None) -> bool:
+    """Unasked, they are if they lie in subfolders with words for names, and nothing in them reads as a position."""
+    if options.place is not None or (project and project.is_places):
+        return True
+    if options.axes or (project and "place" in project.names):
+        return False
+    if options.pattern or project:
+        return FIELD in (options.pattern or "")
+    folders = subfolders(files)
+    if len(folders) < 2 or all(re.search(r"\d", name) for name in folders) or options.others == "unlabelled":
+        return False
+    try:
+        return not any(read_names(names, options))
+    except Unclear:
+        return False
+
+
 def _value(file: str, fields: Fields, axis: Axis, options: ImportOptions) -> float:
     try:
         return in_axis_unit(*fields[axis.name], axis, options)
@@ -83,7 +106,7 @@ def _value(file: str, fields: Fields, axis: Axis, options: ImportOptions) -> flo
 
 def _fields(files: list[str], names: list[str], options: ImportOptions, project: Space | None) -> list[Fields | None]:
     if options.pattern:
-        pattern = Pattern.of(re.sub(f"(?i)({'|'.join(map(re.escape, SUFFIXES))})$", "", options.pattern))
+        pattern = Pattern.of(options.pattern)
         found = [pattern.read(name) for name in names]
         if not any(found):
             raise InputError(f"The pattern '{options.pattern}' fits no name, such as {files[0]}. Correct it.")
@@ -91,16 +114,18 @@ def _fields(files: list[str], names: list[str], options: ImportOptions, project:
             negate(found, names, options.negative)
         return found
     axis = (options.axes or (project.names if project else ("azimuth_deg",)))[0]
+    as_places = place_choices(files) if not project and (subfolders(files) or not re.search(r"\d", names[0])) else []
     try:
         found = read_names(names, options)
     except Unclear as doubt:
-        choices = [*doubt.choices, *_patterns(files, names, axis, doubt.reading)][:_MOST_CHOICES]
+        choices = [*doubt.choices, *_patterns(files, names, axis, doubt.reading)][:_MOST_CHOICES] + as_places
         raise Question(f"{doubt} How are the names to be read?", choices, True) from None
     if not any(found) and not options.others:
         raise Question(
             f"Names such as {files[-1]} do not say which number is the position. How are they to be read?",
             [
                 *_patterns(files, names, axis),
+                *as_places,
                 Choice("they hold no position: import with no label", "others", "unlabelled"),
             ],
             True,

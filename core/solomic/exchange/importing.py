@@ -32,6 +32,7 @@ def read_source(files: Files, options: ImportOptions | None = None, project: Spa
         except OSError as error:
             raise InputError(f"{error.filename} cannot be read: {error.strerror}. Check its permissions.") from None
         limits.check_size(len(files.items), len({item.labels.position for item in files.items} - {None}))
+        limits.check_places(len({item.labels.place for item in files.items} - {""}))
         # The first file stands for the rest: a wrong channel or an unmarked response shows before the import starts.
         files.items[0].load()
         name = some_of([Path(os.path.realpath(path)).name for path in paths], 1)
@@ -45,12 +46,14 @@ def _read(paths: list[Path], options: ImportOptions, project: Space | None) -> S
     if len(paths) != 1:
         raise InputError("Choose one manifest, one folder, one SOFA file or one project, or else only audio files.")
     path = paths[0]
+    if options.place is not None and not path.is_dir():
+        raise InputError(f"{path.name} has labels of its own. Give a place only with audio files or a folder.")
     if not path.is_dir():
         if path.suffix.lower() in PROJECT_SUFFIXES:
             return read_project(path, options)
         return (read_sofa if path.suffix.lower() == ".sofa" else read_manifest)(path, options, project)
     listing = list_folder(path)
-    if options.pattern or not (path / EXPORTED_NAME).is_file():
+    if options.pattern or options.place or not (path / EXPORTED_NAME).is_file():
         source, others = read_folder(path, listing.paths, options, project), listing.left_out
     else:
         source = read_manifest(path / EXPORTED_NAME, options, project, listing.paths)
@@ -64,6 +67,9 @@ def _in_space(source: Source, project: Space) -> Source:
     """With its positions in the order of the project's axes."""
     if source.space == project:
         return source
+    if source.space.is_places != project.is_places and any(item.labels.site(source.space) for item in source.items):
+        these, its = ("named places", "positions")[:: 1 if source.space.is_places else -1]
+        raise InputError(f"These recordings have {these}, and the project has {its}. Import them into a new project.")
     if set(source.space.names) != set(project.names) and any(item.labels.position for item in source.items):
         raise InputError(
             f"These positions are in {', '.join(source.space.names)}, and the project's are in "

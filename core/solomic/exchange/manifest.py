@@ -18,7 +18,8 @@ from solomic.exchange.recordings import LOG_SECONDS, cut_at_marks, cut_by_log, f
 from solomic.exchange.source import ImportOptions, LeftOut, Question, Source, counted, some_of
 from solomic.exchange.spreadsheet import Cell
 from solomic.motion.odometer import TOO_FAST
-from solomic.space import Position, Space
+from solomic.place import place_name
+from solomic.space import Kind, Position, Space
 from solomic.take import Incoming, Labels
 
 EXPORTED_NAME = "takes.csv"
@@ -107,7 +108,7 @@ def _joined(path: Path, group: list[list[_Entry]]) -> list[_Entry]:
     """The rows of the first microphone's file, speaking for all. The others' rows must agree with them."""
 
     def said(rows: list[_Entry]) -> set[object]:
-        return {(entry.labels.position, entry.pass_number, entry.second, entry.labels.excluded) for entry in rows}
+        return {(e.labels.position, e.labels.place, e.pass_number, e.second, e.labels.excluded) for e in rows}
 
     first, *others = group
     for rows in others:
@@ -152,21 +153,21 @@ def _marks(path: Path, rows: list[_Entry]) -> list[tuple[float, Labels]]:
 
 
 def _check_one_label(path: Path, rows: list[_Entry], space: Space) -> None:
-    first = rows[0].labels.position
+    first = rows[0].labels
+    remedy = "cut the file in two" if space.is_places else "add a column time_s"
     for entry in rows[1:]:
-        position = entry.labels.position
-        if (position and space.key(position)) != (first and space.key(first)):
+        if entry.labels.site(space) != first.site(space):
             with _at(path, entry.row):
                 raise InputError(
-                    f"{entry.path.name} is labelled {space.format(position)} here and {space.format(first)} in row "
-                    f"{rows[0].row}. Correct one of the labels or, if the source moves in it, add a column time_s."
+                    f"{entry.path.name} is labelled {entry.labels.where(space)} here and {first.where(space)} in row "
+                    f"{rows[0].row}. Correct one of the labels or, if the source moves in it, {remedy}."
                 )
 
 
 class _RowReader:
     def __init__(self, table: Table, options: ImportOptions, finder: FileFinder) -> None:
         self._table, self._options, self.finder = table, options, finder
-        self.space = Space.of(column.axis.name for column in table.axes)
+        self.space = Space(tuple(one.axis.name for one in table.axes), tuple(one.axis.kind for one in table.axes))
         self.unread_times = 0
         self._batches: dict[str, int] = {}
         self.bare_angles: list[float] = []
@@ -196,7 +197,8 @@ class _RowReader:
             is_response = kind in _RESPONSE_KINDS
         excluded = bool(_flag(cells, "excluded"))
         labels = Labels(
-            position=self._position(row),
+            position=None if self.space.is_places else self._position(row),
+            place=self._place(row) if self.space.is_places else "",
             time=self._time(cells.get("time", "").strip()) or file_time(path),
             # Only an exported manifest means the take's origin by 'source'; a lab's means the loudspeaker.
             source=cells["source"] if {"source", "steady_from"} <= cells.keys() else name,
@@ -223,6 +225,10 @@ class _RowReader:
                 "put it in quotes, or save the table with semicolons."
             )
 
+    def _place(self, row: list[Cell]) -> str:
+        name = text(cell_at(row, self._table.axes[0].index))
+        return place_name(name) if name.strip() else ""
+
     def _position(self, row: list[Cell]) -> Position | None:
         cells = [cell_at(row, column.index) for column in self._table.axes]
         empty = [plain(text(cell)) in _NO_VALUE for cell in cells]
@@ -244,7 +250,7 @@ class _RowReader:
         if axis.unit == "°" and not (unit or stated):
             self.bare_angles.append(value)
         value = in_axis_unit(value, unit or stated, axis, self._options)
-        if (axis.name == "elevation_deg" and abs(value) > 360) or (axis.wraps and abs(value) > 3600):
+        if (axis.kind is Kind.ELEVATION and abs(value) > 360) or (axis.wraps and abs(value) > 3600):
             raise InputError(f"The {axis.title} is {value:g}°. Check for a lost decimal mark, or a cell made a date.")
         return value
 
@@ -258,7 +264,7 @@ class _RowReader:
     def _second(self, cells: dict[str, str]) -> float | None:
         """From 75.5, '75,5 s' or 1:15.5."""
         written = cells.get("time_s", "").strip()
-        if not written:
+        if not written or self.space.is_places:
             return None
         parts = [split_number(part, self._mark, may_be_thousands=False) for part in written.split(":")]
         if len(parts) > 3 or any(unit not in ("", "s", "sec") for _, unit in parts):

@@ -21,6 +21,7 @@ class ImportOptions:
     join: tuple[str, ...] | None = None  # what tells apart the files of one take's microphones: ("mic1", "mic2")
     kind: Literal["recordings", "responses"] | None = None  # of the audio files that no column marks
     pattern: str | None = None  # of file names, such as "spk_{azimuth}_take{pass}"
+    place: str | None = None  # the named place that all the audio files are from
     hyphen: Literal["minus", "separator"] | None = None  # in names such as spk_deg-30
     negative: str | None = None  # the word that makes a name's position negative, such as "left"
     varying: Literal["ignore"] | None = None  # what becomes of other text that differs between names
@@ -92,7 +93,9 @@ class Source:
                 for axis, values in zip(self.space.axes, zip(*positions, strict=True), strict=True)
             ]
             text += f" at {counted(len(set(map(self.space.key, set(positions)))), 'position')}: {', '.join(ranges)}"
-        unlabelled = len(self.items) - len(positions)
+        if places := [item.labels.place for item in self.items if item.labels.place]:
+            text += f" at {counted(len(set(places)), 'place')}: {some_of(list(dict.fromkeys(places)), 10)}"
+        unlabelled = len(self.items) - len(positions) - len(places)
         return text + (f"; {unlabelled:,} with no label." if unlabelled else ".")
 
     def remarks_on(self, takes: Sequence[Take]) -> list[str]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from solomic.errors import DeviceError
 from solomic.live.following import follow_windows
 from solomic.method.estimate import Estimate
-from solomic.method.model import Model
+from solomic.method.training import AnyModel
 from solomic.progress import Report
 from solomic.take import Recording
 
@@ -16,7 +16,7 @@ RETRY_SECONDS = 2.0
 
 
 def keep_listening(
-    model: Model,
+    model: AnyModel,
     open_stream: Callable[[], Generator[Recording, None, None]],
     report: Report,
     sleep: Callable[[float], object] = time.sleep,

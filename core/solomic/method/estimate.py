@@ -39,6 +39,7 @@ class Estimate:
     raw_position: dict[str, float] | None = None  # in a stream: that of the latest window alone
     truth: dict[str, float] | None = None  # where a simulation or a label knows it
     remark: str | None = None  # what was amiss with the recording, whatever the answer
+    true_place: str | None = None  # where a simulation or a label knows it
 
     @property
     def state(self) -> State:

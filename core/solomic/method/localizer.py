@@ -22,6 +22,8 @@ class Rejection(Enum):
     TEMPERATURE = f"The temperature has changed by {WARMER_C[-1]:g} °C or more. Let it return, or calibrate again."
     OUTSIDE = "The source is outside the calibrated region."
     AMBIGUOUS = "The match is ambiguous: two places explain the sound about equally well."
+    ELSEWHERE = "The sound is from none of the places, or is too faint, short or narrow in band to tell."
+    HUM = "The sound is only hum or steady tones, which tell nothing about a place."
 
 
 class Match(Protocol):
@@ -36,6 +38,3 @@ class Match(Protocol):
 
 class Localizer(Protocol):
     def match(self, spectra: Spectra, rate: int) -> Match: ...
-
-    def summary(self, diffusion_error: float | None) -> list[str]:
-        """The held-out figures and the advice, in sentences."""

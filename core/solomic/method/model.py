@@ -1,4 +1,4 @@
-"""A trained model: the diffusion map, and the localizer that gives the final answer."""
+"""What every trained model does with a recording, and the model of coordinates."""
 
 from dataclasses import dataclass, replace
 
@@ -22,25 +22,15 @@ METHOD_VERSION = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class BaseModel:
     space: Space
     settings: Settings
     inputs: Channels  # of the takes
     take_ids: np.ndarray  # one for each row of the training set
-    diffusion: DiffusionMap
-    localizer: CoordinateLocalizer | None  # None with too few labels
 
     @property
     def channels(self) -> int:
         return self.inputs.count
-
-    @property
-    def region(self) -> Region | None:
-        return self.localizer.region if self.localizer else None
-
-    @property
-    def validation(self) -> Validation | None:
-        return self.localizer.validation if self.localizer else None
 
     @single_threaded()
     def locate(self, recording: Recording) -> Estimate:
@@ -48,24 +38,10 @@ class Model:
         spectra = self._spectra(recording)
         if isinstance(spectra, Estimate):
             return spectra
-        estimate = Estimate(reason="Too few takes have labels to name a position. Label some, and train again.")
-        if self.localizer:
-            estimate = self.localizer.match(spectra, recording.rate).estimate()
-        return replace(estimate, diffusion=self.diffusion.extend(spectra), level_db=recording.level_db)
+        return replace(self._answer(spectra, recording.rate), level_db=recording.level_db)
 
-    @single_threaded()
-    def likelihood(self, recording: Recording) -> LikelihoodMap | None:
-        """None if there is nothing to compare: silence, a clip that is too short, or no labels."""
-        spectra = self._spectra(recording)
-        if isinstance(spectra, Estimate) or not self.localizer:
-            return None
-        return self.localizer.likelihood(spectra, recording.rate)
-
-    def summary(self) -> list[str]:
-        """The held-out figures and the advice, in sentences."""
-        if not self.localizer:
-            return [*self.remarks, "Too few takes have labels to measure an error. The embedding can be inspected."]
-        return [*self.remarks, *self.localizer.summary(self.diffusion.held_out_rmse)]
+    def _answer(self, spectra: Spectra, rate: int) -> Estimate:
+        raise NotImplementedError
 
     @property
     def remarks(self) -> list[str]:
@@ -93,3 +69,39 @@ class Model:
         has = f"{recording.channels} channel(s)" + (f", but {own.faults}" if own.faults else "")
         reason = f"The recording has {has}, and the calibration has {wanted}. {remedy} the calibrated microphones."
         return Estimate(reason=reason, level_db=level_db)
+
+
+@dataclass(frozen=True, eq=False)
+class Model(BaseModel):
+    """The diffusion map, and the localizer that gives the final answer."""
+
+    diffusion: DiffusionMap
+    localizer: CoordinateLocalizer | None  # None with too few labels
+
+    @property
+    def region(self) -> Region | None:
+        return self.localizer.region if self.localizer else None
+
+    @property
+    def validation(self) -> Validation | None:
+        return self.localizer.validation if self.localizer else None
+
+    @single_threaded()
+    def likelihood(self, recording: Recording) -> LikelihoodMap | None:
+        """None if there is nothing to compare: silence, a clip that is too short, or no labels."""
+        spectra = self._spectra(recording)
+        if isinstance(spectra, Estimate) or not self.localizer:
+            return None
+        return self.localizer.likelihood(spectra, recording.rate)
+
+    def summary(self) -> list[str]:
+        """The held-out figures and the advice, in sentences."""
+        if not self.localizer:
+            return [*self.remarks, "Too few takes have labels to measure an error. The embedding can be inspected."]
+        return [*self.remarks, *self.localizer.summary(self.diffusion.held_out_rmse)]
+
+    def _answer(self, spectra: Spectra, rate: int) -> Estimate:
+        estimate = Estimate(reason="Too few takes have labels to name a position. Label some, and train again.")
+        if self.localizer:
+            estimate = self.localizer.match(spectra, rate).estimate()
+        return replace(estimate, diffusion=self.diffusion.extend(spectra))

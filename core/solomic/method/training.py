@@ -14,12 +14,25 @@ from solomic.method.coordinates.localizer import CoordinateLocalizer
 from solomic.method.coordinates.validation import Validation
 from solomic.method.diffusion import DiffusionMap, Watch
 from solomic.method.model import Model
+from solomic.method.places.model import PlaceModel
 from solomic.method.settings import Settings
 from solomic.method.threads import single_threaded
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between, silent
 
 MIN_POSITIONS = 3
+AnyModel = Model | PlaceModel
+
+
+@single_threaded()
+def train_any(
+    data: TrainingSet, settings: Settings, progress: Progress = silent, watch: Watch | None = None
+) -> AnyModel:
+    """A model of the kind that the takes' space calls for."""
+    if not data.space.is_places:
+        return train(data, settings, progress, watch)
+    channels, data = prepared(data)
+    return PlaceModel.fit(data, channels, settings, progress)
 
 
 @single_threaded()

@@ -1,7 +1,7 @@
 """What training is given: one row for each take, whether from a project or from arrays."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from solomic.geometry import Geometry
 from solomic.method.spectra import Spectra
 from solomic.space import Space
 
-_BY_TAKE = ("ids", "positions", "passes", "sessions", "groups", "label_spread")
+_BY_TAKE = ("ids", "positions", "passes", "sessions", "groups", "label_spread", "places")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,11 @@ class TrainingSet:
     rate: int  # the lowest sample rate among the takes
     load: Callable[[np.ndarray, int], Iterator[Spectra]]  # the spectra of some rows in order, cut to that many bins
     geometry: Geometry = Geometry()  # noqa: RUF009
+    places: np.ndarray = field(default_factory=lambda: np.empty(0, object))  # (takes,): names; "" without one
+
+    def __post_init__(self) -> None:
+        if not len(self.places):
+            vars(self).update(places=np.full(len(self), "", object))
 
     @classmethod
     def in_memory(cls, space: Space, positions: np.ndarray, spectra: Sequence[Spectra], rate: int) -> "TrainingSet":

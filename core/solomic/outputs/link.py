@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Protocol
 
 from solomic.method.estimate import Estimate
-from solomic.method.model import Model
+from solomic.method.places.model import PlaceModel
+from solomic.method.training import AnyModel
 from solomic.region import Region
 
 
@@ -18,7 +19,9 @@ class Subject:
     places: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, project: Path, model: Model) -> "Subject":
+    def of(cls, project: Path, model: AnyModel) -> "Subject":
+        if isinstance(model, PlaceModel):
+            return cls(project.stem, places=model.places)
         return cls(project.stem, model.region)
 
 

@@ -61,8 +61,8 @@ def write_tree(group: h5py.Group, value: Any, hint: Any = None) -> None:
     group.attrs["values"] = json.dumps(plain)
 
 
-def read_tree(group: h5py.Group, kind: type[T]) -> T:
-    return typing.cast(T, _build(group, kind))
+def read_tree(group: h5py.Group, hint: Any) -> Any:
+    return _build(group, hint)
 
 
 def to_json(value: Any, hint: Any = None) -> str:

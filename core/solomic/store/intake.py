@@ -7,7 +7,9 @@ from dataclasses import dataclass, fields, replace
 
 from solomic import limits
 from solomic.errors import InputError
+from solomic.method.places.activity import sound_seconds
 from solomic.method.spectra import Spectra, analyse
+from solomic.place import ENOUGH_SECONDS, place_name
 from solomic.space import Space
 from solomic.take import SILENCE_DB, Incoming, Labels, Recording, Take
 
@@ -28,6 +30,9 @@ def prepare(recording: Recording, labels: Labels) -> Prepared:
     if recording.remark:
         labels = replace(labels, note=f"{labels.note} {recording.remark}".strip())
     used = recording.part(*labels.steady) if labels.steady else recording
+    if labels.place and not labels.sound_seconds:
+        # A response is as good as one of the dozen spots that a talker's head visits.
+        labels = replace(labels, sound_seconds=ENOUGH_SECONDS / 12 if labels.is_response else sound_seconds(used))
     take = Take(
         **{field.name: getattr(labels, field.name) for field in fields(Labels)},
         id=0,
@@ -102,11 +107,11 @@ class Register:
             return (take.digest, take.time) in self._moments
         if stored is None:
             return False
-        if self._place(stored) != self._place(take):
+        if stored.site(self._space) != take.site(self._space):
             first = f"take {stored.id}" + (f" ({stored.source})" if stored.source else "")
             raise InputError(
-                f"{take.source or 'This recording'} is labelled {self._space.format(take.position)}, but it is the "
-                f"same recording as {first}, labelled {self._space.format(stored.position)}. Correct one of the labels."
+                f"{take.source or 'This recording'} is labelled {take.where(self._space)}, but it is the "
+                f"same recording as {first}, labelled {stored.where(self._space)}. Correct one of the labels."
             )
         return True
 
@@ -117,11 +122,14 @@ class Register:
                 f"{self._channels}. Choose the same channels for every take."
             )
         position = None if take.position is None else self._space.position(take.position)
-        take = replace(take, id=self._count + 1, position=position)
+        if take.place and not self._space.is_places:
+            raise InputError(f"This project has positions, and no place such as “{take.place}”. Start one of places.")
+        take = replace(take, id=self._count + 1, position=position, place=take.place and place_name(take.place))
         if not take.pass_number:
-            take = replace(take, pass_number=self._last_pass[self._place(take)] + 1 if position else 1)
+            take = replace(take, pass_number=self._last_pass[take.site(self._space)] + 1)
         self._note(take)
         limits.check_size(self._count, len(self._last_pass))
+        limits.check_places(len(self._last_pass) if take.place else 0)
         return take
 
     def _from_same_file(self, take: Take) -> Take | None:
@@ -132,9 +140,6 @@ class Register:
         )
         return stored if alike else None
 
-    def _place(self, take: Take) -> object:
-        return take.position and self._space.key(take.position)
-
     def _note(self, take: Take) -> None:
         self._count += 1
         if take.withdrawn:
@@ -144,6 +149,5 @@ class Register:
         self._by_file.setdefault(_file_of(take), take)
         if not take.excluded:
             self._channels = take.channels
-            if take.position:
-                place = self._place(take)
-                self._last_pass[place] = max(self._last_pass[place], take.pass_number)
+            if site := take.site(self._space):
+                self._last_pass[site] = max(self._last_pass[site], take.pass_number)

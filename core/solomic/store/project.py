@@ -14,6 +14,8 @@ from solomic.geometry import Geometry
 from solomic.method.model import METHOD_VERSION, Model
 from solomic.method.settings import Settings
 from solomic.method.spectra import Spectra
+from solomic.method.training import AnyModel
+from solomic.place import REMOVED, place_name
 from solomic.plan import Plan
 from solomic.progress import Progress, silent
 from solomic.space import PositionLike, Space
@@ -37,7 +39,7 @@ class _Edit:
     name: str
     takes: tuple[Take, ...] = ()
     documents: Mapping[str, Any] = field(default_factory=dict)
-    training: tuple[Model | None, str | None] | None = None  # a model and its digest
+    training: tuple[AnyModel | None, str | None] | None = None  # a model and its digest
 
 
 class Project:
@@ -48,7 +50,7 @@ class Project:
         self._changing = threading.RLock()
         self._undo: list[_Edit] = []
         self._redo: list[_Edit] = []
-        self._loaded: tuple[str | None, Model | None] = (None, None)
+        self._loaded: tuple[str | None, AnyModel | None] = (None, None)
         try:
             self.status = Status(file.contents())
         except BaseException:
@@ -56,7 +58,7 @@ class Project:
             raise
 
     @classmethod
-    def create(cls, path: str | Path, axes: str | Iterable[str] = "azimuth_deg") -> Self:
+    def create(cls, path: str | Path, axes: str | Iterable[str] | Space = "azimuth_deg") -> Self:
         return cls(ProjectFile.create(Path(path), Space.of(axes)))
 
     @classmethod
@@ -141,7 +143,7 @@ class Project:
         return self._file.spectra(takes, bins)
 
     @property
-    def model(self) -> Model:
+    def model(self) -> AnyModel:
         """The model, if it was trained on exactly the present takes and settings."""
         if self.status.model == "none":
             raise ModelError(f"{self.path} has no model yet. Train it first.")
@@ -152,7 +154,14 @@ class Project:
         return self.stored_model
 
     @property
-    def stored_model(self) -> Model | None:
+    def coordinate_model(self) -> Model:
+        """`model`, for what only positions can do."""
+        if not isinstance(model := self.model, Model):
+            raise ModelError(f"{self.path.name} has named places, and this needs a project of positions.")
+        return model
+
+    @property
+    def stored_model(self) -> AnyModel | None:
         """The model even if it is stale: to look at, never to answer with."""
         return self._read_model()
 
@@ -161,7 +170,7 @@ class Project:
         """Whether the model fits the takes, but another version of the method made it."""
         return self.status.model == "current" and self.status.contents.model_method != METHOD_VERSION
 
-    def _read_model(self) -> Model | None:
+    def _read_model(self) -> AnyModel | None:
         contents = self.status.contents
         if self._loaded[0] != (digest := contents.model_digest):
             try:
@@ -183,6 +192,7 @@ class Project:
         """
         labels = {item.labels.position for item in incoming}
         limits.check_size(len(incoming), len(labels - {None}))
+        limits.check_places(len({*self.status.places, *(item.labels.place for item in incoming)} - {""}))
 
         def prepared() -> Iterator[intake.Prepared]:
             for done, item in enumerate(intake.prepare_all(incoming), 1):
@@ -228,6 +238,35 @@ class Project:
         """Give takes, by id, new positions; None removes a label."""
         checked = {key: None if value is None else self.space.position(value) for key, value in positions.items()}
         self._do(_Edit("Relabel", tuple(replace(self.take(key), position=value) for key, value in checked.items())))
+
+    def rename_place(self, name: str, new_name: str) -> None:
+        """If a place has the new name already, the two are merged. Excluded takes follow."""
+        new_name, takes = place_name(new_name), self._takes_at(name)
+        if new_name != takes[0].place:
+            act = "Merge places" if new_name in self.status.places else "Rename place"
+            self.edit(act, (replace(take, place=new_name) for take in takes))
+
+    def move_takes(self, take_ids: Iterable[int], place: str) -> None:
+        """Give takes, by id, to another place or to a new one."""
+        if not self.space.is_places:
+            raise InputError(f"{self.path.name} has positions, and no named places. Relabel the takes instead.")
+        limits.check_places(len({*self.status.places, name := place_name(place)}))
+        self.edit("Move takes", [replace(self.take(key), place=name) for key in take_ids])
+
+    def remove_place(self, name: str) -> None:
+        """Exclude its takes."""
+        takes = [take for take in self._takes_at(name) if not take.excluded]
+        self.edit("Remove place", (replace(take, excluded=True, reason=REMOVED) for take in takes))
+
+    def restore_place(self, name: str) -> None:
+        """Reverse `remove_place`. A take that was excluded for a reason of its own stays so."""
+        self.include([take.id for take in self._takes_at(name) if take.reason == REMOVED])
+
+    def _takes_at(self, name: str) -> list[Take]:
+        name = place_name(name)
+        if takes := [take for take in self.status.present if take.place == name]:
+            return takes
+        raise InputError(f"There is no place “{name}”. The project has: {', '.join(self.status.places) or 'none'}.")
 
     def exclude(self, take_ids: Iterable[int], reason: str = "excluded by the user") -> None:
         """Leave takes out of training. They stay stored, and their stops in the plan are open again."""
@@ -302,7 +341,7 @@ class Project:
             if changed := tuple(take for take in takes if take != self.take(take.id)):
                 self._apply(_Edit("", changed))
 
-    def set_model(self, model: Model, trained_on: Iterable[Take]) -> None:
+    def set_model(self, model: AnyModel, trained_on: Iterable[Take]) -> None:
         """Keep a model with its settings. A change of settings can be undone."""
         digest = training_digest(trained_on, model.settings, self.status.contents.geometry)
         edit = _Edit("Change settings", documents={"settings": model.settings}, training=(model, digest))
@@ -367,6 +406,7 @@ class Project:
         Without audio it is small and still localizes: it has the model, and one spectrum for each take.
         """
         contents = self.status.contents
+        whole = with_audio or self.space.is_places  # A place is learned from the segments.
         copy = ProjectFile.create(Path(path), self.space, with_audio and self.has_audio)
         try:
             with closing(copy.container), holding_signals() as heed_signals:
@@ -383,7 +423,7 @@ class Project:
                             write.audio(take, self.audio(take))
                         if not intake.why_unusable(take):
                             cached = next(spectra)
-                            write.spectra(take, cached if with_audio else replace(cached, segments=cached.power[None]))
+                            write.spectra(take, cached if whole else replace(cached, segments=cached.power[None]))
         except BaseException:
             Path(path).unlink()
             raise

@@ -1,6 +1,7 @@
 """What a project file holds, and where. docs/project-file.md describes the layout."""
 
 import io
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -15,11 +16,12 @@ import numpy as np
 from solomic.batches import Import, batched_by_day
 from solomic.errors import InputError, ProjectError
 from solomic.geometry import Geometry
-from solomic.method.model import METHOD_VERSION, Model
+from solomic.method.model import METHOD_VERSION
 from solomic.method.settings import Settings
 from solomic.method.spectra import Spectra
+from solomic.method.training import AnyModel
 from solomic.plan import Plan
-from solomic.space import Space
+from solomic.space import Kind, Space
 from solomic.store import codec, format_1, journal, take_table
 from solomic.store.container import FORMAT_VERSION, Container
 from solomic.take import Recording, Take
@@ -89,11 +91,11 @@ class Writer:
             self._file.pop(name, None)
             self._file[name] = np.bytes_(codec.to_json(value, _DOCUMENTS[name]))
 
-    def model(self, model: Model | None, digest: str | None) -> None:
+    def model(self, model: AnyModel | None, digest: str | None) -> None:
         self._file.pop("model", None)
         if model:
             group = self._file.create_group("model")
-            codec.write_tree(group, model)
+            codec.write_tree(group, model, AnyModel)
             group.attrs.update(digest=digest, method=METHOD_VERSION)
 
 
@@ -105,6 +107,7 @@ class ProjectFile:
     def create(cls, path: Path, space: Space, with_audio: bool = True) -> "ProjectFile":
         def fill(file: h5py.File) -> None:
             file.attrs["axes"] = list(space.names)
+            file.attrs["axis_kinds"] = [kind.value for kind in space.kinds]
             take_table.create(file, len(space))
             for group in ("spectra", "audio") if with_audio else ("spectra",):
                 file.create_group(group)
@@ -121,11 +124,11 @@ class ProjectFile:
     def contents(self) -> Contents:
         return self.container.read(_contents)
 
-    def model(self, digest: str | None) -> Model | None:
+    def model(self, digest: str | None) -> AnyModel | None:
         """The stored model, unless another process has replaced it since `digest` was read."""
 
-        def read(file: h5py.File) -> Model | None:
-            return codec.read_tree(file["model"], Model) if digest and _model_digest(file) == digest else None
+        def read(file: h5py.File) -> AnyModel | None:
+            return codec.read_tree(file["model"], AnyModel) if digest and _model_digest(file) == digest else None
 
         return self.container.read(read)
 
@@ -185,10 +188,16 @@ def _model_digest(file: h5py.File) -> str | None:
     return str(file["model"].attrs["digest"]) if "model" in file else None
 
 
+def _space(file: h5py.File) -> Space:
+    """Format 1 has no kinds, and its axes' names tell them."""
+    kinds = codec.from_json(json.dumps(list(file.attrs.get("axis_kinds", ()))), tuple[Kind, ...])
+    return Space(tuple(file.attrs["axes"].tolist()), kinds)
+
+
 def _contents(file: h5py.File) -> Contents:
     takes = take_table.read(file)
     contents = Contents(
-        space=Space.of(file.attrs["axes"].tolist()),
+        space=_space(file),
         takes=takes if "batch" in file["takes"].dtype.names else batched_by_day(takes),
         model_digest=_model_digest(file),
         has_audio="audio" in file,

@@ -10,6 +10,7 @@ from typing import Literal
 from solomic.batches import Batch, batches_of
 from solomic.geometry import Geometry
 from solomic.method.settings import Settings
+from solomic.place import Place, places_of
 from solomic.plan import Stop
 from solomic.store import codec
 from solomic.store.project_file import Contents
@@ -51,6 +52,17 @@ class Status:
     def positions(self) -> int:
         labels = {take.position for take in self.usable if take.position}
         return len(set(map(self.contents.space.key, labels)))
+
+    @cached_property
+    def places(self) -> dict[str, Place]:
+        """Those that have a usable take, by name."""
+        return places_of(self.usable)
+
+    @property
+    def coverage(self) -> str:
+        """Such as '60 positions' or '1 place'."""
+        count, noun = (len(self.places), "place") if self.contents.space.is_places else (self.positions, "position")
+        return f"{count:,} {noun}{'s' * (count != 1)}"
 
     @cached_property
     def remaining(self) -> list[Stop]:

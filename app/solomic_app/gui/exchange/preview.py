@@ -50,9 +50,9 @@ class _Rows(QAbstractTableModel):
     def _cells(self, labels: Labels | LeftOut) -> list[str]:
         if isinstance(labels, LeftOut):
             return [labels.name, *["–"] * (len(self._titles) - 2), f"left out: {labels.why}"]
-        position = [f"{value:zg}" for value in labels.position or ()] or ["–"] * (len(self._titles) - 3)
+        position = [f"{value:zg}" for value in labels.position or ()] or [labels.place or "–"] * (len(self._titles) - 3)
         remarks = [
-            "" if labels.position else "no label",
+            "" if labels.position or labels.place else "no label",
             "impulse response" if labels.is_response else "",
             "excluded" if labels.excluded else "",
             labels.cloud and f"cloud {labels.cloud}",

@@ -16,7 +16,7 @@ from solomic_app.gui.plots.locator import Ground
 def save_gallery(calibration: Calibration, truth: float, heard: Recording, folder: Path) -> Sequence[str]:
     """For a calibration of one angle, and a recording from a known one. Gives the files' names."""
     export.start_without_display()
-    model = calibration.model
+    model = calibration.coordinate_model
     assert model.region
     catalogue, ground = Catalogue(calibration), Ground(model.region, (0,))
     pictures: dict[str, tuple[Any, ...]] = {

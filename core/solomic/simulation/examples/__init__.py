@@ -1,4 +1,4 @@
-"""The papers' experiments as projects, generated from a seed. They are smaller than the papers', to open quickly."""
+"""Projects generated from a seed: a living room, and the papers' experiments, made smaller to open quickly."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +9,8 @@ from solomic.method.settings import FULL_BAND, Settings
 from solomic.progress import Progress, between, silent
 from solomic.simulation.examples import systems
 from solomic.simulation.examples.experiments import ArmSweep, Experiment, Stops
+from solomic.simulation.living_room import Seats
+from solomic.take import VIRTUAL_ROOM
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Example:
     summary: str
     experiment: Experiment
     settings: Settings = field(default_factory=Settings)
+    is_virtual_room: bool = False  # the virtual rig can then go on recording and listening in it
 
     @property
     def size(self) -> str:
@@ -63,6 +66,12 @@ EXAMPLES = {
         "The turntable's arm is moved once, at an uneven pace. Five marked angles pin the embedding to degrees.",
         ArmSweep(seconds=180, marks=5),
     ),
+    "living-room": Example(
+        "Living room",
+        "Five named places, each taught by a minute of talk from a head that moves, to one microphone.",
+        Seats(),
+        is_virtual_room=True,
+    ),
 }
 
 
@@ -73,11 +82,12 @@ def create(name: str, path: str | Path, progress: Progress = silent, seed: int =
     if seed < 0:
         raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
     example = EXAMPLES[name]
-    calibration = Calibration.create(path, example.experiment.system.space.names)
+    calibration = Calibration.create(path, example.experiment.space)
+    origin = VIRTUAL_ROOM if example.is_virtual_room else name
     try:
         progress("Simulating", 0)
         calibration.store_all(
-            example.experiment.takes(seed), lambda _, share: progress("Simulating", 0.7 * share), name
+            example.experiment.takes(seed), lambda _, share: progress("Simulating", 0.7 * share), origin
         )
         calibration.set_setup({"Example": f"{example.title}, simulated from seed {seed}. {example.summary}"})
         calibration.train(example.settings, between(progress, 0.7, 1))

@@ -9,6 +9,7 @@ import numpy as np
 
 from solomic.simulation.examples.systems import TURNTABLE, System
 from solomic.simulation.virtual_rig import VirtualRig
+from solomic.space import Space
 from solomic.take import Incoming, Labels, Recording
 
 _SOURCE = "simulated"
@@ -16,7 +17,7 @@ _SOURCE = "simulated"
 
 class Experiment(Protocol):
     @property
-    def system(self) -> System: ...
+    def space(self) -> Space: ...
 
     @property
     def size(self) -> str: ...
@@ -36,6 +37,10 @@ class Stops:
     stop_error: float = 0.0  # how far a take is off its label, RMS
     repeats: int = 0  # perturbed, of each take; they carry its label
     perturbation: float = 0.0  # RMS
+
+    @property
+    def space(self) -> Space:
+        return self.system.space
 
     @property
     def size(self) -> str:
@@ -87,6 +92,10 @@ class ArmSweep:
     marks: int  # evenly spaced angles at which the time was noted
     rate: int = 16_000
     system: System = TURNTABLE
+
+    @property
+    def space(self) -> Space:
+        return self.system.space
 
     @property
     def size(self) -> str:

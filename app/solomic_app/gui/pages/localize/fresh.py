@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from solomic import Calibration, Estimate, Model, Recording
 from solomic.simulation.examples import EXAMPLES
-from solomic.simulation.examples.experiments import Stops
+from solomic.simulation.examples.experiments import ArmSweep, Stops
 
 
 def example_stops(calibration: Calibration) -> Stops | None:
     """The simulation behind the project, if it is one of the examples."""
-    if (example := EXAMPLES.get(calibration.simulation)) and example.experiment.system.space == calibration.space:
-        experiment = example.experiment
+    experiment = example.experiment if (example := EXAMPLES.get(calibration.simulation)) else None
+    if isinstance(experiment, Stops | ArmSweep) and experiment.space == calibration.space:
         return experiment if isinstance(experiment, Stops) else Stops(experiment.system, 1, seconds=2)
     return None
 

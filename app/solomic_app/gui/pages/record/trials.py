@@ -197,7 +197,7 @@ class MorningTab(_Trial):
             self.plot.plot(None)
             self.session.jobs.start(
                 "Reading the model",
-                lambda job: (calibration.model, *positions_to_check(calibration.model)),
+                lambda job: (calibration.coordinate_model, *positions_to_check(calibration.coordinate_model)),
                 lambda planned: self._draw(*planned),
                 lambda error: self.plot.plot(None, "The positions to check are shown once the model is up to date."),
                 shown=False,

@@ -1,0 +1,84 @@
+"""solomic places"""
+
+import argparse
+from typing import Any
+
+from solomic import Calibration, InputError
+from solomic.exchange.source import counted
+from solomic.method.confusion import Confusion
+from solomic.place import place_name
+from solomic_app.cli import console
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "To add a place, or to top one up: solomic record PROJECT --place NAME"
+    console.add_project(parser)
+    change = parser.add_mutually_exclusive_group()
+    change.add_argument("--rename", nargs=2, metavar=("NAME", "NEW"), help="give a place another name")
+    change.add_argument("--merge", nargs=2, metavar=("NAME", "INTO"), help="make two places one, with the second name")
+    change.add_argument("--move", nargs=2, metavar=("TAKE", "NAME"), help="give one take, by its number, to a place")
+    change.add_argument("--remove", metavar="NAME", help="exclude a place's takes, which stay stored")
+    change.add_argument("--restore", metavar="NAME", help="bring a removed place back")
+    console.add_json(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    changes = any(getattr(options, act) is not None for act in ("rename", "merge", "move", "remove", "restore"))
+    with Calibration.open(options.project, read_only=not changes) as calibration:
+        if not calibration.space.is_places:
+            raise InputError(f"{options.project} has positions, and no named places. `solomic info` sums it up.")
+        _change(calibration, options)
+        if options.json:
+            console.print_json({"places": places_json(calibration), "model": calibration.status.model})
+            return 0
+        print(*map(console.printable, place_lines(calibration) or ["There are no places yet."]), sep="\n")
+        if changes and calibration.status.model != "current":
+            print(f"Next: solomic train {options.project}")
+    return 0
+
+
+def _change(calibration: Calibration, options: argparse.Namespace) -> None:
+    if pair := options.rename or options.merge:
+        name, new = map(place_name, pair)
+        exists = new in calibration.status.places
+        if options.rename and exists and name != new:
+            raise InputError(f"There is a place “{new}” already. Choose another name, or join the two with --merge.")
+        if options.merge and not exists:
+            raise InputError(f"There is no place “{new}” to merge into. Check the name, or use --rename.")
+        calibration.rename_place(name, new)
+    elif options.move:
+        if not options.move[0].isdecimal():
+            raise InputError(f"“{options.move[0]}” is no take's number. `solomic info --takes` lists them.")
+        calibration.move_takes([int(options.move[0])], options.move[1])
+    elif options.remove is not None:
+        calibration.remove_place(options.remove)
+    elif options.restore is not None:
+        calibration.restore_place(options.restore)
+
+
+def places_json(calibration: Calibration) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": place.name,
+            "takes": [take.id for take in place.takes],
+            "sound_seconds": round(place.sound_seconds, 1),
+            "enough": place.has_enough,
+        }
+        for place in calibration.status.places.values()
+    ]
+
+
+def place_lines(calibration: Calibration) -> list[str]:
+    places = calibration.status.places.values()
+    return [f"Place: {place.name} ({counted(len(place.takes), 'take')}, {place.standing})" for place in places]
+
+
+def confusion_lines(confusion: Confusion) -> list[str]:
+    """A line for each place, since long names make a square table unreadable on a terminal."""
+    width, lines = max(map(len, confusion.names)), []
+    for own, (name, counts) in enumerate(zip(confusion.names, confusion.counts.tolist(), strict=False)):
+        titles = [*(f"as {other}" for other in confusion.names), "unknown"]
+        misses = [f", {count} {titles[other]}" for other, count in enumerate(counts) if count and other != own]
+        tested = f"{counts[own]} of {sum(counts)} right{''.join(misses)}" if sum(counts) else "not tested"
+        lines.append(f"  {name:{width}}  {tested}")
+    return lines

@@ -1,0 +1,82 @@
+"""`solomic record` for named places."""
+
+import argparse
+import math
+import sys
+from collections.abc import Iterator
+
+from solomic import PLACES, Calibration, InputError
+from solomic.capture.rig import Rig
+from solomic.capture.teaching import WALK_SECONDS, Lesson, Phase, teach
+from solomic.method.places.model import MIN_PLACES
+from solomic.place import place_name
+from solomic.simulation.living_room import LivingRoom
+from solomic_app.cli import console, equipment, prompts, recording
+
+_FOR_POSITIONS = ("plan", "positions", "axes", "passes", "pilot", "continuous", "marks", "turntable", "top_up", "wait")
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "named places", "Go there and talk until there is enough. --seconds and --delay apply to each take."
+    )
+    group.add_argument("--place", nargs="+", action="extend", metavar="NAME", help="record these, or top them up")
+    group.add_argument("--play", action="store_true", help="carry the loudspeaker there instead of talking")
+
+
+def run(options: argparse.Namespace) -> int:
+    if given := [name for name in _FOR_POSITIONS if getattr(options, name) not in (None, False)]:
+        raise InputError(f"--{given[0].replace('_', '-')} is for positions, and not for named places. Leave it out.")
+    names = list(map(place_name, options.place or ()))
+    if not names and not prompts.can_ask():
+        raise InputError("Name the place to record, as in --place sofa.")
+    rig = equipment.rig_from(options, PLACES, plays=options.play)
+    if options.play and rig.excitation.kind == "external":
+        raise InputError("--play needs a sound to play. Add --excitation pink.")
+    is_new = not options.project.exists()
+    calibration = Calibration.create(options.project, PLACES) if is_new else Calibration.open(options.project)
+    try:
+        with calibration:
+            for name in names or _asked_names():
+                _record(calibration, rig, name, options)
+    finally:
+        if is_new and not calibration.takes:
+            options.project.unlink()
+    if not options.json:
+        enough = len(calibration.status.places) >= MIN_PLACES
+        step = f"solomic train {options.project}" if enough else f"solomic record {options.project} --place NAME"
+        print(f"The project has {calibration.status.coverage}. Next: {step}")
+    return 0
+
+
+def _asked_names() -> Iterator[str]:
+    while name := prompts.read_answer("The next place's name (Enter ends): "):
+        yield place_name(name)
+
+
+def _record(calibration: Calibration, rig: Rig, name: str, options: argparse.Namespace) -> None:
+    if isinstance(rig, LivingRoom):
+        if options.play:
+            raise InputError("The virtual living room has a talker, and no loudspeaker to carry. Leave --play out.")
+        rig.paced = False
+        rig.sit(name)
+    said: object = None
+
+    def watch(lesson: Lesson) -> None:
+        nonlocal said
+        state = (lesson.phase, int(lesson.sound_seconds // 10))
+        if lesson.phase is Phase.WALKING:
+            act = "hold the loudspeaker there, and keep quiet" if options.play else "then talk"
+            words = f"Go to “{name}”, {act}. It starts in {math.ceil(lesson.seconds_to_start)} s."
+        else:
+            words = f"{name}: {lesson.sound_seconds:.0f} of {lesson.wanted_seconds:.0f} s. {lesson.phase.value}"
+        if said != (said := state):
+            equipment.remark(words)
+
+    delay = WALK_SECONDS if options.delay is None else options.delay
+    take = teach(calibration, rig, name, watch, delay=delay, seconds=options.seconds, play=options.play)
+    if sys.stderr.isatty():  # The talker cannot see the screen from there.
+        print("\a", end="", file=sys.stderr)
+    equipment.remark(f"Take {take.id} is stored. “{name}” has {calibration.status.places[name].standing}.")
+    if options.json:
+        console.print_json(recording.take_json(calibration.space, take) | {"sound_seconds": take.sound_seconds})

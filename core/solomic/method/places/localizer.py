@@ -1,0 +1,57 @@
+"""The localizer for named places."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solomic.method.coordinates.terms.term import log_sum
+from solomic.method.estimate import Estimate
+from solomic.method.localizer import Rejection
+from solomic.method.places.constants import EMPIRICAL
+from solomic.method.places.pieces import Pieces, place_layout
+from solomic.method.places.signatures import Signatures
+from solomic.method.places.tones import is_hum
+from solomic.method.query import Query
+from solomic.method.spectra import Spectra
+
+
+@dataclass(frozen=True)
+class PlaceMatch:
+    place: str
+    probability: float  # against the other places and elsewhere
+    rival: str  # the next place
+    rejection: Rejection | None
+
+    def estimate(self) -> Estimate:
+        if self.rejection:
+            return Estimate(reason=self.rejection.value)
+        return Estimate(place=self.place, probability=self.probability)
+
+
+@dataclass(frozen=True, eq=False)
+class PlaceLocalizer:
+    names: tuple[str, ...]
+    channels: int
+    signatures: Signatures
+
+    @classmethod
+    def fit(cls, pieces: Pieces, used: np.ndarray | slice = slice(None)) -> "PlaceLocalizer":
+        """The pieces that are `used` must include one of every place."""
+        channels = len(pieces.spectra[0].power)
+        signatures = Signatures.fit(place_layout(channels), pieces.features[used], pieces.places[used])
+        return cls(pieces.names, channels, signatures)
+
+    def match(self, spectra: Spectra, rate: int) -> PlaceMatch:
+        """Every sample rate has the bands that count."""
+        evidence = self.signatures.evidence(Query(place_layout(self.channels), spectra))
+        best, rival = np.argsort(-evidence)[:2]
+        elsewhere = np.log(max(EMPIRICAL.elsewhere_places, EMPIRICAL.elsewhere_share * len(self.names)))
+        rejection = None
+        if is_hum(spectra):
+            rejection = Rejection.HUM
+        elif not evidence[best] > elsewhere:
+            rejection = Rejection.ELSEWHERE
+        elif evidence[best] - evidence[rival] < EMPIRICAL.lead:
+            rejection = Rejection.AMBIGUOUS
+        probability = float(np.exp(evidence[best] - log_sum(np.append(evidence, elsewhere))))
+        return PlaceMatch(self.names[best], probability, self.names[rival], rejection)

@@ -1,0 +1,61 @@
+"""A trained model of named places."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solomic import limits
+from solomic.errors import ModelError
+from solomic.method.channels import Channels
+from solomic.method.estimate import Estimate
+from solomic.method.model import BaseModel
+from solomic.method.places.embedding import PlaceEmbedding
+from solomic.method.places.localizer import PlaceLocalizer
+from solomic.method.places.pieces import Pieces
+from solomic.method.places.validation import PlaceValidation
+from solomic.method.settings import Settings
+from solomic.method.spectra import Spectra
+from solomic.method.training_set import TrainingSet
+from solomic.progress import Progress, between
+
+MIN_PLACES = 2
+
+
+@dataclass(frozen=True, eq=False)
+class PlaceModel(BaseModel):
+    localizer: PlaceLocalizer
+    validation: PlaceValidation
+    embedding: PlaceEmbedding
+    piece_take_ids: np.ndarray  # for each of the localizer's pieces
+
+    @classmethod
+    def fit(cls, data: TrainingSet, inputs: Channels, settings: Settings, progress: Progress) -> "PlaceModel":
+        """Of the settings, only ε counts, and only for the embedding."""
+        count = len(set(data.places) - {""})
+        limits.check_places(count)
+        if count < MIN_PLACES:
+            raise ModelError(
+                f"Too few places: the takes cover {count}, and training needs at least {MIN_PLACES} to tell apart. "
+                "Record or import another."
+            )
+        pieces = Pieces.of(data, between(progress, 0, 0.3))
+        validation = PlaceValidation.measure(pieces, between(progress, 0.3, 1))
+        localizer = PlaceLocalizer.fit(pieces)
+        embedding = PlaceEmbedding.fit(localizer.signatures, settings.epsilon)
+        return cls(data.space, settings, inputs, data.ids, localizer, validation, embedding, data.ids[pieces.rows])
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        """In the order in which they were first recorded."""
+        return self.localizer.names
+
+    @property
+    def embedded_places(self) -> np.ndarray:
+        """For each row of the embedding, an index into `places`."""
+        return self.localizer.signatures.places[self.embedding.pieces]
+
+    def summary(self) -> list[str]:
+        return [*self.remarks, *self.validation.summary()]
+
+    def _answer(self, spectra: Spectra, rate: int) -> Estimate:
+        return self.localizer.match(spectra, rate).estimate()

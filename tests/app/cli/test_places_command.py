@@ -1,0 +1,48 @@
+import json
+
+import pytest
+import soundfile
+
+from solomic.simulation.living_room import GUEST, RATE, talk
+from solomic_app.cli import main
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, status=0):
+        assert main(list(map(str, arguments))) == status
+        printed = capsys.readouterr()
+        return json.loads(printed.out.splitlines()[-1]) if "--json" in arguments else printed.out + printed.err
+
+    return run
+
+
+def test_from_an_empty_room_to_a_name(run, tmp_path):
+    home, question = tmp_path / "home.h5", tmp_path / "question.wav"
+    assert "no “bed”" in run("record", home, "--virtual", "--place", "bed", status=1) and not home.exists()
+    said = run("record", home, "--virtual", "--place", "sofa", "door", "--seconds", 8, "--delay", 0)
+    assert "8 s of sound, 37 s more wanted" in said and "2 places" in said
+    assert "--place" in run("record", home, "--virtual", status=1)
+    assert "for positions" in run("record", home, "--virtual", "--plan", "0:9:1", status=1)
+    assert run("train", home, "--json")["places"] == ["sofa", "door"]
+    soundfile.write(question, talk("door", 1, GUEST, 0).samples, RATE)
+    assert run("locate", home, question, "--json")["position"] is None
+
+
+def test_every_command_knows_the_places(run, places_copy, tmp_path):
+    places_copy.close()
+    home, question = places_copy.path, tmp_path / "question.wav"
+    soundfile.write(question, talk("door", 3, GUEST, 7).samples, RATE)
+    assert "with --merge" in run("places", home, "--rename", "door", "sofa", status=1)
+    assert "Place: Tür" in run("places", home, "--rename", "door", "Tür")
+    assert "out of date" in run("locate", home, question, status=1)
+    assert run("train", home, "--json")["held_out_right"] > 0.8
+    assert ": Tür (" in run("locate", home, question)
+    assert run("listen", home, "--file", question, "--json")["place"] == "Tür"
+    assert run("info", home, "--json")["takes"][-1]["place"] == "Tür"
+    assert "5 places" in run("info", home, "--takes") and "told apart well" in run("check", home)
+    run("export", home, "--embedding", tmp_path / "psi.csv", "--features", tmp_path / "features.mat")
+    assert (tmp_path / "psi.csv").read_text("utf-8-sig").splitlines()[-1].startswith("5,1,1,Tür,")
+    assert len(run("places", home, "--remove", "desk", "--json")["places"]) == 4
+    assert run("places", home, "--restore", "desk", "--json")["model"] == "current"
+    assert run("places", home, "--merge", "desk", "table", "--json")["places"][2]["takes"] == [3, 4]

@@ -1,0 +1,104 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from solomic import PLACES, Calibration, InputError, ModelError, Recording, export_small_copy, limits
+from solomic.method.confusion import Confusion
+from solomic.method.localizer import Rejection
+from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE, ROOM, SEATS, TEACHER, talk
+
+
+@pytest.fixture(scope="module")
+def model(places_path):
+    with Calibration.open(places_path, read_only=True) as calibration:
+        return calibration.model
+
+
+def shares(model, room=ROOM):
+    truths = [*SEATS] * 4
+    answers = [model.locate(talk(seat, 3, GUEST, seed, room)).place for seed, seat in enumerate(truths, 100)]
+    return Confusion.of(truths, answers, model.places)
+
+
+@pytest.mark.parametrize("celsius", [20, 24])
+def test_another_voice_is_given_its_place(model, celsius):
+    found = shares(model, replace(ROOM, celsius=celsius))
+    assert found.right >= 0.6 and found.wrong <= 0.05
+
+
+def test_an_answer_has_a_probability_and_no_position(model):
+    answer = model.locate(talk("door", 3, GUEST, 7)).to_json()
+    assert (answer["status"], answer["place"], answer["position"], answer["interval"]) == ("ok", "door", None, None)
+    assert 0.5 < answer["probability"] <= 1
+
+
+def test_elsewhere_hiss_hum_and_silence_are_no_place(model):
+    rng, time = np.random.default_rng(0), np.arange(2 * RATE) / RATE
+    away = [model.locate(talk(ELSEWHERE, 2, GUEST, seed)) for seed in range(12)]
+    assert sum(answer.place is not None for answer in away) <= 1
+    for _ in range(5):
+        assert model.locate(Recording(1e-3 * rng.standard_normal(len(time)), RATE)).reason == Rejection.ELSEWHERE.value
+    for mains in (50, 60, 49.8):
+        hum = sum(rng.random() / k * np.sin(2 * np.pi * mains * k * time + k**2) for k in range(1, 20))
+        assert (
+            model.locate(Recording(0.01 * hum + 1e-4 * rng.standard_normal(len(time)), RATE)).reason
+            == Rejection.HUM.value
+        )
+    assert model.locate(Recording(np.zeros(RATE), RATE)).state == "quiet"
+
+
+def test_the_embedding_parts_the_places_without_knowing_them(model):
+    points, places = model.embedding.coordinates[:, : len(SEATS) - 1], model.embedded_places
+    nearest = np.argsort(np.linalg.norm(points[:, None] - points, axis=-1))[:, 1]
+    assert (places[nearest] == places).mean() > 0.85
+
+
+def test_one_seat_under_two_names_is_the_worst_pair_until_merged(places_copy):
+    assert "single take" in places_copy.model.validation.caution and places_copy.model.validation.is_sound
+    places_copy.keep(simulation="")
+    places_copy.add(talk("sofa", 45, TEACHER, 50), "couch")
+    tested = places_copy.train().validation
+    assert tested.confused_pair == ("sofa", "couch") and "Merge" in tested.advice
+    places_copy.rename_place("couch", "sofa")
+    assert places_copy.undo_name == "Merge places" and places_copy.status.model == "stale"
+    assert places_copy.train().validation.is_sound and len(places_copy.status.places["sofa"].takes) == 2
+    places_copy.undo()
+    assert "couch" in places_copy.status.places
+
+
+def test_a_small_copy_trains_again_to_the_same_figures(places_copy, tmp_path):
+    export_small_copy(places_copy, tmp_path / "small.h5")
+    with Calibration.open(tmp_path / "small.h5") as small:
+        assert small.space == PLACES
+        assert np.array_equal(small.train().validation.confusion.counts, places_copy.model.validation.confusion.counts)
+
+
+def test_too_few_too_short_and_too_many_places_are_named(tmp_path, monkeypatch):
+    with Calibration.create(tmp_path / "home.h5", PLACES) as calibration:
+        calibration.add(talk("sofa", 3, TEACHER, 0), "sofa")
+        with pytest.raises(ModelError, match="Too few places"):
+            calibration.train()
+        calibration.add(talk("desk", 3, TEACHER, 1), "desk")
+        tested = calibration.train().validation
+        assert tested.confusion.right is None and "too little sound" in tested.advice
+        with pytest.raises(InputError, match="named places"):
+            calibration.add(talk("door", 1, TEACHER, 2), 30)
+        monkeypatch.setattr(limits, "MAX_PLACES", 2)
+        with pytest.raises(InputError, match="3 places"):
+            calibration.add(talk("door", 1, TEACHER, 2), "door")
+
+
+def test_a_plain_parameter_may_still_be_called_place(tmp_path):
+    Calibration.create(tmp_path / "plain.h5", "place").close()
+    with Calibration.open(tmp_path / "plain.h5") as calibration:
+        assert not calibration.space.is_places
+        with pytest.raises(InputError, match="has positions"):
+            calibration.add(talk("door", 1, TEACHER, 2), "door")
+
+
+def test_the_confusion_table_counts_unknown_and_elsewhere_apart():
+    table = Confusion.of(["a", "a", "b", "b", None], ["a", "b", "b", None, "a"], ["a", "b"])
+    assert (table.right, table.wrong, table.answered) == (0.5, 0.25, 0.75)
+    assert table.worst_pair() == ("a", "b", 0.25)
+    assert table.rows() == [["a", 1, 1, 0], ["b", 0, 1, 1], ["(elsewhere)", 1, 0, 0]]
