@@ -88,8 +88,9 @@ class _PlaceReader(_Reader):
 
     def read(self, window: Recording, time: float) -> tuple[Estimate, Recording]:
         heard = _latest(window, PLACE_SECONDS)
-        estimate = self._judged(self._model.locate(heard), heard, _latest(window, SHORT_SECONDS).level_db)
-        return self._tracker.update(time, replace(estimate, time=time)), heard
+        estimate, guess = self._model.guess(heard)
+        estimate = self._judged(estimate, heard, _latest(window, SHORT_SECONDS).level_db)
+        return self._tracker.update(time, replace(estimate, time=time), guess), heard
 
 
 class _PositionReader(_Reader):

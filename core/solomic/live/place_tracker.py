@@ -4,14 +4,18 @@ import math
 from dataclasses import replace
 
 from solomic.method.estimate import Estimate
+from solomic.method.localizer import Rejection
+from solomic.method.places.localizer import PlaceMatch
 
 # A place's standing is a running mean of its answers. Three confident ones in a row show it.
 _MEMORY_SECONDS = 0.35
 _SHOWN_FROM = 0.55
 # An answer counts in full from this probability on, and not at all at one half.
-_CONFIDENT = 0.85
+_CONFIDENT = 0.75
+# A name that is shown stays while it is the best guess and has this probability. Hiss gives 0.25 at most.
+_LEANING = 0.35
 # How long a name outlasts its last answer: while there is other sound, and in a pause.
-_HOLD_SECONDS, _PAUSE_SECONDS = 0.9, 2.0
+_HOLD_SECONDS, _PAUSE_SECONDS = 1.1, 2.0
 _LONGEST_STEP_SECONDS = 0.2
 
 
@@ -22,12 +26,15 @@ class PlaceTracker:
         self._time = 0.0
         self._spent = 0.0  # the share of the hold that has passed
 
-    def update(self, time: float, heard: Estimate) -> Estimate:
-        """`heard` is the latest window's own answer."""
+    def update(self, time: float, heard: Estimate, guess: PlaceMatch | None = None) -> Estimate:
+        """`heard` is the latest window's own answer, and `guess` its best guess."""
         step, self._time = time - self._time, time
         self._standing = {name: value * math.exp(-step / _MEMORY_SECONDS) for name, value in self._standing.items()}
         self._spent += step / (_PAUSE_SECONDS if heard.quiet else _HOLD_SECONDS)
-        if self._spent > 1:
+        leaning = guess and guess.rejection is not Rejection.HUM and guess.probability >= _LEANING and guess.place
+        if self._shown and leaning == self._shown.place:
+            self._spent = 0.0
+        elif self._spent > 1:
             self._shown = None
         if heard.place is not None:
             weight = min(max(((heard.probability or 0) - 0.5) / (_CONFIDENT - 0.5), 0), 1)

@@ -10,13 +10,15 @@ from solomic.method.channels import Channels
 from solomic.method.estimate import Estimate
 from solomic.method.model import BaseModel
 from solomic.method.places.embedding import PlaceEmbedding
-from solomic.method.places.localizer import PlaceLocalizer
+from solomic.method.places.localizer import PlaceLocalizer, PlaceMatch
 from solomic.method.places.pieces import Pieces
 from solomic.method.places.validation import PlaceValidation
 from solomic.method.settings import Settings
 from solomic.method.spectra import Spectra
+from solomic.method.threads import single_threaded
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between
+from solomic.take import Recording
 
 MIN_PLACES = 2
 
@@ -56,6 +58,14 @@ class PlaceModel(BaseModel):
 
     def summary(self) -> list[str]:
         return [*self.remarks, *self.validation.summary()]
+
+    @single_threaded()
+    def guess(self, recording: Recording) -> tuple[Estimate, PlaceMatch | None]:
+        """The answer, and the best guess behind it even if it is unknown."""
+        if isinstance(spectra := self._spectra(recording), Estimate):
+            return spectra, None
+        match = self.localizer.match(spectra, recording.rate)
+        return match.estimate(), match
 
     def _answer(self, spectra: Spectra, rate: int) -> Estimate:
         return self.localizer.match(spectra, rate).estimate()
