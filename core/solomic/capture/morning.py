@@ -7,15 +7,17 @@ import numpy as np
 from solomic.calibration import Calibration
 from solomic.capture.scratch import Scratch
 from solomic.errors import InputError, ModelError
+from solomic.method.audit.drift import Drift, Tolerance
 from solomic.method.estimate import Estimate
 from solomic.method.model import Model
 from solomic.plan import Plan, Stop
 from solomic.space import Position, Space
+from solomic.store.records import CheckRecord
+from solomic.take import now
 
 _SECONDS = 3.0
 # Shares of each axis: spread out, away from the edges, and not in one line.
 _PLACES = np.array([[0.2, 0.2, 0.5], [0.5, 0.8, 0.2], [0.8, 0.35, 0.8]])
-_HELD_OUT_ERRORS = 3
 
 
 @dataclass(frozen=True)
@@ -33,22 +35,20 @@ class CheckResult:
     temperature_change_c: float | None
     tolerance: float  # the largest error that passes, in the space's unit
     positions: tuple[CheckedPosition, ...]
+    offset: float | None  # in metres: how far the microphone or the loudspeaker seems out of place
+    offset_tolerance: float
 
 
-def positions_to_check(model: Model) -> tuple[tuple[Position, ...], float]:
-    """Where the check records, and the largest error that passes."""
-    region, validation = model.region, model.validation
-    if region is None or validation is None:
+def positions_to_check(model: Model) -> tuple[tuple[Position, ...], Tolerance]:
+    """Where the check records, and what passes."""
+    if model.localizer is None:
         raise ModelError("The check needs a model of labelled positions. Label the takes and train again.")
-    spacing = validation.spacing
-    tolerance = spacing / 2
-    if validation.interpolates:
-        tolerance = float(np.clip(_HELD_OUT_ERRORS * validation.rmse, spacing / 4, spacing))
+    region = model.localizer.region
     chosen: list[int] = []
     for shares in _PLACES[: len(region.positions), : len(model.space)]:
         nearest = region.nearest(region.bounds[0] + shares * np.ptp(region.bounds, axis=0), len(_PLACES))
         chosen.append(next(index for index in nearest if index not in chosen))
-    return tuple(map(model.space.position, region.positions[chosen])), tolerance
+    return tuple(map(model.space.position, region.positions[chosen])), Tolerance.of(model.localizer)
 
 
 def error_text(space: Space, error: float) -> str:
@@ -57,10 +57,10 @@ def error_text(space: Space, error: float) -> str:
 
 
 class MorningCheck(Scratch):
-    """Record `calibration`, then ask for the `result`. The checked project is not changed."""
+    """Record `calibration`, then ask for the `result`. Its takes never enter the checked project."""
 
     def __init__(self, checked: Calibration) -> None:
-        self._model = checked.model
+        self._model, self._digest = checked.coordinate_model, checked.status.digest
         positions, self._tolerance = positions_to_check(self._model)
         super().__init__(checked.space, Plan.listed(checked.space, positions, 1, _SECONDS))
 
@@ -68,52 +68,70 @@ class MorningCheck(Scratch):
         scratch, space = self.calibration, self.calibration.space
         if scratch.status.remaining or not scratch.status.usable:
             raise InputError("The check is not recorded yet. Record its positions first.")
-        checked, offsets = [], []
-        for take in scratch.status.usable:
-            assert take.position and take.steady
-            estimate, error = self._model.locate(scratch.audio(take).part(*take.steady)), None
-            if estimate.position:
-                found = space.position(estimate.position)
-                offsets.append(space.difference(found, take.position))
-                error = float(space.distance(found, take.position))
-            checked.append(CheckedPosition(take.position, estimate, error))
-        warming = [
-            one.estimate.temperature_change_c for one in checked if one.estimate.temperature_change_c is not None
+        takes = scratch.status.usable
+        estimates = [self._model.locate(scratch.audio(take).part(*take.steady or (0, take.frames))) for take in takes]
+        drift, allowed = Drift(space, np.array([take.position for take in takes]), estimates), self._tolerance
+        errors = iter(drift.errors.tolist())
+        checked = [
+            CheckedPosition(space.position(truth), estimate, next(errors) if estimate.position else None)
+            for truth, estimate in zip(drift.truths, estimates, strict=True)
         ]
-        result = CheckResult(
-            passed=all(one.error is not None and one.error <= self._tolerance for one in checked),
-            verdict="",
-            bias=space.named(np.mean(offsets, axis=0)) if offsets else None,
-            temperature_change_c=float(np.median(warming)) if warming else None,
-            tolerance=self._tolerance,
+        cause = _likely_cause(drift, allowed)
+        return CheckResult(
+            passed=not cause,
+            verdict=" ".join(filter(None, ["Failed." if cause else "Passed.", *_figures(drift, allowed), cause])),
+            bias=space.named(drift.bias) if drift.answered.any() else None,
+            temperature_change_c=drift.temperature_change_c,
+            tolerance=allowed.error,
             positions=tuple(checked),
+            offset=drift.offset_m,
+            offset_tolerance=allowed.offset_m,
         )
-        return replace(result, verdict=_verdict(space, result))
+
+    def keep(self, result: CheckResult, checked: Calibration) -> None:
+        """Store the verdict with its date. Refused if a simulation checked a real project, or the other way round."""
+        if self.calibration.simulation != checked.simulation:
+            raise InputError("Only one of the project and the check is simulated.")
+        record = CheckRecord(now(), self._digest, result.passed, result.verdict)
+        checked.keep(checks=(*checked.status.contents.checks, record))
 
 
-def _verdict(space: Space, result: CheckResult) -> str:
-    errors = [one.error for one in result.positions if one.error is not None]
-    sentences = ["Passed." if result.passed else "Failed."]
-    if lost := len(result.positions) - len(errors):
-        sentences.append(f"{lost} of {len(result.positions)} positions were not recognised.")
-    shifted = False
-    if result.bias:
-        worst, allowed = error_text(space, max(errors)), error_text(space, result.tolerance)
-        bias, anchor = space.position(result.bias), result.positions[0].position
-        decimals = 2 if space.unit == "°" else 3
-        sentences.append(
-            f"The largest error is {worst} ({allowed} allowed), and the bias {space.format(bias, decimals)}."
+def _figures(drift: Drift, allowed: Tolerance) -> list[str]:
+    space, sentences = drift.space, []
+    if lost := int((~drift.answered).sum()):
+        sentences.append(f"{lost} of {len(drift.answered)} positions were not recognised.")
+    if drift.answered.any():
+        worst, most = error_text(space, drift.errors.max()), error_text(space, allowed.error)
+        bias = space.format(drift.bias, 2 if space.unit == "°" else 3)
+        sentences.append(f"The largest error is {worst} ({most} allowed), and the bias {bias}.")
+    if drift.temperature_change_c is not None:
+        sentences.append(f"The temperature has changed by {drift.temperature_change_c:+z.1f} °C.")
+    return sentences
+
+
+def _likely_cause(drift: Drift, allowed: Tolerance) -> str:
+    """With its remedy; empty if the check is passed. A moved microphone fails even while the errors are small."""
+    offsets = [estimate.offset or 0 for estimate in drift.estimates]
+    is_found = drift.answered.all() and drift.errors.max() <= allowed.error
+    # A move along the calibrated positions shows as an error at some of them, and as an offset at others.
+    offset = (drift.offset_m or 0) if is_found else max(offsets)
+    if offset > allowed.offset_m:
+        return (
+            f"The microphone has probably moved, by about {100 * max(drift.offset_m or 0, allowed.offset_m):.0f} cm, "
+            "or the loudspeaker's height or distance has changed. Put it back and check again. A top-up pass would "
+            "mix two set-ups."
         )
-        shifted = not lost and float(space.distance(np.add(anchor, bias), anchor)) > 0.6 * max(errors)
-    if result.temperature_change_c is not None:
-        sentences.append(f"The temperature has changed by {result.temperature_change_c:+z.1f} °C.")
-    if not result.passed:
-        sentences.append(
-            "All answers are off the same way: set the scale's zero right and check again, before any top-up pass."
-            if shifted
-            else "Put back what has moved in the room, or record a top-up pass and train again."
+    if is_found:
+        return ""
+    if drift.answered.all() and drift.is_shift:
+        return (
+            "All answers are off the same way: the scale's zero has slipped, or the microphone has moved sideways. "
+            "Put that right and check again, before any top-up pass."
         )
-    return " ".join(sentences)
+    return (
+        "The microphone or something in the room has moved. Put it back, or if the microphone is in its place, "
+        "record a top-up pass and train again."
+    )
 
 
 def top_up(calibration: Calibration) -> None:

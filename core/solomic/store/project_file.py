@@ -24,6 +24,7 @@ from solomic.plan import Plan
 from solomic.space import Kind, Space
 from solomic.store import codec, format_1, journal, take_table
 from solomic.store.container import FORMAT_VERSION, Container
+from solomic.store.records import CheckRecord
 from solomic.take import Recording, Take
 
 _TAKES_PER_READ = 64
@@ -48,6 +49,7 @@ class Contents:
     simulation: str = ""  # what simulated the takes; "" if they are real
     geometry: Geometry = field(default_factory=Geometry)
     imports: tuple[Import, ...] = ()
+    checks: tuple[CheckRecord, ...] = ()
 
     @property
     def documents(self) -> dict[str, object]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -67,7 +69,7 @@ def test_a_warmer_morning_passes_and_the_change_is_reported(trained_project, vir
         result = check.result()
     assert result.passed and len({one.position for one in result.positions}) == 3
     assert result.temperature_change_c == pytest.approx(3, abs=0.5)
-    assert abs(result.bias["azimuth_deg"]) < 0.2
+    assert abs(result.bias["azimuth_deg"]) < 0.2 and result.offset < 0.01
 
 
 def test_a_slipped_scale_fails_with_its_bias(trained_project, virtual_rig):
@@ -76,6 +78,30 @@ def test_a_slipped_scale_fails_with_its_bias(trained_project, virtual_rig):
         result = check.result()
     assert not result.passed and "scale's zero" in result.verdict
     assert result.bias["azimuth_deg"] == pytest.approx(1.5, abs=0.25)
+
+
+@pytest.mark.parametrize("move", [(0.03, 0, 0), (0, 0, 0.03), (0.06, 0.08, 0)])
+def test_a_moved_microphone_fails_and_is_named(trained_project, virtual_rig, move):
+    """The virtual arm turns about the microphone, so it is held in its old place."""
+    point, moved = quick_rig()._point, tuple(np.add(virtual_rig.room.microphones[0], move))
+    virtual_rig.room, virtual_rig._point = replace(virtual_rig.room, microphones=(moved,)), point
+    with MorningCheck(trained_project) as check:
+        record(check, virtual_rig)
+        result = check.result()
+    assert not result.passed and "microphone has probably moved" in result.verdict
+    assert result.offset == pytest.approx(np.linalg.norm(move), rel=0.5)
+
+
+def test_a_check_is_kept_and_marked_once_the_model_changes(project_copy, virtual_rig):
+    with MorningCheck(project_copy) as check:
+        record(check, virtual_rig)
+        check.keep(result := check.result(), project_copy)
+        with Calibration.create(project_copy.path.with_name("real.h5")) as real, pytest.raises(InputError):
+            check.keep(result, real)
+    contents = Calibration.open(project_copy.path, read_only=True).status.contents
+    [kept] = contents.checks
+    assert kept.passed and kept.verdict == result.verdict and project_copy.status.model == "current"
+    assert "changed" not in kept.dated(contents.model_digest) and "changed" in kept.dated("another model")
 
 
 def test_another_room_fails(trained_project):

@@ -210,6 +210,7 @@ def test_the_morning_check_reports_warmth_and_offers_a_top_up(qtbot, session, wi
     assert len(trained.morning.plot.data.checked) == 3
     click(trained.morning.top_up)
     settle(qtbot, session)
+    assert [check.verdict for check in session.status.contents.checks] == [verdict]
     assert trained.panel.phase.text().endswith("pass 3 of 3")
 
 

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,8 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from solomic import Model, SolomicError
 from solomic.capture.morning import CheckResult, MorningCheck, error_text, positions_to_check, top_up
 from solomic.capture.pilot import Pilot, PilotResult
+from solomic.method.audit.drift import Tolerance
+from solomic.space import Position
 from solomic.store.status import Status
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.bars import Bar, Bars
@@ -22,6 +24,8 @@ from solomic_app.gui.widgets import Card, Figure, Notice, NumberBox, button, col
 
 if TYPE_CHECKING:
     from solomic_app.gui.plots.check import CheckPlot
+
+_SHOWN_CHECKS = 3
 
 
 class _Trial(QWidget):
@@ -162,13 +166,15 @@ class MorningTab(_Trial):
             session,
             "Does the calibration still hold?",
             "The check records at three known positions and locates them. It reports the bias, the change of "
-            "temperature, and pass or fail. It needs a trained model.",
+            "temperature, a moved microphone, and pass or fail. The project keeps each verdict with its date.",
             "Begin the check",
         )
         self.figures = [Figure("") for _ in range(3)]
         self.top_up = button("Plan a top-up pass", self._top_up, tip="One more pass over the calibrated positions")
         self.card.body.addLayout(row(*self.figures))
         self.controls.insertWidget(1, self.top_up)
+        self.history = label(role="muted", wrap=True)
+        self.card.body.addWidget(self.history)
         self._board = column()
         self.card.body.addLayout(self._board, 1)
         self._drawn_for: Status | None = None
@@ -192,6 +198,12 @@ class MorningTab(_Trial):
     def refresh(self) -> None:
         super().refresh()
         calibration, status = self.session.project, self.session.project.status
+        checks, digest = status.contents.checks, status.contents.model_digest
+        lines = [
+            f"{'passed' if one.passed else 'failed'} on {one.dated(digest)}" for one in checks[::-1][:_SHOWN_CHECKS]
+        ]
+        self.history.setText(f"Latest checks: {'; '.join(lines)}.")
+        self.history.setVisible(bool(checks))
         if not self._drawn_for or (self._drawn_for.digest, self._drawn_for.model) != (status.digest, status.model):
             self._drawn_for = status
             self.plot.plot(None)
@@ -203,10 +215,10 @@ class MorningTab(_Trial):
                 shown=False,
             )
 
-    def _draw(self, model: Model, *view: Any) -> None:
+    def _draw(self, model: Model, positions: tuple[Position, ...], allowed: Tolerance) -> None:
         from solomic_app.gui.plots.check import CheckView
 
-        self.plot.plot(CheckView(model.region, *view) if model.region else None)
+        self.plot.plot(CheckView(model.region, positions, allowed.error) if model.region else None)
 
     def forget_result(self) -> None:
         super().forget_result()
@@ -232,7 +244,9 @@ class MorningTab(_Trial):
             if self.plot.data:
                 self.plot.plot(replace(self.plot.data, checked=result.positions))
             self.top_up.setVisible(self.session.writable)
-            restyle(self.top_up, "primary", not result.passed)
+            restyle(self.top_up, "primary", not result.passed and (result.offset or 0) <= result.offset_tolerance)
+            if self.session.writable and check.calibration.simulation == self.session.project.simulation:
+                self.session.edit(partial(check.keep, result))
 
         self.session.jobs.start("Checking", work, show, self.fail)
 
