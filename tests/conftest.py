@@ -10,7 +10,7 @@ import pytest
 from solomic import Calibration
 from solomic.simulation import examples
 from support.receivers import Broker, OscReceiver
-from support.virtual_room import quick_rig, recorded_project
+from support.virtual_room import labelled_files, quick_rig, recorded_project
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -53,6 +53,22 @@ def places_path(tmp_path_factory):
 @pytest.fixture
 def places_copy(places_path, tmp_path):
     with Calibration.open(shutil.copy(places_path, tmp_path / "home.h5")) as calibration:
+        yield calibration
+
+
+@pytest.fixture(scope="session")
+def two_microphones_path(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("batches")
+    with Calibration.from_files(folder / "room.h5", labelled_files(folder / "monday", range(20, 30))) as calibration:
+        calibration.import_files(labelled_files(folder / "friday", range(21, 29, 2), seed=50, colour=(1, -0.7)))
+        calibration.train()
+    return calibration.path
+
+
+@pytest.fixture
+def two_microphones(two_microphones_path, tmp_path):
+    """Trained on two imports, 20° to 29° and four takes from another microphone. Open for changes."""
+    with Calibration.open(shutil.copy(two_microphones_path, tmp_path / "two.h5")) as calibration:
         yield calibration
 
 

@@ -1,6 +1,7 @@
 """What one does with a project: add takes, train, and locate."""
 
 import stat
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -17,12 +18,13 @@ from solomic.exchange.locating import locate_recording
 from solomic.exchange.merging import beside
 from solomic.exchange.source import ImportOptions
 from solomic.method.audit import Finding, audit, obstacle
+from solomic.method.audit.batches import Cause, Disagreement, disagreements
 from solomic.method.estimate import Estimate
 from solomic.method.settings import Settings
 from solomic.method.training import AnyModel, Watch, train_any
 from solomic.method.training_set import TrainingSet
 from solomic.place import place_name
-from solomic.progress import Progress, silent
+from solomic.progress import Progress, between, silent
 from solomic.space import PositionLike
 from solomic.store.project import Imported, Project
 from solomic.take import Incoming, Labels, Recording, Take
@@ -30,6 +32,8 @@ from solomic.take import Incoming, Labels, Recording, Take
 
 class Calibration(Project):
     """A room's takes and the model trained on them, kept in one project file."""
+
+    _compared: tuple[str, Sequence[Disagreement]] = ("", ())  # a digest, and what `disagreements` found for it
 
     @classmethod
     def from_files(
@@ -104,7 +108,21 @@ class Calibration(Project):
         """The takes whose sound contradicts their label. `correct` applies a finding."""
         if self.space.is_places:
             return []
-        return audit(self.coordinate_model, self.training_set(self.status.usable), progress)
+        findings = audit(self.coordinate_model, self.training_set(self.status.usable), between(progress, 0, 0.5))
+        # A moved microphone misplaces takes whose labels are right.
+        apart = self.disagreements(between(progress, 0.5, 1)) if findings else []
+        blameless = {number for one in apart if one.cause is Cause.MOVED for number in one.take_ids}
+        return [finding for finding in findings if not blameless.issuperset(finding.take_ids)]
+
+    def disagreements(self, progress: Progress = silent) -> list[Disagreement]:
+        """The batches that contradict the rest. This needs no model, and is worked out once for each state."""
+        status, (digest, found) = self.status, self._compared
+        if digest != status.digest:
+            batches = np.array([take.batch for take in status.usable])
+            comparable = len(set(batches)) > 1 and not self.space.is_places
+            found = disagreements(self.training_set(status.usable), batches, progress) if comparable else []
+            self._compared = (status.digest, found)
+        return list(found)
 
     def audit_obstacle(self) -> str | None:
         """Why `audit` cannot look at the labels, so that its finding nothing means nothing. None if it can."""

@@ -1,6 +1,7 @@
 """Small projects recorded in the virtual room."""
 
 import numpy as np
+import soundfile
 
 from solomic import Calibration, Plan
 from solomic.capture.rig import Block, listen
@@ -29,6 +30,17 @@ def heard_at(position, seconds=1.0, space=AZIMUTH, seed=1):
     rig = quick_rig(space, seed)
     rig.hide(position)
     return listen(rig, seconds)
+
+
+def labelled_files(folder, angles, seed=0, colour=(1,)):
+    """The manifest of such recordings. `colour` is the microphone's impulse response."""
+    folder.mkdir()
+    for index, angle in enumerate(angles):
+        sound = np.convolve(heard_at(angle, 1.5, seed=seed + index).samples[:, 0], colour, "same")
+        soundfile.write(folder / f"{index}.wav", sound, RATE, "FLOAT")
+    rows = "".join(f"{index}.wav,{angle}\n" for index, angle in enumerate(angles))
+    (manifest := folder / f"{folder.name}.csv").write_text("file,azimuth_deg\n" + rows, encoding="utf-8")
+    return manifest
 
 
 def hall(t60, rate):

@@ -15,11 +15,12 @@ if TYPE_CHECKING:
 # Each names a module of this package with `configure(parser)` and `run(options) -> exit status`.
 COMMANDS = {
     "demo": ("demo", "try Solomic in a virtual room, with no hardware"),
-    "import": ("importing", "add recordings or impulse responses to a project"),
+    "import": ("importing", "add recordings, impulse responses or another project to a project"),
     "train": ("train", "train a project's model"),
     "locate": ("locate", "say where recordings come from"),
     "info": ("info", "sum up a project"),
     "describe": ("describe", "note the room, the operator and the equipment, for the report"),
+    "batches": ("batches", "list a project's days and imports, exclude one, or undo an import"),
     "devices": ("devices", "list the sound devices"),
     "record": ("record", "record a calibration, or resume one"),
     "places": ("places", "list, rename, merge or remove named places"),

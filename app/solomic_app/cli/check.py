@@ -1,20 +1,24 @@
 """solomic check"""
 
 import argparse
+import sys
 from dataclasses import asdict
 
-from solomic import Calibration, InputError, ModelError, PlaceModel
+from solomic import Calibration, InputError, ModelError, PlaceModel, SolomicError
 from solomic.capture.morning import MorningCheck
 from solomic.method.audit import Finding
+from solomic.method.audit.batches import Disagreement
 from solomic_app.cli import console, equipment, recording
+from solomic_app.cli.batches import batch_line
 from solomic_app.cli.places import place_lines
 from solomic_app.cli.train import model_json, model_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = (
-        "List a project's excluded takes and the labels that its sound contradicts. With --morning or a device, "
-        "record three known positions instead and judge the model by them. Exits with 1 if something is wrong."
+        "List a project's excluded takes, the batches that disagree with the rest, and the labels that its sound "
+        "contradicts. With --morning or a device, record three known positions instead and judge the model by them. "
+        "Exits with 1 if something is wrong."
     )
     console.add_project(parser)
     parser.add_argument("--correct", action="store_true", help="apply the corrections to the labels, and train again")
@@ -38,11 +42,13 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
-    space, excluded = calibration.space, [take for take in calibration.takes if take.excluded]
+    space, excluded = calibration.space, [take for take in calibration.status.present if take.excluded]
     findings: list[Finding] = []
+    apart: list[Disagreement] = []
     unchecked = None
     with console.progress_bar() as progress:
         try:
+            apart = calibration.disagreements(progress)
             findings, obstacle = calibration.audit(progress), calibration.audit_obstacle()
             unchecked = obstacle and f"The labels were not checked. {obstacle}"
         except ModelError as error:
@@ -51,6 +57,7 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
             for finding in findings:
                 calibration.correct(finding)
             calibration.train(progress=progress)
+            apart = calibration.disagreements(progress)
     missing = len(calibration.status.remaining)
     if options.json:
         console.print_json(
@@ -59,6 +66,7 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
                 "missing": missing,
                 "excluded": [recording.take_json(space, take) for take in excluded],
                 "findings": None if unchecked else [_finding_json(calibration, finding) for finding in findings],
+                "disagreements": [_disagreement_json(one) for one in apart],
                 "reason": unchecked,
                 "corrected": corrected,
             }
@@ -67,13 +75,16 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
         print(f"{len(calibration.status.usable)} usable takes, {len(excluded)} excluded, {missing} still to record.")
         for take in excluded:
             print(console.printable(f"Take {take.id} at {space.format(take.position)} is excluded. {take.reason}"))
+        for one in apart:
+            print(one.message, batch_line(calibration.batch(one.batch)), sep="\n")
+            print(f"To exclude it: solomic batches {options.project} --exclude {one.batch}")
         for line in [finding.message for finding in findings] or [unchecked or "No take contradicts its label."]:
             print(console.printable(line))
         if corrected:
             print("The labels are corrected, and the model is trained again.")
         elif findings:
             print(f"To apply the corrections: solomic check {options.project} --correct")
-    return int(bool(unchecked or (findings and not corrected)))
+    return int(bool(unchecked or apart or (findings and not corrected)))
 
 
 def _places(calibration: Calibration, options: argparse.Namespace) -> int:
@@ -86,6 +97,10 @@ def _places(calibration: Calibration, options: argparse.Namespace) -> int:
     return int(not model.validation.is_sound)
 
 
+def _disagreement_json(one: Disagreement) -> dict[str, object]:
+    return {"batch": one.batch, "against": one.against, "cause": one.cause.name.lower(), "message": one.message}
+
+
 def _finding_json(calibration: Calibration, finding: Finding) -> dict[str, object]:
     positions = [calibration.space.named(position) for position in finding.positions]
     return {"message": finding.message, "take_ids": finding.take_ids, "positions": positions}
@@ -96,6 +111,11 @@ def _morning(calibration: Calibration, options: argparse.Namespace) -> int:
     with MorningCheck(calibration) as check:
         recording.Terminal(check.calibration, equipment.rig_from(options, space), options).record()
         result = check.result()
+        try:
+            with Calibration.open(options.project) as writable:
+                check.keep(result, writable)
+        except SolomicError as error:
+            print(console.printable(f"This check is not kept in the project. {error}"), file=sys.stderr)
     if options.json:
         positions = [
             {"true": space.named(one.position), "error": one.error} | one.estimate.to_json() for one in result.positions
@@ -108,6 +128,6 @@ def _morning(calibration: Calibration, options: argparse.Namespace) -> int:
                 f"At {space.format(one.position)}: {f'found {found}' if found else f'unknown. {one.estimate.reason}'}"
             )
         print(result.verdict)
-        if not result.passed:
+        if not result.passed and (result.offset or 0) <= result.offset_tolerance:
             print(f"For a top-up pass: solomic record {options.project} --top-up")
     return int(not result.passed)

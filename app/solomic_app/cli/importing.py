@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=Path,
         nargs="+",
         metavar="SOURCE",
-        help="a manifest (CSV or xlsx), a SOFA file, or a folder or audio files with labels in their names",
+        help="a manifest (CSV or xlsx), a SOFA file, another project, or a folder or files with labelled names",
     )
     add("--axes", type=split_axes, metavar="A,B", help="the columns that make a position, such as plain parameters")
     console.add_channels(parser)

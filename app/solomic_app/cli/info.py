@@ -6,6 +6,7 @@ from typing import Any
 from solomic import Calibration, Take, description
 from solomic.region import Region
 from solomic_app.cli import console, describe
+from solomic_app.cli.batches import batch_json, batch_line
 from solomic_app.cli.places import place_lines, places_json
 from solomic_app.cli.train import model_json, model_lines
 
@@ -39,12 +40,21 @@ def _as_json(calibration: Calibration) -> dict[str, Any]:
         "simulation": calibration.simulation or None,
         "description": description(calibration),
         "has_audio": calibration.has_audio,
+        "batches": [batch_json(batch) for batch in status.batches],
+        "morning_checks": [
+            {
+                **{name: getattr(check, name) for name in ("time", "passed", "verdict")},
+                "model_changed": check.model_digest != status.contents.model_digest,
+            }
+            for check in status.contents.checks
+        ],
         "takes": [
             {
                 "id": take.id,
                 "position": take.position and calibration.space.named(take.position),
                 "place": take.place or None,
                 "pass": take.pass_number,
+                "batch": take.batch,
                 **{name: getattr(take, name) for name in ("time", "source", "seconds", "rate", "channels", "level_db")},
                 **{name: getattr(take, name) for name in ("is_response", "cloud", "excluded", "reason", "note")},
             }
@@ -75,8 +85,11 @@ def _summary(calibration: Calibration) -> list[str]:
         lines += [f"Axis: {name}" for name in space.names]
     if calibration.plan:
         lines.append(f"Plan: {len(calibration.plan)} takes, {len(status.remaining)} still to record")
+    lines += map(batch_line, status.batches)
     lines.append(f"Model: {_MODEL_STATES[status.model]}")
-    return lines + (model_lines(calibration.model) if status.model == "current" else [])
+    lines += model_lines(calibration.model) if status.model == "current" else []
+    digest = status.contents.model_digest
+    return lines + [f"Morning check, {check.dated(digest)}: {check.verdict}" for check in status.contents.checks]
 
 
 def _take_line(calibration: Calibration, take: Take) -> str:

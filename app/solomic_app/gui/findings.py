@@ -1,10 +1,11 @@
-"""The takes whose sound contradicts their label, each with its correction."""
+"""The batches that contradict the rest and the takes that contradict their label, each with its remedy."""
 
 from collections.abc import Sequence
 
 from PySide6.QtWidgets import QMenu, QWidget
 
 from solomic.method.audit import Finding
+from solomic.method.audit.batches import Disagreement
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, Notice, button, column, row
 
@@ -17,13 +18,13 @@ class FindingsCard(QWidget):
         self._session = session
         self._index, self._wanted = 0, False
         self.notice = Notice()
-        self.next = button("", self._next, tip="Show the next doubtful label")
-        self.correct = button("Correct", lambda: self._correct([self._finding]))
+        self.next = button("", self._next, tip="Show the next finding")
+        self.correct = button("Correct", self._remedy)
         more = button("More")
         more.setProperty("menu", True)
         more.setMenu(menu := QMenu(more))
         menu.addAction("Listen", self._listen)
-        menu.addAction("Keep the label", lambda: session.audit.dismiss(self._finding))
+        self.keep = menu.addAction("Keep the label", lambda: session.audit.dismiss(self._finding))
         self.correct_all = menu.addAction("Correct all", lambda: self._correct(session.audit.findings))
         self.notice.line.addLayout(row(self.next, more, self.correct, spacing=4))
         self.notice.line.setContentsMargins(GAP, 0, 0, 0)
@@ -36,19 +37,34 @@ class FindingsCard(QWidget):
         self._refresh()
 
     @property
-    def _finding(self) -> Finding:
-        return self._session.audit.findings[self._index % len(self._session.audit.findings)]
+    def _all(self) -> list[Disagreement | Finding]:
+        return [*self._session.audit.disagreements, *self._session.audit.findings]
+
+    @property
+    def _finding(self) -> Disagreement | Finding:
+        return self._all[self._index % len(self._all)]
 
     def _refresh(self) -> None:
-        number = len(self._session.audit.findings)
+        number = len(self._all)
         if number:
-            self.notice.say(self._finding.message, "warning")
+            finding = self._finding
+            self.notice.say(finding.message, "warning")
             self.next.setText(f"{self._index % number + 1} of {number} ›")
+            self.correct.setText(f"Exclude batch {finding.batch}" if isinstance(finding, Disagreement) else "Correct")
+            self.keep.setText("Keep the label" if isinstance(finding, Finding) else "Keep the batch")
         self.setVisible(self._wanted and number > 0)
-        for part in (self.next, self.correct_all):
-            part.setVisible(number > 1)
+        self.next.setVisible(number > 1)
+        self.correct_all.setVisible(len(self._session.audit.findings) > 1)
         for part in (self.correct, self.correct_all):
             part.setEnabled(self._session.writable)
+
+    def _remedy(self) -> None:
+        finding, session = self._finding, self._session
+        if isinstance(finding, Finding):
+            self._correct([finding])
+        else:
+            said = f"Batch {finding.batch} is excluded. Train again; Edit ▸ Undo takes it back."
+            session.edit(lambda project: project.exclude_batch(finding.batch), lambda: session.notify(said, "good"))
 
     def _correct(self, findings: Sequence[Finding]) -> None:
         """As one act that can be undone."""

@@ -1,11 +1,12 @@
-"""The background check of the open project's labels, and what it found."""
+"""The background check of the open project's labels and batches, and what it found."""
 
 from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, SolomicError
 from solomic.method.audit import Finding
+from solomic.method.audit.batches import Disagreement
 from solomic.store.status import Status
-from solomic_app.gui.jobs import Jobs
+from solomic_app.gui.jobs import Job, Jobs
 
 
 class LabelAudit(QObject):
@@ -18,9 +19,18 @@ class LabelAudit(QObject):
         self._calibration: Calibration | None = None
         self._audited: Status | None = None
         self._findings: list[Finding] = []
+        self._disagreements: list[Disagreement] = []
 
     def follow(self, calibration: Calibration | None) -> None:
         self._calibration, self._audited, self._findings = calibration, None, []
+
+    @property
+    def disagreements(self) -> list[Disagreement]:
+        """The batches that contradict the rest, while both sides are in use."""
+        if not self._calibration or not self._audited:
+            return []
+        batch = self._calibration.batch
+        return [one for one in self._disagreements if batch(one.batch).usable and batch(one.against).usable]
 
     @property
     def findings(self) -> list[Finding]:
@@ -39,8 +49,8 @@ class LabelAudit(QObject):
         """What the findings say, by take."""
         return {take_id: finding.message for finding in self.findings for take_id in finding.take_ids}
 
-    def dismiss(self, finding: Finding) -> None:
-        self._findings.remove(finding)
+    def dismiss(self, finding: Finding | Disagreement) -> None:
+        self._findings.remove(finding) if isinstance(finding, Finding) else self._disagreements.remove(finding)
         self.changed.emit()
 
     def start(self) -> None:
@@ -52,14 +62,17 @@ class LabelAudit(QObject):
         if status.model != "current" or (self._audited and self._audited.digest == status.digest):
             return
 
-        def keep(findings: list[Finding]) -> None:
+        def work(job: Job) -> tuple[list[Disagreement], list[Finding]]:
+            return calibration.disagreements(job.progress), calibration.audit(job.progress)
+
+        def keep(found: tuple[list[Disagreement], list[Finding]]) -> None:
             if self._audited is status:
-                self._findings = findings
+                self._disagreements, self._findings = found
                 self.changed.emit()
 
         def failed(error: SolomicError) -> None:
             if calibration.status.digest == status.digest:  # otherwise an edit overtook it, which is no fault
                 self.failed.emit(f"The labels could not be checked. {error}")
 
-        self._audited, self._findings = status, []
-        self._jobs.start("Checking the labels", lambda job: calibration.audit(job.progress), keep, failed, shown=False)
+        self._audited, self._findings, self._disagreements = status, [], []
+        self._jobs.start("Checking the labels", work, keep, failed, shown=False)

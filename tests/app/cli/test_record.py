@@ -101,13 +101,22 @@ def test_check_lists_finds_and_corrects(solomic, project_copy):
     assert solomic("check", project_copy.path)[0] == 0
 
 
-def test_the_morning_check_changes_nothing(solomic, trained_path):
-    before = trained_path.read_bytes()
-    status, out, _ = solomic("check", trained_path, "--json", *VIRTUAL)
+def test_the_morning_check_is_kept_with_its_date_and_changes_nothing_else(solomic, project_copy):
+    path = project_copy.path
+    assert "is not kept" in solomic("check", path, *VIRTUAL)[2]  # while another writer has the project
+    project_copy.close()
+    status, out, _ = solomic("check", path, "--json", *VIRTUAL)
     result = json.loads(out)
     # The stops are random, so one may be further off than is allowed.
-    assert status == (not result["passed"]) and trained_path.read_bytes() == before
+    assert status == (not result["passed"])
     assert [one["error"] < 0.7 for one in result["positions"]] == [True] * 3
+    info = json.loads(solomic("info", path, "--json")[1])
+    assert (info["model"], len(info["takes"])) == ("current", 62)
+    assert [(one["verdict"], one["model_changed"]) for one in info["morning_checks"]] == [(result["verdict"], False)]
+    with Calibration.open(path) as calibration:
+        calibration.exclude(range(9, 63))
+        calibration.train()
+    assert f"(the model has changed since): {result['verdict']}" in solomic("info", path)[1]
 
 
 def test_listen_follows_a_file(solomic, trained_path, tmp_path):

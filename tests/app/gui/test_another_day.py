@@ -2,6 +2,7 @@ import pytest
 
 from solomic import Calibration
 from solomic_app.gui.exchange import import_recordings
+from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.steps import Step
 from support.virtual_room import quick_rig
 from support.window import click, settle, until
@@ -31,3 +32,26 @@ def test_another_project_is_imported_and_undo_takes_it_back(qtbot, window, sessi
     window.menus.undo.trigger()
     settle(qtbot, session)
     assert not session.status.usable and len(session.project.takes) == 62
+
+
+def test_a_batch_that_disagrees_is_named_and_left_out_in_one_click(qtbot, window, session, two_microphones):
+    session.adopt(two_microphones)
+    window.show_step(Step.RECORD)
+    page = window.page(Step.RECORD)
+    page.tabs.setCurrentWidget(batches := page.batches)
+    settle(qtbot, session)
+    assert "Batch 2 disagrees with batch 1" in window.findings.notice.text()
+    assert batches.view.topLevelItem(1).text(3) == "Disagrees with batch 1" and "coloured" in batches.notice.text()
+    assert set(Inspection.of_model(two_microphones, two_microphones.model).population.quantities["batch"].values) == {
+        1,
+        2,
+    }
+    for act, state in [
+        (window.findings.correct, "4 takes, excluded"),
+        (batches.exclude, "4 takes"),
+        (batches.undo_import, "4 takes, import undone"),
+    ]:
+        click(act)
+        settle(qtbot, session)
+        assert batches.view.topLevelItem(1).text(2) == state
+    assert not window.findings.isVisible() and not batches.undo_import.isEnabled()

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from solomic import Take
 from solomic_app.gui.page import Page
+from solomic_app.gui.pages.record.batch_table import BatchTable
 from solomic_app.gui.pages.record.run_panel import RunPanel
 from solomic_app.gui.pages.record.take_cells import Cell
 from solomic_app.gui.pages.record.take_map import TakeMap
@@ -19,6 +20,7 @@ class RecordPage(Page):
         super().__init__(session)
         self.panel, self.map, self.table = RunPanel(session, free=True), TakeMap(session.jobs), TakeTable(session)
         self.pilot, self.morning = PilotTab(session), MorningTab(session)
+        self.batches = BatchTable(session)
         self._recording = QWidget()
         self._map_card = Card()
         self._map_card.body.addWidget(self.map)
@@ -30,6 +32,7 @@ class RecordPage(Page):
         for title, tab in (
             ("Record", self._recording),
             ("Takes", self.table),
+            ("Batches", self.batches),
             ("Pilot", self.pilot),
             ("Morning check", self.morning),
         ):
@@ -43,6 +46,7 @@ class RecordPage(Page):
         self.map.filled.connect(self._fit_map)
         self.map.double_clicked.connect(self._open_cell)
         self.table.retake_requested.connect(self._retake)
+        self.batches.takes_requested.connect(lambda: self.tabs.setCurrentWidget(self.table))
         self.morning.topped_up.connect(self._show_recording)
         session.selection_changed.connect(lambda: self.map.show_selection(session.selection))
         for trial in (self.pilot, self.morning):
@@ -71,6 +75,8 @@ class RecordPage(Page):
             self._point()
         elif tab is self.table:
             self.table.refresh()
+        elif tab is self.batches:
+            self.batches.refresh()
         else:
             (self.pilot if tab is self.pilot else self.morning).refresh()
 

@@ -1,0 +1,59 @@
+"""solomic batches"""
+
+import argparse
+from typing import Any
+
+from solomic import Calibration
+from solomic.batches import Batch
+from solomic_app.cli import console
+
+_LATEST = object()
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    console.add_project(parser)
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--exclude", type=int, metavar="BATCH", help="leave its takes out of training; they stay stored")
+    add("--include", type=int, metavar="BATCH", help="use its takes again, after --exclude or --undo-import")
+    add(
+        "--undo-import",
+        type=int,
+        nargs="?",
+        const=_LATEST,
+        metavar="BATCH",
+        help="take back the latest import, or the one that brought this batch; its files can be imported again",
+    )
+    console.add_json(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    changes = any(number is not None for number in (options.exclude, options.include, options.undo_import))
+    with Calibration.open(options.project, read_only=not changes) as calibration:
+        if options.exclude is not None:
+            calibration.exclude_batch(options.exclude)
+        elif options.include is not None:
+            calibration.include_batch(options.include)
+        elif changes:
+            calibration.undo_import(None if options.undo_import is _LATEST else options.undo_import)
+        status = calibration.status
+    if options.json:
+        console.print_json({"batches": list(map(batch_json, status.batches)), "model": status.model})
+    else:
+        stale = ["The model is out of date. Train it again."] * (status.model == "stale")
+        print(*([*map(batch_line, status.batches)] or ["The project has no takes yet."]), *stale, sep="\n")
+    return 0
+
+
+def batch_line(batch: Batch) -> str:
+    return console.printable(f"{batch.name}: {batch.state}")
+
+
+def batch_json(batch: Batch) -> dict[str, Any]:
+    return {
+        "batch": batch.number,
+        "time": batch.imported.time if batch.imported else batch.takes[0].time,
+        "imported_from": batch.imported and batch.imported.source,
+        "takes": len(batch.takes),
+        "usable": len(batch.usable),
+        "withdrawn": batch.withdrawn,
+    }

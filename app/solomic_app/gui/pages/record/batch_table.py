@@ -1,0 +1,84 @@
+"""The batches: each day's recording and each import, to be left out or taken back in one step."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from solomic import Calibration
+from solomic.batches import Batch
+from solomic_app.gui import theme
+from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import Card, Notice, button, label, row, tooltip
+
+
+class BatchTable(Card):
+    takes_requested = Signal()  # they are selected
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.view = QTreeWidget()
+        self.view.setAccessibleName("Batches")
+        self.view.setHeaderLabels(["Batch", "Origin", "Takes", "Remark"])
+        self.view.setRootIsDecorated(False)
+        self.view.setStyleSheet("QTreeView::item { padding: 5px 16px 5px 2px; }")
+        self.view.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.view.itemSelectionChanged.connect(self._show_actions)
+        self.view.activated.connect(self._show_takes)
+        self.notice = Notice()
+        self.show_takes = button("Show its takes", self._show_takes)
+        self.exclude = button("Exclude", self._toggle, tip="Its takes stay stored, and are left out of training.")
+        self.undo_import = button(
+            "Undo import",
+            lambda: self._change(Calibration.undo_import),
+            tip="Its takes stay stored, and the same files can be imported again.",
+        )
+        about = label("A batch is a day's recording, or an import.", "muted")
+        self.body.addLayout(row(about, None, self.show_takes, self.exclude, self.undo_import))
+        self.body.addWidget(self.view, 1)
+        self.body.addWidget(self.notice)
+
+    @property
+    def _chosen(self) -> Batch | None:
+        batches, rows = self._session.project.status.batches, [index.row() for index in self.view.selectedIndexes()]
+        return batches[rows[0]] if rows and rows[0] < len(batches) else None
+
+    def refresh(self) -> None:
+        batches, colours = self._session.project.status.batches, theme.current()
+        against = {one.batch: one.against for one in self._session.audit.disagreements}
+        chosen = self._chosen.number if self._chosen else next(iter(against), len(batches))
+        self.view.clear()
+        for batch in batches:
+            remark = f"Disagrees with batch {against[batch.number]}" if batch.number in against else ""
+            origin = batch.origin[0].upper() + batch.origin[1:]
+            item = QTreeWidgetItem(self.view, [str(batch.number), origin, batch.state, remark])
+            item.setToolTip(1, tooltip(origin))
+            for column in range(item.columnCount()):
+                ink = colours.warning if remark else colours.text if batch.usable else colours.muted
+                item.setForeground(column, QColor(ink))
+            if batch.number == chosen:
+                self.view.setCurrentItem(item)
+        self._show_actions()
+
+    def _show_actions(self) -> None:
+        batch, writable = self._chosen, self._session.writable
+        self.show_takes.setEnabled(batch is not None)
+        self.exclude.setEnabled(writable and batch is not None)
+        self.exclude.setText("Include" if batch and not batch.usable else "Exclude")
+        self.undo_import.setEnabled(writable and bool(batch and batch.imported and not batch.withdrawn))
+        said = (one.message for one in self._session.audit.disagreements if batch and one.batch == batch.number)
+        self.notice.say(next(said, ""), "warning")
+
+    def _show_takes(self) -> None:
+        if batch := self._chosen:
+            self._session.select(take.id for take in batch.takes)
+            self.takes_requested.emit()
+
+    def _toggle(self) -> None:
+        self._change(Calibration.exclude_batch if self._chosen and self._chosen.usable else Calibration.include_batch)
+
+    def _change(self, act: Callable[[Calibration, int], object]) -> None:
+        if batch := self._chosen:
+            self._session.edit(lambda calibration: act(calibration, batch.number))
