@@ -2,6 +2,7 @@
 
 from solomic.calibration import Calibration
 from solomic.errors import Cancelled, DeviceError, InputError, ModelError, ProjectError, SolomicError
+from solomic.evaluation import Evaluation, evaluate
 from solomic.exchange.audio import read_audio
 from solomic.exchange.exporting import export_copy, export_embedding, export_features, export_small_copy, export_takes
 from solomic.exchange.importing import read_source
@@ -21,6 +22,7 @@ __all__ = [
     "Cancelled",
     "DeviceError",
     "Estimate",
+    "Evaluation",
     "ImportOptions",
     "InputError",
     "Model",
@@ -35,6 +37,7 @@ __all__ = [
     "Take",
     "describe",
     "description",
+    "evaluate",
     "export_copy",
     "export_embedding",
     "export_features",

@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,12 +23,16 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--figures", type=Path, metavar="FOLDER", help="every figure of the model, each under its name")
     add("--format", choices=("pdf", "svg", "png", "csv"), default="pdf", help="of --figures (default: pdf)")
+    add_style(add)
+
+
+def add_style(add: Callable[..., object]) -> None:
     add("--size", default="standard", help=f"{', '.join(PRESETS)}, or millimetres as in 120x80 (default: standard)")
     add("--font-size", type=float, metavar="POINTS", help="of the labels (default: 8, or the named size's own)")
     add("--title", metavar="TEXT", help='in place of the figure\'s own; "" leaves it out')
 
 
-def _style_from(options: argparse.Namespace) -> FigureStyle:
+def style_from(options: argparse.Namespace) -> FigureStyle:
     given = {"title": options.title, "font_points": options.font_size}
     if sides := re.fullmatch(r"(\d+(?:\.\d+)?) ?[x×] ?(\d+(?:\.\d+)?) ?(?:mm)?", options.size.lower()):
         given |= {"width_mm": float(sides[1]), "height_mm": float(sides[2])}
@@ -42,7 +46,7 @@ class Figures:
     """Those that the options ask for, all checked before any is written."""
 
     def __init__(self, calibration: Calibration, options: argparse.Namespace) -> None:
-        self._style, self._folder = _style_from(options), options.figures
+        self._style, self._folder = style_from(options), options.figures
         with needing_qt():
             from solomic_app.gui.plots import export
             from solomic_app.gui.plots.catalogue import Catalogue

@@ -2,8 +2,11 @@
 
 import argparse
 import sys
+from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from solomic import Calibration, Cancelled, ImportOptions, Question, read_source
 from solomic.exchange.columns import split_axes
@@ -12,11 +15,22 @@ from solomic.exchange.source import OWN_PATTERN, Choice, Source, counted
 from solomic_app.cli import console
 from solomic_app.cli.prompts import can_ask, confirm, read_answer
 
+T = TypeVar("T")
+
 _PREVIEW_ROWS = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     console.add_project(parser)
+    add_source(parser)
+    add = parser.add_argument
+    add("--preview", action="store_true", help="show what would be imported, and store nothing")
+    add("-y", "--yes", action="store_true", help="on a terminal, store what file names say without asking")
+    console.add_json(parser)
+
+
+def add_source(parser: argparse.ArgumentParser) -> None:
+    """Labelled recordings, and the options for reading them."""
     add = parser.add_argument
     add(
         "source",
@@ -28,9 +42,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--axes", type=split_axes, metavar="A,B", help="the columns that make a position, such as plain parameters")
     console.add_channels(parser)
     add_join(parser)
-    add("--preview", action="store_true", help="show what would be imported, and store nothing")
-    add("-y", "--yes", action="store_true", help="on a terminal, store what file names say without asking")
-    console.add_json(parser)
     add = parser.add_argument_group("answers to what the files leave open").add_argument
     add("--kind", choices=["recordings", "responses"], help="whether the audio files are impulse responses")
     add("--responses", dest="kind", action="store_const", const="responses", help="short for --kind=responses")
@@ -52,10 +63,15 @@ def add_join(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    return asking(options, partial(_import, options))
+
+
+def asking(options: argparse.Namespace, work: Callable[[ImportOptions], T]) -> T:
+    """On a terminal, what the files leave open is asked, and the work begins again."""
     answers = ImportOptions(**{field.name: getattr(options, field.name) for field in fields(ImportOptions)})
     while True:
         try:
-            return _import(options, answers)
+            return work(answers)
         except Question as question:
             if not can_ask():
                 raise

@@ -85,7 +85,7 @@ class SourceDialog(QDialog):
         self._progress = QProgressBar()
         self._progress.setTextVisible(False)
         self._progress.hide()
-        self.go = button(verb, lambda: self._source and self.proceed(self._source), primary=True)
+        self.go = button(verb, lambda: self.proceed(self._source) if self._source else None, primary=True)
         self.buttons = row(None, button("Cancel", self.reject), self.go)
 
         inputs = column(self._inputs)
@@ -189,7 +189,7 @@ class SourceDialog(QDialog):
 
         def read(job: Job) -> Source:
             chosen = replace(options, channels=parse_channels(channels) if channels else None)
-            source = read_source(paths, chosen, project and project.space)
+            source = read_source(paths, chosen, project.space if project else None)
             with suppress(InputError):  # going on names a file that cannot be read
                 heard = f"The first has {counted(source.items[0].load().channels, 'channel')}."
                 source = replace(source, remarks=(heard, *source.remarks))

@@ -1,0 +1,242 @@
+"""A model's answers to labelled recordings that it was not trained on, and the figures that sum them up."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from solomic.calibration import Calibration
+from solomic.errors import InputError, ModelError
+from solomic.exchange.estimates import estimate_header, estimate_row
+from solomic.exchange.importing import Files, read_source
+from solomic.exchange.locating import locate_recording
+from solomic.exchange.source import ImportOptions, Question, counted
+from solomic.exchange.writing import write_csv
+from solomic.method.confusion import Confusion
+from solomic.method.estimate import Estimate
+from solomic.method.places.model import PlaceModel
+from solomic.method.training import AnyModel
+from solomic.progress import Progress, silent
+from solomic.space import Space
+from solomic.take import Labels, Recording
+
+RESPONSE_SECONDS = 1.0
+_WORST = 5
+_NO_WIDTH = 1e-9
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The errors are of the answered recordings, in the project's unit, and None without any."""
+
+    answered: float
+    rmse: float | None = None
+    median: float | None = None
+
+    @classmethod
+    def of(cls, errors: np.ndarray) -> "Scores":
+        """From an error for each recording; NaN for no answer."""
+        known = errors[~np.isnan(errors)]
+        if not len(known):
+            return cls(0.0)
+        return cls(len(known) / len(errors), float(np.sqrt(np.mean(np.square(known)))), float(np.median(known)))
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    name: str  # of the test set
+    model: AnyModel
+    estimates: tuple[Estimate, ...]  # each with its file and its truth
+    failures: tuple[Estimate, ...] = ()  # files that could not be read, and count in no figure
+    known: int = 0  # how many of the recordings the model was trained on
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def space(self) -> Space:
+        return self.model.space
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        """Of the final answer to each recording; NaN for unknown, and for places."""
+        return np.array([self._error(one.position, one.truth) for one in self.estimates])
+
+    @cached_property
+    def diffusion_errors(self) -> np.ndarray:
+        return np.array([self._error(one.diffusion_position, one.truth) for one in self.estimates])
+
+    @property
+    def final(self) -> Scores:
+        return Scores(self.confusion.answered or 0.0) if self.confusion else Scores.of(self.errors)
+
+    @property
+    def diffusion(self) -> Scores | None:
+        """It has no unknown, so its errors include the recordings that the final answer refused."""
+        return None if self.confusion else Scores.of(self.diffusion_errors)
+
+    @cached_property
+    def coverage(self) -> float | None:
+        """The share of the 90% intervals that hold the truth. Each axis that the calibration varies has its own."""
+        held = []
+        for one in self.estimates:
+            for axis in self.space.axes:
+                if one.interval and one.truth:
+                    low, high = one.interval[axis.name]
+                    into, width = one.truth[axis.name] - low, high - low
+                    if abs(width) > _NO_WIDTH:
+                        held.append(width >= 360 or into % 360 <= width % 360 if axis.wraps else 0 <= into <= width)
+        return float(np.mean(held)) if held else None
+
+    @cached_property
+    def confusion(self) -> Confusion | None:
+        """In a project of places."""
+        if not isinstance(self.model, PlaceModel):
+            return None
+        truths, answers = zip(*((one.true_place, one.place) for one in self.estimates), strict=True)
+        return Confusion.of(truths, answers, self.model.places)
+
+    def worst(self, count: int = _WORST) -> list[Estimate]:
+        """The largest errors or the surest wrong names first, then recordings that came out as unknown."""
+        answered = [one for one in self.estimates if one.state == "ok"]
+        unknown = [one for one in self.estimates if one.state != "ok"]
+        if self.confusion:
+            answered = [one for one in answered if one.place != one.true_place]
+            unknown = [one for one in unknown if one.true_place in self.confusion.names]
+        answered.sort(key=lambda one: -(one.probability or self._error(one.position, one.truth)))
+        shown = unknown[: max(count // 2, count - len(answered))]
+        return answered[: count - len(shown)] + shown
+
+    def headline(self) -> list[tuple[str, str]]:
+        """The main figures as text, each under its caption."""
+        if table := self.confusion:
+            shares = {"Right": table.right, "Wrong": table.wrong, "Answered": table.answered}
+            return [(caption, _percent(share)) for caption, share in shares.items()]
+        return [
+            ("RMS error", self._distance(self.final.rmse)),
+            ("Median error", self._distance(self.final.median)),
+            ("Answered", _percent(self.final.answered)),
+            ("90% intervals that hold", _percent(self.coverage)),
+        ]
+
+    def details(self) -> list[str]:
+        """What goes with the headline, in sentences."""
+        sentences = [f"{counted(len(self.estimates), 'recording')} from {self.name}."]
+        if self.known:
+            sentences.append(f"The model was trained on {self.known:,} of them, so these figures flatter it.")
+        if (scores := self.diffusion) and scores.answered:
+            sentences.append(
+                f"The diffusion map alone answered {_percent(scores.answered)}, with an RMS error of "
+                f"{self._distance(scores.rmse)} and a median of {self._distance(scores.median)}."
+            )
+        if self.confusion and (elsewhere := self.confusion.counts[-1]).any():
+            sentences.append(f"Of {elsewhere.sum():,} from other places, {elsewhere[:-1].sum():,} were given a name.")
+        if self.failures:
+            sentences.append(f"{counted(len(self.failures), 'file')} could not be read.")
+        return [*sentences, *self.remarks]
+
+    def outcome(self, estimate: Estimate) -> str:
+        """Such as 'At 12°, found 12.4°: 0.4° off.'"""
+        truth = estimate.true_place or self.space.format(self.space.position(estimate.truth or {}))
+        if estimate.place is not None:
+            return f"At {truth}, taken for {estimate.place}."
+        if estimate.position is None:
+            return f"At {truth}, {estimate.status}. {estimate.reason}"
+        error = self._distance(self._error(estimate.position, estimate.truth))
+        found = self.space.format(self.space.position(estimate.position), 2 if self.space.unit == "°" else 3)
+        return f"At {truth}, found {found}: {error} off."
+
+    def to_json(self) -> dict[str, Any]:
+        table, diffusion = self.confusion, self.diffusion
+        return {
+            "recordings": len(self.estimates),
+            "trained_on": self.known,
+            "unit": self.space.unit,
+            **asdict(self.final),
+            "coverage": self.coverage,
+            "diffusion": diffusion and asdict(diffusion),
+            "right": table and table.right,
+            "wrong": table and table.wrong,
+            "confusion": table and {"places": table.names, "counts": table.counts.tolist()},
+            "remarks": self.remarks,
+            "worst": [self._file_json(one) for one in self.worst()],
+            "files": [self._file_json(one) for one in self.estimates + self.failures],
+        }
+
+    def table(self) -> tuple[list[str], list[list[object]]]:
+        """The header, and a row for each file."""
+        header, rows = estimate_header(self.space), []
+        for one in self.estimates + self.failures:
+            errors = [self._error(found, one.truth) for found in (one.position, one.diffusion_position)]
+            rows.append([*estimate_row(self.space, one), *([] if self.confusion else errors)])
+        return header if self.confusion else [*header, "error", "error_diffusion"], rows
+
+    def write_csv(self, path: str | Path) -> None:
+        write_csv(path, *self.table())
+
+    def _file_json(self, one: Estimate) -> dict[str, Any]:
+        error = self._error(one.position, one.truth) if one.position else None
+        return {"file": one.file, "true": one.true_place or one.truth, "error": error} | one.to_json()
+
+    def _error(self, found: dict[str, float] | None, truth: dict[str, float] | None) -> float:
+        if not found or not truth:
+            return np.nan
+        return float(self.space.distance(self.space.position(found), self.space.position(truth)))
+
+    def _distance(self, value: float | None) -> str:
+        return "–" if value is None else self.space.format_distance(value)
+
+
+def _percent(share: float | None) -> str:
+    """Never rounded to all or none."""
+    return "–" if share is None else f"{share if share in (0, 1) else np.clip(share, 0.01, 0.99):.0%}"
+
+
+def evaluate(
+    calibration: Calibration, files: Files, options: ImportOptions | None = None, progress: Progress = silent
+) -> Evaluation:
+    """Locate labelled recordings, given in any form that an import reads. The project is not changed."""
+    model, space = calibration.model, calibration.space
+    if model.localizer is None:
+        raise ModelError("Too few takes have labels to name a position. Label some, and train again.")
+    source = read_source(files, options, space)
+    items = [item for item in source.items if item.labels.site(space) and not item.labels.excluded]
+    if not items:
+        raise InputError(f"{source.name} has no labelled recording that is not excluded. A test needs the truth.")
+    trained, known, estimates = {take.digest for take in calibration.status.usable}, 0, []
+    for done, item in enumerate(items):
+        progress("Locating", done / len(items))
+        labels = item.labels
+        try:
+            recording = item.load()
+            estimate = locate_recording(model, _question(recording, labels, done))
+            known += recording.digest() in trained
+        except Question:
+            raise
+        except InputError as error:
+            estimate = Estimate(reason=str(error), failed=True)
+        truth = space.named(labels.position) if labels.position else None
+        name = labels.source or f"recording {done + 1}"
+        estimates.append(replace(estimate, file=name, truth=truth, true_place=labels.place or None))
+    failures = tuple(one for one in estimates if one.failed)
+    if len(failures) == len(estimates):
+        raise InputError(f"None of the recordings can be used. {failures[0].reason}")
+    remarks = list(source.remarks)
+    if skipped := len(source.items) - len(items):
+        remarks.append(f"Left out as unlabelled or excluded: {counted(skipped, 'recording')}.")
+    if any(item.labels.is_response for item in items):
+        remarks.append(f"Each impulse response was asked as {RESPONSE_SECONDS:g} s of white noise played through it.")
+    read = tuple(one for one in estimates if not one.failed)
+    return Evaluation(source.name, model, read, failures, known, tuple(remarks))
+
+
+def _question(recording: Recording, labels: Labels, seed: int) -> Recording:
+    if not labels.is_response:
+        return recording.part(*labels.steady) if labels.steady else recording
+    from scipy.signal import fftconvolve  # slow to import
+
+    noise = np.random.default_rng(seed).standard_normal(
+        (round(RESPONSE_SECONDS * recording.rate) + recording.frames, 1)
+    )
+    heard = fftconvolve(noise, recording.samples, "valid", axes=0)
+    return Recording(0.1 * heard / (heard.std() + 1e-30), recording.rate, recording.remark)
