@@ -48,7 +48,7 @@ class FindingsCard(QWidget):
         number = len(self._all)
         if number:
             finding = self._finding
-            self.notice.say(finding.message, "warning")
+            self.notice.say(finding.symptom if isinstance(finding, Disagreement) else finding.message, "warning")
             self.next.setText(f"{self._index % number + 1} of {number} ›")
             self.correct.setText(f"Exclude batch {finding.batch}" if isinstance(finding, Disagreement) else "Correct")
             self.keep.setText("Keep the label" if isinstance(finding, Finding) else "Keep the batch")

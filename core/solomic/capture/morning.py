@@ -104,7 +104,8 @@ def _figures(drift: Drift, allowed: Tolerance) -> list[str]:
         worst, most = error_text(space, drift.errors.max()), error_text(space, allowed.error)
         bias = space.format(drift.bias, 2 if space.unit == "°" else 3)
         sentences.append(f"The largest error is {worst} ({most} allowed), and the bias {bias}.")
-    if drift.temperature_change_c is not None:
+    # A microphone that has moved towards the loudspeaker or away passes for a change of temperature too.
+    if drift.temperature_change_c is not None and (drift.offset_m or 0) <= allowed.offset_m:
         sentences.append(f"The temperature has changed by {drift.temperature_change_c:+z.1f} °C.")
     return sentences
 

@@ -1,7 +1,6 @@
 """Choose files, see what was read from them, and answer what they leave open."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from solomic import Calibration, ImportOptions, InputError, Question, SolomicError, read_source
+from solomic import Calibration, ImportOptions, Question, SolomicError, read_source
 from solomic.exchange.audio import SUFFIXES, parse_channels
 from solomic.exchange.columns import split_axes
 from solomic.exchange.joining import parse_marks
@@ -187,15 +186,12 @@ class SourceDialog(QDialog):
             kind=self.kind.value(),
         )
 
-        def read(job: Job) -> Source:
+        def read(job: Job) -> tuple[Source, str]:
             chosen = replace(options, channels=parse_channels(channels) if channels else None)
             source = read_source(paths, chosen, project.space if project else None)
-            with suppress(InputError):  # going on names a file that cannot be read
-                heard = f"The first has {counted(source.items[0].load().channels, 'channel')}."
-                source = replace(source, remarks=(heard, *source.remarks))
-            return source
+            return source, f"The first has {counted(source.items[0].load().channels, 'channel')}."
 
-        self._start("Reading", read, self._show)
+        self._start("Reading", read, lambda found: self._show(*found))
 
     def _start(
         self, title: str, work: Callable[[Job], Any], done: Callable[[Any], None], proceeding: bool = False
@@ -235,11 +231,11 @@ class SourceDialog(QDialog):
     def _advance(self, share: float) -> None:
         self._progress.setValue(round(100 * share))
 
-    def _show(self, source: Source | None) -> None:
+    def _show(self, source: Source | None, heard: str = "") -> None:
         self._source = source
         self.notice.say("")
         self.preview.show_source(source)
-        self.summary.setText(" ".join([source.summary(), *source.remarks]) if source else "")
+        self.summary.setText(" ".join([source.summary(), heard, *source.remarks]) if source else "")
         self._middle.setCurrentWidget(self.preview if source else self._empty)
         self.go.setEnabled(source is not None)
 

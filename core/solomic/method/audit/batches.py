@@ -41,7 +41,7 @@ class Cause(Enum):
         "the same positions sound unrelated. The microphone stood elsewhere, the room has changed, "
         "or the labels are wrong"
     )
-    MOVED = "the microphone seems to have moved by about {}, or the loudspeaker stood that far beside its positions"
+    MOVED = "the microphone seems to have moved by about {}, or the loudspeaker's height or distance"
     SHIFTED = "their labels are {} apart. The scale's zero has slipped, or the microphone has moved sideways"
     MISPLACED = "they place the same sound about {} apart. The microphone has moved, or the labels are wrong"
     COLOURED = "the sound is coloured differently, by {}. It seems to be another microphone, loudspeaker or test sound"
@@ -56,11 +56,12 @@ class Disagreement:
     take_ids: tuple[int, ...]
 
     @property
+    def symptom(self) -> str:
+        return f"Batch {self.batch} disagrees with batch {self.against}: {self.cause.value.format(self.amount)}."
+
+    @property
     def message(self) -> str:
-        return (
-            f"Batch {self.batch} disagrees with batch {self.against}: {self.cause.value.format(self.amount)}. "
-            "Exclude the one that no longer matches the rig, and train again."
-        )
+        return f"{self.symptom} Exclude the one that no longer matches the rig, and train again."
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from solomic import Calibration
 from solomic.batches import Batch
 from solomic_app.gui import theme
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import Card, Notice, button, label, row, tooltip
+from solomic_app.gui.widgets import Card, button, label, row, tooltip
 
 
 class BatchTable(Card):
@@ -27,7 +27,6 @@ class BatchTable(Card):
         self.view.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.view.itemSelectionChanged.connect(self._show_actions)
         self.view.activated.connect(self._show_takes)
-        self.notice = Notice()
         self.show_takes = button("Show its takes", self._show_takes)
         self.exclude = button("Exclude", self._toggle, tip="Its takes stay stored, and are left out of training.")
         self.undo_import = button(
@@ -38,7 +37,6 @@ class BatchTable(Card):
         about = label("A batch is a day's recording, or an import.", "muted")
         self.body.addLayout(row(about, None, self.show_takes, self.exclude, self.undo_import))
         self.body.addWidget(self.view, 1)
-        self.body.addWidget(self.notice)
 
     @property
     def _chosen(self) -> Batch | None:
@@ -47,14 +45,15 @@ class BatchTable(Card):
 
     def refresh(self) -> None:
         batches, colours = self._session.project.status.batches, theme.current()
-        against = {one.batch: one.against for one in self._session.audit.disagreements}
-        chosen = self._chosen.number if self._chosen else next(iter(against), len(batches))
+        apart = {one.batch: one for one in self._session.audit.disagreements}
+        chosen = self._chosen.number if self._chosen else next(iter(apart), len(batches))
         self.view.clear()
         for batch in batches:
-            remark = f"Disagrees with batch {against[batch.number]}" if batch.number in against else ""
+            remark = f"Disagrees with batch {apart[batch.number].against}" if batch.number in apart else ""
             origin = batch.origin[0].upper() + batch.origin[1:]
             item = QTreeWidgetItem(self.view, [str(batch.number), origin, batch.state, remark])
             item.setToolTip(1, tooltip(origin))
+            item.setToolTip(3, tooltip(apart[batch.number].message if remark else ""))
             for column in range(item.columnCount()):
                 ink = colours.warning if remark else colours.text if batch.usable else colours.muted
                 item.setForeground(column, QColor(ink))
@@ -68,8 +67,6 @@ class BatchTable(Card):
         self.exclude.setEnabled(writable and batch is not None)
         self.exclude.setText("Include" if batch and not batch.usable else "Exclude")
         self.undo_import.setEnabled(writable and bool(batch and batch.imported and not batch.withdrawn))
-        said = (one.message for one in self._session.audit.disagreements if batch and one.batch == batch.number)
-        self.notice.say(next(said, ""), "warning")
 
     def _show_takes(self) -> None:
         if batch := self._chosen:
