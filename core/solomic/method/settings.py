@@ -13,7 +13,7 @@ EPSILON_RANGE = (1e-3, 1e4)
 
 # The first of each is the default.
 CHOICES = {
-    "features": ("automatic", "spectrum", "envelope", "covariance"),
+    "features": ("automatic", "ripple", "spectrum", "envelope", "covariance"),
     "metric": ("floor", "pseudo-inverse", "plain"),
     "kernel": ("product", "direct"),
     "references": ("positions", "takes"),
@@ -23,9 +23,10 @@ COUNT_RANGES = {"lags": (1, 1000), "components": (1, 200), "cloud_rank": (1, 50)
 HELP = {
     "epsilon": "the kernel's scale ε, relative to the median squared distance to the nearest other position",
     "band_hz": "the lowest and the highest frequency to use, in Hz",
-    "features": "the log spectrum, its smooth envelope, or lags of the covariance; automatic tries the first two",
+    "features": "the echoes' ripple, which holds for speech, the log spectrum, its smooth envelope, or lags of the "
+    "covariance; automatic tries the first three",
     "lags": "how many lags of the covariance, spaced by half a period of the band's top",
-    "components": "how many principal components of the log spectrum",
+    "components": "how many principal components of the ripple or the log spectrum",
     "keep_level": "let a recording's level count, which needs the same gain throughout",
     "metric": "invert each cloud's covariance over a floor, take its pseudo-inverse, or ignore the clouds",
     "cloud_rank": "how many directions of each cloud count",

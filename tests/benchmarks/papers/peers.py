@@ -5,18 +5,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from answers import Answers
 
 from solomic.method import diffusion
-from solomic.method.diffusion.chart import Chart
-from solomic.method.diffusion.criteria import Examiner
-from solomic.method.diffusion.features import Meter
+from solomic.method.diffusion.band_kernel import BandKernel
+from solomic.method.diffusion.candidates import Candidates
+from solomic.method.diffusion.criteria import CrossValidator
+from solomic.method.diffusion.readings import read
 from solomic.method.diffusion.sites import Sites
-from solomic.method.diffusion.survey import survey
 from solomic.method.settings import Settings
 from solomic.method.spectra import BIN_HZ
 from solomic.progress import silent
@@ -42,15 +41,15 @@ def _log_spectra(all_spectra, band):
 
 def _own_sweep_seconds(data, fitted):
     """From one band's readings to the held-out error at every ε."""
-    settings, band = Settings(), fitted.band_hz
-    sites, meter = Sites.of(data, settings), Meter(settings, [band])
-    readings = survey(data, sites, meter, settings, silent)
-    examiner, chart_of = Examiner(sites, readings.question_rows, settings), partial(Chart.of, band, fitted.feature_kind)
+    settings, band, kind = Settings(), fitted.band_hz, fitted.feature_kind
+    sites, extractor = Sites.of(data, settings), Candidates({band: (kind,)}, band).extractors(settings, data.channels)
+    readings = read(data, sites, extractor[kind], settings, silent)
+    validator = CrossValidator(sites, sites.of_take[readings.question_rows], settings)
     start = time.process_time()
-    chart = chart_of(readings, sites, meter, settings)
-    questions = examiner.questions(chart)
+    tried = BandKernel.of(band, kind, readings, sites, settings)
+    distances = validator.distances(tried.embedder.kernel, tried.questions)
     for epsilon in fitted.sweep.epsilons:
-        examiner.error(chart, questions, chart.embedder.at(epsilon))
+        validator.error(tried, distances, tried.embedder.at(epsilon))
     return time.process_time() - start
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from solomic.method import diffusion
-from solomic.method.diffusion.chart import Chart
+from solomic.method.diffusion.band_kernel import BandKernel
 from solomic.method.diffusion.criteria import neighbour_count
-from solomic.method.diffusion.features import Meter
+from solomic.method.diffusion.features import FeatureExtractor
 from solomic.method.diffusion.interpolation import Interpolator
+from solomic.method.diffusion.readings import read
 from solomic.method.diffusion.sites import Sites
-from solomic.method.diffusion.survey import survey
 from solomic.method.settings import PRESETS, Settings
 from solomic.method.training import train
 from solomic.method.training_set import TrainingSet
@@ -34,15 +34,15 @@ def _splits(scene, test_size, count):
 
 def _rmse(scene, settings, band, epsilons, test_size, count):
     """At each ε, over the splits. These are training's own steps, without its search."""
-    meter, squares = Meter(settings, [band]), np.zeros(len(epsilons))
-    readings = np.array([meter.measure(spectra.power)[:, meter.columns(band)] for spectra in scene.originals])
+    extractor, squares = FeatureExtractor(settings, [band]), np.zeros(len(epsilons))
+    readings = extractor.measure(scene.originals)[..., extractor.columns(band)]
     for data, tested in _splits(scene, test_size, count):
         sites = Sites.of(data, settings)
-        chart = Chart.of(band, "covariance", survey(data, sites, meter, settings, silent), sites, meter, settings)
-        distances = chart.embedder.kernel.distances(chart.feature_map.project(readings[tested]))
+        tried = BandKernel.of(band, "covariance", read(data, sites, extractor, settings, silent), sites, settings)
+        distances = tried.embedder.kernel.distances(tried.feature_map.project(readings[tested]))
         neighbours, linear = neighbour_count(settings, sites), settings.interpolation == "linear"
         for index, epsilon in enumerate(epsilons):
-            basis = chart.embedder.at(epsilon)
+            basis = tried.embedder.at(epsilon)
             interpolate = Interpolator(sites.region, basis.sites[:, :1], sites.labels, neighbours, linear)
             found = interpolate(basis.extend(distances)[:, :1])
             squares[index] += np.mean(scene.space.distance(found, scene.plain.positions[tested]) ** 2)

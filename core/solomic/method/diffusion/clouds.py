@@ -13,6 +13,7 @@ _DEFAULT_RANK = 10
 _NEGLIGIBLE = 1e-9
 # A cloud's leading directions may be parameters; the others are the noise of the estimate.
 _MOST_PARAMETERS = 3
+_LEAST_CORRELATION = 1e-3
 _LOWEST_FLOOR = 0.01
 _FLOOR_FACTORS = (0.5, 20.0)
 _VALUES_PER_BATCH = 4_000_000
@@ -32,6 +33,16 @@ class Clouds:
     variances: np.ndarray  # (references, rank)
     floor: float
     pseudo_inverse: bool
+    by_correlation: bool = False  # for unit vectors without clouds
+
+    @classmethod
+    def of_unit_vectors(cls, centres: np.ndarray) -> "Clouds":
+        """Squared distances are −log of the correlation, which grows with the square of a step however long it is.
+
+        The Euclidean distance levels off, so a kernel wide enough to interpolate would reach every other reference.
+        """
+        nothing = np.zeros((len(centres), 0, centres.shape[1]), np.float32)
+        return cls(centres, nothing, nothing[..., 0], 1.0, False, True)
 
     @classmethod
     def fit(cls, centres: np.ndarray, points: np.ndarray, owners: np.ndarray, settings: Settings) -> "Clouds":
@@ -62,6 +73,8 @@ class Clouds:
 
     def distances(self, features: np.ndarray) -> np.ndarray:
         """(rows, references): (c − c̄ₗ)ᵀ Σₗ⁻¹ (c − c̄ₗ), the exponent of 2011 eq. 8."""
+        if self.by_correlation:
+            return -np.log(np.clip(features @ self.centres.T, _LEAST_CORRELATION, 1), dtype=float)
         factors, centres = self._stretched
         batches = []
         for batch in np.array_split(features.astype(float), 1 + len(features) * len(factors) // _VALUES_PER_BATCH):

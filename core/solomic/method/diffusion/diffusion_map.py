@@ -5,10 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from solomic.method.diffusion.criteria import CrossValidator
 from solomic.method.diffusion.embedding import Eigenbasis, Embedder, Embedding
 from solomic.method.diffusion.features import FeatureMap
 from solomic.method.diffusion.interpolation import Interpolator
 from solomic.method.diffusion.kernel import normalised
+from solomic.method.diffusion.ripple import RippleMap
 from solomic.method.diffusion.tuning import Sweep
 from solomic.method.estimate import DiffusionEstimate
 from solomic.method.spectra import Spectra
@@ -25,14 +27,15 @@ class DiffusionMap:
     embedding: Embedding
     sweep: Sweep
     needed: int  # how many eigenvectors the axes call for
-    held_out_rmse: float | None  # inside the boundary; None without labels
     boundary_rmse: float | None
     pinning_rmse: float | None  # of the positions given to unlabelled takes; None if there are none
 
-    feature_map: FeatureMap
+    feature_map: FeatureMap | RippleMap
     embedder: Embedder
     basis: Eigenbasis
     interpolator: Interpolator | None
+    validator: CrossValidator
+    questions: np.ndarray  # (excerpts, features): what the validator asks for
     reference_rows: np.ndarray
     cloud_rows: np.ndarray
     cloud_points: np.ndarray
@@ -40,6 +43,11 @@ class DiffusionMap:
     @property
     def epsilon(self) -> float:
         return self.embedding.epsilon
+
+    @property
+    def held_out_rmse(self) -> float | None:
+        """Inside the boundary; None without labels."""
+        return self.embedding.rmse
 
     @property
     def band_hz(self) -> tuple[float, float]:
@@ -65,7 +73,7 @@ class DiffusionMap:
 
     def extend(self, spectra: Spectra) -> DiffusionEstimate:
         """Embed a new recording, and interpolate its position."""
-        coordinates = self.basis.extend(self.embedder.kernel.distances(self.feature_map.of(spectra.power)[None]))
+        coordinates = self.basis.extend(self.embedder.kernel.distances(self.feature_map.of(spectra)[None]))
         used, position = coordinates[:, list(self.basis.used)], None
         if self.interpolator:
             region = self.interpolator.region
@@ -76,10 +84,15 @@ class DiffusionMap:
     def _distances(self) -> np.ndarray:
         return self.embedder.kernel.distances(self.features)
 
+    @cached_property
+    def _question_distances(self) -> np.ndarray:
+        return self.validator.distances(self.embedder.kernel, self.questions)
+
     @single_threaded()
     def preview(self, epsilon: float) -> Embedding:
-        """The embedding that training with this ε would give."""
-        return self.embedder.at(epsilon).embedding(self._distances)
+        """The embedding that training with this ε would give, and its error."""
+        basis = self.embedder.at(epsilon)
+        return basis.embedding(self._distances, self.validator.rmse(self._question_distances, basis))
 
     def affinity(self) -> tuple[np.ndarray, np.ndarray]:
         """A row that stands for each reference, and W between the references, in the order of their positions."""

@@ -9,7 +9,9 @@ from solomic.method.diffusion.kernel import Kernel, affinities, normalised
 from solomic.method.diffusion.sites import spread
 from solomic.method.settings import COORDINATES
 
-_DISCONNECTED = 1e-9
+_SLOWEST_RATE = 1e-9
+# A graph has fallen apart if a walk all but never leaves one piece of it (λ₁), or hardly any of many (the last λ).
+_APART_FIRST, _APART_LAST = 1e-9, 1e-5
 _SMALLEST_EIGENVALUE = 1e-12
 # Ratios of −log λ. On a line they run 1, 4, 9; on a circle 1, 1, 4; on a square 1, 1, 2.
 _GAP_RATIO = 1.7
@@ -24,6 +26,12 @@ class Embedding:
     gap: int  # how many eigenvalues after λ₀ come before the gap
     coordinates: np.ndarray  # (embedded takes, coordinates): ψ₁, ψ₂, …
     used: tuple[int, ...]  # the columns that the estimate uses
+    rmse: float | None = None  # of the diffusion map's estimate at this ε, held out; None without labels
+
+    @property
+    def connected(self) -> bool:
+        """If not, the eigenvectors tell the graph's pieces apart, and the gap means nothing."""
+        return is_connected(self.eigenvalues)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,15 +46,15 @@ class Eigenbasis:
 
     @property
     def connected(self) -> bool:
-        return bool(self.eigenvalues[1] < 1 - _DISCONNECTED)
+        return is_connected(self.eigenvalues)
 
     def extend(self, distances: np.ndarray) -> np.ndarray:
         """ψⱼ / ψ₀ of 2011 eq. 9 for (rows, references) distances. Without ψ₀, distant rows would fall to the origin."""
-        return _extend(distances, self.epsilon, self.vectors)
+        return _extend(affinities(distances, self.epsilon), self.vectors)
 
-    def embedding(self, distances: np.ndarray) -> Embedding:
+    def embedding(self, distances: np.ndarray, rmse: float | None = None) -> Embedding:
         coordinates = self.extend(distances).astype(np.float32)
-        return Embedding(self.epsilon, self.eigenvalues, spectral_gap(self.eigenvalues), coordinates, self.used)
+        return Embedding(self.epsilon, self.eigenvalues, spectral_gap(self.eigenvalues), coordinates, self.used, rmse)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +66,9 @@ class Embedder:
     fixed: tuple[int, ...] | None  # the columns to use; None for the fewest that span the axes
 
     def at(self, epsilon: float) -> Eigenbasis:
-        eigenvalues, vectors = decompose(self.kernel.matrix(epsilon))
-        sites = _extend(self.kernel.site_distances, epsilon, vectors)
+        rows = affinities(self.kernel.site_distances, epsilon)
+        eigenvalues, vectors = decompose(self.kernel.matrix(epsilon, rows))
+        sites = _extend(rows, vectors)
         leading = independent(sites, self.guide.shape[1])
         used = tuple(column for column in self.fixed or leading if column < sites.shape[1]) or (0,)
         turn = _orientation(sites, eigenvalues, [column for column in leading if column in used], self.guide)
@@ -75,14 +84,17 @@ def decompose(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.append(1.0, values), vectors[:, :0:-1][:, :COORDINATES] / trivial[:, None] / np.sqrt(values)
 
 
-def _extend(distances: np.ndarray, epsilon: float, vectors: np.ndarray) -> np.ndarray:
-    weights = affinities(distances, epsilon)
+def _extend(weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return weights @ vectors / weights.sum(1, keepdims=True)
 
 
 def _rates(eigenvalues: np.ndarray) -> np.ndarray:
     """−log λ from λ₁: the Laplacian's eigenvalues, whose ratios do not depend on ε."""
-    return np.maximum(-np.log(eigenvalues[1:]), _DISCONNECTED)
+    return np.maximum(-np.log(eigenvalues[1:]), _SLOWEST_RATE)
+
+
+def is_connected(eigenvalues: np.ndarray) -> bool:
+    return bool(eigenvalues[1] < 1 - _APART_FIRST and eigenvalues[-1] < 1 - _APART_LAST)
 
 
 def spectral_gap(eigenvalues: np.ndarray) -> int:
@@ -112,7 +124,7 @@ def _orientation(sites: np.ndarray, eigenvalues: np.ndarray, used: list[int], gu
     """
     centred = sites - sites.mean(0)
     # Lopsided, so that even harmonics correlate with it too.
-    probe = np.exp(guide @ (1.5 / np.arange(1, guide.shape[1] + 1) ** 0.5))
+    probe = np.exp(guide @ (4 / np.arange(1, guide.shape[1] + 1) ** 0.5))
     turn = np.diag(np.where(probe @ centred < 0, -1.0, 1.0))
     rates = _rates(eigenvalues)[used]
     for group in np.split(used, np.flatnonzero(rates[1:] > _GAP_RATIO * rates[:-1]) + 1):

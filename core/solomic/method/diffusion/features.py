@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from solomic.method.settings import Settings
-from solomic.method.spectra import BIN_HZ, USABLE_SHARE
+from solomic.method.spectra import BIN_HZ, USABLE_SHARE, Spectra
 
 Band = tuple[float, float]
 
@@ -24,7 +24,7 @@ def top_bin(band: Band) -> int:
     return round(band[1] / BIN_HZ)
 
 
-class Meter:
+class FeatureExtractor:
     """Measures several bands at once, so that the takes are read once whichever band wins."""
 
     def __init__(self, settings: Settings, bands: Sequence[Band]) -> None:
@@ -40,7 +40,11 @@ class Meter:
         self.edges = np.array(edges if edges[-1] == self.bins else edges[:-1])
         self._widths = np.diff(self.edges).astype(np.float32)
 
-    def measure(self, power: np.ndarray) -> np.ndarray:
+    def measure(self, parts: Sequence[Spectra]) -> np.ndarray:
+        """(parts, channels, readings)."""
+        return self.of_power(np.array([part.power for part in parts]))
+
+    def of_power(self, power: np.ndarray) -> np.ndarray:
         """(..., channels, bins) to (..., channels, readings)."""
         if self._settings.features == "covariance":
             lags = (power[..., : self.bins] @ self._cosines).reshape(*power.shape[:-1], len(self._bands), -1)
@@ -58,6 +62,24 @@ class Meter:
             return slice(start, start + self._settings.lags)
         stop = int(np.searchsorted(self.edges, top_bin(band) + 1, "right")) - 1
         return slice(min(int(np.searchsorted(self.edges, band[0] / BIN_HZ)), stop - 1), stop)
+
+    def feature_map(self, settings: Settings, band: Band, readings: np.ndarray, power: np.ndarray) -> "FeatureMap":
+        """From the references' readings in the band, and their mean power."""
+        pools = np.arange(readings.shape[-1])
+        if settings.features == "envelope":
+            octaves = np.log2(self.edges[1:][self.columns(band)])
+            pools = np.unique((octaves * _ENVELOPE_CELLS_PER_OCTAVE).astype(int), return_index=True)[1]
+        values = _pooled(readings, pools)
+        mean, basis = values.mean(0), None
+        centred = values - mean
+        if settings.features != "covariance":
+            if not settings.keep_level:
+                centred -= centred.mean(-1, keepdims=True)
+            count = settings.components or COMPONENTS
+            basis = principal_axes(centred.reshape(len(centred), -1), count).reshape(*mean.shape, -1)
+        spread = float(np.sqrt(np.square(centred, dtype=float).sum() / len(centred)))
+        scale = 1 / spread if spread else 1.0
+        return FeatureMap(settings, band, pools, mean, basis, scale, power[:, : top_bin(band) + 1])
 
 
 def _cosines(band: Band, lags: int, bins: int) -> np.ndarray:
@@ -79,24 +101,6 @@ class FeatureMap:
     scale: float  # brings the references' spread to 1, whatever the signal's level
     typical: np.ndarray  # (channels, bins): the takes' mean power
 
-    @classmethod
-    def fit(cls, settings: Settings, band: Band, meter: Meter, readings: np.ndarray, power: np.ndarray) -> "FeatureMap":
-        """From the references' readings in the band, and their mean power."""
-        pools = np.arange(readings.shape[-1])
-        if settings.features == "envelope":
-            octaves = np.log2(meter.edges[1:][meter.columns(band)])
-            pools = np.unique((octaves * _ENVELOPE_CELLS_PER_OCTAVE).astype(int), return_index=True)[1]
-        values = _pooled(readings, pools)
-        mean, basis = values.mean(0), None
-        centred = values - mean
-        if settings.features != "covariance":
-            if not settings.keep_level:
-                centred -= centred.mean(-1, keepdims=True)
-            count = settings.components or COMPONENTS
-            basis = _principal_axes(centred.reshape(len(centred), -1), count).reshape(*mean.shape, -1)
-        spread = float(np.sqrt(np.square(centred, dtype=float).sum() / len(centred)))
-        return cls(settings, band, pools, mean, basis, 1 / spread if spread else 1.0, power[:, : top_bin(band) + 1])
-
     def project(self, readings: np.ndarray) -> np.ndarray:
         """The band's (..., channels, readings) to (..., features)."""
         centred = _pooled(readings, self.pools) - self.mean
@@ -107,20 +111,20 @@ class FeatureMap:
         return self.scale * np.tensordot(centred, self.basis)
 
     @cached_property
-    def _meter(self) -> Meter:
-        return Meter(self.settings, [self.band_hz])
+    def _extractor(self) -> FeatureExtractor:
+        return FeatureExtractor(self.settings, [self.band_hz])
 
-    def of(self, power: np.ndarray) -> np.ndarray:
-        """The features of a recording's (channels, bins) power, which may lack the top of the band."""
-        meter, columns = self._meter, self._meter.columns(self.band_hz)
-        if power.shape[1] >= meter.bins:
-            return self.project(meter.measure(power)[:, columns])
+    def of(self, spectra: Spectra) -> np.ndarray:
+        """The features of a recording, which may lack the top of the band."""
+        power, extractor, columns = spectra.power, self._extractor, self._extractor.columns(self.band_hz)
+        if power.shape[1] >= extractor.bins:
+            return self.project(extractor.of_power(power)[:, columns])
         heard = int(2 * USABLE_SHARE * power.shape[1])
         gain = power[:, :heard].sum(1, keepdims=True) / (self.typical[:, :heard].sum(1, keepdims=True) + _TINY)
-        readings = meter.measure(np.hstack([power[:, :heard], gain * self.typical[:, heard:]]))[:, columns]
+        readings = extractor.of_power(np.hstack([power[:, :heard], gain * self.typical[:, heard:]]))[:, columns]
         if self.basis is None:
             return self.project(readings)
-        whole = int((self.pools[1:] <= (meter.edges[1:][columns] <= heard).sum()).sum())
+        whole = int((self.pools[1:] <= (extractor.edges[1:][columns] <= heard).sum()).sum())
         return self._from_part((_pooled(readings, self.pools) - self.mean)[:, :whole], self.basis[:, :whole])
 
     def _from_part(self, centred: np.ndarray, basis: np.ndarray) -> np.ndarray:
@@ -139,7 +143,7 @@ def _pooled(readings: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return np.add.reduceat(readings, starts, axis=-1) / np.diff(starts, append=readings.shape[-1]).astype(np.float32)
 
 
-def _principal_axes(centred: np.ndarray, most: int) -> np.ndarray:
+def principal_axes(centred: np.ndarray, most: int) -> np.ndarray:
     """(readings, components), from the Gram matrix, since references are fewer than readings."""
     variances, scores = np.linalg.eigh((centred @ centred.T).astype(float))
     count = int(np.clip((variances > 1e-5 * variances[-1]).sum(), 1, most))

@@ -1,19 +1,15 @@
-"""From a training set to a diffusion map: 2012's Algorithm 1, with the band tuned beside ε."""
-
-from functools import partial
+"""From a training set to a diffusion map: 2012's Algorithm 1, with the features tuned beside ε."""
 
 import numpy as np
 
-from solomic.method.diffusion.chart import Chart
-from solomic.method.diffusion.criteria import Examiner, neighbour_count
+from solomic.method.diffusion.band_kernel import BandKernel
+from solomic.method.diffusion.candidates import Candidates
+from solomic.method.diffusion.criteria import CrossValidator
 from solomic.method.diffusion.diffusion_map import DiffusionMap
-from solomic.method.diffusion.embedding import Eigenbasis
-from solomic.method.diffusion.features import Meter
-from solomic.method.diffusion.interpolation import Interpolator
-from solomic.method.diffusion.pinning import pin
+from solomic.method.diffusion.features import Band
+from solomic.method.diffusion.readings import Readings, read
 from solomic.method.diffusion.sites import Sites, spread
-from solomic.method.diffusion.survey import survey
-from solomic.method.diffusion.tuning import Search, Tuning, Watch, candidate_bands
+from solomic.method.diffusion.tuning import GridSearch, Tuning, Watch
 from solomic.method.settings import Settings
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between, silent
@@ -24,57 +20,61 @@ _MOST_SHOWN_POINTS = 5000
 def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watch: Watch | None = None) -> DiffusionMap:
     """The sweep is run whatever is fixed, and a fixed ε does not change the band that is chosen."""
     sites = Sites.of(data, settings)
-    meter = Meter(settings, candidate_bands(settings, data))
-    readings = survey(data, sites, meter, settings, between(progress, 0, 0.3))
-    examiner = Examiner(sites, readings.question_rows, settings)
-    chart_of = partial(Chart.of, survey=readings, sites=sites, meter=meter, settings=settings)
-    search = Search(settings, data, chart_of, examiner)
+    candidates = Candidates.of(settings, data, sites)
+    readings = _read_all(data, sites, candidates, settings, between(progress, 0, 0.3))
+    validator = CrossValidator(sites, sites.of_take[next(iter(readings.values())).question_rows], settings)
+
+    def kernel_of(band: Band, kind: str) -> BandKernel:
+        return BandKernel.of(band, kind, readings[kind], sites, settings)
+
+    search = GridSearch(candidates, kernel_of, validator)
     for _ in search.run(between(progress, 0.3, 1)):
         if watch:
-            chart, basis = search.best()
-            watch(Tuning(search.sweep, chart.embed(basis), sites.rows, chart.feature_map.band_hz))
+            chosen, basis = search.best()
+            watch(Tuning(search.sweep, chosen.embed(basis), sites.rows, chosen.feature_map.band_hz))
 
-    chart, basis = search.best()
-    embedding = chart.embed(basis)
-    interpolator, rmse = _interpolator(sites, basis, settings)
+    chosen, basis = search.best()
+    interpolator, rmse = validator.interpolator(basis)
     boundary_rmse = None
-    if sites.region and sites.well_labelled:
-        rmse, boundary_rmse = examiner.held_out(sites.region, examiner.questions(chart), basis)
+    if sites.well_labelled:
+        rmse, boundary_rmse = validator.held_out(validator.distances(chosen.embedder.kernel, chosen.questions), basis)
+    embedding = chosen.embed(basis, rmse)
 
     positions, unlabelled = data.positions.copy(), ~data.labelled[sites.rows]
     pinned = interpolator is not None and bool(unlabelled.any())
     if interpolator and pinned:
         found = interpolator(embedding.coordinates[unlabelled][:, list(basis.used)])
         positions[sites.rows[unlabelled]] = interpolator.region.as_labelled(found)
-    shown = spread(len(chart.points), _MOST_SHOWN_POINTS)
+    shown = spread(len(chosen.points), _MOST_SHOWN_POINTS)
     return DiffusionMap(
         rows=sites.rows,
         positions=np.where(np.isnan(positions), positions[data.clouds], positions),
-        features=chart.takes,
+        features=chosen.takes,
         embedding=embedding,
         sweep=search.sweep,
         needed=sites.needed,
-        held_out_rmse=rmse,
         boundary_rmse=boundary_rmse,
         pinning_rmse=rmse if pinned else None,
-        feature_map=chart.feature_map,
-        embedder=chart.embedder,
+        feature_map=chosen.feature_map,
+        embedder=chosen.embedder,
         basis=basis,
         interpolator=interpolator,
+        validator=validator,
+        questions=chosen.questions,
         reference_rows=sites.first_rows[: sites.references],
-        cloud_rows=readings.point_rows[shown],
-        cloud_points=basis.extend(chart.embedder.kernel.distances(chart.points[shown])).astype(np.float32),
+        cloud_rows=chosen.point_rows[shown],
+        cloud_points=basis.extend(chosen.embedder.kernel.distances(chosen.points[shown])).astype(np.float32),
     )
 
 
-def _interpolator(sites: Sites, basis: Eigenbasis, settings: Settings) -> tuple[Interpolator | None, float | None]:
-    """Between the labelled sites; if those are few, between all sites once pinned, with the pinning's error."""
-    anchors, positions, rmse = basis.sites[:, list(basis.used)], sites.labels, None
-    if sites.region and sites.well_labelled:
-        anchors, positions = anchors[sites.labelled], positions[sites.labelled]
-    elif sites.region and len(sites.region.positions) > sites.dimensions:
-        positions, rmse = pin(sites.region, anchors, positions)
-    else:
-        return None, None
-    count = neighbour_count(settings, sites)
-    return Interpolator(sites.region, anchors, positions, count, settings.interpolation == "linear"), rmse
+def _read_all(
+    data: TrainingSet, sites: Sites, candidates: Candidates, settings: Settings, progress: Progress
+) -> dict[str, Readings]:
+    """For each kind of features. The spectrum and its envelope share their readings."""
+    extractors = candidates.extractors(settings, data.channels)
+    distinct = list(dict.fromkeys(extractors.values()))
+    readings = {
+        one: read(data, sites, one, settings, between(progress, index / len(distinct), (index + 1) / len(distinct)))
+        for index, one in enumerate(distinct)
+    }
+    return {kind: readings[extractor] for kind, extractor in extractors.items()}

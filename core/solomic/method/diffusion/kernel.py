@@ -44,10 +44,13 @@ class Kernel:
     def site_distances(self) -> np.ndarray:
         return self.distances(self.sites)
 
-    def matrix(self, epsilon: float) -> np.ndarray:
-        """W before its normalisation: AᵀA (2012 eq. 9), or the direct kernel (2011 eq. 5, 2012 eq. 10)."""
+    def matrix(self, epsilon: float, rows: np.ndarray | None = None) -> np.ndarray:
+        """W before its normalisation: AᵀA (2012 eq. 9), or the direct kernel (2011 eq. 5, 2012 eq. 10).
+
+        `rows` is the sites' A, if that is at hand.
+        """
         if self.pairs is None:
-            rows = affinities(self.site_distances, epsilon)
+            rows = affinities(self.site_distances, epsilon) if rows is None else rows
             return rows.T @ rows
         distances, log_determinants = self.pairs.astype(float)
         exponents = (

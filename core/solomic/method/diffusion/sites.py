@@ -1,6 +1,7 @@
 """Which takes make up which points of the graph."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -59,7 +60,7 @@ class Sites:
     def __len__(self) -> int:
         return len(self.places)
 
-    @property
+    @cached_property
     def labelled(self) -> np.ndarray:
         return ~np.isnan(self.labels).any(1)
 
@@ -82,7 +83,7 @@ class Sites:
             return False
         return bool(self.labelled.all()) or len(self.region.positions) >= 12 * self.dimensions**2
 
-    @property
+    @cached_property
     def anchors(self) -> np.ndarray:
         """The sites between which tuning interpolates."""
         return np.flatnonzero(self.labelled) if self.well_labelled else np.arange(len(self))

@@ -1,34 +1,32 @@
-"""The search for the band and ε."""
+"""The search for the kind of features, the band and ε."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
-from solomic.errors import ModelError
-from solomic.method.diffusion.chart import Chart
-from solomic.method.diffusion.criteria import Examiner
+from solomic.method.diffusion.band_kernel import BandKernel
+from solomic.method.diffusion.candidates import KINDS, MANY_REFERENCES, Candidates, candidate_epsilons
+from solomic.method.diffusion.criteria import CrossValidator
 from solomic.method.diffusion.embedding import Eigenbasis, Embedding
 from solomic.method.diffusion.features import Band
-from solomic.method.settings import NARROWEST_BAND_HZ, Settings
-from solomic.method.spectra import BIN_HZ, TOP_HZ, usable_bins
-from solomic.method.training_set import TrainingSet
-from solomic.progress import Progress, between
+from solomic.progress import Progress
 
-_LOWEST_HZ = 100.0
-_TOPS_HZ = (250.0, 350.0, 500.0, 700.0, 1000.0, 1400.0, 2000.0, 2800.0, 4000.0, 8000.0, 16_000.0)
-_ENVELOPE_FROM_HZ = 2000.0
+# The ripple may have this many times the least error, and still be chosen.
+_WORTH_RIPPLE = 1.5
 # More eigenvectors are used if the fewest miss by about a step, and they leave at most this share of the error.
 _WORTH_WIDENING = 0.75
 _MORE_EIGENVECTORS = 4
+# An error this many times the least is on the side of a valley, and no bump in its floor.
+_VALLEY_SIDE = 1.1
 
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
     epsilons: np.ndarray
     bands: np.ndarray  # (bands, 2), in Hz
-    errors: np.ndarray  # (bands, epsilons); NaN where not yet tried, or where the graph falls apart
+    errors: np.ndarray  # (bands, epsilons); NaN where not tried, or where the graph falls apart
     criterion: str  # "held-out", in the space's unit, or "validation", as a share of the features' spread
 
 
@@ -45,114 +43,101 @@ class Tuning:
 Watch = Callable[[Tuning], None]
 
 
-def candidate_epsilons(references: int) -> np.ndarray:
-    """The closer the references lie, the more of them a good kernel spans, and the more each ε costs."""
-    return 2.0 ** (np.linspace(-4, 6, 16) if references <= 128 else np.arange(-3, 11))
-
-
-def fixed_band(settings: Settings, rate: int) -> Band | None:
-    """The user's band, cut to what the takes hold."""
-    if settings.band_hz is None:
-        return None
-    low, high = settings.band_hz[0], min(settings.band_hz[1], _highest(rate))
-    if high - low < NARROWEST_BAND_HZ:
-        raise ModelError(f"The band starts at {low:g} Hz, and the takes end at {rate / 2:g} Hz. Choose a lower band.")
-    return low, high
-
-
-def candidate_bands(settings: Settings, data: TrainingSet) -> list[Band]:
-    """Above some frequency, which falls as the step grows, neighbours are no more alike than distant positions."""
-    fixed = fixed_band(settings, data.rate)
-    if fixed and (settings.references == "takes" or settings.kernel == "direct"):  # Too slow for a mere plot.
-        return [fixed]
-    usable = usable_bins(data.rate) * BIN_HZ
-    bands = {(_LOWEST_HZ, min(top, usable)) for top in _TOPS_HZ}
-    if not data.space.is_room:  # A system other than a room may have no loudspeaker, and show at the very ends.
-        bands.add((0.0, _highest(data.rate)))
-    return sorted(bands | {fixed} if fixed else bands, key=lambda band: band[::-1])
-
-
-def _highest(rate: int) -> float:
-    return min(TOP_HZ, rate / 2 // BIN_HZ * BIN_HZ)
-
-
-class Search:
-    """Every band at every ε, with the fewest eigenvectors and, in case those cannot unfold the takes, with more."""
+class GridSearch:
+    """Every candidate at every ε, with the fewest eigenvectors and, if those cannot unfold the takes, with more."""
 
     def __init__(
-        self, settings: Settings, data: TrainingSet, chart_of: Callable[[Band, str], Chart], examiner: Examiner
+        self, candidates: Candidates, kernel_of: Callable[[Band, str], BandKernel], validator: CrossValidator
     ) -> None:
-        self._epsilons = candidate_epsilons(examiner.sites.references)
-        self._settings, self._examiner, self._chart_of = settings, examiner, lru_cache(3)(chart_of)
-        self._fixed, self._bands = fixed_band(settings, data.rate), candidate_bands(settings, data)
-        sites, self._tolerable = examiner.sites, np.inf
-        if settings.eigenvectors is None and sites.region and sites.well_labelled:
+        sites, self._step, self._tolerable = validator.sites, np.inf, np.inf
+        self._candidates, self._validator, self._kernel_of = candidates, validator, lru_cache(3)(kernel_of)
+        self._epsilons, self._bands = candidate_epsilons(sites.references), list(candidates.kinds)
+        if validator.settings.eigenvectors is None and sites.region and sites.well_labelled:
             # A single eigenvector also puts the takes in order, which is worth some error.
-            self._tolerable = sites.region.spacing * (1 if sites.needed == 1 else 0.5)
-        # For few and for many eigenvectors: each band's errors with its better kind of features.
-        self._errors = np.full((2, len(self._bands), len(self._epsilons)), np.nan)
-        self._kinds = np.zeros((2, len(self._bands)), int)
+            self._step = sites.region.spacing
+            self._tolerable = self._step * (1 if sites.needed == 1 else 0.5)
+        # For few and for many eigenvectors.
+        self._errors = np.full((2, len(KINDS), len(self._bands), len(self._epsilons)), np.nan)
 
     def run(self, progress: Progress) -> Iterator[None]:
-        """Yields after each band."""
-        for row, band in enumerate(self._bands):
-            report = between(progress, row / len(self._bands), (row + 1) / len(self._bands))
-            kinds = self._kinds_of(band)
-            parts = [between(report, index / len(kinds), (index + 1) / len(kinds)) for index in range(len(kinds))]
-            errors = np.array([self._try(band, kind, part) for kind, part in zip(kinds, parts, strict=True)])
-            self._kinds[:, row] = _steadied(errors).min(-1).argmin(0)
-            self._errors[:, row] = errors[self._kinds[:, row], [0, 1]]
+        """Yields after each band. A large graph is searched only near each valley, but for the band that wins."""
+        is_large = self._validator.sites.references > MANY_REFERENCES
+        for row, kinds in enumerate(self._candidates.kinds.values()):
+            folded = _steadied(self._errors[0]).min() > self._tolerable
+            for index, kind in enumerate(kinds):
+                report = partial(progress, "Tuning the band and ε", (row + index / len(kinds)) / len(self._bands))
+                self._try(row, kind, folded, report, whole=not is_large)
             yield
+        if is_large:
+            chosen, row = self._choice()
+            self._try(row, KINDS[chosen[row]], bool(self._widened), partial(progress, "Tuning ε", 1), whole=True)
 
-    def _kinds_of(self, band: Band) -> tuple[str, ...]:
-        """The envelope tells where a room's fine structure does not: between coarse steps, or around a head.
+    def _try(self, row: int, kind: str, folded: bool, report: Callable[[], None], whole: bool) -> None:
+        """From the best ε so far upwards, then downwards: all the way, or while the error falls."""
+        tried, errors = self._kernel_of(self._bands[row], kind), self._errors[: 1 + folded, KINDS.index(kind), row]
+        distances = self._validator.distances(tried.embedder.kernel, tried.questions)
+        so_far = _steadied(self._errors[0]).min((0, 1))
+        start = int(so_far.argmin() if np.isfinite(so_far).any() else np.searchsorted(self._epsilons, 1))
+        for columns in (range(start, len(self._epsilons)), range(start - 1, -1, -1)):
+            for column in columns:
+                report()
+                basis = tried.embedder.at(float(self._epsilons[column]))
+                if not basis.connected:
+                    if columns.step < 0:  # No smaller ε will join it again.
+                        break
+                    continue
+                bases = (basis, replace(basis, used=_many(tried)))[: len(errors)]
+                errors[:, column] = [self._validator.error(tried, distances, one) for one in bases]
+                if not whole and (errors[:, column] > _VALLEY_SIDE * np.nanmin(errors, axis=1)).all():
+                    break
 
-        The validation error cannot judge it, since smooth features are easy to restore from any neighbours.
-        """
-        if self._settings.features != "automatic":
-            return (self._settings.features,)
-        worth_trying = band[1] >= _ENVELOPE_FROM_HZ and self._examiner.criterion == "held-out"
-        return ("spectrum", "envelope") if worth_trying else ("spectrum",)
-
-    def _try(self, band: Band, kind: str, progress: Progress) -> np.ndarray:
-        chart, errors = self._chart_of(band, kind), np.full((2, len(self._epsilons)), np.nan)
-        questions = self._examiner.questions(chart)
-        folded = _steadied(self._errors[0]).min() > self._tolerable
-        for done, column in enumerate(reversed(range(len(self._epsilons)))):
-            progress("Tuning the band and ε", done / len(self._epsilons))
-            basis = chart.embedder.at(float(self._epsilons[column]))
-            if not basis.connected:  # No smaller ε will join it again.
-                break
-            errors[0, column] = self._examiner.error(chart, questions, basis)
-            if folded:
-                errors[1, column] = self._examiner.error(chart, questions, replace(basis, used=_many(chart)))
-        return errors
+    @property
+    def _too_coarse(self) -> bool:
+        """Whether no embedding finds a position between two others. It can still tell the calibrated ones apart."""
+        few, many = _steadied(self._errors).min((1, 2, 3))
+        return bool(few > self._step and self._step < many < np.inf)
 
     @property
     def _widened(self) -> int:
-        few, many = _steadied(self._errors).min((1, 2))
-        return int(few > self._tolerable and many < _WORTH_WIDENING * few)
+        few, many = _steadied(self._errors).min((1, 2, 3))
+        return int(self._too_coarse or (few > self._tolerable and many < _WORTH_WIDENING * few))
+
+    def _choice(self) -> tuple[np.ndarray, int]:
+        """Each band's kind of features, and the band.
+
+        The takes are seldom speech, so their error does not show what the ripple is worth. It is chosen unless it is
+        clearly worse, and in its widest such band: the more of it there is, the less one voice can spoil.
+        """
+        least = _steadied(self._errors[self._widened]).min(-1)
+        offered = np.array([[kind in kinds for kinds in self._candidates.kinds.values()] for kind in KINDS])
+        least = np.where(offered, np.nan_to_num(least, posinf=1e300), np.inf)
+        ripple = least[KINDS.index("ripple")]
+        kinds = np.where(ripple <= _WORTH_RIPPLE * least.min(0), KINDS.index("ripple"), least.argmin(0))
+        if self._candidates.fixed:
+            return kinds, self._bands.index(self._candidates.fixed)
+        good = np.flatnonzero(ripple <= _WORTH_RIPPLE * least.min())
+        return kinds, int(good[-1] if len(good) else least.min(0).argmin())
 
     @property
     def sweep(self) -> Sweep:
-        return Sweep(
-            self._epsilons, np.array(self._bands), self._errors[self._widened].copy(), self._examiner.criterion
-        )
+        errors = self._errors[self._widened, self._choice()[0], np.arange(len(self._bands))]
+        return Sweep(self._epsilons, np.array(self._bands), errors, self._validator.criterion)
 
-    def best(self) -> tuple[Chart, Eigenbasis]:
+    def best(self) -> tuple[BandKernel, Eigenbasis]:
         """The best so far of what the settings leave open. Among equals, the largest ε holds the graph together."""
-        steadied = _steadied(self._errors[self._widened])
-        row = self._bands.index(self._fixed) if self._fixed else int(steadied.min(1).argmin())
-        band = self._bands[row]
-        chart = self._chart_of(band, self._kinds_of(band)[self._kinds[self._widened, row]])
+        kinds, row = self._choice()
+        chosen = self._kernel_of(self._bands[row], KINDS[kinds[row]])
         if self._widened:
-            chart = replace(chart, embedder=replace(chart.embedder, fixed=_many(chart)))
-        epsilon = self._settings.epsilon or float(self._epsilons[::-1][steadied[row, ::-1].argmin()])
-        return chart, chart.embedder.at(epsilon)
+            chosen = replace(chosen, embedder=replace(chosen.embedder, fixed=_many(chosen)))
+        steadied = _steadied(self.sweep.errors[row])
+        if self._too_coarse and np.isfinite(steadied[self._epsilons <= 1]).any():
+            steadied[self._epsilons > 1] = np.inf  # A kernel wider than a step would blur the positions.
+        epsilon = self._validator.settings.epsilon or float(self._epsilons[::-1][steadied[::-1].argmin()])
+        return chosen, chosen.embedder.at(epsilon)
 
 
-def _many(chart: Chart) -> tuple[int, ...]:
-    needed, references = chart.embedder.guide.shape[1], len(chart.embedder.kernel.clouds.centres)
+def _many(band_kernel: BandKernel) -> tuple[int, ...]:
+    needed, references = band_kernel.embedder.guide.shape[1], len(band_kernel.embedder.kernel.clouds.centres)
     return tuple(range(min(needed + _MORE_EIGENVECTORS, references - 1)))
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import lfilter
 
 from solomic.method.diffusion import fit
-from solomic.method.diffusion.features import Meter
+from solomic.method.diffusion.features import FeatureExtractor
 from solomic.method.settings import Settings
 from solomic.method.spectra import analyse
 from solomic.take import Recording
@@ -19,8 +19,8 @@ def test_lags_are_the_covariance_of_a_one_pole_process():
     power = analyse(Recording(sound, 8000)).power
     settings = Settings(features="covariance", lags=5)
     expected = 0.7 ** np.arange(1, 6)
-    assert Meter(settings, [(0, 4000)]).measure(power)[0] == pytest.approx(expected, abs=0.01)
-    with_level = Meter(replace(settings, keep_level=True), [(0, 4000)]).measure(power)[0]
+    assert FeatureExtractor(settings, [(0, 4000)]).of_power(power)[0] == pytest.approx(expected, abs=0.01)
+    with_level = FeatureExtractor(replace(settings, keep_level=True), [(0, 4000)]).of_power(power)[0]
     assert with_level == pytest.approx(expected / (1 - 0.7**2), abs=0.03)
 
 

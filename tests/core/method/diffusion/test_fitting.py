@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from solomic import Cancelled, ModelError
-from solomic.method.diffusion import fit, sites
+from solomic.method.diffusion import fit, sites, tuning
 from solomic.method.settings import PRESETS, Settings
 from solomic.method.spectra import BIN_HZ
 from support.smooth_spectra import SmoothField, grid
@@ -24,7 +24,7 @@ def arc():
 
 
 def test_tuning_finds_the_band_in_which_neighbours_are_alike(arc):
-    _, _, fitted, _ = arc
+    fitted = fit(arc[1], Settings(features="spectrum"))
     assert fitted.band_hz[1] <= 1400
     assert np.nanmin(fitted.sweep.errors[-1]) > 3 * fitted.held_out_rmse > 0
 
@@ -51,7 +51,7 @@ def test_a_distant_recording_does_not_collapse_to_the_origin(arc):
 
 def test_the_sweep_fills_in_band_by_band(arc):
     _, _, fitted, seen = arc
-    assert [np.isfinite(tuning.sweep.errors).any(1).sum() for tuning in seen] == list(range(1, len(seen) + 1))
+    assert [np.isfinite(step.sweep.errors).any(1).sum() for step in seen] == list(range(1, len(seen) + 1))
     assert np.array_equal(seen[-1].embedding.coordinates, fitted.embedding.coordinates)
 
 
@@ -60,7 +60,23 @@ def test_a_fixed_epsilon_reproduces_the_preview_and_keeps_the_sweep(arc):
     kept = fit(data, Settings(epsilon=7.5))
     assert (kept.epsilon, kept.band_hz) == (7.5, fitted.band_hz)
     assert kept.embedding.coordinates == pytest.approx(fitted.preview(7.5).coordinates)
+    assert kept.held_out_rmse == pytest.approx(fitted.preview(7.5).rmse) != fitted.held_out_rmse
     assert np.array_equal(kept.sweep.errors, fitted.sweep.errors, equal_nan=True)
+
+
+def test_a_graph_that_has_fallen_apart_is_known_as_such(arc):
+    _, _, fitted, _ = arc
+    assert fitted.embedding.connected and not fitted.preview(0.01).connected
+
+
+def test_a_large_graph_finds_the_same_valley_with_fewer_trials(arc, monkeypatch):
+    _, data, fitted, _ = arc
+    monkeypatch.setattr(tuning, "MANY_REFERENCES", 10)
+    quick = fit(data, Settings())
+    assert (quick.feature_kind, quick.band_hz, quick.epsilon) == (fitted.feature_kind, fitted.band_hz, fitted.epsilon)
+    tried, whole = np.isfinite(quick.sweep.errors), np.isfinite(fitted.sweep.errors)
+    chosen = (quick.sweep.bands == quick.band_hz).all(1)
+    assert tried.sum() < 0.8 * whole.sum() and np.array_equal(tried[chosen], whole[chosen])
 
 
 def test_a_fixed_band_joins_the_sweep(arc):

@@ -6,44 +6,54 @@ import numpy as np
 
 from solomic.method.diffusion.clouds import Clouds
 from solomic.method.diffusion.embedding import Eigenbasis, Embedder, Embedding
-from solomic.method.diffusion.features import COMPONENTS, Band, FeatureMap, Meter
+from solomic.method.diffusion.features import COMPONENTS, Band, FeatureMap
 from solomic.method.diffusion.kernel import Kernel
+from solomic.method.diffusion.readings import Readings
+from solomic.method.diffusion.ripple import RIPPLE_COMPONENTS, RippleMap
 from solomic.method.diffusion.sites import Sites
-from solomic.method.diffusion.survey import Survey
 from solomic.method.settings import Settings
 
 _MOST_COMPONENTS = 80
 
 
 @dataclass(frozen=True, eq=False)
-class Chart:
-    feature_map: FeatureMap
+class BandKernel:
+    feature_map: FeatureMap | RippleMap
     takes: np.ndarray  # (embedded takes, features)
     points: np.ndarray  # (points of clouds, features)
+    point_rows: np.ndarray
     questions: np.ndarray  # (excerpts, features)
     embedder: Embedder
 
     @classmethod
-    def of(cls, band: Band, kind: str, survey: Survey, sites: Sites, meter: Meter, settings: Settings) -> "Chart":
-        columns = meter.columns(band)
-        references = survey.sites[: sites.references, :, columns]
-        decided = replace(settings, features=kind, components=settings.components or _components(sites))
-        feature_map = FeatureMap.fit(decided, band, meter, references, survey.typical)
+    def of(cls, band: Band, kind: str, readings: Readings, sites: Sites, settings: Settings) -> "BandKernel":
+        columns = readings.extractor.columns(band)
+        references = readings.sites[: sites.references, ..., columns]
+        decided = replace(settings, features=kind, components=settings.components or _components(sites, kind))
+        feature_map = readings.extractor.feature_map(decided, band, references, readings.typical)
         takes, centres, points, questions = (
-            feature_map.project(readings[..., columns])
-            for readings in (survey.takes, survey.sites, survey.points, survey.questions)
+            feature_map.project(some[..., columns])
+            for some in (readings.takes, readings.sites, readings.points, readings.questions)
         )
-        clouds = Clouds.fit(centres[: sites.references], points, sites.of_take[survey.point_rows], settings)
+        has_repeats = len(sites.rows) < len(sites.of_take)
+        if kind == "ripple" and (settings.metric, settings.kernel, has_repeats) == ("floor", "product", False):
+            # A cloud of segments holds only noise, by which the ripple is weighted already.
+            clouds = Clouds.of_unit_vectors(centres[: sites.references])
+        else:
+            clouds = Clouds.fit(centres[: sites.references], points, sites.of_take[readings.point_rows], settings)
         kernel = Kernel.fit(clouds, centres, sites.places, settings)
         fixed = tuple(number - 1 for number in settings.eigenvectors) if settings.eigenvectors else None
-        return cls(feature_map, takes, points, questions, Embedder(kernel, _guide(sites, centres), fixed))
+        embedder = Embedder(kernel, _guide(sites, centres), fixed)
+        return cls(feature_map, takes, points, readings.point_rows, questions, embedder)
 
-    def embed(self, basis: Eigenbasis) -> Embedding:
-        return basis.embedding(self.embedder.kernel.distances(self.takes))
+    def embed(self, basis: Eigenbasis, rmse: float | None = None) -> Embedding:
+        return basis.embedding(self.embedder.kernel.distances(self.takes), rmse)
 
 
-def _components(sites: Sites) -> int:
+def _components(sites: Sites, kind: str) -> int:
     """In too few components, a long path through a room crosses itself. Elsewhere, more would only add noise."""
+    if kind == "ripple":
+        return RIPPLE_COMPONENTS
     is_path = sites.dimensions == 1 and sites.well_labelled
     return int(np.clip(sites.references // 2, COMPONENTS, _MOST_COMPONENTS)) if is_path else COMPONENTS
 

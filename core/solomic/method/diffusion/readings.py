@@ -1,15 +1,18 @@
-"""The one pass over the takes' spectra, which keeps only what some band's features need."""
+"""A pass over the takes' spectra, which keeps only what some band's features need."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.method.diffusion.features import Meter
+from solomic.method.diffusion.features import FeatureExtractor
+from solomic.method.diffusion.ripple import RippleExtractor
 from solomic.method.diffusion.sites import MOST_QUESTIONS, Sites
 from solomic.method.settings import Settings
 from solomic.method.spectra import SEGMENTS, Spectra
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress
+
+Extractor = FeatureExtractor | RippleExtractor
 
 _EXCERPT_SECONDS = 2.0
 _MOST_REPEATS = 200
@@ -18,9 +21,10 @@ _MOST_CLOUD_READINGS = 30_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
-    """Readings of the meter, each (channels, readings)."""
+class Readings:
+    """What one extractor measured."""
 
+    extractor: Extractor
     takes: np.ndarray  # one for each embedded take
     sites: np.ndarray  # one for each site
     points: np.ndarray  # one for each point of a cloud
@@ -30,17 +34,17 @@ class Survey:
     typical: np.ndarray  # (channels, bins): the mean power
 
 
-def survey(data: TrainingSet, sites: Sites, meter: Meter, settings: Settings, progress: Progress) -> Survey:
+def read(data: TrainingSet, sites: Sites, extractor: Extractor, settings: Settings, progress: Progress) -> Readings:
     """A reference's cloud is its perturbed repeats (2012 §III-A) if it has any, else its takes' segments (2011 §4)."""
     is_repeat = data.clouds != np.arange(len(data))
     has_repeats = np.isin(np.arange(len(sites)), sites.of_take[is_repeat])
     members, filled = np.zeros(len(sites), np.float32), np.zeros(sites.references, int)
     asked = set(sites.asked_rows.tolist())
     points, point_rows, questions, question_rows = [], [], [], []
-    for row, spectra in enumerate(data.read(meter.bins)):
+    for row, spectra in enumerate(data.read(extractor.bins)):
         if row % 32 == 0:
             progress("Reading the takes", row / len(data))
-        site, reading = sites.of_take[row], meter.measure(spectra.power)
+        site, reading = sites.of_take[row], extractor.measure([spectra])[0]
         if row == 0:
             takes, sums = (np.zeros((count, *reading.shape), np.float32) for count in (len(sites.rows), len(sites)))
             typical = np.zeros(spectra.power.shape, np.float32)
@@ -53,15 +57,16 @@ def survey(data: TrainingSet, sites: Sites, meter: Meter, settings: Settings, pr
             sums[site] += reading
             members[site] += 1
         if 0 <= site < sites.references and filled[site] < room[site] and has_repeats[site] == is_repeat[row]:
-            points.append(reading[None] if is_repeat[row] else meter.measure(spectra.segments))
+            points.append(reading[None] if is_repeat[row] else extractor.measure(_parts(spectra, SEGMENTS)))
             point_rows += [data.clouds[row]] * len(points[-1])
             filled[site] += len(points[-1])
         if row in asked:
-            questions.append(meter.measure(_excerpts(spectra, MOST_QUESTIONS // len(asked))))
+            questions.append(extractor.measure(_excerpts(spectra, MOST_QUESTIONS // len(asked))))
             question_rows += [row] * len(questions[-1])
-    return Survey(
+    return Readings(
+        extractor,
         takes,
-        sums / members[:, None, None],
+        (sums.T / members).T,
         np.concatenate(points),
         np.array(point_rows),
         np.concatenate(questions),
@@ -70,7 +75,15 @@ def survey(data: TrainingSet, sites: Sites, meter: Meter, settings: Settings, pr
     )
 
 
-def _excerpts(spectra: Spectra, most: int) -> np.ndarray:
+def _excerpts(spectra: Spectra, most: int) -> list[Spectra]:
     """Parts as short as a usual question. Whole takes would favour a band too narrow to hear in that time."""
-    count = int(np.clip(spectra.seconds / _EXCERPT_SECONDS, 1, len(spectra.segments)))
-    return np.array([part.mean(0) for part in np.array_split(spectra.segments, count)[:most]])
+    count = int(np.clip(spectra.seconds / _EXCERPT_SECONDS, 1, SEGMENTS))
+    return _parts(spectra, count)[:most]
+
+
+def _parts(spectra: Spectra, most: int) -> list[Spectra]:
+    count = min(most, len(spectra.segments))
+    if count == len(spectra.segments) and not len(spectra.cross):  # The usual case, and `excerpt` is slow for it.
+        return [Spectra(power, spectra.cross, power[None]) for power in spectra.segments]
+    runs = np.array_split(np.arange(len(spectra.segments)), count)
+    return [spectra.excerpt(run[0], run[-1] + 1) for run in runs]
