@@ -15,9 +15,14 @@ from solomic.progress import Progress
 
 # The ripple may have this many times the least error, and still be chosen.
 _WORTH_RIPPLE = 1.5
+_RIPPLE = KINDS.index("ripple")
 # More eigenvectors are used if the fewest miss by about a step, and they leave at most this share of the error.
 _WORTH_WIDENING = 0.75
 _MORE_EIGENVECTORS = 4
+# Per axis. A map that interpolates misses a held-out position by under half a step, and one that cannot by a whole.
+_COARSE_STEPS = 0.65
+# A wider kernel than this ε blurs positions that are unalike.
+_NARROW = 0.5
 # An error this many times the least is on the side of a valley, and no bump in its floor.
 _VALLEY_SIDE = 1.1
 
@@ -43,19 +48,28 @@ class Tuning:
 Watch = Callable[[Tuning], None]
 
 
+@dataclass(frozen=True, eq=False)
+class _Choice:
+    widened: int  # 0 for the fewest eigenvectors, 1 for more
+    kinds: np.ndarray  # for each band, an index into `KINDS`
+    row: int  # of the band
+    error: float
+
+
 class GridSearch:
     """Every candidate at every ε, with the fewest eigenvectors and, if those cannot unfold the takes, with more."""
 
     def __init__(
         self, candidates: Candidates, kernel_of: Callable[[Band, str], BandKernel], validator: CrossValidator
     ) -> None:
-        sites, self._step, self._tolerable = validator.sites, np.inf, np.inf
+        sites, self._coarse, self._tolerable = validator.sites, np.inf, np.inf
         self._candidates, self._validator, self._kernel_of = candidates, validator, lru_cache(3)(kernel_of)
         self._epsilons, self._bands = candidate_epsilons(sites.references), list(candidates.kinds)
         if validator.settings.eigenvectors is None and sites.region and sites.well_labelled:
             # A single eigenvector also puts the takes in order, which is worth some error.
-            self._step = sites.region.spacing
-            self._tolerable = self._step * (1 if sites.needed == 1 else 0.5)
+            self._coarse = _COARSE_STEPS * sites.region.spacing * sites.dimensions**0.5
+            self._tolerable = sites.region.spacing * (1 if sites.needed == 1 else 0.5)
+        self._first_kinds = [KINDS.index(kinds[0]) for kinds in candidates.kinds.values()]
         # For few and for many eigenvectors.
         self._errors = np.full((2, len(KINDS), len(self._bands), len(self._epsilons)), np.nan)
 
@@ -63,20 +77,21 @@ class GridSearch:
         """Yields after each band. A large graph is searched only near each valley, but for the band that wins."""
         is_large = self._validator.sites.references > MANY_REFERENCES
         for row, kinds in enumerate(self._candidates.kinds.values()):
-            folded = _steadied(self._errors[0]).min() > self._tolerable
             for index, kind in enumerate(kinds):
                 report = partial(progress, "Tuning the band and ε", (row + index / len(kinds)) / len(self._bands))
-                self._try(row, kind, folded, report, whole=not is_large)
+                self._try(row, kind, report, whole=not is_large)
             yield
         if is_large:
-            chosen, row = self._choice()
-            self._try(row, KINDS[chosen[row]], bool(self._widened), partial(progress, "Tuning ε", 1), whole=True)
+            choice = self._choice()
+            self._try(choice.row, KINDS[choice.kinds[choice.row]], partial(progress, "Tuning ε", 1), whole=True)
 
-    def _try(self, row: int, kind: str, folded: bool, report: Callable[[], None], whole: bool) -> None:
+    def _try(self, row: int, kind: str, report: Callable[[], None], whole: bool) -> None:
         """From the best ε so far upwards, then downwards: all the way, or while the error falls."""
-        tried, errors = self._kernel_of(self._bands[row], kind), self._errors[: 1 + folded, KINDS.index(kind), row]
+        tried, so_far = self._kernel_of(self._bands[row], kind), _steadied(self._errors[0]).min((0, 1))
+        # The ripple may be chosen although another kind does better, and may then need more eigenvectors.
+        folded = self._coarse < np.inf and (kind == "ripple" or so_far.min() > min(self._tolerable, self._coarse))
+        errors = self._errors[: 1 + folded, KINDS.index(kind), row]
         distances = self._validator.distances(tried.embedder.kernel, tried.questions)
-        so_far = _steadied(self._errors[0]).min((0, 1))
         start = int(so_far.argmin() if np.isfinite(so_far).any() else np.searchsorted(self._epsilons, 1))
         for columns in (range(start, len(self._epsilons)), range(start - 1, -1, -1)):
             for column in columns:
@@ -91,47 +106,44 @@ class GridSearch:
                 if not whole and (errors[:, column] > _VALLEY_SIDE * np.nanmin(errors, axis=1)).all():
                     break
 
-    @property
-    def _too_coarse(self) -> bool:
-        """Whether no embedding finds a position between two others. It can still tell the calibrated ones apart."""
-        few, many = _steadied(self._errors).min((1, 2, 3))
-        return bool(few > self._step and self._step < many < np.inf)
+    def _choice(self) -> _Choice:
+        few, many = self._among(widened=0), self._among(widened=1)
+        if few.error > self._coarse and many.error < np.inf:
+            # The errors of so coarse a calibration are much a matter of luck. Many eigenvectors of a wide ripple
+            # at least tell the calibrated positions apart.
+            return self._among(widened=1, allowance=2 * _WORTH_RIPPLE)
+        return many if few.error > self._tolerable and many.error < _WORTH_WIDENING * few.error else few
 
-    @property
-    def _widened(self) -> int:
-        few, many = _steadied(self._errors).min((1, 2, 3))
-        return int(self._too_coarse or (few > self._tolerable and many < _WORTH_WIDENING * few))
+    def _among(self, widened: int, allowance: float = _WORTH_RIPPLE) -> _Choice:
+        """The takes are seldom speech, so their error does not show what the ripple is worth.
 
-    def _choice(self) -> tuple[np.ndarray, int]:
-        """Each band's kind of features, and the band.
-
-        The takes are seldom speech, so their error does not show what the ripple is worth. It is chosen unless it is
-        clearly worse, and in its widest such band: the more of it there is, the less one voice can spoil.
+        It is chosen unless it is clearly worse, and in its widest such band: the more of it there is, the less one
+        voice can spoil.
         """
-        least = _steadied(self._errors[self._widened]).min(-1)
-        offered = np.array([[kind in kinds for kinds in self._candidates.kinds.values()] for kind in KINDS])
-        least = np.where(offered, np.nan_to_num(least, posinf=1e300), np.inf)
-        ripple = least[KINDS.index("ripple")]
-        kinds = np.where(ripple <= _WORTH_RIPPLE * least.min(0), KINDS.index("ripple"), least.argmin(0))
-        if self._candidates.fixed:
-            return kinds, self._bands.index(self._candidates.fixed)
-        good = np.flatnonzero(ripple <= _WORTH_RIPPLE * least.min())
-        return kinds, int(good[-1] if len(good) else least.min(0).argmin())
+        least = _steadied(self._errors[widened]).min(-1)
+        ripple = np.where(np.isfinite(least[_RIPPLE]), least[_RIPPLE], np.nan)
+        kinds = np.where(np.isfinite(least).any(0), least.argmin(0), self._first_kinds)
+        kinds[ripple <= allowance * least.min(0)] = _RIPPLE
+        good = np.flatnonzero(ripple <= allowance * least.min())
+        row = int(good[-1] if len(good) else least.min(0).argmin())
+        row = self._bands.index(self._candidates.fixed) if self._candidates.fixed else row
+        return _Choice(widened, kinds, row, float(least[kinds[row], row]))
 
     @property
     def sweep(self) -> Sweep:
-        errors = self._errors[self._widened, self._choice()[0], np.arange(len(self._bands))]
+        choice = self._choice()
+        errors = self._errors[choice.widened, choice.kinds, np.arange(len(self._bands))]
         return Sweep(self._epsilons, np.array(self._bands), errors, self._validator.criterion)
 
     def best(self) -> tuple[BandKernel, Eigenbasis]:
         """The best so far of what the settings leave open. Among equals, the largest ε holds the graph together."""
-        kinds, row = self._choice()
-        chosen = self._kernel_of(self._bands[row], KINDS[kinds[row]])
-        if self._widened:
+        choice = self._choice()
+        chosen = self._kernel_of(self._bands[choice.row], KINDS[choice.kinds[choice.row]])
+        if choice.widened:
             chosen = replace(chosen, embedder=replace(chosen.embedder, fixed=_many(chosen)))
-        steadied = _steadied(self.sweep.errors[row])
-        if self._too_coarse and np.isfinite(steadied[self._epsilons <= 1]).any():
-            steadied[self._epsilons > 1] = np.inf  # A kernel wider than a step would blur the positions.
+        steadied = _steadied(self.sweep.errors[choice.row])
+        if choice.error > self._coarse and np.isfinite(steadied[self._epsilons <= _NARROW]).any():
+            steadied[self._epsilons > _NARROW] = np.inf
         epsilon = self._validator.settings.epsilon or float(self._epsilons[::-1][steadied[::-1].argmin()])
         return chosen, chosen.embedder.at(epsilon)
 

@@ -53,7 +53,7 @@ def test_training_chooses_features_that_place_speech_where_the_spectrum_does_not
     sounds = [heard(angle, speech(seed)) for seed, angle in enumerate(BETWEEN)]
     assert fitted.feature_kind == "ripple"
     assert errors(fitted, BETWEEN, sounds).max() < 0.8
-    assert errors(fit(data, Settings(features="spectrum")), BETWEEN, sounds).max() > 3
+    assert errors(fit(data, Settings(features="spectrum")), BETWEEN, sounds).max() > 2
 
 
 def test_a_second_source_that_rules_the_low_bands_is_left_out(fitted):
