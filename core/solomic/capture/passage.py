@@ -15,7 +15,7 @@ from solomic.capture.taking import BUILD_UP_SECONDS, LEAD_SECONDS, TIMING_SECOND
 from solomic.capture.tape import START_UP_SECONDS, Arrival, Tape
 from solomic.capture.way import Way
 from solomic.method.spectra import analyse
-from solomic.motion.log import PIECE_SECONDS, TAKES_PER_PIECE, Place, stretch_name
+from solomic.motion.log import PIECE_SECONDS, TAKES_PER_PIECE, Place, blurred, stretch_name
 from solomic.motion.odometer import TOO_FAST, Odometer
 from solomic.plan import Stop
 from solomic.take import AnyLabels, Labels, Recording, Take, now
@@ -73,6 +73,7 @@ class Passage:
                     self._follow(tape, travel, guide, sound, loop_from)
                 except _Failed as failure:
                     return Outcome(False, str(failure))
+        self._relabel(self._places)  # Only now is it sure whether the pass was too fast.
         return Outcome(True, " ".join(filter(None, [*self._remarks(), guide.remark])))
 
     def _frames(self, seconds: float) -> int:
@@ -132,6 +133,7 @@ class Passage:
     def _judged(self, labels: AnyLabels, index: int) -> AnyLabels:
         if place := self._places.get(index):
             labels = replace(place.on(labels), excluded=False, reason="")
+            labels = blurred(labels) if self._is_hasty else labels
         else:
             labels = replace(labels, position=None, excluded=True, reason=UNPLACED)
         return judged(labels, self._faults[index // TAKES_PER_PIECE])
@@ -149,8 +151,12 @@ class Passage:
         share = min(len(self._starts) * PIECE_SECONDS / (self._way.seconds + 2 * PIECE_SECONDS), 1)
         self._report(Stop(position, self._way.pass_number), message, share, level_db)
 
+    @property
+    def _is_hasty(self) -> bool:
+        return sum(self._odometer.too_fast) > _HASTY_SHARE * len(self._odometer.too_fast)
+
     def _remarks(self) -> Iterator[str]:
-        if (hasty := self._odometer.too_fast) and np.mean(hasty) > _HASTY_SHARE:
+        if self._is_hasty:
             yield f"{TOO_FAST} Record it again, and take at least {3 * len(self._starts) * PIECE_SECONDS:.0f} s."
         if faults := [fault for fault in self._faults if fault]:
             yield f"{len(faults)} of {len(self._faults)} seconds are left out. {faults[0]}"

@@ -17,6 +17,7 @@ from solomic.exchange.quantities import ask_if_radians, decimal_mark, in_axis_un
 from solomic.exchange.recordings import LOG_SECONDS, cut_at_marks, cut_by_log, file_time, moves_too_fast, whole_file
 from solomic.exchange.source import ImportOptions, LeftOut, Question, Source, counted, some_of
 from solomic.exchange.spreadsheet import Cell
+from solomic.motion.log import blurred
 from solomic.motion.odometer import TOO_FAST
 from solomic.place import place_name
 from solomic.space import Kind, Position, Space
@@ -88,10 +89,11 @@ def read_manifest(path: Path, options: ImportOptions, project: Space | None, bes
             pieces = cut_by_log(
                 paths, list(zip(seconds, (entry.labels for entry in rows), strict=True)), reader.space, options.channels
             )
-            items += pieces
-            remarks.append(f"{rows[0].path.name} is cut into takes of about a second, labelled by its log.")
+            remarks.append(f"{rows[0].path.name} is cut into takes of half a second, labelled by its log.")
             if moves_too_fast(pieces):
                 remarks.append(f"{TOO_FAST} Record {rows[0].path.name} again at half the speed or less.")
+                pieces = [replace(piece, labels=blurred(piece.labels)) for piece in pieces]
+            items += pieces
         elif has_marks and any(entry.second is not None for entry in rows):
             items += cut_at_marks(paths, _marks(path, rows), options.channels)
             remarks.append(f"{rows[0].path.name} is cut into takes of about a second, labelled at its marks.")

@@ -32,6 +32,11 @@ class Place:
         return replace(labels, position=position, label_spread=self.spread, travel=self.travel)
 
 
+def blurred(labels: AnyLabels) -> AnyLabels:
+    """For a source that moved too fast: its take no longer sounds like its middle, but like anywhere along it."""
+    return replace(labels, label_spread=float(np.hypot(labels.label_spread, labels.travel / 12**0.5)))
+
+
 def stretch_name(recording: str, take: int) -> str:
     return f"{recording} #{take // _STRETCH_TAKES + 1}"
 

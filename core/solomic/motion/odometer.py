@@ -14,7 +14,7 @@ import scipy  # loads scipy.ndimage on first use
 from solomic.method.spectra import BIN_HZ, FRAME_SECONDS, Spectra, usable_bins
 
 # Over a longer way in one piece, the ripple blurs away at all but the lowest frequencies.
-FASTEST_M = 0.075
+FASTEST_M = 0.065
 TOO_FAST = "The source moved too fast for this room: the sound changes too much within a second to be learned well."
 
 _SOUND_SPEED = 343.0

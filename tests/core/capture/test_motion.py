@@ -97,6 +97,7 @@ def test_haste_and_a_dead_cable_are_said_in_words(tmp_path):
     rig = rig_in_room()
     with project_for(tmp_path / "room.h5", rig, (0, 40, 1)) as project:
         assert "too fast" in Run(project, rig).record(Stepping("turntable", continuous=5)).message
+        assert all(take.label_spread >= take.travel / 4 for take in project.takes)
         project.exclude(take.id for take in project.takes)
         rig.clock, rig.alter = 0, lambda samples, seconds: samples * (seconds < 3)
         ending = Run(project, rig).record(Stepping("turntable", continuous=60))
