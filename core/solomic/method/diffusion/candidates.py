@@ -35,6 +35,8 @@ class Candidates:
         highest = RIPPLE_TOP_HZ if settings.features == "ripple" else min(TOP_HZ, data.rate / 2 // BIN_HZ * BIN_HZ)
         fixed = _cut(settings.band_hz, highest, settings.features) if settings.band_hz else None
         bands = {(_LOWEST_HZ, min(top, highest, usable_bins(data.rate) * BIN_HZ)) for top in _TOPS_HZ}
+        if settings.features == "ripple":
+            bands = {band for band in bands if band[1] >= _RIPPLE_FROM_HZ}
         if not data.space.is_room:  # A system other than a room may have no loudspeaker, and show at the very ends.
             bands.add((0.0, highest))
         if fixed:

@@ -124,7 +124,7 @@ class GridSearch:
         ripple = np.where(np.isfinite(least[_RIPPLE]), least[_RIPPLE], np.nan)
         kinds = np.where(np.isfinite(least).any(0), least.argmin(0), self._first_kinds)
         kinds[ripple <= allowance * least.min(0)] = _RIPPLE
-        good = np.flatnonzero(ripple <= allowance * least.min())
+        good = np.flatnonzero(ripple <= min(allowance * least.min(), _WORTH_RIPPLE * least[_RIPPLE].min()))
         row = int(good[-1] if len(good) else least.min(0).argmin())
         row = self._bands.index(self._candidates.fixed) if self._candidates.fixed else row
         return _Choice(widened, kinds, row, float(least[kinds[row], row]))
