@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from solomic import Calibration, DeviceError, Recording
+from solomic import Calibration, DeviceError, InputError, Recording
 from solomic.capture.rig import listen
 from solomic.capture.run import Run, Stepping
 from solomic.exchange.writing import unwritable
 from solomic.simulation.virtual_rig import VirtualRig, demo_plan
-from solomic_app.cli import console, equipment
+from solomic_app.cli import console, demo_places, equipment
 from solomic_app.cli.wizard import has_display, needing_qt, open_wizard
 
 _TRIALS = 6
@@ -22,6 +22,7 @@ _OUTSIDE_DEG = 120.0
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--terminal", action="store_true", help="run in the terminal even if there is a display")
+    parser.add_argument("--places", action="store_true", help="a living room with named places, taught by voice")
     parser.add_argument(
         "--output",
         type=Path,
@@ -35,10 +36,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if has_display() and not (options.terminal or options.offset or options.voice is not None):
-        return open_wizard(None, demo=True)
+        return open_wizard(None, demo=True, places=options.places)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, names = (_places if options.places else _turntable)(Path(scratch), options)
+    print("\n" + console.printable(f"4. Saved pictures in {folder}: {', '.join(names)}"))
+    if not options.places:
+        print("For a living room with named places: solomic demo --places")
+    return 0
+
+
+def _places(scratch: Path, options: argparse.Namespace) -> tuple[Path, Sequence[str]]:
+    if options.offset:
+        raise InputError("In the living room a head moves by itself. Leave --offset out.")
+    folder = _new_folder(options.output)
+    return folder, demo_places.run(scratch, folder, None if options.seed is None else abs(options.seed), options.voice)
+
+
+def _turntable(scratch: Path, options: argparse.Namespace) -> tuple[Path, Sequence[str]]:
     rig = VirtualRig(seed=None if options.seed is None else abs(options.seed), paced=False)
     equipment.shape_hidden_source(rig, options)
-    with tempfile.TemporaryDirectory() as scratch, Calibration.create(Path(scratch) / "demo.h5") as calibration:
+    with Calibration.create(scratch / "demo.h5") as calibration:
         _record(calibration, rig)
         with console.progress_bar() as progress:
             model = calibration.train(progress=progress)
@@ -47,9 +64,7 @@ def run(options: argparse.Namespace) -> int:
         folder = _new_folder(options.output)
         with needing_qt():
             from solomic_app.gui.plots.gallery import save_gallery
-        names = save_gallery(calibration, *trials[len(trials) // 3], folder)
-    print("\n" + console.printable(f"4. Saved pictures in {folder}: {', '.join(names)}"))
-    return 0
+        return folder, save_gallery(calibration, *trials[len(trials) // 3], folder)
 
 
 def _record(calibration: Calibration, rig: VirtualRig) -> None:

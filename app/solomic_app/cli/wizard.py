@@ -32,8 +32,8 @@ def needing_qt() -> Iterator[None]:
         raise SolomicError(f"Qt cannot be loaded ({error}). {_REMEDY} {_WITHOUT_WINDOW}") from None
 
 
-def open_wizard(project: str | Path | None, demo: bool = False) -> int:
-    """Run the window on a project, on none, or with `demo` on a temporary one in the virtual room."""
+def open_wizard(project: str | Path | None, demo: bool = False, places: bool = False) -> int:
+    """Run the window on a project, on none, or with `demo` on a temporary one: the turntable, or the `places`."""
     path = None if project is None else Path(project)
     if path:
         _check_project(path)
@@ -44,7 +44,7 @@ def open_wizard(project: str | Path | None, demo: bool = False) -> int:
 
         from solomic_app.gui.application import run
     qInstallMessageHandler(_print_qt_message)
-    return run(path, demo)
+    return run(path, demo, places)
 
 
 def _check_project(path: Path) -> None:

@@ -57,13 +57,30 @@ def open_project(session: Session, parent: QWidget) -> None:
         session.open(Path(chosen))
 
 
+def _temporary_path() -> Path:
+    folder = Path(tempfile.mkdtemp(prefix="solomic-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder / "demo.h5"
+
+
+def open_living_room(session: Session) -> None:
+    """A temporary project of named places, trained and listening."""
+    from solomic.simulation.examples import create
+
+    def show(calibration: Calibration) -> None:
+        if session.adopt(calibration, temporary=True):
+            session.listening_requested.emit()
+
+    session.jobs.start(
+        "Teaching the living room", lambda job: create("living-room", _temporary_path(), job.progress), show
+    )
+
+
 def open_demo(session: Session, space: Space = AZIMUTH, wanted: Plan | None = None) -> None:
     """A temporary project in the virtual room, ready to record the wanted plan or a short one of its own."""
     rig = VirtualRig(space)
     plan, shift = placed_in_room(rig, wanted or demo_plan(space))
-    folder = Path(tempfile.mkdtemp(prefix="solomic-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    calibration = create_project(folder / "demo.h5", space, plan)
+    calibration = create_project(_temporary_path(), space, plan)
     calibration.keep(setup=rig.describe(), simulation=rig.simulation)
     if session.adopt(calibration, temporary=True):
         said = "This is a temporary project in a simulated room."

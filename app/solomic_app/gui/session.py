@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, ProjectError, SolomicError
+from solomic.simulation.living_room import virtual_rig
 from solomic.simulation.virtual_rig import VirtualRig
 from solomic.store.status import Status
 from solomic_app.gui import memory
@@ -67,6 +68,15 @@ class Session(QObject):
     def writable(self) -> bool:
         return self.calibration is not None and not self.calibration.read_only
 
+    @property
+    def has_places(self) -> bool:
+        return self.calibration is not None and self.calibration.space.is_places
+
+    @property
+    def can_record(self) -> bool:
+        """Named places need no loudspeaker."""
+        return self.equipment.rig is not None if self.has_places else self.equipment.can_record
+
     def notify(self, text: str, tone: Tone = "info") -> None:
         """Say something in the window's banner, which interrupts nothing."""
         self.notified.emit(text, tone)
@@ -96,7 +106,7 @@ class Session(QObject):
                 then()
 
         if self.writable and os.path.realpath(self.project.path) == os.path.realpath(path):
-            self.go_to(first_unfinished(self.project, self.equipment.can_record))
+            self.go_to(first_unfinished(self.project, self.can_record))
             if then:
                 then()
         else:
@@ -115,12 +125,14 @@ class Session(QObject):
         if calibration and not temporary:
             memory.remember_project(calibration.path)
         is_virtual = calibration and calibration.simulation == VirtualRig.simulation
-        self.equipment.virtual = VirtualRig(self.project.space) if is_virtual and self.project.space.is_room else None
+        self.equipment.virtual = (
+            virtual_rig(self.project.space) if is_virtual and (self.project.space.is_room or self.has_places) else None
+        )
         self.notify("")
         self.opened.emit()
         self.equipment.changed.emit()
         self.refresh()
-        self.go_to(first_unfinished(calibration, self.equipment.can_record) if calibration else Step.PROJECT)
+        self.go_to(first_unfinished(calibration, self.can_record) if calibration else Step.PROJECT)
         return True
 
     def close(self) -> None:

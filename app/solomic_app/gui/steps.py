@@ -6,6 +6,7 @@ from typing import Literal
 
 from solomic import Calibration
 from solomic.exchange.source import counted
+from solomic.method.places.model import MIN_PLACES
 from solomic.store.status import Status
 
 
@@ -33,8 +34,8 @@ def step_states(calibration: Calibration | None, setup: StepState, doubtful: int
     status, plan = calibration.status, calibration.plan
     if plan:
         project = StepState(f"{counted(len(plan.positions), 'position')} × {plan.passes}", "done")
-    elif status.usable:
-        project = StepState(counted(status.positions, "position"), "done")
+    elif status.usable or calibration.space.is_places:
+        project = StepState(status.coverage, "done")
     else:
         project = StepState("no plan yet")
     return {
@@ -51,6 +52,11 @@ def step_states(calibration: Calibration | None, setup: StepState, doubtful: int
 
 
 def _recorded(status: Status) -> StepState:
+    if status.contents.space.is_places:
+        short = sum(not place.has_enough for place in status.places.values())
+        if short:
+            return StepState(f"{counted(short, 'place')} to top up", "attention")
+        return StepState(counted(len(status.usable), "take"), "done" if len(status.places) >= MIN_PLACES else "open")
     plan, left = status.contents.plan, len(status.remaining)
     if not plan or not left:
         return StepState(counted(len(status.usable), "take"), "done" if status.usable else "open")
@@ -62,8 +68,12 @@ def _recorded(status: Status) -> StepState:
 
 def first_unfinished(calibration: Calibration, can_record: bool) -> Step:
     status = calibration.status
-    if not calibration.plan and not calibration.takes:
+    if calibration.space.is_places:
+        lacks_takes = len(status.places) < MIN_PLACES
+    elif not calibration.plan and not calibration.takes:
         return Step.PROJECT
-    if (status.remaining or not status.usable) and calibration.has_audio and not calibration.read_only:
+    else:
+        lacks_takes = bool(status.remaining or not status.usable)
+    if lacks_takes and calibration.has_audio and not calibration.read_only:
         return Step.RECORD if can_record else Step.SETUP
     return Step.LOCALIZE if status.model == "current" else Step.TRAIN

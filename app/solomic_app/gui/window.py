@@ -34,6 +34,12 @@ _PAGES = {
     Step.TRAIN: ("train", "TrainPage"),
     Step.LOCALIZE: ("localize", "LocalizePage"),
 }
+_PLACE_PAGES = _PAGES | {
+    Step.SETUP: ("places.setup", "PlaceSetupPage"),
+    Step.RECORD: ("places.record", "PlaceRecordPage"),
+    Step.TRAIN: ("places.train", "PlaceTrainPage"),
+    Step.LOCALIZE: ("places.localize", "PlaceLocalizePage"),
+}
 _AUDITED_STEPS = (Step.RECORD, Step.TRAIN)
 _NESTING = 6
 
@@ -43,8 +49,8 @@ class Window(QMainWindow):
         super().__init__()
         self.session = session
         self.step = Step.PROJECT
-        self._pages: dict[Step, Page] = {}
-        self._areas: dict[Step, QScrollArea] = {}  # a page scrolls where it cannot fit, and the footer stays
+        self._pages: dict[tuple[str, str], Page] = {}
+        self._areas: dict[Page, QScrollArea] = {}  # a page scrolls where it cannot fit, and the footer stays
         session.may_close = partial(may_discard, session, self)
         self.errors = ErrorReporter(self)
         EmergencyStop(session.equipment.stop, self)
@@ -118,16 +124,20 @@ class Window(QMainWindow):
         return content
 
     def page(self, step: Step) -> Page:
-        if step not in self._pages:
-            module, name = _PAGES[step]
-            self._pages[step] = getattr(import_module(f"{__package__}.pages.{module}"), name)(self.session)
-            self._areas[step] = scrolling(self._pages[step])
-            self._stack.addWidget(self._areas[step])
+        if (kind := self._kind(step)) not in self._pages:
+            module, name = kind
+            self._pages[kind] = page = getattr(import_module(f"{__package__}.pages.{module}"), name)(self.session)
+            self._areas[page] = scrolling(page)
+            self._stack.addWidget(self._areas[page])
             self._keep_footer_last()
-        return self._pages[step]
+        return self._pages[kind]
+
+    def _kind(self, step: Step) -> tuple[str, str]:
+        return (_PLACE_PAGES if self.session.has_places else _PAGES)[step]
 
     def _page_cancels(self, job: Job) -> bool:
-        return self.step in self._pages and self._pages[self.step].offers_to_cancel(job)
+        page = self._pages.get(self._kind(self.step))
+        return page is not None and page.offers_to_cancel(job)
 
     def _keep_footer_last(self) -> None:
         """A page that is built late would come after Back and Next in the order of the Tab key."""
@@ -143,8 +153,8 @@ class Window(QMainWindow):
             return
         self.step = Step(number)
         page = self.page(self.step)
-        if self._areas[self.step] is not self._stack.currentWidget():
-            self._stack.setCurrentWidget(self._areas[self.step])
+        if self._areas[page] is not self._stack.currentWidget():
+            self._stack.setCurrentWidget(self._areas[page])
             page.setFocus()
         self.steps.setCurrentRow(number)
         self.findings.set_wanted(self.step in _AUDITED_STEPS)
@@ -191,7 +201,7 @@ class Window(QMainWindow):
             return StepState("device missing", "attention")
         if not equipment.rig:
             return StepState("no devices chosen")
-        return StepState(equipment.rig.name, "done") if equipment.can_record else StepState("no loudspeaker")
+        return StepState(equipment.rig.name, "done") if self.session.can_record else StepState("no loudspeaker")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

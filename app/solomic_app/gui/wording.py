@@ -1,5 +1,7 @@
 """Durations, sizes and levels in words."""
 
+from solomic import PlaceModel
+
 
 def duration_text(seconds: float) -> str:
     minutes = round(seconds / 60)
@@ -18,3 +20,13 @@ def decibels_text(level_db: float, unit: str = "dBFS") -> str:
 
 def exclusion_text(reason: str) -> str:
     return f"E{reason[1:]}" if reason.startswith("excluded") else f"Excluded: {reason}"
+
+
+def held_out_figures(model: PlaceModel | None) -> list[tuple[str, str]]:
+    """Captions and values."""
+    table = model.validation.confusion if model else None
+    shares = (table.right, table.wrong, table.unknown) if table else (None,) * 3
+    captions = ("Held out: right", "Wrong", "Unknown")
+    return [
+        (caption, "–" if share is None else f"{share:.0%}") for caption, share in zip(captions, shares, strict=True)
+    ]

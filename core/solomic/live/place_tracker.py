@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 
 from solomic.method.estimate import Estimate
-from solomic.method.localizer import Rejection
 from solomic.method.places.localizer import PlaceMatch
 
 # A place's standing is a running mean of its answers. Three confident ones in a row show it.
@@ -12,8 +11,6 @@ _MEMORY_SECONDS = 0.35
 _SHOWN_FROM = 0.55
 # An answer counts in full from this probability on, and not at all at one half.
 _CONFIDENT = 0.75
-# A name that is shown stays while it is the best guess and has this probability. Hiss gives 0.25 at most.
-_LEANING = 0.35
 # How long a name outlasts its last answer: while there is other sound, and in a pause.
 _HOLD_SECONDS, _PAUSE_SECONDS = 1.1, 2.0
 _LONGEST_STEP_SECONDS = 0.2
@@ -31,8 +28,7 @@ class PlaceTracker:
         step, self._time = time - self._time, time
         self._standing = {name: value * math.exp(-step / _MEMORY_SECONDS) for name, value in self._standing.items()}
         self._spent += step / (_PAUSE_SECONDS if heard.quiet else _HOLD_SECONDS)
-        leaning = guess and guess.rejection is not Rejection.HUM and guess.probability >= _LEANING and guess.place
-        if self._shown and leaning == self._shown.place:
+        if self._shown and guess and guess.leans and guess.place == self._shown.place:
             self._spent = 0.0
         elif self._spent > 1:
             self._shown = None

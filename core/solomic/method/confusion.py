@@ -36,6 +36,10 @@ class Confusion:
         return float(self.counts[:-1, :-1].sum() / self.asked) if self.asked else None
 
     @property
+    def unknown(self) -> float | None:
+        return float(self.counts[:-1, -1].sum() / self.asked) if self.asked else None
+
+    @property
     def wrong(self) -> float | None:
         named = self.counts[:-1, :-1]
         return float((named.sum() - np.trace(named)) / self.asked) if self.asked else None

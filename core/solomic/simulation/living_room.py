@@ -75,7 +75,6 @@ class LivingRoom(VirtualRig):
     def __init__(self, seed: int | None = None, paced: bool = True) -> None:
         super().__init__(Space(CARTESIAN_AXES), RATE, seed, paced, ROOM)
         self.voice, self.moves = TEACHER, ()
-        self.spot: str | None = None
 
     def sit(self, spot: str | None) -> None:
         """At one of the `SPOTS`, or with None nowhere."""

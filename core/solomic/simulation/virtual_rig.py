@@ -81,6 +81,7 @@ class VirtualRig:
         self._rumble = None if quirks.rumble_db is None else Rumble(quirks.rumble_db, rate, self.rng)
         self.faults: deque[Fault | None] = deque()  # one for each coming sound that it plays
         self.voice: Voice | None = None  # the hidden source's; None for the loudspeaker with its noise
+        self.spot: str | None = None  # the name of where the hidden source is, in a room that has names
         self.offset_m = 0.0  # of the hidden source, across the project's axes
         self.prints_angles = True  # whether its turntable does, in a recording in motion
         self.journey: Journey | None = None  # while the source is on its way

@@ -2,42 +2,29 @@
 
 from collections.abc import Callable
 
-from solomic import Calibration, InputError
+from solomic import Calibration, InputError, PlaceModel
 from solomic_app.gui.plots.affinity import Affinity, AffinityPlot
 from solomic_app.gui.plots.base import Plot
+from solomic_app.gui.plots.confusion import ConfusionPlot
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
 from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView
 from solomic_app.gui.plots.held_out import HeldOutPlot
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.levels import LevelPlot
+from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceView
 from solomic_app.gui.plots.spectra import SpectrumImage, SpectrumImagePlot
 from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
+
+_Makers = dict[str, tuple[type[Plot], Callable[[], object]]]
 
 
 class Catalogue:
     """Only the figures that this model has: without labels, for example, there is no held-out error."""
 
     def __init__(self, calibration: Calibration) -> None:
-        inspection = Inspection.of_model(calibration, calibration.model)
-        population = inspection.population
-        self._makers: dict[str, tuple[type[Plot], Callable[[], object]]] = {
-            "embedding": (EmbeddingPlot, lambda: EmbeddingView.usual(inspection)),
-            "embedding-3d": (EmbeddingPlot, lambda: EmbeddingView.usual(inspection, 3)),
-            "eigenvalues": (EigenvaluePlot, lambda: inspection),
-            "coordinate": (CoordinatePlot, lambda: CoordinateView.usual(inspection)),
-            "arccos": (ArccosPlot, lambda: CoordinateView.usual(inspection)),
-            "epsilon": (ErrorCurvePlot, lambda: inspection),
-            "bands": (ErrorMapPlot, lambda: inspection),
-            "held-out": (HeldOutPlot, lambda: population),
-            "affinity": (AffinityPlot, lambda: Affinity.of(inspection)),
-            "spectra": (SpectrumImagePlot, lambda: SpectrumImage.of(calibration, inspection)),
-            "levels": (LevelPlot, lambda: calibration.takes),
-        }
-        if inspection.coordinates.shape[1] < 3:
-            del self._makers["embedding-3d"]
-        if not (population.validation and population.has_positions):
-            del self._makers["held-out"]
+        model = calibration.model
+        self._makers = _of_places(calibration, model) if isinstance(model, PlaceModel) else _of_positions(calibration)
 
     @property
     def names(self) -> list[str]:
@@ -49,3 +36,35 @@ class Catalogue:
             raise InputError(f"This project has no figure '{name}'. Choose from: {', '.join(self.names)}.")
         kind, make = self._makers[name]
         return kind, make()
+
+
+def _of_positions(calibration: Calibration) -> _Makers:
+    inspection = Inspection.of_model(calibration, calibration.coordinate_model)
+    population = inspection.population
+    makers: _Makers = {
+        "embedding": (EmbeddingPlot, lambda: EmbeddingView.usual(inspection)),
+        "embedding-3d": (EmbeddingPlot, lambda: EmbeddingView.usual(inspection, 3)),
+        "eigenvalues": (EigenvaluePlot, lambda: inspection),
+        "coordinate": (CoordinatePlot, lambda: CoordinateView.usual(inspection)),
+        "arccos": (ArccosPlot, lambda: CoordinateView.usual(inspection)),
+        "epsilon": (ErrorCurvePlot, lambda: inspection),
+        "bands": (ErrorMapPlot, lambda: inspection),
+        "held-out": (HeldOutPlot, lambda: population),
+        "affinity": (AffinityPlot, lambda: Affinity.of(inspection)),
+        "spectra": (SpectrumImagePlot, lambda: SpectrumImage.of(calibration, inspection)),
+        "levels": (LevelPlot, lambda: calibration.takes),
+    }
+    if inspection.coordinates.shape[1] < 3:
+        del makers["embedding-3d"]
+    if not (population.validation and population.has_positions):
+        del makers["held-out"]
+    return makers
+
+
+def _of_places(calibration: Calibration, model: PlaceModel) -> _Makers:
+    return {
+        "embedding": (PlaceEmbeddingPlot, lambda: PlaceView(model)),
+        "eigenvalues": (PlaceEigenvaluePlot, lambda: model),
+        "confusion": (ConfusionPlot, lambda: model.validation.confusion),
+        "levels": (LevelPlot, lambda: calibration.takes),
+    }

@@ -15,7 +15,6 @@ from solomic_app.gui.plots.locator import Ground
 
 def save_gallery(calibration: Calibration, truth: float, heard: Recording, folder: Path) -> Sequence[str]:
     """For a calibration of one angle, and a recording from a known one. Gives the files' names."""
-    export.start_without_display()
     model = calibration.coordinate_model
     assert model.region
     catalogue, ground = Catalogue(calibration), Ground(model.region, (0,))
@@ -24,6 +23,17 @@ def save_gallery(calibration: Calibration, truth: float, heard: Recording, folde
         "likelihood.png": (LikelihoodPlot, ground, model.likelihood(heard)),
         "dial.png": (Dial, ground, Sight(model.locate(heard), truth=model.space.named(truth))),
     }
+    return _save(pictures, folder)
+
+
+def save_figures(calibration: Calibration, names: Sequence[str], folder: Path) -> list[str]:
+    """Those of the catalogue. Gives the files' names."""
+    catalogue = Catalogue(calibration)
+    return _save({f"{name}.png": catalogue[name] for name in names}, folder)
+
+
+def _save(pictures: dict[str, tuple[Any, ...]], folder: Path) -> list[str]:
+    export.start_without_display()
     for name, contents in pictures.items():
         with export.unseen(*contents) as plot:
             export.save(plot, folder / name)

@@ -22,17 +22,21 @@ from solomic_app.gui.plots.held_out import HeldOutPlot
 from solomic_app.gui.plots.levels import LevelPlot
 from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 from solomic_app.gui.report.facts import Facts
+from solomic_app.gui.report.places import PlaceFacts, place_sections
 from solomic_app.gui.report.sheet import Panel, Sheet
 from solomic_app.gui.wording import decibels_text, duration_text
 
 
-def write_report(facts: Facts, path: Path) -> None:
+def write_report(facts: Facts | PlaceFacts, path: Path) -> None:
     """A section is a function that adds to the sheet. What it needs from the project goes into `Facts`."""
     sheet = Sheet()
     made = f"{datetime.now():%Y-%m-%d %H:%M} · Solomic {metadata.version('solomic')}"
     sheet.title("Calibration report", f"{facts.name} · {made}")
-    for section in (_accuracy, _setup, _takes, _remarks_on_takes, _settings, _embedding):
-        section(sheet, facts)
+    if isinstance(facts, PlaceFacts):
+        place_sections(sheet, facts)
+    else:
+        for section in (_accuracy, _setup, _takes, _remarks_on_takes, _settings, _embedding):
+            section(sheet, facts)
     sheet.save(path, f"Calibration report: {facts.name}")
 
 

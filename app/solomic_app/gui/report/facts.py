@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from solomic import Calibration, Model
+from solomic import Calibration, Model, PlaceModel
 from solomic.method.audit import Finding
 from solomic.progress import Progress, silent
 from solomic.store.status import Status
 from solomic_app.gui.plots.inspection import Inspection
+from solomic_app.gui.report.places import PlaceFacts
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +20,11 @@ class Facts:
     unchecked: str | None  # why the labels could not be checked
 
     @classmethod
-    def gather(cls, calibration: Calibration, progress: Progress = silent) -> "Facts":
+    def gather(cls, calibration: Calibration, progress: Progress = silent) -> "Facts | PlaceFacts":
         """Refused unless the model is up to date: its figures would describe other takes."""
         status, model = calibration.status, calibration.model
+        if isinstance(model, PlaceModel):
+            return PlaceFacts(calibration.path.name, status, model)
         inspection = Inspection.of_model(calibration, model)
         return cls(
             calibration.path.name, status, model, inspection, calibration.audit(progress), calibration.audit_obstacle()

@@ -35,6 +35,8 @@ class Constants:
     shallow: float = 0.75
     # In nats: how much likelier than the next place an answer must be.
     lead: float = 1.0
+    # In nats: just above the evidence of a sound with no ripple, which is zero.
+    leaning: float = 0.2
 
 
 EMPIRICAL = Constants()

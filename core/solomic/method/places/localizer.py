@@ -1,5 +1,6 @@
 """The localizer for named places."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,9 +19,14 @@ from solomic.method.spectra import Spectra
 @dataclass(frozen=True)
 class PlaceMatch:
     place: str
-    probability: float  # against the other places and elsewhere
+    probabilities: Mapping[str, float]  # of every place; what is left is that of elsewhere
     rival: str  # the next place
     rejection: Rejection | None
+    leans: bool  # the sound speaks for the place at all, which is enough to go on showing its name
+
+    @property
+    def probability(self) -> float:
+        return self.probabilities[self.place]
 
     def estimate(self) -> Estimate:
         if self.rejection:
@@ -53,5 +59,8 @@ class PlaceLocalizer:
             rejection = Rejection.ELSEWHERE
         elif evidence[best] - evidence[rival] < EMPIRICAL.lead:
             rejection = Rejection.AMBIGUOUS
-        probability = float(np.exp(evidence[best] - log_sum(np.append(evidence, elsewhere))))
-        return PlaceMatch(self.names[best], probability, self.names[rival], rejection)
+        leans = bool(evidence[best] > EMPIRICAL.leaning) and rejection is not Rejection.HUM
+        shares = np.exp(evidence - log_sum(np.append(evidence, elsewhere))).tolist()
+        return PlaceMatch(
+            self.names[best], dict(zip(self.names, shares, strict=True)), self.names[rival], rejection, leans
+        )

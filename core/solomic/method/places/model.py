@@ -1,5 +1,6 @@
 """A trained model of named places."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from solomic import limits
 from solomic.errors import ModelError
 from solomic.method.channels import Channels
 from solomic.method.estimate import Estimate
+from solomic.method.localizer import Rejection
 from solomic.method.model import BaseModel
 from solomic.method.places.embedding import PlaceEmbedding
 from solomic.method.places.localizer import PlaceLocalizer, PlaceMatch
@@ -52,6 +54,10 @@ class PlaceModel(BaseModel):
         return self.localizer.names
 
     @property
+    def region(self) -> None:
+        """Names have no coordinates."""
+
+    @property
     def embedded_places(self) -> np.ndarray:
         """For each row of the embedding, an index into `places`."""
         return self.localizer.signatures.places[self.embedding.pieces]
@@ -66,6 +72,11 @@ class PlaceModel(BaseModel):
             return spectra, None
         match = self.localizer.match(spectra, recording.rate)
         return match.estimate(), match
+
+    def likelihood(self, recording: Recording) -> Mapping[str, float] | None:
+        """Every place's probability. None if there is nothing to compare: silence, hum, or a clip that is too short."""
+        match = self.guess(recording)[1]
+        return match.probabilities if match and match.rejection is not Rejection.HUM else None
 
     def _answer(self, spectra: Spectra, rate: int) -> Estimate:
         return self.localizer.match(spectra, rate).estimate()

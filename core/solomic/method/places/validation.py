@@ -91,7 +91,7 @@ class PlaceValidation:
 
     def summary(self) -> list[str]:
         tested = self.confusion
-        if tested.right is None or tested.answered is None:
+        if tested.right is None:
             return ["No place has enough sound to hold some of it out.", self.advice]
-        shares = f"{tested.right:.0%} right, {tested.wrong:.0%} wrong, {1 - tested.answered:.0%} unknown"
+        shares = f"{tested.right:.0%} right, {tested.wrong:.0%} wrong, {tested.unknown:.0%} unknown"
         return [f"Held out: {shares}, of {tested.asked:,} pieces.", self.caution, self.advice]

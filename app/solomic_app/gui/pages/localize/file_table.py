@@ -15,9 +15,10 @@ from solomic_app.gui.plots.answers import written_margins, written_place
 from solomic_app.gui.widgets import tooltip
 
 _Index = QModelIndex | QPersistentModelIndex
-_COLUMNS: dict[str, Callable[[Any, Estimate], str]] = {
+Columns = dict[str, Callable[[Any, Estimate], str]]
+_COLUMNS: Columns = {
     "File": lambda _, answer: file_of(answer).name,
-    "Position": lambda region, answer: answer.place or written_place(region, answer.position) or answer.state,
+    "Position": lambda region, answer: written_place(region, answer.position) or answer.state,
     "90% interval": lambda region, answer: answer.reason or written_margins(region, answer),
     "Diffusion map": lambda region, answer: written_place(region, answer.diffusion_position) if answer.position else "",
     "Temperature": lambda _, answer: (
@@ -25,6 +26,13 @@ _COLUMNS: dict[str, Callable[[Any, Estimate], str]] = {
     ),
     "Level": lambda _, answer: "" if answer.level_db is None else f"{answer.level_db:.0f} dBFS".replace("-", "−"),
     "Remark": lambda _, answer: " ".join(filter(None, [answer.remark, answer.offset_remark])),
+}
+PLACE_COLUMNS: Columns = {
+    "File": _COLUMNS["File"],
+    "Place": lambda _, answer: answer.place or answer.state,
+    "Probability": lambda _, answer: answer.reason or f"{answer.probability:.0%}",
+    "Level": _COLUMNS["Level"],
+    "Remark": _COLUMNS["Remark"],
 }
 # A row without an answer gives its reason all the room from this column on.
 _REASON_COLUMN = 2
@@ -38,8 +46,9 @@ def file_of(answer: Estimate) -> Path:
 
 
 class _Rows(QAbstractTableModel):
-    def __init__(self) -> None:
+    def __init__(self, columns: Columns) -> None:
         super().__init__()
+        self.columns = columns
         self.region: Region | None = None
         self.answers: list[Estimate] = []
 
@@ -47,17 +56,19 @@ class _Rows(QAbstractTableModel):
         return len(self.answers)
 
     def columnCount(self, parent: _Index | None = None) -> int:
-        return len(_COLUMNS)
+        return len(self.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return self._alignment(section)
-        return list(_COLUMNS)[section] if role == Qt.ItemDataRole.DisplayRole and section < len(_COLUMNS) else None
+        return (
+            list(self.columns)[section] if role == Qt.ItemDataRole.DisplayRole and section < len(self.columns) else None
+        )
 
     def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         answer = self.answers[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
-            return list(_COLUMNS.values())[index.column()](self.region, answer)
+            return list(self.columns.values())[index.column()](self.region, answer)
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return self._alignment(0 if answer.reason and index.column() == _REASON_COLUMN else index.column())
         if role == Qt.ItemDataRole.ToolTipRole:
@@ -66,9 +77,8 @@ class _Rows(QAbstractTableModel):
             return QColor(theme.current().of("bad" if answer.failed else "warning"))
         return None
 
-    @staticmethod
-    def _alignment(column: int) -> Qt.AlignmentFlag:
-        side = Qt.AlignmentFlag.AlignRight if 0 < column < len(_COLUMNS) - 1 else Qt.AlignmentFlag.AlignLeft
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        side = Qt.AlignmentFlag.AlignRight if 0 < column < len(self.columns) - 1 else Qt.AlignmentFlag.AlignLeft
         return side | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -76,9 +86,9 @@ class FileTable(QTableView):
     answer_chosen = Signal(object)
     track_requested = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, columns: Columns = _COLUMNS) -> None:
         super().__init__()
-        self.rows = _Rows()
+        self.rows = _Rows(columns)
         self.setModel(self.rows)
         self.setAccessibleName("Files")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -114,7 +124,7 @@ class FileTable(QTableView):
         self.rows.answers.append(answer)
         self.rows.endInsertRows()
         if answer.reason:
-            self.setSpan(count, _REASON_COLUMN, 1, len(_COLUMNS) - _REASON_COLUMN)
+            self.setSpan(count, _REASON_COLUMN, 1, len(self.rows.columns) - _REASON_COLUMN)
         if count == 0:
             self.selectRow(0)
         if count in (0, 10):
@@ -124,12 +134,12 @@ class FileTable(QTableView):
     def fit_columns(self) -> None:
         """To the first rows' texts, reasons aside."""
         metrics, region, widths = self.fontMetrics(), self.rows.region, {}
-        for column, (title, text) in enumerate(list(_COLUMNS.items())[:-1]):
+        for column, (title, text) in enumerate(list(self.rows.columns.items())[:-1]):
             sample = [one for one in self.rows.answers[:20] if column < _REASON_COLUMN or not one.reason]
             widest = max(metrics.horizontalAdvance(cell) for cell in [title, *(text(region, one) for one in sample)])
             widths[title] = min(widest + 32, 280, self.viewport().width() // 3)
         for title in _DISPENSABLE:
-            if sum(widths.values()) + _LEAST_REMARK_WIDTH > self.viewport().width():
+            if title in widths and sum(widths.values()) + _LEAST_REMARK_WIDTH > self.viewport().width():
                 widths[title] = 0
         for column, width in enumerate(widths.values()):
             self.setColumnHidden(column, not width)

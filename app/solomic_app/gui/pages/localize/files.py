@@ -6,13 +6,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from solomic import Estimate, InputError, Model
+from solomic import Estimate, InputError
 from solomic.exchange.audio import audio_info, read_audio
 from solomic.exchange.listing import list_recordings
 from solomic.exchange.locating import locate_file
 from solomic.exchange.source import left_out_remarks
 from solomic.live import follow_file
 from solomic.live.following import READINGS_PER_SECOND, SHORT_SECONDS
+from solomic.method.training import AnyModel
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.latest import Latest
 from solomic_app.gui.pages.localize.display import Display
@@ -33,10 +34,10 @@ class FileViewer(QObject):
     def __init__(self, session: Session, display: Display) -> None:
         super().__init__(display)
         self._session, self._display = session, display
-        self._model: Model | None = None
+        self._model: AnyModel | None = None
         self._locating: Job | None = None
         self._tracking: Job | None = None
-        self._likelihood = Latest(session.jobs, "Drawing the likelihood", display.likelihood.mark)
+        self._likelihood = Latest(session.jobs, "Drawing the likelihood", display.show_likelihood)
         self.track: list[Estimate] = []
         self.paths: Sequence[Path] = ()
         self._channels: Channels = None
@@ -67,7 +68,7 @@ class FileViewer(QObject):
             self._tracking.cancel()
         self._tracking, self.track, self._cursor = None, [], None
 
-    def open(self, model: Model, paths: Sequence[Path], channels: Channels) -> None:
+    def open(self, model: AnyModel, paths: Sequence[Path], channels: Channels) -> None:
         self._model, self.paths, self._channels = model, paths, channels
         self._display.table.start(model.region)
         self._display.arrange(table=True, track=False, scrubber=False)

@@ -3,7 +3,8 @@
 import secrets
 from dataclasses import replace
 
-from solomic import Calibration, Estimate, Model, Recording
+from solomic import Calibration, Estimate, Recording
+from solomic.method.training import AnyModel
 from solomic.simulation.examples import EXAMPLES
 from solomic.simulation.examples.experiments import ArmSweep, Stops
 
@@ -16,7 +17,7 @@ def example_stops(calibration: Calibration) -> Stops | None:
     return None
 
 
-def locate_fresh(stops: Stops, model: Model) -> tuple[Estimate, Recording]:
+def locate_fresh(stops: Stops, model: AnyModel) -> tuple[Estimate, Recording]:
     (question,) = stops.questions(1, stops.seconds, secrets.randbits(32))
     recording = question.load()
     truth = question.labels.position

@@ -5,19 +5,21 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QSizePolicy, QWidget
 
-from solomic import Calibration, Estimate, InputError, Model, Recording
+from solomic import Estimate, InputError, Recording
 from solomic.capture.rig import Rig
 from solomic.exchange.audio import SUFFIXES, parse_channels
 from solomic.exchange.estimates import estimate_header, estimate_row
 from solomic.exchange.merging import PROJECT_SUFFIXES
 from solomic.exchange.writing import write_csv
 from solomic.live import keep_listening
+from solomic.method.training import AnyModel
 from solomic.outputs import Outputs, OutputSettings, Subject
 from solomic.space import Position
 from solomic_app.gui import memory
@@ -25,14 +27,13 @@ from solomic_app.gui.jobs import Job
 from solomic_app.gui.latest import Latest
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.level_meter import LevelMeter
-from solomic_app.gui.pages.localize.display import Display
+from solomic_app.gui.pages.localize.display import Display, PositionDisplay
 from solomic_app.gui.pages.localize.files import FileViewer
 from solomic_app.gui.pages.localize.fresh import example_stops, locate_fresh
 from solomic_app.gui.pages.localize.hidden_source import HiddenSource
 from solomic_app.gui.pages.localize.listening import Log
 from solomic_app.gui.pages.localize.outputs_dialog import OutputsDialog
 from solomic_app.gui.plots.answers import TRAIL_LENGTH, Sight
-from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.retraining import may_train_and_listen, train_and_listen
 from solomic_app.gui.saving import ask_where
 from solomic_app.gui.session import Session
@@ -53,7 +54,7 @@ _NOT_READY = {
 class LocalizePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.model: Model | None = None
+        self.model: AnyModel | None = None
         self.answer: Estimate | None = None  # the latest one heard
         self._digest: str | None = None
         self._log: Log | None = None
@@ -90,15 +91,13 @@ class LocalizePage(Page):
         controls.setStretchFactor(self.meter, 3)
         controls.setContentsMargins(0, 0, 0, 0)
         self._controls.setLayout(controls)
-        self.hidden = HiddenSource()
+        self.display, self.hidden = self.make_parts()
         self.hidden.moved.connect(self._show_hidden_source)
-        self.display = Display(session)
-        self.display.pointed.connect(self.hidden.move_to)
         self.files = FileViewer(session, self.display)
         self.channels.returnPressed.connect(lambda: self.locate_files(self.files.paths))
         self.files.changed.connect(self._show_controls)
         self.files.level_shown.connect(self.meter.show_levels)
-        self._likelihood = Latest(session.jobs, "Drawing the likelihood", self.display.likelihood.mark)
+        self._likelihood = Latest(session.jobs, "Drawing the likelihood", self.display.show_likelihood)
         self._fresh = Latest(session.jobs, "Simulating", self._show_fresh, shown=True)
         self._to_train = button("Go to Train", lambda: session.go_to(Step.TRAIN), primary=True)
         self.train_and_listen = button("Train and listen", lambda: train_and_listen(session), primary=True)
@@ -109,6 +108,12 @@ class LocalizePage(Page):
         self.setAcceptDrops(True)
         self.setFocusProxy(self.listen)
         self._forget_model()
+
+    def make_parts(self) -> tuple[Display, Any]:
+        """The display, and the controls of the virtual room's source."""
+        display, hidden = PositionDisplay(self.session), HiddenSource()
+        display.pointed.connect(hidden.move_to)
+        return display, hidden
 
     def reset(self) -> None:
         self._listening, self._listen_when_ready = None, False
@@ -129,7 +134,7 @@ class LocalizePage(Page):
             self._forget_model()
             self._digest = digest
             if ready:
-                self._loader.request(lambda job: _load(calibration))
+                self._loader.request(lambda job: self.display.load(calibration))
         self._listen_when_ready &= ready
         self.empty.say(*_NOT_READY[status.model])
         self.empty.setVisible(self.model is None)
@@ -140,7 +145,7 @@ class LocalizePage(Page):
             part.setVisible(self.model is not None)
         is_example = example_stops(calibration) is not None
         self.fresh.setVisible(is_example)
-        self.noise.setVisible(not is_example)
+        self.noise.setVisible(not is_example and not calibration.space.is_places)
         self.hidden.attach(self.session.equipment.virtual, self.model.region if self.model else None)
         self._show_controls()
 
@@ -153,9 +158,9 @@ class LocalizePage(Page):
         self.display.prepare(None, None)
         self.display.hide()
 
-    def _loaded(self, loaded: tuple[Model, Inspection]) -> None:
+    def _loaded(self, loaded: tuple[AnyModel, Any]) -> None:
         self.model = loaded[0]
-        self.display.prepare(self.model.region, loaded[1])
+        self.display.prepare(*loaded)
         self._clear()
         if self.isVisible():
             self.refresh()
@@ -177,7 +182,7 @@ class LocalizePage(Page):
         self.display.arrange(table=False, track=True, scrubber=False)
         self.display.readout.show_answer(None, None, "Ready", "Press Listen, or drop recordings here.")
         self.display.show_sight(Sight(truth=self._truth))
-        self.display.likelihood.mark(None)
+        self.display.show_likelihood(None)
         self.display.track.mark(None)
 
     def _show_controls(self) -> None:
@@ -218,7 +223,8 @@ class LocalizePage(Page):
                 for estimate, heard in listening:
                     job.check()
                     outputs.send(estimate)
-                    log.add(replace(estimate, truth=_as_labelled(model, virtual.hidden_position if virtual else None)))
+                    truth = _as_labelled(model, virtual.hidden_position if virtual else None)
+                    log.add(replace(estimate, truth=truth, true_place=virtual.spot if virtual else None))
                     job.post_latest(self._heard, log, heard)
 
         def finished() -> None:
@@ -345,21 +351,20 @@ class LocalizePage(Page):
 
     def _export(self) -> None:
         model, log, answers = self.model, self._log, list(self.files.answers)
-        if model and (path := ask_where(self.session, self, "positions", ".csv", "CSV table")):
+        if model and (
+            path := ask_where(
+                self.session, self, "places" if model.space.is_places else "positions", ".csv", "CSV table"
+            )
+        ):
             rows = log.rows() if log else (estimate_row(model.space, answer) for answer in answers)
             self.session.jobs.start(
-                "Saving the positions",
+                "Saving the answers",
                 lambda job: write_csv(path, estimate_header(model.space), rows),
                 lambda _: self.session.notify(f"Saved {path.name}.", "good"),
             )
 
 
-def _load(calibration: Calibration) -> tuple[Model, Inspection]:
-    model = calibration.model
-    return model, Inspection.of_model(calibration, model)
-
-
-def _as_labelled(model: Model, position: Position | None) -> dict[str, float] | None:
+def _as_labelled(model: AnyModel, position: Position | None) -> dict[str, float] | None:
     return model.space.named(model.region.as_labelled(np.array(position))) if position and model.region else None
 
 

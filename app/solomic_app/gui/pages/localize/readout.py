@@ -96,7 +96,8 @@ class Readout(Card):
         if not (region and answer and answer.position):
             ink = _INKS[answer.state] if answer else "disabled"
             self.large.say([("", _without_position(answer) if answer else "–")], ink)
-            self.reason.setText((answer.reason or "") if answer else hint)
+            sure = f"{answer.probability:.0%} probable" if answer and answer.probability else ""
+            self.reason.setText((answer.reason or sure) if answer else hint)
             return
         space, axes = region.space, np.flatnonzero(region.varying).tolist()
         names = [space.axes[axis].title if len(axes) > 1 or not space.is_room else "" for axis in axes]

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QListWidget, QMenu, QSizePolicy, QWidget
 
-from solomic import Calibration, Plan, SolomicError
+from solomic import PLACES, Calibration, Plan, SolomicError
 from solomic.exchange.source import counted
 from solomic_app.gui import memory, project_actions
 from solomic_app.gui.exchange import import_recordings
@@ -23,6 +23,7 @@ from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import GAP, Card, ElidedLabel, button, column, label, restyle, row, scrolling, tooltip
 
 _SAVE_AFTER_MS = 700
+_ABOUT_PLACES = "Teach the room “sofa”, “desk” or “door” by talking there for a minute. It takes only a microphone."
 
 
 class ProjectPage(Page):
@@ -41,11 +42,23 @@ class ProjectPage(Page):
         cards.addWidget(self._recent_card(), 1)
         cards.addWidget(self._sources_card())
         halves = row(spacing=GAP)
-        halves.addWidget(self._plan_card(), 2)
+        kinds = column()
+        kinds.addWidget(self._places_card())
+        kinds.addWidget(self._plan_card(), 1)
+        halves.addLayout(kinds, 2)
         halves.addWidget(side_area := scrolling(side), 1)
         side_area.setMinimumWidth(290)
         self.body.addLayout(halves)
         self.reset()
+
+    def _places_card(self) -> Card:
+        self.places_card = card = Card("Named places")
+        self.places = label(role="muted", wrap=True)
+        self.places.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.create_places = button("Create a project of places…", self._create_places)
+        card.header.addWidget(self.create_places)
+        card.body.addWidget(self.places, 1)
+        return card
 
     def _plan_card(self) -> Card:
         self.plan_card = card = Card("New project")
@@ -107,9 +120,7 @@ class ProjectPage(Page):
         body.addLayout(row(self.importing, None))
         body.addSpacing(8)
         body.addWidget(label("No hardware at hand?", "heading"))
-        body.addWidget(
-            label("Try every step in a simulated room, or open one of the papers' experiments.", "muted", True)
-        )
+        body.addWidget(label("Try every step in a simulated room, or open an example.", "muted", True))
         body.addLayout(row(self.demo, examples, None))
         return card
 
@@ -132,8 +143,11 @@ class ProjectPage(Page):
             self.editor.show_plan(calibration.space, plan)
         else:
             self.editor.estimate()
+        self._show_places()
         unplanned = calibration is not None and plan is None
-        self.plan_card.title.setText("Positions" if unplanned else "Plan" if calibration else "New project")
+        self.plan_card.title.setText(
+            "Positions" if unplanned else "Plan" if calibration else "New project of positions"
+        )
         self.explanation.setText(
             "This project has no plan. Add one to record more, or record at any typed position in step 3."
             if unplanned
@@ -150,6 +164,14 @@ class ProjectPage(Page):
         self._show_summary()
         self._show_recent()
         self._enable()
+
+    def _show_places(self) -> None:
+        status = self.session.status
+        self.places_card.setVisible(status is None or self.session.has_places)
+        self.plan_card.setVisible(not self.session.has_places)
+        self.create_places.setVisible(status is None)
+        lines = [f"{place.name}: {place.standing}" for place in status.places.values()] if status else []
+        self.places.setText("\n\n".join(filter(None, [_ABOUT_PLACES, "\n".join(lines)])))
 
     def _enable(self) -> None:
         """A plan that changed under a run would send the turntable to half-typed angles."""
@@ -174,8 +196,8 @@ class ProjectPage(Page):
             self.name.setText(calibration.path.name)
             self.name.setToolTip(tooltip(str(calibration.path)))
             self.summary.setText(
-                f"Axes: {', '.join(axis.label for axis in calibration.space.axes)}\n"
-                f"{counted(len(status.usable), 'take')} at {counted(status.positions, 'position')}"
+                f"Axes: {', '.join(axis.label for axis in calibration.space.axes)}\n" * (not self.session.has_places)
+                + f"{counted(len(status.usable), 'take')} at {status.coverage}"
                 + (f", {excluded:,} excluded" if excluded else "")
                 + ("" if calibration.has_audio else "\nA copy without audio")
             )
@@ -222,7 +244,19 @@ class ProjectPage(Page):
             else:
                 self.session.go_to(Step.SETUP)
 
+    def _create_places(self) -> None:
+        if path := ask_new_path(self, "home"):
+            try:
+                self.session.adopt(Calibration.create(path, PLACES))
+            except SolomicError as error:
+                self.session.notify(str(error), "bad")
+            else:
+                self.session.go_to(Step.SETUP)
+
     def _open_demo(self) -> None:
+        if self.session.has_places:
+            project_actions.open_living_room(self.session)
+            return
         shown = self.editor.result if self.editor.isVisible() else None
         if self.editor.isVisible() and not shown:
             self.session.notify(f"The virtual room takes the plan shown here. {self.editor.problem.text()}", "bad")

@@ -87,13 +87,15 @@ class DevicesCard(Card):
     def refresh(self) -> None:
         session, chosen = self._session, self._session.equipment.preferences
         self.rooms.offer([("Sound card", False), ("Virtual room", True)], session.equipment.virtual is not None)
-        self.rooms.setVisible(bool(session.calibration and session.calibration.space.is_room and not session.temporary))
+        has_room = session.has_places or bool(session.calibration and session.calibration.space.is_room)
+        self.rooms.setVisible(has_room and not session.temporary)
         for part in (self._fields, self.rescan):
             part.setVisible(not session.equipment.virtual)
         self.virtual_room.setVisible(bool(session.equipment.virtual))
         if virtual := session.equipment.virtual:
+            source = "A talker" if session.has_places else "A loudspeaker on a turntable"
             self.virtual_room.setText(
-                f"The room is {virtual.describe()['Room']}. A loudspeaker on a turntable and a microphone are "
+                f"The room is {virtual.describe()['Room']}. {source} and a microphone are "
                 "simulated with it. Nothing is played or recorded through your sound card."
             )
             self.problem.say("")
@@ -101,6 +103,8 @@ class DevicesCard(Card):
         if self._connected is None and self.rescan.isEnabled() and not session.equipment.is_held:
             self.scan()
         missing = [self._offer(self.input, chosen.input, "input"), self._offer(self.output, chosen.output, "output")]
+        if session.has_places:  # They need no loudspeaker.
+            missing[1] = ""
         self.problem.say(self._scan_error or " ".join(filter(None, missing)), "warning")
         lacking = any(problem and name for problem, name in zip(missing, (chosen.input, chosen.output), strict=True))
         session.equipment.device_is_missing = lacking

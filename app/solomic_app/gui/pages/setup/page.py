@@ -10,7 +10,7 @@ from solomic import SolomicError
 from solomic.capture.checks import LEAST_SNR_DB
 from solomic.capture.rig import Rig
 from solomic.capture.setup_test import SetupReport, try_setup
-from solomic.simulation.virtual_rig import VirtualRig
+from solomic.simulation.living_room import virtual_rig
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.bars import Bar, Bars
@@ -43,7 +43,9 @@ class SetupPage(Page):
         results = QWidget()
         cards = column(results)
         cards.addWidget(self._level_card())
-        cards.addWidget(self._test_card(), 1)
+        self.test_card = self._test_card()
+        cards.addWidget(self.test_card, 1)
+        cards.addStretch()
         halves = row(spacing=GAP)
         halves.addWidget(scrolling(self._choices), 5)
         halves.addWidget(scrolling(results), 4)
@@ -112,7 +114,7 @@ class SetupPage(Page):
         self.monitor.setText("Stop" if self._metering else "Start")
 
     def _choose_room(self) -> None:
-        virtual = VirtualRig(self.session.project.space) if self.devices.rooms.value() else None
+        virtual = virtual_rig(self.session.project.space) if self.devices.rooms.value() else None
         self.session.equipment.choose(self.session.equipment.preferences, virtual)
 
     def _apply(self) -> None:

@@ -1,0 +1,153 @@
+"""The places with their takes, and what can be done to them."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QInputDialog, QTreeWidget, QTreeWidgetItem
+
+from solomic import Calibration, Take
+from solomic.exchange.source import counted
+from solomic.place import REMOVED, places_of
+from solomic.store.status import Status
+from solomic_app.gui import theme
+from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import Card, button, label, row, tooltip
+from solomic_app.gui.wording import exclusion_text
+
+_KEY = Qt.ItemDataRole.UserRole  # a place's name, or a take's id
+
+
+class PlaceList(Card):
+    top_up_requested = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Places")
+        self._session = session
+        self._shown: Status | None = None
+        self.tree = QTreeWidget()
+        self.tree.setAccessibleName("Places and their takes")
+        self.tree.setHeaderLabels(["Place", "Sound, without pauses"])
+        self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.tree.setStyleSheet("QTreeView::item { padding: 4px 0; }")
+        self.tree.currentItemChanged.connect(self.enable)
+        self.empty = label("None yet. Record at least two, half a metre or more apart.", "muted", wrap=True)
+        self.top_up = button("Top up", lambda: self.top_up_requested.emit(self._name), tip="Record more at this place")
+        self.rename = button("Rename…", self._rename)
+        self.merge = button("Merge…", self._merge, tip="Make this place part of another")
+        self.listen = button("Listen", self._listen)
+        self.move_take = button("Move…", self._move, tip="Give this take to another place")
+        self.remove = button("Remove", self._toggle, tip="The takes stay stored, and are left out of training.")
+        self.body.addWidget(self.empty)
+        self.body.addWidget(self.tree, 1)
+        self.body.addLayout(row(self.top_up, self.rename, self.merge, self.listen, self.move_take, None, self.remove))
+
+    @property
+    def _chosen(self) -> str | int | None:
+        item = self.tree.currentItem()
+        return item.data(0, _KEY) if item else None
+
+    @property
+    def _name(self) -> str:
+        return self._chosen if isinstance(self._chosen, str) else ""
+
+    @property
+    def _take(self) -> Take | None:
+        return self._shown.contents.takes[self._chosen - 1] if self._shown and isinstance(self._chosen, int) else None
+
+    def show_status(self, status: Status | None) -> None:
+        if status is not self._shown:
+            chosen, tops = self._chosen, map(self.tree.topLevelItem, range(self.tree.topLevelItemCount()))
+            expanded = {item.data(0, _KEY) for item in tops if item and item.isExpanded()}
+            self.tree.clear()
+            self._shown = status
+            for item in self._fill(status) if status else ():
+                item.setExpanded(item.data(0, _KEY) in expanded)
+                if item.data(0, _KEY) == chosen:
+                    self.tree.setCurrentItem(item)
+            self.empty.setVisible(not self.tree.topLevelItemCount())
+        self.enable()
+
+    def _fill(self, status: Status) -> list[QTreeWidgetItem]:
+        colours, items = theme.current(), []
+
+        def add(parent: QTreeWidget | QTreeWidgetItem, key: str | int, texts: list[str], ink: str) -> QTreeWidgetItem:
+            items.append(item := QTreeWidgetItem(parent, texts))
+            item.setData(0, _KEY, key)
+            item.setForeground(1, QColor(ink))
+            for column, text in enumerate(texts):
+                item.setToolTip(column, tooltip(text))
+            return item
+
+        groups = {name: place.takes for name, place in places_of(status.present).items()}
+        for name, takes in (groups | {"": tuple(take for take in status.present if not take.place)}).items():
+            if place := status.places.get(name):
+                top = add(
+                    self.tree, name, [name, place.standing], colours.good if place.has_enough else colours.warning
+                )
+            elif takes:
+                texts = [name, "removed"] if name else ["(no place)", counted(len(takes), "take")]
+                top = add(self.tree, name, texts, colours.muted)
+            for take in takes:
+                state = exclusion_text(take.reason) if take.excluded else f"{take.sound_seconds or take.seconds:.0f} s"
+                add(
+                    top,
+                    take.id,
+                    [f"Take {take.id}: {take.source}", state],
+                    colours.bad if take.excluded else colours.muted,
+                )
+        return items
+
+    def enable(self) -> None:
+        session, take = self._session, self._take
+        free, places = session.writable and not session.equipment.is_held, self._shown.places if self._shown else {}
+        for act in (self.top_up, self.rename, self.merge):
+            act.setVisible(take is None)
+            act.setEnabled(free and self._name in places and (act is not self.merge or len(places) > 1))
+        for act in (self.listen, self.move_take):
+            act.setVisible(take is not None)
+        self.listen.setEnabled(bool(self._shown and self._shown.contents.has_audio) and not session.equipment.is_held)
+        self.move_take.setEnabled(free)
+        self.remove.setEnabled(free and bool(take or self._name))
+        if take:
+            self.remove.setText("Include" if take.excluded else "Exclude")
+        else:
+            self.remove.setText("Restore" if self._name and self._name not in places else "Remove")
+
+    def _edit(self, change: Callable[[Calibration], object], said: str) -> None:
+        self._session.edit(change, lambda: self._session.notify(f"{said} Edit ▸ Undo takes it back.", "good"))
+
+    def _rename(self) -> None:
+        name = self._name
+        new, accepted = QInputDialog.getText(self, "Rename the place", "Its new name:", text=name)
+        if accepted:
+            verb = "merged into" if new.strip() in self._session.project.status.places else "renamed"
+            self._edit(lambda calibration: calibration.rename_place(name, new), f"“{name}” is {verb} “{new}”.")
+
+    def _merge(self) -> None:
+        name = self._name
+        others = [other for other in self._session.project.status.places if other != name]
+        into, accepted = QInputDialog.getItem(self, "Merge the place", "Make it part of:", others, editable=False)
+        if accepted:
+            self._edit(lambda calibration: calibration.rename_place(name, into), f"“{name}” is merged into “{into}”.")
+
+    def _move(self) -> None:
+        take, names = self._take, list(self._session.project.status.places)
+        place, accepted = QInputDialog.getItem(self, "Move the take", "To this place, or a new one:", names)
+        if take and accepted:
+            self._edit(lambda calibration: calibration.move_takes([take.id], place), f"Take {take.id} is at “{place}”.")
+
+    def _listen(self) -> None:
+        if take := self._take:
+            self._session.equipment.play(self._session.project, take)
+
+    def _toggle(self) -> None:
+        take, name, status = self._take, self._name, self._session.project.status
+        if take:
+            self._session.edit(lambda project: (project.include if take.excluded else project.exclude)([take.id]))
+        elif name in status.places:
+            self._session.edit(lambda project: project.remove_place(name))
+        elif any(one.place == name and one.reason == REMOVED for one in status.present):
+            self._session.edit(lambda project: project.restore_place(name))
+        else:
+            self._session.notify(f"The takes of “{name}” were excluded one by one. Open it, and include them.")
