@@ -18,6 +18,7 @@ COMMANDS = {
     "import": ("importing", "add recordings, impulse responses or another project to a project"),
     "train": ("train", "train a project's model"),
     "locate": ("locate", "say where recordings come from"),
+    "evaluate": ("evaluate", "measure a model on labelled recordings, which are not stored"),
     "info": ("info", "sum up a project"),
     "describe": ("describe", "note the room, the operator and the equipment, for the report"),
     "batches": ("batches", "list a project's days and imports, exclude one, or undo an import"),

@@ -55,12 +55,18 @@ class Menus(QObject):
         _add(menu, "&Virtual room", partial(project_actions.open_demo, session))
         menu.addSeparator()
         self._import = _add(menu, "&Import recordings…", partial(import_recordings, session, window), "Ctrl+I")
+        self.evaluate = _add(menu, "Evaluate a &test set…", self._evaluate, "Ctrl+T")
         self.save_copy = _add(menu, "&Save a copy…", partial(save_copy, session, window), "Ctrl+Shift+S")
         self.exports = menu.addMenu("&Export")
         self._before_quit = menu.addSeparator()
         _add(menu, "&Quit", lambda: session.may_close() and window.close(), "Ctrl+Q")
         self.file = menu
         menu.aboutToShow.connect(self._offer_exports)
+
+    def _evaluate(self) -> None:
+        from solomic_app.gui.exchange.evaluation import EvaluationDialog  # with plots, which are slow to import
+
+        EvaluationDialog(self._session, self._window).begin()
 
     def _offer_exports(self) -> None:
         """Not before the menu is first opened: the report needs every plot, and those are slow to import."""
@@ -103,6 +109,7 @@ class Menus(QObject):
         for action in self._steps[1:]:
             action.setEnabled(calibration is not None)
         self._import.setEnabled(calibration is None or self._session.writable)
+        self.evaluate.setEnabled(calibration is not None and calibration.status.model == "current")
         self.save_copy.setEnabled(calibration is not None)
         self.recent.setEnabled(bool(memory.recent_projects()))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from solomic import Settings, Take
+from solomic import Evaluation, Settings, Take
 from solomic.exchange.source import counted
 from solomic.method.settings import HELP
 from solomic.space import Space
@@ -24,10 +24,11 @@ from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 from solomic_app.gui.report.facts import Facts
 from solomic_app.gui.report.places import PlaceFacts, place_sections
 from solomic_app.gui.report.sheet import Panel, Sheet
+from solomic_app.gui.report.trials import batches, evaluation_sections, morning_checks
 from solomic_app.gui.wording import decibels_text, duration_text
 
 
-def write_report(facts: Facts | PlaceFacts, path: Path) -> None:
+def write_report(facts: Facts | PlaceFacts, path: Path, evaluation: Evaluation | None = None) -> None:
     """A section is a function that adds to the sheet. What it needs from the project goes into `Facts`."""
     sheet = Sheet()
     made = f"{datetime.now():%Y-%m-%d %H:%M} · Solomic {metadata.version('solomic')}"
@@ -35,8 +36,10 @@ def write_report(facts: Facts | PlaceFacts, path: Path) -> None:
     if isinstance(facts, PlaceFacts):
         place_sections(sheet, facts)
     else:
-        for section in (_accuracy, _setup, _takes, _remarks_on_takes, _settings, _embedding):
+        for section in (_accuracy, _setup, _takes, batches, _remarks_on_takes, morning_checks, _settings, _embedding):
             section(sheet, facts)
+    if evaluation:
+        evaluation_sections(sheet, evaluation)
     sheet.save(path, f"Calibration report: {facts.name}")
 
 
@@ -48,7 +51,7 @@ def _accuracy(sheet: Sheet, facts: Facts) -> None:
     sheet.figures([*zip(CAPTIONS, errors(model), strict=True), ("Step", show(tested.spacing))])
     doubts = sum(len(found.take_ids) for found in facts.findings)
     warning = f" The sound of {counted(doubts, 'take')} contradicts the label, which raises these errors; see below."
-    sheet.paragraph(tested.advice + warning * bool(doubts))
+    sheet.paragraph((" ".join(one.message for one in facts.disagreements) or tested.advice) + warning * bool(doubts))
     sheet.heading("How the error was measured")
     inside = int((~tested.on_boundary).sum())
     some = "All" if len(tested.errors) == len(model.region.positions) else f"{len(tested.errors):,} of the"
@@ -99,7 +102,7 @@ def _span(texts: Iterable[str]) -> str:
 
 
 def _takes(sheet: Sheet, facts: Facts) -> None:
-    takes, used = facts.status.contents.takes, facts.status.usable
+    takes, used = facts.status.present, facts.status.usable
     times = sorted(datetime.fromisoformat(take.time).astimezone() for take in takes)
     levels, rates = [take.level_db for take in used], [take.rate for take in used]
     kinds = [f"{counted(len(used), 'take')} at {counted(facts.status.positions, 'position')}"]
@@ -125,7 +128,7 @@ def _takes(sheet: Sheet, facts: Facts) -> None:
 
 
 def _remarks_on_takes(sheet: Sheet, facts: Facts) -> None:
-    takes, space = facts.status.contents.takes, facts.model.space
+    takes, space = facts.status.present, facts.model.space
     sheet.heading("Excluded takes")
     sheet.table(_by_remark(space, ((take, take.reason) for take in takes if take.excluded)))
     sheet.heading("Doubtful labels")

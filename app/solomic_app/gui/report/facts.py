@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from solomic import Calibration, Model, PlaceModel
 from solomic.method.audit import Finding
+from solomic.method.audit.batches import Disagreement
 from solomic.progress import Progress, silent
 from solomic.store.status import Status
 from solomic_app.gui.plots.inspection import Inspection
@@ -18,6 +19,7 @@ class Facts:
     inspection: Inspection
     findings: list[Finding]
     unchecked: str | None  # why the labels could not be checked
+    disagreements: list[Disagreement]
 
     @classmethod
     def gather(cls, calibration: Calibration, progress: Progress = silent) -> "Facts | PlaceFacts":
@@ -26,6 +28,5 @@ class Facts:
         if isinstance(model, PlaceModel):
             return PlaceFacts(calibration.path.name, status, model)
         inspection = Inspection.of_model(calibration, model)
-        return cls(
-            calibration.path.name, status, model, inspection, calibration.audit(progress), calibration.audit_obstacle()
-        )
+        apart, findings = calibration.disagreements(progress), calibration.audit(progress)
+        return cls(calibration.path.name, status, model, inspection, findings, calibration.audit_obstacle(), apart)

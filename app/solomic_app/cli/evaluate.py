@@ -1,0 +1,77 @@
+"""solomic evaluate"""
+
+import argparse
+import os
+from pathlib import Path
+
+from solomic import Calibration, Evaluation, ImportOptions, InputError, evaluate
+from solomic_app.cli import console, figures, importing
+from solomic_app.cli.places import confusion_lines
+from solomic_app.cli.prompts import check_overwrite
+from solomic_app.cli.wizard import needing_qt
+
+_SUFFIXES = {"csv": (".csv",), "figure": (".pdf", ".svg", ".png"), "report": (".pdf",)}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    console.add_project(parser)
+    importing.add_source(parser)
+    console.add_json(parser)
+    add = parser.add_argument_group("what to write").add_argument
+    add("--csv", type=Path, metavar="FILE", help="a row for each recording")
+    add("--figure", type=Path, metavar="FILE", help="the plot of estimate against truth (.pdf, .svg or .png)")
+    add("--report", type=Path, metavar="REPORT.pdf", help="the calibration's report, with this test set in it")
+    add("--overwrite", action="store_true", help="replace existing files without asking")
+    figures.add_style(parser.add_argument_group("the figure").add_argument)
+
+
+def run(options: argparse.Namespace) -> int:
+    _check_targets(options)
+    style = figures.style_from(options)
+    with Calibration.open_to_answer(options.project) as calibration:
+
+        def answers(reading: ImportOptions) -> Evaluation:
+            with console.progress_bar() as progress:
+                return evaluate(calibration, options.source, reading, progress)
+
+        evaluation = importing.asking(options, answers)
+        if options.json:
+            console.print_json(evaluation.to_json())
+        else:
+            print(*map(console.printable, _lines(evaluation)), sep="\n", flush=True)
+        if options.csv:
+            evaluation.write_csv(options.csv)
+        if options.figure or options.report:
+            with needing_qt():
+                from solomic_app.gui.plots import export
+                from solomic_app.gui.plots.truth import picture_of
+                from solomic_app.gui.report import Facts, write_report
+            export.start_without_display()
+            if options.figure:
+                with export.unseen(*picture_of(evaluation)) as plot:
+                    export.save(plot, options.figure, style)
+            if options.report:
+                write_report(Facts.gather(calibration), options.report, evaluation)
+    return int(bool(evaluation.failures))
+
+
+def _check_targets(options: argparse.Namespace) -> None:
+    """Before the work, which may be long."""
+    used = {os.path.realpath(path) for path in (options.project, *options.source)}
+    for name, suffixes in _SUFFIXES.items():
+        if path := getattr(options, name):
+            if path.suffix.lower() not in suffixes:
+                raise InputError(f"--{name} cannot write {path}. End its name in {' or '.join(suffixes)}.")
+            if os.path.realpath(path) in used:
+                raise InputError(f"{path} is named twice in this command. Give --{name} another name.")
+            used.add(os.path.realpath(path))
+            check_overwrite(path, options.overwrite)
+
+
+def _lines(evaluation: Evaluation) -> list[str]:
+    lines = [*(f"{caption}: {value}" for caption, value in evaluation.headline()), *evaluation.details()]
+    if table := evaluation.confusion:
+        lines += confusion_lines(table)
+    if listed := (*evaluation.worst(), *evaluation.failures):
+        lines += ["The worst files:", *(f"  {one.file}: {evaluation.outcome(one)}" for one in listed)]
+    return lines
