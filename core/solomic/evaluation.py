@@ -20,7 +20,7 @@ from solomic.method.places.model import PlaceModel
 from solomic.method.training import AnyModel
 from solomic.progress import Progress, silent
 from solomic.space import Space
-from solomic.take import Labels, Recording
+from solomic.take import Labels, Recording, Take
 
 RESPONSE_SECONDS = 1.0
 _WORST = 5
@@ -216,7 +216,7 @@ def evaluate(
         except InputError as error:
             estimate = Estimate(reason=str(error), failed=True)
         truth = space.named(labels.position) if labels.position else None
-        name = labels.source or f"recording {done + 1}"
+        name = f"take {labels.id}" if isinstance(labels, Take) else labels.source
         estimates.append(replace(estimate, file=name, truth=truth, true_place=labels.place or None))
     failures = tuple(one for one in estimates if one.failed)
     if len(failures) == len(estimates):

@@ -33,7 +33,7 @@ def read_project(path: Path, options: ImportOptions) -> Source:
         return Recording(recording.samples[:, [channel - 1 for channel in channels]], take.rate)
 
     items = tuple(Incoming(take, partial(load, take)) for take in takes)
-    remark = "Only its takes are imported, and not its plan, settings or model."
+    remark = "Only its takes are read, and not its plan, settings or model."
     return Source(project.space, items, (remark,), simulation=project.simulation)
 
 
