@@ -79,8 +79,14 @@ class Menus(QObject):
     def _edit_menu(self, menu: QMenu) -> None:
         self.undo = _add(menu, "&Undo", lambda: self._session.edit(Calibration.undo), _Key.Undo)
         self.redo = _add(menu, "&Redo", lambda: self._session.edit(Calibration.redo), _Key.Redo)
+        self.batches = _add(menu, "&Batches…", self._show_batches)
         menu.addSeparator()
         self.stop = _add(menu, "&Stop sound and motion", self._session.equipment.stop, "Esc")
+
+    def _show_batches(self) -> None:
+        from solomic_app.gui.pages.record.batch_table import BatchDialog  # not at the start, like the pages
+
+        BatchDialog(self._session, self._window).show()
 
     def _view_menu(self, menu: QMenu) -> None:
         self._steps = [
@@ -110,6 +116,7 @@ class Menus(QObject):
             action.setEnabled(calibration is not None)
         self._import.setEnabled(calibration is None or self._session.writable)
         self.evaluate.setEnabled(calibration is not None and calibration.status.model == "current")
+        self.batches.setEnabled(bool(calibration and calibration.takes))
         self.save_copy.setEnabled(calibration is not None)
         self.recent.setEnabled(bool(memory.recent_projects()))
 

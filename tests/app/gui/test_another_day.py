@@ -2,6 +2,7 @@ import pytest
 
 from solomic import Calibration
 from solomic_app.gui.exchange import import_recordings
+from solomic_app.gui.pages.record.batch_table import BatchDialog
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.steps import Step
 from support.virtual_room import quick_rig
@@ -55,3 +56,13 @@ def test_a_batch_that_disagrees_is_named_and_left_out_in_one_click(qtbot, window
         settle(qtbot, session)
         assert batches.view.topLevelItem(1).text(2) == state
     assert not window.findings.isVisible() and not batches.undo_import.isEnabled()
+
+
+def test_the_batches_of_places_are_in_the_edit_menu(qtbot, window, session, places_copy):
+    session.adopt(places_copy)
+    window.menus.batches.trigger()
+    click(window.findChild(BatchDialog).table.exclude)
+    settle(qtbot, session)
+    assert not session.status.usable
+    session.adopt(None)
+    assert not any(dialog.isVisible() for dialog in window.findChildren(BatchDialog))

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QDialog, QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from solomic import Calibration
 from solomic.batches import Batch
 from solomic_app.gui import theme
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import Card, button, label, row, tooltip
+from solomic_app.gui.widgets import GAP, Card, button, column, fit_on_screen, label, row, tooltip
 
 
 class BatchTable(Card):
@@ -39,12 +39,16 @@ class BatchTable(Card):
         self.body.addWidget(self.view, 1)
 
     @property
+    def _batches(self) -> tuple[Batch, ...]:
+        return self._session.status.batches if self._session.status else ()
+
+    @property
     def _chosen(self) -> Batch | None:
-        batches, rows = self._session.project.status.batches, [index.row() for index in self.view.selectedIndexes()]
+        batches, rows = self._batches, [index.row() for index in self.view.selectedIndexes()]
         return batches[rows[0]] if rows and rows[0] < len(batches) else None
 
     def refresh(self) -> None:
-        batches, colours = self._session.project.status.batches, theme.current()
+        batches, colours = self._batches, theme.current()
         apart = {one.batch: one for one in self._session.audit.disagreements}
         chosen = self._chosen.number if self._chosen else next(iter(apart), len(batches))
         self.view.clear()
@@ -54,9 +58,9 @@ class BatchTable(Card):
             item = QTreeWidgetItem(self.view, [str(batch.number), origin, batch.state, remark])
             item.setToolTip(1, tooltip(origin))
             item.setToolTip(3, tooltip(apart[batch.number].message if remark else ""))
-            for column in range(item.columnCount()):
+            for index in range(item.columnCount()):
                 ink = colours.warning if remark else colours.text if batch.usable else colours.muted
-                item.setForeground(column, QColor(ink))
+                item.setForeground(index, QColor(ink))
             if batch.number == chosen:
                 self.view.setCurrentItem(item)
         self._show_actions()
@@ -79,3 +83,23 @@ class BatchTable(Card):
     def _change(self, act: Callable[[Calibration, int], object]) -> None:
         if batch := self._chosen:
             self._session.edit(lambda calibration: act(calibration, batch.number))
+
+
+class BatchDialog(QDialog):
+    """The same from any step. A project of places has no tab for it."""
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Batches")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        fit_on_screen(self, 760, 360)
+        self.table = BatchTable(session)
+        self.table.show_takes.hide()
+        for part in self.table.findChildren(QPushButton):
+            part.setAutoDefault(False)
+        layout = column(self)
+        layout.setContentsMargins(GAP, GAP, GAP, GAP)
+        layout.addWidget(self.table)
+        session.changed.connect(self.table.refresh)
+        session.closing.connect(self.reject)
+        self.table.refresh()
