@@ -69,4 +69,4 @@ class Channels:
         power, between = spectra.power[used], coherence(spectra)
         joined = np.array([between[low:high].prod(0) for low, high in pairwise(used)]).reshape(power[1:].shape)
         cross = (joined * np.sqrt(power[1:]) * np.sqrt(power[:-1])).astype(np.complex64)
-        return Spectra(power, cross, spectra.segments[:, used], spectra.seconds)
+        return Spectra(power, cross, spectra.segments[:, used], spectra.seconds, steady=spectra.steady)

@@ -33,6 +33,7 @@ class Spectra:
     segments: np.ndarray  # (segments, channels, bins): the power in turn; one segment for a sweep, a clap or a response
     seconds: float = 1.0  # of sound behind the estimate; infinite for an impulse response, which has no scatter
     segment_cross: np.ndarray | None = None  # (segments, channels - 1, bins), where it was kept
+    steady: bool = True  # as noise is, and speech is not; this is not stored
 
     @property
     def noise_variance(self) -> float:
@@ -90,10 +91,11 @@ def analyse(recording: Recording, is_response: bool = False) -> Spectra:
         if loudness.is_steady(levels):
             return spectra
         if not loudness.is_single_event(loudness.band_levels(spectra.segments.sum(1))):
-            return _welch(recording, weights=loudness.frame_weights(levels))[0]
+            return replace(_welch(recording, weights=loudness.frame_weights(levels))[0], steady=False)
     # Padding gives the first and last samples their full weight: the start of a sweep, or the direct sound.
     whole = _welch(recording, padded=True)[0]
-    return Spectra(whole.power, whole.cross, whole.power[None], np.inf if is_response else recording.seconds)
+    seconds = np.inf if is_response else recording.seconds
+    return Spectra(whole.power, whole.cross, whole.power[None], seconds, steady=is_response)
 
 
 def _welch(recording: Recording, padded: bool = False, weights: np.ndarray | None = None) -> tuple[Spectra, np.ndarray]:

@@ -11,6 +11,11 @@ _ROOM_KELVIN = 293.15
 _UPSAMPLING = 8
 
 
+def stretch(warmer_c: np.ndarray | float) -> np.ndarray:
+    """How much faster sound travels."""
+    return np.sqrt(1 + np.divide(warmer_c, _ROOM_KELVIN))
+
+
 class Stretchable:
     """(rows, bins) curves over frequency, to be read as they would have been at another temperature."""
 
@@ -25,8 +30,7 @@ class Stretchable:
 
     def cooled(self, warmer_c: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
         """(temperatures, rows, bins): the curves without each of these warmings."""
-        stretches = np.sqrt(1 + warmer_c / _ROOM_KELVIN)
-        places = np.outer(_UPSAMPLING * stretches, np.arange(self._bins)).astype(np.float32)
+        places = np.outer(_UPSAMPLING * stretch(warmer_c), np.arange(self._bins)).astype(np.float32)
         below, fine = places.astype(np.intp), self._fine[rows]
         low = fine.take(below, axis=1)
         return (low + (fine.take(below + 1, axis=1) - low) * (places - below.astype(np.float32))).swapaxes(0, 1)

@@ -24,8 +24,15 @@ class Constants:
     changed_gain_spread: float = 0.35
     # In nats, beyond the logarithm of the number of positions: what sound from elsewhere reaches about once in 100.
     least_evidence: float = 3.0
+    # In nats. Noise from anywhere near the calibrated positions has evidence to spare, and speech has not.
+    more_for_noise: float = 2.0
+    # In metres: beyond this, only the lowest bands tie a source to a calibrated position.
+    recognised_m: float = 0.12
     # In nats: how much likelier than any other place, or than a mirror image, an answer must be.
     lead: float = 2.5
+    # Prior log odds. A loudspeaker on the arm passes through the mirror images, and a mouth seldom comes so close.
+    noise_at_mirror: float = 1.0
+    talker_at_mirror: float = -2.0
     # In steps: how far beyond the outermost positions a prediction still holds.
     overhang: float = 0.4
     # A move of the microphone in a random direction on the floor has this share along one axis, RMS.
@@ -40,6 +47,8 @@ class Constants:
     # Of the posterior's spread: the least, and what is used where too few positions were found to measure it.
     least_inflation: float = 1.2
     unmeasured_inflation: float = 2.0
+    # In metres: how exactly a source is put on a mark by hand.
+    unmeasured_floor_m: float = 0.008
 
 
 EMPIRICAL = Constants()

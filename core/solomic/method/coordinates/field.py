@@ -49,7 +49,8 @@ class Field:
 
     def near(self, query: Query, positions: np.ndarray) -> "LocalGP":
         """The predictor for some positions that lie close together."""
-        centre = int(self.region.nearest(positions.mean(0), 1)[0])
+        middle = positions.mean(0)
+        centre = query.keep((self.region.space, middle.tobytes()), lambda: int(self.region.nearest(middle, 1)[0]))
         return query.keep((self, centre), lambda: self._local(centre, query.held_out, query.heard[self.blocks.columns]))
 
     def _local(self, centre: int, held_out: tuple[int, ...], heard: np.ndarray) -> "LocalGP":
@@ -72,7 +73,8 @@ class LocalGP:
         row = process.row(region.own_points[centre])
         # Single precision is twice as fast, and enough unless a constant makes the kernel nearly singular.
         self._precision: type[np.floating] = np.float64 if process.local else np.float32
-        self._length = process.length[row, :, None, None].astype(self._precision)
+        lengths, self._length_of = np.unique(process.length[row], return_inverse=True)
+        self._length = lengths[:, None, None].astype(self._precision)
         self._nugget = np.maximum(process.nugget[row], 0 if process.local else 1e-3)
         self._variance = process.variance[row]
 
@@ -104,4 +106,4 @@ class LocalGP:
 
     def _kernel(self, points: np.ndarray) -> np.ndarray:
         apart = distances(points, self._points).astype(self._precision) / self._length
-        return matern(apart) + _FREE_MEAN if self._local else ripple_correlation(apart)
+        return (matern(apart) + _FREE_MEAN if self._local else ripple_correlation(apart))[self._length_of]

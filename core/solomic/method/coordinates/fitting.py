@@ -1,17 +1,22 @@
 """From a training set to a localizer: chooses its terms, and measures it on held-out positions."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
+from solomic.geometry import Geometry
 from solomic.method.coordinates import diagnosis
 from solomic.method.coordinates.advice import advice
+from solomic.method.coordinates.checks import Standards
 from solomic.method.coordinates.constants import EMPIRICAL
 from solomic.method.coordinates.holding_out import HeldOut, nearest_neighbours_rmse
+from solomic.method.coordinates.image_sources import can_have_tracks
 from solomic.method.coordinates.interval import ErrorModel
 from solomic.method.coordinates.localizer import AnyTerm, CoordinateLocalizer
 from solomic.method.coordinates.survey import Survey, survey
 from solomic.method.coordinates.terms.direct_path import DirectPath
+from solomic.method.coordinates.terms.echo_tracks import EchoTracks
 from solomic.method.coordinates.terms.envelope import Envelope
 from solomic.method.coordinates.terms.ripple import Ripple
 from solomic.method.coordinates.validation import Validation
@@ -24,17 +29,23 @@ from solomic.progress import Progress, between, silent
 _USEFUL_EVIDENCE = 20.0
 _ONE_SECOND_NOISE = 0.22
 _MOST_RECOGNISED = 64
+# Tracks place a source to about a centimetre, so they are not tried where the field does better.
+_TRACK_PRECISION_M = 0.015
+_FOLDS = 4
 
 
 def fit(data: TrainingSet, progress: Progress = silent) -> CoordinateLocalizer:
     """On the takes that have an exact position."""
     data = data.select(~np.isnan(data.exact_positions).any(1))
     surveyed = survey(data, between(progress, 0, 0.3))
-    localizer = _unmeasured(data, surveyed)
-    held_out = HeldOut.measure(lambda _: localizer, surveyed, between(progress, 0.4, 1))
+    localizer = _unmeasured(data, surveyed, Standards())
+    held_out = HeldOut.measure(lambda _: localizer, surveyed, between(progress, 0.4, 0.7))
+    if tracked := _with_tracks(localizer, surveyed, data.geometry, held_out, between(progress, 0.7, 1)):
+        localizer, held_out = tracked
     fault = diagnosis.fault(surveyed, held_out.beats_chance)
     interpolates = held_out.interpolates and not fault
-    recognised = None if interpolates or fault else _recognised(data, surveyed.layout.bins)
+    standards = Standards(not fault, interpolates, held_out.chance_evidence)
+    recognised = None if interpolates or fault else _recognised(data, surveyed.layout.bins, standards)
     region, label_error = surveyed.region, surveyed.label_error
     errors = held_out.error_model()
     errors = replace(errors, floor=np.hypot(errors.floor, label_error * region.varying / np.sqrt(region.varying.sum())))
@@ -52,12 +63,14 @@ def fit(data: TrainingSet, progress: Progress = silent) -> CoordinateLocalizer:
         recognised=recognised,
         fault=fault,
     )
-    return replace(localizer, errors=errors, validation=validation)
+    return replace(localizer, errors=errors, standards=standards, validation=validation)
 
 
-def _unmeasured(data: TrainingSet, surveyed: Survey) -> CoordinateLocalizer:
+def _unmeasured(data: TrainingSet, surveyed: Survey, standards: Standards) -> CoordinateLocalizer:
     region = surveyed.region
-    return CoordinateLocalizer(region, data.channels, data.rate, _terms(surveyed), ErrorModel.unmeasured(region))
+    return CoordinateLocalizer(
+        region, data.channels, data.rate, _terms(surveyed), ErrorModel.unmeasured(region), standards
+    )
 
 
 def _terms(surveyed: Survey) -> tuple[AnyTerm, ...]:
@@ -75,7 +88,33 @@ def _terms(surveyed: Survey) -> tuple[AnyTerm, ...]:
     return tuple(filter(None, [*terms, DirectPath.fit(surveyed)]))
 
 
-def _recognised(data: TrainingSet, bins: int) -> tuple[int, int] | None:
+def _with_tracks(
+    plain: CoordinateLocalizer, surveyed: Survey, geometry: Geometry, without: HeldOut, progress: Progress
+) -> tuple[CoordinateLocalizer, HeldOut] | None:
+    """The localizer with echo tracks too, if held-out positions gain by tracks that were found without them."""
+    if not plain.ripple or not can_have_tracks(surveyed.region.space):
+        return None
+    if without.rmse * plain.metres_per_point < _TRACK_PRECISION_M:
+        return None
+    progress("Following the echoes", 0)
+    follow = partial(EchoTracks.fit, surveyed, geometry, float(np.degrees(plain.metres_per_point)))
+    if not (tracks := follow()):
+        return None
+    probes = surveyed.probes
+    # Folds take turns along the region, so that none leaves a wide gap.
+    folds = len(probes) if len(probes) <= 2 * _FOLDS + 2 else _FOLDS
+    fold_of = {probe: number % folds for number, probe in enumerate(probes)}
+
+    @cache
+    def unseen(fold: int) -> CoordinateLocalizer:
+        hidden = {row for probe in probes if fold_of[probe] == fold for row in probe.held_out}
+        return replace(plain, terms=tuple(filter(None, (*plain.terms, follow(hidden)))))
+
+    held_out = HeldOut.measure(lambda probe: unseen(fold_of[probe]), surveyed, progress)
+    return (replace(plain, terms=(*plain.terms, tracks)), held_out) if held_out.is_better_than(without) else None
+
+
+def _recognised(data: TrainingSet, bins: int, standards: Standards) -> tuple[int, int] | None:
     """How many of how many positions are known again from sound that a second localizer was not trained on.
 
     That is each position's last take or, if it has only one, the later half of that.
@@ -93,8 +132,8 @@ def _recognised(data: TrainingSet, bins: int) -> tuple[int, int] | None:
     asked = np.isin(np.arange(len(data)), list(questions))
     rest = data.mapped(lambda row, spectra: spectra.halves()[0] if asked[row] else spectra)
     rest = rest.select(~(asked & repeated))
-    localizer, known = _unmeasured(rest, survey(rest, silent)), 0
+    localizer, known = _unmeasured(rest, survey(rest, silent), standards), 0
     for row, spectra in questions.items():
-        match = localizer.match(spectra, data.rate, lone_positions=True)
+        match = localizer.match(spectra, data.rate)
         known += not match.rejection and data.space.distance(places, match.position).argmin() == place_of[row]
     return int(known), len(questions)

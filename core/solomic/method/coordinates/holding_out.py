@@ -12,11 +12,15 @@ from solomic.method.coordinates.localizer import CoordinateLocalizer
 from solomic.method.coordinates.match import PositionMatch
 from solomic.method.coordinates.survey import Probe, Survey
 from solomic.method.coordinates.validation import ENOUGH_ANSWERED
+from solomic.method.localizer import Rejection
 from solomic.progress import Progress
 from solomic.region import Region
 
 # The bins that nearest neighbours compare: 100 Hz to 8 kHz.
 _BASELINE_BINS = slice(20, 1600)
+_WORTHWHILE = 0.85
+# In nats. More is no chance: the label is wrong.
+_HIGHEST_CHANCE = 15.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,11 +98,26 @@ class HeldOut:
         anywhere = np.median(self.region.space.distance(self.truths[:, None], self.truths))
         return bool(self.inside.sum() >= 5 and np.median(self.errors[self.inside]) < anywhere / 4)
 
+    @property
+    def chance_evidence(self) -> float:
+        """What far-off guesses reached. Positions at one distance from the microphone share their first echoes."""
+        wrong = [
+            match.support.evidence
+            for match, error in zip(self.matches, self.errors, strict=True)
+            if error > self.region.spacing and match.rejection in (None, Rejection.WEAK, Rejection.AMBIGUOUS)
+        ]
+        return float(np.quantile(np.minimum(wrong, _HIGHEST_CHANCE), 0.8)) if len(wrong) >= 5 else 0.0
+
+    def is_better_than(self, other: "HeldOut") -> bool:
+        """By the typical ratio of the errors, which one blunder cannot decide."""
+        ratios = (self.cautious_errors / np.maximum(other.cautious_errors, 1e-12))[self.inside]
+        return bool(np.log(np.clip(ratios, 0.1, 10)).mean() < np.log(_WORTHWHILE))
+
     def error_model(self) -> ErrorModel:
         used = np.flatnonzero(self.inside & self.answered)
         errors = [np.abs(self.region.space.difference(self.matches[row].position, self.truths[row])) for row in used]
         spreads = [self.matches[row].support.widening * self.matches[row].spread for row in used]
-        return ErrorModel.fit(self.region, np.array(errors), np.array(spreads))
+        return ErrorModel.fit(self.region, np.array(errors), np.array(spreads), self.matches[0].metres_per_point)
 
 
 def rms(values: np.ndarray) -> float:

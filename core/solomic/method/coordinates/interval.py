@@ -17,14 +17,16 @@ class ErrorModel:
     floor: np.ndarray  # for each axis, the error that no length of recording removes
 
     @classmethod
-    def unmeasured(cls, region: Region) -> "ErrorModel":
-        return cls(EMPIRICAL.unmeasured_inflation, np.zeros(len(region.space)))
+    def unmeasured(cls, region: Region, metres_per_point: float = 0.0) -> "ErrorModel":
+        metres = metres_per_point * region.scales(region.positions[0])
+        floor = np.divide(EMPIRICAL.unmeasured_floor_m, metres, out=0 * metres, where=metres > 0)
+        return cls(EMPIRICAL.unmeasured_inflation, np.minimum(floor, EMPIRICAL.largest_floor * region.steps))
 
     @classmethod
-    def fit(cls, region: Region, errors: np.ndarray, spreads: np.ndarray) -> "ErrorModel":
+    def fit(cls, region: Region, errors: np.ndarray, spreads: np.ndarray, metres_per_point: float) -> "ErrorModel":
         """From the (answers, axes) errors of held-out positions, and their posteriors' spreads."""
         if len(errors) < _FEWEST_ANSWERS:
-            return cls.unmeasured(region)
+            return cls.unmeasured(region, metres_per_point)
         floor = np.minimum(np.quantile(errors, 0.9, axis=0) / Z90, EMPIRICAL.largest_floor * region.steps)
         floor = np.sqrt(np.maximum(np.square(floor) - np.square(np.median(spreads, axis=0)) / 4, np.square(floor / 4)))
         needed = np.sqrt(np.maximum(np.square(errors / Z90) - np.square(floor), 0)) / (spreads + 1e-12)

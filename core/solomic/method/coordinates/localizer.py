@@ -14,17 +14,17 @@ from solomic.method.coordinates.likelihood_map import likelihood_map
 from solomic.method.coordinates.match import PositionMatch
 from solomic.method.coordinates.search import Peak, Search
 from solomic.method.coordinates.terms.direct_path import DirectPath
+from solomic.method.coordinates.terms.echo_tracks import EchoTracks
 from solomic.method.coordinates.terms.envelope import Envelope
 from solomic.method.coordinates.terms.ripple import Ripple
 from solomic.method.coordinates.terms.term import Support, log_sum
 from solomic.method.coordinates.validation import Validation
 from solomic.method.estimate import LikelihoodMap
-from solomic.method.localizer import Rejection
 from solomic.method.query import Query
 from solomic.method.spectra import Spectra, usable_bins
 from solomic.region import Region
 
-AnyTerm = Ripple | Envelope | DirectPath
+AnyTerm = Ripple | Envelope | DirectPath | EchoTracks
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,7 @@ class CoordinateLocalizer:
     rate: int
     terms: tuple[AnyTerm, ...]
     errors: ErrorModel
+    standards: checks.Standards
     validation: Validation | None = None  # None only while it is being measured
 
     @property
@@ -54,21 +55,25 @@ class CoordinateLocalizer:
     def ripple(self) -> Ripple | None:
         return next((term for term in self.terms if isinstance(term, Ripple)), None)
 
-    def match(
-        self, spectra: Spectra, rate: int, held_out: Iterable[int] = (), lone_positions: bool = False
-    ) -> PositionMatch:
-        """`held_out` names calibrated positions to do without. `lone_positions` stands in for a missing validation."""
+    @property
+    def metres_per_point(self) -> float:
+        """The scale of the region's `points`; 0 if nothing tells it."""
+        if self.region.space.unit == "m":
+            return 1.0
+        return self.ripple.metres_per_point if self.ripple else 0.0
+
+    def match(self, spectra: Spectra, rate: int, held_out: Iterable[int] = ()) -> PositionMatch:
+        """`held_out` names calibrated positions to do without."""
         query = self._query(spectra, rate, held_out)
         best, *rivals = Search(self.region, self.terms, query).peaks()
         support = _together([term.support(query, best.summit, best.nuisance) for term in self.terms])
-        spread, lead = self._among(best, rivals)
+        best, lead = self._among(best, rivals)
         offset = best.offset_m if self.ripple and self.region.space.is_room else None
-        half_widths = self.errors.half_widths(support.widening * spread, self._shift(best))
-        match = PositionMatch(self.region, best, spread, lead, support, offset, half_widths)
-        interpolates = self.validation.interpolates if self.validation else not lone_positions
-        if self.validation and self.validation.fault:
-            return replace(match, rejection=Rejection.UNUSABLE)
-        return replace(match, rejection=checks.rejection(match, interpolates))
+        half_widths = self.errors.half_widths(support.widening * best.spread, self._shift(best))
+        match = PositionMatch(
+            self.region, best, lead, spectra.steady, support, offset, self.metres_per_point, half_widths
+        )
+        return replace(match, rejection=checks.rejection(match, self.standards))
 
     def likelihood(self, spectra: Spectra, rate: int) -> LikelihoodMap:
         search = Search(self.region, self.terms, self._query(spectra, rate, ()))
@@ -82,23 +87,28 @@ class CoordinateLocalizer:
         # At another rate, a filter has shaped the top of the band.
         return Query(self.layout, spectra, None if rate == self.rate else usable_bins(min(rate, self.rate)), held_out)
 
-    def _among(self, best: Peak, rivals: list[Peak]) -> tuple[np.ndarray, float]:
-        """The spread with the peaks within a step, which only widen the interval, and the lead over the others."""
+    def _among(self, best: Peak, rivals: list[Peak]) -> tuple[Peak, float]:
+        """The best peak joined with those within a step, which only widen the interval, and its lead over the others."""
         peaks = [best, *rivals]
         apart = self.region.space.difference([peak.position for peak in peaks], best.position)
         masses = np.array([peak.log_mass for peak in peaks]) - best.log_mass
         close = (np.abs(apart) <= np.maximum(self.region.steps, 4 * best.spread) + 1e-9).all(1)
-        squares = np.square(apart) + np.square([peak.spread for peak in peaks])
-        spread = np.sqrt(np.average(squares[close], axis=0, weights=np.exp(masses[close])))
-        return spread, np.inf if close.all() else float(log_sum(masses[close]) - log_sum(masses[~close]))
+        weights = np.exp(masses / EMPIRICAL.softening) * close
+        middle = np.average(apart, axis=0, weights=np.exp(masses) * close)
+        squares = np.square(apart - middle) + np.square([peak.spread for peak in peaks])
+        joined = replace(
+            best, position=best.position + middle, spread=np.sqrt(np.average(squares, axis=0, weights=weights))
+        )
+        return joined, np.inf if close.all() else float(log_sum(masses[close]) - log_sum(masses[~close]))
 
     def _shift(self, peak: Peak) -> np.ndarray:
         """The offset in the unit of each axis that varies."""
         if not self.ripple:
             return np.zeros(len(self.region.space))
-        metres = 1.0 if self.region.space.unit == "m" else self.ripple.metres_per_point
-        offset = np.hypot(peak.offset_m, (1 - peak.gain) * EMPIRICAL.hidden_offset_m)
-        reach = min(offset, EMPIRICAL.largest_shift_m) / np.maximum(metres * self.region.scales(peak.position), 1e-12)
+        offset = np.hypot(peak.possible_offset_m, (1 - peak.gain) * EMPIRICAL.hidden_offset_m)
+        reach = min(offset, EMPIRICAL.largest_shift_m) / np.maximum(
+            self.metres_per_point * self.region.scales(peak.position), 1e-12
+        )
         return np.minimum(reach, self.region.bounds[1] - self.region.bounds[0])
 
 

@@ -12,17 +12,17 @@ from solomic.region import Region
 
 # The temperature is reported only if the sound pins it down this well.
 _TEMPERATURE_KNOWN_C = 1.5
-_CLOSE_M = 0.12
 
 
 @dataclass(frozen=True, eq=False)
 class PositionMatch:
     region: Region
     peak: Peak
-    spread: np.ndarray  # the posterior's, with the peaks close by
     lead: float  # in nats, over the peaks elsewhere
+    steady: bool  # whether the sound is noise
     support: Support  # of all terms together
     offset_m: float | None  # None without echoes to tell it
+    metres_per_point: float  # the scale of the region's `points`; 0 if nothing tells it
     half_widths: np.ndarray  # of the 90% interval
     rejection: Rejection | None = None
 
@@ -31,11 +31,15 @@ class PositionMatch:
         return self.peak.position
 
     @property
-    def at_a_position(self) -> bool:
-        """Whether a calibrated position is as likely a place as any, with the source close to it."""
-        nearest = self.region.positions[self.region.nearest(self.position, 1)[0]]
-        apart = np.abs(self.region.space.difference(self.position, nearest))
-        return bool((apart <= self.half_widths + 1e-9).all()) and (self.offset_m or 0) < _CLOSE_M
+    def spread(self) -> np.ndarray:
+        return self.peak.spread
+
+    @property
+    def metres_from_a_position(self) -> float:
+        """From the nearest calibrated one, the offset included."""
+        nearest = self.region.own_points[self.region.nearest(self.position, 1)[0]]
+        along = self.metres_per_point * np.linalg.norm(self.region.points(self.position) - nearest)
+        return float(np.hypot(along, self.offset_m or 0))
 
     @property
     def warmer_c(self) -> float | None:

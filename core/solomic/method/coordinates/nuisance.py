@@ -56,4 +56,7 @@ def conditions(offsets: dict[float, float], states: dict[tuple[float, float], fl
 
 ALL_CONDITIONS = conditions(_OFFSET_SHARES, _STATE_SHARES)
 # Enough to find a peak under.
-ROUGH_CONDITIONS = conditions({0.0: 0.5, 0.07: 0.25, 0.22: 0.25}, {(0.75, np.inf): 1.0})
+ROUGH_CONDITIONS = ALL_CONDITIONS.select(
+    (np.isin(ALL_CONDITIONS.offset_m, (0.0, 0.07, 0.22)) & (ALL_CONDITIONS.gain == 0.75))
+    | ((ALL_CONDITIONS.offset_m == 0) & (ALL_CONDITIONS.lasting_s == 0.015))
+)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -14,8 +15,10 @@ from solomic.method.temperature import WARMER_C
 from solomic.region import Region
 
 _CLIMBS, _ZOOMS, _MOST_PEAKS, _KEPT_CONDITIONS = 4, 5, 3, 3
-# In nats: a rival that starts this far behind is not refined.
-_HOPELESS = 12.0
+# In nats: a rival that starts this far behind is not refined, less what a coarse grid can miss of a peak.
+_HOPELESS = 9.0
+_TYPICAL_DELAY_S = np.array([0.03])
+_SMALL_OFFSET_M = 0.03
 _WARMER_STEP = float(WARMER_C[1] - WARMER_C[0])
 
 
@@ -28,7 +31,8 @@ class Peak:
     nuisance: Nuisance  # the temperature and the few conditions that fit best
     warmer_spread_c: float
     offset_m: float
-    gain: float
+    possible_offset_m: float  # with the small offsets that the sound cannot rule out
+    gain: float  # the share of a typical echo's ripple that is left, the offset aside
 
 
 @cache
@@ -46,15 +50,16 @@ class Search:
     def peaks(self) -> list[Peak]:
         """The most probable first."""
         seeds: list[Seed] = []
-        for seed in (seed for term in self._terms for seed in term.seeds(self._query)):
-            if not any(self._within(seed.position, one.position, one.reach / 2) and _alike(seed, one) for one in seeds):
-                seeds.append(seed)
-        climbed = sorted(map(self._climb, seeds), key=lambda found: -found[0])
+        for term in self._terms:
+            for seed in term.seeds(self._query, tuple(seeds)):
+                known = any(self._within(seed.position, one.position, one.reach / 2) for one in seeds)
+                seeds += [] if known and seed.candidates is None else [seed]
+        climbed = sorted(chain.from_iterable(map(self._climb, seeds)), key=lambda found: -found[0])
         peaks: list[Peak] = []
         for score, seed in climbed:
-            if len(peaks) == _MOST_PEAKS or score < climbed[0][0] - _HOPELESS:
+            if len(peaks) == _MOST_PEAKS or score < 0.85 * climbed[0][0] - _HOPELESS:
                 break
-            if not self._known(seed.position, peaks, self._cell * seed.reach):
+            if not self._known(seed.position, peaks, seed.reach / 3):
                 peak = self._refine(seed)
                 peaks += [] if self._known(peak.position, peaks, peak.spread) else [peak]
         return sorted(peaks, key=lambda peak: -peak.log_mass)
@@ -73,28 +78,37 @@ class Search:
     def _known(self, position: np.ndarray, peaks: list[Peak], slack: np.ndarray) -> bool:
         return any(self._within(position, peak.position, 2 * peak.spread + slack) for peak in peaks)
 
-    def _climb(self, seed: Seed) -> tuple[float, Seed]:
-        """Follow the best point of a grid until it lies inside."""
+    def _climb(self, seed: Seed) -> list[tuple[float, Seed]]:
+        """Follow the best point of a grid until it lies inside. Gives the two best summits there, with their scores."""
+        nuisance = ROUGH_CONDITIONS.at(seed.warmer_c)
+        if seed.candidates is not None:
+            return _summits(seed.candidates, self.log_posterior(seed.candidates, nuisance), seed.reach, seed)
         centre, reach = seed.position, 1.2 * seed.reach
         for climb in range(_CLIMBS):
             reach = reach * (2 if climb > 1 else 1)
-            scores = self.log_posterior(centre + self._grid * reach, ROUGH_CONDITIONS.at(seed.warmer_c))
-            step = self._grid[scores.argmax()]
-            centre = centre + step * reach
-            if np.abs(step).max() < 1 or self._region.overhang(centre) > 2:
+            places = centre + self._grid * reach
+            scores = self.log_posterior(places, nuisance)
+            centre = places[scores.argmax()]
+            if np.abs(self._grid[scores.argmax()]).max() < 1 or self._region.overhang(centre) > 2:
                 break
-        return float(scores.max()), Seed(centre, reach, seed.warmer_c)
+        cube = scores.reshape((round(2 / self._cell) + 1,) * int(self._region.varying.sum()))
+        for axis in range(cube.ndim):
+            padded = np.moveaxis(cube, axis, 0)[np.r_[0, : len(cube), -1]]
+            cube = np.moveaxis(np.maximum.reduce([padded[:-2], padded[1:-1], padded[2:]]), 0, axis)
+        tops = scores >= cube.ravel()
+        return _summits(places[tops], scores[tops], 2 * self._cell * reach, seed)
 
     def _refine(self, seed: Seed) -> Peak:
         """The nuisances and the position in turn, on grids that shrink or grow until they resolve the posterior."""
         mean = summit = seed.position
-        reach, nuisance = 2.5 * self._cell * seed.reach, ROUGH_CONDITIONS.at(seed.warmer_c)
-        if len(self._grid) < 100:
-            reach = 2 * reach
+        reach, nuisance = seed.reach, ROUGH_CONDITIONS.at(seed.warmer_c)
         widest = np.maximum(self._region.bounds[1] - self._region.bounds[0], 0) / 2 + 2 * self._region.steps
+        warmer_spread = np.inf
         for zoom in range(_ZOOMS):
-            if zoom < 2:
+            # A second look at the temperature pays only where the sound tells it.
+            if zoom == 0 or (zoom == 1 and warmer_spread < 1):
                 nuisance, warmer_spread = self._temperature(summit, nuisance)
+            if zoom < 2:
                 nuisance = self._conditions(summit, nuisance.warmer_c)[0]
             places, cell = mean + self._grid * reach, self._cell * reach
             scores = self.log_posterior(places, nuisance)
@@ -105,24 +119,33 @@ class Search:
             if zoom and inside and np.all((spread >= 0.5 * cell) & ((spread <= 0.35 * reach) | (reach >= widest))):
                 break
             reach = np.minimum(np.maximum(4 * spread, 1.2 * cell if inside else reach), widest)
-        log_mass = float(log_sum(scores) + np.log(cell[self._region.varying]).sum())
+        log_mass = self._log_mass(places, scores, cell)
         return Peak(
             mean, spread, summit, log_mass, nuisance, warmer_spread, *self._conditions(summit, nuisance.warmer_c)[1:]
         )
 
-    def _conditions(self, position: np.ndarray, warmer_c: float) -> tuple[Nuisance, float, float]:
-        """The most probable few, the offset and the gain."""
+    def _log_mass(self, places: np.ndarray, scores: np.ndarray, cell: np.ndarray) -> float:
+        """A source is as likely to be at one of the calibrated positions as anywhere between them."""
+        region = self._region
+        extents = (region.bounds[1] - region.bounds[0] + region.steps)[region.varying]
+        between = float(log_sum(scores) + np.log(cell[region.varying] / extents).sum())
+        nearest = int(region.nearest(places[scores.argmax()], 1)[0])
+        at = (np.abs(region.space.difference(places, region.positions[nearest])) <= cell / 2 + 1e-9).all(1)
+        if nearest in self._query.held_out or not at.any():
+            return between
+        return float(np.logaddexp(between, scores[at].max() - np.log(len(region.positions))))
+
+    def _conditions(self, position: np.ndarray, warmer_c: float) -> tuple[Nuisance, float, float, float]:
+        """The most probable few, and what `Peak` holds of them."""
         table = ALL_CONDITIONS.at(warmer_c)
         scores = self._by_condition(position[None], table)[:, 0]
         weights = np.exp(scores - scores.max())
         # The mean would follow the prior's far end wherever the sound says little, so it is taken near the median.
         median = np.quantile(table.offset_m, 0.5, weights=weights, method="inverted_cdf")
-        offset = float(np.average(np.minimum(table.offset_m, 1.5 * median), weights=weights))
-        return (
-            table.select(np.argsort(-scores)[:_KEPT_CONDITIONS]),
-            offset,
-            float(np.average(table.gain, weights=weights)),
-        )
+        caps = np.array([1.5 * median, max(1.5 * median, _SMALL_OFFSET_M)])
+        offset, possible = np.average(np.minimum(table.offset_m, caps[:, None]), axis=1, weights=weights).tolist()
+        gain = float(np.average(table.surviving(_TYPICAL_DELAY_S)[:, 0], weights=weights))
+        return table.select(np.argsort(-scores)[:_KEPT_CONDITIONS]), offset, possible, gain
 
     def _temperature(self, position: np.ndarray, nuisance: Nuisance) -> tuple[Nuisance, float]:
         """Step uphill and fit a parabola. Gives the standard deviation that the sound alone would leave, too."""
@@ -146,6 +169,8 @@ class Search:
         return nuisance.at(warmer), _WARMER_STEP / float(np.sqrt(max(sharpness, 1e-9)))
 
 
-def _alike(seed: Seed, other: Seed) -> bool:
-    """In what a grid around each resolves."""
-    return bool(np.all(seed.reach >= other.reach / 2))
+def _summits(places: np.ndarray, scores: np.ndarray, reach: np.ndarray, seed: Seed) -> list[tuple[float, Seed]]:
+    """The best place, and the best of those beyond its reach. The two sides of a calibrated position sound alike."""
+    ranked = np.argsort(-scores)
+    far = ranked[(np.abs(places[ranked] - places[ranked[0]]) > 0.9 * reach + 1e-9).any(1)]
+    return [(float(scores[row]), Seed(places[row], reach, seed.warmer_c)) for row in (ranked[0], *far[:1])]

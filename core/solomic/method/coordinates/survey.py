@@ -16,7 +16,7 @@ from solomic.progress import Progress
 from solomic.region import Region
 
 _PROBE_SECONDS = 1.0
-_FEWEST_PROBES, _MOST_PROBES = 64, 200
+_FEWEST_PROBES, _MOST_PROBES = 64, 120
 _TAKES_PER_PROBE = 10
 # A position's noise is measured on its first few takes.
 _MEASURED_TAKES = 3

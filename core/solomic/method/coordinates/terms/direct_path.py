@@ -1,5 +1,6 @@
 """The delay of the direct sound between microphones, which holds at any distance and in any room."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -58,7 +59,7 @@ class DirectPath:
                 break
         return term
 
-    def seeds(self, query: Query) -> list[Seed]:
+    def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
         expected, heard = self._at_positions, self._heard(query)
         misses = np.square((expected - heard.seconds[:, 0]) / self._longest) @ heard.shares.sum(1)
         best = best_positions(self.region, -misses, query, EMPIRICAL.seeds - 1) if heard.shares.max() > 0.1 else []

@@ -1,5 +1,6 @@
 """The smooth shape of the spectrum, where echoes say little: in an anechoic room, or of a system that is no room."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,7 +17,7 @@ from solomic.method.query import Query
 from solomic.method.temperature import WARMER_C
 
 # In units of the expected variance: the least misfit that is refused, and its ratio to that of held-out takes.
-_LEAST_MISFIT, _MISFIT_MARGIN = 6.0, 3.0
+_LEAST_MISFIT, _MISFIT_MARGIN = 10.0, 3.0
 # Once cleaned, a block is informative if it holds this many times the noise of one coefficient.
 _INFORMATIVE_ENERGY = 3.0
 
@@ -48,14 +49,14 @@ class Envelope:
         process = fit_local_processes(region, blocks, features, noise, neighbours)
         alike = np.zeros((len(features), len(blocks)), np.float32)
         term = cls(Field(region, blocks, mean[blocks.columns], features, process, alike, neighbours))
-        probes = survey.probes[:: max(1, len(survey.probes) // 24)]
+        probes = survey.probes[:: max(1, len(survey.probes) // 40)]
         misfits = [term._misfit(survey.query(probe), region.positions[probe.position], 0.0) for probe in probes]
-        return replace(term, worst_misfit=max(_LEAST_MISFIT, _MISFIT_MARGIN * float(np.quantile(misfits, 0.9))))
+        return replace(term, worst_misfit=max(_LEAST_MISFIT, _MISFIT_MARGIN * float(np.quantile(misfits, 0.95))))
 
-    def seeds(self, query: Query) -> list[Seed]:
+    def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
         field, blocks = self.field, self.field.blocks
         residuals, warmer = self._nearest(query)
-        floor = EMPIRICAL.degrees_of_freedom * self._between + field.sizes(query) * 1e-9
+        floor = self._between + field.sizes(query) * 1e-9
         scores = -0.5 * np.log(residuals + floor) @ (field.sizes(query) * self._counted(query)) / EMPIRICAL.softening
         best = best_positions(field.region, scores - scores.min(), query, 2 * EMPIRICAL.seeds if len(blocks) else 0)
         return [Seed(field.region.positions[index], reach, warmer) for index, reach in best]
@@ -76,11 +77,11 @@ class Envelope:
 
     @cached_property
     def _between(self) -> np.ndarray:
-        """For each block, the variance of a coefficient between neighbouring positions."""
+        """For each block, the largest variance of a coefficient between neighbouring positions."""
         region, features = self.field.region, self.field.features
-        rows = np.arange(0, len(features), max(1, len(features) // 50))
+        rows = np.arange(0, len(features), max(1, len(features) // 100))
         others = [region.nearest(region.positions[row], 2)[-1] for row in rows]
-        return self.field.blocks.mean_square(features[rows] - features[others]).mean(0) + 1e-9
+        return self.field.blocks.mean_square(features[rows] - features[others]).max(0) + 1e-9
 
     def _features(self, query: Query, warmer_c: float) -> np.ndarray:
         columns = self.field.blocks.columns
@@ -101,7 +102,7 @@ class Envelope:
                 float(warmer): at(float(warmer))
                 for warmer in (WARMER_C[::15] if self.field.region.space.is_room else [0])
             }
-            sizes, floor = self.field.sizes(query), EMPIRICAL.degrees_of_freedom * self._between
+            sizes, floor = self.field.sizes(query), self._between
             warmer = max(tried, key=lambda w: -0.25 * (np.log(tried[w] + floor) @ sizes).min() + log_warming_prior(w))
             return tried[warmer], warmer
 

@@ -1,7 +1,9 @@
 """The room's ripple: a query's features against the field's, which fade with the offset and with a changed room."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -20,9 +22,10 @@ from solomic.method.temperature import WARMER_C
 _SCREENED = conditions({0.0: 0.5, 0.15: 0.5}, {(0.75, np.inf): 1.0})
 _SCREENED_AT_POSITIONS = conditions({0.0: 1.0}, {(0.75, np.inf): 0.5, (0.9, 0.015): 0.5})
 _FEW_POSITIONS = 300
-# A mirror image shares half of the echo paths. The ripples then correlate by 0.5 if the echoes are weak, and by
-# 0.25 if they drown the direct sound.
-_MIRROR_GAINS = {0.03: 0.5, 0.3: 0.3}  # by the variance of the latest echoes
+# A mirror image shares half of the echo paths. Its gain is about 0.3 where echoes drown the direct sound, and twice
+# that in a dead room, whose few echoes may be the shared ones. By the variance of the latest echoes:
+_MIRROR_GAINS = {0.04: 0.62, 0.3: 0.33}
+_SPEECH_GAIN, _LEAST_NOISE_GAIN = 0.8, 0.6
 # From place to place a band's ripple is this much shallower than usual, with nothing missing from the sound.
 _SHALLOW = 0.75
 
@@ -48,7 +51,7 @@ class Ripple:
         blocks = self.field.blocks
         return LENGTH_M_HZ / float(np.median((self.field.process.length[0] * blocks.hertz)[blocks.echoes]))
 
-    def seeds(self, query: Query) -> list[Seed]:
+    def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
         """By matched filters at the calibrated positions. Only the channels' mean is tried at every temperature."""
         field, blocks = self.field, self.field.blocks
         count = int(blocks.has_source.sum())
@@ -78,24 +81,23 @@ class Ripple:
         """By the echoes alone."""
 
         def evidence(table: Nuisance) -> float:
-            ratios = self._by_block(query, position[None], table.at(nuisance.warmer_c))[
-                :, self.field.blocks.delay >= 0.001
-            ]
+            ratios = self._by_block(query, position[None], table.at(nuisance.warmer_c))[:, self.field.blocks.echoes]
             return float(log_sum(ratios.sum((1, 2)) + table.at(nuisance.warmer_c).log_prior))
 
-        mirror = self._mirror
-        distinct = ALL_CONDITIONS.select(ALL_CONDITIONS.gain > mirror.gain.max())
-        return Support(evidence=evidence(ALL_CONDITIONS), mirror_llr=evidence(mirror) - evidence(distinct))
+        steady = query.spectra.steady
+        mirror = self._mirror(1.0 if steady else _SPEECH_GAIN)
+        least = max(mirror.gain.max(), _LEAST_NOISE_GAIN * steady)
+        prior = EMPIRICAL.noise_at_mirror if steady else EMPIRICAL.talker_at_mirror
+        odds = evidence(mirror) - evidence(ALL_CONDITIONS.select(ALL_CONDITIONS.gain > least)) + prior
+        return Support(evidence=evidence(ALL_CONDITIONS), mirror_llr=odds)
 
-    @cached_property
-    def _mirror(self) -> Nuisance:
+    def _mirror(self, source_gain: float) -> Nuisance:
         """The conditions under which a mirror image matches."""
         blocks = self.field.blocks
         late = np.median(self.field.variance[(blocks.delay >= 0.04) & blocks.has_source])
-        gain = float(np.interp(late, list(_MIRROR_GAINS), list(_MIRROR_GAINS.values())))
-        return conditions(
-            {0.0: 1.0}, {(gain * factor, lasting): 1 / 6 for factor in (0.7, 1, 1.35) for lasting in (np.inf, 0.04)}
-        )
+        gain = source_gain * float(np.interp(late, list(_MIRROR_GAINS), list(_MIRROR_GAINS.values())))
+        states = product(gain * np.array([0.7, 1, 1.35]), (np.inf, 0.04))
+        return conditions({0.0: 1.0}, dict.fromkeys(states, 1 / 6))
 
     @cached_property
     def _softening(self) -> np.ndarray:
@@ -103,7 +105,7 @@ class Ripple:
         blocks, features = self.field.blocks, self.field.features[:: max(1, len(self.field.features) // 100)]
         kurtosis = blocks.mean_square(np.square(features)) / (np.square(blocks.mean_square(features)) + 1e-30)
         gaussian = 3 * blocks.sizes / (blocks.sizes + 2)
-        return np.where(blocks.hertz > 0, np.clip(1.1 * kurtosis.mean(0) / gaussian, 1, 3), 3)
+        return np.where(blocks.echoes, np.clip(1.1 * kurtosis.mean(0) / gaussian, 1, 3), 3)
 
     @cached_property
     def _delays(self) -> np.ndarray:

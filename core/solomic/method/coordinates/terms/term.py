@@ -1,5 +1,6 @@
 """What the search asks of a likelihood term, and what the terms share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -18,6 +19,7 @@ class Seed:
     position: np.ndarray
     reach: np.ndarray  # how far to look along each axis
     warmer_c: float = 0.0
+    candidates: np.ndarray | None = None  # places around the position to try instead of a grid; `reach` is around each
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,8 @@ class Support:
 
 
 class Term(Protocol):
-    def seeds(self, query: Query) -> list[Seed]: ...
+    def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
+        """`earlier` are those of the terms before this one."""
 
     def log_likelihood(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
         """(conditions or 1, positions), against no position in particular. The positions lie close together."""
