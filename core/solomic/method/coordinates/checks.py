@@ -67,7 +67,7 @@ def _inside(match: PositionMatch, _: Standards) -> Rejection | None:
 
 
 def _rivals(match: PositionMatch, _: Standards) -> Rejection | None:
-    return Rejection.AMBIGUOUS if match.lead < EMPIRICAL.lead else None
+    return Rejection.AMBIGUOUS if match.lead < EMPIRICAL.lead or match.support.look_alike else None
 
 
 _CHECKS: tuple[Check, ...] = (_calibration, _evidence, _mirror_image, _temperature, _inside, _rivals)

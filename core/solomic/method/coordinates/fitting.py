@@ -28,6 +28,8 @@ from solomic.progress import Progress, between, silent
 # In nats: faint echoes are used if one second of noise could draw this much evidence from them.
 _USEFUL_EVIDENCE = 20.0
 _ONE_SECOND_NOISE = 0.22
+# The notches of a head and torso still ripple the spectrum up to this delay.
+_PAST_A_HEAD_S = 0.008
 _MOST_RECOGNISED = 64
 # Tracks place a source to about a centimetre, so they are not tried where the field does better.
 _TRACK_PRECISION_M = 0.015
@@ -77,7 +79,9 @@ def _terms(surveyed: Survey) -> tuple[AnyTerm, ...]:
     blocks, is_room = surveyed.layout.blocks, surveyed.region.space.is_room
     signal = np.maximum(surveyed.variance * surveyed.informative_shares, 0)
     everything = np.ones(len(blocks), bool)
-    evidence = (blocks.sizes * np.log1p(signal / _ONE_SECOND_NOISE))[blocks.echoes & blocks.has_source].sum() / 4
+    evidence = (blocks.sizes * np.log1p(signal / _ONE_SECOND_NOISE))[
+        (blocks.delay >= _PAST_A_HEAD_S) & blocks.has_source
+    ].sum() / 4
     terms: list[AnyTerm | None]
     if np.median(signal[blocks.echoes & blocks.has_source]) >= EMPIRICAL.dry_variance:
         terms = [Ripple.fit(surveyed, everything)]

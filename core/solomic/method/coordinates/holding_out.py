@@ -18,7 +18,7 @@ from solomic.region import Region
 
 # The bins that nearest neighbours compare: 100 Hz to 8 kHz.
 _BASELINE_BINS = slice(20, 1600)
-_WORTHWHILE = 0.85
+_WORTHWHILE = 0.8
 # In nats. More is no chance: the label is wrong.
 _HIGHEST_CHANCE = 15.0
 
@@ -114,7 +114,7 @@ class HeldOut:
         return bool(np.log(np.clip(ratios, 0.1, 10)).mean() < np.log(_WORTHWHILE))
 
     def error_model(self) -> ErrorModel:
-        used = np.flatnonzero(self.inside & self.answered)
+        used = np.flatnonzero(self.inside & self.answered & (self.errors < 2 * self.region.spacing))
         errors = [np.abs(self.region.space.difference(self.matches[row].position, self.truths[row])) for row in used]
         spreads = [self.matches[row].support.widening * self.matches[row].spread for row in used]
         return ErrorModel.fit(self.region, np.array(errors), np.array(spreads), self.matches[0].metres_per_point)

@@ -15,6 +15,7 @@ _FEWEST_ANSWERS = 5
 class ErrorModel:
     inflation: float  # of the posterior's spread
     floor: np.ndarray  # for each axis, the error that no length of recording removes
+    overconfidence: float = 1.0  # how many times too large held-out positions showed the log likelihoods to be
 
     @classmethod
     def unmeasured(cls, region: Region, metres_per_point: float = 0.0) -> "ErrorModel":
@@ -30,7 +31,8 @@ class ErrorModel:
         floor = np.minimum(np.quantile(errors, 0.9, axis=0) / Z90, EMPIRICAL.largest_floor * region.steps)
         floor = np.sqrt(np.maximum(np.square(floor) - np.square(np.median(spreads, axis=0)) / 4, np.square(floor / 4)))
         needed = np.sqrt(np.maximum(np.square(errors / Z90) - np.square(floor), 0)) / (spreads + 1e-12)
-        return cls(max(EMPIRICAL.least_inflation, float(np.quantile(needed[:, region.varying], 0.9))), floor)
+        inflation = np.clip(np.quantile(needed[:, region.varying], 0.9), *EMPIRICAL.inflation_range)
+        return cls(float(inflation), floor, float(inflation / EMPIRICAL.inflation_range[0]) ** 2)
 
     def half_widths(self, spread: np.ndarray, shift: np.ndarray) -> np.ndarray:
         """`shift` is how far along each axis the offset reaches. A moved microphone shifts the answer by that."""

@@ -65,7 +65,7 @@ class CoordinateLocalizer:
     def match(self, spectra: Spectra, rate: int, held_out: Iterable[int] = ()) -> PositionMatch:
         """`held_out` names calibrated positions to do without."""
         query = self._query(spectra, rate, held_out)
-        best, *rivals = Search(self.region, self.terms, query).peaks()
+        best, *rivals = Search(self.region, self.terms, query, self.errors.overconfidence).peaks()
         support = _together([term.support(query, best.summit, best.nuisance) for term in self.terms])
         best, lead = self._among(best, rivals)
         offset = best.offset_m if self.ripple and self.region.space.is_room else None
@@ -91,7 +91,7 @@ class CoordinateLocalizer:
         """The best peak joined with those within a step, which only widen the interval, and its lead over the others."""
         peaks = [best, *rivals]
         apart = self.region.space.difference([peak.position for peak in peaks], best.position)
-        masses = np.array([peak.log_mass for peak in peaks]) - best.log_mass
+        masses = (np.array([peak.log_mass for peak in peaks]) - best.log_mass) / self.errors.overconfidence
         close = (np.abs(apart) <= np.maximum(self.region.steps, 4 * best.spread) + 1e-9).all(1)
         weights = np.exp(masses / EMPIRICAL.softening) * close
         middle = np.average(apart, axis=0, weights=np.exp(masses) * close)
@@ -117,5 +117,6 @@ def _together(supports: list[Support]) -> Support:
         evidence=sum(one.evidence for one in supports),
         mirror_llr=max(one.mirror_llr for one in supports),
         gives_direction=any(one.gives_direction for one in supports),
+        look_alike=any(one.look_alike for one in supports),
         widening=max(one.widening for one in supports),
     )

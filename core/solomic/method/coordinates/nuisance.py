@@ -11,8 +11,9 @@ OFFSETS_M = (0.0, 0.01, 0.02, 0.03, 0.045, 0.07, 0.1, 0.15, 0.22, 0.32, 0.5, 1.0
 # Priors. A source is about as likely to be on the calibrated positions as anywhere beside them.
 _OFFSET_SHARES = dict(zip(OFFSETS_M, [0.55] + [0.45 / (len(OFFSETS_M) - 1)] * (len(OFFSETS_M) - 1), strict=True))
 # By gain and lasting. Steady noise keeps the whole ripple, and a voice or a source that faces away keeps less.
-# A changed room keeps its early echoes.
-_STATE_SHARES = {(1.0, np.inf): 0.5, (0.75, np.inf): 0.25, (0.55, np.inf): 0.1, (0.9, 0.04): 0.1, (0.9, 0.015): 0.05}
+# A changed room keeps its early echoes. So does a step aside where the field is smoother than usual, and a change
+# must therefore be evident to be believed.
+_STATE_SHARES = {(1.0, np.inf): 0.6, (0.75, np.inf): 0.28, (0.55, np.inf): 0.118, (0.9, 0.04): 1e-3, (0.9, 0.015): 1e-3}
 # The temperature is about what it was, or anywhere within a few degrees.
 _WARMING_SHARES = {0.3: 0.6, 4.0: 0.4}
 
@@ -55,6 +56,7 @@ def conditions(offsets: dict[float, float], states: dict[tuple[float, float], fl
 
 
 ALL_CONDITIONS = conditions(_OFFSET_SHARES, _STATE_SHARES)
+EVEN_CONDITIONS = conditions(_OFFSET_SHARES, {state: max(share, 0.1) for state, share in _STATE_SHARES.items()})
 # Enough to find a peak under.
 ROUGH_CONDITIONS = ALL_CONDITIONS.select(
     (np.isin(ALL_CONDITIONS.offset_m, (0.0, 0.07, 0.22)) & (ALL_CONDITIONS.gain == 0.75))

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.method.cepstrum import Blocks, Component
+from solomic.method.cepstrum import ECHO_DELAY_S, Blocks, Component
 from solomic.region import Region
 
 # In a diffuse field the ripple correlates as sinc(kd) to sinc²(kd), whose lengths are 0.28 and 0.2 wavelengths.
 LENGTH_M_HZ = 0.22 * 343
 _FITTED_POSITIONS = 160
 _MOST_ANCHORS = 100
+_LATE_S = 0.015
 _NUGGETS = np.geomspace(1e-5, 30, 19)
 # In log length: how far one block may stray from the rule that length goes with wavelength, and the rule itself
 # from `LENGTH_M_HZ`, on an arm that is usually about 1.5 m long.
@@ -51,7 +52,8 @@ def matern(distance: np.ndarray) -> np.ndarray:
 
 
 def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.square(a[:, None] - b).sum(-1))
+    a, b = a - b[0], b - b[0]  # Far from the origin, the squares would lose the small differences.
+    return np.sqrt(np.maximum(np.square(a).sum(1)[:, None] + np.square(b).sum(1) - 2 * a @ b.T, 0))
 
 
 def fit_process(region: Region, blocks: Blocks, features: np.ndarray, noise: np.ndarray) -> Process:
@@ -134,11 +136,12 @@ def _marginal(blocks: Blocks, scatter: np.ndarray, noise: np.ndarray, kernel: np
 def _wavelength_prior(blocks: Blocks, lengths: np.ndarray, likelihood: np.ndarray, usual: float) -> np.ndarray:
     """A log prior (lengths, blocks) that ties lengths to the wavelength, by a factor fitted to all bands.
 
-    It gives a length to the high bands, in which the calibration is too coarse to show one. The direct sound
-    changes more slowly than the echoes, and between microphones far more slowly, so each has a factor of its own.
+    It gives a length to the high bands, in which the calibration is too coarse to show one. Early echoes
+    change more slowly than late ones, and the direct sound more slowly still, so each has a factor of its own.
     """
     prior, scores = np.zeros_like(likelihood), likelihood - likelihood.max(0)
-    families = np.where(blocks.echoes, 0, 1 + (blocks.component == Component.COHERENCE) * (blocks.delay < 0.001))
+    direct = (blocks.component == Component.COHERENCE) & (blocks.delay < 0.001)
+    families = np.searchsorted([ECHO_DELAY_S, _LATE_S], blocks.delay, "right") + 3 * direct
     for family in np.unique(families[blocks.hertz > 0]):
         members = (blocks.hertz > 0) & (families == family)
         factors = np.log(lengths[:, None] * blocks.hertz[members])

@@ -42,8 +42,9 @@ def _unit_grid(varying: tuple[bool, ...]) -> np.ndarray:
 
 
 class Search:
-    def __init__(self, region: Region, terms: Sequence[Term], query: Query) -> None:
+    def __init__(self, region: Region, terms: Sequence[Term], query: Query, overconfidence: float = 1.0) -> None:
         self._region, self._terms, self._query = region, terms, query
+        self._hopeless = _HOPELESS * overconfidence
         self._grid = _unit_grid(tuple(region.varying))
         self._cell = 2 / (EMPIRICAL.grid_points[int(region.varying.sum()) - 1] - 1)
 
@@ -57,7 +58,7 @@ class Search:
         climbed = sorted(chain.from_iterable(map(self._climb, seeds)), key=lambda found: -found[0])
         peaks: list[Peak] = []
         for score, seed in climbed:
-            if len(peaks) == _MOST_PEAKS or score < 0.85 * climbed[0][0] - _HOPELESS:
+            if len(peaks) == _MOST_PEAKS or score < 0.85 * climbed[0][0] - self._hopeless:
                 break
             if not self._known(seed.position, peaks, seed.reach / 3):
                 peak = self._refine(seed)

@@ -41,7 +41,7 @@ class Survey:
     features: np.ndarray  # (positions, coefficients): the mean over each position's takes
     noise: np.ndarray  # (positions, blocks): the variance that the sources leave in a coefficient of that mean
     log_spectra: np.ndarray  # (positions, channels, bins): likewise the mean
-    delays: list[gcc.Delays]  # for each position, between its first take's microphones; empty with one microphone
+    delays: dict[int, gcc.Delays]  # by position, for some; empty with one microphone
     sample: tuple[np.ndarray, np.ndarray]  # some single takes: their positions' indexes, and their features
     probes: list[Probe]
     label_error: float  # RMS, of labels that are known to be inexact
@@ -90,8 +90,8 @@ def survey(data: TrainingSet, progress: Progress) -> Survey:
         if seen[place] < _MEASURED_TAKES:
             steady = spectra.noise_variance * layout.blocks.has_source
             noise[place] += layout.blocks.mean_square(parts[0] - parts[1]) / 4 if parts else steady
-        if data.channels > 1 and not seen[place]:
-            delays[place] = gcc.delays(spectra, layout.bins)
+        if data.channels > 1 and row in probed:
+            delays[int(place)] = gcc.delays(spectra, layout.bins)
         if row in probed:
             together = np.unique(place_of[data.groups == data.groups[row]])
             probes.append(Probe(int(place), _excerpt(spectra, rng), tuple(together.tolist())))
@@ -106,7 +106,7 @@ def survey(data: TrainingSet, progress: Progress) -> Survey:
         features / counts,
         (trust * noise + (1 - trust) * noise.mean(0)).astype(np.float32),
         log_spectra / counts[..., None],
-        [delays[place] for place in sorted(delays)],
+        delays,
         (place_of[sampled], sample),
         sorted(probes, key=lambda probe: probe.position),
         float(np.sqrt(np.mean(np.square(data.label_spread)))),

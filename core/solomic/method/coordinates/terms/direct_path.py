@@ -16,7 +16,6 @@ from solomic.method.coordinates.terms.term import Seed, Support, best_positions
 from solomic.method.query import Query
 from solomic.region import Region
 
-_MOST_ANCHORS = 150
 # Of the longest delay: a source 15° above the calibrated plane shortens a delay by this share.
 _HEIGHT_SHARE = 0.035
 # The chance that a distinct peak is not the direct sound's.
@@ -41,15 +40,15 @@ class DirectPath:
         """None unless some pair's delay is distinct at most positions, and differs between them."""
         if not survey.delays:
             return None
-        seconds, shares, _ = (np.array(values) for values in zip(*survey.delays, strict=True))
+        seconds, shares, _ = (np.array(values) for values in zip(*survey.delays.values(), strict=True))
         distinct = shares.sum(-1) > 0.5
         pairs = np.flatnonzero((distinct.mean(0) >= 0.7) & (seconds[..., 0].std(0) > 5e-6))
-        rows = np.flatnonzero(distinct[:, pairs].all(1))
-        if not len(pairs) or len(rows) < 3:
+        known = distinct[:, pairs].all(1)
+        if not len(pairs) or known.sum() < 3:
             return None
-        rows = rows[np.sort(np.random.default_rng(0).permutation(len(rows))[:_MOST_ANCHORS])]
+        rows = np.array(list(survey.delays))[known]
         inverse = cls(survey.region, rows, pairs, seconds[..., 0], _SMOOTH)._whole[1]
-        delays = np.transpose([_smoothest(seconds[rows, pair], shares[rows, pair], inverse) for pair in pairs])
+        delays = np.transpose([_smoothest(seconds[known, pair], shares[known, pair], inverse) for pair in pairs])
         for _ in range(1 + min(len(rows) // 8, 4)):  # Where no peak is the direct sound's, the position is left out.
             term = max((cls(survey.region, rows, pairs, delays, shape) for shape in _SHAPES), key=cls._marginal)
             misses = term._misses()
@@ -100,10 +99,15 @@ class DirectPath:
     def _at_positions(self) -> np.ndarray:
         return self._predict(self.region.positions, self._whole)[0]
 
+    @cached_property
+    def _scale(self) -> tuple[np.ndarray, float]:
+        own = self.region.own_points
+        return own.mean(0), float(np.linalg.norm(np.ptp(own, axis=0)))
+
     def _kernel(self, points: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Between points and calibrated positions, and of each point with itself."""
-        own = self.region.own_points
-        a, b = ((part - own.mean(0)) / np.linalg.norm(np.ptp(own, axis=0)) for part in (points, own[rows]))
+        centre, extent = self._scale
+        a, b = (points - centre) / extent, (self.region.own_points[rows] - centre) / extent
         length, bent, _ = self.shape
         return 1 + 4 * a @ b.T + bent * matern(distances(a, b) / length), 1 + 4 * np.square(a).sum(1) + bent
 

@@ -14,10 +14,19 @@ from solomic.method.coordinates.process import fit_local_processes, fit_process,
 from solomic.method.coordinates.survey import Survey
 from solomic.method.coordinates.terms.term import Seed, Support, best_positions, student
 from solomic.method.query import Query
-from solomic.method.temperature import WARMER_C
+from solomic.region import Region
 
 # In units of the expected variance: the least misfit that is refused, and its ratio to that of held-out takes.
 _LEAST_MISFIT, _MISFIT_MARGIN = 10.0, 3.0
+_FOREIGN_MISFIT = 4.0
+_SMOOTH = 0.9
+# Held-out takes had the source's blocks too, and were placed this much better with them.
+_FOREIGN_WIDENING = 1.5
+# The ratio of squared distances within which two positions cannot be told apart.
+_LOOK_ALIKE = 1.3
+_SCREENED_C = (0.0, 4.0, -4.0, 8.0, -8.0)
+# A block that varies less is lost in the noise of any question.
+_LEAST_VARIANCE = 0.01
 # Once cleaned, a block is informative if it holds this many times the noise of one coefficient.
 _INFORMATIVE_ENERGY = 3.0
 
@@ -35,7 +44,11 @@ class Envelope:
         region, blocks, noise = survey.region, survey.layout.blocks, np.median(survey.noise, axis=0)
         mean = survey.features.mean(0)
         features, share = survey.features - mean, np.where(chosen, survey.informative_shares, -np.inf)
+        share[survey.variance < min(_LEAST_VARIANCE, survey.variance[chosen].max())] = -np.inf
         chosen = share >= min(EMPIRICAL.informative_share, share.max())
+        shared = _shared_with_neighbours(region, blocks, features)
+        if shared[chosen].max() > _SMOOTH:  # Then what changes from step to step only drowns what can be interpolated.
+            chosen &= shared >= EMPIRICAL.informative_share
         if not region.space.is_room:
             features, chosen = _cleaned(blocks, features, float(np.median(noise[blocks.has_source])), len(region.space))
             noise = 0 * noise
@@ -45,7 +58,7 @@ class Envelope:
         first = blocks.select(np.arange(len(blocks)) == 0)
         overall = fit_process(region, first, features[:, : first.sizes[0]], noise[:1])
         crowded = 1 - ripple_correlation(region.step / overall.length[0, 0]) < overall.nugget[0, 0]
-        neighbours = survey.neighbours * (3 if crowded else 1)
+        neighbours = survey.neighbours * (3 if crowded and not region.space.is_room else 1)
         process = fit_local_processes(region, blocks, features, noise, neighbours)
         alike = np.zeros((len(features), len(blocks)), np.float32)
         term = cls(Field(region, blocks, mean[blocks.columns], features, process, alike, neighbours))
@@ -54,12 +67,9 @@ class Envelope:
         return replace(term, worst_misfit=max(_LEAST_MISFIT, _MISFIT_MARGIN * float(np.quantile(misfits, 0.95))))
 
     def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
-        field, blocks = self.field, self.field.blocks
-        residuals, warmer = self._nearest(query)
-        floor = self._between + field.sizes(query) * 1e-9
-        scores = -0.5 * np.log(residuals + floor) @ (field.sizes(query) * self._counted(query)) / EMPIRICAL.softening
-        best = best_positions(field.region, scores - scores.min(), query, 2 * EMPIRICAL.seeds if len(blocks) else 0)
-        return [Seed(field.region.positions[index], reach, warmer) for index, reach in best]
+        region, (likeness, _, warmer) = self.field.region, self._screen(query)
+        best = best_positions(region, likeness - likeness.max(), query, 2 * EMPIRICAL.seeds - 1)
+        return [Seed(region.positions[index], reach, warmer) for index, reach in best]
 
     def log_likelihood(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
         field, sizes = self.field, self.field.sizes(query)[:, None]
@@ -73,51 +83,91 @@ class Envelope:
         """Envelopes resemble each other by chance, so one counts only if it fits as well as the takes did."""
         misfit = self._misfit(query, position, nuisance.warmer_c) / self.worst_misfit
         fits = misfit <= 1 and self.log_likelihood(query, position[None], nuisance)[0, 0] >= EMPIRICAL.lead
-        return Support(evidence=np.inf if fits else 0.0, widening=max(1.0, _MISFIT_MARGIN * min(misfit, 3)) ** 0.5)
+        widening = max(1.0, _MISFIT_MARGIN * min(misfit, 3)) ** 0.5 * (
+            1 if self._counted(query).all() else _FOREIGN_WIDENING
+        )
+        return Support(
+            evidence=np.inf if fits else 0.0, widening=widening, look_alike=self._has_look_alike(query, position)
+        )
+
+    def _has_look_alike(self, query: Query, position: np.ndarray) -> bool:
+        """Whether, the source aside, a position far from this one sounds nearly as alike as any.
+
+        Two ears hear all of the median plane alike. What differs there is the interpolation's error, which is no
+        noise, and which the likelihood takes for certain knowledge.
+        """
+        likeness, counted, _ = self._screen(query)
+        if counted.all():
+            return False
+        region, coefficients = self.field.region, self.field.sizes(query) @ (counted * self._weights)
+        alike = likeness >= likeness.max() - coefficients * np.log(_LOOK_ALIKE) / (2 * EMPIRICAL.softening)
+        return bool(
+            np.linalg.norm(region.own_points[alike] - region.points(position), axis=1).max() > 2.5 * region.step
+        )
 
     @cached_property
-    def _between(self) -> np.ndarray:
-        """For each block, the largest variance of a coefficient between neighbouring positions."""
+    def _weights(self) -> np.ndarray:
+        """How much each block counts in a comparison with the calibrated positions themselves."""
+        shared = _shared_with_neighbours(self.field.region, self.field.blocks, self.field.features)
+        return 0.1 / np.clip(1 - shared, 0.03, 1)
+
+    def _between(self, row: int) -> np.ndarray:
+        """For each block, the largest variance of a coefficient between a calibrated position and its neighbours."""
         region, features = self.field.region, self.field.features
-        rows = np.arange(0, len(features), max(1, len(features) // 100))
-        others = [region.nearest(region.positions[row], 2)[-1] for row in rows]
-        return self.field.blocks.mean_square(features[rows] - features[others]).max(0) + 1e-9
+        near = region.nearest(region.positions[row], 1 + 2 * int(region.varying.sum()))
+        return self.field.blocks.mean_square(features[near] - features[row]).max(0)
 
     def _features(self, query: Query, warmer_c: float) -> np.ndarray:
         columns = self.field.blocks.columns
         return (query.features(warmer_c)[columns] - self.field.mean) * query.heard[columns]
 
-    def _nearest(self, query: Query) -> tuple[np.ndarray, float]:
-        """(positions, blocks): the squared distance to each calibrated position, at the temperature that fits best."""
+    def _distances(self, query: Query, warmer_c: float, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """(positions, blocks): squared, from the query to calibrated positions."""
+        field, features = self.field, self._features(query, warmer_c)
+        known, heard = field.features[rows], query.heard[field.blocks.columns]
+        match = np.transpose([known[:, span] @ features[span] for span in field.blocks.spans])
+        energies = field.energies[rows] if heard.all() else field.blocks.per_block(np.square(known) * heard)
+        return np.maximum(field.blocks.per_block(np.square(features)) - 2 * match + energies, 0)
 
-        def at(warmer_c: float) -> np.ndarray:
-            field, features = self.field, self._features(query, warmer_c)
-            match = np.transpose([field.features[:, span] @ features[span] for span in field.blocks.spans])
-            heard = query.heard[field.blocks.columns]
-            energies = field.energies if heard.all() else field.blocks.per_block(np.square(field.features) * heard)
-            return np.maximum(field.blocks.per_block(np.square(features)) - 2 * match + energies, 0)
+    def _likeness(self, query: Query, distances: np.ndarray, counted: np.ndarray) -> np.ndarray:
+        """A rough log likelihood of each position."""
+        sizes = self.field.sizes(query)
+        return (
+            -0.5
+            * np.log(distances + 0.01 * sizes * self.field.variance + 1e-9)
+            @ (sizes * counted * self._weights)
+            / EMPIRICAL.softening
+        )
 
-        def best() -> tuple[np.ndarray, float]:
-            tried = {
-                float(warmer): at(float(warmer))
-                for warmer in (WARMER_C[::15] if self.field.region.space.is_room else [0])
-            }
-            sizes, floor = self.field.sizes(query), self._between
-            warmer = max(tried, key=lambda w: -0.25 * (np.log(tried[w] + floor) @ sizes).min() + log_warming_prior(w))
-            return tried[warmer], warmer
+    def _screen(self, query: Query) -> tuple[np.ndarray, np.ndarray, float]:
+        """Each calibrated position's likeness, the blocks that count, and the temperature that fits best.
 
-        return query.keep((self, "nearest"), best)
+        The blocks with the source in them do not count if that is unlike the closest calibrated one.
+        """
+
+        def screen() -> tuple[np.ndarray, np.ndarray, float]:
+            field, distances = self.field, self._distances(query, 0.0)
+            own = field.blocks.has_source
+            likeness = self._likeness(query, distances, own)
+            likeness[list(query.held_out)] = -np.inf
+            closest = int(likeness.argmax())
+            expected = np.maximum(field.sizes(query), 1) * (self._between(closest) + query.noise_variance)
+            counted = 1.0 - own * ((distances[closest] / expected)[own].max(initial=0) > _FOREIGN_MISFIT)
+            likeness = self._likeness(query, distances, counted)
+            likeness[list(query.held_out)] = -np.inf
+            best = np.argsort(-likeness)[:12]
+
+            def fit(warmer: float) -> float:
+                return self._likeness(query, self._distances(query, warmer, best), counted).max() + log_warming_prior(
+                    warmer
+                )
+
+            return likeness, counted, max(_SCREENED_C if field.region.space.is_room else (0.0,), key=fit)
+
+        return query.keep((self, "screen"), screen)
 
     def _counted(self, query: Query) -> np.ndarray:
-        """1 for each block, but 0 for those with the source in them if that is unlike every calibrated one."""
-
-        def count() -> np.ndarray:
-            field, own = self.field, self.field.blocks.has_source
-            expected = np.maximum(field.sizes(query), 1) * (self._between + query.noise_variance)
-            misfits = (self._nearest(query)[0] / expected)[:, own].max(1, initial=0)
-            return np.where(own & (misfits.min() > self.worst_misfit), 0.0, 1.0)
-
-        return query.keep((self, "counted"), count)
+        return self._screen(query)[1]
 
     def _residuals(self, query: Query, positions: np.ndarray, warmer_c: float) -> tuple[np.ndarray, ...]:
         """By block: the query's energy and, by position too, its squared residual and the variance expected of that."""
@@ -127,11 +177,23 @@ class Envelope:
         return energy, np.maximum(energy - 2 * match + predicted, 0), variance + query.noise_variance
 
     def _misfit(self, query: Query, position: np.ndarray, warmer_c: float) -> float:
-        """The worst block's residual, over the one that steady noise from this position would leave."""
+        """The residual over the one that steady noise from this position would leave, in the worst block.
+
+        Where the source cancels, the worst few are passed over: they may be bands that the sound leaves empty.
+        """
         _, residual, variance = self._residuals(query, position[None], warmer_c)
         ratios = (residual / variance)[:, 0] / np.maximum(self.field.sizes(query), 1)
-        counted = self._counted(query) > 0
-        return float(ratios[counted].max()) if counted.any() else np.inf
+        counted, own = self._counted(query) > 0, self.field.blocks.has_source
+        found = [np.quantile(ratios[part], share) for part, share in ((counted & own, 1), (~own, 0.8)) if part.any()]
+        return float(max(found, default=np.inf))
+
+
+def _shared_with_neighbours(region: Region, blocks: Blocks, features: np.ndarray) -> np.ndarray:
+    """For each block, the correlation of centred features between a position and the nearest other."""
+    rows = np.arange(0, len(features), max(1, len(features) // 60))
+    others = [region.nearest(region.positions[row], 2)[-1] for row in rows]
+    apart = blocks.mean_square(features[rows] - features[others]).mean(0)
+    return 1 - apart / (2 * blocks.mean_square(features[rows]).mean(0) + 1e-12)
 
 
 def _cleaned(blocks: Blocks, features: np.ndarray, noise: float, parameters: int) -> tuple[np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ import numpy as np
 from solomic.method.cepstrum import Blocks
 from solomic.method.coordinates.constants import EMPIRICAL
 from solomic.method.coordinates.field import Field
-from solomic.method.coordinates.nuisance import ALL_CONDITIONS, Nuisance, conditions, log_warming_prior
+from solomic.method.coordinates.nuisance import ALL_CONDITIONS, EVEN_CONDITIONS, Nuisance, conditions, log_warming_prior
 from solomic.method.coordinates.process import LENGTH_M_HZ, fit_process, ripple_correlation
 from solomic.method.coordinates.survey import Survey
 from solomic.method.coordinates.terms.term import Seed, Support, best_positions, log_sum, student
@@ -88,7 +88,7 @@ class Ripple:
         mirror = self._mirror(1.0 if steady else _SPEECH_GAIN)
         least = max(mirror.gain.max(), _LEAST_NOISE_GAIN * steady)
         prior = EMPIRICAL.noise_at_mirror if steady else EMPIRICAL.talker_at_mirror
-        odds = evidence(mirror) - evidence(ALL_CONDITIONS.select(ALL_CONDITIONS.gain > least)) + prior
+        odds = evidence(mirror) - evidence(EVEN_CONDITIONS.select(EVEN_CONDITIONS.gain > least)) + prior
         return Support(evidence=evidence(ALL_CONDITIONS), mirror_llr=odds)
 
     def _mirror(self, source_gain: float) -> Nuisance:
