@@ -12,6 +12,7 @@ from solomic.method.diffusion import DiffusionMap
 from solomic.method.estimate import Estimate, LikelihoodMap
 from solomic.method.settings import Settings
 from solomic.method.spectra import Spectra, analyse
+from solomic.method.stand_in import StandIn
 from solomic.method.threads import single_threaded
 from solomic.region import Region
 from solomic.space import Space
@@ -77,6 +78,11 @@ class Model(BaseModel):
 
     diffusion: DiffusionMap
     localizer: CoordinateLocalizer | None  # None with too few labels
+    stand_in: StandIn | None = None
+
+    @property
+    def remarks(self) -> list[str]:
+        return super().remarks + ([self.stand_in.remark] if self.stand_in else [])
 
     @property
     def region(self) -> Region | None:
@@ -101,7 +107,10 @@ class Model(BaseModel):
         return [*self.remarks, *self.localizer.summary(self.diffusion.held_out_rmse)]
 
     def _answer(self, spectra: Spectra, rate: int) -> Estimate:
-        estimate = Estimate(reason="Too few takes have labels to name a position. Label some, and train again.")
-        if self.localizer:
-            estimate = self.localizer.match(spectra, rate).estimate()
-        return replace(estimate, diffusion=self.diffusion.extend(spectra))
+        diffusion = self.diffusion.extend(spectra)
+        if not self.localizer:
+            too_few = "Too few takes have labels to name a position. Label some, and train again."
+            return Estimate(reason=too_few, diffusion=diffusion)
+        match = self.localizer.match(spectra, rate)
+        match = self.stand_in.improve(match, spectra, diffusion) if self.stand_in else match
+        return replace(match.estimate(), diffusion=diffusion)

@@ -116,7 +116,7 @@ def _welch(recording: Recording, padded: bool = False, weights: np.ndarray | Non
         powers.append(power_sum / len(part))
         crosses.append(cross_sum / len(part))
     shares = np.array([len(part) / len(starts) for part in parts], np.float32)[:, None, None]
-    segments, segment_cross = np.array(powers), np.array(crosses)
+    segments, segment_cross = np.array(powers, np.float32), np.array(crosses, np.complex64)
     spectra = Spectra(
         (shares * segments).sum(0), (shares * segment_cross).sum(0), segments, recording.seconds, segment_cross
     )

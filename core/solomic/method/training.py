@@ -1,6 +1,7 @@
 """From a training set to a model."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,11 +12,14 @@ from solomic.method.alignment import aligned
 from solomic.method.channels import Channels
 from solomic.method.coordinates import fitting
 from solomic.method.coordinates.localizer import CoordinateLocalizer
+from solomic.method.coordinates.nearest_neighbours import NearestNeighbours
+from solomic.method.coordinates.survey import survey
 from solomic.method.coordinates.validation import Validation
 from solomic.method.diffusion import DiffusionMap, Watch
 from solomic.method.model import Model
 from solomic.method.places.model import PlaceModel
 from solomic.method.settings import Settings
+from solomic.method.stand_in import StandIn
 from solomic.method.threads import single_threaded
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between, silent
@@ -44,7 +48,12 @@ def train(data: TrainingSet, settings: Settings, progress: Progress = silent, wa
     channels, data = prepared(data)
     diffusion_map = diffusion.fit(data, settings, between(progress, 0, 0.5), watch)
     localizer = _localizer(data, diffusion_map, between(progress, 0.5, 1))
-    return Model(data.space, settings, channels, data.ids, diffusion_map, localizer)
+    stand_in = None
+    if localizer and data.labelled.all():
+        stand_in = StandIn.choose(localizer.measured, diffusion_map.held_out_rmse, partial(_nearest_neighbours, data))
+    if localizer and stand_in:
+        localizer = replace(localizer, validation=replace(localizer.measured, rmse=stand_in.rmse))
+    return Model(data.space, settings, channels, data.ids, diffusion_map, localizer, stand_in)
 
 
 def prepared(data: TrainingSet) -> tuple[Channels, TrainingSet]:
@@ -62,25 +71,22 @@ def validate(data: TrainingSet) -> Validation:
 
 def _localizer(data: TrainingSet, diffusion_map: DiffusionMap, progress: Progress) -> CoordinateLocalizer | None:
     """Labels that the embedding gave are far less exact than the user's, so they are used only if they do better."""
-    pinning = diffusion_map.pinning_rmse
-    given = (
-        fitting.fit(data, between(progress, 0, 0.5 if pinning else 1))
-        if _count_positions(data) >= MIN_POSITIONS
-        else None
-    )
+    pinning, given = diffusion_map.pinning_rmse, None
+    if _count_positions(data) >= MIN_POSITIONS:
+        given = fitting.fit(data, between(progress, 0, 0.5 if pinning else 1))
     if pinning is None or (given and given.measured.interpolates and given.measured.rmse <= 2 * pinning):
         return given
-    pinned = replace(
-        data, positions=diffusion_map.positions, label_spread=np.where(data.labelled, data.label_spread, pinning)
-    )
+    spread = np.where(data.labelled, data.label_spread, pinning)
+    pinned = replace(data, positions=diffusion_map.positions, label_spread=spread)
     if _count_positions(pinned) < MIN_POSITIONS:
         return given
     guessed = fitting.fit(pinned, between(progress, 0.5, 1))
-    return (
-        given
-        if given and not (guessed.measured.interpolates and guessed.measured.rmse < given.measured.rmse)
-        else guessed
-    )
+    does_better = not given or (guessed.measured.interpolates and guessed.measured.rmse < given.measured.rmse)
+    return guessed if does_better else given
+
+
+def _nearest_neighbours(data: TrainingSet) -> NearestNeighbours:
+    return survey(data.exactly_labelled(), silent).nearest_neighbours
 
 
 def _count_positions(data: TrainingSet) -> int:

@@ -58,6 +58,9 @@ class TrainingSet:
             **{name: getattr(self, name)[rows] for name in _BY_TAKE},
         )
 
+    def exactly_labelled(self) -> "TrainingSet":
+        return self.select(~np.isnan(self.exact_positions).any(1))
+
     def mapped(self, change: Callable[[int, Spectra], Spectra], extra: float = 0.0) -> "TrainingSet":
         """With each row's spectra changed. `change` is given this `extra` share of bins to work with."""
 

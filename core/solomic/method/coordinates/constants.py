@@ -44,7 +44,7 @@ class Constants:
     largest_shift_m: float = 0.2
     # In steps: at most this much of the held-out error is put down to inexact stops.
     largest_floor: float = 0.12
-    # Of the posterior's spread: the range that can be measured, and what is used where too few positions were found to measure it.
+    # Of the posterior's spread: what held-out positions may set, and what is used if too few of them were found.
     inflation_range: tuple[float, float] = (1.2, 4.0)
     unmeasured_inflation: float = 2.0
     # In metres: how exactly a source is put on a mark by hand.

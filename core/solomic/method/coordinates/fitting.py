@@ -38,7 +38,7 @@ _FOLDS = 4
 
 def fit(data: TrainingSet, progress: Progress = silent) -> CoordinateLocalizer:
     """On the takes that have an exact position."""
-    data = data.select(~np.isnan(data.exact_positions).any(1))
+    data = data.exactly_labelled()
     surveyed = survey(data, between(progress, 0, 0.3))
     localizer = _unmeasured(data, surveyed, Standards())
     held_out = HeldOut.measure(lambda _: localizer, surveyed, between(progress, 0.4, 0.7))

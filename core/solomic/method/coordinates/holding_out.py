@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.method.cepstrum import log_power
 from solomic.method.coordinates.interval import ErrorModel
 from solomic.method.coordinates.localizer import CoordinateLocalizer
 from solomic.method.coordinates.match import PositionMatch
@@ -16,8 +15,6 @@ from solomic.method.localizer import Rejection
 from solomic.progress import Progress
 from solomic.region import Region
 
-# The bins that nearest neighbours compare: 100 Hz to 8 kHz.
-_BASELINE_BINS = slice(20, 1600)
 _WORTHWHILE = 0.8
 # In nats. More is no chance: the label is wrong.
 _HIGHEST_CHANCE = 15.0
@@ -71,16 +68,12 @@ class HeldOut:
 
     @cached_property
     def spreads(self) -> np.ndarray:
-        return np.array([spread(match) for match in self.matches])
-
-    @cached_property
-    def cautious_errors(self) -> np.ndarray:
         """On a regular grid a position lies in the very middle of its gap, where a vague estimate lands by luck."""
-        return np.maximum(self.errors, np.minimum(self.spreads, max(self.region.spacing, rms(self.errors))))
+        return np.minimum([spread(match) for match in self.matches], max(self.region.spacing, rms(self.errors)))
 
     @property
     def rmse(self) -> float:
-        return rms(self.cautious_errors[self.counted])
+        return max(rms(self.errors[self.counted]), rms(self.spreads[self.counted]))
 
     @property
     def boundary_rmse(self) -> float | None:
@@ -110,7 +103,8 @@ class HeldOut:
 
     def is_better_than(self, other: "HeldOut") -> bool:
         """By the typical ratio of the errors, which one blunder cannot decide."""
-        ratios = (self.cautious_errors / np.maximum(other.cautious_errors, 1e-12))[self.inside]
+        own, others = (np.maximum(one.errors, one.spreads) + 1e-12 for one in (self, other))
+        ratios = (own / others)[self.inside]
         return bool(np.log(np.clip(ratios, 0.1, 10)).mean() < np.log(_WORTHWHILE))
 
     def error_model(self) -> ErrorModel:
@@ -130,17 +124,6 @@ def spread(match: PositionMatch) -> float:
 
 
 def nearest_neighbours_rmse(survey: Survey, counted: np.ndarray) -> float:
-    """The baseline: the positions with the nearest log spectra, weighted by inverse distance."""
-    region, errors = survey.region, []
-    known = survey.log_spectra[..., _BASELINE_BINS].reshape(len(region.positions), -1)
-    known = known - known.mean(1, keepdims=True)
-    norms = np.square(known).sum(1)
-    for probe in (probe for probe, counts in zip(survey.probes, counted, strict=True) if counts):
-        heard = log_power(probe.spectra.power)[:, _BASELINE_BINS].ravel()
-        heard = heard - heard.mean()
-        distances = np.sqrt(np.maximum(norms - 2 * known @ heard + heard @ heard, 0))
-        distances[list(probe.held_out)] = np.inf
-        near = np.argsort(distances)[: min(len(region.space) + 1, len(distances) - len(probe.held_out))]
-        guess = region.space.mean(region.positions[near], 1 / (distances[near] + 1e-9))
-        errors.append(region.space.distance(guess, region.positions[probe.position]))
-    return rms(np.array(errors))
+    probes = [probe for probe, counts in zip(survey.probes, counted, strict=True) if counts]
+    guesses = np.array([survey.nearest_neighbours.guess(probe.spectra, probe.held_out) for probe in probes])
+    return rms(survey.region.space.distance(guesses, survey.region.positions[[probe.position for probe in probes]]))

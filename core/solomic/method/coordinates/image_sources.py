@@ -133,7 +133,8 @@ class _Finder:
         merit, steps = self._merit.copy(), self._steps(self._proposals(draws))
         scores = self._sum(merit, steps)
         steps = steps[np.argsort(-scores)[: 60 * most]]
-        laws, found = [], []
+        laws: list[np.ndarray] = []
+        found = []
         while len(laws) < most and len(steps):
             fitted = steps[np.argsort(-self._sum(merit, steps))[:12]]
             for _ in range(2):
@@ -169,7 +170,7 @@ class _Finder:
         return frame(scipy.optimize.least_squares(misses, start, loss="soft_l1", max_nfev=8).x)
 
     def in_phase(self, laws: np.ndarray, echogram: Echogram) -> np.ndarray:
-        """The laws, nudged so that each echo has one phase all along its track. That pins it far better than its peaks."""
+        """The laws, nudged so that each echo keeps one phase along its track, which pins it better than its peaks."""
         nudges = np.linspace(-2, 2, 17) * STEP_S
         for _ in range(3):
             delays = Tracks(self.frame, laws).delays(self._positions)

@@ -88,7 +88,7 @@ class CoordinateLocalizer:
         return Query(self.layout, spectra, None if rate == self.rate else usable_bins(min(rate, self.rate)), held_out)
 
     def _among(self, best: Peak, rivals: list[Peak]) -> tuple[Peak, float]:
-        """The best peak joined with those within a step, which only widen the interval, and its lead over the others."""
+        """The best peak joined with those within a step, and their lead over the others."""
         peaks = [best, *rivals]
         apart = self.region.space.difference([peak.position for peak in peaks], best.position)
         masses = (np.array([peak.log_mass for peak in peaks]) - best.log_mass) / self.errors.overconfidence

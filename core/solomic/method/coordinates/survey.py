@@ -8,6 +8,7 @@ import numpy as np
 from solomic.method import gcc
 from solomic.method.cepstrum import Layout, components, layout_for, log_power
 from solomic.method.coordinates.constants import EMPIRICAL
+from solomic.method.coordinates.nearest_neighbours import NearestNeighbours
 from solomic.method.gathering import gather
 from solomic.method.query import Query
 from solomic.method.spectra import FRAME_SECONDS, Spectra
@@ -60,6 +61,10 @@ class Survey:
     def informative_shares(self) -> np.ndarray:
         """How much of that variance is no noise."""
         return 1 - self.noise.mean(0) / self.variance
+
+    @cached_property
+    def nearest_neighbours(self) -> NearestNeighbours:
+        return NearestNeighbours(self.region, self.log_spectra)
 
     def query(self, probe: Probe) -> Query:
         return Query(self.layout, probe.spectra, held_out=probe.held_out)

@@ -56,7 +56,7 @@ class EchoTracks:
 
     @classmethod
     def fit(cls, survey: Survey, geometry: Geometry, arm_m: float, without: Iterable[int] = ()) -> "EchoTracks | None":
-        """None if no echo can be followed. `arm_m` is a first guess. `without` names positions that must not be seen."""
+        """None if no echo can be followed. `arm_m` is a first guess, and `without` names positions to leave out."""
         region = survey.region
         rows = np.setdiff1d(np.arange(len(region.positions)), list(without))
         rows = np.sort(np.random.default_rng(0).permutation(rows)[:_MOST_ANCHORS])

@@ -1,0 +1,52 @@
+"""The diffusion map or nearest neighbours give the position where they clearly do better on held-out takes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from solomic.method.coordinates.interval import Z90
+from solomic.method.coordinates.match import PositionMatch
+from solomic.method.coordinates.nearest_neighbours import NearestNeighbours
+from solomic.method.coordinates.validation import Validation
+from solomic.method.estimate import DiffusionEstimate
+from solomic.method.spectra import Spectra
+
+_CLEARLY_BETTER = 0.8
+_FEWEST_TESTED = 12
+# In steps. On a regular grid, the mean of two neighbours hits a held-out position by luck, and no other so well.
+_LUCKY = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class StandIn:
+    rmse: float
+    neighbours: NearestNeighbours | None  # None for the diffusion map
+
+    @classmethod
+    def choose(
+        cls, tested: Validation, diffusion_rmse: float | None, neighbours: Callable[[], NearestNeighbours]
+    ) -> "StandIn | None":
+        if tested.fault or not tested.interpolates or (~tested.on_boundary).sum() < _FEWEST_TESTED:
+            return None
+        by_neighbours, by_diffusion = max(tested.neighbours_rmse, _LUCKY * tested.spacing), diffusion_rmse or np.inf
+        if min(by_neighbours, by_diffusion) >= _CLEARLY_BETTER * tested.rmse:
+            return None
+        return cls(by_neighbours, neighbours()) if by_neighbours < by_diffusion else cls(by_diffusion, None)
+
+    @property
+    def remark(self) -> str:
+        name = "Nearest neighbours place" if self.neighbours else "The diffusion map places"
+        return f"{name} held-out takes best, and so the final answer for the calibrated source comes from there."
+
+    def improve(self, match: PositionMatch, spectra: Spectra, diffusion: DiffusionEstimate) -> PositionMatch:
+        """The localizer still decides whether there is an answer. It keeps those for another source or an offset."""
+        space = match.region.space
+        guess = np.array(space.position(diffusion.position)) if diffusion.position else None
+        guess = self.neighbours.guess(spectra) if self.neighbours else guess
+        if guess is None or match.rejection or not spectra.steady or match.offset_m or match.support.widening > 1.4:
+            return match
+        nudge = 1e-3 * match.region.steps + 1e-12
+        units = np.maximum(space.distance(guess + np.diag(nudge), guess) / nudge, 1e-3)
+        half_widths = Z90 * self.rmse / np.sqrt(match.region.varying.sum()) / units * match.region.varying
+        return replace(match, peak=replace(match.peak, position=guess), half_widths=half_widths)
