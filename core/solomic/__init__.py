@@ -11,6 +11,7 @@ from solomic.method.estimate import Estimate
 from solomic.method.model import Model
 from solomic.method.places.model import PlaceModel
 from solomic.method.settings import Settings
+from solomic.method.verdict import Grade, Verdict
 from solomic.plan import Plan
 from solomic.space import PLACES
 from solomic.store.description import describe, description
@@ -23,6 +24,7 @@ __all__ = [
     "DeviceError",
     "Estimate",
     "Evaluation",
+    "Grade",
     "ImportOptions",
     "InputError",
     "Model",
@@ -35,6 +37,7 @@ __all__ = [
     "Settings",
     "SolomicError",
     "Take",
+    "Verdict",
     "describe",
     "description",
     "evaluate",

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from solomic.batches import PAUSE
-from solomic.errors import ModelError, ProjectError
+from solomic.errors import InputError, ModelError, ProjectError
 from solomic.exchange.audio import Audio, read_audio
 from solomic.exchange.importing import Files, read_source
 from solomic.exchange.locating import locate_recording
@@ -20,14 +20,20 @@ from solomic.exchange.source import ImportOptions
 from solomic.method.audit import Finding, audit, obstacle
 from solomic.method.audit.batches import Cause, Disagreement, disagreements
 from solomic.method.estimate import Estimate
+from solomic.method.model import Model
 from solomic.method.settings import Settings
 from solomic.method.training import AnyModel, Watch, train_any
 from solomic.method.training_set import TrainingSet
+from solomic.method.verdict import Verdict, judge, looks_clean
 from solomic.place import place_name
 from solomic.progress import Progress, between, silent
 from solomic.space import PositionLike
 from solomic.store.project import Imported, Project
+from solomic.store.runs import RunEmbedding, TrainingRun
 from solomic.take import Incoming, Labels, Recording, Take
+
+# With more takes, checking the labels would add much to the time of training.
+_ALWAYS_AUDITED = 300
 
 
 class Calibration(Project):
@@ -100,6 +106,28 @@ class Calibration(Project):
                 calibration.close()
                 calibration = writable  # which is read-only once it is closed
         return calibration
+
+    def verdict(self, progress: Progress = silent) -> Verdict:
+        """On the model, with its labels and batches checked. A large one's labels are checked if its figures hint."""
+        model, apart = self.model, self.disagreements(between(progress, 0, 0.5))
+        is_trusted = isinstance(model, Model) and len(model.take_ids) > _ALWAYS_AUDITED and looks_clean(model)
+        return judge(model, [] if apart or is_trusted else self.audit(between(progress, 0.5, 1)), apart)
+
+    @property
+    def runs(self) -> tuple[TrainingRun, ...]:
+        """The latest trainings, by their numbers."""
+        return tuple(sorted(self.status.contents.runs, key=lambda run: run.number))
+
+    def run(self, number: int) -> TrainingRun:
+        if found := [run for run in self.runs if run.number == number]:
+            return found[0]
+        kept = ", ".join(str(run.number) for run in self.runs)
+        raise InputError(f"There is no run {number}. " + (f"The project keeps: {kept}." if kept else "Train it first."))
+
+    def run_embedding(self, run: TrainingRun) -> RunEmbedding:
+        if embedding := self._file.run_embedding(run):
+            return embedding
+        raise ProjectError(f"The embedding of run {run.number} is no longer in {self.path}. Open the project again.")
 
     def locate(self, sound: Recording | Audio) -> Estimate:
         return locate_recording(self.model, sound if isinstance(sound, Recording) else read_audio(sound))

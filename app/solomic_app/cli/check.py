@@ -91,9 +91,9 @@ def _places(calibration: Calibration, options: argparse.Namespace) -> int:
     model = calibration.model
     assert isinstance(model, PlaceModel)
     if options.json:
-        console.print_json(model_json(model) | {"passed": model.validation.is_sound})
+        console.print_json(model_json(model, calibration.verdict()) | {"passed": model.validation.is_sound})
     else:
-        print(*map(console.printable, place_lines(calibration)), *model_lines(model), sep="\n")
+        print(*map(console.printable, place_lines(calibration)), *model_lines(model, calibration.verdict()), sep="\n")
     return int(not model.validation.is_sound)
 
 

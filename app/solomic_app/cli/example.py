@@ -21,11 +21,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     with console.progress_bar() as progress, create(options.name, options.project, progress, options.seed) as project:
-        model = project.model
+        model, verdict = project.model, project.verdict()
     if options.json:
-        console.print_json(model_json(model))
+        console.print_json(model_json(model, verdict))
     else:
         example = EXAMPLES[options.name]
-        print(f"{example.title} (simulated): {example.size}.", example.summary, *model_lines(model), sep="\n")
+        print(f"{example.title} (simulated): {example.size}.", example.summary, *model_lines(model, verdict), sep="\n")
         print(f"To see its plots: solomic {shlex.quote(str(options.project))}")
     return 0

@@ -8,7 +8,7 @@ from solomic.region import Region
 from solomic_app.cli import console, describe
 from solomic_app.cli.batches import batch_json, batch_line
 from solomic_app.cli.places import place_lines, places_json
-from solomic_app.cli.train import model_json, model_lines
+from solomic_app.cli.train import model_json, model_lines, run_json, run_line
 
 _MODEL_STATES = {"none": "none yet", "current": "current", "stale": "out of date, because the takes have changed"}
 
@@ -35,7 +35,8 @@ def _as_json(calibration: Calibration) -> dict[str, Any]:
         "axes": calibration.space.names,
         "places": places_json(calibration) if calibration.space.is_places else None,
         "model": status.model,
-        "training": model_json(calibration.model) if status.model == "current" else None,
+        "training": model_json(calibration.model, calibration.verdict()) if status.model == "current" else None,
+        "runs": [run_json(run) for run in calibration.runs],
         "plan": plan and {"takes": len(plan), "remaining": len(status.remaining), "seconds": plan.seconds},
         "simulation": calibration.simulation or None,
         "description": description(calibration),
@@ -87,7 +88,8 @@ def _summary(calibration: Calibration) -> list[str]:
         lines.append(f"Plan: {len(calibration.plan)} takes, {len(status.remaining)} still to record")
     lines += map(batch_line, status.batches)
     lines.append(f"Model: {_MODEL_STATES[status.model]}")
-    lines += model_lines(calibration.model) if status.model == "current" else []
+    lines += model_lines(calibration.model, calibration.verdict()) if status.model == "current" else []
+    lines += [run_line(run, space) for run in calibration.runs if len(calibration.runs) > 1]
     digest = status.contents.model_digest
     return lines + [f"Morning check, {check.dated(digest)}: {check.verdict}" for check in status.contents.checks]
 

@@ -1,10 +1,16 @@
 """solomic train"""
 
 import argparse
+from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
-from solomic import Calibration, PlaceModel
+from solomic import Calibration, Model, PlaceModel, Verdict
 from solomic.method.training import AnyModel
+from solomic.method.verdict import Limit
+from solomic.progress import between
+from solomic.space import Space
+from solomic.store.runs import TrainingRun
 from solomic_app.cli import console, training_options
 from solomic_app.cli.places import confusion_lines
 
@@ -17,14 +23,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     with Calibration.open(options.project) as calibration, console.progress_bar() as progress:
-        model = calibration.train(training_options.settings_from(options, calibration.settings), progress)
+        base = calibration.settings if options.from_run is None else calibration.run(options.from_run).settings
+        model = calibration.train(training_options.settings_from(options, base), between(progress, 0, 0.85))
+        verdict = calibration.verdict(between(progress, 0.85, 1))
     if options.json:
-        console.print_json(model_json(model))
+        console.print_json(model_json(model, verdict))
     else:
-        print(f"Trained on {len(model.take_ids)} takes.", *model_lines(model), sep="\n")
-        hint = "To try it: solomic listen" if model.space.is_places else "To look for wrong labels: solomic check"
-        print(hint, options.project)
+        print(f"Trained on {len(model.take_ids)} takes.", *model_lines(model, verdict), sep="\n")
+        print(_next_step(options.project, model, verdict))
     return 0
+
+
+def _next_step(project: Path, model: AnyModel, verdict: Verdict) -> str:
+    if model.space.is_places:
+        return f"To try it: solomic listen {project}"
+    if verdict.cause is Limit.WRONG_LABELS:
+        return f"To apply the corrections: solomic check {project} --correct"
+    if verdict.cause is Limit.BATCH:
+        return f"To see the batches, and to exclude one: solomic batches {project}"
+    return f"To look for wrong labels: solomic check {project}"
 
 
 def _places_json(model: PlaceModel) -> dict[str, Any]:
@@ -41,13 +58,15 @@ def _places_json(model: PlaceModel) -> dict[str, Any]:
         "worst_pair": tested.confused_pair,
         "caution": tested.caution,
         "remarks": model.remarks,
-        "advice": tested.advice,
     }
 
 
-def model_json(model: AnyModel) -> dict[str, Any]:
-    if isinstance(model, PlaceModel):
-        return _places_json(model)
+def model_json(model: AnyModel, verdict: Verdict) -> dict[str, Any]:
+    judged = {"verdict": verdict.grade.value, "cause": verdict.cause and verdict.cause.value, "advice": verdict.reason}
+    return judged | (_places_json(model) if isinstance(model, PlaceModel) else _positions_json(model))
+
+
+def _positions_json(model: Model) -> dict[str, Any]:
     diffusion, tested = model.diffusion, model.validation
     return {
         "epsilon": diffusion.epsilon,
@@ -55,6 +74,7 @@ def model_json(model: AnyModel) -> dict[str, Any]:
         "features": diffusion.feature_kind,
         "eigenvalues": diffusion.embedding.eigenvalues,
         "gap": diffusion.embedding.gap,
+        "graph_connected": diffusion.embedding.connected,
         "unit": model.space.unit,
         "held_out_rmse": tested and tested.rmse,
         "held_out_answered": tested and tested.answered,
@@ -65,18 +85,36 @@ def model_json(model: AnyModel) -> dict[str, Any]:
         "recognised": tested and tested.recognised and tested.recognised[0] / tested.recognised[1],
         "fault": tested and tested.fault and tested.fault.name.lower(),
         "remarks": model.remarks,
-        "advice": tested and tested.advice,
     }
 
 
-def model_lines(model: AnyModel) -> list[str]:
+def model_lines(model: AnyModel, verdict: Verdict) -> list[str]:
+    """The verdict takes the place of the summary's last sentence, its advice."""
+    lines = [str(verdict), *model.summary()[:-1]]
     if isinstance(model, PlaceModel):
-        return list(map(console.printable, [*confusion_lines(model.validation.confusion), *model.summary()]))
-    diffusion = model.diffusion
-    low, high = diffusion.band_hz
+        return list(map(console.printable, [*lines, *confusion_lines(model.validation.confusion)]))
+    diffusion, (low, high) = model.diffusion, model.diffusion.band_hz
     eigenvalues = ", ".join(f"{value:.3f}" for value in diffusion.embedding.eigenvalues[1:7])
+    gap = f"; the gap comes after {diffusion.embedding.gap}" * diffusion.embedding.connected
     return [
+        *lines,
         f"Diffusion map: ε {diffusion.epsilon:.3g}, {diffusion.feature_kind} features from {low:.0f} to {high:.0f} Hz.",
-        f"Eigenvalues: {eigenvalues}; the gap comes after {diffusion.embedding.gap}.",
-        *model.summary(),
+        f"Eigenvalues: {eigenvalues}{gap}.",
+        *filter(None, [diffusion.caveat]),
     ]
+
+
+def run_json(run: TrainingRun) -> dict[str, Any]:
+    return {
+        "run": run.number,
+        **{name: getattr(run, name) for name in ("time", "takes", "epsilon", "band_hz", "features")},
+        "settings": asdict(run.settings),
+        "held_out_rmse": run.rmse,
+        "diffusion_held_out_rmse": run.diffusion_rmse,
+        "neighbours_held_out_rmse": run.neighbours_rmse,
+    }
+
+
+def run_line(run: TrainingRun, space: Space) -> str:
+    errors = ["–" if error is None else space.format_distance(error) for error in (run.rmse, run.diffusion_rmse)]
+    return f"{run.name}: {run.choices}; held out {errors[0]}, diffusion map {errors[1]}"

@@ -17,7 +17,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         f"The project keeps them for later trainings. The value '{_DEFAULT_WORD}' resets one, "
         "and --preset default resets all.",
     )
-    group.add_argument(
+    start = group.add_mutually_exclusive_group()
+    start.add_argument(
+        "--run", dest="from_run", type=int, metavar="N", help="start from the settings of a run that `info` lists"
+    )
+    start.add_argument(
         "--preset",
         choices=PRESETS,
         help="start from these settings: " + "; ".join(f"{name} ({preset.title})" for name, preset in PRESETS.items()),

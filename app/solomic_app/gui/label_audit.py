@@ -2,9 +2,11 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from solomic import Calibration, SolomicError
+from solomic import Calibration, SolomicError, Verdict
 from solomic.method.audit import Finding
 from solomic.method.audit.batches import Disagreement
+from solomic.method.training import AnyModel
+from solomic.method.verdict import judge
 from solomic.store.status import Status
 from solomic_app.gui.jobs import Job, Jobs
 
@@ -20,6 +22,7 @@ class LabelAudit(QObject):
         self._audited: Status | None = None
         self._findings: list[Finding] = []
         self._disagreements: list[Disagreement] = []
+        self._model: AnyModel | None = None  # once the check has ended
 
     def follow(self, calibration: Calibration | None) -> None:
         self._calibration, self._audited, self._findings = calibration, None, []
@@ -49,6 +52,16 @@ class LabelAudit(QObject):
         """What the findings say, by take."""
         return {take_id: finding.message for finding in self.findings for take_id in finding.take_ids}
 
+    @property
+    def verdict(self) -> Verdict | None:
+        """On the present model, once it has been checked."""
+        if not (self._calibration and self._audited and self._model):
+            return None
+        is_present = (
+            self._calibration.status.model == "current" and self._calibration.status.digest == self._audited.digest
+        )
+        return judge(self._model, self.findings, self.disagreements) if is_present else None
+
     def dismiss(self, finding: Finding | Disagreement) -> None:
         self._findings.remove(finding) if isinstance(finding, Finding) else self._disagreements.remove(finding)
         self.changed.emit()
@@ -62,17 +75,17 @@ class LabelAudit(QObject):
         if status.model != "current" or (self._audited and self._audited.digest == status.digest):
             return
 
-        def work(job: Job) -> tuple[list[Disagreement], list[Finding]]:
-            return calibration.disagreements(job.progress), calibration.audit(job.progress)
+        def work(job: Job) -> tuple[AnyModel, list[Disagreement], list[Finding]]:
+            return calibration.model, calibration.disagreements(job.progress), calibration.audit(job.progress)
 
-        def keep(found: tuple[list[Disagreement], list[Finding]]) -> None:
+        def keep(found: tuple[AnyModel, list[Disagreement], list[Finding]]) -> None:
             if self._audited is status:
-                self._disagreements, self._findings = found
+                self._model, self._disagreements, self._findings = found
                 self.changed.emit()
 
         def failed(error: SolomicError) -> None:
             if calibration.status.digest == status.digest:  # otherwise an edit overtook it, which is no fault
                 self.failed.emit(f"The labels could not be checked. {error}")
 
-        self._audited, self._findings, self._disagreements = status, [], []
+        self._audited, self._model, self._findings, self._disagreements = status, None, [], []
         self._jobs.start("Checking the labels", work, keep, failed, shown=False)

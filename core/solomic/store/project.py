@@ -21,6 +21,7 @@ from solomic.progress import Progress, silent
 from solomic.space import PositionLike, Space
 from solomic.store import intake
 from solomic.store.project_file import ProjectFile
+from solomic.store.runs import RunEmbedding, TrainingRun
 from solomic.store.status import Status, training_digest
 from solomic.store.system import holding_signals
 from solomic.take import VIRTUAL_ROOM, Incoming, Labels, Recording, Take, now
@@ -40,6 +41,7 @@ class _Edit:
     takes: tuple[Take, ...] = ()
     documents: Mapping[str, Any] = field(default_factory=dict)
     training: tuple[AnyModel | None, str | None] | None = None  # a model and its digest
+    is_run: bool = False  # the model was trained just now, which undo does not take back
 
 
 class Project:
@@ -344,7 +346,7 @@ class Project:
     def set_model(self, model: AnyModel, trained_on: Iterable[Take]) -> None:
         """Keep a model with its settings. A change of settings can be undone."""
         digest = training_digest(trained_on, model.settings, self.status.contents.geometry)
-        edit = _Edit("Change settings", documents={"settings": model.settings}, training=(model, digest))
+        edit = _Edit("Change settings", documents={"settings": model.settings}, training=(model, digest), is_run=True)
         if model.settings == self.settings:
             self._apply(edit)
         else:
@@ -395,6 +397,10 @@ class Project:
                     model, digest = edit.training
                     write.model(model, digest)
                     contents = replace(contents, model_digest=digest if model else None, model_method=METHOD_VERSION)
+                    if edit.is_run and digest and isinstance(model, Model):
+                        runs = TrainingRun.of(model, digest, contents.runs).after(contents.runs)
+                        write.runs(runs, RunEmbedding.of(model))
+                        contents = replace(contents, runs=runs)
             if edit.training:
                 self._loaded = (contents.model_digest, edit.training[0])
             self.status = Status(contents)

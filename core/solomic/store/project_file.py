@@ -25,6 +25,7 @@ from solomic.space import Kind, Space
 from solomic.store import codec, format_1, journal, take_table
 from solomic.store.container import FORMAT_VERSION, Container
 from solomic.store.records import CheckRecord
+from solomic.store.runs import RunEmbedding, TrainingRun
 from solomic.take import Recording, Take
 
 _TAKES_PER_READ = 64
@@ -50,6 +51,7 @@ class Contents:
     geometry: Geometry = field(default_factory=Geometry)
     imports: tuple[Import, ...] = ()
     checks: tuple[CheckRecord, ...] = ()
+    runs: tuple[TrainingRun, ...] = ()
 
     @property
     def documents(self) -> dict[str, object]:
@@ -100,6 +102,14 @@ class Writer:
             codec.write_tree(group, model, AnyModel)
             group.attrs.update(digest=digest, method=METHOD_VERSION)
 
+    def runs(self, runs: tuple[TrainingRun, ...], embedding: RunEmbedding) -> None:
+        """The embedding is the last run's. Those of runs that are no longer among them go."""
+        group = self._file.require_group("run_embeddings")
+        for digest in set(group) - {run.digest for run in runs[:-1]}:
+            del group[digest]
+        codec.write_tree(group.create_group(runs[-1].digest), embedding)
+        self.documents({"runs": runs})
+
 
 class ProjectFile:
     def __init__(self, path: Path, read_only: bool = False) -> None:
@@ -134,14 +144,21 @@ class ProjectFile:
 
         return self.container.read(read)
 
+    def run_embedding(self, run: TrainingRun) -> RunEmbedding | None:
+        """None if another process has dropped it since the run was read."""
+        name = f"run_embeddings/{run.digest}"
+        return self.container.read(lambda file: codec.read_tree(file[name], RunEmbedding) if name in file else None)
+
     def model_image(self, digest: str | None) -> bytes:
-        """The same as a small HDF5 file, so that a copy keeps even a model that this version cannot build."""
+        """The model and the runs' embeddings as a small HDF5 file, so that a copy keeps even what it cannot build."""
 
         def read(file: h5py.File) -> bytes:
             image = io.BytesIO()
             with h5py.File(image, "w") as target:
                 if digest and _model_digest(file) == digest:
                     file.copy("model", target)
+                if "run_embeddings" in file:
+                    file.copy("run_embeddings", target)
             return image.getvalue()
 
         return self.container.read(read)

@@ -14,6 +14,7 @@ from solomic.place import Place, places_of
 from solomic.plan import Stop
 from solomic.store import codec
 from solomic.store.project_file import Contents
+from solomic.store.runs import TrainingRun
 from solomic.take import Take
 
 ModelState = Literal["none", "current", "stale"]
@@ -73,6 +74,11 @@ class Status:
     def digest(self) -> str:
         """Of everything that a model depends on."""
         return training_digest(self.usable, self.contents.settings, self.contents.geometry)
+
+    @property
+    def run(self) -> TrainingRun | None:
+        """The one that made the stored model."""
+        return next((run for run in self.contents.runs if run.digest == self.contents.model_digest), None)
 
     @property
     def model(self) -> ModelState:

@@ -113,3 +113,19 @@ def test_analysis_needs_neither_qt_nor_portaudio(project_copy, question):
         "sys.exit(any(map(main, steps)))"
     )
     subprocess.run([sys.executable, "-c", script, project_copy.path, manifest, question], check=True)
+
+
+def test_train_leads_with_the_verdict_names_a_broken_graph_and_returns_to_a_run(capsys, project_copy):
+    project_copy.relabel({6: 33})
+    project_copy.close()
+    quick = ("--band", "100:2000", "--references", "takes", "--features", "spectrum")
+    _, out, _ = run(capsys, "train", project_copy.path, *quick, "--epsilon", "0.002")
+    assert out.splitlines()[1].startswith(("Coarse. Take 6 is labelled 33°", "Not usable. Take 6 is labelled 33°"))
+    assert "fallen apart" in out and "the gap comes" not in out and "finer step" not in out and "--correct" in out
+
+    info = json.loads(run(capsys, "info", project_copy.path, "--json")[1])
+    assert (info["training"]["cause"], info["training"]["graph_connected"]) == ("wrong_labels", False)
+    assert [(one["run"], one["settings"]["epsilon"]) for one in info["runs"]] == [(1, None), (2, 0.002)]
+    again = json.loads(run(capsys, "train", project_copy.path, "--run", 1, "--json")[1])
+    assert again["graph_connected"] and again["band_hz"] != [100, 2000]
+    assert "There is no run 9" in run(capsys, "train", project_copy.path, "--run", 9)[2]

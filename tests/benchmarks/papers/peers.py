@@ -56,6 +56,8 @@ def _own_sweep_seconds(data, fitted):
 def compare(scene, python):
     """Each peer's answers, and the seconds that one sweep over ε takes Solomic and datafold."""
     fitted = diffusion.fit(scene.plain, Settings())
+    if fitted.feature_kind == "ripple":  # The peers get log spectra, so they get the band that suits those.
+        fitted = diffusion.fit(scene.plain, Settings(features="spectrum"))
     wide = (100, min(8000, 0.45 * scene.stops.rate))
     with tempfile.TemporaryDirectory() as scratch:
         problem = Path(scratch) / "problem.npz"

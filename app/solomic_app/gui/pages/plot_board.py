@@ -47,6 +47,9 @@ class PlotBoard(QWidget):
             plot.enlarge_requested.connect(partial(self.toggle_enlarged, plot))
             plot.save_requested.connect(partial(self._offer_saving, plot))
 
+    def pick(self, ids: list[int], adding: bool) -> None:
+        self.session.select(sorted({*self.session.selection, *ids}) if adding else ids)
+
     def toggle_enlarged(self, plot: QWidget) -> None:
         """Hide the other plots and what holds them. Controls beside the plot stay."""
         if self._put_away:

@@ -6,12 +6,15 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsRectItem
 
 from solomic.exchange.source import counted
+from solomic.method.diffusion.embedding import FALLEN_APART
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.heading import Key
 from solomic_app.gui.plots.inspection import Inspection
 
 
 def gap_remark(inspection: Inspection) -> str:
+    if not inspection.embedding.connected:
+        return FALLEN_APART
     gap, region = inspection.embedding.gap, inspection.population.region
     axes = max(1, int(region.varying.sum())) if region else len(inspection.population.space)
     circle = bool(region and region.closed)
@@ -49,15 +52,16 @@ class EigenvaluePlot(Plot[Inspection]):
 
     def draw(self, data: Inspection) -> None:
         heights, gap, colours = _stretched(data.embedding.eigenvalues[1:]), data.embedding.gap, self.colours
+        connected = data.embedding.connected
         numbers = np.arange(1, len(heights) + 1)
         shade = colours.tint(colours.accent, 0.18)
         band = self.add(QGraphicsRectItem(QRectF(gap + 0.2, -20, 0.6, 40)))
         band.setBrush(QColor(shade))
         band.setPen(Qt.PenStyle.NoPen)
+        band.setVisible(connected)
         self.curve(numbers, heights, colours.disabled, 1)
-        self.dots(
-            np.column_stack([numbers, heights]), np.where(numbers <= gap, colours.accent, colours.disabled), size=8
-        )
+        inks = np.where(numbers <= gap, colours.accent, colours.disabled) if connected else colours.bad
+        self.dots(np.column_stack([numbers, heights]), inks, size=8)
         self.across.describe("number j")
         self.across.name_ticks(numbers, list(map(str, numbers)))
         self.up.describe("λⱼ")
@@ -66,7 +70,8 @@ class EigenvaluePlot(Plot[Inspection]):
         ticks = _ticks(low, high)
         self.up.name_ticks(_stretched(ticks), [f"{tick:.9g}" for tick in ticks])
         self.frame((0.5, len(heights) + 0.5), (low, high), margin=0)
-        self.heading.say(self.title, [Key("gap", "patch", colours.tint(colours.accent, 0.35))], gap_remark(data))
+        keys = [Key("gap", "patch", colours.tint(colours.accent, 0.35))] * connected
+        self.heading.say(self.title, keys, gap_remark(data))
 
     def numbers(self, data: Inspection) -> Numbers:
         rows = [(j, value, 0 < j <= data.embedding.gap) for j, value in enumerate(data.embedding.eigenvalues)]

@@ -8,11 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from solomic import Calibration, Model, Take
+from solomic.method.channels import Channels
 from solomic.method.coordinates.validation import Validation
 from solomic.method.diffusion import DiffusionMap, Embedding, Sweep, Tuning
+from solomic.method.diffusion.embedding import spectral_gap
 from solomic.region import Region
 from solomic.space import Space
 from solomic.store.intake import why_unusable
+from solomic.store.runs import TrainingRun
 from solomic_app.gui.plots.colouring import Colouring
 from solomic_app.gui.wording import exclusion_text
 
@@ -134,11 +137,16 @@ class Inspection:
 
     @classmethod
     def of_model(cls, calibration: Calibration, model: Model) -> "Inspection":
-        return cls.of_map(calibration, model.diffusion, model.take_ids, model.validation)
+        return cls.of_map(calibration, model.diffusion, model.take_ids, model.inputs, model.validation)
 
     @classmethod
     def of_map(
-        cls, calibration: Calibration, diffusion: DiffusionMap, take_ids: np.ndarray, validation: Validation | None
+        cls,
+        calibration: Calibration,
+        diffusion: DiffusionMap,
+        take_ids: np.ndarray,
+        inputs: Channels,
+        validation: Validation | None,
     ) -> "Inspection":
         """Takes that the map was not trained on, excluded or newer, are extended into it. This reads their spectra."""
         embedded, trained = [calibration.take(number) for number in take_ids[diffusion.rows]], set(take_ids.tolist())
@@ -148,7 +156,7 @@ class Inspection:
             take for take in alike if take.id not in trained and take.rate >= lowest_rate and not why_unusable(take)
         ]
         others = others[-_MOST_EXTENDED:]
-        extended = np.array([diffusion.extend(spectra).coordinates for spectra in calibration.spectra(others)])
+        extended = np.array([diffusion.extend(inputs.select(one)).coordinates for one in calibration.spectra(others)])
         pinned = diffusion.positions[diffusion.rows] if diffusion.pinning_rmse is not None else None
         population = Population(calibration.space, embedded + others, pinned, validation)
         _ = population.quantities  # worked out here, off the event loop
@@ -161,6 +169,17 @@ class Inspection:
             take_ids,
             extended if others else None,
         )
+
+    @classmethod
+    def of_run(cls, calibration: Calibration, run: TrainingRun) -> "Inspection":
+        """An earlier embedding, with the takes' labels as they are now. Its sweep was not kept."""
+        kept = calibration.run_embedding(run)
+        population = Population(calibration.space, [calibration.take(number) for number in kept.take_ids])
+        _ = population.quantities  # worked out here, off the event loop
+        embedding = Embedding(
+            run.epsilon, kept.eigenvalues, spectral_gap(kept.eigenvalues), kept.coordinates, kept.used
+        )
+        return cls(population, embedding, Sweep(np.empty(0), np.empty((0, 2)), np.empty((0, 0)), ""), run.band_hz)
 
     @classmethod
     def of_tuning(cls, population: Population, tuning: Tuning) -> "Inspection":

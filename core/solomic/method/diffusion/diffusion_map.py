@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from solomic.method.diffusion.criteria import CrossValidator
-from solomic.method.diffusion.embedding import Eigenbasis, Embedder, Embedding
+from solomic.method.diffusion.embedding import FALLEN_APART, Eigenbasis, Embedder, Embedding
 from solomic.method.diffusion.features import FeatureMap
 from solomic.method.diffusion.interpolation import Interpolator
 from solomic.method.diffusion.kernel import normalised
@@ -70,6 +70,15 @@ class DiffusionMap:
             "eigenvectors": tuple(column + 1 for column in self.embedding.used),
             "neighbours": self.interpolator.neighbours if self.interpolator else None,
         }
+
+    @property
+    def caveat(self) -> str | None:
+        """Why the map should not be taken at face value."""
+        if not self.embedding.connected:
+            return FALLEN_APART
+        if self.feature_kind != "ripple" and self.interpolator and self.interpolator.region.space.is_room:
+            return "The diffusion map's features include the source, so it places only the calibration's own sound."
+        return None
 
     def extend(self, spectra: Spectra) -> DiffusionEstimate:
         """Embed a new recording, and interpolate its position."""

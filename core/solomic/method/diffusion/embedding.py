@@ -17,6 +17,7 @@ _SMALLEST_EIGENVALUE = 1e-12
 _GAP_RATIO = 1.7
 # An eigenvector is a harmonic if the earlier ones leave less than this share of its variance unexplained.
 _NEW_DIRECTION = 0.3
+FALLEN_APART = "The graph has fallen apart, so the embedding and its gap mean nothing. It needs a larger ε."
 
 
 @dataclass(frozen=True, eq=False)

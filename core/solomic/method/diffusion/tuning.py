@@ -21,6 +21,8 @@ _WORTH_WIDENING = 0.75
 _MORE_EIGENVECTORS = 4
 # Per axis. A map that interpolates misses a held-out position by under half a step, and one that cannot by a whole.
 _COARSE_STEPS = 0.65
+# Among more positions, such an error may come from noise or inexact labels, and is measured well enough to be trusted.
+_FEW_POSITIONS = 20
 # A wider kernel than this ε blurs positions that are unalike.
 _NARROW = 0.5
 # An error this many times the least is on the side of a valley, and no bump in its floor.
@@ -67,7 +69,8 @@ class GridSearch:
         self._epsilons, self._bands = candidate_epsilons(sites.references), list(candidates.kinds)
         if validator.settings.eigenvectors is None and sites.region and sites.well_labelled:
             # A single eigenvector also puts the takes in order, which is worth some error.
-            self._coarse = _COARSE_STEPS * sites.region.spacing * sites.dimensions**0.5
+            if len(sites.region.positions) <= _FEW_POSITIONS:
+                self._coarse = _COARSE_STEPS * sites.region.spacing * sites.dimensions**0.5
             self._tolerable = sites.region.spacing * (1 if sites.needed == 1 else 0.5)
         self._first_kinds = [KINDS.index(kinds[0]) for kinds in candidates.kinds.values()]
         # For few and for many eigenvectors.
@@ -89,7 +92,7 @@ class GridSearch:
         """From the best ε so far upwards, then downwards: all the way, or while the error falls."""
         tried, so_far = self._kernel_of(self._bands[row], kind), _steadied(self._errors[0]).min((0, 1))
         # The ripple may be chosen although another kind does better, and may then need more eigenvectors.
-        folded = self._coarse < np.inf and (kind == "ripple" or so_far.min() > min(self._tolerable, self._coarse))
+        folded = self._tolerable < np.inf and (kind == "ripple" or so_far.min() > min(self._tolerable, self._coarse))
         errors = self._errors[: 1 + folded, KINDS.index(kind), row]
         distances = self._validator.distances(tried.embedder.kernel, tried.questions)
         start = int(so_far.argmin() if np.isfinite(so_far).any() else np.searchsorted(self._epsilons, 1))

@@ -8,7 +8,7 @@ from solomic import Settings
 from solomic.method.settings import EPSILON_RANGE
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.tuning import band_text
-from solomic_app.gui.widgets import button, label, restyle, row
+from solomic_app.gui.widgets import button, label, restyle, row, tooltip
 
 _STEPS_PER_OCTAVE = 16
 
@@ -32,10 +32,11 @@ class EpsilonBar(QWidget):
         self.slider.setPageStep(_STEPS_PER_OCTAVE)
         self.slider.valueChanged.connect(self._moved)
         self.state = label()
-        self.state.setFixedWidth(330)
+        self.state.setFixedWidth(340)
         self.automatic = button("Automatic", tip="Train again, and let training choose the band and ε")
         self.revert = button("Revert", tip="Back to the model's own ε and band")
         self.keep = button("Keep", tip="Train with the previewed ε and band. Edit ▸ Undo takes it back.")
+        self.slider.setToolTip("ε moves the embedding and the diffusion map's error")
         layout = row(label("Scale ε", "heading"), self.slider, self.state, self.automatic, self.revert, self.keep)
         layout.setContentsMargins(2, 0, 0, 0)
         layout.insertSpacing(2, 6)
@@ -57,8 +58,10 @@ class EpsilonBar(QWidget):
             self.state.setText("")
             return
         epsilon, step = shown.embedding.epsilon, _step(shown.embedding.epsilon)
-        origin = "preview, not kept" if preview else "set by you" if stored.epsilon else "tuned"
-        self.state.setText(f"ε = {epsilon:.3g}  ·  {band_text(shown.band_hz)}  ·  {origin}")
+        origin = "not kept" if preview else "set by you" if stored.epsilon else "tuned"
+        features = f"{shown.diffusion.feature_kind}, " if shown.diffusion else ""
+        self.state.setText(f"ε = {epsilon:.3g} · {features}{band_text(shown.band_hz)} · {origin}")
+        self.state.setToolTip(tooltip((shown.diffusion and shown.diffusion.caveat) or ""))
         # A preview that lags behind the slider must not pull it back.
         if preview is None or self._asked is None:
             self.slider.blockSignals(True)

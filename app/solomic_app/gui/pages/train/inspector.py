@@ -65,7 +65,7 @@ class Inspector(PlotBoard):
         self.take_plots: list[TakePlot] = self.findChildren(TakePlot)
         for plot in self.take_plots:
             plot.describe = lambda number: describe(session.project.space, session.project.take(number))
-            plot.picked.connect(self._pick)
+            plot.picked.connect(self.pick)
             plot.tapped.connect(self._tap)
         for sweep in (self.curve, self.error_map):
             sweep.chosen.connect(self.chosen)
@@ -143,9 +143,6 @@ class Inspector(PlotBoard):
     def _show_images(self, images: tuple[Affinity, SpectrumImage]) -> None:
         self.affinity.plot(images[0])
         self.spectra.plot(images[1])
-
-    def _pick(self, ids: list[int], adding: bool) -> None:
-        self.session.select(sorted({*self.session.selection, *ids}) if adding else ids)
 
     def _tap(self, number: int) -> None:
         if self.sender() is self.embedding.plot and self.tabs.isVisible():

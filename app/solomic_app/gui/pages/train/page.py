@@ -3,20 +3,24 @@
 import time
 from dataclasses import replace
 
+from PySide6.QtCore import QSignalBlocker
+
 from solomic import Calibration, Model, Settings
 from solomic.method.diffusion import Tuning, fit
+from solomic.method.training import prepared
 from solomic.store.status import Status
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.latest import Latest
 from solomic_app.gui.page import Page
+from solomic_app.gui.pages.train.comparison import Comparison
 from solomic_app.gui.pages.train.epsilon_bar import EpsilonBar, rounded
 from solomic_app.gui.pages.train.inspector import Inspector
-from solomic_app.gui.pages.train.scoreboard import Scoreboard
+from solomic_app.gui.pages.train.scoreboard import Scoreboard, Standing
 from solomic_app.gui.pages.train.settings_form import SettingsForm
 from solomic_app.gui.plots.inspection import Inspection, Population
 from solomic_app.gui.session import Session, warm
 from solomic_app.gui.steps import Step
-from solomic_app.gui.widgets import EmptyState, button, scrolling
+from solomic_app.gui.widgets import EmptyState, button, row, scrolling
 
 _SECONDS_BETWEEN_PICTURES = 0.25
 _Loaded = tuple[Model | None, Inspection | None]
@@ -30,6 +34,7 @@ class TrainPage(Page):
         self.preview: Inspection | None = None
         self._previewed_map: Inspection | None = None  # of another band than the model's
         self._seen: Status | None = None
+        self._compared: Status | None = None
         self._training: Job | None = None
         self._loader = Latest(session.jobs, "Reading the model", self._loaded)
         self._previewer = Latest(session.jobs, "Previewing", self._previewed)
@@ -47,21 +52,34 @@ class TrainPage(Page):
         self.epsilon.keep.clicked.connect(self._keep)
         self.epsilon.revert.clicked.connect(self._revert)
         self.epsilon.automatic.clicked.connect(self._tune_again)
+        self.comparison = Comparison(session)
+        self.comparison.settings_chosen.connect(self.train)
+        self.compare = button("Compare runs", tip="Show two trainings side by side, once there are two")
+        self.compare.setCheckable(True)
+        self.compare.toggled.connect(self._show_state)
         self.empty = EmptyState(
             "No takes to train on",
             "Record a calibration, or import recordings from the File menu.",
             button("Go to Record", lambda: session.go_to(Step.RECORD), primary=True),
         )
         self.body.setSpacing(8)
-        for part in (self.empty, self.scoreboard, self.inspector, self.epsilon):
-            self.body.addWidget(part, stretch=int(part in (self.empty, self.inspector)))
+        for part in (self.empty, self.scoreboard, self.inspector, self.comparison):
+            self.body.addWidget(part, stretch=int(part is not self.scoreboard))
+        foot = row(self.epsilon, None, self.compare)
+        foot.setStretchFactor(self.epsilon, 1)
+        self.body.addLayout(foot)
         self.empty.hide()
+        self.comparison.hide()
         self.setFocusProxy(self.scoreboard.button)
 
     def reset(self) -> None:
         self.model = self.kept = self._seen = self._training = None
         self._forget_preview()
         self.inspector.reset()
+        self.comparison.reset()
+        self._compared = None
+        with QSignalBlocker(self.compare):
+            self.compare.setChecked(False)
 
     def refresh(self) -> None:
         calibration, status = self.session.calibration, self.session.status
@@ -72,6 +90,8 @@ class TrainPage(Page):
                 self.settings.show_settings(status.contents.settings)
             self._seen = status
             self._loader.request(lambda job: _inspect(calibration))
+        if self.isVisible():
+            self.session.audit.start()  # The verdict waits for it.
         self._show_state()
 
     def offers_to_cancel(self, job: Job) -> bool:
@@ -87,9 +107,20 @@ class TrainPage(Page):
             return
         empty = not status.usable and status.model == "none"
         self.empty.setVisible(empty)
-        for part in (self.scoreboard, self.inspector, self.epsilon):
-            part.setVisible(not empty)
-        self.scoreboard.show_state(status, self.model, training, writable, self.settings.changed)
+        self.compare.setEnabled(len(status.contents.runs) > 1 and not training)
+        comparing = self.compare.isChecked() and self.compare.isEnabled()
+        self.compare.setText("Back to the model" if comparing else "Compare runs")
+        self.scoreboard.setVisible(not empty)
+        self.compare.setVisible(not empty)
+        for part in (self.inspector, self.epsilon):
+            part.setVisible(not empty and not comparing)
+        self.comparison.setVisible(comparing)
+        if comparing and status is not self._compared:
+            self._compared = status
+            self.comparison.refresh()
+        preview = self.preview.embedding if self.preview and not comparing else None
+        model, verdict = None if training else self.model, self.session.audit.verdict
+        self.scoreboard.show_state(Standing(status, model, verdict, preview, training, self.settings.changed), writable)
         self.settings.setEnabled(writable and not training)
         self.epsilon.setEnabled(self.kept is not None and not training)
         shown = (None, None) if training else (self.kept, self.preview)
@@ -167,8 +198,8 @@ class TrainPage(Page):
         settings = replace(self.model.settings, epsilon=epsilon, band_hz=band)
 
         def work(job: Job) -> Inspection:
-            data = calibration.training_set(calibration.status.usable)
-            return Inspection.of_map(calibration, fit(data, settings, job.progress), data.ids, None)
+            inputs, data = prepared(calibration.training_set(calibration.status.usable))
+            return Inspection.of_map(calibration, fit(data, settings, job.progress), data.ids, inputs, None)
 
         self._previewer.drop()
         self._band_previewer.request(work)
@@ -202,4 +233,4 @@ class TrainPage(Page):
 
 def _inspect(calibration: Calibration) -> _Loaded:
     model = calibration.stored_model
-    return model, Inspection.of_model(calibration, model) if model else None
+    return (model, Inspection.of_model(calibration, model)) if isinstance(model, Model) else (None, None)

@@ -26,6 +26,16 @@ def setting_text(name: str, value: Any) -> str:
     return "" if value is None else f"{value:.10g}"
 
 
+def setting_words(name: str, value: object) -> str:
+    if value is None:
+        return "automatic"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.3g}"
+    return value if isinstance(value, str) else setting_text(name, value)
+
+
 def _parse(name: str, text: str) -> Any:
     if not text.strip():
         return getattr(Settings, name)

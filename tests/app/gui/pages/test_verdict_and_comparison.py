@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import pytest
+
+from solomic import Settings
+from solomic_app.gui.steps import Step
+from support.plots import show_page
+from support.window import click, settle
+
+QUICK = Settings(band_hz=(100, 2000), references="takes", features="spectrum")
+
+
+@pytest.fixture
+def show(qtbot, window, monkeypatch):
+    return lambda calibration: show_page(qtbot, window, monkeypatch, calibration, Step.TRAIN)
+
+
+def test_a_large_error_looks_bad_and_remarks_are_shown(show, project_copy, monkeypatch):
+    model = project_copy.model
+    spoilt = replace(model.localizer, validation=replace(model.validation, rmse=12.0))
+    project_copy.set_model(replace(model, localizer=spoilt), project_copy.status.usable)
+    monkeypatch.setattr(type(model), "remarks", ["Channel 2 is silent."])
+    board = show(project_copy).scoreboard
+    assert board.grade.text() == "Not usable"
+    assert board.property("tone") == board.figures[0].value.property("tone") == "bad"
+    assert "a large part of the region" in board.sentence.text() and "Channel 2 is silent." in board.sentence.text()
+
+
+def test_a_changed_microphone_is_the_cause(show, two_microphones):
+    board = show(two_microphones).scoreboard
+    assert board.grade.text() != "Good"
+    assert "another microphone" in board.sentence.text() and "finer" not in board.sentence.text()
+
+
+def test_dragging_epsilon_moves_one_figure_and_can_break_the_graph(qtbot, show, project_copy):
+    page = show(project_copy)
+    board = page.scoreboard
+    before = [figure.value.text() for figure in board.figures]
+    assert board.grade.text() == "Good"
+    page.epsilon.slider.setValue(page.epsilon.slider.maximum())
+    settle(qtbot, page.session)
+    assert [figure.value.text() != old for figure, old in zip(board.figures, before, strict=True)] == [0, 1, 0]
+    assert [figure.isEnabled() for figure in board.figures] == [False, True, False]
+    assert "do not depend" in board.sentence.text()
+
+    page.try_out(0.005)
+    settle(qtbot, page.session)
+    assert "fallen apart" in board.sentence.text() and "fallen apart" in page.inspector.eigenvalues.heading.remark
+    click(page.epsilon.revert)
+    assert [figure.value.text() for figure in board.figures] == before
+
+
+def test_two_runs_share_a_selection_and_one_click_returns_to_a_runs_settings(qtbot, show, project_copy):
+    page = show(project_copy)
+    assert not page.compare.isEnabled()
+    project_copy.exclude([3])
+    page.train(QUICK)
+    settle(qtbot, page.session)
+    click(page.compare)
+    settle(qtbot, page.session)
+    left, right = page.comparison.panels
+    assert left.isVisible() and not page.inspector.isVisible()
+    assert (len(left.plot.ids), len(right.plot.ids)) == (62, 61)
+    assert "References: positions" in left.details.text() and "References: takes" in right.details.text()
+    left.plot.picked.emit([5, 6], False)
+    assert list(right.plot.marks.ids) == list(page.session.selection) == [5, 6]
+
+    assert not right.use.isEnabled()
+    click(left.use)
+    settle(qtbot, page.session)
+    assert project_copy.settings == Settings() and project_copy.status.model == "current"
+    assert [panel.choice.value().number for panel in (left, right)] == [2, 3]
