@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Literal
 
-from solomic import Calibration
+from solomic import Calibration, Grade, Verdict
 from solomic.exchange.source import counted
 from solomic.method.places.model import MIN_PLACES
 from solomic.store.status import Status
@@ -28,10 +28,23 @@ class StepState:
     mark: Literal["open", "done", "attention", "locked"] = "open"
 
 
-def step_states(calibration: Calibration | None, setup: StepState, doubtful: int) -> dict[Step, StepState]:
+# The Train and the Localize step, with a model that is up to date.
+_BY_GRADE = {
+    Grade.GOOD: (StepState("model up to date", "done"), StepState("ready")),
+    Grade.COARSE: (StepState("model is coarse", "done"), StepState("ready")),
+    Grade.NOT_USABLE: (StepState("model not usable", "attention"), StepState("not ready", "attention")),
+    Grade.UNMEASURED: (StepState("model up to date", "done"), StepState("too few labels")),
+}
+
+
+def step_states(
+    calibration: Calibration | None, setup: StepState, doubtful: int, verdict: Verdict | None
+) -> dict[Step, StepState]:
     if calibration is None:
         return {step: StepState("", "locked") for step in Step} | {Step.PROJECT: StepState("none open")}
     status, plan = calibration.status, calibration.plan
+    grade = verdict.grade if verdict else status.run.grade if status.run else Grade.GOOD
+    trained, ready = _BY_GRADE[grade]
     if plan:
         project = StepState(f"{counted(len(plan.positions), 'position')} × {plan.passes}", "done")
     elif status.usable or calibration.space.is_places:
@@ -45,9 +58,9 @@ def step_states(calibration: Calibration | None, setup: StepState, doubtful: int
         Step.TRAIN: {
             "none": StepState("no model yet"),
             "stale": StepState("model out of date", "attention"),
-            "current": StepState("model up to date", "done"),
+            "current": trained,
         }[status.model],
-        Step.LOCALIZE: StepState("ready" if status.model == "current" else "train first"),
+        Step.LOCALIZE: ready if status.model == "current" else StepState("train first"),
     }
 
 

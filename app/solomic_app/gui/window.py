@@ -179,7 +179,8 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         calibration = self.session.calibration
-        states = step_states(calibration, self._setup_state(), len(self.session.audit.doubts))
+        audit = self.session.audit
+        states = step_states(calibration, self._setup_state(), len(audit.doubts), audit.verdict)
         self.steps.show_states(states)
         name = ""
         if calibration:

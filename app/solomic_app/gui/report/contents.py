@@ -12,9 +12,10 @@ import numpy as np
 from solomic import Evaluation, Settings, Take
 from solomic.exchange.source import counted
 from solomic.method.settings import HELP
+from solomic.method.verdict import judge
 from solomic.space import Space
-from solomic_app.gui.pages.train.scoreboard import CAPTIONS, errors
-from solomic_app.gui.pages.train.settings_form import setting_text, setting_title
+from solomic_app.gui.pages.train.scoreboard import CAPTIONS, TONES, errors
+from solomic_app.gui.pages.train.settings_form import setting_title, setting_words
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
 from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView
@@ -45,13 +46,14 @@ def write_report(facts: Facts | PlaceFacts, path: Path, evaluation: Evaluation |
 
 def _accuracy(sheet: Sheet, facts: Facts) -> None:
     model, tested, show = facts.model, facts.model.validation, facts.model.space.format_distance
+    verdict = judge(model, facts.findings, facts.disagreements)
     if not tested or not model.region:
-        sheet.paragraph(" ".join(model.summary()))
+        sheet.paragraph(" ".join([str(verdict), *model.remarks]))
         return
-    sheet.figures([*zip(CAPTIONS, errors(model), strict=True), ("Step", show(tested.spacing))])
-    doubts = sum(len(found.take_ids) for found in facts.findings)
-    warning = f" The sound of {counted(doubts, 'take')} contradicts the label, which raises these errors; see below."
-    sheet.paragraph((" ".join(one.message for one in facts.disagreements) or tested.advice) + warning * bool(doubts))
+    figures = [*zip(CAPTIONS, errors(model), strict=True), ("Step", show(tested.spacing))]
+    sheet.figures([("Verdict", verdict.grade.title), *figures], TONES[verdict.grade])
+    others = [one.message for one in facts.disagreements[1:]]
+    sheet.paragraph(" ".join([verdict.reason, *others, *model.remarks]))
     sheet.heading("How the error was measured")
     inside = int((~tested.on_boundary).sum())
     some = "All" if len(tested.errors) == len(model.region.positions) else f"{len(tested.errors):,} of the"
@@ -69,7 +71,7 @@ def _accuracy(sheet: Sheet, facts: Facts) -> None:
             " Takes without a label were given positions through the embedding, which finds a removed label again "
             f"to {show(model.diffusion.pinning_rmse)}."
         )
-    sheet.paragraph(f"{method} {' '.join(model.summary()[1:-1])}")
+    sheet.paragraph(" ".join([method, *tested.summary(model.space, None)[1:-1]]))
     tuned = [name for name, value in (("band", model.settings.band_hz), ("ε", model.settings.epsilon)) if value is None]
     tuning = f", after its {' and '.join(tuned)} {'were' if len(tuned) > 1 else 'was'} tuned on them" if tuned else ""
     sheet.paragraph(
@@ -158,6 +160,8 @@ def _embedding(sheet: Sheet, facts: Facts) -> None:
     usual = EmbeddingView.usual(inspection)
     axes = [quantity for key, quantity in quantities.items() if key.startswith("axis")] or [usual.colour]
     sheet.heading("The diffusion map")
+    if caveat := facts.model.diffusion.caveat:
+        sheet.paragraph(caveat)
     shown = [(EmbeddingPlot, EmbeddingView(inspection, inspection.columns, quantity)) for quantity in axes]
     panels: list[Panel] = [*shown, (EigenvaluePlot, inspection)]
     coordinate = CoordinateView.usual(inspection)
@@ -173,19 +177,11 @@ def _settings(sheet: Sheet, facts: Facts) -> None:
     for name in (field.name for field in fields(Settings)):
         value = getattr(asked, name)
         if value not in (None, "automatic"):
-            text = _setting(name, value)
+            text = setting_words(name, value)
         elif chosen.get(name):
-            text = f"{_setting(name, chosen[name])}, chosen by training"
+            text = f"{setting_words(name, chosen[name])}, chosen by training"
         else:
             text = "not used"
         rows.append((setting_title(name), text, HELP[name]))
     sheet.heading("The diffusion map's settings")
     sheet.table(rows, (0.15, 0.3, 0.55))
-
-
-def _setting(name: str, value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:.3g}"
-    return value if isinstance(value, str) else setting_text(name, value)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from solomic import PlaceModel
 from solomic.exchange.source import counted
+from solomic.method.verdict import judge
 from solomic.store.status import Status
 from solomic_app.gui.plots.confusion import ConfusionPlot
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceView
@@ -27,7 +28,7 @@ def place_sections(sheet: Sheet, facts: PlaceFacts) -> None:
 def _accuracy(sheet: Sheet, facts: PlaceFacts) -> None:
     model, tested = facts.model, facts.model.validation
     sheet.figures(held_out_figures(model))
-    sheet.paragraph(" ".join([*model.remarks, tested.advice]))
+    sheet.paragraph(" ".join([str(judge(model)), *model.remarks]))
     sheet.heading("How it was measured")
     sheet.paragraph(f"{tested.caution} Sound from elsewhere, and later changes to the room, were not tested.")
     sheet.plots(min(110 + 22 * len(model.places), 460), (ConfusionPlot, tested.confusion))

@@ -24,9 +24,10 @@ _STYLE = f"""
     .heading {{ font-size: 16px; font-weight: 600; padding-top: 12px; padding-bottom: 6px; }}
     .muted, .name, .caption {{ color: {LIGHT.muted}; }}
     .name, .cell {{ font-size: 11px; padding: 4px 10px 4px 0; border-bottom: 1px solid {LIGHT.raised}; }}
-    .figure, .lead, .caption {{ background-color: {LIGHT.window}; padding-left: 16px; }}
-    .figure, .lead {{ font-size: 24px; padding-top: 10px; }}
+    .figure, .lead, .good, .warning, .bad, .caption {{ background-color: {LIGHT.window}; padding-left: 16px; }}
+    .figure, .lead, .good, .warning, .bad {{ font-size: 20px; padding-top: 10px; }}
     .lead {{ color: {LIGHT.accent}; }}
+    .good {{ color: {LIGHT.good}; }} .warning {{ color: {LIGHT.warning}; }} .bad {{ color: {LIGHT.bad}; }}
     .caption {{ font-size: 11px; padding-bottom: 10px; }}
 """
 
@@ -57,10 +58,10 @@ class Sheet:
     def paragraph(self, text: str) -> None:
         self._add([_row([("", text)], [1])])
 
-    def figures(self, captioned: Sequence[tuple[str, str]]) -> None:
-        """Large numbers side by side, the first in the accent colour."""
+    def figures(self, captioned: Sequence[tuple[str, str]], tone: str = "") -> None:
+        """Large numbers side by side, the first in the colour of a tone, or else in the accent colour."""
         shares = [1 / len(captioned)] * len(captioned)
-        values = (("figure" if index else "lead", value) for index, (_, value) in enumerate(captioned))
+        values = (("figure" if index else tone or "lead", value) for index, (_, value) in enumerate(captioned))
         self._add([_row(values, shares), _row((("caption", caption) for caption, _ in captioned), shares)], len(shares))
 
     def table(self, rows: Iterable[Sequence[str]], shares: Sequence[float] = (0.27, 0.73)) -> None:

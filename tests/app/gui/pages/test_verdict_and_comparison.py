@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from solomic import Settings
-from solomic_app.gui.steps import Step
+from solomic_app.gui.steps import Step, StepState, step_states
 from support.plots import show_page
 from support.window import click, settle
 
@@ -15,13 +15,16 @@ def show(qtbot, window, monkeypatch):
     return lambda calibration: show_page(qtbot, window, monkeypatch, calibration, Step.TRAIN)
 
 
-def test_a_large_error_looks_bad_and_remarks_are_shown(show, project_copy, monkeypatch):
+def test_a_large_error_looks_bad_and_remarks_are_shown(show, session, project_copy, monkeypatch):
     model = project_copy.model
     spoilt = replace(model.localizer, validation=replace(model.validation, rmse=12.0))
     project_copy.set_model(replace(model, localizer=spoilt), project_copy.status.usable)
     monkeypatch.setattr(type(model), "remarks", ["Channel 2 is silent."])
     board = show(project_copy).scoreboard
     assert board.grade.text() == "Not usable"
+    for verdict in (None, session.audit.verdict):
+        states = step_states(project_copy, StepState(""), 0, verdict)
+        assert states[Step.TRAIN].mark == states[Step.LOCALIZE].mark == "attention"
     assert board.property("tone") == board.figures[0].value.property("tone") == "bad"
     assert "a large part of the region" in board.sentence.text() and "Channel 2 is silent." in board.sentence.text()
 
