@@ -11,7 +11,7 @@ from solomic.simulation.voice import Voice
 from solomic_app.cli import console, locate
 from solomic_app.cli.wizard import needing_qt
 
-_SECONDS = 3
+_SECONDS, _TRIES = 3, 3
 _PICTURES = ("embedding", "eigenvalues", "confusion")
 
 
@@ -27,10 +27,11 @@ def run(scratch: Path, folder: Path, seed: int | None, voice: int | None) -> lis
         assert isinstance(model, PlaceModel)
         print(f"1. One voice talked for a minute at each of: {', '.join(model.places)}. Its head kept moving.")
         print(f"2. Trained. {model.summary()[0]}\n")
-        print(f"3. Another voice spoke for {_SECONDS} s at each, and once where no place was taught:\n")
+        print(f"3. Another voice spoke {_TRIES} times for {_SECONDS} s at each, and also where no place was taught:\n")
         for spot in SPOTS:
-            estimate = model.locate(talk(spot, _SECONDS, guest, int(rng.integers(2**31))))
-            print(f"{spot:>22}   {locate.describe(model.space, estimate) if estimate.place else 'unknown'}", flush=True)
+            heard = (model.locate(talk(spot, _SECONDS, guest, int(rng.integers(2**31)))) for _ in range(_TRIES))
+            answers = (locate.describe(model.space, one) if one.place else "unknown" for one in heard)
+            print(f"{spot:>21}:  " + "".join(f"{answer:18}" for answer in answers).rstrip(), flush=True)
         with needing_qt():
             from solomic_app.gui.plots.gallery import save_figures
         return save_figures(calibration, _PICTURES, folder)

@@ -56,7 +56,9 @@ def _names(folder: Path, files: list[str], pattern: str | None) -> list[str | No
     if not pattern and not subfolders(files):
         here = folder.resolve().name
         choices = [*place_choices(files), Choice(f"all are from the place “{here}”", "place", here)]
-        raise Question(f"Which places are {some_of(files)} from?", choices, True)
+        raise Question(
+            f"Which place does each file belong to, such as {files[0]}? A pattern marks it by {FIELD}.", choices, True
+        )
     regex = _regex(pattern or BY_SUBFOLDER)
     stems = [unicodedata.normalize("NFC", file) for file in files]
     tried = ([name, name.rpartition("/")[2]] for name in (stem.rpartition(".")[0] for stem in stems))

@@ -23,7 +23,7 @@ class Rejection(Enum):
     OUTSIDE = "The source is outside the calibrated region."
     AMBIGUOUS = "The match is ambiguous: two places explain the sound about equally well."
     ELSEWHERE = "The sound is from none of the places, or is too faint, short or narrow in band to tell."
-    HUM = "The sound is only hum or steady tones, which tell nothing about a place."
+    HUM = "The sound is only hiss, hum or steady tones, which tell nothing about a place."
 
 
 class Match(Protocol):

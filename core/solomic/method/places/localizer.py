@@ -9,9 +9,9 @@ from solomic.method.coordinates.terms.term import log_sum
 from solomic.method.estimate import Estimate
 from solomic.method.localizer import Rejection
 from solomic.method.places.constants import EMPIRICAL
+from solomic.method.places.noise import is_hum_or_hiss
 from solomic.method.places.pieces import Pieces, place_layout
 from solomic.method.places.signatures import Signatures
-from solomic.method.places.tones import is_hum
 from solomic.method.query import Query
 from solomic.method.spectra import Spectra
 
@@ -49,11 +49,13 @@ class PlaceLocalizer:
 
     def match(self, spectra: Spectra, rate: int) -> PlaceMatch:
         """Every sample rate has the bands that count."""
-        evidence = self.signatures.evidence(Query(place_layout(self.channels), spectra))
+        layout = place_layout(self.channels)
+        spectra = spectra.cut(layout.bins)
+        evidence = self.signatures.evidence(Query(layout, spectra))
         best, rival = np.argsort(-evidence)[:2]
         elsewhere = np.log(max(EMPIRICAL.elsewhere_places, EMPIRICAL.elsewhere_share * len(self.names)))
         rejection = None
-        if is_hum(spectra):
+        if is_hum_or_hiss(spectra):
             rejection = Rejection.HUM
         elif not evidence[best] > elsewhere:
             rejection = Rejection.ELSEWHERE

@@ -12,8 +12,11 @@ from solomic.method.places.pieces import Pieces
 from solomic.progress import Progress
 
 FOLDS = 5
+# Cost: about this many pieces are asked for, and at least one in each fold of each place.
+_MOST_ASKED = 300
 # A pair that is mixed up this often, or a place that is known less often than this, needs attention.
 _CONFUSED, _RECOGNISED = 0.1, 0.75
+_HOPELESS = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +32,13 @@ class PlaceValidation:
         counts = np.bincount(pieces.places)
         within = np.arange(len(pieces.places)) - (counts.cumsum() - counts)[pieces.places]
         folds = np.where(counts[pieces.places] > 1, FOLDS * within // counts[pieces.places], -1)
+        every = np.maximum(counts // max(_MOST_ASKED // len(counts), FOLDS), 1)[pieces.places]
+        asked = (folds >= 0) & (within % every == 0)
         truths, answers, rivals = list[str](), list[str | None](), list[str | None]()
         for fold in np.unique(folds[folds >= 0]):
             localizer = PlaceLocalizer.fit(pieces, folds != fold)
-            for index in np.flatnonzero(folds == fold):
-                progress("Testing on held-out stretches", len(truths) / len(folds))
+            for index in np.flatnonzero(asked & (folds == fold)):
+                progress("Testing on held-out stretches", len(truths) / asked.sum())
                 match = localizer.match(pieces.spectra[index], EMPIRICAL.rate)
                 truths.append(pieces.names[pieces.places[index]])
                 answers.append(match.estimate().place)
@@ -61,6 +66,11 @@ class PlaceValidation:
 
     @property
     def advice(self) -> str:
+        if self.confusion.answered is not None and self.confusion.answered < _HOPELESS and not self.confused_pair:
+            return (
+                "Hardly any piece is recognised: the takes do not hold a room's echoes. Listen to one. Check that the "
+                "microphone is the right one and stays where it is, and turn its noise suppression off."
+            )
         if pair := self.confused_pair:
             return (
                 f"“{pair[0]}” and “{pair[1]}” sound alike. Merge them if they are under half a metre apart. Otherwise "
@@ -83,7 +93,7 @@ class PlaceValidation:
         if not self.single_takes:
             return f"{method} Short phrases, and voices that the takes do not have, do somewhat worse."
         count = len(self.confusion.names)
-        which = "Each place has" if self.single_takes == count else f"Of the places, {self.single_takes} had"
+        which = "Each place has" if self.single_takes == count else "Some places have"
         return (
             f"{method} {which} a single take, so this tests one voice in one sitting. Another voice, another day and "
             "short phrases do worse; a second take by someone else helps."

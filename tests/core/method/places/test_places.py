@@ -38,11 +38,11 @@ def test_elsewhere_hiss_hum_and_silence_are_no_place(model):
     away = [model.locate(talk(ELSEWHERE, 2, GUEST, seed)) for seed in range(12)]
     assert sum(answer.place is not None for answer in away) <= 1
     for _ in range(5):
-        assert model.locate(Recording(1e-3 * rng.standard_normal(len(time)), RATE)).reason == Rejection.ELSEWHERE.value
-    for mains in (50, 60, 49.8):
+        assert model.locate(Recording(1e-3 * rng.standard_normal(len(time)), RATE)).reason == Rejection.HUM.value
+    for mains, hiss in ((50, 1e-4), (60, 1e-4), (49.8, 3e-3), (60, 1e-2)):
         hum = sum(rng.random() / k * np.sin(2 * np.pi * mains * k * time + k**2) for k in range(1, 20))
         assert (
-            model.locate(Recording(0.01 * hum + 1e-4 * rng.standard_normal(len(time)), RATE)).reason
+            model.locate(Recording(0.01 * hum + hiss * rng.standard_normal(len(time)), RATE)).reason
             == Rejection.HUM.value
         )
     assert model.locate(Recording(np.zeros(RATE), RATE)).state == "quiet"
@@ -87,6 +87,14 @@ def test_too_few_too_short_and_too_many_places_are_named(tmp_path, monkeypatch):
         monkeypatch.setattr(limits, "MAX_PLACES", 2)
         with pytest.raises(InputError, match="3 places"):
             calibration.add(talk("door", 1, TEACHER, 2), "door")
+
+
+def test_takes_of_hiss_are_named_as_the_cause(tmp_path):
+    rng = np.random.default_rng(0)
+    with Calibration.create(tmp_path / "home.h5", PLACES) as calibration:
+        for name in ("sofa", "desk"):
+            calibration.add(Recording(1e-3 * rng.standard_normal(20 * RATE), RATE), name)
+        assert "do not hold a room's echoes" in calibration.train().validation.advice
 
 
 def test_a_plain_parameter_may_still_be_called_place(tmp_path):
