@@ -74,6 +74,15 @@ def main() -> None:
     localize.hidden.move_to({"azimuth_deg": 38.6})
     wait(at_least=6)
     save(window, "localize")
+
+    session.may_close = lambda: True
+    project_actions.open_living_room(session)
+    wait(lambda: session.has_places)
+    localize = window.page(Step.LOCALIZE)
+    for spot in ("sofa", "desk", "door"):
+        localize.hidden.spot.choose(spot)
+        wait(lambda spot=spot: localize.display.tiles.lit == spot, at_least=9)
+    save(window, "places")
     window.close()
 
 

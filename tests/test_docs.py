@@ -23,6 +23,7 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
         for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL):
             exec(example, names)
     assert names["estimate"].position["azimuth_deg"] == pytest.approx(23.4, abs=0.2)
+    assert names["heard"].place == "hall"
     assert names["takes"]["position"][0] == 20
 
 

@@ -29,7 +29,7 @@ COMMANDS = {
     "listen": ("listen", "localize from the microphone, continuously"),
     "report": ("report", "write a PDF report"),
     "export": ("export", "write takes, figures, features, the embedding or a small copy"),
-    "example": ("example", "generate one of the papers' experiments as a project"),
+    "example": ("example", "generate a living room, or one of the papers' experiments, as a project"),
 }
 
 

@@ -92,10 +92,10 @@ class HelpWindow(QDialog):
         self.reader.anchorClicked.connect(self.follow)
         self.setLayout(row(self.contents, self.reader, spacing=GAP))
 
-    def show_step(self, step: Step) -> None:
+    def show_step(self, step: Step, places: bool = False) -> None:
         self.show()
         self.raise_()
-        self.follow(QUrl(f"{FIRST_PAGE}#{_anchor(f'{step + 1} {step.title}')}"))
+        self.follow(QUrl("places.md" if places else f"{FIRST_PAGE}#{_anchor(f'{step + 1} {step.title}')}"))
 
     def follow(self, link: QUrl) -> None:
         if link.scheme() in ("http", "https"):

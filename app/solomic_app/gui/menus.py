@@ -137,7 +137,7 @@ class Menus(QObject):
 
     def _show_help(self) -> None:
         self.help_window = self.help_window or HelpWindow(self._window)
-        self.help_window.show_step(self._current_step())
+        self.help_window.show_step(self._current_step(), self._session.has_places)
 
     def _about(self) -> None:
         QMessageBox.about(

@@ -77,7 +77,7 @@ def teach(
         quiet = listen(
             rig, length, progress=lambda _, done: watch(Lesson(name, Phase.WALKING, length * (1 - done), 0, wanted))
         )
-        hearing.floor_db, delay = activity.floor_of(activity.step_levels(quiet)), 0
+        hearing.floor_db, delay = activity.floor_of(activity.step_levels(quiet), quantile=0.5), 0
     try:
         with closing(rig.stream(play)) as blocks:
             for block in blocks:

@@ -65,6 +65,18 @@ def test_a_room_is_recorded_trained_and_a_new_position_found(server, tmp_path, c
     assert np.median(found) == pytest.approx(23.4, abs=0.2)
 
 
+def test_places_are_taught_by_a_carried_loudspeaker_and_named(server, tmp_path, capsys):
+    project = str(tmp_path / "home.h5")
+    for name, angle in (("desk", 10), ("sofa", 70)):
+        server.turn(angle)
+        assert main(["record", project, "--place", name, "--play", "--seconds", "3", "--delay", "1", *DEVICES]) == 0
+    assert main(["train", project]) == 0
+    capsys.readouterr()
+    server.turn(71)
+    assert main(["listen", project, "--play", "--seconds", "3", "--json", *DEVICES]) == 0
+    assert {line["place"] for line in json_lines(capsys)} - {None} == {"sofa"}
+
+
 def test_the_set_up_test_passes_and_the_devices_are_listed(server, capsys):
     assert main(["devices", "--json"]) == 0
     assert {"pulse": "ALSA"}.items() <= {

@@ -26,8 +26,8 @@ def step_levels(recording: Recording) -> np.ndarray:
     return 10 * np.log10(2 * np.array(powers) / (size * window @ window) + 1e-20)
 
 
-def floor_of(levels: np.ndarray) -> float:
-    return max(float(np.quantile(levels[-_FLOOR_STEPS:], _FLOOR_QUANTILE)), _LOWEST_FLOOR_DB)
+def floor_of(levels: np.ndarray, quantile: float = _FLOOR_QUANTILE) -> float:
+    return max(float(np.quantile(levels[-_FLOOR_STEPS:], quantile)), _LOWEST_FLOOR_DB)
 
 
 def is_sound(level_db: float, floor_db: float) -> bool:
