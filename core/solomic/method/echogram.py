@@ -30,6 +30,14 @@ class Echogram:
         self._ripple, self._edges = scipy.fft.idct(cepstrum, norm="ortho").astype(np.float32), edges
 
     @cached_property
+    def moving(self) -> "Echogram":
+        """Without the echoes that all rows share, as those of floor and ceiling are all along an arc."""
+        analytic = scipy.fft.rfft(self._ripple, 2 * self._edges[-1])
+        mean = analytic.mean(0)
+        shared = scipy.fft.irfft(mean * (squared(mean) > analytic.var(0)))[: self._edges[-1]]
+        return Echogram(self._ripple - shared, self._edges[-1])
+
+    @cached_property
     def baseband(self) -> np.ndarray:
         """(rows, bands, delays), each band shifted to 0 Hz, so that it changes slowly from one delay to the next."""
         shifted = np.zeros((len(self._ripple), len(CENTRES_HZ), _LENGTH), np.float32)

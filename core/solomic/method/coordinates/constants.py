@@ -16,6 +16,8 @@ class Constants:
     informative_share: float = 0.3
     # Convention: a weak prior, worth this many coefficients, on a block's noise.
     degrees_of_freedom: float = 5.0
+    # The scatter of steady noise is better known, so what is left unexplained tells the offset too.
+    steady_degrees_of_freedom: float = 12.0
     # Blocks are not independent and the fitted process is not the truth: held-out errors show twice the variance.
     softening: float = 2.0
     # In simulated and measured rooms, a block's gain strays this far from a smooth profile.
@@ -33,6 +35,8 @@ class Constants:
     # Prior log odds. A loudspeaker on the arm passes through the mirror images, and a mouth seldom comes so close.
     noise_at_mirror: float = 1.0
     talker_at_mirror: float = -2.0
+    # In nats: the prior against a source a step outside the calibrated region, where no ripple speaks against it.
+    outside: float = 6.0
     # In steps: how far beyond the outermost positions a prediction still holds.
     overhang: float = 0.4
     # A move of the microphone in a random direction on the floor has this share along one axis, RMS.
@@ -40,15 +44,17 @@ class Constants:
     # In metres, for each share of the gain that is lost. An offset in height leaves the walls' echoes alone, and
     # passes for a weaker source: 5 cm cost about half.
     hidden_offset_m: float = 0.08
-    # In metres. No one moves a microphone farther without noticing, so a larger offset is the source's.
-    largest_shift_m: float = 0.2
+    # In metres: where the shift levels off, since no one moves a microphone far without noticing. A talker's offset
+    # is mostly the talker's own.
+    largest_shift_m: float = 0.3
+    largest_talker_shift_m: float = 0.14
     # In steps: at most this much of the held-out error is put down to inexact stops.
     largest_floor: float = 0.12
     # Of the posterior's spread: what held-out positions may set, and what is used if too few of them were found.
     inflation_range: tuple[float, float] = (1.2, 4.0)
     unmeasured_inflation: float = 2.0
     # In metres: how exactly a source is put on a mark by hand.
-    unmeasured_floor_m: float = 0.008
+    unmeasured_floor_m: float = 0.01
 
 
 EMPIRICAL = Constants()

@@ -11,7 +11,9 @@ import numpy as np
 import scipy  # loads scipy.optimize on first use, which keeps it off the start
 
 from solomic.geometry import Geometry
+from solomic.method.coordinates.process import distances
 from solomic.method.echogram import DELAYS_S, STEP_S, Echogram
+from solomic.method.spectra import squared
 from solomic.space import CARTESIAN_AXES, POLAR_AXES, Space
 
 SOUND_M_S = 343.0
@@ -24,7 +26,10 @@ _DRAWS, _SCREENING_DRAWS = 40, 12
 _MOST_TRACKS, _SCREENING_TRACKS = 12, 3
 # In steps of the echogram: how far from a track its peak may lie.
 _SNAP = 4
-# Of the score that chance reaches at best. A false track costs little, since its amplitudes average to nothing.
+# In standard deviations, at a typical position: how well an echo's amplitudes must agree with its neighbours'.
+# Chains of unrelated peaks stay under 1.
+_LEAST_AGREEMENT = 1.2
+# Of the score that chance reaches at best. The phases then tell the false tracks from the true.
 _CHANCE_SHARE = 0.8
 
 
@@ -72,21 +77,20 @@ def find_tracks(
     space: Space, positions: np.ndarray, echogram: Echogram, geometry: Geometry, arm_m: float
 ) -> Tracks | None:
     """The echogram has a row for each position. What `geometry` leaves open is searched for, around `arm_m`."""
-    merit = np.log1p(np.square(echogram.contrast) / 6)
+    merit = np.log1p(np.square(echogram.moving.contrast) / 6)
     guesses = _frames(space, positions, geometry, arm_m)
     if len(positions) < _Finder(guesses[0], positions, merit).unknowns + 3:
         return None
     finder = _Finder(max(guesses, key=lambda one: _Finder(one, positions, merit).promise()), positions, merit)
-    # Peaks at random delays show how well the best of so many tracks does by chance.
-    shifts = np.random.default_rng(1).integers(-60, 60, len(merit))
-    chance = _Finder(finder.frame, positions, np.array(list(map(np.roll, merit, shifts)))).greedy(1, _DRAWS, 0)[1].sum()
-    chance *= _CHANCE_SHARE
-    laws, _ = finder.greedy(_MOST_TRACKS, _DRAWS, chance)
-    for _ in range(2 * (len(guesses) > 1)):
-        if len(laws):
-            finder = _Finder(finder.refined_frame(laws), positions, merit)
-            laws, _ = finder.greedy(_MOST_TRACKS, _DRAWS, chance)
-    return Tracks(finder.frame, finder.in_phase(laws, echogram)) if len(laws) else None
+    # Strong tracks raise the level of chance too, so it is measured again without them.
+    strong, _ = finder.greedy(_MOST_TRACKS, _DRAWS, finder.chance(np.empty((0, 4))))
+    least = _CHANCE_SHARE * finder.chance(strong)
+    for again in range(2 * (len(guesses) > 1), -1, -1):
+        laws = finder.in_phase(finder.greedy(_MOST_TRACKS, _DRAWS, least)[0], echogram)
+        if not len(laws):
+            return None
+        finder = _Finder(finder.refined_frame(laws, echogram), positions, merit) if again else finder
+    return Tracks(finder.frame, laws)
 
 
 def _frames(space: Space, positions: np.ndarray, geometry: Geometry, arm_m: float) -> list[Frame]:
@@ -128,6 +132,15 @@ class _Finder:
     def promise(self) -> float:
         return float(self.greedy(_SCREENING_TRACKS, _SCREENING_DRAWS, 0)[1].sum())
 
+    def chance(self, without: np.ndarray) -> float:
+        """How well the best of so many tracks does if each position's peaks are at random delays."""
+        merit = self._merit.copy()
+        for steps in self._steps(without):
+            np.put_along_axis(merit, self._around(steps), 0, axis=1)
+        shifts = np.random.default_rng(1).integers(-60, 60, len(merit))
+        shifted = _Finder(self.frame, self._positions, np.array(list(map(np.roll, merit, shifts))))
+        return float(shifted.greedy(1, _DRAWS, 0)[1].sum())
+
     def greedy(self, most: int, draws: int, least: float) -> tuple[np.ndarray, np.ndarray]:
         """The laws of the best tracks, and their scores. Each takes its peaks away from those that follow."""
         merit, steps = self._merit.copy(), self._steps(self._proposals(draws))
@@ -148,9 +161,9 @@ class _Finder:
             np.put_along_axis(merit, self._around(fitted[scores.argmax()]), 0, axis=1)
         return np.reshape(laws, (-1, 4)), np.array(found)
 
-    def refined_frame(self, laws: np.ndarray) -> Frame:
+    def refined_frame(self, laws: np.ndarray, echogram: Echogram) -> Frame:
         """The one in which tracks pass closest to the peaks that these pass by."""
-        delays, weights = self._snapped(self._merit, self._steps(laws))
+        delays, weights = self._phase_delays(laws, echogram)
         is_polar = self.frame.space.names[0] in POLAR_AXES
         start = np.log([self.frame.arm_m]) if is_polar else self.frame.microphone
 
@@ -165,21 +178,28 @@ class _Finder:
             finder = _Finder(frame(values), self._positions, self._merit)
             fitted = Tracks(finder.frame, finder._fit(delays, weights)).delays(self._positions).T
             moved = (values - start) / (_ARM_SPREAD if is_polar else _GUESS_SPREAD_M)
-            return np.r_[((fitted - delays) * np.sqrt(weights / weights.max()) / STEP_S).ravel(), moved]
+            return np.r_[((fitted - delays) * np.sqrt(weights / weights.max()) * 3 / STEP_S).ravel(), moved]
 
         return frame(scipy.optimize.least_squares(misses, start, loss="soft_l1", max_nfev=8).x)
 
     def in_phase(self, laws: np.ndarray, echogram: Echogram) -> np.ndarray:
-        """The laws, nudged so that each echo keeps one phase along its track, which pins it better than its peaks."""
-        nudges = np.linspace(-2, 2, 17) * STEP_S
+        """The laws, nudged so that each echo keeps one phase along its track, and without those that do not."""
+        if not len(laws):
+            return laws
         for _ in range(3):
-            delays = Tracks(self.frame, laws).delays(self._positions)
-            heard, floor = echogram.at((delays[..., None] + nudges).reshape(len(delays), -1))
-            heard, floor = (values.reshape(*values.shape[:2], -1, len(nudges)) for values in (heard, floor))
-            usual = heard[..., len(nudges) // 2].mean(0)[..., None]
-            fit = ((heard * usual.conj()).real / floor).sum(1)
-            laws = self._fit((delays + nudges[fit.argmax(-1)]).T, np.clip(fit.max(-1), 1e-3, 10).T)
-        return laws
+            laws = self._fit(*self._phase_delays(laws, echogram))
+        heard, floor = echogram.at(Tracks(self.frame, laws).delays(self._positions))
+        expected = heard[np.argsort(distances(self._x, self._x), axis=1)[:, 1:5]].mean(1)
+        match, power = ((heard * expected.conj()).real / floor).sum((0, 1)), (squared(expected) / floor).sum((0, 1))
+        return laws[match >= _LEAST_AGREEMENT * np.sqrt(len(heard) * power / 2)]
+
+    def _phase_delays(self, laws: np.ndarray, echogram: Echogram) -> tuple[np.ndarray, np.ndarray]:
+        """Like `_snapped`, by the filter that matches each echo's mean amplitudes, which is far more exact."""
+        nudges, delays = np.linspace(-2, 2, 17) * STEP_S, Tracks(self.frame, laws).delays(self._positions)
+        heard, floor = echogram.at((delays[..., None] + nudges).reshape(len(delays), -1))
+        heard, floor = (values.reshape(*values.shape[:2], -1, len(nudges)) for values in (heard, floor))
+        fit = ((heard * heard[..., len(nudges) // 2].mean(0)[..., None].conj()).real / floor).sum(1)
+        return (delays + nudges[fit.argmax(-1)]).T, np.clip(fit.max(-1), 1e-3, 10).T
 
     def _proposals(self, draws: int) -> np.ndarray:
         """Laws through one high peak each of some well-spread positions, if they have a real image."""

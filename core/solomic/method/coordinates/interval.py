@@ -30,6 +30,8 @@ class ErrorModel:
             return cls.unmeasured(region, metres_per_point)
         floor = np.minimum(np.quantile(errors, 0.9, axis=0) / Z90, EMPIRICAL.largest_floor * region.steps)
         floor = np.sqrt(np.maximum(np.square(floor) - np.square(np.median(spreads, axis=0)) / 4, np.square(floor / 4)))
+        # Echo tracks are so sharp that a few held-out positions can miss what the stops' own inexactness costs.
+        floor = np.hypot(floor, np.minimum(cls.unmeasured(region, metres_per_point).floor, region.steps / 40))
         needed = np.sqrt(np.maximum(np.square(errors / Z90) - np.square(floor), 0)) / (spreads + 1e-12)
         inflation = np.clip(np.quantile(needed[:, region.varying], 0.9), *EMPIRICAL.inflation_range)
         return cls(float(inflation), floor, float(inflation / EMPIRICAL.inflation_range[0]) ** 2)

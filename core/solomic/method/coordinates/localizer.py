@@ -69,7 +69,7 @@ class CoordinateLocalizer:
         support = _together([term.support(query, best.summit, best.nuisance) for term in self.terms])
         best, lead = self._among(best, rivals)
         offset = best.offset_m if self.ripple and self.region.space.is_room else None
-        half_widths = self.errors.half_widths(support.widening * best.spread, self._shift(best))
+        half_widths = self.errors.half_widths(support.widening * best.spread, self._shift(best, spectra.steady))
         match = PositionMatch(
             self.region, best, lead, spectra.steady, support, offset, self.metres_per_point, half_widths
         )
@@ -101,15 +101,17 @@ class CoordinateLocalizer:
         )
         return joined, np.inf if close.all() else float(log_sum(masses[close]) - log_sum(masses[~close]))
 
-    def _shift(self, peak: Peak) -> np.ndarray:
-        """The offset in the unit of each axis that varies."""
+    def _shift(self, peak: Peak, steady: bool) -> np.ndarray:
+        """How far the offset could have moved the answer, in the unit of each axis that varies."""
+        region = self.region
         if not self.ripple:
-            return np.zeros(len(self.region.space))
-        offset = np.hypot(peak.possible_offset_m, (1 - peak.gain) * EMPIRICAL.hidden_offset_m)
-        reach = min(offset, EMPIRICAL.largest_shift_m) / np.maximum(
-            self.metres_per_point * self.region.scales(peak.position), 1e-12
-        )
-        return np.minimum(reach, self.region.bounds[1] - self.region.bounds[0])
+            return np.zeros(len(region.space))
+        # Between coarse stops, a weaker match may also be a place up to half a step farther from the nearest.
+        hidden = np.hypot(EMPIRICAL.hidden_offset_m, self.metres_per_point * region.spacing / 2 * region.space.is_room)
+        offset = np.hypot(peak.possible_offset_m, (1 - peak.gain) * hidden)
+        offset /= np.hypot(1, offset / (EMPIRICAL.largest_shift_m if steady else EMPIRICAL.largest_talker_shift_m))
+        reach = offset / np.maximum(self.metres_per_point * region.scales(peak.position), 1e-12)
+        return np.minimum(reach, region.bounds[1] - region.bounds[0])
 
 
 def _together(supports: list[Support]) -> Support:

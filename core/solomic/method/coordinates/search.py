@@ -130,6 +130,9 @@ class Search:
         region = self._region
         extents = (region.bounds[1] - region.bounds[0] + region.steps)[region.varying]
         between = float(log_sum(scores) + np.log(cell[region.varying] / extents).sum())
+        between -= EMPIRICAL.outside * float(
+            np.clip(region.overhang(places[scores.argmax()]) - EMPIRICAL.overhang, 0, 1)
+        )
         nearest = int(region.nearest(places[scores.argmax()], 1)[0])
         at = (np.abs(region.space.difference(places, region.positions[nearest])) <= cell / 2 + 1e-9).all(1)
         if nearest in self._query.held_out or not at.any():

@@ -74,9 +74,8 @@ class Envelope:
     def log_likelihood(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
         field, sizes = self.field, self.field.sizes(query)[:, None]
         energy, residual, variance = self._residuals(query, positions, nuisance.warmer_c)
-        ratios = student(residual, sizes, variance) - student(
-            energy, sizes, field.variance[:, None] + query.noise_variance
-        )
+        anywhere, freedom = field.variance[:, None] + query.noise_variance, EMPIRICAL.degrees_of_freedom
+        ratios = student(residual, sizes, variance, freedom) - student(energy, sizes, anywhere, freedom)
         return (self._counted(query) @ ratios)[None] / EMPIRICAL.softening
 
     def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:

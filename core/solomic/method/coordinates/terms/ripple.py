@@ -97,7 +97,7 @@ class Ripple:
         late = np.median(self.field.variance[(blocks.delay >= 0.04) & blocks.has_source])
         gain = source_gain * float(np.interp(late, list(_MIRROR_GAINS), list(_MIRROR_GAINS.values())))
         states = product(gain * np.array([0.7, 1, 1.35]), (np.inf, 0.04))
-        return conditions({0.0: 1.0}, dict.fromkeys(states, 1 / 6))
+        return conditions({0.0: 0.6, 0.03: 0.2, 0.07: 0.2}, dict.fromkeys(states, 1 / 6))
 
     @cached_property
     def _softening(self) -> np.ndarray:
@@ -173,12 +173,11 @@ class Ripple:
         anywhere = column(presence * field.variance + query.noise_variance)
         gain, slack = column(presence * kept), column(np.square(spread[:, None] * presence) * kept)
         explained = column(presence * np.square(kept)) * np.maximum(column(field.variance) - variance, 0)
+        freedom = EMPIRICAL.steady_degrees_of_freedom if query.spectra.steady else EMPIRICAL.degrees_of_freedom
         pull = match - gain * predicted
         residual = np.maximum(energy - gain * (match + pull), 0)
-        noise = (residual + EMPIRICAL.degrees_of_freedom * (anywhere - explained)) / (
-            sizes + EMPIRICAL.degrees_of_freedom
-        )
-        freedom = noise + slack * predicted
-        residual = np.maximum(residual - slack * np.square(pull) / freedom, 0)
-        ratio = student(residual, sizes, anywhere - explained) - student(energy, sizes, anywhere)
-        return (ratio - 0.5 * np.log(freedom / noise)) / column(self._softening)
+        noise = (residual + freedom * (anywhere - explained)) / (sizes + freedom)
+        total = noise + slack * predicted
+        residual = np.maximum(residual - slack * np.square(pull) / total, 0)
+        ratio = student(residual, sizes, anywhere - explained, freedom) - student(energy, sizes, anywhere, freedom)
+        return (ratio - 0.5 * np.log(total / noise)) / column(self._softening)

@@ -6,7 +6,6 @@ from typing import Protocol
 
 import numpy as np
 
-from solomic.method.coordinates.constants import EMPIRICAL
 from solomic.method.coordinates.nuisance import Nuisance
 from solomic.method.query import Query
 from solomic.region import Region
@@ -49,9 +48,8 @@ def log_sum(values: np.ndarray, axis: int | None = None) -> np.ndarray:
     return np.log(np.exp(values - top).sum(axis)) + top.squeeze(axis)
 
 
-def student(residual: np.ndarray, sizes: np.ndarray, variance: np.ndarray) -> np.ndarray:
+def student(residual: np.ndarray, sizes: np.ndarray, variance: np.ndarray, freedom: float) -> np.ndarray:
     """The log likelihood of a block's squared residual, if its noise is free and starts from this variance."""
-    freedom = EMPIRICAL.degrees_of_freedom
     return 0.5 * (freedom * np.log(freedom * variance) - (sizes + freedom) * np.log(freedom * variance + residual))
 
 
