@@ -78,7 +78,7 @@ def judge(model: AnyModel, findings: Sequence[Finding] = (), disagreements: Sequ
     if is_large and not _is_mostly_right(tested):
         return Verdict(Grade.NOT_USABLE, Limit.LARGE_ERROR, _large_error(tested, region, chance))
     if tested.counts_guesses:
-        return Verdict(Grade.COARSE, Limit.STEP, f"{tested.advice} {_guesses(tested)}")
+        return Verdict(Grade.COARSE, Limit.STEP, f"{tested.advice} {_guesses(tested)}" if is_large else tested.advice)
     if tested.rmse <= max(_GOOD_SHARE * chance, _GOOD_STEPS * tested.spacing):
         return Verdict(Grade.GOOD, None, tested.advice)
     is_pinned = model.diffusion.pinning_rmse is not None
