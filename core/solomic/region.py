@@ -135,9 +135,17 @@ class Region:
         """Positions that the others do not surround: holding one out asks for extrapolation."""
         return np.array([self.overhang(place, [index]) > 1e-3 for index, place in enumerate(self.positions)])
 
+    def steps_outside(self, positions: np.ndarray) -> np.ndarray:
+        """How many steps each position lies beyond the `bounds`, on the axis where it is farthest."""
+        unwrapped = self.unwrap(positions)
+        beyond = np.maximum(self.bounds[0] - unwrapped, unwrapped - self.bounds[1])[..., self.varying]
+        return np.maximum(beyond / self.steps[self.varying], 0).max(-1)
+
     def overhang(self, position: np.ndarray, without: Sequence[int] = ()) -> float:
         """How many steps a position lies outside the convex hull of its neighbours; 0 inside."""
         offsets = self.in_steps(self.positions, position)
+        if not self.closed:  # The short way round, an arc would surround the point opposite it.
+            offsets = (self.unwrap(self.positions) - self.unwrap(position))[:, self.varying] / self.steps[self.varying]
         offsets = np.delete(offsets, list(without), axis=0)
         count = min(16 * offsets.shape[1], len(offsets))
         return _distance_to_hull(offsets[np.argpartition((offsets**2).sum(1), count - 1)[:count]])

@@ -67,7 +67,9 @@ def _inside(match: PositionMatch, _: Standards) -> Rejection | None:
 
 
 def _rivals(match: PositionMatch, _: Standards) -> Rejection | None:
-    return Rejection.AMBIGUOUS if match.lead < EMPIRICAL.lead or match.support.look_alike else None
+    region = match.region
+    says_nothing = (match.half_widths >= (region.bounds[1] - region.bounds[0]) / 2)[region.varying].all()
+    return Rejection.AMBIGUOUS if says_nothing or match.lead < EMPIRICAL.lead or match.support.look_alike else None
 
 
 _CHECKS: tuple[Check, ...] = (_calibration, _evidence, _mirror_image, _temperature, _inside, _rivals)

@@ -28,6 +28,8 @@ class Constants:
     least_evidence: float = 3.0
     # In nats. Noise from anywhere near the calibrated positions has evidence to spare, and speech has not.
     more_for_noise: float = 2.0
+    # Of the other terms' evidence. Sound from another room fits two or three tracks of a floor now and then.
+    most_corroboration: float = 1.5
     # In metres: beyond this, only the lowest bands tie a source to a calibrated position.
     recognised_m: float = 0.12
     # In nats: how much likelier than any other place, or than a mirror image, an answer must be.

@@ -18,7 +18,7 @@ from solomic.space import CARTESIAN_AXES, POLAR_AXES, Space
 
 SOUND_M_S = 343.0
 # The arm is sought around the length that the field suggests, and each refinement moves it by about this share.
-_ARM_FACTORS, _ARM_SPREAD = (0.6, 0.8, 1.0, 1.25), 0.1
+_ARM_FACTORS, _ARM_SPREAD = (1.0, 0.8, 1.25, 0.6), 0.1
 # A microphone's place is found if a guess comes within about half a metre of it.
 _GUESSES_M, _GUESS_SPREAD_M = np.arange(-3.0, 3.1, 1.0), 0.5
 _PEAKS = {2: 14, 3: 10, 4: 6}  # of each take, by the number of takes that fix a track

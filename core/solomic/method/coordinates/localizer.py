@@ -115,9 +115,10 @@ class CoordinateLocalizer:
 
 
 def _together(supports: list[Support]) -> Support:
+    evidence, corroboration = sum(one.evidence for one in supports), sum(one.corroboration for one in supports)
     return Support(
-        evidence=sum(one.evidence for one in supports),
-        mirror_llr=max(one.mirror_llr for one in supports),
+        evidence=evidence + min(corroboration, EMPIRICAL.most_corroboration * max(evidence, 0)),
+        mirror_llr=sum(one.mirror_llr for one in supports),
         gives_direction=any(one.gives_direction for one in supports),
         look_alike=any(one.look_alike for one in supports),
         widening=max(one.widening for one in supports),

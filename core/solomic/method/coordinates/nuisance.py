@@ -9,7 +9,7 @@ import numpy as np
 # The last stands for any larger offset: nothing of the ripple is left there.
 OFFSETS_M = (0.0, 0.01, 0.02, 0.03, 0.045, 0.07, 0.1, 0.15, 0.22, 0.32, 0.5, 1.0)
 # Priors. A source is about as likely to be on the calibrated positions as anywhere beside them.
-_OFFSET_SHARES = dict(zip(OFFSETS_M, [0.55] + [0.45 / (len(OFFSETS_M) - 1)] * (len(OFFSETS_M) - 1), strict=True))
+_OFFSET_SHARES = dict(zip(OFFSETS_M, (0.52, *[0.038] * (len(OFFSETS_M) - 2), 0.1), strict=True))
 # By gain and lasting. Steady noise keeps the whole ripple, and a voice or a source that faces away keeps less.
 # A changed room keeps its early echoes. So does a step aside where the field is smoother than usual, and a change
 # must therefore be evident to be believed.
@@ -59,6 +59,6 @@ ALL_CONDITIONS = conditions(_OFFSET_SHARES, _STATE_SHARES)
 EVEN_CONDITIONS = conditions(_OFFSET_SHARES, {state: max(share, 0.1) for state, share in _STATE_SHARES.items()})
 # Enough to find a peak under.
 ROUGH_CONDITIONS = ALL_CONDITIONS.select(
-    (np.isin(ALL_CONDITIONS.offset_m, (0.0, 0.07, 0.22)) & (ALL_CONDITIONS.gain == 0.75))
+    (np.isin(ALL_CONDITIONS.offset_m, (0.0, 0.07, 0.22, 1.0)) & (ALL_CONDITIONS.gain == 0.75))
     | ((ALL_CONDITIONS.offset_m == 0) & (ALL_CONDITIONS.lasting_s == 0.015))
 )

@@ -67,7 +67,8 @@ class Search:
 
     def log_posterior(self, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
         """At positions that lie close together, summed over the nuisance's conditions."""
-        return log_sum(self._by_condition(positions, nuisance), 0)
+        outside = np.clip(self._region.steps_outside(positions) - EMPIRICAL.overhang, 0, 2)
+        return log_sum(self._by_condition(positions, nuisance), 0) - EMPIRICAL.outside * outside
 
     def _by_condition(self, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
         scores = (term.log_likelihood(self._query, positions, nuisance) for term in self._terms)
@@ -90,7 +91,7 @@ class Search:
             places = centre + self._grid * reach
             scores = self.log_posterior(places, nuisance)
             centre = places[scores.argmax()]
-            if np.abs(self._grid[scores.argmax()]).max() < 1 or self._region.overhang(centre) > 2:
+            if np.abs(self._grid[scores.argmax()]).max() < 1 or self._region.steps_outside(centre) > 2:
                 break
         cube = scores.reshape((round(2 / self._cell) + 1,) * int(self._region.varying.sum()))
         for axis in range(cube.ndim):
@@ -130,9 +131,6 @@ class Search:
         region = self._region
         extents = (region.bounds[1] - region.bounds[0] + region.steps)[region.varying]
         between = float(log_sum(scores) + np.log(cell[region.varying] / extents).sum())
-        between -= EMPIRICAL.outside * float(
-            np.clip(region.overhang(places[scores.argmax()]) - EMPIRICAL.overhang, 0, 1)
-        )
         nearest = int(region.nearest(places[scores.argmax()], 1)[0])
         at = (np.abs(region.space.difference(places, region.positions[nearest])) <= cell / 2 + 1e-9).all(1)
         if nearest in self._query.held_out or not at.any():

@@ -88,7 +88,7 @@ class EchoTracks:
         best, seeds = scores.max(0), []
         centres = [seed.position for seed in earlier]
         free = best.copy()
-        for tile in range(len(centres) + _TILES):
+        for tile in range(len(centres) + _TILES * int(self.region.varying.sum())):
             centre = centres[tile] if tile < len(centres) else lattice[free.argmax()]
             inside = np.flatnonzero((np.abs(self.region.in_steps(lattice, centre)) <= 1.0).all(1) & np.isfinite(free))
             if len(inside):
@@ -104,9 +104,11 @@ class EchoTracks:
         """Any echo of any source fits some place on a track, so as many tracks as there are axes count little."""
         ratios = np.sort(self._by_track(query, self._expect(position[None]), nuisance)[0, :, 0])[::-1]
         axes = int(self.region.varying.sum())
-        return Support(
-            evidence=max(0.0, float(np.minimum(ratios[:axes], 2).sum() + ratios[axes:].sum() / EMPIRICAL.softening))
-        )
+        evidence = np.minimum(ratios[:axes], 2).sum() + ratios[axes:].sum() / EMPIRICAL.softening
+        # At a mirror image, every second echo is missing.
+        heard = np.clip(1 - _MISSING * np.exp(-ratios), 0, 1)
+        mirror = np.log(heard * 0.5 / (1 - _MISSING) + (1 - heard) * 0.5 / _MISSING).sum()
+        return Support(corroboration=max(0.0, float(evidence)), mirror_llr=float(mirror))
 
     @cached_property
     def _lattice(self) -> tuple[np.ndarray, np.ndarray, _Expected, Nuisance]:

@@ -26,7 +26,8 @@ class Support:
     """What one term says of the best place."""
 
     evidence: float = 0.0  # in nats, that the sound is from here and not from an uncalibrated place or another room
-    mirror_llr: float = -np.inf  # in nats, that it is from this place's mirror image instead
+    corroboration: float = 0.0  # likewise, but it may fit a whole curve of places, and so cannot stand alone
+    mirror_llr: float = 0.0  # in nats, that it is from this place's mirror image instead
     gives_direction: bool = False  # which is an answer in any room
     look_alike: bool = False  # some place far from here sounds the same
     widening: float = 1.0  # of the posterior's spread, where the fit is poorer than in training
