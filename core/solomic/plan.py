@@ -9,6 +9,7 @@ import numpy as np
 
 from solomic import limits
 from solomic.errors import InputError
+from solomic.region import Region
 from solomic.space import Position, Space
 from solomic.take import Take
 
@@ -64,6 +65,25 @@ class Plan:
             for (start, stop, step), count in zip(ranges, counts, strict=True)
         ]
         return cls.listed(space, (position[::-1] for position in product(*values[::-1])), passes, seconds)
+
+    def at_step(self, space: Space, step: float, unit: str) -> "Plan":
+        """One pass over the same region, with this step on every axis of that unit. Its ends and its holes stay."""
+        region = Region(space, np.array(self.positions))
+        old, lines = region.unwrap(region.positions), []
+        for axis, values, labels in zip(space.axes, old.T, region.positions.T, strict=True):
+            line = np.unique(values)
+            if axis.unit == unit:
+                is_ring = axis.wraps and region.closed
+                span = 360 if is_ring else np.ptp(line)
+                inner = line[0] + step * np.arange(_count(0, span, step))
+                line = np.append(inner[inner < line[0] + span - 1e-6], [] if is_ring else line[-1])
+            line = line[:: 1 if values[0] <= values[-1] else -1]
+            lines.append(line + (labels[0] - values[0]))
+        limits.check_size(*[prod(map(len, lines))] * 2)
+        reach = region.steps / 2 + 1e-6
+        grid = np.round([position[::-1] for position in product(*lines[::-1])], 9)
+        kept = [one for one in grid if (np.abs(space.difference(old, one)) <= reach).all(1).any()]
+        return Plan.listed(space, kept, 1, self.seconds)
 
     def __len__(self) -> int:
         return len(self.positions) * self.passes

@@ -1,7 +1,7 @@
 """solomic record"""
 
 import argparse
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from solomic import Calibration, InputError, Plan
@@ -29,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     plan.add_argument(
         "--pilot", type=float, metavar="ERROR", help="record only a pilot, and name the step for this error (° or m)"
     )
+    plan.add_argument("--apply", action="store_true", help="with --pilot: change the plan to one pass at that step")
     recording.add_options(parser)
     motion = parser.add_argument_group("in motion", "By --turntable, or by hand with Space at each mark.")
     motion.add_argument(
@@ -52,6 +53,8 @@ def run(options: argparse.Namespace) -> int:
         raise InputError("A pilot is recorded stop by stop. Leave --continuous out.")
     if options.pilot is not None and not options.pilot > 0:
         raise InputError("--pilot takes the error that would do, above zero.")
+    if options.apply and options.pilot is None:
+        raise InputError("--apply takes its step from a pilot. Add --pilot ERROR.")
     if options.project.exists():
         with Calibration.open(options.project) as calibration:
             if named and named != calibration.space:
@@ -105,19 +108,28 @@ def _range(text: str) -> tuple[float, float, float]:
     return start, stop, step
 
 
+def _pilot(calibration: Calibration, rig: Rig, options: argparse.Namespace) -> int:
+    with Pilot(calibration) as pilot:
+        recording.Terminal(pilot.calibration, rig, options).record()
+        result = pilot.result(options.pilot)
+    if applied := bool(options.apply and result.plan):
+        calibration.set_plan(result.plan)
+    if options.json:
+        told = {name: getattr(result, name) for name in ("learnable", "steps", "errors", "step", "verdict")}
+        console.print_json(told | {"takes": result.plan and len(result.plan), "applied": applied})
+    else:
+        print(result.verdict)
+        for step, error in zip(result.steps, result.errors, strict=True):
+            expected = f"up to {calibration.space.format_distance(error)}" if error >= 0 else "not learned"
+            print(f"At a step of {result.axis.format(step)}: {expected}")
+        if applied:
+            print(f"The plan now has that step. Next: solomic record {options.project}")
+    return int(result.step is None)
+
+
 def _record(calibration: Calibration, rig: Rig, options: argparse.Namespace) -> int:
     if options.pilot:
-        with Pilot(calibration) as pilot:
-            recording.Terminal(pilot.calibration, rig, options).record()
-            result = pilot.result(options.pilot)
-        if options.json:
-            console.print_json(asdict(result))
-        else:
-            print(result.verdict)
-            for step, error in zip(result.steps, result.errors, strict=True):
-                measured = calibration.space.format_distance(error) if error >= 0 else "not learned"
-                print(f"Measured at a step of {step:g}: {measured}")
-        return int(result.step is None)
+        return _pilot(calibration, rig, options)
     assert calibration.plan
     stepping = _stepping(options)
     what, kind = ("stops to pass", MotionTerminal) if stepping.continuous else ("takes to record", recording.Terminal)

@@ -1,5 +1,7 @@
-"""The pilot: a few takes at four spacings tell whether the room can be learned, and how coarse the step may be."""
+"""The pilot: a few takes at several spacings tell whether the room can be learned, and how coarse the step may be."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,14 +13,14 @@ from solomic.method import training
 from solomic.plan import Plan
 from solomic.progress import Progress, silent
 from solomic.region import Region
-from solomic.space import Position, Space
+from solomic.space import Axis, Position, Space
 
 _SECONDS = 2.0
-_LADDERS = 4
-# Seven positions a ladder. Each ladder shares three with the one of half its spacing, which makes 19 takes.
+_LADDERS = 5
+# Seven positions a ladder. Each ladder shares three with the one of half its spacing, which makes 23 takes.
 _RUNGS = np.arange(-3, 4)
 # A start no coarser than this finds out about a room even if the plan is far too coarse for it.
-_FINEST_SPACING = {"°": 1.0, "m": 0.02}
+_FINEST_SPACING = {"°": 1.0, "m": 0.025}
 # An RMS of five errors falls below half of its true value in one case out of sixteen.
 _MARGIN = 2.0
 
@@ -27,13 +29,17 @@ _MARGIN = 2.0
 class PilotResult:
     learnable: bool
     steps: tuple[float, ...]  # along the pilot's axis, finest first
-    errors: tuple[float, ...]  # RMS midway between positions that far apart, in the space's unit; NaN: not found
-    step: float | None  # the coarsest that gives the accuracy wanted, with a margin
+    errors: tuple[float, ...]  # the RMS error to expect at most with each, in the space's unit; NaN: not learned
+    step: float | None  # the coarsest that gives the accuracy wanted
     verdict: str
+    axis: Axis  # that the steps are along
+    plan: Plan | None  # the project's plan at that step, unless that is too large
 
 
 class Pilot(Scratch):
     """Record `calibration`, then ask for the `result`. It runs along the plan's first axis, through its middle."""
+
+    _measured: tuple[str, Sequence[float]] = ("", ())  # a digest of the takes, and what `_measure` gave for it
 
     def __init__(self, planned: Calibration) -> None:
         space = planned.space
@@ -41,20 +47,21 @@ class Pilot(Scratch):
             raise InputError("The pilot needs a plan with several positions. Enter the range to calibrate first.")
         self._planned = planned.plan
         region = Region(space, np.array(planned.plan.positions))
-        self._axis = int(region.varying.argmax())
-        low, high = region.bounds[:, self._axis]
-        values = np.unique(region.unwrap(region.positions)[:, self._axis])
-        self._planned_step = float(np.median(np.diff(values)))
-        finest = min(self._planned_step / 2, _FINEST_SPACING.get(space.axes[self._axis].unit, np.inf))
+        along = int(region.varying.argmax())
+        self._axis, (low, high) = space.axes[along], region.bounds[:, along]
+        self._planned_step = float(np.median(np.diff(np.unique(region.unwrap(region.positions)[:, along]))))
+        finest = min(self._planned_step / 2, _FINEST_SPACING.get(self._axis.unit, np.inf))
         centre = region.unwrap(region.positions[region.nearest(region.bounds.mean(0), 1)[0]])
-        centre[self._axis] = np.round((low + high) / 2 / finest) * finest
-        room = min(centre[self._axis] - low, high - centre[self._axis]) + 1e-9
+        centre[along] = np.round((low + high) / 2 / finest) * finest
+        room = min(centre[along] - low, high - centre[along]) + 1e-9
         self._ladders: dict[float, list[Position]] = {}
         for spacing in finest * 2.0 ** np.arange(_LADDERS):
-            if _RUNGS[-1] * spacing <= room:
-                rungs = centre + np.outer(_RUNGS * spacing, np.arange(len(space)) == self._axis)
-                # A position that is held out leaves a gap of twice the spacing.
-                self._ladders[round(2 * spacing, 9)] = [space.position(rung) for rung in np.round(rungs, 9)]
+            # A position that is held out leaves a gap of twice the spacing.
+            step = round(2 * spacing, 9)
+            # A ladder says nothing of a plan with fewer positions, in which no echo could be followed.
+            if _RUNGS[-1] * spacing <= room and (not self._ladders or self._is_enough(space, step)):
+                rungs = centre + np.outer(_RUNGS * spacing, np.arange(len(space)) == along)
+                self._ladders[step] = [space.position(rung) for rung in np.round(rungs, 9)]
         if not self._ladders:
             raise InputError("The plan is so short that a pilot would save nothing. Record the plan itself.")
         positions = sorted(position for ladder in self._ladders.values() for position in ladder)
@@ -62,9 +69,26 @@ class Pilot(Scratch):
 
     def result(self, wanted: float, progress: Progress = silent) -> PilotResult:
         """`wanted` is the RMS error that would do, in the space's unit."""
-        scratch, space = self.calibration, self.calibration.space
+        space = self.calibration.space
         if not wanted > 0:
             raise InputError("The accuracy wanted must be above zero.")
+        if self._measured[0] != (digest := self.calibration.status.digest):
+            self._measured = (digest, self._measure(progress))
+        errors = self._measured[1]
+        steps = tuple(map(float, self._ladders))
+        # Five answers can be right by luck, so a step is no better than a finer one measured, nor learned without it.
+        expected = np.maximum(_MARGIN * np.array(errors), np.maximum.accumulate(errors))
+        good = np.flatnonzero(expected <= wanted)
+        step = steps[good[-1]] if len(good) else None
+        plan = self._at_step(space, step) if step else None
+        verdict = self._verdict(space, dict(zip(steps, expected, strict=True)), step, plan, wanted)
+        return PilotResult(
+            bool(np.isfinite(errors[0])), steps, tuple(expected.tolist()), step, verdict, self._axis, plan
+        )
+
+    def _measure(self, progress: Progress) -> list[float]:
+        """Each ladder's held-out error, or NaN."""
+        scratch, space = self.calibration, self.calibration.space
         takes = {space.key(take.position): take for take in scratch.status.usable if take.position}
         errors = []
         for done, ladder in enumerate(self._ladders.values()):
@@ -73,39 +97,45 @@ class Pilot(Scratch):
                 raise InputError("The pilot is not complete. Record all of its positions first.")
             validation = training.validate(scratch.training_set(tuple(takes[space.key(rung)] for rung in ladder)))
             errors.append(validation.rmse if validation.interpolates else np.nan)
-        steps = tuple(map(float, self._ladders))
-        # A coarse step counts only if every finer one was learned too: five answers can be right by luck.
-        learned = np.logical_and.accumulate(np.isfinite(errors))
-        bounds = np.where(learned, _MARGIN * np.array(errors), np.nan)
-        good = np.flatnonzero(bounds <= wanted)
-        step = steps[good[-1]] if len(good) else None
-        verdict = self._verdict(space, steps, bounds, step, wanted)
-        return PilotResult(bool(learned[0]), steps, tuple(errors), step, verdict)
+        return errors
+
+    def _at_step(self, space: Space, step: float) -> Plan | None:
+        """None if it would be larger than a project may be."""
+        with suppress(InputError):
+            return self._planned.at_step(space, step, self._axis.unit)
+        return None
+
+    def _is_enough(self, space: Space, step: float) -> bool:
+        plan = self._at_step(space, step)
+        return plan is None or len(plan) >= len(_RUNGS)
 
     def _verdict(
-        self, space: Space, steps: tuple[float, ...], bounds: np.ndarray, step: float | None, wanted: float
+        self, space: Space, errors: dict[float, float], step: float | None, plan: Plan | None, wanted: float
     ) -> str:
-        axis, distance = space.axes[self._axis], space.format_distance
-        if np.isnan(bounds[0]):
+        axis, distance, finest = self._axis, space.format_distance, min(errors)
+        if np.isnan(errors[finest]):
             return (
-                f"This room was not learned, even at a step of {axis.format(steps[0])}. Run the set-up test, keep "
+                f"This room was not learned, even at a step of {axis.format(finest)}. Run the set-up test, keep "
                 "the microphone and the room still, and try a finer step."
             )
-        if step is None:
-            best = int(np.nanargmin(bounds))
+        if not step:
+            best = list(errors)[np.nanargmin(list(errors.values()))]
             return (
-                f"This room can be learned, but expect errors of up to {distance(bounds[best])} even at a step of "
-                f"{axis.format(steps[best])}. For {distance(wanted)}, try a finer step or more exact stops."
+                f"This room can be learned, but expect errors of up to {distance(errors[best])} even at a step of "
+                f"{axis.format(best)}. For {distance(wanted)}, try a finer step or more exact stops."
             )
         verdict = (
             f"This room can be learned. At a step of {axis.format(step)}, expect an error of up to "
-            f"{distance(bounds[steps.index(step)])}, within the {distance(wanted)} wanted."
+            f"{distance(errors[step])}, within the {distance(wanted)} wanted."
         )
         if step < self._planned_step * 0.999:
             verdict += f" The plan's step of {axis.format(self._planned_step)} is too coarse."
-        elif step > self._planned_step * 1.001 or self._planned.passes > 1:
-            count = np.ceil(len(self._planned.positions) * self._planned_step / step)
-            verdict += f" One pass at that step is about {count:.0f} takes, where the plan has {len(self._planned)}."
+        if not plan:
+            verdict += " That step gives more positions than a project can hold: plan a smaller region."
+        elif len(plan) != len(self._planned):
+            verdict += (
+                f" One pass at {axis.format(step)} is {len(plan):,} takes, where the plan has {len(self._planned):,}."
+            )
         if len(space) > 1:
             verdict += f" Only the {axis.title} was tried; with more axes, expect a larger error."
         return verdict

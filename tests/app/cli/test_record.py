@@ -75,6 +75,14 @@ def test_the_pilot_stores_the_plan_and_no_take(solomic, tmp_path):
     assert status == 0 and json.loads(out)["step"] >= 2 and not stops(tmp_path / "a.h5")
 
 
+def test_the_pilot_s_step_is_applied_when_asked(solomic, tmp_path):
+    arguments = ("record", tmp_path / "a.h5", "--plan", "0:12:1", "--passes", 3, "--apply", *VIRTUAL)
+    assert "Add --pilot" in solomic(*arguments)[2]
+    status, out, _ = solomic(*arguments, "--pilot", 2)
+    with Calibration.open(tmp_path / "a.h5") as calibration:
+        assert status == 0 and "is 7 takes, where the plan has 39" in out and len(calibration.plan) == 7
+
+
 def test_the_turntable_is_kept_in_the_settings_only(solomic):
     assert "Add --save" in solomic("devices", "--program", sys.executable)[2]
     assert solomic("devices", "--save", "--program", sys.executable, "--limits", -90, 90)[0] == 0

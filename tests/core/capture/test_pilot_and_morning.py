@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -38,7 +39,9 @@ def test_the_pilot_is_short_and_allows_a_coarser_step_for_a_coarser_answer(plann
         impossible, fine, coarse = (pilot.result(wanted) for wanted in (0.01, 0.4, 5))
     assert impossible.learnable and impossible.step is None
     assert fine.steps == (1, 2, 4, 8) and 1 <= fine.step < coarse.step
-    assert "where the plan has 480" in coarse.verdict
+    assert f"is {len(coarse.plan)} takes, where the plan has 480" in coarse.verdict
+    error = fine.errors[fine.steps.index(fine.step)]
+    assert error <= 0.4 and f"up to {AZIMUTH.format_distance(error)}," in fine.verdict
     assert not planned.takes and not pilot.calibration.path.exists()
 
 
@@ -60,6 +63,30 @@ def test_the_pilot_stays_inside_the_plan(tmp_path, names, ranges):
             positions = np.array(pilot.calibration.plan.positions)
     offsets = calibration.space.difference(positions, np.mean(np.array(ranges)[:, :2], axis=1))
     assert len(positions) >= 11 and (np.abs(offsets) <= np.ptp(np.array(ranges)[:, :2], axis=1) / 2 + 1e-9).all()
+
+
+@pytest.mark.parametrize(
+    ("names", "ranges", "step", "lines"),
+    [
+        (["azimuth_deg"], [(59, 30, 1)], 8, [[59, 54, 46, 38, 30]]),
+        (["azimuth_deg"], [(350, 380, 2)], 10, [[350, 360, 370, 380]]),
+        (["azimuth_deg"], [(0, 358, 2)], 90, [[0, 90, 180, 270]]),
+        (["azimuth_deg"], [(0, 8, 4)], 2, [[0, 2, 4, 6, 8]]),
+        (["x_m", "y_m"], [(0, 0.8, 0.1), (1, 1.5, 0.1)], 0.4, [[0, 0.4, 0.8], [1, 1.4, 1.5]]),
+        (["azimuth_deg", "distance_m"], [(0, 8, 1), (1, 1.2, 0.1)], 4, [[0, 4, 8], [1, 1.1, 1.2]]),
+    ],
+)
+def test_a_plan_at_another_step_covers_the_same_region(names, ranges, step, lines):
+    space = Space.of(names)
+    plan = Plan.grid(space, ranges, 3, 5).at_step(space, step, space.axes[0].unit)
+    assert plan == Plan(tuple(position[::-1] for position in product(*lines[::-1])), 1, 5)
+
+
+def test_a_plan_at_another_step_keeps_its_holes():
+    space = Space.of(["x_m", "y_m"])
+    whole = Plan.grid(space, [(0, 0.8, 0.1)] * 2, 1, 5).positions
+    plan = Plan(tuple(position for position in whole if position != (0.4, 0.4))).at_step(space, 0.4, "m")
+    assert len(plan) == 8 and (0.4, 0.4) not in plan.positions
 
 
 def test_a_warmer_morning_passes_and_the_change_is_reported(trained_project, virtual_rig):

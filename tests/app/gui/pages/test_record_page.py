@@ -196,9 +196,17 @@ def run_trial(qtbot, window, page, tab):
     return tab.verdict.text()
 
 
-def test_the_pilot_gives_a_verdict_and_leaves_the_project_alone(qtbot, window, trained, project_copy):
+def test_the_pilot_gives_one_figure_and_a_button_for_its_step(qtbot, session, window, trained, project_copy):
     assert run_trial(qtbot, window, trained, trained.pilot).startswith("This room can be learned")
-    assert len(trained.pilot.bars.bars) >= 3
+    pilot = trained.pilot
+    pilot.wanted.setValue(3)
+    settle(qtbot, session)
+    assert [bar.name for bar in pilot.bars.bars] == ["1°", "2°", "4°"]
+    assert f"At a step of 4°, expect an error of up to {pilot.bars.bars[-1].text}," in pilot.verdict.text()
+    assert len(project_copy.plan) == 62
+    click(pilot.apply)
+    settle(qtbot, session)
+    assert [angle for (angle,) in project_copy.plan.positions] == [*range(10, 40, 4), 40]
     assert project_copy.status.model == "current"
 
 

@@ -47,6 +47,7 @@ class RecordPage(Page):
         self.map.double_clicked.connect(self._open_cell)
         self.table.retake_requested.connect(self._retake)
         self.batches.takes_requested.connect(lambda: self.tabs.setCurrentWidget(self.table))
+        self.pilot.applied.connect(self._show_recording)
         self.morning.topped_up.connect(self._show_recording)
         session.selection_changed.connect(lambda: self.map.show_selection(session.selection))
         for trial in (self.pilot, self.morning):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from solomic import Model, SolomicError
+from solomic import Model, Plan, SolomicError
 from solomic.capture.morning import CheckResult, MorningCheck, error_text, positions_to_check, top_up
 from solomic.capture.pilot import Pilot, PilotResult
 from solomic.method.audit.drift import Tolerance
@@ -19,7 +19,6 @@ from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.bars import Bar, Bars
 from solomic_app.gui.pages.record.run_panel import RunPanel
 from solomic_app.gui.session import Session
-from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import Card, Figure, Notice, NumberBox, button, column, label, restyle, row
 
 if TYPE_CHECKING:
@@ -104,11 +103,13 @@ class _Trial(QWidget):
 
 
 class PilotTab(_Trial):
+    applied = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__(
             session,
             "Can this room be learned, and at what step?",
-            "The pilot records up to 19 short takes around the middle of your plan, in about two minutes. It says "
+            "The pilot records up to 23 short takes around the middle of your plan, in two or three minutes. It says "
             "how coarse the step may be for the accuracy that you want, before you record the whole plan.",
             "Begin the pilot",
         )
@@ -119,9 +120,10 @@ class PilotTab(_Trial):
         self.bars.setMaximumSize(560, 300)
         self.controls.insertWidget(0, label("Accuracy wanted"))
         self.controls.insertWidget(1, self.wanted)
-        self.change_plan = button("Change the plan", lambda: session.go_to(Step.PROJECT))
+        self._offered: Plan | None = None
+        self.apply = button("", self._apply, primary=True, tip="One pass over the same region. Every take is kept.")
         self.card.body.addWidget(self.bars, 10)
-        self.card.body.addLayout(row(self.change_plan, None))
+        self.card.body.addLayout(row(self.apply, None))
         self.card.body.addStretch(1)
         self.wanted.valueChanged.connect(self._run_ended)
 
@@ -133,10 +135,14 @@ class PilotTab(_Trial):
             self.wanted.setSingleStep(0.1 if unit == "°" else 0.005)
             self.wanted.set_silently(0.5 if unit == "°" else 0.02)
 
+    def _enable(self) -> None:
+        super()._enable()
+        self.apply.setEnabled(not self.session.equipment.is_held)  # A plan must not change under a run.
+
     def forget_result(self) -> None:
         super().forget_result()
         self.bars.show_bars((), "")
-        self.change_plan.hide()
+        self.apply.hide()
 
     def prepare(self) -> Pilot:
         return Pilot(self.session.project)
@@ -147,15 +153,23 @@ class PilotTab(_Trial):
         def show(result: PilotResult) -> None:
             self.verdict.say(result.verdict, "good" if result.step else "warning" if result.learnable else "bad")
             bars = [
-                Bar(space.format_distance(step), error, space.format_distance(error), error <= wanted)
+                Bar(result.axis.format(step), error, space.format_distance(error), error <= wanted)
                 if isfinite(error)
-                else Bar(space.format_distance(step), 0, "not found", False)
+                else Bar(result.axis.format(step), 0, "not learned", False)
                 for step, error in zip(result.steps, result.errors, strict=True)
             ]
-            self.bars.show_bars(bars, "error between the positions, by step")
-            self.change_plan.show()
+            self.bars.show_bars(bars, "error to expect at most, by step")
+            self._offered = result.plan
+            if result.step and result.plan:
+                self.apply.setText(f"Use a step of {result.axis.format(result.step)} ({len(result.plan):,} takes)")
+            self.apply.setVisible(self.session.writable and result.plan not in (None, self.session.project.plan))
 
         self.session.jobs.start("Judging the pilot", lambda job: pilot.result(wanted, job.progress), show, self.fail)
+
+    def _apply(self) -> None:
+        plan = self._offered
+        self.apply.hide()
+        self.session.edit(lambda calibration: calibration.set_plan(plan), self.applied.emit)
 
 
 class MorningTab(_Trial):
