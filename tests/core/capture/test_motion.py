@@ -39,7 +39,9 @@ def test_one_turn_is_a_calibration_and_a_bang_costs_only_its_second(tmp_path):
         assert len({take.stretch for take in project.takes}) in (7, 8)
         assert project.undo_name == "Change plan"
         found = project.train().locate(heard_at(2.3)).position["azimuth_deg"]
+        summary = " ".join(project.model.summary())
     assert AZIMUTH.distance([found], [2.3]) < 0.15
+    assert "more slowly" in summary and "whole stretch" in summary and "step" not in summary
 
 
 def test_a_silent_turntable_is_timed_by_ear(tmp_path):

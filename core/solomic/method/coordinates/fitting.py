@@ -64,6 +64,7 @@ def fit(data: TrainingSet, progress: Progress = silent) -> CoordinateLocalizer:
         advice=fault.value if fault else advice(localizer, surveyed, held_out, recognised),
         recognised=recognised,
         fault=fault,
+        in_motion=surveyed.in_motion,
     )
     return replace(localizer, errors=errors, standards=standards, validation=validation)
 

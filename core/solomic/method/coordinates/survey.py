@@ -51,6 +51,11 @@ class Survey:
     def neighbours(self) -> int:
         return EMPIRICAL.neighbours[int(self.region.varying.sum()) - 1]
 
+    @property
+    def in_motion(self) -> bool:
+        """Whether most positions were passed by a moving source, so that its pace set the step."""
+        return 2 * sum(len(probe.held_out) > 1 for probe in self.probes) > len(self.probes)
+
     @cached_property
     def variance(self) -> np.ndarray:
         """For each block, that of a coefficient over the positions."""

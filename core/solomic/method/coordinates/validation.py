@@ -44,6 +44,7 @@ class Validation:
     advice: str  # a sentence on the fault, or on whether a finer step would help
     recognised: tuple[int, int] | None = None  # without interpolation: how many of how many were known again
     fault: Fault | None = None
+    in_motion: bool = False  # then whole stretches were held out
 
     @property
     def counts_guesses(self) -> bool:
@@ -54,7 +55,8 @@ class Validation:
         if self.fault:
             return [self.advice]
         show = space.format_distance
-        caution = "Holding out a whole position doubles the gap around it, so fresh recordings usually do better."
+        gap = "a whole stretch leaves a wide gap" if self.in_motion else "a whole position doubles the gap around it"
+        caution = f"Holding out {gap}, so fresh recordings usually do better."
         if self.counts_guesses:
             caution += (
                 f" Across that gap {1 - self.answered:.0%} came out as unknown, and their best guesses count here."
