@@ -7,6 +7,7 @@ from solomic.exchange.audio import read_audio
 from solomic.exchange.exporting import export_copy, export_embedding, export_features, export_small_copy, export_takes
 from solomic.exchange.importing import read_source
 from solomic.exchange.source import ImportOptions, Question
+from solomic.geometry import Geometry
 from solomic.method.estimate import Estimate
 from solomic.method.model import Model
 from solomic.method.places.model import PlaceModel
@@ -24,6 +25,7 @@ __all__ = [
     "DeviceError",
     "Estimate",
     "Evaluation",
+    "Geometry",
     "Grade",
     "ImportOptions",
     "InputError",

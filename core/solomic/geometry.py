@@ -5,6 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.errors import InputError
+from solomic.space import CARTESIAN_AXES, POLAR_AXES, Space
+
+FARTHEST_M = 1000
+
+
+def has_arm(space: Space) -> bool:
+    """Whether the axes are angles alone, which leave the source's distance open."""
+    return set(space.names) <= set(POLAR_AXES[:2])
+
+
+def has_own_origin(space: Space) -> bool:
+    """Whether the axes are lengths, which need not count from the microphone."""
+    return set(space.names) <= set(CARTESIAN_AXES)
 
 
 @dataclass(frozen=True)
@@ -16,6 +29,20 @@ class Geometry:
     def __post_init__(self) -> None:
         if self.arm_m is not None and not 0.05 <= self.arm_m <= 50:
             raise InputError(f"The arm's length is {self.arm_m:g} m. Give a length from 0.05 to 50 m.")
-        place = self.microphone_m
-        if place is not None and not (len(place) == 3 and (np.abs(place) < 1000).all()):
-            raise InputError("The microphone's place needs three numbers: x, y and z in metres.")
+        if (place := self.microphone_m) is not None:
+            if not (np.shape(place) == (3,) and (np.abs(place) < FARTHEST_M).all()):
+                raise InputError("The microphone's place needs three numbers: x, y and z in metres.")
+            vars(self).update(microphone_m=tuple(map(float, place)))
+
+    def check_for(self, space: Space) -> None:
+        axes = f"This project has {'named places' if space.is_places else 'the axes ' + ', '.join(space.names)}"
+        if self.arm_m is not None and not has_arm(space):
+            raise InputError(f"{axes}. The arm's length counts only where all axes are angles, so leave it out.")
+        if self.microphone_m is not None and not has_own_origin(space):
+            raise InputError(f"{axes}. The microphone's place counts only with x, y and z, so leave it out.")
+
+    def __str__(self) -> str:
+        """Empty if nothing was entered."""
+        if self.microphone_m:
+            return f"Microphone at {Space(CARTESIAN_AXES).format(self.microphone_m)}"
+        return f"Arm of {self.arm_m:g} m" if self.arm_m else ""

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -49,6 +50,8 @@ def _parser(chosen: str | None) -> "argparse.ArgumentParser":
         if name == chosen:
             module = import_module(f"{__name__}.{module_name}")
             module.configure(command)
+            # argparse would take values such as -30:30:2 and -1,2,0 for options.
+            command._negative_number_matcher = re.compile(r"-\.?\d")
             command.set_defaults(run=module.run, parser=command)
     return parser
 

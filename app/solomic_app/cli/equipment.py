@@ -1,7 +1,6 @@
 """The options that choose devices, excitation and turntable. What is not given comes from the user's settings."""
 
 import argparse
-import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -22,8 +21,6 @@ from solomic_app.cli import console
 
 
 def add_options(parser: argparse.ArgumentParser, virtual: bool = True) -> None:
-    # Else argparse takes a value such as -30:30:5 for an option.
-    parser._negative_number_matcher = re.compile(r"-\.?\d")
     group = parser.add_argument_group(
         "equipment", "Defaults are those saved by the wizard or `solomic devices --save`."
     )

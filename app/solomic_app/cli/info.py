@@ -1,6 +1,7 @@
 """solomic info"""
 
 import argparse
+from dataclasses import asdict
 from typing import Any
 
 from solomic import Calibration, Take, description
@@ -40,6 +41,7 @@ def _as_json(calibration: Calibration) -> dict[str, Any]:
         "plan": plan and {"takes": len(plan), "remaining": len(status.remaining), "seconds": plan.seconds},
         "simulation": calibration.simulation or None,
         "description": description(calibration),
+        "geometry": asdict(status.contents.geometry),
         "has_audio": calibration.has_audio,
         "batches": [batch_json(batch) for batch in status.batches],
         "morning_checks": [
@@ -84,6 +86,7 @@ def _summary(calibration: Calibration) -> list[str]:
         ]
     else:
         lines += [f"Axis: {name}" for name in space.names]
+    lines += filter(None, [str(status.contents.geometry)])
     if calibration.plan:
         lines.append(f"Plan: {len(calibration.plan)} takes, {len(status.remaining)} still to record")
     lines += map(batch_line, status.batches)

@@ -11,20 +11,23 @@ from solomic.method.verdict import Limit
 from solomic.progress import between
 from solomic.space import Space
 from solomic.store.runs import TrainingRun
-from solomic_app.cli import console, training_options
+from solomic_app.cli import console, geometry_options, training_options
 from solomic_app.cli.places import confusion_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     console.add_project(parser)
     console.add_json(parser)
+    geometry_options.add_options(parser)
     training_options.add_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     with Calibration.open(options.project) as calibration, console.progress_bar() as progress:
         base = calibration.settings if options.from_run is None else calibration.run(options.from_run).settings
-        model = calibration.train(training_options.settings_from(options, base), between(progress, 0, 0.85))
+        settings = training_options.settings_from(options, base)
+        calibration.set_geometry(geometry_options.geometry_from(options, calibration.status.contents.geometry))
+        model = calibration.train(settings, between(progress, 0, 0.85))
         verdict = calibration.verdict(between(progress, 0.85, 1))
     if options.json:
         console.print_json(model_json(model, verdict))

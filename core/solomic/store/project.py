@@ -325,6 +325,7 @@ class Project:
 
     def set_geometry(self, geometry: Geometry) -> None:
         """Enter the arm's length or the microphone's place. The model is then stale."""
+        geometry.check_for(self.space)
         if geometry != self.status.contents.geometry:
             self.edit("Change geometry", geometry=geometry)
 

@@ -7,6 +7,7 @@ from solomic_app.gui.plots.affinity import Affinity, AffinityPlot
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.plots.confusion import ConfusionPlot
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
+from solomic_app.gui.plots.echoes import EchoPlot, RoomPlot, read_echoes
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
 from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView
 from solomic_app.gui.plots.held_out import HeldOutPlot
@@ -58,6 +59,10 @@ def _of_positions(calibration: Calibration) -> _Makers:
         del makers["embedding-3d"]
     if not (population.validation and population.has_positions):
         del makers["held-out"]
+    if echoes := read_echoes(calibration, calibration.coordinate_model):
+        makers["echoes"] = (EchoPlot, lambda: echoes)
+        if room := echoes.room:
+            makers["floor-plan"] = (RoomPlot, lambda: room)
     return makers
 
 

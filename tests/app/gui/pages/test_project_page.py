@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from solomic import Calibration, InputError, Plan
+from solomic import Calibration, Geometry, InputError, Plan
 from solomic.exchange.typed_positions import read_positions
 from solomic.simulation import examples
 from solomic.space import Space
@@ -24,13 +24,14 @@ def figures(page):
 
 
 def test_every_layout_starts_as_a_plan(page):
-    for name, (ranges, _) in LAYOUTS.items():
+    for name, ranges in LAYOUTS.items():
         page.editor.layouts.choose(name)
         assert page.editor.result[0].names == tuple(ranges)
 
 
 def test_the_papers_plan_shows_its_cost(page):
     type_in(page.editor.rows[0].boxes[1], "59")
+    type_in(page.editor.rows[0].boxes[2], "1")
     type_in(page.editor.passes, "8")
     type_in(page.editor.seconds, "10")
     positions, takes, duration, size = figures(page)
@@ -40,7 +41,7 @@ def test_the_papers_plan_shows_its_cost(page):
 
 def test_a_plan_beyond_the_limits_cannot_be_created(page):
     type_in(page.editor.rows[0].boxes[2], "0.001")
-    assert "120,002 takes" in page.editor.problem.text()
+    assert "60,001 takes" in page.editor.problem.text()
     assert not page.create_project.isEnabled()
 
 
@@ -144,11 +145,11 @@ def test_ranges_are_recovered_from_a_grid_and_from_nothing_else():
     assert ranges_of(Plan.listed(AZIMUTH, [[0], [1], [5]], 1, 2), AZIMUTH) is None
 
 
-@pytest.mark.parametrize(("layout", "positions"), [("Full circle", 180), ("Floor grid", 121)])
+@pytest.mark.parametrize(("layout", "positions"), [("Full circle", 90), ("Floor grid", 49)])
 def test_the_virtual_room_takes_the_chosen_layout(page, session, layout, positions):
     page.editor.layouts.choose(layout)
     click(page.demo)
-    assert session.project.space.names == tuple(LAYOUTS[layout][0])
+    assert session.project.space.names == tuple(LAYOUTS[layout])
     assert len(session.project.plan.positions) == positions
     for position in session.project.plan.positions:
         session.equipment.virtual.check_reach(session.project.space.named(position))
@@ -171,3 +172,28 @@ def test_the_virtual_room_refuses_a_plan_rather_than_replace_it(page, session, w
     page.editor.rows[0].boxes[2].setValue(step)
     click(page.demo)
     assert session.calibration is None and cause in window.banner.text()
+
+
+def test_the_arm_is_optional_and_can_be_undone(qtbot, session, window, page, tmp_path):
+    project, card = open_planned(session, tmp_path), page.geometry_card
+    window.show_step(Step.PROJECT)
+    assert card.arm.isVisible() and not card.microphone[0].isVisible()
+    for text, words in (("long", "is no length"), ("150", "0.05 to 50 m"), ("nan", "0.05 to 50 m")):
+        type_in(card.arm, text)
+        assert words in card.problem.text()
+    type_in(card.arm, "1,5 m")
+    settle(qtbot, session)
+    assert project.status.contents.geometry == Geometry(arm_m=1.5) and not card.problem.text()
+    session.edit(Calibration.undo)
+    settle(qtbot, session)
+    assert card.arm.text() == ""
+
+
+def test_the_microphone_is_saved_once_its_place_is_whole(qtbot, session, window, page, tmp_path):
+    project, card = open_planned(session, tmp_path, [(4, 5, 0.5), (1, 2, 0.5)], space=FLOOR), page.geometry_card
+    window.show_step(Step.PROJECT)
+    for entry, text in zip(card.microphone, ("2.6", "3.3", "-0.3"), strict=True):
+        assert project.status.contents.geometry == Geometry()
+        type_in(entry, text)
+        settle(qtbot, session)
+    assert project.status.contents.geometry.microphone_m == (2.6, 3.3, -0.3) and not card.arm.isVisible()

@@ -66,7 +66,8 @@ def test_every_plot_has_pixels_in_light_and_dark(qtbot, page, session):
     session.select([7])
     for choice, colours in (("light", theme.LIGHT), ("dark", theme.DARK)):
         theme.apply(choice)
-        assert visit_every_plot(qtbot, page) == {plot.title for plot in page.findChildren(Plot)}
+        missing = {plot.title for plot in page.findChildren(Plot)} - visit_every_plot(qtbot, page)
+        assert missing == {"Floor plan"}, "which needs the arm's length"
         assert near(inside_axes(page.inspector.embedding.plot), colours.surface).mean() > 0.8
 
 
@@ -236,7 +237,7 @@ def test_a_project_without_labels_can_be_inspected(qtbot, show, project_copy):
     assert page.scoreboard.figures[0].value.text() == "–"
     assert page.inspector.embedding.plot.bar.colouring.label == "take"
     missing = {plot.title for plot in page.findChildren(Plot)} - visit_every_plot(qtbot, page)
-    assert missing == {"Held-out error by position"}
+    assert missing == {"Held-out error by position", "Echoes", "Floor plan"}
 
 
 def test_a_new_project_says_what_to_do(show, tmp_path):

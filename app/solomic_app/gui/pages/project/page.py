@@ -14,6 +14,7 @@ from solomic_app.gui import memory, project_actions
 from solomic_app.gui.exchange import import_recordings
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.project.description_dialog import DescriptionDialog
+from solomic_app.gui.pages.project.geometry_card import GeometryCard
 from solomic_app.gui.pages.project.plan_editor import PlanEditor
 from solomic_app.gui.pages.project.plan_sketch import PlanSketch
 from solomic_app.gui.retraining import may_train_and_listen, train_and_listen
@@ -39,6 +40,8 @@ class ProjectPage(Page):
         side = QWidget()
         cards = column(side)
         cards.addWidget(self._summary_card())
+        self.geometry_card = GeometryCard(session)
+        cards.addWidget(self.geometry_card)
         cards.addWidget(self._recent_card(), 1)
         cards.addWidget(self._sources_card())
         halves = row(spacing=GAP)
@@ -127,6 +130,7 @@ class ProjectPage(Page):
     def reset(self) -> None:
         self._saving.stop()
         self._shown = self._listenable = None
+        self.geometry_card.reset()
         if self.session.calibration is None:
             self.editor.start_new()
             self._look_at_last_project()
@@ -144,6 +148,7 @@ class ProjectPage(Page):
         else:
             self.editor.estimate()
         self._show_places()
+        self.geometry_card.refresh()
         unplanned = calibration is not None and plan is None
         self.plan_card.title.setText(
             "Positions" if unplanned else "Plan" if calibration else "New project of positions"
@@ -176,7 +181,7 @@ class ProjectPage(Page):
     def _enable(self) -> None:
         """A plan that changed under a run would send the turntable to half-typed angles."""
         changeable = self.session.calibration is None or (self.session.writable and not self.session.equipment.is_held)
-        for part in (self.editor, self.add_plan, self.remove_plan, self.importing):
+        for part in (self.editor, self.add_plan, self.remove_plan, self.importing, self.geometry_card):
             part.setEnabled(changeable)
         self.create_project.setEnabled(self.editor.result is not None)
 

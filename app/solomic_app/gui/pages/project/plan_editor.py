@@ -22,15 +22,15 @@ from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, ComboBox, Figure, Notice, NumberBox, column, label, row
 from solomic_app.gui.wording import duration_text, size_text
 
-# Each has its axes' ranges and its number of passes.
-LAYOUTS: dict[str, tuple[dict[str, Range], int]] = {
-    "Arc": ({"azimuth_deg": (0, 60, 1)}, 2),
-    "Full circle": ({"azimuth_deg": (0, 358, 2)}, 1),
-    "Azimuth by elevation": ({"azimuth_deg": (0, 30, 2), "elevation_deg": (0, 20, 2)}, 1),
-    "Line": ({"x_m": (0, 2, 0.04)}, 2),
-    "Floor grid": ({"x_m": (0, 1, 0.1), "y_m": (0, 1, 0.1)}, 1),
-    "Volume": (dict.fromkeys(("x_m", "y_m", "z_m"), (0, 0.5, 0.1)), 1),
-    "Other axes or parameters": ({"azimuth_deg": (0, 60, 2), "distance_m": (1, 1.5, 0.1)}, 1),
+# Their axes' ranges. The steps suit speech in the rooms of docs/advice.md; a volume gains nothing from echo tracks.
+LAYOUTS: dict[str, dict[str, Range]] = {
+    "Arc": {"azimuth_deg": (0, 60, 2)},
+    "Full circle": {"azimuth_deg": (0, 356, 4)},
+    "Azimuth by elevation": {"azimuth_deg": (0, 32, 4), "elevation_deg": (0, 20, 4)},
+    "Line": {"x_m": (0, 2, 0.1)},
+    "Floor grid": {"x_m": (0, 0.9, 0.15), "y_m": (0, 0.9, 0.15)},
+    "Volume": dict.fromkeys(("x_m", "y_m", "z_m"), (0, 0.5, 0.1)),
+    "Other axes or parameters": {"azimuth_deg": (0, 60, 4), "distance_m": (1, 1.5, 0.1)},
 }
 _FREE_LAYOUT = list(LAYOUTS)[-1]
 _SECONDS = 5
@@ -134,8 +134,7 @@ class PlanEditor(QWidget):
         self.estimate()
 
     def _apply_layout(self) -> None:
-        ranges, passes = LAYOUTS[self.layouts.value()]
-        self._fill(ranges, Plan(((0,),), passes, _SECONDS))
+        self._fill(LAYOUTS[self.layouts.value()], Plan(((0,),), 1, _SECONDS))
         self.as_list.setChecked(False)
         self._on_edit()
 

@@ -7,6 +7,7 @@ from solomic.capture.playback import play_back
 from solomic.store.intake import why_unusable
 from solomic_app.gui.latest import Latest
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side, stacked
+from solomic_app.gui.pages.train.echo_panel import EchoPanel
 from solomic_app.gui.pages.train.embedding_panel import Choice, EmbeddingPanel, coordinate_choices, quantity_choices
 from solomic_app.gui.plots.affinity import Affinity, AffinityPlot
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
@@ -35,6 +36,7 @@ class Inspector(PlotBoard):
         self._imager = Latest(session.jobs, "Reading the spectra", self._show_images)
 
         self.embedding = EmbeddingPanel(session)
+        self.echoes = EchoPanel(session)
         self.curve, self.eigenvalues = ErrorCurvePlot(), EigenvaluePlot()
         self.coordinate, self.arccos = CoordinatePlot(), ArccosPlot()
         self.error_map, self.held_out = ErrorMapPlot(), HeldOutPlot()
@@ -55,6 +57,7 @@ class Inspector(PlotBoard):
             ("Position", stacked(choices, self.coordinate, self.arccos)),
             ("Errors", stacked(self.error_map, self.held_out)),
             ("Affinity", self._images),
+            ("Echoes", self.echoes),
             ("Take", self._take),
         ):
             self.tabs.addTab(content, title)
@@ -79,6 +82,7 @@ class Inspector(PlotBoard):
 
     def reset(self) -> None:
         self.inspect(None, None)
+        self.echoes.follow(None)
         self.restore()
         self.tabs.setCurrentIndex(0)
         self.embedding.clouds.setChecked(False)

@@ -121,6 +121,7 @@ class TrainPage(Page):
         preview = self.preview.embedding if self.preview and not comparing else None
         model, verdict = None if training else self.model, self.session.audit.verdict
         self.scoreboard.show_state(Standing(status, model, verdict, preview, training, self.settings.changed), writable)
+        self.inspector.echoes.follow(model)
         self.settings.setEnabled(writable and not training)
         self.epsilon.setEnabled(self.kept is not None and not training)
         shown = (None, None) if training else (self.kept, self.preview)

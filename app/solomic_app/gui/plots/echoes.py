@@ -1,0 +1,135 @@
+"""The echoes' delays against position, and the room that their tracks imply."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from solomic import Calibration, Model
+from solomic.geometry import has_arm, has_own_origin
+from solomic.method.coordinates.echo_map import EchoLine, EchoMap, tracks_of
+from solomic.method.coordinates.walls import RoomPlan
+from solomic.method.echogram import DELAYS_S, SHORTEST_S, STEP_S
+from solomic.space import Space
+from solomic_app.gui.plots.base import Numbers, Plot, faded
+from solomic_app.gui.plots.colouring import Colouring
+from solomic_app.gui.plots.heading import Key
+
+_COLUMNS, _ROWS = 360, 150
+_LEAST_SHOWN_S = 0.025
+_TRACK = "#ff5c7a"  # stands out from every shade of the image, in both themes
+_GAP = 0.06  # between the rows of a floor, as a share of one
+
+
+def read_echoes(calibration: Calibration, model: Model) -> EchoMap | None:
+    """Of the takes that the model was trained on."""
+    return EchoMap.of(
+        calibration.training_set(tuple(map(calibration.take, model.take_ids))), tracks_of(model.localizer)
+    )
+
+
+def why_no_room(space: Space) -> str:
+    if has_arm(space) or has_own_origin(space):
+        wanted = "arm's length" if has_arm(space) else "microphone's place"
+        return f"For a floor plan, enter the {wanted}\nin the Project step, and train again."
+    return "These axes give no floor plan."
+
+
+class EchoPlot(Plot[EchoMap]):
+    """The rows of a floor stand side by side."""
+
+    title = "Echoes"
+
+    def draw(self, data: EchoMap) -> None:
+        space, axis, region = data.region.space, data.axis, data.region
+        values = np.concatenate([line.positions[:, axis] for line in data.lines])
+        low, high = values.min() - region.steps[axis] / 2, values.max() + region.steps[axis] / 2
+        count = _COLUMNS // len(data.lines)
+        across = low + (np.arange(count) + 0.5) * (high - low) / count
+        shifts = np.arange(len(data.lines)) * (high - low) * (1 + _GAP)
+        tracks = [self._tracks(data, line, across) for line in data.lines]
+        latest = max(_LEAST_SHOWN_S, *(1.1 * delays.max(initial=0) for delays in tracks))
+        # Each pixel has the highest of its delays, or thin echoes would fall between the pixels.
+        first, last = round(SHORTEST_S / STEP_S), min(round(latest / STEP_S), len(DELAYS_S))
+        pooled = np.arange(first, last - (last - first) % (size := (last - first) // _ROWS)).reshape(-1, size)
+        bottom, top = 1000 * STEP_S * (np.array([first, pooled[-1, -1] + 1]) - 0.5)
+        colouring = Colouring("contrast (dB)", 3, 12, "image")
+        for line, shift, delays in zip(data.lines, shifts, tracks, strict=True):
+            nearest = np.abs(across[:, None] - line.positions[:, axis]).argmin(1)
+            levels = _decibels(line.contrast[:, pooled].max(-1))[nearest]
+            self.image(levels, colouring, QRectF(low + shift, bottom, high - low, top - bottom))
+            for track in delays.T:
+                self.curve(across + shift, 1000 * track, _TRACK, 1.4, dashed=True)
+        self.up.describe("delay (ms)")
+        self.across.describe(space.axes[axis].label)
+        if len(data.lines) > 1:
+            self._name_rows(data, (low + high) / 2 + shifts)
+        self.frame((low, high + shifts[-1]), (bottom, top), margin=0)
+        if data.tracks:
+            self.heading.say(self.title, [Key(f"tracks ({len(data.tracks.laws)})", "dashes", _TRACK)])
+        else:
+            self.heading.say(
+                self.title, remark="This model has no tracks. Training keeps them only where they lower the error."
+            )
+
+    @staticmethod
+    def _tracks(data: EchoMap, line: EchoLine, across: np.ndarray) -> np.ndarray:
+        """(columns, tracks), in seconds."""
+        if not data.tracks:
+            return np.empty((len(across), 0))
+        way = np.transpose([np.interp(across, line.positions[:, data.axis], values) for values in line.positions.T])
+        way[:, data.axis] = across
+        return data.tracks.delays(way)
+
+    def _name_rows(self, data: EchoMap, middles: np.ndarray) -> None:
+        axes, (low, high) = data.region.space.axes, data.region.bounds[:, data.axis]
+        along, others = axes[data.axis], np.setdiff1d(np.flatnonzero(data.region.varying), [data.axis])
+        span = f"{along.title} from {along.format(round(low, 3))} to {along.format(round(high, 3))}"
+        self.across.describe(f"{span}, at each {', '.join(axes[other].label for other in others)}")
+        rows = [np.median(line.positions[:, others], axis=0) for line in data.lines]
+        self.across.name_ticks(middles, [", ".join(f"{value:z.3g}" for value in row) for row in rows])
+
+    def numbers(self, data: EchoMap) -> Numbers:
+        """A row for each position: its tracks' delays, then the level at every delay."""
+        shown, tracks = DELAYS_S >= SHORTEST_S, data.tracks
+        positions = np.concatenate([line.positions for line in data.lines])
+        delays = 1000 * tracks.delays(positions) if tracks else np.empty((len(positions), 0))
+        levels = _decibels(np.concatenate([line.contrast for line in data.lines])[:, shown])
+        header = [
+            *data.region.space.names,
+            *(f"track_{number + 1}_ms" for number in range(delays.shape[1])),
+            *(f"db_at_{1000 * delay:.3f}_ms" for delay in DELAYS_S[shown]),
+        ]
+        return header, np.column_stack([positions, delays, levels])
+
+
+class RoomPlot(Plot[RoomPlan]):
+    title = "Floor plan"
+
+    def draw(self, data: RoomPlan) -> None:
+        colours = self.colours
+        everything = np.vstack([data.positions, data.microphone, *(wall.ends for wall in data.walls)])
+        reach = 20 * np.linalg.norm(np.ptp(everything, axis=0))
+        for wall in data.walls:
+            along = reach * np.array([-wall.normal[1], wall.normal[0]])
+            self.path(np.array([wall.foot - along, wall.foot + along]), faded(colours.text, 0.3), 1)
+            self.path(wall.ends, colours.text, 4)
+        self.dots(data.positions, colours.muted, size=4)
+        self.dots(data.microphone, colours.accent, "diamond", 10)
+        self.across.describe("x (m)")
+        self.up.describe("y (m)")
+        self.box.setAspectLocked(True)
+        self.frame(everything[:, 0], everything[:, 1], margin=0.12)
+        keys = [
+            Key("positions", "dot", colours.muted),
+            Key("microphone" + ", found" * data.is_found, "diamond", colours.accent),
+            *([Key("reflecting wall", "line", colours.text)] if data.walls else []),
+        ]
+        self.heading.say(self.title, keys, "" if data.walls else "No track shows a wall clearly.")
+
+    def numbers(self, data: RoomPlan) -> Numbers:
+        ends = [(f"wall_{number}", *end) for number, wall in enumerate(data.walls, 1) for end in wall.ends]
+        positions = [("position", *point) for point in data.positions]
+        return ["what", "x_m", "y_m"], [("microphone", *data.microphone), *ends, *positions]
+
+
+def _decibels(contrast: np.ndarray) -> np.ndarray:
+    return 10 * np.log10(np.maximum(contrast, 1e-3))

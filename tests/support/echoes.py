@@ -1,0 +1,26 @@
+"""Echo tracks in the virtual room, without the cost of a whole training."""
+
+from functools import cache
+
+import numpy as np
+
+from solomic.method.coordinates.echo_map import EchoMap
+from solomic.method.coordinates.survey import survey
+from solomic.method.coordinates.terms.echo_tracks import EchoTracks
+from solomic.progress import silent
+from solomic.space import Space
+from support.rooms import training_set
+
+FLOOR = Space.of(["x_m", "y_m"])
+GRID = np.array([(x, y) for y in np.linspace(0.6, 2.2, 5) for x in np.linspace(2.9, 4.5, 5)])
+
+
+def found_tracks(data):
+    return EchoTracks.fit(survey(data, silent), data.geometry, 2.0).tracks
+
+
+@cache
+def floor_echoes():
+    """Of a floor calibrated every 40 cm, with no geometry entered."""
+    data = training_set(GRID, np.c_[GRID, np.full(len(GRID), 1.4)], FLOOR, seconds=2)
+    return EchoMap.of(data, found_tracks(data))
