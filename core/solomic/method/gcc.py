@@ -6,6 +6,7 @@ import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 
 from solomic.method.cepstrum import coherence
+from solomic.method.channels import Channels
 from solomic.method.spectra import BIN_HZ, FRAME_SECONDS, Spectra
 
 _LOWEST_HZ = 150.0
@@ -45,6 +46,8 @@ def delays(spectra: Spectra, bins: int) -> Delays:
     lags = top + 1 - reach + np.clip(0.5 * (after - before) / bend, -1, 1)
     shares = (heights / heights[:, :1]) ** _DOMINANCE
     distinct = 1 / (1 + np.exp(-2 * (heights[:, :1] - _CHANCE)))
+    # One microphone saved twice has a perfect peak at no delay, wherever the source is.
+    distinct[np.array(Channels.of(spectra).copies, int) - 1] = 0
     spread = 1 / np.sqrt(bend[:, 0] * heights[:, 0])
     second = FRAME_SECONDS / _LAGS
     return Delays(lags * second, distinct * shares / shares.sum(1, keepdims=True), spread * second)

@@ -24,7 +24,7 @@ class Constants:
     gain_spread: float = 0.2
     # And this far in a changed room, since absorbers work on some bands more than on others.
     changed_gain_spread: float = 0.35
-    # In nats, beyond the logarithm of the number of positions: what sound from elsewhere reaches about once in 100.
+    # In nats, beyond the logarithm of the number of positions: what sound from elsewhere reaches a few times in 100.
     least_evidence: float = 3.0
     # In nats. Noise from anywhere near the calibrated positions has evidence to spare, and speech has not.
     more_for_noise: float = 2.0

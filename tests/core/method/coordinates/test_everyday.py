@@ -116,6 +116,8 @@ def test_two_microphones_give_a_direction_at_another_distance_and_height(rng):
         assert holds(match, truth)
         assert match.position[0] == pytest.approx(truth, abs=4)
     assert ask(localizer, heard(on_arm(85, 1.2), rng, 2, PAIR, voice)).rejection
+    twice = heard(on_arm(30, 1.2), rng, 2, ROOM, voice).samples * [1, 1]
+    assert ask(localizer, Recording(twice, RATE)).rejection
 
 
 def test_sessions_of_different_temperatures_are_aligned(rng):
