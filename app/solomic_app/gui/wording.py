@@ -19,7 +19,7 @@ def decibels_text(level_db: float, unit: str = "dBFS") -> str:
 
 
 def exclusion_text(reason: str) -> str:
-    return f"E{reason[1:]}" if reason.startswith("excluded") else f"Excluded: {reason}"
+    return f"Excluded: {reason}"
 
 
 def held_out_figures(model: PlaceModel | None) -> list[tuple[str, str]]:

@@ -212,7 +212,7 @@ class _RowReader:
             batch=self._batches.setdefault(cells.get("batch", "").strip(), len(self._batches)),
             steady=_steady(cells),
             excluded=excluded,
-            reason=cells.get("reason", "excluded in the manifest") if excluded else "",
+            reason=cells.get("reason", "the manifest says so") if excluded else "",
             note=cells.get("note", ""),
         )
         return _Entry(number, path, labels, _whole(cells, "pass"), is_response is not None, self._second(cells))

@@ -270,7 +270,7 @@ class Project:
             return takes
         raise InputError(f"There is no place “{name}”. The project has: {', '.join(self.status.places) or 'none'}.")
 
-    def exclude(self, take_ids: Iterable[int], reason: str = "excluded by the user") -> None:
+    def exclude(self, take_ids: Iterable[int], reason: str = "the user left it out") -> None:
         """Leave takes out of training. They stay stored, and their stops in the plan are open again."""
         takes = (take for take in map(self.take, take_ids) if not take.withdrawn)
         self._do(_Edit("Exclude", tuple(replace(take, excluded=True, reason=reason) for take in takes)))

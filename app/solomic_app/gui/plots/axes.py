@@ -7,6 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QFontMetricsF, QPaintEngine, QPainter, QPen
 
+from solomic import space
 from solomic_app.gui.plots.heading import font
 
 _WIDTH = 56
@@ -49,11 +50,14 @@ class Axis(pg.AxisItem):
         self.setStyle(tickFont=font(), tickTextOffset=4, hideOverlappingLabels=False, maxTickLevel=0, tickAlpha=255)
         self.label.setFont(font())
 
-    def describe(self, text: str, logarithmic: bool = False, whole: bool = False) -> None:
-        self.logarithmic, self.whole, self.angles = logarithmic, whole, text.endswith("(°)")
+    def describe(self, text: str, logarithmic: bool = False, whole: bool = False, angles: bool = False) -> None:
+        self.logarithmic, self.whole, self.angles = logarithmic, whole, angles
         self.setTicks(None)
         if html.escape(text) != self.labelText:
             self.setLabel(html.escape(text))
+
+    def describe_position(self, axis: space.Axis, adjective: str = "") -> None:
+        self.describe(f"{adjective} {axis.label}".lstrip(), angles=axis.unit == "°")
 
     def name_ticks(self, values: Sequence[float] | np.ndarray, names: Sequence[str]) -> None:
         self.setTicks([list(zip(np.asarray(values, float).tolist(), names, strict=True))])

@@ -40,7 +40,7 @@ class CheckPlot(Plot[CheckView]):
             true = region.unwrap(np.reshape([one.position for one in answered], (-1, len(space))))[:, axes]
             found = np.column_stack([true, np.copysign(np.array(errors, float), (found - true)[:, 0])])
             calibrated, wanted = (np.pad(points, ((0, 0), (0, 1))) for points in (calibrated, wanted))
-            self.across.describe(space.axes[axes[0]].label)
+            self.across.describe_position(space.axes[axes[0]])
             self.up.describe(with_unit("error", space))
             for side in (-1, 1):
                 self.rule(colours.muted, side * data.tolerance, upright=False)

@@ -39,12 +39,13 @@ class Colouring:
     scheme: Scheme = "points"
     logarithmic: bool = False  # values and limits are given as their log₁₀
     whole: bool = False
+    angles: bool = False
 
     @classmethod
-    def spanning(cls, label: str, values: np.ndarray, scheme: Scheme = "points", whole: bool = False) -> "Colouring":
+    def spanning(cls, label: str, values: np.ndarray, scheme: Scheme = "points", **ticks: bool) -> "Colouring":
         finite = values[np.isfinite(values)]
         low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
-        return cls(label, low, high if high > low else low + 1, scheme, whole=whole)
+        return cls(label, low, high if high > low else low + 1, scheme, **ticks)
 
     def _levels(self, values: np.ndarray) -> np.ndarray:
         shares = np.clip((values - self.low) / max(self.high - self.low, 1e-12), 0, 1)
@@ -82,7 +83,7 @@ class ColourBar(pg.GraphicsWidget):
     def _ticks(scale: Colouring, count: float) -> list[tuple[float, str]]:
         if scale.logarithmic:
             return [(value, plain(10**value)) for value in log_ticks(scale.low, scale.high, count)]
-        values = round_ticks(scale.low, scale.high, count, scale.label.endswith("(°)"), scale.whole)
+        values = round_ticks(scale.low, scale.high, count, scale.angles, scale.whole)
         return [(value, plain(value)) for value in values]
 
     def paint(self, painter: QPainter, *_: object) -> None:

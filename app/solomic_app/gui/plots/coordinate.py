@@ -42,7 +42,8 @@ class CoordinatePlot(TakePlot[CoordinateView]):
     def draw(self, data: CoordinateView) -> None:
         values, embedded, colours = self._values(data), data.inspection.embedded, self.colours
         points = np.column_stack([data.against.values[: len(values)], values])
-        self.across.describe(data.against.colouring.label, whole=data.against.colouring.whole)
+        scale = data.against.colouring
+        self.across.describe(scale.label, whole=scale.whole, angles=scale.angles)
         self.up.describe(self._label.format(psi(data.column)))
         population, keys = data.inspection.population, self._draw_reference(points[:embedded])
         self.dots(points[:embedded], colours.accent, size=dot_size(embedded) - 2)

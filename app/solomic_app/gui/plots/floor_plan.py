@@ -12,8 +12,8 @@ def lay_out(plot: Plot, ground: Ground, margin: float = 0.08) -> None:
     """Name and frame two axes of a region, to scale if they have one unit."""
     across, up = (ground.region.space.axes[axis] for axis in ground.axes)
     bounds = ground.region.bounds[:, list(ground.axes)]
-    plot.across.describe(across.label)
-    plot.up.describe(up.label)
+    plot.across.describe_position(across)
+    plot.up.describe_position(up)
     plot.box.setAspectLocked(across.unit == up.unit != "")
     plot.frame(bounds[:, 0], bounds[:, 1], margin)
 

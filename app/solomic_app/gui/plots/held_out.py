@@ -33,7 +33,7 @@ class HeldOutPlot(TakePlot[Population]):
             self.bar.explain(colouring)
         else:
             points, inks = np.column_stack([points, errors]), np.full(len(errors), colours.accent)
-            self.across.describe(data.space.axes[axes[0]].label)
+            self.across.describe_position(data.space.axes[axes[0]])
             self.up.describe(label, logarithmic=True)
             self.rule(colours.muted, np.log10(rmse), upright=False)
             self.frame(region.bounds[:, axes[0]], np.append(errors, np.log10(rmse)))

@@ -102,17 +102,18 @@ class Population:
         """The most telling first. A plain parameter may be called anything, so the axes' keys are numbered."""
         found: dict[str, Quantity] = {}
 
-        def offer(key: str, name: str, title: str, label: str, values: np.ndarray, whole: bool = False) -> None:
+        def offer(key: str, name: str, title: str, label: str, values: np.ndarray, **ticks: bool) -> None:
             finite = values[np.isfinite(values)]
             if len(finite) and np.ptp(finite) > 0:
-                found[key] = Quantity(name, title, values, Colouring.spanning(label, values, whole=whole))
+                found[key] = Quantity(name, title, values, Colouring.spanning(label, values, "points", **ticks))
 
         pinned = ", pinned" if np.isnan(self.labels).sum() > np.isnan(self.positions).sum() else ""
         for index, axis in enumerate(self.space.axes):
-            offer(key := f"axis {index}", axis.name, axis.title, axis.label + pinned, self.positions[:, index])
+            key = f"axis {index}"
+            offer(key, axis.name, axis.title, axis.label + pinned, self.positions[:, index], angles=axis.unit == "°")
             if axis.wraps and self.region and self.region.closed:
                 low, high = self.region.bounds[:, index]
-                found[key] = replace(found[key], colouring=Colouring(axis.label, low, high, "cyclic"))
+                found[key] = replace(found[key], colouring=Colouring(axis.label, low, high, "cyclic", angles=True))
         offer("take", "take", "take", "take", self.ids.astype(float), whole=True)
         offer("pass", "pass", "pass", "pass", np.array([take.pass_number for take in self.takes], float), whole=True)
         offer("batch", "batch", "batch", "batch", np.array([take.batch for take in self.takes], float), whole=True)

@@ -17,7 +17,7 @@ class LikelihoodPlot(Plot[Ground]):
 
     def draw(self, data: Ground) -> None:
         if len(data.axes) == 1:
-            self.across.describe(data.region.space.axes[data.axes[0]].label)
+            self.across.describe_position(data.region.space.axes[data.axes[0]])
             self.up.describe(_LABEL)
             self._curve = self.curve((), (), self.colours.accent)
         else:

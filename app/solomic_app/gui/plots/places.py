@@ -74,7 +74,9 @@ class PlaceEigenvaluePlot(Plot[PlaceModel]):
         self.across.describe("number j", whole=True)
         self.up.describe("λⱼ")
         self.frame((0.5, len(values) + 0.5), (0, 1), margin=0.02)
-        self.heading.say(self.title, remark=f"{expected + 1} distinct places give {expected} before a drop.")
+        self.heading.say(
+            self.title, remark=f"If the {expected + 1} places are distinct, a drop follows number {expected}."
+        )
 
     def numbers(self, data: PlaceModel) -> Numbers:
         return ["j", "eigenvalue"], list(enumerate(data.embedding.eigenvalues))

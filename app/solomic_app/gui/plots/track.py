@@ -37,7 +37,8 @@ class TrackPlot(Plot[Region]):
         self._origin, self._scale = np.where(shared, 0, bounds[0]), np.where(shared, 1, 100 / np.ptp(bounds, axis=0))
         self._limits = (bounds - self._origin) * self._scale
         self.across.describe("time (s)")
-        self.up.describe(axes[0].label if len(axes) == 1 else f"position ({axes[0].unit})" if shared else "% of range")
+        label = axes[0].label if len(axes) == 1 else f"position ({axes[0].unit})" if shared else "% of range"
+        self.up.describe(label, angles=(len(axes) == 1 or shared) and axes[0].unit == "°")
         inks = (colours.accent, colours.good, colours.bad)[: len(axes)]
         self._bands = [self.curve((), (), faded(ink, 0.3), 2, connect="pairs") for ink in inks]
         self._truths = [self.curve((), (), colours.muted, 1) for _ in inks]

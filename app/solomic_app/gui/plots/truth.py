@@ -35,8 +35,8 @@ class TruthPlot(Plot[Evaluation]):
                 np.hstack([true, found + (end - answers)[:, axes]]) for end in interval_ends(region, data.estimates)
             ]
             true, found, mapped = (np.hstack([true, values]) for values in (true, found, mapped))
-            self.across.describe(f"true {space.axes[axes[0]].label}")
-            self.up.describe(f"found {space.axes[axes[0]].label}")
+            self.across.describe_position(space.axes[axes[0]], "true")
+            self.up.describe_position(space.axes[axes[0]], "found")
             self.curve((true.min(), true.max()), (true.min(), true.max()), colours.muted, 1.2, dashed=True)
             # Unknown answers lie along the bottom. On the diagonal they would pass for right ones.
             shown = np.vstack([true, found, mapped])[:, 1]
