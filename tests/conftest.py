@@ -10,7 +10,7 @@ import pytest
 from solomic import Calibration
 from solomic.simulation import examples
 from support.receivers import Broker, OscReceiver
-from support.virtual_room import labelled_files, quick_rig, recorded_project
+from support.virtual_room import heard_at, labelled_files, quick_rig, recorded_project
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -70,6 +70,16 @@ def two_microphones(two_microphones_path, tmp_path):
     """Trained on two imports, 20° to 29° and four takes from another microphone. Open for changes."""
     with Calibration.open(shutil.copy(two_microphones_path, tmp_path / "two.h5")) as calibration:
         yield calibration
+
+
+@pytest.fixture(scope="session")
+def stuck_path(tmp_path_factory):
+    """Trained on takes whose source never moved."""
+    with Calibration.create(tmp_path_factory.mktemp("stuck") / "stuck.h5", "azimuth_deg") as project:
+        for step in range(7):
+            project.add(heard_at(20, seed=step), 10 * step)
+        project.train()
+        return project.path
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from solomic import Calibration, Model, PlaceModel, Verdict
+from solomic import Calibration, Grade, Model, PlaceModel, Verdict
 from solomic.method.training import AnyModel
 from solomic.method.verdict import Limit
 from solomic.progress import between
@@ -33,18 +33,22 @@ def run(options: argparse.Namespace) -> int:
         console.print_json(model_json(model, verdict))
     else:
         print(f"Trained on {len(model.take_ids)} takes.", *model_lines(model, verdict), sep="\n")
-        print(_next_step(options.project, model, verdict))
+        if step := _next_step(options.project, model, verdict):
+            print(step)
     return 0
 
 
 def _next_step(project: Path, model: AnyModel, verdict: Verdict) -> str:
-    if model.space.is_places:
-        return f"To try it: solomic listen {project}"
+    """Empty where the verdict's own remedy comes next."""
     if verdict.cause is Limit.WRONG_LABELS:
         return f"To apply the corrections: solomic check {project} --correct"
     if verdict.cause is Limit.BATCH:
         return f"To see the batches, and to exclude one: solomic batches {project}"
-    return f"To look for wrong labels: solomic check {project}"
+    if verdict.grade is Grade.NOT_USABLE:
+        return ""
+    if model.space.is_places:
+        return f"To try it: solomic listen {project}"
+    return f"To try it: solomic locate {project} FILE" if model.region else ""
 
 
 def _places_json(model: PlaceModel) -> dict[str, Any]:
@@ -97,6 +101,8 @@ def model_lines(model: AnyModel, verdict: Verdict) -> list[str]:
     if isinstance(model, PlaceModel):
         return list(map(console.printable, [*lines, *confusion_lines(model.validation.confusion)]))
     diffusion, (low, high) = model.diffusion, model.diffusion.band_hz
+    if verdict.grade is Grade.NOT_USABLE:
+        return [*lines, *filter(None, [diffusion.caveat])]
     eigenvalues = ", ".join(f"{value:.3f}" for value in diffusion.embedding.eigenvalues[1:7])
     gap = f"; the gap comes after {diffusion.embedding.gap}" * diffusion.embedding.connected
     return [

@@ -79,6 +79,11 @@ def _recorded(status: Status) -> StepState:
     return StepState(f"{recorded:,} of {counted(recorded + left, 'take')}")
 
 
+def is_unusable(status: Status) -> bool:
+    """Whether training judged the stored model so."""
+    return status.run is not None and status.run.grade is Grade.NOT_USABLE
+
+
 def first_unfinished(calibration: Calibration, can_record: bool) -> Step:
     status = calibration.status
     if calibration.space.is_places:
@@ -89,4 +94,4 @@ def first_unfinished(calibration: Calibration, can_record: bool) -> Step:
         lacks_takes = bool(status.remaining or not status.usable)
     if lacks_takes and calibration.has_audio and not calibration.read_only:
         return Step.RECORD if can_record else Step.SETUP
-    return Step.LOCALIZE if status.model == "current" else Step.TRAIN
+    return Step.LOCALIZE if status.model == "current" and not is_unusable(status) else Step.TRAIN

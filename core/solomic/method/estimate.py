@@ -8,6 +8,8 @@ import numpy as np
 State = Literal["ok", "unknown", "quiet", "error"]
 # A smaller offset is within what a tape measure and a loudspeaker's size leave open.
 _NOTABLE_OFFSET_M = 0.03
+# From here on nothing of the calibrated echoes is left, so one offset sounds like another.
+_FAR_OFFSET_M = 0.5
 
 
 @dataclass(frozen=True)
@@ -69,10 +71,10 @@ class Estimate:
         """Empty unless there is an answer with an offset worth telling. It is rough, and is rounded to say so."""
         if self.state != "ok" or self.offset is None or self.offset < _NOTABLE_OFFSET_M:
             return ""
-        step_cm = 1 if self.offset < 0.1 else 5 if self.offset < 0.5 else 10
-        centimetres = step_cm * round(100 * self.offset / step_cm)
-        length = f"{centimetres} cm" if centimetres < 100 else f"{centimetres / 100:g} m"
-        return f"about {length} beside the calibrated positions"
+        if self.offset >= _FAR_OFFSET_M:
+            return "far beside the calibrated positions"
+        step_cm = 1 if self.offset < 0.1 else 5
+        return f"about {step_cm * round(100 * self.offset / step_cm)} cm beside the calibrated positions"
 
     def to_json(self) -> dict[str, Any]:
         diffusion = self.diffusion and {"position": self.diffusion.position, "embedding": self.diffusion.embedding}

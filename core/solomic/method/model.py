@@ -67,7 +67,9 @@ class BaseModel:
         if len(own.used) == wanted:
             return own.select(spectra)
         remedy = "Choose the channels of" if len(own.used) > wanted else "Record with all of"
-        has = f"{recording.channels} channel(s)" + (f", but {own.faults}" if own.faults else "")
+        has = f"{recording.channels} channel{'s' * (recording.channels > 1)}" + (
+            f", but {own.faults}" if own.faults else ""
+        )
         reason = f"The recording has {has}, and the calibration has {wanted}. {remedy} the calibrated microphones."
         return Estimate(reason=reason, level_db=level_db)
 

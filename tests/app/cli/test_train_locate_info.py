@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -129,3 +130,9 @@ def test_train_leads_with_the_verdict_names_a_broken_graph_and_returns_to_a_run(
     again = json.loads(run(capsys, "train", project_copy.path, "--run", 1, "--json")[1])
     assert again["graph_connected"] and again["band_hz"] != [100, 2000]
     assert "There is no run 9" in run(capsys, "train", project_copy.path, "--run", 9)[2]
+
+
+def test_a_model_that_is_not_usable_gets_its_cause_and_no_more(capsys, stuck_path, tmp_path):
+    _, out, _ = run(capsys, "train", shutil.copy(stuck_path, tmp_path))
+    assert out.splitlines()[1].startswith("Not usable. The positions all sound alike")
+    assert "Eigenvalues" not in out and "solomic" not in out

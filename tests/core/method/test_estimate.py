@@ -19,10 +19,12 @@ def test_silence_is_unknown_in_a_recording_and_quiet_in_a_stream():
     assert moment.keys() - recording.keys() == {"time", "raw_position"}
 
 
-@pytest.mark.parametrize(("offset", "length"), [(0.03, "3 cm"), (0.112, "10 cm"), (0.14, "15 cm"), (0.98, "1 m")])
+@pytest.mark.parametrize(
+    ("offset", "length"), [(0.03, "about 3 cm"), (0.112, "about 10 cm"), (0.14, "about 15 cm"), (0.5, "far")]
+)
 def test_an_offset_is_told_in_round_figures(offset, length):
     words = describe(Space.of("azimuth_deg"), Estimate(*AHEAD, offset=offset))
-    assert f"about {length} beside the calibrated positions" in words
+    assert f"; {length} beside the calibrated positions" in words
 
 
 def test_a_small_offset_and_an_unknown_answers_are_not_told():

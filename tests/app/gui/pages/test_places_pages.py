@@ -36,6 +36,7 @@ def test_from_a_new_project_to_a_trained_one_by_voice(qtbot, window, session, pr
     until(qtbot, lambda: page.model)
     assert page.confusion.data.names == ("<b>Sofa</b>", "door") and "single take" in page.caution.text()
     assert page.figures["Held out: right"].value.text().endswith("%")
+    assert page.grade.isVisible() and page.grade.text() == session.project.verdict().grade.title
 
 
 def test_a_microphone_is_all_that_has_to_be_chosen(window, session, places_copy):

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from solomic import Settings
+from solomic import Calibration, Settings
 from solomic_app.gui.steps import Step, StepState, step_states
 from support.plots import show_page
-from support.window import click, settle
+from support.window import click, settle, until
 
 QUICK = Settings(band_hz=(100, 2000), references="takes", features="spectrum")
 
@@ -27,6 +27,15 @@ def test_a_large_error_looks_bad_and_remarks_are_shown(show, session, project_co
         assert states[Step.TRAIN].mark == states[Step.LOCALIZE].mark == "attention"
     assert board.property("tone") == board.figures[0].value.property("tone") == "bad"
     assert "a large part of the region" in board.sentence.text() and "Channel 2 is silent." in board.sentence.text()
+
+
+def test_a_model_that_is_not_usable_opens_at_its_verdict_and_is_not_called_ready(qtbot, session, window, stuck_path):
+    session.adopt(Calibration.open(stuck_path, read_only=True))
+    assert window.page(Step.TRAIN).isVisible()
+    window.show_step(Step.LOCALIZE)
+    page = window.page(Step.LOCALIZE)
+    until(qtbot, lambda: page.model)
+    assert "The Train step names the cause" in page.display.readout.reason.text()
 
 
 def test_a_changed_microphone_is_the_cause(show, two_microphones):

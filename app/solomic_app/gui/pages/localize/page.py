@@ -37,13 +37,15 @@ from solomic_app.gui.plots.answers import TRAIL_LENGTH, Sight
 from solomic_app.gui.retraining import may_train_and_listen, train_and_listen
 from solomic_app.gui.saving import ask_where
 from solomic_app.gui.session import Session
-from solomic_app.gui.steps import Step
+from solomic_app.gui.steps import Step, is_unusable
 from solomic_app.gui.widgets import EmptyState, button, restyle, row
 
 # The likelihood costs several estimates, so while listening it gets no more than this share of the time.
 _LIKELIHOOD_SHARE = 0.15
 # The time plot is drawn between two answers, so that no one frame has to draw every plot.
 _TRACK_DELAY_MS = 45
+_READY = ("Ready", "Press Listen, or drop recordings here.")
+_UNUSABLE = ("The model is not usable", "The Train step names the cause and the remedy.")
 _NOT_READY = {
     "current": ("", "Reading the model…"),
     "none": ("No model yet", "Train on the takes first. Then listen, or drop recordings here."),
@@ -180,7 +182,8 @@ class LocalizePage(Page):
         self.files.clear()
         self.meter.show_levels()
         self.display.arrange(table=False, track=True, scrubber=False)
-        self.display.readout.show_answer(None, None, "Ready", "Press Listen, or drop recordings here.")
+        status = self.session.status
+        self.display.readout.show_answer(None, None, *(_UNUSABLE if status and is_unusable(status) else _READY))
         self.display.show_sight(Sight(truth=self._truth))
         self.display.show_likelihood(None)
         self.display.track.mark(None)

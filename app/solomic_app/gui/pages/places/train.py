@@ -2,10 +2,12 @@
 
 from solomic import PlaceModel
 from solomic.method.places.model import MIN_PLACES
+from solomic.method.verdict import judge
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.latest import Latest
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side, stacked
+from solomic_app.gui.pages.train.scoreboard import GradeLabel
 from solomic_app.gui.plots.confusion import ConfusionPlot
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceView
 from solomic_app.gui.session import Session, warm
@@ -23,6 +25,7 @@ class PlaceTrainPage(Page):
         self._loader = Latest(session.jobs, "Reading the model", self._loaded)
         self.button = button("Train", self.train, primary=True)
         self.button.setProperty("large", True)
+        self.grade = GradeLabel()
         self.figures = {caption: Figure(caption) for caption, _ in held_out_figures(None)}
         self.advice, self.caution = Notice(), label(role="muted", wrap=True)
         self.merge = button("Merge them", self._merge, tip="Edit ▸ Undo takes it back")
@@ -30,7 +33,7 @@ class PlaceTrainPage(Page):
         self.advice.line.addWidget(self.merge)
         self.advice.line.addWidget(self.to_record)
         self._scores = Card()
-        self._scores.body.addLayout(row(self.button, *self.figures.values(), None, spacing=36))
+        self._scores.body.addLayout(row(self.button, self.grade, *self.figures.values(), None, spacing=36))
         self._scores.body.addWidget(self.caution)
         self._scores.body.addWidget(self.advice)
 
@@ -74,6 +77,7 @@ class PlaceTrainPage(Page):
         self.button.setEnabled(self.session.writable)
         restyle(self.button, "primary", status.model != "current" and not self._training)
         model = self.model if status.model == "current" else None
+        self.grade.show_grade(judge(model).grade if model else None)
         for caption, text in held_out_figures(model):
             self.figures[caption].show_value(text)
         self.caution.setText(model.validation.caution if model else "")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QLabel
 
 from solomic import Grade, Model, Verdict
 from solomic.exchange.source import counted
@@ -47,6 +47,18 @@ class Standing:
         return (self.verdict or judge(self.model)).grade
 
 
+class GradeLabel(QLabel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "figure")
+        self.setAccessibleName("Verdict")
+
+    def show_grade(self, grade: Grade | None) -> None:
+        self.setText(grade.title if grade else "")
+        self.setVisible(grade is not None)
+        restyle(self, "tone", TONES[grade] if grade else "")
+
+
 class Scoreboard(QFrame):
     def __init__(self) -> None:
         super().__init__()
@@ -54,8 +66,7 @@ class Scoreboard(QFrame):
         self.button = button("Train", primary=True)
         self.button.setProperty("large", True)
         self.button.setMinimumWidth(138)
-        self.grade = label("", "figure")
-        self.grade.setAccessibleName("Verdict")
+        self.grade = GradeLabel()
         self.sentence = label(wrap=True)
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.figures = [Figure(caption) for caption in CAPTIONS]
@@ -72,9 +83,7 @@ class Scoreboard(QFrame):
         restyle(self.button, "primary", not standing.training and (standing.edited or status.model != "current"))
 
         tone = TONES[grade] if grade else ""
-        self.grade.setText(grade.title if grade else "")
-        self.grade.setVisible(grade is not None)
-        restyle(self.grade, "tone", tone)
+        self.grade.show_grade(grade)
         restyle(self, "tone", tone)
         restyle(self, "notice", grade in (Grade.COARSE, Grade.NOT_USABLE))
 
