@@ -28,7 +28,7 @@ ROOMS = {
 LAYOUTS = {
     "Arc": (AZIMUTH, [(0, 60)], (1, 2, 4, 8)),
     "Half circle": (AZIMUTH, [(0, 176)], (16,)),
-    "Floor": (Space.of(["x_m", "y_m"]), [(2.9, 4.5), (0.6, 2.2)], (0.15, 0.2, 0.4)),
+    "Floor": (Space.of(["x_m", "y_m"]), [(2.9, 4.5), (0.6, 2.2)], (0.16, 0.2, 0.4)),
 }
 QUESTIONS, TAKE_SECONDS = 20, 2
 

@@ -66,6 +66,7 @@ class Pilot(Scratch):
             raise InputError("The plan is so short that a pilot would save nothing. Record the plan itself.")
         positions = sorted(position for ladder in self._ladders.values() for position in ladder)
         super().__init__(space, Plan.listed(space, positions, 1, _SECONDS))
+        self.calibration.set_geometry(planned.status.contents.geometry)
 
     def result(self, wanted: float, progress: Progress = silent) -> PilotResult:
         """`wanted` is the RMS error that would do, in the space's unit."""

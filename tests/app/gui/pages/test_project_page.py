@@ -145,7 +145,7 @@ def test_ranges_are_recovered_from_a_grid_and_from_nothing_else():
     assert ranges_of(Plan.listed(AZIMUTH, [[0], [1], [5]], 1, 2), AZIMUTH) is None
 
 
-@pytest.mark.parametrize(("layout", "positions"), [("Full circle", 90), ("Floor grid", 49)])
+@pytest.mark.parametrize(("layout", "positions"), [("Full circle", 90), ("Floor grid", 121)])
 def test_the_virtual_room_takes_the_chosen_layout(page, session, layout, positions):
     page.editor.layouts.choose(layout)
     click(page.demo)

@@ -22,15 +22,15 @@ from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, ComboBox, Figure, Notice, NumberBox, column, label, row
 from solomic_app.gui.wording import duration_text, size_text
 
-# Their axes' ranges. The steps suit speech in the rooms of docs/advice.md; a volume gains nothing from echo tracks.
+# Their axes' ranges. Speech needs steps of at most 15 cm on one axis, and less on several (docs/advice.md).
 LAYOUTS: dict[str, dict[str, Range]] = {
     "Arc": {"azimuth_deg": (0, 60, 2)},
     "Full circle": {"azimuth_deg": (0, 356, 4)},
-    "Azimuth by elevation": {"azimuth_deg": (0, 32, 4), "elevation_deg": (0, 20, 4)},
+    "Azimuth by elevation": {"azimuth_deg": (0, 30, 3), "elevation_deg": (0, 21, 3)},
     "Line": {"x_m": (0, 2, 0.1)},
-    "Floor grid": {"x_m": (0, 0.9, 0.15), "y_m": (0, 0.9, 0.15)},
+    "Floor grid": {"x_m": (0, 1, 0.1), "y_m": (0, 1, 0.1)},
     "Volume": dict.fromkeys(("x_m", "y_m", "z_m"), (0, 0.5, 0.1)),
-    "Other axes or parameters": {"azimuth_deg": (0, 60, 4), "distance_m": (1, 1.5, 0.1)},
+    "Other axes or parameters": {"azimuth_deg": (0, 60, 3), "distance_m": (1, 1.5, 0.1)},
 }
 _FREE_LAYOUT = list(LAYOUTS)[-1]
 _SECONDS = 5
