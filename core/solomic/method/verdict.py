@@ -111,7 +111,8 @@ def _chance_error(region: Region) -> float:
 
 def _is_mostly_right(tested: Validation) -> bool:
     """Whether the RMSE is large only through guesses that would have come out as unknown."""
-    return tested.counts_guesses and bool(np.median(tested.errors[~tested.on_boundary]) < 0.6 * tested.spacing)
+    inside = tested.errors[~tested.on_boundary]
+    return tested.counts_guesses and len(inside) > 0 and bool(np.median(inside) < 0.6 * tested.spacing)
 
 
 def _guesses(tested: Validation) -> str:
@@ -127,7 +128,10 @@ def _wrong_labels(findings: Sequence[Finding]) -> str:
 
 def _large_error(tested: Validation, region: Region, chance: float) -> str:
     show = region.space.format_distance
+    large = f"The error of {show(tested.rmse)} is a large part of the region"
+    if tested.on_boundary.all():
+        return f"{large}, but only its edge could be tested. Record at least three positions along each axis."
     return (
-        f"The error of {show(tested.rmse)} is a large part of the region: always answering with its centre would miss "
-        f"by {show(chance)}. Check the labels, and that neither the microphone nor the room changed between the takes."
+        f"{large}: always answering with its centre would miss by {show(chance)}. "
+        "Check the labels, and that neither the microphone nor the room changed between the takes."
     )

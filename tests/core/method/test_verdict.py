@@ -40,6 +40,12 @@ def test_the_grade_follows_the_errors_share_of_a_30_degree_arc(trained_project, 
     assert not looks_clean(changed)
 
 
+def test_a_grid_that_is_all_edge_is_not_blamed_on_its_labels(trained_project):
+    edge = np.ones_like(trained_project.model.validation.on_boundary)
+    reason = judge(with_figures(trained_project.model, rmse=8.0, answered=0.6, on_boundary=edge)).reason
+    assert "three positions along each axis" in reason and "labels" not in reason
+
+
 def test_without_labels_there_is_no_grade(trained_project):
     assert judge(replace(trained_project.model, localizer=None)).grade is Grade.UNMEASURED
 

@@ -20,7 +20,7 @@ from solomic_app.gui.pages.project.plan_sketch import PlanSketch
 from solomic_app.gui.retraining import may_train_and_listen, train_and_listen
 from solomic_app.gui.saving import ask_new_path
 from solomic_app.gui.session import Session
-from solomic_app.gui.steps import Step
+from solomic_app.gui.steps import Step, is_unusable
 from solomic_app.gui.widgets import GAP, Card, ElidedLabel, button, column, label, restyle, row, scrolling, tooltip
 
 _SAVE_AFTER_MS = 700
@@ -223,7 +223,8 @@ class ProjectPage(Page):
     def _look_at_last_project(self) -> None:
         def trained(path: Path) -> Path | None:
             with Calibration.open(path, read_only=True) as calibration:
-                return path if calibration.status.model == "current" else None
+                status = calibration.status
+                return path if status.model == "current" and not is_unusable(status) else None
 
         def offer(path: Path | None) -> None:
             self._listenable = path
