@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -13,6 +14,8 @@ from support.receivers import Broker, OscReceiver
 from support.virtual_room import heard_at, labelled_files, quick_rig, recorded_project
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# A shell's background job ignores Ctrl+C, and so would the commands that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -13,7 +13,7 @@ class Rejection(Enum):
 
     UNUSABLE = "The calibration cannot tell its positions apart. Training names the cause."
     WEAK = (
-        "The match is too weak: the source is away from the calibrated positions, the room has changed, "
+        "The match is too weak: the source is outside the calibrated region or far beside it, the room has changed, "
         "or the sound is too faint, short or narrow in band."
     )
     BETWEEN = "The sound is from none of the calibrated positions, and they are too far apart to interpolate."

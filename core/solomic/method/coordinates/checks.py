@@ -59,11 +59,12 @@ def _temperature(match: PositionMatch, _: Standards) -> Rejection | None:
 
 
 def _inside(match: PositionMatch, _: Standards) -> Rejection | None:
-    region = match.region
-    uncertain = np.linalg.norm(match.half_widths[region.varying] / region.steps[region.varying])
-    return (
-        Rejection.OUTSIDE if region.overhang(match.position) > EMPIRICAL.overhang + min(float(uncertain), 1.0) else None
-    )
+    """At the region's edge, an offset is as likely to lie along the axis as beside it."""
+    region, overhang = match.region, match.region.overhang(match.position)
+    if overhang > 0 and match.offset_m and not match.support.gives_direction:
+        overhang += match.offset_m / (match.metres_per_point * region.step)
+    uncertain = float(np.linalg.norm(match.half_widths[region.varying] / region.steps[region.varying]))
+    return Rejection.OUTSIDE if overhang > EMPIRICAL.overhang + min(uncertain, EMPIRICAL.overhang) else None
 
 
 def _rivals(match: PositionMatch, _: Standards) -> Rejection | None:

@@ -97,7 +97,7 @@ def _with_tracks(
     plain: CoordinateLocalizer, surveyed: Survey, geometry: Geometry, without: HeldOut, progress: Progress
 ) -> tuple[CoordinateLocalizer, HeldOut] | None:
     """The localizer with echo tracks too, if held-out positions gain by tracks that were found without them."""
-    if not plain.ripple or not can_have_tracks(surveyed.region.space):
+    if not plain.ripple or not can_have_tracks(surveyed.region.space) or surveyed.region.varying.sum() > 2:
         return None
     if without.rmse * plain.metres_per_point < _TRACK_PRECISION_M:
         return None

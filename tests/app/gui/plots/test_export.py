@@ -146,7 +146,7 @@ def test_arccos_straightens_the_first_coordinate(contents, tmp_path):
         values = np.array([list(map(float, row.values())) for row in table(contents, kind, tmp_path)])
         return np.corrcoef(values[:, 1], values[:, 2])[0, 1]
 
-    assert straightness(ArccosPlot) > max(straightness(CoordinatePlot), 0.99)
+    assert 1 - straightness(ArccosPlot) < min((1 - straightness(CoordinatePlot)) / 2, 0.02)
 
 
 def test_an_unknown_format_is_refused(contents, tmp_path):

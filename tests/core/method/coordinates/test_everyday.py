@@ -195,9 +195,13 @@ def test_a_full_circle_wraps_beside_a_plain_axis(rng):
 def test_an_estimator_that_does_clearly_better_stands_in(localizer, data, rng):
     model = train(data, Settings())
     assert model.stand_in is None
-    poor = replace(model.validation, rmse=5.0, neighbours_rmse=6.0)
+    poor = replace(model.validation, rmse=5.0, neighbours_rmse=6.0, errors=5 + 0 * model.validation.errors)
     standing_in = replace(model, stand_in=StandIn.choose(poor, 0.5, lambda: None))
     noise, speech = (standing_in.locate(heard(on_arm(21.2), rng, 3, source=source)) for source in (None, voice))
     assert noise.position == noise.diffusion.position
     assert np.diff(noise.interval["azimuth_deg"]) == pytest.approx(2 * 1.645 * 0.5, rel=0.01)
     assert speech.position != speech.diffusion.position
+
+    blundered = replace(model, stand_in=StandIn.choose(replace(poor, errors=0 * poor.errors), 0.5, lambda: None))
+    question = heard(on_arm(21.2), rng)
+    assert blundered.locate(question).position == model.locate(question).position
