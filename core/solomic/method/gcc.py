@@ -6,7 +6,6 @@ import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 
 from solomic.method.cepstrum import coherence
-from solomic.method.channels import Channels
 from solomic.method.spectra import BIN_HZ, FRAME_SECONDS, Spectra
 
 _LOWEST_HZ = 150.0
@@ -14,6 +13,7 @@ _LAGS = 16_384
 # Microphones may stand up to 7 m apart.
 _LONGEST_S = 0.02
 _PEAKS = 4
+_IN_PHASE_LAGS, _IN_PHASE_SHARE = 0.4, 0.7
 # In standard deviations of the correlation: where reverberation alone has its highest peaks.
 _CHANCE = 5.5
 # A peak of 0.8 of the highest, as a narrow band's side lobe is, is the direct sound once in seven times.
@@ -35,6 +35,7 @@ def delays(spectra: Spectra, bins: int) -> Delays:
     weighted = coherence(spectra.cut(bins))
     weighted = weighted * np.abs(weighted)
     weighted[:, : round(_LOWEST_HZ / BIN_HZ)] = 0
+    in_phase = weighted.real.sum(1) / (np.abs(weighted).sum(1) + 1e-30)
     reach = round(_LONGEST_S / FRAME_SECONDS * _LAGS)
     curves = np.roll(scipy.fft.irfft(weighted.conj(), _LAGS), reach, axis=1)[:, : 2 * reach + 1]
     curves /= 1.48 * np.median(np.abs(curves), axis=1, keepdims=True) + 1e-30
@@ -46,8 +47,8 @@ def delays(spectra: Spectra, bins: int) -> Delays:
     lags = top + 1 - reach + np.clip(0.5 * (after - before) / bend, -1, 1)
     shares = (heights / heights[:, :1]) ** _DOMINANCE
     distinct = 1 / (1 + np.exp(-2 * (heights[:, :1] - _CHANCE)))
-    # One microphone saved twice has a perfect peak at no delay, wherever the source is.
-    distinct[np.array(Channels.of(spectra).copies, int) - 1] = 0
+    # One microphone saved twice, a studio's mix and hum in the cables are in phase throughout. Rooms are not.
+    distinct[(np.abs(lags[:, 0]) < _IN_PHASE_LAGS) & (in_phase > _IN_PHASE_SHARE)] = 0
     spread = 1 / np.sqrt(bend[:, 0] * heights[:, 0])
     second = FRAME_SECONDS / _LAGS
     return Delays(lags * second, distinct * shares / shares.sum(1, keepdims=True), spread * second)

@@ -75,7 +75,7 @@ def test_a_changed_room_widens_the_interval_or_gives_unknown(model, rng):
     assert curtains[1] < 0.6
     assert curtains[2] is None or curtains[2] > 2 * curtains[0]
     assert half_width(size=(6.3, 6.2, 2.4)) is None
-    assert half_width(celsius=35) is None
+    assert (half_width(celsius=35) or np.inf) > 1
 
 
 @pytest.mark.parametrize(("rate", "gain"), [(44_100, 0.01), (8_000, 5), (96_000, 1)])

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from solomic.geometry import Geometry
-from solomic.method.coordinates.constants import EMPIRICAL
 from solomic.method.coordinates.image_sources import Tracks, find_tracks
 from solomic.method.coordinates.nuisance import Nuisance, conditions, log_warming_prior
 from solomic.method.coordinates.process import LENGTH_M_HZ, distances, matern, ripple_correlation
@@ -104,11 +103,12 @@ class EchoTracks:
         """Any echo of any source fits some place on a track, so as many tracks as there are axes count little."""
         ratios = np.sort(self._by_track(query, self._expect(position[None]), nuisance)[0, :, 0])[::-1]
         axes = int(self.region.varying.sum())
-        evidence = np.minimum(ratios[:axes], 2).sum() + ratios[axes:].sum() / EMPIRICAL.softening
+        evidence = max(0.0, float(np.minimum(ratios[:axes], 2).sum() + ratios[axes:].sum() / axes))
         # At a mirror image, every second echo is missing.
         heard = np.clip(1 - _MISSING * np.exp(-ratios), 0, 1)
         mirror = np.log(heard * 0.5 / (1 - _MISSING) + (1 - heard) * 0.5 / _MISSING).sum()
-        return Support(corroboration=max(0.0, float(evidence)), mirror_llr=float(mirror))
+        # On two axes, each track fits a whole curve of places.
+        return Support(evidence * (axes == 1), evidence * (axes > 1), float(mirror))
 
     @cached_property
     def _lattice(self) -> tuple[np.ndarray, np.ndarray, _Expected, Nuisance]:
