@@ -71,5 +71,7 @@ set_up() {
             --constraint packaging/constraints.txt --editable ".${extra:+[$extra]}" >&2
         echo "$wanted" >"$stamp"
     fi
+    # pip compiles what it installs, but not an editable checkout, and compiling is a third of a command's start.
+    .venv/bin/python -m compileall -q core app resources >&2
     PATH=$PWD/.venv/bin:$PATH
 }

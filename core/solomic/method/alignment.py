@@ -49,7 +49,7 @@ def _best_warming(data: TrainingSet, layout: Layout, pairs: list[tuple[int, np.n
     correlations = np.zeros((len(WARMER_C), len(blocks)))
     for row, partners in pairs:
         own, *others = (Query(layout, spectra) for spectra in data.load(np.r_[row, partners], layout.bins))
-        tried = own.mean_features()[:, blocks.columns]
+        tried = own.mean_features(WARMER_C)[:, blocks.columns]
         known = sum(one.features(warmer[row])[blocks.columns] for row, one in zip(partners, others, strict=True))
         scale = np.sqrt(blocks.mean_square(tried) * blocks.mean_square(np.asarray(known))) + 1e-20
         correlations += blocks.per_block(tried * known) / scale / np.sqrt(blocks.sizes * len(pairs))

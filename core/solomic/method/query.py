@@ -7,7 +7,7 @@ import numpy as np
 
 from solomic.method.cepstrum import Layout, components
 from solomic.method.spectra import Spectra
-from solomic.method.temperature import WARMER_C, Stretchable
+from solomic.method.temperature import Stretchable
 
 T = TypeVar("T")
 
@@ -30,9 +30,9 @@ class Query:
     def features(self, warmer_c: float = 0.0) -> np.ndarray:
         return self.keep(("features", warmer_c), lambda: self.layout.transform(self.curves(warmer_c)) * self.heard)
 
-    def mean_features(self) -> np.ndarray:
-        """(temperatures, coefficients) at every one of `WARMER_C`, for the channels' mean alone."""
-        features = self.keep("mean", lambda: self.layout.transform(self._curves.cooled(WARMER_C, slice(1))))
+    def mean_features(self, warmer_c: np.ndarray) -> np.ndarray:
+        """(temperatures, coefficients), for the channels' mean alone."""
+        features = self.layout.transform(self._curves.cooled(warmer_c, slice(1)))
         return features * self.heard[: features.shape[1]]
 
     def keep(self, key: Hashable, compute: Callable[[], T]) -> T:

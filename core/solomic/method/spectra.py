@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -132,11 +133,15 @@ def _frame_starts(recording: Recording, padded: bool) -> np.ndarray:
     return np.linspace(0, spare, int(np.ceil(spare * _HOPS_PER_FRAME / length)) + 1).round().astype(int)
 
 
+@cache
+def _window(rate: int) -> np.ndarray:
+    hann = np.hanning(round(rate * FRAME_SECONDS) + 1)[:-1]
+    return np.asarray(hann / np.sqrt(rate * np.square(hann).sum()), np.float32)
+
+
 def _frames(recording: Recording, starts: np.ndarray, rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Batches of rows with their complex (frames, channels, bins), scaled so that the squares are densities."""
     length = round(recording.rate * FRAME_SECONDS)
-    window: np.ndarray = np.hanning(length + 1)[:-1]
-    window = np.asarray(window / np.sqrt(recording.rate * (window**2).sum()), np.float32)
     for batch in np.array_split(rows, -(-len(rows) // _FRAMES_PER_BATCH)):
         first, last = starts[batch[0]], starts[batch[-1]] + length
         signal: np.ndarray = recording.samples[max(first, 0) : last].T
@@ -145,4 +150,7 @@ def _frames(recording: Recording, starts: np.ndarray, rows: np.ndarray) -> Itera
         else:
             signal = signal - signal.mean(1, keepdims=True)
         frames: np.ndarray = sliding_window_view(signal, length, axis=1).swapaxes(0, 1)[starts[batch] - first]
-        yield batch, scipy.fft.rfft(frames * window, overwrite_x=True)[..., : round(TOP_HZ / BIN_HZ) + 1]
+        yield (
+            batch,
+            scipy.fft.rfft(frames * _window(recording.rate), overwrite_x=True)[..., : round(TOP_HZ / BIN_HZ) + 1],
+        )

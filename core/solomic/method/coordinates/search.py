@@ -17,6 +17,7 @@ from solomic.region import Region
 _CLIMBS, _ZOOMS, _MOST_PEAKS, _KEPT_CONDITIONS = 4, 5, 3, 3
 # In nats: a rival that starts this far behind is not refined, less what a coarse grid can miss of a peak.
 _HOPELESS = 9.0
+_CLEAR = 60.0
 _TYPICAL_DELAY_S = np.array([0.03])
 _SMALL_OFFSET_M = 0.03
 _WARMER_STEP = float(WARMER_C[1] - WARMER_C[0])
@@ -105,12 +106,12 @@ class Search:
         mean = summit = seed.position
         reach, nuisance = seed.reach, ROUGH_CONDITIONS.at(seed.warmer_c)
         widest = np.maximum(self._region.bounds[1] - self._region.bounds[0], 0) / 2 + 2 * self._region.steps
-        warmer_spread = np.inf
+        warmer_spread, scores = np.inf, np.zeros(1)
         for zoom in range(_ZOOMS):
-            # A second look at the temperature pays only where the sound tells it.
-            if zoom == 0 or (zoom == 1 and warmer_spread < 1):
-                nuisance, warmer_spread = self._temperature(summit, nuisance)
-            if zoom < 2:
+            # On one axis, the first grid has placed a clear match well enough for the nuisances.
+            if zoom == 0 or (zoom == 1 and (self._region.varying.sum() > 1 or scores.max() < _CLEAR)):
+                if zoom == 0 or warmer_spread < 1:
+                    nuisance, warmer_spread = self._temperature(summit, nuisance)
                 nuisance = self._conditions(summit, nuisance.warmer_c)[0]
             places, cell = mean + self._grid * reach, self._cell * reach
             scores = self.log_posterior(places, nuisance)

@@ -10,7 +10,7 @@ import numpy as np
 from solomic.method.cepstrum import Blocks
 from solomic.method.coordinates.constants import EMPIRICAL
 from solomic.method.coordinates.field import Field
-from solomic.method.coordinates.nuisance import ALL_CONDITIONS, EVEN_CONDITIONS, Nuisance, conditions, log_warming_prior
+from solomic.method.coordinates.nuisance import ALL_CONDITIONS, EVEN_SHARES, Nuisance, conditions, log_warming_prior
 from solomic.method.coordinates.process import LENGTH_M_HZ, fit_process, ripple_correlation
 from solomic.method.coordinates.survey import Survey
 from solomic.method.coordinates.terms.term import Seed, Support, best_positions, log_sum, student
@@ -22,6 +22,7 @@ from solomic.method.temperature import WARMER_C
 _SCREENED = conditions({0.0: 0.5, 0.15: 0.5}, {(0.75, np.inf): 1.0})
 _SCREENED_AT_POSITIONS = conditions({0.0: 1.0}, {(0.75, np.inf): 0.5, (0.9, 0.015): 0.5})
 _FEW_POSITIONS = 300
+_SCREENED_C = WARMER_C[::2]
 # A mirror image shares half of the echo paths. Its gain is about 0.3 where echoes drown the direct sound, and twice
 # that in a dead room, whose few echoes may be the shared ones. By the variance of the latest echoes:
 _MIRROR_GAINS = {0.04: 0.62, 0.3: 0.33}
@@ -56,21 +57,23 @@ class Ripple:
         field, blocks = self.field, self.field.blocks
         count = int(blocks.has_source.sum())
         own, split = blocks.select(blocks.has_source), int(blocks.sizes[:count].sum())
-        warmed = own.without(query.mean_features()[:, own.columns], field.mean[:split])
+        warmed = own.without(query.mean_features(_SCREENED_C)[:, own.columns], field.mean[:split])
         heard = blocks.per_block(np.square(self._features(query, 0.0))) / np.maximum(field.sizes(query), 1)
         gains = self._screened_gains * self._presence(query, self._mean_energy)
         left = np.maximum(heard - np.square(gains) * field.variance, 0.3 * heard + query.noise_variance)
         weights = (gains / left * (field.sizes(query) > 0) / self._softening).astype(np.float32)
         scores = np.array([self._filtered(warmed, own, weight[:count]) for weight in weights])
-        scores += log_warming_prior(WARMER_C)[:, None].astype(np.float32)
+        scores += log_warming_prior(_SCREENED_C)[:, None].astype(np.float32)
         temperatures = scores.argmax(1)
         scores = scores.max(1) - 0.5 * (weights * gains).astype(np.float32) @ field.energies.T
         if count < len(blocks):
-            warmer = float(WARMER_C[temperatures.flat[scores.argmax()]])
+            warmer = float(_SCREENED_C[temperatures.flat[scores.argmax()]])
             rest = self._features(query, warmer) * blocks.per_coefficient(weights)
             scores += rest[:, split:] @ field.features[:, split:].T
         return [
-            Seed(field.region.positions[index], reach, float(WARMER_C[temperatures[scores[:, index].argmax(), index]]))
+            Seed(
+                field.region.positions[index], reach, float(_SCREENED_C[temperatures[scores[:, index].argmax(), index]])
+            )
             for index, reach in best_positions(field.region, scores.max(0), query, EMPIRICAL.seeds)
         ]
 
@@ -80,16 +83,21 @@ class Ripple:
     def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:
         """By the echoes alone."""
 
-        def evidence(table: Nuisance) -> float:
-            ratios = self._by_block(query, position[None], table.at(nuisance.warmer_c))[:, self.field.blocks.echoes]
-            return float(log_sum(ratios.sum((1, 2)) + table.at(nuisance.warmer_c).log_prior))
+        def ratios(table: Nuisance) -> np.ndarray:
+            by_block = self._by_block(query, position[None], table.at(nuisance.warmer_c))
+            return by_block[:, self.field.blocks.echoes].sum((1, 2)) + log_warming_prior(nuisance.warmer_c)
 
         steady = query.spectra.steady
-        mirror = self._mirror(1.0 if steady else _SPEECH_GAIN)
-        least = max(mirror.gain.max(), _LEAST_NOISE_GAIN * steady)
+        mirror, here = self._mirrors[steady], ratios(ALL_CONDITIONS)
+        distinct = ALL_CONDITIONS.gain > max(mirror.gain.max(), _LEAST_NOISE_GAIN * steady)
+        odds = log_sum(ratios(mirror) + np.log(mirror.shares)) - log_sum((here + np.log(EVEN_SHARES))[distinct])
         prior = EMPIRICAL.noise_at_mirror if steady else EMPIRICAL.talker_at_mirror
-        odds = evidence(mirror) - evidence(EVEN_CONDITIONS.select(EVEN_CONDITIONS.gain > least)) + prior
-        return Support(evidence=evidence(ALL_CONDITIONS), mirror_llr=odds)
+        return Support(evidence=float(log_sum(here + np.log(ALL_CONDITIONS.shares))), mirror_llr=float(odds) + prior)
+
+    @cached_property
+    def _mirrors(self) -> dict[bool, Nuisance]:
+        """By whether the sound is steady."""
+        return {True: self._mirror(1.0), False: self._mirror(_SPEECH_GAIN)}
 
     def _mirror(self, source_gain: float) -> Nuisance:
         """The conditions under which a mirror image matches."""
