@@ -33,6 +33,8 @@ _PAST_A_HEAD_S = 0.008
 _MOST_RECOGNISED = 64
 # Tracks place a source to about a centimetre, so they are not tried where the field does better.
 _TRACK_PRECISION_M = 0.015
+# Tracks are there to save positions. Beside more than these, they would cost more time than they gain in accuracy.
+_MOST_TRACKED = 300
 _FOLDS = 4
 
 
@@ -99,7 +101,7 @@ def _with_tracks(
     """The localizer with echo tracks too, if held-out positions gain by tracks that were found without them."""
     if not plain.ripple or not can_have_tracks(surveyed.region.space) or surveyed.region.varying.sum() > 2:
         return None
-    if without.rmse * plain.metres_per_point < _TRACK_PRECISION_M:
+    if without.rmse * plain.metres_per_point < _TRACK_PRECISION_M or len(surveyed.features) > _MOST_TRACKED:
         return None
     progress("Following the echoes", 0)
     follow = partial(EchoTracks.fit, surveyed, geometry, float(np.degrees(plain.metres_per_point)))
