@@ -94,7 +94,8 @@ class CoordinateLocalizer:
         masses = (np.array([peak.log_mass for peak in peaks]) - best.log_mass) / self.errors.overconfidence
         close = (np.abs(apart) <= np.maximum(self.region.steps, 4 * best.spread) + 1e-9).all(1)
         weights = np.exp(masses / EMPIRICAL.softening) * close
-        middle = np.average(apart, axis=0, weights=np.exp(masses) * close)
+        # An unlikely rival widens the interval, but must not drag the answer off its peak.
+        middle = np.average(apart, axis=0, weights=np.exp(masses) * close * (masses > -1))
         squares = np.square(apart - middle) + np.square([peak.spread for peak in peaks])
         joined = replace(
             best, position=best.position + middle, spread=np.sqrt(np.average(squares, axis=0, weights=weights))
