@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from solomic import Settings
-from solomic.method.audit import audit
+from solomic.method.audit import audit, obstacle
 from solomic.method.training import train
 from support.rooms import on_arm, training_set
 
@@ -41,3 +41,18 @@ def test_a_skipped_step_is_blamed_on_its_own_pass(passes, first, stop):
 
     (message,) = corrections(passes, skip)
     assert f"skipped in pass {stop // 20}: take {first + 1} " in message
+
+
+def test_labels_are_checked_even_if_most_takes_have_none():
+    truths = np.r_[ANGLES, ANGLES + 0.7, ANGLES + 1.3]
+    labels = np.where(np.arange(len(truths)) < len(ANGLES), truths, np.nan)
+    truths[16] = 24
+    data = training_set(labels, [on_arm(truth) for truth in truths], seconds=2)
+    model = train(data, Settings())
+    assert obstacle(model, data) is None
+    assert [finding.take_ids for finding in audit(model, data)] == [(17,)]
+
+
+def test_it_is_said_when_the_labels_cannot_be_checked():
+    data = training_set([10, 30, np.nan, np.nan], [on_arm(angle) for angle in (10, 30, 15, 20)], seconds=1)
+    assert "Too few takes have labels" in obstacle(train(data, Settings()), data)

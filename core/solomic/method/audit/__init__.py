@@ -18,7 +18,7 @@ _WILD_STEPS, _SLIP_STEPS = 1.6, 0.6
 
 def obstacle(model: Model, data: TrainingSet) -> str | None:
     """Why the labels cannot be checked, or None."""
-    if not model.localizer or len(model.localizer.region.positions) > 2 * data.labelled.sum():
+    if not model.localizer or len(model.localizer.region.positions) > data.labelled.sum():
         return "Too few takes have labels to hold them against each other. Label more of them."
     tested = model.localizer.measured
     if tested.fault:

@@ -20,6 +20,7 @@ from solomic.method.coordinates.terms.ripple import Ripple
 from solomic.method.coordinates.terms.term import Support, log_sum
 from solomic.method.coordinates.validation import Validation
 from solomic.method.estimate import LikelihoodMap
+from solomic.method.localizer import Localizer
 from solomic.method.query import Query
 from solomic.method.spectra import Spectra, usable_bins
 from solomic.region import Region
@@ -28,7 +29,7 @@ AnyTerm = Ripple | Envelope | DirectPath | EchoTracks
 
 
 @dataclass(frozen=True, eq=False)
-class CoordinateLocalizer:
+class CoordinateLocalizer(Localizer):
     region: Region
     channels: int
     rate: int

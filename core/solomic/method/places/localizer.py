@@ -7,7 +7,7 @@ import numpy as np
 
 from solomic.method.coordinates.terms.term import log_sum
 from solomic.method.estimate import Estimate
-from solomic.method.localizer import Rejection
+from solomic.method.localizer import Localizer, Rejection
 from solomic.method.places.constants import EMPIRICAL
 from solomic.method.places.noise import is_hum_or_hiss
 from solomic.method.places.pieces import Pieces, place_layout
@@ -35,7 +35,7 @@ class PlaceMatch:
 
 
 @dataclass(frozen=True, eq=False)
-class PlaceLocalizer:
+class PlaceLocalizer(Localizer):
     names: tuple[str, ...]
     channels: int
     signatures: Signatures
