@@ -107,17 +107,17 @@ def _with_tracks(
     follow = partial(EchoTracks.fit, surveyed, geometry, float(np.degrees(plain.metres_per_point)))
     if not (tracks := follow()):
         return None
-    probes = surveyed.probes
-    # Folds take turns along the region, so that none leaves a wide gap.
-    folds = len(probes) if len(probes) <= 2 * _FOLDS + 2 else _FOLDS
-    fold_of = {probe: number % folds for number, probe in enumerate(probes)}
+    # Folds take turns along the region, so that none leaves a wide gap. A stretch stays whole.
+    groups = list(dict.fromkeys(probe.held_out for probe in surveyed.probes))
+    folds = len(groups) if len(groups) <= 2 * _FOLDS + 2 else _FOLDS
+    fold_of = {group: number % folds for number, group in enumerate(groups)}
 
     @cache
     def unseen(fold: int) -> CoordinateLocalizer:
-        hidden = {row for probe in probes if fold_of[probe] == fold for row in probe.held_out}
+        hidden = {row for group in groups if fold_of[group] == fold for row in group}
         return replace(plain, terms=tuple(filter(None, (*plain.terms, follow(hidden)))))
 
-    held_out = HeldOut.measure(lambda probe: unseen(fold_of[probe]), surveyed, progress)
+    held_out = HeldOut.measure(lambda probe: unseen(fold_of[probe.held_out]), surveyed, progress)
     return (replace(plain, terms=(*plain.terms, tracks)), held_out) if held_out.is_better_than(without) else None
 
 

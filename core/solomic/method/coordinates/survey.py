@@ -104,6 +104,8 @@ def survey(data: TrainingSet, progress: Progress) -> Survey:
             delays[int(place)] = gcc.delays(spectra, layout.bins)
         if row in probed:
             together = np.unique(place_of[data.groups == data.groups[row]])
+            if len(places) - len(together) < 2:  # A single short stretch would leave nothing to be found by.
+                together = np.array([place])
             probes.append(Probe(int(place), _excerpt(spectra, rng), tuple(together.tolist())))
         seen[place] += 1
     counts = seen[:, None].astype(np.float32)

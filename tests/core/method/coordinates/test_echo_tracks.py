@@ -68,3 +68,10 @@ def test_a_room_without_single_echoes_gets_no_tracks():
     spectra = [analyse(Recording(response, RATE), is_response=True) for response in responses]
     localizer = fitting.fit(TrainingSet.in_memory(AZIMUTH, angles[:, None], spectra, RATE))
     assert not any(isinstance(term, EchoTracks) for term in localizer.terms)
+
+
+def test_long_stretches_leave_positions_to_find_tracks_in():
+    angles = np.arange(10.0, 81, 3)
+    data = training_set(angles, [on_arm(angle) for angle in angles], room=replace(ROOM, t60=0.2), seconds=2)
+    localizer = fitting.fit(replace(data, groups=np.arange(len(angles)) // 4))
+    assert isinstance(localizer.terms[-1], EchoTracks)

@@ -205,3 +205,8 @@ def test_an_estimator_that_does_clearly_better_stands_in(localizer, data, rng):
     blundered = replace(model, stand_in=StandIn.choose(replace(poor, errors=0 * poor.errors), 0.5, lambda: None))
     question = heard(on_arm(21.2), rng)
     assert blundered.locate(question).position == model.locate(question).position
+
+
+def test_a_single_stretch_can_be_trained(data):
+    few = data.select(np.arange(len(data)) < 4)
+    assert np.isfinite(fitting.fit(replace(few, groups=0 * few.groups)).validation.rmse)

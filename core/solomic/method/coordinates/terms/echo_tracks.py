@@ -59,6 +59,8 @@ class EchoTracks:
         region = survey.region
         rows = np.setdiff1d(np.arange(len(region.positions)), list(without))
         rows = np.sort(np.random.default_rng(0).permutation(rows)[:_MOST_ANCHORS])
+        if len(rows) < 3:
+            return None
         channels = survey.log_spectra.shape[1]
         echogram = Echogram(survey.log_spectra[rows].sum(1) / channels**0.5, survey.layout.edges[-1])
         tracks = find_tracks(region.space, region.positions[rows], echogram, geometry, arm_m)
