@@ -25,6 +25,7 @@ class Geometry:
     arm_m: float | None = None  # from the microphone to the source, where the axes are angles alone
     # x, y and z in the labels' coordinates. An axis that the project lacks counts from the source.
     microphone_m: tuple[float, float, float] | None = None
+    nothing_behind: bool = False  # no sound comes from the side of a line of microphones that was not calibrated
 
     def __post_init__(self) -> None:
         if self.arm_m is not None and not 0.05 <= self.arm_m <= 50:
@@ -38,11 +39,16 @@ class Geometry:
         axes = f"This project has {'named places' if space.is_places else 'the axes ' + ', '.join(space.names)}"
         if self.arm_m is not None and not has_arm(space):
             raise InputError(f"{axes}. The arm's length counts only where all axes are angles, so leave it out.")
+        if self.nothing_behind and not has_arm(space):
+            raise InputError(f"{axes}. Only a direction has a mirror behind the microphones, so leave that out.")
         if self.microphone_m is not None and not has_own_origin(space):
             raise InputError(f"{axes}. The microphone's place counts only with x, y and z, so leave it out.")
 
     def __str__(self) -> str:
         """Empty if nothing was entered."""
-        if self.microphone_m:
-            return f"Microphone at {Space(CARTESIAN_AXES).format(self.microphone_m)}"
-        return f"Arm of {self.arm_m:g} m" if self.arm_m else ""
+        parts = [
+            self.microphone_m and f"Microphone at {Space(CARTESIAN_AXES).format(self.microphone_m)}",
+            self.arm_m and f"Arm of {self.arm_m:g} m",
+            self.nothing_behind and "Nothing behind the microphones",
+        ]
+        return ". ".join(part for part in parts if isinstance(part, str))

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.signal import fftconvolve
 
 from solomic import Recording, Settings, read_source
-from solomic.method.spectra import analyse
+from solomic.method.features.spectra import analyse
 from solomic.method.training import train
 from solomic.method.training_set import TrainingSet
 from solomic.simulation.acoustics import Room

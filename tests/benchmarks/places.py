@@ -8,7 +8,7 @@ import numpy as np
 
 from solomic import PLACES, Settings, limits
 from solomic.method.confusion import Confusion
-from solomic.method.spectra import analyse
+from solomic.method.features.spectra import analyse
 from solomic.method.training import train_any
 from solomic.method.training_set import TrainingSet
 from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE, ROOM, SEATS, TEACHER, talk

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import signal
 
 from solomic import Recording, Settings
-from solomic.method.spectra import analyse
+from solomic.method.features.spectra import analyse
 from solomic.method.training import train
 from solomic.method.training_set import TrainingSet
 from solomic.simulation.acoustics import Room, convolve

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solomic.method.spectra import BIN_HZ, Spectra
+from solomic.method.features.spectra import BIN_HZ, Spectra
 from solomic.method.training_set import TrainingSet
 from solomic.space import Space
 

@@ -19,10 +19,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="X,Y,Z",
         help="its place in metres; an axis that the project lacks counts from the source",
     )
+    add(
+        "--nothing-behind",
+        action=argparse.BooleanOptionalAction,
+        help="no sound comes from behind the line of microphones, so an answer needs no mirror direction",
+    )
 
 
 def geometry_from(options: argparse.Namespace, stored: Geometry) -> Geometry:
-    given: dict[str, Any] = {}
+    given: dict[str, Any] = {} if options.nothing_behind is None else {"nothing_behind": options.nothing_behind}
     try:
         if options.arm is not None:
             given["arm_m"] = None if options.arm == _FORGET else float(options.arm)

@@ -65,6 +65,9 @@ def describe(space: Space, estimate: Estimate) -> str:
         most_decimals = max(most_decimals, decimals)
         parts.append(f"{axis.title} {axis.format(value, decimals)} ± {axis.format(half_width, decimals)}")
     remarks = ["90% interval"]
+    if estimate.mirror:
+        parts[-1] += f" or {space.format(space.position(estimate.mirror), most_decimals)}"
+        remarks.append("the microphones hear both directions alike")
     if estimate.offset_remark:
         remarks.append(estimate.offset_remark)
     if estimate.diffusion and estimate.diffusion.position:

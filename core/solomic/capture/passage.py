@@ -14,7 +14,7 @@ from solomic.capture.rig import Rig, Travel
 from solomic.capture.taking import BUILD_UP_SECONDS, LEAD_SECONDS, TIMING_SECONDS, find_fault, judged, why_unheard
 from solomic.capture.tape import START_UP_SECONDS, Arrival, Tape
 from solomic.capture.way import Way
-from solomic.method.spectra import analyse
+from solomic.method.features.spectra import analyse
 from solomic.motion.log import PIECE_SECONDS, TAKES_PER_PIECE, Place, blurred, stretch_name
 from solomic.motion.odometer import TOO_FAST, Odometer
 from solomic.plan import Stop

@@ -12,7 +12,7 @@ from solomic.calibration import Calibration
 from solomic.capture.rig import Rig, listen
 from solomic.capture.run import obstacle
 from solomic.errors import InputError
-from solomic.method.places import activity
+from solomic.method.features import activity
 from solomic.place import ENOUGH_SECONDS, place_name
 from solomic.take import Labels, Recording, Take
 

@@ -14,7 +14,7 @@ from solomic.errors import InputError
 from solomic.exchange.audio import AudioInfo, Channels, audio_info, read_audio
 from solomic.exchange.responses import looks_like_response
 from solomic.exchange.source import Choice, ImportOptions, Question
-from solomic.method.spectra import analyse
+from solomic.method.features.spectra import analyse
 from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, Log, stretch_name
 from solomic.motion.odometer import Odometer
 from solomic.space import Space

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from solomic.method.cepstrum import Layout, coherence, layout_for, log_power
-from solomic.method.query import Query
-from solomic.method.spectra import Spectra
-from solomic.method.temperature import STRETCH_MARGIN, WARMER_C, Stretchable
+from solomic.method.features.cepstrum import Layout, coherence, layout_for, log_power
+from solomic.method.features.query import Query
+from solomic.method.features.spectra import Spectra
+from solomic.method.features.temperature import STRETCH_MARGIN, WARMER_C, Stretchable
 from solomic.method.training_set import TrainingSet
 
 _COMPARED_TAKES, _CANDIDATES = 6, 400

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from solomic.method.cepstrum import coherence
-from solomic.method.spectra import Spectra
+from solomic.method.features.cepstrum import coherence
+from solomic.method.features.spectra import Spectra
 from solomic.method.training_set import TrainingSet
 
 # From 100 to 3,500 Hz, which every sample rate has.

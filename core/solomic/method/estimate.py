@@ -42,6 +42,7 @@ class Estimate:
     truth: dict[str, float] | None = None  # where a simulation or a label knows it
     remark: str | None = None  # what was amiss with the recording, whatever the answer
     true_place: str | None = None  # where a simulation or a label knows it
+    mirror: dict[str, float] | None = None  # a second position that fits as well, across a line of microphones
 
     @property
     def state(self) -> State:
@@ -84,6 +85,7 @@ class Estimate:
             "remark": self.remark,
             "position": self.position,
             "interval": self.interval,
+            "mirror": self.mirror,
             "offset": self.offset,
             "place": self.place,
             "probability": self.probability,

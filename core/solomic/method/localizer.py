@@ -4,8 +4,8 @@ from enum import Enum
 from typing import Protocol
 
 from solomic.method.estimate import Estimate
-from solomic.method.spectra import Spectra
-from solomic.method.temperature import WARMER_C
+from solomic.method.features.spectra import Spectra
+from solomic.method.features.temperature import WARMER_C
 
 
 class Rejection(Enum):

@@ -10,8 +10,8 @@ from solomic.method.coordinates.localizer import CoordinateLocalizer
 from solomic.method.coordinates.validation import Validation
 from solomic.method.diffusion import DiffusionMap
 from solomic.method.estimate import Estimate, LikelihoodMap
+from solomic.method.features.spectra import Spectra, analyse
 from solomic.method.settings import Settings
-from solomic.method.spectra import Spectra, analyse
 from solomic.method.stand_in import StandIn
 from solomic.method.threads import single_threaded
 from solomic.region import Region

@@ -10,7 +10,7 @@ from solomic.method.coordinates.match import PositionMatch
 from solomic.method.coordinates.nearest_neighbours import NearestNeighbours
 from solomic.method.coordinates.validation import Validation
 from solomic.method.estimate import DiffusionEstimate
-from solomic.method.spectra import Spectra
+from solomic.method.features.spectra import Spectra
 
 _CLEARLY_BETTER = 0.8
 _FEWEST_TESTED = 12

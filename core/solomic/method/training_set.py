@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from solomic.geometry import Geometry
-from solomic.method.spectra import Spectra
+from solomic.method.features.spectra import Spectra
 from solomic.space import Space
 
 _BY_TAKE = ("ids", "positions", "passes", "sessions", "groups", "label_spread", "places")

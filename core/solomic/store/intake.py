@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields, replace
 
 from solomic import limits
 from solomic.errors import InputError
-from solomic.method.places.activity import sound_seconds
-from solomic.method.spectra import Spectra, analyse
+from solomic.method.features.activity import sound_seconds
+from solomic.method.features.spectra import Spectra, analyse
 from solomic.place import ENOUGH_SECONDS, place_name
 from solomic.space import Space
 from solomic.take import SILENCE_DB, Incoming, Labels, Recording, Take

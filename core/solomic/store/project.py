@@ -11,9 +11,9 @@ from solomic import limits
 from solomic.batches import EXCLUDED_WITH_BATCH, WITHDRAWN, Batch, Import, batch_of_the_day, withdrawn
 from solomic.errors import InputError, ModelError, ProjectError
 from solomic.geometry import Geometry
+from solomic.method.features.spectra import Spectra
 from solomic.method.model import METHOD_VERSION, Model
 from solomic.method.settings import Settings
-from solomic.method.spectra import Spectra
 from solomic.method.training import AnyModel
 from solomic.place import REMOVED, place_name
 from solomic.plan import Plan

@@ -16,9 +16,9 @@ import numpy as np
 from solomic.batches import Import, batched_by_day
 from solomic.errors import InputError, ProjectError
 from solomic.geometry import Geometry
+from solomic.method.features.spectra import Spectra
 from solomic.method.model import METHOD_VERSION
 from solomic.method.settings import Settings
-from solomic.method.spectra import Spectra
 from solomic.method.training import AnyModel
 from solomic.plan import Plan
 from solomic.space import Kind, Space

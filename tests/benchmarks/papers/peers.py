@@ -16,8 +16,8 @@ from solomic.method.diffusion.candidates import Candidates
 from solomic.method.diffusion.criteria import CrossValidator
 from solomic.method.diffusion.readings import read
 from solomic.method.diffusion.sites import Sites
+from solomic.method.features.spectra import BIN_HZ
 from solomic.method.settings import Settings
-from solomic.method.spectra import BIN_HZ
 from solomic.progress import silent
 
 HERE = Path(__file__).parent

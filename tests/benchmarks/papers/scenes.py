@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from solomic.method.spectra import Spectra, analyse
+from solomic.method.features.spectra import Spectra, analyse
 from solomic.method.training_set import TrainingSet
 from solomic.simulation.acoustics import Room
 from solomic.simulation.examples import systems

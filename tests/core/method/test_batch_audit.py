@@ -7,7 +7,7 @@ from scipy import signal
 
 from solomic import Recording
 from solomic.method.audit.batches import Cause, disagreements
-from solomic.method.spectra import analyse
+from solomic.method.features.spectra import analyse
 from solomic.method.training_set import TrainingSet
 from support.rooms import AZIMUTH, RATE, ROOM, heard, on_arm, voice
 

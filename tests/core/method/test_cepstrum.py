@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from solomic import Recording
-from solomic.method.cepstrum import layout_for
-from solomic.method.spectra import BIN_HZ, analyse
-from solomic.method.temperature import Stretchable
+from solomic.method.features.cepstrum import layout_for
+from solomic.method.features.spectra import BIN_HZ, analyse
+from solomic.method.features.temperature import Stretchable
 
 LAYOUT = layout_for(1, 16_000, True)
 BLOCKS = LAYOUT.blocks

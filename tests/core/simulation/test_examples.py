@@ -5,7 +5,7 @@ import pytest
 
 from solomic import Calibration, Cancelled, InputError
 from solomic.method.diffusion import fit
-from solomic.method.spectra import analyse
+from solomic.method.features.spectra import analyse
 from solomic.method.training_set import TrainingSet
 from solomic.simulation.examples import EXAMPLES, create, systems
 from solomic.simulation.examples.experiments import ArmSweep, Stops

@@ -5,9 +5,9 @@ from PySide6.QtCore import QRectF
 
 from solomic import Calibration, Model
 from solomic.geometry import has_arm, has_own_origin
-from solomic.method.coordinates.echo_map import EchoLine, EchoMap, tracks_of
-from solomic.method.coordinates.walls import RoomPlan
-from solomic.method.echogram import DELAYS_S, SHORTEST_S, STEP_S
+from solomic.method.echoes.echo_map import EchoLine, EchoMap, tracks_of
+from solomic.method.echoes.walls import RoomPlan
+from solomic.method.features.echogram import DELAYS_S, SHORTEST_S, STEP_S
 from solomic.space import Space
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.colouring import Colouring

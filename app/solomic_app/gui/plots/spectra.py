@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from solomic import Calibration, Take
-from solomic.method.spectra import BIN_HZ, USABLE_SHARE
+from solomic.method.features.spectra import BIN_HZ, USABLE_SHARE
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.colouring import Colouring
 from solomic_app.gui.plots.heading import Key

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solomic.method.cepstrum import BAND_EDGES_HZ, log_power
-from solomic.method.spectra import BIN_HZ, Spectra, usable_bins
+from solomic.method.features.cepstrum import BAND_EDGES_HZ, log_power
+from solomic.method.features.spectra import BIN_HZ, Spectra, usable_bins
 from solomic.method.training_set import TrainingSet
 from solomic.region import Region
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.method.coordinates.localizer import CoordinateLocalizer
-from solomic.method.coordinates.process import ripple_correlation
+from solomic.method.gp import ripple_correlation
 from solomic.method.training_set import TrainingSet
 from solomic.space import Position
 

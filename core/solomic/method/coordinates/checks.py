@@ -7,8 +7,8 @@ import numpy as np
 
 from solomic.method.coordinates.constants import EMPIRICAL
 from solomic.method.coordinates.match import PositionMatch
+from solomic.method.features.temperature import WARMER_C
 from solomic.method.localizer import Rejection
-from solomic.method.temperature import WARMER_C
 
 
 @dataclass(frozen=True)

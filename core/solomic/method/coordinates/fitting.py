@@ -11,17 +11,17 @@ from solomic.method.coordinates.advice import advice
 from solomic.method.coordinates.checks import Standards
 from solomic.method.coordinates.constants import EMPIRICAL
 from solomic.method.coordinates.holding_out import HeldOut, nearest_neighbours_rmse
-from solomic.method.coordinates.image_sources import can_have_tracks
 from solomic.method.coordinates.interval import ErrorModel
 from solomic.method.coordinates.localizer import AnyTerm, CoordinateLocalizer
 from solomic.method.coordinates.survey import Survey, survey
-from solomic.method.coordinates.terms.direct_path import DirectPath
-from solomic.method.coordinates.terms.echo_tracks import EchoTracks
-from solomic.method.coordinates.terms.envelope import Envelope
-from solomic.method.coordinates.terms.ripple import Ripple
 from solomic.method.coordinates.validation import Validation
+from solomic.method.echoes.image_sources import can_have_tracks
+from solomic.method.features.spectra import Spectra
 from solomic.method.gathering import gather
-from solomic.method.spectra import Spectra
+from solomic.method.terms.direct_path import DirectPath
+from solomic.method.terms.echo_tracks import EchoTracks
+from solomic.method.terms.envelope import Envelope
+from solomic.method.terms.ripple import Ripple
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between, silent
 

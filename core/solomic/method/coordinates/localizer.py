@@ -5,24 +5,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from solomic.method.cepstrum import Layout, layout_for
 from solomic.method.coordinates import checks
 from solomic.method.coordinates.constants import EMPIRICAL
-from solomic.method.coordinates.field import Field
 from solomic.method.coordinates.interval import ErrorModel
 from solomic.method.coordinates.likelihood_map import likelihood_map
 from solomic.method.coordinates.match import PositionMatch
-from solomic.method.coordinates.search import Peak, Search
-from solomic.method.coordinates.terms.direct_path import DirectPath
-from solomic.method.coordinates.terms.echo_tracks import EchoTracks
-from solomic.method.coordinates.terms.envelope import Envelope
-from solomic.method.coordinates.terms.ripple import Ripple
-from solomic.method.coordinates.terms.term import Support, log_sum
 from solomic.method.coordinates.validation import Validation
 from solomic.method.estimate import LikelihoodMap
+from solomic.method.features.cepstrum import Layout, layout_for
+from solomic.method.features.query import Query
+from solomic.method.features.spectra import Spectra, usable_bins
 from solomic.method.localizer import Localizer
-from solomic.method.query import Query
-from solomic.method.spectra import Spectra, usable_bins
+from solomic.method.locate.search import Peak, Search
+from solomic.method.terms.direct_path import DirectPath
+from solomic.method.terms.echo_tracks import EchoTracks
+from solomic.method.terms.envelope import Envelope
+from solomic.method.terms.field import Field
+from solomic.method.terms.ripple import Ripple
+from solomic.method.terms.term import Support, log_sum
 from solomic.region import Region
 
 AnyTerm = Ripple | Envelope | DirectPath | EchoTracks

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.method.coordinates.search import Peak
-from solomic.method.coordinates.terms.term import Support
 from solomic.method.estimate import Estimate
 from solomic.method.localizer import Rejection
+from solomic.method.locate.search import Peak
+from solomic.method.terms.term import Support
 from solomic.region import Region
 
 # The temperature is reported only if the sound pins it down this well.

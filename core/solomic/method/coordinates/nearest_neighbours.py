@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.method.cepstrum import log_power
-from solomic.method.spectra import Spectra
+from solomic.method.features.cepstrum import log_power
+from solomic.method.features.spectra import Spectra
 from solomic.region import Region
 
 # From 100 Hz to 8 kHz.

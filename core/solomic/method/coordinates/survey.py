@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.method import gcc
-from solomic.method.cepstrum import Layout, components, layout_for, log_power
 from solomic.method.coordinates.constants import EMPIRICAL
 from solomic.method.coordinates.nearest_neighbours import NearestNeighbours
+from solomic.method.features import gcc
+from solomic.method.features.cepstrum import Layout, components, layout_for, log_power
+from solomic.method.features.query import Query
+from solomic.method.features.spectra import FRAME_SECONDS, Spectra
 from solomic.method.gathering import gather
-from solomic.method.query import Query
-from solomic.method.spectra import FRAME_SECONDS, Spectra
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress
 from solomic.region import Region

@@ -10,8 +10,8 @@ from solomic.method.diffusion.features import Band, FeatureExtractor
 from solomic.method.diffusion.readings import Extractor
 from solomic.method.diffusion.ripple import RIPPLE_TOP_HZ, RippleExtractor
 from solomic.method.diffusion.sites import Sites
+from solomic.method.features.spectra import BIN_HZ, TOP_HZ, usable_bins
 from solomic.method.settings import CHOICES, NARROWEST_BAND_HZ, Settings
-from solomic.method.spectra import BIN_HZ, TOP_HZ, usable_bins
 from solomic.method.training_set import TrainingSet
 
 KINDS = CHOICES["features"][1:]

@@ -13,7 +13,7 @@ from solomic.method.diffusion.kernel import normalised
 from solomic.method.diffusion.ripple import RippleMap
 from solomic.method.diffusion.tuning import Sweep
 from solomic.method.estimate import DiffusionEstimate
-from solomic.method.spectra import Spectra
+from solomic.method.features.spectra import Spectra
 from solomic.method.threads import single_threaded
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from solomic.method.features.spectra import BIN_HZ, USABLE_SHARE, Spectra
 from solomic.method.settings import Settings
-from solomic.method.spectra import BIN_HZ, USABLE_SHARE, Spectra
 
 Band = tuple[float, float]
 

@@ -7,8 +7,8 @@ import numpy as np
 from solomic.method.diffusion.features import FeatureExtractor
 from solomic.method.diffusion.ripple import RippleExtractor
 from solomic.method.diffusion.sites import MOST_QUESTIONS, Sites
+from solomic.method.features.spectra import SEGMENTS, Spectra
 from solomic.method.settings import Settings
-from solomic.method.spectra import SEGMENTS, Spectra
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from solomic.errors import ModelError
 from solomic.limits import MIN_RATE
-from solomic.method.cepstrum import Blocks, Layout, components, layout_for
 from solomic.method.diffusion.features import Band, principal_axes
+from solomic.method.features.cepstrum import Blocks, Layout, components, layout_for
+from solomic.method.features.spectra import BIN_HZ, Spectra
 from solomic.method.settings import Settings
-from solomic.method.spectra import BIN_HZ, Spectra
 
 # Every recording reaches this high, whatever its sample rate.
 RIPPLE_TOP_HZ = 3500.0

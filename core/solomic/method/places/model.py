@@ -9,6 +9,7 @@ from solomic import limits
 from solomic.errors import ModelError
 from solomic.method.channels import Channels
 from solomic.method.estimate import Estimate
+from solomic.method.features.spectra import Spectra
 from solomic.method.localizer import Rejection
 from solomic.method.model import BaseModel
 from solomic.method.places.embedding import PlaceEmbedding
@@ -16,7 +17,6 @@ from solomic.method.places.localizer import PlaceLocalizer, PlaceMatch
 from solomic.method.places.pieces import Pieces
 from solomic.method.places.validation import PlaceValidation
 from solomic.method.settings import Settings
-from solomic.method.spectra import Spectra
 from solomic.method.threads import single_threaded
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from solomic.method.cepstrum import log_power
-from solomic.method.loudness import BAND_BINS
-from solomic.method.spectra import Spectra
+from solomic.method.features.cepstrum import log_power
+from solomic.method.features.loudness import BAND_BINS
+from solomic.method.features.spectra import Spectra
 
 # A steady line fills three bins of the Hann window. The pitch of a voice wanders over many more.
 _FLANK_BINS = 3

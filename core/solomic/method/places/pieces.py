@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from solomic.method.cepstrum import Layout, layout_for
+from solomic.method.features.cepstrum import Layout, layout_for
+from solomic.method.features.spectra import Spectra
 from solomic.method.places.constants import EMPIRICAL
-from solomic.method.spectra import Spectra
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress
 

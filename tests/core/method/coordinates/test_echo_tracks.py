@@ -5,12 +5,12 @@ import pytest
 
 from solomic import Recording
 from solomic.geometry import Geometry
-from solomic.method.cepstrum import log_power
 from solomic.method.coordinates import fitting
-from solomic.method.coordinates.image_sources import SOUND_M_S, find_tracks
-from solomic.method.coordinates.terms.echo_tracks import EchoTracks
-from solomic.method.echogram import DELAYS_S, Echogram
-from solomic.method.spectra import BIN_HZ, analyse
+from solomic.method.echoes.image_sources import SOUND_M_S, find_tracks
+from solomic.method.features.cepstrum import log_power
+from solomic.method.features.echogram import DELAYS_S, Echogram
+from solomic.method.features.spectra import BIN_HZ, analyse
+from solomic.method.terms.echo_tracks import EchoTracks
 from solomic.method.training_set import TrainingSet
 from solomic.space import Space
 from support.rooms import AZIMUTH, RATE, ROOM, heard, on_arm, training_set, voice

@@ -11,8 +11,8 @@ from solomic.method.alignment import session_temperatures
 from solomic.method.audit import obstacle
 from solomic.method.coordinates import fitting
 from solomic.method.coordinates.validation import Fault
+from solomic.method.features.spectra import analyse
 from solomic.method.localizer import Rejection
-from solomic.method.spectra import analyse
 from solomic.method.stand_in import StandIn
 from solomic.method.training import prepared, train
 from solomic.method.training_set import TrainingSet

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from solomic import Geometry
-from solomic.method.coordinates.echo_map import EchoMap
-from solomic.method.coordinates.image_sources import Frame, Tracks
-from solomic.method.coordinates.walls import room_plan
+from solomic.method.echoes.echo_map import EchoMap
+from solomic.method.echoes.image_sources import Frame, Tracks
+from solomic.method.echoes.walls import room_plan
 from solomic.region import Region
 from support.echoes import FLOOR, GRID, floor_echoes, found_tracks
 from support.rooms import AZIMUTH, ROOM, on_arm, training_set

@@ -6,8 +6,8 @@ from scipy.signal import lfilter
 
 from solomic.method.diffusion import fit
 from solomic.method.diffusion.features import FeatureExtractor
+from solomic.method.features.spectra import analyse
 from solomic.method.settings import Settings
-from solomic.method.spectra import analyse
 from solomic.take import Recording
 from support.smooth_spectra import BINS, SmoothField
 

@@ -7,8 +7,8 @@ import pytest
 
 from solomic import Cancelled, ModelError
 from solomic.method.diffusion import fit, sites, tuning
+from solomic.method.features.spectra import BIN_HZ
 from solomic.method.settings import PRESETS, Settings
-from solomic.method.spectra import BIN_HZ
 from support.smooth_spectra import SmoothField, grid
 
 QUICK = Settings(band_hz=(100, 2000), references="takes", features="spectrum")

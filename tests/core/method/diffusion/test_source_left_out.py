@@ -8,7 +8,7 @@ from scipy import signal
 
 from solomic import ModelError, Recording, Settings
 from solomic.method.diffusion import fit
-from solomic.method.spectra import analyse
+from solomic.method.features.spectra import analyse
 from solomic.method.training_set import TrainingSet
 from solomic.simulation.acoustics import Room, convolve
 from solomic.simulation.voice import Voice

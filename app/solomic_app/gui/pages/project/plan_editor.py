@@ -11,7 +11,7 @@ from solomic import InputError, Plan
 from solomic.capture.run import Stepping
 from solomic.capture.taking import EXTRA_SECONDS
 from solomic.exchange.typed_positions import read_positions
-from solomic.method.spectra import BIN_HZ, SEGMENTS, TOP_HZ
+from solomic.method.features.spectra import BIN_HZ, SEGMENTS, TOP_HZ
 from solomic.plan import MAX_TAKE_SECONDS, MIN_TAKE_SECONDS
 from solomic.space import ROOM_AXES, Axis, Space
 from solomic_app.gui import memory

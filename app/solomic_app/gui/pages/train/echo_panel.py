@@ -4,7 +4,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from solomic import Model
-from solomic.method.coordinates.echo_map import EchoMap
+from solomic.method.echoes.echo_map import EchoMap
 from solomic_app.gui.latest import Latest
 from solomic_app.gui.plots.echoes import EchoPlot, RoomPlot, read_echoes, why_no_room
 from solomic_app.gui.session import Session

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.geometry import Geometry, has_arm, has_own_origin
-from solomic.method.coordinates.image_sources import Frame, Tracks, can_have_tracks
+from solomic.method.echoes.image_sources import Frame, Tracks, can_have_tracks
 from solomic.region import Region
 
 # A track's median contrast. Tracks through chance peaks reached 2.1 in the virtual rooms.

@@ -14,8 +14,8 @@ from itertools import pairwise
 import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 
-from solomic.method.spectra import BIN_HZ, FRAME_SECONDS, TOP_HZ, Spectra, usable_bins
-from solomic.method.temperature import STRETCH_MARGIN
+from solomic.method.features.spectra import BIN_HZ, FRAME_SECONDS, TOP_HZ, Spectra, usable_bins
+from solomic.method.features.temperature import STRETCH_MARGIN
 
 # 3500, 4950 and 7000 Hz lie just inside the usable range of 8, 11.25 and 16 kHz recordings.
 BAND_EDGES_HZ = (80, 155, 220, 310, 440, 620, 880, 1240, 1750, 2480, 3500, 4950, 7000, 9900)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 
-from solomic.method.cepstrum import coherence
-from solomic.method.spectra import BIN_HZ, FRAME_SECONDS, Spectra
+from solomic.method.features.cepstrum import coherence
+from solomic.method.features.spectra import BIN_HZ, FRAME_SECONDS, Spectra
 
 _LOWEST_HZ = 150.0
 _LAGS = 16_384

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solomic.method.cepstrum import Blocks
-from solomic.method.coordinates.process import Process, distances, matern, ripple_correlation
-from solomic.method.query import Query
+from solomic.method.features.cepstrum import Blocks
+from solomic.method.features.query import Query
+from solomic.method.gp import Process, distances, matern, ripple_correlation
 from solomic.region import Region
 
 # A local process has a mean of its own, which a constant in its kernel leaves free.

@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.method.cepstrum import Blocks
 from solomic.method.coordinates.constants import EMPIRICAL
-from solomic.method.coordinates.field import Field
-from solomic.method.coordinates.nuisance import Nuisance, log_warming_prior
-from solomic.method.coordinates.process import fit_local_processes, fit_process, ripple_correlation
 from solomic.method.coordinates.survey import Survey
-from solomic.method.coordinates.terms.term import Seed, Support, best_positions, student
-from solomic.method.query import Query
+from solomic.method.features.cepstrum import Blocks
+from solomic.method.features.query import Query
+from solomic.method.gp import fit_local_processes, fit_process, ripple_correlation
+from solomic.method.terms.field import Field
+from solomic.method.terms.nuisance import Nuisance, log_warming_prior
+from solomic.method.terms.term import Seed, Support, best_positions, student
 from solomic.region import Region
 
 # In units of the expected variance: the least misfit that is refused, and its ratio to that of held-out takes.

@@ -11,9 +11,9 @@ import numpy as np
 import scipy  # loads scipy.optimize on first use, which keeps it off the start
 
 from solomic.geometry import Geometry
-from solomic.method.coordinates.process import distances
-from solomic.method.echogram import DELAYS_S, STEP_S, Echogram
-from solomic.method.spectra import squared
+from solomic.method.features.echogram import DELAYS_S, STEP_S, Echogram
+from solomic.method.features.spectra import squared
+from solomic.method.gp import distances
 from solomic.space import CARTESIAN_AXES, POLAR_AXES, Space
 
 SOUND_M_S = 343.0

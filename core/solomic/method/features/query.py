@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from solomic.method.cepstrum import Layout, components
-from solomic.method.spectra import Spectra
-from solomic.method.temperature import Stretchable
+from solomic.method.features.cepstrum import Layout, components
+from solomic.method.features.spectra import Spectra
+from solomic.method.features.temperature import Stretchable
 
 T = TypeVar("T")
 

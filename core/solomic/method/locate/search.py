@@ -8,10 +8,10 @@ from itertools import chain
 import numpy as np
 
 from solomic.method.coordinates.constants import EMPIRICAL
-from solomic.method.coordinates.nuisance import ALL_CONDITIONS, ROUGH_CONDITIONS, Nuisance, log_warming_prior
-from solomic.method.coordinates.terms.term import Seed, Term, log_sum
-from solomic.method.query import Query
-from solomic.method.temperature import WARMER_C
+from solomic.method.features.query import Query
+from solomic.method.features.temperature import WARMER_C
+from solomic.method.terms.nuisance import ALL_CONDITIONS, ROUGH_CONDITIONS, Nuisance, log_warming_prior
+from solomic.method.terms.term import Seed, Term, log_sum
 from solomic.region import Region
 
 _CLIMBS, _ZOOMS, _MOST_PEAKS, _KEPT_CONDITIONS = 4, 5, 3, 3

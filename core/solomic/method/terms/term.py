@@ -6,8 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from solomic.method.coordinates.nuisance import Nuisance
-from solomic.method.query import Query
+from solomic.method.features.query import Query
+from solomic.method.terms.nuisance import Nuisance
 from solomic.region import Region
 
 

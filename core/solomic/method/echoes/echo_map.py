@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.method.cepstrum import layout_for, log_power
-from solomic.method.coordinates.image_sources import Tracks
 from solomic.method.coordinates.localizer import CoordinateLocalizer
-from solomic.method.coordinates.terms.echo_tracks import EchoTracks
-from solomic.method.coordinates.walls import RoomPlan, room_plan
-from solomic.method.echogram import DELAYS_S, STEP_S, Echogram
+from solomic.method.echoes.image_sources import Tracks
+from solomic.method.echoes.walls import RoomPlan, room_plan
+from solomic.method.features.cepstrum import layout_for, log_power
+from solomic.method.features.echogram import DELAYS_S, STEP_S, Echogram
 from solomic.method.gathering import gather
+from solomic.method.terms.echo_tracks import EchoTracks
 from solomic.method.training import prepared
 from solomic.method.training_set import TrainingSet
 from solomic.region import Region

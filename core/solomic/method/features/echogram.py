@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 
-from solomic.method.spectra import BIN_HZ, FRAME_SECONDS, squared
+from solomic.method.features.spectra import BIN_HZ, FRAME_SECONDS, squared
 
 EDGES_HZ = (200, 700, 1500, 2700, 4500, 7000)
 # A source's own colour lies before the first, and single echoes no longer stand out after the last.

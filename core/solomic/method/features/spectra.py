@@ -9,7 +9,7 @@ import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 from numpy.lib.stride_tricks import sliding_window_view
 
-from solomic.method import loudness
+from solomic.method.features import loudness
 from solomic.take import Recording
 
 # A whole number of samples, with small prime factors, at every common rate.

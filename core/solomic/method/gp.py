@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.method.cepstrum import ECHO_DELAY_S, Blocks, Component
+from solomic.method.features.cepstrum import ECHO_DELAY_S, Blocks, Component
 from solomic.region import Region
 
 # In a diffuse field the ripple correlates as sinc(kd) to sinc²(kd), whose lengths are 0.28 and 0.2 wavelengths.

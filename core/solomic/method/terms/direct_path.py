@@ -7,13 +7,13 @@ from itertools import product
 
 import numpy as np
 
-from solomic.method import gcc
 from solomic.method.coordinates.constants import EMPIRICAL
-from solomic.method.coordinates.nuisance import Nuisance
-from solomic.method.coordinates.process import distances, matern
 from solomic.method.coordinates.survey import Survey
-from solomic.method.coordinates.terms.term import Seed, Support, best_positions
-from solomic.method.query import Query
+from solomic.method.features import gcc
+from solomic.method.features.query import Query
+from solomic.method.gp import distances, matern
+from solomic.method.terms.nuisance import Nuisance
+from solomic.method.terms.term import Seed, Support, best_positions
 from solomic.region import Region
 
 # Of the longest delay: a source 15° above the calibrated plane shortens a delay by this share.

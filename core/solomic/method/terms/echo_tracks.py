@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from solomic.geometry import Geometry
-from solomic.method.coordinates.image_sources import Tracks, find_tracks
-from solomic.method.coordinates.nuisance import Nuisance, conditions, log_warming_prior
-from solomic.method.coordinates.process import LENGTH_M_HZ, distances, matern, ripple_correlation
 from solomic.method.coordinates.survey import Survey
-from solomic.method.coordinates.terms.term import Seed, Support
-from solomic.method.echogram import CENTRES_HZ, DELAYS_S, Echogram
-from solomic.method.query import Query
-from solomic.method.spectra import squared
-from solomic.method.temperature import stretch
+from solomic.method.echoes.image_sources import Tracks, find_tracks
+from solomic.method.features.echogram import CENTRES_HZ, DELAYS_S, Echogram
+from solomic.method.features.query import Query
+from solomic.method.features.spectra import squared
+from solomic.method.features.temperature import stretch
+from solomic.method.gp import LENGTH_M_HZ, distances, matern, ripple_correlation
+from solomic.method.terms.nuisance import Nuisance, conditions, log_warming_prior
+from solomic.method.terms.term import Seed, Support
 from solomic.region import Region
 
 _MOST_ANCHORS = 48

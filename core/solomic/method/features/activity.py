@@ -3,7 +3,7 @@
 import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 
-from solomic.method.spectra import squared
+from solomic.method.features.spectra import squared
 from solomic.take import Recording
 
 STEP_SECONDS = 0.1
