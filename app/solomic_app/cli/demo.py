@@ -63,7 +63,7 @@ def _turntable(scratch: Path, options: argparse.Namespace) -> tuple[Path, Sequen
         trials = _find_hidden_sources(calibration, rig)
         folder = _new_folder(options.output)
         with needing_qt():
-            from solomic_app.gui.plots.gallery import save_gallery
+            from solomic_app.gui.plots.catalogue import save_gallery
         return folder, save_gallery(calibration, *trials[len(trials) // 3], folder)
 
 

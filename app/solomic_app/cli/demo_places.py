@@ -33,5 +33,5 @@ def run(scratch: Path, folder: Path, seed: int | None, voice: int | None) -> lis
             answers = (locate.describe(model.space, one) if one.place else "unknown" for one in heard)
             print(f"{spot:>21}:  " + "".join(f"{answer:18}" for answer in answers).rstrip(), flush=True)
         with needing_qt():
-            from solomic_app.gui.plots.gallery import save_figures
+            from solomic_app.gui.plots.catalogue import save_figures
         return save_figures(calibration, _PICTURES, folder)

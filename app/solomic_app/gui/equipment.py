@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QWindow
 
 from solomic import Calibration, SolomicError, Take
 from solomic.capture.playback import play_back
@@ -110,3 +111,23 @@ class Equipment(QObject):
     def release(self) -> None:
         """Forget a job that was abandoned, so that the next does not wait for it."""
         self._job = None
+
+
+class EmergencyStop(QObject):
+    """Esc stops sound and motion, whichever window has the keyboard, and goes on to close what it would close."""
+
+    def __init__(self, stop: Callable[[], None], parent: QObject) -> None:
+        super().__init__(parent)
+        self._stop = stop
+        application = QGuiApplication.instance()
+        assert isinstance(application, QGuiApplication)
+        application.focusWindowChanged.connect(self._watch)
+
+    def _watch(self, window: QWindow | None) -> None:
+        if window:
+            window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            self._stop()
+        return False

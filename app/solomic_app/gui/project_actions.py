@@ -6,9 +6,10 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
 
-from solomic import Calibration, Plan
+from solomic import Calibration, Plan, SolomicError, export_copy
+from solomic.exchange.source import counted
 from solomic.simulation.placing import placed_in_room
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig, demo_plan
 from solomic.space import Space
@@ -17,6 +18,8 @@ from solomic_app.gui.saving import PROJECT_FILTER, ask_new_path
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import tooltip
+
+_Button = QMessageBox.StandardButton
 
 
 def create_project(path: Path, space: Space, plan: Plan) -> Calibration:
@@ -88,3 +91,30 @@ def open_demo(session: Session, space: Space = AZIMUTH, wanted: Plan | None = No
             session.notify(f"{said} Your positions were moved by {space.format(shift)} to lie inside it.", "warning")
         else:
             session.notify(f"{said} Start recording, then train, then localize.")
+
+
+def may_discard(session: Session, parent: QWidget) -> bool:
+    """Whether the open project may be closed: it is on disk for good, is empty, was saved now, or is not wanted."""
+    if not session.temporary or not session.calibration or not session.calibration.takes:
+        return True
+    calibration = session.calibration
+    work = counted(len(calibration.takes), "take") + (" and its model" if calibration.status.model != "none" else "")
+    answer = QMessageBox.question(
+        parent,
+        "Keep this project?",
+        f"The virtual room's project is temporary. Unless you save it, its {work} will be deleted.",
+        _Button.Save | _Button.Discard | _Button.Cancel,
+        _Button.Save,
+    )
+    if answer != _Button.Save:
+        return answer == _Button.Discard
+    path = ask_new_path(parent, "virtual-room")
+    if not path:
+        return False
+    try:
+        export_copy(calibration, path)
+    except SolomicError as error:
+        session.notify(str(error), "bad")
+        return False
+    memory.remember_project(path)
+    return True

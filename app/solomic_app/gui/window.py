@@ -11,18 +11,16 @@ from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QStackedWidget, 
 import solomic_resources
 from solomic.exchange.merging import PROJECT_SUFFIXES
 from solomic_app.gui import memory
-from solomic_app.gui.banner import Banner
 from solomic_app.gui.crash import ErrorReporter
-from solomic_app.gui.discarding import may_discard
-from solomic_app.gui.emergency_stop import EmergencyStop
+from solomic_app.gui.equipment import EmergencyStop
 from solomic_app.gui.exchange import import_recordings
-from solomic_app.gui.findings import FindingsCard
-from solomic_app.gui.job_bar import JobBar
+from solomic_app.gui.footer import Banner, FindingsCard
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.menus import Menus
 from solomic_app.gui.page import Page
+from solomic_app.gui.project_actions import may_discard
 from solomic_app.gui.session import Session
-from solomic_app.gui.step_list import StepList
+from solomic_app.gui.sidebar import JobBar, StepList
 from solomic_app.gui.steps import Step, StepState, step_states
 from solomic_app.gui.widgets import GAP, ElidedLabel, button, column, fit_on_screen, label, restyle, row, scrolling
 

@@ -1,9 +1,12 @@
-"""A model's figures by name, for drawing without the window."""
+"""A model's figures by name, and the demo's pictures, for drawing without the window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
 
-from solomic import Calibration, InputError, PlaceModel
-from solomic_app.gui.plots.affinity import Affinity, AffinityPlot
+from solomic import Calibration, InputError, PlaceModel, Recording
+from solomic_app.gui.plots import export
+from solomic_app.gui.plots.answers import Sight
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.plots.confusion import ConfusionPlot
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
@@ -13,8 +16,10 @@ from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView
 from solomic_app.gui.plots.held_out import HeldOutPlot
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.levels import LevelPlot
+from solomic_app.gui.plots.likelihood import LikelihoodPlot
+from solomic_app.gui.plots.locator import Dial, Ground
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceView
-from solomic_app.gui.plots.spectra import SpectrumImage, SpectrumImagePlot
+from solomic_app.gui.plots.spectra import Affinity, AffinityPlot, SpectrumImage, SpectrumImagePlot
 from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 
 _Makers = dict[str, tuple[type[Plot], Callable[[], object]]]
@@ -73,3 +78,30 @@ def _of_places(calibration: Calibration, model: PlaceModel) -> _Makers:
         "confusion": (ConfusionPlot, lambda: model.validation.confusion),
         "levels": (LevelPlot, lambda: calibration.takes),
     }
+
+
+def save_gallery(calibration: Calibration, truth: float, heard: Recording, folder: Path) -> Sequence[str]:
+    """For a calibration of one angle, and a recording from a known one. Gives the files' names."""
+    model = calibration.coordinate_model
+    assert model.region
+    catalogue, ground = Catalogue(calibration), Ground(model.region, (0,))
+    pictures: dict[str, tuple[Any, ...]] = {
+        **{f"{name}.png": catalogue[name] for name in ("embedding", "eigenvalues", "epsilon", "arccos", "held-out")},
+        "likelihood.png": (LikelihoodPlot, ground, model.likelihood(heard)),
+        "dial.png": (Dial, ground, Sight(model.locate(heard), truth=model.space.named(truth))),
+    }
+    return _save(pictures, folder)
+
+
+def save_figures(calibration: Calibration, names: Sequence[str], folder: Path) -> list[str]:
+    """Those of the catalogue. Gives the files' names."""
+    catalogue = Catalogue(calibration)
+    return _save({f"{name}.png": catalogue[name] for name in names}, folder)
+
+
+def _save(pictures: dict[str, tuple[Any, ...]], folder: Path) -> list[str]:
+    export.start_without_display()
+    for name, contents in pictures.items():
+        with export.unseen(*contents) as plot:
+            export.save(plot, folder / name)
+    return list(pictures)

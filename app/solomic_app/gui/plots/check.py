@@ -9,10 +9,9 @@ from solomic.region import Region
 from solomic.space import Position
 from solomic_app.gui.plots.answers import placed
 from solomic_app.gui.plots.base import Numbers, Plot
-from solomic_app.gui.plots.floor_plan import lay_out
 from solomic_app.gui.plots.heading import Key
 from solomic_app.gui.plots.inspection import with_unit
-from solomic_app.gui.plots.locator import Ground
+from solomic_app.gui.plots.locator import Ground, lay_out
 
 _CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 49))
 

@@ -4,10 +4,9 @@ import numpy as np
 
 from solomic_app.gui.plots.base import Numbers
 from solomic_app.gui.plots.colouring import Colouring
-from solomic_app.gui.plots.floor_plan import lay_out
 from solomic_app.gui.plots.heading import Key
 from solomic_app.gui.plots.inspection import Population, with_unit
-from solomic_app.gui.plots.locator import Ground
+from solomic_app.gui.plots.locator import Ground, lay_out
 from solomic_app.gui.plots.take_plot import TakePlot
 
 # Errors below this share of the RMSE are drawn there, so that one lucky hit does not stretch the scale.

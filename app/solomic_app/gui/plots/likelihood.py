@@ -6,8 +6,7 @@ from PySide6.QtCore import QRectF
 from solomic.method.estimate import LikelihoodMap
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.colouring import Colouring
-from solomic_app.gui.plots.floor_plan import lay_out
-from solomic_app.gui.plots.locator import Ground
+from solomic_app.gui.plots.locator import Ground, lay_out
 
 _LABEL = "log likelihood"
 

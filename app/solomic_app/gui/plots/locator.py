@@ -1,18 +1,23 @@
-"""What the dial, the ruler and the floor plan share: one set of marks, and a click that names a place."""
+"""An answer on a dial, a ruler or a floor plan. They share one set of marks, and a click that names a position."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 
 from solomic import Estimate
 from solomic.exchange.estimates import estimate_header, estimate_row
 from solomic.region import Region
 from solomic_app.gui.plots.answers import Sight, interval_ends, placed, written_margins, written_place
+from solomic_app.gui.plots.axes import plain, round_ticks
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.heading import Key
+
+# A narrower arc is spread over this many degrees of the dial, so that it can be read.
+_NARROWEST = 100.0
+_LANE = 0.2
 
 
 @dataclass(frozen=True)
@@ -89,3 +94,103 @@ class Locator(Plot[Ground]):
         assert self.data
         names = self.data.region.space.names
         self.pointed.emit({names[axis]: value for axis, value in zip(self.data.axes, values, strict=True)})
+
+
+class Dial(Locator):
+    """The calibrated arc with its middle at the top, or a compass for a full circle."""
+
+    def draw_ground(self, ground: Ground) -> None:
+        region, axis, colours = ground.region, ground.axes[0], self.colours
+        low, high = region.bounds[:, axis]
+        span = max(high - low, 1e-9)
+        self._top, self._spread = 0.0 if region.closed else (low + high) / 2, max(1.0, _NARROWEST / span)
+        self.show_axes(False)
+        self.box.setAspectLocked(True)
+
+        arc = np.linspace(low, high, 181)
+        self.path(self._polar(arc, 1), colours.raised, 14).setSegmentedLineMode("off")
+        self.dots(self._polar(region.unwrap(region.positions)[:, axis], 1), colours.disabled, size=3)
+        ticks = round_ticks(low, high - region.closed * 1e-3, 13 if span > 120 else 8, angles=True)
+        marks = np.stack([self._polar(ticks, 1.045), self._polar(ticks, 1.085)], 1).reshape(-1, 2)
+        self.path(marks, colours.muted, 1.2, connect="pairs")
+        labels = region.as_labelled(np.repeat(ticks[:, None], len(region.space), 1))[:, axis]
+        for value, (x, y) in zip(labels, self._polar(ticks, 1), strict=True):
+            self.text(1.1 * x, 1.1 * y, f"{plain(value)}°", anchor=(0.5 - 0.5 * x, 0.5 + 0.5 * y), pixels=12)
+        self.dots([(0, 0)], colours.muted, size=9)
+        x, y = self._polar(arc, 1.25).T
+        self.frame(x * (1.12 if span > 120 else 1), np.append(y, -0.06), margin=0.02)
+
+    def _polar(self, angles: np.ndarray, radius: ArrayLike) -> np.ndarray:
+        turn = np.radians((angles - self._top) * self._spread)
+        return np.stack([np.sin(turn) * radius, np.cos(turn) * radius], -1)
+
+    def project(self, values: np.ndarray, lane: ArrayLike = 0) -> np.ndarray:
+        inward = np.where(np.less(lane, 0), 0.2 - 0.55 * np.asarray(lane), _LANE * np.asarray(lane) + 0.03)
+        return self._polar(values[:, 0], 1 - np.where(np.equal(lane, 0), 0, inward))
+
+    def outline(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        return self._polar(np.linspace(low[0], high[0], 24), 1)
+
+    def pointer(self, values: np.ndarray) -> np.ndarray:
+        return np.vstack([(0, 0), self.project(values)])
+
+    def clicked(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> None:
+        self.point_at(self._top + float(np.degrees(np.arctan2(x, y))) / self._spread)
+
+
+class Ruler(Locator):
+    def draw_ground(self, ground: Ground) -> None:
+        region, axis, colours = ground.region, ground.axes[0], self.colours
+        low, high = region.bounds[:, axis]
+        self.show_axes(False)
+        self.curve((low, high), (0, 0), colours.raised, 14)
+        self.dots(self.project(region.positions[:, [axis]]), colours.disabled, size=3)
+        ticks = round_ticks(low, high, 6)
+        self.curve(np.repeat(ticks, 2), np.tile((-0.06, -0.11), len(ticks)), colours.muted, 1.2, connect="pairs")
+        for tick in ticks:
+            self.text(tick, -0.11, plain(tick), anchor=(0.5, 0), pixels=12)
+        self.text((low + high) / 2, -0.4, region.space.axes[axis].label, pixels=12)
+        self.frame((low, high), (-0.7, 0.9))
+
+    def project(self, values: np.ndarray, lane: ArrayLike = 0) -> np.ndarray:
+        height = np.where(np.less(lane, 0), 0.15 - 0.75 * np.asarray(lane), 0.26 * np.asarray(lane))
+        return np.column_stack([values[:, 0], np.broadcast_to(height, len(values))])
+
+    def outline(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        return self.project(np.array([low, high]))
+
+    def pointer(self, values: np.ndarray) -> np.ndarray:
+        return np.array([(values[0, 0], 0), (values[0, 0], 0.34)])
+
+    def clicked(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> None:
+        self.point_at(x)
+
+
+def lay_out(plot: Plot, ground: Ground, margin: float = 0.08) -> None:
+    """Name and frame two axes of a region, to scale if they have one unit."""
+    across, up = (ground.region.space.axes[axis] for axis in ground.axes)
+    bounds = ground.region.bounds[:, list(ground.axes)]
+    plot.across.describe_position(across)
+    plot.up.describe_position(up)
+    plot.box.setAspectLocked(across.unit == up.unit != "")
+    plot.frame(bounds[:, 0], bounds[:, 1], margin)
+
+
+class FloorPlan(Locator):
+    def draw_ground(self, ground: Ground) -> None:
+        region = ground.region
+        lay_out(self, ground)
+        self.dots(region.unwrap(region.positions)[:, list(ground.axes)], self.colours.disabled, size=3)
+
+    def project(self, values: np.ndarray, lane: ArrayLike = 0) -> np.ndarray:
+        return values
+
+    def outline(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        return np.array([low, (high[0], low[1]), high, (low[0], high[1]), low])
+
+    def pointer(self, values: np.ndarray) -> np.ndarray:
+        (x, y), ((left, right), (bottom, top)) = values[0], self.box.viewRange()
+        return np.array([(left, y), (right, y), (x, bottom), (x, top)])
+
+    def clicked(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> None:
+        self.point_at(x, y)

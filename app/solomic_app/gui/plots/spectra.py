@@ -1,23 +1,71 @@
-"""Spectra: of every position as an image, and of one take beside its neighbours'."""
+"""Takes side by side in the order of their positions: their spectra, and the kernel between them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QRectF
 
 from solomic import Calibration, Take
 from solomic.method.features.spectra import BIN_HZ, USABLE_SHARE
+from solomic_app.gui.plots.axes import Axis, plain, round_ticks
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.colouring import Colouring
 from solomic_app.gui.plots.heading import Key
-from solomic_app.gui.plots.inspection import Inspection
-from solomic_app.gui.plots.lineup import Lineup
+from solomic_app.gui.plots.inspection import Inspection, Population
 from solomic_app.gui.plots.take_plot import TakePlot
 
 _MOST_COLUMNS = 400
 # Beyond the band, one sees why it ends where it does.
 _BEYOND_BAND = 1.5
+_DECADES = 4
+_MOST_REFERENCES = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Lineup:
+    population: Population
+    leaders: np.ndarray  # for each column, the index in the population of the take that it stands for
+
+    @classmethod
+    def by_position(cls, population: Population, among: int, most: int) -> "Lineup":
+        """One column for each position of the first `among` takes, and for each take that has none."""
+        positions = population.positions[:among]
+        known = np.flatnonzero(~np.isnan(positions[:, 0]))
+        first = known[np.unique(positions[known], axis=0, return_index=True)[1]]
+        leaders = np.append(first, np.setdiff1d(np.arange(among), known))
+        return cls(population, leaders[:: -(-len(leaders) // most)])
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        """For each take of the population: its own column, else that of its position, else −1."""
+        places = list(map(tuple, self.population.positions.tolist()))
+        column_of = {places[leader]: column for column, leader in enumerate(self.leaders)}
+        columns = np.array([-1 if np.isnan(place[0]) else column_of.get(place, -1) for place in places])
+        columns[self.leaders] = np.arange(len(self.leaders))
+        return columns
+
+    def points(self, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where to mark the takes, given a height for each column, and their ids."""
+        columns = self.columns[self.columns >= 0]
+        return np.column_stack([columns, heights[columns]]), self.population.ids[self.columns >= 0]
+
+    @property
+    def names(self) -> list[str]:
+        takes = (self.population.takes[leader] for leader in self.leaders)
+        return [self.population.space.format(take.position) if take.position else f"take {take.id}" for take in takes]
+
+    def name(self, axis: Axis) -> None:
+        space, values = self.population.space, self.population.positions[self.leaders, 0]
+        if np.isnan(values).any() or not np.ptp(values):
+            axis.describe("takes in order", whole=True)
+            return
+        first, *others = space.axes
+        axis.describe(", then ".join([first.label, *(other.title for other in others)]))
+        distinct, starts, counts = np.unique(values, return_index=True, return_counts=True)
+        ticks = round_ticks(distinct[0], distinct[-1], 5, angles=first.unit == "°")
+        axis.name_ticks(np.interp(ticks, distinct, starts + (counts - 1) / 2), list(map(plain, ticks)))
 
 
 def _levels(calibration: Calibration, takes: Sequence[Take], top_hz: float, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -95,3 +143,39 @@ class TakeSpectrumPlot(Plot[TakeSpectra]):
     def numbers(self, data: TakeSpectra) -> Numbers:
         header = ["frequency_hz", *(f"take_{number}_db" for number in data.ids)]
         return header, np.column_stack([data.frequencies, data.levels.T])
+
+
+@dataclass(frozen=True, eq=False)
+class Affinity:
+    lineup: Lineup
+    matrix: np.ndarray
+    epsilon: float
+
+    @classmethod
+    def of(cls, inspection: Inspection) -> "Affinity":
+        diffusion = inspection.diffusion
+        assert diffusion
+        rows, matrix = diffusion.affinity()
+        every = -(-len(rows) // _MOST_REFERENCES)
+        lineup = Lineup(inspection.population, np.searchsorted(diffusion.rows, rows[::every]))
+        return cls(lineup, matrix[::every, ::every], diffusion.epsilon)
+
+
+class AffinityPlot(TakePlot[Affinity]):
+    title = "Affinity"
+
+    def draw(self, data: Affinity) -> None:
+        size, top = len(data.matrix), float(np.log10(data.matrix.max()))
+        logarithms = np.log10(np.maximum(data.matrix, 1e-30))
+        bottom = float(np.clip(logarithms.min(), top - _DECADES, top - 1))
+        colouring = Colouring("affinity W", bottom, top, "image", logarithmic=True)
+        self.image(logarithms, colouring, QRectF(-0.5, -0.5, size, size))
+        data.lineup.name(self.across)
+        data.lineup.name(self.up)
+        self.frame((-0.5, size - 0.5), (-0.5, size - 0.5), margin=0)
+        self.heading.say(f"{self.title} at ε = {data.epsilon:.3g}")
+        self.offer(*data.lineup.points(np.arange(size)), by_column=True)
+
+    def numbers(self, data: Affinity) -> Numbers:
+        names = data.lineup.names
+        return ["reference", *names], [(name, *row) for name, row in zip(names, data.matrix, strict=True)]

@@ -8,9 +8,8 @@ from solomic.region import Region
 from solomic_app.gui.plots.answers import interval_ends, placed
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.confusion import ConfusionPlot
-from solomic_app.gui.plots.floor_plan import lay_out
 from solomic_app.gui.plots.heading import Key
-from solomic_app.gui.plots.locator import Ground
+from solomic_app.gui.plots.locator import Ground, lay_out
 
 
 class TruthPlot(Plot[Evaluation]):

@@ -21,11 +21,11 @@ from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
 from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView
 from solomic_app.gui.plots.held_out import HeldOutPlot
 from solomic_app.gui.plots.levels import LevelPlot
+from solomic_app.gui.plots.truth import picture_of
 from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 from solomic_app.gui.report.facts import Facts
 from solomic_app.gui.report.places import PlaceFacts, place_sections
 from solomic_app.gui.report.sheet import Panel, Sheet
-from solomic_app.gui.report.trials import batches, evaluation_sections, morning_checks
 from solomic_app.gui.wording import decibels_text, duration_text
 
 
@@ -37,10 +37,10 @@ def write_report(facts: Facts | PlaceFacts, path: Path, evaluation: Evaluation |
     if isinstance(facts, PlaceFacts):
         place_sections(sheet, facts)
     else:
-        for section in (_accuracy, _setup, _takes, batches, _remarks_on_takes, morning_checks, _settings, _embedding):
+        for section in (_accuracy, _setup, _takes, _batches, _remarks_on_takes, _morning_checks, _settings, _embedding):
             section(sheet, facts)
     if evaluation:
-        evaluation_sections(sheet, evaluation)
+        _test_set(sheet, evaluation)
     sheet.save(path, f"Calibration report: {facts.name}")
 
 
@@ -185,3 +185,27 @@ def _settings(sheet: Sheet, facts: Facts) -> None:
         rows.append((setting_title(name), text, HELP[name]))
     sheet.heading("The diffusion map's settings")
     sheet.table(rows, (0.15, 0.3, 0.55))
+
+
+def _test_set(sheet: Sheet, tested: Evaluation) -> None:
+    sheet.heading("The test set")
+    sheet.figures(tested.headline())
+    sheet.paragraph(" ".join(tested.details()))
+    sheet.plots(280, picture_of(tested))
+    sheet.heading("The test set's worst files")
+    sheet.table((one.file or "", tested.outcome(one)) for one in (*tested.worst(), *tested.failures))
+
+
+def _batches(sheet: Sheet, facts: Facts) -> None:
+    said = {one.batch: one.message for one in facts.disagreements}
+    sheet.heading("Batches")
+    sheet.table(
+        (f"Batch {batch.number}", f"{batch.state}; {batch.origin}. {said.get(batch.number, '')}")
+        for batch in facts.status.batches
+    )
+
+
+def _morning_checks(sheet: Sheet, facts: Facts) -> None:
+    contents = facts.status.contents
+    sheet.heading("Morning checks")
+    sheet.table((check.dated(contents.model_digest), check.verdict) for check in contents.checks)

@@ -5,8 +5,7 @@ from solomic import Calibration, Geometry, InputError, Plan
 from solomic.exchange.typed_positions import read_positions
 from solomic.simulation import examples
 from solomic.space import Space
-from solomic_app.gui.pages.project.plan_editor import LAYOUTS
-from solomic_app.gui.pages.project.plan_text import ranges_of
+from solomic_app.gui.pages.project.plan_editor import LAYOUTS, ranges_of
 from solomic_app.gui.steps import Step
 from support.virtual_room import AZIMUTH
 from support.window import answer_file_dialogs, click, open_planned, press, settle, type_in, until

@@ -13,20 +13,24 @@ from solomic import Estimate, InputError
 from solomic_app.figure_style import PRESETS, FigureStyle
 from solomic_app.gui import theme
 from solomic_app.gui.plots import export
-from solomic_app.gui.plots.affinity import Affinity, AffinityPlot
 from solomic_app.gui.plots.answers import Sight
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
-from solomic_app.gui.plots.dial import Dial
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
 from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView, HeardEmbeddingPlot
 from solomic_app.gui.plots.held_out import HeldOutPlot
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.levels import LevelPlot
 from solomic_app.gui.plots.likelihood import LikelihoodPlot
-from solomic_app.gui.plots.locator import Ground
-from solomic_app.gui.plots.ruler import Ruler
-from solomic_app.gui.plots.spectra import SpectrumImage, SpectrumImagePlot, TakeSpectra, TakeSpectrumPlot
+from solomic_app.gui.plots.locator import Dial, Ground, Ruler
+from solomic_app.gui.plots.spectra import (
+    Affinity,
+    AffinityPlot,
+    SpectrumImage,
+    SpectrumImagePlot,
+    TakeSpectra,
+    TakeSpectrumPlot,
+)
 from solomic_app.gui.plots.track import Track, TrackPlot
 from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 from support.plots import colourful, pixels

@@ -10,10 +10,9 @@ from solomic.region import Region
 from solomic.space import Space
 from solomic_app.gui.plots.answers import Sight, interval_ends, written_margins, written_place
 from solomic_app.gui.plots.axes import log_ticks, round_ticks
-from solomic_app.gui.plots.dial import Dial
 from solomic_app.gui.plots.eigenvalues import gap_remark
 from solomic_app.gui.plots.inspection import Inspection, Population
-from solomic_app.gui.plots.locator import Ground
+from solomic_app.gui.plots.locator import Dial, Ground
 from solomic_app.gui.plots.track import Track, TrackPlot
 from support.virtual_room import AZIMUTH
 

@@ -13,13 +13,10 @@ from solomic_app.gui.pages.localize.file_table import FileTable
 from solomic_app.gui.pages.localize.readout import Readout
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side, stacked
 from solomic_app.gui.plots.answers import Sight
-from solomic_app.gui.plots.dial import Dial
 from solomic_app.gui.plots.embedding import EmbeddingView, HeardEmbeddingPlot
-from solomic_app.gui.plots.floor_plan import FloorPlan
 from solomic_app.gui.plots.inspection import Inspection, describe
 from solomic_app.gui.plots.likelihood import LikelihoodPlot
-from solomic_app.gui.plots.locator import Ground, Locator
-from solomic_app.gui.plots.ruler import Ruler
+from solomic_app.gui.plots.locator import Dial, FloorPlan, Ground, Locator, Ruler
 from solomic_app.gui.plots.track import TrackPlot
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import column, row

@@ -14,8 +14,7 @@ from solomic.exchange.source import left_out_remarks
 from solomic.live import follow_file
 from solomic.live.following import READINGS_PER_SECOND, SHORT_SECONDS
 from solomic.method.training import AnyModel
-from solomic_app.gui.jobs import Job
-from solomic_app.gui.latest import Latest
+from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.pages.localize.display import Display
 from solomic_app.gui.pages.localize.file_table import file_of
 from solomic_app.gui.plots.answers import TRAIL_LENGTH, Sight

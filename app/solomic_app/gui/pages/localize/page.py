@@ -23,8 +23,7 @@ from solomic.method.training import AnyModel
 from solomic.outputs import Outputs, OutputSettings, Subject
 from solomic.space import Position
 from solomic_app.gui import memory
-from solomic_app.gui.jobs import Job
-from solomic_app.gui.latest import Latest
+from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.level_meter import LevelMeter
 from solomic_app.gui.pages.localize.display import Display, PositionDisplay

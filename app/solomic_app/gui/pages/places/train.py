@@ -3,8 +3,7 @@
 from solomic import PlaceModel
 from solomic.method.places.model import MIN_PLACES
 from solomic.method.verdict import judge
-from solomic_app.gui.jobs import Job
-from solomic_app.gui.latest import Latest
+from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side, stacked
 from solomic_app.gui.pages.train.scoreboard import GradeLabel

@@ -15,13 +15,12 @@ from solomic.method.features.spectra import BIN_HZ, SEGMENTS, TOP_HZ
 from solomic.plan import MAX_TAKE_SECONDS, MIN_TAKE_SECONDS
 from solomic.space import ROOM_AXES, Axis, Space
 from solomic_app.gui import memory
-from solomic_app.gui.pages.project import plan_text
 from solomic_app.gui.pages.project.plan_sketch import PlanSketch
-from solomic_app.gui.pages.project.plan_text import Range
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, ComboBox, Figure, Notice, NumberBox, column, label, row
 from solomic_app.gui.wording import duration_text, size_text
 
+Range = tuple[float, float, float]
 # Their axes' ranges. Speech needs steps of at most 15 cm on one axis, and less on several (docs/advice.md).
 LAYOUTS: dict[str, dict[str, Range]] = {
     "Arc": {"azimuth_deg": (0, 60, 2)},
@@ -125,11 +124,11 @@ class PlanEditor(QWidget):
     def show_plan(self, space: Space, plan: Plan) -> None:
         """For an existing project, whose axes cannot change."""
         self._fixed = space
-        ranges = plan_text.ranges_of(plan, space)
+        ranges = ranges_of(plan, space)
         self._fill(dict(zip(space.names, ranges or [(0, 1, 1)] * len(space), strict=True)), plan)
         self._filling = True
         self.as_list.setChecked(ranges is None)
-        self.listed.setPlainText("" if ranges else plan_text.write_positions(plan))
+        self.listed.setPlainText("" if ranges else write_positions(plan))
         self._filling = False
         self.estimate()
 
@@ -152,7 +151,7 @@ class PlanEditor(QWidget):
         """Start the list from the ranges, so that one can strike out what a table leg is in the way of."""
         if listing:
             with suppress(InputError):
-                self.listed.setPlainText(plan_text.write_positions(self._read(listed=False)[1]))
+                self.listed.setPlainText(write_positions(self._read(listed=False)[1]))
 
     def _on_edit(self) -> None:
         if not self._filling:
@@ -227,3 +226,17 @@ class PlanEditor(QWidget):
                 box.setAccessibleName(f"{axis.title} {caption.text().lower()}")
         titles = "  ".join(Axis(entry.axis_name).label for entry in self.rows if entry.axis_name)
         self.listed.setPlaceholderText(f"One position on each line:  {titles}")
+
+
+def write_positions(plan: Plan) -> str:
+    return "\n".join("  ".join(f"{value:z.10g}" for value in position) for position in plan.positions)
+
+
+def ranges_of(plan: Plan, space: Space) -> list[Range] | None:
+    """The from, to and step that give exactly this plan, if there are any."""
+    columns = [list(dict.fromkeys(values)) for values in zip(*plan.positions, strict=True)]
+    ranges = [(seen[0], seen[-1], round(abs(seen[1] - seen[0]), 9) if len(seen) > 1 else 1) for seen in columns]
+    try:
+        return ranges if Plan.grid(space, ranges, plan.passes, plan.seconds).positions == plan.positions else None
+    except InputError:  # a scattered list spans a grid beyond the limits
+        return None

@@ -13,8 +13,7 @@ from solomic.plan import Stop
 from solomic.space import Space
 from solomic.store.status import Status
 from solomic_app.gui import theme
-from solomic_app.gui.jobs import Job, Jobs
-from solomic_app.gui.latest import Latest
+from solomic_app.gui.jobs import Job, Jobs, Latest
 from solomic_app.gui.pages.record.take_cells import Block, Cell, Cells, State, blocks_of, cells_of
 from solomic_app.gui.widgets import tooltip
 

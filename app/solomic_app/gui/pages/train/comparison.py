@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from solomic import Settings
 from solomic.method.diffusion.embedding import FALLEN_APART
 from solomic.store.runs import MOST_RUNS, TrainingRun
-from solomic_app.gui.latest import Latest
+from solomic_app.gui.jobs import Latest
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
 from solomic_app.gui.pages.train.embedding_panel import Choice, quantity_choices
 from solomic_app.gui.pages.train.scoreboard import CAPTIONS, error_text

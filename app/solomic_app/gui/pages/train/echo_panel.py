@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from solomic import Model
 from solomic.method.echoes.echo_map import EchoMap
-from solomic_app.gui.latest import Latest
+from solomic_app.gui.jobs import Latest
 from solomic_app.gui.plots.echoes import EchoPlot, RoomPlot, read_echoes, why_no_room
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import column

@@ -5,16 +5,22 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTabWidget
 
 from solomic.capture.playback import play_back
 from solomic.store.intake import why_unusable
-from solomic_app.gui.latest import Latest
+from solomic_app.gui.jobs import Latest
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side, stacked
 from solomic_app.gui.pages.train.echo_panel import EchoPanel
 from solomic_app.gui.pages.train.embedding_panel import Choice, EmbeddingPanel, coordinate_choices, quantity_choices
-from solomic_app.gui.plots.affinity import Affinity, AffinityPlot
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
 from solomic_app.gui.plots.held_out import HeldOutPlot
 from solomic_app.gui.plots.inspection import Inspection, describe
-from solomic_app.gui.plots.spectra import SpectrumImage, SpectrumImagePlot, TakeSpectra, TakeSpectrumPlot
+from solomic_app.gui.plots.spectra import (
+    Affinity,
+    AffinityPlot,
+    SpectrumImage,
+    SpectrumImagePlot,
+    TakeSpectra,
+    TakeSpectrumPlot,
+)
 from solomic_app.gui.plots.take_plot import Chosen, TakePlot
 from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 from solomic_app.gui.session import Session

@@ -9,8 +9,7 @@ from solomic import Calibration, Model, Settings
 from solomic.method.diffusion import Tuning, fit
 from solomic.method.training import prepared
 from solomic.store.status import Status
-from solomic_app.gui.jobs import Job
-from solomic_app.gui.latest import Latest
+from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.train.comparison import Comparison
 from solomic_app.gui.pages.train.epsilon_bar import EpsilonBar, rounded

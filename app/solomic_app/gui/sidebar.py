@@ -1,13 +1,18 @@
 """The list of steps at the window's left."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from collections.abc import Callable
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
-from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListWidget, QProgressBar, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from solomic_app.gui import theme
+from solomic_app.gui.jobs import Job, Jobs
 from solomic_app.gui.steps import Step, StepState
+from solomic_app.gui.widgets import button, column, label
 
 _STATE = Qt.ItemDataRole.UserRole
+_STEPS = 1000
 
 
 class StepList(QListWidget):
@@ -75,3 +80,48 @@ class _StepDelegate(QStyledItemDelegate):
         elided = painter.fontMetrics().elidedText(state.text, Qt.TextElideMode.ElideRight, int(text.width()))
         painter.drawText(text, Qt.AlignmentFlag.AlignBottom, elided)
         painter.restore()
+
+
+class JobBar(QWidget):
+    def __init__(self, jobs: Jobs, page_cancels: Callable[[Job], bool]) -> None:
+        super().__init__()
+        self._jobs, self._page_cancels = jobs, page_cancels
+        self.stage = label(role="muted", wrap=True)
+        self.bar = QProgressBar()
+        self.bar.setTextVisible(False)
+        self.cancel = button("Cancel", self._cancel)
+        layout = column(self, spacing=6)
+        layout.setContentsMargins(8, 0, 8, 0)
+        for part in (self.stage, self.bar, self.cancel):
+            layout.addWidget(part)
+            part.hide()
+        # Polling keeps a chatty job from flooding the event loop, and a quick one from flashing the bar.
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._show)
+        jobs.changed.connect(self._follow)
+        self._follow()
+
+    @property
+    def _job(self) -> Job | None:
+        return next((job for job in reversed(self._jobs.running) if job.shown), None)
+
+    def _follow(self) -> None:
+        if not self._job:
+            self._timer.stop()
+            self._show()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def _show(self) -> None:
+        job = self._job
+        for part in (self.bar, self.stage):
+            part.setVisible(job is not None)
+        self.cancel.setVisible(job is not None and not self._page_cancels(job))
+        if job:
+            self.stage.setText("Stopping…" if job.cancelling.is_set() else job.stage)
+            self.bar.setMaximum(0 if job.share is None else _STEPS)
+            self.bar.setValue(round(_STEPS * (job.share or 0)))
+
+    def _cancel(self) -> None:
+        if job := self._job:
+            job.cancel()
