@@ -1,7 +1,7 @@
 """Named places, and how much sound a project has of each."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 from solomic import limits
@@ -27,6 +27,7 @@ def place_name(text: str) -> str:
 class Place:
     name: str
     takes: tuple[Take, ...]  # the usable ones
+    ignored: bool = False  # it is recognised, but never counts as presence: a television
 
     @property
     def sound_seconds(self) -> float:
@@ -43,10 +44,10 @@ class Place:
         return f"{self.sound_seconds:.0f} s of sound, {lacking}"
 
 
-def places_of(takes: Iterable[Take]) -> dict[str, Place]:
+def places_of(takes: Iterable[Take], ignored: Container[str] = ()) -> dict[str, Place]:
     """By name, in the order in which they were first recorded."""
     groups: dict[str, list[Take]] = {}
     for take in takes:
         if take.place:
             groups.setdefault(take.place, []).append(take)
-    return {name: Place(name, tuple(own)) for name, own in groups.items()}
+    return {name: Place(name, tuple(own), name in ignored) for name, own in groups.items()}

@@ -21,6 +21,7 @@ from solomic.progress import Progress, silent
 from solomic.space import PositionLike, Space
 from solomic.store import intake
 from solomic.store.project_file import ProjectFile
+from solomic.store.records import ListeningOptions
 from solomic.store.runs import RunEmbedding, TrainingRun
 from solomic.store.status import Status, training_digest
 from solomic.store.system import holding_signals
@@ -105,6 +106,15 @@ class Project:
     @property
     def setup(self) -> Mapping[str, str]:
         return self.status.contents.setup
+
+    @property
+    def listening(self) -> ListeningOptions:
+        return self.status.contents.listening
+
+    @property
+    def output_name(self) -> str:
+        """What MQTT and Home Assistant call it."""
+        return self.listening.name or self.path.stem
 
     @property
     def has_audio(self) -> bool:
@@ -246,7 +256,17 @@ class Project:
         new_name, takes = place_name(new_name), self._takes_at(name)
         if new_name != takes[0].place:
             act = "Merge places" if new_name in self.status.places else "Rename place"
-            self.edit(act, (replace(take, place=new_name) for take in takes))
+            ignored = set(self.status.contents.ignored_places)
+            if act == "Rename place":  # The mark follows. A merged place has that of the name that stays.
+                ignored = ignored | {new_name} if takes[0].place in ignored else ignored - {new_name}
+            marks = tuple(sorted(ignored - {takes[0].place}))
+            self.edit(act, (replace(take, place=new_name) for take in takes), ignored_places=marks)
+
+    def ignore_place(self, name: str, ignored: bool = True) -> None:
+        """Listening then still recognises it, so that it is not taken for another, but reports nobody there."""
+        marked, own = set(self.status.contents.ignored_places), {self._takes_at(name)[0].place}
+        if marked != (marked := marked | own if ignored else marked - own):
+            self.edit("Ignore place" if ignored else "Heed place", ignored_places=tuple(sorted(marked)))
 
     def move_takes(self, take_ids: Iterable[int], place: str) -> None:
         """Give takes, by id, to another place or to a new one."""
@@ -332,6 +352,10 @@ class Project:
     def set_setup(self, setup: Mapping[str, str]) -> None:
         """Describe the equipment, for the report."""
         self.keep(setup=dict(setup))
+
+    def set_listening(self, **options: Any) -> None:
+        """Change members of `listening`. A running listener takes them up."""
+        self.keep(listening=replace(self.listening, **options))
 
     def keep(self, **documents: Any) -> None:
         """Store documents of `Contents` as facts, which undo leaves alone."""

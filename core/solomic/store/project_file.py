@@ -24,7 +24,7 @@ from solomic.plan import Plan
 from solomic.space import Kind, Space
 from solomic.store import codec, format_1, journal, take_table
 from solomic.store.container import FORMAT_VERSION, Container
-from solomic.store.records import CheckRecord
+from solomic.store.records import CheckRecord, ListeningOptions
 from solomic.store.runs import RunEmbedding, TrainingRun
 from solomic.take import Recording, Take
 
@@ -52,6 +52,8 @@ class Contents:
     imports: tuple[Import, ...] = ()
     checks: tuple[CheckRecord, ...] = ()
     runs: tuple[TrainingRun, ...] = ()
+    ignored_places: tuple[str, ...] = ()
+    listening: ListeningOptions = field(default_factory=ListeningOptions)
 
     @property
     def documents(self) -> dict[str, object]:

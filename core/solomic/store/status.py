@@ -57,7 +57,7 @@ class Status:
     @cached_property
     def places(self) -> dict[str, Place]:
         """Those that have a usable take, by name."""
-        return places_of(self.usable)
+        return places_of(self.usable, self.contents.ignored_places)
 
     @property
     def coverage(self) -> str:
