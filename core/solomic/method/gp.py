@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.method.features.cepstrum import ECHO_DELAY_S, Blocks, Component
+from solomic.method.numerics import distances
 from solomic.region import Region
 
 # In a diffuse field the ripple correlates as sinc(kd) to sinc²(kd), whose lengths are 0.28 and 0.2 wavelengths.
@@ -49,11 +50,6 @@ def matern(distance: np.ndarray) -> np.ndarray:
     """Matérn 5/2. It is rougher than the ripple's kernel, as is a spectrum whose notches slide along."""
     scaled = np.minimum(5**0.5 * distance, 30)
     return (1 + scaled * (1 + scaled / 3)) * np.exp(-scaled)
-
-
-def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    a, b = a - b[0], b - b[0]  # Far from the origin, the squares would lose the small differences.
-    return np.sqrt(np.maximum(np.square(a).sum(1)[:, None] + np.square(b).sum(1) - 2 * a @ b.T, 0))
 
 
 def fit_process(region: Region, blocks: Blocks, features: np.ndarray, noise: np.ndarray) -> Process:

@@ -11,9 +11,9 @@ from solomic.method.coordinates.validation import Validation
 from solomic.method.diffusion import DiffusionMap
 from solomic.method.estimate import Estimate, LikelihoodMap
 from solomic.method.features.spectra import Spectra, analyse
+from solomic.method.numerics import single_threaded
 from solomic.method.settings import Settings
 from solomic.method.stand_in import StandIn
-from solomic.method.threads import single_threaded
 from solomic.region import Region
 from solomic.space import Space
 from solomic.take import SILENCE_DB, Recording

@@ -17,10 +17,10 @@ from solomic.method.coordinates.survey import survey
 from solomic.method.coordinates.validation import Validation
 from solomic.method.diffusion import DiffusionMap, Watch
 from solomic.method.model import Model
+from solomic.method.numerics import single_threaded
 from solomic.method.places.model import PlaceModel
 from solomic.method.settings import Settings
 from solomic.method.stand_in import StandIn
-from solomic.method.threads import single_threaded
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between, silent
 

@@ -6,7 +6,7 @@ from solomic.method.audit.likeness import Finding, LabelAudit
 from solomic.method.audit.shifts import shifted_runs
 from solomic.method.audit.singles import single_labels
 from solomic.method.model import Model
-from solomic.method.threads import single_threaded
+from solomic.method.numerics import single_threaded
 from solomic.method.training import prepared
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between, silent

@@ -19,7 +19,7 @@ from solomic.method.coordinates.localizer import CoordinateLocalizer
 from solomic.method.coordinates.validation import ENOUGH_ANSWERED
 from solomic.method.estimate import Estimate
 from solomic.method.gathering import gather
-from solomic.method.threads import single_threaded
+from solomic.method.numerics import single_threaded
 from solomic.method.training import MIN_POSITIONS, prepared
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between, silent

@@ -5,7 +5,7 @@ import numpy as np
 from solomic.method.coordinates.constants import EMPIRICAL
 from solomic.method.coordinates.survey import Survey
 from solomic.method.coordinates.validation import Fault
-from solomic.method.gp import distances
+from solomic.method.numerics import distances
 
 # In standard deviations of chance: how far some block's variance over the positions must exceed its noise.
 _SIGNIFICANCE = 6.0

@@ -17,12 +17,13 @@ from solomic.method.features.query import Query
 from solomic.method.features.spectra import Spectra, usable_bins
 from solomic.method.localizer import Localizer
 from solomic.method.locate.search import Peak, Search
+from solomic.method.numerics import log_sum
 from solomic.method.terms.direct_path import DirectPath
 from solomic.method.terms.echo_tracks import EchoTracks
 from solomic.method.terms.envelope import Envelope
 from solomic.method.terms.field import Field
 from solomic.method.terms.ripple import Ripple
-from solomic.method.terms.term import Support, log_sum
+from solomic.method.terms.term import Support
 from solomic.region import Region
 
 AnyTerm = Ripple | Envelope | DirectPath | EchoTracks

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from solomic.errors import ModelError
+from solomic.method.numerics import squared_distances
 from solomic.method.settings import Settings
 
 _DEFAULT_RANK = 10
@@ -125,15 +126,6 @@ def _floor(variances: np.ndarray, counts: np.ndarray, features: int) -> float:
     factor = np.clip(chance / (shape - chance) if shape > chance else np.inf, *_FLOOR_FACTORS)
     # Clouds of a few points have no directions to spare for measuring the noise.
     return float(factor * (max(noise, _LOWEST_FLOOR * mean) if np.median(counts) > 2 * _MOST_PARAMETERS else mean))
-
-
-def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Euclidean, between the rows of two arrays."""
-    a, b = np.asarray(a, float), np.asarray(b, float)
-    distances = a @ (-2 * b.T)
-    distances += np.square(a).sum(1)[:, None]
-    distances += np.square(b).sum(1)
-    return np.maximum(distances, 0, out=distances)
 
 
 def _reciprocal(values: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from solomic.method.diffusion.ripple import RippleMap
 from solomic.method.diffusion.tuning import Sweep
 from solomic.method.estimate import DiffusionEstimate
 from solomic.method.features.spectra import Spectra
-from solomic.method.threads import single_threaded
+from solomic.method.numerics import single_threaded
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.method.diffusion.clouds import squared_distances
 from solomic.method.diffusion.kernel import Kernel, affinities, normalised
-from solomic.method.diffusion.sites import spread
+from solomic.method.numerics import evenly, squared_distances
 from solomic.method.settings import COORDINATES
 
 _SLOWEST_RATE = 1e-9
@@ -107,7 +106,7 @@ def spectral_gap(eigenvalues: np.ndarray) -> int:
 
 def independent(coordinates: np.ndarray, count: int) -> tuple[int, ...]:
     """The first `count` columns that are no function of the earlier ones, as a long rectangle's ψ₂ is of its ψ₁."""
-    sample = coordinates[spread(len(coordinates), 300)]
+    sample = coordinates[evenly(len(coordinates), 300)]
     used = [0]
     while len(used) < min(count, sample.shape[1]):
         distances = squared_distances(sample[:, used], sample[:, used]) + np.diag(np.full(len(sample), np.inf))

@@ -8,8 +8,9 @@ from solomic.method.diffusion.criteria import CrossValidator
 from solomic.method.diffusion.diffusion_map import DiffusionMap
 from solomic.method.diffusion.features import Band
 from solomic.method.diffusion.readings import Readings, read
-from solomic.method.diffusion.sites import Sites, spread
+from solomic.method.diffusion.sites import Sites
 from solomic.method.diffusion.tuning import GridSearch, Tuning, Watch
+from solomic.method.numerics import evenly
 from solomic.method.settings import Settings
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between, silent
@@ -45,7 +46,7 @@ def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watc
     if interpolator and pinned:
         found = interpolator(embedding.coordinates[unlabelled][:, list(basis.used)])
         positions[sites.rows[unlabelled]] = interpolator.region.as_labelled(found)
-    shown = spread(len(chosen.points), _MOST_SHOWN_POINTS)
+    shown = evenly(len(chosen.points), _MOST_SHOWN_POINTS)
     return DiffusionMap(
         rows=sites.rows,
         positions=np.where(np.isnan(positions), positions[data.clouds], positions),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.method.diffusion.clouds import squared_distances
+from solomic.method.numerics import squared_distances
 from solomic.region import Region
 
 _TINY = 1e-30

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solomic.method.diffusion.clouds import squared_distances
+from solomic.method.numerics import squared_distances
 from solomic.region import Region
 
 

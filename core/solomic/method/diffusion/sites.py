@@ -7,6 +7,7 @@ import numpy as np
 
 from solomic.errors import ModelError
 from solomic.method.gathering import gather
+from solomic.method.numerics import evenly
 from solomic.method.settings import Settings
 from solomic.method.training_set import TrainingSet
 from solomic.region import Region
@@ -92,12 +93,7 @@ class Sites:
     def asked_rows(self) -> np.ndarray:
         """The takes that tuning asks for."""
         eligible = self.rows[np.isin(self.of_take[self.rows], self.anchors)]
-        return eligible[spread(len(eligible), MOST_QUESTIONS)]
-
-
-def spread(count: int, most: int) -> np.ndarray:
-    """At most `most` evenly spaced indexes below `count`."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+        return eligible[evenly(len(eligible), MOST_QUESTIONS)]
 
 
 def _farthest_first(points: np.ndarray) -> np.ndarray:
@@ -113,6 +109,6 @@ def _farthest_first(points: np.ndarray) -> np.ndarray:
 def _evenly_first(count: int, references: int, labelled: np.ndarray) -> np.ndarray:
     """References spread over the takes' order, then labelled sites, then the rest."""
     with_label = np.flatnonzero(labelled)
-    wanted = [spread(count, references), with_label[spread(len(with_label), _MOST_SITES // 2)]]
-    order = np.concatenate([*wanted, spread(count, _MOST_SITES)])
+    wanted = [evenly(count, references), with_label[evenly(len(with_label), _MOST_SITES // 2)]]
+    order = np.concatenate([*wanted, evenly(count, _MOST_SITES)])
     return order[np.sort(np.unique(order, return_index=True)[1])][:_MOST_SITES]

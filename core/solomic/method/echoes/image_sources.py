@@ -13,7 +13,7 @@ import scipy  # loads scipy.optimize on first use, which keeps it off the start
 from solomic.geometry import Geometry
 from solomic.method.features.echogram import DELAYS_S, STEP_S, Echogram
 from solomic.method.features.spectra import squared
-from solomic.method.gp import distances
+from solomic.method.numerics import distances
 from solomic.space import CARTESIAN_AXES, POLAR_AXES, Space
 
 SOUND_M_S = 343.0

@@ -22,6 +22,8 @@ BAND_EDGES_HZ = (80, 155, 220, 310, 440, 620, 880, 1240, 1750, 2480, 3500, 4950,
 DELAY_EDGES_S = (0.0, 0.001, 0.003, 0.008, 0.02, 0.045, 0.085)
 ECHO_DELAY_S = 0.003
 _SMALLEST_BLOCK = 6
+# From place to place a band's ripple is this much shallower than usual, with nothing missing from the sound.
+_SHALLOW = 0.75
 
 
 class Component(IntEnum):
@@ -76,6 +78,19 @@ class Blocks:
 
     def mean_square(self, features: np.ndarray) -> np.ndarray:
         return self.per_block(np.square(features)) / self.sizes
+
+    def presence(self, excess_energy: np.ndarray, expected_energy: np.ndarray) -> np.ndarray:
+        """(..., blocks): the share of the expected ripple that each block's band has at all; 0 for an empty band.
+
+        Noise and other sources fill a spectrum's dips. `excess_energy` is what a block holds beyond a source's scatter.
+        """
+        return np.clip((excess_energy @ self._bands + 1e-9) / (_SHALLOW * expected_energy @ self._bands + 1e-9), 0, 1)
+
+    @cached_property
+    def _bands(self) -> np.ndarray:
+        """(blocks, blocks): 1 from each block of echoes to those of its band and component."""
+        same = (self.hertz[:, None] == self.hertz) & (self.component[:, None] == self.component)
+        return 1.0 * same * self.echoes[:, None]
 
     def without(self, features: np.ndarray, direction: np.ndarray) -> np.ndarray:
         """(..., coefficients) less their projection on one set of features, block by block."""

@@ -10,8 +10,9 @@ import numpy as np
 from solomic.method.coordinates.constants import EMPIRICAL
 from solomic.method.features.query import Query
 from solomic.method.features.temperature import WARMER_C
+from solomic.method.numerics import log_sum
 from solomic.method.terms.nuisance import ALL_CONDITIONS, ROUGH_CONDITIONS, Nuisance, log_warming_prior
-from solomic.method.terms.term import Seed, Term, log_sum
+from solomic.method.terms.term import Seed, Term
 from solomic.region import Region
 
 _CLIMBS, _ZOOMS, _MOST_PEAKS, _KEPT_CONDITIONS = 4, 5, 3, 3

@@ -9,11 +9,11 @@ from solomic.method.estimate import Estimate
 from solomic.method.features.query import Query
 from solomic.method.features.spectra import Spectra
 from solomic.method.localizer import Localizer, Rejection
+from solomic.method.numerics import log_sum
 from solomic.method.places.constants import EMPIRICAL
 from solomic.method.places.noise import is_hum_or_hiss
 from solomic.method.places.pieces import Pieces, place_layout
 from solomic.method.places.signatures import Signatures
-from solomic.method.terms.term import log_sum
 
 
 @dataclass(frozen=True)

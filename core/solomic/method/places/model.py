@@ -12,12 +12,12 @@ from solomic.method.estimate import Estimate
 from solomic.method.features.spectra import Spectra
 from solomic.method.localizer import Rejection
 from solomic.method.model import BaseModel
+from solomic.method.numerics import single_threaded
 from solomic.method.places.embedding import PlaceEmbedding
 from solomic.method.places.localizer import PlaceLocalizer, PlaceMatch
 from solomic.method.places.pieces import Pieces
 from solomic.method.places.validation import PlaceValidation
 from solomic.method.settings import Settings
-from solomic.method.threads import single_threaded
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between
 from solomic.take import Recording

@@ -13,8 +13,8 @@ import numpy as np
 from solomic.method.features.cepstrum import Blocks, Layout
 from solomic.method.features.query import Query
 from solomic.method.gp import LENGTH_M_HZ, ripple_correlation
+from solomic.method.numerics import log_sum
 from solomic.method.places.constants import EMPIRICAL
-from solomic.method.terms.term import log_sum
 
 _TINY = np.float32(1e-12)
 

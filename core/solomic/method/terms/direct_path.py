@@ -11,7 +11,8 @@ from solomic.method.coordinates.constants import EMPIRICAL
 from solomic.method.coordinates.survey import Survey
 from solomic.method.features import gcc
 from solomic.method.features.query import Query
-from solomic.method.gp import distances, matern
+from solomic.method.gp import matern
+from solomic.method.numerics import distances
 from solomic.method.terms.nuisance import Nuisance
 from solomic.method.terms.term import Seed, Support, best_positions
 from solomic.region import Region

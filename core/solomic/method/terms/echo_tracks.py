@@ -14,7 +14,8 @@ from solomic.method.features.echogram import CENTRES_HZ, DELAYS_S, Echogram
 from solomic.method.features.query import Query
 from solomic.method.features.spectra import squared
 from solomic.method.features.temperature import stretch
-from solomic.method.gp import LENGTH_M_HZ, distances, matern, ripple_correlation
+from solomic.method.gp import LENGTH_M_HZ, matern, ripple_correlation
+from solomic.method.numerics import distances
 from solomic.method.terms.nuisance import Nuisance, conditions, log_warming_prior
 from solomic.method.terms.term import Seed, Support
 from solomic.region import Region

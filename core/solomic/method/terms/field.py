@@ -8,7 +8,8 @@ import numpy as np
 
 from solomic.method.features.cepstrum import Blocks
 from solomic.method.features.query import Query
-from solomic.method.gp import Process, distances, matern, ripple_correlation
+from solomic.method.gp import Process, matern, ripple_correlation
+from solomic.method.numerics import distances
 from solomic.region import Region
 
 # A local process has a mean of its own, which a constant in its kernel leaves free.

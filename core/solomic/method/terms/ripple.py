@@ -13,9 +13,10 @@ from solomic.method.features.cepstrum import Blocks
 from solomic.method.features.query import Query
 from solomic.method.features.temperature import WARMER_C
 from solomic.method.gp import LENGTH_M_HZ, fit_process, ripple_correlation
+from solomic.method.numerics import log_sum
 from solomic.method.terms.field import Field
 from solomic.method.terms.nuisance import ALL_CONDITIONS, EVEN_SHARES, Nuisance, conditions, log_warming_prior
-from solomic.method.terms.term import Seed, Support, best_positions, log_sum, student
+from solomic.method.terms.term import Seed, Support, best_positions, student
 
 # Seeds are sought for a source a third of a step from a calibrated position, and 15 cm farther off. Where positions
 # are few they are far apart, and seeds are sought for a source right at one too, also in a changed room.

@@ -43,12 +43,6 @@ class Term(Protocol):
     def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support: ...
 
 
-def log_sum(values: np.ndarray, axis: int | None = None) -> np.ndarray:
-    """log Σ exp."""
-    top = values.max(axis, keepdims=True)
-    return np.log(np.exp(values - top).sum(axis)) + top.squeeze(axis)
-
-
 def student(residual: np.ndarray, sizes: np.ndarray, variance: np.ndarray, freedom: float) -> np.ndarray:
     """The log likelihood of a block's squared residual, if its noise is free and starts from this variance."""
     return 0.5 * (freedom * np.log(freedom * variance) - (sizes + freedom) * np.log(freedom * variance + residual))
