@@ -5,14 +5,17 @@ import math
 import sys
 from pathlib import Path
 
-from solomic import Calibration, Estimate
+from solomic import Calibration, Estimate, InputError
 from solomic.exchange.joining import joined_name, microphone_groups
 from solomic.exchange.listing import list_recordings
-from solomic.exchange.locating import locate_file
-from solomic.exchange.source import left_out_remarks
+from solomic.exchange.locating import locate_file, locate_turns
+from solomic.exchange.source import counted, left_out_remarks
+from solomic.exchange.turns import Turn, check_turns_path, write_turns
+from solomic.progress import between
 from solomic.space import Space
 from solomic_app.cli import console
 from solomic_app.cli.importing import add_join
+from solomic_app.cli.prompts import check_overwrite
 
 _NO_WIDTH = 1e-9
 
@@ -22,7 +25,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="recordings of 0.25 s or more, or folders of them")
     console.add_channels(parser)
     add_join(parser)
+    add_turns(parser)
     console.add_json(parser)
+
+
+def add_turns(parser: argparse.ArgumentParser) -> None:
+    explanation = "write the timeline as .csv, .txt (Audacity labels), .rttm or .TextGrid"
+    parser.add_argument("--turns", type=Path, metavar="FILE", help=explanation)
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing file without asking")
+
+
+def check_turns(options: argparse.Namespace, recordings: int) -> None:
+    """Before the work, which may be long."""
+    if options.turns:
+        check_turns_path(options.turns, recordings)
+        if not options.turns.parent.is_dir():
+            raise InputError(f"There is no folder {options.turns.parent}. Create it, or choose another place.")
+        check_overwrite(options.turns, options.overwrite)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -34,17 +53,27 @@ def run(options: argparse.Namespace) -> int:
     as_typed = {Path(name): name for name in options.files}
     names = [as_typed.get(path, str(path)) for path in listing.paths]
     recordings = [[names[index] for index in group] for group in microphone_groups(names, options.join)]
-    failed = False
-    with console.progress_bar(delay=math.inf if sys.stdout.isatty() else 1.0) as progress:
+    check_turns(options, len(recordings))
+    failed, timeline = False, list[Turn]()
+    with console.progress_bar(delay=math.inf if sys.stdout.isatty() and not options.turns else 1.0) as progress:
         for done, files in enumerate(recordings):
-            progress("Locating", done / len(recordings))
-            estimate = locate_file(model, files, joined_name(files), options.channels)
-            failed |= estimate.failed
-            if options.json:
-                console.print_json({"file": estimate.file} | estimate.to_json())
+            own = between(progress, done / len(recordings), (done + 1) / len(recordings))
+            own("Locating", 0)
+            if options.turns:
+                estimate, turns = locate_turns(model, files, joined_name(files), options.channels, own)
             else:
-                words = f"{estimate.file}: {describe(model.space, estimate)} {estimate.remark or ''}"
+                estimate, turns = locate_file(model, files, joined_name(files), options.channels), []
+            failed |= estimate.failed
+            timeline += turns
+            if options.json:
+                listed = {"turns": [turn.to_json() for turn in turns]} if options.turns else {}
+                console.print_json({"file": estimate.file} | estimate.to_json() | listed)
+            else:
+                lead = f"{counted(len(turns), 'turn')}, mostly " if turns else ""
+                words = f"{estimate.file}: {lead}{describe(model.space, estimate)} {estimate.remark or ''}"
                 print(console.printable(words.rstrip()), flush=True)
+    if options.turns and (timeline or not failed):
+        write_turns(options.turns, timeline)
     return int(failed)
 
 

@@ -7,6 +7,7 @@ from solomic.errors import InputError
 from solomic.exchange.quantities import plain
 
 Marks = Sequence[str] | None
+JOINT = " + "  # between the files of one recording, where they go by one name
 
 
 def parse_marks(text: str) -> tuple[str, ...]:
@@ -44,7 +45,7 @@ def microphone_groups(files: Sequence[str], marks: Marks) -> list[list[int]]:
 
 
 def joined_name(files: Sequence[object]) -> str:
-    return " + ".join(map(str, files))
+    return JOINT.join(map(str, files))
 
 
 def _standing_alone(mark: str) -> str:
