@@ -8,12 +8,12 @@ import numpy as np
 
 from solomic.errors import InputError
 from solomic.exchange.audio import Audio, Channels, audio_info, read_audio, read_blocks
-from solomic.exchange.turns import Turn
 from solomic.method.estimate import Estimate
 from solomic.method.training import AnyModel
 from solomic.progress import Progress, silent
 from solomic.space import Space
 from solomic.take import Recording
+from solomic.turn import Turn
 
 # A timeline asks about windows of two such steps, and each answer speaks for the step at the window's middle.
 _STEP_SECONDS = 0.5
@@ -70,7 +70,7 @@ class _Run:
     def turn(self, space: Space, file: str) -> Turn:
         positions = np.array([space.position(one.position) for one in self.heard if one.position])
         position = space.named(space.mean(positions).round(4)) if len(positions) else None
-        return Turn(file, self.start, self.end, self.heard[0].place, position)
+        return Turn(self.start, self.end, self.heard[0].place, file, position)
 
 
 def _windows(audio: Audio, channels: Channels, seconds: float) -> Iterator[tuple[float, float, Recording]]:

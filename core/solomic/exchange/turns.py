@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,33 +11,12 @@ from urllib.parse import quote
 from solomic.errors import InputError
 from solomic.exchange.joining import JOINT, joined_name
 from solomic.exchange.writing import replacing, write_csv
+from solomic.turn import Turn
 
 TURN_FORMATS = {".csv": "CSV table", ".txt": "Audacity labels", ".rttm": "RTTM", ".TextGrid": "Praat TextGrid"}
 # A label file belongs to the audio of its own name. Where that is not so, a comment or a point label begins thus.
 RECORDING_TAG = "recording: "
 _DECIMALS = 3
-
-
-@dataclass(frozen=True)
-class Turn:
-    """A stretch of a recording in which the sound came from one place, or from one position."""
-
-    file: str  # as it opens from the current folder; "" for sound that was not kept
-    start_s: float
-    end_s: float
-    place: str | None = None
-    position: dict[str, float] | None = None
-
-    @property
-    def label(self) -> str:
-        """The place, or a position such as 'x_m=1.2,y_m=0.4'. Empty for a stretch that fits nothing."""
-        return self.place or ",".join(f"{name}={value:.6g}" for name, value in (self.position or {}).items())
-
-    def to_json(self) -> dict[str, Any]:
-        times = {"start_s": round(self.start_s, _DECIMALS), "end_s": round(self.end_s, _DECIMALS)}
-        return {"file": self.file, **times, "place": self.place} | (
-            {"position": self.position} if self.position else {}
-        )
 
 
 def check_turns_path(path: str | Path, recordings: int = 1) -> None:
@@ -56,9 +35,9 @@ def write_turns(path: str | Path, turns: Iterable[Turn]) -> None:
     """In the format of the name's ending. Turns without a label are left out, and a file that exists is replaced."""
     path = Path(path)
     kept = [
-        replace(turn, file=_from(path.parent, turn.file), start_s=start, end_s=end)
+        replace(turn, file=_from(path.parent, turn.file), start=start, end=end)
         for turn in turns
-        if turn.label and (end := round(turn.end_s, _DECIMALS)) > (start := round(turn.start_s, _DECIMALS))
+        if turn.label and (end := round(turn.end, _DECIMALS)) > (start := round(turn.start, _DECIMALS))
     ]
     check_turns_path(path, len({turn.file for turn in kept}))
     _WRITERS[path.suffix.lower()](path, kept)
@@ -68,12 +47,11 @@ def _from(folder: Path, file: str) -> str:
     """The way to the audio from the folder that the turns are written to."""
     if JOINT in file and not os.path.exists(file):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         return joined_name([_from(folder, part) for part in file.split(JOINT)])
+    audio = Path(file).parent.resolve() / Path(file).name
     try:
-        return (
-            file and Path(os.path.relpath(Path(file).parent.resolve() / Path(file).name, folder.resolve())).as_posix()
-        )
+        return file and Path(os.path.relpath(audio, folder.resolve())).as_posix()
     except ValueError:  # on another drive
-        return str(Path(file).resolve())
+        return str(audio)
 
 
 def _tags(turns: Sequence[Turn], name_of: Callable[[str], str]) -> list[str]:
@@ -89,13 +67,13 @@ def _write_lines(path: Path, lines: Iterable[str]) -> None:
 
 def _write_table(path: Path, turns: Sequence[Turn]) -> None:
     axes = list(next((turn.position for turn in turns if turn.position), ()))
-    rows = ([t.file, t.start_s, t.end_s, *(t.position.values() if t.position else [t.place])] for t in turns)
+    rows = ([t.file, t.start, t.end, *(t.position.values() if t.position else [t.place])] for t in turns)
     write_csv(path, ["file", "start_s", "end_s", *(axes or ["place"])], rows)
 
 
 def _write_audacity(path: Path, turns: Sequence[Turn]) -> None:
     labels = [(0.0, 0.0, tag) for tag in _tags(turns, lambda _: path.stem)]
-    labels += [(turn.start_s, turn.end_s, turn.label) for turn in turns]
+    labels += [(turn.start, turn.end, turn.label) for turn in turns]
     _write_lines(path, (f"{start:.6f}\t{end:.6f}\t{text}" for start, end, text in labels))
 
 
@@ -109,7 +87,7 @@ def _write_rttm(path: Path, turns: Sequence[Turn]) -> None:
     names = stems if len(set(stems.values())) == len(stems) else {file: file for file in stems}
     lines = [f";; {tag}" for tag in _tags(turns, names.__getitem__)]
     for turn in turns:
-        times = f"{turn.start_s:.3f} {turn.end_s - turn.start_s:.3f}"
+        times = f"{turn.start:.3f} {turn.seconds:.3f}"
         lines.append(f"SPEAKER {word(names[turn.file])} 1 {times} <NA> <NA> {word(turn.label)} <NA> <NA>")
     _write_lines(path, lines)
 
@@ -118,9 +96,9 @@ def _write_textgrid(path: Path, turns: Sequence[Turn]) -> None:
     from praatio import textgrid
 
     intervals: list[Any] = []
-    for turn in sorted(turns, key=lambda turn: turn.start_s):  # A tier's intervals must not overlap.
-        if turn.end_s > (start := max(turn.start_s, intervals[-1][1] if intervals else 0.0)):
-            intervals.append((start, turn.end_s, turn.label))
+    for turn in sorted(turns, key=lambda turn: turn.start):  # A tier's intervals must not overlap.
+        if turn.end > (start := max(turn.start, intervals[-1][1] if intervals else 0.0)):
+            intervals.append((start, turn.end, turn.label))
     end = intervals[-1][1] if intervals else 1.0
     grid = textgrid.Textgrid(0, end)
     grid.addTier(textgrid.IntervalTier("place", intervals, 0, end))
