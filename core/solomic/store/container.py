@@ -19,7 +19,7 @@ from solomic.store import codec, journal, system
 T = TypeVar("T")
 
 FORMAT = "solomic-project"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _READ_ATTEMPTS = 200
 # What h5py and the decoders raise on bytes that are not what was written.
 _DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, IndexError, OverflowError, AttributeError)

@@ -1,7 +1,5 @@
-import shutil
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
 
 import h5py
 import numpy as np
@@ -11,6 +9,7 @@ import soundfile
 from solomic import Calibration, ImportOptions, InputError, Recording, export_small_copy, export_takes
 from solomic.take import VIRTUAL_ROOM, Labels
 from support.lab_files import RATE, noise
+from support.released import released
 
 
 def at(time):
@@ -51,7 +50,7 @@ def test_a_days_recording_is_one_batch_even_across_an_import_or_midnight(tmp_pat
 
 
 def test_format_1_gets_its_batches_from_its_days_and_its_model_stays_current(tmp_path):
-    path = shutil.copy(Path(__file__).with_name("format-1.h5"), tmp_path)
+    path = released("format-1", tmp_path)
     with h5py.File(path, "r+") as file:
         rows = file["takes"][()]
         rows["time"] = [at(f"2025-03-{time}") for time in ("16 10:00", "14 23:40", "15 00:20", "16 18:00", "15 12:00")]

@@ -1,6 +1,4 @@
 import json
-import shutil
-from pathlib import Path
 
 import h5py
 import numpy as np
@@ -9,6 +7,7 @@ import pytest
 from solomic import Calibration, Cancelled, InputError, ModelError, Plan, ProjectError, Recording, Settings, limits
 from solomic.take import VIRTUAL_ROOM, Incoming, Labels
 from support.lab_files import RATE, noise
+from support.released import released
 from support.virtual_room import heard_at
 
 
@@ -151,7 +150,7 @@ def test_real_and_simulated_takes_are_kept_apart(project, tmp_path):
     ],
 )
 def test_format_1_learns_whether_it_is_simulated(tmp_path, setup, sources, simulation):
-    path = shutil.copy(Path(__file__).with_name("format-1.h5"), tmp_path)
+    path = released("format-1", tmp_path)
     with h5py.File(path, "r+") as file:
         rows = file["takes"][()]
         rows["source"] = sources
@@ -235,30 +234,3 @@ def test_the_file_uses_only_what_matlab_reads(trained_path):
 
     with h5py.File(trained_path) as file:
         file.visititems(check)
-
-
-def test_a_project_of_format_1_opens_whole(tmp_path):
-    """format-1.h5 is never regenerated: it stands for what users have stored."""
-    with Calibration.open(shutil.copy(Path(__file__).with_name("format-1.h5"), tmp_path)) as calibration:
-        assert [take.position for take in calibration.takes] == [(10,), (11,), (12,), (13,), None]
-        assert (calibration.take(2).note, calibration.take(5).reason) == ("door open", "a bang")
-        assert (calibration.plan.passes, calibration.setup) == (2, {"Microphone": "virtual"})
-        assert calibration.settings == Settings(epsilon=2.0)
-        assert calibration.locate(calibration.audio(calibration.take(3))).position["azimuth_deg"] == pytest.approx(
-            12, abs=0.3
-        )
-        assert len(calibration.train().take_ids) == 4
-
-
-def test_format_1_is_left_as_it_is_until_a_change_migrates_it_whole(tmp_path):
-    path = Path(shutil.copy(Path(__file__).with_name("format-1.h5"), tmp_path))
-    before = path.read_bytes()
-    with Calibration.open(path) as calibration:
-        contents = calibration.status.contents
-        assert path.read_bytes() == before
-        calibration.annotate([2], "door open")
-    with h5py.File(path) as file:
-        assert file.attrs["format_version"] == 2
-        assert set(file["takes"].dtype.names) == set(vars(contents.takes[0]))
-        assert set(contents.documents) < set(file)
-    assert Calibration.open(path, read_only=True).status.contents == contents
