@@ -1,13 +1,17 @@
 """What a listener says at one moment: the answer, and who has been where."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
 from solomic.method.estimate import Estimate
+from solomic.space import Axis
 from solomic.take import Recording
 
 STATUSES = ("ok", "unknown", "quiet", "error", "paused")
+# Between words there is no position for a moment, and that is no news.
+_LAPSE_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -40,11 +44,42 @@ class Reading:
     def status(self) -> str:
         return "paused" if self.paused else self.estimate.status
 
-    @property
-    def gist(self) -> tuple[object, ...]:
-        """All that counts as a change, but for the position."""
-        now = self.presence
-        return self.status, self.estimate.place, bool(self.estimate.mirror), now.last_place, now.occupied, now.moved
-
     def to_json(self) -> dict[str, Any]:
         return self.estimate.to_json() | {"status": self.status, "ignored": self.ignored} | self.presence.to_json()
+
+
+class Changes:
+    """Picks the readings that are news."""
+
+    def __init__(self) -> None:
+        self._told: Reading | None = None
+        self._confirmed = -math.inf  # when the status that was told last held
+
+    def is_news(self, reading: Reading) -> bool:
+        told, time = self._told, reading.estimate.time or 0
+        if told and reading.status == told.status:
+            self._confirmed = time
+        if told and not _differs(told, reading, lapse_is_over=time - self._confirmed >= _LAPSE_SECONDS):
+            return False
+        self._told, self._confirmed = reading, time
+        return True
+
+
+def _differs(told: Reading, now: Reading, lapse_is_over: bool) -> bool:
+    before, estimate = told.estimate, now.estimate
+    if (before.place, replace(told.presence, last_heard=None)) != (estimate.place, replace(now.presence, last_heard=None)):
+        return True
+    if told.status != now.status:
+        return lapse_is_over or now.status not in ("unknown", "quiet") or told.status in ("error", "paused")
+    if bool(before.mirror) != bool(estimate.mirror):
+        return True
+    if not (before.interval and estimate.interval):
+        return before.position != estimate.position
+    return any(_apart(Axis(name), ends, estimate.interval[name]) for name, ends in before.interval.items())
+
+
+def _apart(axis: Axis, one: tuple[float, float], other: tuple[float, float]) -> bool:
+    """A tenth of the answers of a source at rest leave any one interval, but two intervals hardly ever part."""
+    if axis.wraps:
+        return all((b[0] - a[0]) % 360 > (a[1] - a[0]) % 360 for a, b in ((one, other), (other, one)))
+    return one[1] < other[0] or other[1] < one[0]

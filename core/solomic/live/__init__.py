@@ -1,6 +1,10 @@
-"""A stream of sound in, ten estimates a second out."""
+"""A stream of sound in, ten readings a second out."""
 
 from solomic.live.following import follow, follow_file
-from solomic.live.listening import keep_listening
+from solomic.live.listener import Listener
+from solomic.live.presence import Day
+from solomic.live.sources import Source
+from solomic.live.speech import Speech
+from solomic.reading import Reading
 
-__all__ = ["follow", "follow_file", "keep_listening"]
+__all__ = ["Day", "Listener", "Reading", "Source", "Speech", "follow", "follow_file"]

@@ -1,16 +1,17 @@
 """Cuts a stream into overlapping windows, locates each, and steadies the answers."""
 
+import math
+from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from solomic import limits
-from solomic.errors import InputError
-from solomic.exchange.audio import audio_info, read_blocks
-from solomic.live.place_tracker import PlaceTracker
-from solomic.live.tracker import Tracker
+from solomic.live.sources import Source
+from solomic.live.speech import STEP_SECONDS, Gate, joined
+from solomic.live.tracker import PlaceTracker, Tracker
 from solomic.method.estimate import Estimate
 from solomic.method.model import Model
 from solomic.method.places.model import PlaceModel
@@ -18,7 +19,7 @@ from solomic.method.training import AnyModel
 from solomic.progress import Progress, silent
 from solomic.take import Recording
 
-READINGS_PER_SECOND = 10
+READINGS_PER_SECOND = round(1 / STEP_SECONDS)
 # The short window follows a moving source. The long one is tried where that is too little, as with speech.
 SHORT_SECONDS = 0.5
 LONG_SECONDS = 1.5
@@ -27,43 +28,76 @@ PLACE_SECONDS = 1.0
 # What cannot be located counts as quiet if it is this much below the last sound that could, or at first this faint.
 _QUIETER_DB = 15.0
 _QUIET_DB = -55.0
+# While a quiet room stays as it is, it is located only this often.
+_IDLE_SECONDS = 2.0
 _BACKLOG_SECONDS = 0.25
-_FILE_BLOCK_SECONDS = 5.0
+_TOO_FAINT, _NO_SPEECH = "There is too little sound to locate.", "Nobody is speaking."
 
 
-def follow(model: AnyModel, blocks: Iterable[Recording], keep_up: bool = False) -> Iterator[Estimate]:
-    """Blocks may have any length. With `keep_up`, a backlog is passed over, so a slow computer stays current."""
-    return (estimate for estimate, _ in follow_windows(model, blocks, keep_up))
+@dataclass(frozen=True, slots=True)
+class Moment:
+    estimate: Estimate
+    heard: Recording  # the window that it rests on
+    step: Recording | None  # the last tenth of a second, if that is speech, or with any sound above the room's noise
 
 
-def follow_windows(
-    model: AnyModel, blocks: Iterable[Recording], keep_up: bool = False
-) -> Iterator[tuple[Estimate, Recording]]:
-    """Each estimate with the window of sound that it rests on."""
-    reader = _PlaceReader(model) if isinstance(model, PlaceModel) else _PositionReader(model)
-    recent: np.ndarray | None = None
-    frames, tick = 0, int(np.ceil(limits.MIN_SECONDS * READINGS_PER_SECOND))
-    for block in blocks:
+class Follower:
+    """Its `model` and `speech_only` may be changed between blocks. Positions always follow any sound."""
+
+    def __init__(self, model: AnyModel, speech_only: bool = False) -> None:
+        self.model, self.speech_only = model, speech_only
+        self._reader, self._gate = _reader_for(model), Gate()
+        self._recent: np.ndarray | None = None
+        self._frames, self._tick = 0, 1
+        self._speech: deque[tuple[float, Recording]] = deque(maxlen=round(PLACE_SECONDS / STEP_SECONDS))
+        self._stirred = 0.0  # when something last stood out or was located
+        self._located = -math.inf
+
+    def hear(self, block: Recording, keep_up: bool = False) -> Iterator[Moment]:
+        """Blocks may have any length. With `keep_up`, a backlog is passed over, so a slow computer stays current."""
         longest = round(LONG_SECONDS * block.rate)
-        recent = block.samples if recent is None else np.concatenate([recent[-longest:], block.samples])
-        frames += block.frames
-        while (behind := frames - round(tick * block.rate / READINGS_PER_SECOND)) >= 0:
+        recent = block.samples if self._recent is None else np.concatenate([self._recent[-longest:], block.samples])
+        self._recent, self._frames = recent, self._frames + block.frames
+        while (behind := self._frames - round(self._tick * block.rate / READINGS_PER_SECOND)) >= 0:
+            time, self._tick = self._tick / READINGS_PER_SECOND, self._tick + 1
             if not keep_up or behind < _BACKLOG_SECONDS * block.rate:
-                window = Recording(recent[: len(recent) - behind][-longest:], block.rate)
-                yield reader.read(window, tick / READINGS_PER_SECOND)
-            tick += 1
+                window = Recording.accepted(recent[: len(recent) - behind][-longest:], block.rate)
+                step = _latest(window, STEP_SECONDS)
+                stands_out = self._gate.stands_out(step)
+                if time >= limits.MIN_SECONDS:
+                    yield self._read(window, step if stands_out else None, time)
+
+    def _read(self, window: Recording, step: Recording | None, time: float) -> Moment:
+        if self._reader.model is not self.model:
+            self._reader = _reader_for(self.model)
+        reader = self._reader
+        if self.speech_only and isinstance(reader, _PlaceReader):
+            step = step if step and self._gate.is_speech(window, time) else None
+            if step:
+                self._speech.append((time, step))
+                speech = joined([part for end, part in self._speech if time - end < LONG_SECONDS])
+                if speech.seconds > limits.MIN_SECONDS:
+                    return Moment(*reader.read(speech, time), step)
+            return Moment(reader.rest(window, time, _NO_SPEECH), _latest(window, SHORT_SECONDS), step)
+        self._stirred = time if step else self._stirred
+        if time - self._stirred > LONG_SECONDS and time - self._located < _IDLE_SECONDS:
+            return Moment(reader.rest(window, time, _TOO_FAINT), _latest(window, SHORT_SECONDS), None)
+        estimate, heard = reader.read(window, time)
+        self._located, self._stirred = time, self._stirred if estimate.state == "quiet" else time
+        return Moment(estimate, heard, step or (_latest(window, STEP_SECONDS) if reader.named_at == time else None))
+
+
+def follow(model: AnyModel, blocks: Iterable[Recording], speech_only: bool = False) -> Iterator[Estimate]:
+    follower = Follower(model, speech_only)
+    return (moment.estimate for block in blocks for moment in follower.hear(block))
 
 
 def follow_file(
     model: AnyModel, path: str | Path, progress: Progress = silent, channels: tuple[int, ...] | None = None
 ) -> Iterator[Estimate]:
-    """The track through a file of any length, which is read a few seconds at a time."""
-    seconds, time = audio_info(Path(path)).seconds, None
-    for estimate in follow(model, read_blocks(Path(path), _FILE_BLOCK_SECONDS, channels)):
-        progress("Tracking", min((time := estimate.time or 0) / seconds, 1))
+    """The track of any sound through a file of any length, which is read a few seconds at a time."""
+    for estimate in follow(model, Source.of_file(Path(path), channels, progress=progress).open()):
         yield replace(estimate, file=str(path))
-    if time is None:
-        raise InputError(f"{path} lasts only {seconds:.2g} s, too short for a track. Locate it instead.")
 
 
 def _latest(window: Recording, seconds: float) -> Recording:
@@ -72,44 +106,52 @@ def _latest(window: Recording, seconds: float) -> Recording:
 
 class _Reader:
     _quiet_db = _QUIET_DB
+    named_at = -math.inf  # when a window last had a place of its own
 
-    def _judged(self, estimate: Estimate, heard: Recording, level_db: float) -> Estimate:
+    def rest(self, window: Recording, time: float, reason: str) -> Estimate:
+        """The answer where there is nothing to locate."""
+        return Estimate(reason=reason, level_db=_latest(window, SHORT_SECONDS).level_db, quiet=True, time=time)
+
+    def _judged(self, estimate: Estimate, heard: Recording, level_db: float, time: float) -> Estimate:
         """Marked as quiet if there is no answer and little sound."""
         if estimate.state == "ok":
             self._quiet_db = heard.level_db - _QUIETER_DB
         elif estimate.quiet or level_db < self._quiet_db:
-            estimate = replace(estimate, quiet=True, reason="There is too little sound to locate.")
-        return replace(estimate, level_db=level_db)
+            estimate = replace(estimate, quiet=True, reason=_TOO_FAINT)
+        return replace(estimate, level_db=level_db, time=time)
 
 
 class _PlaceReader(_Reader):
     def __init__(self, model: PlaceModel) -> None:
-        self._model, self._tracker = model, PlaceTracker()
+        self.model, self._tracker = model, PlaceTracker()
 
     def read(self, window: Recording, time: float) -> tuple[Estimate, Recording]:
         heard = _latest(window, PLACE_SECONDS)
-        estimate, guess = self._model.guess(heard)
-        estimate = self._judged(estimate, heard, _latest(window, SHORT_SECONDS).level_db)
-        return self._tracker.update(time, replace(estimate, time=time), guess), heard
+        estimate, guess = self.model.guess(heard)
+        self.named_at = time if estimate.place else self.named_at
+        estimate = self._judged(estimate, heard, _latest(window, SHORT_SECONDS).level_db, time)
+        return self._tracker.update(time, estimate, guess.place if guess and guess.leans else None), heard
+
+    def rest(self, window: Recording, time: float, reason: str) -> Estimate:
+        return self._tracker.update(time, super().rest(window, time, reason))
 
 
 class _PositionReader(_Reader):
     def __init__(self, model: Model) -> None:
-        self._model, self._tracker = model, Tracker(model.region) if model.region else None
+        self.model, self._tracker = model, Tracker(model.region) if model.region else None
 
     def read(self, window: Recording, time: float) -> tuple[Estimate, Recording]:
         heard = _latest(window, SHORT_SECONDS)
-        estimate, level_db = self._model.locate(heard), heard.level_db
+        estimate, level_db = self.model.locate(heard), heard.level_db
         if estimate.state != "ok" and heard.frames < window.frames and window.level_db > self._quiet_db:
-            longer = self._model.locate(window)
+            longer = self.model.locate(window)
             if longer.state == "ok":
                 estimate, heard = longer, window
-        estimate = replace(self._judged(estimate, heard, level_db), time=time, raw_position=estimate.position)
-        return self._steadied(estimate, time, heard.seconds) if estimate.state == "ok" else estimate, heard
+        estimate = replace(self._judged(estimate, heard, level_db, time), raw_position=estimate.position)
+        if self._tracker and estimate.state == "ok":
+            estimate = self._tracker.update(time, heard.seconds, estimate)
+        return estimate, heard
 
-    def _steadied(self, estimate: Estimate, time: float, seconds: float) -> Estimate:
-        if not self._tracker:
-            return estimate
-        if track := self._tracker.update(time, seconds, estimate):
-            return replace(estimate, position=track[0], interval=track[1])
-        return replace(estimate, position=None, interval=None, reason="The latest answers contradict each other.")
+
+def _reader_for(model: AnyModel) -> _PlaceReader | _PositionReader:
+    return _PlaceReader(model) if isinstance(model, PlaceModel) else _PositionReader(model)

@@ -1,6 +1,7 @@
-"""Steadies the estimates of a source that may rest, move or jump."""
+"""Steadies the answers: the position of a source that may rest, move or jump, and the name of a place."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,8 +15,16 @@ _AGREEMENT = 1.7
 _INTERVAL_SIGMAS = 1.645
 _JUMP_READINGS = 3
 _FORGET_SECONDS = 1.0
+_SCATTERED = "The latest answers contradict each other."
 
-Track = tuple[dict[str, float], dict[str, tuple[float, float]]]
+# A place's standing is a running mean of its answers. Three confident ones in a row show it.
+_MEMORY_SECONDS = 0.35
+_SHOWN_FROM = 0.55
+# An answer counts in full from this probability on, and not at all at one half.
+_CONFIDENT = 0.75
+# How long a name outlasts its last answer: while there is other sound, and in a pause.
+_HOLD_SECONDS, _PAUSE_SECONDS = 1.1, 2.0
+_LONGEST_STEP_SECONDS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +50,8 @@ class Tracker:
         self._track: list[_Fix] = []
         self._strays: list[_Fix] = []
 
-    def update(self, time: float, seconds: float, estimate: Estimate) -> Track | None:
-        """The position and interval at `time`, given the estimate of the `seconds` before. None if they scatter."""
+    def update(self, time: float, seconds: float, estimate: Estimate) -> Estimate:
+        """With the position and interval at `time`, given the estimate of the `seconds` before."""
         fix = self._fix(time, seconds, estimate)
         if self._track and time - (self._strays or self._track)[-1].end > _FORGET_SECONDS:
             self._track, self._strays = [], []
@@ -53,12 +62,12 @@ class Tracker:
             self._strays = [*self._strays[1 - _JUMP_READINGS :], fix]
             if len(self._strays) == _JUMP_READINGS:
                 if not self._in_line(*self._strays):
-                    return None
+                    return replace(estimate, position=None, interval=None, mirror=None, reason=_SCATTERED)
                 self._track, self._strays = self._strays, []
         position, sigma = self._fit(self._track, time)
         # Much of an estimate's error belongs to its place, and does not average out.
         half_width = _INTERVAL_SIGMAS * np.maximum(sigma, np.median([one.sigma for one in self._track[-5:]], axis=0))
-        return self._named(position, half_width)
+        return self._named(estimate, position, half_width)
 
     def _fix(self, time: float, seconds: float, estimate: Estimate) -> _Fix:
         assert estimate.position
@@ -104,7 +113,7 @@ class Tracker:
             value, sigma = np.where(agreed, fitted, value), np.where(agreed, spread, sigma)
         return latest.position + value, sigma
 
-    def _named(self, position: np.ndarray, half_width: np.ndarray) -> Track:
+    def _named(self, estimate: Estimate, position: np.ndarray, half_width: np.ndarray) -> Estimate:
         region = self._region
         # A line can run out of the calibrated region, where no answer was ever given.
         last = region.unwrap(self._track[-1].position)
@@ -113,7 +122,8 @@ class Tracker:
         )
         position = region.as_labelled(inside)
         ends = region.as_labelled(np.array([inside - half_width, inside + half_width])).T.tolist()
-        return self._space.named(position), {name: (a, b) for name, (a, b) in zip(self._space.names, ends, strict=True)}
+        interval = {name: (low, high) for name, (low, high) in zip(self._space.names, ends, strict=True)}
+        return replace(estimate, position=self._space.named(position), interval=interval)
 
 
 def _jitter_share(offsets: np.ndarray) -> np.ndarray:
@@ -125,3 +135,36 @@ def _jitter_share(offsets: np.ndarray) -> np.ndarray:
     if len(offsets) < 10:
         return np.ones(offsets.shape[1])
     return np.clip(np.median(np.abs(np.diff(offsets, 2, axis=0)), axis=0) / 0.6, 0.05, 1)
+
+
+class PlaceTracker:
+    """A name is shown once it keeps coming, and is held through the gaps between words."""
+
+    def __init__(self) -> None:
+        self._standing: dict[str, float] = {}
+        self._shown: Estimate | None = None
+        self._time = 0.0
+        self._spent = 0.0  # the share of the hold that has passed
+
+    def update(self, time: float, heard: Estimate, leaning: str | None = None) -> Estimate:
+        """`heard` is the latest window's own answer, and `leaning` the place that it speaks for at all."""
+        step, self._time = time - self._time, time
+        self._standing = {name: value * math.exp(-step / _MEMORY_SECONDS) for name, value in self._standing.items()}
+        self._spent += step / (_PAUSE_SECONDS if heard.quiet else _HOLD_SECONDS)
+        if self._shown and leaning == self._shown.place:
+            self._spent = 0.0
+        elif self._spent > 1:
+            self._shown = None
+        if heard.place is not None:
+            weight = min(max(((heard.probability or 0) - 0.5) / (_CONFIDENT - 0.5), 0), 1)
+            gained = weight * (1 - math.exp(-min(step, _LONGEST_STEP_SECONDS) / _MEMORY_SECONDS))
+            standing = self._standing[heard.place] = self._standing.get(heard.place, 0) + gained
+            if standing >= _SHOWN_FROM or (self._shown and self._shown.place == heard.place):
+                self._shown, self._spent = heard, 0.0
+        if self._shown:
+            return replace(
+                heard, place=self._shown.place, probability=self._shown.probability, reason=None, quiet=False
+            )
+        if heard.place is None:
+            return heard
+        return replace(heard, place=None, probability=None, reason="The sound has not settled on a place yet.")

@@ -4,14 +4,16 @@ ADM's azimuth is 0° ahead and positive to the left, from −180° to 180°, as 
 the front and z up. Its lengths have no unit: a distance lies between 0 and 1, and x, y and z between −1 and 1.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from solomic.method.estimate import Estimate
-from solomic.outputs.osc import Message
 from solomic.region import Region
 from solomic.space import CARTESIAN_AXES, POLAR_AXES
+
+Message = tuple[str, Sequence[str | float]]
 
 
 @dataclass(frozen=True)

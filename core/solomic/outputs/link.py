@@ -1,12 +1,9 @@
 """What every kind of output is given, and what it must do."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
-from solomic.method.estimate import Estimate
-from solomic.method.places.model import PlaceModel
-from solomic.method.training import AnyModel
+from solomic.reading import Reading
 from solomic.region import Region
 
 
@@ -17,12 +14,7 @@ class Subject:
     name: str
     region: Region | None = None
     places: tuple[str, ...] = ()
-
-    @classmethod
-    def of(cls, project: Path, model: AnyModel) -> "Subject":
-        if isinstance(model, PlaceModel):
-            return cls(project.stem, places=model.places)
-        return cls(project.stem, model.region)
+    may_mirror: bool = False  # several microphones may hear two directions alike
 
 
 class Refused(Exception):
@@ -36,10 +28,13 @@ class Link(Protocol):
 
     def open(self) -> None: ...
 
-    def send(self, estimate: Estimate) -> None: ...
+    def send(self, reading: Reading, subject: Subject) -> None: ...
 
     def tend(self) -> None:
         """Keep the connection alive, and raise if it is not."""
 
     def close(self) -> None:
         """Follows every `open`, also one that failed, and raises nothing."""
+
+    def test(self) -> str:
+        """In place of `open`: try the receiver without changing what it shows, and say how that went."""

@@ -1,117 +1,169 @@
-"""The state on an MQTT broker, published when it changes."""
+"""The state on an MQTT broker, published when it changes, and Home Assistant's switch."""
 
+import hashlib
 import json
 import secrets
-import ssl
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 
-from paho.mqtt.client import Client
-from paho.mqtt.enums import CallbackAPIVersion
-from paho.mqtt.reasoncodes import ReasonCode
-
-from solomic.method.estimate import Estimate
-from solomic.outputs import passwords
-from solomic.outputs.discovery import Topics, announcements
+from solomic.outputs import broker
+from solomic.outputs.broker import Connection
+from solomic.outputs.discovery import HOME_ASSISTANT_STATUS, Topics, announcements
 from solomic.outputs.link import Refused, Subject
 from solomic.outputs.settings import Address
-from solomic.space import Axis
+from solomic.progress import Report
+from solomic.reading import Changes, Reading
 
-KEEPALIVE_SECONDS = 15
-PATIENCE_SECONDS = 5.0
-_STATE_KEYS = ("status", "place", "probability", "position", "interval", "offset")
+ROLL_CALL_SECONDS = 1.5
+# While someone talks, the probability and the time are renewed: when the first has moved, and anyway.
+_PROBABILITY_STEP, _PROBABILITY_SECONDS, _TALK_SECONDS = 0.05, 5.0, 60.0
+_STATE_KEYS = (
+    *("status", "place", "probability", "position", "interval", "mirror", "offset"),
+    *("last_place", "last_heard", "occupied", "microphone_moved"),
+)
+_CALL, _ANSWER = "Who is there?", "Here."
 
 
 class MqttLink:
-    """Everything is retained, and published anew on each connection: a restarted broker may have forgotten it.
+    """Everything is retained, and published anew on each connection: a restarted broker may have forgotten it."""
 
-    Each message is written out before the next is taken, so a slow broker builds no queue.
-    """
+    def __init__(self, address: Address, name: str, report: Report, pause: Callable[[bool], object]) -> None:
+        self.title = f"the MQTT broker at {address}"
+        self._address, self._topics, self._report, self._pause = address, Topics(name), report, pause
+        self._token, self._has_spoken, self._has_complained = secrets.token_hex(8), False, False
+        self._connection = Connection(address)
+        self._start_afresh()
 
-    def __init__(self, broker: Address, name: str, subject: Subject) -> None:
-        self.title = f"the MQTT broker at {broker}"
-        self._broker, self._topics, self._subject = broker, Topics(name), subject
-        # The same on every connection, so that the broker ends a dead one, whose will would else say "offline" later.
-        self._client_id = f"solomic{secrets.token_hex(8)}"
-        self._published: Estimate | None = None
-        self._answer: ReasonCode | None = None
+    def _start_afresh(self) -> None:
+        self._retained: dict[str, str] = {}  # what the broker holds in this device's topics
+        self._unechoed: dict[str, float] = {}  # topics whose message has not come back yet, and since when
+        self._wanted: dict[str, str] = {}
+        self._changes = Changes()
+        self._subject: Subject | None = None
+        self._told: Reading | None = None
 
     def open(self) -> None:
-        broker, self._published, self._answer = self._broker, None, None
-        self._client = client = Client(CallbackAPIVersion.VERSION2, self._client_id, reconnect_on_failure=False)
-        client.on_connect = lambda _client, _data, _flags, answer, _properties: setattr(self, "_answer", answer)
-        client.will_set(self._topics.availability, "offline", retain=True)
-        if broker.user:
-            client.username_pw_set(broker.user, passwords.find(broker))
-        if broker.tls:
-            client.tls_set_context(ssl.create_default_context())
-        try:
-            client.connect(broker.host, broker.port, KEEPALIVE_SECONDS)
-        except ssl.SSLCertVerificationError as error:
-            raise Refused(
-                f"The certificate of {self.title} is not trusted ({error.verify_message}). "
-                "Use the host name that it was made for, or name its authority's file in SSL_CERT_FILE."
-            ) from None
-        self._run_until(client.is_connected)
+        topics = self._topics
+        self._start_afresh()
+        with closing(Connection(self._address)) as probe:
+            left = self._claim(probe)
+        if not self._has_spoken and left.get(topics.listener) and left.get(topics.listening) == "OFF":
+            self._pause(True)  # A power cut must not open a microphone that was switched off.
+        # With one id for one name the broker ends a dead connection now, whose will would else say "offline" later.
+        self._connection = Connection(self._address, f"solomic{hashlib.sha256(topics.node.encode()).hexdigest()[:16]}")
+        self._connection.open(*topics.all, HOME_ASSISTANT_STATUS, will=(topics.availability, "offline"))
+        # What an earlier run left is written again, or removed.
+        self._retained = dict.fromkeys(_retained(self._connection), "?") | {topics.listener: self._token}
+        self._has_spoken = True
+        self._connection.publish(topics.listener, self._token)
 
-    def send(self, estimate: Estimate) -> None:
-        before = self._published
-        if before and not _has_changed(before, estimate):
+    def _claim(self, probe: Connection) -> dict[str, str]:
+        """Refuse a name that a living listener has. Gives what the broker retains under it."""
+        topics = self._topics
+        probe.open(*topics.all)
+        left = _retained(probe)
+        if left.get(topics.listener, self._token) != self._token:
+            probe.publish(topics.roll_call, _CALL, retain=False)
+            if probe.wait(lambda: (topics.roll_call, _ANSWER, False) in probe.inbox, ROLL_CALL_SECONDS):
+                raise Refused(
+                    f"Another Solomic is already listening as “{topics.name}” on {self.title}, so this one leaves "
+                    "that name alone. Stop the other, or give this project another name for MQTT."
+                )
+        return left
+
+    def send(self, reading: Reading, subject: Subject) -> None:
+        if subject.name != self._topics.name:
+            self._publish_only({})
+            self._connection.close()
+            self._topics = Topics(subject.name)
+            self.open()
+        topics, is_news = self._topics, self._changes.is_news(reading) or self._has_aged(reading)
+        if not is_news and subject == self._subject:
             return
-        self._published = estimate
-        if not before:
-            for topic, sensor in announcements(self._topics, self._subject).items():
-                self._publish(topic, json.dumps(sensor))
-        answer = estimate.to_json()
-        self._publish(self._topics.state, json.dumps({key: answer[key] for key in _STATE_KEYS}))
-        if not before or before.failed != estimate.failed:
-            self._publish(self._topics.availability, "offline" if estimate.failed else "online")
+        self._subject, self._told, answer = subject, reading, reading.to_json()
+        wanted = {topic: json.dumps(entity) for topic, entity in announcements(topics, subject).items()}
+        wanted[topics.state] = json.dumps({key: answer[key] for key in _STATE_KEYS})
+        wanted |= {topics.occupancy(place): _switch(place in reading.presence.occupied) for place in subject.places}
+        wanted |= {topics.listening: _switch(not reading.paused), topics.listener: self._token}
+        wanted[topics.availability] = "offline" if reading.estimate.failed else "online"
+        self._publish_only(wanted)
+
+    def _has_aged(self, reading: Reading) -> bool:
+        before, now = self._told and self._told.estimate, reading.estimate
+        if not before or before.probability is None or now.probability is None:
+            return False
+        has_moved = abs(now.probability - before.probability) >= _PROBABILITY_STEP
+        return (now.time or 0) - (before.time or 0) >= (_PROBABILITY_SECONDS if has_moved else _TALK_SECONDS)
+
+    def _publish_only(self, wanted: dict[str, str]) -> None:
+        """Make the broker hold these and nothing else of the device. An empty message removes a sensor."""
+        for topic, payload in (dict.fromkeys(sorted(self._retained.keys() - wanted.keys()), "") | wanted).items():
+            if self._retained.get(topic) != payload:
+                self._connection.publish(topic, payload)
+                self._unechoed.setdefault(topic, time.monotonic())
+        self._wanted, self._retained = wanted, dict(wanted)
 
     def tend(self) -> None:
-        self._step(0)
+        connection, topics = self._connection, self._topics
+        connection.step()
+        while connection.inbox:
+            topic, payload, is_retained = connection.inbox.pop(0)
+            self._unechoed.pop(topic, None)
+            if (topic, payload) == (topics.roll_call, _CALL):
+                connection.publish(topic, _ANSWER, retain=False)
+            elif topic == topics.switch and payload in ("ON", "OFF") and not is_retained:
+                self._pause(payload == "OFF")
+            elif (topic, payload, is_retained) == (HOME_ASSISTANT_STATUS, "online", False):
+                self._retained = {}
+                self._publish_only(self._wanted)
+            connection.step()
+        overdue = [topic for topic, since in self._unechoed.items() if time.monotonic() - since > 2 * broker.PATIENCE_SECONDS]
+        if overdue and not self._has_complained:
+            self._has_complained = True
+            self._report(self._dropped(overdue[0]), True)
 
     def close(self) -> None:
+        connection, topics = self._connection, self._topics
         with suppress(OSError):
-            if self._published and self._client.is_connected():
-                self._publish(self._topics.availability, "offline")
-            self._client.disconnect()
-        if connection := self._client.socket():
-            connection.close()
+            if connection.is_open:
+                connection.publish(topics.listener, "")
+                if self._wanted:
+                    connection.publish(topics.availability, "offline")
+        connection.close()
 
-    def _publish(self, topic: str, payload: str) -> None:
-        if self._client.publish(topic, payload, retain=True).rc:
-            raise ConnectionError
-        self._run_until(lambda: not self._client.want_write())
+    def test(self) -> str:
+        with closing(Connection(self._address)) as probe:
+            probe.open(*self._topics.tests)
+            for topic in self._topics.tests:
+                probe.inbox.clear()
+                probe.publish(topic, self._token, retain=False)
+                if not probe.wait(lambda: bool(probe.inbox), ROLL_CALL_SECONDS):
+                    raise Refused(self._dropped(topic))
+        return f"Solomic has logged in to {self.title}, which passes its messages on."
 
-    def _run_until(self, done: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while not done():
-            if time.monotonic() > deadline:
-                raise TimeoutError
-            self._step(0.1)
+    def remove_device(self) -> int:
+        """Gives the number of topics that were cleared."""
+        with closing(Connection(self._address)) as probe:
+            for topic in (found := self._claim(probe)):
+                probe.publish(topic, "")
+        with closing(Connection(self._address)) as check:
+            check.open(*self._topics.all)
+            if left := _retained(check):
+                raise Refused(self._dropped(min(left)))
+        return len(found)
 
-    def _step(self, seconds: float) -> None:
-        try:
-            failed = self._client.loop(seconds)
-        except Exception as error:  # What answers on that port may be no broker at all.
-            raise ConnectionError from error
-        if self._answer in ("Bad user name or password", "Not authorized"):
-            raise Refused(
-                f"Solomic cannot log in to {self.title}. Give the address as USER@HOST, and check the password."
-            )
-        if failed:
-            raise ConnectionError
+    def _dropped(self, topic: str) -> str:
+        return (
+            f"What Solomic sends to {topic} does not come back from {self.title}, which may be dropping it. "
+            "Let this user read and write solomic/# and homeassistant/#."
+        )
 
 
-def _has_changed(before: Estimate, now: Estimate) -> bool:
-    """A position counts as changed once it has left the interval that was published with the last."""
-    if (before.status, before.place) != (now.status, now.place):
-        return True
-    if not before.interval or not now.position:
-        return before.position != now.position
-    for name, (low, high) in before.interval.items():
-        value = now.position[name]
-        if not ((value - low) % 360 <= (high - low) % 360 if Axis(name).wraps else low <= value <= high):
-            return True
-    return False
+def _retained(connection: Connection) -> dict[str, str]:
+    found, connection.inbox = connection.inbox, []
+    return {topic: payload for topic, payload, is_retained in found if is_retained and topic != HOME_ASSISTANT_STATUS}
+
+
+def _switch(is_on: bool) -> str:
+    return "ON" if is_on else "OFF"

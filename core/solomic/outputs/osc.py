@@ -1,23 +1,26 @@
 """Answers as OSC messages over UDP."""
 
 import socket
-from collections.abc import Callable, Sequence
+import time
 from contextlib import suppress
 
 from pythonosc.osc_message_builder import build_msg
 
-from solomic.method.estimate import Estimate
+from solomic.outputs.adm import AdmObject, Message
+from solomic.outputs.link import Subject
 from solomic.outputs.settings import Address
+from solomic.reading import Reading
 
-Message = tuple[str, Sequence[str | float]]
-Dialect = Callable[[Estimate], list[Message]]
+_REFUSAL_SECONDS = 0.3
 
 
-def messages(estimate: Estimate) -> list[Message]:
+def messages(reading: Reading) -> list[Message]:
     """Solomic's own dialect. UDP may lose any message, so each answer is sent whole."""
-    told: list[Message] = [("/solomic/status", [estimate.status])]
-    if estimate.position:
-        told.append(("/solomic/position", [float(value) for value in estimate.position.values()]))
+    estimate = reading.estimate
+    told: list[Message] = [("/solomic/status", [reading.status])]
+    for address, position in (("/solomic/position", estimate.position), ("/solomic/mirror", estimate.mirror)):
+        if position:
+            told.append((address, [float(value) for value in position.values()]))
     if estimate.place is not None:
         # An OSC string ends at its first NUL.
         told.append(("/solomic/place", [estimate.place.replace("\0", " "), float(estimate.probability or 0)]))
@@ -27,9 +30,9 @@ def messages(estimate: Estimate) -> list[Message]:
 class OscLink:
     """Its socket is connected, unlike that of python-osc's client: only then is an absent receiver noticed."""
 
-    def __init__(self, address: Address, dialect: Dialect) -> None:
+    def __init__(self, address: Address, adm_object: int | None, clockwise: bool) -> None:
         self.title = f"the OSC receiver at {address}"
-        self._address, self._dialect = address, dialect
+        self._address, self._adm_object, self._clockwise = address, adm_object, clockwise
         self._socket: socket.socket | None = None
 
     def open(self) -> None:
@@ -41,9 +44,22 @@ class OscLink:
         self._socket.setblocking(False)
         self._socket.connect(target)
 
-    def send(self, estimate: Estimate) -> None:
+    def send(self, reading: Reading, subject: Subject) -> None:
+        if self._adm_object and subject.region and subject.region.space.is_room:
+            self._send(AdmObject(self._adm_object, subject.region, self._clockwise).messages(reading.estimate))
+        else:
+            self._send(messages(reading))
+
+    def test(self) -> str:
+        self.open()
+        self._send([("/solomic/test", [])])
+        time.sleep(_REFUSAL_SECONDS)
+        self.tend()
+        return f"/solomic/test was sent to {self.title}. OSC has no receipts, so look for it there."
+
+    def _send(self, told: list[Message]) -> None:
         assert self._socket
-        for address, values in self._dialect(estimate):
+        for address, values in told:
             self._socket.send(build_msg(address, list(values)).dgram)
 
     def tend(self) -> None:

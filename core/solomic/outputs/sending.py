@@ -4,43 +4,51 @@ import socket
 import threading
 import time
 from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Self
 
-from solomic.method.estimate import Estimate
-from solomic.outputs import adm, osc
+from solomic.errors import DeviceError, InputError
 from solomic.outputs.link import Link, Refused, Subject
 from solomic.outputs.mqtt import MqttLink
+from solomic.outputs.osc import OscLink
 from solomic.outputs.settings import OutputSettings
 from solomic.progress import Report
+from solomic.reading import Reading
 
 RETRY_SECONDS = 1.0
 # Brokers ban a client that keeps trying a wrong password.
 REFUSED_RETRY_SECONDS = 30.0
 # UDP tells of an absent receiver only now and then, so a link counts as mended when it has worked for this long.
 MENDED_SECONDS = 10.0
-_CLOSING_SECONDS = 1.5
+_OPENING_SECONDS, _CLOSING_SECONDS = 2.5, 1.5
 _MOST_WAITING = 50
 
 
 class Outputs:
-    """Sends until it is closed. With no address in the settings it does nothing."""
+    """Sends until it is closed. With no address in the settings it does nothing.
 
-    def __init__(self, settings: OutputSettings, subject: Subject, report: Report) -> None:
-        links: list[Link] = []
-        if settings.osc:
-            links.append(osc.OscLink(settings.osc, _osc_dialect(settings, subject, report)))
-        if settings.mqtt:
-            links.append(MqttLink(settings.mqtt, settings.mqtt_name or subject.name, subject))
-        self._couriers = [_Courier(link, report) for link in links]
+    `pause` is told the position of Home Assistant's switch, from another thread.
+    """
 
-    def send(self, estimate: Estimate) -> None:
+    def __init__(
+        self, settings: OutputSettings, subject: Subject, report: Report, pause: Callable[[bool], object]
+    ) -> None:
+        if settings.osc and settings.adm_object and not (subject.region and subject.region.space.is_room):
+            report("ADM-OSC needs angles or lengths, and this project has none. Solomic's own messages are sent.", True)
+        self._couriers = [_Courier(link, report) for link in _links(settings, subject.name, report, pause)]
+
+    def send(self, reading: Reading, subject: Subject) -> None:
         """Returns at once."""
         for courier in self._couriers:
-            courier.waiting.append(estimate)
+            courier.waiting.append((reading, subject))
             courier.woken.set()
 
     def __enter__(self) -> Self:
+        """Waits briefly for the broker, which may know that the microphone is to stay closed."""
+        deadline = time.monotonic() + _OPENING_SECONDS
+        for courier in self._couriers:
+            courier.tried.wait(max(deadline - time.monotonic(), 0))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -52,12 +60,50 @@ class Outputs:
             courier.finish(deadline)
 
 
-def _osc_dialect(settings: OutputSettings, subject: Subject, report: Report) -> osc.Dialect:
-    if settings.adm_object and subject.region and subject.region.space.is_room:
-        return adm.AdmObject(settings.adm_object, subject.region, settings.clockwise).messages
-    if settings.adm_object:
-        report("ADM-OSC needs angles or lengths, and this project has none. Solomic's own messages are sent.", True)
-    return osc.messages
+def try_outputs(settings: OutputSettings, name: str) -> list[tuple[str, bool]]:
+    """For each output a sentence on how it fared, and whether that names a problem. No sensor changes."""
+    results = []
+    for link in _links(settings, name):
+        try:
+            with closing(link):
+                results.append((link.test(), False))
+        except (Refused, OSError) as error:
+            results.append((_problem(link, error), True))
+    return results or [("No output is switched on. Give an address first.", True)]
+
+
+def remove_device(settings: OutputSettings, name: str) -> str:
+    """Clear the name's topics, so that Home Assistant forgets the device. Says what was done."""
+    if not settings.mqtt:
+        raise InputError("No MQTT broker is given. Give the one that has the device.")
+    link = MqttLink(settings.mqtt, name, _unheeded, _unheeded)
+    try:
+        if link.remove_device():
+            return f"The device “Solomic {name}” was removed from {link.title}."
+    except (Refused, OSError) as error:
+        raise DeviceError(_problem(link, error)) from None
+    return f"There is no device “Solomic {name}” on {link.title}."
+
+
+def _unheeded(*_: object) -> None:
+    """For a link that is only tried."""
+
+
+def _links(
+    settings: OutputSettings, name: str, report: Report = _unheeded, pause: Callable[[bool], object] = _unheeded
+) -> Iterator[Link]:
+    if settings.osc:
+        yield OscLink(settings.osc, settings.adm_object, settings.clockwise)
+    if settings.mqtt:
+        yield MqttLink(settings.mqtt, name, report, pause)
+
+
+def _problem(link: Link, error: Exception) -> str:
+    if isinstance(error, Refused):
+        return str(error)
+    if isinstance(error, socket.gaierror):
+        return f"Solomic cannot find the host of {link.title}. Check its name and the network."
+    return f"Solomic cannot reach {link.title}. Check the address, and that the receiver is running."
 
 
 class _Courier:
@@ -65,11 +111,10 @@ class _Courier:
 
     def __init__(self, link: Link, report: Report) -> None:
         self._link, self._report = link, report
-        self.waiting: deque[Estimate] = deque(maxlen=_MOST_WAITING)
-        self.woken, self.closing = threading.Event(), threading.Event()
+        self.waiting: deque[tuple[Reading, Subject]] = deque(maxlen=_MOST_WAITING)
+        self.tried, self.woken, self.closing = threading.Event(), threading.Event(), threading.Event()
         self._abandoned = False  # a link that opens after all must not speak over its successor
         self._reported: set[str] = set()
-        self._absent = f"Solomic cannot reach {link.title}. Check the address, and that the receiver is running."
         self._thread = threading.Thread(target=self._run, name="Output", daemon=True)
         self._thread.start()
 
@@ -77,22 +122,19 @@ class _Courier:
         self._thread.join(max(deadline - time.monotonic(), 0))
         if self._thread.is_alive() and self.waiting:
             self._abandoned = True
-            self._complain(self._absent)
+            self._complain(TimeoutError())
 
     def _run(self) -> None:
         while True:
-            pause = RETRY_SECONDS
             try:
                 with closing(self._link):
                     self._link.open()
+                    self.tried.set()
                     return self._deliver()
-            except Refused as refusal:
-                pause = REFUSED_RETRY_SECONDS
-                self._complain(str(refusal))
-            except socket.gaierror:
-                self._complain(f"Solomic cannot find the host of {self._link.title}. Check its name and the network.")
-            except OSError:
-                self._complain(self._absent)
+            except (Refused, OSError) as error:
+                pause = REFUSED_RETRY_SECONDS if isinstance(error, Refused) else RETRY_SECONDS
+                self._complain(error)
+            self.tried.set()
             if self.closing.wait(pause):
                 return
 
@@ -105,13 +147,13 @@ class _Courier:
             if not self.waiting:
                 self.woken.wait(0.1)
             else:
-                self._link.send(self.waiting.popleft())
+                self._link.send(*self.waiting.popleft())
             self._link.tend()
             if self._reported and time.monotonic() - opened > MENDED_SECONDS:
                 self._reported.clear()
                 self._report(f"Solomic is sending to {self._link.title} again.", False)
 
-    def _complain(self, problem: str) -> None:
-        if problem not in self._reported:
+    def _complain(self, error: Exception) -> None:
+        if (problem := _problem(self._link, error)) not in self._reported:
             self._reported.add(problem)
             self._report(problem, True)

@@ -1,10 +1,13 @@
 """Where the answers go. It is kept in the user's settings, so that opening a project never sends anything."""
 
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote, urlsplit
 
+from solomic.calibration import Calibration
 from solomic.capture.preferences import load_settings, save_settings
-from solomic.errors import InputError
+from solomic.errors import InputError, SolomicError
+from solomic.progress import Report
 
 _FILE = "outputs.json"
 _MQTT_PORTS = {"mqtt": 1883, "mqtts": 8883}
@@ -67,7 +70,7 @@ class OutputSettings:
     adm_object: int | None = None  # speak ADM-OSC, and move this object
     clockwise: bool = False  # the labels' azimuths grow to the right, against ADM's
     mqtt: Address | None = None
-    mqtt_name: str = ""  # in place of the project's
+    mqtt_name: str = ""  # only in the settings of version 0.1, until `saved_settings` hands it to a project
 
     def __post_init__(self) -> None:
         if self.adm_object is not None and not 1 <= self.adm_object <= LAST_ADM_OBJECT:
@@ -85,3 +88,23 @@ class OutputSettings:
 
     def save(self) -> None:
         save_settings(_FILE, self)
+
+
+def saved_settings(calibration: Calibration, report: Report) -> OutputSettings:
+    """The user's settings, for this project. Those that cannot be read send nothing, and keep nobody from listening.
+
+    Version 0.1 kept one MQTT name for all projects. It moves into the first that is listened with.
+    """
+    try:
+        settings = OutputSettings.load()
+    except InputError as error:
+        report(str(error), True)
+        return OutputSettings()
+    if settings.mqtt_name and not calibration.listening.name:
+        with (
+            suppress(SolomicError),  # It then moves on another day.
+            Calibration.open(calibration.path) if calibration.read_only else nullcontext(calibration) as project,
+        ):
+            project.set_listening(name=settings.mqtt_name)
+            replace(settings, mqtt_name="").save()
+    return settings

@@ -1,0 +1,53 @@
+"""Where a listener's sound comes from: a rig, a file, a pipe or the network."""
+
+import time
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from solomic import limits
+from solomic.capture.rig import Rig
+from solomic.errors import InputError
+from solomic.exchange.audio import Channels, audio_info, read_blocks
+from solomic.progress import Progress, silent
+from solomic.take import Recording
+
+Blocks = Generator[Recording, None, None]
+
+_FILE_BLOCK_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: Literal["microphone", "simulation", "file", "pipe"]  # a network stream is a microphone
+    open: Callable[[], Blocks]  # closing what it gives closes the device; a lost one raises `DeviceError`
+    channels: int | None = None  # if it is known before it is opened
+
+    @property
+    def reopens(self) -> bool:
+        return self.kind in ("microphone", "simulation")
+
+    @classmethod
+    def of_rig(cls, rig: Rig, play: bool = False) -> "Source":
+        """With `play`, the rig's loudspeaker sounds."""
+        return cls("simulation" if rig.simulation else "microphone", lambda: rig.stream(play), rig.channels)
+
+    @classmethod
+    def of_file(
+        cls, path: Path, channels: Channels = None, real_time: bool = False, progress: Progress = silent
+    ) -> "Source":
+        return cls("file", partial(_file_blocks, path, channels, real_time, progress))
+
+
+def _file_blocks(path: Path, channels: Channels, real_time: bool, progress: Progress) -> Blocks:
+    seconds, done, start = audio_info(path).seconds, 0.0, time.monotonic()
+    if seconds < limits.MIN_SECONDS + 0.05:
+        raise InputError(f"{path} lasts only {seconds:.2g} s, too short for a track. Locate it instead.")
+    for block in read_blocks(path, 0.1 if real_time else _FILE_BLOCK_SECONDS, channels):
+        done += block.seconds
+        if real_time:
+            time.sleep(max(start + done - time.monotonic(), 0))
+        yield block
+        progress("Tracking", min(done / seconds, 1))
