@@ -28,6 +28,7 @@ COMMANDS = {
     "places": ("places", "list, rename, merge or remove named places"),
     "check": ("check", "check a calibration"),
     "listen": ("listen", "localize from the microphone, continuously"),
+    "outputs": ("outputs", "show, save or test where listening sends its answers"),
     "report": ("report", "write a PDF report"),
     "export": ("export", "write takes, figures, features, the embedding or a small copy"),
     "example": ("example", "generate a living room, or one of the papers' experiments, as a project"),

@@ -2,18 +2,18 @@
 
 import argparse
 import math
-import time
-from collections.abc import Generator
+import sys
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
-from solomic import Calibration, Estimate, InputError
+from solomic import Calibration, InputError
 from solomic.capture.rig import Rig
 from solomic.exchange.typed_positions import read_position
-from solomic.live import follow_file, keep_listening
-from solomic.method.training import AnyModel
-from solomic.outputs import Outputs, Subject
+from solomic.live import Listener, Reading, Source
+from solomic.live.streams import PASSWORD_VARIABLE
+from solomic.reading import Changes
 from solomic.simulation.living_room import GUEST, LivingRoom
 from solomic.simulation.virtual_rig import VirtualRig
 from solomic.space import Space
@@ -22,9 +22,14 @@ from solomic_app.cli import console, equipment, locate, outputs
 
 def configure(parser: argparse.ArgumentParser) -> None:
     console.add_project(parser)
-    parser.add_argument("--play", action="store_true", help="play the test noise while listening")
     parser.add_argument("--seconds", type=float, default=math.inf, help="stop after this long (default: at Ctrl+C)")
-    parser.add_argument("--file", type=Path, help="follow the source through a recording of any length instead")
+    parser.add_argument("--changes", action="store_true", help="print a line only when something changes")
+    parser.add_argument("--play", action="store_true", help="play the test noise while listening")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--file", type=Path, help="listen to a recording of any length, or with - to a pipe")
+    source.add_argument(
+        "--stream", metavar="URL", help=f"listen to RTSP or HTTP; its password may be in {PASSWORD_VARIABLE}"
+    )
     parser.add_argument("--real-time", action="store_true", help="with --file: give each answer at its time")
     equipment.add_options(parser, virtual=False)
     outputs.add_options(parser)
@@ -37,41 +42,37 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     with Calibration.open_to_answer(options.project) as calibration:
-        model = calibration.model
+        space = calibration.model.space
     # A replayed file or a simulated source must not switch the lamps unasked.
-    settings = outputs.settings_from(options, saved=not options.file and options.hidden is None)
-    estimates = _from_file(model, options) if options.file else _from_microphone(model, options)
+    settings = outputs.settings_from(options, calibration, saved=not options.file and options.hidden is None)
+    chosen = {} if options.save_outputs else outputs.project_options(options)
+    if options.save_outputs:
+        calibration = Calibration.open(options.project, read_only=True)
+    listener = Listener(calibration, _source(space, options), _report, settings, **chosen)
     if settings.summary:
         equipment.remark(f"Sending {settings.summary}.")
-    subject = Subject.of(options.project, model)
-    with Outputs(settings, subject, _report) as sent, closing(estimates):
-        for estimate in estimates:
-            sent.send(estimate)
-            if options.json:
-                console.print_json(estimate.to_json())
-            elif not estimate.failed:
-                _print(model.space, estimate)
-            if (estimate.time or 0) >= options.seconds:
-                return int(estimate.failed)
+    changes = Changes()
+    with closing(listener.readings()) as readings:
+        for reading in readings:
+            if not options.changes or changes.is_news(reading):
+                _print(listener.model.space, reading, options)
+            if (reading.estimate.time or 0) >= options.seconds:
+                return int(reading.estimate.failed)
     return 0
 
 
-def _from_file(model: AnyModel, options: argparse.Namespace) -> Generator[Estimate, None, None]:
-    start = time.monotonic()
-    for estimate in follow_file(model, options.file, channels=options.input_channels):
-        if options.real_time:
-            time.sleep(max(start + (estimate.time or 0) - time.monotonic(), 0))
-        yield estimate
-
-
-def _from_microphone(model: AnyModel, options: argparse.Namespace) -> Generator[Estimate, None, None]:
-    rig = _rig(model.space, options)
-    if rig.channels != model.channels:
-        raise InputError(
-            f"The calibration has {model.channels} channel(s), and {rig.channels} are chosen. Add --input-channels."
-        )
-    with closing(keep_listening(model, lambda: rig.stream(options.play), _report)) as heard:
-        yield from (estimate for estimate, _ in heard)
+def _source(space: Space, options: argparse.Namespace) -> Source:
+    if options.stream is not None:
+        return Source.of_stream(options.stream, options.input_channels)
+    if options.file == Path("-"):
+        if not sys.stdin or sys.stdin.isatty():
+            raise InputError("--file - reads a pipe, as in: arecord -f S16_LE -r 16000 | solomic listen … --file -")
+        return Source.of_pipe(sys.stdin.buffer, options.input_channels)
+    if options.file:
+        if ":/" in str(options.file)[2:] and not options.file.exists():
+            raise InputError("--file reads only files. Give an address with --stream.")
+        return Source.of_file(options.file, options.input_channels, options.real_time)
+    return Source.of_rig(_rig(space, options), options.play)
 
 
 def _rig(space: Space, options: argparse.Namespace) -> Rig:
@@ -95,6 +96,19 @@ def _report(news: str, is_problem: bool) -> None:
     equipment.remark(news)
 
 
-def _print(space: Space, estimate: Estimate) -> None:
-    words = locate.describe(space, replace(estimate, diffusion=None))
-    print(console.printable(f"{estimate.time:7.1f} s  {estimate.level_db:4.0f} dBFS  {words}"), flush=True)
+def _print(space: Space, reading: Reading, options: argparse.Namespace) -> None:
+    """A lost microphone and a pause have been reported already, and need no line of text each."""
+    estimate = reading.estimate
+    if options.json:
+        console.print_json(reading.to_json())
+    elif estimate.level_db is not None:
+        words = (
+            f"ignored: {reading.ignored}"
+            if reading.ignored
+            else locate.describe(space, replace(estimate, diffusion=None))
+        )
+        when = f"{estimate.time:7.1f} s"
+        if options.changes:
+            when = when if options.file else f"{datetime.now():%Y-%m-%d %H:%M:%S}"
+            words += f"; occupied: {', '.join(reading.presence.occupied)}" * bool(reading.presence.occupied)
+        print(console.printable(f"{when}  {estimate.level_db:4.0f} dBFS  {words}"), flush=True)

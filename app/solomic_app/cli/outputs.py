@@ -1,19 +1,50 @@
-"""The options that send answers to other programs. What is not given comes from the user's settings."""
+"""solomic outputs, and the same options of `listen`. What is not given comes from the user's settings."""
 
 import argparse
 import getpass
 from dataclasses import replace
+from typing import Any
 
-from solomic import InputError
-from solomic.outputs import Address, OutputSettings, passwords
-from solomic_app.cli.equipment import remark
+from solomic import Calibration, InputError
+from solomic.outputs import Address, OutputSettings, passwords, remove_device, saved_settings, try_outputs
+from solomic.store.records import ListeningOptions
+from solomic_app.cli import console
+from solomic_app.cli.equipment import given, remark
 
 _OFF = "off"
 
 
+def configure(parser: argparse.ArgumentParser) -> None:
+    console.add_project(parser)
+    act = parser.add_mutually_exclusive_group()
+    act.add_argument("--test", action="store_true", help="try each output, and change no sensor")
+    act.add_argument("--remove-device", action="store_true", help="take the project out of MQTT and Home Assistant")
+    add_options(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    with Calibration.open(options.project, read_only=True) as calibration:
+        settings = settings_from(options, calibration, saved=True)
+    chosen = replace(calibration.listening, **project_options(options))
+    name = chosen.name or settings.mqtt_name or options.project.stem
+    if options.test:
+        results = try_outputs(settings, name)
+        print(*(console.printable(words) for words, _ in results), sep="\n")
+        return int(any(is_problem for _, is_problem in results))
+    if options.remove_device:
+        print(console.printable(remove_device(settings, name)))
+        return 0
+    print(console.printable(f"Outputs: {settings.summary or 'none'}"), console.printable(f"Name: {name}"), sep="\n")
+    if calibration.space.is_places:
+        print(f"Follows: {'any sound' if chosen.any_sound else 'speech'}", f"Hold: {chosen.hold_seconds:g} s", sep="\n")
+    if not options.save_outputs and (project_options(options) or settings != OutputSettings.load()):
+        remark("Nothing was saved. Add --save-outputs to keep this.")
+    return 0
+
+
 def add_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
-        "outputs", "Defaults are those saved by the wizard or --save-outputs, except with --file. `off` overrides them."
+        "outputs", "The saved addresses apply, except with --file or --hidden. The address `off` switches one off."
     )
     group.add_argument("--osc", metavar="HOST:PORT", help="send each answer as OSC")
     group.add_argument(
@@ -28,14 +59,30 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--mqtt-password", nargs="?", const="", metavar="", help=f"ask for the password; or set {passwords.VARIABLE}"
     )
-    group.add_argument("--save-outputs", action="store_true", help="keep these outputs in your settings")
+    group.add_argument(
+        "--hold",
+        type=float,
+        metavar="SECONDS",
+        help=f"a place stays occupied this long after the last word (at first {ListeningOptions.hold_seconds:g})",
+    )
+    group.add_argument(
+        "--any-sound", action=argparse.BooleanOptionalAction, help="name the place of any sound, not only of speech"
+    )
+    group.add_argument(
+        "--save-outputs", action="store_true", help="keep the addresses in your settings, and the rest in the project"
+    )
 
 
-def settings_from(options: argparse.Namespace, saved: bool) -> OutputSettings:
+def project_options(options: argparse.Namespace) -> dict[str, Any]:
+    """Those that belong to the project, as members of its `ListeningOptions`."""
+    return given(name=options.mqtt_name, hold_seconds=options.hold, any_sound=options.any_sound)
+
+
+def settings_from(options: argparse.Namespace, calibration: Calibration, saved: bool) -> OutputSettings:
     """Without `saved`, only what the options name is switched on."""
     if options.save_outputs and not saved:
-        raise InputError("--save-outputs is for listening to the microphone. Leave out --file.")
-    settings = OutputSettings.load() if saved else OutputSettings()
+        raise InputError("--save-outputs is for listening to the microphone. Leave out --file and --hidden.")
+    settings = saved_settings(calibration, lambda news, _: remark(news)) if saved else OutputSettings()
     if options.osc is not None:
         osc = None if options.osc == _OFF else Address.of_osc(options.osc)
         settings = replace(settings, osc=osc, adm_object=None, clockwise=False)
@@ -49,11 +96,12 @@ def settings_from(options: argparse.Namespace, saved: bool) -> OutputSettings:
         if not settings.adm_object:
             raise InputError("--clockwise changes only what ADM-OSC sends. Add --adm.")
         settings = replace(settings, clockwise=True)
-    if options.mqtt_name is not None:
-        settings = replace(settings, mqtt_name=options.mqtt_name)
     if options.mqtt_password is not None:
         _ask_for_password(settings.mqtt, options)
     if options.save_outputs:
+        if chosen := project_options(options):
+            with Calibration.open(options.project) as project:
+                project.set_listening(**chosen)
         settings.save()
     return settings
 

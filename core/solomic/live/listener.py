@@ -1,5 +1,6 @@
 """Listens for as long as it is wanted: through a lost microphone, a pause, and changes to the project."""
 
+import statistics
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
@@ -19,6 +20,7 @@ from solomic.outputs import Outputs, OutputSettings, Subject, saved_settings
 from solomic.progress import Report
 from solomic.reading import Reading
 from solomic.store.journal import journal_path
+from solomic.store.status import Status
 from solomic.take import Recording
 from solomic.turn import Turn
 
@@ -72,6 +74,7 @@ class Listener:
         self._started = datetime.now().astimezone()
         self._problem: str | None = None
         self._describe()
+        self._take_up_changes()
 
     @property
     def began(self) -> datetime:
@@ -201,20 +204,20 @@ class Listener:
             with suppress(ProjectError):  # It may be in the middle of being copied over.
                 self._calibration, self._stamp = Calibration.open(self._calibration.path, read_only=True), stamp
         before, status = self._status, self._calibration.status
-        if status is before:
+        if status is before or status == before:
             return
-        if status.model == "current" and (before.model != "current" or status.digest != before.digest):
+        if status.model == "current":
             try:
                 self.model = self._calibration.model
             except SolomicError:  # It was replaced again just now.
                 return
-            self._report("The project has changed, and Solomic now listens with its new model.", False)
-        now = {take.digest: take.place for take in status.contents.takes}
-        names = {name: _commonest([now.get(take.digest) for take in place.takes]) for name, place in before.places.items()}
+            if status.contents.model_digest != before.contents.model_digest:
+                self._report("The project was trained again, and Solomic listens with its new model.", False)
         self._status = status
         self._describe()
-        self.day.rename({old: new for old, new in names.items() if new})
-        self._occupancy.keep({old: new for old, new in names.items() if new and new in self._subject.places})
+        names = _new_names(before, status)
+        self.day.rename(names)
+        self._occupancy.keep({old: new for old, new in names.items() if new in self._subject.places})
 
     def _describe(self) -> None:
         places, self._options = self._status.places, replace(self._status.contents.listening, **self._overrides)
@@ -224,8 +227,11 @@ class Listener:
         self._subject = Subject(name, self.model.region, heeded, may_mirror=self.model.channels > 1)
 
 
-def _commonest(names: list[str | None]) -> str | None:
-    return max(names, key=names.count)
+def _new_names(before: Status, now: Status) -> dict[str, str]:
+    """What each place is called now: as most of its takes are."""
+    names = {take.digest: take.place for take in now.contents.takes}
+    own = {name: [names.get(take.digest, name) for take in place.takes] for name, place in before.places.items()}
+    return {name: statistics.mode(found) for name, found in own.items()}
 
 
 def _stamp(calibration: Calibration) -> tuple[object, ...]:

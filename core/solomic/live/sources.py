@@ -5,12 +5,13 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from solomic import limits
 from solomic.capture.rig import Rig
 from solomic.errors import InputError
 from solomic.exchange.audio import Channels, audio_info, read_blocks
+from solomic.live.streams import Stream, pipe_blocks
 from solomic.progress import Progress, silent
 from solomic.take import Recording
 
@@ -39,6 +40,14 @@ class Source:
         cls, path: Path, channels: Channels = None, real_time: bool = False, progress: Progress = silent
     ) -> "Source":
         return cls("file", partial(_file_blocks, path, channels, real_time, progress))
+
+    @classmethod
+    def of_pipe(cls, pipe: BinaryIO, channels: Channels = None) -> "Source":
+        return cls("pipe", partial(pipe_blocks, pipe, channels))
+
+    @classmethod
+    def of_stream(cls, url: str, channels: Channels = None) -> "Source":
+        return cls("microphone", partial(Stream.at(url).blocks, channels))
 
 
 def _file_blocks(path: Path, channels: Channels, real_time: bool, progress: Progress) -> Blocks:

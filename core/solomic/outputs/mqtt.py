@@ -118,7 +118,9 @@ class MqttLink:
                 self._retained = {}
                 self._publish_only(self._wanted)
             connection.step()
-        overdue = [topic for topic, since in self._unechoed.items() if time.monotonic() - since > 2 * broker.PATIENCE_SECONDS]
+        overdue = [
+            topic for topic, since in self._unechoed.items() if time.monotonic() - since > 2 * broker.PATIENCE_SECONDS
+        ]
         if overdue and not self._has_complained:
             self._has_complained = True
             self._report(self._dropped(overdue[0]), True)

@@ -106,5 +106,5 @@ def saved_settings(calibration: Calibration, report: Report) -> OutputSettings:
             Calibration.open(calibration.path) if calibration.read_only else nullcontext(calibration) as project,
         ):
             project.set_listening(name=settings.mqtt_name)
-            replace(settings, mqtt_name="").save()
+            (settings := replace(settings, mqtt_name="")).save()
     return settings

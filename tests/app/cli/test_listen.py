@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 from solomic import DeviceError
-from solomic.live import listening
+from solomic.live import listener
 from solomic.outputs import Address, OutputSettings
 from solomic_app.cli import equipment, main
 from support.receivers import PASSWORD, eventually
@@ -55,7 +55,7 @@ def test_listening_outlives_an_unplugged_microphone(listen, virtual_rig, osc_rec
         raise DeviceError("USB Audio has stopped. Connect it again.")
 
     monkeypatch.setattr(virtual_rig, "stream", unreliable)
-    monkeypatch.setattr(listening, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(listener, "RETRY_SECONDS", 0)
     assert listen("--seconds", 4, "--json", "--osc", osc_receiver.address) == 0
     out, err = capsys.readouterr()
     lines = [json.loads(line) for line in out.splitlines()]

@@ -4,7 +4,7 @@ import numpy as np
 
 from solomic import Calibration, Estimate, Recording
 from solomic.live import follow
-from solomic.live.place_tracker import PlaceTracker
+from solomic.live.tracker import PlaceTracker
 from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE, talk
 
 

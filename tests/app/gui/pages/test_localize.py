@@ -143,7 +143,7 @@ def test_listening_goes_on_when_the_microphone_is_back(qtbot, page, window, monk
         raise DeviceError("The microphone was unplugged.")
 
     monkeypatch.setattr(rig, "stream", unreliable)
-    monkeypatch.setattr("solomic.live.listening.RETRY_SECONDS", 0.02)
+    monkeypatch.setattr("solomic.live.listener.RETRY_SECONDS", 0.02)
     click(page.listen)
     until(qtbot, lambda: page.answer)
     plugged.clear()

@@ -18,9 +18,9 @@ from solomic.exchange.audio import SUFFIXES, parse_channels
 from solomic.exchange.estimates import estimate_header, estimate_row
 from solomic.exchange.merging import PROJECT_SUFFIXES
 from solomic.exchange.writing import write_csv
-from solomic.live import keep_listening
+from solomic.live import Listener, Source
 from solomic.method.training import AnyModel
-from solomic.outputs import Outputs, OutputSettings, Subject
+from solomic.outputs import OutputSettings
 from solomic.space import Position
 from solomic_app.gui import memory
 from solomic_app.gui.jobs import Job, Latest
@@ -208,7 +208,7 @@ class LocalizePage(Page):
         self._listen_when_ready = model is None and self._digest is not None
         if model is None:
             return
-        log, subject = Log(model.space), Subject.of(self.session.project.path, model)
+        log, calibration = Log(model.space), self.session.project
         self.session.notify("")
         settings = self._output_settings()
 
@@ -216,15 +216,12 @@ class LocalizePage(Page):
             def report(news: str, is_problem: bool) -> None:
                 job.post(self.session.notify, news, "warning" if is_problem else "good")
 
-            def sleep(seconds: float) -> None:
-                job.cancelling.wait(seconds)
-                job.check()
-
-            listening = keep_listening(model, lambda: rig.stream(play), report, sleep)
-            with Outputs(settings, subject, report) as outputs, closing(listening):
-                for estimate, heard in listening:
+            listener = Listener(calibration, Source.of_rig(rig, play), report, settings)
+            job.on_cancel(listener.stop)
+            with closing(listener.readings()) as readings:
+                for reading in readings:
                     job.check()
-                    outputs.send(estimate)
+                    estimate, heard = reading.estimate, reading.heard
                     truth = _as_labelled(model, virtual.hidden_position if virtual else None)
                     log.add(replace(estimate, truth=truth, true_place=virtual.spot if virtual else None))
                     job.post_latest(self._heard, log, heard)
