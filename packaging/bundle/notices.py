@@ -17,9 +17,9 @@ separate shared libraries in the folder _internal, and may be replaced. Their so
 https://download.qt.io/official_releases/ and https://github.com/libsndfile/libsndfile. On Linux, the sources of the
 system libraries are those of the Debian packages named below.
 
-FFmpeg comes with PyAV, under the GNU LGPL, version 3, in the folder _internal/av.libs. It is linked to x264 and x265,
-which Solomic does not call, and which are under the GNU GPL, version 2 or later: whoever passes this bundle on must
-meet its terms. The sources of FFmpeg are at https://ffmpeg.org/releases/. The recipe that built it, with the version
+FFmpeg comes with PyAV, in the folder _internal/av.libs. It is linked to x264 and x265, which Solomic does not call.
+That build is therefore under the GNU GPL, version 3, and whoever passes this bundle on must meet its terms.
+The sources of FFmpeg are at https://ffmpeg.org/releases/. The recipe that built it, with the version
 and source of every library in that folder, is at https://github.com/PyAV-Org/pyav-ffmpeg.
 
 The colour maps viridis and magma are by Stefan van der Walt, Nathaniel Smith and Eric Firing (CC0).

@@ -35,6 +35,7 @@ analysis = Analysis(
         # pyroomacoustics reads its tables of materials as it is imported.
         *collect_data_files("pyroomacoustics", includes=["**/*.json"]),
         (str(ROOT / "docs/*.md"), "solomic_resources/manual"),
+        (str(ROOT / "README.md"), "solomic_resources/manual"),
         (str(ROOT / "docs/images"), "solomic_resources/manual/images"),
     ],
     # What the libraries would use if it were installed, and Solomic never does.
@@ -91,6 +92,7 @@ if sys.platform == "darwin":
         version=metadata.version("solomic"),
         info_plist={
             "NSMicrophoneUsageDescription": "Solomic records the room to find where a sound comes from.",
+            "NSLocalNetworkUsageDescription": "Solomic sends its answers to the MQTT broker or OSC receiver that you name.",
             "NSHighResolutionCapable": True,
         },
     )

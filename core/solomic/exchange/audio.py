@@ -18,6 +18,7 @@ from solomic.take import Recording
 SUFFIXES = (
     *(".wav", ".bwf", ".rf64", ".w64", ".flac", ".aif", ".aiff", ".aifc", ".caf", ".au", ".wv"),
     *(".ogg", ".oga", ".opus", ".mp3", ".m4a", ".mp4", ".aac", ".3gp", ".amr", ".webm", ".mka", ".wma"),
+    *(".mov", ".m4v", ".mkv", ".ts", ".mts", ".m2ts", ".avi"),
 )
 Channels = Sequence[int] | None
 Audio = str | Path | Sequence[str | Path]
@@ -116,7 +117,7 @@ class _Files:
         parts.clear()
         if wanted != self.columns:
             samples = samples.take(np.searchsorted(wanted, self.columns), axis=1)
-        remark = ""
+        remark = next((decoder.doubt for decoder in self.decoders if decoder.doubt), "")
         if not all(decoder.is_whole for decoder in self.decoders):
             seconds = self.decoders[0].position / self.rate
             remark = f"The file is cut off, damaged or was never finished; {seconds:.2f} s of it could be read."

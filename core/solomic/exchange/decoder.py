@@ -1,11 +1,17 @@
-"""One audio file through FFmpeg: its samples in order, and whether they were all there."""
+"""One audio file's samples in order, and whether they were all there.
+
+FFmpeg decodes it, but for the few kinds that only libsndfile reads rightly.
+"""
 
 import io
+import os
+import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 import soundfile
@@ -16,76 +22,121 @@ if TYPE_CHECKING:
     from av import AudioFrame
     from av.container import InputContainer
 
-_OPTIONS = {
-    # No playlists: they would open other files, or the network.
-    "format_whitelist": "wav,w64,flac,aiff,caf,ogg,mp3,mov,aac,matroska,asf,amr,wv,au,"
-    "avr,epaf,ircam,nistsphere,pvf,voc",
+# No playlists: they would open other files, or the network.
+_FORMATS = "wav,w64,flac,aiff,caf,ogg,mp3,mov,aac,matroska,mpegts,avi,asf,amr,wv,au,avr,epaf,ircam,nistsphere,pvf,voc"
+_WAV_OPTIONS = {
     # FFmpeg otherwise searches the whole of a 16-bit WAV for compressed sound, which costs ten times the reading.
     "max_probe_packets": "1",
     # A cut WAV shows only as a short packet, so packets must not end where a disk's blocks do.
     "max_size": "32749",
 }
 _SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
-_PADDING_FRAMES = 4096  # that a lossy file's stated length may include
+_PADDING_SECONDS = 0.25  # that the stated length of packed sound may include
 _PREROLL_FRAMES = 2**17  # for a lossy decoder to settle after a seek; longer than any packet
+_SKIP_MANUAL = 1 << 29  # AV_CODEC_FLAG2_SKIP_MANUAL
+_BLOCK_FRAMES = 2**14
+_TAIL_BYTES = 4096  # Less than this after the stated end is no sound worth having.
+_SURROUND = (3, 5, 6, 7, 8)  # the numbers of channels that Ogg's standard puts in an order of its own
 
 
-class Decoder:
-    def __init__(self, container: "InputContainer") -> None:
-        if not container.streams.audio or not container.streams.audio[0].codec_context:
-            raise _unreadable("it holds no sound of a known kind")
-        self._container, self._stream = container, container.streams.audio[0]
-        self._damaged = self._ended = False
-        frames = self._decode()
-        first, codec = next(frames, None), self._stream.codec_context
-        if first is None and (self._damaged or not codec.name.startswith("pcm") or not codec.sample_rate):
-            raise _unreadable("no sound could be decoded")
-        # Only a decoded frame tells a lossy file's true rate. An exported take may have none.
-        self.rate, self.channels = (first or codec).sample_rate, (first or codec).layout.nb_channels
-        self.position = 0  # the next frame to be read
-        self._origin = (first and first.time) or 0.0
-        self._frames: Iterator[AudioFrame] = chain([first] if first else [], frames)
-        self._pending = np.empty((0, self.channels), np.float32)
-
-    @property
-    def stated_frames(self) -> int:
-        """By the header. 0 if there is none, or FFmpeg only extrapolates it from the first bit rate."""
-        stream, kind = self._stream, self._container.format.name
-        if kind == "aac" or (kind == "mp3" and not stream.start_time) or not stream.time_base:
-            return 0
-        return round((stream.duration or 0) * stream.time_base * self.rate)
+class Decoder(ABC):
+    rate: int
+    channels: int
+    stated_frames = 0  # by the header; 0 if it states none
+    position = 0  # the next frame to be read
+    doubt = ""  # about what the file means, though it is whole
+    _padding = 0.0
+    _damaged = _ended = False
+    _blocks: Iterator[np.ndarray]
+    _pending = np.empty((0, 0), np.float32)
 
     @property
     def is_whole(self) -> bool:
         """As far as it has been read."""
-        padding = _PADDING_FRAMES if self._stream.codec_context.codec.lossy else 0
-        return not self._damaged and not (self._ended and self.position + padding < self.stated_frames)
+        return not self._damaged and not (self._ended and self.position + self._padding < self.stated_frames)
 
     def pieces(self, frames: int) -> Iterator[np.ndarray]:
         """The next frames, or as many as are left, as float32 (frames, channels)."""
         while frames > 0:
             if not len(self._pending):
-                if (frame := next(self._frames, None)) is None:
+                if (block := next(self._blocks, None)) is None:
                     self._ended = True
                     return
-                self._pending = self._samples(frame)
+                self._pending = block
             piece, self._pending = self._pending[:frames], self._pending[frames:]
             self.position += len(piece)
             frames -= len(piece)
             yield piece
 
     def skip_to(self, frame: int) -> None:
-        if frame > 2 * _PREROLL_FRAMES and self._stream.time_base:
-            second = self._origin + (frame - _PREROLL_FRAMES) / self.rate
-            self._container.seek(int(second / self._stream.time_base), stream=self._stream)
-            self._frames, self._pending = self._decode(), self._pending[:0]
-            next(self._frames, None)  # The first frame after a seek may carry its neighbour's time.
-            if landed := next(self._frames, None):
-                self.position = round(((landed.time or 0.0) - self._origin) * self.rate)
-                self._pending = self._samples(landed)
-            self._damaged = False  # A seek can land within a packet.
+        """Before anything is read."""
+        if frame > 2 * _PREROLL_FRAMES:
+            self._seek_before(frame)
         for _ in self.pieces(frame - self.position):
             pass
+
+    @abstractmethod
+    def _seek_before(self, frame: int) -> None:
+        """Set `position` and `_blocks`."""
+
+
+class _FFmpeg(Decoder):
+    def __init__(self, container: "InputContainer") -> None:
+        streams = [stream for stream in container.streams.audio if stream.codec_context]
+        if not streams:
+            raise _unreadable("it holds no sound of a known kind")
+        self._container = container
+        self._stream = max(streams, key=lambda stream: bool(stream.disposition & stream.disposition.default))
+        self.format, self.codec = container.format.name, self._stream.codec_context.name
+        self.first_byte: int | None = None  # of the sound
+        frames, codec = self._decode(), self._stream.codec_context
+        if (self.format, self.codec) == ("caf", "alac"):  # Its last packet has no padding, which FFmpeg would trim.
+            codec.flags2 |= _SKIP_MANUAL
+        first = next(frames, None)
+        if first is None and (self._damaged or not self.is_pcm or not codec.sample_rate):
+            raise _unreadable("no sound could be decoded")
+        # Only a decoded frame tells a lossy file's true rate. An exported take may have none.
+        self.rate, self.channels = (first or codec).sample_rate, (first or codec).layout.nb_channels
+        self._origin = (first and first.time) or 0.0
+        self._blocks = map(self._samples, chain([first] if first else [], frames))
+        self.stated_frames = round(self._stated_seconds() * self.rate)
+        is_exact = (self.is_pcm or self.codec == "flac") and not self.format.startswith("matroska")
+        self._padding = 0 if is_exact else _PADDING_SECONDS * self.rate
+
+    @property
+    def is_pcm(self) -> bool:
+        return self.codec.startswith("pcm")
+
+    @property
+    def tags(self) -> str:
+        return " ".join(self._stream.metadata.values())
+
+    def _stated_seconds(self) -> float:
+        """0 where FFmpeg only extrapolates the length from the first bit rate."""
+        stream, container = self._stream, self._container
+        if self.format.startswith("matroska"):
+            if clock := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
+                return float(np.polyval(list(map(float, clock.groups())), 60)) - self._origin
+            is_stated = container.duration and not stream.duration and len(container.streams) == 1
+            return (container.duration or 0) / 1e6 - self._origin if is_stated else 0
+        if self.format in ("aac", "avi", "mpegts") or (self.format == "mp3" and not stream.start_time):
+            return 0
+        return float((stream.duration or 0) * (stream.time_base or 0))
+
+    def _seek_before(self, frame: int) -> None:
+        # A seek may land late, as in a camera's stream. It is then made again from further back.
+        for target in (frame - _PREROLL_FRAMES, max(frame - 16 * _PREROLL_FRAMES, 0), 0):
+            second = self._origin + target / self.rate if target else 0
+            self._container.seek(int(second / (self._stream.time_base or 1)), stream=self._stream)
+            frames = self._decode()
+            next(frames, None)  # The first frame after a seek may carry its neighbour's time.
+            if (landed := next(frames, None)) and landed.time is not None:
+                self.position = round((landed.time - self._origin) * self.rate)
+                self._blocks = map(self._samples, chain([landed], frames))
+                self._damaged = False  # A seek can land within a packet.
+                if self.position <= frame:
+                    return
+        raise _unreadable("it cannot be read from the middle")
 
     def _decode(self) -> Iterator["AudioFrame"]:
         from av import FFmpegError
@@ -93,6 +144,8 @@ class Decoder:
         try:
             for packet in self._container.demux(self._stream):
                 self._damaged |= packet.is_corrupt
+                if self.first_byte is None:
+                    self.first_byte = packet.pos
                 try:
                     yield from packet.decode()
                 except FFmpegError:
@@ -116,6 +169,31 @@ class Decoder:
         return samples
 
 
+class _Libsndfile(Decoder):
+    def __init__(self, file: soundfile.SoundFile) -> None:
+        self._file, self.rate, self.channels = file, file.samplerate, file.channels
+        self._blocks = self._read()
+
+    def _read(self) -> Iterator[np.ndarray]:
+        try:
+            while len(block := self._file.read(_BLOCK_FRAMES, "float32", always_2d=True)):
+                yield block
+        except soundfile.LibsndfileError:
+            self._damaged = True
+
+    def _seek_before(self, frame: int) -> None:
+        self.position = self._file.seek(min(frame - _PREROLL_FRAMES, self._file.frames))
+
+
+class _Input(io.FileIO):
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        """A damaged file sends FFmpeg to wild offsets, and PyAV would print the traceback of an exception."""
+        try:
+            return super().seek(offset, whence)
+        except OSError:
+            return -1
+
+
 @contextmanager
 def decoding(path: Path) -> Iterator[Decoder]:
     import av  # Here, so that commands that read no audio file do not load FFmpeg.
@@ -123,22 +201,63 @@ def decoding(path: Path) -> Iterator[Decoder]:
     if not path.stat().st_size:
         raise _unreadable("it is empty")
     try:
-        with (
-            path.open("rb") as file,
-            av.open(_little_endian(file), "r", container_options=_OPTIONS, metadata_errors="ignore") as container,
-        ):
-            yield Decoder(container)
+        with ExitStack() as stack:
+            yield _decoder(path, stack)
+    except av.error.MemoryError:
+        raise MemoryError from None
     except (av.FFmpegError, OSError, soundfile.LibsndfileError):
         raise _unreadable("it is damaged, unfinished or of an unknown format") from None
 
 
-def _little_endian(file: io.BufferedReader) -> BinaryIO:
-    """FFmpeg takes the samples of a big-endian WAV for little-endian ones, and would give noise without a word."""
-    if not file.peek(4).startswith(b"RIFX"):
-        return file
-    soundfile.write(turned := io.BytesIO(), *soundfile.read(file, dtype="float32"), "FLOAT", format="WAV")
-    turned.seek(0)
-    return turned
+def _decoder(path: Path, stack: ExitStack) -> Decoder:
+    import av
+
+    def ffmpeg(options: dict[str, str], kind: str | None = None) -> _FFmpeg:
+        # PyAV 19 takes tags in any encoding as they come, and no longer has the argument.
+        lenient: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
+        file = stack.enter_context(_Input(path))
+        return _FFmpeg(stack.enter_context(av.open(file, "r", kind, container_options=options, **lenient)))
+
+    def libsndfile() -> _Libsndfile:
+        return _Libsndfile(stack.enter_context(soundfile.SoundFile(stack.enter_context(path.open("rb")))))
+
+    with path.open("rb") as file:
+        head = file.read(28)
+        if head.startswith(b"RIFX"):  # FFmpeg takes its samples for little-endian ones, and gives noise.
+            return libsndfile()
+        found = ffmpeg({"format_whitelist": _FORMATS} | (_WAV_OPTIONS if b"WAVE" in head.upper() else {}))
+        if _goes_on(found, file):
+            raw = {"sample_rate": found.rate, "ch_layout": f"{found.channels}c", "skip_initial_bytes": found.first_byte}
+            found = ffmpeg({name: str(value) for name, value in raw.items()}, found.codec.removeprefix("pcm_"))
+            found.doubt = "The file's header was never finished. It was read to its end."
+    if found.format == "ogg" and found.channels in _SURROUND and found.codec in ("vorbis", "opus"):
+        # libsndfile and SoX store the channels as they come. Only libsndfile writes Opus without naming itself.
+        if re.search("libsndfile|SoX", found.tags) or (found.codec == "opus" and not found.tags):
+            return libsndfile()
+        if not re.search("Lav[cf]|opusenc|oggenc", found.tags):
+            found.doubt = "Programs order Ogg's channels in two ways. Check their order, or use FLAC."
+    elif found.codec.startswith("adpcm"):  # in which FFmpeg cannot seek
+        with suppress(soundfile.LibsndfileError):
+            better = libsndfile()
+            better.stated_frames, better._padding = found.stated_frames, found._padding
+            return better
+    return found
+
+
+def _goes_on(found: _FFmpeg, file: BinaryIO) -> bool:
+    """Whether plain samples follow the stated end, as when a recorder lost power after it last updated the header."""
+    bits = re.fullmatch(r"pcm_(?:[suf](\d+)(?:[lb]e)?|alaw|mulaw)", found.codec)
+    if not (bits and found.format in ("wav", "w64", "aiff", "caf", "au") and found.stated_frames and found.first_byte):
+        return False
+    end = found.first_byte + found.stated_frames * found.channels * int(bits[1] or 8) // 8
+    left = file.seek(0, os.SEEK_END) - end
+    file.seek(end)
+    if left < _TAIL_BYTES or not (tail := file.read(_TAIL_BYTES).lstrip(b"\0")):
+        return False
+    # What rightly follows is a tag, or a chunk: four letters and a size that fits.
+    sizes = [tail[16:24]] if found.format == "w64" else [tail[4:8], tail[4:8][::-1]]
+    is_chunk = re.match(rb"[A-Za-z_(][ -~]{3}", tail) and any(int.from_bytes(size, "little") <= left for size in sizes)
+    return not (is_chunk or tail.startswith((b"ID3", b"TAG", b"APETAGEX")))
 
 
 def _unreadable(cause: str) -> InputError:

@@ -1,5 +1,6 @@
 """Turns recordings into takes: checks them, analyses them, and numbers them."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,6 +15,7 @@ from solomic.space import Space
 from solomic.take import SILENCE_DB, Incoming, Labels, Recording, Take
 
 _READ_AHEAD = 3
+_PADDING_FRAMES = 2048
 _READ_AHEAD_BYTES = 2**27
 
 
@@ -82,8 +84,8 @@ def _prepare_named(recording: Recording, labels: Labels) -> Prepared:
         raise InputError(f"{labels.source}: {error}" if labels.source else str(error)) from None
 
 
-def _file_of(take: Take) -> tuple[str, str, int, int]:
-    return take.source, take.time, take.frames, take.channels
+def _file_of(take: Take) -> tuple[str, str, int]:
+    return take.source, take.time, take.channels
 
 
 class Register:
@@ -92,7 +94,7 @@ class Register:
     def __init__(self, space: Space, takes: Iterable[Take]) -> None:
         self._space = space
         self._by_digest: dict[str, Take] = {}
-        self._by_file: dict[tuple[str, str, int, int], Take] = {}
+        self._by_file: dict[tuple[str, str, int], Take] = {}
         self._moments: set[tuple[str, str]] = set()
         self._last_pass: Counter[object] = Counter()
         self._channels: int | None = None
@@ -133,11 +135,12 @@ class Register:
         return take
 
     def _from_same_file(self, take: Take) -> Take | None:
-        """A lossy file's last bits, and so its digest, depend on the decoder and the processor."""
+        """A lossy file's last bits and its padding, and so its digest, depend on the decoder and the processor."""
         stored = self._by_file.get(_file_of(take)) if take.source else None
-        alike = (
-            stored and abs(stored.level_db - take.level_db) < 1e-3 and abs(stored.peak - take.peak) < 1e-4 * take.peak
-        )
+        if not stored or abs(stored.frames - take.frames) > _PADDING_FRAMES:
+            return None
+        leeway_db = 1e-3 + abs(10 * math.log10((stored.frames + 1) / (take.frames + 1)))
+        alike = abs(stored.level_db - take.level_db) < leeway_db and abs(stored.peak - take.peak) < 1e-4 * take.peak
         return stored if alike else None
 
     def _note(self, take: Take) -> None:

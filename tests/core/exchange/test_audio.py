@@ -8,7 +8,7 @@ import pytest
 import soundfile
 
 from solomic import Calibration, InputError, Recording, read_audio, read_source
-from solomic.exchange.audio import audio_info, parse_channels, read_blocks
+from solomic.exchange.audio import SUFFIXES, audio_info, parse_channels, read_blocks
 from solomic.store import intake
 from solomic.take import Incoming, Labels
 from support.lab_files import RATE, noise, shared, write_manifest, write_noises
@@ -86,12 +86,12 @@ class Pipe:
 
 
 def encode(path, samples, container, codec, piped=False, rate=16000, bits=None, **options):
-    layout = {1: "mono", 2: "stereo", 8: "7.1"}[samples.shape[1]]
+    layout = {1: "mono", 2: "stereo", 6: "5.1", 8: "7.1"}[samples.shape[1]]
     with path.open("wb") as file, av.open(Pipe(file) if piped else file, "w", container, options=options) as output:
         extra = {"bits_per_raw_sample": str(bits), "strict": "-2"} if bits else {}
         stream = output.add_stream(codec, rate, layout=layout, options=extra)
         if bits:
-            stream.format = "s32"
+            stream.codec_context.format = "s32"
         frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), "flt", layout)
         frame.sample_rate, frame.pts = rate, 0
         output.mux([*stream.encode(frame), *stream.encode(None)])
@@ -112,7 +112,7 @@ def test_lossless_files_keep_the_digest_that_libsndfile_gave_stored_takes(tmp_pa
 @pytest.mark.parametrize("name", ["az10.mp3", "az10.ogg"])
 def test_a_lossy_file_that_another_decoder_imported_is_not_imported_again(tmp_path, name):
     soundfile.write(tmp_path / name, noise(seconds=5), RATE)
-    earlier = Recording(*soundfile.read(tmp_path / name, dtype="float32"))
+    earlier = Recording(np.pad(soundfile.read(tmp_path / name, dtype="float32")[0], (0, 768)), RATE)
     labels = read_source([tmp_path / name]).items[0].labels
     with Calibration.create(tmp_path / "room.h5") as calibration:
         assert calibration.store(earlier, labels).digest != read_audio(tmp_path / name).digest()
@@ -131,13 +131,20 @@ def test_a_lossy_file_that_another_decoder_imported_is_not_imported_again(tmp_pa
         ("browser.webm", "webm", "libopus", 1, {"piped": True, "rate": 48000}),
         ("no-length.flac", "flac", "flac", 1, {"piped": True}),
         ("32-bit.flac", "flac", "flac", 1, {"bits": 32}),
+        ("camera.ts", "mpegts", "aac", 2, {}),
+        ("camera.mkv", "matroska", "aac", 1, {}),
+        ("camera.mov", "mov", "pcm_s16be", 2, {}),
+        ("camera.avi", "avi", "pcm_s16le", 1, {}),
+        ("lossless.caf", "caf", "alac", 1, {}),
         ("no-xing.mp3", "mp3", "libmp3lame", 1, {"write_xing": "0"}),
     ],
 )
+@pytest.mark.filterwarnings("error")
 def test_files_as_people_have_them_are_read_whole(tmp_path, name, container, codec, channels, options):
     samples = tones(2, channels, options.get("rate", 16000))
     recording = read_audio(encode(tmp_path / name, samples, container, codec, **options))
     assert (recording.channels, recording.remark) == (channels, "")
+    assert name.endswith(SUFFIXES)
     assert 2 <= recording.seconds == audio_info(tmp_path / name).seconds < 2.2
     assert recording.level_db == pytest.approx(Recording(samples, 16000).level_db, abs=1)
     assert np.abs(np.fft.rfft(recording.samples[:, 0], recording.rate)).argmax() == 300
@@ -153,9 +160,75 @@ def test_a_wav_whose_header_was_never_finished(tmp_path, stated):
     assert "never finished; 4.00 s" in read_audio(path).remark
 
 
-@pytest.mark.parametrize("suffix", ["wav", "rf64", "w64", "flac", "aiff", "caf", "mp3"])
-def test_a_file_that_was_cut_off_is_read_with_a_remark(tmp_path, suffix):
-    path = write_noises(tmp_path, f"a.{suffix}", seconds=8) / f"a.{suffix}"
+@pytest.mark.parametrize(("container", "subtype"), [("WAV", "PCM_U8"), ("RF64", "FLOAT"), ("AIFF", "PCM_24")])
+def test_sound_beyond_a_stale_length_is_read_and_tags_there_are_not(tmp_path, container, subtype):
+    samples = noise(seconds=40, channels=2)
+    for name, frames in (("whole", None), ("first", RATE)):
+        soundfile.write(tmp_path / name, samples[:frames], RATE, subtype, format=container)
+    header, whole = (tmp_path / "first").read_bytes()[:200], (tmp_path / "whole").read_bytes()
+    (tmp_path / "stale").write_bytes(header + whole[200:])
+    stale, expected = read_audio(tmp_path / "stale"), read_audio(tmp_path / "whole")
+    assert (stale.digest(), "never finished" in stale.remark) == (expected.digest(), True)
+    np.testing.assert_array_equal(
+        read_audio(tmp_path / "stale", span=(300_000, 300_099)).samples, stale.samples[300_000:300_099]
+    )
+    picture = np.random.default_rng(0).bytes(9000)
+    for tail in (b"iXML" + (9000).to_bytes(4, "big" if container == "AIFF" else "little"), b"ID3\4\0\0\0\0\0\0"):
+        (tmp_path / "tagged").write_bytes(whole + tail + picture)
+        tagged = read_audio(tmp_path / "tagged")
+        assert (tagged.digest(), tagged.remark) == (expected.digest(), "")
+
+
+@pytest.mark.parametrize("writer", ["VORBIS", "OPUS", "ffmpeg"])
+def test_an_ogg_file_s_channels_keep_the_order_that_they_were_saved_in(tmp_path, writer):
+    pitches = np.arange(40, 100, 10)  # Encoders keep only the bass of one of the six.
+    path, samples = (
+        tmp_path / "a.ogg",
+        0.3 * np.sin(np.outer(np.arange(48000) / 48000, 2 * np.pi * pitches), dtype="f4"),
+    )
+    if writer == "ffmpeg":
+        encode(path, samples, "ogg", "libopus", rate=48000)
+    else:
+        soundfile.write(path, samples, 48000, writer)
+    recording = read_audio(path)
+    assert np.abs(np.fft.rfft(recording.samples.T, 48000)).argmax(1).tolist() == pitches.tolist()
+    assert not recording.remark
+
+
+def test_the_default_track_is_read(tmp_path):
+    with av.open(tmp_path / "a.mp4", "w") as output:
+        streams = [output.add_stream("aac", 16000, layout=layout) for layout in ("stereo", "mono")]
+        streams[1].disposition = av.stream.Disposition.default
+        for stream, channels in zip(streams, (2, 1), strict=True):
+            frame = av.AudioFrame.from_ndarray(tones(1, channels).reshape(1, -1), "flt", f"{channels}c")
+            frame.sample_rate, frame.pts = 16000, 0
+            output.mux([*stream.encode(frame), *stream.encode(None)])
+    assert read_audio(tmp_path / "a.mp4").channels == 1
+
+
+def saved(folder, kind, seconds):
+    """As libsndfile or FFmpeg writes it."""
+    path, samples = folder / f"a.{kind.split()[0]}", noise(seconds=seconds)
+    by_ffmpeg = {
+        "m4a": ("ipod", "aac"),
+        "mka": ("matroska", "flac"),
+        "webm": ("webm", "libopus"),
+        "ts": ("mpegts", "aac"),
+    }
+    if kind in by_ffmpeg:
+        return encode(path, samples, *by_ffmpeg[kind], rate=RATE)
+    soundfile.write(path, samples, RATE, *kind.split()[1:])
+    return path
+
+
+def test_alac_in_caf_is_read_to_its_last_frame(tmp_path):
+    recording = read_audio(saved(tmp_path, "caf ALAC_16", 1.125))
+    assert (recording.frames, recording.remark) == (1.125 * RATE, "")
+
+
+@pytest.mark.parametrize("kind", ["wav", "wav MS_ADPCM", "rf64", "w64", "flac", "aiff", "caf", "mp3", "mka", "webm"])
+def test_a_file_that_was_cut_off_is_read_with_a_remark(tmp_path, kind):
+    path = saved(tmp_path, kind, 8)
     whole = read_audio(path)
     os.truncate(path, path.stat().st_size // 2 // 4096 * 4096 + 44)
     cut = read_audio(path)
@@ -164,14 +237,13 @@ def test_a_file_that_was_cut_off_is_read_with_a_remark(tmp_path, suffix):
     np.testing.assert_array_equal(cut.samples[:RATE], whole.samples[:RATE])
 
 
-@pytest.mark.parametrize("suffix", ["wav", "flac", "aiff", "mp3", "ogg", "m4a"])
-def test_a_span_is_that_part_of_the_whole(tmp_path, suffix):
-    path, samples = tmp_path / f"a.{suffix}", noise(seconds=40)
-    encode(path, samples, "ipod", "aac", rate=RATE) if suffix == "m4a" else soundfile.write(path, samples, RATE)
+@pytest.mark.parametrize("kind", ["wav", "wav IMA_ADPCM", "flac", "aiff", "mp3", "ogg", "m4a", "ts"])
+def test_a_span_is_that_part_of_the_whole(tmp_path, kind):
+    path = saved(tmp_path, kind, 40)
     whole = read_audio(path).samples
     for start in (77, 270_001, 311_000):
         part = read_audio(path, span=(start, start + 8000)).samples
-        assert np.std(part - whole[start : start + 8000]) <= (0.05 if suffix == "m4a" else 1e-6)
+        assert np.std(part - whole[start : start + 8000]) <= (0.05 if kind in ("m4a", "ts") else 1e-6)
 
 
 def test_names_and_tags_in_any_encoding(tmp_path):
