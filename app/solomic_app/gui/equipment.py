@@ -1,18 +1,24 @@
 """The chosen rig, and whose turn it is to use the sound devices."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QWindow
 
-from solomic import Calibration, SolomicError, Take
+from solomic import DeviceError, Recording, SolomicError
+from solomic.capture import devices
+from solomic.capture.devices import Device, DeviceName, Direction
 from solomic.capture.playback import play_back
 from solomic.capture.preferences import Preferences
 from solomic.capture.rig import Rig
 from solomic.capture.sound_card import SoundCard
 from solomic.simulation.virtual_rig import VirtualRig
 from solomic_app.gui.jobs import Job, Jobs
+
+_NOUNS = {"input": "microphone", "output": "loudspeaker"}
 
 
 class Equipment(QObject):
@@ -24,7 +30,9 @@ class Equipment(QObject):
         self._jobs = jobs
         self.preferences = Preferences()
         self.virtual: VirtualRig | None = None  # stands in for the sound card while set
-        self.device_is_missing = False  # as of the last scan
+        self.connected: list[Device] | None = None  # as of the last scan
+        self.scan_error = ""
+        self._scan: Job | None = None
         self._sound_card: SoundCard | None = None
         self._job: Job | None = None
         self._job_holds = False
@@ -54,6 +62,56 @@ class Equipment(QObject):
         self.preferences, self.virtual = preferences, virtual
         self._sound_card = SoundCard(preferences) if preferences.input else None
         self.changed.emit()
+
+    def scan(self) -> None:
+        """In turn with the other jobs, since a device that is open is missing from some scans."""
+
+        def found(connected: list[Device], error: str = "") -> None:
+            self.connected, self.scan_error = connected, error
+            self.changed.emit()
+
+        if self._scan not in self._jobs.running and not self.is_held:
+            self._scan = self.with_sound("Scanning", lambda job: devices.scan(), found, lambda why: found([], str(why)))
+
+    def find_microphone(self) -> None:
+        """Look for devices once, and if no microphone was ever chosen, take the system's own."""
+        if self.connected is None:
+            self.scan()
+        elif not self.preferences.input and (device := devices.default_input(self.connected)):
+            self.choose(replace(self.preferences, input=device.key))
+            with suppress(SolomicError):  # It is chosen again at the next start.
+                self.preferences.save()
+
+    def lack(self, direction: Direction) -> str:
+        """Why the chosen device was not found in the last scan, if it was not."""
+        chosen = getattr(self.preferences, direction)
+        try:
+            if chosen and self.connected is not None:
+                devices.find(self.connected, chosen, direction)
+        except DeviceError as error:
+            return str(error)
+        return ""
+
+    def choices(self, direction: Direction) -> list[tuple[str, DeviceName]]:
+        """For a list to choose from. A chosen device that is missing stays in it."""
+        offered = [device for device in self.connected or () if device.channels(direction)]
+        if direction == "output" and (source := self.preferences.input):  # Another host API cannot play beside it.
+            offered = [device for device in offered if device.host_api == source.host_api] or offered
+        labels = {device.key: device.label for device in offered}
+        if chosen := getattr(self.preferences, direction):
+            with suppress(DeviceError):  # It may have been replugged under another number.
+                labels.pop(devices.find(offered, chosen, direction).key)
+            labels[chosen] = chosen.label + " (missing)" * bool(self.lack(direction))
+        return sorted(((text, name) for name, text in labels.items()), key=lambda choice: choice[0])
+
+    def problem(self, direction: Direction) -> str:
+        """What stands in the way of choosing or using a device."""
+        none = self.connected is not None and not self.choices(direction)
+        return (
+            self.scan_error
+            or self.lack(direction)
+            or f"No {_NOUNS[direction]} was found. Connect one, then Rescan." * none
+        )
 
     def with_sound(
         self,
@@ -85,7 +143,7 @@ class Equipment(QObject):
         """`with_sound` for `work(job, rig)`. Cancelling stops the rig; without one, the user is told to choose it."""
         rig = self.rig
         if rig is None:
-            self.refused.emit("Choose the microphone in Set-up first.")
+            self.refused.emit("No microphone is chosen. Connect one, and choose it in the Set-up or Teach step.")
             return None
 
         def use(job: Job) -> Any:
@@ -100,8 +158,15 @@ class Equipment(QObject):
             return True
         return False
 
-    def play(self, calibration: Calibration, take: Take) -> None:
-        self.with_sound("Playing", lambda job: play_back(calibration.audio(take), job.progress), shown=True)
+    def play(self, read: Callable[[], Recording], by_the_way: bool = False) -> None:
+        """`by_the_way` is for a click that also selects: without a loudspeaker, each would complain."""
+
+        def failed(error: SolomicError) -> None:
+            if not (by_the_way and isinstance(error, DeviceError)):
+                self.refused.emit(str(error))
+
+        if not (by_the_way and self.is_held):
+            self.with_sound("Playing", lambda job: play_back(read(), job.progress), failed=failed, shown=True)
 
     def stop(self) -> None:
         """Stop sound and motion at once."""

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from solomic.method.audit import Finding
 from solomic.method.audit.batches import Disagreement
 from solomic_app.gui.session import Session
 from solomic_app.gui.theme import Tone
-from solomic_app.gui.widgets import GAP, Notice, button, column, row
+from solomic_app.gui.widgets import GAP, Notice, button, column, link, row
 
 _FADING_MS = 8000
 
@@ -22,12 +22,7 @@ class Banner(Notice):
         self.setParent(parent)
         self.place = QWidget(parent)
         self.place.installEventFilter(self)
-        dismiss = QToolButton()
-        dismiss.setText("✕")
-        dismiss.setAccessibleName("Dismiss")
-        dismiss.setProperty("fold", True)
-        dismiss.clicked.connect(self._clear)
-        self.line.addWidget(dismiss)
+        self.line.addWidget(link("✕", self._clear, "Dismiss"))
         self.line.setContentsMargins(GAP, 2, 8, 2)
         self._fading = QTimer(self, singleShot=True, interval=_FADING_MS)
         self._fading.timeout.connect(self._clear)
@@ -67,7 +62,7 @@ class FindingsCard(QWidget):
         more = button("More")
         more.setProperty("menu", True)
         more.setMenu(menu := QMenu(more))
-        menu.addAction("Listen", self._listen)
+        menu.addAction("Play", self._listen)
         self.keep = menu.addAction("Keep the label", lambda: session.audit.dismiss(self._finding))
         self.correct_all = menu.addAction("Correct all", lambda: self._correct(session.audit.findings))
         self.notice.line.addLayout(row(self.next, more, self.correct, spacing=4))
@@ -123,4 +118,4 @@ class FindingsCard(QWidget):
 
     def _listen(self) -> None:
         self._session.select(self._finding.take_ids)
-        self._session.equipment.play(self._session.project, self._session.project.take(self._finding.take_ids[0]))
+        self._session.play(self._finding.take_ids[0])

@@ -1,13 +1,18 @@
 """The manual, shown from the same Markdown pages as docs/."""
 
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QDesktopServices,
     QImage,
+    QKeySequence,
+    QShortcut,
     QTextBlock,
     QTextCursor,
     QTextDocument,
@@ -15,20 +20,26 @@ from PySide6.QtGui import (
     QTextTable,
     QTextTableFormat,
 )
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QTextEdit, QWidget
 
 from solomic_app.gui import theme
-from solomic_app.gui.steps import Step
-from solomic_app.gui.widgets import GAP, fit_on_screen, row
+from solomic_app.gui.steps import POSITION_STEPS, Step
+from solomic_app.gui.widgets import GAP, column, fit_on_screen, row
 from solomic_resources import manual_folder
 
-FIRST_PAGE = "first-calibration.md"
+_FIRST_PAGE = "first-calibration.md"
+_STEP_PAGES = {Step.START: _FIRST_PAGE, Step.TEACH: "places.md#teach", Step.LISTEN: "places.md#listen"}
+_LINK = Qt.ItemDataRole.UserRole
 _IMAGE_WIDTH = 660
 
 
 def _anchor(heading: str) -> str:
     """As links in Markdown name a heading."""
     return "".join(letter for letter in heading.lower() if letter.isalnum() or letter in " -_").replace(" ", "-")
+
+
+def _blocks(document: QTextDocument) -> list[QTextBlock]:
+    return [document.findBlockByNumber(number) for number in range(document.blockCount())]
 
 
 class _Reader(QTextBrowser):
@@ -41,15 +52,12 @@ class _Reader(QTextBrowser):
             image.setDevicePixelRatio(ratio)
         return image
 
-    def blocks(self) -> list[QTextBlock]:
-        return [self.document().findBlockByNumber(number) for number in range(self.document().blockCount())]
-
     def read(self, page: Path) -> None:
         """Qt sets Markdown very tight, so headings, paragraphs and tables are given some air."""
         colours = theme.current()
         self.setMarkdown(page.read_text(encoding="utf-8"))
         self.document().setDocumentMargin(20)
-        for block in self.blocks():
+        for block in _blocks(self.document()):
             cursor, style = QTextCursor(block), block.blockFormat()
             if style.hasProperty(QTextFormat.Property.BlockCodeLanguage):
                 style.setBackground(self.palette().alternateBase())
@@ -68,8 +76,18 @@ class _Reader(QTextBrowser):
                 frame.setBorderBrush(QColor(colours.border))
                 table.setFormat(frame)
 
+    def highlight(self, words: Iterable[str]) -> None:
+        colours, marks = theme.current(), []
+        for word in words:
+            found = QTextCursor(self.document())
+            while not (found := self.document().find(word, found)).isNull():
+                marks.append(mark := QTextEdit.ExtraSelection())
+                mark.cursor = found
+                mark.format.setBackground(QColor(colours.tint(colours.warning, 0.3)))
+        self.setExtraSelections(marks)
+
     def scroll_to_heading(self, anchor: str) -> None:
-        for block in self.blocks():
+        for block in _blocks(self.document()):
             if block.blockFormat().headingLevel() and _anchor(block.text()) == anchor:
                 self.setTextCursor(QTextCursor(block))
                 top = self.document().documentLayout().blockBoundingRect(block).top()
@@ -77,31 +95,114 @@ class _Reader(QTextBrowser):
                 return
 
 
+@dataclass(frozen=True)
+class Section:
+    """A heading of the manual, with the text under it."""
+
+    page: str
+    heading: str
+    text: str
+
+
+def manual_groups() -> dict[str, dict[str, str]]:
+    """The pages' titles by file name, under the headings of the README's tables. A package has it among the pages."""
+    readme = next(
+        path for folder in (manual_folder(), manual_folder().parent) if (path := folder / "README.md").exists()
+    )
+    parts = re.split(r"^### (.*)", readme.read_text("utf-8").partition("## Manual")[2], flags=re.MULTILINE)[1:]
+    return {
+        group: {name: title for title, name in re.findall(r"^\| \[(.*?)\]\(docs/([\w-]+\.md)\)", table, re.MULTILINE)}
+        for group, table in zip(parts[::2], parts[1::2], strict=True)
+    }
+
+
+def search(pages: Iterable[str], query: str) -> list[Section]:
+    """The sections that have every word. Those with the words in their heading come first, then the most mentions."""
+    words, found = query.casefold().split(), []
+    for page in pages:
+        document = QTextDocument()
+        document.setMarkdown((manual_folder() / page).read_text("utf-8"))
+        sections: list[list[str]] = []
+        for block in _blocks(document):
+            if block.blockFormat().headingLevel() or not sections:
+                sections.append([])
+            sections[-1].append(block.text())
+        found += [Section(page, lines[0], " ".join(lines).casefold()) for lines in sections]
+
+    def rank(section: Section) -> tuple[int, int]:
+        return sum(word in section.heading.casefold() for word in words), sum(map(section.text.count, words))
+
+    return sorted((one for one in found if all(word in one.text for word in words)), key=rank, reverse=True)
+
+
 class HelpWindow(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Solomic manual")
-        fit_on_screen(self, 980, 660)
-        self.pages = sorted(manual_folder().glob("*.md"), key=lambda page: (page.name != FIRST_PAGE, page.name))
+        fit_on_screen(self, 1000, 680)
+        self._groups, self.page = manual_groups(), ""
+        self._titles = {name: title for pages in self._groups.values() for name, title in pages.items()}
+        self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the manual")
         self.contents, self.reader = QListWidget(), _Reader()
-        self.contents.setFixedWidth(220)
+        self.contents.setAccessibleName("Contents")
         self.contents.setWordWrap(True)
-        self.contents.addItems([page.read_text("utf-8").partition("\n")[0].lstrip("# ") for page in self.pages])
-        self.contents.currentRowChanged.connect(lambda index: self.reader.read(self.pages[index]))
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.reader.setOpenLinks(False)
+        side = column(spacing=8)
+        for part in (self.search, self.contents):
+            part.setFixedWidth(250)
+            side.addWidget(part)
+        self.setLayout(row(side, self.reader, spacing=GAP))
+        self.search.textChanged.connect(self._list)
+        self.contents.currentItemChanged.connect(lambda item, _: item and self.follow(QUrl(item.data(_LINK))))
         self.reader.anchorClicked.connect(self.follow)
-        self.setLayout(row(self.contents, self.reader, spacing=GAP))
+        QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.search.setFocus)
+        self._list()
 
-    def show_step(self, step: Step, places: bool = False) -> None:
+    def _list(self) -> None:
+        """The pages, or the sections that the search finds."""
+        query, entries = self.search.text().strip(), list[tuple[str, str]]()
+        if query:
+            for one in search(self._titles, query):
+                text = " › ".join(dict.fromkeys([self._titles[one.page], one.heading]))
+                entries.append((text, f"{one.page}#{_anchor(one.heading)}"))
+        else:
+            for group, pages in self._groups.items():
+                entries += [(group, ""), *((title, name) for name, title in pages.items())]
+        bold = self.font()
+        bold.setBold(True)
+        with QSignalBlocker(self.contents):
+            self.contents.clear()
+            for text, address in entries or [("Nothing was found.", "")]:
+                item = QListWidgetItem(text, self.contents)
+                item.setData(_LINK, address)
+                if not address:
+                    item.setFlags(Qt.ItemFlag.NoItemFlags)
+                    item.setFont(bold)
+                    item.setForeground(QColor(theme.current().muted))
+        if query and entries:
+            self.contents.setCurrentRow(0)
+        else:
+            self.reader.highlight(())
+
+    def show_step(self, step: Step) -> None:
         self.show()
         self.raise_()
-        self.follow(QUrl("places.md" if places else f"{FIRST_PAGE}#{_anchor(f'{step + 1} {step.title}')}"))
+        self.search.clear()
+        number = POSITION_STEPS.index(step) + 1 if step in POSITION_STEPS else 0
+        self.follow(QUrl(_STEP_PAGES.get(step, f"{_FIRST_PAGE}#{_anchor(f'{number} {step.value}')}")))
 
     def follow(self, link: QUrl) -> None:
         if link.scheme() in ("http", "https"):
             QDesktopServices.openUrl(link)
             return
-        names = [page.name for page in self.pages]
-        if link.fileName() in names:
-            self.contents.setCurrentRow(names.index(link.fileName()))
+        if link.fileName() in self._titles and link.fileName() != self.page:
+            self.page = link.fileName()
+            self.reader.read(manual_folder() / self.page)
+        for item in map(self.contents.item, range(self.contents.count())):
+            if item.data(_LINK) == self.page:
+                with QSignalBlocker(self.contents):
+                    self.contents.setCurrentItem(item)
+        self.reader.highlight(self.search.text().split())
         self.reader.scroll_to_heading(link.fragment())

@@ -3,18 +3,24 @@
 from collections.abc import Callable
 from functools import partial
 from importlib import metadata
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu, QMessageBox
 
 from solomic import Calibration
 from solomic_app.gui import memory, project_actions, theme
 from solomic_app.gui.exchange import export_actions, import_recordings
-from solomic_app.gui.exchange.exports import save_copy
+from solomic_app.gui.exchange.description_dialog import DescriptionDialog
+from solomic_app.gui.exchange.exports import save_copy, save_report
+from solomic_app.gui.exchange.import_dialog import EvaluationDialog
 from solomic_app.gui.help import HelpWindow
 from solomic_app.gui.session import Session
-from solomic_app.gui.steps import Step
+from solomic_app.gui.steps import POSITION_STEPS, step_states
+
+if TYPE_CHECKING:
+    from solomic_app.gui.window import Window
 
 _Key = QKeySequence.StandardKey
 _THEMES: dict[theme.Choice, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
@@ -31,9 +37,9 @@ def _add(menu: QMenu, text: str, slot: Callable[[], object], keys: str | _Key = 
 
 
 class Menus(QObject):
-    def __init__(self, window: QMainWindow, session: Session, current_step: Callable[[], Step]) -> None:
+    def __init__(self, window: "Window", session: Session) -> None:
         super().__init__(window)
-        self._window, self._session, self._current_step = window, session, current_step
+        self._window, self._session = window, session
         self.help_window: HelpWindow | None = None
         bar = window.menuBar()
         self._file_menu(bar.addMenu("&File"))
@@ -47,7 +53,7 @@ class Menus(QObject):
 
     def _file_menu(self, menu: QMenu) -> None:
         session, window = self._session, self._window
-        _add(menu, "&New project", lambda: session.adopt(None), _Key.New)
+        _add(menu, "&Start page", lambda: session.adopt(None), _Key.New)
         _add(menu, "&Open…", partial(project_actions.open_project, session, window), _Key.Open)
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
@@ -55,26 +61,14 @@ class Menus(QObject):
         _add(menu, "&Virtual room", partial(project_actions.open_demo, session))
         menu.addSeparator()
         self._import = _add(menu, "&Import recordings…", partial(import_recordings, session, window), "Ctrl+I")
-        self.evaluate = _add(menu, "Evaluate a &test set…", self._evaluate, "Ctrl+T")
+        self.evaluate = _add(menu, "Evaluate a &test set…", lambda: EvaluationDialog(session, window).begin(), "Ctrl+T")
         self.save_copy = _add(menu, "&Save a copy…", partial(save_copy, session, window), "Ctrl+Shift+S")
         self.exports = menu.addMenu("&Export")
-        self._before_quit = menu.addSeparator()
+        self.exports.addActions(export_actions(session, window))
+        self.describe = _add(menu, "&Describe for the report…", lambda: DescriptionDialog(session, window).open())
+        self.report = _add(menu, "Re&port…", partial(save_report, session, window))
+        menu.addSeparator()
         _add(menu, "&Quit", lambda: session.may_close() and window.close(), "Ctrl+Q")
-        self.file = menu
-        menu.aboutToShow.connect(self._offer_exports)
-
-    def _evaluate(self) -> None:
-        from solomic_app.gui.exchange.evaluation import EvaluationDialog  # with plots, which are slow to import
-
-        EvaluationDialog(self._session, self._window).begin()
-
-    def _offer_exports(self) -> None:
-        """Not before the menu is first opened: the report needs every plot, and those are slow to import."""
-        if self.exports.isEmpty():
-            from solomic_app.gui.report_action import report_action
-
-            self.exports.addActions(export_actions(self._session, self._window))
-            self.file.insertAction(self._before_quit, report_action(self._session, self._window))
 
     def _edit_menu(self, menu: QMenu) -> None:
         self.undo = _add(menu, "&Undo", lambda: self._session.edit(Calibration.undo), _Key.Undo)
@@ -90,11 +84,11 @@ class Menus(QObject):
 
     def _view_menu(self, menu: QMenu) -> None:
         self._steps = [
-            _add(menu, f"&{step + 1} {step.title}", partial(self._session.go_to, step), f"Ctrl+{step + 1}")
-            for step in Step
+            _add(menu, "", partial(self._window.show_number, number), f"Ctrl+{number + 1}")
+            for number in range(len(POSITION_STEPS))
         ]
-        _add(menu, "&Back", lambda: self._session.step_requested.emit(self._current_step() - 1), "Alt+Left")
-        _add(menu, "&Next", lambda: self._session.step_requested.emit(self._current_step() + 1), "Alt+Right")
+        _add(menu, "&Back", partial(self._window.turn, -1), "Alt+Left")
+        _add(menu, "&Next", partial(self._window.turn, 1), "Alt+Right")
         menu.addSeparator()
         group = QActionGroup(self)
         self.themes = {choice: _add(menu, text, partial(self._set_theme, choice)) for choice, text in _THEMES.items()}
@@ -112,10 +106,14 @@ class Menus(QObject):
         for action, verb, act in ((self.undo, "&Undo", undo), (self.redo, "&Redo", redo)):
             action.setEnabled(act is not None)
             action.setText(f"{verb} {act.lower()}" if act else verb)
-        for action in self._steps[1:]:
-            action.setEnabled(calibration is not None)
+        steps = list(step_states(self._session)) if calibration else []
+        for number, action in enumerate(self._steps):
+            action.setVisible(number < len(steps))
+            action.setText(f"&{number + 1} {steps[number].value}" if number < len(steps) else "")
+        self.describe.setEnabled(self._session.writable)
         self._import.setEnabled(calibration is None or self._session.writable)
         self.evaluate.setEnabled(calibration is not None and calibration.status.model == "current")
+        self.report.setEnabled(self.evaluate.isEnabled())
         self.batches.setEnabled(bool(calibration and calibration.takes))
         self.save_copy.setEnabled(calibration is not None)
         self.recent.setEnabled(bool(memory.recent_projects()))
@@ -137,7 +135,7 @@ class Menus(QObject):
 
     def _show_help(self) -> None:
         self.help_window = self.help_window or HelpWindow(self._window)
-        self.help_window.show_step(self._current_step(), self._session.has_places)
+        self.help_window.show_step(self._window.step)
 
     def _about(self) -> None:
         QMessageBox.about(

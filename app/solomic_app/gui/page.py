@@ -1,11 +1,19 @@
-"""What the pages of the five steps have in common."""
+"""What the pages of the steps have in common."""
 
-from PySide6.QtGui import QHideEvent, QShowEvent
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtGui import QDropEvent, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from solomic_app.gui.exchange import import_recordings
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import column
+
+
+def dropped_files(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
 
 
 class Page(QWidget):
@@ -27,6 +35,10 @@ class Page(QWidget):
 
     def left(self) -> None:
         """The user went to another step."""
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        """These were dropped on the window, and are no project."""
+        import_recordings(self.session, self.window(), paths)
 
     def offers_to_cancel(self, job: Job) -> bool:
         """Whether the page has its own Cancel for a job, so that the window need not show another."""

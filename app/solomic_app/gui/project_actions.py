@@ -1,4 +1,4 @@
-"""Getting at a project, for the File menu and the Project page alike."""
+"""Getting at a project, for the File menu and the start page alike."""
 
 import atexit
 import shutil
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
 
-from solomic import Calibration, Plan, SolomicError, export_copy
+from solomic import PLACES, Calibration, Plan, SolomicError, export_copy
 from solomic.exchange.source import counted
 from solomic.simulation.placing import placed_in_room
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig, demo_plan
@@ -16,7 +16,7 @@ from solomic.space import Space
 from solomic_app.gui import memory
 from solomic_app.gui.saving import PROJECT_FILTER, ask_new_path
 from solomic_app.gui.session import Session
-from solomic_app.gui.steps import Step
+from solomic_app.gui.steps import Step, step_states
 from solomic_app.gui.widgets import tooltip
 
 _Button = QMessageBox.StandardButton
@@ -26,6 +26,14 @@ def create_project(path: Path, space: Space, plan: Plan) -> Calibration:
     with Calibration.create(path, space.names) as calibration:
         calibration.set_plan(plan)
     return Calibration.open(path)  # afresh, so that Undo does not offer to take the plan away
+
+
+def create_places(session: Session, parent: QWidget) -> None:
+    if path := ask_new_path(parent, "home"):
+        try:
+            session.adopt(Calibration.create(path, PLACES))
+        except SolomicError as error:
+            session.notify(str(error), "bad")
 
 
 def offer_examples(menu: QMenu, session: Session, parent: QWidget) -> QMenu:
@@ -46,7 +54,7 @@ def offer_examples(menu: QMenu, session: Session, parent: QWidget) -> QMenu:
             session.jobs.start("Generating the example", lambda job: create(name, path, job.progress), show)
 
     def show(calibration: Calibration) -> None:
-        if session.adopt(calibration):
+        if session.adopt(calibration) and Step.TRAIN in step_states(session):
             session.go_to(Step.TRAIN)
 
     menu.setToolTipsVisible(True)
@@ -102,13 +110,13 @@ def may_discard(session: Session, parent: QWidget) -> bool:
     answer = QMessageBox.question(
         parent,
         "Keep this project?",
-        f"The virtual room's project is temporary. Unless you save it, its {work} will be deleted.",
+        f"This project is temporary. Unless you save it, its {work} will be deleted.",
         _Button.Save | _Button.Discard | _Button.Cancel,
         _Button.Save,
     )
     if answer != _Button.Save:
         return answer == _Button.Discard
-    path = ask_new_path(parent, "virtual-room")
+    path = ask_new_path(parent, calibration.path.stem)
     if not path:
         return False
     try:

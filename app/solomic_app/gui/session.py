@@ -3,18 +3,20 @@
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from solomic import Calibration, ProjectError, SolomicError
+from solomic import Calibration, Evaluation, ProjectError, Settings, SolomicError
+from solomic.method.training import AnyModel, Watch
 from solomic.simulation.living_room import virtual_rig
 from solomic.simulation.virtual_rig import VirtualRig
 from solomic.store.status import Status
 from solomic_app.gui import memory
 from solomic_app.gui.equipment import Equipment
-from solomic_app.gui.jobs import Job, Jobs
+from solomic_app.gui.jobs import Job, Jobs, Latest
 from solomic_app.gui.label_audit import LabelAudit
 from solomic_app.gui.steps import Step, first_unfinished
 from solomic_app.gui.theme import Tone
@@ -34,8 +36,9 @@ class Session(QObject):
     changed = Signal()  # takes, plan, model or findings
     selection_changed = Signal()
     notified = Signal(str, str)
-    step_requested = Signal(int)
+    step_requested = Signal(Step)
     listening_requested = Signal()
+    test_set_added = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -52,6 +55,12 @@ class Session(QObject):
         self.selection: tuple[int, ...] = ()
         self._last_edit: Job | None = None
         self._model_at_opening: str | None = None
+        self.model: AnyModel | None = None  # the stored one, up to date or not, once it has been read
+        self._model_reader = Latest(self.jobs, "Reading the model", self._model_read)
+        self._model_key: object = None
+        self.training: Job | None = None
+        self._untrainable: str | None = None  # the digest at which training was last cancelled or refused
+        self.test_sets: list[Evaluation] = []  # the latest last
 
     @property
     def project(self) -> Calibration:
@@ -71,11 +80,6 @@ class Session(QObject):
     @property
     def has_places(self) -> bool:
         return self.calibration is not None and self.calibration.space.is_places
-
-    @property
-    def can_record(self) -> bool:
-        """Named places need no loudspeaker."""
-        return self.equipment.rig is not None if self.has_places else self.equipment.can_record
 
     def notify(self, text: str, tone: Tone = "info") -> None:
         """Say something in the window's banner, which interrupts nothing."""
@@ -106,7 +110,7 @@ class Session(QObject):
                 then()
 
         if self.writable and os.path.realpath(self.project.path) == os.path.realpath(path):
-            self.go_to(first_unfinished(self.project, self.can_record))
+            self.go_to(first_unfinished(self))
             if then:
                 then()
         else:
@@ -130,9 +134,9 @@ class Session(QObject):
         )
         self.notify("")
         self.opened.emit()
+        self.go_to(first_unfinished(self))  # first, or the page in view would show a project that is not its kind
         self.equipment.changed.emit()
         self.refresh()
-        self.go_to(first_unfinished(calibration, self.can_record) if calibration else Step.PROJECT)
         return True
 
     def close(self) -> None:
@@ -143,8 +147,8 @@ class Session(QObject):
         self.jobs.abandon()
         if self.calibration:
             self.calibration.close()
-        self.calibration = self._last_edit = None
-        self.selection = ()
+        self.calibration = self._last_edit = self.model = self._model_key = self.training = self._untrainable = None
+        self.selection, self.test_sets = (), []
         self.equipment.release()
         self.audit.follow(None)
 
@@ -152,7 +156,58 @@ class Session(QObject):
         """Tell every page that the project has changed."""
         if self.status and self.status.contents.model_digest != self._model_at_opening:
             self.audit.start()
+        self._follow_model()
         self.changed.emit()
+
+    def _follow_model(self) -> None:
+        """Read a new model. Places are quick to train and have nothing to tune, so they train by themselves."""
+        calibration, status = self.calibration, self.status
+        if not calibration or not status:
+            return
+        if self._model_key != (key := (status.contents.model_digest, tuple(status.places))):
+            self._model_key = key
+            self._model_reader.request(lambda job: calibration.stored_model)
+        if status.places and status.model != "current" and status.digest != self._untrainable and self.writable:
+            self.train()
+
+    def _model_read(self, model: AnyModel | None) -> None:
+        self.model = model
+        self.changed.emit()
+
+    @property
+    def current_model(self) -> AnyModel | None:
+        """None while it is out of date, or being replaced."""
+        is_current = self.status and self.status.model == "current" and not (self.training or self._model_reader.busy)
+        return self.model if is_current else None
+
+    def train(
+        self, settings: Settings | None = None, watch: Watch | None = None, then: Callable[[], object] | None = None
+    ) -> None:
+        """With the stored settings, unless others are given. It does nothing while a training is under way."""
+        calibration = self.project
+
+        def work(job: Job) -> None:
+            calibration.train(settings, job.progress, watch)
+            warm(calibration)
+
+        def trained(_: None) -> None:
+            self._untrainable = self._model_key = None
+
+        def finished() -> None:
+            self.training, succeeded = None, self._untrainable is None
+            self.refresh()
+            if then and succeeded:
+                then()
+
+        if not self.training:
+            self._untrainable = calibration.status.digest
+            self.training = self.jobs.start("Training", work, trained, finished=finished)
+            self.changed.emit()
+
+    @property
+    def test_set(self) -> Evaluation | None:
+        """The latest, if the present model answered it."""
+        return next((one for one in self.test_sets[-1:] if one.model is self.current_model), None)
 
     def edit(self, change: Callable[[Calibration], object], done: Callable[[], object] | None = None) -> None:
         """Change the project in the background, after the edits asked for before."""
@@ -166,9 +221,19 @@ class Session(QObject):
             "Saving", save, lambda _: done and done(), finished=self.refresh, shown=False, after=self._last_edit
         )
 
+    def note_in_setup(self, entry: str, text: str) -> None:
+        """Keep a trial's result for the report. One in the virtual room says nothing of real takes."""
+        if self.writable and (not self.project.takes or bool(self.equipment.virtual) == bool(self.project.simulation)):
+            dated = f"{datetime.now():%Y-%m-%d %H:%M}{' (virtual room)' * bool(self.equipment.virtual)}: {text}"
+            self.edit(lambda calibration: calibration.set_setup({**calibration.setup, entry: dated}))
+
     @property
     def is_saving(self) -> bool:
         return self._last_edit in self.jobs.running
+
+    def play(self, take_id: int, by_the_way: bool = False) -> None:
+        calibration = self.project
+        self.equipment.play(lambda: calibration.audio(calibration.take(take_id)), by_the_way)
 
     def select(self, take_ids: Iterable[int]) -> None:
         chosen = tuple(map(int, take_ids))

@@ -1,18 +1,87 @@
-"""The list of steps at the window's left."""
+"""The window's left edge: the steps or the recent projects, and the progress of long work."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QFont, QPainter, QPen
-from PySide6.QtWidgets import QListWidget, QProgressBar, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSignalBlocker, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPen
+from PySide6.QtWidgets import (
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QProgressBar,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
-from solomic_app.gui import theme
+from solomic_app.gui import memory, theme
 from solomic_app.gui.jobs import Job, Jobs
+from solomic_app.gui.project_actions import open_project
+from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step, StepState
-from solomic_app.gui.widgets import button, column, label
+from solomic_app.gui.widgets import ElidedLabel, button, column, label, link, row, tooltip
 
 _STATE = Qt.ItemDataRole.UserRole
-_STEPS = 1000
+_BAR_STEPS = 1000
+
+
+class Sidebar(QFrame):
+    def __init__(self, session: Session, icon: QIcon, page_cancels: Callable[[Job], bool]) -> None:
+        super().__init__()
+        self._session = session
+        self.setObjectName("sidebar")
+        self.setFixedWidth(200)
+        self.steps, self.recent, self.job_bar = StepList(), _RecentList(session), JobBar(session.jobs, page_cancels)
+        self.open = button("Open a project…", partial(open_project, session, self))
+        self._name = ElidedLabel(role="muted")
+        self.close_project = link("✕", lambda: session.adopt(None), "Close the project, and go to the start page")
+        logo = label()
+        logo.setPixmap(icon.pixmap(28, 28))
+        brand, foot = row(logo, label("Solomic", "title"), None, spacing=10), row(self._name, self.close_project)
+        foot.setStretchFactor(self._name, 1)
+        self._projects = QWidget()
+        projects = column(self._projects, spacing=8)
+        projects.addWidget(self.open)
+        projects.addWidget(self.recent, 1)
+        for part in (brand, foot, projects):
+            part.setContentsMargins(8, 0, 8, 0)
+        layout = column(self)
+        layout.setContentsMargins(8, 14, 8, 16)
+        layout.addLayout(brand)
+        layout.addWidget(self.steps, 1)
+        layout.addWidget(self._projects, 1)
+        layout.addWidget(self.job_bar)
+        layout.addLayout(foot)
+
+    def show_steps(self, states: dict[Step, StepState], current: Step, name: str) -> None:
+        """The start page has the recent projects in their place."""
+        self.steps.show_states(states, current)
+        self.steps.setVisible(current is not Step.START)
+        self._projects.setVisible(current is Step.START)
+        if current is Step.START:
+            self.recent.fill()
+        self._name.setText(name)
+        self.close_project.setVisible(bool(name))
+
+
+class _RecentList(QListWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAccessibleName("Recent projects")
+        self.setProperty("flat", True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for signal in (self.itemClicked, self.itemActivated):
+            signal.connect(lambda item: session.open(Path(item.data(_STATE))))
+
+    def fill(self) -> None:
+        self.clear()
+        for path in memory.recent_projects():
+            item = QListWidgetItem(path.name, self)
+            item.setData(_STATE, str(path))
+            item.setToolTip(tooltip(str(path)))
 
 
 class StepList(QListWidget):
@@ -24,18 +93,22 @@ class StepList(QListWidget):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.addItems([step.title for step in Step])
+        self.states: dict[Step, StepState] = {}
 
-    def show_states(self, states: dict[Step, StepState]) -> None:
+    def show_states(self, states: dict[Step, StepState], current: Step) -> None:
         usable = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        for step, state in states.items():
-            item = self.item(step)
-            item.setData(_STATE, state)
-            item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, state.text)
-            item.setFlags(Qt.ItemFlag.NoItemFlags if state.mark == "locked" else usable)
-
-    def state_of(self, step: Step) -> StepState:
-        return self.item(step).data(_STATE)
+        with QSignalBlocker(self):
+            if list(states) != list(self.states):
+                self.clear()
+                self.addItems([step.value for step in states])
+            self.states = states
+            for number, (step, state) in enumerate(states.items()):
+                item = self.item(number)
+                item.setData(_STATE, state)
+                item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, state.text)
+                item.setFlags(Qt.ItemFlag.NoItemFlags if state.mark == "locked" else usable)
+                if step is current:
+                    self.setCurrentItem(item)
 
 
 class _StepDelegate(QStyledItemDelegate):
@@ -83,6 +156,8 @@ class _StepDelegate(QStyledItemDelegate):
 
 
 class JobBar(QWidget):
+    """The progress and the Cancel button of the job that the user is waiting for."""
+
     def __init__(self, jobs: Jobs, page_cancels: Callable[[Job], bool]) -> None:
         super().__init__()
         self._jobs, self._page_cancels = jobs, page_cancels
@@ -119,8 +194,8 @@ class JobBar(QWidget):
         self.cancel.setVisible(job is not None and not self._page_cancels(job))
         if job:
             self.stage.setText("Stopping…" if job.cancelling.is_set() else job.stage)
-            self.bar.setMaximum(0 if job.share is None else _STEPS)
-            self.bar.setValue(round(_STEPS * (job.share or 0)))
+            self.bar.setMaximum(0 if job.share is None else _BAR_STEPS)
+            self.bar.setValue(round(_BAR_STEPS * (job.share or 0)))
 
     def _cancel(self) -> None:
         if job := self._job:

@@ -1,25 +1,31 @@
-"""The five steps, and how each stands, computed from the project's contents."""
+"""The steps that a project has, and how each stands."""
 
 from dataclasses import dataclass, replace
-from enum import IntEnum
-from typing import Literal
+from enum import Enum
+from typing import TYPE_CHECKING, Literal
 
-from solomic import Calibration, Grade, Verdict
+from solomic import Grade
 from solomic.exchange.source import counted
-from solomic.method.places.model import MIN_PLACES
 from solomic.store.status import Status
 
+if TYPE_CHECKING:
+    from solomic_app.gui.session import Session
 
-class Step(IntEnum):
-    PROJECT = 0
-    SETUP = 1
-    RECORD = 2
-    TRAIN = 3
-    LOCALIZE = 4
 
-    @property
-    def title(self) -> str:
-        return ("Project", "Set-up", "Record", "Train", "Localize")[self]
+class Step(Enum):
+    """The values are the titles."""
+
+    START = "Start"
+    PROJECT = "Project"
+    SETUP = "Set-up"
+    RECORD = "Record"
+    TRAIN = "Train"
+    LOCALIZE = "Localize"
+    TEACH = "Teach"
+    LISTEN = "Listen"
+
+
+POSITION_STEPS = (Step.PROJECT, Step.SETUP, Step.RECORD, Step.TRAIN, Step.LOCALIZE)
 
 
 @dataclass(frozen=True)
@@ -28,55 +34,32 @@ class StepState:
     mark: Literal["open", "done", "attention", "locked"] = "open"
 
 
-# The Train and the Localize step, with a model that is up to date.
-_BY_GRADE = {
-    Grade.GOOD: (StepState("model up to date", "done"), StepState("ready")),
-    Grade.COARSE: (StepState("model is coarse", "done"), StepState("ready")),
-    Grade.NOT_USABLE: (StepState("model not usable", "attention"), StepState("not ready", "attention")),
-    Grade.UNMEASURED: (StepState("model up to date", "done"), StepState("too few labels")),
-}
+def step_states(session: "Session") -> dict[Step, StepState]:
+    """In their order. The last step is the one that listens."""
+    status = session.status
+    if status is None:
+        return {step: StepState("", "locked") for step in POSITION_STEPS} | {Step.PROJECT: StepState("")}
+    doubts = len(session.audit.doubts)
+    doubted = StepState(counted(doubts, "doubtful label"), "attention") if doubts else None
+    trained, ready = _trained(session, status)
+    if session.has_places:
+        return {Step.TEACH: doubted or _taught(status, trained), Step.LISTEN: ready}
+    states = _planned(status), _equipped(session), doubted or _recorded(status), trained, ready
+    return dict(zip(POSITION_STEPS, states, strict=True))
 
 
-def step_states(
-    calibration: Calibration | None, setup: StepState, doubtful: int, verdict: Verdict | None
-) -> dict[Step, StepState]:
-    if calibration is None:
-        return {step: StepState("", "locked") for step in Step} | {Step.PROJECT: StepState("none open")}
-    status, plan = calibration.status, calibration.plan
-    grade = verdict.grade if verdict else status.run.grade if status.run else Grade.GOOD
-    trained, ready = _BY_GRADE[grade]
-    if plan:
-        project = StepState(f"{counted(len(plan.positions), 'position')} × {plan.passes}", "done")
-    elif status.usable or calibration.space.is_places:
-        project = StepState(status.coverage, "done")
-    else:
-        project = StepState("no plan yet")
-    return {
-        Step.PROJECT: project,
-        Step.SETUP: setup,
-        Step.RECORD: StepState(counted(doubtful, "doubtful label"), "attention") if doubtful else _recorded(status),
-        Step.TRAIN: {
-            "none": StepState("no model yet"),
-            "stale": StepState("model out of date", "attention"),
-            "current": trained,
-        }[status.model],
-        Step.LOCALIZE: ready if status.model == "current" else StepState("train first"),
-    }
-
-
-def _recorded(status: Status) -> StepState:
-    if status.contents.space.is_places:
-        short = sum(not place.has_enough for place in status.places.values())
-        if short:
-            return StepState(f"{counted(short, 'place')} to top up", "attention")
-        return StepState(counted(len(status.usable), "take"), "done" if len(status.places) >= MIN_PLACES else "open")
-    plan, left = status.contents.plan, len(status.remaining)
-    if not plan or not left:
-        return StepState(counted(len(status.usable), "take"), "done" if status.usable else "open")
-    # A skipped stop counts neither as recorded nor as planned, unless it was recorded after all.
-    lacking = len(replace(plan, skipped=()).remaining(status.contents.space, status.usable)) if plan.skipped else left
-    recorded = len(plan) - lacking
-    return StepState(f"{recorded:,} of {counted(recorded + left, 'take')}")
+def first_unfinished(session: "Session") -> Step:
+    status = session.status
+    if status is None:
+        return Step.START
+    is_ready = status.model == "current" and not is_unusable(status)
+    if session.has_places:
+        return Step.LISTEN if is_ready else Step.TEACH
+    if not status.contents.plan and not status.contents.takes:
+        return Step.PROJECT
+    if (status.remaining or not status.usable) and status.contents.has_audio and session.writable:
+        return Step.RECORD if session.equipment.can_record else Step.SETUP
+    return Step.LOCALIZE if is_ready else Step.TRAIN
 
 
 def is_unusable(status: Status) -> bool:
@@ -84,14 +67,51 @@ def is_unusable(status: Status) -> bool:
     return status.run is not None and status.run.grade is Grade.NOT_USABLE
 
 
-def first_unfinished(calibration: Calibration, can_record: bool) -> Step:
-    status = calibration.status
-    if calibration.space.is_places:
-        lacks_takes = len(status.places) < MIN_PLACES
-    elif not calibration.plan and not calibration.takes:
-        return Step.PROJECT
-    else:
-        lacks_takes = bool(status.remaining or not status.usable)
-    if lacks_takes and calibration.has_audio and not calibration.read_only:
-        return Step.RECORD if can_record else Step.SETUP
-    return Step.LOCALIZE if status.model == "current" and not is_unusable(status) else Step.TRAIN
+def _planned(status: Status) -> StepState:
+    if plan := status.contents.plan:
+        return StepState(f"{counted(len(plan.positions), 'position')} × {plan.passes}", "done")
+    return StepState(status.coverage, "done") if status.usable else StepState("no plan yet")
+
+
+def _equipped(session: "Session") -> StepState:
+    equipment = session.equipment
+    if equipment.virtual:
+        return StepState("virtual room", "done")
+    if equipment.lack("input") or equipment.lack("output"):
+        return StepState("device missing", "attention")
+    if not equipment.rig:
+        return StepState("no devices chosen")
+    return StepState(equipment.rig.name, "done") if equipment.can_record else StepState("no loudspeaker")
+
+
+def _recorded(status: Status) -> StepState:
+    plan, left = status.contents.plan, len(status.remaining)
+    if not plan or not left:
+        return StepState(counted(len(status.usable), "take"), "done" if status.usable else "open")
+    # A skipped stop counts neither as recorded nor as planned, unless it was recorded after all.
+    lacking = len(replace(plan, skipped=()).remaining(status.contents.space, status.usable)) if plan.skipped else left
+    recorded = len(plan) - lacking
+    # Stops, since a recording in motion passes each in several takes.
+    return StepState(f"{recorded:,} of {counted(recorded + left, 'stop')}")
+
+
+def _taught(status: Status, trained: StepState) -> StepState:
+    if not status.places:
+        return StepState("no places yet")
+    return replace(trained, text=status.coverage) if trained.mark == "done" else trained
+
+
+def _trained(session: "Session", status: Status) -> tuple[StepState, StepState]:
+    """How the model stands, and the step that uses it."""
+    if session.training:
+        return StepState("training…"), StepState("")
+    if status.model == "none":
+        return StepState("no model yet"), StepState("")
+    if status.model == "stale":
+        return StepState("model out of date", "attention"), StepState("")
+    verdict = session.audit.verdict
+    grade = verdict.grade if verdict else status.run.grade if status.run else Grade.GOOD
+    if grade is Grade.NOT_USABLE:
+        return StepState("model not usable", "attention"), StepState("not ready", "attention")
+    trained = StepState("model is coarse" if grade is Grade.COARSE else "model up to date", "done")
+    return trained, StepState("too few labels" if grade is Grade.UNMEASURED else "ready")

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QTabWidget,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -26,7 +27,7 @@ from solomic_app.gui.theme import Tone
 
 GAP = 12
 _WINDOW_FRAME = QMargins(8, 40, 8, 8)  # the title bar and borders, whose size is known only once they show
-Role = Literal["body", "muted", "heading", "title", "figure"]
+Role = Literal["body", "muted", "heading", "subtitle", "title", "figure", "reading"]
 
 
 def label(text: str = "", role: Role = "body", wrap: bool = False) -> QLabel:
@@ -64,6 +65,18 @@ def button(text: str, slot: Callable[[], object] | None = None, primary: bool = 
     made.setProperty("primary", primary)
     made.setAutoDefault(True)  # Enter presses it too, since Space may be the key that records
     made.setToolTip(tooltip(tip))
+    if slot:
+        made.clicked.connect(lambda: slot())
+    return made
+
+
+def link(text: str, slot: Callable[[], object] | None = None, tip: str = "") -> QToolButton:
+    """A button without a frame, for what is seldom needed. A `tip` also names one whose text is a mere sign."""
+    made = QToolButton()
+    made.setText(text)
+    made.setToolTip(tooltip(tip))
+    made.setAccessibleName(tip or text)
+    made.setProperty("fold", True)
     if slot:
         made.clicked.connect(lambda: slot())
     return made
@@ -146,6 +159,40 @@ class Figure(QWidget):
         self.value.setText(text)
 
 
+class Figures(QWidget):
+    """Side by side."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._line = row(spacing=22)
+        self._line.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(self._line)
+        self._figures: list[Figure] = []
+        self.values: dict[str, str] = {}
+
+    def show_values(self, captioned: Iterable[tuple[str, str]]) -> None:
+        self.values = dict(captioned)
+        while len(self._figures) < len(self.values):
+            self._figures.append(Figure(""))
+            self._line.addWidget(self._figures[-1], alignment=Qt.AlignmentFlag.AlignVCenter)
+        for figure, (caption, value) in zip(self._figures, self.values.items(), strict=False):
+            figure.caption.setText(caption)
+            figure.show_value(value)
+        for number, figure in enumerate(self._figures):
+            figure.setVisible(number < len(self.values))
+
+
+def views(parts: dict[str, QWidget], corner: QWidget | None = None) -> QTabWidget:
+    """A page's sections, one at a time, with its main action in the `corner`."""
+    tabs = QTabWidget()
+    tabs.setObjectName("sections")
+    for title, part in parts.items():
+        tabs.addTab(part, title)
+    if corner:
+        tabs.setCornerWidget(corner)
+    return tabs
+
+
 class Card(QFrame):
     """A titled panel. Fill `body`; small controls may join the title in `header`."""
 
@@ -165,10 +212,8 @@ class Folded(QWidget):
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.toggle = QToolButton()
-        self.toggle.setText(f"▸ {title}")
+        self.toggle = link(f"▸ {title}")
         self.toggle.setCheckable(True)
-        self.toggle.setProperty("fold", True)
         content = QWidget()
         content.hide()
         self.body = column(content, spacing=8)

@@ -1,6 +1,12 @@
-"""Durations, sizes and levels in words."""
+"""Durations, sizes, levels and a model's figures in words."""
 
-from solomic import PlaceModel
+from datetime import datetime
+
+from solomic import Grade, PlaceModel
+from solomic.method.training import AnyModel
+from solomic.space import Space
+
+TONES = {Grade.GOOD: "good", Grade.COARSE: "warning", Grade.NOT_USABLE: "bad", Grade.UNMEASURED: ""}
 
 
 def duration_text(seconds: float) -> str:
@@ -22,11 +28,24 @@ def exclusion_text(reason: str) -> str:
     return f"Excluded: {reason}"
 
 
-def held_out_figures(model: PlaceModel | None) -> list[tuple[str, str]]:
-    """Captions and values."""
-    table = model.validation.confusion if model else None
-    shares = (table.right, table.wrong, table.unknown) if table else (None,) * 3
-    captions = ("Held out: right", "Wrong", "Unknown")
-    return [
-        (caption, "–" if share is None else f"{share:.0%}") for caption, share in zip(captions, shares, strict=True)
-    ]
+def error_text(space: Space, error: float | None) -> str:
+    return "–" if error is None else space.format_distance(error)
+
+
+def headline(model: AnyModel) -> list[tuple[str, str]]:
+    """The held-out figures, each under its caption."""
+    if isinstance(model, PlaceModel):
+        table = model.validation.confusion
+        shares = {"Right": table.right, "Wrong": table.wrong, "Unknown": table.unknown}
+        return [(caption, f"{share:.0%}") for caption, share in shares.items() if share is not None]
+    if not (tested := model.validation):
+        return []
+    return [("Held-out error", error_text(model.space, tested.rmse)), ("Answered", f"{tested.answered:.0%}")]
+
+
+def local_time(text: str) -> str:
+    """Of a take's time, which an imported table may have left unreadable."""
+    try:
+        return f"{datetime.fromisoformat(text).astimezone():%Y-%m-%d %H:%M}"
+    except (ValueError, OverflowError):
+        return text

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from solomic import Calibration, description
 from solomic.method.audit import Finding
+from solomic_app.gui.exchange.description_dialog import DescriptionDialog
 from solomic_app.gui.label_audit import LabelAudit
-from solomic_app.gui.pages.project.description_dialog import DescriptionDialog
 from solomic_app.gui.steps import Step
 from support.plots import show_page
 from support.window import answer_file_dialogs, click, press, settle, until

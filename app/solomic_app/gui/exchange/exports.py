@@ -13,7 +13,7 @@ from solomic.exchange.exporting import files_in_the_way
 from solomic.exchange.source import counted, some_of
 from solomic.store.status import Status
 from solomic_app.gui import memory
-from solomic_app.gui.saving import ask_new_path
+from solomic_app.gui.saving import ask_new_path, ask_where, save_and_say
 from solomic_app.gui.session import Session
 
 _TABLES = {"CSV table (*.csv)": ".csv", "MATLAB file (*.mat)": ".mat"}
@@ -57,6 +57,19 @@ def save_copy(session: Session, parent: QWidget) -> None:
             "Saving a copy",
             lambda job: export_copy(project, path, progress=job.progress),
             lambda _: session.notify(f"Saved a copy as {path}.", "good"),
+        )
+
+
+def save_report(session: Session, parent: QWidget) -> None:
+    """With the latest test set, if the present model answered it."""
+    from solomic_app.gui.report import Facts, write_report  # It needs every plot, and those are slow to import.
+
+    calibration, test_set = session.project, session.test_set
+    if path := ask_where(session, parent, "report", ".pdf", "PDF document"):
+        session.jobs.start(
+            "Writing the report",
+            lambda job: Facts.gather(calibration, job.progress),
+            lambda facts: save_and_say(session, path, lambda: write_report(facts, path, test_set)),
         )
 
 

@@ -1,17 +1,17 @@
-"""Import what was read, into the open project or a new one."""
+"""What becomes of labelled recordings: they are imported, or answered as a test set."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from solomic import Calibration
+from solomic import Calibration, Evaluation, evaluate
 from solomic.exchange.source import Source, counted
 from solomic_app.gui.exchange.source_dialog import SourceDialog
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.saving import ask_new_path
 from solomic_app.gui.session import Session, warm
-from solomic_app.gui.widgets import ComboBox
+from solomic_app.gui.widgets import ComboBox, label
 
 
 def import_recordings(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -> "ImportDialog":
@@ -67,3 +67,19 @@ class ImportDialog(SourceDialog):
     def _set_busy(self, busy: bool, proceeding: bool = False) -> None:
         super()._set_busy(busy, proceeding)
         self.target.setEnabled(not proceeding)
+
+
+class EvaluationDialog(SourceDialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(session, parent, "Evaluate a test set", "Evaluate", "Choose labelled recordings")
+        self.buttons.insertWidget(0, label("The recordings are located, and none is stored.", "muted"))
+
+    def proceed(self, source: Source) -> None:
+        session, calibration = self._session, self._session.project
+
+        def show(evaluation: Evaluation) -> None:
+            self.accept()
+            session.test_sets.append(evaluation)
+            session.test_set_added.emit()
+
+        self._start("Evaluating", lambda job: evaluate(calibration, source, None, self._progress_of(job)), show, True)

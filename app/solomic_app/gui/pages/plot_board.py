@@ -1,5 +1,6 @@
 """The area of a page that holds its plots: any of them can fill it, or be saved."""
 
+from collections.abc import Sequence
 from functools import cached_property, partial
 
 from PySide6.QtCore import QPoint, Qt
@@ -9,6 +10,8 @@ from solomic_app.figure_style import PRESETS, FigureStyle
 from solomic_app.gui.pages.figure_dialog import FigureDialog
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.base import Plot
+from solomic_app.gui.plots.inspection import describe
+from solomic_app.gui.plots.take_plot import Chosen, TakePlot
 from solomic_app.gui.saving import ask_where, save_and_say
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import column, row
@@ -46,6 +49,23 @@ class PlotBoard(QWidget):
         for plot in self.findChildren(Plot):
             plot.enlarge_requested.connect(partial(self.toggle_enlarged, plot))
             plot.save_requested.connect(partial(self._offer_saving, plot))
+
+    def link_takes(self) -> None:
+        """Let the plots of takes name them, play them, and share the session's selection."""
+        session = self.session
+        for plot in self.findChildren(TakePlot):
+            plot.describe = lambda number: describe(session.project.space, session.project.take(number))
+            plot.picked.connect(self.pick)
+            plot.tapped.connect(self._play)
+        session.selection_changed.connect(self.show_selection)
+
+    def show_selection(self, neighbours: Sequence[int] = ()) -> None:
+        for plot in self.findChildren(TakePlot):
+            plot.mark(Chosen(self.session.selection, neighbours))
+
+    def _play(self, number: int) -> None:
+        if self.session.project.has_audio:
+            self.session.play(number, by_the_way=True)
 
     def pick(self, ids: list[int], adding: bool) -> None:
         self.session.select(sorted({*self.session.selection, *ids}) if adding else ids)

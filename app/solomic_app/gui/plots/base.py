@@ -8,7 +8,7 @@ import pyqtgraph as pg
 import PySide6.QtWidgets  # noqa: F401  (pyqtgraph takes the binding that is imported already)
 import shiboken6
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsScene, QSizePolicy, QToolButton
 
@@ -17,7 +17,7 @@ from solomic_app.gui.plots.axes import Axis
 from solomic_app.gui.plots.colouring import ColourBar, Colouring
 from solomic_app.gui.plots.dots import Dots, Shape
 from solomic_app.gui.plots.heading import Heading, font
-from solomic_app.gui.widgets import column
+from solomic_app.gui.widgets import column, link
 
 Data = TypeVar("Data")
 Item = TypeVar("Item", bound=QGraphicsItem)
@@ -52,6 +52,7 @@ class Plot(QFrame, Generic[Data]):
     """
 
     title: ClassVar[str]
+    zooms_upwards: ClassVar[bool] = True
     save_requested = Signal(QPoint)
     enlarge_requested = Signal()
 
@@ -96,6 +97,7 @@ class Plot(QFrame, Generic[Data]):
         self.enlarge_button.clicked.connect(self.enlarge_requested)
         self.box.sigRangeChangedManually.connect(self._note_zoom)
         self.view.scene().sigMouseClicked.connect(self._on_click)
+        self.view.scene().sigMouseMoved.connect(self.hovered)
         theme.notifier.changed.connect(self._follow_theme)
 
     def draw(self, data: Data) -> None:
@@ -111,14 +113,20 @@ class Plot(QFrame, Generic[Data]):
     def clicked(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> None:
         """A click inside the axes."""
 
+    def hovered(self, scene_point: QPointF) -> None:
+        """The pointer moved, or left for a point outside the axes."""
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered(QPointF(-1, -1))
+
     def dragged(self, event: Any) -> bool:
         """Use a drag with the left button, and say so."""
         return False
 
-    def plot(self, data: Data | None, waiting_text: str = "") -> None:
+    def plot(self, data: Data | None, waiting_text: str = "", keep_zoom: bool = False) -> None:
         """Show other data, or with None a sentence that says why there is none."""
         if data is not self.data or waiting_text != self._waiting_text:
-            self.data, self._waiting_text, self._zoomed = data, waiting_text, False
+            self.data, self._waiting_text, self._zoomed = data, waiting_text, self._zoomed and keep_zoom
             self._invalidate()
 
     def mark(self, marks: Any) -> None:
@@ -189,7 +197,7 @@ class Plot(QFrame, Generic[Data]):
         else:
             self.draw(self.data)
             self.draw_marks(self.data, self.marks)
-        self.box.setMouseEnabled(*[self.across.isVisible()] * 2)
+        self.box.setMouseEnabled(self.across.isVisible(), self.across.isVisible() and self.zooms_upwards)
         self.view.ci.layout.activate()  # now, or a paint may come first and find the colour bar in its old place
 
     def _clear(self) -> None:
@@ -202,11 +210,8 @@ class Plot(QFrame, Generic[Data]):
         self._invalidate()
 
     def _corner_button(self, text: str, tip: str) -> QToolButton:
-        made = QToolButton(self)
-        made.setText(text)
-        made.setToolTip(tip)
-        made.setAccessibleName(tip)
-        made.setProperty("fold", True)
+        made = link(text, tip=tip)
+        made.setParent(self)
         made.setFixedSize(24, 22)
         return made
 

@@ -18,7 +18,7 @@ from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.levels import LevelPlot
 from solomic_app.gui.plots.likelihood import LikelihoodPlot
 from solomic_app.gui.plots.locator import Dial, Ground
-from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceView
+from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap
 from solomic_app.gui.plots.spectra import Affinity, AffinityPlot, SpectrumImage, SpectrumImagePlot
 from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 
@@ -73,8 +73,8 @@ def _of_positions(calibration: Calibration) -> _Makers:
 
 def _of_places(calibration: Calibration, model: PlaceModel) -> _Makers:
     return {
-        "embedding": (PlaceEmbeddingPlot, lambda: PlaceView(model)),
-        "eigenvalues": (PlaceEigenvaluePlot, lambda: model),
+        "embedding": (PlaceEmbeddingPlot, lambda: PlaceMap.of_model(model)),
+        "eigenvalues": (PlaceEigenvaluePlot, lambda: PlaceMap.of_model(model)),
         "confusion": (ConfusionPlot, lambda: model.validation.confusion),
         "levels": (LevelPlot, lambda: calibration.takes),
     }

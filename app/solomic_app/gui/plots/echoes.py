@@ -4,11 +4,9 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from solomic import Calibration, Model
-from solomic.geometry import has_arm, has_own_origin
 from solomic.method.echoes.echo_map import EchoLine, EchoMap, tracks_of
 from solomic.method.echoes.walls import RoomPlan
 from solomic.method.features.echogram import DELAYS_S, SHORTEST_S, STEP_S
-from solomic.space import Space
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.colouring import Colouring
 from solomic_app.gui.plots.heading import Key
@@ -24,13 +22,6 @@ def read_echoes(calibration: Calibration, model: Model) -> EchoMap | None:
     return EchoMap.of(
         calibration.training_set(tuple(map(calibration.take, model.take_ids))), tracks_of(model.localizer)
     )
-
-
-def why_no_room(space: Space) -> str:
-    if has_arm(space) or has_own_origin(space):
-        wanted = "arm's length" if has_arm(space) else "microphone's place"
-        return f"For a floor plan, enter the {wanted}\nin the Project step, and train again."
-    return "These axes give no floor plan."
 
 
 class EchoPlot(Plot[EchoMap]):
@@ -65,10 +56,6 @@ class EchoPlot(Plot[EchoMap]):
         self.frame((low, high + shifts[-1]), (bottom, top), margin=0)
         if data.tracks:
             self.heading.say(self.title, [Key(f"tracks ({len(data.tracks.laws)})", "dashes", _TRACK)])
-        else:
-            self.heading.say(
-                self.title, remark="This model has no tracks. Training keeps them only where they lower the error."
-            )
 
     @staticmethod
     def _tracks(data: EchoMap, line: EchoLine, across: np.ndarray) -> np.ndarray:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
-from solomic_app.gui.plots.answers import Sight
+from solomic import Evaluation
+from solomic_app.gui.plots.answers import Sight, placed
 from solomic_app.gui.plots.base import Numbers, faded
 from solomic_app.gui.plots.cube import Cube
 from solomic_app.gui.plots.heading import Key
@@ -26,12 +27,23 @@ class EmbeddingView:
     colour: Quantity
     clouds: bool = False
     turn: tuple[float, float] = FIRST_TURN  # about the upright axis, then towards the viewer, in degrees
+    test_set: Evaluation | None = None  # as the same model answered it
 
     @classmethod
     def usual(cls, inspection: Inspection, count: int = 2) -> "EmbeddingView":
         others = (column for column in (*inspection.embedding.used, 0, 1, 2) if column not in inspection.columns)
         columns = (*inspection.columns, *others)[:count]
         return cls(inspection, columns, next(iter(inspection.population.quantities.values())))
+
+    @property
+    def tested(self) -> tuple[np.ndarray, np.ndarray]:
+        """The test set's coordinates, and its true values of what is coloured: NaN unless that is an axis."""
+        answers = [one for one in self.test_set.estimates if one.diffusion] if self.test_set else []
+        coordinates = [one.diffusion.coordinates for one in answers if one.diffusion]
+        region, values = self.inspection.population.region, np.full(len(answers), np.nan)
+        if region and self.colour.name in region.space.names:
+            values = placed(region, [one.truth for one in answers])[:, region.space.names.index(self.colour.name)]
+        return np.reshape(coordinates, (-1, self.inspection.coordinates.shape[1])), values
 
     @property
     def cube(self) -> Cube | None:
@@ -78,6 +90,13 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
         if inspection.extended is not None:
             self.dots(points[inspection.embedded :], colours[inspection.embedded :], "diamond", 17)
             keys.append(Key("extended", "diamond", muted))
+        if data.test_set:
+            coordinates, truths = data.tested
+            self.dots(data.seen(coordinates)[:, :2], self.colours.text, "ring", 14)
+            self.dots(data.seen(coordinates)[:, :2], data.colour.colouring.names(truths), size=10)
+            if not cube:
+                self.frame(*np.vstack([points, data.seen(coordinates)]).T)
+            keys.append(Key("test set", "ring", self.colours.text))
         self.heading.say(self.title, keys if len(keys) > 1 else ())
         self.bar.explain(data.colour.colouring)
         self.offer(points, inspection.population.ids[: len(points)])
@@ -113,7 +132,7 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
         inspection, population = data.inspection, data.inspection.population
         quantities = [quantity for key, quantity in population.quantities.items() if key != "take"]
         psis = [f"psi_{column + 1}" for column in range(inspection.coordinates.shape[1])]
-        return ["take", "kind", *(quantity.name for quantity in quantities), *psis], [
+        rows = [
             [
                 population.ids[index],
                 "training" if index < inspection.embedded else "extended",
@@ -122,6 +141,11 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
             ]
             for index, coordinates in enumerate(inspection.coordinates)
         ]
+        for coordinates, truth in zip(*data.tested, strict=True):
+            rows.append(
+                [None, "test set", *(truth if one is data.colour else None for one in quantities), *coordinates]
+            )
+        return ["take", "kind", *(quantity.name for quantity in quantities), *psis], rows
 
 
 class HeardEmbeddingPlot(EmbeddingPlot):

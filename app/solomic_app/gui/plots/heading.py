@@ -46,7 +46,7 @@ class Heading(pg.GraphicsWidget):
         self._title_area, self._remark_area = QRectF(), QRectF()
 
     def put_on_paper(self, title: str | None) -> None:
-        """There a long title wraps, and the user's own, even an empty one, replaces the plot's."""
+        """There a long title wraps, and the user's own replaces the plot's. An empty one takes the remark with it."""
         self._on_paper, self._given_title = True, title
 
     @property
@@ -54,6 +54,7 @@ class Heading(pg.GraphicsWidget):
         return self.title if self._given_title is None else self._given_title
 
     def say(self, title: str, keys: Sequence[Key] = (), remark: str = "") -> None:
+        remark = "" if self._given_title == "" else remark
         if (title, tuple(keys), remark) != (self.title, self.keys, self.remark):
             self.title, self.keys, self.remark = title, tuple(keys), remark
             self._arrange()

@@ -127,7 +127,7 @@ class TakeSpectra:
 
 
 class TakeSpectrumPlot(Plot[TakeSpectra]):
-    title = "Spectrum"
+    title = "Spectrum of a take"
 
     def draw(self, data: TakeSpectra) -> None:
         colours = self.colours

@@ -1,4 +1,4 @@
-"""A plot whose points are takes: hover names one, a click or a lasso selects, and the selection is ringed."""
+"""A plot whose points are takes, or pieces of sound: hover names one, a click or a lasso selects, and rings mark it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -30,6 +30,7 @@ def dot_size(count: int) -> float:
 class TakePlot(Plot[Data]):
     picked = Signal(list, bool)  # take ids, and whether they join the selection
     tapped = Signal(int)  # a click chose this take alone
+    pointed = Signal(object)  # the id under the pointer, or None
 
     def __init__(self) -> None:
         super().__init__()
@@ -37,7 +38,6 @@ class TakePlot(Plot[Data]):
         self.points, self.ids = np.empty((0, 2)), np.empty(0, int)
         self._by_column = False
         self._loop: list[QPointF] = []
-        self.view.scene().sigMouseMoved.connect(self._hover)
 
     def offer(self, points: np.ndarray, ids: np.ndarray, by_column: bool = False) -> None:
         """Say, last in `draw`, where the takes are. With `by_column`, a take stands for all that lies above it."""
@@ -66,8 +66,9 @@ class TakePlot(Plot[Data]):
         reach = np.inf if self._by_column else _REACH_PIXELS
         return self.ids[(distances == distances.min()) & (distances < reach)].tolist()
 
-    def _hover(self, scene_point: QPointF) -> None:
+    def hovered(self, scene_point: QPointF) -> None:
         ids = [] if self._loop else self.takes_at(scene_point)
+        self.pointed.emit(ids[0] if ids else None)
         more = f"\nand {len(ids) - 1} more here" if len(ids) > 1 else ""
         text = tooltip(self.describe(ids[0]) + more) if ids else ""
         QToolTip.showText(self.view.mapToGlobal(self.view.mapFromScene(scene_point)), text, self.view)

@@ -11,10 +11,8 @@ import numpy as np
 
 from solomic import Evaluation, Settings, Take
 from solomic.exchange.source import counted
-from solomic.method.settings import HELP
 from solomic.method.verdict import judge
 from solomic.space import Space
-from solomic_app.gui.pages.train.scoreboard import CAPTIONS, TONES, errors
 from solomic_app.gui.pages.train.settings_form import setting_title, setting_words
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
@@ -26,7 +24,7 @@ from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 from solomic_app.gui.report.facts import Facts
 from solomic_app.gui.report.places import PlaceFacts, place_sections
 from solomic_app.gui.report.sheet import Panel, Sheet
-from solomic_app.gui.wording import decibels_text, duration_text
+from solomic_app.gui.wording import TONES, decibels_text, duration_text, error_text, headline
 
 
 def write_report(facts: Facts | PlaceFacts, path: Path, evaluation: Evaluation | None = None) -> None:
@@ -50,7 +48,7 @@ def _accuracy(sheet: Sheet, facts: Facts) -> None:
     if not tested or not model.region:
         sheet.paragraph(" ".join([str(verdict), *model.remarks]))
         return
-    figures = [*zip(CAPTIONS, errors(model), strict=True), ("Step", show(tested.spacing))]
+    figures = [*headline(model), ("Step", show(tested.spacing))]
     sheet.figures([("Verdict", verdict.grade.title), *figures], TONES[verdict.grade])
     others = [one.message for one in facts.disagreements[1:]]
     sheet.paragraph(" ".join([verdict.reason, *others, *model.remarks]))
@@ -75,8 +73,9 @@ def _accuracy(sheet: Sheet, facts: Facts) -> None:
     tuned = [name for name, value in (("band", model.settings.band_hz), ("ε", model.settings.epsilon)) if value is None]
     tuning = f", after its {' and '.join(tuned)} {'were' if len(tuned) > 1 else 'was'} tuned on them" if tuned else ""
     sheet.paragraph(
-        f"The diffusion map's figure is also for whole positions held out{tuning}. "
-        "Nearest neighbours compare plain log spectra. None of the figures covers later changes to the room."
+        f"On the same positions, the diffusion map alone is off by {error_text(model.space, model.diffusion.held_out_rmse)}"
+        f"{tuning}, and nearest neighbours by {error_text(model.space, tested.neighbours_rmse)}. "
+        "None of the figures covers later changes to the room."
     )
     sheet.plots(300 if model.region.varying.sum() > 1 else 210, (HeldOutPlot, facts.inspection.population))
 
@@ -179,12 +178,12 @@ def _settings(sheet: Sheet, facts: Facts) -> None:
         if value not in (None, "automatic"):
             text = setting_words(name, value)
         elif chosen.get(name):
-            text = f"{setting_words(name, chosen[name])}, chosen by training"
+            text = f"{setting_words(name, chosen[name])} (tuned)"
         else:
-            text = "not used"
-        rows.append((setting_title(name), text, HELP[name]))
+            continue
+        rows.append(f"{setting_title(name)}: {text}")
     sheet.heading("The diffusion map's settings")
-    sheet.table(rows, (0.15, 0.3, 0.55))
+    sheet.paragraph(" · ".join(rows))
 
 
 def _test_set(sheet: Sheet, tested: Evaluation) -> None:

@@ -1,16 +1,15 @@
 """The report on a project of named places."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
 from solomic import PlaceModel
 from solomic.exchange.source import counted
 from solomic.method.verdict import judge
 from solomic.store.status import Status
 from solomic_app.gui.plots.confusion import ConfusionPlot
-from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceView
+from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap
 from solomic_app.gui.report.sheet import Sheet
-from solomic_app.gui.wording import decibels_text, exclusion_text, held_out_figures
+from solomic_app.gui.wording import decibels_text, exclusion_text, headline, local_time
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +26,13 @@ def place_sections(sheet: Sheet, facts: PlaceFacts) -> None:
 
 def _accuracy(sheet: Sheet, facts: PlaceFacts) -> None:
     model, tested = facts.model, facts.model.validation
-    sheet.figures(held_out_figures(model))
+    sheet.figures(headline(model))
     sheet.paragraph(" ".join([str(judge(model)), *model.remarks]))
     sheet.heading("How it was measured")
-    sheet.paragraph(f"{tested.caution} Sound from elsewhere, and later changes to the room, were not tested.")
+    sheet.paragraph(
+        "Each part of a take was named by a model that had not heard it. Other voices, sound from elsewhere and "
+        "later changes to the room were not tested."
+    )
     sheet.plots(min(110 + 22 * len(model.places), 460), (ConfusionPlot, tested.confusion))
 
 
@@ -52,7 +54,7 @@ def _setup(sheet: Sheet, facts: PlaceFacts) -> None:
 def _takes(sheet: Sheet, facts: PlaceFacts) -> None:
     rows = []
     for take in facts.status.present:
-        when = f"{datetime.fromisoformat(take.time).astimezone():%Y-%m-%d %H:%M}"
+        when = local_time(take.time)
         sound = f"{when}, {take.seconds:.0f} s at {decibels_text(take.level_db)}, {counted(take.channels, 'channel')}"
         remarks = [take.source, exclusion_text(take.reason) if take.excluded else "", take.note]
         rows.append((f"{take.id}: {take.place or 'no place'}", sound, "; ".join(filter(None, remarks))))
@@ -62,4 +64,5 @@ def _takes(sheet: Sheet, facts: PlaceFacts) -> None:
 
 def _embedding(sheet: Sheet, facts: PlaceFacts) -> None:
     sheet.heading("The diffusion map")
-    sheet.plots(280, (PlaceEmbeddingPlot, PlaceView(facts.model)), (PlaceEigenvaluePlot, facts.model))
+    pieces = PlaceMap.of_model(facts.model)
+    sheet.plots(280, (PlaceEmbeddingPlot, pieces), (PlaceEigenvaluePlot, pieces))

@@ -33,7 +33,6 @@ from solomic_app.gui.pages.localize.hidden_source import HiddenSource
 from solomic_app.gui.pages.localize.listening import Log
 from solomic_app.gui.pages.localize.outputs_dialog import OutputsDialog
 from solomic_app.gui.plots.answers import TRAIL_LENGTH, Sight
-from solomic_app.gui.retraining import may_train_and_listen, train_and_listen
 from solomic_app.gui.saving import ask_where
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step, is_unusable
@@ -101,7 +100,9 @@ class LocalizePage(Page):
         self._likelihood = Latest(session.jobs, "Drawing the likelihood", self.display.show_likelihood)
         self._fresh = Latest(session.jobs, "Simulating", self._show_fresh, shown=True)
         self._to_train = button("Go to Train", lambda: session.go_to(Step.TRAIN), primary=True)
-        self.train_and_listen = button("Train and listen", lambda: train_and_listen(session), primary=True)
+        self.train_and_listen = button(
+            "Train and listen", lambda: session.train(then=session.listening_requested.emit), primary=True
+        )
         self.empty = EmptyState("", "", self.train_and_listen, self._to_train)
         self.body.setSpacing(8)
         for part in (self.empty, self._controls, self.hidden, self.display):
@@ -140,7 +141,7 @@ class LocalizePage(Page):
         self.empty.say(*_NOT_READY[status.model])
         self.empty.setVisible(self.model is None)
         self._to_train.setVisible(not ready)
-        self.train_and_listen.setVisible(may_train_and_listen(self.session))
+        self.train_and_listen.setVisible(self.session.writable and status.model == "stale" and bool(status.usable))
         restyle(self._to_train, "primary", self.train_and_listen.isHidden())
         for part in (self._controls, self.display):
             part.setVisible(self.model is not None)

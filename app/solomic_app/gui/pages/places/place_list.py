@@ -13,7 +13,7 @@ from solomic.store.status import Status
 from solomic_app.gui import theme
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, button, label, row, tooltip
-from solomic_app.gui.wording import exclusion_text
+from solomic_app.gui.wording import exclusion_text, local_time
 
 _KEY = Qt.ItemDataRole.UserRole  # a place's name, or a take's id
 
@@ -27,15 +27,19 @@ class PlaceList(Card):
         self._shown: Status | None = None
         self.tree = QTreeWidget()
         self.tree.setAccessibleName("Places and their takes")
-        self.tree.setHeaderLabels(["Place", "Sound, without pauses"])
+        self.tree.setHeaderLabels(["Place", "Sound"])
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.tree.setHeaderHidden(True)
+        self.tree.setProperty("flat", True)
         self.tree.setStyleSheet("QTreeView::item { padding: 4px 0; }")
         self.tree.currentItemChanged.connect(self.enable)
-        self.empty = label("None yet. Record at least two, half a metre or more apart.", "muted", wrap=True)
+        self.empty = label(
+            "None yet. A place is about the size of a seat, and half a metre or more from the next.", "muted", wrap=True
+        )
         self.top_up = button("Top up", lambda: self.top_up_requested.emit(self._name), tip="Record more at this place")
         self.rename = button("Rename…", self._rename)
         self.merge = button("Merge…", self._merge, tip="Make this place part of another")
-        self.listen = button("Listen", self._listen)
+        self.listen = button("Play", self._listen)
         self.move_take = button("Move…", self._move, tip="Give this take to another place")
         self.remove = button("Remove", self._toggle, tip="The takes stay stored, and are left out of training.")
         self.body.addWidget(self.empty)
@@ -93,7 +97,7 @@ class PlaceList(Card):
                 add(
                     top,
                     take.id,
-                    [f"Take {take.id}: {take.source}", state],
+                    [f"Take {take.id}, {local_time(take.time)}", state],
                     colours.bad if take.excluded else colours.muted,
                 )
         return items
@@ -139,7 +143,7 @@ class PlaceList(Card):
 
     def _listen(self) -> None:
         if take := self._take:
-            self._session.equipment.play(self._session.project, take)
+            self._session.play(take.id)
 
     def _toggle(self) -> None:
         take, name, status = self._take, self._name, self._session.project.status

@@ -1,4 +1,4 @@
-"""Step 1: start, open or describe a project."""
+"""Step 1: the axes, the plan, and what is known of the rig."""
 
 from solomic_app.gui.pages.project.page import ProjectPage
 

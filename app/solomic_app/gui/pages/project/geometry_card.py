@@ -1,14 +1,15 @@
-"""The arm's length or the microphone's place, if the user knows it."""
+"""What the user may know of the rig: the arm's length, the microphone's place, and that nothing is behind it."""
 
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from solomic import Geometry, InputError
 from solomic.geometry import has_arm, has_own_origin
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import Card, Notice, label, row
+from solomic_app.gui.widgets import Card, Notice, label, row, tooltip
 
 _ABOUT_ARM = "From the microphone to the loudspeaker. It helps to follow echoes and to find walls."
 _ABOUT_PLACE = "It helps to follow echoes. An axis that the plan lacks counts from the loudspeaker."
+_ABOUT_MIRROR = "Microphones in a line hear front and back alike. With this, the answer is always the calibrated side."
 
 
 class GeometryCard(Card):
@@ -25,6 +26,10 @@ class GeometryCard(Card):
         self._caption, self._hint, self.problem = label(), label(role="muted", wrap=True), Notice()
         self.body.addLayout(row(self._caption, self.arm, *self.microphone, label("m"), None))
         self.body.addWidget(self._hint)
+        self.nothing_behind = QCheckBox("Nothing is behind the microphones")
+        self.nothing_behind.setToolTip(tooltip(_ABOUT_MIRROR))
+        self.nothing_behind.clicked.connect(self._save)
+        self.body.addWidget(self.nothing_behind)
         self.body.addWidget(self.problem)
 
     def _entry(self, name: str, placeholder: str) -> QLineEdit:
@@ -41,9 +46,14 @@ class GeometryCard(Card):
         status = self._session.status
         is_arm = bool(status and has_arm(status.contents.space))
         self.setVisible(bool(status and (is_arm or has_own_origin(status.contents.space))))
+        if status:
+            takes, chosen = status.usable, self._session.equipment.preferences
+            microphones = takes[0].channels if takes else len(chosen.input_channels)
+            self.nothing_behind.setVisible(is_arm and (microphones > 1 or status.contents.geometry.nothing_behind))
         if not status or status.contents.geometry == self._shown or self._session.is_saving:
             return
         self._shown = geometry = status.contents.geometry
+        self.nothing_behind.setChecked(geometry.nothing_behind)
         self._caption.setText("Arm's length" if is_arm else "Microphone at")
         self._hint.setText(_ABOUT_ARM if is_arm else _ABOUT_PLACE)
         values = (geometry.arm_m, *(geometry.microphone_m or (None,) * 3))
@@ -55,7 +65,8 @@ class GeometryCard(Card):
     def _save(self) -> None:
         try:
             arm, x, y, z = map(_number, (self.arm, *self.microphone))
-            geometry = Geometry(arm, None if x is None or y is None or z is None else (x, y, z))
+            place = None if x is None or y is None or z is None else (x, y, z)
+            geometry = Geometry(arm, place, self.nothing_behind.isChecked())
         except InputError as error:
             self.problem.say(str(error), "bad")
             return

@@ -1,7 +1,7 @@
 """Step 3: record the plan, look after the takes, and try the room before and after."""
 
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from solomic import Take
 from solomic_app.gui.page import Page
@@ -12,7 +12,7 @@ from solomic_app.gui.pages.record.take_map import TakeMap
 from solomic_app.gui.pages.record.take_table import TakeTable
 from solomic_app.gui.pages.record.trials import MorningTab, PilotTab
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import GAP, Card, column
+from solomic_app.gui.widgets import GAP, Card, column, views
 
 
 class RecordPage(Page):
@@ -27,16 +27,15 @@ class RecordPage(Page):
         layout = column(self._recording)
         layout.addWidget(self.panel, 5)
         layout.addWidget(self._map_card, 3)
-        self.tabs = QTabWidget()
-        self.tabs.setObjectName("sections")
-        for title, tab in (
-            ("Record", self._recording),
-            ("Takes", self.table),
-            ("Batches", self.batches),
-            ("Pilot", self.pilot),
-            ("Morning check", self.morning),
-        ):
-            self.tabs.addTab(tab, title)
+        self.tabs = views(
+            {
+                "Record": self._recording,
+                "Takes": self.table,
+                "Batches": self.batches,
+                "Pilot": self.pilot,
+                "Morning check": self.morning,
+            }
+        )
         self.body.addWidget(self.tabs)
 
         self.tabs.currentChanged.connect(self._tab_chosen)

@@ -10,7 +10,7 @@ from solomic.capture.rig import Rig
 from solomic.capture.run import LONGEST_WAY_SECONDS, SHORTEST_WAY_SECONDS, Stepping
 from solomic.capture.way import straight_line
 from solomic_app.gui import memory
-from solomic_app.gui.widgets import ComboBox, NumberBox, column, form, label, row, tooltip
+from solomic_app.gui.widgets import ComboBox, NumberBox, column, form, label, tooltip
 
 _DEFAULT_SECONDS = {"wait": 8.0, "delay": 10.0, "continuous": 60.0}
 
@@ -36,7 +36,8 @@ class SteppingBox(QWidget):
         self.marks.setToolTip(tooltip("In the plan's unit. By default a round step that takes about 10 s."))
         self.marks.setKeyboardTracking(False)
         self._fields = form()
-        self._fields.addRow(label("Stepping", "muted"), row(self.mode, self.moving))
+        self._fields.addRow(label("Stepping", "muted"), self.mode)
+        self._fields.addRow("", self.moving)
         self.mode.setAccessibleName("Stepping")
         for title, entry in (
             ("Start after", self.delay),
@@ -84,7 +85,7 @@ class SteppingBox(QWidget):
 
     def _arrange(self) -> None:
         stepping = self.stepping()
-        self.moving.setVisible(self._can_move)
+        self._fields.setRowVisible(self.moving, self._can_move)
         self._fields.setRowVisible(self.delay, stepping.mode != "key" and not self._is_virtual)
         self._fields.setRowVisible(self.wait, stepping.mode == "timer")
         self._fields.setRowVisible(self.pass_seconds, bool(stepping.continuous))

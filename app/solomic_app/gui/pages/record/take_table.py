@@ -1,7 +1,6 @@
 """The table of takes: listen, relabel, exclude, retake and add notes."""
 
 from collections.abc import Callable
-from datetime import datetime
 from itertools import groupby
 from typing import Any
 
@@ -17,18 +16,11 @@ from solomic_app.gui.pages.position_box import PositionBox
 from solomic_app.gui.relabel import relabel, toggle_excluded
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, ComboBox, button, label, row, tooltip
-from solomic_app.gui.wording import decibels_text, exclusion_text
+from solomic_app.gui.wording import decibels_text, exclusion_text, local_time
 
 _Role = Qt.ItemDataRole
 # Title and width; the last takes what is left.
 _COLUMNS = {"Take": 62, "Position": 100, "Pass": 58, "Time": 138, "Length": 74, "Level": 88, "State": 320, "Note": 0}
-
-
-def _local_time(text: str) -> str:
-    try:
-        return f"{datetime.fromisoformat(text).astimezone():%Y-%m-%d %H:%M}"
-    except (ValueError, OverflowError):
-        return text
 
 
 class TakeModel(QStandardItemModel):
@@ -75,7 +67,7 @@ class TakeModel(QStandardItemModel):
     def _texts(self, take: Take) -> tuple[str, ...]:
         numbers = (str(take.id), self.space.format(take.position), str(take.pass_number))
         sound = (f"{take.seconds:.1f} s", decibels_text(take.level_db))
-        return *numbers, _local_time(take.time), *sound, self._state(take), take.note
+        return *numbers, local_time(take.time), *sound, self._state(take), take.note
 
 
 class TakeTable(Card):
@@ -98,7 +90,7 @@ class TakeTable(Card):
         )
         self.filter.setAccessibleName("Show")
         self.summary = label(role="muted")
-        self.listen = button("Listen", self._listen, tip="Or double-click a take")
+        self.listen = button("Play", self._listen, tip="Or double-click a take")
         self.exclude = button("Exclude", self._exclude, tip="Del. The take stays stored, and is left out of training.")
         self.retake = button("Retake", self._retake, tip="Exclude the take, and make its position the next to record")
         self.position = PositionBox()
@@ -224,7 +216,7 @@ class TakeTable(Card):
 
     def _listen(self) -> None:
         if self.listen.isEnabled():
-            self._session.equipment.play(self._session.project, self._chosen[0])
+            self._session.play(self._chosen[0].id)
 
     def _exclude(self) -> None:
         toggle_excluded(self._session)

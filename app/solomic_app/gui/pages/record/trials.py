@@ -109,8 +109,7 @@ class PilotTab(_Trial):
         super().__init__(
             session,
             "Can this room be learned, and at what step?",
-            "The pilot records up to 23 short takes around the middle of your plan, in two or three minutes. It says "
-            "how coarse the step may be for the accuracy that you want, before you record the whole plan.",
+            "Up to 23 short takes, in two or three minutes, show how coarse the step may be.",
             "Begin the pilot",
         )
         self.wanted = NumberBox(1, 0.0001, 1000)
@@ -160,6 +159,7 @@ class PilotTab(_Trial):
             ]
             self.bars.show_bars(bars, "error to expect at most, by step")
             self._offered = result.plan
+            self.session.note_in_setup("Pilot", result.verdict)
             if result.step and result.plan:
                 self.apply.setText(f"Use a step of {result.axis.format(result.step)} ({len(result.plan):,} takes)")
             self.apply.setVisible(self.session.writable and result.plan not in (None, self.session.project.plan))
@@ -179,8 +179,7 @@ class MorningTab(_Trial):
         super().__init__(
             session,
             "Does the calibration still hold?",
-            "The check records at three known positions and locates them. It reports the bias, the change of "
-            "temperature, a moved microphone, and pass or fail. The project keeps each verdict with its date.",
+            "Record at three known positions, and see whether Solomic still finds them.",
             "Begin the check",
         )
         self.figures = [Figure("") for _ in range(3)]

@@ -5,9 +5,6 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from solomic import DeviceError, SolomicError
-from solomic.capture import devices
-from solomic.capture.devices import Device, DeviceName, Direction
 from solomic.capture.preferences import Preferences
 from solomic.exchange.audio import parse_channels
 from solomic_app.gui.session import Session
@@ -34,11 +31,9 @@ class DevicesCard(Card):
     def __init__(self, session: Session) -> None:
         super().__init__("Devices")
         self._session = session
-        self._connected: list[Device] | None = None
-        self._scan_error = ""
         self.rooms = ComboBox()
         self.rooms.setAccessibleName("Sound card or virtual room")
-        self.rescan = button("Rescan", self.scan, tip="Look for devices again")
+        self.rescan = button("Rescan", session.equipment.scan, tip="Look for devices again")
         self.input, self.output, self.rate = ComboBox(), ComboBox(), ComboBox()
         self.input_channels = QLineEdit()
         self.input_channels.setToolTip(tooltip("One channel is enough. For several microphones: 1, 2"))
@@ -72,7 +67,6 @@ class DevicesCard(Card):
             box.currentIndexChanged.connect(self.edited)
         self.input_channels.editingFinished.connect(self.edited)
         self.output_channel.valueChanged.connect(self.edited)
-        session.opened.connect(lambda: self.rescan.setEnabled(True))
 
     def read(self, preferences: Preferences) -> Preferences:
         return replace(
@@ -85,61 +79,25 @@ class DevicesCard(Card):
         )
 
     def refresh(self) -> None:
-        session, chosen = self._session, self._session.equipment.preferences
-        self.rooms.offer([("Sound card", False), ("Virtual room", True)], session.equipment.virtual is not None)
-        has_room = session.has_places or bool(session.calibration and session.calibration.space.is_room)
-        self.rooms.setVisible(has_room and not session.temporary)
+        session, equipment, chosen = self._session, self._session.equipment, self._session.equipment.preferences
+        self.rooms.offer([("Sound card", False), ("Virtual room", True)], equipment.virtual is not None)
+        self.rooms.setVisible(session.project.space.is_room and not session.temporary)
         for part in (self._fields, self.rescan):
-            part.setVisible(not session.equipment.virtual)
-        self.virtual_room.setVisible(bool(session.equipment.virtual))
-        if virtual := session.equipment.virtual:
-            source = "A talker" if session.has_places else "A loudspeaker on a turntable"
+            part.setVisible(not equipment.virtual)
+        self.virtual_room.setVisible(bool(equipment.virtual))
+        if virtual := equipment.virtual:
             self.virtual_room.setText(
-                f"The room is {virtual.describe()['Room']}. {source} and a microphone are "
-                "simulated with it. Nothing is played or recorded through your sound card."
+                f"The room is {virtual.describe()['Room']}, with a microphone and a loudspeaker on a turntable. "
+                "Your sound card is not used."
             )
             self.problem.say("")
             return
-        if self._connected is None and self.rescan.isEnabled() and not session.equipment.is_held:
-            self.scan()
-        missing = [self._offer(self.input, chosen.input, "input"), self._offer(self.output, chosen.output, "output")]
-        if session.has_places:  # They need no loudspeaker.
-            missing[1] = ""
-        self.problem.say(self._scan_error or " ".join(filter(None, missing)), "warning")
-        lacking = any(problem and name for problem, name in zip(missing, (chosen.input, chosen.output), strict=True))
-        session.equipment.device_is_missing = lacking
+        if equipment.connected is None:
+            equipment.scan()
+        self.input.offer(equipment.choices("input"), chosen.input)
+        self.output.offer(equipment.choices("output"), chosen.output)
+        problems = dict.fromkeys([equipment.problem("input"), equipment.problem("output")])
+        self.problem.say(" ".join(problems).strip(), "warning")
         self.rate.offer([(f"{rate / 1000:g} kHz", rate) for rate in sorted({*_RATES, chosen.rate})], chosen.rate)
         self.input_channels.setText(", ".join(map(str, chosen.input_channels)))
         self.output_channel.set_silently(chosen.output_channel)
-
-    def _offer(self, box: ComboBox, chosen: DeviceName | None, direction: Direction) -> str:
-        """A chosen device that is missing stays chosen. Gives what is wrong with it."""
-        offered = [device for device in self._connected or () if device.channels(direction)]
-        if direction == "output" and (source := self.input.value()):  # One of another host API cannot play beside it.
-            offered = [device for device in offered if device.host_api == source.host_api] or offered
-        choices = {device.key: device.label for device in offered}
-        problem = "" if choices or self._connected is None else f"No {direction} was found. Connect one, then Rescan."
-        if chosen:
-            try:
-                choices.pop(devices.find(self._connected or (), chosen, direction).key, None)
-            except DeviceError as error:
-                problem = "" if self._connected is None else str(error)
-            choices[chosen] = chosen.label + (" (missing)" if problem else "")
-        box.offer(sorted(((text, name) for name, text in choices.items()), key=lambda choice: choice[0]), chosen)
-        return problem
-
-    def scan(self) -> None:
-        def found(connected: list[Device], error: str = "") -> None:
-            self._connected, self._scan_error = connected, error
-
-        def failed(error: SolomicError) -> None:
-            found([], str(error))
-
-        def finished() -> None:
-            self.rescan.setEnabled(True)
-            self.refresh()  # first, so that the step list hears of a missing device
-            self._session.equipment.changed.emit()
-
-        # In turn with the level meter, since a device that is open is missing from some scans.
-        job = self._session.equipment.with_sound("Scanning", lambda job: devices.scan(), found, failed, finished)
-        self.rescan.setEnabled(job is None)

@@ -67,9 +67,8 @@ class SetupPage(Page):
         card = Card("Test")
         self.test = button("Run the test", self._test, primary=True)
         self.explanation = label(
-            "Put the loudspeaker at one of the planned positions and keep quiet. Solomic listens to the room, then "
-            "plays a burst that rises slowly to the chosen level, and says whether the set-up is fit to record.\n\n"
-            "Esc stops the sound at any time.",
+            "Put the loudspeaker at a planned position and keep quiet. Solomic listens to the room, then plays a "
+            "noise that rises slowly. Esc stops it.",
             "muted",
             wrap=True,
         )
@@ -164,6 +163,7 @@ class SetupPage(Page):
 
         def show(report: SetupReport) -> None:
             self._show_report(report)
+            self.session.note_in_setup("Set-up test", _in_words(report))
             self._refresh_if_visible()
 
         def failed(error: SolomicError) -> None:
@@ -194,3 +194,12 @@ class SetupPage(Page):
             for hz, snr in zip(report.bands_hz, report.snr_db, strict=True)
         ]
         self.bands.show_bars(bars, "signal-to-noise (dB) by octave band (Hz)")
+
+
+def _in_words(report: SetupReport) -> str:
+    figures = [f"Signal {decibels_text(report.level_db)}", f"headroom {decibels_text(report.headroom_db, 'dB')}"]
+    if report.floor_db is not None:
+        figures.append(f"noise floor {decibels_text(report.floor_db)}")
+    if report.snr_db:
+        figures.append(f"signal-to-noise {min(report.snr_db):z.0f} to {max(report.snr_db):z.0f} dB by octave")
+    return " ".join([report.verdict, f"{', '.join(figures)}.", *report.remarks])

@@ -11,13 +11,12 @@ from solomic.store.runs import MOST_RUNS, TrainingRun
 from solomic_app.gui.jobs import Latest
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
 from solomic_app.gui.pages.train.embedding_panel import Choice, quantity_choices
-from solomic_app.gui.pages.train.scoreboard import CAPTIONS, error_text
 from solomic_app.gui.pages.train.settings_form import setting_title, setting_words
 from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView
-from solomic_app.gui.plots.inspection import Inspection, describe
-from solomic_app.gui.plots.take_plot import Chosen
+from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import ComboBox, Figure, button, column, label, row
+from solomic_app.gui.widgets import ComboBox, Figures, button, column, label, row
+from solomic_app.gui.wording import error_text
 
 
 def differences(run: TrainingRun, other: TrainingRun) -> str:
@@ -29,15 +28,14 @@ def differences(run: TrainingRun, other: TrainingRun) -> str:
 
 
 class RunPanel(QWidget):
-    def __init__(self, session: Session, name: str) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
         self.inspection: Inspection | None = None
         self.choice = ComboBox()
         self.choice.setAccessibleName(name)
         self.use = button("Use these settings", tip="Train the present takes with this run's settings")
         self.plot = EmbeddingPlot()
-        self.plot.describe = lambda number: describe(session.project.space, session.project.take(number))
-        self.figures = [Figure(caption) for caption in CAPTIONS]
+        self.figures = Figures()
         self.details = label("", "muted", wrap=True)
         self.details.setMinimumHeight(3 * self.details.fontMetrics().lineSpacing())
         top = row(self.choice, self.use)
@@ -45,7 +43,7 @@ class RunPanel(QWidget):
         layout = column(self, spacing=6)
         layout.addLayout(top)
         layout.addWidget(self.plot, 1)
-        layout.addLayout(row(*self.figures, None, spacing=22))
+        layout.addLayout(row(self.figures, None))
         layout.addWidget(self.details)
 
 
@@ -56,7 +54,7 @@ class Comparison(PlotBoard):
         super().__init__(session)
         self._runs: tuple[TrainingRun, ...] = ()
         self._reader = Latest(session.jobs, "Reading the runs", self._show)
-        self.panels = RunPanel(session, "Left run"), RunPanel(session, "Right run")
+        self.panels = RunPanel("Left run"), RunPanel("Right run")
         self.colour = Choice("Colour by")
         self.colour.activated.connect(self._draw)
         kept = label(f"The last {MOST_RUNS} runs are kept. Select takes in one to find them in the other.", "muted")
@@ -64,11 +62,10 @@ class Comparison(PlotBoard):
         layout.addLayout(row(kept, None, label("Colour", "muted"), self.colour))
         layout.addWidget(side_by_side(dict.fromkeys(self.panels, 1), 340), 1)
         self.attend()
+        self.link_takes()
         for panel in self.panels:
             panel.choice.activated.connect(self._read)
-            panel.plot.picked.connect(self.pick)
             panel.use.clicked.connect(lambda *_, panel=panel: self.settings_chosen.emit(panel.choice.value().settings))
-        session.selection_changed.connect(self._show_selection)
 
     def refresh(self) -> None:
         """After a new run, that one is at the right, and the one before it at the left."""
@@ -97,8 +94,8 @@ class Comparison(PlotBoard):
         calibration = self.session.project
         for panel, (run, inspection), (other, _) in zip(self.panels, read, read[::-1], strict=True):
             panel.inspection = inspection
-            for figure, error in zip(panel.figures, (run.rmse, run.diffusion_rmse, run.neighbours_rmse), strict=True):
-                figure.show_value(error_text(calibration.space, error))
+            errors = {"Held-out error": run.rmse, "Diffusion map": run.diffusion_rmse}
+            panel.figures.show_values((name, error_text(calibration.space, error)) for name, error in errors.items())
             apart = "" if inspection.embedding.connected else FALLEN_APART
             settings = differences(run, other) or "The settings are the same."
             panel.details.setText("\n".join(filter(None, [run.choices, settings, apart])))
@@ -118,8 +115,4 @@ class Comparison(PlotBoard):
             low, high = min(one.low for one in both), max(one.high for one in both)
             quantity = replace(quantity, colouring=replace(quantity.colouring, low=low, high=high))
             panel.plot.plot(EmbeddingView(inspection, inspection.columns, quantity))
-        self._show_selection()
-
-    def _show_selection(self) -> None:
-        for panel in self.panels:
-            panel.plot.mark(Chosen(self.session.selection))
+        self.show_selection()

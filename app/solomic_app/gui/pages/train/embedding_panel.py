@@ -1,16 +1,15 @@
 """The embedding with its choice of coordinates and colour, and what can be done with the selected takes."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from solomic import Evaluation
 from solomic.exchange.source import counted
 from solomic_app.gui.plots.embedding import FIRST_TURN, EmbeddingPlot, EmbeddingView
 from solomic_app.gui.plots.inspection import Inspection, psi
 from solomic_app.gui.relabel import ask_relabel, toggle_excluded
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import ComboBox, ElidedLabel, button, column, label, row
-
-_CLOUDS = "Show each take's segments, or its perturbed repeats"
-_NO_CLOUDS = "There are none in a preview, or for takes with a single spectrum, such as impulse responses"
 
 
 class Choice(ComboBox):
@@ -46,6 +45,8 @@ def quantity_choices(inspection: Inspection) -> list[tuple[str, object]]:
 
 
 class EmbeddingPanel(QWidget):
+    drawn = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -57,23 +58,24 @@ class EmbeddingPanel(QWidget):
         self.across, self.up = Choice("First coordinate"), Choice("Second coordinate")
         self.third, self.colour = Choice("Third coordinate, for a view that can be turned"), Choice("Colour by")
         self.clouds = QCheckBox("Clouds")
-        self.clouds.toggled.connect(self._draw)
+        self.clouds.setToolTip("Show each take's segments, or its perturbed repeats")
+        self.tested = QCheckBox("Test set")
+        self.tested.setChecked(True)
+        self._test_set: Evaluation | None = None
+        for box in (self.clouds, self.tested):
+            box.toggled.connect(self._draw)
         for choice in (self.across, self.up, self.third, self.colour):
             choice.activated.connect(self._draw)
         self._controls = QWidget()
-        controls = row(
-            self.across, self.up, self.third, None, label("Colour", "muted"), self.colour, self.clouds, spacing=6
-        )
-        controls.setContentsMargins(0, 0, 12, 0)
+        controls = row(self.across, self.up, self.third, None, label("Colour", "muted"), self.colour, spacing=6)
+        controls.setContentsMargins(0, 0, 0, 0)
         self._controls.setLayout(controls)
 
         self.selected = ElidedLabel(role="muted")
-        self.play = button(
-            "Play", lambda: session.equipment.play(session.project, session.project.take(session.selection[0]))
-        )
+        self.play = button("Play", lambda: session.play(session.selection[0]))
         self.exclude = button("Exclude", lambda: toggle_excluded(session))
         self.relabel = button("Relabel…", lambda: ask_relabel(session, self))
-        actions = row(self.selected, self.play, self.exclude, self.relabel, spacing=6)
+        actions = row(self.selected, self.play, self.exclude, self.relabel, self.tested, self.clouds, spacing=6)
         actions.setStretchFactor(self.selected, 1)
         actions.setContentsMargins(9, 2, 6, 6)
         self.selected.setMinimumHeight(self.play.sizeHint().height())
@@ -82,13 +84,22 @@ class EmbeddingPanel(QWidget):
         layout.addWidget(self._controls)
         layout.addWidget(self.plot, 1)
 
-    def inspect(self, inspection: Inspection | None, usual_columns: tuple[int, int], waiting_text: str) -> None:
+    def inspect(
+        self,
+        inspection: Inspection | None,
+        usual_columns: tuple[int, int],
+        waiting_text: str,
+        test_set: Evaluation | None,
+    ) -> None:
+        self._test_set = test_set
+        self.tested.setVisible(test_set is not None)
         self._inspection, self._usual_columns, self._waiting_text = inspection, usual_columns, waiting_text
         self._draw()
 
     def _draw(self) -> None:
         inspection = self._inspection
         self._controls.setEnabled(inspection is not None)
+        self.clouds.setVisible(bool(inspection and inspection.clouds))
         if inspection is None:
             for choice, text in (
                 (self.across, psi(0)),
@@ -105,12 +116,12 @@ class EmbeddingPanel(QWidget):
             self.up.follow(coordinates, min(self._usual_columns[1], last))
             self.third.follow([("flat", None), *coordinates], None)
             self.colour.follow(quantity_choices(inspection), next(iter(quantities)))
-            self.clouds.setEnabled(inspection.clouds is not None)
-            self.clouds.setToolTip(_CLOUDS if inspection.clouds else _NO_CLOUDS)
             columns = tuple(one.value() for one in (self.across, self.up, self.third) if one.value() is not None)
             colour = quantities[self.colour.value()]
-            self.plot.plot(EmbeddingView(inspection, columns, colour, self.clouds.isChecked(), self._turn))
+            tested = self._test_set if self.tested.isChecked() else None
+            self.plot.plot(EmbeddingView(inspection, columns, colour, self.clouds.isChecked(), self._turn, tested))
         self.show_selection()
+        self.drawn.emit()
 
     def _note_turn(self, spin: float, tilt: float) -> None:
         self._turn = spin, tilt
@@ -124,11 +135,11 @@ class EmbeddingPanel(QWidget):
             action.setEnabled(session.writable)
         if not takes:
             drag = (
-                "Drag to draw a loop around several."
+                "Click a take, or draw a loop."
                 if self.third.value() is None
                 else "Drag to turn, with Shift for a loop."
             )
-            self.selected.setText(f"Click a take. {drag}" if self._inspection else "")
+            self.selected.setText(drag if self._inspection else "")
             return
         self.play.setEnabled(session.project.has_audio)
         self.exclude.setText("Include" if all(take.excluded for take in takes) else "Exclude")

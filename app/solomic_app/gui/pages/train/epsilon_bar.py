@@ -1,14 +1,15 @@
-"""The slider that previews ε, and the buttons that keep or drop the preview."""
+"""The head of the Diffusion map view: the slider that previews ε, the error that it moves, and Keep or Revert."""
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QFrame, QSlider, QWidget
 
 from solomic import Settings
 from solomic.method.settings import EPSILON_RANGE
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.tuning import band_text
-from solomic_app.gui.widgets import button, label, restyle, row, tooltip
+from solomic_app.gui.widgets import ElidedLabel, Figure, button, column, label, restyle, row, tooltip
+from solomic_app.gui.wording import error_text
 
 _STEPS_PER_OCTAVE = 16
 
@@ -22,7 +23,7 @@ def _step(epsilon: float) -> int:
     return round(_STEPS_PER_OCTAVE * float(np.log2(epsilon)))
 
 
-class EpsilonBar(QWidget):
+class EpsilonBar(QFrame):
     dragged = Signal(float)
 
     def __init__(self) -> None:
@@ -31,16 +32,25 @@ class EpsilonBar(QWidget):
         self.slider.setAccessibleName("ε")
         self.slider.setPageStep(_STEPS_PER_OCTAVE)
         self.slider.valueChanged.connect(self._moved)
-        self.state = label()
-        self.state.setFixedWidth(340)
+        self.state = ElidedLabel(role="muted")
+        self.error = Figure("The map's own error")
+        self.error.setToolTip(tooltip("The papers' estimate, with whole positions held out"))
         self.automatic = button("Automatic", tip="Train again, and let training choose the band and ε")
         self.revert = button("Revert", tip="Back to the model's own ε and band")
-        self.keep = button("Keep", tip="Train with the previewed ε and band. Edit ▸ Undo takes it back.")
-        self.slider.setToolTip("ε moves the embedding and the diffusion map's error")
-        layout = row(label("Scale ε", "heading"), self.slider, self.state, self.automatic, self.revert, self.keep)
-        layout.setContentsMargins(2, 0, 0, 0)
-        layout.insertSpacing(2, 6)
+        self.keep = button("Keep", primary=True, tip="Train with the previewed ε and band. Edit ▸ Undo takes it back.")
+        scale, actions = column(spacing=2), QWidget()
+        scale.addLayout(line := row(label("Scale ε", "heading"), self.state))
+        line.setStretchFactor(self.state, 1)
+        scale.addWidget(self.slider)
+        self.actions_row = row(None, self.automatic, self.revert, self.keep)
+        self.actions_row.setContentsMargins(0, 0, 0, 0)
+        actions.setLayout(self.actions_row)
+        actions.setFixedWidth(300)  # so that the slider stays under the pointer when they appear
+        layout = row(self.error, scale, actions, spacing=24)
+        layout.setStretch(1, 1)
+        layout.setContentsMargins(16, 6, 12, 6)
         self.setLayout(layout)
+        self.setProperty("card", True)
         self._asked: int | None = None
 
     def _moved(self, step: int) -> None:
@@ -49,15 +59,17 @@ class EpsilonBar(QWidget):
 
     def show_state(self, kept: Inspection | None, preview: Inspection | None, stored: Settings, writable: bool) -> None:
         fixed = stored.epsilon is not None or stored.band_hz is not None
-        self.automatic.setEnabled(fixed and writable)
-        self.revert.setEnabled(preview is not None)
-        self.keep.setEnabled(preview is not None and writable)
-        restyle(self.keep, "primary", preview is not None)
+        self.automatic.setVisible(fixed and writable and not preview)
+        self.revert.setVisible(preview is not None)
+        self.keep.setVisible(preview is not None and writable)
         restyle(self.state, "tone", "info" if preview else "")
         if not (shown := preview or kept):
             self.state.setText("")
+            self.error.show_value("–")
             return
         epsilon, step = shown.embedding.epsilon, _step(shown.embedding.epsilon)
+        self.error.show_value(error_text(shown.population.space, shown.embedding.rmse))
+        restyle(self.error.value, "tone", "bad" if not shown.embedding.connected else "info" if preview else "")
         origin = "not kept" if preview else "set by you" if stored.epsilon else "tuned"
         features = f"{shown.diffusion.feature_kind}, " if shown.diffusion else ""
         self.state.setText(f"ε = {epsilon:.3g} · {features}{band_text(shown.band_hz)} · {origin}")

@@ -1,18 +1,19 @@
-"""All the plots of a model, sharing the session's selection."""
+"""The plots of a diffusion map, sharing the session's selection, and its settings."""
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTabWidget
+from collections.abc import Sequence
 
-from solomic.capture.playback import play_back
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from solomic import Evaluation
 from solomic.store.intake import why_unusable
 from solomic_app.gui.jobs import Latest
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side, stacked
-from solomic_app.gui.pages.train.echo_panel import EchoPanel
-from solomic_app.gui.pages.train.embedding_panel import Choice, EmbeddingPanel, coordinate_choices, quantity_choices
+from solomic_app.gui.pages.train.embedding_panel import Choice, EmbeddingPanel
+from solomic_app.gui.pages.train.settings_form import SettingsForm
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
-from solomic_app.gui.plots.held_out import HeldOutPlot
-from solomic_app.gui.plots.inspection import Inspection, describe
+from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.spectra import (
     Affinity,
     AffinityPlot,
@@ -21,13 +22,11 @@ from solomic_app.gui.plots.spectra import (
     TakeSpectra,
     TakeSpectrumPlot,
 )
-from solomic_app.gui.plots.take_plot import Chosen, TakePlot
 from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import column, label, row
+from solomic_app.gui.widgets import ComboBox, button, column, label, row, scrolling
 
 _BREATH_MS = 30
-_UNTRAINED = "Drawn when you train."
 
 
 class Inspector(PlotBoard):
@@ -37,155 +36,118 @@ class Inspector(PlotBoard):
         super().__init__(session)
         self.inspection: Inspection | None = None
         self._settled: Inspection | None = None
-        self._waiting = _UNTRAINED
-        self._imaged: Inspection | None = None
-        self._imager = Latest(session.jobs, "Reading the spectra", self._show_images)
-
-        self.embedding = EmbeddingPanel(session)
-        self.echoes = EchoPanel(session)
-        self.curve, self.eigenvalues = ErrorCurvePlot(), EigenvaluePlot()
+        self._shown: object = None
+        self._waiting = ""
+        self._reader = Latest(session.jobs, "Reading the spectra", lambda read: read[0].plot(read[1]))
+        self.embedding, self.eigenvalues, self.settings = EmbeddingPanel(session), EigenvaluePlot(), SettingsForm()
+        self.curve, self.error_map = ErrorCurvePlot(), ErrorMapPlot()
         self.coordinate, self.arccos = CoordinatePlot(), ArccosPlot()
-        self.error_map, self.held_out = ErrorMapPlot(), HeldOutPlot()
-        self.affinity, self.spectra = AffinityPlot(), SpectrumImagePlot()
-        self.spectrum, self.neighbours = TakeSpectrumPlot(), QListWidget()
-        self._spectrum_reader = Latest(session.jobs, "Reading the spectrum", self.spectrum.plot)
-        self.which, self.against = Choice("Coordinate"), Choice("Against")
-        self.neighbours.setAccessibleName("Nearest takes in the embedding")
-        self.neighbours.setFixedHeight(132)
-
-        self.tabs = QTabWidget()
-        self.tabs.setStyleSheet("QTabWidget::pane { margin-top: 5px; }")
-        self._images = stacked(self.affinity, self.spectra)
-        self._take = stacked(self.spectrum, row(label("Nearest takes in the embedding", "muted")), self.neighbours)
-        choices = row(self.which, label("against", "muted"), self.against, None)
-        for title, content in (
-            ("Tuning", stacked(self.curve, self.eigenvalues)),
-            ("Position", stacked(choices, self.coordinate, self.arccos)),
-            ("Errors", stacked(self.error_map, self.held_out)),
-            ("Affinity", self._images),
-            ("Echoes", self.echoes),
-            ("Take", self._take),
-        ):
-            self.tabs.addTab(content, title)
-        column(self).addWidget(side_by_side({self.embedding: 1, self.tabs: 1}))
-        self.setMinimumSize(840, 380)  # what the choices above the embedding, and two plots in a tab, need
+        self.affinity, self.spectra, self.spectrum = AffinityPlot(), SpectrumImagePlot(), TakeSpectrumPlot()
+        others = self.curve, self.error_map, self.coordinate, self.arccos, self.affinity, self.spectra, self.spectrum
+        self.other, self._others = ComboBox((plot.title, plot) for plot in others), QStackedWidget()
+        self.other.setAccessibleName("The plot beside the embedding")
+        self.other.setCurrentIndex(0)
+        for plot in others:
+            self._others.addWidget(plot)
+        self.show_settings = button("Settings")
+        self.show_settings.setCheckable(True)
+        self._side = QStackedWidget()
+        self._side.addWidget(stacked(self._others, self.eigenvalues))
+        self._side.addWidget(scrolling(self.settings))
+        side = stacked(row(label("Show", "muted"), self.other, None, self.show_settings), self._side)
+        column(self).addWidget(side_by_side({self.embedding: 1, side: 1}))
+        self.setMinimumSize(780, 360)  # what the choices above the embedding, and two plots beside it, need
         self.attend()
+        self.link_takes()
 
-        self.take_plots: list[TakePlot] = self.findChildren(TakePlot)
-        for plot in self.take_plots:
-            plot.describe = lambda number: describe(session.project.space, session.project.take(number))
-            plot.picked.connect(self.pick)
-            plot.tapped.connect(self._tap)
         for sweep in (self.curve, self.error_map):
             sweep.chosen.connect(self.chosen)
-        for choice in (self.which, self.against):
-            choice.activated.connect(self._draw_coordinates)
-        self.tabs.currentChanged.connect(self._turn_to_tab)
-        self.neighbours.itemActivated.connect(self._go_to_neighbour)
-        self.neighbours.itemClicked.connect(self._go_to_neighbour)
-        session.selection_changed.connect(self._show_selection)
-        self._draw()
+        self.embedding.drawn.connect(self._draw_coordinates)
+        self.other.currentIndexChanged.connect(self._turn_to_plot)
+        self.other.activated.connect(lambda: self.show_settings.setChecked(False))
+        self.show_settings.toggled.connect(self._side.setCurrentIndex)
 
     def reset(self) -> None:
-        self.inspect(None, None)
-        self.echoes.follow(None)
+        self.inspect(None, None, "")
         self.restore()
-        self.tabs.setCurrentIndex(0)
-        self.embedding.clouds.setChecked(False)
+        self.other.setCurrentIndex(0)
+        for box in (self.show_settings, self.embedding.clouds):
+            box.setChecked(False)
         for choice in self.findChildren(Choice):
             choice.by_user = False
 
-    def inspect(self, inspection: Inspection | None, settled: Inspection | None, reading: bool = False) -> None:
+    def inspect(
+        self,
+        inspection: Inspection | None,
+        settled: Inspection | None,
+        waiting: str,
+        test_set: Evaluation | None = None,
+    ) -> None:
         """`settled` is what a preview departs from. The coordinates on show are its own, so that they stay put."""
-        waiting = "Reading the model…" if reading else _UNTRAINED
-        if (inspection, settled, waiting) != (self.inspection, self._settled, self._waiting):
-            self.inspection, self._settled, self._waiting = inspection, settled, waiting
-            self._draw()
-
-    def _draw(self) -> None:
-        inspection, usual = self.inspection, self._settled or self.inspection
-        self.embedding.inspect(inspection, usual.columns if usual else (0, 1), self._waiting)
+        if self._shown == (shown := (inspection, settled, waiting, test_set)):
+            return
+        is_another, usual = settled is not self._settled or not settled, settled or inspection
+        self._shown, self.inspection, self._settled, self._waiting = shown, inspection, settled, waiting
+        self.embedding.inspect(inspection, usual.columns if usual else (0, 1), waiting, test_set)
         if inspection and inspection.diffusion is None:
             # Training competes for the interpreter, so the window gets a turn between the two halves.
-            QTimer.singleShot(_BREATH_MS, self, self._draw_tabs)
+            QTimer.singleShot(_BREATH_MS, self, self._draw_tuning)
         else:
-            self._draw_tabs()
+            self._draw_tuning()
+        if is_another:
+            self._read()
+        self.show_selection()
 
-    def _draw_tabs(self) -> None:
-        inspection = self.inspection
+    def _draw_tuning(self) -> None:
         for plot in (self.curve, self.eigenvalues, self.error_map):
-            plot.plot(inspection, self._waiting)
-        population = inspection.population if inspection else None
-        tested = population if population and population.validation and population.has_positions else None
-        self.held_out.plot(tested, "Measured when a model is trained on labelled takes.")
-        self._draw_coordinates()
-        self._read_images()
-        self._show_selection()
+            plot.plot(self.inspection, self._waiting)
 
     def _draw_coordinates(self) -> None:
-        view, inspection = None, self.inspection
-        if inspection:
-            quantities = inspection.population.quantities
-            self.which.follow(coordinate_choices(inspection), (self._settled or inspection).columns[0])
-            self.against.follow(quantity_choices(inspection), CoordinateView.usual_key(inspection))
-            view = CoordinateView(inspection, self.which.value(), quantities[self.against.value()])
+        """The embedding's first coordinate, against what colours it."""
+        view, shown = None, self.embedding.plot.data
+        if shown:
+            usual = shown.inspection.population.quantities[CoordinateView.usual_key(shown.inspection)]
+            view = CoordinateView(
+                shown.inspection, shown.columns[0], shown.colour if self.embedding.colour.by_user else usual
+            )
         for plot in (self.coordinate, self.arccos):
             plot.plot(view, self._waiting)
-        for choice in (self.which, self.against):
-            choice.setEnabled(view is not None)
 
-    def _turn_to_tab(self) -> None:
-        self.restore()
-        self._read_images()
-        self._show_selection()
+    def _turn_to_plot(self) -> None:
+        self._others.setCurrentWidget(self.other.value())
+        self._read()
 
-    def _read_images(self) -> None:
-        wanted = self._settled if self.tabs.currentWidget() is self._images or self._settled is self._imaged else None
-        if wanted is None or wanted is not self._imaged:
-            self._imager.drop()
-            for plot in (self.affinity, self.spectra):
-                plot.plot(None, "Reading…" if wanted else self._waiting)
-            if wanted:
-                calibration = self.session.project
-                self._imager.request(lambda job: (Affinity.of(wanted), SpectrumImage.of(calibration, wanted)))
-        self._imaged = wanted
+    def _near(self) -> list[int]:
+        ids = self.session.selection
+        return self.inspection.neighbours(ids[0]) if self.inspection and len(ids) == 1 else []
 
-    def _show_images(self, images: tuple[Affinity, SpectrumImage]) -> None:
-        self.affinity.plot(images[0])
-        self.spectra.plot(images[1])
-
-    def _tap(self, number: int) -> None:
-        if self.sender() is self.embedding.plot and self.tabs.isVisible():
-            self.tabs.setCurrentWidget(self._take)
-        calibration, take = self.session.project, self.session.project.take(number)
-        if calibration.has_audio and not self.session.equipment.is_held:
-            # Without a loudspeaker every click would complain. The Play button says why nothing is heard.
-            self.session.equipment.with_sound(
-                "Playing",
-                lambda job: play_back(calibration.audio(take), job.progress),
-                failed=lambda _: None,
-                shown=True,
-            )
-
-    def _go_to_neighbour(self, item: QListWidgetItem) -> None:
-        self.session.select([item.data(Qt.ItemDataRole.UserRole)])
-
-    def _show_selection(self) -> None:
-        inspection, ids = self.inspection, self.session.selection
-        near = inspection.neighbours(ids[0]) if inspection and len(ids) == 1 else []
-        for plot in self.take_plots:
-            plot.mark(Chosen(ids, near))
+    def show_selection(self, neighbours: Sequence[int] = ()) -> None:
+        super().show_selection(self._near())
         self.embedding.show_selection()
-        if self.tabs.currentWidget() is not self._take:
+        if self.other.value() is self.spectrum:
+            self._read()
+
+    def _read(self) -> None:
+        """These plots read the takes' spectra, and so only once they are looked at."""
+        plot, settled, calibration, ids = (
+            self.other.value(),
+            self._settled,
+            self.session.calibration,
+            self.session.selection,
+        )
+        self._reader.drop()
+        if plot not in (self.affinity, self.spectra, self.spectrum):
             return
-        self.neighbours.clear()
-        self._spectrum_reader.drop()
-        if not inspection or len(ids) != 1 or why_unusable(self.session.project.take(ids[0])):
-            self.spectrum.plot(None, "Click a take in the embedding." if inspection else self._waiting)
-            return
-        calibration = self.session.project
-        for number in near:
-            item = QListWidgetItem(describe(calibration.space, calibration.take(number)).splitlines()[0])
-            item.setData(Qt.ItemDataRole.UserRole, number)
-            self.neighbours.addItem(item)
-        self._spectrum_reader.request(lambda job: TakeSpectra.of(calibration, [*ids, *near], inspection.band_hz[1]))
+        if not settled or not calibration:
+            plot.plot(None, self._waiting)
+        elif plot is not self.spectrum:
+            plot.plot(None, "Reading…")
+            is_kernel = plot is self.affinity
+            self._reader.request(
+                lambda job: (plot, Affinity.of(settled) if is_kernel else SpectrumImage.of(calibration, settled))
+            )
+        elif len(ids) != 1 or why_unusable(calibration.take(ids[0])):
+            plot.plot(None, "Click a take in the embedding.")
+        else:
+            takes = [*ids, *self._near()]
+            self._reader.request(lambda job: (plot, TakeSpectra.of(calibration, takes, settled.band_hz[1])))

@@ -4,8 +4,10 @@ import time
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QWidget
 
-from solomic import Calibration, Model, Settings
+from solomic import Model, Settings
 from solomic.method.diffusion import Tuning, fit
 from solomic.method.training import prepared
 from solomic.store.status import Status
@@ -14,15 +16,13 @@ from solomic_app.gui.page import Page
 from solomic_app.gui.pages.train.comparison import Comparison
 from solomic_app.gui.pages.train.epsilon_bar import EpsilonBar, rounded
 from solomic_app.gui.pages.train.inspector import Inspector
-from solomic_app.gui.pages.train.scoreboard import Scoreboard, Standing
-from solomic_app.gui.pages.train.settings_form import SettingsForm
+from solomic_app.gui.pages.train.result import ResultView
 from solomic_app.gui.plots.inspection import Inspection, Population
-from solomic_app.gui.session import Session, warm
+from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
-from solomic_app.gui.widgets import EmptyState, button, row, scrolling
+from solomic_app.gui.widgets import EmptyState, button, column, restyle, views
 
 _SECONDS_BETWEEN_PICTURES = 0.25
-_Loaded = tuple[Model | None, Inspection | None]
 
 
 class TrainPage(Page):
@@ -32,162 +32,144 @@ class TrainPage(Page):
         self.kept: Inspection | None = None
         self.preview: Inspection | None = None
         self._previewed_map: Inspection | None = None  # of another band than the model's
-        self._seen: Status | None = None
+        self._seen: tuple[Status, Model | None] | None = None
         self._compared: Status | None = None
-        self._training: Job | None = None
+        self._entered_for: Settings | None = None
         self._loader = Latest(session.jobs, "Reading the model", self._loaded)
         self._previewer = Latest(session.jobs, "Previewing", self._previewed)
         self._band_previewer = Latest(session.jobs, "Previewing another band", self._band_previewed, shown=True)
 
-        self.scoreboard = Scoreboard()
-        self.scoreboard.button.clicked.connect(self._train_or_cancel)
-        self.settings = SettingsForm()
-        self.settings.edited.connect(self._show_state)
-        self.inspector = Inspector(session)
-        self.inspector.tabs.addTab(scrolling(self.settings), "Settings")
-        self.inspector.chosen.connect(self.try_out)
-        self.epsilon = EpsilonBar()
-        self.epsilon.dragged.connect(self.try_out)
-        self.epsilon.keep.clicked.connect(self._keep)
-        self.epsilon.revert.clicked.connect(self._revert)
-        self.epsilon.automatic.clicked.connect(self._tune_again)
-        self.comparison = Comparison(session)
-        self.comparison.settings_chosen.connect(self.train)
-        self.compare = button("Compare runs", tip="Show two trainings side by side, once there are two")
+        self.button = button("Train", self._train_or_cancel, primary=True)
+        self.button.setMinimumWidth(130)
+        self.result, self.inspector, self.comparison = ResultView(session), Inspector(session), Comparison(session)
+        self.settings, self.epsilon = self.inspector.settings, EpsilonBar()
+        self.compare = button("Compare runs", tip="Show two trainings side by side")
         self.compare.setCheckable(True)
-        self.compare.toggled.connect(self._show_state)
+        self.epsilon.actions_row.addWidget(self.compare)
+        layout = column(diffusion := QWidget(), spacing=8)
+        layout.addWidget(self.epsilon)
+        layout.addWidget(self.inspector, 1)
+        layout.addWidget(self.comparison, 1)
+        self.comparison.hide()
+        self.tabs = views({"Result": self.result, "Diffusion map": diffusion}, self.button)
         self.empty = EmptyState(
             "No takes to train on",
             "Record a calibration, or import recordings from the File menu.",
             button("Go to Record", lambda: session.go_to(Step.RECORD), primary=True),
         )
-        self.body.setSpacing(8)
-        for part in (self.empty, self.scoreboard, self.inspector, self.comparison):
-            self.body.addWidget(part, stretch=int(part is not self.scoreboard))
-        foot = row(self.epsilon, None, self.compare)
-        foot.setStretchFactor(self.epsilon, 1)
-        self.body.addLayout(foot)
         self.empty.hide()
-        self.comparison.hide()
-        self.setFocusProxy(self.scoreboard.button)
+        self.body.addWidget(self.empty, 1)
+        self.body.addWidget(self.tabs, 1)
+
+        for signal in (self.settings.edited, self.compare.toggled, self.result.test_sets.choice.activated):
+            signal.connect(self._show_state)
+        self.inspector.chosen.connect(self.try_out)
+        self.epsilon.dragged.connect(self.try_out)
+        self.epsilon.keep.clicked.connect(self._keep)
+        self.epsilon.revert.clicked.connect(self._revert)
+        self.epsilon.automatic.clicked.connect(self._tune_again)
+        self.comparison.settings_chosen.connect(self.train)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.button.setFocus()
 
     def reset(self) -> None:
-        self.model = self.kept = self._seen = self._training = None
+        self.model = self.kept = self._seen = self._compared = self._entered_for = None
         self._forget_preview()
         self.inspector.reset()
         self.comparison.reset()
-        self._compared = None
+        self.tabs.setCurrentIndex(0)
         with QSignalBlocker(self.compare):
             self.compare.setChecked(False)
 
     def refresh(self) -> None:
-        calibration, status = self.session.calibration, self.session.status
-        if not calibration or not status:
-            return
-        if status is not self._seen and not self._training:
-            if self._seen is None or self._seen.contents.settings != status.contents.settings:
-                self.settings.show_settings(status.contents.settings)
-            self._seen = status
-            self._loader.request(lambda job: _inspect(calibration))
-        if self.isVisible():
-            self.session.audit.start()  # The verdict waits for it.
+        calibration, model = self.session.project, self.session.model
+        assert model is None or isinstance(model, Model)
+        if self._entered_for != calibration.settings:
+            self._entered_for = calibration.settings
+            self.settings.show_settings(calibration.settings)
+        is_seen = self._seen and self._seen[0] is calibration.status and self._seen[1] is model
+        if not is_seen and not self.session.training:
+            self._seen = calibration.status, model
+            self._loader.request(lambda job: (model, model and Inspection.of_model(calibration, model)))
+        self.session.audit.start()  # The verdict waits for it.
         self._show_state()
 
     def offers_to_cancel(self, job: Job) -> bool:
-        return job is self._training
+        return job is self.session.training
 
-    def _loaded(self, loaded: _Loaded) -> None:
+    def show_test_set(self) -> None:
+        self.tabs.setCurrentWidget(self.result)
+
+    def _loaded(self, loaded: tuple[Model | None, Inspection | None]) -> None:
         self.model, self.kept = loaded
         self._revert()
 
     def _show_state(self) -> None:
-        status, writable, training = self.session.status, self.session.writable, self._training is not None
-        if not status:
-            return
-        empty = not status.usable and status.model == "none"
-        self.empty.setVisible(empty)
-        self.compare.setEnabled(len(status.contents.runs) > 1 and not training)
-        comparing = self.compare.isChecked() and self.compare.isEnabled()
-        self.compare.setText("Back to the model" if comparing else "Compare runs")
-        self.scoreboard.setVisible(not empty)
-        self.compare.setVisible(not empty)
-        for part in (self.inspector, self.epsilon):
-            part.setVisible(not empty and not comparing)
+        session, training = self.session, self.session.training is not None
+        status, writable = session.project.status, session.writable
+        self.empty.setVisible(not status.usable and status.model == "none")
+        self.tabs.setVisible(self.empty.isHidden())
+        self.button.setText("Cancel" if training else "Train" if status.model == "none" else "Train again")
+        self.button.setEnabled(writable)
+        restyle(self.button, "primary", not training and (self.settings.changed or status.model != "current"))
+
+        self.compare.setVisible(len(status.contents.runs) > 1 and not (training or self.preview))
+        comparing = self.compare.isChecked() and not self.compare.isHidden()
+        self.inspector.setVisible(not comparing)
         self.comparison.setVisible(comparing)
         if comparing and status is not self._compared:
             self._compared = status
             self.comparison.refresh()
-        preview = self.preview.embedding if self.preview and not comparing else None
-        model, verdict = None if training else self.model, self.session.audit.verdict
-        self.scoreboard.show_state(Standing(status, model, verdict, preview, training, self.settings.changed), writable)
-        self.inspector.echoes.follow(model)
+
+        waiting = (
+            "Training…" if training else "Drawn when you train." if status.model == "none" else "Reading the model…"
+        )
+        model, kept, preview = (None, None, None) if training else (self.model, self.kept, self.preview)
+        self.result.show_model(model, kept, waiting)
         self.settings.setEnabled(writable and not training)
-        self.epsilon.setEnabled(self.kept is not None and not training)
-        shown = (None, None) if training else (self.kept, self.preview)
-        self.epsilon.show_state(*shown, status.contents.settings, writable)
-        if not training:
-            reading = status.model != "none" and self._loader.busy and not self.kept
-            self.inspector.inspect(self.preview or self.kept, self._previewed_map or self.kept, reading)
+        self.epsilon.slider.setEnabled(kept is not None and not comparing)
+        self.epsilon.show_state(kept, preview, status.contents.settings, writable and not training)
+        if not training and (kept or status.model == "none" or not self.inspector.inspection):
+            test_set = self.result.test_sets.shown
+            is_drawn = test_set and test_set.model is model and not preview
+            self.inspector.inspect(
+                preview or kept, self._previewed_map or kept, waiting, test_set if is_drawn else None
+            )
 
     def _train_or_cancel(self) -> None:
-        if self._training:
-            self._training.cancel()
-        elif settings := self._entered():
+        if self.session.training:
+            self.session.training.cancel()
+        elif settings := self.settings.entered():
             self.train(settings)
-
-    def _entered(self) -> Settings | None:
-        settings = self.settings.entered()
-        if settings is None:
-            self.inspector.tabs.setCurrentIndex(self.inspector.tabs.count() - 1)
-        return settings
+        else:
+            self.tabs.setCurrentIndex(1)
+            self.inspector.show_settings.setChecked(True)
 
     def train(self, settings: Settings) -> None:
-        calibration = self.session.project
+        session, status = self.session, self.session.project.status
+        population: Population | None = None
+        due = 0.0
 
-        def work(job: Job) -> tuple[Status, _Loaded]:
-            takes = calibration.status.usable
-            population: Population | None = None
-            due = 0.0
+        def watch(tuning: Tuning) -> None:
+            nonlocal population, due
+            if population is None:
+                population = Population(status.contents.space, [status.usable[row] for row in tuning.rows])
+                _ = population.quantities  # worked out here, off the event loop
+            if time.monotonic() > due and (job := session.training):
+                due = time.monotonic() + _SECONDS_BETWEEN_PICTURES
+                job.post_latest(self.inspector.inspect, Inspection.of_tuning(population, tuning), None, "Training…")
 
-            def watch(tuning: Tuning) -> None:
-                nonlocal population, due
-                if population is None:
-                    population = Population(calibration.space, [takes[row] for row in tuning.rows])
-                    _ = population.quantities  # worked out here, off the event loop
-                if time.monotonic() > due:
-                    due = time.monotonic() + _SECONDS_BETWEEN_PICTURES
-                    job.post_latest(self._show_progress, Inspection.of_tuning(population, tuning))
-
-            calibration.train(settings, job.progress, watch)
-            warm(calibration)
-            return calibration.status, _inspect(calibration)
-
-        def trained(result: tuple[Status, _Loaded]) -> None:
-            self._seen = result[0]
-            self.settings.show_settings(settings)
-            self._loaded(result[1])
-
-        if self._loader.busy:
-            self._seen = None  # read it after all, should training fail
         self._loader.drop()
-        self._previewer.drop()
-        self._band_previewer.drop()
-        self.session.notify("")
-        self._training = self.session.jobs.start("Training", work, trained, finished=self._training_ended)
-        self._show_state()
-
-    def _show_progress(self, inspection: Inspection) -> None:
-        if self._training:
-            self.inspector.inspect(inspection, None)
-
-    def _training_ended(self) -> None:
-        self._training = None
-        self.session.refresh()
+        self._forget_preview()
+        self.model = self.kept = self._seen = None
+        session.notify("")
+        session.train(settings, watch)
 
     def try_out(self, epsilon: float, band: tuple[float, float] | None = None) -> None:
         """Preview an ε, and perhaps another band. Nothing is stored."""
         calibration, base, epsilon = self.session.project, self._previewed_map or self.kept, rounded(epsilon)
-        if self._training or not base or not self.kept or not self.model:
+        if self.session.training or not base or not self.kept or not self.model:
             return
         if band == self.kept.band_hz:
             base, self._previewed_map = self.kept, None
@@ -229,8 +211,3 @@ class TrainPage(Page):
     def _revert(self) -> None:
         self._forget_preview()
         self._show_state()
-
-
-def _inspect(calibration: Calibration) -> _Loaded:
-    model = calibration.stored_model
-    return (model, Inspection.of_model(calibration, model)) if isinstance(model, Model) else (None, None)

@@ -69,7 +69,11 @@ class SettingsForm(Card):
         self.body.addLayout(row(*halves, spacing=18))
         self.body.addWidget(self.problem)
         self.body.addWidget(
-            label("These shape the diffusion map. Point at one to see what it does.", "muted", wrap=True)
+            label(
+                "They shape the diffusion map, from the next training on. Point at one to see what it does.",
+                "muted",
+                wrap=True,
+            )
         )
         self.body.addStretch()
 

@@ -1,0 +1,63 @@
+"""For those who ask: which places are taken for which, their diffusion map, and test sets."""
+
+from dataclasses import replace
+
+from solomic import PlaceModel
+from solomic_app.gui.pages.evaluation_panel import EvaluationPanel
+from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
+from solomic_app.gui.plots.confusion import ConfusionPlot
+from solomic_app.gui.plots.inspection import psi
+from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap
+from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import ComboBox, column, row
+
+
+class MapPlots:
+    """The embedding with a choice of its coordinates, and the eigenvalues. Controls may join the choice in `foot`."""
+
+    def __init__(self) -> None:
+        self.embedding, self.eigenvalues, self.columns = PlaceEmbeddingPlot(), PlaceEigenvaluePlot(), ComboBox()
+        self.columns.setAccessibleName("The embedding's coordinates")
+        self.columns.activated.connect(lambda: self.show(self.eigenvalues.data, stay=True))
+        self.foot = row(self.columns, None, spacing=6)
+        self.foot.setContentsMargins(9, 2, 6, 6)
+        self.embedding.body.addLayout(self.foot)
+
+    def show(self, pieces: PlaceMap | None, waiting: str = "", stay: bool = False) -> None:
+        """With `stay`, on the coordinates that are chosen now."""
+        self.eigenvalues.plot(pieces, waiting)
+        if pieces:
+            pieces = replace(pieces, chosen_columns=self.columns.value() if stay else None)
+            pairs = dict.fromkeys([*pieces.pairs, pieces.columns])
+            self.columns.offer(
+                [(f"{psi(first)} and {psi(second)}", (first, second)) for first, second in pairs], pieces.columns
+            )
+        self.columns.setVisible(pieces is not None and self.columns.count() > 1)
+        is_same = bool(pieces and self.embedding.data and pieces.columns == self.embedding.data.columns)
+        self.embedding.plot(pieces, waiting, keep_zoom=stay and is_same)
+
+
+class PlaceDetails(PlotBoard):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._model: PlaceModel | None = None
+        self.confusion, self.map, self.test_sets = ConfusionPlot(), MapPlots(), EvaluationPanel(session)
+        self.map.embedding.describe = self._describe
+        layout = column(self, spacing=8)
+        layout.addWidget(side_by_side({self.confusion: 6, self.map.embedding: 6, self.map.eigenvalues: 5}, 240), 1)
+        layout.addWidget(self.test_sets)
+        self.attend()
+
+    def refresh(self) -> None:
+        model = self.session.model
+        assert model is None or isinstance(model, PlaceModel)
+        self.test_sets.refresh()
+        if model is not self._model or not model:
+            self._model, waiting = model, "Drawn once a place is taught."
+            self.confusion.plot(model.validation.confusion if model else None, waiting)
+            self.map.show(PlaceMap.of_model(model) if model else None, waiting)
+
+    def _describe(self, piece: int) -> str:
+        assert self.map.embedding.data
+        take = self.session.project.take(self.map.embedding.data.origin[1][piece])
+        return f"Take {take.id}: {take.place}"

@@ -1,0 +1,286 @@
+"""The Teach step: type a name, go there, and talk. The session trains after each change."""
+
+import math
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QProgressBar, QStackedWidget, QWidget
+
+import solomic_resources
+from solomic import PlaceModel, SolomicError, limits
+from solomic.capture.rig import Rig
+from solomic.capture.run import obstacle
+from solomic.capture.teaching import WALK_SECONDS, Lesson, Phase, teach
+from solomic.exchange.audio import parse_channels
+from solomic.method.verdict import Limit
+from solomic.simulation.living_room import SPOTS, LivingRoom
+from solomic_app.gui.jobs import Job
+from solomic_app.gui.page import Page
+from solomic_app.gui.pages.level_meter import LevelMeter
+from solomic_app.gui.pages.places.details import PlaceDetails
+from solomic_app.gui.pages.places.place_list import PlaceList
+from solomic_app.gui.pages.plot_board import side_by_side
+from solomic_app.gui.pages.record.large_text import LargeText
+from solomic_app.gui.pages.verdict import VerdictCard
+from solomic_app.gui.session import Session, warm
+from solomic_app.gui.theme import Tone
+from solomic_app.gui.widgets import (
+    Card,
+    ComboBox,
+    Notice,
+    NumberBox,
+    button,
+    column,
+    field_label,
+    label,
+    link,
+    restyle,
+    row,
+    scrolling,
+    tooltip,
+    views,
+)
+
+_HOW = "Type a name, press Record, go there, and talk for about a minute. Shift, lean and turn as you would there."
+_VIRTUAL = "virtual"
+
+
+class MicrophoneBox(QWidget):
+    """The microphone by name. The system's own is chosen, until the user chooses another."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.devices, self.channels = ComboBox(), QLineEdit()
+        self.devices.setAccessibleName("Microphone")
+        self.devices.setPlaceholderText("Looking for one…")
+        self.channels.setAccessibleName("The microphone's channels")
+        self.channels.setToolTip(tooltip("One channel is enough. For several microphones: 1, 2"))
+        self.channels.setFixedWidth(52)
+        self._caption, self.rescan = label("channel", "muted"), link("Rescan", session.equipment.scan)
+        layout = row(field_label("Microphone"), self.devices, self._caption, self.channels, self.rescan)
+        layout.setStretchFactor(self.devices, 1)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
+        self.devices.activated.connect(self._apply)
+        self.channels.editingFinished.connect(self._apply)
+
+    def refresh(self) -> None:
+        session, equipment, chosen = self._session, self._session.equipment, self._session.equipment.preferences
+        if not equipment.virtual:
+            equipment.find_microphone()
+        # Real and simulated takes do not mix, and a temporary project would lose real ones.
+        choices: list[tuple[str, object]] = [] if session.temporary else [*equipment.choices("input")]
+        if equipment.virtual or not session.project.takes:
+            choices.append(("Simulated living room", _VIRTUAL))
+        self.devices.offer(choices, _VIRTUAL if equipment.virtual else chosen.input)
+        self.devices.setPlaceholderText("Looking for one…" if equipment.connected is None else "Choose…")
+        self.channels.setText(", ".join(map(str, chosen.input_channels)))
+        inputs = max((one.inputs for one in equipment.connected or () if one.key == chosen.input), default=1)
+        for part in (self._caption, self.channels):
+            part.setVisible(not equipment.virtual and (inputs > 1 or chosen.input_channels != (1,)))
+        self.rescan.setVisible(not session.temporary)
+
+    def _apply(self) -> None:
+        equipment, device = self._session.equipment, self.devices.value()
+        if device == _VIRTUAL:
+            equipment.choose(equipment.preferences, LivingRoom())
+            return
+        try:
+            chosen = replace(equipment.preferences, input=device, input_channels=parse_channels(self.channels.text()))
+            if chosen != equipment.preferences or equipment.virtual:
+                equipment.choose(chosen)
+                chosen.save()
+        except SolomicError as error:
+            self._session.notify(str(error), "bad")
+            self.refresh()
+
+
+class TeachPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._job: Job | None = None
+        self._passages = (solomic_resources.FOLDER / "reading.txt").read_text(encoding="utf-8").strip().split("\n\n")
+        self.places, self.details, self.verdict = PlaceList(session), PlaceDetails(session), VerdictCard(session)
+        self.merge = button("Merge them", self._merge, tip="Edit ▸ Undo takes it back")
+        self.verdict.line.insertWidget(2, self.merge)
+        halves = side_by_side({self._card(): 11, self.places: 9}, 380)
+        self.tabs = views({"Places": halves, "Details": self.details})
+        self.body.setSpacing(8)
+        self.body.addWidget(self.tabs, 1)
+        self.body.addWidget(self.verdict)
+
+        self.name.returnPressed.connect(self.record.click)
+        self.name.textChanged.connect(self._name_typed)
+        self.seat.activated.connect(lambda: self.name.setText(self.name.text() or self.seat.value()))
+        self.places.top_up_requested.connect(self._top_up)
+        self.reset()
+
+    def _card(self) -> Card:
+        self.microphone = MicrophoneBox(self.session)
+        self.name = QLineEdit(placeholderText="Its name, such as sofa", maxLength=limits.MAX_NAME_LETTERS)
+        self.name.setAccessibleName("The place's name")
+        self.record = button("Record", self._toggle, primary=True, tip="Esc stops, and keeps what was heard")
+        self.record.setMinimumWidth(100)
+        self.delay = NumberBox(WALK_SECONDS, 0, 120, "s", decimals=0)
+        self.delay.setAccessibleName("Time to get there")
+        self.delay.setToolTip("Time to get there")
+        self.delay.setPrefix("in ")
+        self.seat = ComboBox((f"Talker: {spot}", spot) for spot in SPOTS)
+        self.seat.setCurrentIndex(0)
+        self.seat.setAccessibleName("Where the simulated talker is")
+        self.large, self.meter, self.message, self.sound = LargeText(), LevelMeter(), Notice(), QProgressBar()
+        self.sound.setAccessibleName("Usable sound")
+        self.sound.setTextVisible(False)
+        self.counter, self.passage = label(role="muted"), label(role="reading", wrap=True)
+        self.passage.setAlignment(Qt.AlignmentFlag.AlignTop)
+        lines = column(reading := QWidget(), spacing=4)
+        lines.addWidget(label("Something to read aloud. Any talk will do, in any language.", "muted"))
+        lines.addWidget(scrolling(self.passage), 1)
+        self._stage = QStackedWidget()
+        self._stage.addWidget(reading)
+        self._stage.addWidget(self.large)
+        self._progress = QWidget()
+        progress = column(self._progress, spacing=8)
+        progress.addWidget(self.sound)
+        progress.addLayout(foot := row(self.meter, self.counter))
+        foot.setStretchFactor(self.meter, 1)
+        foot.setAlignment(self.counter, Qt.AlignmentFlag.AlignTop)
+        card = Card()
+        card.body.addWidget(self.microphone)
+        card.body.addLayout(row(field_label("Place"), self.name, self.seat, self.record, self.delay))
+        card.body.addWidget(self.message)
+        card.body.addWidget(self._stage, 1)
+        card.body.addWidget(self._progress)
+        return card
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.name.setFocus()
+
+    def reset(self) -> None:
+        self._job = None
+        self.name.clear()
+        self.places.show_status(None)
+        self.tabs.setCurrentIndex(0)
+        self._rest(_HOW, "info")
+
+    def refresh(self) -> None:
+        session, equipment, calibration = self.session, self.session.equipment, self.session.project
+        self.microphone.refresh()
+        self.places.show_status(calibration.status)
+        self.details.refresh()
+        self.verdict.refresh()
+        self.verdict.setVisible(bool(calibration.status.places))
+        self.tabs.tabBar().setVisible(bool(calibration.status.places))
+        self.merge.setVisible(bool(self._confused and session.writable))
+        problem = self._problem()
+        if problem or self.message.property("obstacle"):
+            self.message.say(problem or _HOW, "warning" if problem else "info")
+        self.message.setProperty("obstacle", bool(problem))
+        self.record.setText("Stop" if self._job else "Record")
+        self.record.setEnabled(bool(self._job or (self.name.text().strip() and equipment.rig and not problem)))
+        restyle(self.record, "primary", not self._job)
+        for part in (self.microphone, self.name, self.delay, self.seat):
+            part.setEnabled(not self._job)
+        self.seat.setVisible(bool(equipment.virtual))
+        self.delay.setVisible(not equipment.virtual)
+        if not self._job:
+            self.passage.setText(self._passages[len(calibration.takes) % len(self._passages)])
+
+    def _problem(self) -> str:
+        equipment = self.session.equipment
+        if not equipment.virtual and (problem := equipment.problem("input")):
+            return problem
+        if not equipment.rig and self.session.writable:
+            return "" if equipment.connected is None else "Choose the microphone."
+        return str(obstacle(self.session.project, equipment.rig) or "")
+
+    def offers_to_cancel(self, job: Job) -> bool:
+        return job is self._job
+
+    def show_test_set(self) -> None:
+        self.tabs.setCurrentWidget(self.details)
+        self.refresh()
+
+    @property
+    def _confused(self) -> tuple[str, str] | None:
+        """Not while a wrong label or a batch explains it."""
+        model, verdict = self.session.current_model, self.session.audit.verdict
+        is_cause = verdict and verdict.cause is Limit.PLACES
+        return model.validation.confused_pair if isinstance(model, PlaceModel) and is_cause else None
+
+    def _merge(self) -> None:
+        if pair := self._confused:
+            self.session.edit(lambda calibration: calibration.rename_place(pair[1], pair[0]))
+
+    def _name_typed(self, text: str) -> None:
+        self.seat.choose(text.strip().lower())
+        self._refresh_if_visible()
+
+    def _top_up(self, name: str) -> None:
+        self.name.setText(name)
+        self.record.click()
+
+    def _toggle(self) -> None:
+        if self._job:
+            self._job.cancel()
+            return
+        calibration, name, delay, seat = self.session.project, self.name.text(), self.delay.value(), self.seat.value()
+        before, errors = len(calibration.takes), list[SolomicError]()
+
+        def work(job: Job, rig: Rig) -> None:
+            def watch(lesson: Lesson) -> None:
+                job.progress(f"Recording {lesson.place}", lesson.share)
+                job.post_latest(self._show_lesson, lesson)
+
+            if isinstance(rig, LivingRoom):  # Nobody has to wait for a simulated minute.
+                job.on_cancel((rig := LivingRoom(paced=False)).stop)
+                rig.sit(seat)
+            try:
+                teach(calibration, rig, name, watch, delay=delay)
+            finally:
+                warm(calibration)
+
+        def finished() -> None:
+            self._job = None
+            self._ended(calibration.takes[-1].place if len(calibration.takes) > before else "", errors)
+            self.session.refresh()
+
+        self._job = self.session.equipment.with_rig(
+            "Recording a place", work, None, errors.append, finished, shown=True, hold=True
+        )
+        self.refresh()
+
+    def _show_lesson(self, lesson: Lesson) -> None:
+        if not self._job:
+            return
+        walking = lesson.phase is Phase.WALKING
+        self.large.show_word(f"Go there: {math.ceil(lesson.seconds_to_start)}")
+        self._stage.setCurrentIndex(walking)
+        self._progress.show()
+        self.counter.setText(f"{lesson.sound_seconds:.0f} of {lesson.wanted_seconds:.0f} s")
+        self.sound.setValue(round(100 * lesson.share))
+        self.meter.show_levels(lesson.levels_db, lesson.peak_db)
+        self.message.say(lesson.phase.value, "info" if walking or lesson.phase is Phase.SOUNDING else "warning")
+
+    def _ended(self, recorded: str, errors: list[SolomicError]) -> None:
+        places = self.session.project.status.places
+        if not self.session.equipment.virtual:
+            QApplication.beep()  # The talker may not see the screen from there.
+        if not recorded:
+            nothing = "Stopped before there was enough sound to keep."
+            self._rest(str(errors[0]) if errors else nothing, "bad" if errors else "warning")
+        elif errors or not places[recorded].has_enough:
+            words = [*map(str, errors), f"“{recorded}” has {places[recorded].standing}. Press Record to top it up."]
+            self._rest(" ".join(words), "warning")
+        else:
+            self._rest(f"“{recorded}” has enough. Type the next name, or go on to Listen.", "good")
+            self.name.clear()
+        self.name.setEnabled(True)
+        self.name.setFocus()
+
+    def _rest(self, message: str, tone: Tone) -> None:
+        self.message.say(message, tone)
+        self._stage.setCurrentIndex(0)
+        self._progress.hide()

@@ -1,0 +1,55 @@
+"""The verdict on the model, with the figures behind it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from solomic import Grade
+from solomic.exchange.source import counted
+from solomic.method.verdict import judge
+from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import Figures, label, restyle, row, tooltip
+from solomic_app.gui.wording import TONES, headline
+
+
+class VerdictCard(QFrame):
+    """A remedy's button may join it in `line`."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setProperty("card", True)
+        self.grade, self.sentence, self.figures = label(role="figure"), label(wrap=True), Figures()
+        self.grade.setAccessibleName("Verdict")
+        self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.line = row(self.grade, self.sentence, self.figures, spacing=20)
+        self.line.setStretchFactor(self.sentence, 1)
+        self.line.setContentsMargins(16, 6, 16, 6)
+        self.setLayout(self.line)
+        self.setMinimumHeight(4 * self.sentence.fontMetrics().lineSpacing() + 8)  # so that the plots stay put
+
+    def refresh(self) -> None:
+        session, model = self._session, self._session.current_model
+        verdict = (session.audit.verdict or judge(model)) if model else None
+        tone = TONES[verdict.grade] if verdict else ""
+        self.grade.setText(verdict.grade.title if verdict else "")
+        self.grade.setVisible(verdict is not None)
+        for part in (self, self.grade):
+            restyle(part, "tone", tone)
+        restyle(self, "notice", bool(verdict and verdict.grade in (Grade.COARSE, Grade.NOT_USABLE)))
+        self.figures.show_values(headline(session.model) if session.model else ())
+        self.figures.setEnabled(model is not None)
+        self.figures.setToolTip(tooltip("Measured on takes that were left out of training for the test"))
+        self.sentence.setText(self._sentence())
+
+    def _sentence(self) -> str:
+        session, status = self._session, self._session.project.status
+        takes = f"{counted(len(status.usable), 'take')} at {status.coverage}"
+        if session.training:
+            return f"Training on {takes}…"
+        if status.model == "none":
+            return f"Ready to train on {takes}."
+        if status.model == "stale":
+            return "Out of date: the takes have changed since this model was trained."
+        if not (session.current_model and session.audit.verdict):
+            return "Checking the labels…"
+        return " ".join([session.audit.verdict.reason, *session.current_model.remarks])
