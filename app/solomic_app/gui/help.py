@@ -155,7 +155,7 @@ class HelpWindow(QDialog):
             side.addWidget(part)
         self.setLayout(row(side, self.reader, spacing=GAP))
         self.search.textChanged.connect(self._list)
-        self.contents.currentItemChanged.connect(lambda item, _: item and self.follow(QUrl(item.data(_LINK))))
+        self.contents.currentItemChanged.connect(lambda item, _: self.follow(QUrl(item.data(_LINK))) if item else None)
         self.reader.anchorClicked.connect(self.follow)
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.search.setFocus)
         self._list()

@@ -1,5 +1,3 @@
-import pytest
-
 from solomic import Calibration
 from solomic_app.gui.exchange import import_recordings
 from solomic_app.gui.pages.record.batch_table import BatchDialog
@@ -9,15 +7,12 @@ from support.virtual_room import quick_rig
 from support.window import click, settle, until
 
 
-@pytest.mark.parametrize(("step", "name"), [(Step.LOCALIZE, "train_and_listen"), (Step.PROJECT, "listen")])
-def test_a_stale_model_is_trained_and_listens_in_one_click(qtbot, window, session, project_copy, step, name):
+def test_a_stale_model_is_trained_and_listens_in_one_click(qtbot, window, session, project_copy):
     project_copy.exclude(range(9, 63))
     session.adopt(project_copy)
     session.equipment.choose(session.equipment.preferences, quick_rig())
-    window.show_step(step)
-    offer = getattr(window.page(step), name)
-    assert offer.text() == "Train and listen"
-    click(offer)
+    window.show_step(Step.LOCALIZE)
+    click(window.page(Step.LOCALIZE).train_and_listen)
     until(qtbot, lambda: window.step == Step.LOCALIZE and window.page(Step.LOCALIZE).answer)
     assert project_copy.status.model == "current"
     window.page(Step.LOCALIZE).stop_listening()

@@ -7,7 +7,7 @@ from solomic import Calibration, description
 from solomic.method.audit import Finding
 from solomic_app.gui.exchange.description_dialog import DescriptionDialog
 from solomic_app.gui.label_audit import LabelAudit
-from solomic_app.gui.steps import Step
+from solomic_app.gui.steps import POSITION_STEPS, Step
 from support.plots import show_page
 from support.window import answer_file_dialogs, click, press, settle, until
 
@@ -19,12 +19,13 @@ def test_back_and_next_stay_on_a_full_hd_screen_at_double_scale(qtbot, window, p
     window.resize(944, 460)
     doubts = [Finding(f"Take {number} is labelled 10°, sounds like 20°.", (number,), ((20.0,),)) for number in (1, 2)]
     monkeypatch.setattr(LabelAudit, "findings", doubts)
-    for step in Step:
+    for step in POSITION_STEPS:
         window.show_step(step)
         page = window.page(step)
         until(qtbot, lambda page=page: page.height() >= page.minimumSizeHint().height())
         assert window.size().toTuple() == (944, 460) and window.minimumSizeHint().height() < 460
-        assert window.rect().contains(QRect(window.next.mapTo(window, QPoint()), window.next.size()))
+        turn = window.next if window.next.isVisible() else window.back
+        assert window.rect().contains(QRect(turn.mapTo(window, QPoint()), turn.size()))
 
 
 @pytest.mark.parametrize(

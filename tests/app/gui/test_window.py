@@ -6,10 +6,13 @@ from PySide6.QtWidgets import QDialog
 
 from solomic import Calibration
 from solomic_app.gui import crash, memory, theme
+from solomic_app.gui.help import manual_groups
 from solomic_app.gui.page import Page
 from solomic_app.gui.session import Session
-from solomic_app.gui.steps import Step
+from solomic_app.gui.steps import POSITION_STEPS, Step
 from solomic_app.gui.window import Window
+from solomic_resources import manual_folder
+from support.plots import save_as
 from support.virtual_room import heard_at
 from support.window import answer_file_dialogs, click, open_planned, press, settle, type_in, until
 
@@ -28,6 +31,7 @@ def test_from_a_new_project_to_a_located_source_and_again_after_reopening(qtbot,
     session, question = window.session, tmp_path / "question.wav"
     soundfile.write(question, (heard := heard_at(21.4)).samples, heard.rate)
 
+    click(window.page(Step.START).positions)
     project = window.page(Step.PROJECT)
     for box, text in zip(project.editor.rows[0].boxes, ("12", "30", "1"), strict=True):
         type_in(box, text)
@@ -45,15 +49,15 @@ def test_from_a_new_project_to_a_located_source_and_again_after_reopening(qtbot,
     assert setup.verdict.text().startswith("Ready to record")
     click(window.next)
 
-    assert window.steps.state_of(Step.RECORD).text == "0 of 19 takes"
+    assert window.steps.states[Step.RECORD].text == "0 of 19 stops"
     press(window, Qt.Key.Key_Space)
-    until(qtbot, lambda: window.steps.state_of(Step.RECORD).mark == "done")
+    until(qtbot, lambda: window.steps.states[Step.RECORD].mark == "done")
     settle(qtbot, session)
     assert session.project.path.stat().st_size / 1e6 == pytest.approx(megabytes, rel=0.2)
     click(window.next)
 
-    click(window.page(Step.TRAIN).scoreboard.button)
-    until(qtbot, lambda: window.steps.state_of(Step.TRAIN).mark == "done")
+    click(window.page(Step.TRAIN).button)
+    until(qtbot, lambda: window.steps.states[Step.TRAIN].mark == "done")
     click(window.next)
 
     found = locate_file(qtbot, window, monkeypatch, question)
@@ -64,7 +68,7 @@ def test_from_a_new_project_to_a_located_source_and_again_after_reopening(qtbot,
     qtbot.addWidget(again)
     again.show()
     answer_file_dialogs(monkeypatch, tmp_path / "lab.h5")
-    click(again.page(Step.PROJECT).open)
+    click(again.sidebar.open)
     until(qtbot, lambda: again.step == Step.LOCALIZE)
     assert locate_file(qtbot, again, monkeypatch, question) == found
 
@@ -75,8 +79,8 @@ def test_a_fresh_start_is_one_click_from_listening(qtbot, session, project_copy)
     window = Window(session)
     qtbot.addWidget(window)
     window.show()
-    until(qtbot, window.page(Step.PROJECT).listen.isVisible)
-    click(window.page(Step.PROJECT).listen)
+    until(qtbot, window.page(Step.START).listen.isVisible)
+    click(window.page(Step.START).listen)
     until(qtbot, lambda: window.step == Step.LOCALIZE and window.page(Step.LOCALIZE).answer)
     assert session.equipment.is_busy
 
@@ -95,7 +99,7 @@ def test_a_project_reopens_at_its_first_unfinished_step(qtbot, session, window, 
     assert step_after_opening(project_copy) == Step.RECORD
     session.project.set_plan(None)
     assert step_after_opening(session.project) == Step.TRAIN
-    assert window.steps.state_of(Step.TRAIN).text == "model out of date"
+    assert window.steps.states[Step.TRAIN].text == "model out of date"
 
 
 def test_a_project_that_another_instance_holds_opens_read_only(qtbot, session, window, project_copy):
@@ -119,7 +123,7 @@ def test_a_foreign_file_is_refused_and_the_open_project_stays(qtbot, session, wi
 
 def test_the_keyboard_walks_through_the_steps(session, window, tmp_path):
     press(window, Qt.Key.Key_3, Qt.KeyboardModifier.ControlModifier)
-    assert window.step == Step.PROJECT
+    assert window.step == Step.START
     open_planned(session, tmp_path)
     press(window, Qt.Key.Key_3, Qt.KeyboardModifier.ControlModifier)
     assert window.step == Step.RECORD
@@ -159,12 +163,24 @@ def test_the_theme_is_switched_and_remembered(window):
     assert memory.theme_choice() == "dark"
 
 
-@pytest.mark.parametrize("step", Step)
-def test_f1_opens_the_manual_at_the_current_step(session, window, tmp_path, step):
+def test_f1_opens_the_manual_at_the_current_step(session, window, tmp_path):
     open_planned(session, tmp_path)
-    window.show_step(step)
+    for number, step in enumerate(POSITION_STEPS, 1):
+        window.show_step(step)
+        window.menus.help.trigger()
+        assert window.menus.help_window.reader.textCursor().block().text() == f"{number} {step.value}"
+
+
+def test_the_manual_lists_every_page_in_its_group_and_can_be_searched(window):
     press(window, Qt.Key.Key_F1)
-    assert window.menus.help_window.reader.textCursor().block().text() == f"{step + 1} {step.title}"
+    manual, groups = window.menus.help_window, manual_groups()
+    assert list(groups) == ["Start", "How-to", "Reference", "Method"]
+    pages = sorted(page.name for page in manual_folder().glob("*.md"))
+    assert sorted(name for group in groups.values() for name in group) == pages
+    manual.search.setText("MORNING check")
+    assert "morning check" in manual.reader.textCursor().block().text().lower() and manual.reader.extraSelections()
+    manual.search.setText("xylophone")
+    assert [manual.contents.item(0).text(), manual.contents.count()] == ["Nothing was found.", 1]
 
 
 def test_an_unexpected_error_is_logged_and_blocks_nothing(qtbot, session, window, tmp_path):
@@ -177,18 +193,27 @@ def test_an_unexpected_error_is_logged_and_blocks_nothing(qtbot, session, window
     assert session.calibration is calibration
 
 
-def test_the_file_menu_offers_exports_and_the_report(session, window, project_copy):
+def test_the_file_menu_offers_exports_and_the_report_of_a_current_model(
+    qtbot, session, window, project_copy, tmp_path, monkeypatch
+):
+    assert not window.menus.report.isEnabled()
     session.adopt(project_copy)
-    window.menus.file.aboutToShow.emit()
     assert all(action.isEnabled() for action in window.menus.exports.actions())
-    assert any("report" in action.text().lower().replace("&", "") for action in window.menus.file.actions())
+    save_as(monkeypatch, tmp_path / "report.pdf")
+    window.menus.report.trigger()
+    settle(qtbot, session)
+    assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+    session.edit(lambda calibration: calibration.exclude([1]))
+    settle(qtbot, session)
+    assert not window.menus.report.isEnabled()
 
 
 def test_a_message_moves_nothing_and_is_wholly_readable(qtbot, window):
     def places():
         qtbot.wait(10)
-        return [part.geometry() for part in (window.page(Step.PROJECT).parentWidget(), window.back, window.next)]
+        return [part.geometry() for part in (window.page(Step.PROJECT).parentWidget(), window.back)]
 
+    window.show_step(Step.PROJECT)
     before, banner = places(), window.banner
     window.session.notify("The file cannot be read. " * 7, "bad")
     assert places() == before
@@ -206,7 +231,7 @@ def test_a_project_that_fails_to_open_at_the_start_leaves_the_first_step(qtbot, 
     qtbot.addWidget(window)
     window.show()
     until(qtbot, lambda: any(page.isVisible() for page in window.findChildren(Page)))
-    assert window.page(Step.PROJECT).isVisible() and "missing.h5" in window.banner.text()
+    assert window.page(Step.START).isVisible() and "missing.h5" in window.banner.text()
 
 
 def test_file_dialogs_start_in_the_last_folder_or_else_the_working_one(tmp_path, monkeypatch):

@@ -70,11 +70,11 @@ def _accuracy(sheet: Sheet, facts: Facts) -> None:
             f"to {show(model.diffusion.pinning_rmse)}."
         )
     sheet.paragraph(" ".join([method, *tested.summary(model.space, None)[1:-1]]))
+    mapped, near = (error_text(model.space, one) for one in (model.diffusion.held_out_rmse, tested.neighbours_rmse))
     tuned = [name for name, value in (("band", model.settings.band_hz), ("ε", model.settings.epsilon)) if value is None]
     tuning = f", after its {' and '.join(tuned)} {'were' if len(tuned) > 1 else 'was'} tuned on them" if tuned else ""
     sheet.paragraph(
-        f"On the same positions, the diffusion map alone is off by {error_text(model.space, model.diffusion.held_out_rmse)}"
-        f"{tuning}, and nearest neighbours by {error_text(model.space, tested.neighbours_rmse)}. "
+        f"On the same positions, the diffusion map alone is off by {mapped}{tuning}, and nearest neighbours by {near}. "
         "None of the figures covers later changes to the room."
     )
     sheet.plots(300 if model.region.varying.sum() > 1 else 210, (HeldOutPlot, facts.inspection.population))

@@ -6,20 +6,6 @@ from solomic_app.gui.steps import Step
 from support.echoes import floor_echoes
 from support.plots import show_page
 from support.virtual_room import AZIMUTH, recorded_project
-from support.window import settle
-
-
-def echo_tab(qtbot, window, monkeypatch, calibration):
-    inspector = show_page(qtbot, window, monkeypatch, calibration, Step.TRAIN).inspector
-    inspector.tabs.setCurrentWidget(inspector.echoes)
-    settle(qtbot, window.session)
-    return inspector.echoes
-
-
-def test_a_fine_arc_says_that_it_has_no_tracks_and_asks_for_its_arm(qtbot, window, monkeypatch, project_copy):
-    tab = echo_tab(qtbot, window, monkeypatch, project_copy)
-    assert "no tracks" in tab.echoes.heading.remark and len(tab.echoes.numbers(tab.echoes.data)[1]) == 31
-    assert tab.room.data is None and "arm's length" in tab.room._waiting_text
 
 
 def test_a_coarse_arc_shows_its_tracks_and_a_wall(qtbot, window, monkeypatch, tmp_path, capsys):
@@ -36,8 +22,8 @@ def test_a_coarse_arc_shows_its_tracks_and_a_wall(qtbot, window, monkeypatch, tm
     assert "azimuth_deg,track_1_ms" in (tmp_path / "e.csv").read_text(encoding="utf-8")
     assert "reflecting wall" in (tmp_path / "f.svg").read_text(encoding="utf-8")
 
-    tab = echo_tab(qtbot, window, monkeypatch, Calibration.open(path))
-    assert tab.echoes.heading.keys[0].text.startswith("tracks") and tab.room.data.walls
+    tab = show_page(qtbot, window, monkeypatch, Calibration.open(path), Step.TRAIN).result
+    assert tab.echoes.heading.keys[0].text.startswith("tracks") and tab.room.data.walls and tab.room.isVisible()
 
 
 def test_a_floor_s_rows_stand_side_by_side(qapp):

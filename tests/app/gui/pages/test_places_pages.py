@@ -1,54 +1,75 @@
 import csv
 import shutil
 import subprocess
+from datetime import datetime
 
+import numpy as np
 import pytest
 import soundfile
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QInputDialog
 
-from solomic.capture.devices import DeviceName
+from solomic import PLACES, Calibration
+from solomic.capture.devices import Device, DeviceName
 from solomic.capture.preferences import Preferences
 from solomic.simulation.living_room import GUEST, RATE, talk
 from solomic_app.cli import main
-from solomic_app.gui.steps import Step
+from solomic_app.gui.plots import export
+from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceMap
+from solomic_app.gui.steps import POSITION_STEPS, Step
 from support.window import answer_file_dialogs, click, settle, type_in, until
 
 
 def test_from_a_new_project_to_a_trained_one_by_voice(qtbot, window, session, project_copy, monkeypatch, tmp_path):
     session.adopt(project_copy)
-    for step in Step:  # The pages of positions then exist, and must put up with places.
+    for step in POSITION_STEPS:  # The pages of positions then exist, and must put up with places.
         window.show_step(step)
     session.adopt(None)
     answer_file_dialogs(monkeypatch, tmp_path / "home.h5")
-    click(window.page(Step.PROJECT).create_places)
-    assert window.step == Step.SETUP and session.project.space.is_places
-    window.page(Step.SETUP).devices.rooms.choose(True)
-    window.show_step(Step.RECORD)
-    page = window.page(Step.RECORD)
+    click(window.page(Step.START).places)
+    assert list(window.steps.states) == [Step.TEACH, Step.LISTEN] and window.step == Step.TEACH
+    page = window.page(Step.TEACH)
+    until(qtbot, lambda: "No microphone was found" in page.message.text())
+    qtbot.keyClick(page.microphone.devices, Qt.Key.Key_Down)
     assert not page.record.isEnabled()
+    passages = set()
     for name, seat in (("<b>Sofa</b>", "sofa"), ("door", "door")):
+        passages.add(page.passage.text())
         page.seat.choose(seat)
         type_in(page.name, name)
         until(qtbot, lambda name=name: f"“{name}” has enough" in page.message.text())
-    window.show_step(Step.TRAIN)
-    page = window.page(Step.TRAIN)
-    click(page.button)
-    until(qtbot, lambda: page.model)
-    assert page.confusion.data.names == ("<b>Sofa</b>", "door") and "single take" in page.caution.text()
-    assert page.figures["Held out: right"].value.text().endswith("%")
-    assert page.grade.isVisible() and page.grade.text() == session.project.verdict().grade.title
+    settle(qtbot, session)
+    assert len(passages) == 2 and session.status.model == "current", "it trained by itself"
+    assert f"{datetime.now():%Y}-" in page.places.tree.topLevelItem(0).child(0).text(0)
+    assert page.details.confusion.data.names == ("<b>Sofa</b>", "door") and not page.details.isVisible()
+    assert page.verdict.grade.isVisible() and page.verdict.grade.text() == session.project.verdict().grade.title
 
 
-def test_a_microphone_is_all_that_has_to_be_chosen(window, session, places_copy):
-    session.adopt(places_copy)
-    session.equipment.choose(Preferences(input=DeviceName("Laptop", "ALSA")))
-    assert session.can_record and not session.equipment.can_record
+def test_the_systems_microphone_is_chosen_already(qtbot, window, session, connected, tmp_path):
+    connected += [Device("Webcam", "ALSA", 1, 0, 48_000), Device("Laptop", "ALSA", 1, 0, 48_000, default_input=True)]
+    session.adopt(Calibration.create(tmp_path / "home.h5", PLACES))
+    page = window.page(Step.TEACH)
+    page.name.setText("sofa")
+    until(qtbot, page.record.isEnabled)
+    assert page.microphone.devices.value() == Preferences.load().input == DeviceName("Laptop", "ALSA")
+
+
+@pytest.mark.parametrize(
+    ("eigenvalues", "is_claimed"), [((0.99, 0.98, 0.4, 0.3), True), ((0.9, 0.5, 0.45, 0.4), False)]
+)
+def test_the_eigenvalues_caption_names_only_a_drop_that_is_there(qapp, eigenvalues, is_claimed):
+    pieces = PlaceMap(("a", "b", "c"), np.arange(3), np.eye(3), np.array(eigenvalues), ("take", np.arange(3)))
+    with export.unseen(PlaceEigenvaluePlot, pieces) as plot:
+        for title, expected in ((None, is_claimed), ("", False)):
+            copy = plot.on_paper(QSize(400, 300), title=title)
+            assert ("follows number 2" in copy.heading.remark) == expected
+            copy.discard()
 
 
 def test_places_are_renamed_merged_removed_and_restored(qtbot, window, session, places_copy, monkeypatch):
     session.adopt(places_copy)
-    window.show_step(Step.RECORD)
-    listed = window.page(Step.RECORD).places
+    window.show_step(Step.TEACH)
+    listed = window.page(Step.TEACH).places
 
     def act(index, button):
         listed.tree.setCurrentItem(listed.tree.topLevelItem(index))
@@ -68,7 +89,7 @@ def test_listening_lights_the_talkers_tile_and_files_get_names(
     qtbot, window, session, places_copy, monkeypatch, tmp_path
 ):
     session.adopt(places_copy)
-    page = window.page(Step.LOCALIZE)
+    page = window.page(Step.LISTEN)
     until(qtbot, lambda: page.model)
     session.equipment.virtual.paced = False
     page.hidden.spot.choose("door")
@@ -98,4 +119,4 @@ def test_the_report_and_the_figures_keep_names_as_text(qapp, places_copy, tmp_pa
     if not shutil.which("pdftotext"):
         pytest.skip("pdftotext is not installed")
     text = subprocess.check_output(["pdftotext", tmp_path / "report.pdf", "-"], encoding="utf-8")
-    assert "<i>desk</i> & co" in text and "Held out: right" in text
+    assert "<i>desk</i> & co" in text and "Unknown" in text

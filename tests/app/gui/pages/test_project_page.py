@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from solomic import Calibration, Geometry, InputError, Plan
+from solomic.capture.preferences import Preferences
 from solomic.exchange.typed_positions import read_positions
 from solomic.simulation import examples
 from solomic.space import Space
@@ -15,6 +16,7 @@ FLOOR = Space.of(["x_m", "y_m"])
 
 @pytest.fixture
 def page(window):
+    click(window.page(Step.START).positions)
     return window.page(Step.PROJECT)
 
 
@@ -164,13 +166,21 @@ def test_the_virtual_room_keeps_a_typed_grid_and_says_that_it_moved_it(page, ses
     assert "moved by x 4.5 m, y 2.3 m" in window.banner.text()
 
 
-@pytest.mark.parametrize(("to", "step", "cause"), [(9, 1, "do not fit into the virtual room"), (2, 0, "step")])
-def test_the_virtual_room_refuses_a_plan_rather_than_replace_it(page, session, window, to, step, cause):
+def test_the_virtual_room_refuses_a_plan_rather_than_replace_it(page, session, window):
     page.editor.layouts.choose("Line")
-    page.editor.rows[0].boxes[1].setValue(to)
-    page.editor.rows[0].boxes[2].setValue(step)
+    page.editor.rows[0].boxes[1].setValue(9)
     click(page.demo)
-    assert session.calibration is None and cause in window.banner.text()
+    assert session.calibration is None and "do not fit into the virtual room" in window.banner.text()
+
+
+def test_several_microphones_can_be_told_that_nothing_is_behind_them(qtbot, session, window, page, tmp_path):
+    project, box = open_planned(session, tmp_path), page.geometry_card.nothing_behind
+    window.show_step(Step.PROJECT)
+    assert not box.isVisible()
+    session.equipment.choose(Preferences(input_channels=(1, 2)))
+    box.click()
+    settle(qtbot, session)
+    assert box.isVisible() and project.status.contents.geometry == Geometry(nothing_behind=True)
 
 
 def test_the_arm_is_optional_and_can_be_undone(qtbot, session, window, page, tmp_path):

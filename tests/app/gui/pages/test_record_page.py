@@ -53,14 +53,14 @@ def test_one_key_records_the_position_shown(qtbot, session, window, page):
     assert stored(session) == [(10, False)]
     assert page.panel.position.text() == "11°"
     assert page.panel.verdict.text().startswith("Take 1 at 10° is good")
-    assert window.steps.state_of(Step.RECORD).text == "1 of 4 takes"
+    assert window.steps.states[Step.RECORD].text == "1 of 4 takes"
 
 
 def test_skip_and_redo(qtbot, session, window, page):
     record(qtbot, window)
     click(page.panel.skip)
     settle(qtbot, session)
-    assert window.steps.state_of(Step.RECORD).text == "1 of 3 takes"
+    assert window.steps.states[Step.RECORD].text == "1 of 3 takes"
     click(page.panel.redo)
     settle(qtbot, session)
     assert states(page) == ["excluded", "skipped", "to record", "to record"]
@@ -148,7 +148,7 @@ def test_the_table_edits_takes_and_every_edit_is_undone(qtbot, session, window, 
         window.menus.undo.trigger()
     settle(qtbot, session)
     assert project_copy.takes == before
-    assert window.steps.state_of(Step.TRAIN).mark == "done"
+    assert window.steps.states[Step.TRAIN].mark == "done"
     window.menus.redo.trigger()
     settle(qtbot, session)
     assert project_copy.take(31).position == (41,)

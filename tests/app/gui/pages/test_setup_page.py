@@ -57,10 +57,10 @@ def test_a_missing_device_stays_chosen_until_it_is_back(qtbot, window, page, con
     until(qtbot, page.devices.problem.text)
     assert page.devices.input.currentText() == "Interface [ALSA] (missing)"
     assert Preferences.load().input == INTERFACE.key
-    assert window.steps.state_of(Step.SETUP).text == "device missing"
+    assert window.steps.states[Step.SETUP].text == "device missing"
     connected.append(INTERFACE)
     click(page.devices.rescan)
-    until(qtbot, lambda: window.steps.state_of(Step.SETUP).mark == "done")
+    until(qtbot, lambda: window.steps.states[Step.SETUP].mark == "done")
 
 
 def test_a_bad_entry_is_explained_and_taken_back(page):

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QToolTip
 
 from solomic import Calibration, Settings
 from solomic.method.settings import PRESETS
-from solomic_app.gui import theme
-from solomic_app.gui.pages.train import inspector
+from solomic_app.gui import equipment, theme
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.base import Plot
+from solomic_app.gui.plots.take_plot import TakePlot
 from solomic_app.gui.steps import Step
 from support.plots import (
     click_at,
@@ -27,6 +27,8 @@ from support.plots import (
 )
 from support.window import click, settle, type_in
 
+TEST_SET_PLOTS = ("Estimate against truth", "Confusion")
+
 
 @pytest.fixture
 def show(qtbot, window, monkeypatch):
@@ -35,13 +37,15 @@ def show(qtbot, window, monkeypatch):
 
 @pytest.fixture
 def page(show, project_copy):
-    return show(project_copy)
+    page = show(project_copy)
+    page.tabs.setCurrentIndex(1)
+    return page
 
 
 @pytest.fixture(autouse=True)
 def played(monkeypatch):
     recordings = []
-    monkeypatch.setattr(inspector, "play_back", lambda recording, progress: recordings.append(recording))
+    monkeypatch.setattr(equipment, "play_back", lambda recording, progress: recordings.append(recording))
     return recordings
 
 
@@ -53,8 +57,9 @@ def choose(box, value):
 def visit_every_plot(qtbot, page):
     """The titles of those that have coloured pixels."""
     drawn = set()
-    for tab in range(page.inspector.tabs.count()):
-        page.inspector.tabs.setCurrentIndex(tab)
+    for index in range(-1, page.inspector.other.count()):
+        page.tabs.setCurrentIndex(index >= 0)
+        page.inspector.other.setCurrentIndex(max(index, 0))
         settle(qtbot, page.session)
         drawn |= {
             plot.title for plot in page.findChildren(Plot) if plot.isVisible() and colourful(inside_axes(plot)) > 20
@@ -67,40 +72,41 @@ def test_every_plot_has_pixels_in_light_and_dark(qtbot, page, session):
     for choice, colours in (("light", theme.LIGHT), ("dark", theme.DARK)):
         theme.apply(choice)
         missing = {plot.title for plot in page.findChildren(Plot)} - visit_every_plot(qtbot, page)
-        assert missing == {"Floor plan"}, "which needs the arm's length"
+        assert missing == {"Floor plan", *TEST_SET_PLOTS}, "a floor plan needs the arm's length"
         assert near(inside_axes(page.inspector.embedding.plot), colours.surface).mean() > 0.8
 
 
 def test_plots_fill_in_while_training_and_the_errors_follow(qtbot, show, project_copy, monkeypatch):
     project_copy.exclude([3])
     page, sweeps = show(project_copy), []
-    assert page.scoreboard.sentence.text().startswith("Out of date")
-    assert not page.scoreboard.figures[0].isEnabled()
+    assert page.result.verdict.sentence.text().startswith("Out of date")
+    assert not page.result.verdict.figures.isEnabled()
+    page.tabs.setCurrentIndex(1)
     plot = page.inspector.embedding.plot
     draw = plot.draw
     monkeypatch.setattr(plot, "draw", lambda view: (sweeps.append(view.inspection), draw(view)))
 
-    click(page.scoreboard.button)
-    assert page.scoreboard.button.text() == "Cancel"
+    click(page.button)
+    assert page.button.text() == "Cancel"
     settle(qtbot, page.session)
 
     model = project_copy.model
     assert sweeps[0].diffusion is None and sweeps[-1].diffusion is model.diffusion
-    errors = model.validation.rmse, model.diffusion.held_out_rmse, model.validation.neighbours_rmse
-    assert [figure.value.text() for figure in page.scoreboard.figures] == list(map(model.space.format_distance, errors))
-    assert model.validation.advice in page.scoreboard.sentence.text()
+    assert page.result.verdict.figures.values["Held-out error"] == model.space.format_distance(model.validation.rmse)
+    assert page.epsilon.error.value.text() == model.space.format_distance(model.diffusion.held_out_rmse)
+    assert project_copy.verdict().reason in page.result.verdict.sentence.text()
     assert page.kept.population.ids[page.kept.embedded :].tolist() == [3], "the excluded take is extended"
     assert [key.text for key in page.inspector.embedding.plot.heading.keys] == ["training", "extended"]
 
 
 def test_cancel_keeps_the_old_model(qtbot, page, project_copy):
     model = project_copy.model
-    click(page.scoreboard.button)
-    click(page.scoreboard.button)
+    click(page.button)
+    click(page.button)
     settle(qtbot, page.session)
     assert project_copy.model is model
     assert page.inspector.inspection.diffusion is model.diffusion
-    assert page.scoreboard.button.text() == "Train again"
+    assert page.button.text() == "Train again"
 
 
 def test_a_preview_stores_nothing_and_keeping_it_can_be_undone(qtbot, page, project_copy, session):
@@ -127,7 +133,7 @@ def test_a_preview_stores_nothing_and_keeping_it_can_be_undone(qtbot, page, proj
 
 
 def test_a_click_on_the_error_map_previews_that_band_and_epsilon(qtbot, page, project_copy):
-    page.inspector.tabs.setCurrentIndex(2)
+    page.inspector.other.choose(page.inspector.error_map)
     sweep = page.kept.sweep
     row = 0 if tuple(sweep.bands[0]) != page.kept.band_hz else 1
     click_at(page.inspector.error_map, np.log10(sweep.epsilons[6]), row)
@@ -157,15 +163,16 @@ def test_hover_names_a_take_and_a_click_shows_and_plays_it(qtbot, page, project_
     settle(qtbot, session)
     assert session.selection == (take.id,)
     assert [recording.digest() for recording in played] == [take.digest]
-    assert page.inspector.spectrum.isVisible()
+    page.inspector.other.choose(page.inspector.spectrum)
+    settle(qtbot, session)
     shown, *neighbours = page.inspector.spectrum.data.ids
-    assert shown == take.id and len(neighbours) == page.inspector.neighbours.count() == 5
+    assert shown == take.id and len(neighbours) == 5
     assert all(abs(project_copy.take(number).position[0] - take.position[0]) <= 3 for number in neighbours)
-    assert all(other.marks.ids == (take.id,) for other in page.inspector.take_plots)
+    assert all(other.marks.ids == (take.id,) for other in page.findChildren(TakePlot))
 
 
 def test_a_lasso_selects_in_every_plot_and_excludes(qtbot, page, project_copy, session):
-    page.inspector.tabs.setCurrentIndex(1)
+    page.inspector.other.choose(page.inspector.coordinate)
     plot = page.inspector.coordinate
     bottom, top = plot.points[:, 1].min() - 0.05, plot.points[:, 1].max()
     drag_through(plot, [(9.5, bottom), (9.5, top), (13.5, top), (13.5, bottom)])
@@ -186,7 +193,7 @@ def test_a_lasso_selects_in_every_plot_and_excludes(qtbot, page, project_copy, s
     click(page.inspector.embedding.exclude)
     settle(qtbot, session)
     assert {take.id for take in project_copy.takes if take.excluded} == set(session.selection)
-    assert page.scoreboard.sentence.text().startswith("Out of date")
+    assert page.result.verdict.sentence.text().startswith("Out of date")
     assert page.inspector.embedding.exclude.text() == "Include"
 
 
@@ -216,13 +223,13 @@ def test_every_setting_can_be_entered_and_a_bad_one_is_named(qtbot, page, projec
     choose(form.preset, Settings())
 
     type_in(form.editors["band_hz"], "wide")
-    click(page.scoreboard.button)
+    click(page.button)
     assert form.problem.isVisible() and "such as 100–2000" in form.problem.text()
     assert not page.session.jobs.running
 
     type_in(form.editors["band_hz"], "200 - 900")
     type_in(form.editors["epsilon"], "0,8")
-    click(page.scoreboard.button)
+    click(page.button)
     settle(qtbot, page.session)
     assert project_copy.model.settings == Settings(epsilon=0.8, band_hz=(200, 900))
 
@@ -230,19 +237,18 @@ def test_every_setting_can_be_entered_and_a_bad_one_is_named(qtbot, page, projec
 def test_a_project_without_labels_can_be_inspected(qtbot, show, project_copy):
     project_copy.relabel(dict.fromkeys(range(1, 63)))
     page = show(project_copy)
-    page.inspector.tabs.setCurrentIndex(2)  # the stale model's errors have no positions left
-    click(page.scoreboard.button)
+    click(page.button)
     settle(qtbot, page.session)
     page.session.select([7])
-    assert page.scoreboard.figures[0].value.text() == "–"
+    assert not page.result.verdict.figures.values
     assert page.inspector.embedding.plot.bar.colouring.label == "take"
     missing = {plot.title for plot in page.findChildren(Plot)} - visit_every_plot(qtbot, page)
-    assert missing == {"Held-out error by position", "Echoes", "Floor plan"}
+    assert missing == {"Held-out error by position", "Echoes", "Floor plan", *TEST_SET_PLOTS}
 
 
 def test_a_new_project_says_what_to_do(show, tmp_path):
     page = show(Calibration.create(tmp_path / "new.h5"))
-    assert page.empty.isVisible() and not page.scoreboard.isVisible()
+    assert page.empty.isVisible() and not page.button.isVisible()
 
 
 def test_a_plot_can_be_enlarged_and_saved(qtbot, page, window, tmp_path, monkeypatch):
@@ -275,6 +281,7 @@ def test_a_plot_can_be_enlarged_and_saved(qtbot, page, window, tmp_path, monkeyp
 def test_keep_stores_the_previewed_band_though_the_model_is_out_of_date(qtbot, show, project_copy):
     project_copy.exclude(range(1, len(project_copy.takes), 3))
     page = show(project_copy)
+    page.tabs.setCurrentIndex(1)
     page.epsilon.slider.setValue(page.epsilon.slider.value() + 40)
     settle(qtbot, page.session)
     preview = page.preview
@@ -289,10 +296,8 @@ def test_the_first_visit_is_laid_out_at_once_and_says_that_the_model_is_being_re
     window.session.adopt(project_copy)
     window.show_step(Step.TRAIN)
     page = window.page(Step.TRAIN)
-    assert page.scoreboard.y() == 0 and window.next.width() >= window.next.sizeHint().width()
-    texts = [
-        item.toPlainText() for item in page.inspector.embedding.plot.box.allChildren() if hasattr(item, "textItem")
-    ]
+    assert page.tabs.y() == 0 and window.next.width() >= window.next.sizeHint().width()
+    texts = [item.toPlainText() for item in page.result.held_out.box.allChildren() if hasattr(item, "textItem")]
     assert texts == ["Reading the model…"]
 
 

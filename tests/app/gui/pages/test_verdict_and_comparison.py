@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from solomic import Calibration, Settings
-from solomic_app.gui.steps import Step, StepState, step_states
+from solomic_app.gui.steps import Step
 from support.plots import show_page
 from support.window import click, settle, until
 
@@ -15,17 +15,15 @@ def show(qtbot, window, monkeypatch):
     return lambda calibration: show_page(qtbot, window, monkeypatch, calibration, Step.TRAIN)
 
 
-def test_a_large_error_looks_bad_and_remarks_are_shown(show, session, project_copy, monkeypatch):
+def test_a_large_error_looks_bad_and_remarks_are_shown(show, window, project_copy, monkeypatch):
     model = project_copy.model
     spoilt = replace(model.localizer, validation=replace(model.validation, rmse=12.0))
     project_copy.set_model(replace(model, localizer=spoilt), project_copy.status.usable)
     monkeypatch.setattr(type(model), "remarks", ["Channel 2 is silent."])
-    board = show(project_copy).scoreboard
+    board = show(project_copy).result.verdict
     assert board.grade.text() == "Not usable"
-    for verdict in (None, session.audit.verdict):
-        states = step_states(project_copy, StepState(""), 0, verdict)
-        assert states[Step.TRAIN].mark == states[Step.LOCALIZE].mark == "attention"
-    assert board.property("tone") == board.figures[0].value.property("tone") == "bad"
+    assert window.steps.states[Step.TRAIN].mark == window.steps.states[Step.LOCALIZE].mark == "attention"
+    assert board.property("tone") == "bad"
     assert "a large part of the region" in board.sentence.text() and "Channel 2 is silent." in board.sentence.text()
 
 
@@ -39,32 +37,30 @@ def test_a_model_that_is_not_usable_opens_at_its_verdict_and_is_not_called_ready
 
 
 def test_a_changed_microphone_is_the_cause(show, two_microphones):
-    board = show(two_microphones).scoreboard
+    board = show(two_microphones).result.verdict
     assert board.grade.text() != "Good"
     assert "another microphone" in board.sentence.text() and "finer" not in board.sentence.text()
 
 
-def test_dragging_epsilon_moves_one_figure_and_can_break_the_graph(qtbot, show, project_copy):
+def test_dragging_epsilon_moves_the_maps_error_and_can_break_the_graph(qtbot, show, project_copy):
     page = show(project_copy)
-    board = page.scoreboard
-    before = [figure.value.text() for figure in board.figures]
-    assert board.grade.text() == "Good"
+    assert page.result.verdict.grade.text() == "Good"
+    page.tabs.setCurrentIndex(1)
+    before = page.epsilon.error.value.text()
     page.epsilon.slider.setValue(page.epsilon.slider.maximum())
     settle(qtbot, page.session)
-    assert [figure.value.text() != old for figure, old in zip(board.figures, before, strict=True)] == [0, 1, 0]
-    assert [figure.isEnabled() for figure in board.figures] == [False, True, False]
-    assert "do not depend" in board.sentence.text()
-
+    assert page.epsilon.error.value.text() != before
     page.try_out(0.005)
     settle(qtbot, page.session)
-    assert "fallen apart" in board.sentence.text() and "fallen apart" in page.inspector.eigenvalues.heading.remark
+    assert "fallen apart" in page.inspector.eigenvalues.heading.remark
     click(page.epsilon.revert)
-    assert [figure.value.text() for figure in board.figures] == before
+    assert page.epsilon.error.value.text() == before
 
 
 def test_two_runs_share_a_selection_and_one_click_returns_to_a_runs_settings(qtbot, show, project_copy):
     page = show(project_copy)
-    assert not page.compare.isEnabled()
+    page.tabs.setCurrentIndex(1)
+    assert not page.compare.isVisible()
     project_copy.exclude([3])
     page.train(QUICK)
     settle(qtbot, page.session)
