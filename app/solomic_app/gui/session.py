@@ -58,9 +58,10 @@ class Session(QObject):
         self.model: AnyModel | None = None  # the stored one, up to date or not, once it has been read
         self._model_reader = Latest(self.jobs, "Reading the model", self._model_read)
         self._model_key: object = None
+        self._is_model_read = False
         self.training: Job | None = None
         self._untrainable: str | None = None  # the digest at which training was last cancelled or refused
-        self.test_sets: list[Evaluation] = []  # the latest last
+        self.test_sets: dict[Evaluation, str | None] = {}  # the latest last, each with its model's digest
 
     @property
     def project(self) -> Calibration:
@@ -148,7 +149,7 @@ class Session(QObject):
         if self.calibration:
             self.calibration.close()
         self.calibration = self._last_edit = self.model = self._model_key = self.training = self._untrainable = None
-        self.selection, self.test_sets = (), []
+        self.selection, self.test_sets = (), {}
         self.equipment.release()
         self.audit.follow(None)
 
@@ -165,19 +166,20 @@ class Session(QObject):
         if not calibration or not status:
             return
         if self._model_key != (key := (status.contents.model_digest, tuple(status.places))):
-            self._model_key = key
+            self._model_key, self._is_model_read = key, False
+            self._model_reader.drop()
             self._model_reader.request(lambda job: calibration.stored_model)
         if status.places and status.model != "current" and status.digest != self._untrainable and self.writable:
             self.train()
 
     def _model_read(self, model: AnyModel | None) -> None:
-        self.model = model
+        self.model, self._is_model_read = model, True
         self.changed.emit()
 
     @property
     def current_model(self) -> AnyModel | None:
         """None while it is out of date, or being replaced."""
-        is_current = self.status and self.status.model == "current" and not (self.training or self._model_reader.busy)
+        is_current = self.status and self.status.model == "current" and self._is_model_read and not self.training
         return self.model if is_current else None
 
     def train(
@@ -206,8 +208,11 @@ class Session(QObject):
 
     @property
     def test_set(self) -> Evaluation | None:
-        """The latest, if the present model answered it."""
-        return next((one for one in self.test_sets[-1:] if one.model is self.current_model), None)
+        """The latest that the present model answered."""
+        return next((one for one in reversed(self.test_sets) if self.current_model and self.is_of_model(one)), None)
+
+    def is_of_model(self, test_set: Evaluation) -> bool:
+        return self.test_sets[test_set] == self.project.status.contents.model_digest
 
     def edit(self, change: Callable[[Calibration], object], done: Callable[[], object] | None = None) -> None:
         """Change the project in the background, after the edits asked for before."""

@@ -23,11 +23,11 @@ def test_work_runs_beside_the_event_loop_and_answers_on_it(qtbot, session):
 def test_the_footer_shows_progress_and_cancels(qtbot, session, window):
     calls = []
     session.jobs.start("Job", endless, calls.append, calls.append, lambda: calls.append("finished"))
-    until(qtbot, lambda: window.job_bar.stage.text() == "Counting")
-    click(window.job_bar.cancel)
+    until(qtbot, lambda: window.sidebar.job_bar.stage.text() == "Counting")
+    click(window.sidebar.job_bar.cancel)
     settle(qtbot, session)
     assert calls == ["finished"]
-    assert not window.job_bar.cancel.isVisible()
+    assert not window.sidebar.job_bar.cancel.isVisible()
 
 
 def test_a_refusal_is_shown_as_plain_text(qtbot, session, window):

@@ -142,7 +142,7 @@ def test_tab_goes_through_the_page_and_then_the_footer(session, window, tmp_path
     while not window.next.hasFocus():
         press(window, Qt.Key.Key_Tab)
         visited.append(window.focusWidget())
-    assert visited[:2] == [page.tabs.tabBar(), page.panel.record]
+    assert visited[1:3] == [page.tabs.tabBar(), page.panel.record]
     assert visited[-3:] == [page.panel.record_here, window.back, window.next]
 
 

@@ -76,10 +76,11 @@ class EvaluationDialog(SourceDialog):
 
     def proceed(self, source: Source) -> None:
         session, calibration = self._session, self._session.project
+        digest = calibration.status.contents.model_digest
 
         def show(evaluation: Evaluation) -> None:
             self.accept()
-            session.test_sets.append(evaluation)
+            session.test_sets[evaluation] = digest
             session.test_set_added.emit()
 
         self._start("Evaluating", lambda job: evaluate(calibration, source, None, self._progress_of(job)), show, True)

@@ -54,8 +54,8 @@ class EvaluationPanel(QWidget):
         return evaluation
 
     def refresh(self) -> None:
-        session, sets = self._session, self._session.test_sets
-        names = [one.name + " (earlier model)" * (one.model is not session.model) for one in sets]
+        session, sets = self._session, list(self._session.test_sets)
+        names = [one.name + " (earlier model)" * (not session.is_of_model(one)) for one in sets]
         chosen = sets[-1] if sets and len(sets) != self._count else self.shown
         self._count = len(sets)
         self.choice.offer(zip(names, sets, strict=True), chosen)

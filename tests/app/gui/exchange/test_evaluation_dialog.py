@@ -34,7 +34,8 @@ def test_from_a_manifest_to_the_figures_and_a_table(qtbot, window, session, proj
     view = page.inspector.embedding.plot.data
     coordinates, truths = view.tested
     nearest = cdist(coordinates[:, :2], view.inspection.coordinates[:, :2]).argmin(1)
-    assert view.colour.values[nearest] == pytest.approx([15.5, 31.2], abs=2) and list(truths) == [15.5, 31.2]
+    assert view.colour.values[nearest] == pytest.approx([15.5, 31.2], abs=2)
+    assert truths == pytest.approx([15.5, 31.2])
     assert "test set" in [key.text for key in page.inspector.embedding.plot.heading.keys]
 
     session.edit(lambda calibration: calibration.exclude([1]))

@@ -53,14 +53,14 @@ def test_one_key_records_the_position_shown(qtbot, session, window, page):
     assert stored(session) == [(10, False)]
     assert page.panel.position.text() == "11°"
     assert page.panel.verdict.text().startswith("Take 1 at 10° is good")
-    assert window.steps.states[Step.RECORD].text == "1 of 4 takes"
+    assert window.steps.states[Step.RECORD].text == "1 of 4 stops"
 
 
 def test_skip_and_redo(qtbot, session, window, page):
     record(qtbot, window)
     click(page.panel.skip)
     settle(qtbot, session)
-    assert window.steps.states[Step.RECORD].text == "1 of 3 takes"
+    assert window.steps.states[Step.RECORD].text == "1 of 3 stops"
     click(page.panel.redo)
     settle(qtbot, session)
     assert states(page) == ["excluded", "skipped", "to record", "to record"]

@@ -241,9 +241,9 @@ def test_a_project_without_labels_can_be_inspected(qtbot, show, project_copy):
     settle(qtbot, page.session)
     page.session.select([7])
     assert not page.result.verdict.figures.values
-    assert page.inspector.embedding.plot.bar.colouring.label == "take"
     missing = {plot.title for plot in page.findChildren(Plot)} - visit_every_plot(qtbot, page)
     assert missing == {"Held-out error by position", "Echoes", "Floor plan", *TEST_SET_PLOTS}
+    assert page.inspector.embedding.plot.bar.colouring.label == "take"
 
 
 def test_a_new_project_says_what_to_do(show, tmp_path):

@@ -132,7 +132,7 @@ class TrainPage(Page):
         self.epsilon.show_state(kept, preview, status.contents.settings, writable and not training)
         if not training and (kept or status.model == "none" or not self.inspector.inspection):
             test_set = self.result.test_sets.shown
-            is_drawn = test_set and test_set.model is model and not preview
+            is_drawn = test_set and session.is_of_model(test_set) and model is session.model and not preview
             self.inspector.inspect(
                 preview or kept, self._previewed_map or kept, waiting, test_set if is_drawn else None
             )
