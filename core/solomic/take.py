@@ -109,6 +109,7 @@ class Labels:
     batch: int = 0  # from 1 once it is stored; before that, it only tells apart the batches of one import
     place: str = ""  # in a project of places, whose takes have no position
     sound_seconds: float = 0.0  # of a place's take, without its pauses; 0 asks for it to be measured
+    learned: bool = False  # it joined its place by its sound, and nobody said that it belongs there
 
     def site(self, space: Space) -> str | Position | None:
         """Equal for labels of the same position or place, and None without a label."""
@@ -133,6 +134,7 @@ class Take(Labels):
     peak: float
     digest: str
     withdrawn: bool = False  # its import was undone: it is excluded, and its sound may be imported again
+    has_audio: bool = True  # one that was taught while listening has only its spectra
 
     @property
     def seconds(self) -> float:

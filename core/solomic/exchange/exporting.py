@@ -31,9 +31,10 @@ def files_in_the_way(project: Project, folder: Path) -> list[Path]:
 def export_takes(project: Project, folder: str | Path, overwrite: bool = False, progress: Progress = silent) -> Path:
     """Write every take as a float WAV, bit for bit, and return the manifest that imports them again.
 
-    Those whose import was undone are left out, since their labels may contradict the others'.
+    Those whose import was undone are left out, since their labels may contradict the others', and so are those
+    that were taught while listening, which have no audio.
     """
-    folder, takes = Path(folder), project.status.present
+    folder, takes = Path(folder), [take for take in project.status.present if take.has_audio]
     if not takes:
         raise InputError(f"{project.path} has no takes to export. Record or import some first.")
     is_new = not folder.exists()

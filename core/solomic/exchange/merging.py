@@ -16,7 +16,7 @@ PROJECT_SUFFIXES = (".h5", ".hdf5")
 def read_project(path: Path, options: ImportOptions) -> Source:
     """The takes keep their labels, notes, exclusions and batches. The project itself is not changed."""
     with Project.open(path, read_only=True) as project:
-        takes = project.status.present
+        takes = [take for take in project.status.present if take.has_audio]
     if not project.has_audio:
         raise InputError(f"{path} is a copy without audio. Import the full project instead.")
     if not takes:
@@ -34,6 +34,8 @@ def read_project(path: Path, options: ImportOptions) -> Source:
 
     items = tuple(Incoming(take, partial(load, take)) for take in takes)
     remark = "Only its takes are read, and not its plan, settings or model."
+    if soundless := len(project.status.present) - len(takes):
+        remark += f" Left out: {counted(soundless, 'take')} without audio, taught while listening."
     return Source(project.space, items, (remark,), simulation=project.simulation)
 
 

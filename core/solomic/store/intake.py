@@ -1,5 +1,6 @@
 """Turns recordings into takes: checks them, analyses them, and numbers them."""
 
+import hashlib
 import math
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +10,7 @@ from dataclasses import dataclass, fields, replace
 from solomic import limits
 from solomic.errors import InputError
 from solomic.method.features.activity import sound_seconds
-from solomic.method.features.spectra import Spectra, analyse
+from solomic.method.features.spectra import BIN_HZ, Spectra, analyse
 from solomic.place import ENOUGH_SECONDS, place_name
 from solomic.space import Space
 from solomic.take import SILENCE_DB, Incoming, Labels, Recording, Take
@@ -22,7 +23,7 @@ _READ_AHEAD_BYTES = 2**27
 @dataclass
 class Prepared:
     take: Take  # without its id yet
-    recording: Recording
+    recording: Recording | None  # None if only the spectra are kept
     spectra: Spectra | None  # None if there is too little sound to analyse
 
 
@@ -49,6 +50,23 @@ def prepare(recording: Recording, labels: Labels) -> Prepared:
     if fault and not take.excluded:
         raise InputError(f"{recording.remark} {fault}".strip())
     return Prepared(take, recording, None if fault else analyse(used, take.is_response))
+
+
+def prepare_spectra(spectra: Spectra, labels: Labels) -> Prepared:
+    """A take without audio. Its rate is the one that its bins reach up to."""
+    rate = round(2 * BIN_HZ * (spectra.power.shape[1] - 1))
+    take = Take(
+        **vars(labels) | {"sound_seconds": spectra.seconds},
+        id=0,
+        rate=rate,
+        frames=round(spectra.seconds * rate),
+        channels=len(spectra.power),
+        level_db=10 * math.log10(2 * BIN_HZ * spectra.power.sum(1).max()),
+        peak=0.0,
+        digest=hashlib.sha256(spectra.power.tobytes()).hexdigest(),
+        has_audio=False,
+    )
+    return Prepared(take, None, spectra)
 
 
 def why_unusable(take: Take) -> str | None:

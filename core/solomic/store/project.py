@@ -1,11 +1,12 @@
 """An open project: its contents in memory, and the changes to them, each saved at once and most of them undoable."""
 
 import threading
+import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from solomic import limits
 from solomic.batches import EXCLUDED_WITH_BATCH, WITHDRAWN, Batch, Import, batch_of_the_day, withdrawn
@@ -27,6 +28,8 @@ from solomic.store.status import Status, training_digest
 from solomic.store.system import holding_signals
 from solomic.take import VIRTUAL_ROOM, Incoming, Labels, Recording, Take, now
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Imported:
@@ -43,6 +46,7 @@ class _Edit:
     documents: Mapping[str, Any] = field(default_factory=dict)
     training: tuple[AnyModel | None, str | None] | None = None  # a model and its digest
     is_run: bool = False  # the model was trained just now, which undo does not take back
+    attachments: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Project:
@@ -54,6 +58,7 @@ class Project:
         self._undo: list[_Edit] = []
         self._redo: list[_Edit] = []
         self._loaded: tuple[str | None, AnyModel | None] = (None, None)
+        self._attached: dict[str, tuple[str, Any]] = {}  # by name, with its mark
         try:
             self.status = Status(file.contents())
         except BaseException:
@@ -148,7 +153,44 @@ class Project:
     def audio(self, take: Take) -> Recording:
         if not self.has_audio:
             raise ProjectError(f"{self.path} is a copy without audio. Open the full project for that.")
+        if not take.has_audio:
+            raise ProjectError(f"Take {take.id} was taught while listening, which keeps no audio. Choose another.")
         return self._file.audio(take)
+
+    def attachment(self, name: str, kind: type[T]) -> T | None:
+        """What `attach` stored. It is read once, and is the same object until it changes."""
+        if (mark := self.status.contents.attachments.get(name)) is None:
+            return None
+        if self._attached.get(name, ("",))[0] != mark:
+            self._attached[name] = (mark, self._file.attachment(name, kind))
+        return self._attached[name][1]
+
+    def attach(self, name: str, kind: type[T], value: T | None, act: str = "") -> None:
+        """Keep a dataclass of arrays, or with None drop it. With the name of an `act`, that can be undone."""
+        with self._changing:
+            if act:  # Undo needs the old one.
+                self.attachment(name, kind)
+            (self._do if act else self._apply)(_Edit(act, attachments={name: value}))
+
+    @contextmanager
+    def one_act(self, act: str) -> Iterator[None]:
+        """The acts and any training within are undone together, and the acts at once if the rest fails."""
+        with self._changing:
+            before, redo = len(self._undo), list(self._redo)
+            training = (self._read_model(), self.status.contents.model_digest)
+            try:
+                yield
+            except BaseException:
+                while len(self._undo) > before:
+                    self._apply(self._undo.pop())
+                self._redo[:] = redo
+                raise
+            if steps := self._undo[before:][::-1]:
+                takes = {take.id: take for step in steps for take in step.takes}
+                documents = {name: value for step in steps for name, value in step.documents.items()}
+                attachments = {name: value for step in steps for name, value in step.attachments.items()}
+                earlier = training if training[1] != self.status.contents.model_digest else None
+                self._undo[before:] = [_Edit(act, tuple(takes.values()), documents, earlier, attachments=attachments)]
 
     def spectra(self, takes: Iterable[Take], bins: int | None = None) -> Iterator[Spectra]:
         """The cached spectra of takes that are fit for training."""
@@ -196,11 +238,17 @@ class Project:
         return self._add([intake.prepare(recording, labels)], simulation, skip_known=False).added[0]
 
     def store_all(
-        self, incoming: Sequence[Incoming], progress: Progress = silent, simulation: str = "", source: str = ""
+        self,
+        incoming: Sequence[Incoming],
+        progress: Progress = silent,
+        simulation: str = "",
+        source: str = "",
+        batch: int = 0,
     ) -> Imported:
         """Save all of these recordings or none, leaving out any that the project has already.
 
-        With the name of a `source` this is an import, which can be undone. Otherwise they join the day's batch.
+        With the name of a `source` this is an import, which can be undone, as can adding to a `batch`. Otherwise
+        they join the day's batch.
         """
         labels = {item.labels.position for item in incoming}
         limits.check_size(len(incoming), len(labels - {None}))
@@ -211,10 +259,17 @@ class Project:
                 progress("Importing", done / len(incoming))
                 yield item
 
-        return self._add(prepared(), simulation, skip_known=True, source=source)
+        return self._add(prepared(), simulation, skip_known=True, source=source, batch=batch)
+
+    def store_spectra(self, pieces: Sequence[tuple[Spectra, Labels]], act: str) -> None:
+        """Save takes without audio in the day's batch, as one act."""
+        with self.one_act(act):
+            added = self._add([intake.prepare_spectra(*piece) for piece in pieces], self.simulation, True).added
+            self._undo.append(_Edit(act, withdrawn(added)))
+            self._redo.clear()
 
     def _add(
-        self, prepared: Iterable[intake.Prepared], simulation: str, skip_known: bool, source: str = ""
+        self, prepared: Iterable[intake.Prepared], simulation: str, skip_known: bool, source: str = "", batch: int = 0
     ) -> Imported:
         if not self.has_audio:
             raise ProjectError(f"{self.path} is a copy without audio. Add takes to the full project.")
@@ -230,9 +285,10 @@ class Project:
                         duplicates += 1
                         continue
                     new = len(batches) + len(numbers) + 1 if source else batch_of_the_day(item.take.time, batches)
-                    take = register.enter(replace(item.take, batch=numbers.setdefault(item.take.batch, new)))
+                    take = register.enter(replace(item.take, batch=batch or numbers.setdefault(item.take.batch, new)))
                     added.append(take)
-                    write.audio(take, item.recording)
+                    if item.recording:
+                        write.audio(take, item.recording)
                     if item.spectra:
                         write.spectra(take, item.spectra)
                 write.takes(added)
@@ -241,7 +297,7 @@ class Project:
                     facts["imports"] = (*self.status.contents.imports, Import(source, now(), tuple(numbers.values())))
                 write.documents(facts)
             self.status = Status(replace(self.status.contents, takes=self.takes + tuple(added), **facts))
-            if source and added:
+            if (source or batch) and added:
                 self._undo.append(_Edit("Import", withdrawn(added)))
                 self._redo.clear()
         return Imported(tuple(added), duplicates)
@@ -411,13 +467,20 @@ class Project:
                 tuple(self.take(take.id) for take in edit.takes),
                 {name: getattr(contents, name) for name in edit.documents},
                 edit.training and (self._read_model(), contents.model_digest),
+                attachments={name: self._attached.get(name, ("", None))[1] for name in edit.attachments},
             )
+            attached = {name: (uuid.uuid4().hex, value) for name, value in edit.attachments.items()}
+            if attached:
+                marks = {**contents.attachments, **{name: mark for name, (mark, _) in attached.items()}}
+                edit = replace(edit, documents={**edit.documents, "attachments": marks})
             changed = {take.id: take for take in edit.takes}
             takes = tuple(changed.get(take.id, take) for take in contents.takes)
             contents = replace(contents, takes=takes, **edit.documents)
             with self._file.changing() as write:
                 write.takes(list(changed.values()))
                 write.documents(edit.documents)
+                for name, value in edit.attachments.items():
+                    write.attachment(name, value)
                 if edit.training:
                     model, digest = edit.training
                     write.model(model, digest)
@@ -428,6 +491,7 @@ class Project:
                         contents = replace(contents, runs=runs)
             if edit.training:
                 self._loaded = (contents.model_digest, edit.training[0])
+            self._attached |= attached
             self.status = Status(contents)
             return reverse
 
@@ -450,7 +514,7 @@ class Project:
                     for take in contents.takes:
                         heed_signals()
                         progress("Copying", take.id / len(contents.takes))
-                        if with_audio and self.has_audio:
+                        if with_audio and self.has_audio and take.has_audio:
                             write.audio(take, self.audio(take))
                         if not intake.why_unusable(take):
                             cached = next(spectra)

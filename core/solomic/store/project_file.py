@@ -54,6 +54,7 @@ class Contents:
     runs: tuple[TrainingRun, ...] = ()
     ignored_places: tuple[str, ...] = ()
     listening: ListeningOptions = field(default_factory=ListeningOptions)
+    attachments: Mapping[str, str] = field(default_factory=dict)  # by name, a mark that changes with each
 
     @property
     def documents(self) -> dict[str, object]:
@@ -104,6 +105,12 @@ class Writer:
             codec.write_tree(group, model, AnyModel)
             group.attrs.update(digest=digest, method=METHOD_VERSION)
 
+    def attachment(self, name: str, value: object) -> None:
+        """A dataclass of arrays that is too large to be read with the contents. None removes it."""
+        self._file.pop(name, None)
+        if value is not None:
+            codec.write_tree(self._file.create_group(name), value)
+
     def runs(self, runs: tuple[TrainingRun, ...], embedding: RunEmbedding) -> None:
         """The embedding is the last run's. Those of runs that are no longer among them go."""
         group = self._file.require_group("run_embeddings")
@@ -151,16 +158,20 @@ class ProjectFile:
         name = f"run_embeddings/{run.digest}"
         return self.container.read(lambda file: codec.read_tree(file[name], RunEmbedding) if name in file else None)
 
+    def attachment(self, name: str, kind: type) -> Any:
+        return self.container.read(lambda file: codec.read_tree(file[name], kind) if name in file else None)
+
     def model_image(self, digest: str | None) -> bytes:
-        """The model and the runs' embeddings as a small HDF5 file, so that a copy keeps even what it cannot build."""
+        """All that was computed, as a small HDF5 file, so that a copy keeps even what it cannot build."""
 
         def read(file: h5py.File) -> bytes:
             image = io.BytesIO()
             with h5py.File(image, "w") as target:
                 if digest and _model_digest(file) == digest:
                     file.copy("model", target)
-                if "run_embeddings" in file:
-                    file.copy("run_embeddings", target)
+                attachments = _document(file, "attachments") if "attachments" in file else ()
+                for name in {"run_embeddings", *attachments} & set(file):
+                    file.copy(name, target)
             return image.getvalue()
 
         return self.container.read(read)
