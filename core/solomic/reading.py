@@ -67,10 +67,7 @@ class Changes:
 
 def _differs(told: Reading, now: Reading, lapse_is_over: bool) -> bool:
     before, estimate = told.estimate, now.estimate
-    if (before.place, replace(told.presence, last_heard=None)) != (
-        estimate.place,
-        replace(now.presence, last_heard=None),
-    ):
+    if before.place != estimate.place or replace(told.presence, last_heard=now.presence.last_heard) != now.presence:
         return True
     if told.status != now.status:
         return lapse_is_over or now.status not in ("unknown", "quiet") or told.status in ("error", "paused")

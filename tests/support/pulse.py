@@ -77,6 +77,10 @@ class SoundServer:
         self._relay = threading.Thread(target=self._through_room, args=(played.stdout,), daemon=True)
         self._relay.start()
 
+    def control(self, *words):
+        asked = subprocess.run(["pactl", *words], env=os.environ | self.environment, capture_output=True, check=True)
+        return asked.stdout.decode().strip()
+
     def freeze(self):
         self._processes[0].send_signal(signal.SIGSTOP)
 

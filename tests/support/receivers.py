@@ -8,11 +8,16 @@ import socket
 import subprocess
 import time
 from contextlib import suppress
+from dataclasses import replace
+from itertools import count
 
 import pytest
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 from pythonosc.osc_message import OscMessage
+
+from solomic.outputs import Outputs
+from solomic.reading import Reading
 
 LOOPBACK = "127.0.0.1"
 USER, PASSWORD = "anna", "s3cret: ü@"
@@ -24,6 +29,19 @@ def eventually(condition, seconds=20):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.01)
     return result
+
+
+class Sender(Outputs):
+    """Takes plain estimates too, a second apart, and keeps what it is told."""
+
+    def __init__(self, settings, subject):
+        self.subject, self.news, self.pauses, self._times = subject, [], [], count(1)
+        super().__init__(settings, subject, lambda *one: self.news.append(one), self.pauses.append)
+
+    def send(self, *readings):
+        for one in readings:
+            one = one if isinstance(one, Reading) else Reading(one)
+            super().send(replace(one, estimate=replace(one.estimate, time=next(self._times))), self.subject)
 
 
 class OscReceiver:
@@ -63,7 +81,7 @@ class Broker:
         self.configuration.write_text(
             f"user {getpass.getuser()}\npassword_file {logins}\nlistener {self.port} {LOOPBACK}\n", encoding="utf-8"
         )
-        self.process, self.messages = None, []
+        self.process, self.messages, self._retained = None, [], {}
 
     def start(self):
         """Also subscribes to everything."""
@@ -73,7 +91,7 @@ class Broker:
         client.username_pw_set(USER, PASSWORD)
         client.on_connect = lambda *_: client.subscribe("#")
         client.on_subscribe = lambda *_: subscribed.append(True)
-        client.on_message = lambda _, __, message: self.messages.append((message.topic, message.payload.decode()))
+        client.on_message = self._receive
 
         def connected():
             with suppress(ConnectionError):
@@ -90,22 +108,36 @@ class Broker:
             self._client.loop_stop()
             self.process = None
 
+    def publish(self, topic, payload, retain=False):
+        self._client.publish(topic, payload, retain=retain)
+
+    def restart_with(self, configuration):
+        with self.configuration.open("a", encoding="utf-8") as file:
+            file.write(configuration + "\n")
+        self.stop()
+        self.start()
+
     def payloads(self, ending):
         return [payload for topic, payload in self.messages if topic.endswith(ending)]
 
     @property
     def states(self):
-        return [json.loads(payload) for payload in self.payloads("/state")]
+        return [json.loads(payload) for payload in self.payloads("/state") if payload]
 
     @property
     def sensors(self):
-        return {topic: json.loads(payload) for topic, payload in self.messages if topic.endswith("/config")}
+        return {topic: json.loads(payload) for topic, payload in self.messages if topic.endswith("/config") and payload}
 
     def retained(self):
         """What a subscriber that comes now is told."""
-        before, self.messages = self.messages, []
+        self._retained, ends = {}, len(self.payloads("end"))
         self._client.subscribe("#")
         self._client.publish("end", "end")
-        eventually(lambda: self.payloads("end"))
-        retained, self.messages = dict(self.messages[:-1]), before
-        return retained
+        eventually(lambda: len(self.payloads("end")) > ends)
+        return self._retained
+
+    def _receive(self, _client, _data, message):
+        if message.retain:
+            self._retained[message.topic] = message.payload.decode()
+        else:
+            self.messages.append((message.topic, message.payload.decode()))

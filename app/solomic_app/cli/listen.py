@@ -46,8 +46,6 @@ def run(options: argparse.Namespace) -> int:
     # A replayed file or a simulated source must not switch the lamps unasked.
     settings = outputs.settings_from(options, calibration, saved=not options.file and options.hidden is None)
     chosen = {} if options.save_outputs else outputs.project_options(options)
-    if options.save_outputs:
-        calibration = Calibration.open(options.project, read_only=True)
     listener = Listener(calibration, _source(space, options), _report, settings, **chosen)
     if settings.summary:
         equipment.remark(f"Sending {settings.summary}.")
@@ -102,11 +100,8 @@ def _print(space: Space, reading: Reading, options: argparse.Namespace) -> None:
     if options.json:
         console.print_json(reading.to_json())
     elif estimate.level_db is not None:
-        words = (
-            f"ignored: {reading.ignored}"
-            if reading.ignored
-            else locate.describe(space, replace(estimate, diffusion=None))
-        )
+        words = locate.describe(space, replace(estimate, diffusion=None))
+        words = f"{reading.ignored} (ignored)" if reading.ignored else words
         when = f"{estimate.time:7.1f} s"
         if options.changes:
             when = when if options.file else f"{datetime.now():%Y-%m-%d %H:%M:%S}"

@@ -25,7 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     with Calibration.open(options.project, read_only=True) as calibration:
         settings = settings_from(options, calibration, saved=True)
-    chosen = replace(calibration.listening, **project_options(options))
+    with Calibration.open(options.project, read_only=True) as calibration:  # as it is after saving
+        chosen = replace(calibration.listening, **project_options(options))
     name = chosen.name or settings.mqtt_name or options.project.stem
     if options.test:
         results = try_outputs(settings, name)

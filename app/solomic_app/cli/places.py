@@ -9,6 +9,8 @@ from solomic.method.confusion import Confusion
 from solomic.place import place_name
 from solomic_app.cli import console
 
+_CHANGES = ("rename", "merge", "move", "remove", "restore", "ignore", "heed")
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "To add a place, or to top one up: solomic record PROJECT --place NAME"
@@ -19,11 +21,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     change.add_argument("--move", nargs=2, metavar=("TAKE", "NAME"), help="give one take, by its number, to a place")
     change.add_argument("--remove", metavar="NAME", help="exclude a place's takes, which stay stored")
     change.add_argument("--restore", metavar="NAME", help="bring a removed place back")
+    change.add_argument("--ignore", metavar="NAME", help="never report anyone there while listening: a television")
+    change.add_argument("--heed", metavar="NAME", help="end ignoring a place")
     console.add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    changes = any(getattr(options, act) is not None for act in ("rename", "merge", "move", "remove", "restore"))
+    changes = any(getattr(options, act) is not None for act in _CHANGES)
     with Calibration.open(options.project, read_only=not changes) as calibration:
         if not calibration.space.is_places:
             raise InputError(f"{options.project} has positions, and no named places. `solomic info` sums it up.")
@@ -54,6 +58,10 @@ def _change(calibration: Calibration, options: argparse.Namespace) -> None:
         calibration.remove_place(options.remove)
     elif options.restore is not None:
         calibration.restore_place(options.restore)
+    elif options.ignore is not None:
+        calibration.ignore_place(options.ignore)
+    elif options.heed is not None:
+        calibration.ignore_place(options.heed, False)
 
 
 def places_json(calibration: Calibration) -> list[dict[str, Any]]:
@@ -63,6 +71,7 @@ def places_json(calibration: Calibration) -> list[dict[str, Any]]:
             "takes": [take.id for take in place.takes],
             "sound_seconds": round(place.sound_seconds, 1),
             "enough": place.has_enough,
+            "ignored": place.ignored,
         }
         for place in calibration.status.places.values()
     ]
@@ -70,7 +79,10 @@ def places_json(calibration: Calibration) -> list[dict[str, Any]]:
 
 def place_lines(calibration: Calibration) -> list[str]:
     places = calibration.status.places.values()
-    return [f"Place: {place.name} ({counted(len(place.takes), 'take')}, {place.standing})" for place in places]
+    return [
+        f"Place: {place.name} ({counted(len(place.takes), 'take')}, {place.standing}{', ignored' * place.ignored})"
+        for place in places
+    ]
 
 
 def confusion_lines(confusion: Confusion) -> list[str]:

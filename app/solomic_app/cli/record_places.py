@@ -5,8 +5,9 @@ import math
 import sys
 from collections.abc import Iterator
 
-from solomic import PLACES, Calibration, InputError
+from solomic import PLACES, Calibration, Cancelled, InputError
 from solomic.capture.rig import Rig
+from solomic.capture.run import obstacle, other_microphone
 from solomic.capture.teaching import WALK_SECONDS, Lesson, Phase, teach
 from solomic.method.places.model import MIN_PLACES
 from solomic.place import place_name
@@ -37,6 +38,7 @@ def run(options: argparse.Namespace) -> int:
     calibration = Calibration.create(options.project, PLACES) if is_new else Calibration.open(options.project)
     try:
         with calibration:
+            _ask_about_microphone(calibration, rig, options)
             for name in names or _asked_names():
                 _record(calibration, rig, name, options)
     finally:
@@ -47,6 +49,19 @@ def run(options: argparse.Namespace) -> int:
         step = f"solomic train {options.project}" if enough else f"solomic record {options.project} --place NAME"
         print(f"The project has {calibration.status.coverage}. Next: {step}")
     return 0
+
+
+def _ask_about_microphone(calibration: Calibration, rig: Rig, options: argparse.Namespace) -> None:
+    if (
+        not options.other_microphone
+        and not obstacle(calibration, rig)
+        and (question := other_microphone(calibration, rig))
+    ):
+        if not prompts.can_ask():
+            raise InputError(f"{question} To accept it, add --other-microphone.")
+        equipment.remark(question)
+        if not prompts.confirm("Go on?"):
+            raise Cancelled
 
 
 def _asked_names() -> Iterator[str]:
@@ -74,7 +89,9 @@ def _record(calibration: Calibration, rig: Rig, name: str, options: argparse.Nam
             equipment.remark(words)
 
     delay = WALK_SECONDS if options.delay is None else options.delay
-    take = teach(calibration, rig, name, watch, delay=delay, seconds=options.seconds, play=options.play)
+    take = teach(
+        calibration, rig, name, watch, delay=delay, seconds=options.seconds, play=options.play, accepts_microphone=True
+    )
     if sys.stderr.isatty():  # The talker cannot see the screen from there.
         print("\a", end="", file=sys.stderr)
     equipment.remark(f"Take {take.id} is stored. “{name}” has {calibration.status.places[name].standing}.")

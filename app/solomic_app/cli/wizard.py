@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from solomic import Calibration, SolomicError
+from solomic.errors import explain
 
 _WITHOUT_WINDOW = "Recording, training and locating also work without a window: see `solomic --help`."
 _REMEDY = "Install the system libraries that docs/install.md lists."
@@ -29,6 +30,8 @@ def needing_qt() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
+        if isinstance(error, ModuleNotFoundError) and explain(error):  # which names the package
+            raise
         raise SolomicError(f"Qt cannot be loaded ({error}). {_REMEDY} {_WITHOUT_WINDOW}") from None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from solomic.capture.portaudio import SERVER_MARK
 from solomic.capture.sound_process import DeviceFailure, SoundProcess
 from solomic.errors import DeviceError
 
@@ -43,6 +44,8 @@ class Device:
     rate: int  # its default
     index: int = 0  # valid only in the scan that found it
     default_output: bool = False
+    default_input: bool = False
+    microphone: str = ""  # the sound server's own name for the one behind it
 
     @property
     def key(self) -> DeviceName:
@@ -75,10 +78,21 @@ def devices_of(process: SoundProcess) -> list[Device]:
             outputs=device["max_output_channels"],
             rate=round(device["default_samplerate"]),
             index=device["index"],
-            default_output=device["default"],
+            default_output=device["default_output"],
+            default_input=device["default_input"],
+            microphone=device.get("microphone", ""),
         )
         for device in found
     ]
+
+
+def default_input(devices: Sequence[Device]) -> Device | None:
+    """The system's microphone, under a name that will not come to mean another."""
+    chosen = next((device for device in devices if device.default_input and device.inputs), None)
+    if chosen and chosen.host_api == "MME":
+        better = (one for one in devices if one.host_api == WASAPI and one.inputs and one.name.startswith(chosen.name))
+        return next(better, chosen)
+    return chosen
 
 
 def find(devices: Sequence[Device], wanted: DeviceName, direction: Direction) -> Device:
@@ -103,6 +117,8 @@ def named(devices: Sequence[Device], text: str, direction: Direction, host_api: 
     offered = [device for device in devices if device.channels(direction)]
     matches = [device for device in offered if text in (device.name, device.label)]
     matches = matches or [device for device in offered if text.casefold() in device.label.casefold()]
+    if len(direct := [device for device in matches if not device.name.endswith(SERVER_MARK)]) == 1:
+        matches = direct
     apis = {device.host_api for device in matches}
     if apis and apis <= set(_WINDOWS_APIS):
         best = next(api for api in (host_api, *_WINDOWS_APIS) if api in apis)

@@ -10,6 +10,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,9 @@ _LATENCY_SECONDS = 0.2
 _CLOSING_SECONDS = 0.5
 _START_ATTEMPTS = 6
 _PROVING_BLOCKS = 3
+_SERVER_DEVICES = ("pulse", "pipewire")
+_UNPLUGGED = "the microphone was unplugged"
+SERVER_MARK = "(sound server)"
 
 Send = Callable[[str, Any], None]
 End = tuple[int, int]  # a device's index, and how many of its channels to open
@@ -53,24 +57,91 @@ def serve() -> None:
             send("missing", str(error))
             return
         apis = [api["name"] for api in sounddevice.query_hostapis()]
-        speaker = sounddevice.default.device["output"]
-        found = sounddevice.query_devices()
-        send("devices", [{**one, "hostapi": apis[one["hostapi"]], "default": one["index"] == speaker} for one in found])
+        found = [
+            {**one, "hostapi": apis[one["hostapi"]]}
+            | {f"default_{end}": one["index"] == sounddevice.default.device[end] for end in ("input", "output")}
+            for one in sounddevice.query_devices()
+        ]
+        server = _sound_server(found)
+        send("devices", _with_microphones(found, server) if server else found)
         if request := inbox.get():
-            api = apis[found[(request["source"] or request["sink"])[0]]["hostapi"]]
+            api = found[(request["source"] or request["sink"])[0]]["hostapi"]
             # Left alone, WASAPI refuses any rate but the one set in the system's sound settings.
             extras = sounddevice.WasapiSettings(auto_convert=True) if api == "Windows WASAPI" else None
-            _stream(sounddevice, send, released, extras, **request)
+            if "rates" in request:
+                send("rate", _common_rate(sounddevice, extras, **request))
+                return
+            lost = threading.Event()
+            if microphone := request.pop("microphone", ""):
+                _hold_to(server, microphone, lost)
+            _stream(sounddevice, send, released, lost, extras, **request)
     except Exception as error:
         send("error", str(error))
     finally:
         os._exit(0)
 
 
+def _sound_server(found: list[dict[str, Any]]) -> Any:
+    """A connection to PulseAudio, or to PipeWire in its place. None where there is neither."""
+    if not any(one["name"] in _SERVER_DEVICES for one in found):
+        return None
+    try:
+        import pulsectl
+
+        server = pulsectl.Pulse("Solomic", connect=False)
+        server.connect(autospawn=False)
+    except Exception:  # The library, the system's part of it, or the server may be missing.
+        return None
+    return server
+
+
+def _with_microphones(found: list[dict[str, Any]], server: Any) -> list[dict[str, Any]]:
+    """ALSA shows a sound server as one device, which is whatever microphone it likes. Each gets an entry of its own."""
+    heard = {source.name: source for source in server.source_list() if not source.name.endswith(".monitor")}
+    usual = os.environ.get("PULSE_SOURCE") or server.server_info().default_source_name
+    doors = [one for name in (*_SERVER_DEVICES, "default") for one in found if one["name"] == name]
+    for door in doors:
+        door["microphone"] = usual if usual in heard else ""
+    own = [
+        doors[0]
+        | {"name": f"{source.description} {SERVER_MARK}", "microphone": source.name, "default_output": False}
+        | {"default_input": source.name == usual, "max_input_channels": source.channel_count, "max_output_channels": 0}
+        for source in heard.values()
+    ]
+    return own + found
+
+
+def _hold_to(server: Any, microphone: str, lost: threading.Event) -> None:
+    """When a microphone is unplugged, the server moves its stream to another and says nothing."""
+    os.environ["PULSE_SOURCE"] = os.environ["PIPEWIRE_NODE"] = microphone
+    index = {source.name: source.index for source in (server.source_list() if server else ())}.get(microphone)
+    if index is None:
+        raise LookupError(_UNPLUGGED)
+    server.event_mask_set("source")
+    server.event_callback_set(lambda event: event.t == "remove" and event.index == index and lost.set())
+
+    def watch() -> None:
+        with suppress(Exception):  # A server that dies ends the stream too.
+            server.event_listen()
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _common_rate(sounddevice: Any, extras: Any, rates: list[int], source: End, sink: End | None) -> int | None:
+    for rate in rates:
+        with suppress(sounddevice.PortAudioError):
+            sounddevice.check_input_settings(*source, "float32", extras, rate)
+            if sink:
+                sounddevice.check_output_settings(*sink, "float32", extras, rate)
+            return rate
+    return None
+
+
 def _stream(
     sounddevice: Any,
     send: Send,
     released: threading.Event,
+    lost: threading.Event,
     extras: Any,
     rate: int,
     source: End | None,
@@ -129,8 +200,11 @@ def _stream(
         stream.close()
         heard, played = queue.SimpleQueue(), 0
     while not released.is_set():
+        if lost.is_set():
+            send("error", _UNPLUGGED)
+            break
         try:
-            send("block", heard.get(timeout=0.05))
+            send("block", heard.get(timeout=0.25))
         except queue.Empty:
             if not stream.active:
                 send("error", "the stream ended")

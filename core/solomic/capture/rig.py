@@ -47,11 +47,13 @@ class Rig(Protocol):
 
     name: str  # the microphone's
     simulation: str  # `VIRTUAL_ROOM`, or "" for real equipment
-    rate: int
     channels: int
     excitation: Excitation
     moves: tuple[str, ...]  # the axes along which it moves the source by itself
     rng: np.random.Generator  # for its noise
+
+    @property
+    def rate(self) -> int: ...
 
     def describe(self) -> dict[str, str]:
         """The equipment, for the report."""

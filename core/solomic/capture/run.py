@@ -101,6 +101,17 @@ def obstacle(calibration: Calibration, rig: Rig | None) -> SolomicError | None:
     return None
 
 
+def other_microphone(calibration: Calibration, rig: Rig) -> str | None:
+    """What to ask before recording, if the project was begun with another."""
+    before, now = (setup.get("Microphone", "") for setup in (calibration.setup, rig.describe()))
+    if not calibration.status.usable or not before or without_port(before) == without_port(now):
+        return None
+    return (
+        f"The takes so far were recorded with {before}, and now {now} is chosen. "
+        "Go on only if it is the same microphone in the same place."
+    )
+
+
 class _Ended(Exception):
     def __init__(self, ending: Ending) -> None:
         self.ending = ending
@@ -179,16 +190,9 @@ class Run:
                 raise InputError("A turntable needs a project with an azimuth. Step by key or by timer.")
             for position in positions:
                 rig.check_reach(space.named(position))
-        before, now = (setup.get("Microphone", "") for setup in (calibration.setup, rig.describe()))
-        if (
-            calibration.status.usable
-            and before
-            and without_port(before) != without_port(now)
-            and not self.accepts_microphone
-        ):
+        if not self.accepts_microphone and (question := other_microphone(calibration, rig)):
             self.accepts_microphone = True
-            warning = f"The takes so far were recorded with {before}, and now {now} is chosen."
-            raise _Ended(Ending("paused", f"{warning} Go on only if it is the same microphone in the same place."))
+            raise _Ended(Ending("paused", question))
 
     def _work(self, at: Stop | None) -> None:
         stepping, previous = self._stepping, None

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Generator, Mapping
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 
 import numpy as np
 
@@ -30,9 +30,27 @@ class SoundCard:
         self._turntable = Turntable(preferences.turntable) if preferences.turntable else None
         self._halt, self._motor = Halt(), Halt()
         self.name = preferences.input.name if preferences.input else "No microphone"
-        self.rate, self.channels = preferences.rate, len(preferences.input_channels)
+        self.channels = len(preferences.input_channels)
+        self._rate = None if preferences.rate == Preferences.rate else preferences.rate
+        self._microphone = ""  # behind a sound server, the one that was heard first
         self.excitation, self.rng = preferences.excitation, np.random.default_rng()
         self.moves: tuple[str, ...] = ("azimuth_deg",) if self._turntable else ()
+
+    @property
+    def rate(self) -> int:
+        """A device that lacks the usual rate gets its own. Finding that out takes a moment, once."""
+        if self._rate is None:
+            with SoundProcess(self._halt.begin()) as process:
+                connected, chosen = devices_of(process), self._preferences
+                ends = [_open(connected, chosen.input, "input", max(chosen.input_channels))]
+                with suppress(DeviceError):  # Listening needs no loudspeaker.
+                    ends.append(_open(connected, chosen.output, "output", chosen.output_channel))
+                ends = ends[:1] if self.excitation.kind == "external" else ends
+                source, sink = [*((device.index, width) for device, width in ends), None][:2]
+                process.request(rates=[chosen.rate, *(device.rate for device, _ in ends)], source=source, sink=sink)
+                with suppress(DeviceFailure):  # Starting it then names the cause.
+                    self._rate = process.reply(STARTING_SECONDS)
+        return self._rate or self._preferences.rate
 
     def describe(self) -> dict[str, str]:
         chosen, setup = self._preferences, {}
@@ -40,7 +58,7 @@ class SoundCard:
             setup["Microphone"] = f"{chosen.input.label}, channel {', '.join(map(str, chosen.input_channels))}"
         if chosen.output and self.excitation.kind != "external":
             setup["Loudspeaker"] = f"{chosen.output.label}, channel {chosen.output_channel}"
-        return setup | {"Sample rate": f"{self.rate} Hz", "Excitation": self.excitation.description}
+        return setup | {"Sample rate": f"{self._rate or chosen.rate} Hz", "Excitation": self.excitation.description}
 
     def check_reach(self, position: Mapping[str, float]) -> None:
         if self._turntable:
@@ -71,12 +89,13 @@ class SoundCard:
 
     def stream(self, play: bool = False) -> Generator[Recording, None, None]:
         playing = play and self.excitation.kind != "external"
-        sound, loop_from = self.excitation.loop(self.rate, self.rng) if playing else (None, None)
+        rate = self.rate
+        sound, loop_from = self.excitation.loop(rate, self.rng) if playing else (None, None)
         with closing(self.play(sound, loop_from)) as blocks:
-            yield from (Recording(block.samples, self.rate) for block in blocks)
+            yield from (Recording.accepted(block.samples, rate) for block in blocks)
 
     def play(self, sound: np.ndarray | None, loop_from: int | None = None) -> Generator[Block, None, None]:
-        chosen = self._preferences
+        chosen, rate = self._preferences, self.rate
         with SoundProcess(self._halt.begin()) as process:
             connected = devices_of(process)
             ends = [_open(connected, chosen.input, "input", max(chosen.input_channels))]
@@ -84,8 +103,10 @@ class SoundCard:
                 ends.append(_open(connected, chosen.output, "output", chosen.output_channel))
             if len({device.host_api for device, _ in ends}) > 1:
                 raise DeviceError("The input and the output have different host APIs. Choose both from the same one.")
+            self._microphone = self._microphone or ends[0][0].microphone
             process.request(
-                rate=self.rate,
+                rate=rate,
+                microphone=self._microphone,
                 source=(ends[0][0].index, ends[0][1]),
                 sink=None if sound is None else (ends[1][0].index, ends[1][1]),
                 channels=(chosen.output_channel - 1,),
@@ -94,23 +115,23 @@ class SoundCard:
             )
             names = " or ".join(dict.fromkeys(device.label for device, _ in ends))
             try:
-                block = self._gather(process, ends[0][1], STARTING_SECONDS)
+                block = self._gather(process, rate, ends[0][1], STARTING_SECONDS)
             except DeviceFailure as failure:
                 raise DeviceError(
-                    f"{names} does not start at {self.rate} Hz ({failure}). Check its cable, close other programs "
+                    f"{names} does not start at {rate} Hz ({failure}). Check its cable, close other programs "
                     "that use it, or choose another sample rate."
                 ) from None
             try:
                 while True:
                     yield block
-                    block = self._gather(process, ends[0][1], WATCHDOG_SECONDS)
+                    block = self._gather(process, rate, ends[0][1], WATCHDOG_SECONDS)
             except DeviceFailure as failure:
                 raise DeviceError(f"{names} has stopped ({failure}). Connect it again.") from None
 
-    def _gather(self, process: SoundProcess, width: int, patience: float) -> Block:
+    def _gather(self, process: SoundProcess, rate: int, width: int, patience: float) -> Block:
         """All that has arrived, so that a slow reader gets longer blocks instead of falling behind."""
         parts, broken, frames, heard_at = [], False, 0, 0.0
-        while frames < _LEAST_BLOCK_SECONDS * self.rate or process.has_reply:
+        while frames < _LEAST_BLOCK_SECONDS * rate or process.has_reply:
             data, flagged, heard_at = process.reply(patience)
             parts.append(np.frombuffer(data, np.float32).reshape(-1, width))
             broken, frames = broken or flagged, frames + len(parts[-1])

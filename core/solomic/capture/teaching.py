@@ -10,7 +10,7 @@ import numpy as np
 from solomic import limits
 from solomic.calibration import Calibration
 from solomic.capture.rig import Rig, listen
-from solomic.capture.run import obstacle
+from solomic.capture.run import obstacle, other_microphone
 from solomic.errors import InputError
 from solomic.method.features import activity
 from solomic.place import ENOUGH_SECONDS, place_name
@@ -59,6 +59,7 @@ def teach(
     delay: float = WALK_SECONDS,
     seconds: float | None = None,
     play: bool = False,
+    accepts_microphone: bool = False,
 ) -> Take:
     """Record after `delay` until there are `seconds` of sound: by default what the place lacks, or a top-up.
 
@@ -71,6 +72,8 @@ def teach(
         raise InputError(f"The delay is {delay:g} s. Give 0 to 600 s.")
     if error := obstacle(calibration, rig):
         raise error
+    if not accepts_microphone and (question := other_microphone(calibration, rig)):
+        raise InputError(question)
     hearing = _Hearing(rig)
     if play:
         length = min(max(delay, 1), limits.MAX_SAMPLES / rig.rate / rig.channels, limits.MAX_SECONDS)

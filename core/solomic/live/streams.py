@@ -171,7 +171,7 @@ def _frames(source: str | _Eager) -> Iterator[tuple[np.ndarray, int]]:
 
 
 def _blocks(frames: Iterator[tuple[np.ndarray, int]], channels: Channels) -> Iterator[Recording]:
-    """Short blocks, unless the reader has fallen behind the clock: then all that is waiting, so that it can catch up."""
+    """Short blocks. A reader that has fallen behind the clock gets all that is waiting, and can catch up."""
     parts: list[np.ndarray] = []
     gathered, due, asked = 0.0, None, time.monotonic()
     for samples, rate in frames:

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from solomic.outputs import broker
 from solomic.outputs.broker import Connection
 from solomic.outputs.discovery import HOME_ASSISTANT_STATUS, Topics, announcements
 from solomic.outputs.link import Refused, Subject
@@ -16,6 +15,8 @@ from solomic.progress import Report
 from solomic.reading import Changes, Reading
 
 ROLL_CALL_SECONDS = 1.5
+# A broker drops what its access list forbids without a word, so each message is expected back.
+ECHO_SECONDS = 10.0
 # While someone talks, the probability and the time are renewed: when the first has moved, and anyway.
 _PROBABILITY_STEP, _PROBABILITY_SECONDS, _TALK_SECONDS = 0.05, 5.0, 60.0
 _STATE_KEYS = (
@@ -118,9 +119,7 @@ class MqttLink:
                 self._retained = {}
                 self._publish_only(self._wanted)
             connection.step()
-        overdue = [
-            topic for topic, since in self._unechoed.items() if time.monotonic() - since > 2 * broker.PATIENCE_SECONDS
-        ]
+        overdue = [topic for topic, since in self._unechoed.items() if time.monotonic() - since > ECHO_SECONDS]
         if overdue and not self._has_complained:
             self._has_complained = True
             self._report(self._dropped(overdue[0]), True)

@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ import pytest
 
 from solomic import Calibration, Cancelled, DeviceError, Plan
 from solomic.capture import sound_card
-from solomic.capture.devices import DeviceName
+from solomic.capture.devices import DeviceName, default_input, scan
 from solomic.capture.playback import play_back
 from solomic.capture.rig import listen
 from solomic.capture.run import Run, Stepping
@@ -73,7 +74,7 @@ def test_places_are_taught_by_a_carried_loudspeaker_and_named(server, tmp_path, 
     assert main(["train", project]) == 0
     capsys.readouterr()
     server.turn(71)
-    assert main(["listen", project, "--play", "--seconds", "3", "--json", *DEVICES]) == 0
+    assert main(["listen", project, "--play", "--seconds", "3", "--json", "--any-sound", *DEVICES]) == 0
     assert {line["place"] for line in json_lines(capsys)} - {None} == {"sofa"}
 
 
@@ -96,6 +97,23 @@ def test_only_the_chosen_output_sounds_and_inputs_come_in_the_chosen_order(serve
 def test_a_missing_device_is_not_replaced(server):
     with pytest.raises(DeviceError, match=r"output USB Audio \[ALSA\] is not connected"):
         listen(SoundCard(replace(PREFERENCES, output=DeviceName("USB Audio", "ALSA"))), 0.5, play=True)
+
+
+def test_an_unplugged_microphone_is_not_replaced_by_the_servers_next(server, monkeypatch):
+    module = server.control("load-module", "module-null-source", "source_name=usb", "description=Yeti")
+    server.control("set-default-source", "usb")
+    monkeypatch.delenv("PULSE_SOURCE")
+    assert default_input(scan()).name == "Yeti (sound server)"
+    rig = SoundCard(PREFERENCES)
+    with closing(rig.stream()) as blocks:
+        next(blocks)
+        server.control("unload-module", module)
+        with pytest.raises(DeviceError, match="was unplugged"):
+            sum(1 for _ in islice(blocks, 100))
+    with pytest.raises(DeviceError, match="was unplugged"):
+        listen(rig, 0.3)
+    server.control("load-module", "module-null-source", "source_name=usb")
+    assert not listen(rig, 0.3).samples.any()  # The other microphone hisses.
 
 
 def test_stop_ends_the_sound_even_if_nobody_reads_on(server):

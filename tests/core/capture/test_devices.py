@@ -83,7 +83,7 @@ def test_a_broken_driver_gets_a_message(tmp_path, monkeypatch, driver, message):
 
 FICKLE_DRIVER = """
 import types
-default = types.SimpleNamespace(device={"output": -1})
+default = types.SimpleNamespace(device={"input": 0, "output": -1})
 query_hostapis = lambda: [{"name": "API"}]
 query_devices = lambda: [
     dict(name="Mic", hostapi=0, index=0, max_input_channels=1, max_output_channels=0, default_samplerate=8e3)
@@ -109,6 +109,29 @@ def test_a_stream_that_ends_as_it_starts_is_started_again_a_few_times(tmp_path, 
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with pytest.raises(DeviceError, match="does not start") if failures == 99 else nullcontext():
         assert listen(SoundCard(Preferences(DeviceName("Mic", "API"), rate=8000)), 1).frames == 8000
+
+
+RIGID_DRIVER = """
+PortAudioError = RuntimeError
+def check_input_settings(device, channels, dtype, extras, rate):
+    if rate != 8000:
+        raise PortAudioError("Invalid sample rate")
+
+class RawInputStream(RawInputStream):
+    def __init__(self, rate, *more, **named):
+        check_input_settings(0, 1, "", None, rate)
+        super().__init__(rate, *more, **named)
+"""
+
+
+def test_a_device_without_the_usual_rate_gets_its_own_unless_another_is_asked_for(tmp_path, monkeypatch):
+    (tmp_path / "sounddevice.py").write_text(FICKLE_DRIVER.replace("FAILURES", "0") + RIGID_DRIVER)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    chosen = Preferences(devices.default_input(devices.scan()).key)
+    rig = SoundCard(chosen)
+    assert listen(rig, 1).rate == 8000 and rig.describe()["Sample rate"] == "8000 Hz"
+    with pytest.raises(DeviceError, match="does not start at 44100 Hz"):
+        listen(SoundCard(replace(chosen, rate=44_100)), 1)
 
 
 WASAPI_DRIVER = """

@@ -59,3 +59,13 @@ def test_a_carried_loudspeaker_counts_against_the_quiet_before_it(home, room):
 
     rng, room.stream = np.random.default_rng(0), stream
     assert teach(home, room, "desk", delay=1, seconds=5, play=True).seconds == 5
+
+
+def test_another_microphone_is_questioned(places_copy):
+    places_copy.set_setup({"Microphone": "Yeti"})
+    room, takes = LivingRoom(seed=1, paced=False), len(places_copy.takes)
+    places_copy.keep(simulation=room.simulation)
+    room.sit("sofa")
+    with pytest.raises(InputError, match="recorded with Yeti, and now Virtual microphone"):
+        teach(places_copy, room, "sofa", delay=0, seconds=3)
+    assert teach(places_copy, room, "sofa", delay=0, seconds=3, accepts_microphone=True).id == takes + 1

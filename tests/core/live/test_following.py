@@ -7,6 +7,7 @@ from scipy.signal import resample_poly
 
 from solomic import InputError, Recording
 from solomic.live import follow, follow_file
+from solomic.live.following import Follower
 from support.virtual_room import RATE, heard_at
 
 
@@ -38,7 +39,7 @@ def test_the_blocks_length_makes_no_difference_unless_a_backlog_is_passed_over(t
     heard, model = heard_at(25.5, seconds=1), trained_project.model
     small = [heard.part(start, start + 333) for start in range(0, heard.frames, 333)]
     assert list(follow(model, small)) == list(follow(model, [heard]))
-    assert [reading.time for reading in follow(model, [heard], keep_up=True)] == [0.8, 0.9, 1.0]
+    assert [one.estimate.time for one in Follower(model).hear(heard, keep_up=True)] == [0.8, 0.9, 1.0]
 
 
 def test_an_endless_stream_is_read_only_as_far_as_needed(trained_project):

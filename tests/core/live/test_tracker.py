@@ -16,7 +16,7 @@ def track(positions, region=CIRCLE, half_width=0.3):
     for time, position in zip(TIMES, np.reshape(positions, (len(TIMES), -1)), strict=True):
         interval = {name: (value - half_width, value + half_width) for name, value in zip(names, position, strict=True)}
         result = tracker.update(time, 0.5, Estimate(region.space.named(position), interval))
-        results.append(list(result[0].values()) if result else [np.nan] * len(names))
+        results.append(list(result.position.values()) if result.position else [np.nan] * len(names))
     return np.squeeze(results)
 
 

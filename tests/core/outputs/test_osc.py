@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from solomic import Estimate
-from solomic.outputs import Address, Outputs, OutputSettings, Subject, sending
+from solomic.outputs import Address, OutputSettings, Subject, sending, try_outputs
 from solomic.outputs.adm import AdmObject
 from solomic.region import Region
 from solomic.space import Space
-from support.receivers import OscReceiver, eventually
+from support.receivers import OscReceiver, Sender, eventually
 
 
 def region(**values):
@@ -21,13 +21,14 @@ def region(**values):
 
 
 def sent(receiver, subject, *estimates, **settings):
-    news = []
-    with Outputs(
-        OutputSettings(Address.of_osc(receiver.address), **settings), subject, lambda *one: news.append(one)
-    ) as to:
-        for estimate in estimates:
-            to.send(estimate)
-    return news
+    with Sender(OutputSettings(Address.of_osc(receiver.address), **settings), subject) as to:
+        to.send(*estimates)
+    return to.news
+
+
+def test_a_mirror_direction_is_sent_beside_the_position(osc_receiver):
+    sent(osc_receiver, Subject("room"), Estimate({"azimuth_deg": 21}, mirror={"azimuth_deg": 159}))
+    assert (osc_receiver.values("/solomic/position"), osc_receiver.values("/solomic/mirror")) == ([[21]], [[159]])
 
 
 def test_positions_places_and_the_status_are_sent(osc_receiver):
@@ -80,10 +81,10 @@ def test_adm_without_coordinates_says_so(osc_receiver):
 def test_an_absent_receiver_is_reported_once_and_found_when_it_starts(osc_receiver, monkeypatch):
     monkeypatch.setattr(sending, "RETRY_SECONDS", 0.01)
     osc_receiver.close()
-    news = []
-    with Outputs(
-        OutputSettings(Address.of_osc(osc_receiver.address)), Subject(""), lambda *one: news.append(one)
-    ) as to:
+    settings = OutputSettings(Address.of_osc(osc_receiver.address))
+    assert [is_problem for _, is_problem in try_outputs(settings, "room")] == [True]
+    with Sender(settings, Subject("")) as to:
+        news = to.news
         for _ in range(30):
             to.send(Estimate())
             time.sleep(0.01)
@@ -98,7 +99,8 @@ def test_an_absent_receiver_is_reported_once_and_found_when_it_starts(osc_receiv
 def test_a_link_that_hangs_holds_up_nothing_and_keeps_only_the_latest(osc_receiver, monkeypatch):
     released, look_up = threading.Event(), socket.getaddrinfo
     monkeypatch.setattr(socket, "getaddrinfo", lambda *given, **more: released.wait() and look_up(*given, **more))
-    with Outputs(OutputSettings(Address.of_osc(osc_receiver.address)), Subject(""), print) as to:
+    monkeypatch.setattr(sending, "_OPENING_SECONDS", 0)
+    with Sender(OutputSettings(Address.of_osc(osc_receiver.address)), Subject("")) as to:
         for number in range(5000):
             to.send(Estimate({"x_m": number}))
         released.set()
