@@ -50,6 +50,8 @@ def run(path: Path | None, demo: bool = False, places: bool = False) -> int:
         session.open(path)
     window = Window(session)
     window.errors.install()
+    application.setQuitOnLastWindowClosed(False)  # It may listen on in the tray.
+    window.closed.connect(lambda: application.exit())
     window.show()
     try:
         session.equipment.choose(Preferences.load())

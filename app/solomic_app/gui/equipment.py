@@ -35,7 +35,7 @@ class Equipment(QObject):
         self._scan: Job | None = None
         self._sound_card: SoundCard | None = None
         self._job: Job | None = None
-        self._job_holds = False
+        self._job_holds = self._job_sounds = False
 
     @property
     def rig(self) -> Rig | None:
@@ -123,18 +123,19 @@ class Equipment(QObject):
         *,
         shown: bool = False,
         hold: bool = False,
+        silent: bool = False,
     ) -> Job | None:
-        """Start a job that uses the sound devices, and that Esc cancels. The callbacks are those of `Jobs.start`.
+        """Start a job that uses the sound devices, and that Esc cancels unless it is `silent`.
 
         It replaces the one that uses them now, unless that has a `hold` on them, as a run has. Then the user is told
-        so, and the result is None.
+        so, and the result is None. The callbacks are those of `Jobs.start`.
         """
         previous = self._job
         if self.refuse_if_held():
             return None
         if previous:
             previous.cancel()
-        self._job_holds = hold
+        self._job_holds, self._job_sounds = hold, not silent
         self._job = self._jobs.start(title, work, done, failed, finished, shown, previous)
         self._jobs.changed.emit()  # again, now that the rig counts as busy
         return self._job
@@ -169,8 +170,8 @@ class Equipment(QObject):
             self.with_sound("Playing", lambda job: play_back(read(), job.progress), failed=failed, shown=True)
 
     def stop(self) -> None:
-        """Stop sound and motion at once."""
-        if self._job:
+        """Stop sound and motion at once. Listening that plays nothing is neither, and goes on."""
+        if self._job and self._job_sounds:
             self._job.cancel()
 
     def release(self) -> None:

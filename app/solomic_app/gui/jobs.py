@@ -58,6 +58,10 @@ class Job:
 
         self._deliver(call)
 
+    def post_unless_cancelled(self, slot: Callable[..., object], *arguments: Any) -> None:
+        """Cancelled by the time that the event loop gets to it, that is."""
+        self.post(lambda: None if self.cancelling.is_set() else slot(*arguments))
+
     def post_latest(self, slot: Callable[..., object], *arguments: Any) -> None:
         """Like `post`, but a call that has not been made yet is replaced, so that slow drawing builds no queue."""
 

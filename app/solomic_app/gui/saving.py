@@ -1,11 +1,12 @@
-"""Asking where a project, a figure, a table or the report should go."""
+"""The file dialogs: which recordings to read, and where a project, a figure, a table or the report should go."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from solomic import SolomicError
+from solomic.exchange.audio import SUFFIXES
 from solomic.exchange.merging import PROJECT_SUFFIXES
 from solomic_app.gui import memory
 from solomic_app.gui.session import Session
@@ -26,20 +27,36 @@ def ask_new_path(parent: QWidget, name: str = "calibration", title: str = "New p
     return Path(chosen if Path(chosen).suffix.lower() in PROJECT_SUFFIXES else chosen + PROJECT_SUFFIXES[0])
 
 
-def ask_where(session: Session, parent: QWidget, what: str, suffix: str, kind: str) -> Path | None:
-    """Never by default beside a temporary project, whose folder is deleted. The dialog asks before replacing."""
-    dialog = QFileDialog(parent, f"Save {what}", str(memory.usual_folder()), f"{kind} (*{suffix})")
+def ask_where(session: Session, parent: QWidget, what: str, kinds: Mapping[str, str]) -> Path | None:
+    """Never by default beside a temporary project, whose folder is deleted. The dialog asks before replacing.
+
+    The `kinds` of file are named by their endings, the usual one first.
+    """
+    filters, suffix = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}, next(iter(kinds))
+    dialog = QFileDialog(parent, f"Save {what}", str(memory.usual_folder()), ";;".join(filters))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen][1:]))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix[1:])
-    dialog.selectFile(f"{session.project.path.stem}-{what.replace(' ', '-').replace('ε', 'epsilon')}{suffix}")
+    dialog.selectFile(
+        f"{session.project.path.stem}-{what.replace(' ', '-').replace('ε', 'epsilon')}{suffix * (len(kinds) == 1)}"
+    )
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
-    if chosen and chosen.suffix.lower() != suffix:
-        session.notify(f"Nothing was saved: the name must end in {suffix}, and {chosen.name} does not.", "warning")
+    if chosen and chosen.suffix.lower() not in map(str.lower, kinds):
+        endings = " or ".join(kinds)
+        session.notify(f"Nothing was saved: the name must end in {endings}, and {chosen.name} does not.", "warning")
         return None
     if chosen:
         memory.remember_folder(chosen.parent)
     return chosen
+
+
+def ask_recordings(parent: QWidget, title: str) -> list[Path]:
+    kinds = f"Recordings ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
+    paths = list(map(Path, QFileDialog.getOpenFileNames(parent, title, str(memory.usual_folder()), kinds)[0]))
+    if paths:
+        memory.remember_folder(paths[0].parent)
+    return paths
 
 
 def save_and_say(session: Session, path: Path, write: Callable[[], object]) -> None:

@@ -1,4 +1,4 @@
-"""What the pages share: the open project and its edits, and the way to the jobs, the equipment and the audit."""
+"""What the pages share: the open project and its edits, and the way to the jobs, the equipment and listening."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -18,6 +18,7 @@ from solomic_app.gui import memory
 from solomic_app.gui.equipment import Equipment
 from solomic_app.gui.jobs import Job, Jobs, Latest
 from solomic_app.gui.label_audit import LabelAudit
+from solomic_app.gui.listening import Listening
 from solomic_app.gui.steps import Step, first_unfinished
 from solomic_app.gui.theme import Tone
 
@@ -62,6 +63,7 @@ class Session(QObject):
         self.training: Job | None = None
         self._untrainable: str | None = None  # the digest at which training was last cancelled or refused
         self.test_sets: dict[Evaluation, str | None] = {}  # the latest last, each with its model's digest
+        self.listening = Listening(self)
 
     @property
     def project(self) -> Calibration:
@@ -123,6 +125,7 @@ class Session(QObject):
             if calibration:
                 calibration.close()
             return False
+        was_listening = self.listening.is_wanted
         self.close()
         self.calibration, self.temporary = calibration, temporary
         self.audit.follow(calibration)
@@ -133,7 +136,7 @@ class Session(QObject):
         self.equipment.virtual = (
             virtual_rig(self.project.space) if is_virtual and (self.project.space.is_room or self.has_places) else None
         )
-        self.notify("")
+        self.notify("Listening has stopped, since its project was closed." * was_listening)
         self.opened.emit()
         self.go_to(first_unfinished(self))  # first, or the page in view would show a project that is not its kind
         self.equipment.changed.emit()

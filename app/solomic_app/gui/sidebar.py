@@ -131,7 +131,7 @@ class _StepDelegate(QStyledItemDelegate):
             painter.drawRoundedRect(area, 7, 7)
 
         plain = colours.disabled if locked else colours.muted
-        ink = {"done": colours.good, "attention": colours.warning}.get(state.mark, plain)
+        ink = {"done": colours.good, "attention": colours.warning, "live": colours.accent}.get(state.mark, plain)
         badge = QRectF(area.left() + 9, area.center().y() - 12, 24, 24)
         painter.setPen(QPen(QColor(colours.accent if selected else ink), 1.4))
         painter.setBrush(QColor(colours.accent) if selected else Qt.BrushStyle.NoBrush)
@@ -140,7 +140,7 @@ class _StepDelegate(QStyledItemDelegate):
         bold.setWeight(QFont.Weight.DemiBold)
         painter.setFont(bold)
         painter.setPen(QColor(colours.on_accent if selected else ink))
-        sign = {"done": "✓", "attention": "!"}.get(state.mark) if not selected else None
+        sign = {"done": "✓", "attention": "!", "live": "●"}.get(state.mark) if not selected else None
         painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, sign or str(index.row() + 1))
 
         text = area.adjusted(43, 8, -4, -8)
@@ -149,7 +149,7 @@ class _StepDelegate(QStyledItemDelegate):
         small = QFont(option.font)
         small.setPointSizeF(0.9 * small.pointSizeF())
         painter.setFont(small)
-        painter.setPen(QColor(colours.warning if state.mark == "attention" else plain))
+        painter.setPen(QColor(plain if state.mark == "done" else ink))
         elided = painter.fontMetrics().elidedText(state.text, Qt.TextElideMode.ElideRight, int(text.width()))
         painter.drawText(text, Qt.AlignmentFlag.AlignBottom, elided)
         painter.restore()

@@ -31,7 +31,7 @@ POSITION_STEPS = (Step.PROJECT, Step.SETUP, Step.RECORD, Step.TRAIN, Step.LOCALI
 @dataclass(frozen=True)
 class StepState:
     text: str
-    mark: Literal["open", "done", "attention", "locked"] = "open"
+    mark: Literal["open", "done", "attention", "live", "locked"] = "open"
 
 
 def step_states(session: "Session") -> dict[Step, StepState]:
@@ -42,6 +42,8 @@ def step_states(session: "Session") -> dict[Step, StepState]:
     doubts = len(session.audit.doubts)
     doubted = StepState(counted(doubts, "doubtful label"), "attention") if doubts else None
     trained, ready = _trained(session, status)
+    if listening := session.listening.state:
+        ready = StepState(listening, "live" if listening.startswith("listening") else "attention")
     if session.has_places:
         return {Step.TEACH: doubted or _taught(status, trained), Step.LISTEN: ready}
     states = _planned(status), _equipped(session), doubted or _recorded(status), trained, ready

@@ -3,7 +3,7 @@
 from functools import partial
 from importlib import import_module
 
-from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, Qt, QTimer
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QWidget
 
@@ -20,6 +20,7 @@ from solomic_app.gui.project_actions import may_discard
 from solomic_app.gui.session import Session
 from solomic_app.gui.sidebar import Sidebar
 from solomic_app.gui.steps import Step, step_states
+from solomic_app.gui.tray import Tray
 from solomic_app.gui.widgets import GAP, button, column, fit_on_screen, restyle, row, scrolling
 
 # Imported on the first visit, so that the window opens without waiting for the plots.
@@ -31,13 +32,15 @@ _PAGES = {
     Step.TRAIN: ("train", "TrainPage"),
     Step.LOCALIZE: ("localize", "LocalizePage"),
     Step.TEACH: ("places.teach", "TeachPage"),
-    Step.LISTEN: ("places.localize", "PlaceLocalizePage"),
+    Step.LISTEN: ("places.listen", "ListenPage"),
 }
 _AUDITED_STEPS = (Step.RECORD, Step.TRAIN, Step.TEACH)
 _NESTING = 6
 
 
 class Window(QMainWindow):
+    closed = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
@@ -58,10 +61,12 @@ class Window(QMainWindow):
         layout.setContentsMargins(0, 0, 0, 0)
         whole.setLayout(layout)
         self.setCentralWidget(whole)
+        self.tray = Tray(session, self)
         self.menus = Menus(self, session)
 
         session.changed.connect(self._refresh)
         session.equipment.changed.connect(self._refresh)
+        session.listening.changed.connect(self._refresh)
         session.notified.connect(self.banner.say)
         session.step_requested.connect(self.show_step)
         session.listening_requested.connect(self._listen)
@@ -190,11 +195,13 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """A signal from the system closes the window without a question; the user's click on its corner does not."""
-        if event.spontaneous() and not self.session.may_close():
+        if event.spontaneous() and (self.tray.keeps_listening() or not self.session.may_close()):
             event.ignore()
             return
+        self.tray.hide()
         self.session.may_close = lambda: True
         memory.settings().setValue("geometry", self.saveGeometry())
         self.session.equipment.stop()
         self.session.adopt(None)
         self.session.jobs.abandon()
+        self.closed.emit()

@@ -15,7 +15,6 @@ def test_a_stale_model_is_trained_and_listens_in_one_click(qtbot, window, sessio
     click(window.page(Step.LOCALIZE).train_and_listen)
     until(qtbot, lambda: window.step == Step.LOCALIZE and window.page(Step.LOCALIZE).answer)
     assert project_copy.status.model == "current"
-    window.page(Step.LOCALIZE).stop_listening()
 
 
 def test_another_project_is_imported_and_undo_takes_it_back(qtbot, window, session, trained_path, tmp_path):

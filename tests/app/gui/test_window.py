@@ -19,11 +19,11 @@ from support.window import answer_file_dialogs, click, open_planned, press, sett
 
 def locate_file(qtbot, window, monkeypatch, path):
     page = window.page(Step.LOCALIZE)
-    until(qtbot, page.open.isEnabled)
+    until(qtbot, page.open.isVisible)
     answer_file_dialogs(monkeypatch, path)
     click(page.open)
     settle(qtbot, window.session)
-    (answer,) = page.files.answers
+    (answer,) = page.table.rows.answers
     return answer.position
 
 

@@ -16,8 +16,8 @@ from solomic_app.gui import memory
 from solomic_app.gui.saving import ask_new_path, ask_where, save_and_say
 from solomic_app.gui.session import Session
 
-_TABLES = {"CSV table (*.csv)": ".csv", "MATLAB file (*.mat)": ".mat"}
-_PROJECTS = {"Solomic project (*.h5)": ".h5"}
+_TABLES = {".csv": "CSV table", ".mat": "MATLAB file"}
+_PROJECTS = {".h5": "Solomic project"}
 
 
 def export_actions(session: Session, parent: QWidget) -> list[QAction]:
@@ -65,7 +65,7 @@ def save_report(session: Session, parent: QWidget) -> None:
     from solomic_app.gui.report import Facts, write_report  # It needs every plot, and those are slow to import.
 
     calibration, test_set = session.project, session.test_set
-    if path := ask_where(session, parent, "report", ".pdf", "PDF document"):
+    if path := ask_where(session, parent, "report", {".pdf": "PDF document"}):
         session.jobs.start(
             "Writing the report",
             lambda job: Facts.gather(calibration, job.progress),
@@ -89,27 +89,12 @@ def _export_takes(session: Session, parent: QWidget) -> None:
 
 
 def _export_file(
-    session: Session, parent: QWidget, what: str, formats: dict[str, str], write: Callable[..., None]
+    session: Session, parent: QWidget, what: str, kinds: dict[str, str], write: Callable[..., None]
 ) -> None:
     project = session.project
-    chosen, chosen_format = QFileDialog.getSaveFileName(
-        parent,
-        f"Export the {what}",
-        str(memory.usual_folder() / f"{project.path.stem}-{what.replace(' ', '-')}"),
-        ";;".join(formats),
-        # The dialog would ask about the name before it has its extension.
-        options=QFileDialog.Option.DontConfirmOverwrite,
-    )
-    if not chosen:
-        return
-    path = Path(chosen if Path(chosen).suffix.lower() in formats.values() else chosen + formats[chosen_format])
-    memory.remember_folder(path.parent)
-    exists = path.exists()
-    if not exists or _may_overwrite(parent, [path]):
+    if path := ask_where(session, parent, what, kinds):
         session.jobs.start(
-            "Exporting",
-            lambda job: write(project, path, exists),
-            lambda _: session.notify(f"Wrote the {what} to {path}.", "good"),
+            "Exporting", lambda job: write(project, path, True), lambda _: session.notify(f"Saved {path}.", "good")
         )
 
 

@@ -78,5 +78,5 @@ class EvaluationPanel(QWidget):
             plot.setVisible(kind is wanted)
 
     def _export(self) -> None:
-        if self.shown and (path := ask_where(self._session, self, "test set", ".csv", "CSV table")):
+        if self.shown and (path := ask_where(self._session, self, "test set", {".csv": "CSV table"})):
             save_and_say(self._session, path, partial(self.shown.write_csv, path))

@@ -3,10 +3,12 @@
 import time
 from collections.abc import Sequence
 
+import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from solomic import Recording
 from solomic_app.gui import theme
 from solomic_app.gui.wording import decibels_text
 
@@ -34,6 +36,12 @@ class LevelMeter(QWidget):
         if not self.levels_db or peak_db > self._peak_db or time.monotonic() > self._peak_time + _HOLD_SECONDS:
             self._peak_db, self._peak_time = peak_db, time.monotonic()
         self.update()
+
+    def show_sound(self, sound: Recording | None) -> None:
+        if sound is None:
+            self.show_levels()
+        else:
+            self.show_levels(sound.channel_levels_db.tolist(), 20 * np.log10(np.abs(sound.samples).max() + 1e-10))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, width = theme.current(), self.width() - _READING_WIDTH

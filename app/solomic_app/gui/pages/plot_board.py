@@ -92,7 +92,7 @@ class PlotBoard(QWidget):
             self._put_away.pop().show()
 
     def save(self, plot: Plot, suffix: str, style: FigureStyle = PRESETS["standard"]) -> None:
-        if path := ask_where(self.session, self, plot.title.lower(), suffix, export.FORMATS[suffix]):
+        if path := ask_where(self.session, self, plot.title.lower(), {suffix: export.FORMATS[suffix]}):
             save_and_say(self.session, path, partial(export.save, plot, path, style))
 
     @cached_property

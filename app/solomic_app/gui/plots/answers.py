@@ -56,6 +56,11 @@ def written_place(region: Region, position: Named | None) -> str:
     return text.replace(" m,", ",") if text.endswith(" m") else text
 
 
+def written_answer(region: Region, answer: Estimate) -> str:
+    """'21.0° or 159.0°' where a line of microphones hears two directions alike."""
+    return " or ".join(written_place(region, one) for one in (answer.position, answer.mirror) if one)
+
+
 def written_margins(region: Region, answer: Estimate) -> str:
     if not answer.interval:
         return ""

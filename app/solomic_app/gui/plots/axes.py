@@ -11,6 +11,7 @@ from solomic import space
 from solomic_app.gui.plots.heading import font
 
 _WIDTH = 56
+_CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600)
 
 
 def round_ticks(low: float, high: float, count: float, angles: bool = False, whole: bool = False) -> np.ndarray:
@@ -36,6 +37,17 @@ def log_ticks(low: float, high: float, count: float) -> np.ndarray:
     return ticks[:: max(1, int(len(ticks) // max(count, 2)))]
 
 
+def clock_ticks(low: float, high: float, count: float) -> np.ndarray:
+    step = next((step for step in _CLOCK_STEPS if step * count >= high - low), _CLOCK_STEPS[-1])
+    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
+
+
+def clock_text(seconds: float) -> str:
+    """m:ss, or from an hour on h:mm:ss."""
+    minutes, second = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"
+
+
 def plain(value: float) -> str:
     return f"{value:z.6g}".replace("-", "−")
 
@@ -46,6 +58,7 @@ class Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=3)
         self.logarithmic = self.angles = self.whole = False
+        self.clock: float | None = None  # the values are seconds: of the day from this one, or with 0 of a recording
         self.enableAutoSIPrefix(False)
         self.setStyle(tickFont=font(), tickTextOffset=4, hideOverlappingLabels=False, maxTickLevel=0, tickAlpha=255)
         self.label.setFont(font())
@@ -86,9 +99,17 @@ class Axis(pg.AxisItem):
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
         count = min(size / (21 if self.orientation == "left" else 55), 10)
+        if self.clock is not None:
+            return [(1, (clock_ticks(low + self.clock, high + self.clock, 0.8 * count) - self.clock).tolist())]
         if self.logarithmic:
             return [(1, log_ticks(max(low, -30), min(high, 30), count).tolist())]
         return [(1, round_ticks(low, high, count, self.angles, self.whole).tolist())]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.clock:
+            moments = np.round(np.add(values, self.clock)).astype(int) % 86_400
+            length = 8 if (moments % 60).any() else 5
+            return [f"{moment // 3600:02}:{moment // 60 % 60:02}:{moment % 60:02}"[:length] for moment in moments]
+        if self.clock is not None:
+            return list(map(clock_text, values))
         return [plain(10**value if self.logarithmic else value) for value in values]

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from solomic import Estimate
 from solomic.exchange.estimates import estimate_header, estimate_row
 from solomic.region import Region
-from solomic_app.gui.plots.answers import Sight, interval_ends, placed, written_margins, written_place
+from solomic_app.gui.plots.answers import Sight, interval_ends, placed, written_answer, written_margins
 from solomic_app.gui.plots.axes import plain, round_ticks
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.heading import Key
@@ -54,6 +54,14 @@ class Locator(Plot[Ground]):
         """Pairs of points: the lines that lead the eye to the estimate."""
         raise NotImplementedError
 
+    def make_room(self, ground: Ground, values: np.ndarray) -> bool:
+        """Widen the view for an answer and its mirror, which may lie far outside. True if all must be drawn anew."""
+        (left, right), (bottom, top) = self._home
+        x, y = self.project(values).T
+        if x.min() < left or x.max() > right or y.min() < bottom or y.max() > top:
+            self.frame([left, right, *x], [bottom, top, *y], margin=0.03)
+        return False
+
     def draw(self, data: Ground) -> None:
         self.draw_ground(data)
         self._trail = self.dots(size=6)
@@ -61,11 +69,16 @@ class Locator(Plot[Ground]):
         self._pointer = self.curve((), (), self.colours.accent, 2.5 if len(data.axes) == 1 else 1, connect="pairs")
         self._diffusion = self.dots(shape="diamond", size=12)
         self._estimate = self.dots(size=12)
+        self._mirror_pointer = self.curve((), (), self.colours.accent, 2 if len(data.axes) == 1 else 1, True, "pairs")
+        self._mirror = self.dots(shape="ring", size=12)
         self._truth = self.dots(shape="cross", size=10)
 
     def draw_marks(self, data: Ground, marks: Sight | None) -> None:
         sight, colours, axes = marks or Sight(), self.colours, list(data.axes)
         answer = sight.answer or Estimate()
+        if answer.mirror and self.make_room(data, placed(data.region, [answer.position, answer.mirror])[:, axes]):
+            self._redraw()
+            return
         estimate, diffusion, truth = placed(data.region, [answer.position, answer.diffusion_position, sight.truth])[
             :, None, axes
         ]
@@ -78,11 +91,16 @@ class Locator(Plot[Ground]):
         self._pointer.setData(*(self.pointer(estimate).T if answer.position else ([], [])))
         self._diffusion.place(self.project(diffusion, 0.45) if answer.position else (), colours.warning)
         self._estimate.place(self.project(estimate), colours.accent)
+        mirror = placed(data.region, [answer.mirror])[:, axes]
+        self._mirror.place(self.project(mirror), colours.accent)
+        self._mirror_pointer.setData(*(self.pointer(mirror).T if answer.mirror else ([], [])))
         self._truth.place(self.project(truth, 0.9), colours.text)
         keys = [Key("estimate", "dot", colours.accent), Key("diffusion map", "diamond", colours.warning)]
+        if answer.mirror:
+            keys.insert(1, Key("or its mirror", "ring", colours.accent))
         if sight.truth:
             keys.append(Key("true", "cross", colours.text))
-        figures = f"{written_place(data.region, answer.position)} {written_margins(data.region, answer)}".strip()
+        figures = f"{written_answer(data.region, answer)} {written_margins(data.region, answer)}".strip()
         self.heading.say(self.title, keys, figures or answer.reason or "" if self.paper_density else "")
 
     def numbers(self, data: Ground) -> Numbers:
@@ -99,18 +117,31 @@ class Locator(Plot[Ground]):
 class Dial(Locator):
     """The calibrated arc with its middle at the top, or a compass for a full circle."""
 
+    _whole_for: Ground | None = None
+
+    def make_room(self, ground: Ground, values: np.ndarray) -> bool:
+        """From the first mirror on, the dial is a whole circle and true to scale, so that it does not jump about."""
+        is_new, self._whole_for = self._whole_for is not ground, ground
+        return is_new
+
     def draw_ground(self, ground: Ground) -> None:
         region, axis, colours = ground.region, ground.axes[0], self.colours
         low, high = region.bounds[:, axis]
         span = max(high - low, 1e-9)
-        self._top, self._spread = 0.0 if region.closed else (low + high) / 2, max(1.0, _NARROWEST / span)
+        is_whole = self._whole_for is ground or region.closed
+        self._top = 0.0 if region.closed else (low + high) / 2
+        self._spread = 1.0 if is_whole else max(1.0, _NARROWEST / span)
         self.show_axes(False)
         self.box.setAspectLocked(True)
 
-        arc = np.linspace(low, high, 181)
+        arc, circle = np.linspace(low, high, 181), np.linspace(low, low + 360, 181)
+        if is_whole:
+            self.path(self._polar(circle, 1), colours.border, 1)
         self.path(self._polar(arc, 1), colours.raised, 14).setSegmentedLineMode("off")
         self.dots(self._polar(region.unwrap(region.positions)[:, axis], 1), colours.disabled, size=3)
-        ticks = round_ticks(low, high - region.closed * 1e-3, 13 if span > 120 else 8, angles=True)
+        if is_whole:
+            arc, span, high = circle, 360, low + 360 - 1e-3
+        ticks = round_ticks(low, high, 13 if span > 120 else 8, angles=True)
         marks = np.stack([self._polar(ticks, 1.045), self._polar(ticks, 1.085)], 1).reshape(-1, 2)
         self.path(marks, colours.muted, 1.2, connect="pairs")
         labels = region.as_labelled(np.repeat(ticks[:, None], len(region.space), 1))[:, axis]

@@ -1,21 +1,20 @@
 """The colours of named places, and their diffusion map."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPointF, Signal
 from scipy.spatial.distance import pdist
 
-from solomic import PLACES, PlaceModel
-from solomic.exchange.estimates import estimate_header, estimate_row
-from solomic_app.gui.plots.base import Numbers, Plot
+from solomic import PlaceModel
+from solomic.turn import Turn
+from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.confusion import shortened
-from solomic_app.gui.plots.heading import Key
 from solomic_app.gui.plots.inspection import psi
-from solomic_app.gui.plots.take_plot import TakePlot, dot_size
-from solomic_app.gui.plots.track import Track
+from solomic_app.gui.plots.take_plot import Chosen, TakePlot, dot_size
 
 # Distinct for most colour-blind eyes, and visible on a white and on a dark ground.
 _INKS = ("#2b83d6", "#e08a00", "#12a37a", "#cc5fa4", "#d5491f", "#8267d6", "#45b5d9", "#9a9a1e", "#9c6b4e", "#8b94a1")
@@ -27,6 +26,16 @@ _LABEL_ROOM = (0.2, 0.055)
 
 def place_ink(index: int) -> str:
     return _INKS[index % len(_INKS)]
+
+
+@dataclass(frozen=True)
+class Lit:
+    """What is pointed at or selected in one picture, for all of them to show."""
+
+    place: str | None = None
+    turn: Turn | None = None
+    pieces: Sequence[int] = ()  # rows of the embedding
+    moments: Sequence[tuple[float, str | None]] = ()  # their times and places
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +61,22 @@ class PlaceMap:
         return list(combinations(range(count), 2)) or [(0, 0)]
 
     @cached_property
+    def _centres(self) -> dict[str, np.ndarray]:
+        heard = np.unique(self.labels[self.labels >= 0])
+        return {self.places[label]: np.median(self.coordinates[self.labels == label], axis=0) for label in heard}
+
+    @cached_property
+    def set_apart(self) -> list[str]:
+        """For each coordinate that it takes to tell the places apart, the place that lies farthest out along it."""
+        columns = range(min(len(self._centres) - 1, self.coordinates.shape[1], len(self.eigenvalues)))
+        return [max(self._centres, key=lambda name: abs(self._centres[name][column])) for column in columns]
+
+    @cached_property
     def columns(self) -> tuple[int, int]:
         """Unless others are chosen, the pair that keeps the places best apart."""
-        groups = [self.coordinates[self.labels == label] for label in np.unique(self.labels[self.labels >= 0])]
-        if self.chosen_columns or len(groups) < 3:
+        if self.chosen_columns or len(self._centres) < 3:
             return self.chosen_columns or self.pairs[0]
-        centres = np.array([np.median(group, axis=0) for group in groups]) / (np.ptp(self.coordinates, axis=0) + 1e-12)
+        centres = np.array(list(self._centres.values())) / (np.ptp(self.coordinates, axis=0) + 1e-12)
         return max(self.pairs, key=lambda pair: pdist(centres[:, list(pair)]).min())
 
 
@@ -69,7 +88,7 @@ class PlaceEmbeddingPlot(TakePlot[PlaceMap]):
     def draw(self, data: PlaceMap) -> None:
         points, size = data.coordinates[:, list(data.columns)], dot_size(len(data.labels))
         inks = np.array([*map(place_ink, range(len(data.places))), self.colours.disabled], object)
-        self.dots(points, inks[data.labels], size=size)
+        self._inks, self._dots, self._lit_place = inks, self.dots(points, inks[data.labels], size=size), None
         room, labels = np.ptp(points, axis=0) * _LABEL_ROOM + 1e-9, list[np.ndarray]()
         for place in np.unique(data.labels[data.labels >= 0])[:_MOST_NAMED]:
             own = points[data.labels == place]
@@ -85,6 +104,17 @@ class PlaceEmbeddingPlot(TakePlot[PlaceMap]):
         self.heading.say(self.title, remark="Each dot is a moment of sound, placed by its echoes alone.")
         self.offer(points, np.arange(len(points)))
 
+    def draw_marks(self, data: PlaceMap, marks: Lit | None) -> None:
+        lit = marks if marks and not self.paper_density else Lit()
+        if lit.place != self._lit_place:
+            self._lit_place, names = lit.place, (*data.places, None)
+            inks = [
+                faded(ink, 0.12) if lit.place and name != lit.place else ink
+                for name, ink in zip(names, self._inks, strict=True)
+            ]
+            self._dots.place(self.points, np.array(inks, object)[data.labels])
+        super().draw_marks(data, Chosen(lit.pieces))
+
     def numbers(self, data: PlaceMap) -> Numbers:
         header = [data.origin[0], "place", *(f"psi_{j + 1}" for j in range(data.coordinates.shape[1]))]
         rows = zip(data.origin[1], data.labels, data.coordinates, strict=True)
@@ -92,7 +122,10 @@ class PlaceEmbeddingPlot(TakePlot[PlaceMap]):
 
 
 class PlaceEigenvaluePlot(Plot[PlaceMap]):
+    """An eigenvalue lights up with the place that its coordinate sets apart."""
+
     title = "Eigenvalues"
+    pointed = Signal(Lit)
 
     def draw(self, data: PlaceMap) -> None:
         count, colours = len(np.unique(data.labels[data.labels >= 0])), self.colours
@@ -104,51 +137,22 @@ class PlaceEigenvaluePlot(Plot[PlaceMap]):
         self.dots(
             np.column_stack([numbers, values]), np.where((numbers >= count) & has_gap, colours.disabled, colours.accent)
         )
+        self._ring = self.dots(shape="ring", size=14)
         self.across.describe("number j", whole=True)
         self.up.describe("λⱼ")
         self.frame((0.5, len(values) + 0.5), (values.min(initial=1) - 0.05, 1.02), margin=0.02)
         gap = f"The largest drop follows number {count - 1}, as it does for {count} separate places."
         self.heading.say(self.title, remark=gap if has_gap else "")
 
+    def draw_marks(self, data: PlaceMap, marks: Lit | None) -> None:
+        place = marks.place if marks and not self.paper_density else None
+        points = [(j + 1, data.eigenvalues[j]) for j, name in enumerate(data.set_apart) if name == place]
+        self._ring.place(points, self.colours.text)
+
+    def hovered(self, scene_point: QPointF) -> None:
+        names = self.data.set_apart if self.data and self.box.sceneBoundingRect().contains(scene_point) else []
+        column = round(self.box.mapSceneToView(scene_point).x()) - 1
+        self.pointed.emit(Lit(names[column] if 0 <= column < len(names) else None))
+
     def numbers(self, data: PlaceMap) -> Numbers:
         return ["j", "eigenvalue"], list(enumerate([1.0, *data.eigenvalues]))
-
-
-class PlaceTrackPlot(Plot[tuple[str, ...]]):
-    """A lane for each place, and one for sound from none."""
-
-    title = "Who spoke where"
-    time_chosen = Signal(float)
-
-    def draw(self, data: tuple[str, ...]) -> None:
-        self.across.describe("time (s)")
-        self._heard, self._truth = self.dots(shape="patch", size=8), self.curve((), (), self.colours.muted, 1)
-        self._cursor = self.rule(self.colours.text, dashed=False)
-
-    def draw_marks(self, data: tuple[str, ...], marks: Track | None) -> None:
-        track, colours = marks or Track((), (0, 30)), self.colours
-        answers = [one for one in track.answers[:: len(track.answers) // 1000 + 1] if one.state in ("ok", "unknown")]
-        # Of many places, only those that were heard get a lane.
-        heard = {name for one in answers for name in (one.place, one.true_place)}
-        names = [name for name in data if len(data) <= 8 or name in heard]
-        lanes: dict[str | None, int] = {name: -lane for lane, name in enumerate(names)} | {None: -len(names)}
-        inks: dict[str | None, str] = {name: place_ink(index) for index, name in enumerate(data)}
-        self._heard.place(
-            [(one.time or 0, lanes[one.place]) for one in answers],
-            [inks.get(one.place, colours.disabled) for one in answers],
-        )
-        truths = [lanes.get(one.true_place, lanes[None]) if one.true_place else np.nan for one in answers]
-        self._truth.setData(np.array([one.time for one in answers], float), np.array(truths, float))
-        self._cursor.setVisible(track.cursor is not None)
-        self._cursor.setValue(track.cursor or 0)
-        self.up.name_ticks(list(lanes.values()), [*map(shortened, names), "(unknown)"])
-        self.frame(track.span, (-len(names) - 0.6, 0.6), margin=0.005)
-        self.heading.say(self.title, [Key("true", "line", colours.muted)] if np.isfinite(truths).any() else [])
-
-    def numbers(self, data: tuple[str, ...]) -> Numbers:
-        return estimate_header(PLACES), [
-            estimate_row(PLACES, one) for one in (self.marks.answers if self.marks else ())
-        ]
-
-    def clicked(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> None:
-        self.time_chosen.emit(x)

@@ -43,6 +43,7 @@ class TrackPlot(Plot[Region]):
         self._bands = [self.curve((), (), faded(ink, 0.3), 2, connect="pairs") for ink in inks]
         self._truths = [self.curve((), (), colours.muted, 1) for _ in inks]
         self._lines = [self.curve((), (), ink) for ink in inks]
+        self._mirrors = self.dots(size=3)
         self._unknown = self.dots(shape="patch", size=4)
         self._cursor = self.rule(colours.text, dashed=False)
         self._keys = [Key(axis.title, "line", ink) for axis, ink in zip(axes, inks, strict=True) if len(axes) > 1]
@@ -61,7 +62,10 @@ class TrackPlot(Plot[Region]):
                 # A step across the seam of a circle is no journey through every other angle.
                 seams = np.flatnonzero(data.space.axes[axis].wraps & (np.abs(np.diff(raw[:, axis])) > 180)) + 1
                 curves[index].setData(np.insert(times, seams, np.nan), np.insert(values[:, index], seams, np.nan))
-        low, high = self._limits.min(), self._limits.max()
+        mirrors = ((placed(data, [one.mirror for one in answers])[:, self._axes] - self._origin) * self._scale)[:, 0]
+        self._mirrors.place(np.column_stack([times, mirrors]), faded(self.colours.accent, 0.6))
+        reach = np.concatenate([self._limits.ravel(), mirrors, shown[0][np.isfinite(mirrors), 0]])
+        low, high = np.nanmin(reach), np.nanmax(reach)
         unknown = times[[answer.state == "unknown" for answer in answers]]
         foot = low - 0.04 * (high - low)
         self._unknown.place(np.column_stack([unknown, np.full(len(unknown), foot)]), self.colours.warning)
@@ -69,7 +73,15 @@ class TrackPlot(Plot[Region]):
         self._cursor.setValue(track.cursor or 0)
         self.frame(track.span, (foot - 0.03 * (high - low), high + 0.05 * (high - low)), margin=0.005)
         true = [Key("true", "line", self.colours.muted)] if np.isfinite(truth).any() else []
-        self.heading.say(self.title, [*self._keys, *true, Key("unknown", "patch", self.colours.warning)])
+        self.heading.say(
+            self.title,
+            [
+                *self._keys,
+                *[Key("mirror", "dot", self.colours.accent)] * bool(np.isfinite(mirrors).any()),
+                *true,
+                Key("unknown", "patch", self.colours.warning),
+            ],
+        )
 
     def numbers(self, data: Region) -> Numbers:
         answers = self.marks.answers if self.marks else ()

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 import soundfile
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QCloseEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from solomic import Calibration, DeviceError, Estimate, Plan
 from solomic.capture.rig import listen
@@ -68,6 +69,8 @@ def test_one_click_finds_the_hidden_source_and_follows_it(qtbot, page, window, t
         until(qtbot, lambda plot=plot: near(inside_axes(plot), theme.LIGHT.accent).sum() > 3)
 
     press(window, Qt.Key.Key_Escape)
+    assert page.session.equipment.is_busy, "Esc stops sound, and this makes none"
+    click(page.listen)
     settle(qtbot, page.session)
     assert page.listen.text() == "Listen"
     rows = exported(qtbot, page, tmp_path / "live.csv", monkeypatch)
@@ -99,6 +102,15 @@ def test_an_offset_is_shown_with_the_answer(page):
     assert readout.offset.text() == ""
 
 
+def test_a_mirror_direction_is_shown_beside_the_answer(qtbot, page):
+    answer, dial = Estimate({"azimuth_deg": 21.0}, mirror={"azimuth_deg": 159.0}, file="missing.wav"), page.display.dial
+    page.table.add(answer)
+    assert page.readout.large.text() == page.table.rows.index(0, 1).data() == "21.00° or 159.00°"
+    front, back = dial._estimate.points[0], dial._mirror.points[0]
+    assert np.degrees(np.arccos(front @ back)) == pytest.approx(159 - 21), "the dial is then true to scale"
+    assert dial.box.viewRect().contains(QPointF(*back))
+
+
 def test_the_page_fits_a_small_screen(page, window):
     assert window.size().toTuple() == (1280, 720)
 
@@ -109,19 +121,51 @@ def test_a_click_on_the_dial_moves_the_source(page):
     assert page.hidden.truth[0] == pytest.approx(33, abs=0.3)
 
 
-def test_listening_ends_on_leaving_and_when_the_model_goes_stale(qtbot, page, window, session):
+def test_listening_goes_on_on_other_steps_and_comes_back_after_other_sound(qtbot, page, window, session):
+    listening = session.listening
+    listening._returning.setInterval(0)
     click(page.listen)
     until(qtbot, lambda: page.answer)
-    window.show_step(Step.RECORD)
-    settle(qtbot, session)
+    window.show_step(Step.TRAIN)
     assert session.equipment.virtual.hidden_position is None, "a take must not hear the hidden source"
+    session.edit(lambda calibration: calibration.annotate([1], "a note"))
+    until(qtbot, lambda: listening.reading.status == "quiet")
+    assert window.steps.states[Step.LOCALIZE].text == "listening"
 
-    session.listening_requested.emit()
-    until(qtbot, lambda: page.listen.text() == "Stop" and page.answer)
+    listening.listener.pause()
+    playing = session.equipment.with_sound("Playing", lambda job: job.cancelling.wait())
+    until(qtbot, lambda: listening.state == "waits for its turn")
+    playing.cancel()
+    until(qtbot, lambda: listening.state == "paused" and listening.reading)
+    window.show_step(Step.LOCALIZE)
+    click(page.listen)
+    until(qtbot, lambda: listening.state == "listening")
+
     session.edit(lambda calibration: calibration.exclude([1]))
-    settle(qtbot, session)
-    assert page.empty.title.text() == "The model is out of date"
-    assert page.answer is None and not page.display.isVisible()
+    until(qtbot, lambda: session.status.model == "stale" and not session.is_saving)
+    assert listening.is_on and page.display.isVisible()
+    click(page.listen)
+    assert page.empty.title.text() == "The model is out of date" and not page.display.isVisible()
+
+
+def test_closing_while_listening_goes_to_the_tray_or_asks(qtbot, page, window, session, monkeypatch):
+    def close(answer):
+        def choose(box):
+            next(button for button in box.buttons() if button.text() == answer).click()
+
+        monkeypatch.setattr(QMessageBox, "exec", choose)
+        QApplication.sendEvent(window.windowHandle(), QCloseEvent())  # as the window manager does
+
+    click(page.listen)
+    close("Keep listening")
+    assert window.isVisible() and session.listening.is_on
+    with monkeypatch.context() as desktop:
+        desktop.setattr(window.tray, "isSystemTrayAvailable", lambda: True)
+        close("nothing is asked")
+    assert window.tray.isVisible() and not window.isVisible() and session.listening.is_on
+    window.tray.contextMenu().actions()[0].trigger()
+    close("Stop and close")
+    assert not window.isVisible() and not session.calibration
 
 
 def test_a_lost_microphone_is_named(qtbot, page, window, monkeypatch):
@@ -155,13 +199,26 @@ def test_listening_goes_on_when_the_microphone_is_back(qtbot, page, window, monk
 
 def test_typed_outputs_get_the_answers_while_listening(qtbot, page, broker, osc_receiver, kept_passwords):
     click(page.listen)
+    user, host = broker.address.split("@")
     dialog = page.ask_outputs()
     dialog.osc.setText("9000")
     click(dialog.save)
     assert "host and port" in dialog.problem.text() and dialog.isVisible()
-    for entry, text in ((dialog.osc, osc_receiver.address), (dialog.mqtt, broker.address), (dialog.password, PASSWORD)):
+    for entry, text in (
+        (dialog.osc, osc_receiver.address),
+        (dialog.mqtt, host),
+        (dialog.user, user),
+        (dialog.password, PASSWORD),
+    ):
         entry.setText(text)
     assert PASSWORD not in dialog.password.displayText()
+    for password, tone in (("wrong", "bad"), (PASSWORD, "good")):
+        dialog.password.setText(password)
+        click(dialog.test)
+        until(qtbot, dialog.test.isEnabled)
+        assert dialog.problem.property("tone") == tone
+    assert not broker.states and not kept_passwords
+    dialog.simulated.click()
     click(dialog.save)
     until(qtbot, lambda: osc_receiver.values("/solomic/position") and any(one["position"] for one in broker.states))
     assert osc_receiver.values("/solomic/position")[-1] == pytest.approx(page.hidden.truth, abs=1)
@@ -169,13 +226,13 @@ def test_typed_outputs_get_the_answers_while_listening(qtbot, page, broker, osc_
     until(qtbot, lambda: broker.payloads("/availability") == ["online", "offline"] and kept_passwords)
 
     again = page.ask_outputs()
-    assert (again.mqtt.text(), again.password.text()) == (broker.address, "")
+    assert (again.mqtt.text(), again.user.text(), again.password.text()) == (host, user, "")
 
 
 @pytest.mark.parametrize("beside_the_track", [False, True])
 def test_the_table_shows_a_reason_whole(qtbot, page, beside_the_track):
     table, reason = page.display.table, "No calibrated position explains the sound, as it is somewhere else. " * 3
-    page.files.open(page.model, [Path("missing.wav")], None)
+    page.locate_files([Path("missing.wav")])
     settle(qtbot, page.session)
     page.display.arrange(table=True, track=beside_the_track, scrubber=False)
     table.add(Estimate(reason=reason, file="a.wav"))
@@ -197,7 +254,8 @@ def test_dropped_files_fill_a_table_that_exports(qtbot, page, project_copy, tmp_
     (folder / "d.wav").write_text("not audio")
     dragged = QMimeData()
     dragged.setUrls([QUrl.fromLocalFile(folder)])
-    page.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dragged, LEFT, PLAIN))
+    page.window().dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dragged, LEFT, PLAIN))
+    until(qtbot, lambda: page.paths)
     settle(qtbot, page.session)
 
     page.display.table.selectRow(1)
@@ -222,7 +280,7 @@ def test_a_recorders_other_channel_can_be_chosen(qtbot, page, tmp_path):
     assert "channel" in page.display.readout.reason.text()
     type_in(page.channels, "2")
     settle(qtbot, page.session)
-    assert page.files.answers[0].position["azimuth_deg"] == pytest.approx(27.5, abs=0.5)
+    assert page.table.rows.answers[0].position["azimuth_deg"] == pytest.approx(27.5, abs=0.5)
 
 
 def test_a_long_file_can_be_scrubbed(qtbot, page, tmp_path, monkeypatch):
@@ -277,7 +335,7 @@ def test_a_small_copy_opened_read_only_localizes(qtbot, show, window, project_co
     page = show(Calibration.open(tmp_path / "small.h5", read_only=True))
     page.locate_files([write(tmp_path / "a.wav", heard_at(25.5))])
     settle(qtbot, page.session)
-    assert page.files.answers[0].position["azimuth_deg"] == pytest.approx(25.5, abs=0.5)
+    assert page.table.rows.answers[0].position["azimuth_deg"] == pytest.approx(25.5, abs=0.5)
     assert window.banner.text() == ""
 
 
@@ -287,7 +345,7 @@ def test_a_moving_file_among_others_shows_its_track_rather_than_unknown(qtbot, p
     moving = write(tmp_path / "moving.wav", listen(rig, 3))
     page.locate_files([moving, write(tmp_path / "still.wav", heard_at(21.4))])
     settle(qtbot, page.session)
-    page.files.follow(moving)
+    page.follow(moving)
     settle(qtbot, page.session)
     assert page.display.readout.source.text().startswith("moving.wav at ")
     assert 15 < float(page.display.readout.large.text().rstrip("°")) < 30

@@ -12,11 +12,13 @@ from PySide6.QtWidgets import QInputDialog
 from solomic import PLACES, Calibration
 from solomic.capture.devices import Device, DeviceName
 from solomic.capture.preferences import Preferences
-from solomic.simulation.living_room import GUEST, RATE, talk
+from solomic.simulation.living_room import RATE, TEACHER, talk
 from solomic_app.cli import main
+from solomic_app.gui import equipment
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceMap
 from solomic_app.gui.steps import POSITION_STEPS, Step
+from support.plots import click_at, save_as
 from support.window import answer_file_dialogs, click, settle, type_in, until
 
 
@@ -85,27 +87,57 @@ def test_places_are_renamed_merged_removed_and_restored(qtbot, window, session, 
     assert act(3, listed.remove)[-1] == "door"
 
 
-def test_listening_lights_the_talkers_tile_and_files_get_names(
+def test_listening_lights_the_talkers_tile_and_draws_the_day(
     qtbot, window, session, places_copy, monkeypatch, tmp_path
 ):
     session.adopt(places_copy)
     page = window.page(Step.LISTEN)
     until(qtbot, lambda: page.model)
     session.equipment.virtual.paced = False
-    page.hidden.spot.choose("door")
+    page.talker.spot.choose("door")
     click(page.listen)
-    until(qtbot, lambda: page.display.tiles.lit == "door" and page.display.readout.large.text() == "door")
-    click(page.listen)
-    monkeypatch.setattr("solomic_app.gui.pages.localize.page.ask_where", lambda *_: tmp_path / "heard.csv")
-    click(page.export)
-    settle(qtbot, session)
-    rows = list(csv.DictReader((tmp_path / "heard.csv").read_text("utf-8-sig").splitlines()))
-    assert ("door", "door") in {(row["place"], row["place_true"]) for row in rows}
+    until(qtbot, lambda: page.tiles.lit == page.readout.large.text() == "door" and page.timeline.export.isEnabled())
 
-    soundfile.write(tmp_path / "a.wav", talk("door", 3, GUEST, 7).samples, RATE)
+    page.speech_only.click()
+    window.show_step(Step.TEACH)
+    listed = window.page(Step.TEACH).places
+    listed.tree.setCurrentItem(listed.tree.topLevelItem(4))
+    click(listed.ignore)
+    until(qtbot, lambda: session.listening.reading.ignored == "door")
+    assert places_copy.listening.any_sound
+    window.show_step(Step.LISTEN)
+    dialog = page.ask_outputs()
+    assert dialog.hold.isVisible() and not dialog.adm.isVisible()
+    dialog.hold.setValue(45)
+    click(dialog.save)
+    click(page.listen)
+    settle(qtbot, session)
+    assert places_copy.listening.hold_seconds == 45
+
+    save_as(monkeypatch, tmp_path / "day.csv")
+    click(page.timeline.export)
+    rows = list(csv.DictReader((tmp_path / "day.csv").read_text("utf-8-sig").splitlines()))
+    (start, *_) = (datetime.fromisoformat(row["start"]) for row in rows if row["place"] == "door")
+    assert abs((datetime.now().astimezone() - start).total_seconds()) < 300
+
+
+def test_a_long_file_gets_a_timeline_that_plays_and_zooms(qtbot, window, session, places_copy, monkeypatch, tmp_path):
+    played = []
+    monkeypatch.setattr(equipment, "play_back", lambda recording, progress: played.append(recording))
+    soundfile.write(tmp_path / "a.wav", np.vstack([talk(at, 6, TEACHER, 7).samples for at in ("door", "sofa")]), RATE)
+    session.adopt(places_copy)
+    page = window.page(Step.LISTEN)
+    until(qtbot, lambda: page.model)
     page.locate_files([tmp_path / "a.wav"])
-    until(qtbot, lambda: page.display.tiles.probabilities.get("door", 0) > 0.5)
-    assert page.display.table.rows.index(0, 1).data() == "door"
+    settle(qtbot, session)
+    plot = page.timeline.plot
+    door, sofa = (max(plot.data.lanes[name], key=lambda turn: turn.seconds) for name in ("door", "sofa"))
+    assert door.end <= 7 and sofa.start >= 5 and page.table.rows.index(0, 1).data() in ("door", "sofa")
+    click_at(plot, (sofa.start + sofa.end) / 2, 0)
+    settle(qtbot, session)
+    assert [one.seconds for one in played] == pytest.approx([sofa.seconds], abs=0.01)
+    click(page.timeline.zoom_in)
+    assert plot.box.viewRange()[0] == pytest.approx([3, 9])
 
 
 def test_the_report_and_the_figures_keep_names_as_text(qapp, places_copy, tmp_path):

@@ -1,20 +1,16 @@
 """The readout and the plots of the Localize step."""
 
-from typing import Any
-
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QSlider
 
-from solomic import Calibration, Model
-from solomic.method.estimate import LikelihoodMap
-from solomic.method.training import AnyModel
-from solomic_app.gui.pages.localize.file_table import FileTable
-from solomic_app.gui.pages.localize.readout import Readout
+from solomic.region import Region
+from solomic_app.gui.pages.file_table import FileTable
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side, stacked
+from solomic_app.gui.pages.readout import Readout
 from solomic_app.gui.plots.answers import Sight
-from solomic_app.gui.plots.embedding import EmbeddingView, HeardEmbeddingPlot
-from solomic_app.gui.plots.inspection import Inspection, describe
+from solomic_app.gui.plots.embedding import HeardEmbeddingPlot
+from solomic_app.gui.plots.inspection import describe
 from solomic_app.gui.plots.likelihood import LikelihoodPlot
 from solomic_app.gui.plots.locator import Dial, FloorPlan, Ground, Locator, Ruler
 from solomic_app.gui.plots.track import TrackPlot
@@ -25,51 +21,16 @@ _NO_POSITIONS = "Too few takes have labels\nto name positions."
 
 
 class Display(PlotBoard):
-    """What every kind of project shows: the answer, the table of files and the track."""
+    pointed = Signal(dict)
 
-    def __init__(self, session: Session, table: FileTable, track: Any) -> None:
-        """The `track` is a plot that is marked with a `Track`, and has the signal `time_chosen`."""
+    def __init__(self, session: Session, readout: Readout, table: FileTable) -> None:
         super().__init__(session)
-        self.readout, self.table, self.track = Readout(), table, track
+        self.readout, self.table, self.track = readout, table, TrackPlot()
         self.scrubber = QSlider(Qt.Orientation.Horizontal)
         self.scrubber.setAccessibleName("Time in the file")
         under_track = row(self.scrubber)
         under_track.setContentsMargins(58, 0, 6, 2)
         self.track.body.addLayout(under_track)
-
-    def lay_out(self, top: QWidget, share: int) -> None:
-        layout = column(self, spacing=8)
-        layout.addWidget(top, share)
-        layout.addWidget(side_by_side({self.table: 1, self.track: 1}), 1)
-        self.attend()
-
-    def arrange(self, table: bool, track: bool, scrubber: bool) -> None:
-        self.restore()
-        for part, shown in ((self.table, table), (self.track, track), (self.scrubber, scrubber)):
-            part.setVisible(shown)
-
-    @staticmethod
-    def load(calibration: Calibration) -> tuple[AnyModel, Any]:
-        """Away from the event loop: the arguments of `prepare`."""
-        raise NotImplementedError
-
-    def prepare(self, model: Any, loaded: Any, /) -> None:
-        """For a model, or with None for none."""
-        raise NotImplementedError
-
-    def show_sight(self, sight: Sight) -> None:
-        raise NotImplementedError
-
-    def show_likelihood(self, likelihood: Any) -> None:
-        """What the model's `likelihood` gave."""
-        raise NotImplementedError
-
-
-class PositionDisplay(Display):
-    pointed = Signal(dict)
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, FileTable(), TrackPlot())
         self.dial, self.ruler, self.plan, self.side = Dial(), Ruler(), FloorPlan(), FloorPlan()
         self.locators: list[Locator] = []
         self.likelihood, self.embedding = LikelihoodPlot(), HeardEmbeddingPlot()
@@ -79,18 +40,20 @@ class PositionDisplay(Display):
         top = side_by_side(
             {self.readout: 29, places: 37, stacked(self.likelihood, self.embedding): 34}, least_height=270
         )
-        self.lay_out(top, 2)
+        layout = column(self, spacing=8)
+        layout.addWidget(top, 2)
+        layout.addWidget(side_by_side({self.table: 1, self.track: 1}), 1)
+        self.attend()
         for locator in self.findChildren(Locator):
             locator.pointed.connect(self.pointed)
 
-    @staticmethod
-    def load(calibration: Calibration) -> tuple[Model, Inspection]:
-        model = calibration.coordinate_model
-        return model, Inspection.of_model(calibration, model)
-
-    def prepare(self, model: Model | None, inspection: Inspection | None) -> None:
+    def arrange(self, table: bool, track: bool, scrubber: bool) -> None:
         self.restore()
-        region = model.region if model else None
+        for part, shown in ((self.table, table), (self.track, track), (self.scrubber, scrubber)):
+            part.setVisible(shown)
+
+    def prepare(self, region: Region | None) -> None:
+        self.restore()
         axes = tuple(np.flatnonzero(region.varying).tolist()) if region else ()
         views: dict[Locator, tuple[int, ...]] = {self.plan: axes[:2]}
         if len(axes) == 3:
@@ -105,11 +68,8 @@ class PositionDisplay(Display):
         for plot in (self.likelihood, self.embedding, self.track):
             plot.mark(None)
         self.likelihood.plot(Ground(region, axes[:2]) if region else None, _NO_POSITIONS)
-        self.embedding.plot(EmbeddingView.usual(inspection) if inspection else None)
+        self.embedding.plot(None)
         self.track.plot(region, _NO_POSITIONS)
-
-    def show_likelihood(self, likelihood: LikelihoodMap | None) -> None:
-        self.likelihood.mark(likelihood)
 
     def show_sight(self, sight: Sight) -> None:
         self.embedding.mark(sight)

@@ -37,14 +37,29 @@ class PlaceList(Card):
             "None yet. A place is about the size of a seat, and half a metre or more from the next.", "muted", wrap=True
         )
         self.top_up = button("Top up", lambda: self.top_up_requested.emit(self._name), tip="Record more at this place")
-        self.rename = button("Rename…", self._rename)
-        self.merge = button("Merge…", self._merge, tip="Make this place part of another")
+        self.rename = button("Rename", self._rename)
+        self.merge = button("Merge", self._merge, tip="Make this place part of another")
+        self.ignore = button(
+            "Ignore", self._ignore, tip="For a television: it is recognised, but nobody is reported there."
+        )
         self.listen = button("Play", self._listen)
-        self.move_take = button("Move…", self._move, tip="Give this take to another place")
+        self.move_take = button("Move", self._move, tip="Give this take to another place")
         self.remove = button("Remove", self._toggle, tip="The takes stay stored, and are left out of training.")
         self.body.addWidget(self.empty)
         self.body.addWidget(self.tree, 1)
-        self.body.addLayout(row(self.top_up, self.rename, self.merge, self.listen, self.move_take, None, self.remove))
+        self.body.addLayout(
+            row(
+                self.top_up,
+                self.rename,
+                self.merge,
+                self.ignore,
+                self.listen,
+                self.move_take,
+                None,
+                self.remove,
+                spacing=4,
+            )
+        )
 
     @property
     def _chosen(self) -> str | int | None:
@@ -87,7 +102,10 @@ class PlaceList(Card):
         for name, takes in (groups | {"": tuple(take for take in status.present if not take.place)}).items():
             if place := status.places.get(name):
                 top = add(
-                    self.tree, name, [name, place.standing], colours.good if place.has_enough else colours.warning
+                    self.tree,
+                    name,
+                    [name + " (ignored)" * place.ignored, place.standing],
+                    colours.muted if place.has_enough else colours.warning,
                 )
             elif takes:
                 texts = [name, "removed"] if name else ["(no place)", counted(len(takes), "take")]
@@ -105,13 +123,14 @@ class PlaceList(Card):
     def enable(self) -> None:
         session, take = self._session, self._take
         free, places = session.writable and not session.equipment.is_held, self._shown.places if self._shown else {}
-        for act in (self.top_up, self.rename, self.merge):
+        for act in (self.top_up, self.rename, self.merge, self.ignore):
             act.setVisible(take is None)
             act.setEnabled(free and self._name in places and (act is not self.merge or len(places) > 1))
         for act in (self.listen, self.move_take):
             act.setVisible(take is not None)
         self.listen.setEnabled(bool(self._shown and self._shown.contents.has_audio) and not session.equipment.is_held)
         self.move_take.setEnabled(free)
+        self.ignore.setText("Heed" if self._name in places and places[self._name].ignored else "Ignore")
         self.remove.setEnabled(free and bool(take or self._name))
         if take:
             self.remove.setText("Include" if take.excluded else "Exclude")
@@ -140,6 +159,10 @@ class PlaceList(Card):
         place, accepted = QInputDialog.getItem(self, "Move the take", "To this place, or a new one:", names)
         if take and accepted:
             self._edit(lambda calibration: calibration.move_takes([take.id], place), f"Take {take.id} is at “{place}”.")
+
+    def _ignore(self) -> None:
+        place = self._session.project.status.places[self._name]
+        self._session.edit(lambda calibration: calibration.ignore_place(place.name, not place.ignored))
 
     def _listen(self) -> None:
         if take := self._take:

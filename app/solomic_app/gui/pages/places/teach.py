@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox, QProgressBar, QStackedWidget, QWidget
 
 import solomic_resources
 from solomic import PlaceModel, SolomicError, limits
 from solomic.capture.rig import Rig
-from solomic.capture.run import obstacle
+from solomic.capture.run import obstacle, other_microphone
 from solomic.capture.teaching import WALK_SECONDS, Lesson, Phase, teach
 from solomic.exchange.audio import parse_channels
 from solomic.method.verdict import Limit
@@ -227,6 +227,8 @@ class TeachPage(Page):
             self._job.cancel()
             return
         calibration, name, delay, seat = self.session.project, self.name.text(), self.delay.value(), self.seat.value()
+        if not self._accepts_microphone():
+            return
         before, errors = len(calibration.takes), list[SolomicError]()
 
         def work(job: Job, rig: Rig) -> None:
@@ -238,7 +240,7 @@ class TeachPage(Page):
                 job.on_cancel((rig := LivingRoom(paced=False)).stop)
                 rig.sit(seat)
             try:
-                teach(calibration, rig, name, watch, delay=delay)
+                teach(calibration, rig, name, watch, delay=delay, accepts_microphone=True)
             finally:
                 warm(calibration)
 
@@ -251,6 +253,18 @@ class TeachPage(Page):
             "Recording a place", work, None, errors.append, finished, shown=True, hold=True
         )
         self.refresh()
+
+    def _accepts_microphone(self) -> bool:
+        rig, answers = self.session.equipment.rig, QMessageBox.StandardButton
+        if not rig or not (question := other_microphone(self.session.project, rig)):
+            return True
+        box = QMessageBox(QMessageBox.Icon.Question, "Another microphone?", question, answers.Cancel, self)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        same = box.addButton("It is the same", QMessageBox.ButtonRole.AcceptRole)
+        box.setDefaultButton(answers.Cancel)
+        box.exec()
+        box.deleteLater()
+        return box.clickedButton() is same
 
     def _show_lesson(self, lesson: Lesson) -> None:
         if not self._job:

@@ -3,7 +3,6 @@
 from contextlib import closing
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from solomic import SolomicError
@@ -52,6 +51,7 @@ class SetupPage(Page):
         self.body.addLayout(halves)
         self.devices.rooms.currentIndexChanged.connect(self._choose_room)
         session.jobs.changed.connect(self._enable)
+        session.listening.heard.connect(lambda reading: self.meter.show_sound(reading.heard))
         self._show_report(None)
 
     def _level_card(self) -> Card:
@@ -97,7 +97,7 @@ class SetupPage(Page):
         self.turntable.setVisible(not session.equipment.virtual)
         if self._tested is not session.equipment.rig:
             self._show_report(None)
-        if session.equipment.rig and not session.equipment.is_busy:
+        if session.equipment.rig and not (session.equipment.is_busy or session.listening.is_wanted):
             self._start_meter()
         self._enable()
 
@@ -141,8 +141,7 @@ class SetupPage(Page):
             with closing(rig.stream()) as blocks:
                 for block in blocks:
                     job.check()
-                    peak_db = 20 * np.log10(max(np.abs(block.samples).max(), 1e-10))
-                    job.post_latest(self.meter.show_levels, block.channel_levels_db, peak_db)
+                    job.post_latest(self.meter.show_sound, block)
 
         def failed(error: SolomicError) -> None:
             if not self.devices.problem.text():

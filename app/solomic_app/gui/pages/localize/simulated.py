@@ -1,13 +1,18 @@
-"""In the virtual room: where the hidden source is, what it sounds like, and how warm the room."""
+"""Simulated sound to localize: the virtual room's hidden source, or an example's fresh recording."""
 
+import secrets
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QSlider
 
-from solomic import InputError
+from solomic import Calibration, Estimate, InputError, Recording
+from solomic.method.training import AnyModel
 from solomic.region import Region
+from solomic.simulation.examples import EXAMPLES
+from solomic.simulation.examples.experiments import ArmSweep, Stops
 from solomic.simulation.virtual_rig import FARTHEST_OFFSET_M, VirtualRig
 from solomic.simulation.voice import Voice
 from solomic.space import Position
@@ -156,3 +161,19 @@ class HiddenSource(QFrame):
     def _warm(self, celsius: float) -> None:
         if self._rig:
             self._rig.celsius = celsius
+
+
+def example_stops(calibration: Calibration) -> Stops | None:
+    """The simulation behind the project, if it is one of the examples."""
+    experiment = example.experiment if (example := EXAMPLES.get(calibration.simulation)) else None
+    if isinstance(experiment, Stops | ArmSweep) and experiment.space == calibration.space:
+        return experiment if isinstance(experiment, Stops) else Stops(experiment.system, 1, seconds=2)
+    return None
+
+
+def locate_fresh(stops: Stops, model: AnyModel) -> tuple[Estimate, Recording]:
+    """A recording that training has not heard."""
+    (question,) = stops.questions(1, stops.seconds, secrets.randbits(32))
+    recording = question.load()
+    truth = question.labels.position
+    return replace(model.locate(recording), truth=model.space.named(truth) if truth else None), recording

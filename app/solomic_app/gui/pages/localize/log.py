@@ -27,8 +27,13 @@ class Log:
     def add(self, answer: Estimate) -> None:
         with self._lock:
             if not self._file.closed:  # the listener may deliver once more after it was told to stop
+                # A quiet night is one row.
+                if not (answer.quiet and self._recent and self._recent[-1].quiet):
+                    self._file.write(json.dumps(estimate_row(self._space, answer)).encode() + b"\n")
+                # A listener that starts again counts from 0 again.
+                if self._recent and (answer.time or 0) < (self._recent[-1].time or 0):
+                    self._recent.clear()
                 self._recent.append(answer)
-                self._file.write(json.dumps(estimate_row(self._space, answer)).encode() + b"\n")
 
     def track(self) -> Track:
         with self._lock:

@@ -12,6 +12,7 @@ from solomic_app.gui.plots.answers import Named, decimals, written, written_marg
 from solomic_app.gui.widgets import Card, ElidedLabel, column, label, row
 
 _INKS = {"ok": "accent", "unknown": "warning", "error": "bad", "quiet": "muted"}
+_MIRRORED = "Front and back sound alike. If nothing is behind the microphones, say so in the Project step."
 
 
 class LargeType(QWidget):
@@ -101,7 +102,10 @@ class Readout(Card):
             return
         space, axes = region.space, np.flatnonzero(region.varying).tolist()
         names = [space.axes[axis].title if len(axes) > 1 or not space.is_room else "" for axis in axes]
-        values = [written(region, axis, answer.position[space.names[axis]]) for axis in axes]
+        both: list[Named] = [one for one in (answer.position, answer.mirror) if one]
+        values = [
+            " or ".join(dict.fromkeys(written(region, axis, one[space.names[axis]]) for one in both)) for axis in axes
+        ]
         self.large.say(list(zip(names, values, strict=True)), "accent")
         warmer = answer.temperature_change_c
         texts = (
@@ -109,13 +113,13 @@ class Readout(Card):
             written_place(region, answer.diffusion_position) or "–",
             "" if not space.is_room else "not known" if warmer is None else f"{warmer:+z.1f} °C".replace("-", "−"),
             written_place(region, answer.truth),
-            _error(region, answer.position, answer.truth) if answer.truth else "",
+            _error(region, both, answer.truth) if answer.truth else "",
         )
         for caption, fact, text in zip(self._captions, self.facts.values(), texts, strict=True):
             caption.setVisible(bool(text))
             fact.setVisible(bool(text))
             fact.setText(text)
-        self.offset.setText(answer.offset_remark)
+        self.offset.setText(_MIRRORED if answer.mirror else answer.offset_remark)
 
 
 def _without_position(answer: Estimate) -> str:
@@ -124,7 +128,8 @@ def _without_position(answer: Estimate) -> str:
     return answer.place or answer.state.capitalize()
 
 
-def _error(region: Region, position: Named, truth: Named) -> str:
+def _error(region: Region, positions: list[Named], truth: Named) -> str:
+    """Of the nearer of an answer and its mirror."""
     space = region.space
-    distance = float(space.distance(space.position(position), space.position(truth)))
+    distance = min(float(space.distance(space.position(one), space.position(truth))) for one in positions)
     return space.format_distance(round(distance, decimals(region.spacing)))

@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 from solomic import Estimate
 from solomic.region import Region
 from solomic_app.gui import theme
-from solomic_app.gui.plots.answers import written_margins, written_place
+from solomic_app.gui.plots.answers import written_answer, written_margins, written_place
 from solomic_app.gui.widgets import tooltip
 
 _Index = QModelIndex | QPersistentModelIndex
 Columns = dict[str, Callable[[Any, Estimate], str]]
 _COLUMNS: Columns = {
     "File": lambda _, answer: file_of(answer).name,
-    "Position": lambda region, answer: written_place(region, answer.position) or answer.state,
+    "Position": lambda region, answer: written_answer(region, answer) or answer.state,
     "90% interval": lambda region, answer: answer.reason or written_margins(region, answer),
     "Diffusion map": lambda region, answer: written_place(region, answer.diffusion_position) if answer.position else "",
     "Temperature": lambda _, answer: (
@@ -72,7 +72,7 @@ class _Rows(QAbstractTableModel):
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return self._alignment(0 if answer.reason and index.column() == _REASON_COLUMN else index.column())
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(f"{answer.file}\n{answer.reason or 'Double-click to see its track.'}")
+            return tooltip(f"{answer.file}\n{answer.reason or 'Double-click to follow it through time.'}")
         if role == Qt.ItemDataRole.ForegroundRole and index.column() == 1 and answer.state != "ok":
             return QColor(theme.current().of("bad" if answer.failed else "warning"))
         return None
@@ -130,6 +130,18 @@ class FileTable(QTableView):
         if count in (0, 10):
             self.fit_columns()
         self._fitting.start()
+
+    def replace(self, answer: Estimate) -> None:
+        """That of the same file."""
+        for number, old in enumerate(self.rows.answers):
+            if old.file == answer.file:
+                self.rows.answers[number] = answer
+                if bool(old.reason) != bool(answer.reason):
+                    self.setSpan(
+                        number, _REASON_COLUMN, 1, len(self.rows.columns) - _REASON_COLUMN if answer.reason else 1
+                    )
+        self.fit_columns()
+        self.viewport().update()
 
     def fit_columns(self) -> None:
         """To the first rows' texts, reasons aside."""

@@ -1,0 +1,282 @@
+"""What the Localize and the Listen step share: the controls, the model in use, and answers to files."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from solomic import Estimate, InputError
+from solomic.exchange.audio import Channels, audio_info, parse_channels
+from solomic.exchange.estimates import estimate_header, estimate_row
+from solomic.exchange.listing import list_recordings
+from solomic.exchange.locating import locate_file
+from solomic.exchange.source import left_out_remarks
+from solomic.exchange.writing import write_csv
+from solomic.live import Reading
+from solomic.method.training import AnyModel
+from solomic_app.gui.jobs import Job, Latest
+from solomic_app.gui.page import Page
+from solomic_app.gui.pages.file_table import FileTable, file_of
+from solomic_app.gui.pages.level_meter import LevelMeter
+from solomic_app.gui.pages.outputs_dialog import OutputsDialog
+from solomic_app.gui.pages.readout import Readout
+from solomic_app.gui.saving import ask_recordings, ask_where
+from solomic_app.gui.session import Session
+from solomic_app.gui.steps import Step, is_unusable
+from solomic_app.gui.widgets import EmptyState, button, restyle, row
+
+# One file that is longer than this is followed through time without being asked.
+_LONG_FILE_SECONDS = 5.0
+_NOT_READY = {
+    "current": ("", "Reading the model…"),
+    "none": ("No model yet", "Once there is one, listen here, or drop recordings."),
+    "stale": ("The model is out of date", "The takes have changed since it was trained."),
+}
+
+
+class AnsweringPage(Page):
+    """A subclass puts `readout` and `table` into its `display`, and its own controls into `options`."""
+
+    display: QWidget
+
+    def __init__(self, session: Session, table: FileTable, source_step: Step) -> None:
+        super().__init__(session)
+        self.model: AnyModel | None = None
+        self.answer: Estimate | None = None  # the latest one heard
+        self.paths: Sequence[Path] = ()
+        self.file_channels: Channels = None
+        self._source_step, self._listen_when_ready = source_step, False
+        self._file_jobs: list[Job] = []
+        self.likelihood = Latest(session.jobs, "Drawing the likelihood", self.show_likelihood)
+
+        self.readout, self.table, self.meter = Readout(), table, LevelMeter()
+        self.meter.setMaximumWidth(300)
+        self.listen = button("Listen", self._toggle, primary=True)
+        self.listen.setProperty("large", True)
+        self.listen.setMinimumWidth(124)
+        self.open = button("Open files…", self._choose_files, tip="Or drop them on this page")
+        self.channels = QLineEdit(placeholderText="all channels")
+        self.channels.setFixedWidth(104)
+        self.channels.setAccessibleName("The files' channels")
+        self.channels.setToolTip("The files' channels that hold the calibrated microphones, such as 2 or 1,3")
+        self.export = button("Export CSV…", self._export)
+        self.outputs = button("Outputs…", self.ask_outputs, tip="Send the answers to Home Assistant or other programs")
+        self.options, self._controls = row(spacing=12), QWidget()
+        controls = row(
+            self.listen,
+            self.meter,
+            self.options,
+            None,
+            row(self.channels, self.export, self.open, self.outputs),
+            spacing=14,
+        )
+        controls.setStretchFactor(self.meter, 3)
+        controls.setContentsMargins(0, 0, 0, 0)
+        self._controls.setLayout(controls)
+        self._go_back = button(f"Go to {source_step.value}", lambda: session.go_to(source_step))
+        self.train_and_listen = button(
+            "Train and listen", lambda: session.train(then=session.listening_requested.emit), primary=True
+        )
+        self.empty = EmptyState("", "", self.train_and_listen, self._go_back)
+        self.body.setSpacing(8)
+        self.body.addWidget(self.empty, 1)
+        self.body.addWidget(self._controls)
+        self.setFocusProxy(self.listen)
+
+        self.channels.returnPressed.connect(lambda: self.locate_files(self.paths))
+        table.answer_chosen.connect(self.show_file)
+        table.track_requested.connect(lambda answer: self.follow(file_of(answer)))
+        session.listening.changed.connect(self._refresh_if_visible)
+        session.listening.heard.connect(self._heard)
+
+    def show_model(self, model: AnyModel | None) -> None:
+        raise NotImplementedError
+
+    def show_reading(self, reading: Reading) -> None:
+        raise NotImplementedError
+
+    def show_file(self, answer: Estimate) -> None:
+        raise NotImplementedError
+
+    def show_likelihood(self, likelihood: Any) -> None:
+        """What the model's `likelihood` gave."""
+        raise NotImplementedError
+
+    def follow(self, path: Path) -> None:
+        """Show one file through time."""
+        raise NotImplementedError
+
+    def exported_rows(self, model: AnyModel) -> Iterable[Sequence[object]]:
+        return [estimate_row(model.space, answer) for answer in self.table.rows.answers]
+
+    def reset(self) -> None:
+        self._listen_when_ready = False
+        self.channels.clear()
+        self._use(None)
+
+    def refresh(self) -> None:
+        session, status, listening = self.session, self.session.project.status, self.session.listening
+        # Listening goes on with the last model, and places are trained again within a moment.
+        is_bridged = listening.is_wanted or session.training or status.model == "current"
+        if (model := session.current_model or (self.model if is_bridged else None)) is not self.model:
+            self._use(model)
+        self.empty.say(*(("", "Training…") if session.training else _NOT_READY[status.model]))
+        self.empty.setVisible(model is None)
+        self._go_back.setVisible(status.model != "current" and not session.training)
+        self.train_and_listen.setVisible(
+            self._go_back.isVisibleTo(self.empty)
+            and session.writable
+            and status.model == "stale"
+            and bool(status.usable)
+        )
+        restyle(self._go_back, "primary", self.train_and_listen.isHidden())
+        for part in (self._controls, self.display):
+            part.setVisible(model is not None)
+        self.listen.setText("Resume" if listening.is_paused else "Stop" if listening.is_wanted else "Listen")
+        restyle(self.listen, "primary", listening.is_paused or not listening.is_wanted)
+        self.channels.setVisible(bool(self.paths))
+        self.export.setVisible(bool(self.paths))
+        if not listening.is_on and (self.answer or listening.is_wanted):
+            self.meter.show_levels()
+            self.readout.fade(
+                f"Listening {listening.state}".replace("paused", "is paused")
+                if listening.state
+                else "Stopped; last heard"
+            )
+        if self._listen_when_ready and session.current_model:
+            self.start_listening()
+
+    def _use(self, model: AnyModel | None) -> None:
+        """Answers to files do not outlive the model that gave them."""
+        self.model = model
+        self.show_model(model)
+        if not self.session.listening.is_wanted:
+            self.clear()
+
+    def clear(self) -> None:
+        for job in self._file_jobs:
+            job.cancel()
+        self.answer, self.paths, self._file_jobs = None, (), []
+        self.likelihood.drop()
+        self.show_likelihood(None)
+        self.table.start(self.model.region if self.model else None)
+        self.table.hide()
+        self.meter.show_levels()
+        status = self.session.status
+        if status and is_unusable(status):
+            self.readout.show_answer(
+                None, None, "The model is not usable", f"The {self._source_step.value} step names the cause."
+            )
+        else:
+            self.readout.show_answer(None, None, "Ready", "Press Listen, or drop recordings here.")
+
+    def _toggle(self) -> None:
+        self.session.listening.toggle() if self.session.listening.is_wanted else self.start_listening()
+
+    def start_listening(self) -> None:
+        session = self.session
+        self._listen_when_ready = (
+            self.model is None or self.model is not session.current_model or not self.is_equipped()
+        )
+        if not self._listen_when_ready and not session.listening.is_wanted:
+            session.notify("")
+            self.clear()
+            self.readout.show_answer(None, None, "Listening")
+            self.begin_listening()
+
+    def is_equipped(self) -> bool:
+        """Whether it is known by now which microphone there is, if any."""
+        return True
+
+    def begin_listening(self) -> None:
+        self.session.listening.start()
+
+    def _heard(self, reading: Reading) -> None:
+        if self.isVisible() and self.model:
+            is_first, self.answer = self.answer is None, reading.estimate
+            self.meter.show_sound(reading.heard)
+            if not reading.paused:
+                self.show_reading(reading)
+            if is_first:
+                self.refresh()
+
+    @property
+    def heading(self) -> str:
+        """Of the readout, while listening."""
+        listener = self.session.listening.listener
+        return "Listening and sending" if listener and listener.outputs.summary else "Listening"
+
+    def ask_outputs(self) -> OutputsDialog:
+        dialog = OutputsDialog(self.session, self)
+        dialog.show()
+        return dialog
+
+    def start_file_job(
+        self, title: str, work: Callable[[Job], Any], done: Callable[[Any], object] | None = None
+    ) -> Job:
+        """Nothing is heard from it once other files, or the microphone, have taken its place."""
+
+        def deliver(result: Any) -> None:
+            if done and not job.cancelling.is_set():
+                done(result)
+
+        self._file_jobs.append(job := self.session.jobs.start(title, work, deliver))
+        return job
+
+    def _choose_files(self) -> None:
+        self.locate_files(ask_recordings(self, "Recordings to locate"))
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        self.locate_files(paths)
+
+    def locate_files(self, paths: Sequence[Path]) -> None:
+        """A folder stands for the recordings in it."""
+        session, model = self.session, self.session.current_model
+        try:
+            channels = parse_channels(self.channels.text()) if self.channels.text().strip() else None
+        except InputError as error:
+            session.notify(str(error), "bad")
+            return
+        if paths and not model:
+            session.notify("Train the model first; then these files can be located.", "warning")
+        if not paths or not model:
+            return
+        if session.listening.is_wanted:
+            session.listening.stop()
+            session.notify("Listening has stopped, to show the files. Press Listen to go on.", "warning")
+        self.clear()
+        self.paths, self.file_channels = paths, channels
+        self.table.show()
+        self.refresh()
+
+        def work(job: Job) -> Path | None:
+            listing = list_recordings(paths)
+            files = listing.paths
+            if remarks := left_out_remarks(listing.left_out):
+                job.post_unless_cancelled(session.notify, " ".join(remarks))
+            for done, path in enumerate(files):
+                job.progress("Locating", done / len(files))
+                job.post_unless_cancelled(self.table.add, locate_file(model, path, str(path), channels))
+            with suppress(InputError):  # its row says why
+                if len(files) == 1 and audio_info(files[0], channels).seconds > _LONG_FILE_SECONDS:
+                    return files[0]
+            return None
+
+        def located(long_file: Path | None) -> None:
+            self.table.fit_columns()
+            if long_file:
+                self.follow(long_file)
+
+        self.start_file_job("Locating", work, located)
+
+    def _export(self) -> None:
+        model = self.model
+        if model and (path := ask_where(self.session, self, "answers", {".csv": "CSV table"})):
+            rows = self.exported_rows(model)
+            self.session.jobs.start(
+                "Saving the answers",
+                lambda job: write_csv(path, estimate_header(model.space), rows),
+                lambda _: self.session.notify(f"Saved {path}.", "good"),
+            )

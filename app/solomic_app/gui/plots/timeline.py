@@ -1,0 +1,130 @@
+"""Who spoke where, with a lane for each place: through a recording, or through the day so far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainterPath
+from PySide6.QtWidgets import QGraphicsPathItem, QToolTip
+
+from solomic.turn import Turn
+from solomic_app.gui.plots.axes import clock_text
+from solomic_app.gui.plots.base import Numbers, Plot
+from solomic_app.gui.plots.confusion import shortened
+from solomic_app.gui.plots.places import Lit, place_ink
+from solomic_app.gui.widgets import tooltip
+
+_MOST_EMPTY_LANES = 8
+_THICKNESS = 0.62  # of a lane
+_REACH_PIXELS = 4
+_CLOSEST_ZOOM_SECONDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    places: tuple[str, ...]  # in the order of their colours
+    turns: Sequence[Turn]
+    span: tuple[float, float]  # seconds
+    began: datetime | None = None  # the clock at 0 s, if this is a day
+
+    @cached_property
+    def lanes(self) -> dict[str | None, list[Turn]]:
+        """From the top, with sound from no place last. Of many places, only those that were heard."""
+        lanes: dict[str | None, list[Turn]] = {name: [] for name in self.places}
+        for turn in sorted(self.turns, key=lambda turn: turn.place is None):
+            lanes.setdefault(turn.place, []).append(turn)
+        return {name: own for name, own in lanes.items() if own or len(self.places) <= _MOST_EMPTY_LANES}
+
+    def when(self, seconds: float) -> str:
+        return f"{self.began + timedelta(seconds=seconds):%H:%M:%S}" if self.began else clock_text(seconds)
+
+
+class TimelinePlot(Plot[Timeline]):
+    """The wheel zooms in time, and a drag pans. It is marked with what is `Lit`."""
+
+    title = "Timeline"
+    zooms_upwards = False
+    pointed = Signal(Lit)
+    stretch_chosen = Signal(Turn, float)  # and the moment that was clicked
+
+    def draw(self, data: Timeline) -> None:
+        colours, (start, end), began = self.colours, data.span, data.began
+        self._lanes: dict[str | None, QGraphicsPathItem] = {}
+        for lane, (name, turns) in enumerate(data.lanes.items()):
+            ink = place_ink(data.places.index(name)) if name in data.places else colours.disabled
+            self._bars([(start, end)], lane, colours.window)
+            self._lanes[name] = self._bars([(turn.start, turn.end) for turn in turns], lane, ink)
+        self._outline = self.curve((), (), colours.text, 1.5)
+        self._ticks = self.curve((), (), colours.text, 1, connect="pairs")
+        self.across.describe("time of day" if began else "time (h:min:s)" if end >= 3600 else "time (min:s)")
+        # Never quite 0, which stands for a recording.
+        self.across.clock = (
+            (began - began.replace(hour=0, minute=0, second=0, microsecond=0)).total_seconds() + 1e-6 if began else 0
+        )
+        self.up.name_ticks(-np.arange(len(data.lanes)), [shortened(name or "(no place)") for name in data.lanes])
+        self.box.setLimits(xMin=start, xMax=end, minXRange=min(_CLOSEST_ZOOM_SECONDS, end - start))
+        lanes = (0.5 - max(len(data.lanes), 1), 0.5)
+        self.frame(data.span, lanes, margin=0)
+        self.box.setYRange(*lanes, padding=0)  # even if zoomed, since lanes come and go
+        self.heading.say("The day so far" if began else self.title)
+
+    def _bars(self, spans: Sequence[tuple[float, float]], lane: int, ink: str) -> QGraphicsPathItem:
+        """The outline keeps a short turn in sight, however long the whole."""
+        path = QPainterPath()
+        path.setFillRule(Qt.FillRule.WindingFill)
+        for start, end in spans:
+            path.addRect(QRectF(start, -lane - _THICKNESS / 2, end - start, _THICKNESS))
+        item = self.add(QGraphicsPathItem(path))
+        item.setBrush(QColor(ink))
+        item.setPen(self.pen(ink))
+        return item
+
+    def draw_marks(self, data: Timeline, marks: Lit | None) -> None:
+        lit, names = marks if marks and not self.paper_density else Lit(), list(data.lanes)
+        for name, item in self._lanes.items():
+            item.setOpacity(0.3 if lit.place and name != lit.place else 1)
+        self._outline.setData([], [])
+        if lit.turn and lit.turn.place in names:
+            top, bottom = -names.index(lit.turn.place) + np.array([0.42, -0.42])
+            start, end = lit.turn.start, lit.turn.end
+            self._outline.setData([start, end, end, start, start], [top, top, bottom, bottom, top])
+        lanes = np.array([-names.index(name) if name in names else 0.5 - len(names) for _, name in lit.moments], float)
+        self._ticks.setData(np.repeat([time for time, _ in lit.moments], 2), np.add.outer(lanes, (0.32, 0.48)).ravel())
+
+    def _at(self, x: float, y: float) -> Lit:
+        assert self.data
+        lanes, reach = list(self.data.lanes.items()), _REACH_PIXELS * self.box.viewPixelSize()[0]
+        if not 0 <= round(-y) < len(lanes):
+            return Lit()
+        name, turns = lanes[round(-y)]
+        near = [turn for turn in turns if turn.start - reach <= x <= turn.end + reach]
+        return Lit(name, min(near, key=lambda turn: max(turn.start - x, x - turn.end), default=None))
+
+    def hovered(self, scene_point: QPointF) -> None:
+        if not self.data:
+            return
+        is_inside = self.box.sceneBoundingRect().contains(scene_point)
+        point = self.box.mapSceneToView(scene_point)
+        lit, when = self._at(point.x(), point.y()) if is_inside else Lit(), self.data.when
+        text = f"{lit.turn.place or 'No place'}: {when(lit.turn.start)} to {when(lit.turn.end)}" if lit.turn else ""
+        QToolTip.showText(self.view.mapToGlobal(self.view.mapFromScene(scene_point)), tooltip(text), self.view)
+        self.pointed.emit(lit)
+
+    def clicked(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> None:
+        if turn := self._at(x, y).turn:
+            self.stretch_chosen.emit(turn, x)
+
+    def numbers(self, data: Timeline) -> Numbers:
+        if began := data.began:
+            clock = [
+                [(began + timedelta(seconds=at)).isoformat(timespec="seconds") for at in (one.start, one.end)]
+                for one in data.turns
+            ]
+            rows = zip(clock, data.turns, strict=True)
+            return ["start", "end", "seconds", "place"], [(*at, round(one.seconds, 1), one.place) for at, one in rows]
+        return ["start_s", "end_s", "place"], [
+            (round(one.start, 2), round(one.end, 2), one.place) for one in data.turns
+        ]
