@@ -56,5 +56,5 @@ class Page(QWidget):
             self.left()
 
     def _refresh_if_visible(self) -> None:
-        if self.isVisible():
+        if self.isVisible() and not self.session.is_switching:
             self.refresh()

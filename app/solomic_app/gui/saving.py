@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from solomic import SolomicError
 from solomic.exchange.audio import SUFFIXES
 from solomic.exchange.merging import PROJECT_SUFFIXES
+from solomic.exchange.source import some_of
 from solomic_app.gui import memory
 from solomic_app.gui.session import Session
 
@@ -28,13 +30,14 @@ def ask_new_path(parent: QWidget, name: str = "calibration", title: str = "New p
 
 
 def ask_where(session: Session, parent: QWidget, what: str, kinds: Mapping[str, str]) -> Path | None:
-    """Never by default beside a temporary project, whose folder is deleted. The dialog asks before replacing.
+    """Never by default beside a temporary project, whose folder is deleted.
 
     The `kinds` of file are named by their endings, the usual one first.
     """
     filters, suffix = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}, next(iter(kinds))
     dialog = QFileDialog(parent, f"Save {what}", str(memory.usual_folder()), ";;".join(filters))
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen][1:]))
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)  # It would ask about the name without its ending.
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix[1:])
     dialog.selectFile(
@@ -46,8 +49,9 @@ def ask_where(session: Session, parent: QWidget, what: str, kinds: Mapping[str, 
         endings = " or ".join(kinds)
         session.notify(f"Nothing was saved: the name must end in {endings}, and {chosen.name} does not.", "warning")
         return None
-    if chosen:
-        memory.remember_folder(chosen.parent)
+    if not chosen or (chosen.exists() and not may_overwrite(parent, [chosen])):
+        return None
+    memory.remember_folder(chosen.parent)
     return chosen
 
 
@@ -66,3 +70,15 @@ def save_and_say(session: Session, path: Path, write: Callable[[], object]) -> N
         session.notify(str(error), "bad")
     else:
         session.notify(f"Saved {path}.", "good")
+
+
+def may_overwrite(parent: QWidget, paths: list[Path]) -> bool:
+    names = some_of([path.name for path in paths])
+    box = QMessageBox(QMessageBox.Icon.Warning, "Overwrite?", "", QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"{paths[0].parent} already holds {names}.")
+    overwrite = box.addButton("Overwrite", QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is overwrite

@@ -51,6 +51,7 @@ class Session(QObject):
         self.audit.failed.connect(partial(self.notify, tone="warning"))
         self.audit.changed.connect(self.changed)
         self.calibration: Calibration | None = None
+        self.is_switching = False  # the page in view is still that of the last project
         self.temporary = False  # the project is deleted at exit, so no real take may go into it
         self.may_close: Callable[[], bool] = lambda: True  # the window asks the user where work would be lost
         self.selection: tuple[int, ...] = ()
@@ -125,7 +126,7 @@ class Session(QObject):
             if calibration:
                 calibration.close()
             return False
-        was_listening = self.listening.is_wanted
+        was_listening, self.is_switching = self.listening.is_wanted, True
         self.close()
         self.calibration, self.temporary = calibration, temporary
         self.audit.follow(calibration)
@@ -138,7 +139,8 @@ class Session(QObject):
         )
         self.notify("Listening has stopped, since its project was closed." * was_listening)
         self.opened.emit()
-        self.go_to(first_unfinished(self))  # first, or the page in view would show a project that is not its kind
+        self.go_to(first_unfinished(self))
+        self.is_switching = False
         self.equipment.changed.emit()
         self.refresh()
         return True

@@ -167,6 +167,8 @@ class Window(QMainWindow):
         self.page(self.step).show_test_set()  # type: ignore[attr-defined]
 
     def _refresh(self) -> None:
+        if self.session.is_switching:
+            return
         calibration, states = self.session.calibration, step_states(self.session)
         name = ""
         if calibration:

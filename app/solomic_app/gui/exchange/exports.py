@@ -4,16 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from solomic import export_copy, export_embedding, export_features, export_small_copy, export_takes
 from solomic.exchange.exporting import files_in_the_way
-from solomic.exchange.source import counted, some_of
+from solomic.exchange.source import counted
 from solomic.store.status import Status
 from solomic_app.gui import memory
-from solomic_app.gui.saving import ask_new_path, ask_where, save_and_say
+from solomic_app.gui.saving import ask_new_path, ask_where, may_overwrite, save_and_say
 from solomic_app.gui.session import Session
 
 _TABLES = {".csv": "CSV table", ".mat": "MATLAB file"}
@@ -80,7 +79,7 @@ def _export_takes(session: Session, parent: QWidget) -> None:
         return
     memory.remember_folder(Path(chosen))
     existing = files_in_the_way(project, Path(chosen))
-    if not existing or _may_overwrite(parent, existing):
+    if not existing or may_overwrite(parent, existing):
         session.jobs.start(
             "Exporting",
             lambda job: export_takes(project, chosen, bool(existing), job.progress),
@@ -96,15 +95,3 @@ def _export_file(
         session.jobs.start(
             "Exporting", lambda job: write(project, path, True), lambda _: session.notify(f"Saved {path}.", "good")
         )
-
-
-def _may_overwrite(parent: QWidget, paths: list[Path]) -> bool:
-    names = some_of([path.name for path in paths])
-    box = QMessageBox(QMessageBox.Icon.Warning, "Overwrite?", "", QMessageBox.StandardButton.Cancel, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(f"{paths[0].parent} already holds {names}.")
-    overwrite = box.addButton("Overwrite", QMessageBox.ButtonRole.DestructiveRole)
-    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-    box.exec()
-    box.deleteLater()
-    return box.clickedButton() is overwrite

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from solomic import Estimate, InputError
-from solomic.exchange.audio import Channels, audio_info, parse_channels
+from solomic.exchange.audio import audio_info, parse_channels
 from solomic.exchange.estimates import estimate_header, estimate_row
 from solomic.exchange.listing import list_recordings
 from solomic.exchange.locating import locate_file
@@ -46,7 +46,7 @@ class AnsweringPage(Page):
         self.model: AnyModel | None = None
         self.answer: Estimate | None = None  # the latest one heard
         self.paths: Sequence[Path] = ()
-        self.file_channels: Channels = None
+        self.file_channels: tuple[int, ...] | None = None
         self._source_step, self._listen_when_ready = source_step, False
         self._file_jobs: list[Job] = []
         self.likelihood = Latest(session.jobs, "Drawing the likelihood", self.show_likelihood)

@@ -88,7 +88,8 @@ class PlaceEmbeddingPlot(TakePlot[PlaceMap]):
     def draw(self, data: PlaceMap) -> None:
         points, size = data.coordinates[:, list(data.columns)], dot_size(len(data.labels))
         inks = np.array([*map(place_ink, range(len(data.places))), self.colours.disabled], object)
-        self._inks, self._dots, self._lit_place = inks, self.dots(points, inks[data.labels], size=size), None
+        self._inks, self._dots = inks, self.dots(points, inks[data.labels], size=size)
+        self._lit_place: str | None = None
         room, labels = np.ptp(points, axis=0) * _LABEL_ROOM + 1e-9, list[np.ndarray]()
         for place in np.unique(data.labels[data.labels >= 0])[:_MOST_NAMED]:
             own = points[data.labels == place]

@@ -2,6 +2,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from solomic import Calibration
 from solomic_app.gui.exchange import export_actions
+from support.plots import save_as
 
 
 def test_actions_follow_the_project(window, session, project_copy):
@@ -30,7 +31,7 @@ def test_a_file_is_overwritten_only_after_asking(qtbot, window, session, project
 
     session.adopt(project_copy)
     takes, _, embedding, _ = export_actions(session, window)
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "takes"), "CSV table (*.csv)"))
+    save_as(monkeypatch, tmp_path / "takes.csv")
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
     (tmp_path / "takes.csv").write_text("mine")
     for action, pressed, begins in [
