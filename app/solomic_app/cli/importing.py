@@ -37,7 +37,8 @@ def add_source(parser: argparse.ArgumentParser) -> None:
         type=Path,
         nargs="+",
         metavar="SOURCE",
-        help="a manifest (CSV or xlsx), a SOFA file, another project, or a folder or files with labelled names",
+        help="a manifest (CSV or xlsx), label files (Audacity, Raven, RTTM, TextGrid), a SOFA file, another project, "
+        "or a folder or files with labelled names",
     )
     add("--axes", type=split_axes, metavar="A,B", help="the columns that make a position, such as plain parameters")
     console.add_channels(parser)
@@ -45,7 +46,7 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("answers to what the files leave open").add_argument
     add("--kind", choices=["recordings", "responses"], help="whether the audio files are impulse responses")
     add("--responses", dest="kind", action="store_const", const="responses", help="short for --kind=responses")
-    add("--pattern", help="where names hold the position, such as 'spk_{azimuth}_take{pass}'; * is any text")
+    add("--pattern", help="where names or labels hold the position, such as 'spk_{azimuth}_take{pass}'; * is any text")
     add("--place", metavar="NAME", help="the named place that all the audio files are from")
     add("--hyphen", choices=["minus", "separator"], help="what the hyphen is in names such as spk_deg-30")
     add("--negative", metavar="WORD", help="the word that makes a name's position negative, such as left")
@@ -55,6 +56,11 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     add("--angle-unit", choices=["deg", "rad"], help="of angles that state none (default: deg)")
     add("--decimal", choices=["point", "comma"], help="the decimal mark, for numbers such as 1,250")
     add("--sheet", help="the sheet of a workbook that is the manifest")
+    add("--audio", metavar="FILE", help="the recording that a label file belongs to (default: that of its name)")
+    add("--label", metavar="COLUMN", help="the column or the tier that holds the labels; * takes the tiers' names")
+    add("--labelled-by", choices=["files", "names"], help="in a folder that has both label files and telling names")
+    add("--time-unit", choices=["s", "ms", "samples"], help="of times that state none (default: s)")
+    add("--jumps", choices=["real", "faults"], help="whether the source made the jumps in a tracker's log")
 
 
 def add_join(parser: argparse.ArgumentParser) -> None:

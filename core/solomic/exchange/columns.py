@@ -1,4 +1,4 @@
-"""Finds a manifest's header, and what each of its columns means."""
+"""Finds a table's header, and what each of its columns means."""
 
 import csv
 import re
@@ -8,16 +8,17 @@ from itertools import chain
 from pathlib import Path
 
 from solomic.errors import InputError
-from solomic.exchange.quantities import AXIS_WORDS, UNITS, plain
+from solomic.exchange.label_files import read_grids
+from solomic.exchange.quantities import AXIS_WORDS, SAMPLES, TIME_UNITS, UNITS, plain
 from solomic.exchange.source import Choice, ImportOptions, Question
-from solomic.exchange.spreadsheet import Cell, Grid, read_grids
+from solomic.exchange.spreadsheet import Cell, Grid
 from solomic.space import PLACES, ROOM_AXES, Axis, Space
 
 # A field's own name comes first. Of two columns that could be it, the earlier name wins.
 _FIELDS = {
-    "file": "file, file name, filename, file path, filepath, path, audio file, wav file, wav, audio, recording, files",
+    "file": "file, file name, filename, file path, filepath, path, audio file, wav file, wav, audio, recording, files, "
+    "audio filepath, audio filename, audio path, wav path, sound file, begin path, begin file",
     "pass": "pass, pass number, pass no, repetition, repeat",
-    "time_s": "time s, time sec, time seconds",
     "time": "time, timestamp, recorded",
     "response": "response, is response, impulse response, ir",
     "kind": "kind, type",
@@ -37,6 +38,26 @@ _FIELDS = {
 _NAMES = {field: names.split(", ") for field, names in _FIELDS.items()}
 _FILLERS = {"source", "speaker", "loudspeaker", "pos", "position", "coordinate"}
 _PLACE_NAMES = ("place", "places", "place name")
+# Of columns whose text is a name or a position. Under the later ones, a bare number is a name.
+_POSITION_LABELS = ("label", "labels", "annotation", "annotations", "position", "location", "event label", "text")
+_NAME_LABELS = ("seat", "spot", "speaker", "speaker id", "talker", "class", "name", "tag", "category")
+_RAVEN = re.compile(r"selection|view|channel|(low|high|delta) freq hz|(begin|end) (file|path)|delta time s")
+# What a time in the recording may be called, less the fillers. A moment is a mark, or a reading of a log.
+_TIMES = {
+    word: role
+    for role, words in {
+        "start": "start starts starttime begin beginning onset from tstart tmin xmin t0 anfang beginn von",
+        "end": "end ends endtime stop finish to until tend tmax xmax t1 ende bis",
+        "duration": "duration dur length len dauer",
+        "offset": "offset",
+        "moment": "elapsed zeit",
+    }.items()
+    for word in words.split()
+}
+_TIME_WORDS = {"time", "t", "timestamp"}
+_TIME_FILLERS = {*_TIME_WORDS, "segment", "seg", "clip", "event", "turn", "file", "at", "in"}
+_CLOCK_WORDS = {"h", "hh", "m", "mm", "min", "s", "ss", "sec", "ms", "msec", "sss", "mmm"}
+_DATE = re.compile(r"\s*(\d{4}-\d\d-\d\d|\d\d?([./])\d\d?\2\d{4})")
 _HEADER_ROWS = 100
 
 
@@ -48,13 +69,27 @@ class AxisColumn:
 
 
 @dataclass(frozen=True)
+class TimeColumn:
+    index: int
+    unit: str  # as the header states it
+
+
+@dataclass(frozen=True)
 class Table:
     grid: Grid
     header: list[Cell]
     rows: list[tuple[int, list[Cell]]]  # below the header and not empty, with their numbers
-    axes: tuple[AxisColumn, ...]
+    axes: tuple[AxisColumn, ...]  # none if the field "label" holds a name or a position in their stead
     fields: dict[str, int]
+    times: dict[str, TimeColumn]  # a "moment", or a "start" with perhaps an "end" or a "duration", and an "offset"
     unused: list[str]
+
+    @property
+    def numbers_are_names(self) -> bool:
+        return _name(text(self.header[self.fields["label"]])) in _NAME_LABELS
+
+    def cells(self, index: int) -> list[str]:
+        return [text(cell_at(row, index)).strip() for _, row in self.rows]
 
 
 def text(cell: Cell) -> str:
@@ -73,35 +108,50 @@ def read_table(path: Path, options: ImportOptions, project: Space | None) -> Tab
     titles = [text(cell).strip() for cell in header]
     rows = [
         (number, row)
-        for number, row in enumerate(grid.rows[at + 1 :], at + 2)
+        for number, row in enumerate(grid.rows[at + 1 :], at + 1 + grid.first_row)
         if row != header and any(text(cell).strip() for cell in row)
     ]
     try:
         wanted = options.axes or _stated_axes(titles, rows)
         if not wanted and project and not (project.is_room or project.is_places):
             wanted = project.names
-        axes = _named_axes(titles, wanted) if wanted else _place_column(titles, project) or _room_axes(titles)
-        free = {index: title for index, title in enumerate(titles) if title and index not in {a.index for a in axes}}
+        axes, label = _label_columns(titles, wanted, options.label if grid.first_row else None, project)
+        taken = {label, *(column.index for column in axes)}
+        free = {index: title for index, title in enumerate(titles) if title and index not in taken}
         fields = _fields(free)
+        if rows and (units := _units(rows[0][1], axes, free)):
+            axes = tuple(replace(column, unit=column.unit or units[column.index]) for column in axes)
+            free = {index: f"{title} {units[index]}".strip() for index, title in free.items()}
+            del rows[0]
+        times = _time_columns(free, [row for _, row in rows], fields.get("file"))
+        if "file" not in fields and not times:
+            raise InputError("It needs a column 'file' that is no axis, or the columns 'start' and 'end'.")
+    except Question:
+        raise
     except InputError as error:
-        raise InputError(f"{path}, row {at + 1}: {error}") from None
-    if rows and (units := _units(rows[0][1], axes, fields["file"])):
-        axes = tuple(replace(column, unit=column.unit or unit) for column, unit in zip(axes, units, strict=True))
-        del rows[0]
-    return Table(grid, header, rows, axes, fields, [free[index] for index in free if index not in fields.values()])
+        raise InputError(f"{path}, row {at + grid.first_row}: {error}") from None
+    timed = {column.index for column in times.values()}
+    fields = {field: index for field, index in fields.items() if index not in timed}
+    is_raven = "Selection" in titles
+    unused = [
+        title
+        for index, title in free.items()
+        if index not in {*timed, *fields.values()} and not (is_raven and _RAVEN.fullmatch(_name(title)))
+    ]
+    return Table(grid, header, rows, axes, fields | ({} if label is None else {"label": label}), times, unused)
 
 
 def cell_at(row: list[Cell], index: int) -> Cell:
     return row[index] if index < len(row) else ""
 
 
-def _units(row: list[Cell], axes: tuple[AxisColumn, ...], file_column: int) -> list[str] | None:
-    """Each axis's unit, if this row is the row of units that some tables have below their header."""
-    name, *units = (
-        plain(text(cell_at(row, index))).strip("-()[]") for index in (file_column, *(a.index for a in axes))
-    )
-    fit = (unit in ("", *UNITS.get(column.axis.unit, ())) for unit, column in zip(units, axes, strict=True))
-    return units if not name and all(fit) else None
+def _units(row: list[Cell], axes: tuple[AxisColumn, ...], others: dict[int, str]) -> dict[int, str] | None:
+    """Each column's unit, if this row is the row of units that some tables have below their header."""
+    known = {column.index: tuple(UNITS.get(column.axis.unit, ())) for column in axes}
+    known |= {index: (SAMPLES, *TIME_UNITS) for index, title in others.items() if _time_role(title)}
+    known |= {index: () for index, title in others.items() if _name(title) in _NAMES["file"]}
+    units = {index: plain(text(cell_at(row, index))).strip("-()[]") for index in known}
+    return dict.fromkeys(others, "") | units if all(units[index] in ("", *known[index]) for index in known) else None
 
 
 def _words(title: str) -> list[str]:
@@ -109,19 +159,22 @@ def _words(title: str) -> list[str]:
 
 
 def _find_header(path: Path, options: ImportOptions) -> tuple[Grid, int]:
-    grids = [grid for grid in read_grids(path) if options.sheet in (None, grid.sheet)]
+    grids = [grid for grid in read_grids(path, options) if options.sheet in (None, grid.sheet)]
     if not grids:
         raise InputError(f"{path} has no sheet '{options.sheet}'. Check the name.")
     found = [
         (grid, at)
         for grid in grids
         for at, row in enumerate(grid.rows[:_HEADER_ROWS])
-        if any(_name(text(cell)) in _NAMES["file"] for cell in row)
+        if any(_name(text(cell)) in _NAMES["file"] or _time_role(text(cell)) for cell in row)
     ]
     if not found:
         raise InputError(
-            f"{path} has no header with a column named 'file'. Begin the manifest with a row such as: file,azimuth_deg"
+            f"{path} has no header with a column named 'file'. Begin it with a row such as file,azimuth_deg or "
+            "file,start,end,place."
         )
+    listing = {grid.sheet for grid, at in found if any(_name(text(cell)) in _NAMES["file"] for cell in grid.rows[at])}
+    found = [(grid, at) for grid, at in found if grid.sheet in listing or not listing]
     if len(sheets := dict.fromkeys(grid.sheet for grid, _ in found)) > 1:
         choices = [Choice(f"the sheet '{sheet}'", "sheet", sheet) for sheet in sheets]
         raise Question(f"{path.name} has several sheets that list files. Which one is the manifest?", choices)
@@ -129,8 +182,10 @@ def _find_header(path: Path, options: ImportOptions) -> tuple[Grid, int]:
     def score(place: tuple[Grid, int]) -> tuple[int, int]:
         """A title such as 'Recording, 3 May' names a file column too; the header has more names that are known."""
         titles = [text(cell) for cell in place[0].rows[place[1]] if cell != ""]
-        known = [*chain(*_NAMES.values()), *_PLACE_NAMES, *map(_name, options.axes or ())]
-        return sum(_name(title) in known or bool(_room_axis(title)) for title in titles), len(titles)
+        known = [*chain(*_NAMES.values()), *_PLACE_NAMES, *_POSITION_LABELS, *map(_name, options.axes or ())]
+        return sum(bool(_name(title) in known or room_axis(title) or _time_role(title)) for title in titles), len(
+            titles
+        )
 
     return max(found, key=score)
 
@@ -139,7 +194,7 @@ def _name(title: str) -> str:
     return " ".join(_words(title))
 
 
-def _room_axis(title: str) -> tuple[str, str] | None:
+def room_axis(title: str) -> tuple[str, str] | None:
     """'Source azimuth (deg)' as ('azimuth_deg', 'deg'). Whatever follows in brackets counts as the unit."""
     words = [word for word in _words(title) if word not in _FILLERS]
     if len(words) > 1 and words[0] in AXIS_WORDS and words[1] == "angle":
@@ -153,10 +208,82 @@ def _room_axis(title: str) -> tuple[str, str] | None:
     return None
 
 
+def _time_role(title: str) -> tuple[str, str] | None:
+    """'Begin Time (ms)' as ('start', 'ms'). A column that is called only 'time' has the role ''."""
+    words = _words(title)
+    rest = [word for word in words if word not in _TIME_FILLERS]
+    role = _TIMES[rest.pop(0)] if rest and rest[0] in _TIMES else ""
+    if len(rest) > 1 and set(rest) <= _CLOCK_WORDS:
+        rest = ["s"]
+    unit = SAMPLES if rest in (["sample"], [SAMPLES]) else " ".join(rest)
+    if role and unit in ("", "frame", "frames", SAMPLES, *TIME_UNITS):
+        return role, unit
+    if not role and (_TIME_WORDS & set(words) or words == ["seconds"]) and unit in ("", SAMPLES, *TIME_UNITS):
+        return "moment" if unit else "", unit
+    return None
+
+
+def _time_columns(titles: dict[int, str], rows: list[list[Cell]], file_column: int | None) -> dict[str, TimeColumn]:
+    """Those that count from the start of a recording. A column of dates, or of words, says something else."""
+    found: dict[str, TimeColumn] = {}
+    for index, title in titles.items():
+        role, unit = _time_role(title) or (None, "")
+        cells = [
+            cell for row in rows[:_HEADER_ROWS] if role is not None and (cell := text(cell_at(row, index)).strip())
+        ]
+        is_time = role in ("end", "duration") or any(re.match(r"[-−+]?[.,]?\d", cell) for cell in cells)
+        is_clearer = role not in found or (unit and not found[role].unit)
+        if role is not None and cells and is_time and is_clearer and not _DATE.match(cells[0]):
+            found[role] = TimeColumn(index, unit)
+    # An offset is an onset's end, Raven's start within one of several files, or else the start itself.
+    if "offset" in found and not {"start", "end"} <= found.keys():
+        if "start" in found and "duration" not in found:
+            found["end"] = found.pop("offset")
+        elif "start" not in found and found.keys() & {"end", "duration"}:
+            found["start"] = found.pop("offset")
+    if "offset" in found and not _name(titles[found["offset"].index]).startswith("file"):
+        del found["offset"]
+    moment = found.get("moment") or found.get("")
+    if moment and "start" not in found and found.keys() & {"end", "duration"}:
+        found["start"] = moment
+    if "start" in found:
+        found = {
+            role: found[role] for role in ("start", "end" if "end" in found else "duration", "offset") if role in found
+        }
+        if unclear := next((titles[column.index] for column in found.values() if "frame" in column.unit), None):
+            raise InputError(f"'{unclear}' may count frames of sound or of video. Give seconds, or call them samples.")
+        stated = found["start"].unit or next((column.unit for column in found.values() if column.unit == "s"), "")
+        return {role: replace(column, unit=column.unit or stated) for role, column in found.items()}
+    is_continuous = file_column is None or len({cell_at(row, file_column) for row in rows}) < len(rows)
+    return {"moment": moment} if moment and (moment.unit or is_continuous) else {}
+
+
+def _label_columns(
+    titles: list[str], axes: Sequence[str], chosen: str | None, project: Space | None
+) -> tuple[tuple[AxisColumn, ...], int | None]:
+    """The axes' columns, or else the one whose text is a name or a position."""
+    names = list(map(_name, titles))
+    if chosen is not None:
+        if _name(chosen) not in names:
+            raise InputError(f"There is no column '{chosen}' among: {', '.join(filter(None, titles))}.")
+        return (), names.index(_name(chosen))
+    is_places = bool(project and project.is_places)
+    has_axes = not is_places and (any(map(room_axis, titles)) or bool({*map(_name, axes)} & {*names}))
+    if not has_axes and not {*names} & {*_PLACE_NAMES}:
+        if label := next((name for name in (*_POSITION_LABELS, *_NAME_LABELS) if name in names), None):
+            return (), names.index(label)
+        known = [*chain(*_NAMES.values()), ""]
+        others = [t for t in titles if not (_name(t) in known or _time_role(t) or _RAVEN.fullmatch(_name(t)))]
+        if others and any((_time_role(title) or [""])[0] == "start" for title in titles):
+            choices = [Choice(f"the column '{title}'", "label", title) for title in others]
+            raise Question("Which column says where the sound of each stretch comes from?", choices)
+    return _named_axes(titles, axes) if axes else _place_column(titles, project) or _room_axes(titles), None
+
+
 def _place_column(titles: list[str], project: Space | None) -> tuple[AxisColumn, ...]:
     """Beside an axis it is only a remark, unless the project is one of places."""
     indexes = [index for index, title in enumerate(titles) if _name(title) in _PLACE_NAMES]
-    if not (project and project.is_places) and (not indexes or any(map(_room_axis, titles))):
+    if not (project and project.is_places) and (not indexes or any(map(room_axis, titles))):
         return ()
     if len(indexes) != 1:
         raise InputError(f"Named places need one column 'place', and the header has {len(indexes) or 'none'}.")
@@ -166,7 +293,7 @@ def _place_column(titles: list[str], project: Space | None) -> tuple[AxisColumn,
 def _room_axes(titles: list[str]) -> tuple[AxisColumn, ...]:
     columns: dict[str, AxisColumn] = {}
     for index, title in enumerate(titles):
-        if found := _room_axis(title):
+        if found := room_axis(title):
             name, unit = found
             if name in columns:
                 first = titles[columns[name].index]
@@ -192,14 +319,14 @@ def _named_axes(titles: list[str], wanted: Sequence[str]) -> tuple[AxisColumn, .
     for name in wanted:
         same = [index for index, title in enumerate(titles) if title == name]
         if name in ROOM_AXES:
-            same = same or [index for index, title in enumerate(titles) if (_room_axis(title) or [""])[0] == name]
+            same = same or [index for index, title in enumerate(titles) if (room_axis(title) or [""])[0] == name]
         else:
             same = same or [index for index, title in enumerate(titles) if plain(title) == plain(name)]
         # An axis may share its name with a field, such as 'time'; then the first column is the axis.
         if not same or len(same) > 1 + (name in _FIELDS):
             listed = ", ".join(filter(None, titles))
             raise InputError(f"The axis '{name}' has {len(same) or 'no'} columns among: {listed}. Give it exactly one.")
-        found = _room_axis(titles[same[0]]) if name in ROOM_AXES else None
+        found = room_axis(titles[same[0]]) if name in ROOM_AXES else None
         columns.append(AxisColumn(Axis(name), same[0], found[1] if found else ""))
     return tuple(columns)
 
@@ -219,6 +346,4 @@ def _fields(titles: dict[int, str]) -> dict[str, int]:
             raise InputError(f"Two columns are named '{titles[indexes[0]]}'. Remove or rename one.")
         if indexes:
             fields[field] = indexes[0]
-    if "file" not in fields:
-        raise InputError("The column of files cannot be an axis. Choose other axes.")
     return fields

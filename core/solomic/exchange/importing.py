@@ -9,15 +9,18 @@ from solomic import limits
 from solomic.errors import InputError
 from solomic.exchange.audio import SUFFIXES
 from solomic.exchange.folder import read_folder, read_named_files
-from solomic.exchange.listing import list_folder
-from solomic.exchange.manifest import EXPORTED_NAME, read_manifest
+from solomic.exchange.joining import joined_name, microphone_groups
+from solomic.exchange.label_files import LABEL_SUFFIXES
+from solomic.exchange.listing import Listing, list_folder
+from solomic.exchange.manifest import EXPORTED_NAME, label_files, read_tables
 from solomic.exchange.merging import PROJECT_SUFFIXES, read_project
 from solomic.exchange.sofa import read_sofa
-from solomic.exchange.source import ImportOptions, Source, left_out_remarks, some_of
+from solomic.exchange.source import Choice, ImportOptions, Question, Source, left_out_remarks, some_of
 from solomic.space import Space
 
 Files = str | Path | Sequence[str | Path] | Source
-"""A manifest, a folder, a SOFA file, another project or audio files; or what `read_source` made of them."""
+"""A manifest, label files, a folder, a SOFA file, a project or audio files; or what `read_source` made of them."""
+SOURCE_SUFFIXES = (*LABEL_SUFFIXES, ".TextGrid", ".sofa", *PROJECT_SUFFIXES, *SUFFIXES)
 
 
 def read_source(files: Files, options: ImportOptions | None = None, project: Space | None = None) -> Source:
@@ -31,6 +34,9 @@ def read_source(files: Files, options: ImportOptions | None = None, project: Spa
             files = _read(paths, options or ImportOptions(), project)
         except OSError as error:
             raise InputError(f"{error.filename} cannot be read: {error.strerror}. Check its permissions.") from None
+        if not files.items:
+            why = " ".join([*files.remarks, *left_out_remarks(files.left_out)])
+            raise InputError(f"Nothing is left of {paths[0]}. {why}")
         limits.check_size(len(files.items), len({item.labels.position for item in files.items} - {None}))
         limits.check_places(len({item.labels.place for item in files.items} - {""}))
         # The first file stands for the rest: a wrong channel or an unmarked response shows before the import starts.
@@ -41,26 +47,58 @@ def read_source(files: Files, options: ImportOptions | None = None, project: Spa
 
 
 def _read(paths: list[Path], options: ImportOptions, project: Space | None) -> Source:
-    if paths and all(path.suffix.lower() in SUFFIXES and not path.is_dir() for path in paths):
-        return read_named_files(paths, options, project)
-    if len(paths) != 1:
-        raise InputError("Choose one manifest, one folder, one SOFA file or one project, or else only audio files.")
-    path = paths[0]
-    if options.place is not None and not path.is_dir():
+    audio = [path for path in paths if path.suffix.lower() in SUFFIXES and not path.is_dir()]
+    if not (others := [path for path in paths if path not in audio]) and audio:
+        return read_named_files(audio, options, project)
+    if len(paths) != 1 and not (others and all(path.suffix.lower() in LABEL_SUFFIXES for path in others)):
+        raise InputError("Choose one folder, one SOFA file or one project, or else only tables, label files and audio.")
+    if (path := others[0]).is_dir():
+        return _read_folder(path, options, project)
+    if options.place is not None:
         raise InputError(f"{path.name} has labels of its own. Give a place only with audio files or a folder.")
-    if not path.is_dir():
-        if path.suffix.lower() in PROJECT_SUFFIXES:
-            return read_project(path, options)
-        return (read_sofa if path.suffix.lower() == ".sofa" else read_manifest)(path, options, project)
-    listing = list_folder(path)
-    if options.pattern or options.place or not (path / EXPORTED_NAME).is_file():
-        source, others = read_folder(path, listing.paths, options, project), listing.left_out
+    if path.suffix.lower() in PROJECT_SUFFIXES:
+        return read_project(path, options)
+    if path.suffix.lower() == ".sofa":
+        return read_sofa(path, options, project)
+    if len(others) == 1 and audio and (len(audio) == 1 or len(audio) == len(options.join or ())):
+        group = microphone_groups(list(map(str, audio)), options.join if len(audio) > 1 else None)[0]
+        options = replace(options, audio=joined_name([audio[index] for index in group]))
+    return read_tables(others, options, project, audio)
+
+
+def _read_folder(folder: Path, options: ImportOptions, project: Space | None) -> Source:
+    """By its takes.csv, by its label files, or by its names."""
+    listing, tables = list_folder(folder), list[Path]()
+    if options.place is None and options.labelled_by != "names":
+        if (folder / EXPORTED_NAME).is_file():
+            tables = [] if options.pattern else [folder / EXPORTED_NAME]
+        elif (tables := label_files(folder, listing)) and not options.labelled_by:
+            _ask_which_labels(folder, listing, tables, options, project)
+    names = [table.relative_to(folder).as_posix() for table in tables]
+    if not tables:
+        source = read_folder(folder, listing.paths, options, project)
     else:
-        source = read_manifest(path / EXPORTED_NAME, options, project, listing.paths)
-        source = replace(source, remarks=(f"The labels come from the folder's {EXPORTED_NAME}.", *source.remarks))
-        used = {EXPORTED_NAME, *(item.labels.source for item in source.items)}
-        others = tuple(entry for entry in listing.left_out if entry.name not in used)
-    return replace(source, left_out=source.left_out + others)
+        source = read_tables(tables, options, project, listing.paths, folder)
+        source = replace(source, remarks=(f"The labels come from the folder's {some_of(names)}.", *source.remarks))
+    used = {*names, *(item.labels.source for item in source.items)}
+    return replace(source, left_out=(*source.left_out, *(one for one in listing.left_out if one.name not in used)))
+
+
+def _ask_which_labels(
+    folder: Path, listing: Listing, tables: list[Path], options: ImportOptions, project: Space | None
+) -> None:
+    """If the names can be read too. The label files may then be transcripts."""
+    try:
+        named = read_folder(folder, listing.paths, options, project)
+    except InputError:
+        return
+    raise Question(
+        f"{folder} has label files, such as {tables[0].name}, and names that could be labels too. Which count?",
+        [
+            Choice("the label files", "labelled_by", "files"),
+            Choice(f"the names: {named.summary()}", "labelled_by", "names"),
+        ],
+    )
 
 
 def _in_space(source: Source, project: Space) -> Source:

@@ -1,65 +1,117 @@
-"""Reads a manifest: a table with a row for each recording, or for each mark or reading in a continuous one."""
+"""Reads tables of labels: a row for each recording, or for each stretch, mark or reading in a long one."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from datetime import datetime
+from bisect import bisect
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from solomic import limits
 from solomic.errors import InputError
-from solomic.exchange.columns import AxisColumn, Table, cell_at, read_table, text
+from solomic.exchange.columns import Table, read_table
 from solomic.exchange.joining import joined_name, microphone_groups
-from solomic.exchange.paths import FileFinder
-from solomic.exchange.quantities import ask_if_radians, decimal_mark, in_axis_unit, plain, split_number
-from solomic.exchange.recordings import LOG_SECONDS, cut_at_marks, cut_by_log, file_time, moves_too_fast, whole_file
-from solomic.exchange.source import ImportOptions, LeftOut, Question, Source, counted, some_of
-from solomic.exchange.spreadsheet import Cell
-from solomic.motion.log import blurred
-from solomic.motion.odometer import TOO_FAST
-from solomic.place import place_name
-from solomic.space import Kind, Position, Space
-from solomic.take import Incoming, Labels
+from solomic.exchange.label_files import LABEL_SUFFIXES
+from solomic.exchange.listing import Listing
+from solomic.exchange.paths import own_names
+from solomic.exchange.quantities import ask_if_radians
+from solomic.exchange.recordings import LOG_SECONDS, Cut, cut_at_marks, cut_by_log, cut_stretches, whole_file
+from solomic.exchange.rows import Entry, RowReader, at_row
+from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source, counted, some_of
+from solomic.space import Space
+from solomic.take import Labels
 
 EXPORTED_NAME = "takes.csv"
-_MOST_READINGS = 500_000
-_YES = {"1", "yes", "y", "true", "x", "wahr", "ja", "vrai", "oui"}
-_NO = {"0", "no", "n", "false", "falsch", "nein", "faux", "non"}
-_RESPONSE_KINDS = {"response", "responses", "impulse response", "ir", "rir", "brir", "hrir"}
-_NO_VALUE = {"", "-", "nan", "na", "n/a"}
+_OVERHANG_SECONDS = 1.0  # by which a label may outlast its recording
 
 
-@dataclass(frozen=True)
-class _Entry:
-    row: int
-    path: Path
-    labels: Labels
-    pass_number: int | None  # as written, which may count from 0
-    marked: bool  # whether the row says if it is a response
-    second: float | None
+def label_files(folder: Path, listing: Listing) -> list[Path]:
+    """Those of a folder's other files that label stretches or moments of the audio of their own name."""
+    audio = {str(name).casefold() for path in listing.paths for name in (path, path.with_suffix(""))}
+    found = []
+    for path in (folder / name for name, _ in listing.left_out if not Path(name).name.startswith(".")):
+        is_beside = any(str(path.parent / name).casefold() in audio for name in own_names(path))
+        if path.suffix.lower() == ".rttm" or (is_beside and path.suffix.lower() in LABEL_SUFFIXES):
+            try:
+                is_timed = bool(read_table(path, ImportOptions(), None).times)
+            except InputError as error:
+                is_timed = isinstance(error, Question) or path.suffix.lower() in (".rttm", ".textgrid")
+            found += [path] * is_timed
+    return found
 
 
-def read_manifest(path: Path, options: ImportOptions, project: Space | None, beside: Sequence[Path] = ()) -> Source:
-    """`beside` are audio files that it is expected to list."""
+def read_tables(
+    paths: Sequence[Path],
+    options: ImportOptions,
+    project: Space | None,
+    beside: Sequence[Path] = (),
+    folder: Path | None = None,
+) -> Source:
+    """`beside` are audio files that they are expected to list, in this `folder`."""
+    readings, listed = list[Source](), set[Path]()
+    for path in paths:
+        source, files = _read_table(path, options, project or (readings[0].space if readings else None))
+        if readings and source.space != readings[0].space:
+            raise InputError(f"{paths[0].name} and {path.name} have different kinds of label. Import them one by one.")
+        # Several files may say the same of one recording, each in its own form.
+        known = {item.labels for earlier in readings for item in earlier.items}
+        new = [item for item in source.items if item.labels not in known]
+        readings.append(replace(source, items=tuple(new)))
+        listed |= files
+    listed = {file.resolve() for file in listed} if beside else set()
+    why = f"not listed in {paths[0].name}" if len(paths) == 1 else "it has no labels"
+    unlisted = [file.relative_to(folder) if folder else file for file in beside if file.resolve() not in listed]
+    return Source(
+        readings[0].space,
+        tuple(item for source in readings for item in source.items),
+        tuple(dict.fromkeys(remark for source in readings for remark in source.remarks)),
+        left_out=(
+            *(one for source in readings for one in source.left_out),
+            *(LeftOut(file.as_posix(), why) for file in unlisted),
+        ),
+    )
+
+
+def _read_table(path: Path, options: ImportOptions, project: Space | None) -> tuple[Source, set[Path]]:
+    """With the audio files that it names."""
     table = read_table(path, options, project)
-    if "time_s" not in table.fields:
+    if "moment" not in table.times:
         limits.check_size(len(table.rows), 0)
-    elif len(table.rows) > _MOST_READINGS:
-        raise InputError(
-            f"{path} has {len(table.rows):,} rows, and a log may have {_MOST_READINGS:,}. Keep every tenth."
-        )
-    reader = _RowReader(table, options, FileFinder(path.parent))
-    entries = []
+    reader, entries = table.rows and RowReader(path, table, options, project), []
     for number, row in table.rows:
-        with _at(path, number):
-            if entry := reader.entry(number, row):
+        with at_row(path, number):
+            if reader and (entry := reader.entry(number, row)):
                 entries.append(entry)
-    if not entries:
-        raise InputError(f"{path} lists no files below its header. Add a row for each recording.")
+    if not (reader and entries):
+        what = "lists no files below its header" if table.grid.first_row else "has no labels"
+        raise InputError(f"{path} {what}. Add one for each recording or stretch.")
     ask_if_radians(reader.bare_angles, options)
+    remarks = _remarks(table, reader)
+    if from_zero := any(entry.pass_number == 0 for entry in entries):
+        remarks.append("The passes count from 0 in the manifest, and from 1 in the project.")
+    by_file: dict[tuple[Path, ...], list[Entry]] = {}
+    for entry in entries:
+        if entry.pass_number is not None:
+            entry = replace(entry, labels=replace(entry.labels, pass_number=entry.pass_number + from_zero))
+        by_file.setdefault(entry.paths, []).append(entry)
+    files, marks = list(by_file.values()), options.join if all(len(paths) == 1 for paths in by_file) else None
+    groups = microphone_groups([rows[0].paths[0].as_posix() for rows in files], marks)
+    recordings = [_joined(path, [files[index] for index in group]) for group in groups]
+    if table.times and not _times_lie_within(path, table, recordings, reader):
+        titles = [str(table.header[column.index]) for column in table.times.values()]
+        remarks.append(f"Not used, as they tell when the files were recorded: {', '.join(titles)}.")
+        recordings = [[replace(entry, start=None, end=None) for entry in rows] for rows in recordings]
+    cuts = [_cut(path, rows, "start" in table.times, reader, options) for rows in recordings]
+    source = Source(
+        reader.space,
+        tuple(take for cut in cuts for take in cut.takes),
+        (*remarks, *(remark for cut in cuts for remark in cut.remarks)),
+        left_out=tuple(one for cut in cuts for one in cut.left_out),
+    )
+    return source, {file for paths in by_file for file in paths}
 
+
+def _remarks(table: Table, reader: RowReader) -> list[str]:
     remarks = [f"Columns not used: {some_of(table.unused)}."] if table.unused else []
     if guess := table.grid.guessed_encoding:
         remarks.append(f"Its encoding is a guess: {guess}. If letters come out wrong, save the manifest as UTF-8.")
@@ -67,243 +119,130 @@ def read_manifest(path: Path, options: ImportOptions, project: Space | None, bes
         remarks.append("The manifest has paths of another machine. Files of the same names beside it are used.")
     if reader.unread_times:
         remarks.append(f"{counted(reader.unread_times, 'time')} not in ISO 8601: the files' own times are used.")
-    if from_zero := any(entry.pass_number == 0 for entry in entries):
-        remarks.append("The passes count from 0 in the manifest, and from 1 in the project.")
-    by_file: dict[Path, list[_Entry]] = {}
-    for entry in entries:
-        number = 0 if entry.pass_number is None else entry.pass_number + from_zero
-        by_file.setdefault(entry.path, []).append(replace(entry, labels=replace(entry.labels, pass_number=number)))
-    files = list(by_file.values())
-    groups = [
-        [files[index] for index in group]
-        for group in microphone_groups([rows[0].path.as_posix() for rows in files], options.join)
-    ]
-    # One time for each of many files is when they were recorded, not a mark within them.
-    has_marks = len(groups) == 1 or any(len(rows) > 1 for rows in files)
-    if "time_s" in table.fields and not has_marks:
-        remarks.append("The time_s column is not used: no file has several marks.")
-    items: list[Incoming] = []
-    for group in groups:
-        paths, rows = [rows[0].path for rows in group], _joined(path, group)
-        if seconds := _log_seconds(rows):
-            pieces = cut_by_log(
-                paths, list(zip(seconds, (entry.labels for entry in rows), strict=True)), reader.space, options.channels
-            )
-            remarks.append(f"{rows[0].path.name} is cut into takes of half a second, labelled by its log.")
-            if moves_too_fast(pieces):
-                remarks.append(f"{TOO_FAST} Record {rows[0].path.name} again at half the speed or less.")
-                pieces = [replace(piece, labels=blurred(piece.labels)) for piece in pieces]
-            items += pieces
-        elif has_marks and any(entry.second is not None for entry in rows):
-            items += cut_at_marks(paths, _marks(path, rows), options.channels)
-            remarks.append(f"{rows[0].path.name} is cut into takes of about a second, labelled at its marks.")
-        else:
-            _check_one_label(path, rows, reader.space)
-            items += [whole_file(paths, entry.labels, options, entry.marked) for entry in rows]
-    listed = {file.resolve() for file in by_file} if beside else set()
-    unlisted = [file.relative_to(path.parent).as_posix() for file in beside if file.resolve() not in listed]
-    left_out = tuple(LeftOut(name, f"not listed in {path.name}") for name in unlisted)
-    return Source(reader.space, tuple(items), tuple(remarks), left_out=left_out)
+    return remarks
 
 
-def _joined(path: Path, group: list[list[_Entry]]) -> list[_Entry]:
+def _joined(path: Path, group: list[list[Entry]]) -> list[Entry]:
     """The rows of the first microphone's file, speaking for all. The others' rows must agree with them."""
 
-    def said(rows: list[_Entry]) -> set[object]:
-        return {(e.labels.position, e.labels.place, e.pass_number, e.second, e.labels.excluded) for e in rows}
+    def said(rows: list[Entry]) -> set[object]:
+        return {(e.labels.position, e.labels.place, e.pass_number, e.start, e.end, e.labels.excluded) for e in rows}
 
     first, *others = group
+    if not others:
+        return first
     for rows in others:
         if said(rows) != said(first):
-            with _at(path, rows[0].row):
+            with at_row(path, rows[0].row):
                 raise InputError(
-                    f"{rows[0].path.name} is joined with {first[0].path.name} of row {first[0].row}, but differs in "
-                    "its position, pass, time_s or exclusion. Give both the same."
+                    f"{rows[0].name} is joined with {first[0].name} of row {first[0].row}, but differs in its label, "
+                    "pass, times or exclusion. Give both the same."
                 )
-    names = [rows[0].labels.source for rows in others]
+    paths, names = tuple(rows[0].paths[0] for rows in group), [rows[0].labels.source for rows in others]
     return [
-        replace(entry, labels=replace(entry.labels, source=joined_name([entry.labels.source, *names])))
+        replace(entry, paths=paths, labels=replace(entry.labels, source=joined_name([entry.labels.source, *names])))
         for entry in first
     ]
 
 
-@contextmanager
-def _at(path: Path, row: int) -> Iterator[None]:
-    try:
-        yield
-    except Question as question:
-        raise Question(f"{path.name}, row {row}: {question.text}", question.choices) from None
-    except InputError as error:
-        raise InputError(f"{path}, row {row}: {error}") from None
+def _times_lie_within(path: Path, table: Table, recordings: list[list[Entry]], reader: RowReader) -> bool:
+    """One time for each of many files may be when they were recorded. Asks if bare times fit only as other units."""
+    is_one_each = all(len(rows) == 1 for rows in recordings)
+    if is_one_each and len(recordings) > 1 and "moment" in table.times:
+        return False
+    timed = [entry for rows in recordings for entry in rows if entry.start is not None]
+    if not timed:
+        return True
+    lengths, rates = np.array(
+        [(info.seconds, info.rate) for info in map(reader.audio_info, (e.paths for e in timed))]
+    ).T
+    starts, ends = np.array([(entry.start, entry.end or entry.start) for entry in timed]).T
+    extent = np.median(ends - starts) or ends.max()
+
+    def fit(scale: float | np.ndarray) -> bool:
+        inside = ends * scale <= lengths + _OVERHANG_SECONDS
+        is_log = "moment" in table.times and inside.mean() >= 0.5
+        return bool((inside.all() or is_log) and extent * np.min(scale) >= limits.MIN_SECONDS)
+
+    if reader.has_bare_times and not fit(1):
+        units = {"ms": ("milliseconds", 1e-3), "samples": ("samples", 1 / rates)}
+        if choices := [Choice(words, "time_unit", unit) for unit, (words, scale) in units.items() if fit(scale)]:
+            last = timed[int((ends - lengths).argmax())]
+            raise Question(
+                f"The times in {path.name} have no unit, and reach {last.end or last.start:g} where {last.name} lasts "
+                f"{reader.audio_info(last.paths).seconds:.1f} s. What are they in?",
+                choices,
+            )
+    # Such stretches last as long as their files, or have no end.
+    are_whole = (ends == starts) | (np.abs(ends - starts - lengths) <= _OVERHANG_SECONDS)
+    return not (is_one_each and len(recordings) > 1 and are_whole.all() and (starts >= lengths).any())
 
 
-def _log_seconds(rows: list[_Entry]) -> list[float]:
+def _cut(path: Path, rows: list[Entry], are_stretches: bool, reader: RowReader, options: ImportOptions) -> Cut:
+    """The takes of one recording."""
+    space, paths = reader.space, rows[0].paths
+    skipped = [entry for entry in rows if entry.unread and options.others == "skip"]
+    left_out = [LeftOut(f"“{entry.unread}” in row {entry.row}", "the label was not understood") for entry in skipped]
+    if not (rows := [entry for entry in rows if not (entry.unread and options.others == "skip")]):
+        return Cut([], [], left_out)
+    are_points = all(entry.start == entry.end for entry in rows)
+    if all(entry.start is None for entry in rows):
+        _check_one_label(path, rows, space)
+        cut = Cut([whole_file(paths, entry.labels, options, entry.marked) for entry in rows], [])
+    elif are_stretches and not are_points:
+        cut = cut_stretches(paths, _stretches(path, rows, reader.audio_info(paths).seconds, options), options.channels)
+    elif space.is_places:
+        raise InputError(f"{path} labels moments of {rows[0].name}, and a place needs stretches. Give each an end too.")
+    elif seconds := _log_seconds(rows):
+        cut = cut_by_log(paths, list(zip(seconds, (entry.labels for entry in rows), strict=True)), space, options)
+    else:
+        cut = cut_at_marks(paths, _marks(path, rows), options.channels)
+    return cut._replace(left_out=[*left_out, *cut.left_out])
+
+
+def _stretches(
+    path: Path, rows: list[Entry], length: float, options: ImportOptions
+) -> list[tuple[float, float, Labels]]:
+    """One without an end lasts until the next starts."""
+    starts, stretches = sorted({*(entry.start or 0.0 for entry in rows), length}), []
+    for entry in rows:
+        start, end = entry.start or 0.0, length if entry.start is None else entry.end
+        if end is None:
+            end = starts[min(bisect(starts, start), len(starts) - 1)]
+        if start < -_OVERHANG_SECONDS or end > length + _OVERHANG_SECONDS:
+            with at_row(path, entry.row):
+                raise InputError(
+                    f"The stretch from {start:g} to {end:g} s lies outside {entry.name}, which lasts {length:.1f} s. "
+                    "Count the times from the start of the file, and check that it is the right one."
+                )
+        is_response = entry.labels.is_response if entry.marked else options.kind == "responses"
+        stretches.append((start, end, replace(entry.labels, is_response=is_response)))
+    return stretches
+
+
+def _log_seconds(rows: list[Entry]) -> list[float]:
     """The rows' times if they come often enough to be a log, else none."""
-    seconds = [entry.second for entry in rows if entry.second is not None]
+    seconds = [entry.start for entry in rows if entry.start is not None]
     intervals = np.diff(np.unique(seconds))
     return seconds if len(seconds) == len(rows) and len(intervals) > 2 and np.median(intervals) <= LOG_SECONDS else []
 
 
-def _marks(path: Path, rows: list[_Entry]) -> list[tuple[float, Labels]]:
+def _marks(path: Path, rows: list[Entry]) -> list[tuple[float, Labels]]:
     marks: dict[float, Labels] = {}
     for entry in rows:
-        with _at(path, entry.row):
-            if entry.second is None or entry.second in marks:
-                raise InputError(f"{entry.path.name} has marks. Give each of its rows a time_s of its own.")
-            marks[entry.second] = entry.labels
+        with at_row(path, entry.row):
+            if entry.start is None or entry.start in marks:
+                raise InputError(f"{entry.name} has marks. Give each of its rows a time of its own.")
+            marks[entry.start] = entry.labels
     return list(marks.items())
 
 
-def _check_one_label(path: Path, rows: list[_Entry], space: Space) -> None:
+def _check_one_label(path: Path, rows: list[Entry], space: Space) -> None:
     first = rows[0].labels
-    remedy = "cut the file in two" if space.is_places else "add a column time_s"
     for entry in rows[1:]:
         if entry.labels.site(space) != first.site(space):
-            with _at(path, entry.row):
+            with at_row(path, entry.row):
                 raise InputError(
-                    f"{entry.path.name} is labelled {entry.labels.where(space)} here and {first.where(space)} in row "
-                    f"{rows[0].row}. Correct one of the labels or, if the source moves in it, {remedy}."
+                    f"{entry.name} is labelled {entry.labels.where(space)} here and {first.where(space)} in row "
+                    f"{rows[0].row}. Correct one of the labels or, if the source moves, add columns start and end."
                 )
-
-
-class _RowReader:
-    def __init__(self, table: Table, options: ImportOptions, finder: FileFinder) -> None:
-        self._table, self._options, self.finder = table, options, finder
-        self.space = Space(tuple(one.axis.name for one in table.axes), tuple(one.axis.kind for one in table.axes))
-        self.unread_times = 0
-        self._batches: dict[str, int] = {}
-        self.bare_angles: list[float] = []
-        self._width = max(index for index, cell in enumerate(table.header) if cell != "") + 1
-        self._shortest = min((len(row) for _, row in table.rows), default=0)
-        cells = [cell_at(row, column.index) for _, row in table.rows for column in table.axes]
-        texts = {cell for cell in cells if isinstance(cell, str)}
-        # Where commas part the cells, only a quoted number can hold one.
-        usual = "." if table.grid.delimiter == "," and not any("," in cell for cell in texts) else None
-        self._mark = {"point": ".", "comma": ",", None: usual or decimal_mark(texts)}[options.decimal]
-
-    def entry(self, number: int, row: list[Cell]) -> _Entry | None:
-        """None for a comment."""
-        cells = {field: text(cell_at(row, index)) for field, index in self._table.fields.items()}
-        name = cells["file"].strip()
-        try:
-            self._check_width(row)
-            if not name:
-                raise InputError("It names no file. Fill in the file, or remove the row.")
-            path = self.finder.find(name)
-        except InputError:
-            if text(row[0]).startswith("# "):
-                return None
-            raise
-        is_response = _flag(cells, "response")
-        if is_response is None and (kind := plain(cells.get("kind", ""))) in {*_RESPONSE_KINDS, "recording"}:
-            is_response = kind in _RESPONSE_KINDS
-        excluded = bool(_flag(cells, "excluded"))
-        labels = Labels(
-            position=None if self.space.is_places else self._position(row),
-            place=self._place(row) if self.space.is_places else "",
-            time=self._time(cells.get("time", "").strip()) or file_time(path),
-            # Only an exported manifest means the take's origin by 'source'; a lab's means the loudspeaker.
-            source=cells["source"] if {"source", "steady_from"} <= cells.keys() else name,
-            is_response=bool(is_response),
-            cloud=cells.get("cloud", "").strip(),
-            stretch=cells.get("stretch", "").strip(),
-            travel=self._distance(cells, "take_travel"),
-            label_spread=self._distance(cells, "label_spread"),
-            batch=self._batches.setdefault(cells.get("batch", "").strip(), len(self._batches)),
-            steady=_steady(cells),
-            excluded=excluded,
-            reason=cells.get("reason", "the manifest says so") if excluded else "",
-            note=cells.get("note", ""),
-        )
-        return _Entry(number, path, labels, _whole(cells, "pass"), is_response is not None, self._second(cells))
-
-    def _check_width(self, row: list[Cell]) -> None:
-        if self._table.grid.delimiter == "," and (
-            any(text(cell).strip() for cell in row[self._width :])
-            or len(row) > max(len(self._table.header), self._shortest)
-        ):
-            raise InputError(
-                "It has more cells than the header. If a number has a decimal comma or a note has a comma, "
-                "put it in quotes, or save the table with semicolons."
-            )
-
-    def _place(self, row: list[Cell]) -> str:
-        name = text(cell_at(row, self._table.axes[0].index))
-        return place_name(name) if name.strip() else ""
-
-    def _position(self, row: list[Cell]) -> Position | None:
-        cells = [cell_at(row, column.index) for column in self._table.axes]
-        empty = [plain(text(cell)) in _NO_VALUE for cell in cells]
-        if all(empty):
-            return None
-        if any(empty):
-            title = self.space.axes[empty.index(True)].title
-            raise InputError(f"The {title} is empty. Fill it in, or empty the whole position for an unlabelled take.")
-        return self.space.position([self._value(*pair) for pair in zip(cells, self._table.axes, strict=True)])
-
-    def _value(self, cell: Cell, column: AxisColumn) -> float:
-        axis, stated = column.axis, column.unit
-        small_unit = axis.unit == "m" and (stated or self._options.length_unit) != "m"
-        value, unit = (
-            split_number(cell, self._mark, may_be_thousands=small_unit or not axis.unit)
-            if isinstance(cell, str)
-            else (cell, "")
-        )
-        if axis.unit == "°" and not (unit or stated):
-            self.bare_angles.append(value)
-        value = in_axis_unit(value, unit or stated, axis, self._options)
-        if (axis.kind is Kind.ELEVATION and abs(value) > 360) or (axis.wraps and abs(value) > 3600):
-            raise InputError(f"The {axis.title} is {value:g}°. Check for a lost decimal mark, or a cell made a date.")
-        return value
-
-    def _distance(self, cells: dict[str, str], field: str) -> float:
-        written = cells.get(field, "").strip()
-        value, unit = split_number(written, self._mark, may_be_thousands=False) if written else (0.0, "")
-        if value < 0 or unit not in ("", self.space.unit):
-            raise InputError(f"The column '{field}' holds '{written}'. Write degrees or metres, as a plain number.")
-        return value
-
-    def _second(self, cells: dict[str, str]) -> float | None:
-        """From 75.5, '75,5 s' or 1:15.5."""
-        written = cells.get("time_s", "").strip()
-        if not written or self.space.is_places:
-            return None
-        parts = [split_number(part, self._mark, may_be_thousands=False) for part in written.split(":")]
-        if len(parts) > 3 or any(unit not in ("", "s", "sec") for _, unit in parts):
-            raise InputError(f"The time_s is '{written}'. Give the seconds from the start of the file.")
-        return sum(value * 60**place for place, (value, _) in enumerate(reversed(parts)))
-
-    def _time(self, written: str) -> str | None:
-        """Without a zone it is local time."""
-        with suppress(ValueError, OverflowError, OSError):
-            moment = datetime.fromisoformat(written)
-            return (moment if moment.tzinfo else moment.astimezone()).isoformat(timespec="milliseconds")
-        self.unread_times += bool(written)
-        return None
-
-
-def _flag(cells: dict[str, str], field: str) -> bool | None:
-    word = plain(cells.get(field, ""))
-    if word and word not in _YES | _NO:
-        raise InputError(f"The column '{field}' holds '{cells[field]}'. Write yes or no.")
-    return word in _YES if word else None
-
-
-def _whole(cells: dict[str, str], field: str) -> int | None:
-    written = plain(cells.get(field, ""))
-    if written in _NO_VALUE:
-        return None
-    with suppress(InputError):
-        value, unit = split_number(written, ".", may_be_thousands=False)
-        if value.is_integer() and 0 <= value < 2**31 and not unit:
-            return int(value)
-    raise InputError(f"The column '{field}' holds '{cells[field]}'. Write a whole number, or leave it empty.")
-
-
-def _steady(cells: dict[str, str]) -> tuple[int, int] | None:
-    start, stop = _whole(cells, "steady_from"), _whole(cells, "steady_to")
-    if start is None and stop is None:
-        return None
-    if start is None or stop is None or stop < start:
-        raise InputError("The steady part needs a first frame and a later last one. Give both, or neither.")
-    return start, stop

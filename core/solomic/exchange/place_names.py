@@ -59,12 +59,16 @@ def _names(folder: Path, files: list[str], pattern: str | None) -> list[str | No
         raise Question(
             f"Which place does each file belong to, such as {files[0]}? A pattern marks it by {FIELD}.", choices, True
         )
-    regex = _regex(pattern or BY_SUBFOLDER)
-    stems = [unicodedata.normalize("NFC", file) for file in files]
-    tried = ([name, name.rpartition("/")[2]] for name in (stem.rpartition(".")[0] for stem in stems))
-    matches = [next(filter(None, map(regex.fullmatch, names)), None) for names in tried]
+    return read_place_names([file.rpartition(".")[0] for file in files], pattern or BY_SUBFOLDER)
+
+
+def read_place_names(names: Sequence[str], pattern: str) -> list[str | None]:
+    """The pattern may describe all of a name, or what follows its last slash."""
+    regex = _regex(pattern)
+    tried = ([name, name.rpartition("/")[2]] for name in (unicodedata.normalize("NFC", name) for name in names))
+    matches = [next(filter(None, map(regex.fullmatch, spellings)), None) for spellings in tried]
     if not any(matches):
-        raise InputError(f"The pattern '{pattern}' fits no name, such as {files[0]}. Correct it.")
+        raise InputError(f"The pattern '{pattern}' fits no name, such as {names[0]}. Correct it.")
     return [match["place"] if match else None for match in matches]
 
 

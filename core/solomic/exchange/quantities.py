@@ -1,9 +1,10 @@
-"""Axes, units and numbers as people write them in headers, cells and file names."""
+"""Axes, units, numbers and times as people write them in headers, cells and file names."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from solomic.errors import InputError
 from solomic.exchange.source import Choice, ImportOptions, Question
@@ -34,16 +35,27 @@ UNITS = {
         **{"ft": 0.3048, "feet": 0.3048},
     },
 }  # fmt: skip
+SAMPLES = "samples"
+TIME_UNITS = {
+    **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1.0),
+    **dict.fromkeys(["ms", "msec", "msecs", "millis", "millisecond", "milliseconds"], 1e-3),
+    **dict.fromkeys(["us", "μs", "usec", "microseconds"], 1e-6),
+    **dict.fromkeys(["ns", "nanoseconds"], 1e-9),
+    **dict.fromkeys(["min", "mins", "minute", "minutes"], 60.0),
+}
 _LOOKALIKES = str.maketrans(
     {**dict.fromkeys("−‐‑‒–—", "-"), **dict.fromkeys("º˚", "°"), **dict.fromkeys("\ufeff\u200b\u200e\u200f")}
 )
 _NUMBER = re.compile(r"([+-]?) ?([.,]?\d(?:[\d.,]|[ '’](?=\d{3}\b))*)(e[+-]?\d+)? ?([a-z°]*)\.?")
+_BETWEEN_NUMBERS = re.compile(r"\s*(?:;|,\s)\s*|\s+(?=[-−+.\d])")
+_USUAL_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _TWO_READINGS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def plain(text: str) -> str:
     """In lower case, with one kind of minus, degree sign and space."""
-    return " ".join(unicodedata.normalize("NFKC", text.translate(_LOOKALIKES)).casefold().split())
+    normal = text if text.isascii() else unicodedata.normalize("NFKC", text.translate(_LOOKALIKES))
+    return " ".join(normal.casefold().split())
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -59,6 +71,8 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def split_number(text: str, mark: str | None, may_be_thousands: bool) -> tuple[float, str]:
     """'−12,5°' as (-12.5, '°'). `mark` is the table's decimal mark, if that is known."""
+    if not may_be_thousands and _USUAL_NUMBER.fullmatch(text):  # A log has a million of them.
+        return float(text), ""
     match = _NUMBER.fullmatch(plain(text))
     if not match:
         raise InputError(f"'{text}' is not a number. Type one such as 12.5.")
@@ -76,6 +90,25 @@ def split_number(text: str, mark: str | None, may_be_thousands: bool) -> tuple[f
     if not re.fullmatch(r"\d*|[1-9]\d{0,2}(\D\d{3})+", whole) or not re.fullmatch(r"\d*", fraction):
         raise InputError(f"'{text}' is not a number. Type one such as 12.5.")
     return float(sign + re.sub(r"\D", "", whole) + "." + fraction + exponent), unit
+
+
+def split_numbers(text: str, expected: int) -> list[str]:
+    """'1.2 m, 40 cm' as its two numbers. Bare commas part them only if nothing else gives as many as expected."""
+    words = _BETWEEN_NUMBERS.split(text)
+    return text.split(",") if len(words) < expected else words
+
+
+def read_time(text: str, unit: str, mark: str | None) -> tuple[float, str]:
+    """'1:15.5' as (75.5, 's'), and '500 ms' as (500, 'ms'). `unit` is that of a bare number."""
+    with suppress(InputError):
+        if ":" in text:
+            parts = [split_number(part, mark, may_be_thousands=False) for part in text.split(":")]
+            if len(parts) <= 3 and all(0 <= value < 60 for value, _ in parts[1:]) and parts[-1][1] in ("", "s", "min"):
+                return sum(value * 60**place for place, (value, _) in enumerate(reversed(parts))), "s"
+    if ":" not in text and (match := _NUMBER.fullmatch(plain(text))) and match[4] in ("", SAMPLES, *TIME_UNITS):
+        unit = match[4] or unit
+        return split_number(text, mark, unit == SAMPLES or TIME_UNITS.get(unit, 1) < 1)[0], unit
+    raise InputError(f"'{text}' is no time. Count from the start of the file, as in 75.5, 1:15.5 or 500 ms.")
 
 
 def ask_if_radians(bare_angles: Sequence[float], options: ImportOptions) -> None:

@@ -1,4 +1,4 @@
-"""What is read from a manifest, a folder or a SOFA file before anything is stored, and what must be asked first."""
+"""What is read from labelled files before anything is stored, and what must be asked first."""
 
 import shlex
 from collections.abc import Sequence
@@ -30,6 +30,11 @@ class ImportOptions:
     angle_unit: Literal["deg", "rad"] | None = None
     decimal: Literal["point", "comma"] | None = None  # what the mark in 1,250 or 1.250 is
     sheet: str | None = None
+    audio: str | None = None  # the recording that a label file belongs to
+    label: str | None = None  # the column or the tier that holds the labels
+    labelled_by: Literal["files", "names"] | None = None  # in a folder that has both label files and telling names
+    time_unit: Literal["s", "ms", "samples"] | None = None  # of times that state none
+    jumps: Literal["real", "faults"] | None = None  # what the jumps in a log are
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,7 @@ def _write_textgrid(path: Path, turns: Sequence[Turn]) -> None:
             intervals.append((start, turn.end, turn.label))
     end = intervals[-1][1] if intervals else 1.0
     grid = textgrid.Textgrid(0, end)
-    grid.addTier(textgrid.IntervalTier("place", intervals, 0, end))
+    grid.addTier(textgrid.IntervalTier("position" if turns and turns[0].position else "place", intervals, 0, end))
     if points := [(0.0, tag) for tag in _tags(turns, lambda _: path.stem)]:
         grid.addTier(textgrid.PointTier("recording", points, 0, end))
     with replacing(path) as draft:

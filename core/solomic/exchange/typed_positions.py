@@ -1,13 +1,9 @@
 """Positions as people type them, in the window and on the command line."""
 
-import re
-
 from solomic.errors import InputError
-from solomic.exchange.quantities import in_axis_unit, split_number
+from solomic.exchange.quantities import in_axis_unit, split_number, split_numbers
 from solomic.exchange.source import ImportOptions
 from solomic.space import Axis, Position, Space
-
-_BETWEEN_NUMBERS = re.compile(r"\s*(?:;|,\s)\s*|\s+(?=[-−+.\d])")
 
 
 def read_position(text: str, space: Space) -> Position:
@@ -37,12 +33,11 @@ def _read_line(line: str, space: Space) -> list[Position]:
     line = line.strip().rstrip(",;")
     if not line:
         return []
-    words = _BETWEEN_NUMBERS.split(line)
+    words = split_numbers(line, len(space))
     if len(space) == 1:
         if doubtful := next((word for word in words if "," in word), None):
             raise InputError(f"'{doubtful}' may be one number or several. Use a decimal point, and spaces between.")
         return [space.position(_read_number(word, space.axes[0])) for word in words]
-    words = line.split(",") if len(words) < len(space) else words
     if len(words) != len(space):
         raise InputError(f"give one number for each of {', '.join(axis.title for axis in space.axes)}.")
     return [space.position(list(map(_read_number, words, space.axes)))]

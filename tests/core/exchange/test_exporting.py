@@ -11,6 +11,7 @@ from scipy.io import loadmat
 from solomic import (
     Calibration,
     Cancelled,
+    ImportOptions,
     InputError,
     ModelError,
     Recording,
@@ -19,7 +20,7 @@ from solomic import (
     export_small_copy,
     export_takes,
 )
-from solomic.exchange.spreadsheet import read_grids
+from solomic.exchange.label_files import read_grids
 from solomic.exchange.writing import write_csv
 from solomic.take import Labels
 from support.lab_files import RATE, decaying, noise
@@ -69,7 +70,7 @@ def test_exported_takes_import_back_to_the_same_project(tmp_path, axes):
 def test_any_text_comes_back_and_none_starts_a_formula(texts):
     with tempfile.TemporaryDirectory() as folder:
         write_csv(path := Path(folder, "table.csv"), ["a", "b"], [texts])
-        assert next(read_grids(path)).rows[1] == texts
+        assert next(read_grids(path, ImportOptions())).rows[1] == texts
         with path.open(encoding="utf-8-sig", newline="") as file:
             assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in list(csv.reader(file))[1])
 
