@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QSizePolicy, QWidget
@@ -44,6 +44,7 @@ class Way(QPushButton):
         self.setAccessibleName(title)
         self.setAccessibleDescription(line)
         self.setAutoDefault(True)
+        self.setMinimumSize(170, 250)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.clicked.connect(lambda: slot())
         layout, texts = column(self, spacing=6), (label(title, "subtitle"), label(line, "muted", wrap=True))
@@ -54,12 +55,6 @@ class Way(QPushButton):
             text.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
             layout.addWidget(text)
         texts[1].setFixedHeight(3 * texts[1].fontMetrics().lineSpacing())
-
-    def sizeHint(self) -> QSize:
-        return QSize(220, 280)
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(170, 210)
 
 
 class StartPage(Page):
@@ -117,7 +112,6 @@ class StartPage(Page):
             grid.addWidget(way, 0, number)
             grid.addWidget(trial, 1, number, Qt.AlignmentFlag.AlignHCenter)
             grid.setColumnStretch(number, 1)
-            grid.setColumnMinimumWidth(number, way.minimumSizeHint().width())
         self._heading = label(role="title")
         self.body.setContentsMargins(GAP, 0, GAP, 0)
         self.body.addStretch(2)

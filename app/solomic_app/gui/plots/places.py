@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 from PySide6.QtCore import QPointF, Signal
+from PySide6.QtGui import QBrush, QColor
 from scipy.spatial.distance import pdist
 
 from solomic import PlaceModel
@@ -21,7 +22,7 @@ _INKS = ("#2b83d6", "#e08a00", "#12a37a", "#cc5fa4", "#d5491f", "#8267d6", "#45b
 _MOST_COORDINATES = 6
 _MOST_NAMED = 24
 # Of the picture's width and height: labels that are nearer than this are stacked.
-_LABEL_ROOM = (0.2, 0.055)
+_LABEL_ROOM = (0.2, 0.1)
 
 
 def place_ink(index: int) -> str:
@@ -93,11 +94,13 @@ class PlaceEmbeddingPlot(TakePlot[PlaceMap]):
         room, labels = np.ptp(points, axis=0) * _LABEL_ROOM + 1e-9, list[np.ndarray]()
         for place in np.unique(data.labels[data.labels >= 0])[:_MOST_NAMED]:
             own = points[data.labels == place]
-            spot = np.array([np.median(own[:, 0]), np.quantile(own[:, 1], 0.97) + room[1]])
+            spot = np.median(own, axis=0) + (0, room[1])
             while any((np.abs(spot - other) < 0.99 * room).all() for other in labels):
                 spot[1] += room[1]
             labels.append(spot)
-            self.text(spot[0], spot[1], shortened(data.places[place]), pixels=12).setColor(self.colours.text)
+            name = self.text(spot[0], spot[1], shortened(data.places[place]), pixels=12)
+            name.setColor(self.colours.text)
+            name.fill, name.border = QBrush(QColor(faded(self.colours.surface, 0.8))), self.pen(inks[place])
         self.across.describe(psi(data.columns[0]))
         self.up.describe(psi(data.columns[1]))
         across, up = np.vstack([points, *labels]).T

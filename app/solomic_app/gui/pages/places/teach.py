@@ -71,7 +71,8 @@ class MicrophoneBox(QWidget):
         if not equipment.virtual:
             equipment.find_microphone()
         # Real and simulated takes do not mix, and a temporary project would lose real ones.
-        choices: list[tuple[str, object]] = [] if session.temporary else [*equipment.choices("input")]
+        is_simulated = bool(session.temporary or (equipment.virtual and session.project.takes))
+        choices: list[tuple[str, object]] = [] if is_simulated else [*equipment.choices("input")]
         if equipment.virtual or not session.project.takes:
             choices.append(("Simulated living room", _VIRTUAL))
         self.devices.offer(choices, _VIRTUAL if equipment.virtual else chosen.input)
@@ -80,7 +81,7 @@ class MicrophoneBox(QWidget):
         inputs = max((one.inputs for one in equipment.connected or () if one.key == chosen.input), default=1)
         for part in (self._caption, self.channels):
             part.setVisible(not equipment.virtual and (inputs > 1 or chosen.input_channels != (1,)))
-        self.rescan.setVisible(not session.temporary)
+        self.rescan.setVisible(not is_simulated)
 
     def _apply(self) -> None:
         equipment, device = self._session.equipment, self.devices.value()
@@ -119,7 +120,7 @@ class TeachPage(Page):
 
     def _card(self) -> Card:
         self.microphone = MicrophoneBox(self.session)
-        self.name = QLineEdit(placeholderText="Its name, such as sofa", maxLength=limits.MAX_NAME_LETTERS)
+        self.name = QLineEdit(placeholderText="Such as sofa", maxLength=limits.MAX_NAME_LETTERS)
         self.name.setAccessibleName("The place's name")
         self.record = button("Record", self._toggle, primary=True, tip="Esc stops, and keeps what was heard")
         self.record.setMinimumWidth(100)
@@ -127,7 +128,7 @@ class TeachPage(Page):
         self.delay.setAccessibleName("Time to get there")
         self.delay.setToolTip("Time to get there")
         self.delay.setPrefix("in ")
-        self.seat = ComboBox((f"Talker: {spot}", spot) for spot in SPOTS)
+        self.seat = ComboBox((f"At the {spot}", spot) for spot in SPOTS)
         self.seat.setCurrentIndex(0)
         self.seat.setAccessibleName("Where the simulated talker is")
         self.large, self.meter, self.message, self.sound = LargeText(), LevelMeter(), Notice(), QProgressBar()
@@ -151,6 +152,7 @@ class TeachPage(Page):
         card.body.addWidget(self.microphone)
         card.body.addLayout(row(field_label("Place"), self.name, self.seat, self.record, self.delay))
         card.body.addWidget(self.message)
+        card.body.addSpacing(4)
         card.body.addWidget(self._stage, 1)
         card.body.addWidget(self._progress)
         return card

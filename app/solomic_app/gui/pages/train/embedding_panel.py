@@ -80,7 +80,7 @@ class EmbeddingPanel(QWidget):
         actions.setContentsMargins(9, 2, 6, 6)
         self.selected.setMinimumHeight(self.play.sizeHint().height())
         self.plot.body.addLayout(actions)
-        layout = column(self, spacing=6)
+        layout = column(self, spacing=8)
         layout.addWidget(self._controls)
         layout.addWidget(self.plot, 1)
 

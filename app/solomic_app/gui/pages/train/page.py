@@ -40,7 +40,7 @@ class TrainPage(Page):
         self._band_previewer = Latest(session.jobs, "Previewing another band", self._band_previewed, shown=True)
 
         self.button = button("Train", self._train_or_cancel, primary=True)
-        self.button.setMinimumWidth(130)
+        self.button.setStyleSheet("min-width: 90px")  # The tabs' corner goes by the size hint, which only this moves.
         self.result, self.inspector, self.comparison = ResultView(session), Inspector(session), Comparison(session)
         self.settings, self.epsilon = self.inspector.settings, EpsilonBar()
         self.compare = button("Compare runs", tip="Show two trainings side by side")

@@ -46,4 +46,4 @@ class ResultView(PlotBoard):
     def _show_echoes(self, echoes: EchoMap | None) -> None:
         self.echoes.plot(echoes, "Too few takes have labels.")
         self.room.plot(echoes.room if echoes else None)
-        self.room.setVisible(self.room.data is not None)
+        self.room.setVisible(bool(self.room.data and self.room.data.walls))
