@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
 )
 
 from solomic import Calibration, ImportOptions, Question, SolomicError, read_source
-from solomic.exchange.audio import SUFFIXES, parse_channels
+from solomic.exchange.audio import parse_channels
 from solomic.exchange.columns import split_axes
+from solomic.exchange.importing import SOURCE_SUFFIXES
 from solomic.exchange.joining import parse_marks
-from solomic.exchange.merging import PROJECT_SUFFIXES
 from solomic.exchange.source import Choice, Source, counted, some_of
 from solomic.progress import Progress
 from solomic_app.gui import memory
@@ -43,9 +43,7 @@ from solomic_app.gui.widgets import (
     row,
 )
 
-_PATTERNS = " ".join(
-    f"*{suffix}" for suffix in (".csv", ".tsv", ".txt", ".xlsx", ".sofa", *PROJECT_SUFFIXES, *SUFFIXES)
-)
+_PATTERNS = " ".join(f"*{suffix}" for suffix in SOURCE_SUFFIXES)
 _KINDS = [
     ("Recordings, unless marked", None),
     ("Recordings of a source", "recordings"),
@@ -74,8 +72,8 @@ class SourceDialog(QDialog):
         self._choice_list = column(self.choices, spacing=8)
         self._empty = EmptyState(
             invitation,
-            "A manifest (CSV or xlsx) that lists files and positions, a SOFA file of impulse responses, "
-            "another project, or audio files with the position in their names. You first see what was read.",
+            "A table (CSV or xlsx), a label file (Audacity, Raven, RTTM or TextGrid), a SOFA file, another project, "
+            "or audio files with the label in their names. You first see what was read.",
         )
         self._middle = QStackedWidget()
         for page in (self._empty, self.preview, self.choices):
@@ -151,7 +149,7 @@ class SourceDialog(QDialog):
         self._read_again()
 
     def _choose_files(self) -> None:
-        kinds = f"Manifests, projects, SOFA and audio files ({_PATTERNS});;All files (*)"
+        kinds = f"Tables, labels, projects, SOFA and audio files ({_PATTERNS});;All files (*)"
         if names := QFileDialog.getOpenFileNames(self, "Choose files", str(memory.usual_folder()), kinds)[0]:
             memory.remember_folder(Path(names[0]).parent)
             self.read([Path(name) for name in names])
@@ -168,7 +166,7 @@ class SourceDialog(QDialog):
 
     def _answer(self, choice: Choice) -> None:
         self._answers = choice.apply(self._answers)
-        if field := {"pattern": self.pattern, "join": self.join}.get(choice.option):
+        if field := {"pattern": self.pattern, "join": self.join, "axes": self.axes}.get(choice.option):
             field.setText(choice.typed)
         elif choice.option == "kind":
             self.kind.choose(choice.value)
