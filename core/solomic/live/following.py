@@ -1,7 +1,6 @@
 """Cuts a stream into overlapping windows, locates each, and steadies the answers."""
 
 import math
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from solomic import limits
+from solomic.live.gate import STEP_SECONDS, Gate
 from solomic.live.sources import Source
-from solomic.live.speech import STEP_SECONDS, Gate, joined
 from solomic.live.tracker import PlaceTracker, Tracker
 from solomic.method.estimate import Estimate
 from solomic.method.model import Model
@@ -49,40 +48,36 @@ class Follower:
         self._reader, self._gate = _reader_for(model), Gate()
         self._recent: np.ndarray | None = None
         self._frames, self._tick = 0, 1
-        self._speech: deque[tuple[float, Recording]] = deque(maxlen=round(PLACE_SECONDS / STEP_SECONDS))
         self._stirred = 0.0  # when something last stood out or was located
         self._located = -math.inf
 
     def hear(self, block: Recording, keep_up: bool = False) -> Iterator[Moment]:
         """Blocks may have any length. With `keep_up`, a backlog is passed over, so a slow computer stays current."""
+        if self._reader.model is not self.model:
+            self._reader = _reader_for(self.model)
+        speech_only = self.speech_only and self.model.space.is_places
         longest = round(LONG_SECONDS * block.rate)
         recent = block.samples if self._recent is None else np.concatenate([self._recent[-longest:], block.samples])
         self._recent, self._frames = recent, self._frames + block.frames
         while (behind := self._frames - round(self._tick * block.rate / READINGS_PER_SECOND)) >= 0:
             time, self._tick = self._tick / READINGS_PER_SECOND, self._tick + 1
-            if not keep_up or behind < _BACKLOG_SECONDS * block.rate:
-                window = Recording.accepted(recent[: len(recent) - behind][-longest:], block.rate)
-                step = _latest(window, STEP_SECONDS)
-                stands_out = self._gate.stands_out(step)
-                if time >= limits.MIN_SECONDS:
-                    yield self._read(window, step if stands_out else None, time)
+            window = Recording.accepted(recent[: len(recent) - behind][-longest:], block.rate)
+            step = _latest(window, STEP_SECONDS) if self._gate.passes(window, time, speech_only) else None
+            if time >= limits.MIN_SECONDS and (not keep_up or behind < _BACKLOG_SECONDS * block.rate):
+                yield (self._read_speech if speech_only else self._read)(window, step, time)
+
+    def _read_speech(self, window: Recording, step: Recording | None, time: float) -> Moment:
+        level_db = (latest := _latest(window, SHORT_SECONDS)).level_db
+        if not step or (speech := self._gate.speech(PLACE_SECONDS, window.rate)).seconds < limits.MIN_SECONDS:
+            return Moment(self._reader.rest(level_db, time, _NO_SPEECH), latest, step)
+        return Moment(*self._reader.read(speech, level_db, time), step)
 
     def _read(self, window: Recording, step: Recording | None, time: float) -> Moment:
-        if self._reader.model is not self.model:
-            self._reader = _reader_for(self.model)
-        reader = self._reader
-        if self.speech_only and isinstance(reader, _PlaceReader):
-            step = step if step and self._gate.is_speech(window, time) else None
-            if step:
-                self._speech.append((time, step))
-                speech = joined([part for end, part in self._speech if time - end < LONG_SECONDS])
-                if speech.seconds > limits.MIN_SECONDS:
-                    return Moment(*reader.read(speech, time), step)
-            return Moment(reader.rest(window, time, _NO_SPEECH), _latest(window, SHORT_SECONDS), step)
+        reader, level_db = self._reader, (latest := _latest(window, SHORT_SECONDS)).level_db
         self._stirred = time if step else self._stirred
         if time - self._stirred > LONG_SECONDS and time - self._located < _IDLE_SECONDS:
-            return Moment(reader.rest(window, time, _TOO_FAINT), _latest(window, SHORT_SECONDS), None)
-        estimate, heard = reader.read(window, time)
+            return Moment(reader.rest(level_db, time, _TOO_FAINT), latest, None)
+        estimate, heard = reader.read(window, level_db, time)
         self._located, self._stirred = time, self._stirred if estimate.state == "quiet" else time
         return Moment(estimate, heard, step or (_latest(window, STEP_SECONDS) if reader.named_at == time else None))
 
@@ -108,9 +103,9 @@ class _Reader:
     _quiet_db = _QUIET_DB
     named_at = -math.inf  # when a window last had a place of its own
 
-    def rest(self, window: Recording, time: float, reason: str) -> Estimate:
+    def rest(self, level_db: float, time: float, reason: str) -> Estimate:
         """The answer where there is nothing to locate."""
-        return Estimate(reason=reason, level_db=_latest(window, SHORT_SECONDS).level_db, quiet=True, time=time)
+        return Estimate(reason=reason, level_db=level_db, quiet=True, time=time)
 
     def _judged(self, estimate: Estimate, heard: Recording, level_db: float, time: float) -> Estimate:
         """Marked as quiet if there is no answer and little sound."""
@@ -125,24 +120,24 @@ class _PlaceReader(_Reader):
     def __init__(self, model: PlaceModel) -> None:
         self.model, self._tracker = model, PlaceTracker()
 
-    def read(self, window: Recording, time: float) -> tuple[Estimate, Recording]:
+    def read(self, window: Recording, level_db: float, time: float) -> tuple[Estimate, Recording]:
         heard = _latest(window, PLACE_SECONDS)
         estimate, guess = self.model.guess(heard)
         self.named_at = time if estimate.place else self.named_at
-        estimate = self._judged(estimate, heard, _latest(window, SHORT_SECONDS).level_db, time)
+        estimate = self._judged(estimate, heard, level_db, time)
         return self._tracker.update(time, estimate, guess.place if guess and guess.leans else None), heard
 
-    def rest(self, window: Recording, time: float, reason: str) -> Estimate:
-        return self._tracker.update(time, super().rest(window, time, reason))
+    def rest(self, level_db: float, time: float, reason: str) -> Estimate:
+        return self._tracker.update(time, super().rest(level_db, time, reason))
 
 
 class _PositionReader(_Reader):
     def __init__(self, model: Model) -> None:
         self.model, self._tracker = model, Tracker(model.region) if model.region else None
 
-    def read(self, window: Recording, time: float) -> tuple[Estimate, Recording]:
+    def read(self, window: Recording, level_db: float, time: float) -> tuple[Estimate, Recording]:
         heard = _latest(window, SHORT_SECONDS)
-        estimate, level_db = self.model.locate(heard), heard.level_db
+        estimate = self.model.locate(heard)
         if estimate.state != "ok" and heard.frames < window.frames and window.level_db > self._quiet_db:
             longer = self.model.locate(window)
             if longer.state == "ok":

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from solomic.live.speech import STEP_SECONDS
+from solomic.live.gate import STEP_SECONDS
 from solomic.reading import Presence
 from solomic.turn import Turn
 

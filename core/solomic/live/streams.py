@@ -38,7 +38,7 @@ def pipe_blocks(pipe: BinaryIO, channels: Channels) -> Generator[Recording, None
 
     try:
         yield from _blocks(_frames(_Eager(pipe)), channels)
-    except (av.FFmpegError, EOFError):
+    except (av.FFmpegError, EOFError, ValueError):
         raise InputError(
             "The pipe carries no sound that Solomic can read. Send it with a header, "
             "as `arecord -f S16_LE -r 16000` and `ffmpeg … -f wav -` do."
@@ -92,7 +92,7 @@ class Stream:
             with self._opened() as frames:
                 yield from _blocks(frames, channels)
             cause = "has ended"
-        except (av.FFmpegError, OSError, EOFError, http.client.HTTPException) as error:
+        except (av.FFmpegError, OSError, EOFError, ValueError, http.client.HTTPException) as error:
             cause = _cause(error)
         raise DeviceError(f"The stream at {self} {cause}.")
 
@@ -164,7 +164,7 @@ def _frames(source: str | _Eager) -> Iterator[tuple[np.ndarray, int]]:
         if not container.streams.audio:
             raise EOFError
         to_float = av.AudioResampler("flt")
-        for packet in container.demux(container.streams.best("audio")):
+        for packet in container.demux(container.streams.audio[0]):
             with suppress(av.InvalidDataError):
                 for frame in (one for decoded in packet.decode() for one in to_float.resample(decoded)):
                     yield frame.to_ndarray().reshape(frame.samples, -1), frame.sample_rate

@@ -1,0 +1,67 @@
+"""What `listen` says of five taught places in random furnished rooms, following speech and following any sound."""
+
+import argparse
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parent / "accuracy"))
+from furnished import RATE
+from homes import AS_TAUGHT, NAMES, Home
+from trial import Trial
+
+from solomic.live import follow
+
+LEAD_SECONDS, TALK_SECONDS = 2, 6
+# A name may take this long to appear without counting as missed.
+SETTLING_SECONDS = 2
+
+
+def scenes(home):
+    """Each with its title, its sound, and the place that talks from `LEAD_SECONDS` on."""
+    room, sounds, total = home.room, home.trial.sounds, LEAD_SECONDS + TALK_SECONDS
+    for name, other in zip(NAMES, np.roll(NAMES, 1), strict=True):
+        talk = room.play(sounds.speech(TALK_SECONDS), home.head(name, AS_TAUGHT), 0.03)
+        talk = np.pad(talk, ((LEAD_SECONDS * RATE, 0), (0, 0)))[: total * RATE]
+        fan = room.play(sounds.machine(total), home.seats[other])[: total * RATE]
+        yield "a talker", room.record(talk), name
+        yield "a talker, 10 dB softer", room.record(0.316 * talk), name
+        yield "a talker, and a fan 10 dB down at another place", room.record(talk + 0.316 * fan), name
+        yield "a talker, and a fan as loud", room.record(talk + fan), name
+        yield "a fan alone at a place", room.record(fan), None
+        yield "clatter at a place", room.record(room.play(sounds.clatter(total), home.seats[name])), None
+        yield "a talker elsewhere", home.sitting(None, sounds.speech(total)), None
+
+
+def score(model, recording, truth, speech_only):
+    """The shares of right and wrong readings, and whether the right place and a wrong one became occupied."""
+    places = [(one.time, one.place) for one in follow(model, [recording], speech_only)]
+    settled = [place for time, place in places if time > LEAD_SECONDS + SETTLING_SECONDS]
+    wrong = [place not in (None, truth) for _, place in places]
+    found = [place == truth for place in settled] if truth else [np.nan]
+    return np.mean(found), np.mean(wrong), np.max(found), any(wrong)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--count", type=int, default=12, help="rooms")
+    parser.add_argument("--voices", help="a folder with a file of speech for each talker (default: synthetic)")
+    options, scores = parser.parse_args(), defaultdict(list)
+    for seed in range(options.seed, options.seed + options.count):
+        with tempfile.TemporaryDirectory() as folder:
+            trial = Trial(seed, "presence", Path(folder), options.voices)
+            for title, recording, truth in scenes(Home(trial)):
+                scores[title].append([score(trial.project.model, recording, truth, only) for only in (True, False)])
+            trial.close()
+    print(f"{'Speech only | any sound':48} {'readings right':>15} {'wrong':>13} {'scenes found':>13} {'misled':>13}")
+    for title, rows in scores.items():
+        pairs = (f"{a:5.0%} |{b:5.0%}".replace("nan%", "   –") for a, b in np.mean(rows, axis=0).T)
+        print(f"{title:50}", *(f"{pair:>13}" for pair in pairs))
+
+
+if __name__ == "__main__":
+    main()
