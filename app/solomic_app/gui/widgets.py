@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from PySide6.QtCore import QLocale, QMargins, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QValidator, QWheelEvent
+from PySide6.QtCore import QLocale, QMargins, QRectF, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from solomic_app.gui import theme
 from solomic_app.gui.theme import Tone
 
 GAP = 12
@@ -191,6 +192,48 @@ def views(parts: dict[str, QWidget], corner: QWidget | None = None) -> QTabWidge
     if corner:
         tabs.setCornerWidget(corner)
     return tabs
+
+
+class LargeType(QWidget):
+    """Lines of a small name and a value, as large as fits, to be read from across the room."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[tuple[str, str]] = []
+        self._ink = "text"
+        self.setMinimumHeight(84)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+
+    def say(self, lines: list[tuple[str, str]], ink: str = "text") -> None:
+        if (lines, ink) != (self.lines, self._ink):
+            self.lines, self._ink = lines, ink
+            self.setAccessibleName(self.text())
+            self.update()
+
+    def text(self) -> str:
+        return ", ".join(f"{name} {value}".strip() for name, value in self.lines)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, height, small = theme.current(), self.height() / max(len(self.lines), 1), self.fontMetrics()
+        indent = min(max((small.horizontalAdvance(name) + 8 for name, _ in self.lines if name), default=0), 90)
+        large = QFont(self.font())
+        large.setWeight(QFont.Weight.DemiBold)
+        large.setPixelSize(100)
+        widest = max((QFontMetricsF(large).horizontalAdvance(value) for _, value in self.lines), default=1)
+        large.setPixelSize(max(8, int(min(0.8 * height, 98 * (self.width() - indent) / widest, self.width() / 3.5))))
+        width = min(self.width(), indent + 12 + widest * large.pixelSize() / 98) if indent else self.width()
+        with QPainter(self) as painter:
+            for index, (name, value) in enumerate(self.lines):
+                line = QRectF((self.width() - width) / 2, index * height, width, height)
+                painter.setFont(self.font())
+                painter.setPen(QColor(colours.muted))
+                painter.drawText(
+                    line, Qt.AlignmentFlag.AlignVCenter, small.elidedText(name, Qt.TextElideMode.ElideRight, indent)
+                )
+                painter.setFont(large)
+                painter.setPen(QColor(getattr(colours, self._ink)))
+                side = Qt.AlignmentFlag.AlignRight if indent else Qt.AlignmentFlag.AlignHCenter
+                painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | side, value)
 
 
 class Card(QFrame):

@@ -26,11 +26,11 @@ from solomic_app.gui.widgets import GAP, button, column, fit_on_screen, restyle,
 # Imported on the first visit, so that the window opens without waiting for the plots.
 _PAGES = {
     Step.START: ("start", "StartPage"),
-    Step.PROJECT: ("project", "ProjectPage"),
-    Step.SETUP: ("setup", "SetupPage"),
-    Step.RECORD: ("record", "RecordPage"),
-    Step.TRAIN: ("train", "TrainPage"),
-    Step.LOCALIZE: ("localize", "LocalizePage"),
+    Step.PROJECT: ("project.page", "ProjectPage"),
+    Step.SETUP: ("setup.page", "SetupPage"),
+    Step.RECORD: ("record.page", "RecordPage"),
+    Step.TRAIN: ("train.page", "TrainPage"),
+    Step.LOCALIZE: ("localize.page", "LocalizePage"),
     Step.TEACH: ("places.teach", "TeachPage"),
     Step.LISTEN: ("places.listen", "ListenPage"),
 }

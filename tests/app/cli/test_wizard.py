@@ -8,7 +8,7 @@ from solomic_app.cli import main
 
 _CLOSE_WHEN_RECORDING_IS_SHOWN = """
 from solomic_app.cli.wizard import open_wizard
-from solomic_app.gui.pages.record import RecordPage
+from solomic_app.gui.pages.record.page import RecordPage
 from PySide6.QtCore import QTimer
 
 def refresh(page):

@@ -19,7 +19,7 @@ from solomic.method.training import AnyModel
 from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.file_table import FileTable, file_of
-from solomic_app.gui.pages.level_meter import LevelMeter
+from solomic_app.gui.pages.meters import LevelMeter
 from solomic_app.gui.pages.outputs_dialog import OutputsDialog
 from solomic_app.gui.pages.readout import Readout
 from solomic_app.gui.saving import ask_recordings, ask_where
@@ -126,10 +126,7 @@ class AnsweringPage(Page):
         self.empty.setVisible(model is None)
         self._go_back.setVisible(status.model != "current" and not session.training)
         self.train_and_listen.setVisible(
-            self._go_back.isVisibleTo(self.empty)
-            and session.writable
-            and status.model == "stale"
-            and bool(status.usable)
+            self._go_back.isVisibleTo(self.empty) and session.writable and bool(status.usable)
         )
         restyle(self._go_back, "primary", self.train_and_listen.isHidden())
         for part in (self._controls, self.display):

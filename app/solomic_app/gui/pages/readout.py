@@ -1,59 +1,16 @@
 """The answer in large type, with what qualifies it."""
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from solomic import Estimate
 from solomic.region import Region
-from solomic_app.gui import theme
 from solomic_app.gui.plots.answers import Named, decimals, written, written_margins, written_place
-from solomic_app.gui.widgets import Card, ElidedLabel, column, label, row
+from solomic_app.gui.widgets import Card, ElidedLabel, LargeType, column, label, row
 
 _INKS = {"ok": "accent", "unknown": "warning", "error": "bad", "quiet": "muted"}
 _MIRRORED = "Front and back sound alike. If nothing is behind the microphones, say so in the Project step."
-
-
-class LargeType(QWidget):
-    """Lines of a small name and a value, as large as fits."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines: list[tuple[str, str]] = []
-        self._ink = "text"
-        self.setMinimumHeight(84)
-        self.setMaximumHeight(150)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
-
-    def say(self, lines: list[tuple[str, str]], ink: str) -> None:
-        self.lines, self._ink = lines, ink
-        self.setAccessibleName(self.text())
-        self.update()
-
-    def text(self) -> str:
-        return ", ".join(f"{name} {value}".strip() for name, value in self.lines)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        colours, height, small = theme.current(), self.height() / max(len(self.lines), 1), self.fontMetrics()
-        indent = min(max((small.horizontalAdvance(name) + 8 for name, _ in self.lines if name), default=0), 90)
-        large = QFont(self.font())
-        large.setWeight(QFont.Weight.DemiBold)
-        large.setPixelSize(100)
-        widest = max((QFontMetricsF(large).horizontalAdvance(value) for _, value in self.lines), default=1)
-        large.setPixelSize(max(8, int(min(0.8 * height, 98 * (self.width() - indent) / widest, self.width() / 4.4))))
-        with QPainter(self) as painter:
-            for index, (name, value) in enumerate(self.lines):
-                line = QRectF(0, index * height, self.width(), height)
-                painter.setFont(self.font())
-                painter.setPen(QColor(colours.muted))
-                painter.drawText(
-                    line, Qt.AlignmentFlag.AlignVCenter, small.elidedText(name, Qt.TextElideMode.ElideRight, indent)
-                )
-                painter.setFont(large)
-                painter.setPen(QColor(getattr(colours, self._ink)))
-                side = Qt.AlignmentFlag.AlignRight if indent else Qt.AlignmentFlag.AlignHCenter
-                painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | side, value)
 
 
 class Readout(Card):
@@ -61,6 +18,7 @@ class Readout(Card):
         super().__init__()
         self.source = ElidedLabel(role="heading")
         self.large = LargeType()
+        self.large.setMaximumHeight(150)
         self.reason = label(role="muted", wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
         self.reason.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)

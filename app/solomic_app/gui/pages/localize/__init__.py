@@ -1,5 +1,1 @@
-"""Step 5: say where a sound comes from, live or from files."""
-
-from solomic_app.gui.pages.localize.page import LocalizePage
-
-__all__ = ["LocalizePage"]
+"""The Localize step: say where a sound comes from, live or from files."""

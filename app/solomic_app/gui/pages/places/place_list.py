@@ -12,7 +12,7 @@ from solomic.place import REMOVED, places_of
 from solomic.store.status import Status
 from solomic_app.gui import theme
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import Card, button, label, row, tooltip
+from solomic_app.gui.widgets import Card, button, row, tooltip
 from solomic_app.gui.wording import exclusion_text, local_time
 
 _KEY = Qt.ItemDataRole.UserRole  # a place's name, or a take's id
@@ -25,6 +25,7 @@ class PlaceList(Card):
         super().__init__("Places")
         self._session = session
         self._shown: Status | None = None
+        self.hide()
         self.tree = QTreeWidget()
         self.tree.setAccessibleName("Places and their takes")
         self.tree.setHeaderLabels(["Place", "Sound"])
@@ -33,9 +34,6 @@ class PlaceList(Card):
         self.tree.setProperty("flat", True)
         self.tree.setStyleSheet("QTreeView::item { padding: 4px 0; }")
         self.tree.currentItemChanged.connect(self.enable)
-        self.empty = label(
-            "None yet. A place is about the size of a seat, and half a metre or more from the next.", "muted", wrap=True
-        )
         self.top_up = button("Top up", lambda: self.top_up_requested.emit(self._name), tip="Record more at this place")
         self.rename = button("Rename", self._rename)
         self.merge = button("Merge", self._merge, tip="Make this place part of another")
@@ -45,7 +43,6 @@ class PlaceList(Card):
         self.listen = button("Play", self._listen)
         self.move_take = button("Move", self._move, tip="Give this take to another place")
         self.remove = button("Remove", self._toggle, tip="The takes stay stored, and are left out of training.")
-        self.body.addWidget(self.empty)
         self.body.addWidget(self.tree, 1)
         self.body.addLayout(
             row(
@@ -84,7 +81,7 @@ class PlaceList(Card):
                 item.setExpanded(item.data(0, _KEY) in expanded)
                 if item.data(0, _KEY) == chosen:
                     self.tree.setCurrentItem(item)
-            self.empty.setVisible(not self.tree.topLevelItemCount())
+            self.setVisible(bool(self.tree.topLevelItemCount()))
         self.enable()
 
     def _fill(self, status: Status) -> list[QTreeWidgetItem]:

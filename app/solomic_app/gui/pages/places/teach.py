@@ -17,17 +17,17 @@ from solomic.method.verdict import Limit
 from solomic.simulation.living_room import SPOTS, LivingRoom
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.page import Page
-from solomic_app.gui.pages.level_meter import LevelMeter
+from solomic_app.gui.pages.meters import LevelMeter
 from solomic_app.gui.pages.places.details import PlaceDetails
 from solomic_app.gui.pages.places.place_list import PlaceList
 from solomic_app.gui.pages.plot_board import side_by_side
-from solomic_app.gui.pages.record.large_text import LargeText
 from solomic_app.gui.pages.verdict import VerdictCard
 from solomic_app.gui.session import Session, warm
 from solomic_app.gui.theme import Tone
 from solomic_app.gui.widgets import (
     Card,
     ComboBox,
+    LargeType,
     Notice,
     NumberBox,
     button,
@@ -42,7 +42,7 @@ from solomic_app.gui.widgets import (
     views,
 )
 
-_HOW = "Type a name, press Record, go there, and talk for about a minute. Shift, lean and turn as you would there."
+_HOW = "Name a seat, press Record, go there, and talk for about a minute. Shift, lean and turn as you would there."
 _VIRTUAL = "virtual"
 
 
@@ -131,7 +131,7 @@ class TeachPage(Page):
         self.seat = ComboBox((f"At the {spot}", spot) for spot in SPOTS)
         self.seat.setCurrentIndex(0)
         self.seat.setAccessibleName("Where the simulated talker is")
-        self.large, self.meter, self.message, self.sound = LargeText(), LevelMeter(), Notice(), QProgressBar()
+        self.large, self.meter, self.message, self.sound = LargeType(), LevelMeter(), Notice(), QProgressBar()
         self.sound.setAccessibleName("Usable sound")
         self.sound.setTextVisible(False)
         self.counter, self.passage = label(role="muted"), label(role="reading", wrap=True)
@@ -272,7 +272,7 @@ class TeachPage(Page):
         if not self._job:
             return
         walking = lesson.phase is Phase.WALKING
-        self.large.show_word(f"Go there: {math.ceil(lesson.seconds_to_start)}")
+        self.large.say([("", str(math.ceil(lesson.seconds_to_start)))])
         self._stage.setCurrentIndex(walking)
         self._progress.show()
         self.counter.setText(f"{lesson.sound_seconds:.0f} of {lesson.wanted_seconds:.0f} s")

@@ -1,5 +1,1 @@
-"""Step 1: the axes, the plan, and what is known of the rig."""
-
-from solomic_app.gui.pages.project.page import ProjectPage
-
-__all__ = ["ProjectPage"]
+"""The Project step: the axes, the plan, and what is known of the rig."""

@@ -1,4 +1,4 @@
-"""Step 1: the axes, the plan, and what is known of the rig."""
+"""The Project step's page: the plan, which is saved as it is typed, beside the project's summary."""
 
 from dataclasses import replace
 
@@ -91,7 +91,7 @@ class ProjectPage(Page):
         unplanned = calibration is not None and plan is None
         self.plan_card.title.setText("Positions" if unplanned else "Plan")
         self.explanation.setText(
-            "This project has no plan. Add one to record more, or record at any typed position in step 3."
+            "This project has no plan. Add one to record more, or record at any typed position in the Record step."
             if unplanned
             else "Where the loudspeaker will stand. Each pass visits every position once."
             + (" Changes are saved at once, and every take is kept." if calibration else "")

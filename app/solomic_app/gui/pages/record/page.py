@@ -1,4 +1,4 @@
-"""Step 3: record the plan, look after the takes, and try the room before and after."""
+"""The Record step's page, which holds its five sections together."""
 
 from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QWidget

@@ -8,14 +8,13 @@ from solomic import Calibration
 from solomic.capture.run import next_way
 from solomic.exchange.source import counted
 from solomic.plan import Stop
-from solomic_app.gui.pages.level_meter import LevelMeter
-from solomic_app.gui.pages.position_box import PositionBox
-from solomic_app.gui.pages.record.large_text import LargeText
+from solomic_app.gui.pages.meters import LevelMeter
 from solomic_app.gui.pages.record.recorder import Recorder
 from solomic_app.gui.pages.record.stepping_box import SteppingBox
+from solomic_app.gui.pages.relabel import PositionBox
 from solomic_app.gui.session import Session
 from solomic_app.gui.theme import Tone
-from solomic_app.gui.widgets import GAP, Card, ElidedLabel, Notice, button, column, label, restyle, row
+from solomic_app.gui.widgets import GAP, Card, ElidedLabel, LargeType, Notice, button, column, label, restyle, row
 from solomic_app.gui.wording import decibels_text, duration_text
 
 _STEPS = 1000
@@ -49,7 +48,7 @@ class RunPanel(QWidget):
     def _stage(self) -> Card:
         card = Card()
         self.phase, self.left = ElidedLabel(role="title"), label(role="muted")
-        self.position, self.meter = LargeText(), LevelMeter()
+        self.position, self.meter = LargeType(), LevelMeter()
         self.bar = QProgressBar(maximum=_STEPS, textVisible=False)
         self.bar.setAccessibleName("Progress of this take")
         card.body.addWidget(self.phase)
@@ -107,12 +106,13 @@ class RunPanel(QWidget):
         phase = state.phase if state else None
         stepping = self.stepping.stepping()
         way = None if state or self.recorder.target else next_way(calibration, stepping)
-        if way:
-            self.position.show_position(calibration.space, way.at(0))
-        elif stop:
-            self.position.show_position(calibration.space, stop.position)
+        if position := way.at(0) if way else stop and stop.position:
+            space = calibration.space
+            names = [""] if len(space) == 1 and space.is_room else [axis.title for axis in space.axes]
+            values = [axis.format(value).replace("-", "−") for axis, value in zip(space.axes, position, strict=True)]
+            self.position.say(list(zip(names, values, strict=True)))
         else:
-            self.position.show_word("All recorded" if plan else "No plan")
+            self.position.say([("", "All recorded" if plan else "No plan")], "muted")
         doing = "Start from" if way else "Next position" if stop else ""
         if state:
             doing = _WAITING.get(state.phase, "Recording" if phase == "stored" else state.message)

@@ -12,8 +12,7 @@ from solomic import Take
 from solomic.exchange.source import counted
 from solomic.space import Space
 from solomic_app.gui import theme
-from solomic_app.gui.pages.position_box import PositionBox
-from solomic_app.gui.relabel import relabel, toggle_excluded
+from solomic_app.gui.pages.relabel import PositionBox, relabel, toggle_excluded
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, ComboBox, button, label, row, tooltip
 from solomic_app.gui.wording import decibels_text, exclusion_text, local_time

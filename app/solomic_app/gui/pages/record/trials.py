@@ -16,7 +16,7 @@ from solomic.method.audit.drift import Tolerance
 from solomic.space import Position
 from solomic.store.status import Status
 from solomic_app.gui.jobs import Job
-from solomic_app.gui.pages.bars import Bar, Bars
+from solomic_app.gui.pages.meters import Bar, Bars
 from solomic_app.gui.pages.record.run_panel import RunPanel
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, Figure, Notice, NumberBox, button, column, label, restyle, row

@@ -1,4 +1,4 @@
-"""Step 2: choose the equipment, see the level, and test both."""
+"""The Set-up step's page: the equipment's cards, the level meter and the test."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -12,8 +12,7 @@ from solomic.capture.setup_test import SetupReport, try_setup
 from solomic.simulation.living_room import virtual_rig
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.page import Page
-from solomic_app.gui.pages.bars import Bar, Bars
-from solomic_app.gui.pages.level_meter import LevelMeter
+from solomic_app.gui.pages.meters import Bar, Bars, LevelMeter
 from solomic_app.gui.pages.setup.devices_card import DevicesCard
 from solomic_app.gui.pages.setup.excitation_card import ExcitationCard
 from solomic_app.gui.pages.setup.turntable_card import TurntableCard
