@@ -125,7 +125,7 @@ def test_a_cell_of_a_floor_map_is_picked_to_record_next(qtbot, session, window, 
     points = [QPointF(x, y) for x in range(0, 400, 5) for y in range(0, page.map.height(), 5)]
     top_right = max(filter(page.map.cell_at, points), key=lambda point: point.x() - point.y())
     qtbot.mouseDClick(page.map, Qt.MouseButton.LeftButton, pos=top_right.toPoint())
-    assert page.panel.position.text() == "4.2 m  1.1 m"
+    assert page.panel.position.text() == "x 4.2 m, y 1.1 m"
 
 
 def test_the_table_edits_takes_and_every_edit_is_undone(qtbot, session, window, trained, project_copy):
