@@ -17,6 +17,12 @@ class Import:
     source: str  # the name of the manifest, folder or file
     time: str  # ISO 8601
     batches: tuple[int, ...]  # several if the source told its own apart, as another project does
+    shared: tuple[int, ...] = ()  # the takes that it brought too, and that the project had already
+    undone: bool = False
+
+    def takes_among(self, takes: Sequence[Take]) -> list[Take]:
+        shared = set(self.shared)
+        return [take for take in takes if take.batch in self.batches or take.id in shared]
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class Batch:
 
     @property
     def withdrawn(self) -> bool:
-        return all(take.withdrawn for take in self.takes)
+        return bool(self.imported and self.imported.undone) or all(take.withdrawn for take in self.takes)
 
     @property
     def origin(self) -> str:
@@ -50,7 +56,8 @@ class Batch:
         count, excluded = len(self.takes), len(self.takes) - len(self.usable)
         takes = f"{count:,} take{'s' * (count != 1)}"
         if self.withdrawn:
-            return f"{takes}, import undone"
+            kept = sum(not take.withdrawn for take in self.takes)
+            return f"{takes}, import undone" + (f" but for {kept:,} that another import brought too" if kept else "")
         return takes + (", excluded" if excluded == count else f", {excluded:,} excluded" if excluded else "")
 
 
@@ -93,3 +100,12 @@ def withdrawn(takes: Sequence[Take]) -> tuple[Take, ...]:
         replace(take, withdrawn=True, excluded=True, reason=take.reason if take.excluded else WITHDRAWN)
         for take in takes
     )
+
+
+def taken_back(undone: Import, imports: Sequence[Import], takes: Sequence[Take]) -> list[Take]:
+    """What undoing an import withdraws: its takes, unless they were recorded or another import brought them too."""
+    others = [one for one in imports if one != undone and not one.undone]
+    needed = {take.id for one in others for take in one.takes_among(takes)}
+    imported = {number for one in imports for number in one.batches}
+    own = (take for take in undone.takes_among(takes) if not take.withdrawn)
+    return [take for take in own if take.batch in imported and take.id not in needed]

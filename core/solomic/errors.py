@@ -1,6 +1,7 @@
 """Every error a user can cause. Its message names the cause and the remedy."""
 
 import errno
+import re
 import sys
 
 # By their modules: the packages that an installation for listening alone leaves out.
@@ -8,6 +9,8 @@ _PACKAGES = {name: name for name in ("av", "openpyxl", "praatio", "pyqtgraph", "
     "PySide6": "PySide6-Essentials",
     "charset_normalizer": "charset-normalizer",
 }
+
+_SPARE_BYTES = 2**25
 
 
 class SolomicError(Exception):
@@ -35,6 +38,14 @@ class Cancelled(SolomicError):
 
     def __init__(self, message: str = "Cancelled.") -> None:
         super().__init__(message)
+
+
+def raise_if_memory_is_short(error: BaseException) -> None:
+    """For an error that would pass for damage. Libraries report a failed allocation in many words, or in none."""
+    is_named = re.search(r"(?i)allocation failed|(unable to|can't|cannot) allocate|out of memory", str(error))
+    if isinstance(error, MemoryError) or is_named:
+        raise MemoryError from error
+    bytearray(_SPARE_BYTES)
 
 
 def explain(error: BaseException) -> str | None:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import numpy as np
 import soundfile
 
-from solomic.errors import InputError
+from solomic.errors import InputError, raise_if_memory_is_short
 
 if TYPE_CHECKING:
     from av import AudioFrame
@@ -74,6 +74,11 @@ class Decoder(ABC):
             self._seek_before(frame)
         for _ in self.pieces(frame - self.position):
             pass
+
+    def _note_damage(self, error: Exception) -> None:
+        if not self._damaged:
+            raise_if_memory_is_short(error)
+        self._damaged = True
 
     @abstractmethod
     def _seek_before(self, frame: int) -> None:
@@ -148,10 +153,10 @@ class _FFmpeg(Decoder):
                     self.first_byte = packet.pos
                 try:
                     yield from packet.decode()
-                except FFmpegError:
-                    self._damaged = True
-        except FFmpegError:
-            self._damaged = True
+                except FFmpegError as error:
+                    self._note_damage(error)
+        except FFmpegError as error:
+            self._note_damage(error)
 
     def _samples(self, frame: "AudioFrame") -> np.ndarray:
         if (frame.sample_rate, frame.layout.nb_channels) != (self.rate, self.channels):
@@ -178,8 +183,8 @@ class _Libsndfile(Decoder):
         try:
             while len(block := self._file.read(_BLOCK_FRAMES, "float32", always_2d=True)):
                 yield block
-        except soundfile.LibsndfileError:
-            self._damaged = True
+        except soundfile.LibsndfileError as error:
+            self._note_damage(error)
 
     def _seek_before(self, frame: int) -> None:
         self.position = self._file.seek(min(frame - _PREROLL_FRAMES, self._file.frames))
@@ -203,9 +208,8 @@ def decoding(path: Path) -> Iterator[Decoder]:
     try:
         with ExitStack() as stack:
             yield _decoder(path, stack)
-    except av.error.MemoryError:
-        raise MemoryError from None
-    except (av.FFmpegError, OSError, soundfile.LibsndfileError):
+    except (av.FFmpegError, OSError, soundfile.LibsndfileError) as error:
+        raise_if_memory_is_short(error)
         raise _unreadable("it is damaged, unfinished or of an unknown format") from None
 
 

@@ -103,9 +103,9 @@ def _check_target(project: Project, path: Path, overwrite: bool) -> None:
     if not path.exists():
         return
     if not overwrite:
-        raise InputError(f"{path} exists already. Choose another name, or allow overwriting.")
+        raise InputError(f"{path} exists already. Choose another name, or pass overwrite=True.")
     with suppress(ProjectError), Project.open(path, read_only=True) as other:
-        if (other.has_audio and other.takes) or path.samefile(project.path):
+        if (other.has_audio and other.takes) or (project.path.exists() and path.samefile(project.path)):
             raise InputError(f"{path} is a project with takes, which an export never replaces. Choose another name.")
 
 

@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 
 from solomic import limits
-from solomic.errors import InputError
+from solomic.errors import InputError, raise_if_memory_is_short
 from solomic.exchange.audio import channel_columns, check_readable
 from solomic.exchange.recordings import file_time
 from solomic.exchange.sofa_geometry import read_coordinates, text_attribute, varies
@@ -113,7 +113,8 @@ def _opened(path: Path) -> Iterator[h5py.File]:
             yield file
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    except (OSError, KeyError, ValueError, TypeError, IndexError, AttributeError, RuntimeError):
+    except (OSError, KeyError, ValueError, TypeError, IndexError, AttributeError, RuntimeError) as error:
+        raise_if_memory_is_short(error)
         raise InputError(f"{path} is damaged, or is no SOFA file. Download or save it again.") from None
 
 

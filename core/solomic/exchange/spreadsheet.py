@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from pathlib import Path
 
-from solomic.errors import InputError
+from solomic.errors import InputError, raise_if_memory_is_short
 from solomic.exchange.audio import check_readable
 from solomic.exchange.writing import unguarded
 
@@ -86,7 +86,8 @@ def read_sheets(path: Path) -> Iterator[Grid]:
             values, formulas = (openpyxl.load_workbook(path, data_only=flag) for flag in (True, False))
     except InputError:
         raise
-    except Exception:  # openpyxl passes on whatever its parsers raise.
+    except Exception as error:  # openpyxl passes on whatever its parsers raise.
+        raise_if_memory_is_short(error)
         raise InputError(f"{path} is damaged, or is no xlsx workbook. Save it again as xlsx or CSV.") from None
     for sheet in values.worksheets:
         if sheet.max_row * sheet.max_column > _MAX_CELLS:

@@ -1,19 +1,21 @@
 """An HDF5 file that one writer changes atomically while any number of readers read it."""
 
+import builtins
 import errno
 import io
 import os
 import threading
 import uuid
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import h5py
 import numpy as np
 
-from solomic.errors import ProjectError
+from solomic.errors import ProjectError, raise_if_memory_is_short
 from solomic.store import codec, journal, system
 
 T = TypeVar("T")
@@ -23,6 +25,7 @@ FORMAT_VERSION = 3
 _READ_ATTEMPTS = 200
 # What h5py and the decoders raise on bytes that are not what was written.
 _DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, IndexError, OverflowError, AttributeError)
+_writers: "weakref.WeakValueDictionary[Path, Container]" = weakref.WeakValueDictionary()  # of this process
 
 
 class Container:
@@ -35,20 +38,22 @@ class Container:
         if not read_only:
             self._writer = self._open_locked()
             self._stamp = journal.stamp(self._writer)
+            _writers[self._real_path] = self
+
+    @staticmethod
+    def release(path: Path) -> None:
+        """In a notebook, close the earlier writer: its cell is being run again, and its name is about to be rebound."""
+        if hasattr(builtins, "__IPYTHON__") and (earlier := _writers.get(Path(os.path.realpath(path)))):
+            earlier.close()
 
     @staticmethod
     def create(path: Path, fill: Callable[[h5py.File], None]) -> None:
         """Write a new file under another name and rename it, so that no half-made project can exist."""
-        image = io.BytesIO()
-        with system.holding_signals(), h5py.File(image, "w") as file:
-            # Made first so that it lies in the first page, which the journal needs every commit to alter.
-            file.attrs["revision"] = _new_revision()
-            file.attrs.update(format=FORMAT, format_version=FORMAT_VERSION)
-            fill(file)
+        image = _new_image(fill)
         draft = path.with_name(f".{uuid.uuid4().hex}.part")
         try:
             with draft.open("xb") as out:
-                out.write(image.getvalue().ljust(journal.PAGE, b"\0"))
+                out.write(image)
                 out.flush()
                 system.sync(out.fileno())
             _rename_to_new(draft, path)
@@ -95,7 +100,10 @@ class Container:
         """One atomic change, with a check that raises once a write has failed."""
         with self._one_change, system.holding_signals():
             if not self._writer:
-                raise ProjectError(f"{self.path} is not open for changes. Open it again for writing.")
+                raise ProjectError(
+                    f"{self.path} is not open for changes here: it was closed, opened read-only, or opened again "
+                    "since. Open it for writing."
+                )
             if not self._still_there(self._writer):
                 raise ProjectError(f"{self.path} was moved or replaced while open. Put it back, or open it again.")
             try:
@@ -104,7 +112,7 @@ class Container:
                     h5py.File(journal.Shield(change), "r+") as file,
                 ):
                     yield file, change.check
-                    file.attrs.modify("revision", _new_revision())
+                    file.attrs.modify(journal.REVISION, _new_revision())
                 self._stamp = journal.stamp(self._writer)
             except journal.Replaced as error:
                 raise self._unreadable(error) from None
@@ -139,6 +147,10 @@ class Container:
                     f"The folder of {self.path} cannot lock files ({error.strerror}), so a project there can be read "
                     "but not safely changed. Work on a local disk, and save a copy into that folder."
                 ) from None
+            if not is_locked and (own := _writers.get(self._real_path)) and not own.read_only:
+                raise ProjectError(
+                    f"{self.path} is open already in this program. Go on with that one, or call its close() first."
+                )
             if not is_locked:
                 raise ProjectError(f"{self.path} is open in another window or program. Close it there first.")
             try:
@@ -164,15 +176,57 @@ class Container:
             )
         if isinstance(error, codec.Unknown):
             return ProjectError(f"{self.path} was left untouched: {error}. Upgrade Solomic to open it.")
+        raise_if_memory_is_short(error)
         if isinstance(error, OSError) and error.errno and error.errno != errno.EINVAL:  # which a wild offset gives
             return ProjectError(f"{self.path} cannot be read: {error.strerror}. Check the disk, and try again.")
         with self._open("r") as raw:
             is_hdf5 = raw.read(4) == b"\x89HDF"
+            is_hdf5 |= b"GCOL" in raw.read(journal.PAGE) or journal.journal_path(self._real_path).exists()
         if is_hdf5:
             return ProjectError(f"{self.path} is damaged, and was left untouched. Restore it from a backup.")
         return ProjectError(
             f"{self.path} is not a Solomic project, and was left untouched. Give the project's .h5 file."
         )
+
+
+class MemoryContainer:
+    """The same file, for as long as the program runs."""
+
+    path = Path("<memory>")
+    read_only = False
+
+    def __init__(self, fill: Callable[[h5py.File], None]) -> None:
+        self._image = cast(io.FileIO, io.BytesIO(_new_image(fill)))
+        self._in_use = threading.RLock()
+
+    def close(self) -> None:
+        """It stays open, as it could not be opened again."""
+
+    def read(self, reader: Callable[[h5py.File], T]) -> T:
+        with self._in_use, system.holding_signals(), h5py.File(journal.Snapshot(self._image, None), "r") as file:
+            return reader(file)
+
+    @contextmanager
+    def changing(self) -> Iterator[tuple[h5py.File, Callable[[], None]]]:
+        with self._in_use, system.holding_signals():
+            change = journal.Change(self._image)
+            try:
+                with h5py.File(journal.Shield(change), "r+") as file:
+                    yield file, change.check
+                change.write_back()
+            except BaseException:
+                self._image.truncate(change.old_length)
+                raise
+
+
+def _new_image(fill: Callable[[h5py.File], None]) -> bytes:
+    image = io.BytesIO()
+    with system.holding_signals(), h5py.File(image, "w") as file:
+        # Made first so that it lies in the first page, which the journal needs every commit to alter.
+        file.attrs[journal.REVISION] = _new_revision()
+        file.attrs.update(format=FORMAT, format_version=FORMAT_VERSION)
+        fill(file)
+    return image.getvalue().ljust(journal.PAGE, b"\0")
 
 
 def _new_revision() -> np.ndarray:

@@ -113,27 +113,25 @@ class Register:
         self._space = space
         self._by_digest: dict[str, Take] = {}
         self._by_file: dict[tuple[str, str, int], Take] = {}
-        self._moments: set[tuple[str, str]] = set()
+        self._moments: dict[tuple[str, str], Take] = {}
         self._last_pass: Counter[object] = Counter()
         self._channels: int | None = None
         self._count = 0
         for take in takes:
             self._note(take)
 
-    def holds(self, take: Take) -> bool:
-        """Whether this sound is stored already. Raises if it is stored under another label."""
+    def known(self, take: Take) -> Take | None:
+        """The take that has this sound already. Raises if it is stored under another label."""
         stored = self._by_digest.get(take.digest) or self._from_same_file(take)
         if take.excluded and why_unusable(take):  # Dead takes all sound alike; only their times tell them apart.
-            return (take.digest, take.time) in self._moments
-        if stored is None:
-            return False
-        if stored.site(self._space) != take.site(self._space):
+            return self._moments.get((take.digest, take.time))
+        if stored and stored.site(self._space) != take.site(self._space):
             first = f"take {stored.id}" + (f" ({stored.source})" if stored.source else "")
             raise InputError(
                 f"{take.source or 'This recording'} is labelled {take.where(self._space)}, but it is the "
                 f"same recording as {first}, labelled {stored.where(self._space)}. Correct one of the labels."
             )
-        return True
+        return stored
 
     def enter(self, take: Take) -> Take:
         if not take.excluded and self._channels not in (None, take.channels):
@@ -165,7 +163,7 @@ class Register:
         self._count += 1
         if take.withdrawn:
             return
-        self._moments.add((take.digest, take.time))
+        self._moments[take.digest, take.time] = take
         self._by_digest.setdefault(take.digest, take)
         self._by_file.setdefault(_file_of(take), take)
         if not take.excluded:

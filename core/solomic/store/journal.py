@@ -5,7 +5,7 @@ overwrite into a journal, overwrites them, syncs, and deletes the journal. A jou
 back by the next writer; readers lay it over the file instead, so they need neither a lock nor write access.
 
 Every commit must alter the file's first page. That page is written first, which tells a reader that it must start
-again, and its hash ties a journal to the one state of the one file that it belongs to.
+again, and its revision ties a journal to the one state of the one file that it belongs to.
 """
 
 import hashlib
@@ -20,10 +20,15 @@ from pathlib import Path
 from solomic.store.system import patiently, sync, sync_folder
 
 PAGE = 4096
+REVISION = "revision"  # the attribute in the first page that every commit renews
+_REVISION_BYTES = 80  # from its name to the end of its value
 _HEADER = struct.Struct("<8sQ32s32s")  # magic, old length, hash of the first page before and after
-_MAGIC = b"SOLOJRN1"
+# The second has the new first page after the header. Solomic 0.1 may have left the first behind.
+_MAGICS = (b"SOLOJRN1", b"SOLOJRN2")
 _PAGE_NUMBER = struct.Struct("<Q")
 _HASH_BYTES = 32
+_HEAP = b"GCOL\x01\0\0\0"
+_HEAP_ENTRY = struct.Struct("<H6xQ")  # its index and its size; the heap's own header has its size there too
 
 
 class Overtaken(Exception):
@@ -47,9 +52,13 @@ def _read_page(file: io.FileIO, number: int) -> bytes:
     return file.read(PAGE).ljust(PAGE, b"\0")
 
 
+def _length(file: io.FileIO) -> int:
+    return file.seek(0, os.SEEK_END)
+
+
 def stamp(file: io.FileIO) -> tuple[bytes, int]:
     """The first page and the length, which tell one state of a file from another."""
-    return _read_page(file, 0), os.fstat(file.fileno()).st_size
+    return _read_page(file, 0), _length(file)
 
 
 def _write_at(file: io.FileIO, offset: int, data: bytes | bytearray | memoryview) -> None:
@@ -64,12 +73,16 @@ class _Journal:
     """How to get back to the state before a change."""
 
     length: int
-    head_before: bytes
-    head_after: bytes
+    hashes: tuple[bytes, bytes]  # of the first page, before and after
+    new_head: bytes
     pages: dict[int, bytes] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, length: int, head: bytes, new_head: bytes, pages: dict[int, bytes]) -> "_Journal":
+        return cls(length, (_hash(head), _hash(new_head)), new_head, pages)
+
     def save(self, path: Path) -> None:
-        parts = [_HEADER.pack(_MAGIC, self.length, self.head_before, self.head_after)]
+        parts = [_HEADER.pack(_MAGICS[1], self.length, *self.hashes), self.new_head]
         parts += [_PAGE_NUMBER.pack(number) + page for number, page in self.pages.items()]
         body = b"".join(parts)
         with patiently(lambda: io.FileIO(journal_path(path), "w")) as file:
@@ -79,20 +92,34 @@ class _Journal:
                 sync_folder(path)
 
     @classmethod
-    def load(cls, path: Path, head: bytes) -> "_Journal | None":
+    def load(cls, path: Path, file: io.FileIO, head: bytes) -> "_Journal | None":
         """None if there is no journal, it is unfinished (so nothing was overwritten), or it is another file's."""
         try:
             content = patiently(journal_path(path).read_bytes)
         except FileNotFoundError:
             return None
         body = content[:-_HASH_BYTES]
-        if not body.startswith(_MAGIC) or _hash(body) != content[-_HASH_BYTES:]:
+        if not body.startswith(_MAGICS) or _hash(body) != content[-_HASH_BYTES:]:
             return None
-        journal = cls(*_HEADER.unpack_from(body)[1:])
-        for start in range(_HEADER.size, len(body), _PAGE_NUMBER.size + PAGE):
+        magic, length, before, after = _HEADER.unpack_from(body)
+        first = _HEADER.size + PAGE * _MAGICS.index(magic)
+        journal = cls(length, (before, after), body[_HEADER.size : first])
+        for start in range(first, len(body), _PAGE_NUMBER.size + PAGE):
             page = start + _PAGE_NUMBER.size
             journal.pages[_PAGE_NUMBER.unpack_from(body, start)[0]] = body[page : page + PAGE]
-        return journal if _hash(head) in (journal.head_before, journal.head_after) else None
+        return journal if _hash(head) in journal.hashes or journal._was_torn(file, head) else None
+
+    def _was_torn(self, file: io.FileIO, head: bytes) -> bool:
+        """Whether a power cut left a first page that is partly old, partly new and partly neither."""
+        if not self.pages or _length(file) < self.length:
+            return False
+        if (at := head.find(REVISION.encode())) >= 0:  # A backup or another project has a revision of its own.
+            heads = (page[at : at + _REVISION_BYTES] for page in (head, self.pages[0], self.new_head or self.pages[0]))
+            return all(byte in (old, new, 0, 255) for byte, old, new in zip(*heads, strict=True))
+        # Then the other pages tell, since a commit alters few of their bytes.
+        pairs = (zip(page, _read_page(file, number), strict=True) for number, page in self.pages.items() if number)
+        same = [old == found for pair in pairs for old, found in pair if old]
+        return 2 * sum(same) > len(same)
 
 
 def discard_journal(path: Path) -> None:
@@ -140,13 +167,13 @@ class _Overlay(io.RawIOBase):
 class Snapshot(_Overlay):
     """The last committed state, read-only. Reading raises `Overtaken` once a newer state is being written."""
 
-    def __init__(self, file: io.FileIO, path: Path) -> None:
+    def __init__(self, file: io.FileIO, path: Path | None) -> None:
         self._head = _read_page(file, 0)
-        journal = _Journal.load(path, self._head)
+        journal = path and _Journal.load(path, file, self._head)
         if journal:
             super().__init__(file, journal.length, {number: bytearray(page) for number, page in journal.pages.items()})
         else:
-            super().__init__(file, os.fstat(file.fileno()).st_size, {})
+            super().__init__(file, _length(file), {})
 
     @property
     def overtaken(self) -> bool:
@@ -156,7 +183,27 @@ class Snapshot(_Overlay):
         count = super().readinto(buffer)
         if self.overtaken:
             raise Overtaken
+        if memoryview(buffer).cast("B")[: len(_HEAP)] == _HEAP:
+            self._check_heap(self._offset - count)
         return count
+
+    def _check_heap(self, start: int) -> None:
+        """HDF5 keeps texts in heaps with no checksum, and loops for ever on one that has a hole in it."""
+
+        def read(offset: int, count: int) -> bytearray:
+            self._offset = offset
+            _Overlay.readinto(self, memoryview(content := bytearray(count)))
+            return content
+
+        offset, at = self._offset, _HEAP_ENTRY.size
+        heap = read(start, min(_HEAP_ENTRY.unpack(read(start, at))[1], self.length - start))
+        self._offset = offset
+        while at + _HEAP_ENTRY.size <= len(heap):
+            index, size = _HEAP_ENTRY.unpack_from(heap, at)
+            step = _HEAP_ENTRY.size + -(-size // 8) * 8 if index else size  # Entry 0 is the free space.
+            if not 0 < step <= len(heap) - at:
+                raise ValueError("a heap is damaged")
+            at += step
 
 
 class Change(_Overlay):
@@ -200,25 +247,27 @@ class Change(_Overlay):
 
     def begin(self, path: Path) -> None:
         """Note the old length, so that what a killed change appended is cut off again."""
-        head = _hash(self._head)
-        _Journal(self.old_length, head, head).save(path)
+        _Journal.of(self.old_length, self._head, self._head, {}).save(path)
 
     def commit(self, path: Path) -> None:
         self.check()
         before = {number: _read_page(self.file, number) for number in self.pages}
         try:
-            _Journal(self.old_length, _hash(before[0]), _hash(self.pages[0]), before).save(path)
+            _Journal.of(self.old_length, before[0], bytes(self.pages[0]), before).save(path)
         except BaseException:
             self.file.truncate(self.old_length)
             raise
+        self.write_back()
+        sync(self.file.fileno())
+        discard_journal(path)
+        sync_folder(path)
+
+    def write_back(self) -> None:
         self.check()
         for number in sorted(self.pages):
             _write_at(self.file, number * PAGE, self.pages[number])
         # Never shorter than before: the journal could not restore what was cut off.
         self.file.truncate(max(self.length, self.old_length))
-        sync(self.file.fileno())
-        discard_journal(path)
-        sync_folder(path)
 
 
 class Shield(io.RawIOBase):
@@ -256,11 +305,11 @@ class Shield(io.RawIOBase):
 
 def roll_back(file: io.FileIO, path: Path) -> None:
     """Undo an interrupted change, if there is one. The caller holds the lock."""
-    journal = _Journal.load(path, _read_page(file, 0))
+    journal = _Journal.load(path, file, _read_page(file, 0))
     if journal:
         for number in sorted(journal.pages, reverse=True):
             _write_at(file, number * PAGE, journal.pages[number][: journal.length - number * PAGE])
-        file.truncate(min(journal.length, os.fstat(file.fileno()).st_size))
+        file.truncate(min(journal.length, _length(file)))
         sync(file.fileno())
     discard_journal(path)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from solomic import limits
-from solomic.batches import EXCLUDED_WITH_BATCH, WITHDRAWN, Batch, Import, batch_of_the_day, withdrawn
+from solomic.batches import EXCLUDED_WITH_BATCH, WITHDRAWN, Batch, Import, batch_of_the_day, taken_back, withdrawn
 from solomic.errors import InputError, ModelError, ProjectError
 from solomic.geometry import Geometry
 from solomic.method.features.spectra import Spectra
@@ -21,6 +21,7 @@ from solomic.plan import Plan
 from solomic.progress import Progress, silent
 from solomic.space import PositionLike, Space
 from solomic.store import intake
+from solomic.store.container import Container
 from solomic.store.project_file import ProjectFile
 from solomic.store.records import ListeningOptions
 from solomic.store.runs import RunEmbedding, TrainingRun
@@ -66,13 +67,21 @@ class Project:
             raise
 
     @classmethod
-    def create(cls, path: str | Path, axes: str | Iterable[str] | Space = "azimuth_deg") -> Self:
-        return cls(ProjectFile.create(Path(path), Space.of(axes)))
+    def create(cls, path: str | Path | None, axes: str | Iterable[str] | Space = "azimuth_deg") -> Self:
+        """With None for a path it lives in memory, until `save_copy` or `export_copy` gives it a file."""
+        return cls(ProjectFile.create(None if path is None else Path(path), Space.of(axes)))
 
     @classmethod
     def open(cls, path: str | Path, read_only: bool = False) -> Self:
         """A project has one writer at a time. Read-only, it shows the state it had when it was opened."""
-        return cls(ProjectFile(Path(path), read_only))
+        if not read_only:
+            Container.release(Path(path))
+        return cls(ProjectFile(Container(Path(path), read_only)))
+
+    def __repr__(self) -> str:
+        status, model = self.status, {"none": "not trained", "current": "trained", "stale": "to be trained again"}
+        takes = f"{len(status.usable):,} take{'s' * (len(status.usable) != 1)}"
+        return f"<{type(self).__name__} {self.path.name}: {takes} at {status.coverage}, {model[status.model]}>"
 
     def close(self) -> None:
         self._file.container.close()
@@ -275,14 +284,14 @@ class Project:
             raise ProjectError(f"{self.path} is a copy without audio. Add takes to the full project.")
         with self._changing, holding_signals() as heed_signals:
             self.check_origin(simulation)
-            register, added, duplicates = intake.Register(self.space, self.takes), [], 0
+            register, added, duplicates = intake.Register(self.space, self.takes), [], list[Take]()
             batches = self.status.batches
             numbers: dict[int, int] = {}  # from the source's batches to the project's
             with self._file.changing() as write:
                 for item in prepared:
                     heed_signals()
-                    if skip_known and register.holds(item.take):
-                        duplicates += 1
+                    if skip_known and (known := register.known(item.take)):
+                        duplicates.append(known)
                         continue
                     new = len(batches) + len(numbers) + 1 if source else batch_of_the_day(item.take.time, batches)
                     take = register.enter(replace(item.take, batch=batch or numbers.setdefault(item.take.batch, new)))
@@ -293,14 +302,21 @@ class Project:
                         write.spectra(take, item.spectra)
                 write.takes(added)
                 facts: dict[str, Any] = {"simulation": simulation} if simulation != self.simulation else {}
-                if source and added:
-                    facts["imports"] = (*self.status.contents.imports, Import(source, now(), tuple(numbers.values())))
+                imports = self.status.contents.imports
+                shared = tuple(sorted({take.id for take in duplicates if take.id <= len(self.takes)}))
+                is_repeat = not added and any(one.source == source and not one.undone for one in imports)
+                if source and (added or shared) and not is_repeat:
+                    facts["imports"] = (*imports, Import(source, now(), tuple(numbers.values()), shared))
                 write.documents(facts)
             self.status = Status(replace(self.status.contents, takes=self.takes + tuple(added), **facts))
-            if (source or batch) and added:
-                self._undo.append(_Edit("Import", withdrawn(added)))
+            if "imports" in facts or (batch and added):
+                marked = {"imports": self._marked(facts["imports"][-1], True)} if "imports" in facts else {}
+                self._undo.append(_Edit("Import", withdrawn(added), marked))
                 self._redo.clear()
-        return Imported(tuple(added), duplicates)
+        return Imported(tuple(added), len(duplicates))
+
+    def _marked(self, chosen: Import, undone: bool) -> tuple[Import, ...]:
+        return tuple(replace(one, undone=undone) if one == chosen else one for one in self.status.contents.imports)
 
     def relabel(self, positions: Mapping[int, PositionLike | None]) -> None:
         """Give takes, by id, new positions; None removes a label."""
@@ -362,21 +378,34 @@ class Project:
         self.exclude((take.id for take in self.batch(number).usable), EXCLUDED_WITH_BATCH)
 
     def include_batch(self, number: int) -> None:
-        """Reverse `exclude_batch` or `undo_import`. A take that was excluded for a reason of its own stays so."""
-        takes = self._restored(self.batch(number).takes)
-        together = (EXCLUDED_WITH_BATCH, WITHDRAWN)
-        self.edit("Include", (replace(t, excluded=False, reason="") if t.reason in together else t for t in takes))
+        """Reverse `exclude_batch`, or `undo_import` for all that the import brought.
+
+        A take that was excluded for a reason of its own stays so.
+        """
+        batch = self.batch(number)
+        takes, documents = list(batch.takes), {}
+        if batch.imported and batch.withdrawn:
+            takes, documents = batch.imported.takes_among(self.takes), {"imports": self._marked(batch.imported, False)}
+
+        def included(take: Take) -> Take:
+            is_back = take.reason == WITHDRAWN or (take.reason == EXCLUDED_WITH_BATCH and take.batch == number)
+            return replace(take, excluded=False, reason="") if is_back else take
+
+        self.edit("Include", map(included, self._restored(takes)), **documents)
 
     def undo_import(self, batch: int | None = None) -> Import:
         """Withdraw the import that brought this batch, or else the latest that still stands. Its takes stay stored."""
-        standing = (one for one in reversed(self.status.batches) if one.imported and not one.withdrawn)
-        chosen = next(standing, None) if batch is None else self.batch(batch)
-        if chosen is None:
-            raise InputError(f"{self.path.name} has no import to undo. Its batches can be excluded instead.")
-        if chosen.imported is None:
-            raise InputError(f"{chosen.name}, is not known to be an import. Exclude it instead.")
-        self.edit("Withdraw import", withdrawn([take for take in self.takes if take.batch in chosen.imported.batches]))
-        return chosen.imported
+        imports = self.status.contents.imports
+        if batch is None:
+            standing = (one for one in reversed(imports) if taken_back(one, imports, self.takes))
+            own = (one.imported for one in reversed(self.status.batches) if one.imported and not one.withdrawn)
+            if not (chosen := next((one for one in standing if not one.undone), None) or next(own, None)):
+                raise InputError(f"{self.path.name} has no import to undo. Its batches can be excluded instead.")
+        elif not (chosen := self.batch(batch).imported):
+            raise InputError(f"{self.batch(batch).name}, is not known to be an import. Exclude it instead.")
+        takes = withdrawn(taken_back(chosen, imports, self.takes))
+        self.edit("Withdraw import", takes, imports=self._marked(chosen, True))
+        return chosen
 
     def _restored(self, takes: Sequence[Take]) -> list[Take]:
         """No longer withdrawn. Refused if the project would then hold a sound twice."""

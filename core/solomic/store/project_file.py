@@ -23,7 +23,7 @@ from solomic.method.training import AnyModel
 from solomic.plan import Plan
 from solomic.space import Kind, Space
 from solomic.store import codec, format_1, journal, take_table
-from solomic.store.container import FORMAT_VERSION, Container
+from solomic.store.container import FORMAT_VERSION, Container, MemoryContainer
 from solomic.store.records import CheckRecord, ListeningOptions
 from solomic.store.runs import RunEmbedding, TrainingRun
 from solomic.take import Recording, Take
@@ -121,11 +121,11 @@ class Writer:
 
 
 class ProjectFile:
-    def __init__(self, path: Path, read_only: bool = False) -> None:
-        self.container = Container(path, read_only)
+    def __init__(self, container: Container | MemoryContainer) -> None:
+        self.container = container
 
     @classmethod
-    def create(cls, path: Path, space: Space, with_audio: bool = True) -> "ProjectFile":
+    def create(cls, path: Path | None, space: Space, with_audio: bool = True) -> "ProjectFile":
         def fill(file: h5py.File) -> None:
             file.attrs["axes"] = list(space.names)
             file.attrs["axis_kinds"] = [kind.value for kind in space.kinds]
@@ -134,9 +134,11 @@ class ProjectFile:
                 file.create_group(group)
             Writer(file).documents(Contents(space, (), None, with_audio, METHOD_VERSION).documents)
 
+        if path is None:
+            return cls(MemoryContainer(fill))
         Container.create(path, fill)
         try:
-            return cls(path)
+            return cls(Container(path, read_only=False))
         except BaseException:
             with suppress(OSError):
                 path.unlink()

@@ -128,3 +128,35 @@ def test_projects_that_cannot_be_merged_say_why(project, trained_path, tmp_path)
     assert len(project.takes) == 3
     with Calibration.from_files(tmp_path / "new.h5", trained_path) as new:
         assert new.simulation == VIRTUAL_ROOM
+
+
+def test_undoing_an_import_keeps_what_another_brought_too(project, tmp_path):
+    def usable():
+        return [take.position[0] for take in Calibration.open(project.path, read_only=True).status.usable[3:]]
+
+    project.import_files(manifest(tmp_path / "a", [5, 6, 7]))
+    assert project.import_files(manifest(tmp_path / "b", [6, 7, 8], first_seed=11)).duplicates == 2
+    project.undo_import(2)
+    assert usable() == [6, 7, 8]
+    assert project.batch(2).state == "3 takes, import undone but for 2 that another import brought too"
+    project.undo_import()
+    assert usable() == []
+    project.include_batch(3)
+    assert usable() == [6, 7, 8]
+    project.include_batch(2)
+    project.undo_import()
+    assert usable() == [5, 6, 7]
+
+    project.import_files(manifest(tmp_path / "c", [7], first_seed=12).rename(tmp_path / "c" / "best.csv"))
+    assert project.undo_import().source == "labels.csv"
+    assert usable() == [7]
+    assert project.undo_import().source == "best.csv"
+    assert usable() == []
+
+
+def test_an_undone_merge_comes_back_whole(project, tmp_path):
+    project.import_files(manifest(tmp_path / "a", [5, 6, 7], batches=["Monday", "Tuesday", "Friday"]))
+    project.exclude_batch(4)
+    project.undo_import(3)
+    project.include_batch(2)
+    assert [batch.state for batch in project.status.batches[1:]] == ["1 take", "1 take", "1 take, excluded"]

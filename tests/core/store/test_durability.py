@@ -1,7 +1,9 @@
 """No kill, full disk or second instance costs a stored take."""
 
 import errno
+import hashlib
 import os
+import random
 import shutil
 import signal
 import subprocess
@@ -92,6 +94,50 @@ def test_a_kill_during_recovery_is_recovered_from(project, moments):
     copies.clear()
     assert moments(lambda: Calibration.open(project.path).close())
     assert all(state(copy, read_only=False) == before for copy in copies)
+
+
+@pytest.mark.parametrize("rest", ["old", "zeros", "noise"])
+def test_a_first_page_that_a_power_cut_tore_is_rolled_back(project, moments, rest):
+    before, old = state(project.path, True), project.path.read_bytes()
+    interrupted = moments(lambda: project.add(sound(9), 9))[-1]
+    new, left = interrupted.read_bytes(), journal.journal_path(interrupted).read_bytes()
+    other = {"old": old, "zeros": bytes(journal.PAGE), "noise": random.Random(0).randbytes(journal.PAGE)}[rest]
+    for start, stop in ((0, 512), (512, 1024), (0, 2048), (1024, 4096), (0, 4096)):
+        interrupted.write_bytes(new[:start] + other[start:stop] + new[stop:])
+        journal.journal_path(interrupted).write_bytes(left)
+        assert state(interrupted, read_only=True) == state(interrupted, read_only=False) == before
+        assert interrupted.read_bytes() == old
+
+
+@pytest.mark.parametrize("start", [0, 1024])
+def test_without_its_journal_a_torn_page_is_refused_and_hangs_nothing(project, start):
+    project.close()
+    content = bytearray(project.path.read_bytes())
+    content[start : start + 512] = bytes(512)
+    project.path.write_bytes(content)
+    with pytest.raises(ProjectError, match="is damaged, and was left untouched"):
+        Calibration.open(project.path)
+    assert project.path.read_bytes() == content
+
+
+def test_a_journal_of_the_first_release_is_rolled_back(project, moments):
+    before = state(project.path, True)
+    path = journal.journal_path(interrupted := moments(lambda: project.add(sound(9), 9))[-1])
+    body = b"SOLOJRN1" + path.read_bytes()[8:80] + path.read_bytes()[80 + journal.PAGE : -32]
+    path.write_bytes(body + hashlib.sha256(body).digest())
+    assert state(interrupted, read_only=False) == before
+
+
+@pytest.mark.parametrize("words", ["Can't synchronously read data (memory allocation failed for chunk)", "no cause"])
+def test_too_little_memory_is_not_called_damage(project, monkeypatch, words):
+    def fail(*_):
+        raise OSError(words)
+
+    monkeypatch.setattr(h5py.Dataset, "__getitem__", fail)
+    if words == "no cause":
+        monkeypatch.setattr("solomic.errors._SPARE_BYTES", 2**62)
+    with pytest.raises(MemoryError):
+        project.audio(project.take(1))
 
 
 def test_a_journal_is_not_applied_to_a_restored_backup(project, moments, tmp_path):
@@ -288,7 +334,7 @@ def test_where_flock_keeps_readers_out_one_byte_is_locked_instead(project, monke
     with Calibration.open(project.path), project.path.open("rb") as other:
         system.fcntl.flock(other, system.fcntl.LOCK_EX | system.fcntl.LOCK_NB)
         system.fcntl.flock(other, system.fcntl.LOCK_UN)
-        with pytest.raises(ProjectError, match="open in another"):
+        with pytest.raises(ProjectError, match="open already in this program"):
             Calibration.open(project.path)
     Calibration.open(project.path).close()
 
@@ -308,14 +354,17 @@ def test_macos_gets_a_full_sync_where_the_disk_has_one(monkeypatch):
     assert synced == [(1, "full"), (2, "full"), 2]
 
 
-def test_a_second_writer_is_refused_and_a_reader_is_not(project):
+def test_a_second_writer_is_refused_and_a_reader_is_not(project, monkeypatch):
     link = project.path.with_name("link.h5")
     link.hardlink_to(project.path) if sys.platform == "win32" else link.symlink_to(project.path)
     for path in (project.path, link):
-        with pytest.raises(ProjectError, match="open in another"):
+        with pytest.raises(ProjectError, match="open already in this program"):
             Calibration.open(path)
     with pytest.raises(ProjectError, match="exists already"):
         Calibration.create(project.path)
+    monkeypatch.setattr("solomic.store.container._writers", {})
+    with pytest.raises(ProjectError, match="open in another window or program"):
+        Calibration.open(project.path)
     assert state(link, read_only=True)[0] == project.takes
 
 
