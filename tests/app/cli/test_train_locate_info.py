@@ -68,7 +68,7 @@ def test_locate_and_info_work_in_words_while_the_project_is_open(capsys, project
     project_copy.annotate([1], "red \x1b[31m")
     out = run(capsys, "info", project_copy.path, "--takes")[1]
     assert all(words in out for words in ("62 at 31 positions", "from 10° to 40°", "Held-out error", "red ?[31m"))
-    assert "open in another" in run(capsys, "train", project_copy.path)[2]
+    assert "is open already" in run(capsys, "train", project_copy.path)[2]
 
 
 def test_a_stale_model_is_refused_until_training(capsys, project_copy, question):

@@ -106,7 +106,7 @@ def test_a_project_that_another_instance_holds_opens_read_only(qtbot, session, w
     session.open(project_copy.path)
     until(qtbot, lambda: session.calibration)
     assert window.step == Step.LOCALIZE
-    assert "open in another window" in window.banner.text()
+    assert "is open already" in window.banner.text()
     assert "read-only" in window.windowTitle()
     window.show_step(Step.RECORD)
     assert not window.page(Step.RECORD).panel.record_here.isEnabled()
