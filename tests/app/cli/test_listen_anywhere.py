@@ -8,14 +8,14 @@ from itertools import groupby
 import pytest
 
 from solomic.live import listener, streams
-from solomic.simulation.living_room import TEACHER, talk
 from solomic_app.cli import main
+from support.living_room import recorded, said
 from support.streams import LOGIN, endless_wav, serving
 
 
 @pytest.fixture(scope="module")
 def sofa():
-    return talk("sofa", 3, TEACHER, 1)
+    return recorded(said("sofa", 3))
 
 
 @pytest.fixture

@@ -8,23 +8,9 @@ from solomic import Calibration, Recording
 from solomic.live import Listener, Source, presence
 from solomic.live import listener as listening
 from solomic.outputs import Address, OutputSettings
-from solomic.simulation.acoustics import convolve
-from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE, ROOM, SPOTS, TEACHER, talk
+from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE
+from support.living_room import fan, hiss, said
 from support.receivers import PASSWORD, eventually
-
-
-def hiss(seconds):
-    return 6e-4 * np.random.default_rng(0).standard_normal((round(seconds * RATE), 1))
-
-
-def fan(spot, seconds, level):
-    noise = np.random.default_rng(1).standard_normal(seconds * RATE, np.float32)
-    heard = convolve(noise, ROOM.response(SPOTS[spot], RATE))[: seconds * RATE]
-    return heard * (level / heard.std())
-
-
-def said(spot, seconds=4, voice=TEACHER):
-    return talk(spot, seconds, voice, 1).samples
 
 
 def source(*parts, kind="file"):
