@@ -51,8 +51,7 @@ def test_the_systems_microphone_is_chosen_already(qtbot, window, session, connec
     connected += [Device("Webcam", "ALSA", 1, 0, 48_000), Device("Laptop", "ALSA", 1, 0, 48_000, default_input=True)]
     session.adopt(Calibration.create(tmp_path / "home.h5", PLACES))
     page = window.page(Step.TEACH)
-    page.name.setText("sofa")
-    until(qtbot, page.record.isEnabled)
+    settle(qtbot, session)
     assert page.microphone.devices.value() == Preferences.load().input == DeviceName("Laptop", "ALSA")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QInputDialog, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QInputDialog, QTreeWidget, QTreeWidgetItem
 
 from solomic import Calibration, Take
 from solomic.exchange.source import counted
@@ -29,7 +29,8 @@ class PlaceList(Card):
         self.tree = QTreeWidget()
         self.tree.setAccessibleName("Places and their takes")
         self.tree.setHeaderLabels(["Place", "Sound"])
-        self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.tree.setIndentation(14)
+        self.tree.setColumnWidth(0, self.fontMetrics().horizontalAdvance("Take 00, 2000-00-00 00:00") + 38)
         self.tree.setHeaderHidden(True)
         self.tree.setProperty("flat", True)
         self.tree.setStyleSheet("QTreeView::item { padding: 4px 0; }")

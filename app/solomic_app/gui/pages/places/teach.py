@@ -67,9 +67,10 @@ class MicrophoneBox(QWidget):
         self.channels.editingFinished.connect(self._apply)
 
     def refresh(self) -> None:
-        session, equipment, chosen = self._session, self._session.equipment, self._session.equipment.preferences
+        session, equipment = self._session, self._session.equipment
         if not equipment.virtual:
             equipment.find_microphone()
+        chosen = equipment.preferences
         # Real and simulated takes do not mix, and a temporary project would lose real ones.
         is_simulated = bool(session.temporary or (equipment.virtual and session.project.takes))
         choices: list[tuple[str, object]] = [] if is_simulated else [*equipment.choices("input")]
