@@ -45,7 +45,7 @@ def raise_if_memory_is_short(error: BaseException) -> None:
     is_named = re.search(r"(?i)allocation failed|(unable to|can't|cannot) allocate|out of memory", str(error))
     if isinstance(error, MemoryError) or is_named:
         raise MemoryError from error
-    bytearray(_SPARE_BYTES)
+    bytes(_SPARE_BYTES)
 
 
 def explain(error: BaseException) -> str | None:

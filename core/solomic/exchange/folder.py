@@ -10,7 +10,7 @@ from pathlib import Path
 from solomic import limits
 from solomic.errors import InputError
 from solomic.exchange.audio import SUFFIXES, check_readable
-from solomic.exchange.joining import joined_name, microphone_groups
+from solomic.exchange.joining import join_choice, join_remarks, joined_name, microphone_groups, named_microphones
 from solomic.exchange.listing import natural
 from solomic.exchange.names import Unclear, negate, read_names
 from solomic.exchange.patterns import PASS, Fields, Pattern, candidates
@@ -37,6 +37,19 @@ def read_folder(folder: Path, paths: Sequence[Path], options: ImportOptions, pro
     if not paths:
         raise InputError(f"{folder} holds no audio files. Choose another folder, or the manifest or SOFA file itself.")
     every = sorted((path.relative_to(folder).as_posix() for path in paths), key=natural)
+    try:
+        source = _read_names(folder, every, options, project)
+    except Question:
+        if options.join or options.varying or not (marks := named_microphones(every)):
+            raise
+        raise Question(
+            f"The names hold microphones, as in {every[0]}. Were their files recorded together?",
+            [join_choice(marks), Choice("no: each file is a take of its own", "varying", "ignore")],
+        ) from None
+    return replace(source, remarks=(*source.remarks, *join_remarks(every, options)))
+
+
+def _read_names(folder: Path, every: list[str], options: ImportOptions, project: Space | None) -> Source:
     groups = [[every[index] for index in group] for group in microphone_groups(every, options.join)]
     limits.check_size(len(groups), 0)
     files = [group[0] for group in groups]

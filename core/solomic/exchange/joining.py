@@ -1,13 +1,17 @@
 """Finds the files that are one recording's microphones: their names are the same but for a mark, such as mic1."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from solomic.errors import InputError
 from solomic.exchange.quantities import plain
+from solomic.exchange.source import Choice, ImportOptions, some_of
 
 Marks = Sequence[str] | None
 JOINT = " + "  # between the files of one recording, where they go by one name
+_MICROPHONE = re.compile(r"(?<![a-z])(microphone|mic|mikro|channel|chan|ch|track|tr)[ _-]?(\d+|[a-hlr](?![a-z]))")
+_MOST_TRACKS = 64
 
 
 def parse_marks(text: str) -> tuple[str, ...]:
@@ -42,6 +46,34 @@ def microphone_groups(files: Sequence[str], marks: Marks) -> list[list[int]]:
             file = files[min(group.values())]
             raise InputError(f"{file} has no partner for '{missing[0]}' to be joined with. Add it, or remove {file}.")
     return [[group[mark] for mark in ([""] if "" in group else wanted)] for group in groups.values()]
+
+
+def complete_marks(files: Sequence[str], candidates: Iterable[Sequence[str]]) -> Iterator[tuple[str, ...]]:
+    """Those lists of marks for which every file has all its partners."""
+    for marks in candidates:
+        with suppress(InputError):
+            if len(marks) <= _MOST_TRACKS and all(len(group) > 1 for group in microphone_groups(files, marks)):
+                yield tuple(marks)
+
+
+def join_choice(marks: Sequence[str]) -> Choice:
+    return Choice(f"{some_of(marks, 4)} are microphones: join their files into one take", "join", tuple(marks))
+
+
+def named_microphones(files: Sequence[str]) -> tuple[str, ...]:
+    """Such as ('mic1', 'mic2'), if the names say in so many words that they are each recording's microphones."""
+    kinds: dict[str, set[str]] = {}
+    for match in (match for file in files for match in _MICROPHONE.finditer(plain(file))):
+        kinds.setdefault(match[1], set()).add(match[0])
+    in_order = (sorted(marks, key=lambda mark: (len(mark), mark)) for marks in kinds.values() if len(marks) > 1)
+    return next(complete_marks(files, in_order), ())
+
+
+def join_remarks(files: Sequence[str], options: ImportOptions) -> list[str]:
+    marks = () if options.join or options.varying else named_microphones(files)
+    return (
+        [f"Each file is a take of its own. {join_choice(marks).argument} would join the microphones."] if marks else []
+    )
 
 
 def joined_name(files: Sequence[object]) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from solomic import limits
 from solomic.errors import InputError
 from solomic.exchange.columns import Table, read_table
-from solomic.exchange.joining import joined_name, microphone_groups
+from solomic.exchange.joining import join_remarks, joined_name, microphone_groups
 from solomic.exchange.label_files import LABEL_SUFFIXES
 from solomic.exchange.listing import Listing
 from solomic.exchange.paths import own_names
@@ -95,7 +95,8 @@ def _read_table(path: Path, options: ImportOptions, project: Space | None) -> tu
             entry = replace(entry, labels=replace(entry.labels, pass_number=entry.pass_number + from_zero))
         by_file.setdefault(entry.paths, []).append(entry)
     files, marks = list(by_file.values()), options.join if all(len(paths) == 1 for paths in by_file) else None
-    groups = microphone_groups([rows[0].paths[0].as_posix() for rows in files], marks)
+    groups = microphone_groups(names := [rows[0].paths[0].as_posix() for rows in files], marks)
+    remarks += join_remarks(names, options)
     recordings = [_joined(path, [files[index] for index in group]) for group in groups]
     if table.times and not _times_lie_within(path, table, recordings, reader):
         titles = [str(table.header[column.index]) for column in table.times.values()]

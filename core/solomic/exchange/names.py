@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 
 from solomic.errors import InputError
-from solomic.exchange.joining import microphone_groups
+from solomic.exchange.joining import complete_marks, join_choice
 from solomic.exchange.listing import natural
 from solomic.exchange.patterns import DIGITS, KEYWORDS, PASS, Fields, to_number
 from solomic.exchange.quantities import UNITS, plain
@@ -28,7 +27,6 @@ _TOKEN = re.compile(r"[^\W\d_]+\d*|\d+|[^\w\s.,/=()\[\]-]|^-|-$")
 # A date from its year down, and perhaps the time of day, as recorders write them.
 _STAMP = re.compile(r"(?<!\d)20\d\d([-_.]?)[01]\d\1[0-3]\d([ _t-]?[0-2]\d([-_.:]?)[0-5]\d\3[0-5]\d)?(?!\d)")
 _MOST_SIDES = 3  # such as left, centre and right
-_MOST_TRACKS = 64
 _IGNORE = Choice("it says nothing about the position: ignore it", "varying", "ignore")
 
 
@@ -203,14 +201,7 @@ def _joining(names: list[str], tokens: list[str]) -> list[Choice]:
     kinds: dict[str, list[str]] = {}
     for token in tokens:
         kinds.setdefault(re.sub(r"\d+$", "#", token) if token[-1].isdecimal() else "", []).append(token)
-    choices = []
-    for marks in kinds.values():
-        with suppress(InputError):
-            groups = microphone_groups([f"{name}.wav" for name in names], marks) if len(marks) <= _MOST_TRACKS else []
-            if groups and all(len(group) > 1 for group in groups):
-                text = f"{some_of(marks, 4)} are microphones: join their files into one take"
-                choices.append(Choice(text, "join", tuple(marks)))
-    return choices
+    return list(map(join_choice, complete_marks([f"{name}.wav" for name in names], kinds.values())))
 
 
 def _blank(match: re.Match[str]) -> str:

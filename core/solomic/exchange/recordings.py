@@ -1,6 +1,7 @@
 """Makes audio files ready to be stored: whole, or a continuous recording cut into takes."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -27,6 +28,7 @@ from solomic.take import Incoming, Labels, Recording
 LOG_SECONDS = 1.5
 _LONGEST_GAP_SECONDS = 2.0
 _SPEED_SAMPLES = 7
+_BANGS = re.compile(r"(?i)(?<![a-z])(hand)?(clap|balloon|snap|knock)s?(?![a-z])")
 Piece = tuple[float, float, Labels]  # from and to, in seconds
 
 
@@ -44,11 +46,14 @@ def whole_file(paths: Sequence[Path], labels: Labels, options: ImportOptions, ma
 
 def _read_unmarked(paths: Sequence[Path], channels: Channels) -> Recording:
     recording = read_audio(paths, channels)
-    if looks_like_response(recording):
+    if not _BANGS.search("/".join(paths[0].parts[-2:])) and looks_like_response(recording):
         raise Question(
             f"{paths[0].name} looks like an impulse response, and is not marked as one. What are these files? "
             "(If they are of both kinds, give a manifest a column 'response' with yes or no.)",
-            [Choice("impulse responses", "kind", "responses"), Choice("recordings of a source", "kind", "recordings")],
+            [
+                Choice("impulse responses", "kind", "responses"),
+                Choice("recordings of a source, such as claps", "kind", "recordings"),
+            ],
         )
     return recording
 

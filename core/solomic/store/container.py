@@ -23,6 +23,7 @@ T = TypeVar("T")
 FORMAT = "solomic-project"
 FORMAT_VERSION = 3
 _READ_ATTEMPTS = 200
+_WORKING_BYTES = 2**22
 # What h5py and the decoders raise on bytes that are not what was written.
 _DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, IndexError, OverflowError, AttributeError)
 _writers: "weakref.WeakValueDictionary[Path, Container]" = weakref.WeakValueDictionary()  # of this process
@@ -81,6 +82,7 @@ class Container:
 
     def read(self, reader: Callable[[h5py.File], T]) -> T:
         """Call `reader` on the last committed state; again, if a commit overtakes it."""
+        np.empty(_WORKING_BYTES, np.uint8)  # This raises MemoryError where HDF5 would crash.
         with system.holding_signals(), self._open("r") as raw:
             try:
                 for _ in range(_READ_ATTEMPTS):

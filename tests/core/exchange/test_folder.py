@@ -233,3 +233,20 @@ def test_a_manifest_joins_the_rows_that_agree(tmp_path):
 def test_an_empty_folder(tmp_path):
     with pytest.raises(InputError, match="holds no audio files"):
         read_source(tmp_path)
+
+
+@pytest.mark.parametrize("form", ["clap_{}_mic{}.wav", "spk_deg-{}_Ch {}.wav", "Track0{1}/{0}.wav"])
+def test_microphones_in_the_names_are_asked_about_first(tmp_path, form):
+    write_noises(tmp_path, *(form.format(angle, mic) for angle in (30, 60) for mic in (1, 2)))
+    options = ImportOptions()
+    for asked_about in ("join", "pattern hyphen"):
+        with pytest.raises(Question) as asked:
+            read_source(tmp_path, options)
+        assert asked.value.choices[0].option in asked_about
+        options = asked.value.choices[0].apply(options)
+    assert [item.load().channels for item in read_source(tmp_path, options).items] == [2, 2]
+
+
+def test_microphones_that_are_not_joined_get_a_remark(tmp_path):
+    write_noises(tmp_path, "sofa/a_mic1.wav", "sofa/a_mic2.wav", "desk/a_mic1.wav", "desk/a_mic2.wav")
+    assert "--join=mic1,mic2 would join" in read_source(tmp_path).remarks[0]

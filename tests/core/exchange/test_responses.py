@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import soundfile
-from scipy.signal import chirp, fftconvolve, lfilter
+from scipy.signal import chirp, fftconvolve, iirpeak, lfilter
 
 from solomic import Calibration, ImportOptions, Question, Recording, read_audio
 from solomic.exchange.responses import looks_like_response
@@ -10,6 +10,11 @@ from support.lab_files import RATE, decaying, noise, shared, write_manifest, wri
 
 def sweep(seconds, start=20, stop=3900):
     return chirp(np.arange(round(seconds * RATE)) / RATE, start, seconds, stop, "logarithmic")
+
+
+def clap(pitch_hz=1500):
+    burst = noise(5, 0.02)[:, 0] * np.exp(-np.arange(160) / 16)
+    return in_room(lfilter(*iirpeak(pitch_hz, 1.5, RATE), burst), silence=1)
 
 
 def in_room(signal, silence=0):
@@ -41,8 +46,21 @@ def test_responses_are_recognised(samples):
         in_room(lfilter([1], [1, -0.99], sweep(3)), silence=2),
         in_room(sweep(2, 3900, 20), silence=4),
         noise(seconds=3)[:, 0] + np.pad(10 * decaying(), (RATE, round(1.695 * RATE))),
+        clap(),
+        np.clip(clap()[800:], *np.array([-0.3, 0.3]) * clap().max()),
     ],
-    ids=["noise", "scrap", "silence", "burst", "short-sweep", "bassy-sweep", "falling-sweep", "noise-with-a-bang"],
+    ids=[
+        "noise",
+        "scrap",
+        "silence",
+        "burst",
+        "short-sweep",
+        "bassy-sweep",
+        "falling-sweep",
+        "with-a-bang",
+        "clap",
+        "clipped",
+    ],
 )
 def test_recordings_are_not(samples):
     assert not looks_like_response(Recording(samples, RATE))
