@@ -37,6 +37,17 @@ class FigureStyle:
                 f"Labels of {self.font_points:g} pt leave no room in {size}. Use a larger figure or a smaller font."
             )
 
+    @staticmethod
+    def named(size: str, font_points: float | None = None, title: str | None = None) -> "FigureStyle":
+        """`size` is one of the `PRESETS`, or millimetres as in 120x80."""
+        style = PRESETS.get(size, FigureStyle())
+        sides = (style.width_mm, style.height_mm)
+        if typed := re.fullmatch(r"(\d+(?:\.\d+)?) ?[x×] ?(\d+(?:\.\d+)?) ?(?:mm)?", size.lower()):
+            sides = (float(typed[1]), float(typed[2]))
+        elif size not in PRESETS:
+            raise InputError(f'"{size}" is no size. Give {", ".join(PRESETS)}, or millimetres as in 120x80.')
+        return FigureStyle(*sides, style.font_points if font_points is None else font_points, title)
+
     @property
     def pixels_per_inch(self) -> int:
         return round(72 * _LABEL_PIXELS / self.font_points)

@@ -31,6 +31,9 @@ class Batch:
     takes: tuple[Take, ...]
     imported: Import | None
 
+    def __repr__(self) -> str:
+        return f"<{self.name}: {self.state}>"
+
     @property
     def usable(self) -> tuple[Take, ...]:
         return tuple(take for take in self.takes if not take.excluded)

@@ -13,7 +13,7 @@ import numpy as np
 from solomic.batches import PAUSE
 from solomic.errors import InputError, ModelError, ProjectError
 from solomic.exchange.audio import Audio, read_audio
-from solomic.exchange.importing import Files, read_source
+from solomic.exchange.importing import Files, labels_at, read_source
 from solomic.exchange.locating import locate_recording
 from solomic.exchange.merging import beside
 from solomic.exchange.source import ImportOptions
@@ -25,12 +25,12 @@ from solomic.method.settings import Settings
 from solomic.method.training import AnyModel, Watch, train_any
 from solomic.method.training_set import TrainingSet
 from solomic.method.verdict import Verdict, judge, looks_clean
-from solomic.place import place_name
 from solomic.progress import Progress, between, silent
+from solomic.showing import Records
 from solomic.space import PositionLike
 from solomic.store.project import Imported, Project
 from solomic.store.runs import RunEmbedding, TrainingRun
-from solomic.take import Incoming, Labels, Recording, Take
+from solomic.take import Incoming, Recording, Take
 
 # With more takes, checking the labels would add much to the time of training.
 _ALWAYS_AUDITED = 300
@@ -43,11 +43,11 @@ class Calibration(Project):
 
     @classmethod
     def from_files(
-        cls, path: str | Path, files: Files, options: ImportOptions | None = None, progress: Progress = silent
+        cls, path: str | Path | None, files: Files, options: ImportOptions | None = None, progress: Progress = silent
     ) -> Self:
         """Import into the project at `path`, and give it open. It is created if it is missing and the import works."""
-        is_new = not Path(path).exists()
-        if is_new:
+        is_new = path is None or not Path(path).exists()
+        if path is None or is_new:
             files = read_source(files, options)
             calibration = cls.create(path, files.space)
         else:
@@ -56,7 +56,7 @@ class Calibration(Project):
             calibration.import_files(files, options, progress)
         except BaseException:
             calibration.close()
-            if is_new:
+            if path and is_new:
                 Path(path).unlink(missing_ok=True)
             raise
         return calibration
@@ -68,12 +68,18 @@ class Calibration(Project):
 
     def add(self, recording: Recording, position: PositionLike | str | None, *, is_response: bool = False) -> None:
         """Store a recording made at a known position or a named place, or with None an unlabelled one."""
-        labels = Labels(position=None, is_response=is_response)
-        if isinstance(position, str):
-            labels = replace(labels, place=place_name(position))
-        elif position is not None:
-            labels = replace(labels, position=self.space.position(position))
+        if not isinstance(recording, Recording):
+            raise InputError("Samples need their rate. Give solomic.Recording(samples, rate).")
+        labels = replace(labels_at(position, self.space), is_response=is_response)
         self.store_all([Incoming(labels, lambda: recording)])
+
+    def records(self) -> Records:
+        """A row for each take."""
+        measured = ("batch", "seconds", "rate", "channels", "level_db")
+        return [
+            {"take": take.id, **take.record(self.space), **{name: getattr(take, name) for name in measured}}
+            for take in self.takes
+        ]
 
     def train(
         self, settings: Settings | None = None, progress: Progress = silent, watch: Watch | None = None

@@ -19,6 +19,7 @@ from solomic.method.estimate import Estimate
 from solomic.method.places.model import PlaceModel
 from solomic.method.training import AnyModel
 from solomic.progress import Progress, silent
+from solomic.showing import Records, records_of, short_repr
 from solomic.space import Space
 from solomic.take import Labels, Recording, Take
 
@@ -34,6 +35,9 @@ class Scores:
     answered: float
     rmse: float | None = None
     median: float | None = None
+
+    def __repr__(self) -> str:
+        return short_repr(self)
 
     @classmethod
     def of(cls, errors: np.ndarray) -> "Scores":
@@ -52,6 +56,10 @@ class Evaluation:
     failures: tuple[Estimate, ...] = ()  # files that could not be read, and count in no figure
     known: int = 0  # how many of the recordings the model was trained on
     remarks: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        figures = ", ".join(f"{caption}: {value}" for caption, value in self.headline())
+        return f"<Evaluation of {counted(len(self.estimates), 'recording')}. {figures}>"
 
     @property
     def space(self) -> Space:
@@ -171,6 +179,10 @@ class Evaluation:
             rows.append([*estimate_row(self.space, one), *([] if self.confusion else errors)])
         return header if self.confusion else [*header, "error", "error_diffusion"], rows
 
+    def records(self) -> Records:
+        """The rows of `table`."""
+        return records_of(*self.table())
+
     def write_csv(self, path: str | Path) -> None:
         write_csv(path, *self.table())
 
@@ -195,7 +207,7 @@ def _percent(share: float | None) -> str:
 def evaluate(
     calibration: Calibration, files: Files, options: ImportOptions | None = None, progress: Progress = silent
 ) -> Evaluation:
-    """Locate labelled recordings, given in any form that an import reads. The project is not changed."""
+    """Locate labelled recordings: whatever an import reads, or (Recording, label) pairs. Nothing is stored."""
     model, space = calibration.model, calibration.space
     if model.localizer is None:
         raise ModelError("Too few takes have labels to name a position. Label some, and train again.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from solomic import limits
 from solomic.errors import InputError
+from solomic.showing import short_repr
 from solomic.take import Take
 
 # About a minute of talk with its pauses. In that time a head has been in a dozen spots.
@@ -28,6 +29,9 @@ class Place:
     name: str
     takes: tuple[Take, ...]  # the usable ones
     ignored: bool = False  # it is recognised, but never counts as presence: a television
+
+    def __repr__(self) -> str:
+        return short_repr(self, "name", "takes", "sound_seconds")
 
     @property
     def sound_seconds(self) -> float:

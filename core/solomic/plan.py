@@ -10,6 +10,7 @@ import numpy as np
 from solomic import limits
 from solomic.errors import InputError
 from solomic.region import Region
+from solomic.showing import short_repr
 from solomic.space import Position, Space
 from solomic.take import Take
 
@@ -44,6 +45,9 @@ class Plan:
                 f"A planned take lasts {MIN_TAKE_SECONDS:g} to {MAX_TAKE_SECONDS:g} s, not {self.seconds:g}."
             )
         limits.check_size(len(self), len(self.positions))
+
+    def __repr__(self) -> str:
+        return short_repr(self)
 
     @classmethod
     def listed(cls, space: Space, positions: Iterable[Sequence[float]], passes: int, seconds: float) -> "Plan":

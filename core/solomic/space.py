@@ -83,6 +83,9 @@ class Space:
     def of(cls, axes: "str | Iterable[str] | Space") -> "Space":
         return axes if isinstance(axes, Space) else cls((axes,) if isinstance(axes, str) else tuple(axes))
 
+    def __repr__(self) -> str:
+        return "PLACES" if self.is_places else f"Space({self.names})"
+
     def __len__(self) -> int:
         return len(self.names)
 

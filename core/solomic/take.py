@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from solomic import limits
 from solomic.errors import InputError
+from solomic.showing import short_repr
 from solomic.space import Position, Space
 
 SILENCE_DB = -120.0
@@ -42,6 +43,9 @@ class Recording:
             raise InputError(f"The recording's samples reach {peak:.0e}, where full scale is 1. Export it again.")
         floats = np.ascontiguousarray(columns if full_scale == 1 else columns / full_scale, np.float32)
         vars(self).update(samples=floats, rate=round(rate), remark=remark)
+
+    def __repr__(self) -> str:
+        return short_repr(self, "seconds", "channels", "rate")
 
     @classmethod
     def accepted(cls, samples: np.ndarray, rate: int) -> "Recording":
@@ -111,9 +115,18 @@ class Labels:
     sound_seconds: float = 0.0  # of a place's take, without its pauses; 0 asks for it to be measured
     learned: bool = False  # it joined its place by its sound, and nobody said that it belongs there
 
+    def __repr__(self) -> str:
+        return short_repr(self)
+
     def site(self, space: Space) -> str | Position | None:
         """Equal for labels of the same position or place, and None without a label."""
         return self.place or (self.position and space.key(self.position))
+
+    def record(self, space: Space) -> dict[str, object]:
+        """As a row of a table."""
+        label = dict(zip(space.names, self.position or [self.place or None] * len(space), strict=True))
+        facts = {name: getattr(self, name) for name in ("time", "source", "is_response", "excluded", "reason", "note")}
+        return {**label, "pass": self.pass_number or None, **facts, **label}  # An axis may be called "time".
 
     def where(self, space: Space) -> str:
         return self.place or space.format(self.position)
@@ -136,6 +149,9 @@ class Take(Labels):
     withdrawn: bool = False  # its import was undone: it is excluded, and its sound may be imported again
     has_audio: bool = True  # one that was taught while listening has only its spectra
 
+    def __repr__(self) -> str:
+        return short_repr(self, "id", "place" if self.place else "position", "seconds", *["reason"] * self.excluded)
+
     @property
     def seconds(self) -> float:
         return self.frames / self.rate
@@ -151,4 +167,4 @@ class Incoming:
     """A recording to import. It is loaded only when its turn comes."""
 
     labels: Labels
-    load: Callable[[], Recording]
+    load: Callable[[], Recording] = field(repr=False)

@@ -39,7 +39,7 @@ analysis = Analysis(
         (str(ROOT / "docs/images"), "solomic_resources/manual/images"),
     ],
     # What the libraries would use if it were installed, and Solomic never does.
-    excludes=["IPython", "PIL", "matplotlib", "mypy", "pytest", "readline", "sklearn", "tkinter"],
+    excludes=["IPython", "PIL", "matplotlib", "mypy", "pandas", "pytest", "readline", "sklearn", "tkinter"],
 )
 # It records the folder that Solomic was built in.
 analysis.datas = [entry for entry in analysis.datas if not entry[0].endswith("direct_url.json")]

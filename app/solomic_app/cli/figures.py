@@ -1,9 +1,7 @@
 """The figures of `solomic export`."""
 
 import argparse
-import re
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from solomic import Calibration, InputError
@@ -33,13 +31,7 @@ def add_style(add: Callable[..., object]) -> None:
 
 
 def style_from(options: argparse.Namespace) -> FigureStyle:
-    given = {"title": options.title, "font_points": options.font_size}
-    if sides := re.fullmatch(r"(\d+(?:\.\d+)?) ?[x×] ?(\d+(?:\.\d+)?) ?(?:mm)?", options.size.lower()):
-        given |= {"width_mm": float(sides[1]), "height_mm": float(sides[2])}
-    elif options.size not in PRESETS:
-        raise InputError(f'"{options.size}" is no size. Give {", ".join(PRESETS)}, or millimetres as in 120x80.')
-    changes = {name: value for name, value in given.items() if value is not None}
-    return replace(PRESETS.get(options.size, FigureStyle()), **changes)
+    return FigureStyle.named(options.size, options.font_size, options.title)
 
 
 class Figures:

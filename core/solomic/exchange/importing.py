@@ -1,13 +1,15 @@
 """From paths to recordings with labels, whatever kind of source they are."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from solomic import limits
 from solomic.errors import InputError
-from solomic.exchange.audio import SUFFIXES
+from solomic.exchange.audio import SUFFIXES, channel_columns
 from solomic.exchange.folder import read_folder, read_named_files
 from solomic.exchange.joining import joined_name, microphone_groups
 from solomic.exchange.label_files import LABEL_SUFFIXES
@@ -16,10 +18,14 @@ from solomic.exchange.manifest import EXPORTED_NAME, label_files, read_tables
 from solomic.exchange.merging import PROJECT_SUFFIXES, read_project
 from solomic.exchange.sofa import read_sofa
 from solomic.exchange.source import Choice, ImportOptions, Question, Source, left_out_remarks, some_of
-from solomic.space import Space
+from solomic.place import place_name
+from solomic.space import PLACES, PositionLike, Space
+from solomic.take import Incoming, Labels, Recording
 
-Files = str | Path | Sequence[str | Path] | Source
-"""A manifest, label files, a folder, a SOFA file, a project or audio files; or what `read_source` made of them."""
+Label = PositionLike | str | None
+Files = str | Path | Iterable[str | Path] | Iterable[tuple[Recording, Label]] | Source
+"""A manifest, label files, a folder, a SOFA file, a project or audio files; recordings, each with its label; or
+what `read_source` made of them."""
 SOURCE_SUFFIXES = (*LABEL_SUFFIXES, ".TextGrid", ".sofa", *PROJECT_SUFFIXES, *SUFFIXES)
 
 
@@ -29,7 +35,10 @@ def read_source(files: Files, options: ImportOptions | None = None, project: Spa
     Raises a `Question` where there is more than one way to read them.
     """
     if not isinstance(files, Source):
-        paths = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files))
+        given: list[Any] = [files] if isinstance(files, str | os.PathLike | Recording) else list(files)
+        if not all(isinstance(one, str | os.PathLike) for one in given):
+            return _read_pairs(given, options or ImportOptions(), project)
+        paths = list(map(Path, given))
         try:
             files = _read(paths, options or ImportOptions(), project)
         except OSError as error:
@@ -44,6 +53,31 @@ def read_source(files: Files, options: ImportOptions | None = None, project: Spa
         name = some_of([Path(os.path.realpath(path)).name for path in paths], 1)
         files = replace(files, name=name, remarks=(*files.remarks, *left_out_remarks(files.left_out)))
     return _in_space(files, project) if project else files
+
+
+def labels_at(label: Label, space: Space) -> Labels:
+    """From a position, the name of a place, or None for no label."""
+    if isinstance(label, str):
+        return Labels(position=None, place=place_name(label))
+    return Labels(position=None if label is None else space.position(label))
+
+
+def _read_pairs(pairs: list[Any], options: ImportOptions, project: Space | None) -> Source:
+    if not all(isinstance(pair, Sequence) and len(pair) == 2 and isinstance(pair[0], Recording) for pair in pairs):
+        raise InputError("Give files, or a list of pairs such as (Recording(samples, rate), 30), each with its label.")
+    first = next((label for _, label in pairs if label is not None), None)
+    named = tuple(first) if isinstance(first, Mapping) else "azimuth_deg"
+    space = PLACES if isinstance(first, str) else project or Space.of(options.axes or named)
+
+    def load(recording: Recording) -> Recording:
+        columns = channel_columns(options.channels, recording.channels)
+        return Recording(recording.samples[:, columns], recording.rate) if options.channels else recording
+
+    items = []
+    for index, (recording, label) in enumerate(pairs):
+        labels = replace(labels_at(label, space), source=f"recording {index}", is_response=options.kind == "responses")
+        items.append(Incoming(labels, partial(load, recording)))
+    return _in_space(Source(space, tuple(items), name="arrays"), project or space)
 
 
 def _read(paths: list[Path], options: ImportOptions, project: Space | None) -> Source:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from solomic.errors import InputError
+from solomic.showing import Records, short_repr
 from solomic.space import Space
 from solomic.take import Incoming, Take
 
@@ -35,6 +36,9 @@ class ImportOptions:
     labelled_by: Literal["files", "names"] | None = None  # in a folder that has both label files and telling names
     time_unit: Literal["s", "ms", "samples"] | None = None  # of times that state none
     jumps: Literal["real", "faults"] | None = None  # what the jumps in a log are
+
+    def __repr__(self) -> str:
+        return short_repr(self)
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,9 @@ class Source:
     name: str = "files"  # by which the project remembers the import
     simulation: str = ""  # what simulated the recordings, if another project says so
 
+    def __repr__(self) -> str:
+        return f"<Source {self.name}: {self.summary()}>"
+
     def summary(self) -> str:
         positions = [item.labels.position for item in self.items if item.labels.position]
         responses = all(item.labels.is_response for item in self.items)
@@ -102,6 +109,10 @@ class Source:
             text += f" at {counted(len(set(places)), 'place')}: {some_of(list(dict.fromkeys(places)), 10)}"
         unlabelled = len(self.items) - len(positions) - len(places)
         return text + (f"; {unlabelled:,} with no label." if unlabelled else ".")
+
+    def records(self) -> Records:
+        """A row for each recording that would be stored."""
+        return [item.labels.record(self.space) for item in self.items]
 
     def remarks_on(self, takes: Sequence[Take]) -> list[str]:
         """What came to light only as these takes were stored, and went into their notes."""

@@ -37,6 +37,9 @@ class Imported:
     added: tuple[Take, ...]
     duplicates: int
 
+    def __repr__(self) -> str:
+        return f"<Imported {len(self.added):,} new, {self.duplicates:,} known already>"
+
 
 @dataclass(frozen=True)
 class _Edit:

@@ -12,6 +12,7 @@ from solomic.geometry import Geometry
 from solomic.method.settings import Settings
 from solomic.place import Place, places_of
 from solomic.plan import Stop
+from solomic.showing import short_repr
 from solomic.store import codec
 from solomic.store.project_file import Contents
 from solomic.store.runs import TrainingRun
@@ -34,6 +35,9 @@ class Status:
     """Where a calibration stands, computed from its contents."""
 
     contents: Contents
+
+    def __repr__(self) -> str:
+        return short_repr(self, "usable", "coverage", "model")
 
     @cached_property
     def usable(self) -> tuple[Take, ...]:

@@ -136,3 +136,17 @@ def test_a_model_that_is_not_usable_gets_its_cause_and_no_more(capsys, stuck_pat
     _, out, _ = run(capsys, "train", shutil.copy(stuck_path, tmp_path))
     assert out.splitlines()[1].startswith("Not usable. The positions all sound alike")
     assert "Eigenvalues" not in out and "solomic" not in out
+
+
+def test_locate_writes_turns_that_evaluate_reads_again(capsys, trained_path, tmp_path):
+    parts = [heard_at(15, 3).samples, np.zeros((48_000, 1)), heard_at(32.5, 2).samples]
+    soundfile.write(walk := tmp_path / "walk.wav", np.concatenate(parts), 16_000)
+    status, out, _ = run(capsys, "locate", trained_path, walk, "--turns", tmp_path / "turns.txt", "--json")
+    answer = json.loads(out)
+    found = [(turn["start_s"], turn["end_s"], turn["position"]["azimuth_deg"]) for turn in answer["turns"]]
+    assert (status, answer["position"]["azimuth_deg"]) == (0, pytest.approx(15, abs=0.2))
+    np.testing.assert_allclose(found, [(0, 3, 15), (6, 8, 32.5)], atol=0.3)
+    tested = json.loads(run(capsys, "evaluate", trained_path, tmp_path / "turns.txt", "--json")[1])
+    assert (tested["recordings"], tested["rmse"] < 0.2) == (2, True)
+    for name, words in (("turns.txt", "exists already"), ("turns.doc", "is not known"), ("no/turns.csv", "no folder")):
+        assert words in run(capsys, "locate", trained_path, walk, "--turns", tmp_path / name)[2]

@@ -1,0 +1,115 @@
+"""The window's figures for Jupyter and for scripts. They are drawn with Qt, and need no display."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from solomic import Calibration, Evaluation, InputError, Recording, read_audio
+from solomic.live.following import follow
+from solomic.showing import Records, records_of
+from solomic.turn import Turn
+from solomic_app.figure_style import FigureStyle
+from solomic_app.gui.plots import export
+from solomic_app.gui.plots.answers import Sight
+from solomic_app.gui.plots.catalogue import Catalogue
+from solomic_app.gui.plots.embedding import EmbeddingView, HeardEmbeddingPlot
+from solomic_app.gui.plots.likelihood import LikelihoodPlot
+from solomic_app.gui.plots.locator import Dial, FloorPlan, Ground, Ruler
+from solomic_app.gui.plots.timeline import Timeline, TimelinePlot
+from solomic_app.gui.plots.track import Track, TrackPlot
+from solomic_app.gui.plots.truth import picture_of
+
+Subject = Evaluation | Recording | str | Path | Sequence[Turn] | None
+_Contents = tuple[Any, ...]  # a kind of plot, its data, and perhaps its marks
+_NEEDS = {
+    "truth": "an Evaluation",
+    **dict.fromkeys(["position", "likelihood", "track"], "a recording, in a project of positions"),
+    "timeline": "a list of turns",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Figure:
+    """A notebook shows it inline."""
+
+    name: str
+    style: FigureStyle
+    _contents: _Contents
+
+    def save(self, path: str | Path) -> None:
+        """As .pdf, .svg or .png, or its numbers as .csv."""
+        export.start_without_display()
+        with export.unseen(*self._contents) as plot:
+            export.save(plot, Path(path), self.style)
+
+    def records(self) -> Records:
+        """The numbers that it draws."""
+        export.start_without_display()
+        with export.unseen(*self._contents) as plot:
+            return records_of(*plot.numbers(plot.data))
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(path := Path(folder, "figure.png"))
+            return path.read_bytes(), {"width": self.style.canvas[0]}
+
+    def __repr__(self) -> str:
+        return f"<Figure {self.name!r}, {self.style.width_mm:g} × {self.style.height_mm:g} mm>"
+
+
+def figure(
+    calibration: Calibration,
+    name: str = "embedding",
+    of: Subject = None,
+    *,
+    size: str = "standard",
+    font_size: float | None = None,
+    title: str | None = None,
+) -> Figure:
+    """A figure of the model, or one `of` a test set, a recording or a list of turns. A wrong name lists the right."""
+    style = FigureStyle.named(size, font_size, title)
+    if of is None and name not in _NEEDS:
+        return Figure(name, style, Catalogue(calibration)[name])
+    offered = _figures_of(calibration, read_audio(of) if isinstance(of, str | Path) else of, name)
+    if name in offered:
+        return Figure(name, style, offered[name])
+    if name in _NEEDS:
+        raise InputError(f"The figure '{name}' is of {_NEEDS[name]}. Give that as the third argument.")
+    raise InputError(f"There is no figure '{name}' of that. Choose from: {', '.join(offered) or 'those of the model'}.")
+
+
+def _figures_of(
+    calibration: Calibration, of: Evaluation | Recording | Sequence[Turn] | None, name: str
+) -> dict[str, _Contents]:
+    if isinstance(of, Evaluation):
+        figures: dict[str, _Contents] = {"truth": picture_of(of)}
+        kind, view = Catalogue(calibration)[name if name == "embedding-3d" else "embedding"]
+        if isinstance(view, EmbeddingView):
+            if of.model is not calibration.model:
+                raise InputError("Another model answered this test set. Evaluate it again.")
+            figures |= dict.fromkeys(["embedding", "embedding-3d"], (kind, replace(view, test_set=of)))
+        return figures
+    if isinstance(of, Recording):
+        return {} if calibration.space.is_places else _figures_of_a_recording(calibration, of, name)
+    if not of:
+        return {}
+    places = tuple(dict.fromkeys([*calibration.status.places, *(turn.place for turn in of if turn.place)]))
+    return {"timeline": (TimelinePlot, Timeline(places, of, (0, max(turn.end for turn in of))))}
+
+
+def _figures_of_a_recording(calibration: Calibration, heard: Recording, name: str) -> dict[str, _Contents]:
+    model = calibration.coordinate_model
+    sight = Sight(model.locate(heard))
+    figures: dict[str, _Contents] = {"embedding": (HeardEmbeddingPlot, Catalogue(calibration)["embedding"][1], sight)}
+    if region := model.region:
+        ground = Ground(region, tuple(np.flatnonzero(region.varying).tolist()[:2]))
+        is_angle = region.space.axes[ground.axes[0]].unit == "°"
+        track = Track(list(follow(model, [heard])) if name == "track" else (), (0, heard.seconds))
+        figures["position"] = (FloorPlan if len(ground.axes) > 1 else Dial if is_angle else Ruler, ground, sight)
+        figures["likelihood"] = (LikelihoodPlot, ground, model.likelihood(heard))
+        figures["track"] = (TrackPlot, region, track)
+    return figures

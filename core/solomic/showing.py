@@ -1,0 +1,45 @@
+"""How results appear in a notebook: as a line each, and as rows for a data frame."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+Records = list[dict[str, Any]]
+"""Rows that `pandas.DataFrame` takes as they are: the same keys in each, and a plain value or None under every key."""
+
+_MOST_ITEMS = 3
+_LONGEST_TEXT = 80
+
+
+def records_of(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Records:
+    plain = ([value.item() if isinstance(value, np.generic) else value for value in row] for row in rows)
+    return [dict(zip(header, row, strict=True)) for row in plain]
+
+
+def short_repr(record: Any, *names: str) -> str:
+    """Of a dataclass: these attributes, or else the fields that are off their defaults. Whatever is long is counted."""
+    if not names:
+        fields = [field for field in dataclasses.fields(record) if field.repr]
+        names = tuple(field.name for field in fields if _short(getattr(record, field.name)) != _short(field.default))
+    shown = (f"{name}={_short(value)}" for name in names if (value := getattr(record, name)) is not None)
+    return f"{type(record).__name__}({', '.join(shown)})"
+
+
+def _short(value: object) -> str:
+    if isinstance(value, np.ndarray):
+        return f"<{' × '.join(map(str, value.shape))} array>"
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    if isinstance(value, Mapping):
+        text = "{" + ", ".join(f"{key!r}: {_short(member)}" for key, member in value.items()) + "}"
+    elif isinstance(value, tuple | list):
+        text = f"({', '.join(map(_short, value[: _MOST_ITEMS + 1]))}{',' * (len(value) == 1)})"
+    else:
+        return repr(value)
+    return (
+        f"<{len(value):,} item{'s' * (len(value) != 1)}>"
+        if len(value) > _MOST_ITEMS or len(text) > _LONGEST_TEXT
+        else text
+    )
