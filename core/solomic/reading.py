@@ -12,6 +12,8 @@ from solomic.take import Recording
 STATUSES = ("ok", "unknown", "quiet", "error", "paused")
 # Between words there is no position for a moment, and that is no news.
 _LAPSE_SECONDS = 2.0
+# A source that comes to rest stays within its last interval, and the new one is news when it is this much narrower.
+_SHARPER = 5
 
 
 @dataclass(frozen=True)
@@ -75,11 +77,12 @@ def _differs(told: Reading, now: Reading, lapse_is_over: bool) -> bool:
         return True
     if not (before.interval and estimate.interval):
         return before.position != estimate.position
-    return any(_apart(Axis(name), ends, estimate.interval[name]) for name, ends in before.interval.items())
+    return any(_supersedes(Axis(name), ends, estimate.interval[name]) for name, ends in before.interval.items())
 
 
-def _apart(axis: Axis, one: tuple[float, float], other: tuple[float, float]) -> bool:
+def _supersedes(axis: Axis, old: tuple[float, float], new: tuple[float, float]) -> bool:
     """A tenth of the answers of a source at rest leave any one interval, but two intervals hardly ever part."""
-    if axis.wraps:
-        return all((b[0] - a[0]) % 360 > (a[1] - a[0]) % 360 for a, b in ((one, other), (other, one)))
-    return one[1] < other[0] or other[1] < one[0]
+    turn = 360 if axis.wraps else math.inf  # by which a negative distance is an infinite one
+    old_width, new_width = ((high - low) % turn for low, high in (old, new))
+    are_apart = (new[0] - old[0]) % turn > old_width and (old[0] - new[0]) % turn > new_width
+    return are_apart or _SHARPER * new_width < old_width

@@ -14,6 +14,12 @@ _FITS = ((0.5, 1), (1.2, 1), (3.0, 1), (3.0, 0))
 _AGREEMENT = 1.7
 _INTERVAL_SIGMAS = 1.645
 _JUMP_READINGS = 3
+# A source counts as moving this long after it did. Its speed is measured between windows that share no sound.
+_MOVING_SECONDS, _APART_SECONDS = 1.5, 0.5
+# A walker's speed, by the axis's unit. It is assumed until one is measured, and over twice as much is a jump.
+_PACE = {"m": 1.0, "°": 40.0}
+# An estimate is off by this share of the way that was covered in its window.
+_BLUR = 0.4
 _FORGET_SECONDS = 1.0
 _SCATTERED = "The latest answers contradict each other."
 
@@ -33,6 +39,8 @@ class _Fix:
     seconds: float  # of its window
     position: np.ndarray
     sigma: np.ndarray
+    mirror: np.ndarray | None
+    blur: np.ndarray | float = 0.0  # what motion adds to that
 
     @property
     def middle(self) -> float:
@@ -42,32 +50,62 @@ class _Fix:
 class Tracker:
     """An estimate tells where the source was in the middle of its window; a fitted line carries that to the present.
 
-    One that lies far from the track is held back. Three such in a row that agree are a jump, and start a new track.
+    One that lies far from the track is held back. Three such in a row are a jump, and start a new track.
+    The faster the source has lately moved, the wider the interval.
     """
 
     def __init__(self, region: Region) -> None:
         self._region, self._space = region, region.space
+        self._wraps = np.array([axis.wraps for axis in self._space.axes])
+        spans = np.ptp(region.bounds, axis=0)
+        self._pace = np.minimum([_PACE.get(axis.unit, np.inf) for axis in self._space.axes], spans + 1e-6)
         self._track: list[_Fix] = []
         self._strays: list[_Fix] = []
+        self._heard: list[_Fix] = []  # of every track, and the strays
 
     def update(self, time: float, seconds: float, estimate: Estimate) -> Estimate:
         """With the position and interval at `time`, given the estimate of the `seconds` before."""
         fix = self._fix(time, seconds, estimate)
-        if self._track and time - (self._strays or self._track)[-1].end > _FORGET_SECONDS:
-            self._track, self._strays = [], []
+        if self._heard and time - self._heard[-1].end > _FORGET_SECONDS:
+            self._track, self._strays, self._heard = [], [], []
+        self._heard = [one for one in self._heard if time - one.end <= _MOVING_SECONDS] + [fix]
+        speed = self._speed()
+        # Which moment of its window an estimate tells of is not known: the loudest syllable's, or a standstill's.
+        fix = replace(fix, blur=_BLUR * speed * seconds)
         if not self._track or self._continues(self._track, fix):
             self._track = [one for one in self._track if time - one.end <= _FITS[-1][0]] + [fix]
             self._strays = []
         else:
             self._strays = [*self._strays[1 - _JUMP_READINGS :], fix]
             if len(self._strays) == _JUMP_READINGS:
-                if not self._in_line(*self._strays):
-                    return replace(estimate, position=None, interval=None, mirror=None, reason=_SCATTERED)
                 self._track, self._strays = self._strays, []
+        steps = np.abs(np.diff(self._offsets(self._heard), axis=0))
+        if len(steps) >= _JUMP_READINGS and (np.median(steps, axis=0) > self._pace * _APART_SECONDS).any():
+            return replace(estimate, position=None, interval=None, mirror=None, reason=_SCATTERED)
         position, sigma = self._fit(self._track, time)
         # Much of an estimate's error belongs to its place, and does not average out.
-        half_width = _INTERVAL_SIGMAS * np.maximum(sigma, np.median([one.sigma for one in self._track[-5:]], axis=0))
-        return self._named(estimate, position, half_width)
+        sigma = np.maximum(sigma, np.median([one.sigma for one in self._track[-5:]], axis=0))
+        # Since the last window's middle, the source may as well have stopped or turned.
+        unseen = speed * (time - max(one.middle for one in self._track))
+        return self._named(estimate, position, _INTERVAL_SIGMAS * np.hypot(sigma, unseen))
+
+    def _speed(self) -> np.ndarray:
+        """On each axis, the fastest that the source has lately moved, beyond what its errors explain."""
+        heard = self._heard
+        offsets = self._offsets(heard)
+        if len(heard) > 2:  # One wild estimate is no motion.
+            offsets[1:-1] = np.median([offsets[:-2], offsets[1:-1], offsets[2:]], axis=0)
+        ends, sigmas = np.array([fix.end for fix in heard]), np.array([fix.sigma for fix in heard])
+        moved = np.abs(offsets[:, None] - offsets) - _INTERVAL_SIGMAS * np.hypot(sigmas[:, None], sigmas)
+        seconds = np.maximum(np.abs(ends[:, None] - ends), _APART_SECONDS)
+        unmeasured = self._pace * max(1 - np.ptp(ends) / _APART_SECONDS, 0)
+        return np.clip((moved / seconds[..., None]).max((0, 1)), unmeasured, 2 * self._pace)
+
+    def _offsets(self, fixes: list[_Fix]) -> np.ndarray:
+        """From the last, without jumps at 360°."""
+        positions = np.array([fix.position for fix in fixes])
+        steps = self._space.difference(positions, np.vstack([positions[1:], positions[-1:]]))
+        return np.cumsum(steps[::-1], axis=0)[::-1]
 
     def _fix(self, time: float, seconds: float, estimate: Estimate) -> _Fix:
         assert estimate.position
@@ -75,27 +113,22 @@ class Tracker:
         half_width = np.full(len(position), self._region.spacing / 2)
         if estimate.interval:
             low, high = np.transpose([estimate.interval[name] for name in self._space.names])
-            half_width = np.where([axis.wraps for axis in self._space.axes], (high - low) % 360, high - low) / 2
-        return _Fix(time, seconds, position, np.maximum(half_width / _INTERVAL_SIGMAS, 1e-9))
+            half_width = np.where(self._wraps, (high - low) % 360, high - low) / 2
+        mirror = np.array(self._space.position(estimate.mirror)) if estimate.mirror else None
+        return _Fix(time, seconds, position, np.maximum(half_width / _INTERVAL_SIGMAS, 1e-9), mirror)
 
     def _continues(self, track: list[_Fix], fix: _Fix) -> bool:
-        return self._near(self._fit(track, fix.middle)[0], fix)
-
-    def _in_line(self, first: _Fix, second: _Fix, third: _Fix) -> bool:
-        return self._near(second.position + self._space.difference(second.position, first.position), third)
-
-    def _near(self, expected: np.ndarray, fix: _Fix) -> bool:
-        scatter = self._space.distance(fix.position + 4 * fix.sigma, fix.position)
-        return bool(self._space.distance(expected, fix.position) <= scatter + self._region.spacing)
+        scatter = self._space.distance(fix.position + 4 * np.hypot(fix.sigma, fix.blur), fix.position)
+        off = self._space.distance(self._fit(track, fix.middle)[0], fix.position)
+        return bool(off <= scatter + self._region.spacing)
 
     def _fit(self, track: list[_Fix], time: float) -> tuple[np.ndarray, np.ndarray]:
         """The steadiest fit that the faster ones do not contradict, on each axis, and its standard deviation."""
         latest = track[-1]
         ends, lengths = np.array([(fix.end, fix.seconds) for fix in track]).T
-        positions, sigmas = np.array([fix.position for fix in track]), np.array([fix.sigma for fix in track])
-        steps = self._space.difference(positions, np.vstack([positions[1:], positions[-1:]]))
-        offsets = np.cumsum(steps[::-1], axis=0)[::-1]
+        offsets, sigmas = self._offsets(track), np.array([fix.sigma for fix in track])
         jitter = sigmas * _jitter_share(offsets / latest.sigma)
+        sigmas = np.hypot(sigmas, [fix.blur for fix in track])
         # Windows that share sound share their errors.
         shared = np.minimum.outer(ends, ends) - np.maximum.outer(ends - lengths, ends - lengths)
         correlation = np.maximum(shared, 0) / np.sqrt(np.outer(lengths, lengths))
@@ -123,7 +156,15 @@ class Tracker:
         position = region.as_labelled(inside)
         ends = region.as_labelled(np.array([inside - half_width, inside + half_width])).T.tolist()
         interval = {name: (low, high) for name, (low, high) in zip(self._space.names, ends, strict=True)}
-        return replace(estimate, position=self._space.named(position), interval=interval)
+        return replace(estimate, position=self._space.named(position), interval=interval, mirror=self._mirror(position))
+
+    def _mirror(self, position: np.ndarray) -> dict[str, float] | None:
+        """It turns the other way. One window whose echoes seem to decide does not outvote those before it."""
+        for fix in reversed(self._track):
+            if fix.mirror is not None and self._track[-1].end - fix.end <= _FORGET_SECONDS:
+                mirror = fix.mirror + np.where(self._wraps, -1, 1) * self._space.difference(position, fix.position)
+                return self._space.named(self._region.as_labelled(mirror))
+        return None
 
 
 def _jitter_share(offsets: np.ndarray) -> np.ndarray:

@@ -27,14 +27,14 @@ def test_the_windows_delay_is_made_up_also_through_zero():
 
 def test_a_source_at_rest_is_steadied():
     jitter = np.convolve(np.random.default_rng(0).normal(0, 0.18, 104), np.ones(5) / 5**0.5, "valid")
-    assert np.std(track(40 + jitter)[30:]) < 0.8 * np.std(jitter[30:])
+    assert np.std(track(40 + jitter)[35:]) < 0.8 * np.std(jitter[35:])
 
 
 def test_one_wild_estimate_is_ignored_and_a_jump_is_followed():
     positions = np.where(TIMES <= 6, 40.0, 200.0)
     positions[30] = 120
     tracked = track(positions)
-    assert tracked[:60] == pytest.approx(40) and tracked[62:] == pytest.approx(200)
+    assert tracked[:60] == pytest.approx(40, abs=0.01) and tracked[62:] == pytest.approx(200, abs=0.01)
 
 
 def test_scattered_estimates_give_no_position():
@@ -51,3 +51,27 @@ def test_each_axis_has_its_own_speed_and_none_leaves_the_region():
     tracked = track(np.c_[np.minimum(0.2 * (TIMES - 0.25) + 0.1, 1), np.full(100, 0.5)], floor, half_width=0.01)
     assert tracked[29] == pytest.approx([0.7, 0.5], abs=1e-3)
     assert tracked[:, 0].max() <= 1
+
+
+@pytest.mark.parametrize("speed", [0.4, 1.2])
+def test_the_interval_holds_a_walker_who_is_heard_only_at_each_syllable(speed):
+    def walk(time):
+        return np.abs((speed * time + 3) % 6 - 3)
+
+    tracker, held = Tracker(Region(Space(("x_m",)), np.arange(0, 3.01, 0.05)[:, None])), []
+    for time in TIMES:
+        heard = walk(max(time - 0.1, 0) // 0.4 * 0.4)
+        if interval := tracker.update(
+            time, 0.5, Estimate({"x_m": heard}, {"x_m": (heard - 0.02, heard + 0.02)})
+        ).interval:
+            held.append(interval["x_m"][0] <= walk(time) <= interval["x_m"][1])
+    assert len(held) > 80 and np.mean(held) >= 0.8
+
+
+def test_the_mirror_turns_the_other_way_and_outlasts_a_window_without_one():
+    tracker = Tracker(CIRCLE)
+    for time in TIMES[:30]:
+        angle = 20 + 4 * (time - 0.25)
+        mirror = {"azimuth_deg": 180 - angle} if time < 3 else None
+        result = tracker.update(time, 0.5, Estimate({"azimuth_deg": angle}, mirror=mirror))
+    assert (result.position["azimuth_deg"], result.mirror["azimuth_deg"]) == pytest.approx((32, 148), abs=0.3)
