@@ -5,7 +5,7 @@ import re
 import sys
 
 # By their modules: the packages that an installation for listening alone leaves out.
-_PACKAGES = {name: name for name in ("av", "openpyxl", "praatio", "pyqtgraph", "pyroomacoustics")} | {
+OPTIONAL_PACKAGES = {name: name for name in ("av", "openpyxl", "praatio", "pyqtgraph", "pyroomacoustics")} | {
     "PySide6": "PySide6-Essentials",
     "charset_normalizer": "charset-normalizer",
 }
@@ -54,7 +54,7 @@ def explain(error: BaseException) -> str | None:
         return str(error)
     if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
         return "There is too little memory for this. Close other programs, or use shorter or fewer recordings."
-    if isinstance(error, ModuleNotFoundError) and (package := _PACKAGES.get(str(error.name).partition(".")[0])):
+    if isinstance(error, ModuleNotFoundError) and (package := OPTIONAL_PACKAGES.get(str(error.name).partition(".")[0])):
         return f"This needs the package {package}. Install it with: {sys.executable} -m pip install {package}"
     if isinstance(error, ImportError) and error.path and not error.path.endswith(".py"):
         return f"A library cannot be loaded ({error}). If memory is short, free some; otherwise install Solomic again."
