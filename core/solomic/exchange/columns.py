@@ -124,7 +124,7 @@ def read_table(path: Path, options: ImportOptions, project: Space | None) -> Tab
             free = {index: f"{title} {units[index]}".strip() for index, title in free.items()}
             del rows[0]
         times = _time_columns(free, [row for _, row in rows], fields.get("file"))
-        if "file" not in fields and not times:
+        if rows and "file" not in fields and not times:
             raise InputError("It needs a column 'file' that is no axis, or the columns 'start' and 'end'.")
     except Question:
         raise
@@ -171,7 +171,7 @@ def _find_header(path: Path, options: ImportOptions) -> tuple[Grid, int]:
     if not found:
         raise InputError(
             f"{path} has no header with a column named 'file'. Begin it with a row such as file,azimuth_deg or "
-            "file,start,end,place."
+            "file,start,end,place. Audacity's labels have no header, but a start, an end and a text, with tabs between."
         )
     listing = {grid.sheet for grid, at in found if any(_name(text(cell)) in _NAMES["file"] for cell in grid.rows[at])}
     found = [(grid, at) for grid, at in found if grid.sheet in listing or not listing]

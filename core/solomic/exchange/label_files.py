@@ -12,7 +12,7 @@ from solomic.exchange.turns import RECORDING_TAG
 
 LABEL_SUFFIXES = (".csv", ".tsv", ".txt", ".lab", ".xlsx", ".rttm", ".textgrid")
 EVERY_TIER = "*"
-_AUDACITY_LINE = re.compile(r"\s*(-?\d[\d.,]*)[\t ]+(-?\d[\d.,]*)(?:[\t ]+(.*))?")
+_AUDACITY_LINE = re.compile(r"\s*(-?\d[\d.,eE+-]*)[\t ]+(-?\d[\d.,eE+-]*)(?:[\t ]+(.*))?")
 _NAMING_TIERS = ("place", "places", "speaker", "speakers")
 _LABEL_TIERS = (*_NAMING_TIERS, "position", "positions", "label", "labels")
 
@@ -55,10 +55,13 @@ def _rttm(path: Path, lines: list[str], guess: str) -> Grid:
     rows = list[list[Cell]]()
     for number, fields in enumerate(map(str.split, lines), 1):
         rows.append([])
-        if fields[:1] == ["SPEAKER"]:
-            if not 8 <= len(fields) <= 10:
+        is_other_kind = not fields or re.fullmatch(r"(;;|#).*|[A-Z/_-]+", fields[0])
+        if fields[:1] == ["SPEAKER"] or not is_other_kind:
+            if len(fields) > 10 and fields[6] == fields[-1] == fields[-2] == "<NA>":  # a name typed with spaces
+                fields[7:-2] = [" ".join(fields[7:-2])]
+            if fields[0] != "SPEAKER" or not 8 <= len(fields) <= 10:
                 raise InputError(
-                    f"{path}, row {number}: RTTM has 10 fields, not {len(fields)}. Write a space in a name as %20."
+                    f"{path}, row {number}: It is no line of RTTM, which has SPEAKER and nine more fields."
                 )
             file, label = unquote(fields[1]), unquote(fields[7])
             rows[-1] = [fields[3], fields[4], "" if label == "<NA>" else label, tagged.get(file, file)]

@@ -83,7 +83,7 @@ def table(header, row):
                 "1\t0\t{d}\twalk.wav\t{s}\t{n}",
             ),
         ),
-        ("any.rttm", table(";; a comment", "SPEAKER walk 1 {s} {d} <NA> <NA> {n} <NA> <NA>").replace("t d", "t%20d")),
+        ("any.rttm", table(";; a comment", "SPEAKER walk 1 {s} {d} <NA> <NA> {n} <NA> <NA>")),
         ("walk.TextGrid", SHORT_GRID + "1\n" + tier("who", *WALK[:2], (12.5, 62, ""), WALK[2]).rstrip()),
     ],
 )
@@ -159,7 +159,8 @@ def test_what_is_open_is_asked(folder, name, text, answer, meant):
         ("walk.csv", "start,end,place\n0,1:75,sofa\n", "row 2: '1:75' is no time"),
         ("walk.csv", "start,end,place\n0,later,sofa\n", "row 2: 'later' is no time"),
         ("walk.csv", "start_frame,end_frame,place\n0,50,sofa\n", "frames of sound or of video"),
-        ("walk.rttm", "SPEAKER walk 1 0 6 <NA> <NA> front door <NA> <NA>\n", "row 1: RTTM has 10 fields"),
+        ("walk.rttm", "SPEAKER walk 1 0 6 sofa\n", "row 1: It is no line of RTTM"),
+        ("walk.rttm", "", "has no labels"),
         ("walk.TextGrid", "nonsense", "is no TextGrid"),
     ],
 )
