@@ -110,7 +110,8 @@ install() {
     install_system_packages "${system[@]}"
     "$python" -m venv "$home"
     mapfile -t wanted < <(packages)
-    local pip=("$home/bin/python" -m pip install --quiet --disable-pip-version-check --no-warn-conflicts)
+    local pip=("$home/bin/python" -m pip install --quiet --disable-pip-version-check --no-warn-conflicts
+        --no-compile)
     "${pip[@]}" --only-binary :all: --constraint packaging/constraints.txt "${wanted[@]}"
     "${pip[@]}" --no-deps --force-reinstall .
 

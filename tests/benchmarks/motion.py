@@ -13,7 +13,8 @@ import soundfile
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from solomic import Calibration
 from solomic.capture.rig import listen
-from solomic.capture.run import Run, Stepping
+from solomic.capture.run import Run
+from solomic.capture.stepping import Stepping
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig
 from solomic.simulation.voice import Voice
 from support.motion import WatchedRig, project_for, record_by_hand

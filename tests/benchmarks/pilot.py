@@ -13,7 +13,8 @@ import numpy as np
 from solomic import Calibration, Plan
 from solomic.capture.pilot import Pilot
 from solomic.capture.rig import listen
-from solomic.capture.run import Run, Stepping
+from solomic.capture.run import Run
+from solomic.capture.stepping import Stepping
 from solomic.simulation.acoustics import Room
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig
 from solomic.simulation.voice import Voice

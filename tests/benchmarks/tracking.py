@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from solomic import Calibration
-from solomic.capture.run import Run, Stepping
+from solomic.capture.run import Run
+from solomic.capture.stepping import Stepping
 from solomic.live import follow
 from solomic.simulation.virtual_rig import VirtualRig, demo_plan
 

@@ -20,7 +20,8 @@ LISTENING_SECONDS = 15
 
 def record(path):
     from solomic import Calibration, Plan
-    from solomic.capture.run import Run, Stepping
+    from solomic.capture.run import Run
+    from solomic.capture.stepping import Stepping
     from solomic.simulation.virtual_rig import VirtualRig
 
     with Calibration.open(path) if path.exists() else Calibration.create(path) as calibration:

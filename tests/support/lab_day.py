@@ -12,7 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic import Calibration, Plan
-from solomic.capture.run import Run, Stepping
+from solomic.capture.run import Run
+from solomic.capture.stepping import Stepping
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig
 
 FAULTS = ("bang", "dropout", "slip", "clipping", "level step")

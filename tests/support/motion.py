@@ -3,7 +3,8 @@
 import numpy as np
 
 from solomic import Calibration, Plan
-from solomic.capture.run import Run, Stepping
+from solomic.capture.run import Run
+from solomic.capture.stepping import Stepping
 from solomic.simulation.virtual_rig import VirtualRig
 
 

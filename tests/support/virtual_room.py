@@ -5,7 +5,8 @@ import soundfile
 
 from solomic import Calibration, Plan
 from solomic.capture.rig import Block, listen
-from solomic.capture.run import Run, Stepping
+from solomic.capture.run import Run
+from solomic.capture.stepping import Stepping
 from solomic.simulation.acoustics import convolve
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig
 

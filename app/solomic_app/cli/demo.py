@@ -10,7 +10,8 @@ import numpy as np
 
 from solomic import Calibration, DeviceError, InputError, Recording
 from solomic.capture.rig import listen
-from solomic.capture.run import Run, Stepping
+from solomic.capture.run import Run
+from solomic.capture.stepping import Stepping
 from solomic.exchange.writing import unwritable
 from solomic.simulation.virtual_rig import VirtualRig, demo_plan
 from solomic_app.cli import console, demo_places, equipment

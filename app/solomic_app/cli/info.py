@@ -88,7 +88,7 @@ def _summary(calibration: Calibration) -> list[str]:
         lines += [f"Axis: {name}" for name in space.names]
     lines += filter(None, [str(status.contents.geometry)])
     if calibration.plan:
-        lines.append(f"Plan: {len(calibration.plan)} takes, {len(status.remaining)} still to record")
+        lines.append(f"Plan: {len(calibration.plan)} stops, {len(status.remaining)} still to record")
     lines += map(batch_line, status.batches)
     lines.append(f"Model: {_MODEL_STATES[status.model]}")
     lines += model_lines(calibration.model, calibration.verdict()) if status.model == "current" else []

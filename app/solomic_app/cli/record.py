@@ -5,10 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from solomic import Calibration, InputError, Plan
-from solomic.capture.morning import top_up
 from solomic.capture.pilot import Pilot
 from solomic.capture.rig import Rig
-from solomic.capture.run import Stepping
+from solomic.capture.stepping import Stepping, top_up
 from solomic.capture.way import straight_line
 from solomic.exchange.typed_positions import read_position
 from solomic.space import Space
@@ -132,8 +131,8 @@ def _record(calibration: Calibration, rig: Rig, options: argparse.Namespace) -> 
         return _pilot(calibration, rig, options)
     assert calibration.plan
     stepping = _stepping(options)
-    what, kind = ("stops to pass", MotionTerminal) if stepping.continuous else ("takes to record", recording.Terminal)
-    equipment.remark(f"{len(calibration.status.remaining)} of {len(calibration.plan)} {what}.")
+    kind = MotionTerminal if stepping.continuous else recording.Terminal
+    equipment.remark(f"{len(calibration.status.remaining)} of {len(calibration.plan)} stops are still to record.")
     terminal = kind(calibration, rig, options, options.json, stepping)
     terminal.run.accepts_microphone = options.other_microphone
     terminal.record()

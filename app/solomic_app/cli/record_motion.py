@@ -3,7 +3,8 @@
 import sys
 from contextlib import nullcontext
 
-from solomic.capture.run import RunState, next_way
+from solomic.capture.run import RunState
+from solomic.capture.stepping import next_way
 from solomic_app.cli import console, equipment, prompts
 from solomic_app.cli.recording import Terminal, read_key, take_json
 

@@ -11,10 +11,9 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QWindow
 from solomic import DeviceError, Recording, SolomicError
 from solomic.capture import devices
 from solomic.capture.devices import Device, DeviceName, Direction
-from solomic.capture.playback import play_back
 from solomic.capture.preferences import Preferences
 from solomic.capture.rig import Rig
-from solomic.capture.sound_card import SoundCard
+from solomic.capture.sound_card import SoundCard, play_back
 from solomic.simulation.virtual_rig import VirtualRig
 from solomic_app.gui.jobs import Job, Jobs
 

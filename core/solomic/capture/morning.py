@@ -1,21 +1,20 @@
 """The morning check: does the model still find three known positions?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from solomic.calibration import Calibration
-from solomic.capture.scratch import Scratch
+from solomic.capture.run import Scratch
+from solomic.capture.stepping import BRIEF_SECONDS, stop_of
 from solomic.errors import InputError, ModelError
 from solomic.method.audit.drift import Drift, Tolerance
 from solomic.method.estimate import Estimate
-from solomic.method.model import Model
-from solomic.plan import Plan, Stop
+from solomic.plan import Plan
 from solomic.space import Position, Space
 from solomic.store.records import CheckRecord
 from solomic.take import now
 
-_SECONDS = 3.0
 # Shares of each axis: spread out, away from the edges, and not in one line.
 _PLACES = np.array([[0.2, 0.2, 0.5], [0.5, 0.8, 0.2], [0.8, 0.35, 0.8]])
 
@@ -39,8 +38,9 @@ class CheckResult:
     offset_tolerance: float
 
 
-def positions_to_check(model: Model) -> tuple[tuple[Position, ...], Tolerance]:
+def positions_to_check(calibration: Calibration) -> tuple[tuple[Position, ...], Tolerance]:
     """Where the check records, and what passes."""
+    model = calibration.coordinate_model
     if model.localizer is None:
         raise ModelError("The check needs a model of labelled positions. Label the takes and train again.")
     region = model.localizer.region
@@ -48,7 +48,10 @@ def positions_to_check(model: Model) -> tuple[tuple[Position, ...], Tolerance]:
     for shares in _PLACES[: len(region.positions), : len(model.space)]:
         nearest = region.nearest(region.bounds[0] + shares * np.ptp(region.bounds, axis=0), len(_PLACES))
         chosen.append(next(index for index in nearest if index not in chosen))
-    return tuple(map(model.space.position, region.positions[chosen])), Tolerance.of(model.localizer)
+    takes = [take for take in calibration.status.usable if take.position]
+    labels = np.array([take.position for take in takes])
+    nearest_takes = (takes[model.space.distance(labels, position).argmin()] for position in region.positions[chosen])
+    return tuple(dict.fromkeys(stop_of(calibration, take) for take in nearest_takes)), Tolerance.of(model.localizer)
 
 
 def error_text(space: Space, error: float) -> str:
@@ -61,8 +64,8 @@ class MorningCheck(Scratch):
 
     def __init__(self, checked: Calibration) -> None:
         self._model, self._digest = checked.coordinate_model, checked.status.digest
-        positions, self._tolerance = positions_to_check(self._model)
-        super().__init__(checked.space, Plan.listed(checked.space, positions, 1, _SECONDS))
+        positions, self._tolerance = positions_to_check(checked)
+        super().__init__(checked.space, Plan.listed(checked.space, positions, 1, BRIEF_SECONDS))
 
     def result(self) -> CheckResult:
         scratch, space = self.calibration, self.calibration.space
@@ -133,17 +136,3 @@ def _likely_cause(drift: Drift, allowed: Tolerance) -> str:
         "The microphone or something in the room has moved. Put it back, or if the microphone is in its place, "
         "record a top-up pass and train again."
     )
-
-
-def top_up(calibration: Calibration) -> None:
-    """Plan one more pass over the calibrated positions. It can be undone."""
-    space, takes = calibration.space, [take for take in calibration.status.usable if take.position]
-    if not takes:
-        raise InputError("The project has no labelled takes to top up. Enter a plan instead.")
-    plan = calibration.plan or Plan.listed(space, sorted(take.position or () for take in takes), 1, _SECONDS)
-    last = max(plan.passes, *(take.pass_number for take in takes))
-    # Gaps in passes that were never planned are not part of the top-up.
-    planned = plan.passes if calibration.plan else 0
-    gaps: list[Stop] = replace(plan, passes=last).remaining(space, takes)
-    skipped = (*plan.skipped, *(stop for stop in gaps if stop.pass_number > planned))
-    calibration.set_plan(replace(plan, passes=last + 1, skipped=skipped), "Top-up pass")

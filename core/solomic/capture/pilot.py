@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.calibration import Calibration
-from solomic.capture.scratch import Scratch
+from solomic.capture.run import Scratch
 from solomic.errors import InputError
 from solomic.method import training
 from solomic.plan import Plan

@@ -118,7 +118,7 @@ def _hold_to(server: Any, microphone: str, lost: threading.Event) -> None:
     if index is None:
         raise LookupError(_UNPLUGGED)
     server.event_mask_set("source")
-    server.event_callback_set(lambda event: event.t == "remove" and event.index == index and lost.set())
+    server.event_callback_set(lambda event: lost.set() if event.t == "remove" and event.index == index else None)
 
     def watch() -> None:
         with suppress(Exception):  # A server that dies ends the stream too.

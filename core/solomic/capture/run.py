@@ -6,8 +6,8 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass
+from typing import Literal, Self
 
 import numpy as np
 import soundfile
@@ -17,50 +17,18 @@ from solomic.capture.checks import Fault, level_jump
 from solomic.capture.devices import without_port
 from solomic.capture.passage import Passage
 from solomic.capture.rig import Rig, sleep
-from solomic.capture.taking import EXTRA_SECONDS, judged, record_take
-from solomic.capture.way import Way
+from solomic.capture.stepping import Stepping, next_way
+from solomic.capture.taking import judged, record_take
 from solomic.errors import Cancelled, DeviceError, InputError, ProjectError, SolomicError
 from solomic.plan import Plan, Stop
+from solomic.space import Space
 from solomic.take import Labels, Recording, Take
 
 MOST_FAULTS = 3
-SHORTEST_WAY_SECONDS, LONGEST_WAY_SECONDS = 5.0, 600.0
 _TICK_SECONDS = 0.1
 _RETRY_SECONDS = 1.0
-# What a person or a turntable roughly needs between two takes, until a run has shown its pace.
-_MOVE_SECONDS = 4.0
 
 Phase = Literal["countdown", "moving", "recording", "stored", "reconnecting", "saving"]
-
-
-@dataclass(frozen=True)
-class Stepping:
-    mode: Literal["key", "timer", "turntable"] = "key"
-    wait: float = 0.0  # by timer: the seconds between takes, in which the source is moved
-    delay: float = 0.0  # by timer or turntable: the seconds before the first take, to leave the room
-    continuous: float | None = None  # the seconds for one pass in motion, by turntable or with a key for the marks
-    marks: float | None = None  # the step between those marks; by default a round one that takes about 10 s
-
-    def __post_init__(self) -> None:
-        if not all(0 <= seconds <= 86_400 for seconds in (self.wait, self.delay)):
-            raise InputError("A waiting time lasts from 0 to 86,400 s.")
-        if self.continuous is not None:
-            if not SHORTEST_WAY_SECONDS <= self.continuous <= LONGEST_WAY_SECONDS:
-                raise InputError(f"A pass in motion lasts {SHORTEST_WAY_SECONDS:g} to {LONGEST_WAY_SECONDS:g} s.")
-            if self.mode == "timer":
-                raise InputError("A source in motion needs a turntable, or a key for the marks. Choose no timer.")
-        if self.marks is not None and not (self.by_marks and 0 < self.marks < math.inf):
-            raise InputError("Marks are for a source that is kept moving by hand, and need a step above zero.")
-
-    @property
-    def by_marks(self) -> bool:
-        return self.continuous is not None and self.mode == "key"
-
-    def duration(self, takes: int, seconds: float, positions: int = 1) -> float:
-        """About how long that many takes need, in a plan of that many positions."""
-        if self.continuous:
-            return takes / positions * self.continuous
-        return takes * (seconds + EXTRA_SECONDS + (self.wait if self.mode == "timer" else _MOVE_SECONDS))
 
 
 @dataclass(frozen=True)
@@ -372,27 +340,21 @@ class Run:
         sleep(self._stopped, 0)
 
 
-def next_way(calibration: Calibration, stepping: Stepping) -> Way | None:
-    """What a run in motion would cover next."""
-    if not (calibration.plan and calibration.status.remaining and stepping.continuous):
-        return None
-    return Way.next_of(calibration.space, calibration.plan, calibration.status.remaining, stepping.continuous)
+class Scratch:
+    """`calibration` is a project in memory with the given plan, for a `Run` whose takes are not kept."""
 
+    def __init__(self, space: Space, plan: Plan) -> None:
+        self.calibration = Calibration.create(None, space.names)
+        self.calibration.set_plan(plan)
 
-def skip(calibration: Calibration) -> None:
-    """Leave the next stop out of the plan. It can be undone."""
-    if calibration.plan and (remaining := calibration.status.remaining):
-        calibration.set_plan(replace(calibration.plan, skipped=(*calibration.plan.skipped, remaining[0])), "Skip")
+    def close(self) -> None:
+        self.calibration.close()
 
+    def __enter__(self) -> Self:
+        return self
 
-def redo(calibration: Calibration, take: Take | None = None) -> Stop:
-    """Exclude a take, by default the last good one, and give its stop. A planned stop is then open again."""
-    take = take or next(reversed(calibration.status.usable), None)
-    if take is None or take.position is None:
-        raise InputError("There is no labelled take to redo.")
-    if not take.excluded:
-        calibration.exclude([take.id], "Redone at the user's request.")
-    return Stop(take.position, take.pass_number)
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
 def _rescue(recording: Recording, labels: Labels) -> str:

@@ -1,6 +1,7 @@
 """The arc or line of a plan, for a source that moves along it without stopping."""
 
 from dataclasses import dataclass
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -53,13 +54,17 @@ class Way:
         axis = np.abs(self.end - self.start).argmax()
         start, end = self.start[axis], self.end[axis]
         if step is None:
-            wanted = abs(end - start) * _SECONDS_BETWEEN_MARKS / self.seconds
-            step = float(_ROUND_STEPS[np.abs(np.log(_ROUND_STEPS / wanted)).argmin()])
+            step = round_step(abs(end - start) * _SECONDS_BETWEEN_MARKS / self.seconds)
         if abs(end - start) / step > min(self.seconds / 2, _MOST_MARKS):
             raise InputError(f"Marks {step:g} apart would come too fast to press. Choose fewer, or allow more time.")
         low, high = sorted([start / step, end / step])
         between = step * np.arange(np.ceil(low + 0.4), np.floor(high - 0.4) + 1)
         return np.sort([0, *(between - start) / (end - start), 1])
+
+
+def round_step(wanted: SupportsFloat) -> float:
+    """The nearest that a scale has marks for."""
+    return float(_ROUND_STEPS[np.abs(np.log(_ROUND_STEPS / (float(wanted) + 1e-9))).argmin()])
 
 
 def straight_line(space: Space, plan: Plan) -> np.ndarray:

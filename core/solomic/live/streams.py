@@ -160,7 +160,7 @@ def _frames(source: str | _Eager) -> Iterator[tuple[np.ndarray, int]]:
 
     options = _RTSP if isinstance(source, str) else _BYTES | (_WAV if source.is_wav else {})
     timeout = PATIENCE_SECONDS if isinstance(source, str) else None
-    with av.open(source, "r", container_options=options, timeout=timeout) as container:  # type: ignore[call-overload]
+    with av.open(source, "r", container_options=options, timeout=timeout) as container:
         if not container.streams.audio:
             raise EOFError
         to_float = av.AudioResampler("flt")

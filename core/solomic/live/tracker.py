@@ -128,7 +128,7 @@ class Tracker:
         ends, lengths = np.array([(fix.end, fix.seconds) for fix in track]).T
         offsets, sigmas = self._offsets(track), np.array([fix.sigma for fix in track])
         jitter = sigmas * _jitter_share(offsets / latest.sigma)
-        sigmas = np.hypot(sigmas, [fix.blur for fix in track])
+        sigmas = np.hypot(sigmas, np.array([fix.blur for fix in track]))
         # Windows that share sound share their errors.
         shared = np.minimum.outer(ends, ends) - np.maximum.outer(ends - lengths, ends - lengths)
         correlation = np.maximum(shared, 0) / np.sqrt(np.outer(lengths, lengths))

@@ -32,7 +32,7 @@ def test_record_creates_resumes_and_tops_up(solomic, tmp_path):
     project = tmp_path / "room.h5"
     status, out, _ = solomic("record", project, "--plan", "-5:5:10", "--seconds", 1, "--wait", 0, "--json", *VIRTUAL)
     assert status == 0 and [json.loads(line)["position"]["azimuth_deg"] for line in out.splitlines()] == [-5, 5]
-    assert "0 of 2 takes" in solomic("record", project, "--plan", "-5:5:10", *VIRTUAL)[2]
+    assert "0 of 2 stops" in solomic("record", project, "--plan", "-5:5:10", *VIRTUAL)[2]
     assert "complete: 4 takes" in solomic("record", project, "--passes", 2, *VIRTUAL)[1]
     solomic("record", project, "--top-up", *VIRTUAL)
     assert stops(project) == [(angle, number) for number in (1, 2, 3) for angle in (-5, 5)]

@@ -16,10 +16,10 @@ import pytest
 from solomic import Calibration, Cancelled, DeviceError, Plan
 from solomic.capture import sound_card
 from solomic.capture.devices import DeviceName, default_input, scan
-from solomic.capture.playback import play_back
 from solomic.capture.rig import listen
-from solomic.capture.run import Run, Stepping
-from solomic.capture.sound_card import SoundCard
+from solomic.capture.run import Run
+from solomic.capture.sound_card import SoundCard, play_back
+from solomic.capture.stepping import Stepping
 from solomic_app.cli import main
 from support.pulse import PREFERENCES, RATE, SoundServer
 from support.virtual_room import heard_at

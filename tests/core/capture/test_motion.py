@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 from solomic import Cancelled, DeviceError, InputError, Plan
+from solomic.capture.morning import positions_to_check
 from solomic.capture.preferences import Preferences
-from solomic.capture.run import Run, Stepping, next_way
+from solomic.capture.run import Run
 from solomic.capture.sound_card import SoundCard
+from solomic.capture.stepping import Stepping, next_way, top_up
 from solomic.capture.turntable import TurntableSettings
 from solomic.capture.way import Way
 from solomic.simulation.acoustics import Room
@@ -40,6 +42,10 @@ def test_one_turn_is_a_calibration_and_a_bang_costs_only_its_second(tmp_path):
         assert project.undo_name == "Change plan"
         found = project.train().locate(heard_at(2.3)).position["azimuth_deg"]
         summary = " ".join(project.model.summary())
+        assert set(positions_to_check(project)[0]) < set(project.plan.positions)
+        project.set_plan(None)
+        top_up(project)
+        assert all(angle == round(angle) for (angle,) in project.plan.positions)
     assert AZIMUTH.distance([found], [2.3]) < 0.15
     assert "more slowly" in summary and "whole stretch" in summary and "step" not in summary
 

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from solomic import Calibration, InputError, Plan
-from solomic.capture.morning import MorningCheck, top_up
+from solomic.capture.morning import MorningCheck
 from solomic.capture.pilot import Pilot
-from solomic.capture.run import Run, Stepping
+from solomic.capture.run import Run
+from solomic.capture.stepping import Stepping, top_up
 from solomic.simulation.acoustics import Room
 from solomic.simulation.virtual_rig import AZIMUTH
 from solomic.space import Space

@@ -10,7 +10,8 @@ import soundfile
 from solomic import Calibration, Cancelled, DeviceError, InputError, Plan, ProjectError
 from solomic.capture import run as run_module
 from solomic.capture.excitation import Excitation
-from solomic.capture.run import Run, Stepping, redo, skip
+from solomic.capture.run import Run
+from solomic.capture.stepping import Stepping, redo, skip
 from solomic.plan import Stop
 from solomic.simulation.acoustics import Room
 from solomic.simulation.virtual_rig import AZIMUTH

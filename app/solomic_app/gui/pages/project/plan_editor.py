@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPlainTextEdit, QWidget
 
 from solomic import InputError, Plan
-from solomic.capture.run import Stepping
+from solomic.capture.stepping import Stepping
 from solomic.capture.taking import EXTRA_SECONDS
 from solomic.exchange.typed_positions import read_positions
 from solomic.method.features.spectra import BIN_HZ, SEGMENTS, TOP_HZ

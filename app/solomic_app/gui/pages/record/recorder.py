@@ -5,7 +5,8 @@ from PySide6.QtCore import QObject, Signal
 from solomic import Calibration, SolomicError, Take
 from solomic.capture import run
 from solomic.capture.rig import Rig
-from solomic.capture.run import Ending, Run, RunState, Stepping
+from solomic.capture.run import Ending, Run, RunState
+from solomic.capture.stepping import Stepping, redo, skip
 from solomic.plan import Stop
 from solomic.store.status import Status
 from solomic_app.gui.jobs import Job
@@ -89,13 +90,13 @@ class Recorder(QObject):
         if self.target:
             self.aim(None)
         else:
-            self._session.edit(run.skip)
+            self._session.edit(skip)
 
     def redo(self, take: Take | None = None) -> None:
         """Exclude a take, by default the last, and aim at its stop."""
         calibration, stops = self.calibration, []
         if calibration and not self.job:
-            self._session.edit(lambda _: stops.append(run.redo(calibration, take)), lambda: self._aim_back(stops[0]))
+            self._session.edit(lambda _: stops.append(redo(calibration, take)), lambda: self._aim_back(stops[0]))
 
     def _aim_back(self, stop: Stop) -> None:
         """If the plan leads there anyway, a run by timer or turntable is to go on afterwards."""

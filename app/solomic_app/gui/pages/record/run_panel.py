@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from solomic import Calibration
-from solomic.capture.run import next_way
+from solomic.capture.stepping import next_way
 from solomic.exchange.source import counted
 from solomic.plan import Stop
 from solomic_app.gui.pages.meters import LevelMeter

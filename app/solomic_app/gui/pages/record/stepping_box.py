@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from solomic import Calibration, InputError
 from solomic.capture.rig import Rig
-from solomic.capture.run import LONGEST_WAY_SECONDS, SHORTEST_WAY_SECONDS, Stepping
+from solomic.capture.stepping import LONGEST_WAY_SECONDS, SHORTEST_WAY_SECONDS, Stepping
 from solomic.capture.way import straight_line
 from solomic_app.gui import memory
 from solomic_app.gui.widgets import ComboBox, NumberBox, column, form, label, tooltip

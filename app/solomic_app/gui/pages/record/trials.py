@@ -10,8 +10,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from solomic import Model, Plan, SolomicError
-from solomic.capture.morning import CheckResult, MorningCheck, error_text, positions_to_check, top_up
+from solomic.capture.morning import CheckResult, MorningCheck, error_text, positions_to_check
 from solomic.capture.pilot import Pilot, PilotResult
+from solomic.capture.stepping import top_up
 from solomic.method.audit.drift import Tolerance
 from solomic.space import Position
 from solomic.store.status import Status
@@ -222,7 +223,7 @@ class MorningTab(_Trial):
             self.plot.plot(None)
             self.session.jobs.start(
                 "Reading the model",
-                lambda job: (calibration.coordinate_model, *positions_to_check(calibration.coordinate_model)),
+                lambda job: (calibration.coordinate_model, *positions_to_check(calibration)),
                 lambda planned: self._draw(*planned),
                 lambda error: self.plot.plot(None, "The positions to check are shown once the model is up to date."),
                 shown=False,
