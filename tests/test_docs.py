@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_python_examples_run(tmp_path, monkeypatch):
+def test_the_python_examples_run(qapp, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, angle in [*((f"take-{angle}", angle) for angle in range(20, 28)), ("unknown", 23.4)]:
         recording = heard_at(angle, seconds=2, seed=int(10 * angle))

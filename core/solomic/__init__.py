@@ -7,6 +7,7 @@ from solomic.exchange.audio import read_audio
 from solomic.exchange.exporting import export_copy, export_embedding, export_features, export_small_copy, export_takes
 from solomic.exchange.importing import read_source
 from solomic.exchange.source import ImportOptions, Question
+from solomic.exchange.turns import write_turns
 from solomic.geometry import Geometry
 from solomic.method.estimate import Estimate
 from solomic.method.model import Model
@@ -17,6 +18,7 @@ from solomic.plan import Plan
 from solomic.space import PLACES
 from solomic.store.description import describe, description
 from solomic.take import Recording, Take
+from solomic.turn import Turn
 
 __all__ = [
     "PLACES",
@@ -39,6 +41,7 @@ __all__ = [
     "Settings",
     "SolomicError",
     "Take",
+    "Turn",
     "Verdict",
     "describe",
     "description",
@@ -50,4 +53,5 @@ __all__ = [
     "export_takes",
     "read_audio",
     "read_source",
+    "write_turns",
 ]
