@@ -9,9 +9,8 @@ import numpy as np
 
 from solomic.calibration import Calibration
 from solomic.errors import InputError, ModelError
-from solomic.exchange.estimates import estimate_header, estimate_row
 from solomic.exchange.importing import Files, read_source
-from solomic.exchange.locating import locate_recording
+from solomic.exchange.locating import estimate_header, estimate_row, locate_recording
 from solomic.exchange.source import ImportOptions, Question, counted
 from solomic.exchange.writing import write_csv
 from solomic.method.confusion import Confusion

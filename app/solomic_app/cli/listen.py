@@ -10,7 +10,7 @@ from pathlib import Path
 
 from solomic import Calibration, InputError
 from solomic.capture.rig import Rig
-from solomic.exchange.typed_positions import read_position
+from solomic.exchange.quantities import read_position
 from solomic.live import Listener, Reading, Source
 from solomic.live.streams import PASSWORD_VARIABLE
 from solomic.reading import Changes

@@ -9,7 +9,7 @@ from solomic import Calibration, Cancelled, InputError, Take
 from solomic.capture.rig import Rig
 from solomic.capture.run import Ending, Run, RunState
 from solomic.capture.stepping import Stepping, redo, skip
-from solomic.exchange.typed_positions import read_position
+from solomic.exchange.quantities import read_position
 from solomic.plan import Stop
 from solomic.space import Space
 from solomic_app.cli import console, equipment, prompts

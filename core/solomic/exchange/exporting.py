@@ -11,7 +11,7 @@ import numpy as np
 import soundfile
 
 from solomic.errors import InputError, ProjectError
-from solomic.exchange.manifest import EXPORTED_NAME
+from solomic.exchange.tables.manifest import EXPORTED_NAME
 from solomic.exchange.writing import replacing, unwritable, write_csv
 from solomic.method.places.embedding import features as place_features
 from solomic.method.places.model import PlaceModel

@@ -12,12 +12,12 @@ from solomic.errors import InputError
 from solomic.exchange.audio import SUFFIXES, channel_columns
 from solomic.exchange.folder import read_folder, read_named_files
 from solomic.exchange.joining import joined_name, microphone_groups
-from solomic.exchange.label_files import LABEL_SUFFIXES
 from solomic.exchange.listing import Listing, list_folder
-from solomic.exchange.manifest import EXPORTED_NAME, label_files, read_tables
 from solomic.exchange.merging import PROJECT_SUFFIXES, read_project
 from solomic.exchange.sofa import read_sofa
 from solomic.exchange.source import Choice, ImportOptions, Question, Source, left_out_remarks, some_of
+from solomic.exchange.tables.label_files import LABEL_SUFFIXES
+from solomic.exchange.tables.manifest import EXPORTED_NAME, label_files, read_tables
 from solomic.place import place_name
 from solomic.space import PLACES, PositionLike, Space
 from solomic.take import Incoming, Labels, Recording
@@ -81,8 +81,10 @@ def _read_pairs(pairs: list[Any], options: ImportOptions, project: Space | None)
 
 
 def _read(paths: list[Path], options: ImportOptions, project: Space | None) -> Source:
-    audio = [path for path in paths if path.suffix.lower() in SUFFIXES and not path.is_dir()]
-    if not (others := [path for path in paths if path not in audio]) and audio:
+    audio, others = list[Path](), list[Path]()
+    for path in paths:
+        (audio if path.suffix.lower() in SUFFIXES and not path.is_dir() else others).append(path)
+    if audio and not others:
         return read_named_files(audio, options, project)
     if len(paths) != 1 and not (others and all(path.suffix.lower() in LABEL_SUFFIXES for path in others)):
         raise InputError("Choose one folder, one SOFA file or one project, or else only tables, label files and audio.")

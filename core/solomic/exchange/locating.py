@@ -1,4 +1,4 @@
-"""Asks a model about audio files."""
+"""A model's answers about audio files: as estimates, as a timeline, and as the rows of a table."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -94,3 +94,30 @@ def _agree(space: Space, one: Estimate, other: Estimate) -> bool:
     apart = np.abs(space.difference(space.position(one.position), space.position(other.position)))
     widths = np.diff([[interval[name] for name in space.names] for interval in (one.interval, other.interval)])[..., 0]
     return bool((apart <= np.where(widths < 0, widths + 360, widths).sum(0) / 2 + 1e-9).all())
+
+
+def estimate_header(space: Space) -> list[str]:
+    if space.is_places:
+        return ["file", "time_s", "status", "place", "probability", "place_true", "level_db", "reason", "remark"]
+    ends = [f"{name}_{end}" for end in ("low", "high", "diffusion", "true") for name in space.names]
+    measures = ["temperature_change_c", "level_db", "reason", "offset_m", "remark"]
+    return ["file", "time_s", "status", *space.names, *ends, *measures, *(f"{name}_mirror" for name in space.names)]
+
+
+def estimate_row(space: Space, estimate: Estimate) -> list[object]:
+    if space.is_places:
+        named = [estimate.place, estimate.probability, estimate.true_place]
+        return [
+            estimate.file,
+            estimate.time,
+            estimate.state,
+            *named,
+            estimate.level_db,
+            estimate.reason,
+            estimate.remark,
+        ]
+    positions = (estimate.position, *estimate.interval_ends, estimate.diffusion_position, estimate.truth)
+    values = [position[name] if position else None for position in positions for name in space.names]
+    measures = [estimate.temperature_change_c, estimate.level_db, estimate.reason, estimate.offset, estimate.remark]
+    mirror = [estimate.mirror and estimate.mirror[name] for name in space.names]
+    return [estimate.file, estimate.time, estimate.state, *values, *measures, *mirror]

@@ -20,7 +20,7 @@ from solomic import (
     export_small_copy,
     export_takes,
 )
-from solomic.exchange.label_files import read_grids
+from solomic.exchange.tables.label_files import read_grids
 from solomic.exchange.writing import write_csv
 from solomic.take import Labels
 from support.lab_files import RATE, decaying, noise

@@ -205,6 +205,6 @@ def test_a_project_takes_its_own_axes_in_any_order_and_no_others(folder):
 
 @pytest.mark.parametrize(("rows", "message"), [(20_001, "20,001 takes"), (30_002, "over 30,000 rows")])
 def test_too_many_rows_are_refused_before_any_file_is_looked_for(tmp_path, monkeypatch, rows, message):
-    monkeypatch.setattr("solomic.exchange.spreadsheet.MAX_ROWS", 30_000)
+    monkeypatch.setattr("solomic.exchange.tables.spreadsheet.MAX_ROWS", 30_000)
     with pytest.raises(InputError, match=message):
         read(tmp_path, "file,azimuth_deg\n" + "lost.wav,1\n" * rows)

@@ -20,10 +20,10 @@ from PySide6.QtWidgets import (
 
 from solomic import Calibration, ImportOptions, Question, SolomicError, read_source
 from solomic.exchange.audio import parse_channels
-from solomic.exchange.columns import split_axes
 from solomic.exchange.importing import SOURCE_SUFFIXES
 from solomic.exchange.joining import parse_marks
 from solomic.exchange.source import Choice, Source, counted, some_of
+from solomic.exchange.tables.columns import split_axes
 from solomic.progress import Progress
 from solomic_app.gui import memory
 from solomic_app.gui.exchange.preview import Preview

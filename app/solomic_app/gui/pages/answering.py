@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from solomic import Estimate, InputError
 from solomic.exchange.audio import audio_info, parse_channels
-from solomic.exchange.estimates import estimate_header, estimate_row
 from solomic.exchange.listing import list_recordings
-from solomic.exchange.locating import locate_file
+from solomic.exchange.locating import estimate_header, estimate_row, locate_file
 from solomic.exchange.source import left_out_remarks
 from solomic.exchange.writing import write_csv
 from solomic.live import Reading

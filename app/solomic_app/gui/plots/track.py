@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 
 from solomic import Estimate
-from solomic.exchange.estimates import estimate_header, estimate_row
+from solomic.exchange.locating import estimate_header, estimate_row
 from solomic.region import Region
 from solomic_app.gui.plots.answers import interval_ends, placed
 from solomic_app.gui.plots.base import Numbers, Plot, faded

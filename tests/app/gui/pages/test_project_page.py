@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 
 from solomic import Calibration, Geometry, InputError, Plan
 from solomic.capture.preferences import Preferences
-from solomic.exchange.typed_positions import read_positions
+from solomic.exchange.quantities import read_positions
 from solomic.simulation import examples
 from solomic.space import Space
 from solomic_app.gui.pages.project.plan_editor import LAYOUTS, ranges_of

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from solomic import Estimate
-from solomic.exchange.estimates import estimate_row
+from solomic.exchange.locating import estimate_row
 from solomic.live.following import READINGS_PER_SECOND
 from solomic.space import Space
 from solomic_app.gui.plots.track import Track

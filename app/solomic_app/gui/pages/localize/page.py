@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from solomic import Estimate, Model, Recording
 from solomic.exchange.audio import audio_info, read_audio
-from solomic.exchange.estimates import estimate_row
+from solomic.exchange.locating import estimate_row
 from solomic.live import Reading, follow_file
 from solomic.live.following import READINGS_PER_SECOND, SHORT_SECONDS
 from solomic.method.estimate import LikelihoodMap

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QPlainTextEdit, QWidget
 from solomic import InputError, Plan
 from solomic.capture.stepping import Stepping
 from solomic.capture.taking import EXTRA_SECONDS
-from solomic.exchange.typed_positions import read_positions
+from solomic.exchange.quantities import read_positions
 from solomic.method.features.spectra import BIN_HZ, SEGMENTS, TOP_HZ
 from solomic.plan import MAX_TAKE_SECONDS, MIN_TAKE_SECONDS
 from solomic.space import ROOM_AXES, Axis, Space

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from solomic.errors import InputError
 from solomic.exchange.source import Choice, ImportOptions, Question, some_of
-from solomic.exchange.spreadsheet import Cell, Grid, is_workbook, read_sheets, read_text, split_text
+from solomic.exchange.tables.spreadsheet import Cell, Grid, is_workbook, read_sheets, read_text, split_text
 from solomic.exchange.turns import RECORDING_TAG
 
 LABEL_SUFFIXES = (".csv", ".tsv", ".txt", ".lab", ".xlsx", ".rttm", ".textgrid")

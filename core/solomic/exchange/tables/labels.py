@@ -6,12 +6,12 @@ from contextlib import suppress
 from itertools import compress
 
 from solomic.errors import InputError
-from solomic.exchange.columns import room_axis
 from solomic.exchange.names import Unclear, read_names
 from solomic.exchange.patterns import PASS, Fields, Pattern
 from solomic.exchange.place_names import FIELD, read_place_names
 from solomic.exchange.quantities import UNITS, ask_if_radians, in_axis_unit, plain, split_number, split_numbers
 from solomic.exchange.source import Choice, ImportOptions, Question, some_of
+from solomic.exchange.tables.columns import room_axis
 from solomic.place import place_name
 from solomic.space import CARTESIAN_AXES, PLACES, POLAR_AXES, ROOM_AXES, Position, Space
 

@@ -8,10 +8,10 @@ from itertools import chain
 from pathlib import Path
 
 from solomic.errors import InputError
-from solomic.exchange.label_files import read_grids
 from solomic.exchange.quantities import AXIS_WORDS, SAMPLES, TIME_UNITS, UNITS, plain
 from solomic.exchange.source import Choice, ImportOptions, Question
-from solomic.exchange.spreadsheet import Cell, Grid
+from solomic.exchange.tables.label_files import read_grids
+from solomic.exchange.tables.spreadsheet import Cell, Grid
 from solomic.space import PLACES, ROOM_AXES, Axis, Space
 
 # A field's own name comes first. Of two columns that could be it, the earlier name wins.
@@ -38,9 +38,10 @@ _FIELDS = {
 _NAMES = {field: names.split(", ") for field, names in _FIELDS.items()}
 _FILLERS = {"source", "speaker", "loudspeaker", "pos", "position", "coordinate"}
 _PLACE_NAMES = ("place", "places", "place name")
-# Of columns whose text is a name or a position. Under the later ones, a bare number is a name.
-_POSITION_LABELS = ("label", "labels", "annotation", "annotations", "position", "location", "event label", "text")
-_NAME_LABELS = ("seat", "spot", "speaker", "speaker id", "talker", "class", "name", "tag", "category")
+# Of columns whose text is a name or a position. The vague ones count only in a table of stretches.
+_LABELS = ("label", "labels", "position", "location", "seat", "spot")
+_VAGUE_LABELS = ("annotation", "annotations", "event label", "speaker", "speaker id", "talker", "class", "name", "text")
+_NAMING_LABELS = ("seat", "spot", "speaker", "speaker id", "talker", "class", "name")  # even with a bare number
 _RAVEN = re.compile(r"selection|view|channel|(low|high|delta) freq hz|(begin|end) (file|path)|delta time s")
 # What a time in the recording may be called, less the fillers. A moment is a mark, or a reading of a log.
 _TIMES = {
@@ -86,7 +87,7 @@ class Table:
 
     @property
     def numbers_are_names(self) -> bool:
-        return _name(text(self.header[self.fields["label"]])) in _NAME_LABELS
+        return _name(text(self.header[self.fields["label"]])) in _NAMING_LABELS
 
     def cells(self, index: int) -> list[str]:
         return [text(cell_at(row, index)).strip() for _, row in self.rows]
@@ -119,7 +120,7 @@ def read_table(path: Path, options: ImportOptions, project: Space | None) -> Tab
         taken = {label, *(column.index for column in axes)}
         free = {index: title for index, title in enumerate(titles) if title and index not in taken}
         fields = _fields(free)
-        if rows and (units := _units(rows[0][1], axes, free)):
+        if rows and (units := _units(rows[0][1], axes, label, free)):
             axes = tuple(replace(column, unit=column.unit or units[column.index]) for column in axes)
             free = {index: f"{title} {units[index]}".strip() for index, title in free.items()}
             del rows[0]
@@ -145,11 +146,14 @@ def cell_at(row: list[Cell], index: int) -> Cell:
     return row[index] if index < len(row) else ""
 
 
-def _units(row: list[Cell], axes: tuple[AxisColumn, ...], others: dict[int, str]) -> dict[int, str] | None:
+def _units(
+    row: list[Cell], axes: tuple[AxisColumn, ...], label: int | None, others: dict[int, str]
+) -> dict[int, str] | None:
     """Each column's unit, if this row is the row of units that some tables have below their header."""
     known = {column.index: tuple(UNITS.get(column.axis.unit, ())) for column in axes}
     known |= {index: (SAMPLES, *TIME_UNITS) for index, title in others.items() if _time_role(title)}
     known |= {index: () for index, title in others.items() if _name(title) in _NAMES["file"]}
+    known |= {} if label is None else {label: ()}
     units = {index: plain(text(cell_at(row, index))).strip("-()[]") for index in known}
     return dict.fromkeys(others, "") | units if all(units[index] in ("", *known[index]) for index in known) else None
 
@@ -182,7 +186,7 @@ def _find_header(path: Path, options: ImportOptions) -> tuple[Grid, int]:
     def score(place: tuple[Grid, int]) -> tuple[int, int]:
         """A title such as 'Recording, 3 May' names a file column too; the header has more names that are known."""
         titles = [text(cell) for cell in place[0].rows[place[1]] if cell != ""]
-        known = [*chain(*_NAMES.values()), *_PLACE_NAMES, *_POSITION_LABELS, *map(_name, options.axes or ())]
+        known = [*chain(*_NAMES.values()), *_PLACE_NAMES, *_LABELS, *map(_name, options.axes or ())]
         return sum(bool(_name(title) in known or room_axis(title) or _time_role(title)) for title in titles), len(
             titles
         )
@@ -270,7 +274,8 @@ def _label_columns(
     is_places = bool(project and project.is_places)
     has_axes = not is_places and (any(map(room_axis, titles)) or bool({*map(_name, axes)} & {*names}))
     if not has_axes and not {*names} & {*_PLACE_NAMES}:
-        if label := next((name for name in (*_POSITION_LABELS, *_NAME_LABELS) if name in names), None):
+        is_timed = any(map(_time_role, titles))
+        if label := next((name for name in _LABELS + _VAGUE_LABELS * is_timed if name in names), None):
             return (), names.index(label)
         known = [*chain(*_NAMES.values()), ""]
         others = [t for t in titles if not (_name(t) in known or _time_role(t) or _RAVEN.fullmatch(_name(t)))]

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from solomic.errors import InputError
 from solomic.exchange.audio import audio_info
-from solomic.exchange.columns import AxisColumn, Table, cell_at, text
-from solomic.exchange.labels import read_labels
-from solomic.exchange.paths import FileFinder
 from solomic.exchange.quantities import SAMPLES, TIME_UNITS, decimal_mark, in_axis_unit, plain, read_time, split_number
 from solomic.exchange.recordings import file_time
 from solomic.exchange.source import ImportOptions, Question
-from solomic.exchange.spreadsheet import Cell
+from solomic.exchange.tables.columns import AxisColumn, Table, cell_at, text
+from solomic.exchange.tables.labels import read_labels
+from solomic.exchange.tables.paths import FileFinder
+from solomic.exchange.tables.spreadsheet import Cell
 from solomic.place import place_name
 from solomic.space import Kind, Position, Space
 from solomic.take import Labels
