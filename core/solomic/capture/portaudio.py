@@ -15,6 +15,8 @@ from functools import partial
 from typing import Any
 
 _BLOCK_FRAMES = 1024
+# Where nothing is played, a block is one reading of a listener, which then wakes no more often than it must.
+_LISTENING_BLOCKS_PER_SECOND = 10
 # Shorter buffers lose samples on a busy machine, at times without saying so.
 _LATENCY_SECONDS = 0.2
 _CLOSING_SECONDS = 0.5
@@ -185,7 +187,7 @@ def _stream(
     for attempts_left in reversed(range(_START_ATTEMPTS)):
         stream = kind(
             rate,
-            _BLOCK_FRAMES,
+            _BLOCK_FRAMES if sink else rate // _LISTENING_BLOCKS_PER_SECOND,
             *end,
             dtype="float32",
             latency=_LATENCY_SECONDS,

@@ -12,9 +12,9 @@ from solomic.capture import portaudio
 from solomic.capture.rig import sleep
 from solomic.errors import DeviceError
 
-_POLL_SECONDS = 0.02
+_POLL_SECONDS, _REPLY_POLL_SECONDS = 0.02, 0.15
 _CLOSING_SECONDS = 1.0
-# About a minute of blocks. A listener that stalls for longer loses sound, instead of filling the memory.
+# A minute of blocks or more. A listener that stalls for longer loses sound, instead of filling the memory.
 _MOST_UNREAD = 3_000
 
 
@@ -64,9 +64,9 @@ class SoundProcess:
 
     def reply(self, patience: float) -> Any:
         # Polls are counted instead of reading the clock, so that time spent suspended is not held against the device.
-        for _ in range(round(patience / _POLL_SECONDS)):
+        for _ in range(round(patience / _REPLY_POLL_SECONDS)):
             try:
-                kind, value = self._replies.get(timeout=_POLL_SECONDS)
+                kind, value = self._replies.get(timeout=_REPLY_POLL_SECONDS)
             except queue.Empty:
                 continue
             finally:
@@ -86,6 +86,7 @@ class SoundProcess:
                 if not self._requests.empty():
                     pickle.dump(self._requests.get(), pipe)
                     pipe.flush()
+                    self._stopped.wait()  # A process serves one request.
 
     def _read(self) -> None:
         assert self._process.stdout

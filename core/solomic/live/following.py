@@ -67,7 +67,7 @@ class Follower:
                 yield (self._read_speech if speech_only else self._read)(window, step, time)
 
     def _read_speech(self, window: Recording, step: Recording | None, time: float) -> Moment:
-        level_db = (latest := _latest(window, SHORT_SECONDS)).level_db
+        level_db = (latest := _latest(window, SHORT_SECONDS if step else STEP_SECONDS)).level_db
         if not step or (speech := self._gate.speech(PLACE_SECONDS, window.rate)).seconds < limits.MIN_SECONDS:
             return Moment(self._reader.rest(level_db, time, _NO_SPEECH), latest, step)
         return Moment(*self._reader.read(speech, level_db, time), step)

@@ -204,7 +204,8 @@ class Listener:
             with suppress(ProjectError):  # It may be in the middle of being copied over.
                 self._calibration, self._stamp = Calibration.open(self._calibration.path, read_only=True), stamp
         before, status = self._status, self._calibration.status
-        if status is before or status == before:
+        if status == before:
+            self._status = status
             return
         if status.model == "current":
             try:
