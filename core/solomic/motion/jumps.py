@@ -6,8 +6,9 @@ import numpy as np
 
 from solomic.space import Space
 
-# A step is a jump if it is this many of the log's usual ones. Less will do for exactly zero, the usual sign of loss.
-_USUAL_STEPS, _USUAL_STEPS_TO_ZERO = 8.0, 2.5
+# A step is a jump if it is this many of the log's usual ones. Less will do beside a suspect reading: exactly
+# zero, or one that was held for long.
+_USUAL_STEPS, _SUSPECT_STEPS = 8.0, 2.5
 # By unit: a step that is no jump however still the log is otherwise, and what each second adds to it.
 _FREE_STEP = {"m": (0.03, 0.15), "°": (1.5, 8.0), "": (0.0, 0.0)}
 _GLITCH_SECONDS = 2.0
@@ -35,10 +36,11 @@ def find_jumps(space: Space, times: np.ndarray, positions: np.ndarray) -> Jumps:
     if len(first) < 3 and not (len(first) == 2 and at_zero.any()):
         return Jumps(lost, first[:0])
     pauses = times[first[1:]] - times[last[:-1]]
-    is_jump = np.where(at_zero, steps > _USUAL_STEPS_TO_ZERO * usual * pauses / interval, steps > reach(pauses))
+    is_large = steps > _SUSPECT_STEPS * usual * pauses / interval
+    is_jump = np.where(at_zero, is_large, steps > reach(pauses))
     is_alone = np.r_[True, is_jump] & np.r_[is_jump, True] & (is_zero | (usual > 0))
     held = last - first + 1
-    is_frozen = (held > 3 * np.median(held)) & np.r_[steps > _USUAL_STEPS * usual * pauses / interval, False]
+    is_frozen = (held > 3 * np.median(held)) & np.r_[is_large, False]
     lost = np.repeat(is_alone, held) | np.repeat(is_frozen & (usual > 0), held)
 
     kept = np.flatnonzero(~lost)

@@ -56,7 +56,7 @@ def prepare_spectra(spectra: Spectra, labels: Labels) -> Prepared:
     """A take without audio. Its rate is the one that its bins reach up to."""
     rate = round(2 * BIN_HZ * (spectra.power.shape[1] - 1))
     take = Take(
-        **vars(labels) | {"sound_seconds": spectra.seconds},
+        **vars(replace(labels, sound_seconds=spectra.seconds)),
         id=0,
         rate=rate,
         frames=round(spectra.seconds * rate),
