@@ -10,8 +10,7 @@ from solomic.exchange.source import ImportOptions, Question
 from solomic.exchange.turns import write_turns
 from solomic.geometry import Geometry
 from solomic.method.estimate import Estimate
-from solomic.method.model import Model
-from solomic.method.places.model import PlaceModel
+from solomic.method.model import Model, PlaceModel
 from solomic.method.settings import Settings
 from solomic.method.verdict import Grade, Verdict
 from solomic.plan import Plan

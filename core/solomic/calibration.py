@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from itertools import zip_longest
 from pathlib import Path
 from typing import Self
 
@@ -17,23 +18,21 @@ from solomic.exchange.importing import Files, labels_at, read_source
 from solomic.exchange.locating import locate_recording
 from solomic.exchange.merging import beside
 from solomic.exchange.source import ImportOptions
-from solomic.method.audit import Finding, audit, obstacle
 from solomic.method.audit.batches import Cause, Disagreement, disagreements
+from solomic.method.audit.labels import Finding
+from solomic.method.diffusion import Watch
 from solomic.method.estimate import Estimate
-from solomic.method.model import Model
+from solomic.method.model import AnyModel
 from solomic.method.settings import Settings
-from solomic.method.training import AnyModel, Watch, train_any
+from solomic.method.training import train_any
 from solomic.method.training_set import TrainingSet
-from solomic.method.verdict import Verdict, judge, looks_clean
-from solomic.progress import Progress, between, silent
+from solomic.method.verdict import Verdict, judge
+from solomic.progress import Progress, silent
 from solomic.showing import Records
 from solomic.space import PositionLike
 from solomic.store.project import Imported, Project
 from solomic.store.runs import RunEmbedding, TrainingRun
 from solomic.take import Incoming, Recording, Take
-
-# With more takes, checking the labels would add much to the time of training.
-_ALWAYS_AUDITED = 300
 
 
 class Calibration(Project):
@@ -114,10 +113,8 @@ class Calibration(Project):
         return calibration
 
     def verdict(self, progress: Progress = silent) -> Verdict:
-        """On the model, with its labels and batches checked. A large one's labels are checked if its figures hint."""
-        model, apart = self.model, self.disagreements(between(progress, 0, 0.5))
-        is_trusted = isinstance(model, Model) and len(model.take_ids) > _ALWAYS_AUDITED and looks_clean(model)
-        return judge(model, [] if apart or is_trusted else self.audit(between(progress, 0.5, 1)), apart)
+        """On the model, with its labels and batches checked."""
+        return judge(self.model, self.audit(progress), self.disagreements(progress))
 
     @property
     def runs(self) -> tuple[TrainingRun, ...]:
@@ -140,11 +137,9 @@ class Calibration(Project):
 
     def audit(self, progress: Progress = silent) -> list[Finding]:
         """The takes whose sound contradicts their label. `correct` applies a finding."""
-        if self.space.is_places:
-            return []
-        findings = audit(self.coordinate_model, self.training_set(self.status.usable), between(progress, 0, 0.5))
+        findings = self.model.findings
         # A moved microphone misplaces takes whose labels are right.
-        apart = self.disagreements(between(progress, 0.5, 1)) if findings else []
+        apart = self.disagreements(progress) if findings else []
         blameless = {number for one in apart if one.cause is Cause.MOVED for number in one.take_ids}
         return [finding for finding in findings if not blameless.issuperset(finding.take_ids)]
 
@@ -153,19 +148,25 @@ class Calibration(Project):
         status, (digest, found) = self.status, self._compared
         if digest != status.digest:
             batches = np.array([take.batch for take in status.usable])
-            comparable = len(set(batches)) > 1 and not self.space.is_places
+            comparable = len(set(batches)) > 1
             found = disagreements(self.training_set(status.usable), batches, progress) if comparable else []
             self._compared = (status.digest, found)
         return list(found)
 
     def audit_obstacle(self) -> str | None:
         """Why `audit` cannot look at the labels, so that its finding nothing means nothing. None if it can."""
-        if self.space.is_places:
-            return "The names of places are checked by training, whose table shows which are confused."
-        return obstacle(self.coordinate_model, self.training_set(self.status.usable))
+        return self.model.unchecked
 
-    def correct(self, finding: Finding) -> None:
-        self.relabel(dict(zip(finding.take_ids, finding.positions, strict=True)))
+    def correct(self, *findings: Finding) -> None:
+        """As one act that can be undone."""
+        changed = []
+        for finding in findings:
+            for take, position in zip_longest(map(self.take, finding.take_ids), finding.positions):
+                if position or finding.place:
+                    changed.append(replace(take, position=position, place=finding.place or ""))
+                else:
+                    changed.append(replace(take, excluded=True, reason="it sounds like several places"))
+        self.edit("Correct labels", changed)
 
     def training_set(self, takes: tuple[Take, ...]) -> TrainingSet:
         if not takes:

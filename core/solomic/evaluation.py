@@ -15,8 +15,7 @@ from solomic.exchange.source import ImportOptions, Question, counted
 from solomic.exchange.writing import write_csv
 from solomic.method.confusion import Confusion
 from solomic.method.estimate import Estimate
-from solomic.method.places.model import PlaceModel
-from solomic.method.training import AnyModel
+from solomic.method.model import AnyModel, PlaceModel
 from solomic.progress import Progress, silent
 from solomic.showing import Records, records_of, short_repr
 from solomic.space import Space
@@ -208,7 +207,7 @@ def evaluate(
 ) -> Evaluation:
     """Locate labelled recordings: whatever an import reads, or (Recording, label) pairs. Nothing is stored."""
     model, space = calibration.model, calibration.space
-    if model.localizer is None:
+    if model.validation is None:
         raise ModelError("Too few takes have labels to name a position. Label some, and train again.")
     source = read_source(files, options, space)
     items = [item for item in source.items if item.labels.site(space) and not item.labels.excluded]

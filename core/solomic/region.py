@@ -86,6 +86,11 @@ class Region:
         return self.points(self.positions)
 
     @cached_property
+    def extent(self) -> float:
+        """The diagonal of the box around them, in `points`."""
+        return float(np.linalg.norm(np.ptp(self.own_points, axis=0)))
+
+    @cached_property
     def spacing(self) -> float:
         """The median distance to the nearest other position, in the space's unit."""
         sample = self.positions[:: max(1, len(self.positions) // 200)]

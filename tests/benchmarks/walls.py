@@ -9,9 +9,9 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from solomic import Geometry
-from solomic.method.coordinates.survey import survey
 from solomic.method.echoes.echo_map import EchoMap
-from solomic.method.terms.echo_tracks import EchoTracks
+from solomic.method.survey import survey
+from solomic.method.terms.tracks import EchoTracks
 from solomic.progress import silent
 from solomic.simulation.acoustics import Room
 from support.echoes import FLOOR, GRID

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from solomic.method.coordinates.survey import survey
 from solomic.method.echoes.echo_map import EchoMap
-from solomic.method.terms.echo_tracks import EchoTracks
+from solomic.method.survey import survey
+from solomic.method.terms.tracks import EchoTracks
 from solomic.progress import silent
 from solomic.space import Space
 from support.rooms import training_set

@@ -4,10 +4,10 @@ import argparse
 import sys
 from dataclasses import asdict
 
-from solomic import Calibration, InputError, ModelError, PlaceModel, SolomicError
+from solomic import Calibration, Grade, InputError, ModelError, SolomicError
 from solomic.capture.morning import MorningCheck
-from solomic.method.audit import Finding
 from solomic.method.audit.batches import Disagreement
+from solomic.method.audit.labels import Finding
 from solomic_app.cli import console, equipment, recording
 from solomic_app.cli.batches import batch_line
 from solomic_app.cli.places import place_lines
@@ -34,10 +34,8 @@ def run(options: argparse.Namespace) -> int:
     if morning and options.correct:
         raise InputError("--correct mends labels and needs no devices. Run it apart from the morning check.")
     with Calibration.open(options.project, read_only=not options.correct) as calibration:
-        if calibration.space.is_places:
-            if morning or options.correct:
-                raise InputError("Named places are checked with no options. To try them afresh, run `solomic listen`.")
-            return _places(calibration, options)
+        if calibration.space.is_places and morning:
+            raise InputError("To try named places afresh, run `solomic listen`.")
         return _morning(calibration, options) if morning else _takes(calibration, options)
 
 
@@ -54,14 +52,20 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
         except ModelError as error:
             unchecked = f"The labels were not checked. {error}"
         if corrected := bool(options.correct and findings):
-            for finding in findings:
-                calibration.correct(finding)
+            calibration.correct(*findings)
             calibration.train(progress=progress)
             apart = calibration.disagreements(progress)
     missing = len(calibration.status.remaining)
+    passed, figures, lines = not (unchecked or apart or (findings and not corrected)), {}, []
+    if space.is_places and not unchecked:  # Their check is the model's own test.
+        model, verdict = calibration.model, calibration.verdict()
+        passed = verdict.grade is Grade.GOOD
+        figures = model_json(model, verdict) | {"passed": passed}
+        lines = [*map(console.printable, place_lines(calibration)), *model_lines(model, verdict)]
     if options.json:
         console.print_json(
-            {
+            figures
+            | {
                 "usable": len(calibration.status.usable),
                 "missing": missing,
                 "excluded": [recording.take_json(space, take) for take in excluded],
@@ -72,9 +76,10 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
             }
         )
     else:
-        print(f"{len(calibration.status.usable)} usable takes, {len(excluded)} excluded, {missing} still to record.")
+        counts = f"{len(calibration.status.usable)} usable takes, {len(excluded)} excluded, {missing} still to record."
+        print(*lines or [counts], sep="\n")
         for take in excluded:
-            print(console.printable(f"Take {take.id} at {space.format(take.position)} is excluded. {take.reason}"))
+            print(console.printable(f"Take {take.id} at {take.where(space)} is excluded. {take.reason}"))
         for one in apart:
             print(one.message, batch_line(calibration.batch(one.batch)), sep="\n")
             print(f"To exclude it: solomic batches {options.project} --exclude {one.batch}")
@@ -84,17 +89,7 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
             print("The labels are corrected, and the model is trained again.")
         elif findings:
             print(f"To apply the corrections: solomic check {options.project} --correct")
-    return int(bool(unchecked or apart or (findings and not corrected)))
-
-
-def _places(calibration: Calibration, options: argparse.Namespace) -> int:
-    model = calibration.model
-    assert isinstance(model, PlaceModel)
-    if options.json:
-        console.print_json(model_json(model, calibration.verdict()) | {"passed": model.validation.is_sound})
-    else:
-        print(*map(console.printable, place_lines(calibration)), *model_lines(model, calibration.verdict()), sep="\n")
-    return int(not model.validation.is_sound)
+    return int(not passed)
 
 
 def _disagreement_json(one: Disagreement) -> dict[str, object]:
@@ -103,7 +98,7 @@ def _disagreement_json(one: Disagreement) -> dict[str, object]:
 
 def _finding_json(calibration: Calibration, finding: Finding) -> dict[str, object]:
     positions = [calibration.space.named(position) for position in finding.positions]
-    return {"message": finding.message, "take_ids": finding.take_ids, "positions": positions}
+    return {"message": finding.message, "take_ids": finding.take_ids, "positions": positions, "place": finding.place}
 
 
 def _morning(calibration: Calibration, options: argparse.Namespace) -> int:

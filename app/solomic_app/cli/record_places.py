@@ -9,7 +9,6 @@ from solomic import PLACES, Calibration, Cancelled, InputError
 from solomic.capture.rig import Rig
 from solomic.capture.run import obstacle, other_microphone
 from solomic.capture.teaching import WALK_SECONDS, Lesson, Phase, teach
-from solomic.method.places.model import MIN_PLACES
 from solomic.place import place_name
 from solomic.simulation.living_room import LivingRoom
 from solomic_app.cli import console, equipment, prompts, recording
@@ -45,9 +44,7 @@ def run(options: argparse.Namespace) -> int:
         if is_new and not calibration.takes:
             options.project.unlink()
     if not options.json:
-        enough = len(calibration.status.places) >= MIN_PLACES
-        step = f"solomic train {options.project}" if enough else f"solomic record {options.project} --place NAME"
-        print(f"The project has {calibration.status.coverage}. Next: {step}")
+        print(f"The project has {calibration.status.coverage}. Next: solomic train {options.project}")
     return 0
 
 

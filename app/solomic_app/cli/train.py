@@ -5,8 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from solomic import Calibration, Grade, Model, PlaceModel, Verdict
-from solomic.method.training import AnyModel
+from solomic import Calibration, Grade, PlaceModel, Verdict
+from solomic.method.model import AnyModel
 from solomic.method.verdict import Limit
 from solomic.progress import between
 from solomic.space import Space
@@ -51,48 +51,9 @@ def _next_step(project: Path, model: AnyModel, verdict: Verdict) -> str:
     return f"To try it: solomic locate {project} FILE" if model.region else ""
 
 
-def _places_json(model: PlaceModel) -> dict[str, Any]:
-    tested = model.validation
-    return {
-        "places": model.places,
-        "epsilon": model.embedding.epsilon,
-        "eigenvalues": model.embedding.eigenvalues,
-        "held_out_right": tested.confusion.right,
-        "held_out_wrong": tested.confusion.wrong,
-        "held_out_answered": tested.confusion.answered,
-        "held_out_rmse": None,
-        "confusion": tested.confusion.counts[:-1],
-        "worst_pair": tested.confused_pair,
-        "caution": tested.caution,
-        "remarks": model.remarks,
-    }
-
-
 def model_json(model: AnyModel, verdict: Verdict) -> dict[str, Any]:
     judged = {"verdict": verdict.grade.value, "cause": verdict.cause and verdict.cause.value, "advice": verdict.reason}
-    return judged | (_places_json(model) if isinstance(model, PlaceModel) else _positions_json(model))
-
-
-def _positions_json(model: Model) -> dict[str, Any]:
-    diffusion, tested = model.diffusion, model.validation
-    return {
-        "epsilon": diffusion.epsilon,
-        "band_hz": diffusion.band_hz,
-        "features": diffusion.feature_kind,
-        "eigenvalues": diffusion.embedding.eigenvalues,
-        "gap": diffusion.embedding.gap,
-        "graph_connected": diffusion.embedding.connected,
-        "unit": model.space.unit,
-        "held_out_rmse": tested and tested.rmse,
-        "held_out_answered": tested and tested.answered,
-        "boundary_rmse": tested and tested.boundary_rmse,
-        "diffusion_held_out_rmse": diffusion.held_out_rmse,
-        "neighbours_held_out_rmse": tested and tested.neighbours_rmse,
-        "interpolates": tested and tested.interpolates,
-        "recognised": tested and tested.recognised and tested.recognised[0] / tested.recognised[1],
-        "fault": tested and tested.fault and tested.fault.name.lower(),
-        "remarks": model.remarks,
-    }
+    return judged | model.to_json()
 
 
 def model_lines(model: AnyModel, verdict: Verdict) -> list[str]:
@@ -121,9 +82,12 @@ def run_json(run: TrainingRun) -> dict[str, Any]:
         "held_out_rmse": run.rmse,
         "diffusion_held_out_rmse": run.diffusion_rmse,
         "neighbours_held_out_rmse": run.neighbours_rmse,
+        "held_out_right": run.right,
     }
 
 
 def run_line(run: TrainingRun, space: Space) -> str:
+    if run.right is not None:
+        return f"{run.name}: {run.takes:,} takes; held out {run.right:.0%} right"
     errors = ["–" if error is None else space.format_distance(error) for error in (run.rmse, run.diffusion_rmse)]
     return f"{run.name}: {run.choices}; held out {errors[0]}, diffusion map {errors[1]}"

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, SolomicError, Verdict
-from solomic.method.audit import Finding
 from solomic.method.audit.batches import Disagreement
-from solomic.method.training import AnyModel
+from solomic.method.audit.labels import Finding
+from solomic.method.model import AnyModel
 from solomic.method.verdict import judge
 from solomic.store.status import Status
 from solomic_app.gui.jobs import Job, Jobs

@@ -10,7 +10,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, Evaluation, ProjectError, Settings, SolomicError
-from solomic.method.training import AnyModel, Watch
+from solomic.method.diffusion import Watch
+from solomic.method.model import AnyModel
 from solomic.simulation.living_room import virtual_rig
 from solomic.simulation.virtual_rig import VirtualRig
 from solomic.store.status import Status

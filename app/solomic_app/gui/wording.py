@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from solomic import Grade, PlaceModel
-from solomic.method.training import AnyModel
+from solomic.method.model import AnyModel
 from solomic.space import Space
 
 TONES = {Grade.GOOD: "good", Grade.COARSE: "warning", Grade.NOT_USABLE: "bad", Grade.UNMEASURED: ""}

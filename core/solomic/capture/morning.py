@@ -41,7 +41,7 @@ class CheckResult:
 def positions_to_check(calibration: Calibration) -> tuple[tuple[Position, ...], Tolerance]:
     """Where the check records, and what passes."""
     model = calibration.coordinate_model
-    if model.localizer is None:
+    if not (model.localizer and model.validation):
         raise ModelError("The check needs a model of labelled positions. Label the takes and train again.")
     region = model.localizer.region
     chosen: list[int] = []
@@ -51,7 +51,8 @@ def positions_to_check(calibration: Calibration) -> tuple[tuple[Position, ...], 
     takes = [take for take in calibration.status.usable if take.position]
     labels = np.array([take.position for take in takes])
     nearest_takes = (takes[model.space.distance(labels, position).argmin()] for position in region.positions[chosen])
-    return tuple(dict.fromkeys(stop_of(calibration, take) for take in nearest_takes)), Tolerance.of(model.localizer)
+    stops = tuple(dict.fromkeys(stop_of(calibration, take) for take in nearest_takes))
+    return stops, Tolerance.of(model.localizer, model.validation)
 
 
 def error_text(space: Space, error: float) -> str:

@@ -96,7 +96,8 @@ class Pilot(Scratch):
             progress("Judging the pilot", done / len(self._ladders))
             if any(space.key(position) not in takes for position in ladder):
                 raise InputError("The pilot is not complete. Record all of its positions first.")
-            validation = training.validate(scratch.training_set(tuple(takes[space.key(rung)] for rung in ladder)))
+            rungs = scratch.training_set(tuple(takes[space.key(rung)] for rung in ladder))
+            validation = training.validate(rungs)
             errors.append(validation.rmse if validation.interpolates else np.nan)
         return errors
 

@@ -13,8 +13,7 @@ import soundfile
 from solomic.errors import InputError, ProjectError
 from solomic.exchange.tables.manifest import EXPORTED_NAME
 from solomic.exchange.writing import replacing, unwritable, write_csv
-from solomic.method.places.embedding import features as place_features
-from solomic.method.places.model import PlaceModel
+from solomic.method.model import PlaceModel
 from solomic.progress import Progress, silent
 from solomic.store.project import Project
 from solomic.take import Take
@@ -63,12 +62,9 @@ def export_takes(project: Project, folder: str | Path, overwrite: bool = False, 
 
 def export_features(project: Project, path: str | Path, overwrite: bool = False) -> None:
     """The features that the diffusion map was computed from, a row for each embedded take, as CSV or MAT."""
-    if isinstance(model := project.model, PlaceModel):
-        values = place_features(model.localizer.signatures)[model.embedding.pieces]
-        return _write_table(project, Path(path), overwrite, "features", "feature", values, {"kind": "ripple"})
-    diffusion = model.diffusion
-    facts = {"kind": diffusion.feature_kind, "band_hz": np.array(diffusion.band_hz, float)}
-    _write_table(project, Path(path), overwrite, "features", "feature", diffusion.features, facts)
+    figures = project.model.to_json()
+    facts = {"kind": figures["features"], "band_hz": np.array(figures["band_hz"], float)}
+    _write_table(project, Path(path), overwrite, "features", "feature", project.model.embedded_features, facts)
 
 
 def export_embedding(project: Project, path: str | Path, overwrite: bool = False) -> None:
@@ -162,13 +158,10 @@ def _write_table(
     _check_target(project, path, overwrite)
     model = project.model
     if isinstance(model, PlaceModel):  # A row is then a piece of a take.
-        ids, positions = (
-            model.piece_take_ids[model.embedding.pieces],
-            np.array(model.places, object)[model.embedded_places, None],
-        )
+        positions = np.array(model.places, object)[model.embedded_places, None]
     else:
-        ids, positions = model.take_ids[model.diffusion.rows], model.diffusion.positions[model.diffusion.rows]
-    takes = [project.take(int(take_id)) for take_id in ids]
+        positions = model.diffusion.positions[model.diffusion.rows]
+    takes = [project.take(int(take_id)) for take_id in model.embedded_take_ids]
     columns = {
         "take": [take.id for take in takes],
         "pass": [take.pass_number for take in takes],

@@ -9,7 +9,7 @@ import numpy as np
 from solomic.errors import InputError
 from solomic.exchange.audio import Audio, Channels, audio_info, read_audio, read_blocks
 from solomic.method.estimate import Estimate
-from solomic.method.training import AnyModel
+from solomic.method.model import AnyModel
 from solomic.progress import Progress, silent
 from solomic.space import Space
 from solomic.take import Recording

@@ -12,9 +12,7 @@ from solomic.live.gate import STEP_SECONDS, Gate
 from solomic.live.sources import Source
 from solomic.live.tracker import PlaceTracker, Tracker
 from solomic.method.estimate import Estimate
-from solomic.method.model import Model
-from solomic.method.places.model import PlaceModel
-from solomic.method.training import AnyModel
+from solomic.method.model import AnyModel, Model, PlaceModel
 from solomic.progress import Progress, silent
 from solomic.take import Recording
 

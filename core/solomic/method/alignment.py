@@ -1,43 +1,52 @@
 """Brings takes from sessions of different temperatures to the temperature of the largest session."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from solomic.method.channels import Channels
 from solomic.method.features.cepstrum import Layout, coherence, layout_for, log_power
 from solomic.method.features.query import Query
 from solomic.method.features.spectra import Spectra
-from solomic.method.features.temperature import STRETCH_MARGIN, WARMER_C, Stretchable
+from solomic.method.features.temperature import STRETCH_MARGIN, WARMER_C, WARMER_STEP_C, Stretchable
+from solomic.method.numerics import vertex
 from solomic.method.training_set import TrainingSet
+from solomic.space import Kind
 
 _COMPARED_TAKES, _CANDIDATES = 6, 400
 # A session is left as it is unless a stretch is this large, and fits better by this many nats.
 _LEAST_C, _EVIDENT = 0.25, 10.0
 
 
-def aligned(data: TrainingSet) -> TrainingSet:
+def prepared(data: TrainingSet) -> tuple[Channels, TrainingSet]:
+    """The takes as the method sees them: without channels that add nothing, and at one temperature."""
+    channels = Channels.of_all(data)
+    data = data.mapped(lambda _, spectra: channels.select(spectra))
     warmer = session_temperatures(data)
-    if not warmer.any():
-        return data
-    return data.mapped(lambda row, spectra: _cooled(spectra, warmer[row]), STRETCH_MARGIN)
+    if warmer.any():
+        data = data.mapped(lambda row, spectra: _cooled(spectra, warmer[row]), STRETCH_MARGIN)
+    return channels, data
 
 
 def session_temperatures(data: TrainingSet) -> np.ndarray:
     """For each take, how much warmer its session was. Each is held against the nearest takes of those before it."""
-    warmer, known = np.zeros(len(data)), ~np.isnan(data.exact_positions).any(1)
+    warmer, known = np.zeros(len(data)), data.has_site
     sessions, sizes = np.unique(data.sessions[known], return_counts=True)
-    if not data.space.is_room or len(sessions) < 2:
+    if Kind.PARAMETER in data.space.kinds or len(sessions) < 2:
         return warmer
-    layout, points = layout_for(data.channels, data.rate, True), data.space.points(data.positions)
+    layout = layout_for(data.channels, data.rate, True)
     first, *others = sessions[np.argsort(-sizes, kind="stable")]
     settled, rng = np.flatnonzero(known & (data.sessions == first)), np.random.default_rng(0)
     for session in others:
         rows = rng.permutation(np.flatnonzero(known & (data.sessions == session)))
-        apart = np.linalg.norm(points[rows[:_CANDIDATES], None] - points[settled[: 5 * _CANDIDATES]], axis=-1).round(6)
+        apart = data.apart(rows[:_CANDIDATES], settled[: 5 * _CANDIDATES])
         closest = np.argsort(apart.min(1), kind="stable")[:_COMPARED_TAKES]
         # Partners on both sides, where there are two: a step to one side alone can pass for a stretch.
         nearest = np.argsort(apart[closest], axis=1, kind="stable")[:, :2]
         pairs = [
             (rows[row], settled[near[apart[row, near] <= 1.2 * apart[row].min()][: 1 + (apart[row].min() > 0)]])
             for row, near in zip(closest, nearest, strict=True)
+            if apart[row].min() < np.inf
         ]
         warmer[data.sessions == session] = _best_warming(data, layout, pairs, warmer)
         settled = np.r_[settled, rows]
@@ -55,8 +64,7 @@ def _best_warming(data: TrainingSet, layout: Layout, pairs: list[tuple[int, np.n
         correlations += blocks.per_block(tried * known) / scale / np.sqrt(blocks.sizes * len(pairs))
     scores = np.square(np.maximum(correlations, 0)).sum(1) / 2
     top = int(np.clip(scores.argmax(), 1, len(scores) - 2))
-    bend, slope, _ = np.polyfit(WARMER_C[top - 1 : top + 2], scores[top - 1 : top + 2], 2)
-    best = float(np.clip(-slope / (2 * bend), WARMER_C[top - 1], WARMER_C[top + 1])) if bend < 0 else 0.0
+    best = float(WARMER_C[top] + vertex(*scores[top - 1 : top + 2])[0] * WARMER_STEP_C)
     return best if abs(best) >= _LEAST_C and scores[top] - scores[len(scores) // 2] >= _EVIDENT else 0.0
 
 
@@ -69,4 +77,5 @@ def _cooled(spectra: Spectra, warmer_c: float) -> Spectra:
     cooled = Stretchable(np.concatenate(curves, dtype=np.float32)).cooled(np.array([warmer_c]))[0]
     logs, real, imaginary, segments = np.split(cooled, [channels, 2 * channels - 1, 3 * channels - 2])
     cross = (real + 1j * imaginary) * np.exp((logs[1:] + logs[:-1]) / 2)
-    return Spectra(np.exp(logs), cross, np.exp(segments).reshape(-1, channels, bins), spectra.seconds)
+    segments = np.exp(segments).reshape(-1, channels, bins)
+    return replace(spectra, power=np.exp(logs), cross=cross, segments=segments, segment_cross=None)

@@ -1,6 +1,6 @@
 """Channels that add nothing: recorders pad with silent ones, or save one microphone twice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -69,4 +69,7 @@ class Channels:
         power, between = spectra.power[used], coherence(spectra)
         joined = np.array([between[low:high].prod(0) for low, high in pairwise(used)]).reshape(power[1:].shape)
         cross = (joined * np.sqrt(power[1:]) * np.sqrt(power[:-1])).astype(np.complex64)
-        return Spectra(power, cross, spectra.segments[:, used], spectra.seconds, steady=spectra.steady)
+        pauses = spectra.pauses and self.select(spectra.pauses)
+        return replace(
+            spectra, power=power, cross=cross, segments=spectra.segments[:, used], segment_cross=None, pauses=pauses
+        )

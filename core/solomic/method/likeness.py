@@ -50,7 +50,7 @@ class Likeness:
 
     def ripples(self, features: np.ndarray) -> np.ndarray:
         """From (..., the layout's coefficients) to (..., the blocks' coefficients)."""
-        return self._unit(np.tanh(self._unit(self._own(features)) / _LIMIT))
+        return self.unit(np.tanh(self.unit(self._own(features)) / _LIMIT))
 
     def presence(self, features: np.ndarray, noise_variance: np.ndarray | float) -> np.ndarray:
         """(..., blocks): up to 1, and less in a band that the sound leaves empty or a block that its pitch swells."""
@@ -94,5 +94,5 @@ class Likeness:
         blocks, echoes = self.blocks, features[..., self.blocks.columns]
         return echoes + blocks.per_coefficient(self.sharing) * (blocks.without(echoes, self.shared) - echoes)
 
-    def _unit(self, values: np.ndarray) -> np.ndarray:
+    def unit(self, values: np.ndarray) -> np.ndarray:
         return values / self.blocks.per_coefficient(np.sqrt(self.blocks.mean_square(values), dtype=np.float32) + _TINY)

@@ -59,7 +59,19 @@ class TrainingSet:
         )
 
     def exactly_labelled(self) -> "TrainingSet":
-        return self.select(~np.isnan(self.exact_positions).any(1))
+        return self.select(self.has_site)
+
+    def named_sites(self) -> tuple[tuple[str, ...], np.ndarray]:
+        """The places' names as they first appear, and each take's index among them, or -1."""
+        names = {name: site for site, name in enumerate(dict.fromkeys(filter(None, self.places)))}
+        return tuple(names), np.array([names.get(name, -1) for name in self.places])
+
+    def apart(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """(rows, others): how far the takes' labels lie apart. Two names, or a missing label, are infinitely far."""
+        if self.space.is_places:
+            return np.where((self.places[rows, None] == self.places[others]) & (self.places[others] != ""), 0, np.inf)
+        points = self.space.points(self.exact_positions)
+        return np.nan_to_num(np.linalg.norm(points[rows, None] - points[others], axis=-1).round(6), nan=np.inf)
 
     def mapped(self, change: Callable[[int, Spectra], Spectra], extra: float = 0.0) -> "TrainingSet":
         """With each row's spectra changed. `change` is given this `extra` share of bins to work with."""
@@ -78,6 +90,11 @@ class TrainingSet:
     def exact_positions(self) -> np.ndarray:
         """NaN for perturbed repeats too: they are not where their label says."""
         return np.where((self.clouds == np.arange(len(self)))[:, None], self.positions, np.nan)
+
+    @property
+    def has_site(self) -> np.ndarray:
+        """A flag for each take that has an exact position or a name."""
+        return self.places != "" if self.space.is_places else ~np.isnan(self.exact_positions).any(1)
 
     @property
     def labelled(self) -> np.ndarray:

@@ -13,9 +13,8 @@ from solomic.batches import EXCLUDED_WITH_BATCH, WITHDRAWN, Batch, Import, batch
 from solomic.errors import InputError, ModelError, ProjectError
 from solomic.geometry import Geometry
 from solomic.method.features.spectra import Spectra
-from solomic.method.model import METHOD_VERSION, Model
+from solomic.method.model import METHOD_VERSION, AnyModel, Model, PlaceModel
 from solomic.method.settings import Settings
-from solomic.method.training import AnyModel
 from solomic.place import REMOVED, place_name
 from solomic.plan import Plan
 from solomic.progress import Progress, silent
@@ -327,7 +326,7 @@ class Project:
         self._do(_Edit("Relabel", tuple(replace(self.take(key), position=value) for key, value in checked.items())))
 
     def rename_place(self, name: str, new_name: str) -> None:
-        """If a place has the new name already, the two are merged. Excluded takes follow."""
+        """If a place has the new name already, the two are merged, and only then is the model stale."""
         new_name, takes = place_name(new_name), self._takes_at(name)
         if new_name != takes[0].place:
             act = "Merge places" if new_name in self.status.places else "Rename place"
@@ -335,7 +334,13 @@ class Project:
             if act == "Rename place":  # The mark follows. A merged place has that of the name that stays.
                 ignored = ignored | {new_name} if takes[0].place in ignored else ignored - {new_name}
             marks = tuple(sorted(ignored - {takes[0].place}))
-            self.edit(act, (replace(take, place=new_name) for take in takes), ignored_places=marks)
+            renamed = {take.id: replace(take, place=new_name) for take in takes}
+            edit = _Edit(act, tuple(renamed.values()), {"ignored_places": marks})
+            if act == "Rename place" and self.status.model == "current" and isinstance(self.stored_model, PlaceModel):
+                usable = (renamed.get(take.id, take) for take in self.status.usable)
+                digest = training_digest(usable, self.settings, self.status.contents.geometry)
+                edit = replace(edit, training=(self.stored_model.renamed(takes[0].place, new_name), digest))
+            self._do(edit)
 
     def ignore_place(self, name: str, ignored: bool = True) -> None:
         """Listening then still recognises it, so that it is not taken for another, but reports nobody there."""
@@ -517,7 +522,7 @@ class Project:
                     model, digest = edit.training
                     write.model(model, digest)
                     contents = replace(contents, model_digest=digest if model else None, model_method=METHOD_VERSION)
-                    if edit.is_run and digest and isinstance(model, Model):
+                    if edit.is_run and digest and model:
                         runs = TrainingRun.of(model, digest, contents.runs).after(contents.runs)
                         write.runs(runs, RunEmbedding.of(model))
                         contents = replace(contents, runs=runs)

@@ -16,10 +16,9 @@ import numpy as np
 from solomic.batches import Import, batched_by_day
 from solomic.errors import InputError, ProjectError
 from solomic.geometry import Geometry
-from solomic.method.features.spectra import Spectra
-from solomic.method.model import METHOD_VERSION
+from solomic.method.features.spectra import PAUSE_SHARE, Spectra, analyse
+from solomic.method.model import METHOD_VERSION, AnyModel
 from solomic.method.settings import Settings
-from solomic.method.training import AnyModel
 from solomic.plan import Plan
 from solomic.space import Kind, Space
 from solomic.store import codec, format_1, journal, take_table
@@ -87,6 +86,12 @@ class Writer:
             codec.write_array(self._file.require_group("segment_cross"), _name(take), parts, chunks)
         chunks = (len(rows), min(_BINS_PER_CHUNK, rows.shape[1]))
         codec.write_array(self._file["spectra"], _name(take), rows, chunks)
+        if not spectra.steady:
+            self._file["spectra"][_name(take)].attrs["unsteady"] = 1
+        if pauses := spectra.pauses:
+            rows = np.concatenate([pauses.power, pauses.cross.real, pauses.cross.imag], dtype=np.float32)
+            codec.write_array(self._file.require_group("pauses"), _name(take), rows)
+            self._file["pauses"][_name(take)].attrs["under_db"] = pauses.under_db
 
     def model_image(self, image: bytes) -> None:
         with h5py.File(io.BytesIO(image)) as source:
@@ -254,10 +259,26 @@ def _spectra(file: h5py.File, takes: list[Take], bins: int | None) -> list[Spect
     group, found = _holding(file, max(takes, key=lambda take: take.id))["spectra"], []
     for take in takes:
         count = take.channels
-        power, real, imaginary, segments = np.split(group[_name(take)][:, :bins], [count, 2 * count - 1, 3 * count - 2])
+        power, real, imaginary, segments = np.split(
+            (stored := group[_name(take)])[:, :bins], [count, 2 * count - 1, 3 * count - 2]
+        )
         seconds = np.inf if take.is_response else take.steady_seconds
         cloud = segments.reshape(-1, *power.shape) if len(segments) else power[None]
         parts = file.get(f"segment_cross/{_name(take)}") if count > 1 else None
         segment_cross = None if parts is None else parts[0, ..., :bins] + 1j * parts[1, ..., :bins]
-        found.append(Spectra(power, real + 1j * imaginary, cloud, seconds, segment_cross))
+        pauses = _pauses(file, take, bins) if take.place or "unsteady" in stored.attrs else None
+        steady = not pauses and "unsteady" not in stored.attrs
+        found.append(Spectra(power, real + 1j * imaginary, cloud, seconds, segment_cross, steady, pauses))
     return found
+
+
+def _pauses(file: h5py.File, take: Take, bins: int | None) -> Spectra | None:
+    if (rows := file.get(f"pauses/{_name(take)}")) is not None:
+        power, real, imaginary = np.split(rows[:, :bins], [take.channels, 2 * take.channels - 1])
+        seconds, under_db = PAUSE_SHARE * take.steady_seconds, float(rows.attrs["under_db"])
+        return Spectra(power, real + 1j * imaginary, power[None], seconds, under_db=under_db)
+    # Format 2 kept none.
+    if take.is_response or (audio := file.get(f"audio/{_name(take)}")) is None:
+        return None
+    pauses = analyse(Recording.accepted(audio[slice(*take.steady or (None,))], take.rate)).pauses
+    return pauses and pauses.cut(bins or pauses.power.shape[1])

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
-from solomic.method.model import Model
+from solomic.method.model import AnyModel
 from solomic.method.settings import Settings
 from solomic.method.verdict import Grade, judge
 from solomic.take import now
@@ -28,25 +28,27 @@ class TrainingRun:
     rmse: float | None  # held out, of the final answer
     diffusion_rmse: float | None
     neighbours_rmse: float | None
+    right: float | None = None  # of named places: the share of the held-out pieces
 
     @classmethod
-    def of(cls, model: Model, digest: str, earlier: Sequence["TrainingRun"]) -> "TrainingRun":
+    def of(cls, model: AnyModel, digest: str, earlier: Sequence["TrainingRun"]) -> "TrainingRun":
         """Training again on the same takes with the same settings renews that run, and keeps its number."""
         following = 1 + max((run.number for run in earlier), default=0)
-        diffusion, tested = model.diffusion, model.validation
+        figures = model.to_json()
         return cls(
             number=next((run.number for run in earlier if run.digest == digest), following),
             time=now(),
             digest=digest,
             takes=len(model.take_ids),
             settings=model.settings,
-            epsilon=diffusion.epsilon,
-            band_hz=diffusion.band_hz,
-            features=diffusion.feature_kind,
+            epsilon=figures["epsilon"],
+            band_hz=figures["band_hz"],
+            features=figures["features"],
             grade=judge(model).grade,
-            rmse=tested.rmse if tested else None,
-            diffusion_rmse=diffusion.held_out_rmse,
-            neighbours_rmse=tested.neighbours_rmse if tested else None,
+            rmse=figures["held_out_rmse"],
+            diffusion_rmse=figures.get("diffusion_held_out_rmse"),
+            neighbours_rmse=figures.get("neighbours_held_out_rmse"),
+            right=figures.get("held_out_right"),
         )
 
     @property
@@ -71,6 +73,6 @@ class RunEmbedding:
     used: tuple[int, ...]  # the columns that the estimate used
 
     @classmethod
-    def of(cls, model: Model) -> "RunEmbedding":
-        embedding = model.diffusion.embedding
-        return cls(model.take_ids[model.diffusion.rows], embedding.coordinates, embedding.eigenvalues, embedding.used)
+    def of(cls, model: AnyModel) -> "RunEmbedding":
+        embedding = model.embedding
+        return cls(model.embedded_take_ids, embedding.coordinates, embedding.eigenvalues, embedding.used)

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from solomic import Settings
-from solomic.method.audit import audit, obstacle
 from solomic.method.training import train
 from support.rooms import on_arm, training_set
 
@@ -16,7 +15,7 @@ def corrections(passes, mishap):
     mishap(truths)
     stops = truths + 0.1 * np.random.default_rng(0).standard_normal(len(truths))
     data = training_set(labels, [on_arm(stop) for stop in stops], passes=np.repeat(range(passes), 20) + 1, seconds=2)
-    findings = audit(train(data, Settings()), data)
+    findings = train(data, Settings()).findings
     told = {
         key: angle for finding in findings for key, (angle,) in zip(finding.take_ids, finding.positions, strict=True)
     }
@@ -49,10 +48,10 @@ def test_labels_are_checked_even_if_most_takes_have_none():
     truths[16] = 24
     data = training_set(labels, [on_arm(truth) for truth in truths], seconds=2)
     model = train(data, Settings())
-    assert obstacle(model, data) is None
-    assert [finding.take_ids for finding in audit(model, data)] == [(17,)]
+    assert model.unchecked is None
+    assert [finding.take_ids for finding in model.findings] == [(17,)]
 
 
 def test_it_is_said_when_the_labels_cannot_be_checked():
     data = training_set([10, 30, np.nan, np.nan], [on_arm(angle) for angle in (10, 30, 15, 20)], seconds=1)
-    assert "Too few takes have labels" in obstacle(train(data, Settings()), data)
+    assert "Too few takes have labels" in train(data, Settings()).unchecked

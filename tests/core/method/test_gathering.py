@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from solomic import Plan, Settings
-from solomic.method.gathering import gather
+from solomic.method.sites import gather
 from solomic.method.training import train
 from solomic.space import Space
 from support.rooms import AZIMUTH, heard, on_arm, training_set

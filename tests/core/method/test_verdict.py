@@ -1,53 +1,41 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from solomic import Grade, Settings
-from solomic.method.coordinates.validation import Fault
-from solomic.method.verdict import Limit, judge, looks_clean
+from solomic.method.train.validation import Fault
+from solomic.method.verdict import Limit, judge
 
 
-def with_figures(model, **figures):
-    return replace(model, localizer=replace(model.localizer, validation=replace(model.validation, **figures)))
-
-
-def test_a_sound_calibration_is_good(trained_project):
-    verdict = trained_project.verdict()
-    assert (verdict.grade, verdict.cause) == (Grade.GOOD, None)
-    assert str(verdict) == f"Good. {trained_project.model.validation.advice}"
-    assert looks_clean(trained_project.model)
+def test_a_sound_calibration_is_good_and_gets_no_advice(trained_project):
+    assert str(trained_project.verdict()) == "Good. It finds a source at its positions and between them."
+    assert len(repr(trained_project.model)) < 200
 
 
 @pytest.mark.parametrize(
-    ("figures", "grade", "cause"),
+    ("figures", "grade", "cause", "words"),
     [
-        ({"rmse": 2.0}, Grade.COARSE, Limit.LARGE_ERROR),
-        ({"rmse": 8.0}, Grade.NOT_USABLE, Limit.LARGE_ERROR),
-        ({"rmse": 8.0, "answered": 0.6}, Grade.COARSE, Limit.STEP),
-        ({"rmse": 8.0, "answered": 0.6, "error": 8.0}, Grade.NOT_USABLE, Limit.LARGE_ERROR),
-        ({"rmse": 8.0, "interpolates": False, "recognised": (31, 31)}, Grade.COARSE, Limit.STEP),
-        ({"rmse": 8.0, "interpolates": False, "recognised": (20, 31)}, Grade.NOT_USABLE, Limit.STEP),
-        ({"rmse": 8.0, "interpolates": False}, Grade.NOT_USABLE, Limit.STEP),
-        ({"fault": Fault.NO_MOVEMENT}, Grade.NOT_USABLE, Limit.FAULT),
+        ({"rmse": 2.0}, Grade.COARSE, Limit.LARGE_ERROR, "between them to about 2°. A finer step than 1°"),
+        ({"rmse": 2.0, "label_error": 1.5}, Grade.COARSE, Limit.FEW_LABELS, "More labels"),
+        ({"rmse": 2.0, "in_motion": True}, Grade.COARSE, Limit.LARGE_ERROR, "Moving more slowly"),
+        ({"rmse": 8.0, "recognised": (3, 31)}, Grade.NOT_USABLE, Limit.LARGE_ERROR, "Longer takes"),
+        ({"rmse": 8.0, "recognised": (26, 26)}, Grade.COARSE, Limit.LARGE_ERROR, "recognised 26 of 26"),
+        ({"answered": 0.6}, Grade.COARSE, Limit.STEP, "may come out as unknown"),
+        ({"interpolates": False, "recognised": (20, 31)}, Grade.COARSE, Limit.STEP, "mostly comes out as unknown"),
+        ({"interpolates": False, "recognised": (9, 31)}, Grade.NOT_USABLE, Limit.STEP, "recognised 9 of 31"),
+        ({"interpolates": False}, Grade.COARSE, Limit.STEP, "A second take"),
+        ({"fault": Fault.NO_MOVEMENT}, Grade.NOT_USABLE, Limit.FAULT, "not to have moved"),
     ],
 )
-def test_the_grade_follows_the_errors_share_of_a_30_degree_arc(trained_project, figures, grade, cause):
-    model, figures = trained_project.model, dict(figures)
-    errors = np.full_like(model.validation.errors, figures.pop("error", 0.1))
-    verdict = judge(changed := with_figures(model, errors=errors, **figures))
+def test_the_verdict_tells_recognising_from_finding_between(trained_project, figures, grade, cause, words):
+    model = trained_project.model
+    verdict = judge(replace(model, validation=replace(model.validation, **figures)))
     assert (verdict.grade, verdict.cause) == (grade, cause)
-    assert not looks_clean(changed)
-
-
-def test_a_grid_that_is_all_edge_is_not_blamed_on_its_labels(trained_project):
-    edge = np.ones_like(trained_project.model.validation.on_boundary)
-    reason = judge(with_figures(trained_project.model, rmse=8.0, answered=0.6, on_boundary=edge)).reason
-    assert "three positions along each axis" in reason and "labels" not in reason
+    assert words in verdict.reason
 
 
 def test_without_labels_there_is_no_grade(trained_project):
-    assert judge(replace(trained_project.model, localizer=None)).grade is Grade.UNMEASURED
+    assert judge(replace(trained_project.model, localizer=None, validation=None)).grade is Grade.UNMEASURED
 
 
 def test_a_wrong_label_is_named_and_no_finer_step_is_advised(project_copy):
@@ -62,7 +50,3 @@ def test_another_microphone_is_named_and_no_finer_step_is_advised(two_microphone
     verdict = two_microphones.verdict()
     assert verdict.cause is Limit.BATCH and verdict.grade is not Grade.GOOD
     assert "another microphone" in verdict.reason and "finer" not in verdict.reason
-    assert (
-        judge(with_figures(two_microphones.model, rmse=5.0), [], two_microphones.disagreements()).grade
-        is Grade.NOT_USABLE
-    )

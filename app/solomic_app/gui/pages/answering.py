@@ -14,7 +14,7 @@ from solomic.exchange.locating import estimate_header, estimate_row, locate_file
 from solomic.exchange.source import left_out_remarks
 from solomic.exchange.writing import write_csv
 from solomic.live import Reading
-from solomic.method.training import AnyModel
+from solomic.method.model import AnyModel
 from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.file_table import FileTable, file_of

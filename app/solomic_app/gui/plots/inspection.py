@@ -9,9 +9,9 @@ import numpy as np
 
 from solomic import Calibration, Model, Take
 from solomic.method.channels import Channels
-from solomic.method.coordinates.validation import Validation
 from solomic.method.diffusion import DiffusionMap, Embedding, Sweep, Tuning
 from solomic.method.diffusion.embedding import spectral_gap
+from solomic.method.train.validation import Validation
 from solomic.region import Region
 from solomic.space import Space
 from solomic.store.intake import why_unusable

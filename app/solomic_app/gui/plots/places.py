@@ -52,7 +52,7 @@ class PlaceMap:
 
     @classmethod
     def of_model(cls, model: PlaceModel) -> "PlaceMap":
-        embedding, takes = model.embedding, ("take", model.piece_take_ids[model.embedding.pieces])
+        embedding, takes = model.embedding, ("take", model.embedded_take_ids)
         return cls(model.places, model.embedded_places, embedding.coordinates, embedding.eigenvalues[1:], takes)
 
     @property

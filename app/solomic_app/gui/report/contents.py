@@ -69,7 +69,7 @@ def _accuracy(sheet: Sheet, facts: Facts) -> None:
             " Takes without a label were given positions through the embedding, which finds a removed label again "
             f"to {show(model.diffusion.pinning_rmse)}."
         )
-    sheet.paragraph(" ".join([method, *tested.summary(model.space, None)[1:-1]]))
+    sheet.paragraph(" ".join([method, *tested.summary(None)[1:-1]]))
     mapped, near = (error_text(model.space, one) for one in (model.diffusion.held_out_rmse, tested.neighbours_rmse))
     tuned = [name for name, value in (("band", model.settings.band_hz), ("ε", model.settings.epsilon)) if value is None]
     tuning = f", after its {' and '.join(tuned)} {'were' if len(tuned) > 1 else 'was'} tuned on them" if tuned else ""

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from solomic import Calibration, Model, PlaceModel
-from solomic.method.audit import Finding
 from solomic.method.audit.batches import Disagreement
+from solomic.method.audit.labels import Finding
 from solomic.progress import Progress, silent
 from solomic.store.status import Status
 from solomic_app.gui.plots.inspection import Inspection

@@ -1,6 +1,6 @@
 """Finds batches that contradict the rest: at the same positions, they sound different.
 
-The largest batch is the reference. A localizer is trained on it alone and asked for takes of the other batches, as in
+The largest batch is the reference. A model is trained on it alone and asked for takes of the other batches, as in
 a morning check, so a change of temperature is no disagreement. Where batches cover different positions, nothing is
 concluded from that.
 """
@@ -11,16 +11,16 @@ from functools import cached_property
 
 import numpy as np
 
+from solomic.method.alignment import prepared
 from solomic.method.audit.colour import colour_difference_db
 from solomic.method.audit.drift import Drift, Tolerance
 from solomic.method.channels import Channels
-from solomic.method.coordinates import fitting
-from solomic.method.coordinates.localizer import CoordinateLocalizer
-from solomic.method.coordinates.validation import ENOUGH_ANSWERED
 from solomic.method.estimate import Estimate
-from solomic.method.gathering import gather
-from solomic.method.numerics import single_threaded
-from solomic.method.training import MIN_POSITIONS, prepared
+from solomic.method.locate.recogniser import Recogniser
+from solomic.method.numerics import evenly, single_threaded
+from solomic.method.sites import Pieces, gather
+from solomic.method.train.positions import MIN_POSITIONS, Fitted, fit
+from solomic.method.train.validation import ENOUGH_ANSWERED
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress, between, silent
 from solomic.region import Region
@@ -38,8 +38,7 @@ class Cause(Enum):
     """How two batches differ, and the words for it."""
 
     UNRECOGNISED = (
-        "the same positions sound unrelated. The microphone stood elsewhere, the room has changed, "
-        "or the labels are wrong"
+        "the same spots sound unrelated. The microphone stood elsewhere, the room has changed, or the labels are wrong"
     )
     MOVED = "the microphone seems to have moved by about {}, or the loudspeaker's height or distance"
     SHIFTED = "their labels are {} apart. The scale's zero has slipped, or the microphone has moved sideways"
@@ -61,11 +60,11 @@ class Disagreement:
 
     @property
     def message(self) -> str:
-        return f"{self.symptom} Exclude the one that no longer matches the rig, and train again."
+        return f"{self.symptom} Exclude the one that no longer matches the room, and train again."
 
 
 @dataclass(frozen=True, eq=False)
-class _Reference:
+class _PositionReference:
     data: TrainingSet  # of all batches, with exact positions only
     chosen: np.ndarray  # a flag for each take
     progress: Progress
@@ -75,17 +74,19 @@ class _Reference:
         return Region(self.data.space, gather(self.data.space, self.data.positions[self.chosen])[0])
 
     @cached_property
-    def _trained(self) -> tuple[Channels, CoordinateLocalizer]:
+    def _trained(self) -> tuple[Channels, Fitted]:
         channels, data = prepared(self.data.select(self.chosen))
-        return channels, fitting.fit(data, self.progress)
+        return channels, fit(data, self.progress)
 
     def compare(self, rows: np.ndarray) -> tuple[Cause, str] | bool:
         """How these takes differ. If they do not, whether they could be compared at all."""
+        if len(self.region.positions) < MIN_POSITIONS:
+            return False
         space, drift = self.data.space, self._ask(rows)
         if drift:
             if drift.answered.mean() <= _LOST_SHARE:
                 return Cause.UNRECOGNISED, ""
-            allowed = Tolerance.of(self._trained[1], drift.scatter)
+            allowed = Tolerance.of(self._trained[1].localizer, self._trained[1].validation, drift.scatter)
             if (offset := drift.offset_m or 0) > allowed.offset_m:
                 return Cause.MOVED, f"{100 * offset:.0f} cm"
             if (error := float(np.median(drift.errors))) > allowed.error:
@@ -104,11 +105,13 @@ class _Reference:
         inside = [row for row in rows[(steps > _SAME_POSITION) & (steps < 1)] if self._surrounds(positions[row])]
         if len(same) + len(inside) < _FEWEST_ASKED:
             return None
-        tested = self._trained[1].measured
+        tested = self._trained[1].validation
         known, asked = tested.recognised or (1, 1)
         if tested.fault or known < ENOUGH_ANSWERED * asked:
             return None
-        rows = np.r_[same, inside * (tested.interpolates and not tested.counts_guesses)][:_MOST_ASKED].astype(int)
+        rows = np.r_[same, inside * (tested.interpolates and tested.answered >= ENOUGH_ANSWERED)][:_MOST_ASKED].astype(
+            int
+        )
         return Drift(region.space, positions[rows], self._locate(rows)) if len(rows) >= _FEWEST_ASKED else None
 
     def _surrounds(self, position: np.ndarray) -> bool:
@@ -117,15 +120,43 @@ class _Reference:
         return bool(np.allclose(fixed, 0, atol=1e-6)) and self.region.overhang(position) < 1e-3
 
     def _locate(self, rows: np.ndarray) -> list[Estimate]:
-        channels, localizer = self._trained
+        channels, localizer = self._trained[0], self._trained[1].localizer
         takes = self.data.load(rows, localizer.layout.bins)
         return [localizer.match(channels.select(spectra), self.data.rate).estimate() for spectra in takes]
+
+
+@dataclass(frozen=True, eq=False)
+class _PlaceReference:
+    data: TrainingSet
+    chosen: np.ndarray
+    progress: Progress
+
+    @cached_property
+    def _trained(self) -> tuple[Channels, tuple[str, ...], Recogniser]:
+        channels, data = prepared(self.data.select(self.chosen))
+        names, site_of_take = data.named_sites()
+        return channels, names, Recogniser.fit(Pieces.of(data, site_of_take, self.progress))
+
+    def compare(self, rows: np.ndarray) -> tuple[Cause, str] | bool:
+        """One place may be lost through a new posture or a wrong name, and all of them only through the microphone."""
+        shared = np.isin(np.arange(len(self.data)), rows) & np.isin(self.data.places, self.data.places[self.chosen])
+        if len(set(self.data.places[shared])) < 2:
+            return False
+        channels, names, recogniser = self._trained
+        asked = self.data.select(shared).mapped(lambda _, spectra: channels.select(spectra))
+        own_names, site_of_take = asked.named_sites()
+        pieces = Pieces.of(asked, site_of_take, silent)
+        known = [
+            recogniser.evidence(pieces.spectra[piece])[0][names.index(own_names[pieces.sites[piece]])]
+            for piece in evenly(len(pieces), 5 * _MOST_ASKED)
+        ]
+        return True if np.quantile(known, 0.9) > recogniser.needed else (Cause.UNRECOGNISED, "")
 
 
 @single_threaded()
 def disagreements(data: TrainingSet, batches: np.ndarray, progress: Progress = silent) -> list[Disagreement]:
     """`batches` has a number for each take. Of two sides in conflict, the smaller is named, or else the later."""
-    exact = ~np.isnan(data.exact_positions).any(1)
+    exact = data.has_site
     numbers, counts = np.unique(batches[exact], return_counts=True)
     if len(numbers) < 2:
         return []
@@ -138,9 +169,9 @@ def disagreements(data: TrainingSet, batches: np.ndarray, progress: Progress = s
         if not waiting or (len(waiting) == 1 and any(waiting[0] == other for _, other, *_ in conflicts)):
             break
         first, share = waiting.pop(0), 0.5**turn
-        reference = _Reference(labelled, batch_of == first, between(progress, 1 - share, 1 - share / 2))
-        if len(reference.region.positions) < MIN_POSITIONS:
-            continue
+        reference = (_PlaceReference if data.space.is_places else _PositionReference)(
+            labelled, batch_of == first, between(progress, 1 - share, 1 - share / 2)
+        )
         for other in (number for number in sizes if number != first):
             progress("Comparing batches", 1 - share / 2)
             outcome = reference.compare(np.flatnonzero(batch_of == other))

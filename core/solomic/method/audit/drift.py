@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.method.coordinates.localizer import CoordinateLocalizer
 from solomic.method.estimate import Estimate
+from solomic.method.locate.localizer import Localizer
+from solomic.method.train.validation import ENOUGH_ANSWERED, Validation
 from solomic.space import Space
 
 # The loudspeaker of an unchanged rig seems up to this far off, however exactly it stops.
@@ -27,12 +28,12 @@ class Tolerance:
     offset_m: float
 
     @classmethod
-    def of(cls, localizer: CoordinateLocalizer, scatter: float = 0.0) -> "Tolerance":
+    def of(cls, localizer: Localizer, tested: Validation, scatter: float = 0.0) -> "Tolerance":
         """A loudspeaker that misses its marks along the axes, by the held-out error or `scatter`, misses across too."""
-        tested, ripple = localizer.measured, localizer.ripple
+        ripple = localizer.ripple
         metres = ripple.metres_per_point if ripple and localizer.region.space.unit == "°" else 1.0
         error, scatter_m = tested.spacing / 4, _UNMEASURED_SCATTER_M
-        if tested.interpolates and not tested.counts_guesses:
+        if tested.interpolates and tested.answered >= ENOUGH_ANSWERED:
             error = float(np.clip(_HELD_OUT_ERRORS * tested.rmse, error, tested.spacing))
             scatter_m = metres * min(tested.rmse, tested.spacing)
         return cls(error, float(np.hypot(_LEAST_OFFSET_M, 2 * max(scatter_m, metres * scatter))))

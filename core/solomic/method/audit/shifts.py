@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solomic.method.audit.likeness import Finding, LabelAudit
+from solomic.method.audit.labels import Finding, LabelAudit, single_labels
+from solomic.method.train.positions import Fitted
+from solomic.progress import Progress, between
 
+_WILD_STEPS, _SLIP_STEPS = 1.6, 0.6
 _SHORTEST_RUN = 3
 # A shift must remove this share of the misfit that it touches, and this many times the usual squared residual.
 _CURED_SHARE = 0.5
@@ -22,7 +25,18 @@ class _Run(NamedTuple):
     direction: int  # 1 if the source was a stop ahead of its labels
 
 
-def shifted_runs(audit: LabelAudit) -> Iterator[Finding]:
+def wrong_labels(fitted: Fitted, progress: Progress) -> tuple[Finding, ...]:
+    """Wild labels go first, since they would pass for the start of a run; a run's takes would each pass for a slip."""
+    audit = LabelAudit(fitted)
+    findings = [
+        *single_labels(audit, _WILD_STEPS, between(progress, 0, 0.5)),
+        *_shifted_runs(audit),
+        *single_labels(audit, _SLIP_STEPS, between(progress, 0.5, 1)),
+    ]
+    return tuple(sorted(findings, key=lambda finding: finding.take_ids))
+
+
+def _shifted_runs(audit: LabelAudit) -> Iterator[Finding]:
     show = audit.region.space.format
     for _ in range(2 * len(audit.passes)):
         run = _against_other_passes(audit) if len(audit.passes) > 1 else _odd_stride(audit, audit.passes[0])

@@ -84,6 +84,21 @@ def decompose(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.append(1.0, values), vectors[:, :0:-1][:, :COORDINATES] / trivial[:, None] / np.sqrt(values)
 
 
+def embed_unit_vectors(points: np.ndarray, epsilon: float | None) -> Embedding:
+    """The diffusion map of any pieces of sound, whose distance is one less their correlation."""
+    if len(points) < 2:
+        return Embedding(epsilon or 1.0, np.array([1.0, 0.0]), 1, np.zeros((len(points), 1)), (0,))
+    correlations = (points @ points.T).astype(float)
+    # A piece is no nearer to itself than to its best match, or each would be a cluster of its own.
+    np.fill_diagonal(correlations, -1)
+    np.fill_diagonal(correlations, correlations.max(1))
+    if epsilon is None:  # Between unrelated pieces, the affinity is then a fiftieth of that between neighbours.
+        epsilon = max(float(np.median(np.diag(correlations)) - np.median(correlations)), 0.01) / 4
+    eigenvalues, vectors = decompose(np.exp(np.maximum((correlations - correlations.max()) / epsilon, -100)))
+    coordinates = vectors * np.sqrt(eigenvalues[1:]) * np.where(vectors[0] < 0, 1, -1)
+    return Embedding(epsilon, eigenvalues, spectral_gap(eigenvalues), coordinates, (0, 1)[: coordinates.shape[1]])
+
+
 def _extend(weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return weights @ vectors / weights.sum(1, keepdims=True)
 

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from solomic.errors import ModelError
-from solomic.method.gathering import gather
 from solomic.method.numerics import evenly
 from solomic.method.settings import Settings
+from solomic.method.sites import gather
 from solomic.method.training_set import TrainingSet
 from solomic.region import Region
 

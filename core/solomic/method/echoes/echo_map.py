@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.method.coordinates.localizer import CoordinateLocalizer
+from solomic.method.alignment import prepared
 from solomic.method.echoes.image_sources import Tracks
 from solomic.method.echoes.walls import RoomPlan, room_plan
 from solomic.method.features.cepstrum import layout_for, log_power
 from solomic.method.features.echogram import DELAYS_S, STEP_S, Echogram
-from solomic.method.gathering import gather
-from solomic.method.terms.echo_tracks import EchoTracks
-from solomic.method.training import prepared
+from solomic.method.locate.localizer import Localizer
+from solomic.method.numerics import evenly
+from solomic.method.sites import gather
+from solomic.method.terms.tracks import EchoTracks
 from solomic.method.training_set import TrainingSet
 from solomic.region import Region
 
@@ -53,9 +54,9 @@ class EchoMap:
         return cls(region, axis, made, tracks, room_plan(region, data.geometry, tracks, along))
 
 
-def tracks_of(localizer: CoordinateLocalizer | None) -> Tracks | None:
-    terms = localizer.terms if localizer else ()
-    return next((term.tracks for term in terms if isinstance(term, EchoTracks)), None)
+def tracks_of(localizer: Localizer | None) -> Tracks | None:
+    term = localizer and localizer.term(EchoTracks)
+    return term.tracks if term else None
 
 
 def _lines(region: Region, axis: int) -> list[np.ndarray]:
@@ -64,13 +65,10 @@ def _lines(region: Region, axis: int) -> list[np.ndarray]:
     in_steps = (positions - region.bounds[0]) / np.where(region.varying, region.steps, 1)
     in_steps[:, axis] = 0
     row_of = np.unique(in_steps.round()[:, ::-1], axis=0, return_inverse=True)[1].ravel()
-    rows = _evenly(np.arange(row_of.max() + 1), _MOST_LINES)
+    rows = evenly(row_of.max() + 1, _MOST_LINES)
     order = np.argsort(positions[:, axis])
-    return [_evenly(order[row_of[order] == row], _MOST_POSITIONS // len(rows)) for row in rows]
-
-
-def _evenly(values: np.ndarray, most: int) -> np.ndarray:
-    return values[np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)]
+    lines = (order[row_of[order] == row] for row in rows)
+    return [line[evenly(len(line), _MOST_POSITIONS // len(rows))] for line in lines]
 
 
 def _contrast(data: TrainingSet, place_of: np.ndarray) -> dict[int, np.ndarray]:

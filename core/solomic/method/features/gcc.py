@@ -7,6 +7,7 @@ import scipy  # loads scipy.fft on first use, which keeps it off the start
 
 from solomic.method.features.cepstrum import coherence
 from solomic.method.features.spectra import BIN_HZ, FRAME_SECONDS, Spectra
+from solomic.method.numerics import vertex
 
 _LOWEST_HZ = 150.0
 _LAGS = 16_384
@@ -18,16 +19,24 @@ _IN_PHASE_LAGS, _IN_PHASE_SHARE = 0.4, 0.7
 _CHANCE = 5.5
 # A peak of 0.8 of the highest, as a narrow band's side lobe is, is the direct sound once in seven times.
 _DOMINANCE = 8
+# The chance that a distinct peak is not the direct sound's.
+_FALSE_PEAK = 1e-4
 
 
 class Delays(NamedTuple):
     """The highest peaks of each pair's correlation, the highest first."""
 
     seconds: np.ndarray  # (pairs, peaks)
-    shares: (
-        np.ndarray
-    )  # (pairs, peaks): the probability that each is the direct sound; under 1 in all if none stands out
+    shares: np.ndarray  # (pairs, peaks): the probability that each is the direct sound; little if none stands out
     spread: np.ndarray  # (pairs,): of a peak's delay
+
+    def log_ratio(self, expected: np.ndarray, variance: np.ndarray, longest: np.ndarray) -> np.ndarray:
+        """(..., pairs): the log density of these delays around the expected ones, over that of any possible delay."""
+        variance = (variance + np.square(self.spread))[..., None]
+        density = np.exp(-0.5 * np.square(expected[..., None] - self.seconds) / variance) / np.sqrt(
+            2 * np.pi * variance
+        )
+        return np.log(1 - self.shares.sum(1) + _FALSE_PEAK + 3 * longest * (self.shares * density).sum(-1))
 
 
 def delays(spectra: Spectra, bins: int) -> Delays:
@@ -43,8 +52,8 @@ def delays(spectra: Spectra, bins: int) -> Delays:
     heights = np.where((at > before) & (at >= after), np.maximum(at, 1e-3), 1e-3)
     top = np.argsort(-heights, axis=1)[:, :_PEAKS]
     before, at, after, heights = (np.take_along_axis(values, top, 1) for values in (before, at, after, heights))
-    bend = np.maximum(2 * at - before - after, 1e-9)
-    lags = top + 1 - reach + np.clip(0.5 * (after - before) / bend, -1, 1)
+    shift, bend = vertex(before, at, after)
+    lags = top + 1 - reach + shift
     shares = (heights / heights[:, :1]) ** _DOMINANCE
     distinct = 1 / (1 + np.exp(-2 * (heights[:, :1] - _CHANCE)))
     # One microphone saved twice, a studio's mix and hum in the cables are in phase throughout. Rooms are not.

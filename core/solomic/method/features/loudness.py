@@ -30,14 +30,31 @@ def per_bin(values: np.ndarray, bins: int) -> np.ndarray:
 
 
 def is_steady(levels: np.ndarray) -> bool:
-    """Whether (frames, bands) levels vary no more than those of noise, in nearly all bands."""
-    return bool(np.quantile(np.log(levels[:, _JUDGED_BANDS]).std(0), 0.85) < _STEADY_SPREAD)
+    """Whether (frames, bands) levels vary no more than those of noise, in nearly all bands and in every frame."""
+    judged = levels[:, _JUDGED_BANDS]
+    return bool(np.quantile(np.log(judged).std(0), 0.85) < _STEADY_SPREAD and _rise(judged).max() < _OVER_THE_FLOOR)
 
 
 def is_single_event(levels: np.ndarray) -> bool:
-    """Whether one of the (segments, bands) holds nearly all of each band, as in a sweep or a clap."""
-    shares = levels[:, _JUDGED_BANDS] / levels[:, _JUDGED_BANDS].sum(0)
-    return bool(np.median(1 / np.square(shares).sum(0)) < _SINGLE_EVENT_SEGMENTS)
+    """Whether one of the (segments, bands) holds nearly all of each band over its floor, as in a sweep or clap."""
+    over = levels[:, _JUDGED_BANDS] - 0.9 * levels[:, _JUDGED_BANDS].min(0) * (len(levels) > 3)
+    return bool(np.median(np.square(over.sum(0)) / np.square(over).sum(0)) < _SINGLE_EVENT_SEGMENTS)
+
+
+def sounding(levels: np.ndarray) -> np.ndarray:
+    """The frames that hold more than the noise floor; all of them if none stands out."""
+    over = (levels / np.quantile(levels, _FLOOR_QUANTILE, axis=0)).mean(1) > _OVER_THE_FLOOR
+    return np.flatnonzero(over | ~over.any())
+
+
+def quietest(levels: np.ndarray, share: float) -> np.ndarray:
+    """That share of the frames, in their order. Plain power follows the loudest source, and so finds its pauses."""
+    return np.sort(np.argsort(levels[:, _JUDGED_BANDS].sum(1))[: round(share * len(levels))])
+
+
+def _rise(levels: np.ndarray) -> np.ndarray:
+    """For each frame, its power over the usual one, in the mean over the bands."""
+    return (levels / np.median(levels, axis=0)).mean(1)
 
 
 def frame_weights(levels: np.ndarray) -> np.ndarray:

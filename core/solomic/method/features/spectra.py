@@ -23,6 +23,10 @@ SEGMENTS = 10
 _HOPS_PER_FRAME = 3
 _FRAMES_PER_SEGMENT = 3
 _FRAMES_PER_BATCH = 32
+# From 300 to 3,500 Hz, which every sample rate has.
+_LEVEL_BINS = slice(60, 700)
+PAUSE_SHARE = 0.3
+_LEAST_PAUSE_SECONDS = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +38,19 @@ class Spectra:
     segments: np.ndarray  # (segments, channels, bins): the power in turn; one segment for a sweep, a clap or a response
     seconds: float = 1.0  # of sound behind the estimate; infinite for an impulse response, which has no scatter
     segment_cross: np.ndarray | None = None  # (segments, channels - 1, bins), where it was kept
-    steady: bool = True  # as noise is, and speech is not; this is not stored
+    steady: bool = True  # as noise is, and speech and claps are not
+    pauses: "Spectra | None" = None  # of the quietest frames of a long, unsteady sound: what else was sounding
+    under_db: float = 0.0  # of such pauses: how much quieter they are than the whole sound
 
     @property
     def noise_variance(self) -> float:
         """What a steady noise source of this length leaves in each cepstral coefficient."""
         return FRAME_SECONDS / float(np.clip(self.seconds - FRAME_SECONDS / 2, 0.1, 60))
+
+    @property
+    def band_level_db(self) -> float:
+        """The mean of the levels, in which a faint band counts as much as a loud one."""
+        return float(10 * np.log10(self.power[:, _LEVEL_BINS] + 1e-20).mean())
 
     def cut(self, bins: int) -> Self:
         return replace(
@@ -48,15 +59,15 @@ class Spectra:
             cross=self.cross[:, :bins],
             segments=self.segments[..., :bins],
             segment_cross=None if self.segment_cross is None else self.segment_cross[..., :bins],
+            pauses=self.pauses and self.pauses.cut(bins),
         )
 
     def excerpt(self, start: int, stop: int) -> "Spectra":
         """The spectra of some of the segments alone."""
         segments, seconds = self.segments[start:stop], self.seconds * (stop - start) / len(self.segments)
-        if self.segment_cross is None:
-            return Spectra(segments.mean(0), self.cross_at(segments.mean(0)), segments, seconds)
-        crosses = self.segment_cross[start:stop]
-        return Spectra(segments.mean(0), crosses.mean(0), segments, seconds, crosses)
+        power, crosses = segments.mean(0), None if self.segment_cross is None else self.segment_cross[start:stop]
+        cross = self.cross_at(power) if crosses is None else crosses.mean(0)
+        return Spectra(power, cross, segments, seconds, crosses, self.steady)
 
     def halves(self) -> "tuple[Spectra, ...]":
         """The earlier and the later half of the sound, however long its pauses. A single event has none."""
@@ -87,21 +98,34 @@ def squared(spectra: np.ndarray) -> np.ndarray:
 
 def analyse(recording: Recording, is_response: bool = False) -> Spectra:
     """The spectra of a take or a question. An impulse response gives those that white noise through it would."""
-    if not is_response:
-        spectra, levels = _welch(recording)
-        if loudness.is_steady(levels):
-            return spectra
-        if not loudness.is_single_event(loudness.band_levels(spectra.segments.sum(1))):
-            return replace(_welch(recording, weights=loudness.frame_weights(levels))[0], steady=False)
-    # Padding gives the first and last samples their full weight: the start of a sweep, or the direct sound.
-    whole = _welch(recording, padded=True)[0]
-    seconds = np.inf if is_response else recording.seconds
-    return Spectra(whole.power, whole.cross, whole.power[None], seconds, steady=is_response)
+    if is_response:
+        return _single_event(recording, np.inf)
+    starts = _frame_starts(recording, padded=False)
+    spectra, levels = _welch(recording, starts)
+    if loudness.is_steady(levels):
+        return spectra
+    if loudness.is_single_event(loudness.band_levels(spectra.segments.sum(1))):
+        first, last = starts[loudness.sounding(levels)[[0, -1]]]
+        event = recording.part(first, last + round(recording.rate * FRAME_SECONDS))
+        return replace(_single_event(event, recording.seconds), steady=False)
+    pauses = None
+    if PAUSE_SHARE * recording.seconds >= _LEAST_PAUSE_SECONDS:
+        quiet = _welch(recording, starts[loudness.quietest(levels, PAUSE_SHARE)])[0]
+        pauses = Spectra(quiet.power, quiet.cross, quiet.power[None], PAUSE_SHARE * recording.seconds)
+        pauses = replace(
+            pauses, under_db=float(10 * np.log10(spectra.power[:, _LEVEL_BINS].mean())) - quiet.band_level_db
+        )
+    return replace(_welch(recording, starts, loudness.frame_weights(levels))[0], steady=False, pauses=pauses)
 
 
-def _welch(recording: Recording, padded: bool = False, weights: np.ndarray | None = None) -> tuple[Spectra, np.ndarray]:
+def _single_event(recording: Recording, seconds: float) -> Spectra:
+    """Padding gives the first and last samples their full weight: the start of a sweep, or the direct sound."""
+    whole = _welch(recording, _frame_starts(recording, padded=True))[0]
+    return Spectra(whole.power, whole.cross, whole.power[None], seconds)
+
+
+def _welch(recording: Recording, starts: np.ndarray, weights: np.ndarray | None = None) -> tuple[Spectra, np.ndarray]:
     """The spectra, and the (frames, bands) levels. `weights` has that shape too, and a mean of 1 in each band."""
-    starts = _frame_starts(recording, padded)
     count = int(np.clip(len(starts) // _FRAMES_PER_SEGMENT, 1, SEGMENTS))
     parts = np.array_split(np.arange(len(starts)), count)
     powers, crosses, levels = [], [], []

@@ -4,7 +4,8 @@ import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 
 # The changes that are searched. A step moves an echo of 60 ms by a third of a period at 8 kHz.
-WARMER_C = np.arange(-30, 31) * 0.4
+WARMER_STEP_C = 0.4
+WARMER_C = np.arange(-30, 31) * WARMER_STEP_C
 STRETCH_MARGIN = 0.021
 # The speed of sound goes with the root of the absolute temperature.
 _ROOM_KELVIN = 293.15

@@ -1,1 +1,1 @@
-"""From a recording to an answer."""
+"""From a question to an answer."""

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
+from itertools import chain, product
 
 import numpy as np
+import scipy  # loads scipy.ndimage on first use, which keeps it off the start
 
-from solomic.method.coordinates.constants import EMPIRICAL
+from solomic.method.constants import EMPIRICAL
+from solomic.method.estimate import LikelihoodMap
 from solomic.method.features.query import Query
-from solomic.method.features.temperature import WARMER_C
-from solomic.method.numerics import log_sum
+from solomic.method.features.temperature import WARMER_C, WARMER_STEP_C
+from solomic.method.numerics import log_sum, vertex
 from solomic.method.terms.nuisance import ALL_CONDITIONS, ROUGH_CONDITIONS, Nuisance, log_warming_prior
 from solomic.method.terms.term import Seed, Term
 from solomic.region import Region
@@ -21,7 +23,8 @@ _HOPELESS = 9.0
 _CLEAR = 60.0
 _TYPICAL_DELAY_S = np.array([0.03])
 _SMALL_OFFSET_M = 0.03
-_WARMER_STEP = float(WARMER_C[1] - WARMER_C[0])
+# Of the likelihood's map, by the number of axes: the least and the most points along each, and the steps in one tile.
+_RESOLUTION = {1: (400, 2000, 4), 2: (48, 96, 3), 3: (12, 24, 2)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +63,7 @@ class Search:
         climbed = sorted(chain.from_iterable(map(self._climb, seeds)), key=lambda found: -found[0])
         peaks: list[Peak] = []
         for score, seed in climbed:
-            if len(peaks) == _MOST_PEAKS or score < 0.85 * climbed[0][0] - self._hopeless:
+            if len(peaks) == _MOST_PEAKS or score < climbed[0][0] - 0.15 * abs(climbed[0][0]) - self._hopeless:
                 break
             if not self._known(seed.position, peaks, seed.reach / 3):
                 peak = self._refine(seed)
@@ -71,6 +74,31 @@ class Search:
         """At positions that lie close together, summed over the nuisance's conditions."""
         outside = np.clip(self._region.steps_outside(positions) - EMPIRICAL.overhang, 0, 2)
         return log_sum(self._by_condition(positions, nuisance), 0) - EMPIRICAL.outside * outside
+
+    def map(self) -> LikelihoodMap:
+        """The posterior over the whole region, for display."""
+        region, nuisance = self._region, self.peaks()[0].nuisance
+        fewest, most, steps_per_tile = _RESOLUTION[int(region.varying.sum())]
+        steps = (region.bounds[1] - region.bounds[0]) / np.where(region.varying, region.steps, 1)
+        counts = np.where(region.varying, np.clip(5 * steps.round() + 1, fewest, most), 1).astype(int)
+        grid = tuple(np.linspace(low, high, count) for low, high, count in zip(*region.bounds, counts, strict=True))
+        tiles = [
+            np.array_split(np.arange(count), int(np.clip(np.ceil(span / steps_per_tile), 1, count)))
+            for count, span in zip(counts, steps, strict=True)
+        ]
+        scores = np.full(tuple(counts), np.nan)
+        for tile in product(*tiles):
+            places = np.stack(
+                np.meshgrid(*(ticks[part] for ticks, part in zip(grid, tile, strict=True)), indexing="ij"), -1
+            )
+            flat = places.reshape(-1, len(grid))
+            near = region.positions[region.nearest(flat.mean(0), 40)]
+            covered = np.abs(region.in_steps(flat[:, None], near)).max(-1).min(-1) <= 2
+            if covered.any():
+                scores[np.ix_(*tile)] = np.where(covered, self.log_posterior(flat, nuisance), np.nan).reshape(
+                    places.shape[:-1]
+                )
+        return LikelihoodMap(grid, scores - np.nanmax(scores))
 
     def _by_condition(self, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
         scores = (term.log_likelihood(self._query, positions, nuisance) for term in self._terms)
@@ -96,10 +124,7 @@ class Search:
             if np.abs(self._grid[scores.argmax()]).max() < 1 or self._region.steps_outside(centre) > 2:
                 break
         cube = scores.reshape((round(2 / self._cell) + 1,) * int(self._region.varying.sum()))
-        for axis in range(cube.ndim):
-            padded = np.moveaxis(cube, axis, 0)[np.r_[0, : len(cube), -1]]
-            cube = np.moveaxis(np.maximum.reduce([padded[:-2], padded[1:-1], padded[2:]]), 0, axis)
-        tops = scores >= cube.ravel()
+        tops = (cube == scipy.ndimage.maximum_filter(cube, 3, mode="nearest")).ravel()
         return _summits(places[tops], scores[tops], 2 * self._cell * reach, seed)
 
     def _refine(self, seed: Seed) -> Peak:
@@ -158,19 +183,17 @@ class Search:
 
         @cache
         def score(step: int) -> float:
-            return float(self.log_posterior(position[None], nuisance.at(step * _WARMER_STEP))[0])
+            return float(self.log_posterior(position[None], nuisance.at(step * WARMER_STEP_C))[0])
 
-        top, last = round(nuisance.warmer_c / _WARMER_STEP), len(WARMER_C) // 2 - 1
+        top, last = round(nuisance.warmer_c / WARMER_STEP_C), len(WARMER_C) // 2 - 1
         top = max((int(np.clip(top, -last, last)), 0), key=score)
         while (better := max((top, max(top - 1, -last), min(top + 1, last)), key=score)) != top:
             top = better
         steps = top + np.arange(-1, 2)
-        before, at, after = posterior = np.array([score(int(step)) for step in steps])
-        bend = 2 * at - before - after
-        shift = np.clip(0.5 * (after - before) / bend, -1, 1) if bend > 0 else np.sign(after - before)
-        sharpness = -np.diff(posterior - log_warming_prior(steps * _WARMER_STEP), 2)[0]
-        warmer = round(float(top + shift), 1) * _WARMER_STEP
-        return nuisance.at(warmer), _WARMER_STEP / float(np.sqrt(max(sharpness, 1e-9)))
+        posterior = np.array([score(int(step)) for step in steps])
+        sharpness = -np.diff(posterior - log_warming_prior(steps * WARMER_STEP_C), 2)[0]
+        warmer = round(float(top + vertex(*posterior)[0]), 1) * WARMER_STEP_C
+        return nuisance.at(warmer), WARMER_STEP_C / float(np.sqrt(max(sharpness, 1e-9)))
 
 
 def _summits(places: np.ndarray, scores: np.ndarray, reach: np.ndarray, seed: Seed) -> list[tuple[float, Seed]]:

@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.method.coordinates.constants import EMPIRICAL
-from solomic.method.coordinates.survey import Survey
-from solomic.method.features.cepstrum import Blocks
+from solomic.method.constants import EMPIRICAL
+from solomic.method.features.cepstrum import Blocks, Component
 from solomic.method.features.query import Query
-from solomic.method.gp import fit_local_processes, fit_process, ripple_correlation
+from solomic.method.gp import ripple_correlation
+from solomic.method.survey import Survey
 from solomic.method.terms.field import Field
+from solomic.method.terms.lengths import Lengths
 from solomic.method.terms.nuisance import Nuisance, log_warming_prior
 from solomic.method.terms.term import Seed, Support, best_positions, student
 from solomic.region import Region
@@ -56,12 +57,12 @@ class Envelope:
         features = features[:, blocks.columns]
         # Where one step changes the envelope by less than its noise, it takes more neighbours to show a slope.
         first = blocks.select(np.arange(len(blocks)) == 0)
-        overall = fit_process(region, first, features[:, : first.sizes[0]], noise[:1])
+        overall = Lengths.of_ripple(region, first, features[:, : first.sizes[0]], noise[:1])
         crowded = 1 - ripple_correlation(region.step / overall.length[0, 0]) < overall.nugget[0, 0]
         neighbours = survey.neighbours * (3 if crowded and not region.space.is_room else 1)
-        process = fit_local_processes(region, blocks, features, noise, neighbours)
+        lengths = Lengths.of_envelope(region, blocks, features, noise, neighbours)
         alike = np.zeros((len(features), len(blocks)), np.float32)
-        term = cls(Field(region, blocks, mean[blocks.columns], features, process, alike, neighbours))
+        term = cls(Field(region, blocks, mean[blocks.columns], features, lengths, alike, neighbours))
         probes = survey.probes[:: max(1, len(survey.probes) // 40)]
         misfits = [term._misfit(survey.query(probe), region.positions[probe.position], 0.0) for probe in probes]
         return replace(term, worst_misfit=max(_LEAST_MISFIT, _MISFIT_MARGIN * float(np.quantile(misfits, 0.95))))
@@ -85,9 +86,10 @@ class Envelope:
         widening = max(1.0, _MISFIT_MARGIN * min(misfit, 3)) ** 0.5 * (
             1 if self._counted(query).all() else _FOREIGN_WIDENING
         )
-        return Support(
-            evidence=np.inf if fits else 0.0, widening=widening, look_alike=self._has_look_alike(query, position)
-        )
+        # Microphones in free air hear only a delay. A head between them shades one side.
+        two_sided = bool((self.field.blocks.component[self._counted(query) > 0] == Component.COHERENCE).all())
+        look_alike = self._has_look_alike(query, position)
+        return Support(np.inf if fits else 0.0, look_alike=look_alike, two_sided=two_sided and fits, widening=widening)
 
     def _has_look_alike(self, query: Query, position: np.ndarray) -> bool:
         """Whether, the source aside, a position far from this one sounds nearly as alike as any.

@@ -8,8 +8,9 @@ import numpy as np
 
 from solomic.method.features.cepstrum import Blocks
 from solomic.method.features.query import Query
-from solomic.method.gp import Process, matern, ripple_correlation
+from solomic.method.gp import matern, ripple_correlation
 from solomic.method.numerics import distances
+from solomic.method.terms.lengths import Lengths
 from solomic.region import Region
 
 # A local process has a mean of its own, which a constant in its kernel leaves free.
@@ -30,7 +31,7 @@ class Field:
     blocks: Blocks
     mean: np.ndarray  # (coefficients,): what all positions share, the loudspeaker and the microphone included
     features: np.ndarray  # (positions, coefficients), without that mean
-    process: Process
+    lengths: Lengths
     excess_noise: np.ndarray  # (positions, blocks): of a position's takes, beyond what the nugget allows for
     neighbours: int
 
@@ -69,22 +70,22 @@ class LocalGP:
     """Predicts from the calibrated positions around one of them. Farther ones would add nothing but cost."""
 
     def __init__(self, field: Field, centre: int, held_out: tuple[int, ...], heard: np.ndarray) -> None:
-        region, process = field.region, field.process
-        self._region, self._blocks, self._local = region, field.blocks, process.local
-        row = process.row(region.own_points[centre])
+        region, lengths = field.region, field.lengths
+        self._region, self._blocks, self._local = region, field.blocks, lengths.local
+        row = distances(region.own_points[centre, None], lengths.anchors).argmin()
         # Single precision is twice as fast, and enough unless a constant makes the kernel nearly singular.
-        self._precision: type[np.floating] = np.float64 if process.local else np.float32
-        lengths, self._length_of = np.unique(process.length[row], return_inverse=True)
-        self._length = lengths[:, None, None].astype(self._precision)
-        self._nugget = np.maximum(process.nugget[row], 0 if process.local else 1e-3)
-        self._variance = process.variance[row]
+        self._precision: type[np.floating] = np.float64 if lengths.local else np.float32
+        distinct, self._length_of = np.unique(lengths.length[row], return_inverse=True)
+        self._length = distinct[:, None, None].astype(self._precision)
+        self._nugget = np.maximum(lengths.nugget[row], 0 if lengths.local else 1e-3)
+        self._variance = lengths.variance[row]
 
         near = region.nearest(region.positions[centre], field.neighbours + len(held_out))
         near = near[~np.isin(near, held_out)][: field.neighbours]
         self._points = region.own_points[near]
         self._features = (field.features[near] * heard).astype(self._precision)
         diagonal = (self._nugget + field.excess_noise[near] / self._variance).T[..., None] * np.eye(len(near))
-        self._inverse = np.linalg.inv(self._kernel(self._points) + diagonal).astype(self._precision)
+        self._k_inv = np.linalg.inv(self._kernel(self._points) + diagonal).astype(self._precision)
         self._gram = np.array([part @ part.T for part in (self._features[:, span] for span in field.blocks.spans)])
         self.energy = np.einsum("bkk->b", self._gram) / len(near)  # of each block, around here
         self._latest: tuple[bytes, np.ndarray, np.ndarray, np.ndarray] | None = None
@@ -99,9 +100,9 @@ class LocalGP:
 
     def _predict(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each neighbour's weight (blocks, positions, neighbours), and the products that need no query."""
-        shared = self._kernel(self._region.points(positions))
-        weights = shared @ self._inverse
-        left = np.maximum(1 + _FREE_MEAN * self._local - np.einsum("bpk,bpk->bp", weights, shared), 0)
+        k_star = self._kernel(self._region.points(positions))
+        weights = k_star @ self._k_inv  # Rasmussen and Williams, eq. 2.25
+        left = np.maximum(1 + _FREE_MEAN * self._local - np.einsum("bpk,bpk->bp", weights, k_star), 0)
         variance = self._variance[:, None] * (left + self._nugget[:, None])
         return weights, np.einsum("bpk,bpk->bp", weights @ self._gram, weights), variance.astype(self._precision)
 

@@ -7,14 +7,15 @@ from itertools import product
 
 import numpy as np
 
-from solomic.method.coordinates.constants import EMPIRICAL
-from solomic.method.coordinates.survey import Survey
+from solomic.method.constants import EMPIRICAL
 from solomic.method.features.cepstrum import Blocks
 from solomic.method.features.query import Query
 from solomic.method.features.temperature import WARMER_C
-from solomic.method.gp import LENGTH_M_HZ, fit_process, ripple_correlation
+from solomic.method.gp import LENGTH_M_HZ, ripple_correlation
 from solomic.method.numerics import log_sum
+from solomic.method.survey import Survey
 from solomic.method.terms.field import Field
+from solomic.method.terms.lengths import Lengths
 from solomic.method.terms.nuisance import ALL_CONDITIONS, EVEN_SHARES, Nuisance, conditions, log_warming_prior
 from solomic.method.terms.term import Seed, Support, best_positions, student
 
@@ -28,8 +29,6 @@ _SCREENED_C = WARMER_C[::2]
 # that in a dead room, whose few echoes may be the shared ones. By the variance of the latest echoes:
 _MIRROR_GAINS = {0.04: 0.62, 0.3: 0.33}
 _SPEECH_GAIN, _LEAST_NOISE_GAIN = 0.8, 0.6
-# From place to place a band's ripple is this much shallower than usual, with nothing missing from the sound.
-_SHALLOW = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +43,19 @@ class Ripple:
         features, noise = survey.features[:, blocks.columns], survey.noise[:, chosen]
         mean, usual = features.mean(0), np.median(noise, axis=0)
         features = blocks.without(features, mean)
-        process = fit_process(region, blocks, features, usual)
-        return cls(Field(region, blocks, mean, features, process, np.maximum(noise - usual, 0), survey.neighbours))
+        lengths = Lengths.of_ripple(region, blocks, features, usual)
+        return cls(Field(region, blocks, mean, features, lengths, np.maximum(noise - usual, 0), survey.neighbours))
 
     @cached_property
     def metres_per_point(self) -> float:
         """The scale of the region's `points`, from the fitted lengths. For an angle it tells the arm's length."""
         blocks = self.field.blocks
-        return LENGTH_M_HZ / float(np.median((self.field.process.length[0] * blocks.hertz)[blocks.echoes]))
+        return LENGTH_M_HZ / float(np.median((self.field.lengths.length[0] * blocks.hertz)[blocks.echoes]))
+
+    @cached_property
+    def variance(self) -> float:
+        """Of a usual coefficient of the echoes."""
+        return float(np.median(self.field.variance[self.field.blocks.echoes & self.field.blocks.has_source]))
 
     def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
         """By matched filters at the calibrated positions. Only the channels' mean is tried at every temperature."""
@@ -93,7 +97,9 @@ class Ripple:
         distinct = ALL_CONDITIONS.gain > max(mirror.gain.max(), _LEAST_NOISE_GAIN * steady)
         odds = log_sum(ratios(mirror) + np.log(mirror.shares)) - log_sum((here + np.log(EVEN_SHARES))[distinct])
         prior = EMPIRICAL.noise_at_mirror if steady else EMPIRICAL.talker_at_mirror
-        return Support(evidence=float(log_sum(here + np.log(ALL_CONDITIONS.shares))), mirror_llr=float(odds) + prior)
+        # Microphones that stand close together hear much the same echoes, and the same chance matches.
+        evidence = log_sum(here + np.log(ALL_CONDITIONS.shares)) / len(query.spectra.power)
+        return Support(evidence=float(evidence), mirror_llr=float(odds) + prior)
 
     @cached_property
     def _mirrors(self) -> dict[bool, Nuisance]:
@@ -134,7 +140,7 @@ class Ripple:
     def _kept(self, nuisance: Nuisance, along: float = 0.0) -> np.ndarray:
         """(conditions, blocks): the share of the predicted ripple that is left, `along` the region from its place."""
         apart = np.hypot(nuisance.offset_m / self.metres_per_point, along)
-        return ripple_correlation(apart[:, None] / self.field.process.length) * nuisance.surviving(self._delays)
+        return ripple_correlation(apart[:, None] / self.field.lengths.length) * nuisance.surviving(self._delays)
 
     def _filtered(self, warmed: np.ndarray, blocks: Blocks, weights: np.ndarray) -> np.ndarray:
         """(temperatures, positions). Bands that hardly count are the highest, and are cut off."""
@@ -149,22 +155,10 @@ class Ripple:
             lambda: field.blocks.without(query.features(warmer_c)[field.blocks.columns], field.mean * heard),
         )
 
-    @cached_property
-    def _bands(self) -> np.ndarray:
-        """(blocks, blocks): for each, the blocks that tell how deep the ripple of its band and component is."""
-        blocks = self.field.blocks
-        same = (blocks.hertz[:, None] == blocks.hertz) & (blocks.component[:, None] == blocks.component)
-        return 1.0 * same * blocks.echoes
-
     def _presence(self, query: Query, expected: np.ndarray) -> np.ndarray:
-        """For each block, the share of the expected ripple that the query has at all, wherever it is from.
-
-        Noise and other sources fill the spectrum's dips. A band that the sound leaves empty then expects no match.
-        """
         field = self.field
-        energy = field.blocks.per_block(np.square(self._features(query, 0.0)))
-        ripple = self._bands @ (energy - field.sizes(query) * query.noise_variance * field.blocks.has_source)
-        return np.clip((ripple + 1e-9) / (_SHALLOW * self._bands @ expected + 1e-9), 0, 1)
+        scatter = field.sizes(query) * query.noise_variance * field.blocks.has_source
+        return field.blocks.presence(field.blocks.per_block(np.square(self._features(query, 0.0))) - scatter, expected)
 
     def _by_block(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
         """(conditions, blocks, positions): log likelihood ratios, with each block's gain near its expected value."""

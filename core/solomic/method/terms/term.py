@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from solomic.method.constants import EMPIRICAL
 from solomic.method.features.query import Query
 from solomic.method.terms.nuisance import Nuisance
 from solomic.region import Region
@@ -30,7 +31,24 @@ class Support:
     mirror_llr: float = 0.0  # in nats, that it is from this place's mirror image instead
     gives_direction: bool = False  # which is an answer in any room
     look_alike: bool = False  # some place far from here sounds the same
+    two_sided: bool = False  # the evidence would be the same behind a line of microphones
     widening: float = 1.0  # of the posterior's spread, where the fit is poorer than in training
+
+    @classmethod
+    def of_all(cls, supports: Sequence["Support"]) -> "Support":
+        return cls(
+            evidence=sum(one.evidence for one in supports),
+            corroboration=sum(one.corroboration for one in supports),
+            mirror_llr=sum(one.mirror_llr for one in supports),
+            gives_direction=any(one.gives_direction for one in supports),
+            look_alike=any(one.look_alike for one in supports),
+            two_sided=any(one.two_sided for one in supports),
+            widening=max(one.widening for one in supports),
+        )
+
+    @property
+    def total(self) -> float:
+        return self.evidence + min(self.corroboration, EMPIRICAL.most_corroboration * max(self.evidence, 0))
 
 
 class Term(Protocol):

@@ -15,7 +15,7 @@ from solomic.exchange.locating import estimate_row
 from solomic.live import Reading, follow_file
 from solomic.live.following import READINGS_PER_SECOND, SHORT_SECONDS
 from solomic.method.estimate import LikelihoodMap
-from solomic.method.training import AnyModel
+from solomic.method.model import AnyModel
 from solomic.space import Position
 from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.pages.answering import AnsweringPage

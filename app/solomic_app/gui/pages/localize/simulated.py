@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QSlider
 
 from solomic import Calibration, Estimate, InputError, Recording
-from solomic.method.training import AnyModel
+from solomic.method.model import AnyModel
 from solomic.region import Region
 from solomic.simulation.examples import EXAMPLES
 from solomic.simulation.examples.experiments import ArmSweep, Stops

@@ -12,7 +12,7 @@ from solomic.exchange.audio import audio_info, read_audio
 from solomic.exchange.locating import locate_turns
 from solomic.live import Reading
 from solomic.live.presence import DAY_SECONDS
-from solomic.method.training import AnyModel
+from solomic.method.model import AnyModel
 from solomic.simulation.living_room import GUEST, SPOTS, TEACHER, LivingRoom
 from solomic.simulation.voice import Voice
 from solomic.turn import Turn

@@ -8,8 +8,8 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QWidget
 
 from solomic import Model, Settings
+from solomic.method.alignment import prepared
 from solomic.method.diffusion import Tuning, fit
-from solomic.method.training import prepared
 from solomic.store.status import Status
 from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.page import Page

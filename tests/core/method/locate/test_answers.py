@@ -7,6 +7,7 @@ import pytest
 from scipy import signal
 
 from solomic import Recording, Settings
+from solomic.method.estimate import Rejection
 from solomic.method.features.spectra import analyse
 from solomic.method.training import train
 from solomic.method.training_set import TrainingSet
@@ -90,13 +91,12 @@ def test_what_is_not_from_the_calibrated_region_is_unknown(model, rng):
     other_room = replace(ROOM, size=(6.7, 6.4, 2.9))
     tone = np.sin(2 * np.pi * 440 * np.arange(RATE) / RATE)
     recordings = [heard(point, rng) for point in mirrored] + [heard(on_arm(25), rng, room=other_room)]
-    recordings += [
-        Recording(sound, RATE) for sound in (1e-3 * rng.standard_normal(2 * RATE), tone, np.eye(1, RATE, 99)[0])
-    ]
-    for recording in recordings:
+    cases = [(recording, {Rejection.WEAK, Rejection.MIRROR, Rejection.OUTSIDE}) for recording in recordings]
+    cases += [(Recording(sound, RATE), {Rejection.HUM}) for sound in (1e-3 * rng.standard_normal(2 * RATE), tone)]
+    for recording, reasons in [*cases, (Recording(np.eye(1, RATE, 99)[0], RATE), {Rejection.WEAK})]:
         estimate = model.locate(recording)
         assert (estimate.status, estimate.interval) == ("unknown", None)
-        assert estimate.reason.endswith(".")
+        assert Rejection(estimate.reason) in reasons
     assert "outside the calibrated region" in model.locate(heard(on_arm(41.5), rng)).reason
 
 
@@ -119,7 +119,7 @@ def test_the_likelihood_peaks_at_the_source(model, rng):
 def test_a_coarse_calibration_knows_its_own_positions_and_says_that_this_is_all(rng):
     model = arm_model(np.arange(0.0, 200, 40))
     assert not model.validation.interpolates
-    assert "only recognise its own positions" in " ".join(model.summary())
+    assert "between them mostly comes out as unknown" in " ".join(model.summary())
     assert model.locate(heard(on_arm(80), rng)).position["azimuth_deg"] == pytest.approx(80, abs=0.5)
     assert "too far apart" in model.locate(heard(on_arm(63), rng)).reason
     assert model.locate(heard(on_arm(100), rng)).status == "unknown"  # the mirror image of 80°

@@ -1,14 +1,14 @@
 """The 90% interval: the posterior's spread as held-out positions scale it, a floor, and a share of the offset."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from solomic.method.coordinates.constants import EMPIRICAL
+from solomic.method.constants import EMPIRICAL
 from solomic.region import Region
 
 Z90 = 1.645
-_FEWEST_ANSWERS = 5
+FEWEST_ANSWERS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class ErrorModel:
     @classmethod
     def fit(cls, region: Region, errors: np.ndarray, spreads: np.ndarray, metres_per_point: float) -> "ErrorModel":
         """From the (answers, axes) errors of held-out positions, and their posteriors' spreads."""
-        if len(errors) < _FEWEST_ANSWERS:
+        if len(errors) < FEWEST_ANSWERS:
             return cls.unmeasured(region, metres_per_point)
         floor = np.minimum(np.quantile(errors, 0.9, axis=0) / Z90, EMPIRICAL.largest_floor * region.steps)
         floor = np.sqrt(np.maximum(np.square(floor) - np.square(np.median(spreads, axis=0)) / 4, np.square(floor / 4)))
@@ -35,6 +35,9 @@ class ErrorModel:
         needed = np.sqrt(np.maximum(np.square(errors / Z90) - np.square(floor), 0)) / (spreads + 1e-12)
         inflation = np.clip(np.quantile(needed[:, region.varying], 0.9), *EMPIRICAL.inflation_range)
         return cls(float(inflation), floor, float(inflation / EMPIRICAL.inflation_range[0]) ** 2)
+
+    def with_floor(self, error: np.ndarray) -> "ErrorModel":
+        return replace(self, floor=np.hypot(self.floor, error))
 
     def half_widths(self, spread: np.ndarray, shift: np.ndarray) -> np.ndarray:
         """`shift` is how far along each axis the offset reaches. A moved microphone shifts the answer by that."""

@@ -8,14 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from solomic.geometry import Geometry
-from solomic.method.coordinates.survey import Survey
 from solomic.method.echoes.image_sources import Tracks, find_tracks
 from solomic.method.features.echogram import CENTRES_HZ, DELAYS_S, Echogram
 from solomic.method.features.query import Query
 from solomic.method.features.spectra import squared
 from solomic.method.features.temperature import stretch
-from solomic.method.gp import LENGTH_M_HZ, matern, ripple_correlation
-from solomic.method.numerics import distances
+from solomic.method.gp import LENGTH_M_HZ, GaussianProcess, Kernel, ripple_correlation
+from solomic.method.survey import Survey
 from solomic.method.terms.nuisance import Nuisance, conditions, log_warming_prior
 from solomic.method.terms.term import Seed, Support
 from solomic.region import Region
@@ -24,7 +23,7 @@ _MOST_ANCHORS = 48
 # The chance that an echo is missing: blocked, or lost in another.
 _MISSING = 0.2
 # Candidates for the amplitudes' processes. Lengths are shares of the region.
-_LENGTHS, _NUGGETS = (0.1, 0.2, 0.4, 0.8, 2.0), np.geomspace(0.01, 10, 10)
+_LENGTHS, _LEAST_NUGGET = (0.1, 0.2, 0.4, 0.8, 2.0), 0.01
 # The lattice on which seeds are sought: its finest step, and how many scores it may cost at all temperatures.
 _LATTICE_M, _LATTICE_SCORES = 0.008, 5000
 _SEEDED_C = (0.0, 2.0, -2.0, 4.0, -4.0, 6.4, -6.4, 9.2, -9.2)
@@ -46,12 +45,7 @@ class EchoTracks:
 
     region: Region
     tracks: Tracks
-    anchors: np.ndarray  # the calibrated positions that the tracks were found in, as `points`
-    length: float
-    vectors: np.ndarray  # (anchors, anchors): the kernel's eigenvectors
-    gains: np.ndarray  # (bands, tracks, anchors): 1 / (eigenvalue + nugget)
-    weights: np.ndarray  # (2, bands, tracks, anchors): the amplitudes in the eigenvectors, real and imaginary
-    variance: np.ndarray  # (bands, tracks)
+    process: GaussianProcess  # of the amplitudes, band by band
     usual_floor: np.ndarray  # (bands,): of the takes' late delays
 
     @classmethod
@@ -67,14 +61,11 @@ class EchoTracks:
         tracks = find_tracks(region.space, region.positions[rows], echogram, geometry, arm_m)
         if tracks is None:
             return None
-        anchors, amplitudes = region.own_points[rows], echogram.at(tracks.delays(region.positions[rows]))[0]
-        lengths = np.multiply(_LENGTHS, np.linalg.norm(np.ptp(region.own_points, axis=0)))
-        _, length, vectors, gains, weights, variance = max(
-            (_process(anchors, amplitudes, one) for one in lengths), key=lambda fit: fit[0]
-        )
-        return cls(
-            region, tracks, anchors, length, vectors, gains, weights, variance, echogram.floor[..., _LATE].mean((0, 2))
-        )
+        amplitudes = echogram.at(tracks.delays(region.positions[rows]))[0].reshape(len(rows), -1).T
+        kernels = [Kernel(share * region.extent) for share in _LENGTHS]
+        values = np.array([amplitudes.real, amplitudes.imag])
+        process = GaussianProcess.fit(region.own_points[rows], values, kernels, _LEAST_NUGGET)
+        return cls(region, tracks, process, echogram.floor[..., _LATE].mean((0, 2)))
 
     def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
         """The tracks' peaks are too narrow for a grid, so each seed lists those in one part of the region."""
@@ -131,10 +122,11 @@ class EchoTracks:
         return lattice, (high - low) / np.maximum(counts - 1, 1), self._expect(lattice), blur
 
     def _expect(self, positions: np.ndarray) -> _Expected:
-        shared = ((1 + matern(distances(self.region.points(positions), self.anchors) / self.length)) @ self.vectors).T
-        real, imaginary = ((self.gains * self.weights) @ shared).astype(np.float32)
-        left = np.maximum(2 - self.gains @ np.square(shared), 0) * self.variance[..., None]
-        return _Expected(self.tracks.delays(positions).T, real + 1j * imaginary, left.astype(np.float32))
+        means, variance = self.process.predict(self.region.points(positions))
+        real, imaginary, variance = np.array([*means, 2 * variance], np.float32).reshape(
+            3, len(CENTRES_HZ), -1, len(positions)
+        )
+        return _Expected(self.tracks.delays(positions).T, real + 1j * imaginary, variance)
 
     def _ratio(self, query: Query, expected: _Expected, nuisance: Nuisance) -> np.ndarray:
         return self._by_track(query, expected, nuisance).sum(1)
@@ -161,22 +153,3 @@ class EchoTracks:
         residual = energy - kept * (2 * (heard * expected.amplitudes.conj()).real - kept * power)
         ratios = (energy / floor - residual / spread - np.log(spread / floor)).sum(1)
         return np.logaddexp(np.float32(np.log(_MISSING)), np.float32(np.log(1 - _MISSING)) + ratios)
-
-
-def _process(anchors: np.ndarray, amplitudes: np.ndarray, length: float) -> tuple:
-    """For (anchors, bands, tracks) amplitudes: the marginal likelihood, and then the members of `EchoTracks`."""
-    values, vectors = np.linalg.eigh(1 + matern(distances(anchors, anchors) / length))
-    weights = np.moveaxis(amplitudes, 0, -1) @ vectors
-    gains = 1 / (np.maximum(values, 0) + _NUGGETS[:, None])
-    variances = squared(weights) @ gains.T / len(anchors) + 1e-12
-    likelihood = np.log(gains).sum(1) - len(anchors) * np.log(variances)
-    best = likelihood.argmax(-1)
-    variance = np.take_along_axis(variances, best[..., None], -1)[..., 0]
-    return (
-        likelihood.max(-1).sum(),
-        float(length),
-        vectors,
-        gains[best],
-        np.array([weights.real, weights.imag]),
-        variance,
-    )

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from solomic.method.coordinates.constants import EMPIRICAL
-from solomic.method.coordinates.survey import Survey
-from solomic.method.coordinates.validation import Fault
+from solomic.method.constants import EMPIRICAL
 from solomic.method.numerics import distances
+from solomic.method.survey import Survey
+from solomic.method.train.validation import Fault
 
 # In standard deviations of chance: how far some block's variance over the positions must exceed its noise.
 _SIGNIFICANCE = 6.0
@@ -13,7 +13,9 @@ _SIGNIFICANCE = 6.0
 _DRIFT_SHARE = 0.03
 # Two takes are from places close together if their low echoes correlate this well. A mirror image reaches 0.5.
 _CLOSE_LIKENESS, _LOW_HZ = 0.6, 900.0
-_FEWEST_CLOSE = 6
+_FEWEST_CLOSE, _SAMPLED_TAKES = 6, 300
+# Of the pairs of takes. On both middle lines of a room a take has three twins, and a third of the pairs agree.
+_MIRRORED = 0.3
 
 
 def fault(survey: Survey, found_again: bool) -> Fault | None:
@@ -39,17 +41,23 @@ def fault(survey: Survey, found_again: bool) -> Fault | None:
 
 
 def _is_shuffled(survey: Survey, reverberant: bool) -> bool:
-    """Whether most takes have another that sounds as if from close by, and most of those are labelled far away."""
-    blocks, (places, features) = survey.layout.blocks, survey.sample
+    """Whether most takes sound as if from close to one that is labelled far away, with no pattern to it.
+
+    Mirror twins in a symmetric room sound alike too. But two takes then lie as far apart as their twins do.
+    """
+    blocks, region = survey.layout.blocks, survey.region
+    rows = np.random.default_rng(0).permutation(len(survey.data))[:_SAMPLED_TAKES]
     if reverberant:
         blocks = blocks.select((blocks.delay >= 0.008) & (blocks.hertz < _LOW_HZ))
-    centred = (features - features.mean(0))[:, blocks.columns]
-    unit = centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-20)
-    likeness = unit @ unit.T - 2 * np.eye(len(unit))
-    close, partners = likeness.max(1) > _CLOSE_LIKENESS, places[likeness.argmax(1)]
-    if close.sum() < max(_FEWEST_CLOSE, len(close) / 2):
+    sites, points = survey.site_of_take[rows], survey.take_points(blocks.columns)[rows]
+    likeness = np.where(sites[:, None] == sites, -1, points @ points.T)
+    close = likeness.max(1) > _CLOSE_LIKENESS
+    if close.sum() < max(_FEWEST_CLOSE, len(rows) / 2):
         return False
-    apart = distances(survey.region.own_points[places], survey.region.own_points)
-    nearer = (apart < apart[np.arange(len(places)), partners][:, None] - 1e-9).sum(1)
+    own, partners = region.own_points[sites[close]], region.own_points[sites[likeness.argmax(1)[close]]]
     # By chance a partner is the middle one of all positions. With right labels it is among the very nearest.
-    return bool(np.median(nearer[close]) > max(2, 0.2 * apart.shape[1]))
+    nearer = (distances(own, region.own_points) < np.linalg.norm(own - partners, axis=1)[:, None] - 1e-6).sum(1)
+    apart, between_partners = distances(own, own), distances(partners, partners)
+    tested = np.minimum(apart, distances(own, partners)) > region.step / 100
+    mirrored = np.abs(apart - between_partners)[tested] < region.step / 4
+    return bool(np.median(nearer) > max(2, 0.2 * len(region.positions)) and mirrored.sum() < _MIRRORED * tested.sum())

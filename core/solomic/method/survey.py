@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.method.coordinates.constants import EMPIRICAL
-from solomic.method.coordinates.nearest_neighbours import NearestNeighbours
+from solomic.method.constants import EMPIRICAL
 from solomic.method.features import gcc
 from solomic.method.features.cepstrum import Layout, components, layout_for, log_power
 from solomic.method.features.query import Query
-from solomic.method.features.spectra import FRAME_SECONDS, Spectra
-from solomic.method.gathering import gather
+from solomic.method.features.spectra import BIN_HZ, FRAME_SECONDS, Spectra
+from solomic.method.numerics import rms
+from solomic.method.sites import disturbed_sites, gather
 from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress
 from solomic.region import Region
@@ -21,7 +21,7 @@ _FEWEST_PROBES, _MOST_PROBES = 64, 120
 _TAKES_PER_PROBE = 10
 # A position's noise is measured on its first few takes.
 _MEASURED_TAKES = 3
-_SAMPLED_TAKES = 300
+_MOST_PAUSES = 200
 # Welch's estimate from Hann frames has this many degrees of freedom for each frame's length of sound.
 _LOOKS_PER_FRAME = 2.08
 
@@ -37,24 +37,22 @@ class Probe:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
+    data: TrainingSet
+    site_of_take: np.ndarray
     region: Region
     layout: Layout
     features: np.ndarray  # (positions, coefficients): the mean over each position's takes
     noise: np.ndarray  # (positions, blocks): the variance that the sources leave in a coefficient of that mean
     log_spectra: np.ndarray  # (positions, channels, bins): likewise the mean
     delays: dict[int, gcc.Delays]  # by position, for some; empty with one microphone
-    sample: tuple[np.ndarray, np.ndarray]  # some single takes: their positions' indexes, and their features
+    take_features: np.ndarray  # (takes, coefficients): in half precision, which is enough to compare them
     probes: list[Probe]
     label_error: float  # RMS, of labels that are known to be inexact
+    disturbed: tuple[int, ...]  # the positions whose takes had another source in their pauses
 
     @property
     def neighbours(self) -> int:
         return EMPIRICAL.neighbours[int(self.region.varying.sum()) - 1]
-
-    @property
-    def in_motion(self) -> bool:
-        """Whether most positions were passed by a moving source, so that its pace set the step."""
-        return 2 * sum(len(probe.held_out) > 1 for probe in self.probes) > len(self.probes)
 
     @cached_property
     def variance(self) -> np.ndarray:
@@ -67,9 +65,16 @@ class Survey:
         """How much of that variance is no noise."""
         return 1 - self.noise.mean(0) / self.variance
 
-    @cached_property
-    def nearest_neighbours(self) -> NearestNeighbours:
-        return NearestNeighbours(self.region, self.log_spectra)
+    def take_points(self, columns: np.ndarray) -> np.ndarray:
+        """These coefficients of every take, centred and of unit length, so that their products are correlations."""
+        centred = self.take_features[:, columns] - self.features[:, columns].mean(0)
+        return centred / (np.linalg.norm(centred, axis=1, keepdims=True) + np.float32(1e-20))
+
+    def band_levels_db(self, hertz: np.ndarray) -> np.ndarray:
+        """(positions, frequencies): in the half octave around each."""
+        sums = np.pad(self.log_spectra.mean(1, dtype=float).cumsum(1), ((0, 0), (1, 0)))
+        low, high = np.clip(np.outer([2**-0.25, 2**0.25], hertz / BIN_HZ).astype(int), 0, self.layout.bins)
+        return 10 / np.log(10) * (sums[:, high] - sums[:, low]) / np.maximum(high - low, 1)
 
     def query(self, probe: Probe) -> Query:
         return Query(self.layout, probe.spectra, held_out=probe.held_out)
@@ -77,51 +82,57 @@ class Survey:
 
 def survey(data: TrainingSet, progress: Progress) -> Survey:
     """Every take must have a position."""
-    places, place_of = gather(data.space, data.positions)
+    positions, site_of = gather(data.space, data.positions)
     rng = np.random.default_rng(0)
     shuffled = rng.permutation(len(data))
-    one_of_each = shuffled[np.unique(place_of[shuffled], return_index=True)[1]]
+    one_of_each = shuffled[np.unique(site_of[shuffled], return_index=True)[1]]
     wanted = int(np.clip(len(data) // _TAKES_PER_PROBE, _FEWEST_PROBES, _MOST_PROBES))
-    probed, sampled = set(rng.permutation(one_of_each)[:wanted].tolist()), np.sort(shuffled[:_SAMPLED_TAKES])
+    probed = set(rng.permutation(one_of_each)[:wanted].tolist())
 
     layout = layout_for(data.channels, data.rate, data.space.is_room)
-    features, sample = (np.zeros((len(rows), len(layout.order)), np.float32) for rows in (places, sampled))
-    log_spectra = np.zeros((len(places), data.channels, layout.bins), np.float32)
-    noise, seen = np.zeros((len(places), len(layout.blocks))), np.zeros(len(places), int)
-    delays, probes = {}, []
-    for row, (place, spectra) in enumerate(zip(place_of, data.read(layout.bins), strict=True)):
+    features = np.zeros((len(positions), len(layout.order)), np.float32)
+    take_features = np.zeros((len(data), len(layout.order)), np.float16)
+    log_spectra = np.zeros((len(positions), data.channels, layout.bins), np.float32)
+    noise, seen = np.zeros((len(positions), len(layout.blocks))), np.zeros(len(positions), int)
+    delays, probes, pauses = {}, [], dict[int, Spectra]()
+    for row, (site, spectra) in enumerate(zip(site_of, data.read(layout.bins), strict=True)):
         if row % 32 == 0:
             progress("Reading spectra", row / len(data))
-        halves = spectra.halves() if seen[place] < _MEASURED_TAKES else ()
+        halves = spectra.halves() if seen[site] < _MEASURED_TAKES else ()
         whole, *parts = layout.transform(np.array([components(one) for one in (spectra, *halves)]))
-        features[place] += whole
-        sample[sampled == row] = whole
-        log_spectra[place] += log_power(spectra.power)
-        if seen[place] < _MEASURED_TAKES:
+        features[site] += whole
+        take_features[row] = whole
+        if spectra.pauses and len(pauses) < _MOST_PAUSES:
+            pauses[row] = spectra.pauses
+        log_spectra[site] += log_power(spectra.power)
+        if seen[site] < _MEASURED_TAKES:
             steady = spectra.noise_variance * layout.blocks.has_source
-            noise[place] += layout.blocks.mean_square(parts[0] - parts[1]) / 4 if parts else steady
+            noise[site] += layout.blocks.mean_square(parts[0] - parts[1]) / 4 if parts else steady
         if data.channels > 1 and row in probed:
-            delays[int(place)] = gcc.delays(spectra, layout.bins)
+            delays[int(site)] = gcc.delays(spectra, layout.bins)
         if row in probed:
-            together = np.unique(place_of[data.groups == data.groups[row]])
-            if len(places) - len(together) < 2:  # A single short stretch would leave nothing to be found by.
-                together = np.array([place])
-            probes.append(Probe(int(place), _excerpt(spectra, rng), tuple(together.tolist())))
-        seen[place] += 1
+            together = np.unique(site_of[data.groups == data.groups[row]])
+            if len(positions) - len(together) < 2:  # A single short stretch would leave nothing to be found by.
+                together = np.array([site])
+            probes.append(Probe(int(site), _excerpt(spectra, rng), tuple(together.tolist())))
+        seen[site] += 1
     counts = seen[:, None].astype(np.float32)
     noise /= np.minimum(counts, _MEASURED_TAKES) * counts
     # A small block cannot show its own noise well, so the other positions help.
     trust = layout.blocks.sizes / (layout.blocks.sizes + 20)
     return Survey(
-        Region(data.space, places),
+        data,
+        site_of,
+        Region(data.space, positions),
         layout,
         features / counts,
         (trust * noise + (1 - trust) * noise.mean(0)).astype(np.float32),
         log_spectra / counts[..., None],
         delays,
-        (place_of[sampled], sample),
+        take_features,
         sorted(probes, key=lambda probe: probe.position),
-        float(np.sqrt(np.mean(np.square(data.label_spread)))),
+        rms(data.label_spread),
+        disturbed_sites(list(pauses.values()), site_of[list(pauses)]),
     )
 
 

@@ -5,12 +5,12 @@ import pytest
 
 from solomic import Recording
 from solomic.geometry import Geometry
-from solomic.method.coordinates import fitting
 from solomic.method.echoes.image_sources import SOUND_M_S, find_tracks
 from solomic.method.features.cepstrum import log_power
 from solomic.method.features.echogram import DELAYS_S, Echogram
 from solomic.method.features.spectra import BIN_HZ, analyse
-from solomic.method.terms.echo_tracks import EchoTracks
+from solomic.method.terms.tracks import EchoTracks
+from solomic.method.train.positions import fit
 from solomic.method.training_set import TrainingSet
 from solomic.space import Space
 from support.rooms import AZIMUTH, RATE, ROOM, heard, on_arm, training_set, voice
@@ -48,7 +48,7 @@ def test_the_tracks_of_two_images_are_found_on_a_floor(known):
 def test_tracks_carry_an_arc_of_coarse_steps():
     rng, angles = np.random.default_rng(1), np.arange(10.0, 81, 10)
     room = replace(ROOM, t60=0.2)
-    localizer = fitting.fit(training_set(angles, [on_arm(angle) for angle in angles], room=room))
+    localizer = fit(training_set(angles, [on_arm(angle) for angle in angles], room=room)).localizer
     assert isinstance(localizer.terms[-1], EchoTracks)
     truths = rng.uniform(12, 78, 8)
     questions = [analyse(heard(on_arm(angle), rng, 3, room, voice)) for angle in truths]
@@ -66,12 +66,12 @@ def test_a_room_without_single_echoes_gets_no_tracks():
     responses = rng.standard_normal((len(angles), 4000)) * np.exp(-np.arange(4000) / 600)
 
     spectra = [analyse(Recording(response, RATE), is_response=True) for response in responses]
-    localizer = fitting.fit(TrainingSet.in_memory(AZIMUTH, angles[:, None], spectra, RATE))
+    localizer = fit(TrainingSet.in_memory(AZIMUTH, angles[:, None], spectra, RATE)).localizer
     assert not any(isinstance(term, EchoTracks) for term in localizer.terms)
 
 
 def test_long_stretches_leave_positions_to_find_tracks_in():
     angles = np.arange(10.0, 81, 3)
     data = training_set(angles, [on_arm(angle) for angle in angles], room=replace(ROOM, t60=0.2), seconds=2)
-    localizer = fitting.fit(replace(data, groups=np.arange(len(angles)) // 4))
+    localizer = fit(replace(data, groups=np.arange(len(angles)) // 4)).localizer
     assert isinstance(localizer.terms[-1], EchoTracks)

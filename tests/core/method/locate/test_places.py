@@ -2,10 +2,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import signal
 
-from solomic import PLACES, Calibration, InputError, ModelError, Recording, export_small_copy, limits
+from solomic import PLACES, Calibration, InputError, Recording, Settings, export_small_copy, limits
+from solomic.method.alignment import session_temperatures
+from solomic.method.audit.batches import disagreements
 from solomic.method.confusion import Confusion
-from solomic.method.localizer import Rejection
+from solomic.method.estimate import Rejection
+from solomic.method.features.spectra import analyse
+from solomic.method.training import train_any
+from solomic.method.training_set import TrainingSet
 from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE, ROOM, SEATS, TEACHER, talk
 
 
@@ -55,16 +61,82 @@ def test_the_embedding_parts_the_places_without_knowing_them(model):
 
 
 def test_one_seat_under_two_names_is_the_worst_pair_until_merged(places_copy):
-    assert "single take" in places_copy.model.validation.caution and places_copy.model.validation.is_sound
+    assert "second take" in places_copy.model.validation.caution and places_copy.model.validation.is_good
     places_copy.keep(simulation="")
     places_copy.add(talk("sofa", 45, TEACHER, 50), "couch")
     tested = places_copy.train().validation
     assert tested.confused_pair == ("sofa", "couch") and "Merge" in tested.advice
     places_copy.rename_place("couch", "sofa")
     assert places_copy.undo_name == "Merge places" and places_copy.status.model == "stale"
-    assert places_copy.train().validation.is_sound and len(places_copy.status.places["sofa"].takes) == 2
+    assert places_copy.train().validation.is_good and len(places_copy.status.places["sofa"].takes) == 2
     places_copy.undo()
     assert "couch" in places_copy.status.places
+
+
+def test_a_renamed_place_needs_no_training(places_copy):
+    places_copy.rename_place("door", "hall")
+    assert places_copy.locate(talk("door", 3, GUEST, 7)).place == "hall"
+    with Calibration.open(places_copy.path, read_only=True) as again:
+        assert "hall" in again.model.validation.confusion.names
+    places_copy.undo()
+    assert places_copy.locate(talk("door", 3, GUEST, 7)).place == "door"
+
+
+def test_a_take_under_the_wrong_name_is_found_and_moved(places_copy):
+    places_copy.keep(simulation="")
+    places_copy.add(talk("sofa", 20, TEACHER, 50), "desk")
+    walk = [talk(seat, 8, TEACHER, 51).samples for seat in ("desk", "door", "sofa")]
+    places_copy.add(Recording(np.concatenate(walk), RATE), "sofa")
+    assert places_copy.train().validation.confused_pair is None
+    assert places_copy.verdict().cause.value == "wrong_labels"
+    moved, wandered = places_copy.audit()
+    assert moved.message == f"Take {len(SEATS) + 1} is named “desk”, but sounds like “sofa”. Move it?"
+    assert wandered.take_ids == (len(SEATS) + 2,) and wandered.message.endswith("Exclude it?")
+    places_copy.correct(moved, wandered)
+    assert [(take.place, take.excluded) for take in places_copy.takes[-2:]] == [("sofa", False), ("sofa", True)]
+    assert places_copy.train().validation.is_good
+    assert places_copy.runs[-1].right > places_copy.runs[-2].right
+
+
+def taught(names, spectra, sessions=None):
+    data = TrainingSet.in_memory(PLACES, np.empty((len(names), 0)), list(map(analyse, spectra)), RATE)
+    return replace(data, places=np.array(names, object), sessions=np.array(sessions or [1] * len(names)))
+
+
+def test_a_single_place_is_told_from_elsewhere():
+    model = train_any(taught(["sofa"], [talk("sofa", 45, TEACHER, 0)]), Settings())
+    assert sum(model.locate(talk("sofa", 3, GUEST, seed)).place == "sofa" for seed in range(8)) >= 5
+    assert sum(model.locate(talk("desk", 3, GUEST, seed)).place == "sofa" for seed in range(8)) <= 1
+
+
+def test_a_later_batch_is_aligned_if_warmer_and_named_if_the_microphone_moved():
+    moved = replace(ROOM, microphones=(tuple(np.add(ROOM.microphones[0], (0.5, -0.4, 0))),))
+    rooms, names, batches = (
+        (ROOM, replace(ROOM, celsius=28), moved),
+        ["sofa", "desk", "door"] * 3,
+        [1] * 3 + [2] * 3 + [3] * 3,
+    )
+    takes = [talk(name, 20, TEACHER, seed, rooms[seed // 3]) for seed, name in enumerate(names)]
+    data = taught(names, takes, batches)
+    assert [one.batch for one in disagreements(data, data.sessions)] == [3]
+    assert session_temperatures(data)[[0, 3, 6]] == pytest.approx([0, 8, 0], abs=3)
+
+
+def test_a_fan_that_ran_while_a_place_was_taught_does_not_get_its_name(tmp_path):
+    rng = np.random.default_rng(0)
+
+    def fan(seconds):
+        sound = signal.fftconvolve(rng.standard_normal((seconds * RATE, 1)), ROOM.response((0.4, 0.5, 0.6), RATE))
+        sound = signal.lfilter([1], [1, -0.7], sound, axis=0)
+        return sound[: seconds * RATE] / sound.std()
+
+    with Calibration.create(tmp_path / "home.h5", PLACES) as home:
+        for seed, name in enumerate(("sofa", "desk", "door")):
+            samples = talk(name, 30, TEACHER, seed).samples
+            home.add(Recording(samples + 0.5 * samples.std() * (name == "sofa") * fan(30), RATE), name)
+        assert "sounding during the takes at “sofa”," in home.train().remarks[0]
+        assert [home.locate(Recording(0.02 * fan(3), RATE)).place for _ in range(4)] == [None] * 4
+        assert sum(home.locate(talk("sofa", 3, GUEST, seed)).place == "sofa" for seed in range(6)) >= 3
 
 
 def test_a_small_copy_trains_again_to_the_same_figures(places_copy, tmp_path):
@@ -74,11 +146,9 @@ def test_a_small_copy_trains_again_to_the_same_figures(places_copy, tmp_path):
         assert np.array_equal(small.train().validation.confusion.counts, places_copy.model.validation.confusion.counts)
 
 
-def test_too_few_too_short_and_too_many_places_are_named(tmp_path, monkeypatch):
+def test_too_short_and_too_many_places_are_named(tmp_path, monkeypatch):
     with Calibration.create(tmp_path / "home.h5", PLACES) as calibration:
         calibration.add(talk("sofa", 3, TEACHER, 0), "sofa")
-        with pytest.raises(ModelError, match="Too few places"):
-            calibration.train()
         calibration.add(talk("desk", 3, TEACHER, 1), "desk")
         tested = calibration.train().validation
         assert tested.confusion.right is None and "too little sound" in tested.advice

@@ -1,1 +1,0 @@
-"""Localizing on one to three axes: likelihood terms that add up, one search, and checks. See docs/method.md."""

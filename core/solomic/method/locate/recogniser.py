@@ -1,0 +1,153 @@
+"""Recognises sites by the likeness of a sound to their pieces, whatever their labels are."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from solomic.method.estimate import Estimate, Rejection
+from solomic.method.features import gcc
+from solomic.method.features.hum import is_hum_or_hiss
+from solomic.method.features.query import Query
+from solomic.method.features.spectra import Spectra
+from solomic.method.likeness import Likeness, piece_layout
+from solomic.method.numerics import log_sum
+from solomic.method.sites import Pieces
+
+# A home's temperatures in °C, and their log prior. Below 1 kHz, this step moves no echo by a tenth of a period.
+_WARMER_C = np.arange(-9.0, 10, 3)
+_WARMER_PRIOR = -0.5 * np.square(_WARMER_C / 4) - log_sum(-0.5 * np.square(_WARMER_C / 4))
+# Before anything is heard, elsewhere is twice as likely as all the sites, or as five of them if they are fewer.
+_ELSEWHERE_ODDS, _FEWEST_SITES = 2.0, 5
+# In nats: how much likelier than the next site an answer must be, and just over what a sound with no ripple gets.
+_LEAD, _LEANING = 1.0, 0.2
+# In seconds: a head that moves by 10 cm at 1.5 m changes the delay across 10 cm by this much. And the longest delay.
+_DELAY_SPREAD_S, _USUAL_DELAY_S = 2e-5, 3e-4
+
+
+@dataclass(frozen=True)
+class PlaceMatch:
+    place: str  # the best guess
+    probabilities: Mapping[str, float]  # of every place; what is left is that of elsewhere
+    rejection: Rejection | None
+    leans: bool  # the sound speaks for the place at all, which is enough to go on showing its name
+
+    @property
+    def probability(self) -> float:
+        return self.probabilities[self.place]
+
+    def estimate(self) -> Estimate:
+        if self.rejection:
+            return Estimate(reason=self.rejection.value)
+        return Estimate(place=self.place, probability=self.probability)
+
+
+@dataclass(frozen=True, eq=False)
+class Recogniser:
+    likeness: Likeness
+    channels: int
+    ripples: np.ndarray  # (pieces, coefficients)
+    delays: np.ndarray  # (pieces, pairs of microphones): of the direct sound; NaN where none stands out
+    sites: np.ndarray  # (pieces,)
+    learned: np.ndarray  # (pieces,): it joined its site by its sound, and was not taught
+    backgrounds: np.ndarray  # (pauses, coefficients): the ripples of what else was sounding
+    background_sites: np.ndarray
+
+    @classmethod
+    def fit(cls, pieces: Pieces) -> "Recogniser":
+        channels = len(pieces.spectra[0].power)
+        features = _features(channels, [*pieces.spectra, *pieces.pauses])
+        likeness = Likeness.fit(piece_layout(channels), features[: len(pieces)], pieces.sites)
+        ripples, backgrounds = np.split(likeness.ripples(features), [len(pieces)])
+        delays, learned = _delays(pieces.spectra), np.zeros(len(pieces), bool)
+        return cls(likeness, channels, ripples, delays, pieces.sites, learned, backgrounds, pieces.pause_sites)
+
+    def with_pieces(self, spectra: Sequence[Spectra], sites: np.ndarray) -> "Recogniser":
+        """With learned pieces, which leave the measure of likeness as the takes made it."""
+        return replace(
+            self,
+            ripples=np.r_[self.ripples, self.likeness.ripples(_features(self.channels, spectra))],
+            delays=np.r_[self.delays, _delays(spectra)],
+            sites=np.r_[self.sites, sites],
+            learned=np.r_[self.learned, np.ones(len(sites), bool)],
+        )
+
+    @property
+    def needed(self) -> float:
+        """In nats: the evidence from which a site is likelier than elsewhere."""
+        return float(np.log(_ELSEWHERE_ODDS * max(self.sites.max() + 1, _FEWEST_SITES)))
+
+    def log_ratios(self, spectra: Spectra) -> np.ndarray:
+        """(pieces,): in nats, that the sound shares a spot with each."""
+        return self._against(spectra, self.ripples, self.delays)
+
+    def evidence(self, spectra: Spectra, held_out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """For each site, in nats: that the sound is from there, and that it is what filled the pauses there.
+
+        A head is as likely to be near one of a site's pieces as anywhere around their mean, which is less noisy.
+        `held_out` flags the pieces to do without.
+        """
+        used = slice(None) if held_out is None else np.flatnonzero(~held_out)
+        sites, means = self.sites[used], self._all_means if held_out is None else self._means(~held_out)
+        known = np.concatenate([self.ripples[used], means, self.backgrounds])
+        delays = np.full((len(known), self.channels - 1), np.nan)
+        delays[: len(sites)] = self.delays[used]
+        by_piece, by_mean, by_pause = np.split(
+            self._against(spectra, known, delays), np.cumsum([len(sites), len(means)])
+        )
+        counts, background = np.bincount(sites, minlength=len(means)), np.full(len(means), -np.inf)
+        own = np.where(means.any(1), by_mean, -np.inf)
+        np.logaddexp.at(own, sites, by_piece - np.log(counts[sites]))
+        np.maximum.at(background, self.background_sites, by_pause)
+        return own - np.log(2), background
+
+    def is_background(self, own: np.ndarray, background: np.ndarray) -> np.ndarray:
+        """A background is in the pieces of the site where it was heard, so only that site has to outdo it."""
+        return background > np.maximum(own, 2 * self.needed)
+
+    def match(self, spectra: Spectra, names: Sequence[str], held_out: np.ndarray | None = None) -> PlaceMatch:
+        own, background = self.evidence(spectra, held_out)
+        evidence = np.where(self.is_background(own, background), -np.inf, own)
+        best, rejection = int(evidence.argmax()), None
+        blocks = self.likeness.blocks
+        if is_hum_or_hiss(spectra, float(np.median(self.likeness.usual_energy / blocks.sizes))):
+            rejection = Rejection.HUM
+        elif evidence[best] <= self.needed:
+            rejection = Rejection.BACKGROUND if own.max() > self.needed else Rejection.ELSEWHERE
+        elif (evidence > evidence[best] - _LEAD).sum() > 1:
+            rejection = Rejection.AMBIGUOUS
+        shares = np.exp(evidence - log_sum(np.append(evidence, self.needed))).tolist()
+        leans = bool(evidence[best] > _LEANING) and rejection is not Rejection.HUM
+        return PlaceMatch(names[best], dict(zip(names, shares, strict=True)), rejection, leans)
+
+    def _against(self, spectra: Spectra, ripples: np.ndarray, delays: np.ndarray) -> np.ndarray:
+        query, likeness = Query(piece_layout(self.channels), spectra), self.likeness
+        heard = likeness.ripples(np.array([query.features(warmer) for warmer in _WARMER_C]))
+        presence = likeness.presence(query.features(), query.noise_variance)
+        ratios = log_sum(likeness.log_ratio(heard, ripples, presence=presence) + _WARMER_PRIOR[:, None], 0)
+        if self.channels == 1:
+            return ratios
+        longest = np.fmax.reduce(np.abs(self.delays), initial=_USUAL_DELAY_S)
+        variance = 2 * np.square(_DELAY_SPREAD_S * longest / _USUAL_DELAY_S)
+        return ratios + np.nansum(gcc.delays(spectra, query.bins).log_ratio(delays, variance, longest), 1)
+
+    def _means(self, used: np.ndarray) -> np.ndarray:
+        """(sites, coefficients): of the taught pieces."""
+        members = (np.arange(self.sites.max() + 1)[:, None] == self.sites) & used & ~self.learned
+        return self.likeness.unit(members.astype(np.float32) @ self.ripples)
+
+    @cached_property
+    def _all_means(self) -> np.ndarray:
+        return self._means(np.ones(len(self.sites), bool))
+
+
+def _features(channels: int, pieces: Sequence[Spectra]) -> np.ndarray:
+    return np.array([piece_layout(channels).features(piece) for piece in pieces])
+
+
+def _delays(pieces: Sequence[Spectra]) -> np.ndarray:
+    if len(pieces[0].power) == 1:
+        return np.empty((len(pieces), 0))
+    heard = [gcc.delays(piece, piece_layout(len(piece.power)).bins) for piece in pieces]
+    return np.array([np.where(one.shares[:, 0] > 0.5, one.seconds[:, 0], np.nan) for one in heard])
