@@ -9,6 +9,7 @@ from solomic.exchange.importing import read_source
 from solomic.exchange.source import ImportOptions, Question
 from solomic.exchange.turns import write_turns
 from solomic.geometry import Geometry
+from solomic.method.discover.discovery import Discovery
 from solomic.method.estimate import Estimate
 from solomic.method.model import Model, PlaceModel
 from solomic.method.settings import Settings
@@ -24,6 +25,7 @@ __all__ = [
     "Calibration",
     "Cancelled",
     "DeviceError",
+    "Discovery",
     "Estimate",
     "Evaluation",
     "Geometry",

@@ -1,33 +1,39 @@
 """What one does with a project: add takes, train, and locate."""
 
 import stat
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import zip_longest
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
+from solomic import discovering, learning, limits
 from solomic.batches import PAUSE
 from solomic.errors import InputError, ModelError, ProjectError
-from solomic.exchange.audio import Audio, read_audio
+from solomic.exchange.audio import Audio, Channels, read_audio
 from solomic.exchange.importing import Files, labels_at, read_source
+from solomic.exchange.joining import Marks
 from solomic.exchange.locating import locate_recording
+from solomic.exchange.long_recordings import LongRecordings, Sounds
 from solomic.exchange.merging import beside
 from solomic.exchange.source import ImportOptions
 from solomic.method.audit.batches import Cause, Disagreement, disagreements
 from solomic.method.audit.labels import Finding
 from solomic.method.diffusion import Watch
+from solomic.method.discover.discovery import Discovery
+from solomic.method.discover.memory import Memory, Offer
 from solomic.method.estimate import Estimate
-from solomic.method.model import AnyModel
+from solomic.method.model import AnyModel, PlaceModel
 from solomic.method.settings import Settings
 from solomic.method.training import train_any
 from solomic.method.training_set import TrainingSet
 from solomic.method.verdict import Verdict, judge
-from solomic.progress import Progress, silent
+from solomic.place import place_name
+from solomic.progress import Progress, between, silent
 from solomic.showing import Records
 from solomic.space import PositionLike
 from solomic.store.project import Imported, Project
@@ -39,6 +45,9 @@ class Calibration(Project):
     """A room's takes and the model trained on them, kept in one project file."""
 
     _compared: tuple[str, Sequence[Disagreement]] = ("", ())  # a digest, and what `disagreements` found for it
+    _grown: tuple[object, object, AnyModel | None] = (None, None, None)  # a model, what was learned, and both together
+    _named: tuple[object, Discovery | None] = (None, None)  # a status, and the discovery under its names
+    _samples: Recording | None = None  # that were given to `discover`
 
     @classmethod
     def from_files(
@@ -87,7 +96,7 @@ class Calibration(Project):
         takes = self.status.usable
         model = train_any(self.training_set(takes), settings or self.settings, progress, watch)
         self.set_model(model, takes)
-        return model
+        return self._with_learned(model)
 
     @property
     def stored_model(self) -> AnyModel | None:
@@ -99,7 +108,15 @@ class Calibration(Project):
                     self._loaded = (self.status.digest, model)
                     with suppress(ProjectError):  # It then answers from memory.
                         self.set_model(model, self.status.usable)
-        return self._read_model()
+        return self._with_learned(stored) if (stored := self._read_model()) else None
+
+    def _with_learned(self, model: AnyModel) -> AnyModel:
+        if not isinstance(model, PlaceModel) or not (memory := self.attachment(learning.ATTACHMENT, Memory)):
+            return model
+        taught, learned, grown = self._grown
+        if not grown or taught is not model or learned is not memory:
+            self._grown = (model, memory, grown := learning.with_learned(self, model))
+        return grown
 
     @classmethod
     def open_to_answer(cls, path: str | Path) -> Self:
@@ -168,6 +185,111 @@ class Calibration(Project):
                     changed.append(replace(take, excluded=True, reason="it sounds like several places"))
         self.edit("Correct labels", changed)
 
+    def require_places(self, what: str) -> None:
+        if not self.space.is_places:
+            raise InputError(f"{what} needs a project of named places, and {self.path.name} has positions. Start one.")
+
+    @property
+    def place_model(self) -> PlaceModel:
+        """`model`, for what only places can do."""
+        self.require_places("This")
+        return cast(PlaceModel, self.model)
+
+    def discover(
+        self,
+        sounds: Sounds,
+        places: int | None = None,
+        progress: Progress = silent,
+        *,
+        channels: Channels = None,
+        join: Marks = None,
+        simulation: str = "",
+    ) -> Discovery:
+        """Find the places in unlabelled recordings of one room, keep some takes of each, and train, all as one act."""
+        self.require_places("Discovery")
+        self.check_origin(simulation)
+        if places is not None and not 1 <= places <= limits.MAX_PLACES:
+            raise InputError(f"The number of places is {places}. Give 1 to {limits.MAX_PLACES}, or leave it open.")
+        if self.status.places and self.status.model != "current":
+            self.train(progress=between(progress, 0, 0.02))
+        model = self.place_model if self.status.places else None
+        recordings = LongRecordings.of(sounds, channels, join, between(progress, 0.02, 0.05))
+        recordings = discovering.for_model(recordings, model)
+        found = discovering.find(recordings, places, between(progress, 0.05, 0.85))
+        found, joined = discovering.name(self, model, found, recordings, places, between(progress, 0.85, 0.93))
+        with self.one_act("Discover"):
+            discovering.keep(self, found, recordings, joined, simulation)
+            self.train(progress=between(progress, 0.95, 1))
+        self._samples = recordings.samples
+        return self._latest_discovery()
+
+    @property
+    def discovery(self) -> Discovery | None:
+        """The latest one, under its places' present names. None if there is none, or its batch was undone."""
+        if self._named[0] is not (status := self.status):
+            self._named = (status, discovering.current(self, self._named[1]))
+        return self._named[1]
+
+    def name_points(self, points: Iterable[int], place: str | None) -> None:
+        """Give rows of the discovery's `coordinates` to a place, which may be new, or with None to none."""
+        found = self._latest_discovery()
+        if not len(rows := np.array(list(points), int)) or rows.min() < 0 or rows.max() >= len(found.coordinates):
+            raise InputError(f"Choose some of the embedding's points, from 0 to {len(found.coordinates) - 1}.")
+        with self.one_act("Name points"):
+            name = None if place is None else place_name(place)
+            discovering.name_points(self, found, self._recordings(found), rows, name)
+
+    def discovered_sound(self, start: float, end: float) -> Recording:
+        """Some seconds of the discovery's time axis, up to the end of their file."""
+        found = self._latest_discovery()
+        return self._recordings(found).read(found.file_at(start), start, max(start, end))
+
+    def _latest_discovery(self) -> Discovery:
+        if not (found := self.discovery):
+            raise InputError(f"{self.path.name} has no discovered recording. Discover one first.")
+        return found
+
+    def _recordings(self, found: Discovery) -> LongRecordings:
+        return LongRecordings(found.files, self._samples, self.path.parent)
+
+    def learn(self, sittings: Iterable[Recording], times: Iterable[datetime] | None = None) -> None:
+        """From unlabelled talk of a few seconds each, as `listen --learn` does. Only spectra are kept."""
+        model = self.place_model
+        timed = zip(times or iter(datetime.now, None), sittings, strict=False)
+        if pieces := [(time.timestamp(), piece) for time, one in timed if (piece := learning.sitting(model, one))]:
+            learning.learn(self, model, pieces)
+
+    @property
+    def learned_seconds(self) -> dict[str, float]:
+        """Of the talk that each place has gained by learning."""
+        return learning.learned_seconds(self, model) if isinstance(model := self.stored_model, PlaceModel) else {}
+
+    def forget_learned(self) -> None:
+        """With the spots that are offered or ignored. What was taught stays."""
+        if self.attachment(learning.ATTACHMENT, Memory):
+            self.attach(learning.ATTACHMENT, Memory, None, "Forget what was learned")
+
+    @property
+    def offers(self) -> tuple[Offer, ...]:
+        return learning.offers(self, model) if isinstance(model := self.stored_model, PlaceModel) else ()
+
+    def name_offer(self, offer: Offer, place: str) -> None:
+        """Make the spot a place, or part of one, and train."""
+        with self.one_act("Name spot"):
+            learning.settle(self, offer, place)
+            self.train()
+
+    def ignore_offer(self, offer: Offer) -> None:
+        learning.settle(self, offer, None)
+
+    def teach(self, sound: Recording, place: str) -> None:
+        """Keep the spectrum of some talk, and none of its audio, as a take of a place that may be new; and train."""
+        self.require_places("Teaching")
+        with self.one_act("Teach"):
+            model = self.stored_model
+            learning.teach(self, model if isinstance(model, PlaceModel) else None, sound, place)
+            self.train()
+
     def training_set(self, takes: tuple[Take, ...]) -> TrainingSet:
         if not takes:
             raise ModelError("The project has no usable takes. Record or import some first.")
@@ -187,6 +309,7 @@ class Calibration(Project):
             load=lambda rows, bins: self.spectra((takes[row] for row in rows), bins),
             geometry=self.status.contents.geometry,
             places=np.array([take.place for take in takes], object),
+            learned=np.array([take.learned for take in takes]),
         )
 
     def _check_apart(self, takes: tuple[Take, ...]) -> None:

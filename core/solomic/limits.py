@@ -11,6 +11,7 @@ MAX_NAME_LETTERS = 100
 MAX_CHANNELS = 8
 MIN_SECONDS = 0.25
 MAX_SECONDS = 300.0
+MAX_DISCOVERY_HOURS = 24
 MAX_SAMPLES = 2**27
 MIN_RATE = 8_000
 MAX_RATE = 192_000
@@ -31,6 +32,15 @@ def check_audio(frames: int, rate: float, channels: int) -> None:
         # Rounded apart, so that the two never read alike.
         lasts, most = math.ceil(10 * frames / rate) / 10, math.floor(longest)
         raise InputError(f"The recording lasts {lasts:g} s. Cut it to at most {most} s.")
+
+
+def check_discovery(seconds: float) -> None:
+    if seconds > 3_600 * MAX_DISCOVERY_HOURS + 1:
+        hours = math.ceil(seconds / 360) / 10
+        raise InputError(
+            f"That is {hours:g} hours of sound or more, and one run takes {MAX_DISCOVERY_HOURS}. "
+            "Discover it in parts: later ones join the places of the first."
+        )
 
 
 def check_size(takes: int, positions: int) -> None:

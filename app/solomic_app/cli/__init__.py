@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # Each names a module of this package with `configure(parser)` and `run(options) -> exit status`.
 COMMANDS = {
     "demo": ("demo", "try Solomic in a virtual room, with no hardware"),
+    "discover": ("discover", "find the places in a recording, with no calibration"),
     "import": ("importing", "add recordings, impulse responses or another project to a project"),
     "train": ("train", "train a project's model"),
     "locate": ("locate", "say where recordings come from"),

@@ -3,7 +3,7 @@
 import argparse
 import math
 import sys
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -11,12 +11,13 @@ from pathlib import Path
 from solomic import Calibration, InputError
 from solomic.capture.rig import Rig
 from solomic.exchange.quantities import read_position
-from solomic.live import Listener, Reading, Source
+from solomic.live import Learner, Listener, Reading, Source
 from solomic.live.streams import PASSWORD_VARIABLE
 from solomic.reading import Changes
 from solomic.simulation.living_room import GUEST, LivingRoom
 from solomic.simulation.virtual_rig import VirtualRig
 from solomic.space import Space
+from solomic.take import VIRTUAL_ROOM
 from solomic_app.cli import console, equipment, locate, outputs
 
 
@@ -24,6 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     console.add_project(parser)
     parser.add_argument("--seconds", type=float, default=math.inf, help="stop after this long (default: at Ctrl+C)")
     parser.add_argument("--changes", action="store_true", help="print a line only when something changes")
+    parser.add_argument("--learn", action="store_true", help="let the places grow with use; keeps spectra, never audio")
     parser.add_argument("--play", action="store_true", help="play the test noise while listening")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--file", type=Path, help="listen to a recording of any length, or with - to a pipe")
@@ -50,13 +52,23 @@ def run(options: argparse.Namespace) -> int:
     if settings.summary:
         equipment.remark(f"Sending {settings.summary}.")
     changes = Changes()
-    with closing(listener.readings()) as readings:
+    with _learning(calibration, listener, options), closing(listener.readings()) as readings:
         for reading in readings:
             if not options.changes or changes.is_news(reading):
                 _print(listener.model.space, reading, options)
             if (reading.estimate.time or 0) >= options.seconds:
                 return int(reading.estimate.failed)
     return 0
+
+
+def _learning(calibration: Calibration, listener: Listener, options: argparse.Namespace) -> AbstractContextManager:
+    if not options.learn:
+        return nullcontext()
+    if options.hidden is not None:
+        calibration.check_origin(VIRTUAL_ROOM)
+    learner = Learner(calibration, listener, _report)
+    learner.enabled = True
+    return closing(learner)
 
 
 def _source(space: Space, options: argparse.Namespace) -> Source:

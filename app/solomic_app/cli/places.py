@@ -6,10 +6,11 @@ from typing import Any
 from solomic import Calibration, InputError
 from solomic.exchange.source import counted
 from solomic.method.confusion import Confusion
+from solomic.method.discover.memory import Offer
 from solomic.place import place_name
 from solomic_app.cli import console
 
-_CHANGES = ("rename", "merge", "move", "remove", "restore", "ignore", "heed")
+_CHANGES = ("rename", "merge", "move", "remove", "restore", "ignore", "heed", "name_spot", "ignore_spot", "forget")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +24,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     change.add_argument("--restore", metavar="NAME", help="bring a removed place back")
     change.add_argument("--ignore", metavar="NAME", help="never report anyone there while listening: a television")
     change.add_argument("--heed", metavar="NAME", help="end ignoring a place")
+    change.add_argument("--name-spot", nargs=2, metavar=("SPOT", "NAME"), help="make an offered spot a place")
+    change.add_argument("--ignore-spot", metavar="SPOT", help="never offer that spot again")
+    change.add_argument("--forget", action="store_const", const=True, help="forget what `listen --learn` has learned")
     console.add_json(parser)
 
 
@@ -32,10 +36,14 @@ def run(options: argparse.Namespace) -> int:
         if not calibration.space.is_places:
             raise InputError(f"{options.project} has positions, and no named places. `solomic info` sums it up.")
         _change(calibration, options)
+        offers = calibration.offers
         if options.json:
-            console.print_json({"places": places_json(calibration), "model": calibration.status.model})
+            spots = [{"spot": one.number, "times": [time.isoformat() for time in one.times]} for one in offers]
+            console.print_json({"places": places_json(calibration), "offers": spots, "model": calibration.status.model})
             return 0
         print(*map(console.printable, place_lines(calibration) or ["There are no places yet."]), sep="\n")
+        if offers:
+            print(*offers, "Name one with --name-spot SPOT NAME, or dismiss it with --ignore-spot SPOT.", sep="\n")
         if changes and calibration.status.model != "current":
             print(f"Next: solomic train {options.project}")
     return 0
@@ -62,9 +70,23 @@ def _change(calibration: Calibration, options: argparse.Namespace) -> None:
         calibration.ignore_place(options.ignore)
     elif options.heed is not None:
         calibration.ignore_place(options.heed, False)
+    elif options.name_spot:
+        calibration.name_offer(_offer(calibration, options.name_spot[0]), options.name_spot[1])
+    elif options.ignore_spot is not None:
+        calibration.ignore_offer(_offer(calibration, options.ignore_spot))
+    elif options.forget:
+        calibration.forget_learned()
+
+
+def _offer(calibration: Calibration, number: str) -> Offer:
+    offers = {str(offer.number): offer for offer in calibration.offers}
+    if number not in offers:
+        raise InputError(f"No spot {number} is offered. The offers are: {', '.join(offers) or 'none'}.")
+    return offers[number]
 
 
 def places_json(calibration: Calibration) -> list[dict[str, Any]]:
+    learned = calibration.learned_seconds
     return [
         {
             "name": place.name,
@@ -72,6 +94,7 @@ def places_json(calibration: Calibration) -> list[dict[str, Any]]:
             "sound_seconds": round(place.sound_seconds, 1),
             "enough": place.has_enough,
             "ignored": place.ignored,
+            "learned_seconds": round(learned.get(place.name, 0), 1),
         }
         for place in calibration.status.places.values()
     ]
@@ -79,8 +102,10 @@ def places_json(calibration: Calibration) -> list[dict[str, Any]]:
 
 def place_lines(calibration: Calibration) -> list[str]:
     places = calibration.status.places.values()
+    learned = {name: f", {seconds:.0f} s learned" for name, seconds in calibration.learned_seconds.items()}
     return [
-        f"Place: {place.name} ({counted(len(place.takes), 'take')}, {place.standing}{', ignored' * place.ignored})"
+        f"Place: {place.name} ({counted(len(place.takes), 'take')}, {place.standing}"
+        f"{learned.get(place.name, '')}{', ignored' * place.ignored})"
         for place in places
     ]
 

@@ -43,6 +43,12 @@ def audio_info(path: Audio, channels: Channels = None) -> AudioInfo:
         return AudioInfo(files.rate, _count(files.paths[0], stat.st_size, stat.st_mtime_ns), len(files.columns))
 
 
+def stated_seconds(path: Audio) -> float:
+    """By the header, which takes no time. 0 if it does not say."""
+    with _opened(path, (1,)) as files:
+        return files.decoders[0].stated_frames / files.rate
+
+
 def read_audio(path: Audio, channels: Channels = None, span: tuple[int, int] | None = None) -> Recording:
     """A file, or the frames of `span`, as one take or one question."""
     with _opened(path, channels) as files:

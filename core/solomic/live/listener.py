@@ -65,6 +65,7 @@ class Listener:
             outputs = saved_settings(calibration, report) if source.kind == "microphone" else OutputSettings()
         self.outputs, self.day = outputs, day or Day()
         self.on_speech: list[Callable[[Speech], None]] = []  # called on the listening thread, once for each piece
+        self.on_tick: list[Callable[[float], None]] = []  # and about once a second, with the time
         self._calibration, self._source, self._report, self._overrides = calibration, source, report, options
         self._status = calibration.status
         self._stamp: tuple[object, ...] = ()
@@ -116,6 +117,8 @@ class Listener:
                 yield reading
                 if self._time - self._looked >= _LOOK_SECONDS:
                     self._looked = self._time
+                    for hook in self.on_tick:
+                        hook(self._time)
                     self._take_up_changes()
 
     def _run(self) -> Generator[Reading, None, None]:

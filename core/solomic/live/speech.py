@@ -42,14 +42,14 @@ class RecentSpeech:
         if not self._open or (step and len(self._open) < _PIECE_SECONDS / STEP_SECONDS):
             return None
         steps, self._open = self._open, []
-        return Speech(_joined(steps), self._began, self._place)
+        return Speech(joined(steps), self._began, self._place)
 
     def last(self, seconds: float) -> Recording | None:
         """Up to so much of the latest talk, without its pauses."""
         kept = list(self._kept)[-max(round(seconds / STEP_SECONDS), 1) :]
         breaks = [n for n in range(1, len(kept)) if (kept[n][0] - kept[n - 1][0]).total_seconds() > _SAME_TALK_SECONDS]
-        return _joined([step for _, step in kept[max(breaks, default=0) :]]) if kept else None
+        return joined([step for _, step in kept[max(breaks, default=0) :]]) if kept else None
 
 
-def _joined(parts: list[Recording]) -> Recording:
+def joined(parts: list[Recording]) -> Recording:
     return Recording.accepted(np.concatenate([part.samples for part in parts]), parts[0].rate)

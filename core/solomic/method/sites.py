@@ -35,6 +35,7 @@ class Pieces:
     rows: np.ndarray  # (pieces,): of the training set
     pauses: tuple[Spectra, ...]  # of the takes that have any
     pause_sites: np.ndarray
+    learned: np.ndarray  # (pieces,)
 
     @classmethod
     def of(cls, data: TrainingSet, site_of_take: np.ndarray, progress: Progress) -> "Pieces":
@@ -53,7 +54,8 @@ class Pieces:
                     pause_sites.append(site)
             found += [own[index] for index in evenly(len(own), _MOST_PIECES)]
         spectra, sites, taken = zip(*found, strict=True)
-        return cls(spectra, np.array(sites), np.array(taken), tuple(pauses), np.array(pause_sites, int))
+        rows = np.array(taken)
+        return cls(spectra, np.array(sites), rows, tuple(pauses), np.array(pause_sites, int), data.learned[rows])
 
     def __len__(self) -> int:
         return len(self.sites)

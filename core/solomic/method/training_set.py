@@ -10,7 +10,7 @@ from solomic.geometry import Geometry
 from solomic.method.features.spectra import Spectra
 from solomic.space import Space
 
-_BY_TAKE = ("ids", "positions", "passes", "sessions", "groups", "label_spread", "places")
+_BY_TAKE = ("ids", "positions", "passes", "sessions", "groups", "label_spread", "places", "learned")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +29,13 @@ class TrainingSet:
     load: Callable[[np.ndarray, int], Iterator[Spectra]]  # the spectra of some rows in order, cut to that many bins
     geometry: Geometry = Geometry()  # noqa: RUF009
     places: np.ndarray = field(default_factory=lambda: np.empty(0, object))  # (takes,): names; "" without one
+    learned: np.ndarray = field(default_factory=lambda: np.empty(0, bool))  # (takes,): it was named by its sound
 
     def __post_init__(self) -> None:
         if not len(self.places):
             vars(self).update(places=np.full(len(self), "", object))
+        if not len(self.learned):
+            vars(self).update(learned=np.zeros(len(self), bool))
 
     @classmethod
     def in_memory(cls, space: Space, positions: np.ndarray, spectra: Sequence[Spectra], rate: int) -> "TrainingSet":

@@ -23,6 +23,7 @@ from pathlib import Path
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
 
 import homes
+import meetings
 import numpy as np
 import positions
 from trial import Trial
@@ -31,10 +32,10 @@ FAMILIES = {
     family.__name__: family
     for family in (
         *(positions.arcs, positions.coarse, positions.spots, positions.floor, positions.fridge),
-        *(homes.seats, homes.backgrounds),
+        *(homes.seats, homes.backgrounds, meetings.meetings, homes.evening, homes.month),
     )
 }
-FIGURES = ("right", "wrong", "unknown", "coverage", "error", "counted")
+FIGURES = ("right", "wrong", "unknown", "coverage", "error", "counted", "growth")
 
 
 def run(family, voices, seed):

@@ -1,6 +1,9 @@
 """The families with named places."""
 
-from furnished import HEAD, Room
+from datetime import datetime, timedelta
+
+import numpy as np
+from furnished import HEAD, RATE, Room
 
 import solomic
 
@@ -54,3 +57,57 @@ def backgrounds(trial):
     for _ in range(10):
         trial.ask(f"the {name} alone", home.room.record(home.room.play(sound(3), home.corner)), None)
         trial.ask("the sofa", home.sitting("sofa", trial.sounds.speech(3), AS_TAUGHT), "sofa")
+
+
+def evening(trial):
+    """The same after `discover` has heard 100 sittings of 10 s, a fifth of them away from every place."""
+    home = Home(trial)
+    pause = home.room.record(np.zeros((2 * RATE, 1))).samples
+    sittings = (
+        home.sitting(name, trial.sounds.speech(10)).samples
+        for name in trial.rng.permutation([*NAMES * 4, *[None] * 5] * 4)
+    )
+    trial.project.discover(solomic.Recording(np.concatenate([part for one in sittings for part in (one, pause)]), RATE))
+    home.ask()
+
+
+def month(trial):
+    """30 days of learning from 16 bits of talk each. A quarter walk between the places, and as many stop on the way.
+
+    Counted: the one spot that was used and not taught is offered, and no other. Growth: of the file, from day 20 on.
+    """
+    home, rng, sounds, project = Home(trial), trial.rng, trial.sounds, trial.project
+    room, morning, sizes, at_the_spot = home.room, datetime(2025, 3, 1, 8).astimezone(), [], set()
+
+    def way():
+        return [home.head(name) for name in rng.choice(NAMES, 2, replace=False)]
+
+    def talk(kind, when):
+        speech = sounds.speech(rng.uniform(4, 8))
+        if kind == "place":
+            return home.sitting(rng.choice(NAMES), speech)
+        if kind == "spot":
+            at_the_spot.add(when)
+            return room.record(room.play(speech, rng.normal(home.corner, AS_TAUGHT * HEAD), 0.03))
+        start, goal = way()
+        if kind == "stop":
+            return room.record(room.play(speech, start + rng.random() * (goal - start), 0.03))
+        return room.record(room.play(speech, start, to=start + rng.uniform(0.2, 1) * (goal - start)))
+
+    for day in range(30):
+        room.celsius = 20 + rng.uniform(-3, 3)
+        kinds = rng.permutation(["place"] * 7 + ["spot"] + ["walk", "stop"] * 4)
+        times = [morning + timedelta(days=day, minutes=45 * number) for number in range(len(kinds))]
+        project.learn(map(talk, kinds, times), times)
+        sizes.append(project.path.stat().st_size)
+    home.ask()
+    for name in NAMES:
+        answers = [project.locate(home.sitting(name, sounds.speech(3), AS_TAUGHT)).place for _ in range(5)]
+        trial.note("a place is swallowed", wrong=sum(answer not in (name, None) for answer in answers) > 1)
+    for start, goal in (way() for _ in range(40)):
+        head = start + rng.random() * (goal - start)
+        if min(np.linalg.norm(head - seat) for seat in home.seats.values()) > 0.6:
+            trial.ask("on the way, over 60 cm off", room.record(room.play(sounds.speech(3), head, 0.03)), None)
+    offered = [np.mean([time in at_the_spot for time in offer.times]) > 0.5 for offer in project.offers]
+    trial.note("the project", counted=offered == [True], growth=sizes[-1] / sizes[19] - 1)
+    trial.note("the spot is offered", right=any(offered))

@@ -131,7 +131,7 @@ def _welch(recording: Recording, starts: np.ndarray, weights: np.ndarray | None 
     powers, crosses, levels = [], [], []
     for part in parts:
         power_sum, cross_sum = np.float32(0), np.complex64(0)
-        for rows, frames in _frames(recording, starts, part):
+        for rows, frames in frame_spectra(recording, starts, part):
             power, cross = squared(frames), frames[:, 1:] * frames[:, :-1].conj()
             levels.append(loudness.band_levels(power.sum(1)))
             if weights is not None:
@@ -163,7 +163,9 @@ def _window(rate: int) -> np.ndarray:
     return np.asarray(hann / np.sqrt(rate * np.square(hann).sum()), np.float32)
 
 
-def _frames(recording: Recording, starts: np.ndarray, rows: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def frame_spectra(
+    recording: Recording, starts: np.ndarray, rows: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Batches of rows with their complex (frames, channels, bins), scaled so that the squares are densities."""
     length = round(recording.rate * FRAME_SECONDS)
     for batch in np.array_split(rows, -(-len(rows) // _FRAMES_PER_BATCH)):

@@ -60,7 +60,7 @@ class Recogniser:
         features = _features(channels, [*pieces.spectra, *pieces.pauses])
         likeness = Likeness.fit(piece_layout(channels), features[: len(pieces)], pieces.sites)
         ripples, backgrounds = np.split(likeness.ripples(features), [len(pieces)])
-        delays, learned = _delays(pieces.spectra), np.zeros(len(pieces), bool)
+        delays, learned = _delays(pieces.spectra), pieces.learned
         return cls(likeness, channels, ripples, delays, pieces.sites, learned, backgrounds, pieces.pause_sites)
 
     def with_pieces(self, spectra: Sequence[Spectra], sites: np.ndarray) -> "Recogniser":

@@ -1,4 +1,4 @@
-"""Projects generated from a seed: a living room, and the papers' experiments, made smaller to open quickly."""
+"""Projects generated from a seed: a living room, a meeting, and the papers' experiments, made small and quick."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +10,7 @@ from solomic.progress import Progress, between, silent
 from solomic.simulation.examples import systems
 from solomic.simulation.examples.experiments import ArmSweep, Experiment, Stops
 from solomic.simulation.living_room import Seats
+from solomic.simulation.meeting import Meeting
 from solomic.take import VIRTUAL_ROOM
 
 
@@ -17,7 +18,7 @@ from solomic.take import VIRTUAL_ROOM
 class Example:
     title: str
     summary: str
-    experiment: Experiment
+    experiment: Experiment | Meeting
     settings: Settings = field(default_factory=Settings)
     is_virtual_room: bool = False  # the virtual rig can then go on recording and listening in it
 
@@ -72,6 +73,11 @@ EXAMPLES = {
         Seats(),
         is_virtual_room=True,
     ),
+    "meeting": Example(
+        "Meeting",
+        "Four people take turns in front of one microphone. Their seats are found with no calibration.",
+        Meeting(),
+    ),
 }
 
 
@@ -84,15 +90,20 @@ def create(name: str, path: str | Path, progress: Progress = silent, seed: int =
     example = EXAMPLES[name]
     calibration = Calibration.create(path, example.experiment.space)
     origin = VIRTUAL_ROOM if example.is_virtual_room else name
+    made = [Path(path)]
     try:
         progress("Simulating", 0)
-        calibration.store_all(
-            example.experiment.takes(seed), lambda _, share: progress("Simulating", 0.7 * share), origin
-        )
         calibration.set_setup({"Example": f"{example.title}, simulated from seed {seed}. {example.summary}"})
-        calibration.train(example.settings, between(progress, 0.7, 1))
+        if isinstance(example.experiment, Meeting):
+            made.append(example.experiment.write_beside(Path(path), seed, between(progress, 0, 0.7)))
+            calibration.discover(made[-1], progress=between(progress, 0.7, 1), simulation=origin)
+        else:
+            takes = example.experiment.takes(seed)
+            calibration.store_all(takes, lambda _, share: progress("Simulating", 0.7 * share), origin)
+            calibration.train(example.settings, between(progress, 0.7, 1))
     except BaseException:
         calibration.close()
-        Path(path).unlink()
+        for file in made:
+            file.unlink()
         raise
     return calibration

@@ -1,0 +1,76 @@
+"""solomic discover"""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from solomic import PLACES, Calibration, Discovery
+from solomic.exchange.joining import microphone_groups
+from solomic.exchange.listing import list_recordings
+from solomic.exchange.source import counted, left_out_remarks
+from solomic.exchange.turns import write_turns
+from solomic_app.cli import console, equipment
+from solomic_app.cli.importing import add_join
+from solomic_app.cli.locate import add_turns, check_turns
+
+_BAR_WIDTH = 30
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "It finds where, not who: two people on one seat are one place, and one on two seats is two."
+    console.add_project(parser)
+    parser.add_argument("files", type=Path, nargs="+", metavar="RECORDING", help="audio files of one room, or folders")
+    parser.add_argument("--places", type=int, metavar="N", help="how many places they hold, if that is known")
+    console.add_channels(parser)
+    add_join(parser)
+    add_turns(parser)
+    console.add_json(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    listing = list_recordings(options.files)
+    check_turns(options, len(microphone_groups(list(map(str, listing.paths)), options.join)))
+    for remark in left_out_remarks(listing.left_out):
+        equipment.remark(console.printable(remark))
+    is_new = not options.project.exists()
+    calibration = Calibration.create(options.project, PLACES) if is_new else Calibration.open(options.project)
+    try:
+        with calibration, console.progress_bar() as progress:
+            before = len(calibration.takes)
+            found = calibration.discover(
+                listing.paths, options.places, progress, channels=options.channels, join=options.join
+            )
+    except BaseException:
+        if is_new:
+            options.project.unlink(missing_ok=True)
+        raise
+    if options.json:
+        console.print_json(found.to_json())
+    else:
+        project, added = shlex.quote(str(options.project)), len(calibration.takes) - before
+        kept = f"Kept {counted(added, 'take')} as batch {found.batch}" if added else "No take was added"
+        lines = [*place_lines(found), *found.remarks, f"{kept}, and {options.project} is trained."]
+        if found.new:
+            lines.append(f"To name a place: solomic places {project} --rename {found.new[0]} NAME")
+        print(*map(console.printable, lines), sep="\n")
+    if options.turns:
+        write_turns(options.turns, found.turns)
+    return 0
+
+
+def place_lines(found: Discovery) -> list[str]:
+    """Each place's share of the sound."""
+    rows = [(name, found.shares[name], seconds) for name, seconds in found.seconds_by_place.items()]
+    if unnamed := sum(turn.seconds for turn in found.timeline if not turn.place):
+        rows.append(("no place", 1 - sum(found.shares.values()), unnamed))
+    width, some_known = max(len(name) for name, _, _ in rows), len(found.new) < len(found.places)
+    lines = [f"{counted(len(found.places), 'place')} in {_clock(found.seconds)}. They tell where, not who."]
+    for name, share, seconds in rows:
+        bar, mark = "#" * round(_BAR_WIDTH * share), " new" * (some_known and name in found.new)
+        lines.append(f"  {name:{width}}  {_clock(seconds):>8}  {share:4.0%}  {bar}{mark}".rstrip())
+    return lines
+
+
+def _clock(seconds: float) -> str:
+    hours, rest = divmod(round(seconds), 3_600)
+    return f"{hours}:{rest // 60:02}:{rest % 60:02}" if hours else f"{rest // 60}:{rest % 60:02}"

@@ -1,0 +1,110 @@
+"""Learning while it listens: gathers talk into sittings, and hands their spectra to the project."""
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import cast
+
+from solomic import learning
+from solomic.calibration import Calibration
+from solomic.errors import InputError, SolomicError
+from solomic.live.listener import Listener
+from solomic.live.speech import Speech, joined
+from solomic.method.features.spectra import Spectra
+from solomic.method.model import PlaceModel
+from solomic.progress import Report
+from solomic.take import Recording
+
+# A sitting ends with this much talk, or with such a pause.
+SITTING_SECONDS, _PAUSE_SECONDS = 8.0, 1.8
+# The project is written once a minute at most. While it cannot be, so many sittings wait.
+_SAVE_SECONDS, _MOST_WAITING = 60.0, 200
+_TAUGHT_SECONDS, _LEAST_TAUGHT_SECONDS = 6.0, 1.5
+
+
+class Learner:
+    """It is off until `enabled` is set. Audio stays in memory only until its sitting ends.
+
+    A project that is open read-only is opened for each change, so that other programs can use it in between.
+    """
+
+    def __init__(self, calibration: Calibration, listener: Listener, report: Report) -> None:
+        calibration.require_places("Learning")
+        self.enabled = False
+        self._calibration, self._listener, self._report = calibration, listener, report
+        self._talk: list[Speech] = []
+        self._waiting: deque[tuple[float, Spectra]] = deque(maxlen=_MOST_WAITING)
+        self._time = self._heard = self._saved = 0.0  # on the listener's clock
+        self._offers, self._problem, self._lock = 0, "", threading.RLock()
+        listener.on_speech.append(self._hear)
+        listener.on_tick.append(self._tick)
+
+    def last_talk(self) -> Recording:
+        """For `Calibration.teach`."""
+        sound = self._listener.last_speech(_TAUGHT_SECONDS)
+        if not sound or sound.seconds < _LEAST_TAUGHT_SECONDS:
+            raise InputError("Too little talk was heard in the last minute. Say a sentence there, and try again.")
+        return sound
+
+    def close(self) -> None:
+        """Save what is waiting."""
+        self._end_sitting()
+        self._save()
+
+    def _hear(self, speech: Speech) -> None:
+        if not self.enabled:
+            return
+        if self._talk:
+            last = self._talk[-1]
+            has_paused = speech.began - last.began > timedelta(seconds=last.sound.seconds + _PAUSE_SECONDS)
+            if has_paused or len({last.place, speech.place} - {None}) > 1:
+                self._end_sitting()
+        self._talk.append(speech)
+        self._heard = self._time
+        if sum(one.sound.seconds for one in self._talk) >= SITTING_SECONDS:
+            self._end_sitting()
+
+    def _tick(self, time: float) -> None:
+        self._time = time
+        if time - self._heard > 3 * _PAUSE_SECONDS:
+            self._end_sitting()
+        if time - self._saved >= _SAVE_SECONDS:
+            self._saved = time
+            self._save()
+
+    def _end_sitting(self) -> None:
+        with self._lock:
+            talk, self._talk = self._talk, []
+            model = cast(PlaceModel, self._listener.model)
+            if self.enabled and talk and (piece := learning.sitting(model, joined([one.sound for one in talk]))):
+                self._waiting.append((talk[0].began.timestamp(), piece))
+
+    def _save(self) -> None:
+        with self._lock:
+            if not self.enabled:
+                self._waiting.clear()
+            if not self._waiting:
+                return
+            try:
+                with self._writable() as calibration:
+                    learning.learn(calibration, calibration.place_model, list(self._waiting))
+                    offers = calibration.offers
+            except SolomicError as error:
+                if str(error) != self._problem:
+                    self._report(f"What was learned is not saved yet. {error}", True)
+                self._problem = str(error)
+                return
+            self._waiting.clear()
+            if len(offers) > self._offers:
+                self._report(f"A spot keeps being used, and can become a place. {offers[-1]}.", False)
+            self._offers, self._problem = len(offers), ""
+
+    @contextmanager
+    def _writable(self) -> Iterator[Calibration]:
+        if self._calibration.read_only:
+            with Calibration.open(self._calibration.path) as calibration:
+                yield calibration
+        else:
+            yield self._calibration

@@ -1,0 +1,52 @@
+"""From groups of windows to places: those that were taught, new ones, or none."""
+
+from collections.abc import Container, Iterator, Sequence
+from itertools import count
+
+import numpy as np
+
+from solomic.method.discover.groups import UNNAMED
+from solomic.method.discover.growth import Growth
+from solomic.method.discover.windows import STEP_SECONDS
+
+# A new place has this share of the sound, but no less and no more than so many seconds are asked of it.
+_LEAST_SHARE, _LEAST_SECONDS = 0.02, (2.5, 25.0)
+# Of a group's examined sound: with so much recognised it is no new place. And of that, so much makes it one place's.
+_KNOWN, _UNANIMOUS = 0.25, 0.8
+
+
+def known_sites(
+    groups: np.ndarray, stretches: Sequence[slice], examined: np.ndarray, growth: Growth
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each window's taught site or -1, and its group where that may still be a new place.
+
+    `growth` is of the `examined` stretches. Any other, and one that only leans to a place, goes with its group.
+    """
+    sites, leans = np.full(len(groups), -1), np.ones((len(groups), growth.evidence.shape[1]), bool)
+    asked, left = np.zeros(len(groups), bool), groups.copy()
+    for index, site, evidence in zip(examined, growth.recognised, growth.evidence, strict=True):
+        rows = stretches[index]
+        sites[rows], leans[rows], asked[rows] = site, evidence > -growth.needed, True
+    for group in np.unique(groups[groups != UNNAMED]):
+        own = groups == group
+        votes = np.bincount(sites[own & (sites >= 0)], minlength=1)
+        if votes.sum() > _KNOWN * (own & asked).sum():
+            left[own] = UNNAMED
+            if votes.max() >= _UNANIMOUS * votes.sum():
+                sites[own & (sites < 0) & leans[:, votes.argmax()]] = votes.argmax()
+    return sites, np.where(sites < 0, left, UNNAMED)
+
+
+def new_names(groups: np.ndarray, most: int, small_too: bool, taken: Container[str]) -> np.ndarray:
+    """For each window a name or None. The largest groups are numbered in the order of their first appearance."""
+    seconds = STEP_SECONDS * np.bincount(groups + 1)[1:]
+    least = STEP_SECONDS if small_too else np.clip(_LEAST_SHARE * STEP_SECONDS * len(groups), *_LEAST_SECONDS)
+    kept = {group for group in np.argsort(-seconds)[: max(most, 0)].tolist() if seconds[group] >= least}
+    names = dict(
+        zip((group for group in dict.fromkeys(groups.tolist()) if group in kept), _numbers(taken), strict=False)
+    )
+    return np.array([names.get(group) for group in groups.tolist()], object)
+
+
+def _numbers(taken: Container[str]) -> Iterator[str]:
+    return (name for name in map(str, count(1)) if name not in taken)

@@ -1,0 +1,53 @@
+"""A simulated meeting: four voices take turns at four seats of the living room."""
+
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from solomic.exchange.writing import replacing
+from solomic.progress import Progress, silent
+from solomic.simulation.living_room import RATE, talk
+from solomic.simulation.virtual_rig import MICROPHONE_NOISE_DB
+from solomic.simulation.voice import Voice
+from solomic.space import PLACES, Space
+from solomic.take import Recording
+from solomic.turn import Turn
+
+# Each seat with its share of the turns.
+_SEATS = {"sofa": 0.4, "desk": 0.25, "armchair": 0.2, "table": 0.15}
+
+
+@dataclass(frozen=True)
+class Meeting:
+    seconds: float = 120
+    space: Space = PLACES
+
+    @property
+    def size(self) -> str:
+        return f"one recording of {self.seconds:g} s at {RATE / 1000:g} kHz, with no labels"
+
+    def heard(self, seed: int = 0, progress: Progress = silent) -> tuple[Recording, list[Turn]]:
+        """With the true turns."""
+        rng, seats, turns, now = np.random.default_rng(seed), list(_SEATS), list[Turn](), 0.5
+        samples = 10 ** (MICROPHONE_NOISE_DB / 20) * rng.standard_normal((round(self.seconds * RATE), 1), np.float32)
+        while (left := self.seconds - now - 0.5) > 1:
+            progress("Simulating", now / self.seconds)
+            odds = np.array([share * (not turns or seat != turns[-1].place) for seat, share in _SEATS.items()])
+            # It begins with a round of introductions.
+            seat = len(turns) if len(turns) < len(seats) else int(rng.choice(len(seats), p=odds / odds.sum()))
+            seconds = min(rng.uniform(2, 7) * (0.5 + 2 * _SEATS[seats[seat]]), left)
+            said = talk(seats[seat], seconds, Voice.from_seed(seat), (seed, len(turns)))
+            samples[round(now * RATE) :][: said.frames] = said.samples
+            turns.append(Turn(now, now + seconds, seats[seat]))
+            now += seconds + rng.uniform(0.1, 1.2)
+        return Recording(samples, RATE), turns
+
+    def write_beside(self, project: Path, seed: int = 0, progress: Progress = silent) -> Path:
+        """As a WAV file of the project's name. A file that exists is left alone."""
+        names = (project.with_name(f"{project.stem}{f'-{number}' * (number > 1)}.wav") for number in count(1))
+        with replacing(path := next(name for name in names if not name.exists())) as draft:
+            soundfile.write(draft, self.heard(seed, progress)[0].samples, RATE)
+        return path
