@@ -18,7 +18,7 @@ solomic() {
 }
 
 for file in THIRD-PARTY-NOTICES.txt solomic.desktop solomic.png _internal/libportaudio.so.2 \
-    _internal/solomic_resources/manual/install.md; do
+    _internal/solomic_resources/manual/{README,install}.md; do
     [[ -s $bundle/$file ]] || { echo "The bundle lacks $file." >&2 && exit 1; }
 done
 solomic --version
@@ -34,4 +34,11 @@ if (($(grep -c '"status": "ok"' "$scratch/answers") != $#)); then
     echo "Not every recording was located." >&2
     exit 1
 fi
+# These need the libraries for label files and the voice detector's model.
+solomic example living-room "$scratch/home.h5"
+solomic export "$scratch/home.h5" --takes "$scratch/takes"
+solomic locate "$scratch/home.h5" "$scratch/takes/take-00001.wav" --turns "$scratch/turns.TextGrid"
+solomic import "$scratch/again.h5" "$scratch/turns.TextGrid"
+solomic listen "$scratch/home.h5" --file "$scratch/takes/take-00001.wav" --json >"$scratch/heard"
+grep -q '"place": "sofa"' "$scratch/heard" || { echo "The talker on the sofa was not heard." >&2 && exit 1; }
 echo "The bundle works."

@@ -22,6 +22,7 @@ That build is therefore under the GNU GPL, version 3, and whoever passes this bu
 The sources of FFmpeg are at https://ffmpeg.org/releases/. The recipe that built it, with the version
 and source of every library in that folder, is at https://github.com/PyAV-Org/pyav-ffmpeg.
 
+The voice detector holds the Silero VAD model by the Silero Team, and the library ggml by the ggml authors (both MIT).
 The colour maps viridis and magma are by Stefan van der Walt, Nathaniel Smith and Eric Firing (CC0).
 The colour map CET-C6 is by Peter Kovesi (CC BY 4.0, https://colorcet.com).
 """
