@@ -89,7 +89,7 @@ class FindingsCard(QWidget):
             finding = self._finding
             self.notice.say(finding.symptom if isinstance(finding, Disagreement) else finding.message, "warning")
             self.next.setText(f"{self._index % number + 1} of {number} ›")
-            self.correct.setText(f"Exclude batch {finding.batch}" if isinstance(finding, Disagreement) else "Correct")
+            self.correct.setText(_remedy_text(finding))
             self.keep.setText("Keep the label" if isinstance(finding, Finding) else "Keep the batch")
         self.setVisible(self._wanted and number > 0)
         self.next.setVisible(number > 1)
@@ -102,14 +102,12 @@ class FindingsCard(QWidget):
         if isinstance(finding, Finding):
             self._correct([finding])
         else:
-            said = f"Batch {finding.batch} is excluded. Train again; Edit ▸ Undo takes it back."
+            said = f"Batch {finding.batch} is excluded. Edit ▸ Undo takes it back."
             session.edit(lambda project: project.exclude_batch(finding.batch), lambda: session.notify(said, "good"))
 
     def _correct(self, findings: Sequence[Finding]) -> None:
-        """As one act that can be undone."""
-        labels = {n: label for found in findings for n, label in zip(found.take_ids, found.positions, strict=True)}
-        said = "Corrected. Train again to use the new labels; Edit ▸ Undo takes them back."
-        self._session.edit(lambda calibration: calibration.relabel(labels), lambda: self._session.notify(said, "good"))
+        session, said = self._session, "Corrected. Edit ▸ Undo takes it back."
+        session.edit(lambda calibration: calibration.correct(*findings), lambda: session.notify(said, "good"))
 
     def _next(self) -> None:
         self._index += 1
@@ -119,3 +117,9 @@ class FindingsCard(QWidget):
     def _listen(self) -> None:
         self._session.select(self._finding.take_ids)
         self._session.play(self._finding.take_ids[0])
+
+
+def _remedy_text(finding: Disagreement | Finding) -> str:
+    if isinstance(finding, Disagreement):
+        return f"Exclude batch {finding.batch}"
+    return "Correct" if finding.positions else "Move it" if finding.place else "Exclude it"

@@ -41,11 +41,12 @@ class LabelAudit(QObject):
         if not self._calibration or not self._audited:
             return []
         before, now = self._audited.contents.takes, self._calibration.takes
-        return [
-            finding
-            for finding in self._findings
-            if all(now[n - 1].position == before[n - 1].position and not now[n - 1].excluded for n in finding.take_ids)
-        ]
+
+        def is_unchanged(number: int) -> bool:
+            old, new = before[number - 1], now[number - 1]
+            return (old.position, old.place) == (new.position, new.place) and not new.excluded
+
+        return [finding for finding in self._findings if all(map(is_unchanged, finding.take_ids))]
 
     @property
     def doubts(self) -> dict[int, str]:

@@ -40,7 +40,10 @@ def headline(model: AnyModel) -> list[tuple[str, str]]:
         return [(caption, f"{share:.0%}") for caption, share in shares.items() if share is not None]
     if not (tested := model.validation):
         return []
-    return [("Held-out error", error_text(model.space, tested.rmse)), ("Answered", f"{tested.answered:.0%}")]
+    own = [("Positions recognised", "{} of {}".format(*tested.recognised))] if tested.recognised else []
+    if not tested.interpolates:
+        return [*own, ("Between them", "unknown")]
+    return [*own, ("Held-out error", error_text(model.space, tested.rmse)), ("Answered", f"{tested.answered:.0%}")]
 
 
 def local_time(text: str) -> str:

@@ -39,7 +39,7 @@ def test_the_report_needs_no_display_and_says_what_a_supervisor_asks(project_cop
         "Take 14 is labelled 35°",
         "Eigenvalues",
         "Embedding",
-        f"{model.diffusion.epsilon:.3g}, chosen by training",
+        f"{model.diffusion.epsilon:.3g} (tuned)",
     ):
         assert expected in text
 

@@ -47,6 +47,7 @@ def test_from_a_new_project_to_a_located_source_and_again_after_reopening(qtbot,
     click(setup.test)
     until(qtbot, setup.verdict.text)
     assert setup.verdict.text().startswith("Ready to record")
+    until(qtbot, lambda: "noise floor" in session.project.setup.get("Set-up test", ""))  # for the report
     click(window.next)
 
     assert window.steps.states[Step.RECORD].text == "0 of 19 stops"

@@ -38,7 +38,7 @@ class VerdictCard(QFrame):
         restyle(self, "notice", bool(verdict and verdict.grade in (Grade.COARSE, Grade.NOT_USABLE)))
         self.figures.show_values(headline(session.model) if session.model else ())
         self.figures.setEnabled(model is not None)
-        self.figures.setToolTip(tooltip("Measured on takes that were left out of training for the test"))
+        self.figures.setToolTip(tooltip(" ".join(model.summary()[len(model.remarks) : -1]) if model else ""))
         self.sentence.setText(self._sentence())
 
     def _sentence(self) -> str:
@@ -51,5 +51,5 @@ class VerdictCard(QFrame):
         if status.model == "stale":
             return "Out of date: the takes have changed since this model was trained."
         if not (session.current_model and session.audit.verdict):
-            return "Checking the labels…"
+            return "Checking the takes…"
         return " ".join([session.audit.verdict.reason, *session.current_model.remarks])

@@ -10,7 +10,8 @@ from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QBrush, QColor
 from scipy.spatial.distance import pdist
 
-from solomic import PlaceModel
+from solomic import Calibration, PlaceModel
+from solomic.store.runs import TrainingRun
 from solomic.turn import Turn
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.confusion import shortened
@@ -54,6 +55,14 @@ class PlaceMap:
     def of_model(cls, model: PlaceModel) -> "PlaceMap":
         embedding, takes = model.embedding, ("take", model.embedded_take_ids)
         return cls(model.places, model.embedded_places, embedding.coordinates, embedding.eigenvalues[1:], takes)
+
+    @classmethod
+    def of_run(cls, calibration: Calibration, run: TrainingRun) -> "PlaceMap":
+        """An earlier embedding, with the takes' names as they are now."""
+        kept, places = calibration.run_embedding(run), tuple(calibration.status.places)
+        names = (calibration.take(number).place for number in kept.take_ids)
+        labels = np.array([places.index(name) if name in places else -1 for name in names])
+        return cls(places, labels, kept.coordinates, kept.eigenvalues[1:], ("take", kept.take_ids))
 
     @property
     def pairs(self) -> list[tuple[int, int]]:

@@ -1,32 +1,38 @@
 """What a report is made from. Gathering it is slow and may run on any thread; painting it may not."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
-from solomic import Calibration, Model, PlaceModel
+from solomic import Calibration, Model, Verdict
 from solomic.method.audit.batches import Disagreement
 from solomic.method.audit.labels import Finding
+from solomic.method.model import AnyModel
 from solomic.progress import Progress, silent
 from solomic.store.status import Status
 from solomic_app.gui.plots.inspection import Inspection
-from solomic_app.gui.report.places import PlaceFacts
+from solomic_app.gui.report.models import place_sections, position_sections
+from solomic_app.gui.report.sheet import Sheet
 
 
 @dataclass(frozen=True, eq=False)
 class Facts:
     name: str
     status: Status
-    model: Model
-    inspection: Inspection
+    model: AnyModel
+    verdict: Verdict
     findings: list[Finding]
-    unchecked: str | None  # why the labels could not be checked
     disagreements: list[Disagreement]
+    model_sections: Callable[[Sheet], None]
 
     @classmethod
-    def gather(cls, calibration: Calibration, progress: Progress = silent) -> "Facts | PlaceFacts":
+    def gather(cls, calibration: Calibration, progress: Progress = silent) -> "Facts":
         """Refused unless the model is up to date: its figures would describe other takes."""
-        status, model = calibration.status, calibration.model
-        if isinstance(model, PlaceModel):
-            return PlaceFacts(calibration.path.name, status, model)
-        inspection = Inspection.of_model(calibration, model)
-        apart, findings = calibration.disagreements(progress), calibration.audit(progress)
-        return cls(calibration.path.name, status, model, inspection, findings, calibration.audit_obstacle(), apart)
+        status, model, verdict = calibration.status, calibration.model, calibration.verdict(progress)
+        if isinstance(model, Model):
+            sections = partial(position_sections, model=model, inspection=Inspection.of_model(calibration, model))
+        else:
+            sections = partial(place_sections, model=model, status=status)
+        return cls(
+            calibration.path.name, status, model, verdict, calibration.audit(), calibration.disagreements(), sections
+        )

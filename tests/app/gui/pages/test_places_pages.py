@@ -13,6 +13,7 @@ from solomic import PLACES, Calibration
 from solomic.capture.devices import Device, DeviceName
 from solomic.capture.preferences import Preferences
 from solomic.simulation.living_room import RATE, TEACHER, talk
+from solomic.take import Labels
 from solomic_app.cli import main
 from solomic_app.gui import equipment
 from solomic_app.gui.plots import export
@@ -39,7 +40,8 @@ def test_from_a_new_project_to_a_trained_one_by_voice(qtbot, window, session, pr
         passages.add(page.passage.text())
         page.seat.choose(seat)
         type_in(page.name, name)
-        until(qtbot, lambda name=name: f"“{name}” has enough" in page.message.text())
+        until(qtbot, lambda name=name: session.current_model and name in session.current_model.places)
+        assert f"“{name}” has enough" in page.message.text()
     settle(qtbot, session)
     assert len(passages) == 2 and session.status.model == "current", "it trained by itself"
     assert f"{datetime.now():%Y}-" in page.places.tree.topLevelItem(0).child(0).text(0)
@@ -80,10 +82,30 @@ def test_places_are_renamed_merged_removed_and_restored(qtbot, window, session, 
 
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("Küche", True))
     monkeypatch.setattr(QInputDialog, "getItem", lambda *_, **__: ("sofa", True))
-    assert act(3, listed.rename) == ["sofa", "armchair", "desk", "Küche", "door"]
+    with monkeypatch.context() as untrained:
+        untrained.setattr(Calibration, "train", None)
+        assert act(3, listed.rename) == ["sofa", "armchair", "desk", "Küche", "door"]
+    assert "Küche" in session.current_model.places
     assert act(1, listed.merge) == ["sofa", "desk", "Küche", "door"]
     assert act(3, listed.remove) == ["sofa", "desk", "Küche"] and listed.tree.topLevelItem(3).text(1) == "removed"
     assert act(3, listed.remove)[-1] == "door"
+
+
+def test_a_misnamed_take_is_moved_in_one_click_and_earlier_runs_stay(qtbot, window, session, places_copy):
+    places_copy.store(talk("sofa", 20, TEACHER, 5), Labels(position=None, place="door"), places_copy.simulation)
+    session.adopt(places_copy)
+    until(qtbot, window.findings.isVisible)
+    assert "sounds like “sofa”" in window.findings.notice.text() and window.findings.correct.text() == "Move it"
+    click(window.findings.correct)
+    settle(qtbot, session)
+    page = window.page(Step.TEACH)
+    assert places_copy.takes[-1].place == "sofa" and page.verdict.grade.text() == "Good"
+
+    runs = page.details.runs
+    runs.setCurrentIndex(runs.count() - 1)
+    runs.activated.emit(runs.currentIndex())
+    settle(qtbot, session)
+    assert runs.count() == 3 and set(page.details.map.embedding.data.origin[1]) == {1, 2, 3, 4, 5}
 
 
 def test_listening_lights_the_talkers_tile_and_draws_the_day(

@@ -203,7 +203,7 @@ def test_the_pilot_gives_one_figure_and_a_button_for_its_step(qtbot, session, wi
     settle(qtbot, session)
     assert [bar.name for bar in pilot.bars.bars] == ["1°", "2°", "4°"]
     assert f"At a step of 4°, expect an error of up to {pilot.bars.bars[-1].text}," in pilot.verdict.text()
-    assert len(project_copy.plan) == 62
+    assert len(project_copy.plan) == 62 and project_copy.setup["Pilot"].endswith(pilot.verdict.text())
     click(pilot.apply)
     settle(qtbot, session)
     assert [angle for (angle,) in project_copy.plan.positions] == [*range(10, 40, 4), 40]

@@ -15,16 +15,18 @@ def show(qtbot, window, monkeypatch):
     return lambda calibration: show_page(qtbot, window, monkeypatch, calibration, Step.TRAIN)
 
 
-def test_a_large_error_looks_bad_and_remarks_are_shown(show, window, project_copy, monkeypatch):
+def test_recognising_positions_is_told_from_finding_those_between(show, window, project_copy, monkeypatch):
     model = project_copy.model
-    spoilt = replace(model.localizer, validation=replace(model.validation, rmse=12.0))
-    project_copy.set_model(replace(model, localizer=spoilt), project_copy.status.usable)
     monkeypatch.setattr(type(model), "remarks", ["Channel 2 is silent."])
-    board = show(project_copy).result.verdict
-    assert board.grade.text() == "Not usable"
+    for known, grade, tone in ((26, "Coarse", "warning"), (3, "Not usable", "bad")):
+        tested = replace(model.validation, interpolates=False, recognised=(known, 26))
+        project_copy.set_model(replace(model, validation=tested), project_copy.status.usable)
+        window.session.calibration = None  # so that adopting it again does not close it
+        board = show(project_copy).result.verdict
+        assert (board.grade.text(), board.property("tone")) == (grade, tone)
+        assert board.figures.values == {"Positions recognised": f"{known} of 26", "Between them": "unknown"}
     assert window.steps.states[Step.TRAIN].mark == window.steps.states[Step.LOCALIZE].mark == "attention"
-    assert board.property("tone") == "bad"
-    assert "a large part of the region" in board.sentence.text() and "Channel 2 is silent." in board.sentence.text()
+    assert "Channel 2 is silent." in board.sentence.text()
 
 
 def test_a_model_that_is_not_usable_opens_at_its_verdict_and_is_not_called_ready(qtbot, session, window, stuck_path):

@@ -1,8 +1,11 @@
-"""For those who ask: which places are taken for which, their diffusion map, and test sets."""
+"""For those who ask: which places are taken for which, their diffusion map then and now, and test sets."""
 
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
+
 from solomic import PlaceModel
+from solomic_app.gui.jobs import Latest
 from solomic_app.gui.pages.evaluation_panel import EvaluationPanel
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
 from solomic_app.gui.plots.confusion import ConfusionPlot
@@ -19,7 +22,8 @@ class MapPlots:
         self.embedding, self.eigenvalues, self.columns = PlaceEmbeddingPlot(), PlaceEigenvaluePlot(), ComboBox()
         self.columns.setAccessibleName("The embedding's coordinates")
         self.columns.activated.connect(lambda: self.show(self.eigenvalues.data, stay=True))
-        self.foot = row(self.columns, None, spacing=6)
+        self.foot = row(self.columns, spacing=6)
+        self.foot.setAlignment(Qt.AlignmentFlag.AlignLeft)
         self.foot.setContentsMargins(9, 2, 6, 6)
         self.embedding.body.addLayout(self.foot)
 
@@ -43,6 +47,11 @@ class PlaceDetails(PlotBoard):
         self._model: PlaceModel | None = None
         self.confusion, self.map, self.test_sets = ConfusionPlot(), MapPlots(), EvaluationPanel(session)
         self.map.embedding.describe = self._describe
+        self.runs = ComboBox()
+        self.runs.setAccessibleName("The training that is shown")
+        self.runs.activated.connect(self._read_run)
+        self.map.foot.addWidget(self.runs, 1)
+        self._reader = Latest(session.jobs, "Reading the run", self.map.show)
         layout = column(self, spacing=8)
         layout.addWidget(side_by_side({self.confusion: 6, self.map.embedding: 6, self.map.eigenvalues: 5}, 240), 1)
         layout.addWidget(self.test_sets)
@@ -55,7 +64,19 @@ class PlaceDetails(PlotBoard):
         if model is not self._model or not model:
             self._model, waiting = model, "Drawn once a place is taught."
             self.confusion.plot(model.validation.confusion if model else None, waiting)
+            self._reader.drop()
             self.map.show(PlaceMap.of_model(model) if model else None, waiting)
+            runs = self.session.project.runs[::-1]
+            rights = ("" if run.right is None else f": {run.right:.0%} right" for run in runs)
+            self.runs.offer(
+                [(run.name + right, run) for run, right in zip(runs, rights, strict=True)],
+                self.session.project.status.run or (runs and runs[0]),
+            )
+            self.runs.setVisible(len(runs) > 1)
+
+    def _read_run(self) -> None:
+        calibration, run = self.session.project, self.runs.value()
+        self._reader.request(lambda job: PlaceMap.of_run(calibration, run))
 
     def _describe(self, piece: int) -> str:
         assert self.map.embedding.data

@@ -208,7 +208,7 @@ class TeachPage(Page):
 
     @property
     def _confused(self) -> tuple[str, str] | None:
-        """Not while a wrong label or a batch explains it."""
+        """Not while a batch explains it."""
         model, verdict = self.session.current_model, self.session.audit.verdict
         is_cause = verdict and verdict.cause is Limit.PLACES
         return model.validation.confused_pair if isinstance(model, PlaceModel) and is_cause else None
