@@ -16,7 +16,7 @@ from solomic.method.settings import Settings
 from solomic.method.verdict import Grade, Verdict
 from solomic.plan import Plan
 from solomic.space import PLACES
-from solomic.store.description import describe, description
+from solomic.store.project import describe, description
 from solomic.take import Recording, Take
 from solomic.turn import Turn
 

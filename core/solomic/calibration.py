@@ -15,6 +15,7 @@ from solomic import discovering, learning, limits
 from solomic.batches import PAUSE
 from solomic.errors import InputError, ModelError, ProjectError
 from solomic.exchange.audio import Audio, Channels, read_audio
+from solomic.exchange.exporting import embedding_records
 from solomic.exchange.importing import Files, labels_at, read_source
 from solomic.exchange.joining import Marks
 from solomic.exchange.locating import locate_recording
@@ -36,8 +37,9 @@ from solomic.place import place_name
 from solomic.progress import Progress, between, silent
 from solomic.showing import Records
 from solomic.space import PositionLike
-from solomic.store.project import Imported, Project
+from solomic.store.project import Project
 from solomic.store.runs import RunEmbedding, TrainingRun
+from solomic.store.state import Imported
 from solomic.take import Incoming, Recording, Take
 
 
@@ -88,6 +90,10 @@ class Calibration(Project):
             {"take": take.id, **take.record(self.space), **{name: getattr(take, name) for name in measured}}
             for take in self.takes
         ]
+
+    def embedding_records(self) -> Records:
+        """A row for each point of the embedding: its take, its label and its coordinates."""
+        return embedding_records(self)
 
     def train(
         self, settings: Settings | None = None, progress: Progress = silent, watch: Watch | None = None

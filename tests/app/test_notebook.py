@@ -30,6 +30,10 @@ def test_the_example_runs_and_shows_its_figures(qapp, tmp_path, monkeypatch):
     answers = names["answers"]
     assert (answers.azimuth_deg - answers.azimuth_deg_true).abs().max() == pytest.approx(answers.error.max())
     assert answers.error.count() == 10 and answers.error.max() < 0.3
+    assert (
+        abs(pd.DataFrame(names["room"].embedding_records()).corr("spearman", numeric_only=True).psi_1.azimuth_deg)
+        > 0.99
+    )
     assert not list(tmp_path.iterdir())
 
 

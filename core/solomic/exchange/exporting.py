@@ -2,7 +2,7 @@
 
 import io
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from solomic.exchange.tables.manifest import EXPORTED_NAME
 from solomic.exchange.writing import replacing, unwritable, write_csv
 from solomic.method.model import PlaceModel
 from solomic.progress import Progress, silent
+from solomic.showing import Records, records_of
 from solomic.store.project import Project
 from solomic.take import Take
 
@@ -70,10 +71,10 @@ def export_features(project: Project, path: str | Path, overwrite: bool = False)
 def export_embedding(project: Project, path: str | Path, overwrite: bool = False) -> None:
     """The coordinates ψ1, ψ2, … of each embedded take, as CSV or MAT."""
     model = project.model
-    embedding = model.embedding if isinstance(model, PlaceModel) else model.diffusion.embedding
+    embedding = model.embedding
     facts = {"eigenvalues": embedding.eigenvalues, "epsilon": embedding.epsilon}
     if not isinstance(model, PlaceModel):
-        facts["used"] = np.add(model.diffusion.embedding.used, 1.0)
+        facts["used"] = np.add(model.embedding.used, 1.0)
     _write_table(project, Path(path), overwrite, "embedding", "psi", embedding.coordinates, facts)
 
 
@@ -150,33 +151,47 @@ def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"' if {",", '"'} & set(name) else name
 
 
+def embedding_records(project: Project) -> Records:
+    """The rows of `export_embedding`."""
+    return records_of(*_table(project, "psi", project.model.embedding.coordinates))
+
+
+def _about_rows(project: Project) -> tuple[dict[str, list[int]], np.ndarray]:
+    """For each row of the embedding, its take and where it is. A row of a place is a piece of a take."""
+    model = project.model
+    takes = [project.take(int(take_id)) for take_id in model.embedded_take_ids]
+    columns = {
+        "take": [take.id for take in takes],
+        "pass": [take.pass_number for take in takes],
+        "labelled": [int(take.site(model.space) is not None) for take in takes],
+    }
+    if isinstance(model, PlaceModel):
+        return columns, np.array(model.places, object)[model.embedded_places, None]
+    return columns, model.diffusion.positions[model.diffusion.rows]
+
+
+def _table(project: Project, prefix: str, values: np.ndarray) -> tuple[list[str], Iterator[list[object]]]:
+    columns, positions = _about_rows(project)
+    header = [*columns, *project.space.names, *(f"{prefix}_{number + 1}" for number in range(values.shape[1]))]
+    rows = zip(zip(*columns.values(), strict=True), positions, values, strict=True)
+    return header, ([*about, *position, *numbers] for about, position, numbers in rows)
+
+
 def _write_table(
     project: Project, path: Path, overwrite: bool, name: str, prefix: str, values: np.ndarray, facts: dict[str, Any]
 ) -> None:
     if path.suffix.lower() not in TABLE_SUFFIXES:
         raise InputError(f"The format of {path} is not known. End the name in .csv or .mat.")
     _check_target(project, path, overwrite)
-    model = project.model
-    if isinstance(model, PlaceModel):  # A row is then a piece of a take.
-        positions = np.array(model.places, object)[model.embedded_places, None]
-    else:
-        positions = model.diffusion.positions[model.diffusion.rows]
-    takes = [project.take(int(take_id)) for take_id in model.embedded_take_ids]
-    columns = {
-        "take": [take.id for take in takes],
-        "pass": [take.pass_number for take in takes],
-        "labelled": [take.site(model.space) is not None for take in takes],
-    }
     if path.suffix.lower() == ".csv":
-        header = [*columns, *model.space.names, *(f"{prefix}_{number + 1}" for number in range(values.shape[1]))]
-        rows = zip(zip(*columns.values(), strict=True), positions, values, strict=True)
-        write_csv(path, header, ([*about, *position, *numbers] for about, position, numbers in rows))
+        write_csv(path, *_table(project, prefix, values))
         return
     from scipy.io import savemat
 
+    columns, positions = _about_rows(project)
     variables = {key: np.array(column, float) for key, column in columns.items()} | facts
     # Not 'axes', which would hide MATLAB's function of that name.
-    variables |= {"axis_names": np.array(model.space.names, object), name: values}
-    variables["place" if model.space.is_places else "position"] = positions
+    variables |= {"axis_names": np.array(project.space.names, object), name: values}
+    variables["place" if project.space.is_places else "position"] = positions
     with replacing(path) as draft, draft.open("wb") as file:
         savemat(file, variables, oned_as="column")
