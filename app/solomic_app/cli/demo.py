@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if has_display() and not (options.terminal or options.offset or options.voice is not None):
-        return open_wizard(None, demo=True, places=options.places)
+        return open_wizard(None, demo=True, example="living-room" * options.places)
     with tempfile.TemporaryDirectory() as scratch:
         folder, names = (_places if options.places else _turntable)(Path(scratch), options)
     print("\n" + console.printable(f"4. Saved pictures in {folder}: {', '.join(names)}"))

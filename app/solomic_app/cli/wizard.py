@@ -35,8 +35,8 @@ def needing_qt() -> Iterator[None]:
         raise SolomicError(f"Qt cannot be loaded ({error}). {_REMEDY} {_WITHOUT_WINDOW}") from None
 
 
-def open_wizard(project: str | Path | None, demo: bool = False, places: bool = False) -> int:
-    """Run the window on a project, on none, or with `demo` on a temporary one: the turntable, or the `places`."""
+def open_wizard(project: str | Path | None, demo: bool = False, example: str = "") -> int:
+    """Run the window on a project, on none, or with `demo` on a temporary one: the turntable, or the `example`."""
     path = None if project is None else Path(project)
     if path:
         _check_project(path)
@@ -47,7 +47,7 @@ def open_wizard(project: str | Path | None, demo: bool = False, places: bool = F
 
         from solomic_app.gui.application import run
     qInstallMessageHandler(_print_qt_message)
-    return run(path, demo, places)
+    return run(path, demo, example)
 
 
 def _check_project(path: Path) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from solomic import Cancelled, SolomicError
 from solomic.capture.preferences import Preferences
 from solomic_app.gui import memory, theme
-from solomic_app.gui.project_actions import open_demo, open_living_room
+from solomic_app.gui.project_actions import open_demo, open_example
 from solomic_app.gui.session import Session
 from solomic_app.gui.window import Window
 
@@ -35,7 +35,8 @@ class _Collector:
             gc.collect(2 if all(due) else int(due[1]))
 
 
-def run(path: Path | None, demo: bool = False, places: bool = False) -> int:
+def run(path: Path | None, demo: bool = False, example: str = "") -> int:
+    """With `demo`, on a temporary project: the `example`, or else the virtual room."""
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: signals.append(number))
@@ -58,7 +59,7 @@ def run(path: Path | None, demo: bool = False, places: bool = False) -> int:
     except SolomicError as error:
         session.notify(str(error), "bad")
     if demo:
-        (open_living_room if places else open_demo)(session)
+        open_example(session, example) if example else open_demo(session)
 
     # The timer also lets Python see signals, which it cannot while Qt waits for events.
     housekeeping = QTimer(interval=250)

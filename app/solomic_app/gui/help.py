@@ -28,7 +28,12 @@ from solomic_app.gui.widgets import GAP, column, fit_on_screen, row
 from solomic_resources import manual_folder
 
 _FIRST_PAGE = "first-calibration.md"
-_STEP_PAGES = {Step.START: _FIRST_PAGE, Step.TEACH: "places.md#teach", Step.LISTEN: "places.md#listen"}
+_STEP_PAGES = {
+    Step.START: _FIRST_PAGE,
+    Step.DISCOVER: "discover.md#in-the-window",
+    Step.TEACH: "places.md#teach",
+    Step.LISTEN: "places.md#listen",
+}
 _LINK = Qt.ItemDataRole.UserRole
 _IMAGE_WIDTH = 660
 

@@ -1,14 +1,14 @@
 """Listening, which goes on whatever step is shown. It gives the sound devices up to other work, and comes back."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from solomic import SolomicError
 from solomic.capture.rig import Rig
-from solomic.live import Day, Listener, Reading, Source
+from solomic.live import Day, Learner, Listener, Reading, Source
 from solomic.outputs import saved_settings
 from solomic_app.gui.jobs import Job
 
@@ -35,11 +35,12 @@ class Listening(QObject):
         session.jobs.changed.connect(self._wait_for_turn)
 
     def reset(self) -> None:
-        self.is_wanted = self.plays_noise = self.simulation_sends = False
+        self.is_wanted = self.plays_noise = self.simulation_sends = self.learns = False
         self.keep: Callable[[Reading], object] = lambda _: None  # gets every reading, on the listening thread
         self.overrides: dict[str, object] = {}  # of the listening options, where the project cannot keep them
         self.day = Day()
         self.listener: Listener | None = None
+        self.learner: Learner | None = None  # in a project of places
         self.reading: Reading | None = None
         self._told = ""  # the state at the last reading
 
@@ -80,16 +81,20 @@ class Listening(QObject):
         def work(job: Job, rig: Rig) -> None:
             def report(news: str, is_problem: bool) -> None:
                 job.post(session.notify, news, "warning" if is_problem else "good")
+                job.post(session.refresh)  # The news may be of a spot that is offered.
 
             outputs = saved_settings(calibration, report) if sends else None
             listener = Listener(calibration, Source.of_rig(rig, play), report, outputs, day, **overrides)
             listener.pause(stays_paused)
             job.on_cancel(listener.stop)
-            with closing(listener.readings()) as readings:
+            learner = Learner(calibration, listener, report) if calibration.space.is_places else None
+            with closing(listener.readings()) as readings, closing(learner) if learner else nullcontext():
                 for reading in readings:
                     job.check()
+                    if learner:
+                        learner.enabled = self.learns
                     keep(reading)
-                    job.post_latest(self._hear, job, listener, reading)
+                    job.post_latest(self._hear, job, listener, learner, reading)
 
         def failed(error: SolomicError) -> None:
             session.notify(str(error), "bad")
@@ -97,6 +102,7 @@ class Listening(QObject):
                 self.stop()
 
         def finished() -> None:
+            session.refresh()
             if job and self._job is job:
                 self._job = None
                 # Noise never comes back by itself, and an error that nobody foresaw would only come again.
@@ -116,7 +122,8 @@ class Listening(QObject):
         if self._job:
             self._job.cancel()
         if self.is_wanted:
-            self._job, self.listener, self.is_wanted = None, None, False
+            self._job = self.listener = self.learner = None
+            self.is_wanted = False
             self.changed.emit()
 
     def toggle(self) -> None:
@@ -125,9 +132,9 @@ class Listening(QObject):
         else:
             self.stop() if self.is_wanted else self.start()
 
-    def _hear(self, job: Job, listener: Listener, reading: Reading) -> None:
+    def _hear(self, job: Job, listener: Listener, learner: Learner | None, reading: Reading) -> None:
         if job is self._job:
-            self.listener, self.reading = listener, reading
+            self.listener, self.learner, self.reading = listener, learner, reading
             if self._told != self.state:
                 self._told = self.state
                 self.changed.emit()

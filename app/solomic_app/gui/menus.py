@@ -61,6 +61,7 @@ class Menus(QObject):
         _add(menu, "&Virtual room", partial(project_actions.open_demo, session))
         menu.addSeparator()
         self._import = _add(menu, "&Import recordings…", partial(import_recordings, session, window), "Ctrl+I")
+        _add(menu, "&Find places in a recording…", partial(project_actions.find_places, session, window), "Ctrl+D")
         self.evaluate = _add(menu, "Evaluate a &test set…", lambda: EvaluationDialog(session, window).begin(), "Ctrl+T")
         self.save_copy = _add(menu, "&Save a copy…", partial(save_copy, session, window), "Ctrl+Shift+S")
         self.exports = menu.addMenu("&Export")

@@ -1,8 +1,10 @@
 """Getting at a project, for the File menu and the start page alike."""
 
 import atexit
+import os
 import shutil
 import tempfile
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -14,8 +16,9 @@ from solomic.simulation.placing import placed_in_room
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig, demo_plan
 from solomic.space import Space
 from solomic_app.gui import memory
-from solomic_app.gui.saving import PROJECT_FILTER, ask_new_path
-from solomic_app.gui.session import Session
+from solomic_app.gui.jobs import Job
+from solomic_app.gui.saving import PROJECT_FILTER, ask_new_path, ask_recordings, free_name
+from solomic_app.gui.session import Session, warm
 from solomic_app.gui.steps import Step, step_states
 from solomic_app.gui.widgets import tooltip
 
@@ -68,30 +71,70 @@ def open_project(session: Session, parent: QWidget) -> None:
         session.open(Path(chosen))
 
 
-def _temporary_path() -> Path:
+def _temporary_path(name: str) -> Path:
     folder = Path(tempfile.mkdtemp(prefix="solomic-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return folder / "demo.h5"
+    return folder / f"{name}.h5"
 
 
-def open_living_room(session: Session) -> None:
-    """A temporary project of named places, trained and listening."""
+def open_example(session: Session, name: str) -> None:
+    """As a temporary project. One that has a virtual room starts to listen."""
     from solomic.simulation.examples import create
 
     def show(calibration: Calibration) -> None:
-        if session.adopt(calibration, temporary=True):
+        if session.adopt(calibration, temporary=True) and session.equipment.virtual and not calibration.discovery:
             session.listening_requested.emit()
 
-    session.jobs.start(
-        "Teaching the living room", lambda job: create("living-room", _temporary_path(), job.progress), show
+    path = _temporary_path(name)
+    session.jobs.start("Simulating", lambda job: create(name, path, job.progress), show)
+
+
+def find_places(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -> None:
+    """In recordings: for the open project of places, or else for a new one beside the first recording."""
+    if not (paths := paths or ask_recordings(parent, "Open a recording")):
+        return
+    project = session.project if session.has_places and session.writable and not session.temporary else None
+    folder, name = paths[0].parent, paths[0].stem
+    path = (
+        project.path
+        if project
+        else free_name(folder, name)
+        if os.access(folder, os.W_OK)
+        else ask_new_path(parent, name)
     )
+    if not path:
+        return
+
+    def work(job: Job) -> Calibration:
+        calibration = project or Calibration.create(path, PLACES)
+        try:
+            calibration.discover(paths, progress=job.progress)
+        except BaseException:
+            if not project:
+                calibration.close()
+                path.unlink()
+            raise
+        if not project:  # afresh, so that Undo does not offer to empty it
+            calibration.close()
+            calibration = Calibration.open(path)
+        warm(calibration)
+        return calibration
+
+    def show(calibration: Calibration) -> None:
+        if project:
+            session.refresh()
+            session.go_to(Step.DISCOVER)
+        elif session.adopt(calibration):
+            session.notify(f"The places, with some seconds of sound from each, are kept in {path}.")
+
+    session.jobs.start("Finding the places", work, show)
 
 
 def open_demo(session: Session, space: Space = AZIMUTH, wanted: Plan | None = None) -> None:
     """A temporary project in the virtual room, ready to record the wanted plan or a short one of its own."""
     rig = VirtualRig(space)
     plan, shift = placed_in_room(rig, wanted or demo_plan(space))
-    calibration = create_project(_temporary_path(), space, plan)
+    calibration = create_project(_temporary_path("demo"), space, plan)
     calibration.keep(setup=rig.describe(), simulation=rig.simulation)
     if session.adopt(calibration, temporary=True):
         said = "This is a temporary project in a simulated room."

@@ -1,6 +1,8 @@
 """The file dialogs: which recordings to read, and where a project, a figure, a table or the report should go."""
 
+import os
 from collections.abc import Callable, Mapping
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -16,11 +18,15 @@ from solomic_app.gui.session import Session
 PROJECT_FILTER = "Solomic projects (*.h5 *.hdf5);;All files (*)"
 
 
+def free_name(folder: Path, name: str) -> Path:
+    """For a new project."""
+    names = (folder / (f"{name}.h5" if number == 1 else f"{name}-{number}.h5") for number in count(1))
+    return next(path for path in names if not os.path.lexists(path))
+
+
 def ask_new_path(parent: QWidget, name: str = "calibration", title: str = "New project") -> Path | None:
     """Where to create a project. The store refuses a name that exists, so the dialog offers no replacing."""
-    folder = memory.usual_folder()
-    names = (folder / (f"{name}.h5" if number == 1 else f"{name}-{number}.h5") for number in range(1, 10_000))
-    suggestion = next((path for path in names if not path.exists()), folder)
+    suggestion = free_name(memory.usual_folder(), name)
     chosen, _ = QFileDialog.getSaveFileName(
         parent, title, str(suggestion), PROJECT_FILTER, options=QFileDialog.Option.DontConfirmOverwrite
     )

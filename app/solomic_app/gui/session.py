@@ -29,7 +29,7 @@ _SECONDS_TO_SAVE = 10.0
 def warm(calibration: Calibration) -> None:
     """Work out, away from the event loop, what the window is about to ask of a large project."""
     status = calibration.status
-    _ = status.positions, status.remaining, status.model
+    _ = status.positions, status.remaining, status.model, calibration.discovery
 
 
 class Session(QObject):

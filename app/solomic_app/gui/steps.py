@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from solomic import Grade
 from solomic.exchange.source import counted
 from solomic.store.status import Status
+from solomic_app.gui.wording import duration_text
 
 if TYPE_CHECKING:
     from solomic_app.gui.session import Session
@@ -21,6 +22,7 @@ class Step(Enum):
     RECORD = "Record"
     TRAIN = "Train"
     LOCALIZE = "Localize"
+    DISCOVER = "Recording"
     TEACH = "Teach"
     LISTEN = "Listen"
 
@@ -45,7 +47,7 @@ def step_states(session: "Session") -> dict[Step, StepState]:
     if listening := session.listening.state:
         ready = StepState(listening, "live" if listening.startswith("listening") else "attention")
     if session.has_places:
-        return {Step.TEACH: doubted or _taught(status, trained), Step.LISTEN: ready}
+        return _discovered(session) | {Step.TEACH: doubted or _taught(status, trained), Step.LISTEN: ready}
     states = _planned(status), _equipped(session), doubted or _recorded(status), trained, ready
     return dict(zip(POSITION_STEPS, states, strict=True))
 
@@ -56,6 +58,9 @@ def first_unfinished(session: "Session") -> Step:
         return Step.START
     is_ready = status.model == "current" and not is_unusable(status)
     if session.has_places:
+        found = session.project.discovery
+        if found and found.batch == len(status.batches):  # Nothing was taught since.
+            return Step.DISCOVER
         return Step.LISTEN if is_ready else Step.TEACH
     if not status.contents.plan and not status.contents.takes:
         return Step.PROJECT
@@ -95,6 +100,11 @@ def _recorded(status: Status) -> StepState:
     recorded = len(plan) - lacking
     # Stops, since a recording in motion passes each in several takes.
     return StepState(f"{recorded:,} of {counted(recorded + left, 'stop')}")
+
+
+def _discovered(session: "Session") -> dict[Step, StepState]:
+    found = session.project.discovery
+    return {Step.DISCOVER: StepState(duration_text(found.seconds), "done")} if found else {}
 
 
 def _taught(status: Status, trained: StepState) -> StepState:

@@ -19,7 +19,7 @@ from solomic_app.gui.page import Page, dropped_files
 from solomic_app.gui.project_actions import may_discard
 from solomic_app.gui.session import Session
 from solomic_app.gui.sidebar import Sidebar
-from solomic_app.gui.steps import Step, step_states
+from solomic_app.gui.steps import Step, first_unfinished, step_states
 from solomic_app.gui.tray import Tray
 from solomic_app.gui.widgets import GAP, button, column, fit_on_screen, restyle, row, scrolling
 
@@ -31,6 +31,7 @@ _PAGES = {
     Step.RECORD: ("record.page", "RecordPage"),
     Step.TRAIN: ("train.page", "TrainPage"),
     Step.LOCALIZE: ("localize.page", "LocalizePage"),
+    Step.DISCOVER: ("places.recording", "RecordingPage"),
     Step.TEACH: ("places.teach", "TeachPage"),
     Step.LISTEN: ("places.listen", "ListenPage"),
 }
@@ -170,6 +171,9 @@ class Window(QMainWindow):
         if self.session.is_switching:
             return
         calibration, states = self.session.calibration, step_states(self.session)
+        if self.step is Step.DISCOVER and self.step not in states:  # It was undone.
+            self.show_step(first_unfinished(self.session))
+            return
         name = ""
         if calibration:
             remark = " (read-only)" if calibration.read_only else " (temporary)" if self.session.temporary else ""

@@ -2,10 +2,12 @@
 
 from datetime import datetime
 
-from solomic import Grade, PlaceModel
+from solomic import Discovery, Grade, PlaceModel
+from solomic.exchange.source import counted, some_of
 from solomic.method.model import AnyModel
 from solomic.space import Space
 
+WHERE_NOT_WHO = "Solomic hears where a voice comes from, not whose it is."
 TONES = {Grade.GOOD: "good", Grade.COARSE: "warning", Grade.NOT_USABLE: "bad", Grade.UNMEASURED: ""}
 
 
@@ -44,6 +46,11 @@ def headline(model: AnyModel) -> list[tuple[str, str]]:
     if not tested.interpolates:
         return [*own, ("Between them", "unknown")]
     return [*own, ("Held-out error", error_text(model.space, tested.rmse)), ("Answered", f"{tested.answered:.0%}")]
+
+
+def recording_text(found: Discovery) -> str:
+    names = some_of([file.name for file in found.files])
+    return f"{counted(len(found.places), 'place')} in {duration_text(found.seconds)} of {names}"
 
 
 def local_time(text: str) -> str:

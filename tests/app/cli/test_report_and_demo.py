@@ -86,5 +86,5 @@ def test_a_command_has_letters_to_draw_with():
 def test_the_demo_opens_the_window_on_a_display(monkeypatch):
     opened = []
     monkeypatch.setattr(demo, "has_display", lambda: True)
-    monkeypatch.setattr(demo, "open_wizard", lambda project, demo, places: opened.append((project, demo)) or 0)
+    monkeypatch.setattr(demo, "open_wizard", lambda project, demo, example: opened.append((project, demo)) or 0)
     assert main(["demo"]) == 0 and opened == [(None, True)]

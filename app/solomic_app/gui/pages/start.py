@@ -1,18 +1,19 @@
 """The start page: the last project, and the four ways in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QCursor, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QSizePolicy, QWidget
 
 import solomic_resources
 from solomic import Calibration
+from solomic.exchange.audio import SUFFIXES
 from solomic.store.status import Status
 from solomic_app.gui import memory, project_actions, theme
 from solomic_app.gui.exchange import import_recordings
@@ -88,7 +89,7 @@ class StartPage(Page):
             "recording",
             "Open a recording",
             "Drop a meeting here, and see which seat spoke when.",
-            partial(import_recordings, session, self),
+            partial(project_actions.find_places, session, self),
         )
         self.files = Way(
             "files",
@@ -101,8 +102,8 @@ class StartPage(Page):
         examples.setPopupMode(examples.ToolButtonPopupMode.InstantPopup)
         self.trials = {
             self.positions: link("Try the virtual room", partial(project_actions.open_demo, session)),
-            self.places: link("Try a living room", partial(project_actions.open_living_room, session)),
-            self.recording: link("Try a meeting"),
+            self.places: link("Try a living room", partial(project_actions.open_example, session, "living-room")),
+            self.recording: link("Try a meeting", partial(project_actions.open_example, session, "meeting")),
             self.files: examples,
         }
         grid = QGridLayout()
@@ -132,6 +133,15 @@ class StartPage(Page):
         self._heading.setText("Find where a sound comes from, with one microphone")
         if not self.session.calibration and (recent := memory.recent_projects()):
             self.session.jobs.start("Looking", lambda job: look(recent[0]), self._offer, lambda _: None, shown=False)
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        """One recording is searched for places, and many are labelled files, unless they fell on the other way."""
+        pointed = [way for way in (self.recording, self.files) if way.rect().contains(way.mapFromGlobal(QCursor.pos()))]
+        is_lone = len(paths) == 1 and paths[0].is_file() and paths[0].suffix.lower() in SUFFIXES
+        if self.recording in pointed or (is_lone and not pointed):
+            project_actions.find_places(self.session, self, paths)
+        else:
+            super().take_files(paths)
 
     def _offer(self, last: tuple[Path, Status]) -> None:
         self._last, status = last

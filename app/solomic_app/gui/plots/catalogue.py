@@ -20,6 +20,7 @@ from solomic_app.gui.plots.likelihood import LikelihoodPlot
 from solomic_app.gui.plots.locator import Dial, Ground
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap
 from solomic_app.gui.plots.spectra import Affinity, AffinityPlot, SpectrumImage, SpectrumImagePlot
+from solomic_app.gui.plots.timeline import Timeline, TimelinePlot
 from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 
 _Makers = dict[str, tuple[type[Plot], Callable[[], object]]]
@@ -72,12 +73,17 @@ def _of_positions(calibration: Calibration) -> _Makers:
 
 
 def _of_places(calibration: Calibration, model: PlaceModel) -> _Makers:
-    return {
+    makers: _Makers = {
         "embedding": (PlaceEmbeddingPlot, lambda: PlaceMap.of_model(model)),
         "eigenvalues": (PlaceEigenvaluePlot, lambda: PlaceMap.of_model(model)),
         "confusion": (ConfusionPlot, lambda: model.validation.confusion),
         "levels": (LevelPlot, lambda: calibration.takes),
     }
+    if found := calibration.discovery:
+        makers["timeline"] = (TimelinePlot, lambda: Timeline.of_recording(found, model.places))
+        makers["recording"] = (PlaceEmbeddingPlot, lambda: PlaceMap.of_recording(found, model.places))
+        makers["recording-eigenvalues"] = (PlaceEigenvaluePlot, makers["recording"][1])
+    return makers
 
 
 def save_gallery(calibration: Calibration, truth: float, heard: Recording, folder: Path) -> Sequence[str]:

@@ -1,6 +1,6 @@
 """The colours of named places, and their diffusion map."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QBrush, QColor
 from scipy.spatial.distance import pdist
 
-from solomic import Calibration, PlaceModel
+from solomic import Calibration, Discovery, PlaceModel
 from solomic.store.runs import TrainingRun
 from solomic.turn import Turn
 from solomic_app.gui.plots.base import Numbers, Plot, faded
@@ -64,10 +64,17 @@ class PlaceMap:
         labels = np.array([places.index(name) if name in places else -1 for name in names])
         return cls(places, labels, kept.coordinates, kept.eigenvalues[1:], ("take", kept.take_ids))
 
+    @classmethod
+    def of_recording(cls, found: Discovery, taught: Iterable[str]) -> "PlaceMap":
+        """The project's places come first, so that each has one colour on every page."""
+        places = tuple(dict.fromkeys([*taught, *found.places]))
+        labels = np.array([places.index(name) if name else -1 for name in found.labels])
+        return cls(places, labels, found.coordinates, found.eigenvalues[1:], ("time_s", found.times))
+
     @property
     def pairs(self) -> list[tuple[int, int]]:
         """Of the coordinates that can tell so many places apart, and one more, for a place that should be split."""
-        count = min(max(len(self.places), 2), self.coordinates.shape[1], _MOST_COORDINATES)
+        count = min(max(len(self._centres), 3), self.coordinates.shape[1], _MOST_COORDINATES)
         return list(combinations(range(count), 2)) or [(0, 0)]
 
     @cached_property

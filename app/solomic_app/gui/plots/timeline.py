@@ -1,6 +1,6 @@
 """Who spoke where, with a lane for each place: through a recording, or through the day so far."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem, QToolTip
 
+from solomic import Discovery
 from solomic.turn import Turn
 from solomic_app.gui.plots.axes import clock_text
 from solomic_app.gui.plots.base import Numbers, Plot
@@ -30,13 +31,18 @@ class Timeline:
     span: tuple[float, float]  # seconds
     began: datetime | None = None  # the clock at 0 s, if this is a day
 
+    @classmethod
+    def of_recording(cls, found: Discovery, taught: Iterable[str]) -> "Timeline":
+        return cls(tuple(dict.fromkeys([*taught, *found.places])), found.timeline, (0, found.seconds))
+
     @cached_property
     def lanes(self) -> dict[str | None, list[Turn]]:
-        """From the top, with sound from no place last. Of many places, only those that were heard."""
-        lanes: dict[str | None, list[Turn]] = {name: [] for name in self.places}
+        """From the top, as first heard, with sound from no place last. A day keeps lanes for a few silent places."""
+        is_fixed = self.began and len(self.places) <= _MOST_EMPTY_LANES
+        lanes: dict[str | None, list[Turn]] = {name: [] for name in self.places if is_fixed}
         for turn in sorted(self.turns, key=lambda turn: turn.place is None):
             lanes.setdefault(turn.place, []).append(turn)
-        return {name: own for name, own in lanes.items() if own or len(self.places) <= _MOST_EMPTY_LANES}
+        return lanes
 
     def when(self, seconds: float) -> str:
         return f"{self.began + timedelta(seconds=seconds):%H:%M:%S}" if self.began else clock_text(seconds)

@@ -12,10 +12,12 @@ from solomic import Evaluation, Take
 from solomic.exchange.source import counted
 from solomic.space import Space
 from solomic_app.gui.plots.levels import LevelPlot
+from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap
+from solomic_app.gui.plots.timeline import Timeline, TimelinePlot
 from solomic_app.gui.plots.truth import picture_of
 from solomic_app.gui.report.facts import Facts
 from solomic_app.gui.report.sheet import Sheet
-from solomic_app.gui.wording import TONES, decibels_text, duration_text, headline
+from solomic_app.gui.wording import TONES, WHERE_NOT_WHO, decibels_text, duration_text, headline, recording_text
 
 
 def write_report(facts: Facts, path: Path, evaluation: Evaluation | None = None) -> None:
@@ -23,11 +25,25 @@ def write_report(facts: Facts, path: Path, evaluation: Evaluation | None = None)
     sheet = Sheet()
     made = f"{datetime.now():%Y-%m-%d %H:%M} · Solomic {metadata.version('solomic')}"
     sheet.title("Calibration report", f"{facts.name} · {made}")
-    for section in (_verdict, _setup, _takes, _batches, _remarks_on_takes, _morning_checks):
+    for section in (_recording, _verdict, _setup, _takes, _batches, _remarks_on_takes, _morning_checks):
         section(sheet, facts)
     if evaluation:
         _test_set(sheet, evaluation)
     sheet.save(path, f"Calibration report: {facts.name}")
+
+
+def _recording(sheet: Sheet, facts: Facts) -> None:
+    if not (found := facts.discovery):
+        return
+    timeline, pieces = (kind.of_recording(found, facts.status.places) for kind in (Timeline, PlaceMap))
+    sheet.heading("Who spoke where")
+    sheet.paragraph(" ".join([f"{recording_text(found)}.", WHERE_NOT_WHO, *found.remarks]))
+    sheet.plots(min(90 + 24 * len(found.places), 460), (TimelinePlot, timeline))
+    seconds = found.seconds_by_place
+    sheet.table(
+        (name, f"{share:.0%} of the talk, {duration_text(seconds[name])}") for name, share in found.shares.items()
+    )
+    sheet.plots(260, (PlaceEmbeddingPlot, pieces), (PlaceEigenvaluePlot, pieces))
 
 
 def _verdict(sheet: Sheet, facts: Facts) -> None:

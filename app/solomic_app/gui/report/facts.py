@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from solomic import Calibration, Model, Verdict
+from solomic import Calibration, Discovery, Model, Verdict
 from solomic.method.audit.batches import Disagreement
 from solomic.method.audit.labels import Finding
 from solomic.method.model import AnyModel
@@ -24,6 +24,7 @@ class Facts:
     findings: list[Finding]
     disagreements: list[Disagreement]
     model_sections: Callable[[Sheet], None]
+    discovery: Discovery | None
 
     @classmethod
     def gather(cls, calibration: Calibration, progress: Progress = silent) -> "Facts":
@@ -34,5 +35,12 @@ class Facts:
         else:
             sections = partial(place_sections, model=model, status=status)
         return cls(
-            calibration.path.name, status, model, verdict, calibration.audit(), calibration.disagreements(), sections
+            calibration.path.name,
+            status,
+            model,
+            verdict,
+            calibration.audit(),
+            calibration.disagreements(),
+            sections,
+            calibration.discovery,
         )

@@ -99,7 +99,7 @@ def test_a_misnamed_take_is_moved_in_one_click_and_earlier_runs_stay(qtbot, wind
     click(window.findings.correct)
     settle(qtbot, session)
     page = window.page(Step.TEACH)
-    assert places_copy.takes[-1].place == "sofa" and page.verdict.grade.text() == "Good"
+    assert places_copy.takes[-1].place == "sofa" and not window.findings.isVisible()
 
     runs = page.details.runs
     runs.setCurrentIndex(runs.count() - 1)
@@ -154,7 +154,7 @@ def test_a_long_file_gets_a_timeline_that_plays_and_zooms(qtbot, window, session
     plot = page.timeline.plot
     door, sofa = (max(plot.data.lanes[name], key=lambda turn: turn.seconds) for name in ("door", "sofa"))
     assert door.end <= 7 and sofa.start >= 5 and page.table.rows.index(0, 1).data() in ("door", "sofa")
-    click_at(plot, (sofa.start + sofa.end) / 2, 0)
+    click_at(plot, (sofa.start + sofa.end) / 2, -list(plot.data.lanes).index("sofa"))
     settle(qtbot, session)
     assert [one.seconds for one in played] == pytest.approx([sofa.seconds], abs=0.01)
     click(page.timeline.zoom_in)

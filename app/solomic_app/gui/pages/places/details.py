@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-
 from solomic import PlaceModel
 from solomic_app.gui.jobs import Latest
 from solomic_app.gui.pages.evaluation_panel import EvaluationPanel
@@ -23,7 +21,6 @@ class MapPlots:
         self.columns.setAccessibleName("The embedding's coordinates")
         self.columns.activated.connect(lambda: self.show(self.eigenvalues.data, stay=True))
         self.foot = row(self.columns, spacing=6)
-        self.foot.setAlignment(Qt.AlignmentFlag.AlignLeft)
         self.foot.setContentsMargins(9, 2, 6, 6)
         self.embedding.body.addLayout(self.foot)
 
@@ -50,7 +47,8 @@ class PlaceDetails(PlotBoard):
         self.runs = ComboBox()
         self.runs.setAccessibleName("The training that is shown")
         self.runs.activated.connect(self._read_run)
-        self.map.foot.addWidget(self.runs, 1)
+        self.map.foot.addWidget(self.runs)
+        self.map.foot.addStretch()
         self._reader = Latest(session.jobs, "Reading the run", self.map.show)
         layout = column(self, spacing=8)
         layout.addWidget(side_by_side({self.confusion: 6, self.map.embedding: 6, self.map.eigenvalues: 5}, 240), 1)
@@ -69,7 +67,7 @@ class PlaceDetails(PlotBoard):
             runs = self.session.project.runs[::-1]
             rights = ("" if run.right is None else f": {run.right:.0%} right" for run in runs)
             self.runs.offer(
-                [(run.name + right, run) for run, right in zip(runs, rights, strict=True)],
+                [(f"Run {run.number}{right}", run) for run, right in zip(runs, rights, strict=True)],
                 self.session.project.status.run or (runs and runs[0]),
             )
             self.runs.setVisible(len(runs) > 1)

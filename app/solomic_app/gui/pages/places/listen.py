@@ -19,6 +19,7 @@ from solomic.turn import Turn
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.answering import AnsweringPage
 from solomic_app.gui.pages.file_table import PLACE_COLUMNS, FileTable, file_of
+from solomic_app.gui.pages.places.learning import Learning
 from solomic_app.gui.pages.places.tiles import Tiles
 from solomic_app.gui.pages.places.timeline import TimelineView
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
@@ -72,7 +73,10 @@ class ListenPage(AnsweringPage):
         self.tiles, self.timeline, self.talker, self.moved = Tiles(), TimelineView(session), Talker(), Notice()
         self.speech_only = QCheckBox("Speech only")
         self.speech_only.setToolTip(tooltip("Fans, music and clatter then get no place."))
-        self.options.addWidget(self.speech_only)
+        self.learning = Learning(session, self)
+        for option in (self.speech_only, self.learning.switch, self.learning.forget):
+            self.options.addWidget(option)
+        self.readout.body.addLayout(row(None, self.learning.teach_spot, None))
         self.display = PlotBoard(session)
         layout = column(self.display, spacing=8)
         layout.addWidget(side_by_side({self.readout: 3, self.tiles: 7}, 190), 1)
@@ -80,7 +84,9 @@ class ListenPage(AnsweringPage):
         self.display.attend()
         self.body.addWidget(self.talker)
         self.body.addWidget(self.moved)
+        self.body.addWidget(self.learning.offer)
         self.body.addWidget(self.display, 1)
+        self.tiles.claimed.connect(self.learning.teach)
         self.speech_only.clicked.connect(self._choose_sounds)
         self.timeline.plot.pointed.connect(self.timeline.plot.mark)
         self.reset()
@@ -89,7 +95,8 @@ class ListenPage(AnsweringPage):
         super().refresh()
         session, listening, status = self.session, self.session.listening, self.session.project.status
         ignored = [name for name, place in status.places.items() if place.ignored]
-        self.tiles.show_places(tuple(status.places), ignored, may_claim=False)
+        self.tiles.show_places(tuple(status.places), ignored, may_claim=listening.is_on and session.writable)
+        self.learning.refresh()
         self.talker.attach(session.equipment.virtual if self.model else None)
         if not session.is_saving:
             self.speech_only.setChecked(not listening.overrides.get("any_sound", session.project.listening.any_sound))
@@ -101,6 +108,7 @@ class ListenPage(AnsweringPage):
             if not listening.is_on:
                 self.show_likelihood(None)
                 self.tiles.light(None)
+                self.learning.teach_spot.hide()
 
     def is_equipped(self) -> bool:
         equipment = self.session.equipment
@@ -113,6 +121,7 @@ class ListenPage(AnsweringPage):
 
     def clear(self) -> None:
         super().clear()
+        self.learning.teach_spot.hide()
         self.tiles.light(None)
         self.timeline.show(None)
 
@@ -132,6 +141,8 @@ class ListenPage(AnsweringPage):
         if reading.status == "quiet" and presence.last_heard and not reading.ignored:
             self.readout.reason.setText(f"Last heard at “{presence.last_place}”, {presence.last_heard:%H:%M}")
         self.tiles.light(reading.estimate.place or reading.ignored, presence.occupied)
+        if reading.status != "quiet":  # It stays through the pause in which one reaches for it.
+            self.learning.teach_spot.setVisible(reading.status == "unknown" and self.session.writable)
         if reading.status == "quiet" or not (model and heard):
             self.show_likelihood(None)
         elif now > self._bars_due:

@@ -126,7 +126,9 @@ class PlaceList(Card):
             act.setEnabled(free and self._name in places and (act is not self.merge or len(places) > 1))
         for act in (self.listen, self.move_take):
             act.setVisible(take is not None)
-        self.listen.setEnabled(bool(self._shown and self._shown.contents.has_audio) and not session.equipment.is_held)
+        self.listen.setEnabled(
+            bool(take and take.has_audio and session.project.has_audio) and not session.equipment.is_held
+        )
         self.move_take.setEnabled(free)
         self.ignore.setText("Heed" if self._name in places and places[self._name].ignored else "Ignore")
         self.remove.setEnabled(free and bool(take or self._name))

@@ -1,0 +1,85 @@
+"""Places that grow with use: the switch, what was learned, the spots on offer, and teaching by a click."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QCheckBox, QInputDialog, QWidget
+
+from solomic import Calibration, SolomicError
+from solomic.method.discover.memory import Offer
+from solomic_app.gui.jobs import Latest
+from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import Notice, button, link, tooltip
+from solomic_app.gui.wording import duration_text
+
+_ABOUT = "Talk near a place widens it, and a spot that keeps being used is offered. Spectra are kept, and never audio."
+_MOST_TIMES = 4
+
+
+class Learning:
+    """Its widgets are laid out by the page."""
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        self._session, self._parent = session, parent
+        self._offers: tuple[Offer, ...] = ()
+        self._reader = Latest(session.jobs, "Reading what was learned", self._show)
+        self.switch, self.offer = QCheckBox("Learn"), Notice()
+        self.switch.setToolTip(tooltip(_ABOUT))
+        self.switch.clicked.connect(lambda wanted: setattr(session.listening, "learns", wanted))
+        self.forget = link("Forget", self._forget)
+        self.teach_spot = button("Teach this spot…", self.teach)
+        self.name_offer, self.ignore_offer = button("Name it…", self._name_offer), button("Ignore", self._ignore_offer)
+        for part in (self.name_offer, self.ignore_offer):
+            self.offer.line.addWidget(part)
+        self._show(((), 0))
+
+    def refresh(self) -> None:
+        session, calibration = self._session, self._session.project
+        self.switch.setChecked(session.listening.learns)
+        self.switch.setVisible(session.writable)
+        if not (session.writable and session.current_model):
+            self._show(((), 0))
+        else:
+            self._reader.request(lambda job: (calibration.offers, sum(calibration.learned_seconds.values())))
+
+    def _show(self, learned: tuple[tuple[Offer, ...], float]) -> None:
+        self._offers, seconds = learned
+        self.forget.setText(f"Forget {duration_text(seconds)}")
+        self.forget.setToolTip("Forget all that was learned. What you taught stays.")
+        self.forget.setVisible(bool(seconds or self._offers))
+        times = self._offers[0].times if self._offers else ()
+        latest = ", ".join(f"{time:%a %H:%M}" for time in times[-_MOST_TIMES:])
+        self.offer.say(
+            f"A spot without a name keeps being used: {'…, ' * (len(times) > _MOST_TIMES)}{latest}." * bool(times)
+        )
+
+    def _ask_name(self, title: str) -> str | None:
+        name, accepted = QInputDialog.getText(self._parent, title, "The place's name:")
+        return name if accepted else None
+
+    def _edit(self, change: Callable[[Calibration], object], said: str) -> None:
+        self._session.edit(change, lambda: self._session.notify(said, "good"))
+
+    def teach(self, place: str | None = None) -> None:
+        """The talk is taken before a name is asked for, since someone else may speak meanwhile."""
+        if not (learner := self._session.listening.learner):
+            return
+        try:
+            sound = learner.last_talk()
+        except SolomicError as error:
+            self._session.notify(str(error), "warning")
+            return
+        if (name := place or self._ask_name("Teach this spot")) is not None:
+            said = f"The last {sound.seconds:.0f} s of talk now belong to “{name}”. Edit ▸ Undo takes it back."
+            self._edit(lambda calibration: calibration.teach(sound, name), said)
+
+    def _name_offer(self) -> None:
+        offer = self._offers[0]
+        if (name := self._ask_name("Name the spot")) is not None:
+            self._edit(lambda calibration: calibration.name_offer(offer, name), f"The spot is now “{name}”.")
+
+    def _ignore_offer(self) -> None:
+        offer = self._offers[0]
+        self._edit(lambda calibration: calibration.ignore_offer(offer), "That spot will not be offered again.")
+
+    def _forget(self) -> None:
+        self._edit(Calibration.forget_learned, "What was learned is forgotten. What you taught stays.")

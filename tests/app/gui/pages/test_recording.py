@@ -1,0 +1,140 @@
+import csv
+import shutil
+
+import numpy as np
+import pytest
+import soundfile
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QCursor, QDropEvent
+from PySide6.QtWidgets import QInputDialog
+
+from solomic.simulation.living_room import ELSEWHERE, RATE
+from solomic_app.gui import equipment
+from solomic_app.gui.steps import Step
+from support.meetings import Table
+from support.plots import LEFT, PLAIN, click_at, drag_through, lay_out, move_mouse, save_as, spot
+from support.window import click, settle, type_in, until
+
+TURN_SECONDS = 5.5  # with its pause
+
+
+@pytest.fixture(scope="module")
+def meeting(tmp_path_factory):
+    path = tmp_path_factory.mktemp("meeting") / "meeting.wav"
+    heard, _ = Table(seed=1).meeting([0, 1, 2, 0, 2, 1, 0, 1, 2])
+    soundfile.write(path, heard.samples, heard.rate)
+    return path
+
+
+def drop(qtbot, window, path):
+    QCursor.setPos(0, 0)
+    dragged = QMimeData()
+    dragged.setUrls([QUrl.fromLocalFile(path)])
+    window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dragged, LEFT, PLAIN))
+    until(qtbot, window.banner.text)
+    settle(qtbot, window.session)
+
+
+@pytest.fixture
+def page(qtbot, window, meeting, tmp_path):
+    drop(qtbot, window, shutil.copy(meeting, tmp_path))
+    assert window.step is Step.DISCOVER and window.session.project.path == tmp_path / "meeting.h5"
+    return window.page(Step.DISCOVER)
+
+
+def heard(page):
+    """The timeline's place in the middle of each of the first three turns."""
+    middles, turns = (np.arange(3) + 0.5) * TURN_SECONDS, page.timeline.plot.data.turns
+    return [min(turns, key=lambda turn: max(turn.start - at, at - turn.end)).place for at in middles]
+
+
+def test_a_dropped_recording_shows_its_seats_which_light_up_and_play(qtbot, page, session, monkeypatch):
+    played, timeline, embedding = [], page.timeline.plot, page.map.embedding
+    monkeypatch.setattr(equipment, "play_back", lambda recording, progress: played.append(recording))
+    assert heard(page) == ["1", "2", "3"] and session.status.model == "current"
+    assert [int(row.share.text().split("%")[0]) for row in page.rows] == pytest.approx([33] * 3, abs=8)
+
+    turn = timeline.data.lanes["2"][0]
+    lay_out(timeline)
+    move_mouse(timeline, spot(timeline, (turn.start + turn.end) / 2, -1))
+    assert [row.property("lit") for row in page.rows] == [False, True, False]
+    assert {page.found.labels[dot] for dot in embedding.marks.pieces} == {"2"}
+    click_at(timeline, (turn.start + turn.end) / 2, -1)
+    settle(qtbot, session)
+    assert [one.seconds for one in played] == pytest.approx([turn.seconds], abs=0.01)
+
+    dots = np.flatnonzero(np.array(page.found.labels) == "3")
+    move_mouse(embedding, spot(embedding, *embedding.points[dots[len(dots) // 2]]))
+    assert timeline.marks.place == timeline.marks.turn.place == "3"
+
+
+def test_places_are_named_merged_split_by_a_loop_and_exported(qtbot, page, window, session, tmp_path, monkeypatch):
+    def after(act, *arguments):
+        act(*arguments)
+        settle(qtbot, session)
+        return heard(page)
+
+    assert after(type_in, page.rows[0].name, "<b>Ann") == ["<b>Ann", "2", "3"]
+    assert after(type_in, page.rows[1].name, " ") == ["<b>Ann", "2", "3"] and page.rows[1].name.text() == "2"
+    embedding = page.map.embedding
+    own = embedding.points[np.array(page.found.labels) == "3"]
+    assert after(page.rows[2].others.actions()[1].trigger) == ["<b>Ann", "2", "2"]
+
+    (left, right), (bottom, top) = np.percentile(own, [5, 95], axis=0).T + np.outer(
+        np.ptp(embedding.points, axis=0), [-0.04, 0.04]
+    )
+    drag_through(embedding, [(left, bottom), (left, top), (right, top), (right, bottom)])
+    assert after(type_in, page.loop_name, "door") == ["<b>Ann", "2", "door"]
+    assert set(session.current_model.places) == {"<b>Ann", "2", "door"}, "it trained again by itself"
+
+    save_as(monkeypatch, tmp_path / "turns.csv")
+    click(page.timeline.export)
+    rows = list(csv.DictReader((tmp_path / "turns.csv").read_text("utf-8-sig").splitlines()))
+    assert {(row["file"], row["place"]) for row in rows} == {("meeting.wav", name) for name in ("<b>Ann", "2", "door")}
+    save_as(monkeypatch, tmp_path / "report.pdf")
+    after(click, page.report)
+    assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+    assert after(click, page.undo) == ["<b>Ann", "2", "2"]
+
+
+def test_a_recording_without_places_leaves_no_project(qtbot, window, tmp_path):
+    soundfile.write(tmp_path / "silence.wav", np.zeros(3 * RATE), RATE)
+    drop(qtbot, window, tmp_path / "silence.wav")
+    assert "too little talk" in window.banner.text() and window.step is Step.START
+    assert [path.name for path in tmp_path.iterdir()] == ["silence.wav"]
+
+
+def test_an_unknown_spot_is_taught_while_listening(qtbot, window, session, places_copy, monkeypatch):
+    session.adopt(places_copy)
+    page = window.page(Step.LISTEN)
+    until(qtbot, lambda: page.model)
+    session.equipment.virtual.paced = False
+    page.talker.spot.choose(ELSEWHERE)
+    click(page.listen)
+    until(qtbot, lambda: page.learning.teach_spot.isVisible() and page.answer.time > 8)
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("rug", True))
+    click(page.learning.teach_spot)
+    until(qtbot, lambda: "rug" in page.tiles.claims and "rug" in session.listening.listener.model.places)
+
+    page.talker.spot.choose("desk")
+    until(qtbot, lambda: page.tiles.lit == "desk")
+    click(page.tiles.claims["desk"])
+    until(qtbot, lambda: len(places_copy.status.places["desk"].takes) == 2)
+    assert window.step is Step.LISTEN and session.listening.is_on
+
+
+def test_learning_is_off_until_chosen_and_can_be_forgotten(qtbot, window, session, places_copy):
+    session.adopt(places_copy)
+    page = window.page(Step.LISTEN)
+    until(qtbot, lambda: page.model)
+    session.equipment.virtual.paced = False
+    for is_chosen in (False, True):
+        click(page.listen)
+        until(qtbot, lambda: page.answer and page.answer.time > 12)
+        click(page.listen)
+        settle(qtbot, session)
+        assert page.learning.forget.isVisible() == is_chosen
+        page.learning.switch.click()
+    click(page.learning.forget)
+    settle(qtbot, session)
+    assert not page.learning.forget.isVisible() and not any(places_copy.learned_seconds.values())
