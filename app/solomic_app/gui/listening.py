@@ -10,6 +10,7 @@ from solomic import SolomicError
 from solomic.capture.rig import Rig
 from solomic.live import Day, Learner, Listener, Reading, Source
 from solomic.outputs import saved_settings
+from solomic.store.status import Status
 from solomic_app.gui.jobs import Job
 
 if TYPE_CHECKING:
@@ -42,7 +43,8 @@ class Listening(QObject):
         self.listener: Listener | None = None
         self.learner: Learner | None = None  # in a project of places
         self.reading: Reading | None = None
-        self._told = ""  # the state at the last reading
+        self._told = ""  # the state at the last reading, and the project's
+        self._seen: Status | None = None
 
     @property
     def is_paused(self) -> bool:
@@ -81,7 +83,6 @@ class Listening(QObject):
         def work(job: Job, rig: Rig) -> None:
             def report(news: str, is_problem: bool) -> None:
                 job.post(session.notify, news, "warning" if is_problem else "good")
-                job.post(session.refresh)  # The news may be of a spot that is offered.
 
             outputs = saved_settings(calibration, report) if sends else None
             listener = Listener(calibration, Source.of_rig(rig, play), report, outputs, day, **overrides)
@@ -135,6 +136,9 @@ class Listening(QObject):
     def _hear(self, job: Job, listener: Listener, learner: Learner | None, reading: Reading) -> None:
         if job is self._job:
             self.listener, self.learner, self.reading = listener, learner, reading
+            if self._seen is not (status := self._session.project.status):  # as when something was learned
+                self._seen = status
+                self._session.refresh()
             if self._told != self.state:
                 self._told = self.state
                 self.changed.emit()

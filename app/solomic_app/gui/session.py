@@ -167,11 +167,11 @@ class Session(QObject):
         self.changed.emit()
 
     def _follow_model(self) -> None:
-        """Read a new model. Places are quick to train and have nothing to tune, so they train by themselves."""
+        """Read a model that is new, or has learned. Places have nothing to tune, so they train by themselves."""
         calibration, status = self.calibration, self.status
         if not calibration or not status:
             return
-        if self._model_key != (key := (status.contents.model_digest, tuple(status.places))):
+        if self._model_key != (key := (status.contents.model_digest, status.contents.attachments)):
             self._model_key, self._is_model_read = key, False
             self._model_reader.drop()
             self._model_reader.request(lambda job: calibration.stored_model)

@@ -11,6 +11,7 @@ from solomic_app.gui.plots.heading import Key
 
 # With more places, only every few are named and the counts are left to the shades.
 _MOST_WRITTEN = 16
+_LONGEST_COLUMN_NAME = 3
 
 
 def shortened(name: str, letters: int = 16) -> str:
@@ -18,7 +19,7 @@ def shortened(name: str, letters: int = 16) -> str:
 
 
 class ConfusionPlot(Plot[Confusion]):
-    """The columns go by the rows' numbers, since names would not fit under them."""
+    """The columns go by the rows' numbers, unless the names are short enough to fit under them."""
 
     title = "Confusion"
 
@@ -32,10 +33,12 @@ class ConfusionPlot(Plot[Confusion]):
             if count <= _MOST_WRITTEN:
                 self.text(column, -row, str(data.counts[row, column])).setColor(colours.text)
         numbered = range(0, count, -(-count // _MOST_WRITTEN))
-        rows = {-row: f"{shortened(titles[row])}  {row + 1}" for row in numbered}
+        is_short = max(map(len, data.names)) <= _LONGEST_COLUMN_NAME
+        columns = [titles[row] if is_short else str(row + 1) for row in numbered]
+        rows = {-row: titles[row] if is_short else f"{shortened(titles[row])}  {row + 1}" for row in numbered}
         rows |= {-count: titles[count]} if len(titles) > count else {}
         self.across.describe("answer")
-        self.across.name_ticks([*numbered, count], [*(str(row + 1) for row in numbered), "?"])
+        self.across.name_ticks([*numbered, count], [*columns, "?"])
         self.up.describe("true place")
         self.up.name_ticks(list(rows), list(rows.values()))
         self.frame((-0.5, count + 0.5), (0.5 - len(titles), 0.5), margin=0)

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 from PySide6.QtCore import QPointF, Signal
-from PySide6.QtGui import QBrush, QColor
+from PySide6.QtGui import QColor
 from scipy.spatial.distance import pdist
 
 from solomic import Calibration, Discovery, PlaceModel
@@ -116,7 +116,11 @@ class PlaceEmbeddingPlot(TakePlot[PlaceMap]):
             labels.append(spot)
             name = self.text(spot[0], spot[1], shortened(data.places[place]), pixels=12)
             name.setColor(self.colours.text)
-            name.fill, name.border = QBrush(QColor(faded(self.colours.surface, 0.8))), self.pen(inks[place])
+            plate = name.textItem.document().rootFrame().frameFormat()  # pyqtgraph's own is misplaced on paper
+            plate.setBackground(QColor(self.colours.tint(inks[place], 0.2)))
+            plate.setPadding(2)
+            name.textItem.document().rootFrame().setFrameFormat(plate)
+            name.updateTextPos()
         self.across.describe(psi(data.columns[0]))
         self.up.describe(psi(data.columns[1]))
         across, up = np.vstack([points, *labels]).T

@@ -57,7 +57,7 @@ def _verdict(sheet: Sheet, facts: Facts) -> None:
 def _setup(sheet: Sheet, facts: Facts) -> None:
     contents, region = facts.status.contents, facts.model.region
     rows = list(contents.setup.items()) or [("Equipment", "not described: the recordings were made elsewhere")]
-    for index, axis in enumerate(contents.space.axes):
+    for index, axis in enumerate(() if facts.status.places else contents.space.axes):
         extent = " to ".join(axis.format(round(end, 4)) for end in region.bounds[:, index]) if region else "no labels"
         rows.append((f"Axis: {axis.title}", "full circle" if axis.wraps and region and region.closed else extent))
     if region and region.varying.any():

@@ -17,6 +17,7 @@ Panel = tuple[Callable[[], Plot], object]  # a kind of plot, and its data
 
 _MARGIN = 64
 _PLOT_INSET = 9  # a plot's own margin, which is let into the page's
+_CELL_FOOT = 16  # padding and margin under a table's last line: if these alone spill, its heading is repeated
 _SHORTEST_SPLIT = 0.25  # of a page: a part is split only if it leaves at least this much on either page
 _STYLE = f"""
     td {{ color: {LIGHT.text}; white-space: pre-wrap; }}
@@ -119,7 +120,7 @@ class Sheet:
         # Qt has no "keep together", so a part that is split badly is told to start a page.
         for index, part in enumerate(document.rootFrame().childFrames()):
             top = layout.frameBoundingRect(part).top()
-            bottom = layout.blockBoundingRect(part.lastCursorPosition().block()).bottom()
+            bottom = layout.blockBoundingRect(part.lastCursorPosition().block()).bottom() + _CELL_FOOT
             end_of_page = (top // size.height() + 1) * size.height()
             before, after = (end_of_page - top) / size.height(), (bottom - end_of_page) / size.height()
             if after > 0 and (

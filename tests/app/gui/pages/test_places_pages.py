@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 import soundfile
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QInputDialog, QMessageBox
 
 from solomic import PLACES, Calibration
 from solomic.capture.devices import Device, DeviceName
 from solomic.capture.preferences import Preferences
+from solomic.live.presence import Occupancy
+from solomic.reading import Presence
 from solomic.simulation.living_room import RATE, TEACHER, talk
 from solomic.take import Labels
 from solomic_app.cli import main
@@ -49,12 +51,21 @@ def test_from_a_new_project_to_a_trained_one_by_voice(qtbot, window, session, pr
     assert page.verdict.grade.isVisible() and page.verdict.grade.text() == session.project.verdict().grade.title
 
 
-def test_the_systems_microphone_is_chosen_already(qtbot, window, session, connected, tmp_path):
+def test_the_systems_microphone_is_chosen_already_and_another_is_asked_about(
+    qtbot, window, session, connected, tmp_path, monkeypatch
+):
     connected += [Device("Webcam", "ALSA", 1, 0, 48_000), Device("Laptop", "ALSA", 1, 0, 48_000, default_input=True)]
     session.adopt(Calibration.create(tmp_path / "home.h5", PLACES))
     page = window.page(Step.TEACH)
     settle(qtbot, session)
     assert page.microphone.devices.value() == Preferences.load().input == DeviceName("Laptop", "ALSA")
+
+    asked = []
+    session.project.add(talk("sofa", 4, TEACHER, 1), "sofa")
+    session.project.set_setup({"Microphone": "Webcam"})
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: asked.append(box.text()))
+    type_in(page.name, "desk")
+    assert "recorded with Webcam" in asked[0] and not session.equipment.is_busy
 
 
 @pytest.mark.parametrize(
@@ -118,6 +129,11 @@ def test_listening_lights_the_talkers_tile_and_draws_the_day(
     page.talker.spot.choose("door")
     click(page.listen)
     until(qtbot, lambda: page.tiles.lit == page.readout.large.text() == "door" and page.timeline.export.isEnabled())
+
+    with monkeypatch.context() as deaf:  # as after twenty minutes of sound without a name
+        deaf.setattr(Occupancy, "presence", lambda *_: Presence(moved=True))
+        until(qtbot, page.moved.isVisible)
+        assert window.steps.states[Step.LISTEN].text == "microphone moved?"
 
     page.speech_only.click()
     window.show_step(Step.TEACH)

@@ -1,5 +1,6 @@
 import csv
 import shutil
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QCursor, QDropEvent
 from PySide6.QtWidgets import QInputDialog
 
-from solomic.simulation.living_room import ELSEWHERE, RATE
+from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE, talk
 from solomic_app.gui import equipment
 from solomic_app.gui.steps import Step
 from support.meetings import Table
@@ -138,3 +139,17 @@ def test_learning_is_off_until_chosen_and_can_be_forgotten(qtbot, window, sessio
     click(page.learning.forget)
     settle(qtbot, session)
     assert not page.learning.forget.isVisible() and not any(places_copy.learned_seconds.values())
+
+
+def test_a_spot_that_keeps_being_used_is_named_or_ignored(qtbot, window, session, places_copy, monkeypatch):
+    times = [datetime(2026, 3, 2, hour) for hour in range(9, 15)]
+    places_copy.learn([talk(ELSEWHERE, 6, GUEST, 1)] * len(times), times)
+    session.adopt(places_copy)
+    learning = window.page(Step.LISTEN).learning
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("rug", True))
+    for answer, is_named in ((learning.name_offer, True), (learning.ignore_offer, False)):
+        until(qtbot, lambda: "Mon 14:00" in learning.offer.text())
+        click(answer)
+        settle(qtbot, session)
+        assert not learning.offer.isVisible() and ("rug" in session.current_model.places) == is_named
+        window.menus.undo.trigger()

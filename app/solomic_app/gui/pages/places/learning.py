@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QInputDialog, QWidget
 
 from solomic import Calibration, SolomicError
 from solomic.method.discover.memory import Offer
+from solomic.store.status import Status
 from solomic_app.gui.jobs import Latest
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Notice, button, link, tooltip
@@ -21,6 +22,7 @@ class Learning:
     def __init__(self, session: Session, parent: QWidget) -> None:
         self._session, self._parent = session, parent
         self._offers: tuple[Offer, ...] = ()
+        self._read_for: Status | None = None
         self._reader = Latest(session.jobs, "Reading what was learned", self._show)
         self.switch, self.offer = QCheckBox("Learn"), Notice()
         self.switch.setToolTip(tooltip(_ABOUT))
@@ -30,15 +32,17 @@ class Learning:
         self.name_offer, self.ignore_offer = button("Name it…", self._name_offer), button("Ignore", self._ignore_offer)
         for part in (self.name_offer, self.ignore_offer):
             self.offer.line.addWidget(part)
+        session.opened.connect(lambda: self._show(((), 0)))
         self._show(((), 0))
 
     def refresh(self) -> None:
         session, calibration = self._session, self._session.project
         self.switch.setChecked(session.listening.learns)
         self.switch.setVisible(session.writable)
-        if not (session.writable and session.current_model):
+        if not (session.writable and calibration.status.places):
             self._show(((), 0))
-        else:
+        elif session.current_model and self._read_for is not calibration.status:
+            self._read_for = calibration.status
             self._reader.request(lambda job: (calibration.offers, sum(calibration.learned_seconds.values())))
 
     def _show(self, learned: tuple[tuple[Offer, ...], float]) -> None:
