@@ -1,4 +1,4 @@
-"""Tells speech from other sound, a tenth of a second at a time, and frees it of the room's steady noise."""
+"""Tells speech from other sound, a tenth of a second at a time, and keeps a fan's ripple out of it."""
 
 import math
 import os
@@ -19,8 +19,8 @@ _BAND_HZ = (200, 3_000)
 # The floor is the lowest level of the last few breaths. It is steady noise if a handful of levels lie close to it.
 _FLOOR_STEPS, _STEADY_STEPS = 50, 6
 _STEADY_DB, _STANDS_OUT_DB = 2.5, 5.0
-# The noise is subtracted several times over, since it scatters. A little of it is left, without its ripple.
-_SUBTRACTED, _LEFT, _SMOOTHING_BINS = 3.0, 0.3, 41
+# The noise's ripple is what differs from its mean over 200 Hz. More than all is taken, since the noise scatters.
+_SMOOTHING_BINS, _TAKEN, _LEAST_LEFT = 41, 1.5, 0.3
 # Silero takes chunks of 512 samples at 16 kHz. It is given a run-up, and listens on for a while after a sound.
 _RATE, _CHUNK, _RUN_UP_SECONDS, _AWAKE_SECONDS = 16_000, 512, 0.5, 1.0
 _DETECTOR_RMS = 0.05
@@ -55,13 +55,14 @@ class Background:
         return level > lowest[0] + _STANDS_OUT_DB
 
     def cleaned(self, frames: int) -> np.ndarray:
-        """The latest frame after spectral subtraction, (channels, frames), tapered to be added to its neighbours.
+        """The latest frame without the noise's ripple, (channels, frames), tapered to be added to its neighbours.
 
-        A fan's noise carries the ripple of the fan's place, and would lend it to every soft syllable.
+        A fan's noise would lend its own place to every soft syllable. Taking all the noise out would cost faint speech.
         """
-        left = np.minimum(_LEFT * scipy.ndimage.uniform_filter1d(self._noise, _SMOOTHING_BINS), self._power)
-        kept = np.maximum(self._power - _SUBTRACTED * self._noise, left).clip(0)
-        return scipy.fft.irfft(self._spectrum * np.sqrt(kept / (self._power + 1e-30)), frames) * _taper(frames)
+        smooth = scipy.ndimage.uniform_filter1d(self._noise, _SMOOTHING_BINS)
+        least = np.minimum(_LEAST_LEFT * smooth, self._power)
+        kept = np.maximum(self._power - _TAKEN * (self._noise - smooth), least).clip(0)
+        return scipy.fft.irfft(self._spectrum * np.sqrt(kept / (self._power + 1e-20)), frames) * _taper(frames)
 
 
 class Gate:
@@ -95,7 +96,7 @@ class Gate:
         return stands_out
 
     def speech(self, seconds: float, rate: int) -> Recording:
-        """After a step of speech: up to so much of this talk, without the noise."""
+        """After a step of speech: up to so much of this talk, cleaned."""
         count = round(min(seconds, self._spoke - self._began) / STEP_SECONDS)
         first, second = np.split(np.array(list(self._frames)[-count:]).transpose(0, 2, 1), 2, axis=1)
         steps = np.concatenate([first[:1], first[1:] + second[:-1], second[-1:]])
