@@ -1,14 +1,13 @@
 """solomic check"""
 
 import argparse
-import sys
 from dataclasses import asdict
 
 from solomic import Calibration, Grade, InputError, ModelError, SolomicError
-from solomic.capture.morning import MorningCheck
+from solomic.capture.morning import CheckResult, MorningCheck, PlaceCheck, PlaceCheckResult
 from solomic.method.audit.batches import Disagreement
 from solomic.method.audit.labels import Finding
-from solomic_app.cli import console, equipment, recording
+from solomic_app.cli import console, equipment, locate, record_places, recording
 from solomic_app.cli.batches import batch_line
 from solomic_app.cli.places import place_lines
 from solomic_app.cli.train import model_json, model_lines
@@ -17,8 +16,8 @@ from solomic_app.cli.train import model_json, model_lines
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = (
         "List a project's excluded takes, the batches that disagree with the rest, and the labels that its sound "
-        "contradicts. With --morning or a device, record three known positions instead and judge the model by them. "
-        "Exits with 1 if something is wrong."
+        "contradicts. With --morning or a device, record three known positions or places instead, and judge the "
+        "model by them. Exits with 1 if something is wrong."
     )
     console.add_project(parser)
     parser.add_argument("--correct", action="store_true", help="apply the corrections to the labels, and train again")
@@ -35,7 +34,7 @@ def run(options: argparse.Namespace) -> int:
         raise InputError("--correct mends labels and needs no devices. Run it apart from the morning check.")
     with Calibration.open(options.project, read_only=not options.correct) as calibration:
         if calibration.space.is_places and morning:
-            raise InputError("To try named places afresh, run `solomic listen`.")
+            return _morning_at_places(calibration, options)
         return _morning(calibration, options) if morning else _takes(calibration, options)
 
 
@@ -101,16 +100,40 @@ def _finding_json(calibration: Calibration, finding: Finding) -> dict[str, objec
     return {"message": finding.message, "take_ids": finding.take_ids, "positions": positions, "place": finding.place}
 
 
+def _keep(
+    check: MorningCheck | PlaceCheck, result: CheckResult | PlaceCheckResult, options: argparse.Namespace
+) -> None:
+    try:
+        with Calibration.open(options.project) as writable:
+            check.keep(result, writable)
+    except SolomicError as error:
+        equipment.remark(f"This check is not kept in the project. {error}")
+
+
+def _morning_at_places(calibration: Calibration, options: argparse.Namespace) -> int:
+    rig = equipment.rig_from(options, calibration.space, plays=False)
+    with PlaceCheck(calibration) as check:
+        equipment.remark("Talk for a few seconds at each place, and sit as you did when you taught it.")
+        for place in check.places:
+            check.record(rig, place, record_places.guide(rig, place), record_places.delay_from(options))
+            record_places.ring()
+        _keep(check, result := check.result(), options)
+    if options.json:
+        places = [{"true": place} | estimate.to_json() for place, estimate in result.places.items()]
+        console.print_json({"passed": result.passed, "verdict": result.verdict, "places": places})
+    else:
+        for place, estimate in result.places.items():
+            print(console.printable(f"At {place}: {locate.describe(calibration.space, estimate)}"))
+        print(result.verdict)
+    return int(not result.passed)
+
+
 def _morning(calibration: Calibration, options: argparse.Namespace) -> int:
     space = calibration.space
     with MorningCheck(calibration) as check:
         recording.Terminal(check.calibration, equipment.rig_from(options, space), options).record()
         result = check.result()
-        try:
-            with Calibration.open(options.project) as writable:
-                check.keep(result, writable)
-        except SolomicError as error:
-            print(console.printable(f"This check is not kept in the project. {error}"), file=sys.stderr)
+        _keep(check, result, options)
     if options.json:
         positions = [
             {"true": space.named(one.position), "error": one.error} | one.estimate.to_json() for one in result.positions

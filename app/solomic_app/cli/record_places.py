@@ -3,7 +3,7 @@
 import argparse
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from solomic import PLACES, Calibration, Cancelled, InputError
 from solomic.capture.rig import Rig
@@ -66,9 +66,10 @@ def _asked_names() -> Iterator[str]:
         yield place_name(name)
 
 
-def _record(calibration: Calibration, rig: Rig, name: str, options: argparse.Namespace) -> None:
+def guide(rig: Rig, name: str, play: bool = False) -> Callable[[Lesson], None]:
+    """Send the talker to the place, and give what then tells them how the take stands."""
     if isinstance(rig, LivingRoom):
-        if options.play:
+        if play:
             raise InputError("The virtual living room has a talker, and no loudspeaker to carry. Leave --play out.")
         rig.paced = False
         rig.sit(name)
@@ -78,19 +79,32 @@ def _record(calibration: Calibration, rig: Rig, name: str, options: argparse.Nam
         nonlocal said
         state = (lesson.phase, int(lesson.sound_seconds // 10))
         if lesson.phase is Phase.WALKING:
-            act = "hold the loudspeaker there, and keep quiet" if options.play else "then talk"
+            act = "hold the loudspeaker there, and keep quiet" if play else "then talk"
             words = f"Go to “{name}”, {act}. It starts in {math.ceil(lesson.seconds_to_start)} s."
         else:
             words = f"{name}: {lesson.sound_seconds:.0f} of {lesson.wanted_seconds:.0f} s. {lesson.phase.value}"
         if said != (said := state):
             equipment.remark(words)
 
-    delay = WALK_SECONDS if options.delay is None else options.delay
+    return watch
+
+
+def delay_from(options: argparse.Namespace) -> float:
+    return WALK_SECONDS if options.delay is None else float(options.delay)
+
+
+def ring() -> None:
+    """The talker cannot see the screen."""
+    if sys.stderr.isatty():
+        print("\a", end="", file=sys.stderr, flush=True)
+
+
+def _record(calibration: Calibration, rig: Rig, name: str, options: argparse.Namespace) -> None:
+    watch, delay = guide(rig, name, options.play), delay_from(options)
     take = teach(
         calibration, rig, name, watch, delay=delay, seconds=options.seconds, play=options.play, accepts_microphone=True
     )
-    if sys.stderr.isatty():  # The talker cannot see the screen from there.
-        print("\a", end="", file=sys.stderr)
+    ring()
     equipment.remark(f"Take {take.id} is stored. “{name}” has {calibration.status.places[name].standing}.")
     if options.json:
         console.print_json(recording.take_json(calibration.space, take) | {"sound_seconds": take.sound_seconds})

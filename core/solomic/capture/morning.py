@@ -1,22 +1,26 @@
-"""The morning check: does the model still find three known positions?"""
+"""The morning check: does the model still find three known positions, or places?"""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from solomic.calibration import Calibration
+from solomic.capture.rig import Rig
 from solomic.capture.run import Scratch
 from solomic.capture.stepping import BRIEF_SECONDS, stop_of
+from solomic.capture.teaching import WALK_SECONDS, Lesson, teach
 from solomic.errors import InputError, ModelError
 from solomic.method.audit.drift import Drift, Tolerance
 from solomic.method.estimate import Estimate
 from solomic.plan import Plan
 from solomic.space import Position, Space
 from solomic.store.records import CheckRecord
-from solomic.take import now
+from solomic.take import Take, now
 
 # Shares of each axis: spread out, away from the edges, and not in one line.
-_PLACES = np.array([[0.2, 0.2, 0.5], [0.5, 0.8, 0.2], [0.8, 0.35, 0.8]])
+_SHARES = np.array([[0.2, 0.2, 0.5], [0.5, 0.8, 0.2], [0.8, 0.35, 0.8]])
+_TALK_SECONDS = 6.0
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,13 @@ class CheckResult:
     offset_tolerance: float
 
 
+@dataclass(frozen=True)
+class PlaceCheckResult:
+    passed: bool
+    verdict: str
+    places: dict[str, Estimate]  # by where the talker was
+
+
 def positions_to_check(calibration: Calibration) -> tuple[tuple[Position, ...], Tolerance]:
     """Where the check records, and what passes."""
     model = calibration.coordinate_model
@@ -45,8 +56,8 @@ def positions_to_check(calibration: Calibration) -> tuple[tuple[Position, ...], 
         raise ModelError("The check needs a model of labelled positions. Label the takes and train again.")
     region = model.localizer.region
     chosen: list[int] = []
-    for shares in _PLACES[: len(region.positions), : len(model.space)]:
-        nearest = region.nearest(region.bounds[0] + shares * np.ptp(region.bounds, axis=0), len(_PLACES))
+    for shares in _SHARES[: len(region.positions), : len(model.space)]:
+        nearest = region.nearest(region.bounds[0] + shares * np.ptp(region.bounds, axis=0), len(_SHARES))
         chosen.append(next(index for index in nearest if index not in chosen))
     takes = [take for take in calibration.status.usable if take.position]
     labels = np.array([take.position for take in takes])
@@ -60,20 +71,37 @@ def error_text(space: Space, error: float) -> str:
     return f"{error:.3f} m" if space.unit == "m" else f"{error:.2f}{space.unit}"
 
 
-class MorningCheck(Scratch):
-    """Record `calibration`, then ask for the `result`. Its takes never enter the checked project."""
+class _Check(Scratch):
+    """Its takes never enter the checked project."""
+
+    def __init__(self, checked: Calibration, plan: Plan | None) -> None:
+        self._model, self._digest = checked.model, checked.status.digest
+        super().__init__(checked.space, plan)
+
+    def _locate(self, take: Take) -> Estimate:
+        return self._model.locate(self.calibration.audio(take).part(*take.steady or (0, take.frames)))
+
+    def keep(self, result: CheckResult | PlaceCheckResult, checked: Calibration) -> None:
+        """Store the verdict with its date. Refused if a simulation checked a real project, or the other way round."""
+        if self.calibration.simulation != checked.simulation:
+            raise InputError("Only one of the project and the check is simulated.")
+        record = CheckRecord(now(), self._digest, result.passed, result.verdict)
+        checked.keep(checks=(*checked.status.contents.checks, record))
+
+
+class MorningCheck(_Check):
+    """Record `calibration`, then ask for the `result`."""
 
     def __init__(self, checked: Calibration) -> None:
-        self._model, self._digest = checked.coordinate_model, checked.status.digest
         positions, self._tolerance = positions_to_check(checked)
-        super().__init__(checked.space, Plan.listed(checked.space, positions, 1, BRIEF_SECONDS))
+        super().__init__(checked, Plan.listed(checked.space, positions, 1, BRIEF_SECONDS))
 
     def result(self) -> CheckResult:
         scratch, space = self.calibration, self.calibration.space
         if scratch.status.remaining or not scratch.status.usable:
             raise InputError("The check is not recorded yet. Record its positions first.")
         takes = scratch.status.usable
-        estimates = [self._model.locate(scratch.audio(take).part(*take.steady or (0, take.frames))) for take in takes]
+        estimates = list(map(self._locate, takes))
         drift, allowed = Drift(space, np.array([take.position for take in takes]), estimates), self._tolerance
         errors = iter(drift.errors.tolist())
         checked = [
@@ -92,12 +120,35 @@ class MorningCheck(Scratch):
             offset_tolerance=allowed.offset_m,
         )
 
-    def keep(self, result: CheckResult, checked: Calibration) -> None:
-        """Store the verdict with its date. Refused if a simulation checked a real project, or the other way round."""
-        if self.calibration.simulation != checked.simulation:
-            raise InputError("Only one of the project and the check is simulated.")
-        record = CheckRecord(now(), self._digest, result.passed, result.verdict)
-        checked.keep(checks=(*checked.status.contents.checks, record))
+
+class PlaceCheck(_Check):
+    """`record` each of the `places`, with the talker sitting as they were taught. Then ask for the `result`."""
+
+    def __init__(self, checked: Calibration) -> None:
+        super().__init__(checked, None)
+        heeded = [place for place in checked.status.places.values() if not place.ignored]
+        if not heeded:
+            raise InputError("Every place is ignored, so there is none to talk at. Teach one first.")
+        self.places = tuple(place.name for place in sorted(heeded, key=lambda one: -one.sound_seconds)[: len(_SHARES)])
+        self._heard: dict[str, Estimate] = {}
+
+    def record(self, rig: Rig, place: str, watch: Callable[[Lesson], None], delay: float = WALK_SECONDS) -> Estimate:
+        take = teach(self.calibration, rig, place, watch, delay=delay, seconds=_TALK_SECONDS)
+        self._heard[place] = self._locate(take)
+        return self._heard[place]
+
+    def result(self) -> PlaceCheckResult:
+        if not self._heard.keys() >= set(self.places):
+            raise InputError("The check is not recorded yet. Talk at its places first.")
+        named = sum(estimate.place == place for place, estimate in self._heard.items())
+        verdict = f"{named} of {len(self._heard)} places {'was' if named == 1 else 'were'} recognised."
+        if 2 * named > len(self._heard):
+            return PlaceCheckResult(True, f"Passed. {verdict}", self._heard)
+        cause = (
+            "The microphone has probably moved: put it back, and check again. "
+            "If it has not, the room has changed or you sat differently: top the places up."
+        )
+        return PlaceCheckResult(False, f"Failed. {verdict} {cause}", self._heard)
 
 
 def _figures(drift: Drift, allowed: Tolerance) -> list[str]:

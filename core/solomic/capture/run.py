@@ -343,8 +343,8 @@ class Run:
 class Scratch:
     """`calibration` is a project in memory with the given plan, for a `Run` whose takes are not kept."""
 
-    def __init__(self, space: Space, plan: Plan) -> None:
-        self.calibration = Calibration.create(None, space.names)
+    def __init__(self, space: Space, plan: Plan | None) -> None:
+        self.calibration = Calibration.create(None, space)
         self.calibration.set_plan(plan)
 
     def close(self) -> None:

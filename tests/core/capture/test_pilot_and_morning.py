@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from solomic import Calibration, InputError, Plan
-from solomic.capture.morning import MorningCheck
+from solomic.capture.morning import MorningCheck, PlaceCheck
 from solomic.capture.pilot import Pilot
 from solomic.capture.run import Run
 from solomic.capture.stepping import Stepping, top_up
 from solomic.simulation.acoustics import Room
+from solomic.simulation.living_room import SPOTS, LivingRoom
 from solomic.simulation.virtual_rig import AZIMUTH
 from solomic.space import Space
 from support.virtual_room import heard_at, quick_rig
@@ -153,3 +154,16 @@ def test_imported_takes_can_be_topped_up(tmp_path):
             calibration.add(heard_at(angle, seed=seed), angle)
         top_up(calibration)
         assert [(*stop.position, stop.pass_number) for stop in calibration.status.remaining] == [(10, 3), (12, 3)]
+
+
+@pytest.mark.parametrize("metres", [0, 0.6])
+def test_places_are_checked_for_a_moved_microphone(places_copy, metres):
+    room = LivingRoom(seed=1, paced=False)
+    room.room = replace(room.room, microphones=(tuple(np.add(room.room.microphones[0], [metres, 0, 0])),))
+    with PlaceCheck(places_copy) as check:
+        for place in check.places:
+            room.hide(SPOTS[place])
+            check.record(room, place, lambda _: None, delay=0)
+        check.keep(result := check.result(), places_copy)
+    assert (result.passed, "probably moved" in result.verdict) == (not metres, bool(metres))
+    assert len(places_copy.takes) == 5 and places_copy.status.contents.checks[-1].verdict == result.verdict
