@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from solomic import SolomicError
+from solomic import ModelError, SolomicError
 from solomic.capture.rig import Rig
 from solomic.live import Day, Learner, Listener, Reading, Source
 from solomic.outputs import saved_settings
@@ -80,6 +80,8 @@ class Listening(QObject):
         )
         stays_paused, sends, day, keep = self.is_paused, self.simulation_sends, self.day, self.keep
 
+        digest, is_stale = calibration.status.digest, calibration.status.model != "current"
+
         def work(job: Job, rig: Rig) -> None:
             def report(news: str, is_problem: bool) -> None:
                 job.post(session.notify, news, "warning" if is_problem else "good")
@@ -98,6 +100,9 @@ class Listening(QObject):
                     job.post_latest(self._hear, job, listener, learner, reading)
 
         def failed(error: SolomicError) -> None:
+            if job and isinstance(error, ModelError) and (is_stale or calibration.status.digest != digest):
+                job.cancel()  # It comes back once the project is trained.
+                return
             session.notify(str(error), "bad")
             if self._job is job:
                 self.stop()

@@ -144,6 +144,8 @@ def test_listening_goes_on_on_other_steps_and_comes_back_after_other_sound(qtbot
     session.edit(lambda calibration: calibration.exclude([1]))
     until(qtbot, lambda: session.status.model == "stale" and not session.is_saving)
     assert listening.is_on and page.display.isVisible()
+    listening.restart()
+    until(qtbot, lambda: listening.state == "waits for training")
     click(page.listen)
     assert page.empty.title.text() == "The model is out of date" and not page.display.isVisible()
 
