@@ -26,7 +26,7 @@ _READ_ATTEMPTS = 200
 _WORKING_BYTES = 2**22
 # What h5py and the decoders raise on bytes that are not what was written.
 _DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, IndexError, OverflowError, AttributeError)
-_writers: "weakref.WeakValueDictionary[Path, Container]" = weakref.WeakValueDictionary()  # of this process
+_writers: "weakref.WeakSet[Container]" = weakref.WeakSet()  # of this process
 
 
 class Container:
@@ -39,12 +39,12 @@ class Container:
         if not read_only:
             self._writer = self._open_locked()
             self._stamp = journal.stamp(self._writer)
-            _writers[self._real_path] = self
+            _writers.add(self)
 
     @staticmethod
     def release(path: Path) -> None:
         """In a notebook, close the earlier writer: its cell is being run again, and its name is about to be rebound."""
-        if hasattr(builtins, "__IPYTHON__") and (earlier := _writers.get(Path(os.path.realpath(path)))):
+        if hasattr(builtins, "__IPYTHON__") and (earlier := _own_writer(path)):
             earlier.close()
 
     @staticmethod
@@ -149,7 +149,7 @@ class Container:
                     f"The folder of {self.path} cannot lock files ({error.strerror}), so a project there can be read "
                     "but not safely changed. Work on a local disk, and save a copy into that folder."
                 ) from None
-            if not is_locked and (own := _writers.get(self._real_path)) and not own.read_only:
+            if not is_locked and _own_writer(self._real_path):
                 raise ProjectError(
                     f"{self.path} is open already in this program. Go on with that one, or call its close() first."
                 )
@@ -219,6 +219,14 @@ class MemoryContainer:
             except BaseException:
                 self._image.truncate(change.old_length)
                 raise
+
+
+def _own_writer(path: Path) -> Container | None:
+    for container in _writers.copy():
+        with suppress(OSError):
+            if not container.read_only and container._real_path.samefile(path):
+                return container
+    return None
 
 
 def _new_image(fill: Callable[[h5py.File], None]) -> bytes:

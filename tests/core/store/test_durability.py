@@ -362,7 +362,7 @@ def test_a_second_writer_is_refused_and_a_reader_is_not(project, monkeypatch):
             Calibration.open(path)
     with pytest.raises(ProjectError, match="exists already"):
         Calibration.create(project.path)
-    monkeypatch.setattr("solomic.store.container._writers", {})
+    monkeypatch.setattr("solomic.store.container._writers", set())
     with pytest.raises(ProjectError, match="open in another window or program"):
         Calibration.open(project.path)
     assert state(link, read_only=True)[0] == project.takes
