@@ -72,8 +72,8 @@ def figure(
 ) -> Figure:
     """A figure of the model, or one `of` a test set, a recording or a list of turns. A wrong name lists the right."""
     style = FigureStyle.named(size, font_size, title)
-    if of is None and name not in _NEEDS:
-        return Figure(name, style, Catalogue(calibration)[name])
+    if of is None and (name in (catalogue := Catalogue(calibration)).names or name not in _NEEDS):
+        return Figure(name, style, catalogue[name])
     offered = _figures_of(calibration, read_audio(of) if isinstance(of, str | Path) else of, name)
     if name in offered:
         return Figure(name, style, offered[name])
