@@ -22,7 +22,7 @@ _SEATS = {"sofa": 0.4, "desk": 0.25, "armchair": 0.2, "table": 0.15}
 
 @dataclass(frozen=True)
 class Meeting:
-    seconds: float = 120
+    seconds: float = 240
     space: Space = PLACES
 
     @property

@@ -6,7 +6,15 @@ import numpy as np
 import scipy  # loads its modules on first use, which keeps them off the start
 
 from solomic.method.diffusion.embedding import decompose
-from solomic.method.discover.windows import LATE_S, OVERLAP_SECONDS, STEP_SECONDS, Windows, plain_likeness
+from solomic.method.discover.windows import (
+    LATE_S,
+    OVERLAP_SECONDS,
+    SEPARATE_STEPS,
+    STEP_SECONDS,
+    Windows,
+    plain_likeness,
+)
+from solomic.method.features.cepstrum import Blocks
 from solomic.method.likeness import Likeness
 from solomic.method.numerics import evenly
 from solomic.progress import Progress
@@ -15,7 +23,8 @@ UNNAMED = -1
 # Cost: the eigenproblem takes about a second, and the embedded features 30 MB.
 _MOST_EMBEDDED, _MOST_VALUES = 1_800, 2**23
 _NEIGHBOURS = 20
-_FIRST_GROUPS, _WINDOWS_PER_GROUP = 14, 50
+# The first cut makes this many groups, or more or fewer to keep their mean size within these windows.
+_FIRST_GROUPS, _FIRST_SIZES = 14, (14, 50)
 _SMALLEST_GROUP = 6
 # Groups are compared in the bands that outlast a change of posture, and by windows from different moments.
 _POSTURE_HZ, _OTHER_MOMENT_SECONDS = 400.0, 5.0
@@ -25,11 +34,11 @@ _EARLY_WEIGHT = 0.7
 _PRIOR_PAIRS = 200
 # Of the likeness within a group: the most that a voice or a microphone adds to all of them.
 _MOST_COMMON = 0.4
-_ONE_SEAT = 0.47
+_ONE_SEAT = 0.44
 # And a group with less than this is a heap of strays, and no seat.
-_COHERENT = 0.55
+_COHERENT = 0.45
 # In the units of `_fits`, where a window of the group has 1: what no group at all gets, and the cost of a change.
-_ELSEWHERE, _CHANGE = 0.45, 0.6
+_ELSEWHERE, _CHANGE = 0.45, 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +55,14 @@ def find_groups(windows: Windows, count: int | None, progress: Progress) -> Grou
     starts = windows.starts
     embedded = evenly(len(starts), min(_MOST_EMBEDDED, _MOST_VALUES // len(windows.layout.order)))
     features, times = windows.features(embedded), starts[embedded]
+    features *= (scale := _steadiness(windows.layout.blocks, features))
     apart = np.abs(times[:, None] - times)
     progress("Finding the places", 0)
     points = _points(Likeness.fit(windows.layout, features), features)
     likeness = points @ points.T
     eigenvalues, coordinates = _diffusion_map(likeness, apart > OVERLAP_SECONDS)
-    groups = _cut(coordinates, max(_FIRST_GROUPS, len(times) // _WINDOWS_PER_GROUP, 2 * (count or 0)))
+    most, fewest = (len(times) // size for size in _FIRST_SIZES)
+    groups = _cut(coordinates, max(min(_FIRST_GROUPS, most), fewest, 2 * (count or 1)))
     plain = plain_likeness(windows.layout, features)
     weights = np.where(plain.blocks.delay < LATE_S, _EARLY_WEIGHT, 1).astype(np.float32)
     lasting = plain.points(plain.ripples(features) * plain.blocks.per_coefficient(weights), _POSTURE_HZ)
@@ -60,8 +71,14 @@ def find_groups(windows: Windows, count: int | None, progress: Progress) -> Grou
         progress("Finding the places", 0.3 + 0.15 * done)
         fits = _fits(likeness, apart > OVERLAP_SECONDS, groups, _within(likeness, apart > OVERLAP_SECONDS, groups))
         groups = _merged(lasting, apart > _OTHER_MOMENT_SECONDS, _numbered(_path(fits, times)), count)
-    groups_of_all, nearest = _sort_all(windows, features, embedded, groups, progress)
+    groups_of_all, nearest = _sort_all(windows, scale, features, embedded, groups, progress)
     return Grouping(groups_of_all, embedded, nearest, eigenvalues, coordinates.astype(np.float32))
+
+
+def _steadiness(blocks: Blocks, features: np.ndarray) -> np.ndarray:
+    """A weight for each coefficient: less for those that change from one window to the next, as a voice's pitch does."""
+    change = np.square(features[SEPARATE_STEPS:] - features[:-SEPARATE_STEPS]).mean(0) + 1e-12
+    return (change / blocks.per_coefficient(blocks.per_block(change) / blocks.sizes) + 0.2).astype(np.float32) ** -0.5
 
 
 def _points(likeness: Likeness, features: np.ndarray) -> np.ndarray:
@@ -81,7 +98,7 @@ def _diffusion_map(likeness: np.ndarray, separate: np.ndarray) -> tuple[np.ndarr
 def _cut(coordinates: np.ndarray, count: int) -> np.ndarray:
     directions = coordinates / np.linalg.norm(coordinates, axis=1, keepdims=True)
     tree = scipy.cluster.hierarchy.ward(directions)
-    return _numbered(scipy.cluster.hierarchy.fcluster(tree, min(count, len(directions) // _SMALLEST_GROUP), "maxclust"))
+    return _numbered(scipy.cluster.hierarchy.fcluster(tree, count, "maxclust"))
 
 
 def _numbered(groups: np.ndarray) -> np.ndarray:
@@ -157,7 +174,12 @@ def _merged(likeness: np.ndarray, counted: np.ndarray, groups: np.ndarray, count
 
 
 def _sort_all(
-    windows: Windows, features: np.ndarray, embedded: np.ndarray, groups: np.ndarray, progress: Progress
+    windows: Windows,
+    scale: np.ndarray,
+    features: np.ndarray,
+    embedded: np.ndarray,
+    groups: np.ndarray,
+    progress: Progress,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Every window's group by its likeness to the embedded ones, and the one of that group that it is most like."""
     starts, likeness = windows.starts, Likeness.fit(windows.layout, features, groups)
@@ -170,7 +192,7 @@ def _sort_all(
     likest = np.zeros(fits.shape, np.int16)
     for rows, batch in windows.batches():
         progress("Sorting the sound", 0.6 + 0.4 * rows.start / len(starts))
-        alike = _points(likeness, batch) @ points.T
+        alike = _points(likeness, batch * scale) @ points.T
         fits[rows, :-1] = _fits(alike, np.abs(starts[rows, None] - times) > OVERLAP_SECONDS, groups, within)
         likest[rows, -1] = alike.argmax(1)
         for group in range(len(within)):

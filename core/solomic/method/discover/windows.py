@@ -9,14 +9,17 @@ import scipy  # loads its modules on first use, which keeps them off the start
 
 from solomic.method.features import loudness
 from solomic.method.features.cepstrum import Layout, components
-from solomic.method.features.spectra import FRAME_SECONDS, PAUSE_SHARE, Spectra, frame_spectra, squared
+from solomic.method.features.spectra import FRAME_SECONDS, Spectra, frame_spectra, squared
 from solomic.method.likeness import Likeness, piece_layout
 from solomic.take import SILENCE_DB, Recording
 
-# A window spans three steps, and speaks for the middle one. Those that are closer than this share sound.
-STEP_SECONDS, OVERLAP_SECONDS = 0.4, 1.4
+# A window spans three steps, and speaks for the middle one. From four steps apart, two share no sound.
+STEP_SECONDS, SEPARATE_STEPS = 0.4, 4
+OVERLAP_SECONDS = (SEPARATE_STEPS - 0.5) * STEP_SECONDS
 BLOCK_SECONDS = 50 * STEP_SECONDS
 _FRAMES_PER_STEP = 6
+# A meeting has fewer pauses than one talker.
+_PAUSE_SHARE = 0.15
 # From 125 Hz to 2 kHz, a step with sound is this far over whatever lasts for five seconds, as a fan does.
 _VOICE_BANDS, _OVER_THE_FLOOR_DB, _STEADY_FRAMES = slice(1, 16), 5.0, 75
 # Neither a voice nor a headset ripples the spectrum with such delays, and below this a head may move.
@@ -62,7 +65,7 @@ class Windows:
         heard = np.flatnonzero(_stands_out(levels).reshape(steps, -1).any(1))
         weights = loudness.per_bin(loudness.frame_weights(levels), bins)[:, None]
         # A fan has a ripple of its own, which would make all seats alike. Smooth noise of its level takes its place.
-        pauses, total = loudness.quietest(levels, PAUSE_SHARE), _by_window(weights)[heard]
+        pauses, total = loudness.quietest(levels, _PAUSE_SHARE), _by_window(weights)[heard]
         noise = power[pauses].mean(0)
         smooth = loudness.per_bin(loudness.band_levels(noise) / loudness.BAND_BINS, bins)
         features = self._features(
@@ -94,8 +97,7 @@ class Windows:
         return self.layout.transform(np.array(curves))
 
     def _persistence(self, features: np.ndarray, steps: np.ndarray) -> np.ndarray:
-        lag = int(np.ceil(OVERLAP_SECONDS / STEP_SECONDS))
-        _, earlier, later = np.intersect1d(steps + lag, steps, return_indices=True)
+        _, earlier, later = np.intersect1d(steps + SEPARATE_STEPS, steps, return_indices=True)
         if not len(earlier):
             return np.empty(0)
         likeness = plain_likeness(self.layout, features)
