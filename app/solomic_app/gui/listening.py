@@ -72,14 +72,13 @@ class Listening(QObject):
 
     def start(self) -> None:
         """Or start again, with other options."""
-        session, calibration, play, overrides = (
-            self._session,
-            self._session.project,
+        session, calibration, day, keep = self._session, self._session.project, self.day, self.keep
+        stays_paused, play, sends, overrides = (
+            self.is_paused,
             self.plays_noise,
+            self.simulation_sends,
             {**self.overrides},
         )
-        stays_paused, sends, day, keep = self.is_paused, self.simulation_sends, self.day, self.keep
-
         digest, is_stale = calibration.status.digest, calibration.status.model != "current"
 
         def work(job: Job, rig: Rig) -> None:

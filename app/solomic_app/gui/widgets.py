@@ -76,7 +76,7 @@ def link(text: str, slot: Callable[[], object] | None = None, tip: str = "") -> 
     made = QToolButton()
     made.setText(text)
     made.setToolTip(tooltip(tip))
-    made.setAccessibleName(tip or text)
+    made.setAccessibleName(text if len(text) > 1 else tip)
     made.setProperty("fold", True)
     if slot:
         made.clicked.connect(lambda: slot())

@@ -45,11 +45,11 @@ class Way(QPushButton):
         self.setAccessibleName(title)
         self.setAccessibleDescription(line)
         self.setAutoDefault(True)
-        self.setMinimumSize(170, 250)
+        self.setMinimumSize(150, 250)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.clicked.connect(lambda: slot())
-        layout, texts = column(self, spacing=6), (label(title, "subtitle"), label(line, "muted", wrap=True))
-        layout.setContentsMargins(14, 24, 14, 16)
+        layout, texts = column(self, spacing=6), (label(title, "subtitle", wrap=True), label(line, "muted", wrap=True))
+        layout.setContentsMargins(10, 22, 10, 14)
         layout.addWidget(_Picture(picture), 1)
         layout.addSpacing(GAP)
         for text in texts:
@@ -97,7 +97,7 @@ class StartPage(Page):
             "Train on recordings or responses that you have.",
             partial(import_recordings, session, self),
         )
-        examples = link("Try the papers' experiments ▾")
+        examples = link("Try the papers ▾")
         examples.setMenu(project_actions.offer_examples(QMenu(examples), session, self))
         examples.setPopupMode(examples.ToolButtonPopupMode.InstantPopup)
         self.trials = {
@@ -113,8 +113,8 @@ class StartPage(Page):
             grid.addWidget(way, 0, number)
             grid.addWidget(trial, 1, number, Qt.AlignmentFlag.AlignHCenter)
             grid.setColumnStretch(number, 1)
+            grid.setColumnMinimumWidth(number, way.minimumWidth())
         self._heading = label(role="title")
-        self.body.setContentsMargins(GAP, 0, GAP, 0)
         self.body.addStretch(2)
         self.body.addWidget(self.last_card)
         self.body.addSpacing(GAP)

@@ -50,6 +50,10 @@ def test_from_a_new_project_to_a_trained_one_by_voice(qtbot, window, session, pr
     assert page.details.confusion.data.names == ("<b>Sofa</b>", "door") and not page.details.isVisible()
     assert page.verdict.grade.isVisible() and page.verdict.grade.text() == session.project.verdict().grade.title
 
+    click(page.check)
+    settle(qtbot, session)
+    assert page.message.text() == session.status.contents.checks[0].verdict and len(session.project.takes) == 2
+
 
 def test_the_systems_microphone_is_chosen_already_and_another_is_asked_about(
     qtbot, window, session, connected, tmp_path, monkeypatch

@@ -29,7 +29,7 @@ from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import ComboBox, Notice, column, label, row, tooltip
 
 _VOICES = (("A guest's voice", GUEST), ("The voice that taught it", TEACHER), ("A high voice", Voice.from_seed(4)))
-_SECONDS_BETWEEN_BARS, _SECONDS_BETWEEN_DAYS = 0.3, 1.0
+_SECONDS_BETWEEN_BARS = 0.3
 _SHORTEST_DAY_SECONDS = 60
 _MOVED = (
     "Much is heard and hardly anything recognised. If the microphone has moved, put it back, or teach the places again."
@@ -149,8 +149,8 @@ class ListenPage(AnsweringPage):
             self._bars_due = now + _SECONDS_BETWEEN_BARS
             self.likelihood.request(lambda job: model.likelihood(heard))
         if now > self._day_due:
-            self._day_due = now + _SECONDS_BETWEEN_DAYS
             self._show_day()
+            self._day_due = now + min(max(self.timeline.plot.box.viewRect().width() / 1000, 1), 10)  # a pixel later
 
     def _show_day(self) -> None:
         listening = self.session.listening

@@ -35,6 +35,7 @@ class PlaceList(Card):
         self.tree.setProperty("flat", True)
         self.tree.setStyleSheet("QTreeView::item { padding: 4px 0; }")
         self.tree.currentItemChanged.connect(self.enable)
+        theme.notifier.changed.connect(self._recolour)
         self.top_up = button("Top up", lambda: self.top_up_requested.emit(self._name), tip="Record more at this place")
         self.rename = button("Rename", self._rename)
         self.merge = button("Merge", self._merge, tip="Make this place part of another")
@@ -84,6 +85,10 @@ class PlaceList(Card):
                     self.tree.setCurrentItem(item)
             self.setVisible(bool(self.tree.topLevelItemCount()))
         self.enable()
+
+    def _recolour(self) -> None:
+        status, self._shown = self._shown, None
+        self.show_status(status)
 
     def _fill(self, status: Status) -> list[QTreeWidgetItem]:
         colours, items = theme.current(), []

@@ -111,6 +111,7 @@ class RecordingPage(Page):
         layout = column(self.board, spacing=8)
         layout.addWidget(side_by_side({self.timeline.plot: 1}, 180), 4)
         layout.addWidget(side_by_side({shares: 8, self.map.embedding: 11, self.map.eigenvalues: 5}, 270), 6)
+        self.board.setMinimumWidth(900)
         self.board.attend()
         self.body.setSpacing(8)
         self.body.addLayout(head := row(self.title, self.undo, self.another, self.report))

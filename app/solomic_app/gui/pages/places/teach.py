@@ -1,7 +1,8 @@
 """The Teach step: type a name, go there, and talk. The session trains after each change."""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFocusEvent
@@ -9,16 +10,17 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox, QProgressBar
 
 import solomic_resources
 from solomic import PlaceModel, SolomicError, limits
+from solomic.capture.morning import PlaceCheck, PlaceCheckResult
 from solomic.capture.rig import Rig
 from solomic.capture.run import obstacle, other_microphone
 from solomic.capture.teaching import WALK_SECONDS, Lesson, Phase, teach
-from solomic.exchange.audio import parse_channels
 from solomic.method.verdict import Limit
 from solomic.simulation.living_room import SPOTS, LivingRoom
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.meters import LevelMeter
 from solomic_app.gui.pages.places.details import PlaceDetails
+from solomic_app.gui.pages.places.microphone_box import MicrophoneBox
 from solomic_app.gui.pages.places.place_list import PlaceList
 from solomic_app.gui.pages.plot_board import side_by_side
 from solomic_app.gui.pages.verdict import VerdictCard
@@ -38,65 +40,18 @@ from solomic_app.gui.widgets import (
     restyle,
     row,
     scrolling,
-    tooltip,
     views,
 )
 
 _HOW = "Name a seat, press Record, go there, and talk for about a minute. Shift, lean and turn as you would there."
-_VIRTUAL = "virtual"
 
 
-class MicrophoneBox(QWidget):
-    """The microphone by name. The system's own is chosen, until the user chooses another."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.devices, self.channels = ComboBox(), QLineEdit()
-        self.devices.setAccessibleName("Microphone")
-        self.devices.setPlaceholderText("Looking for one…")
-        self.channels.setAccessibleName("The microphone's channels")
-        self.channels.setToolTip(tooltip("One channel is enough. For several microphones: 1, 2"))
-        self.channels.setFixedWidth(52)
-        self._caption, self.rescan = label("channel", "muted"), link("Rescan", session.equipment.scan)
-        layout = row(field_label("Microphone"), self.devices, self._caption, self.channels, self.rescan)
-        layout.setStretchFactor(self.devices, 1)
-        layout.setContentsMargins(0, 0, 0, 0)
-        self.setLayout(layout)
-        self.devices.activated.connect(self._apply)
-        self.channels.editingFinished.connect(self._apply)
-
-    def refresh(self) -> None:
-        session, equipment = self._session, self._session.equipment
-        if not equipment.virtual:
-            equipment.find_microphone()
-        chosen = equipment.preferences
-        # Real and simulated takes do not mix, and a temporary project would lose real ones.
-        is_simulated = bool(session.temporary or (equipment.virtual and session.project.takes))
-        choices: list[tuple[str, object]] = [] if is_simulated else [*equipment.choices("input")]
-        if equipment.virtual or not session.project.takes:
-            choices.append(("Simulated living room", _VIRTUAL))
-        self.devices.offer(choices, _VIRTUAL if equipment.virtual else chosen.input)
-        self.devices.setPlaceholderText("Looking for one…" if equipment.connected is None else "Choose…")
-        self.channels.setText(", ".join(map(str, chosen.input_channels)))
-        inputs = max((one.inputs for one in equipment.connected or () if one.key == chosen.input), default=1)
-        for part in (self._caption, self.channels):
-            part.setVisible(not equipment.virtual and (inputs > 1 or chosen.input_channels != (1,)))
-        self.rescan.setVisible(not is_simulated)
-
-    def _apply(self) -> None:
-        equipment, device = self._session.equipment, self.devices.value()
-        if device == _VIRTUAL:
-            equipment.choose(equipment.preferences, LivingRoom())
-            return
-        try:
-            chosen = replace(equipment.preferences, input=device, input_channels=parse_channels(self.channels.text()))
-            if chosen != equipment.preferences or equipment.virtual:
-                equipment.choose(chosen)
-                chosen.save()
-        except SolomicError as error:
-            self._session.notify(str(error), "bad")
-            self.refresh()
+def _at(seat: str, rig: Rig, job: Job) -> Rig:
+    """In the simulated room the talker goes there, and nobody has to wait for a simulated minute."""
+    if isinstance(rig, LivingRoom):
+        job.on_cancel((rig := LivingRoom(paced=False)).stop)
+        rig.sit(seat)
+    return rig
 
 
 class TeachPage(Page):
@@ -107,7 +62,12 @@ class TeachPage(Page):
         self.places, self.details, self.verdict = PlaceList(session), PlaceDetails(session), VerdictCard(session)
         self.merge = button("Merge them", self._merge, tip="Edit ▸ Undo takes it back")
         self.verdict.line.insertWidget(2, self.merge)
+        self.check = link(
+            "Has the microphone moved?", self._check, "Talk for a few seconds at up to three places, to see"
+        )
+        self.places.header.addWidget(self.check)
         halves = side_by_side({self._card(): 11, self.places: 9}, 380)
+        halves.setMinimumWidth(880)
         self.tabs = views({"Places": halves, "Details": self.details})
         self.body.setSpacing(8)
         self.body.addWidget(self.tabs, 1)
@@ -186,6 +146,7 @@ class TeachPage(Page):
         restyle(self.record, "primary", not self._job)
         for part in (self.microphone, self.name, self.delay, self.seat):
             part.setEnabled(not self._job)
+        self.check.setEnabled(bool(session.current_model and equipment.rig and not self._job))
         self.seat.setVisible(bool(equipment.virtual))
         self.delay.setVisible(not equipment.virtual)
         if not self._job:
@@ -235,27 +196,62 @@ class TeachPage(Page):
         before, errors = len(calibration.takes), list[SolomicError]()
 
         def work(job: Job, rig: Rig) -> None:
-            def watch(lesson: Lesson) -> None:
-                job.progress(f"Recording {lesson.place}", lesson.share)
-                job.post_latest(self._show_lesson, lesson)
-
-            if isinstance(rig, LivingRoom):  # Nobody has to wait for a simulated minute.
-                job.on_cancel((rig := LivingRoom(paced=False)).stop)
-                rig.sit(seat)
             try:
-                teach(calibration, rig, name, watch, delay=delay, accepts_microphone=True)
+                teach(calibration, _at(seat, rig, job), name, self._watch(job), delay=delay, accepts_microphone=True)
             finally:
                 warm(calibration)
 
+        def ended() -> None:
+            self._ended(calibration.takes[-1].place if len(calibration.takes) > before else "", errors)
+
+        self._start("Recording a place", work, None, errors.append, ended)
+
+    def _check(self) -> None:
+        """A few seconds of talk at up to three places, none of which is stored."""
+        calibration, delay, seat = self.session.project, self.delay.value(), self.seat.value()
+
+        def work(job: Job, rig: Rig) -> PlaceCheckResult:
+            with PlaceCheck(calibration) as check:
+                for place in check.places:
+                    check.record(_at(place if place in SPOTS else seat, rig, job), place, self._watch(job), delay)
+                result = check.result()
+                if not calibration.read_only and rig.simulation == calibration.simulation:
+                    check.keep(result, calibration)
+                return result
+
+        def show(result: PlaceCheckResult) -> None:
+            self._rest(result.verdict, "good" if result.passed else "bad")
+
+        def ended() -> None:
+            if not self._progress.isHidden():
+                self._rest(_HOW, "info")
+
+        self._start("The check", work, show, lambda error: self._rest(str(error), "bad"), ended)
+
+    def _start(
+        self,
+        title: str,
+        work: Callable[[Job, Rig], Any],
+        done: Callable[[Any], None] | None,
+        failed: Callable[[SolomicError], None],
+        ended: Callable[[], None],
+    ) -> None:
         def finished() -> None:
             self._job = None
-            self._ended(calibration.takes[-1].place if len(calibration.takes) > before else "", errors)
+            if not self.session.equipment.virtual:
+                QApplication.beep()  # The talker may not see the screen from there.
+            ended()
             self.session.refresh()
 
-        self._job = self.session.equipment.with_rig(
-            "Recording a place", work, None, errors.append, finished, shown=True, hold=True
-        )
+        self._job = self.session.equipment.with_rig(title, work, done, failed, finished, shown=True, hold=True)
         self.refresh()
+
+    def _watch(self, job: Job) -> Callable[[Lesson], None]:
+        def watch(lesson: Lesson) -> None:
+            job.progress(f"Recording {lesson.place}", lesson.share)
+            job.post_latest(self._show_lesson, lesson)
+
+        return watch
 
     def _accepts_microphone(self) -> bool:
         rig, answers = self.session.equipment.rig, QMessageBox.StandardButton
@@ -273,7 +269,7 @@ class TeachPage(Page):
         if not self._job:
             return
         walking = lesson.phase is Phase.WALKING
-        self.large.say([("", str(math.ceil(lesson.seconds_to_start)))])
+        self.large.say([("", lesson.place), ("", str(math.ceil(lesson.seconds_to_start)))])
         self._stage.setCurrentIndex(walking)
         self._progress.show()
         self.counter.setText(f"{lesson.sound_seconds:.0f} of {lesson.wanted_seconds:.0f} s")
@@ -283,8 +279,6 @@ class TeachPage(Page):
 
     def _ended(self, recorded: str, errors: list[SolomicError]) -> None:
         places = self.session.project.status.places
-        if not self.session.equipment.virtual:
-            QApplication.beep()  # The talker may not see the screen from there.
         if not recorded:
             nothing = "Stopped before there was enough sound to keep."
             self._rest(str(errors[0]) if errors else nothing, "bad" if errors else "warning")
