@@ -216,7 +216,7 @@ class Listener:
             except SolomicError:  # It was replaced again just now.
                 return
             if status.contents.model_digest != before.contents.model_digest:
-                self._report("The project was trained again, and Solomic listens with its new model.", False)
+                self._report("The project has changed, and listening follows it.", False)
         self._status = status
         self._describe()
         names = _new_names(before, status)

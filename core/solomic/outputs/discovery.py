@@ -61,9 +61,8 @@ def _sensors(subject: Subject) -> dict[str, Entity]:
     sensors = {"status": _choice("Status", "{{ value_json.status }}", list(STATUSES))}
     if subject.places:
         options = [place + _SUFFIX * (place in _RESERVED) for place in subject.places]
-        for key, name in (("place", "Place"), ("last_place", "Last place")):
-            template = f"{{{{ value_json.{key} }}}}{{{{ {_SUFFIX!r} if value_json.{key} in {_RESERVED} else '' }}}}"
-            sensors[key] = _choice(name, template, options)
+        sensors["place"] = _choice("Place", _place("place"), options)
+        sensors["last_place"] = {"name": "Last place", "value_template": _place("last_place")}
         percent = "{{ None if value_json.probability is none else (100 * value_json.probability) | round }}"
         sensors["probability"] = _number("Probability", percent, "%")
         time = "{{ value_json.last_heard }}"
@@ -73,6 +72,10 @@ def _sensors(subject: Subject) -> dict[str, Entity]:
         if subject.may_mirror and axis.wraps:
             sensors[f"mirror_{index + 1}"] = _number(f"{axis.title} mirror", _coordinate("mirror", index), axis.unit)
     return sensors
+
+
+def _place(key: str) -> str:
+    return f"{{{{ value_json.{key} }}}}{{{{ {_SUFFIX!r} if value_json.{key} in {_RESERVED} else '' }}}}"
 
 
 def _coordinate(key: str, index: int) -> str:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 
 from solomic.outputs.broker import Connection
@@ -23,6 +23,7 @@ _STATE_KEYS = (
     *("status", "place", "probability", "position", "interval", "mirror", "offset"),
     *("last_place", "last_heard", "occupied", "microphone_moved"),
 )
+_REMOVING_SECONDS = 0.5
 _CALL, _ANSWER = "Who is there?", "Here."
 
 
@@ -75,16 +76,19 @@ class MqttLink:
 
     def send(self, reading: Reading, subject: Subject) -> None:
         if subject.name != self._topics.name:
-            self._publish_only({})
+            self._clear(self._connection, self._retained)
             self._connection.close()
             self._topics = Topics(subject.name)
             self.open()
         topics, is_news = self._topics, self._changes.is_news(reading) or self._has_aged(reading)
         if not is_news and subject == self._subject:
             return
-        self._subject, self._told, answer = subject, reading, reading.to_json()
+        if self._told and self._told.estimate.place not in (None, *subject.places):
+            # Home Assistant's Place sensor fails if it loses the option that it shows.
+            self._publish_only(self._wanted | {topics.state: json.dumps(_state(reading) | {"place": None})})
+        self._subject, self._told = subject, reading
         wanted = {topic: json.dumps(entity) for topic, entity in announcements(topics, subject).items()}
-        wanted[topics.state] = json.dumps({key: answer[key] for key in _STATE_KEYS})
+        wanted[topics.state] = json.dumps(_state(reading))
         wanted |= {topics.occupancy(place): _switch(place in reading.presence.occupied) for place in subject.places}
         wanted |= {topics.listening: _switch(not reading.paused), topics.listener: self._token}
         wanted[topics.availability] = "offline" if reading.estimate.failed else "online"
@@ -146,19 +150,30 @@ class MqttLink:
     def remove_device(self) -> int:
         """Gives the number of topics that were cleared."""
         with closing(Connection(self._address)) as probe:
-            for topic in (found := self._claim(probe)):
-                probe.publish(topic, "")
+            self._clear(probe, found := self._claim(probe))
         with closing(Connection(self._address)) as check:
             check.open(*self._topics.all)
             if left := _retained(check):
                 raise Refused(self._dropped(min(left)))
         return len(found)
 
+    def _clear(self, connection: Connection, topics: Iterable[str]) -> None:
+        """Sensors first. Home Assistant needs a moment for them, and logs errors if their state goes sooner."""
+        for topic in sorted(topics):
+            if topic == self._topics.state:
+                connection.wait(lambda: False, _REMOVING_SECONDS)
+            connection.publish(topic, "")
+
     def _dropped(self, topic: str) -> str:
         return (
             f"What Solomic sends to {topic} does not come back from {self.title}, which may be dropping it. "
             "Let this user read and write solomic/# and homeassistant/#."
         )
+
+
+def _state(reading: Reading) -> dict[str, object]:
+    answer = reading.to_json()
+    return {key: answer[key] for key in _STATE_KEYS}
 
 
 def _retained(connection: Connection) -> dict[str, str]:

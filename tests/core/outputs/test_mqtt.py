@@ -102,10 +102,10 @@ def test_old_names_leave_nothing_behind_and_the_device_can_be_removed(broker, co
         to.subject = replace(ROOM, places=("couch", "desk"))
         to.send(DESK)
     has_ended(broker)
-    assert held("couch") and not held("sofa")
+    assert held("couch") and not held("sofa") and [one["place"] for one in broker.states] == ["sofa", None, "desk"]
     with connect(replace(ROOM, places=("couch",))) as to:
         to.send(QUIET)
-        eventually(lambda: len(broker.states) == 3)
+        eventually(lambda: len(broker.states) == 4)
         with pytest.raises(DeviceError, match="already listening"):
             remove_device(settings, "room")
         eventually(lambda: not held("desk"))
