@@ -29,7 +29,7 @@ from solomic.take import SILENCE_DB, Incoming, Labels, Recording
 ATTACHMENT = "discovery"
 _LEAST_SOUND_SECONDS = 5.0
 # A new place keeps so many stretches. A taught one keeps so few in all that they never crowd out what was taught.
-_NEW_TAKES, _LEARNED_TAKES = 12, 20
+_NEW_TAKES, _LEARNED_TAKES = 16, 20
 # Cost: so many stretches are compared with the taught places. The rest go with their groups.
 _MOST_EXAMINED = 300
 _FEWEST_WINDOWS = 3

@@ -24,6 +24,8 @@ _PIECE_SECONDS, _MOST_PIECES = 4.0, 60
 _LEAST_SHARE = 0.3
 # Pauses this much louder than those at the other sites held another source.
 _LOUD_PAUSES_DB = 3.0
+# A shorter take of a place is one turn of talk. Its quietest moments are its own echoes, and no background.
+_ONE_TURN_SECONDS = 15.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class Pieces:
             rows = rows[evenly(len(rows), _MOST_PIECES)]
             for row, take in zip(rows, data.load(rows, bins), strict=True):
                 own += [(piece, site, row) for piece in _cut(take)]
-                if take.pauses:
+                if take.pauses and (take.seconds >= _ONE_TURN_SECONDS or not data.space.is_places):
                     pauses.append(take.pauses)
                     pause_sites.append(site)
             found += [own[index] for index in evenly(len(own), _MOST_PIECES)]
