@@ -83,7 +83,7 @@ def settings_from(options: argparse.Namespace, calibration: Calibration, saved: 
     """Without `saved`, only what the options name is switched on."""
     if options.save_outputs and not saved:
         raise InputError("--save-outputs is for listening to the microphone. Leave out --file and --hidden.")
-    settings = saved_settings(calibration, lambda news, _: remark(news)) if saved else OutputSettings()
+    settings = saved_settings(calibration) if saved else OutputSettings()
     if options.osc is not None:
         osc = None if options.osc == _OFF else Address.of_osc(options.osc)
         settings = replace(settings, osc=osc, adm_object=None, clockwise=False)

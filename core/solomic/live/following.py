@@ -52,7 +52,7 @@ class Follower:
     def hear(self, block: Recording, keep_up: bool = False) -> Iterator[Moment]:
         """Blocks may have any length. With `keep_up`, a backlog is passed over, so a slow computer stays current."""
         if self._reader.model is not self.model:
-            self._reader = _reader_for(self.model)
+            self._reader = _reader_for(self.model, self._reader)
         speech_only = self.speech_only and self.model.space.is_places
         longest = round(LONG_SECONDS * block.rate)
         recent = block.samples if self._recent is None else np.concatenate([self._recent[-longest:], block.samples])
@@ -146,5 +146,10 @@ class _PositionReader(_Reader):
         return estimate, heard
 
 
-def _reader_for(model: AnyModel) -> _PlaceReader | _PositionReader:
-    return _PlaceReader(model) if isinstance(model, PlaceModel) else _PositionReader(model)
+def _reader_for(model: AnyModel, last: _Reader | None = None) -> _PlaceReader | _PositionReader:
+    if not isinstance(model, PlaceModel):
+        return _PositionReader(model)
+    if isinstance(last, _PlaceReader) and last.model.places == model.places:  # The name that is shown stays.
+        last.model = model
+        return last
+    return _PlaceReader(model)

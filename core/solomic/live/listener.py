@@ -1,28 +1,28 @@
 """Listens for as long as it is wanted: through a lost microphone, a pause, and changes to the project."""
 
-import statistics
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator
+from contextlib import closing
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
+import numpy as np
+
 from solomic.calibration import Calibration
-from solomic.errors import DeviceError, InputError, ProjectError, SolomicError
+from solomic.errors import DeviceError, InputError
 from solomic.live.following import Follower, Moment
 from solomic.live.presence import Day, Occupancy
 from solomic.live.sources import Source
 from solomic.live.speech import RecentSpeech, Speech
+from solomic.live.watching import WatchedProject
 from solomic.method.estimate import Estimate
-from solomic.outputs import Outputs, OutputSettings, Subject, saved_settings
+from solomic.method.model import AnyModel
+from solomic.outputs import Outputs, OutputSettings, saved_settings
 from solomic.progress import Report
 from solomic.reading import Reading
-from solomic.store.journal import journal_path
-from solomic.store.status import Status
 from solomic.take import Recording
-from solomic.turn import Turn
 
 RETRY_SECONDS = 2.0
 # No microphone gives exact zeros for this long while it hears.
@@ -34,9 +34,9 @@ _MUTED = (
 )
 _MOVED = (
     "For a long time much was heard and hardly anything recognised. If the microphone has moved, put it back or "
-    "record again. If a television or a radio is talking, teach its place and ignore it."
+    "record again."
 )
-_BACK = "The sound is back."
+_TELEVISION = " If a television or a radio is talking, teach its place and ignore it."
 
 
 class Listener:
@@ -55,10 +55,9 @@ class Listener:
         day: Day | None = None,
         **options: Any,
     ) -> None:
-        self.model = calibration.model
-        if source.channels not in (None, self.model.channels):
+        if source.channels not in (None, wanted := calibration.model.channels):
             raise InputError(
-                f"The project was recorded with {self.model.channels} channel(s), and {source.channels} are chosen. "
+                f"The project was recorded with {wanted} channel(s), and {source.channels} are chosen. "
                 "Choose the same input channels."
             )
         if outputs is None:
@@ -66,23 +65,17 @@ class Listener:
         self.outputs, self.day = outputs, day or Day()
         self.on_speech: list[Callable[[Speech], None]] = []  # called on the listening thread, once for each piece
         self.on_tick: list[Callable[[float], None]] = []  # and about once a second, with the time
-        self._calibration, self._source, self._report, self._overrides = calibration, source, report, options
-        self._status = calibration.status
-        self._stamp: tuple[object, ...] = ()
+        self._project = WatchedProject(calibration, options, outputs.mqtt_name or calibration.path.stem)
+        self._source, self._report = source, report
         self._occupancy, self._speech = Occupancy(), RecentSpeech()
         self._stopped, self._paused, self._woken = False, False, threading.Event()
         self._time, self._clock, self._looked = 0.0, time.monotonic(), 0.0
         self._started = datetime.now().astimezone()
         self._problem: str | None = None
-        self._describe()
-        self._take_up_changes()
 
     @property
-    def began(self) -> datetime:
-        return self.day.began
-
-    def turns(self) -> list[Turn]:
-        return self.day.turns
+    def model(self) -> AnyModel:
+        return self._project.model
 
     def last_speech(self, seconds: float = 10) -> Recording | None:
         """The latest talk within the last minute."""
@@ -111,9 +104,10 @@ class Listener:
 
         A device that fails before the first reading raises, since that is a mistake in the set-up.
         """
-        with Outputs(self.outputs, self._subject, self._report, self.pause) as outputs, closing(self._run()) as run:
+        project = self._project
+        with Outputs(self.outputs, project.subject, self._report, self.pause) as outputs, closing(self._run()) as run:
             for reading in run:
-                outputs.send(reading, self._subject)
+                outputs.send(reading, project.subject)
                 yield reading
                 if self._time - self._looked >= _LOOK_SECONDS:
                     self._looked = self._time
@@ -128,8 +122,7 @@ class Listener:
                 yield self._gap(None)
             else:
                 try:
-                    yield from self._listen()
-                    if not (self._paused or self._woken.is_set()):
+                    if (yield from self._listen()):
                         return
                     continue
                 except DeviceError as error:
@@ -139,25 +132,26 @@ class Listener:
             if not self._stopped:
                 self._woken.wait(RETRY_SECONDS)
 
-    def _listen(self) -> Iterator[Reading]:
+    def _listen(self) -> Generator[Reading, None, bool]:
+        """Ends with whether the sound has, and not just this stretch of listening."""
         source, follower = self._source, Follower(self.model)
         start, zeros, sounded = self._time and self._now(), 0.0, time.monotonic()
         self._speech = RecentSpeech()
         with closing(source.open()) as blocks:
             for block in blocks:
                 if self._stopped or (self._paused and source.reopens):
-                    return
+                    return False
                 if block.samples.any():
                     zeros, sounded = 0.0, time.monotonic()
                 zeros += block.seconds
                 # A pipe may as well carry a file's silence, which comes faster than it lasts.
                 is_live = source.reopens or (source.kind == "pipe" and time.monotonic() - sounded > zeros / 2)
                 is_muted = is_live and zeros > MUTED_SECONDS + block.seconds
-                follower.model, follower.speech_only = self.model, not self._options.any_sound
+                follower.model, follower.speech_only = self.model, not self._project.options.any_sound
                 for moment in follower.hear(block, keep_up=source.kind != "file"):
                     self._time, self._clock = round(start + (moment.estimate.time or 0), 1), time.monotonic()
                     yield self._gap(None) if self._paused else self._gap(_MUTED) if is_muted else self._read(moment)
-        self._woken.clear()
+        return True
 
     def _now(self) -> float:
         return round(self._time + time.monotonic() - self._clock, 1)
@@ -169,28 +163,29 @@ class Listener:
             self._problem = problem
             self._report(f"{problem} Solomic goes on listening as soon as the sound is back.", True)
         estimate = Estimate(reason=problem or "Listening is paused.", failed=bool(problem), time=self._time)
-        presence = self._occupancy.presence(self._time, self._options.hold_seconds, None)
+        presence = self._occupancy.presence(self._time, self._project.options.hold_seconds, None)
         return Reading(estimate, presence, paused=not problem)
 
     def _read(self, moment: Moment) -> Reading:
         if self._problem and moment.heard.samples.any():
             self._problem = None
-            self._report(_BACK, False)
+            self._report("The sound is back.", False)
         estimate, occupancy, ignored = replace(moment.estimate, time=self._time), self._occupancy, None
         place = estimate.place
         is_real = self._source.kind == "microphone"
         when = datetime.now().astimezone() if is_real else self._started + timedelta(seconds=self._time)
-        if place in self._ignored:
+        if place in self._project.ignored:
             ignored, why = place, f"The sound comes from “{place}”, which is ignored."
             estimate = replace(estimate, place=None, probability=None, quiet=True, reason=why)
-        elif place and place not in self._subject.places:
+        elif place and place not in self._project.subject.places:
             why = "The sound comes from a place that was removed or merged. Train the project again."
             estimate, place = replace(estimate, place=None, probability=None, reason=why), None
         if moment.step:
             seemed_moved = occupancy.moved
             occupancy.count(moment.estimate.state == "ok")
             if occupancy.moved != seemed_moved:
-                self._report(_MOVED if occupancy.moved else "The room is recognised again.", occupancy.moved)
+                news = _MOVED + _TELEVISION * self.model.space.is_places
+                self._report(news if occupancy.moved else "The room is recognised again.", occupancy.moved)
             if estimate.place:
                 occupancy.hear(estimate.place, self._time, when)
             if self.model.space.is_places and not ignored:
@@ -198,51 +193,14 @@ class Listener:
         if speech := self._speech.add(when, moment.step, place):
             for hook in self.on_speech:
                 hook(speech)
-        presence = occupancy.presence(self._time, self._options.hold_seconds, estimate.place)
+        presence = occupancy.presence(self._time, self._project.options.hold_seconds, estimate.place)
         return Reading(estimate, presence, moment.heard, ignored)
 
     def _take_up_changes(self) -> None:
-        """While the project's model is out of date, the last one goes on answering."""
-        if self._calibration.read_only and self._stamp != (stamp := _stamp(self._calibration)):
-            with suppress(ProjectError):  # It may be in the middle of being copied over.
-                self._calibration, self._stamp = Calibration.open(self._calibration.path, read_only=True), stamp
-        before, status = self._status, self._calibration.status
-        if status == before:
-            self._status = status
+        project, before = self._project, self.model.take_ids
+        if (names := project.look()) is None:
             return
-        if status.model == "current":
-            try:
-                self.model = self._calibration.model
-            except SolomicError:  # It was replaced again just now.
-                return
-            if status.contents.model_digest != before.contents.model_digest:
-                self._report("The project has changed, and listening follows it.", False)
-        self._status = status
-        self._describe()
-        names = _new_names(before, status)
+        if not np.array_equal(before, self.model.take_ids) or any(old != new for old, new in names.items()):
+            self._report("The project has changed, and listening follows it.", False)
         self.day.rename(names)
-        self._occupancy.keep({old: new for old, new in names.items() if new in self._subject.places})
-
-    def _describe(self) -> None:
-        places, self._options = self._status.places, replace(self._status.contents.listening, **self._overrides)
-        self._ignored = {name for name, place in places.items() if place.ignored}
-        heeded = tuple(name for name in places if name not in self._ignored)
-        name = self._options.name or self.outputs.mqtt_name or self._calibration.path.stem
-        self._subject = Subject(name, self.model.region, heeded, may_mirror=self.model.channels > 1)
-
-
-def _new_names(before: Status, now: Status) -> dict[str, str]:
-    """What each place is called now: as most of its takes are."""
-    names = {take.digest: take.place for take in now.contents.takes}
-    own = {name: [names.get(take.digest, name) for take in place.takes] for name, place in before.places.items()}
-    return {name: statistics.mode(found) for name, found in own.items()}
-
-
-def _stamp(calibration: Calibration) -> tuple[object, ...]:
-    """A change counts from when its journal is emptied, so that file is looked at too."""
-    found = []
-    for path in (calibration.path, journal_path(calibration.path.resolve())):
-        with suppress(OSError):
-            found.append((stat := path.stat()).st_mtime_ns)
-            found.append(stat.st_size)
-    return tuple(found)
+        self._occupancy.keep({old: new for old, new in names.items() if new in project.subject.places})

@@ -10,7 +10,7 @@ import urllib.request
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Self
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 import numpy as np
@@ -27,7 +27,7 @@ _WAITED_SECONDS = 0.005
 _PROMPT = {"analyzeduration": "200000", "max_probe_packets": "1"}
 # No playlists: they would open other addresses. A WAV's header cannot know its length, and its packets are short.
 _BYTES = _PROMPT | {"format_whitelist": "wav,w64,au,caf,flac,ogg,mp3,aac,matroska,mpegts,flv,mov"}
-_WAV = {"ignore_length": "1", "max_size": "2048"}
+_WAV = {"ignore_length": "1", "max_size": "1024"}
 # Over TCP the sound takes the connection that was asked for, and a session's description cannot name another.
 _RTSP = _PROMPT | {"rtsp_transport": "tcp", "allowed_media_types": "audio", "protocol_whitelist": "tcp"}
 _REDIRECTED = "points to another address, and Solomic opens only the one that you give. Give that address itself"
@@ -37,7 +37,8 @@ def pipe_blocks(pipe: BinaryIO, channels: Channels) -> Generator[Recording, None
     import av
 
     try:
-        yield from _blocks(_frames(_Eager(pipe)), channels)
+        with _Eager(pipe) as eager:
+            yield from _blocks(_frames(eager), channels)
     except (av.FFmpegError, EOFError, ValueError):
         raise InputError(
             "The pipe carries no sound that Solomic can read. Send it with a header, "
@@ -113,8 +114,8 @@ class Stream:
             urllib.request.HTTPDefaultErrorHandler(),
         ):
             opener.add_handler(handler)
-        with opener.open(f"{self}{self.target}", timeout=PATIENCE_SECONDS) as response:
-            yield _frames(_Eager(response))
+        with opener.open(f"{self}{self.target}", timeout=PATIENCE_SECONDS) as response, _Eager(response) as eager:
+            yield _frames(eager)
 
     def _refuse_redirection(self) -> None:
         """FFmpeg would follow it, and has no option against that."""
@@ -143,15 +144,30 @@ def _cause(error: Exception) -> str:
 
 
 class _Eager:
-    """Gives what has arrived, where a buffered reader would wait for all that FFmpeg asks for."""
+    """Gives what has arrived, where a buffered reader would wait for all that FFmpeg asks for.
+
+    FFmpeg cannot pass on an exception, not even Ctrl+C. It is told that the sound has ended, and leaving raises it.
+    """
 
     def __init__(self, stream: Any) -> None:
         self._stream, self._start = stream, stream.read(4)
+        self._error: BaseException | None = None
         self.is_wav = self._start in (b"RIFF", b"RF64")
 
     def read(self, size: int) -> bytes:
         start, self._start = self._start, b""
-        return start or self._stream.read1(size)
+        try:
+            return b"" if self._error else start or self._stream.read1(size)
+        except BaseException as error:
+            self._error = error
+            return b""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._error:
+            raise self._error from None
 
 
 def _frames(source: str | _Eager) -> Iterator[tuple[np.ndarray, int]]:

@@ -90,14 +90,16 @@ class OutputSettings:
         save_settings(_FILE, self)
 
 
-def saved_settings(calibration: Calibration, report: Report) -> OutputSettings:
-    """The user's settings, for this project. Those that cannot be read send nothing, and keep nobody from listening.
+def saved_settings(calibration: Calibration, report: Report | None = None) -> OutputSettings:
+    """The user's settings, for this project. With `report`, those that cannot be read are told of, and send nothing.
 
     Version 0.1 kept one MQTT name for all projects. It moves into the first that is listened with.
     """
     try:
         settings = OutputSettings.load()
     except InputError as error:
+        if not report:
+            raise
         report(str(error), True)
         return OutputSettings()
     if settings.mqtt_name and not calibration.listening.name:

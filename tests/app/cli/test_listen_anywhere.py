@@ -39,6 +39,17 @@ def test_a_pipe_is_read_to_its_end_and_only_changes_are_printed(listen, sofa, mo
         assert status == 1 and "with a header" in err
 
 
+def test_ctrl_c_while_a_pipe_is_awaited_stops_quietly(listen, sofa, monkeypatch):
+    class Stalled(io.BytesIO):
+        def read1(self, size):
+            if data := super().read1(size):
+                return data
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(Stalled(endless_wav(sofa))))
+    assert listen("--file", "-")[::2] == (130, "Stopped.\n")
+
+
 @pytest.mark.parametrize("scheme", ["http", "rtsp"])
 def test_a_stream_is_heard_and_opened_again(listen, sofa, scheme, monkeypatch):
     monkeypatch.setattr(listener, "RETRY_SECONDS", 0)

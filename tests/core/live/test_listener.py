@@ -49,8 +49,8 @@ def test_presence_outlasts_the_talk_by_the_hold_time(places_copy):
     ]
     last = readings[-1].to_json()
     assert (last["status"], last["place"], last["last_place"]) == ("quiet", None, "door")
-    assert (readings[-1].presence.last_heard - listener.began).total_seconds() == pytest.approx(8, abs=1)
-    turns = [(turn.place, turn.start, turn.end) for turn in listener.turns()]
+    assert (readings[-1].presence.last_heard - listener.day.began).total_seconds() == pytest.approx(8, abs=1)
+    turns = [(turn.place, turn.start, turn.end) for turn in listener.day.turns]
     assert [turn[0] for turn in turns] == ["sofa", "door"]
     assert np.array([turn[1:] for turn in turns]) == pytest.approx(np.array([[0, 4], [4, 8]]), abs=1.5)
 
@@ -60,7 +60,7 @@ def test_an_ignored_place_is_recognised_and_never_present(places_copy):
     places_copy.rename_place("desk", "television")
     places_copy.train()
     listener, readings, _ = hear(places_copy, said("sofa"), hiss(3), said("desk"))
-    assert names(readings) == ["sofa"] and [turn.place for turn in listener.turns()] == ["sofa"]
+    assert names(readings) == ["sofa"] and [turn.place for turn in listener.day.turns] == ["sofa"]
     assert (readings[-1].ignored, readings[-1].status, readings[-1].presence.occupied) == (
         *("television", "quiet", ("sofa",)),
     )
@@ -99,7 +99,7 @@ def test_another_programs_changes_are_taken_up(places_copy):
     places_copy.train()
     later = list(islice(readings, 50))
     assert names(later)[-1] == "couch" and later[-1].presence.occupied == ("couch",)
-    assert {turn.place for turn in listener.turns()} == {"couch"}
+    assert {turn.place for turn in listener.day.turns} == {"couch"}
     places_copy.remove_place("couch")
     last = list(readings)[-1]
     assert (last.estimate.place, last.presence.occupied, last.presence.last_place) == (None, (), None)
@@ -138,3 +138,14 @@ def test_the_name_that_version_0_1_kept_for_all_projects_moves_into_the_first(pl
     for project in (places_copy, project_copy):
         Listener(project, source(hiss(1), kind="microphone"), print)
     assert (places_copy.output_name, project_copy.output_name, OutputSettings.load().mqtt_name) == ("Den", "room", "")
+
+
+def test_a_paused_file_is_passed_over_and_ends(places_copy):
+    listener = Listener(places_copy, source(said("sofa", 1)), print)
+    listener.pause()
+    assert [reading.status for reading in islice(listener.readings(), 20)] == ["paused"] * 8
+
+
+def test_talk_from_elsewhere_stays_unknown_between_its_words(places_copy):
+    readings = hear(places_copy, hiss(1), said(ELSEWHERE), hiss(2))[1]
+    assert [status for status, _ in groupby(one.status for one in readings)] == ["quiet", "unknown", "quiet"]
