@@ -73,6 +73,10 @@ ExecStart=${words% }
 # A microphone or a sound server that is not there yet counts as a fault too.
 Restart=always
 RestartSec=10
+# As by Ctrl+C, which saves what was learned.
+KillMode=mixed
+KillSignal=SIGINT
+SuccessExitStatus=130
 
 [Install]
 WantedBy=default.target

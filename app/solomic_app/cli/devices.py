@@ -14,7 +14,7 @@ from solomic_app.cli import console, equipment
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--test", action="store_true", help="measure the background and a burst, and give a verdict")
-    parser.add_argument("--save", action="store_true", help="remember the options below, for the wizard too")
+    parser.add_argument("--save", action="store_true", help="remember the options below, for the window too")
     # How a bundle, which has no interpreter to call, starts its sound process.
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     console.add_json(parser)

@@ -22,7 +22,7 @@ from solomic_app.cli import console
 
 def add_options(parser: argparse.ArgumentParser, virtual: bool = True) -> None:
     group = parser.add_argument_group(
-        "equipment", "Defaults are those saved by the wizard or `solomic devices --save`."
+        "equipment", "Defaults are those saved by the window or `solomic devices --save`."
     )
     group.add_argument("--input", metavar="NAME", help="the microphone's device, or a part of its name")
     group.add_argument("--output", metavar="NAME", help="the loudspeaker's device")
@@ -33,7 +33,7 @@ def add_options(parser: argparse.ArgumentParser, virtual: bool = True) -> None:
     played.add_argument("--excitation", choices=("white", "pink", "external"), help="noise, or a source of your own")
     played.add_argument("--excitation-file", type=Path, metavar="FILE", help="play this instead of noise")
     group.add_argument(
-        "--level", type=float, metavar="DBFS", help=f"of the excitation (at first {Excitation.level_db:g})"
+        "--level", type=float, metavar="DBFS", help=f"of what is played (at first {Excitation.level_db:g})"
     )
     if virtual:
         group.add_argument("--virtual", action="store_true", help="use the virtual room instead of any device")

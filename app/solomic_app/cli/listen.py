@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds", type=float, default=math.inf, help="stop after this long (default: at Ctrl+C)")
     parser.add_argument("--changes", action="store_true", help="print a line only when something changes")
     parser.add_argument("--learn", action="store_true", help="let the places grow with use; keeps spectra, never audio")
-    parser.add_argument("--play", action="store_true", help="play the test noise while listening")
+    parser.add_argument("--play", action="store_true", help="play the test noise, and follow any sound")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--file", type=Path, help="listen to a recording of any length, or with - to a pipe")
     source.add_argument(
@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--real-time", action="store_true", help="with --file: give each answer at its time")
     equipment.add_options(parser, virtual=False)
-    outputs.add_options(parser)
+    outputs.add_options(parser, "The saved addresses apply, except with --file or --hidden.")
     hidden = equipment.add_hidden_source_options(parser, "For a project that was recorded with --virtual.")
     hidden.add_argument(
         "--hidden", metavar="POSITION", help="listen to a source there, or at that place, instead of a device"
@@ -48,6 +48,8 @@ def run(options: argparse.Namespace) -> int:
     # A replayed file or a simulated source must not switch the lamps unasked.
     settings = outputs.settings_from(options, calibration, saved=not options.file and options.hidden is None)
     chosen = {} if options.save_outputs else outputs.project_options(options)
+    if options.play:  # The test noise is no speech.
+        chosen["any_sound"] = True
     listener = Listener(calibration, _source(space, options), _report, settings, **chosen)
     if settings.summary:
         equipment.remark(f"Sending {settings.summary}.")

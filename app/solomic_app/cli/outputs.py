@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     act = parser.add_mutually_exclusive_group()
     act.add_argument("--test", action="store_true", help="try each output, and change no sensor")
     act.add_argument("--remove-device", action="store_true", help="take the project out of MQTT and Home Assistant")
-    add_options(parser)
+    add_options(parser, "These change the saved ones.")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -43,10 +43,8 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "outputs", "The saved addresses apply, except with --file or --hidden. The address `off` switches one off."
-    )
+def add_options(parser: argparse.ArgumentParser, description: str) -> None:
+    group = parser.add_argument_group("outputs", f"{description} The address `off` switches one off.")
     group.add_argument("--osc", metavar="HOST:PORT", help="send each answer as OSC")
     group.add_argument(
         "--adm", type=int, nargs="?", const=1, metavar="OBJECT", help="speak ADM-OSC (default: object 1)"

@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     change.add_argument("--remove", metavar="NAME", help="exclude a place's takes, which stay stored")
     change.add_argument("--restore", metavar="NAME", help="bring a removed place back")
     change.add_argument("--ignore", metavar="NAME", help="never report anyone there while listening: a television")
-    change.add_argument("--heed", metavar="NAME", help="end ignoring a place")
+    change.add_argument("--heed", metavar="NAME", help="stop ignoring a place")
     change.add_argument("--name-spot", nargs=2, metavar=("SPOT", "NAME"), help="make an offered spot a place")
     change.add_argument("--ignore-spot", metavar="SPOT", help="never offer that spot again")
     change.add_argument("--forget", action="store_const", const=True, help="forget what `listen --learn` has learned")

@@ -12,12 +12,11 @@ from solomic.capture.way import straight_line
 from solomic.exchange.quantities import read_position
 from solomic.space import Space
 from solomic_app.cli import console, equipment, record_places, recording
-from solomic_app.cli.record_motion import MotionTerminal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     console.add_project(parser)
-    plan = parser.add_argument_group("plan", "A project that has a plan resumes it, changed as far as these say.")
+    plan = parser.add_argument_group("plan", "A project that has a plan resumes it. These options change that plan.")
     where = plan.add_mutually_exclusive_group()
     where.add_argument("--plan", metavar="FROM:TO:STEP", help="a range for each axis, with commas between them")
     where.add_argument("--positions", nargs="+", metavar="POSITION", help="a list; commas between a position's axes")
@@ -37,7 +36,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     motion.add_argument("--marks", type=float, metavar="STEP", help="between the marks (default: one in about 10 s)")
     record_places.add_options(parser)
     equipment.add_options(parser)
-    parser.add_argument("--other-microphone", action="store_true", help="go on although the project names another")
+    parser.add_argument(
+        "--other-microphone", action="store_true", help="go on although the takes so far came from another microphone"
+    )
     console.add_json(parser)
 
 
@@ -131,7 +132,7 @@ def _record(calibration: Calibration, rig: Rig, options: argparse.Namespace) -> 
         return _pilot(calibration, rig, options)
     assert calibration.plan
     stepping = _stepping(options)
-    kind = MotionTerminal if stepping.continuous else recording.Terminal
+    kind = recording.MotionTerminal if stepping.continuous else recording.Terminal
     equipment.remark(f"{len(calibration.status.remaining)} of {len(calibration.plan)} stops are still to record.")
     terminal = kind(calibration, rig, options, options.json, stepping)
     terminal.run.accepts_microphone = options.other_microphone

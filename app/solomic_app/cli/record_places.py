@@ -18,7 +18,7 @@ _FOR_POSITIONS = ("plan", "positions", "axes", "passes", "pilot", "continuous", 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
-        "named places", "Go there and talk until there is enough. --seconds and --delay apply to each take."
+        "named places", "Go there and talk until there is enough. --seconds and --delay apply to each place."
     )
     group.add_argument("--place", nargs="+", action="extend", metavar="NAME", help="record these, or top them up")
     group.add_argument("--play", action="store_true", help="carry the loudspeaker there instead of talking")

@@ -3,12 +3,13 @@
 import argparse
 import math
 import sys
+from contextlib import nullcontext
 from datetime import timedelta
 
 from solomic import Calibration, Cancelled, InputError, Take
 from solomic.capture.rig import Rig
 from solomic.capture.run import Ending, Run, RunState
-from solomic.capture.stepping import Stepping, redo, skip
+from solomic.capture.stepping import Stepping, next_way, redo, skip
 from solomic.exchange.quantities import read_position
 from solomic.plan import Stop
 from solomic.space import Space
@@ -16,6 +17,7 @@ from solomic_app.cli import console, equipment, prompts
 
 _KEYS = "Enter records, s skips, r redoes the last take, q quits; or type a position to record there."
 _REMEDIES = {"faults": "Then run the command again.", "waiting": "", "paused": "To accept it, add --other-microphone."}
+_LINE_WIDTH = 79
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +54,7 @@ def take_json(space: Space, take: Take) -> dict[str, object]:
     }
 
 
-def read_key(prompt: str) -> str:
+def _read_key(prompt: str) -> str:
     print(prompt, end="", file=sys.stderr, flush=True)
     line = sys.stdin.readline()
     # Read as an empty line, a closed input would record the whole plan at one position.
@@ -110,12 +112,12 @@ class Terminal:
         calibration = self._calibration
         while remaining := calibration.status.remaining:
             try:
-                answer = read_key(f"Next: {self._name(remaining[0])} > ")
+                answer = _read_key(f"Next: {self._name(remaining[0])} > ")
                 if answer == "s":
                     skip(calibration)
                 elif answer == "r":
                     stop = redo(calibration)
-                    read_key(f"Again: {self._name(stop)} > ")
+                    _read_key(f"Again: {self._name(stop)} > ")
                     return stop
                 else:
                     return Stop(read_position(answer, calibration.space), 0) if answer else None
@@ -141,3 +143,41 @@ class Terminal:
             elif state.phase in ("reconnecting", "saving"):
                 equipment.remark(state.message)
         self._said = (state.phase, state.stop)
+
+
+class MotionTerminal(Terminal):
+    """One line shows the next mark or the turntable's angle, and is written over as that changes."""
+
+    def record(self) -> None:
+        calibration, by_hand = self._calibration, self._stepping.by_marks
+        while way := next_way(calibration, self._stepping):
+            start, end = (calibration.space.format(way.at(share)) for share in (0, 1))
+            task = f"Pass {way.pass_number}: from {start} to {end} in about {way.seconds:.0f} s."
+            if by_hand:
+                _read_key(f"{task} Put the source at {start}, press Enter, and wait for the first mark > ")
+            else:
+                equipment.remark(task)
+            try:
+                with prompts.on_space(self.run.mark) if by_hand else nullcontext():
+                    ending = self.run.record(self._stepping)
+            finally:
+                self._show("")
+            if ending.kind in ("faults", "paused"):
+                self._interrupt(ending)
+            elif not ending.routine:
+                equipment.remark(ending.message)
+
+    def _watch(self, state: RunState) -> None:
+        space = self._calibration.space
+        if state.take and self._json:
+            self._show("")
+            console.print_json(take_json(space, state.take))
+        elif state.phase == "recording":
+            self._show(f"{state.message}:  {space.format(state.stop.position)}")
+        elif not state.take:
+            self._show(state.message)
+
+    def _show(self, line: str) -> None:
+        if line != self._said and sys.stderr.isatty():
+            print(f"\r{console.printable(line)[:_LINE_WIDTH]:{_LINE_WIDTH}}\r", end="", file=sys.stderr, flush=True)
+        self._said = line

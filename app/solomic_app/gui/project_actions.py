@@ -12,8 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
 
 from solomic import PLACES, Calibration, Plan, SolomicError, export_copy
 from solomic.exchange.source import counted
-from solomic.simulation.placing import placed_in_room
-from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig, demo_plan
+from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig, demo_plan, placed_in_room
 from solomic.space import Space
 from solomic_app.gui import memory
 from solomic_app.gui.jobs import Job

@@ -50,8 +50,9 @@ class MqttLink:
         self._start_afresh()
         with closing(Connection(self._address)) as probe:
             left = self._claim(probe)
-        if not self._has_spoken and left.get(topics.listener) and left.get(topics.listening) == "OFF":
-            self._pause(True)  # A power cut must not open a microphone that was switched off.
+        if not self._has_spoken and left.get(topics.listening) == "OFF":
+            self._pause(True)  # A restart must not open a microphone that was switched off.
+            self._report("The Listening switch was left off. Turn it on in Home Assistant to go on.", False)
         # With one id for one name the broker ends a dead connection now, whose will would else say "offline" later.
         self._connection = Connection(self._address, f"solomic{hashlib.sha256(topics.node.encode()).hexdigest()[:16]}")
         self._connection.open(*topics.all, HOME_ASSISTANT_STATUS, will=(topics.availability, "offline"))

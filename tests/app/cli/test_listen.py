@@ -1,5 +1,6 @@
 import getpass
 import json
+import shutil
 from itertools import islice
 
 import pytest
@@ -78,3 +79,26 @@ def test_listening_outlives_an_unplugged_microphone(listen, virtual_rig, osc_rec
 def test_mistaken_options_name_the_remedy(listen, capsys, options, remedy):
     assert listen(*options) == 1
     assert remedy in (message := capsys.readouterr().err) and "s3cret" not in message
+
+
+def test_the_name_and_the_hold_belong_to_the_project(places_path, trained_path, broker, tmp_path, monkeypatch, capsys):
+    def run(*arguments):
+        assert main(list(map(str, arguments))) == 0
+        return capsys.readouterr().out
+
+    monkeypatch.setenv("SOLOMIC_MQTT_PASSWORD", PASSWORD)
+    home = shutil.copy(places_path, tmp_path)
+    told = run(
+        "outputs", home, "--mqtt", broker.address, "--mqtt-name", "Den", "--hold", 60, "--save-outputs", "--test"
+    )
+    assert "passes its messages on" in told
+    assert "Name: Den\nFollows: speech\nHold: 60 s" in run("outputs", home)
+    assert "Name: room" in run("outputs", trained_path)
+    assert "ignored" in run("places", home, "--ignore", "desk")
+    run("listen", home, "--hidden", "sofa", "--seconds", 0.5)
+    assert not broker.retained()
+    run("listen", home, "--hidden", "sofa", "--seconds", 0.5, "--mqtt", broker.address)
+    assert {"solomic/Den/occupied/sofa", "solomic/Den/occupied/desk"} & broker.retained().keys() == {
+        "solomic/Den/occupied/sofa"
+    }
+    assert "was removed" in run("outputs", home, "--remove-device") and not broker.retained()

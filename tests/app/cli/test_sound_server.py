@@ -74,7 +74,7 @@ def test_places_are_taught_by_a_carried_loudspeaker_and_named(server, tmp_path, 
     assert main(["train", project]) == 0
     capsys.readouterr()
     server.turn(71)
-    assert main(["listen", project, "--play", "--seconds", "3", "--json", "--any-sound", *DEVICES]) == 0
+    assert main(["listen", project, "--play", "--seconds", "3", "--json", *DEVICES]) == 0
     assert {line["place"] for line in json_lines(capsys)} - {None} == {"sofa"}
 
 
