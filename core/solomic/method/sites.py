@@ -41,7 +41,10 @@ class Pieces:
 
     @classmethod
     def of(cls, data: TrainingSet, site_of_take: np.ndarray, progress: Progress) -> "Pieces":
-        """A site with more sound than it needs gives pieces from all over it. Takes of site -1 play no part."""
+        """A site with more sound than it needs gives pieces from all over it. Takes of site -1 play no part.
+
+        A learned take is one sitting, and stays whole.
+        """
         bins, count = piece_layout(data.channels).bins, site_of_take.max() + 1
         found: list[tuple[Spectra, int, int]] = []
         pauses, pause_sites = [], []
@@ -50,7 +53,7 @@ class Pieces:
             rows, own = np.flatnonzero(site_of_take == site), []
             rows = rows[evenly(len(rows), _MOST_PIECES)]
             for row, take in zip(rows, data.load(rows, bins), strict=True):
-                own += [(piece, site, row) for piece in _cut(take)]
+                own += [(piece, site, row) for piece in _cut(take, np.inf if data.learned[row] else _PIECE_SECONDS)]
                 if take.pauses and (take.seconds >= _ONE_TURN_SECONDS or not data.space.is_places):
                     pauses.append(take.pauses)
                     pause_sites.append(site)
@@ -72,8 +75,8 @@ def disturbed_sites(pauses: Sequence[Spectra], sites: np.ndarray) -> tuple[int, 
     return tuple(np.unique(sites[excess > _LOUD_PAUSES_DB]).tolist())
 
 
-def _cut(take: Spectra) -> Iterator[Spectra]:
-    count, shares = int(np.clip(take.seconds / _PIECE_SECONDS, 1, len(take.segments))), take.segment_shares()
+def _cut(take: Spectra, seconds: float) -> Iterator[Spectra]:
+    count, shares = int(np.clip(take.seconds / seconds, 1, len(take.segments))), take.segment_shares()
     for start, stop in pairwise(np.linspace(0, len(take.segments), count + 1).round().astype(int)):
         if shares[start:stop].mean() >= _LEAST_SHARE * shares.mean():
             piece = take.excerpt(start, stop)

@@ -12,7 +12,7 @@ from solomic.method.locate.recogniser import Recogniser
 
 SHORTEST_SITTING_SECONDS = 3.0
 # In nats: over what an answer needs, and over the next place.
-_MARGIN, _LEAD = 0.7, 2.0
+_MARGIN, _LEAD, _ANCHOR = 0.0, 2.0, -1.0
 _ROUNDS = 3
 # In nats: what the two halves of a sitting must say for being from one spot.
 _STILL = 2.0
@@ -39,7 +39,7 @@ def grow(recogniser: Recogniser, pieces: Sequence[Spectra]) -> Growth:
     is_long = np.array([piece.seconds >= SHORTEST_SITTING_SECONDS for piece in pieces])
     for _ in range(_ROUNDS):
         best = _clear_best(evidence, recogniser.needed + _MARGIN, _LEAD)
-        joining = np.flatnonzero((joined < 0) & (best >= 0) & is_long & (taught[rows, best] > 0))
+        joining = np.flatnonzero((joined < 0) & (best >= 0) & is_long & (taught[rows, best] > _ANCHOR))
         if not len(joining):
             break
         joined[joining] = best[joining]

@@ -12,6 +12,7 @@ from solomic.method.discover.windows import STEP_SECONDS
 # A new place has this share of the sound, but no less and no more than so many seconds are asked of it.
 _LEAST_SHARE, _LEAST_SECONDS = 0.02, (2.5, 25.0)
 # Of a group's examined sound: with so much recognised it is no new place. And of that, so much makes it one place's.
+
 _KNOWN, _UNANIMOUS = 0.25, 0.8
 
 
@@ -26,7 +27,7 @@ def known_sites(
     asked, left = np.zeros(len(groups), bool), groups.copy()
     for index, site, evidence in zip(examined, growth.recognised, growth.evidence, strict=True):
         rows = stretches[index]
-        sites[rows], leans[rows], asked[rows] = site, evidence > -growth.needed, True
+        sites[rows], leans[rows], asked[rows] = site, evidence > 0, True
     for group in np.unique(groups[groups != UNNAMED]):
         own = groups == group
         votes = np.bincount(sites[own & (sites >= 0)], minlength=1)

@@ -58,7 +58,8 @@ class Recogniser:
     def fit(cls, pieces: Pieces) -> "Recogniser":
         channels = len(pieces.spectra[0].power)
         features = _features(channels, [*pieces.spectra, *pieces.pauses])
-        likeness = Likeness.fit(piece_layout(channels), features[: len(pieces)], pieces.sites)
+        taught = np.flatnonzero(~pieces.learned | pieces.learned.all())
+        likeness = Likeness.fit(piece_layout(channels), features[taught], pieces.sites[taught])
         ripples, backgrounds = np.split(likeness.ripples(features), [len(pieces)])
         delays, learned = _delays(pieces.spectra), pieces.learned
         return cls(likeness, channels, ripples, delays, pieces.sites, learned, backgrounds, pieces.pause_sites)
@@ -133,8 +134,8 @@ class Recogniser:
         return ratios + np.nansum(gcc.delays(spectra, query.bins).log_ratio(delays, variance, longest), 1)
 
     def _means(self, used: np.ndarray) -> np.ndarray:
-        """(sites, coefficients): of the taught pieces."""
-        members = (np.arange(self.sites.max() + 1)[:, None] == self.sites) & used & ~self.learned
+        """(sites, coefficients): a learned piece counts double, since it is a sitting of its own."""
+        members = (np.arange(self.sites.max() + 1)[:, None] == self.sites) * used * (1 + self.learned)
         return self.likeness.unit(members.astype(np.float32) @ self.ripples)
 
     @cached_property
