@@ -1,6 +1,5 @@
 """The PDF report on a calibration."""
 
-from solomic_app.gui.report.contents import write_report
-from solomic_app.gui.report.facts import Facts
+from solomic_app.gui.report.contents import Facts, write_report
 
 __all__ = ["Facts", "write_report"]

@@ -1,23 +1,64 @@
 """What the report says, in the order that a supervisor asks."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
 import numpy as np
 
-from solomic import Evaluation, Take
+from solomic import Calibration, Discovery, Evaluation, Model, Take, Verdict
 from solomic.exchange.source import counted
+from solomic.method.audit.batches import Disagreement
+from solomic.method.audit.labels import Finding
+from solomic.method.model import AnyModel
+from solomic.progress import Progress, silent
 from solomic.space import Space
+from solomic.store.status import Status
+from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.levels import LevelPlot
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap
 from solomic_app.gui.plots.timeline import Timeline, TimelinePlot
 from solomic_app.gui.plots.truth import picture_of
-from solomic_app.gui.report.facts import Facts
+from solomic_app.gui.report.models import place_sections, position_sections
 from solomic_app.gui.report.sheet import Sheet
 from solomic_app.gui.wording import TONES, WHERE_NOT_WHO, decibels_text, duration_text, headline, recording_text
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    """What a report is made from. Gathering it is slow and may run on any thread; painting it may not."""
+
+    name: str
+    status: Status
+    model: AnyModel
+    verdict: Verdict
+    findings: list[Finding]
+    disagreements: list[Disagreement]
+    model_sections: Callable[[Sheet], None]
+    discovery: Discovery | None
+
+    @classmethod
+    def gather(cls, calibration: Calibration, progress: Progress = silent) -> "Facts":
+        """Refused unless the model is up to date: its figures would describe other takes."""
+        status, model, verdict = calibration.status, calibration.model, calibration.verdict(progress)
+        if isinstance(model, Model):
+            sections = partial(position_sections, model=model, inspection=Inspection.of_model(calibration, model))
+        else:
+            sections = partial(place_sections, model=model, status=status)
+        return cls(
+            calibration.path.name,
+            status,
+            model,
+            verdict,
+            calibration.audit(),
+            calibration.disagreements(),
+            sections,
+            calibration.discovery,
+        )
 
 
 def write_report(facts: Facts, path: Path, evaluation: Evaluation | None = None) -> None:
