@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -17,9 +18,9 @@ from solomic.method.channels import Channels
 from solomic.method.discover import naming, rooms
 from solomic.method.discover.discovery import Discovery
 from solomic.method.discover.groups import find_groups
-from solomic.method.discover.growth import as_piece, grow
+from solomic.method.discover.growth import as_piece, from_one_spot, grow
 from solomic.method.discover.windows import BLOCK_SECONDS, STEP_SECONDS, Block, Windows
-from solomic.method.features.spectra import analyse
+from solomic.method.features.spectra import Spectra, analyse
 from solomic.method.model import PlaceModel
 from solomic.method.numerics import evenly, single_threaded
 from solomic.progress import Progress, between, silent
@@ -94,20 +95,15 @@ def name(
 ) -> tuple[Discovery, list[slice]]:
     """With the project's places and new ones, and the stretches that join the former."""
     groups, names, joined = found.grouping.groups, np.full(len(found.starts), None), []
-    if model:
-        stretches = found.stretches()
-        examined = np.flatnonzero([rows.stop - rows.start >= _FEWEST_WINDOWS for rows in stretches])
-        examined, pieces = examined[evenly(len(examined), _MOST_EXAMINED)], []
-        for done, index in enumerate(examined):
-            progress("Comparing with the known places", done / len(examined))
-            pieces.append(model.inputs.select(as_piece(analyse(_sound(found, recordings, stretches[index])))))
-        if pieces:
-            growth = grow(model.recogniser, pieces)
-            sites, groups = naming.known_sites(groups, stretches, examined, growth)
-            names, joined = (
-                np.array([*model.places, None], object)[sites],
-                [stretches[i] for i in examined[growth.joined >= 0]],
-            )
+    stretches = [rows for rows in found.stretches() if rows.stop - rows.start >= _FEWEST_WINDOWS]
+    if model and stretches:
+        examined, pieces = [stretches[index] for index in evenly(len(stretches), _MOST_EXAMINED)], list[Spectra]()
+        for rows in examined:
+            progress("Comparing with the known places", len(pieces) / len(examined))
+            pieces.append(model.inputs.select(as_piece(analyse(_sound(found, recordings, rows)))))
+        growth = grow(model.recogniser, pieces)
+        sites, groups = naming.known_sites(groups, examined, growth, from_one_spot(model.recogniser.likeness, pieces))
+        names, joined = np.array([*model.places, None], object)[sites], list(compress(examined, growth.joined >= 0))
     known = set(names) - {None}
     most = min(limits.MAX_PLACES - len(project.status.places), (count or limits.MAX_PLACES) - len(known))
     numbered = naming.new_names(groups, most, bool(count), {take.place for take in project.status.present})

@@ -11,42 +11,42 @@ from solomic.method.likeness import Likeness, piece_layout
 from solomic.method.locate.recogniser import Recogniser
 
 SHORTEST_SITTING_SECONDS = 3.0
-# In nats: over what an answer needs, and over the next place.
-_MARGIN, _LEAD, _ANCHOR = 0.0, 2.0, -1.0
+# In nats. To join, a sitting has this much more than an answer needs, this lead over the next place, and no less
+# than this from the taught pieces alone.
+_MARGIN, _LEAD, _ANCHOR = 0.3, 2.0, -1.0
+# With one place, nothing tells the teacher's voice from the spot, and the margin is this. It falls fast with more.
+_LONE_MARGIN = 4.0
 _ROUNDS = 3
-# In nats: what the two halves of a sitting must say for being from one spot.
-_STILL = 2.0
+# In nats: two sittings are from one spot, and so are the halves of one.
+_ONE_SPOT, _STILL = 6.0, 2.0
 
 
 @dataclass(frozen=True, eq=False)
 class Growth:
     joined: np.ndarray  # (pieces,): the site that each has become part of, or -1
+    recognised: np.ndarray  # (pieces,): the same, with those that are too short to join
     evidence: np.ndarray  # (pieces, sites), in nats, of the grown places
-    needed: float
-
-    @property
-    def recognised(self) -> np.ndarray:
-        """The site that each would be answered with, or -1."""
-        return _clear_best(self.evidence, self.needed, _LEAD / 2)
 
 
 def grow(recogniser: Recogniser, pieces: Sequence[Spectra]) -> Growth:
-    """A piece joins only a place whose taught pieces alone speak for it, so a chain of sittings leads nowhere."""
-    learned = recogniser.learned
-    taught = np.array([_evidence(recogniser, piece, learned) for piece in pieces])
-    evidence = np.array([_evidence(recogniser, piece) for piece in pieces]) if learned.any() else taught.copy()
-    joined, rows = np.full(len(pieces), -1), np.arange(len(pieces))
+    """A piece joins only a place whose taught pieces do not speak against it, so a chain of sittings leads nowhere."""
+    learned, rows, joined = recogniser.learned, np.arange(len(pieces)), np.full(len(pieces), -1)
+    evidence = np.array([_evidence(recogniser, piece) for piece in pieces])
+    taught = np.array([_evidence(recogniser, piece, learned) for piece in pieces]) if learned.any() else evidence.copy()
     is_long = np.array([piece.seconds >= SHORTEST_SITTING_SECONDS for piece in pieces])
-    for _ in range(_ROUNDS):
-        best = _clear_best(evidence, recogniser.needed + _MARGIN, _LEAD)
-        joining = np.flatnonzero((joined < 0) & (best >= 0) & is_long & (taught[rows, best] > _ANCHOR))
-        if not len(joining):
+    needed = recogniser.needed + max(_MARGIN, _LONE_MARGIN / evidence.shape[1] ** 2)
+    for rounds_left in range(_ROUNDS, -1, -1):
+        best, top = evidence.argmax(1), evidence.max(1)
+        is_clear = (top > needed) & ((evidence > top[:, None] - _LEAD).sum(1) == 1)
+        recognised = np.where(is_clear & (taught[rows, best] > _ANCHOR), best, -1)
+        joining = np.flatnonzero((joined < 0) & (recognised >= 0) & is_long)
+        if not (rounds_left and len(joining)):
             break
         joined[joining] = best[joining]
         recogniser = recogniser.with_pieces([pieces[row] for row in joining.tolist()], joined[joining])
         for row in np.flatnonzero(joined < 0).tolist():
             evidence[row] = _evidence(recogniser, pieces[row])
-    return Growth(joined, evidence, recogniser.needed)
+    return Growth(joined, recognised, evidence)
 
 
 def as_piece(spectra: Spectra) -> Spectra:
@@ -56,18 +56,22 @@ def as_piece(spectra: Spectra) -> Spectra:
     return Spectra(power, whole.cross.copy(), power[None], whole.seconds, steady=whole.steady)
 
 
+def ripples_of(likeness: Likeness, pieces: Sequence[Spectra]) -> np.ndarray:
+    return likeness.ripples(np.array([piece_layout(len(piece.power)).features(piece) for piece in pieces]))
+
+
+def from_one_spot(likeness: Likeness, pieces: Sequence[Spectra], nats: float | None = None) -> np.ndarray:
+    """(pieces, pieces), of flags."""
+    ripples = ripples_of(likeness, pieces)
+    return likeness.log_ratio(ripples, ripples) > (_ONE_SPOT if nats is None else nats)
+
+
 def keeps_still(likeness: Likeness, spectra: Spectra) -> bool:
     """Not so for a talker who walks, or for two who take turns."""
-    features = [piece_layout(len(spectra.power)).features(half) for half in spectra.halves()]
-    return bool(features) and bool(likeness.log_ratio(*likeness.ripples(np.array(features))[:, None]) > _STILL)
+    return bool((halves := spectra.halves()) and from_one_spot(likeness, halves, _STILL)[0, 1])
 
 
 def _evidence(recogniser: Recogniser, piece: Spectra, held_out: np.ndarray | None = None) -> np.ndarray:
     """A place's background is not that place."""
     own, background = recogniser.evidence(piece, held_out)
     return np.where(recogniser.is_background(own, background), -np.inf, own)
-
-
-def _clear_best(evidence: np.ndarray, needed: float, lead: float) -> np.ndarray:
-    top = evidence.max(1)
-    return np.where((top > needed) & ((evidence > top[:, None] - lead).sum(1) == 1), evidence.argmax(1), -1)

@@ -7,15 +7,15 @@ from datetime import datetime
 import numpy as np
 
 from solomic.method.channels import Channels
+from solomic.method.discover.growth import from_one_spot, ripples_of
 from solomic.method.features.spectra import Spectra
-from solomic.method.likeness import piece_layout
 from solomic.method.model import PlaceModel
 
 # In place of a take's id: a sitting from no place, and one from a spot that the user does not want offered.
 STRAY, IGNORED = 0, -1
 PER_PLACE, MOST_STRAYS, MOST_IGNORED, STRAY_DAYS = 24, 150, 50, 30
-# In nats: two sittings are from one spot. A spot is offered once it has so many, from so many separate visits.
-_ONE_SPOT, _LEAST_SITTINGS, _LEAST_VISITS = 5.0, 5, 3
+# A spot is offered once it has so many sittings, from so many separate visits.
+_LEAST_SITTINGS, _LEAST_VISITS = 5, 3
 _VISIT_GAP_SECONDS = 60.0
 
 
@@ -75,9 +75,10 @@ class Memory:
             times = self.times[strays]
             strays = np.delete(strays, (np.diff(times) / (times.max() + 3_600 - times[:-1])).argmin())
         kept = [strays, np.flatnonzero(self.takes == IGNORED)[-MOST_IGNORED:]]
+        likeness = model.recogniser.likeness
         for site in np.unique(sites[sites >= 0]):
             own = np.flatnonzero(sites == site)
-            points = model.recogniser.likeness.points(self[own]._ripples(model))
+            points = likeness.points(ripples_of(likeness, self[own].pieces(model.inputs)))
             while len(own) > PER_PLACE:
                 older = np.triu(points @ points.T + 1, 1).max(1).argmax()
                 own, points = np.delete(own, older), np.delete(points, older, 0)
@@ -89,8 +90,7 @@ class Memory:
         loose, spots = self[self.takes <= STRAY], list[np.ndarray]()
         if len(loose.takes) < _LEAST_SITTINGS:
             return []
-        ripples = loose._ripples(model)
-        alike = model.recogniser.likeness.log_ratio(ripples, ripples) > _ONE_SPOT
+        alike = from_one_spot(model.recogniser.likeness, loose.pieces(model.inputs))
         free = ~alike[:, loose.takes == IGNORED].any(1) & (loose.takes == STRAY)
         while (sizes := (alike & free).sum(1) * free).max() >= _LEAST_SITTINGS:
             spots.append(own := np.flatnonzero(alike[sizes.argmax()] & free))
@@ -98,7 +98,3 @@ class Memory:
         found = [Offer(0, tuple(loose.times[own].tolist()), float(loose.seconds[own].sum())) for own in spots]
         used = sorted((offer for offer in found if len(offer.times) >= _LEAST_VISITS), key=lambda offer: offer.heard)
         return [replace(offer, number=number) for number, offer in enumerate(used, 1)]
-
-    def _ripples(self, model: PlaceModel) -> np.ndarray:
-        features = map(piece_layout(model.recogniser.channels).features, self.pieces(model.inputs))
-        return model.recogniser.likeness.ripples(np.array(list(features)))
