@@ -14,8 +14,10 @@ _FITS = ((0.5, 1), (1.2, 1), (3.0, 1), (3.0, 0))
 _AGREEMENT = 1.7
 _INTERVAL_SIGMAS = 1.645
 _JUMP_READINGS = 3
-# A source counts as moving this long after it did. Its speed is measured between windows that share no sound.
-_MOVING_SECONDS, _APART_SECONDS = 1.5, 0.5
+# A source counts as moving for so many answers after it did, unless they take longer than this.
+_MOVING_READINGS, _MOVING_SECONDS = 15, 5.0
+# Its speed is measured between windows that share no sound.
+_APART_SECONDS = 0.5
 # A walker's speed, by the axis's unit. It is assumed until one is measured, and over twice as much is a jump.
 _PACE = {"m": 1.0, "°": 40.0}
 # An estimate is off by this share of the way that was covered in its window.
@@ -56,9 +58,11 @@ class Tracker:
 
     def __init__(self, region: Region) -> None:
         self._region, self._space = region, region.space
-        self._wraps = np.array([axis.wraps for axis in self._space.axes])
+        axes = self._space.axes
+        self._wraps = np.array([axis.wraps for axis in axes])
         spans = np.ptp(region.bounds, axis=0)
-        self._pace = np.minimum([_PACE.get(axis.unit, np.inf) for axis in self._space.axes], spans + 1e-6)
+        self._pace = np.minimum([_PACE.get(axis.unit, np.inf) for axis in axes], spans + 1e-6)
+        self._alike = np.array([[one.unit == other.unit != "" or one is other for one in axes] for other in axes])
         self._track: list[_Fix] = []
         self._strays: list[_Fix] = []
         self._heard: list[_Fix] = []  # of every track, and the strays
@@ -67,8 +71,8 @@ class Tracker:
         """With the position and interval at `time`, given the estimate of the `seconds` before."""
         fix = self._fix(time, seconds, estimate)
         if self._heard and time - self._heard[-1].end > _FORGET_SECONDS:
-            self._track, self._strays, self._heard = [], [], []
-        self._heard = [one for one in self._heard if time - one.end <= _MOVING_SECONDS] + [fix]
+            self._track, self._strays = [], []
+        self._heard = [one for one in self._heard[1 - _MOVING_READINGS :] if time - one.end <= _MOVING_SECONDS] + [fix]
         speed = self._speed()
         # Which moment of its window an estimate tells of is not known: the loudest syllable's, or a standstill's.
         fix = replace(fix, blur=_BLUR * speed * seconds)
@@ -98,8 +102,11 @@ class Tracker:
         ends, sigmas = np.array([fix.end for fix in heard]), np.array([fix.sigma for fix in heard])
         moved = np.abs(offsets[:, None] - offsets) - _INTERVAL_SIGMAS * np.hypot(sigmas[:, None], sigmas)
         seconds = np.maximum(np.abs(ends[:, None] - ends), _APART_SECONDS)
-        unmeasured = self._pace * max(1 - np.ptp(ends) / _APART_SECONDS, 0)
-        return np.clip((moved / seconds[..., None]).max((0, 1)), unmeasured, 2 * self._pace)
+        speed = (moved / seconds[..., None]).max((0, 1)).clip(0)
+        speed = (speed * self._alike).max(1)  # A walker may turn into any axis of the same unit.
+        # A long window is answered only if the source stayed for much of it.
+        unmeasured = max(1 - np.ptp(ends) / _APART_SECONDS, 0) * (_APART_SECONDS / heard[-1].seconds) ** 2
+        return np.clip(speed, self._pace * min(unmeasured, 1), 2 * self._pace)
 
     def _offsets(self, fixes: list[_Fix]) -> np.ndarray:
         """From the last, without jumps at 360°."""
