@@ -48,7 +48,7 @@ def learn(project: Project, model: PlaceModel, sittings: Sequence[tuple[float, S
     new = Memory.of(pieces, times, first_takes[growth.joined])[(growth.joined >= 0) | (growth.evidence.max(1) < 0)]
     if len(new.takes):
         memory = before + new if (before := _memory(project, model)) else new
-        project.attach(ATTACHMENT, Memory, memory.thinned(_sites(project, model, memory), model))
+        project.attach(ATTACHMENT, Memory, memory.thinned(_sites(project, model, memory)))
 
 
 def learned_seconds(project: Project, model: PlaceModel) -> dict[str, float]:

@@ -100,8 +100,10 @@ class Writer:
 
     def documents(self, documents: Mapping[str, object]) -> None:
         for name, value in documents.items():
-            self._file.pop(name, None)
-            self._file[name] = np.bytes_(codec.to_json(value, _DOCUMENTS[name]))
+            text = np.array(np.bytes_(codec.to_json(value, _DOCUMENTS[name])))
+            if not _overwritten(self._file, {name: text}):
+                self._file.pop(name, None)
+                self._file[name] = text
 
     def model(self, model: AnyModel | None, digest: str | None) -> None:
         self._file.pop("model", None)
@@ -112,6 +114,8 @@ class Writer:
 
     def attachment(self, name: str, value: object) -> None:
         """A dataclass of arrays that is too large to be read with the contents. None removes it."""
+        if value is not None and name in self._file and _overwritten(self._file[name], vars(value)):
+            return
         self._file.pop(name, None)
         if value is not None:
             codec.write_tree(self._file.create_group(name), value)
@@ -199,6 +203,20 @@ class ProjectFile:
         with self.container.changing() as (file, check_disk):
             _migrate(file)
             yield Writer(file, check_disk)
+
+
+def _overwritten(group: h5py.Group, arrays: Mapping[str, Any]) -> bool:
+    """In place, if all are stored with their shape and type. HDF5 loses a few kB whenever a dataset is replaced."""
+    stored = {name: group.get(name) for name in arrays}
+    fits = all(
+        isinstance(new, np.ndarray)
+        and isinstance(old, h5py.Dataset)
+        and (new.shape, new.dtype) == (old.shape, old.dtype)
+        for new, old in zip(arrays.values(), stored.values(), strict=True)
+    )
+    for name, array in arrays.items() if fits else ():
+        stored[name][...] = array
+    return fits
 
 
 def _migrate(file: h5py.File) -> None:

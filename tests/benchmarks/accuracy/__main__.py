@@ -10,6 +10,7 @@ tolerance. After ± stands the standard error over rooms. The exit status is 1 i
 """
 
 import argparse
+import inspect
 import json
 import os
 import sys
@@ -103,7 +104,7 @@ def main():
         for family in options.families or FAMILIES:
             rooms, seconds = zip(*pool.map(partial(run, family, options.voices), seeds), strict=True)
             results[family] = {str(seed): room for seed, room in zip(seeds, rooms, strict=True) if room}
-            print(f"\n{family} ({len(results[family])} rooms, {sum(seconds):.0f} s): {FAMILIES[family].__doc__}")
+            print(f"\n{family} ({len(results[family])} rooms, {sum(seconds):.0f} s): {inspect.getdoc(FAMILIES[family])}")
             show(results[family], earlier.get(family, {}))
     if options.save:
         options.save.write_text(json.dumps(results))

@@ -4,6 +4,7 @@ By reciprocity the room is a cloud of images of the microphone, which serves eve
 own images, which furniture weakens and shifts. Later ones are drawn at random, and some objects scatter sound too.
 """
 
+from copy import copy
 from functools import cache
 from pathlib import Path
 
@@ -133,6 +134,12 @@ class Sounds:
         talker = self.rng.integers(1, len(self.voices)) if talker is None else talker
         voice = self.voices[talker % len(self.voices)]
         return np.resize(np.roll(voice, self.rng.integers(len(voice))), round(seconds * RATE))
+
+    def set_aside(self):
+        """The same talkers with half of their words, which these sounds then lack: nobody says a thing twice alike."""
+        other = copy(self)
+        other.voices, self.voices = zip(*(np.array_split(voice, 2) for voice in self.voices), strict=True)
+        return other
 
     def noise(self, seconds):
         return self.rng.standard_normal(round(seconds * RATE))

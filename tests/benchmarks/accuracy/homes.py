@@ -61,10 +61,10 @@ def backgrounds(trial):
 
 def evening(trial):
     """The same after `discover` has heard 100 sittings of 10 s, a fifth of them away from every place."""
-    home = Home(trial)
+    home, overheard = Home(trial), trial.sounds.set_aside()
     pause = home.room.record(np.zeros((2 * RATE, 1))).samples
     sittings = (
-        home.sitting(name, trial.sounds.speech(10)).samples
+        home.sitting(name, overheard.speech(10)).samples
         for name in trial.rng.permutation([*NAMES * 4, *[None] * 5] * 4)
     )
     trial.project.discover(solomic.Recording(np.concatenate([part for one in sittings for part in (one, pause)]), RATE))
@@ -77,13 +77,14 @@ def month(trial):
     Counted: the one spot that was used and not taught is offered, and no other. Growth: of the file, from day 20 on.
     """
     home, rng, sounds, project = Home(trial), trial.rng, trial.sounds, trial.project
+    overheard = sounds.set_aside()
     room, morning, sizes, at_the_spot = home.room, datetime(2025, 3, 1, 8).astimezone(), [], set()
 
     def way():
         return [home.head(name) for name in rng.choice(NAMES, 2, replace=False)]
 
     def talk(kind, when):
-        speech = sounds.speech(rng.uniform(4, 8))
+        speech = overheard.speech(rng.uniform(4, 8))
         if kind == "place":
             return home.sitting(rng.choice(NAMES), speech)
         if kind == "spot":

@@ -56,14 +56,10 @@ def as_piece(spectra: Spectra) -> Spectra:
     return Spectra(power, whole.cross.copy(), power[None], whole.seconds, steady=whole.steady)
 
 
-def ripples_of(likeness: Likeness, pieces: Sequence[Spectra]) -> np.ndarray:
-    return likeness.ripples(np.array([piece_layout(len(piece.power)).features(piece) for piece in pieces]))
-
-
-def from_one_spot(likeness: Likeness, pieces: Sequence[Spectra], nats: float | None = None) -> np.ndarray:
+def from_one_spot(likeness: Likeness, pieces: Sequence[Spectra], nats: float = _ONE_SPOT) -> np.ndarray:
     """(pieces, pieces), of flags."""
-    ripples = ripples_of(likeness, pieces)
-    return likeness.log_ratio(ripples, ripples) > (_ONE_SPOT if nats is None else nats)
+    ripples = likeness.ripples(np.array([piece_layout(len(piece.power)).features(piece) for piece in pieces]))
+    return likeness.log_ratio(ripples, ripples) > nats
 
 
 def keeps_still(likeness: Likeness, spectra: Spectra) -> bool:

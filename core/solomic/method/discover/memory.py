@@ -7,13 +7,13 @@ from datetime import datetime
 import numpy as np
 
 from solomic.method.channels import Channels
-from solomic.method.discover.growth import from_one_spot, ripples_of
+from solomic.method.discover.growth import from_one_spot
 from solomic.method.features.spectra import Spectra
 from solomic.method.model import PlaceModel
 
 # In place of a take's id: a sitting from no place, and one from a spot that the user does not want offered.
 STRAY, IGNORED = 0, -1
-PER_PLACE, MOST_STRAYS, MOST_IGNORED, STRAY_DAYS = 24, 150, 50, 30
+PER_PLACE, MOST_STRAYS, MOST_IGNORED = 24, 150, 50
 # A spot is offered once it has so many sittings, from so many separate visits.
 _LEAST_SITTINGS, _LEAST_VISITS = 5, 3
 _VISIT_GAP_SECONDS = 60.0
@@ -65,25 +65,19 @@ class Memory:
         pieces = [Spectra(power, cross, power[None], seconds, steady=False) for power, cross, seconds in rows]
         return list(map(channels.select, pieces)) if channels else pieces
 
-    def thinned(self, sites: np.ndarray, model: PlaceModel) -> "Memory":
-        """A full place loses the older of its two likest, so that one long call does not crowd out other postures.
-
-        Strays get sparser with their age. `sites` is -1 for a sitting that belongs to no present place.
-        """
-        strays = np.flatnonzero((self.takes == STRAY) & (self.times > self.times.max() - 86_400 * STRAY_DAYS))
-        while len(strays) > MOST_STRAYS:
-            times = self.times[strays]
-            strays = np.delete(strays, (np.diff(times) / (times.max() + 3_600 - times[:-1])).argmin())
-        kept = [strays, np.flatnonzero(self.takes == IGNORED)[-MOST_IGNORED:]]
-        likeness = model.recogniser.likeness
-        for site in np.unique(sites[sites >= 0]):
-            own = np.flatnonzero(sites == site)
-            points = likeness.points(ripples_of(likeness, self[own].pieces(model.inputs)))
-            while len(own) > PER_PLACE:
-                older = np.triu(points @ points.T + 1, 1).max(1).argmax()
-                own, points = np.delete(own, older), np.delete(points, older, 0)
-            kept.append(own)
+    def thinned(self, sites: np.ndarray) -> "Memory":
+        """`sites` is -1 for a sitting that belongs to no present place."""
+        kept = [self._spread(self.takes == STRAY, MOST_STRAYS), np.flatnonzero(self.takes == IGNORED)[-MOST_IGNORED:]]
+        kept += [self._spread(sites == site, PER_PLACE) for site in np.unique(sites[sites >= 0])]
         return self[np.sort(np.concatenate(kept))]
+
+    def _spread(self, chosen: np.ndarray, most: int) -> np.ndarray:
+        """Rows that get sparser with their age, so that one long call does not crowd out the rest."""
+        rows = np.flatnonzero(chosen)
+        while len(rows) > most:
+            times = self.times[rows]
+            rows = np.delete(rows, (np.abs(np.diff(times)) / (times.max() + 86_400 - times[:-1])).argmin())
+        return rows
 
     def offers(self, model: PlaceModel) -> list[Offer]:
         """Each is a sitting with the many that are like it. One that is like an ignored sitting counts for nothing."""
