@@ -26,8 +26,8 @@ def wait(condition: Callable[[], object] = lambda: True, at_least: float = 0.3) 
         time.sleep(0.005)
 
 
-def save(window: Window, name: str) -> None:
-    wait()
+def save(window: Window, name: str, after: float = 0.3) -> None:
+    wait(at_least=after)
     window.grab().save(str(IMAGES / f"{name}.png"), quality=0)
 
 
@@ -37,7 +37,7 @@ def main() -> None:
     window = Window(session)
     window.resize(1280, 720)
     window.show()
-    save(window, "project")
+    save(window, "start")
 
     project_actions.open_demo(session)
     session.notify("")
@@ -62,9 +62,12 @@ def main() -> None:
     wait(lambda: not session.jobs.running)
 
     window.show_step(Step.TRAIN)
-    window.page(Step.TRAIN).scoreboard.button.click()
+    train = window.page(Step.TRAIN)
+    train.button.click()
     wait(lambda: session.status.model == "current" and not session.jobs.running)
     save(window, "train")
+    train.tabs.setCurrentIndex(1)
+    save(window, "diffusion-map")
 
     window.show_step(Step.LOCALIZE)
     localize = window.page(Step.LOCALIZE)
@@ -76,13 +79,21 @@ def main() -> None:
     save(window, "localize")
 
     session.may_close = lambda: True
-    project_actions.open_living_room(session)
-    wait(lambda: session.has_places)
-    localize = window.page(Step.LOCALIZE)
-    for spot in ("sofa", "desk", "door"):
-        localize.hidden.spot.choose(spot)
-        wait(lambda spot=spot: localize.display.tiles.lit == spot, at_least=9)
-    save(window, "places")
+    project_actions.open_example(session, "living-room")
+    wait(lambda: session.has_places and session.listening.is_on)
+    listen = window.page(Step.LISTEN)
+    for spot in ("sofa", "desk", "door", "table", "desk"):
+        listen.talker.spot.choose(spot)
+        wait(lambda spot=spot: listen.tiles.lit == spot and listen.tiles.probabilities, at_least=10)
+    save(window, "places", 0)
+    window.show_step(Step.TEACH)
+    wait(lambda: session.audit.verdict)
+    save(window, "teach")
+
+    project_actions.open_example(session, "meeting")
+    wait(lambda: window.step is Step.DISCOVER and not session.jobs.running)
+    session.notify("")
+    save(window, "meeting")
     window.close()
 
 

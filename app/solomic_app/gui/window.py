@@ -178,7 +178,7 @@ class Window(QMainWindow):
         if calibration:
             remark = " (read-only)" if calibration.read_only else " (temporary)" if self.session.temporary else ""
             name = calibration.path.name + remark
-        self.sidebar.show_steps(states, self.step, name)
+        self.sidebar.show_steps(states, self.step, "Temporary project" if self.session.temporary else name)
         # Qt reads "[*]" in a title as a place for its "modified" mark; doubled, it stands for itself.
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')} – Solomic" if name else "Solomic")
         following = self._neighbour(1)

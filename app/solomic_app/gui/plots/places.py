@@ -110,7 +110,7 @@ class PlaceEmbeddingPlot(TakePlot[PlaceMap]):
         room, labels = np.ptp(points, axis=0) * _LABEL_ROOM + 1e-9, list[np.ndarray]()
         for place in np.unique(data.labels[data.labels >= 0])[:_MOST_NAMED]:
             own = points[data.labels == place]
-            spot = np.median(own, axis=0) + np.array([0, room[1]])
+            spot = np.median(own, axis=0) + np.array([0, 1.4 * room[1]])
             while any((np.abs(spot - other) < 0.99 * room).all() for other in labels):
                 spot[1] += room[1]
             labels.append(spot)

@@ -18,6 +18,7 @@ from solomic.method.model import AnyModel
 from solomic.progress import Progress, silent
 from solomic.space import Space
 from solomic.store.status import Status
+from solomic_app.gui.plots.axes import clock_text
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.levels import LevelPlot
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap
@@ -81,9 +82,7 @@ def _recording(sheet: Sheet, facts: Facts) -> None:
     sheet.paragraph(" ".join([f"{recording_text(found)}.", WHERE_NOT_WHO, *found.remarks]))
     sheet.plots(min(90 + 24 * len(found.places), 460), (TimelinePlot, timeline))
     seconds = found.seconds_by_place
-    sheet.table(
-        (name, f"{share:.0%} of the talk, {duration_text(seconds[name])}") for name, share in found.shares.items()
-    )
+    sheet.table((name, f"{share:.0%} of the talk, {clock_text(seconds[name])}") for name, share in found.shares.items())
     sheet.plots(260, (PlaceEmbeddingPlot, pieces), (PlaceEigenvaluePlot, pieces))
 
 

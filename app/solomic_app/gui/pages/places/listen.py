@@ -126,7 +126,10 @@ class ListenPage(AnsweringPage):
         self.timeline.show(None)
 
     def show_likelihood(self, likelihood: Mapping[str, float] | None) -> None:
-        self.tiles.mark(likelihood)
+        """A stream's answer rests on more than its latest window, so its tile shows what the readout says."""
+        heard = self.answer if likelihood else None
+        steadied = {heard.place: heard.probability} if heard and heard.place and heard.probability else {}
+        self.tiles.mark({**(likelihood or {}), **steadied})
 
     def _choose_sounds(self, speech_only: bool) -> None:
         if self.session.writable:

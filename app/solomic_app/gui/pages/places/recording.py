@@ -23,7 +23,7 @@ from solomic_app.gui.plots.timeline import Timeline
 from solomic_app.gui.project_actions import find_places
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, ElidedLabel, Notice, button, column, label, link, restyle, row, scrolling
-from solomic_app.gui.wording import WHERE_NOT_WHO, duration_text, recording_text
+from solomic_app.gui.wording import WHERE_NOT_WHO, recording_text
 
 _MOMENT_SECONDS = 2.0  # played around a dot that lies in no turn
 
@@ -40,7 +40,7 @@ class PlaceRow(QFrame):
         self.name = QLineEdit(maxLength=limits.MAX_NAME_LETTERS)
         self.name.editingFinished.connect(self._typed)
         self.share, self._bar = label(role="muted"), QProgressBar(maximum=1000, textVisible=False)
-        self.share.setFixedWidth(self.fontMetrics().horizontalAdvance("100% · 59 min"))
+        self.share.setFixedWidth(self.fontMetrics().horizontalAdvance("100% · 0:00:00"))
         self.share.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.merge, self.others = link("Merge ▾", tip="Make this place part of another"), QMenu(self)
         self.merge.setMenu(self.others)
@@ -56,7 +56,7 @@ class PlaceRow(QFrame):
             self.name.setText(place)
         self.name.setAccessibleName(f"The name of place {place}")
         self.name.setReadOnly(not writable)
-        self.share.setText(f"{found.shares[place]:.0%} · {duration_text(found.seconds_by_place[place])}")
+        self.share.setText(f"{found.shares[place]:.0%} · {clock_text(found.seconds_by_place[place])}")
         self._bar.setValue(round(1000 * found.shares[place]))
         self._bar.setStyleSheet(f"QProgressBar::chunk {{ background: {ink}; }}")
         self.others.clear()
