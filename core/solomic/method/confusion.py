@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from solomic.showing import short_repr
+
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
@@ -12,6 +14,9 @@ class Confusion:
 
     names: tuple[str, ...]
     counts: np.ndarray  # (places + 1, places + 1)
+
+    def __repr__(self) -> str:
+        return short_repr(self)
 
     @classmethod
     def of(cls, truths: Iterable[str | None], answers: Iterable[str | None], names: Sequence[str]) -> "Confusion":

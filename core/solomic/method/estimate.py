@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from solomic.method.features.temperature import WARMER_C
+from solomic.showing import short_repr
 
 State = Literal["ok", "unknown", "quiet", "error"]
 # A smaller offset is within what a tape measure and a loudspeaker's size leave open.
@@ -42,6 +43,9 @@ class DiffusionEstimate:
     embedding: tuple[float, ...]  # the coordinates that the estimate uses, in order
     coordinates: tuple[float, ...]  # ψ₁, ψ₂, …: every coordinate that the model keeps, for plots
 
+    def __repr__(self) -> str:
+        return short_repr(self)
+
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
@@ -65,6 +69,9 @@ class Estimate:
     remark: str | None = None  # what was amiss with the recording, whatever the answer
     true_place: str | None = None  # where a simulation or a label knows it
     mirror: dict[str, float] | None = None  # a second position that fits as well, across a line of microphones
+
+    def __repr__(self) -> str:
+        return short_repr(self)
 
     @property
     def state(self) -> State:
@@ -124,3 +131,6 @@ class LikelihoodMap:
 
     grid: tuple[np.ndarray, ...]  # the unwrapped values along each axis
     log_likelihood: np.ndarray  # one dimension for each axis; 0 at the best place, NaN outside the region
+
+    def __repr__(self) -> str:
+        return short_repr(self)

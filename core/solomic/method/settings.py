@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral, Real
 
 from solomic.errors import InputError
+from solomic.showing import short_repr
 
 # Eigenvectors that a model keeps beside the trivial one.
 COORDINATES = 10
@@ -57,6 +58,9 @@ class Settings:
     eigenvectors: tuple[int, ...] | None = None
     neighbours: int | None = None
     interpolation: str = "linear"
+
+    def __repr__(self) -> str:
+        return short_repr(self)
 
     def __post_init__(self) -> None:
         for name, options in CHOICES.items():

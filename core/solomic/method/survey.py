@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.method.constants import EMPIRICAL
 from solomic.method.features import gcc
 from solomic.method.features.cepstrum import Layout, components, layout_for, log_power
 from solomic.method.features.query import Query
@@ -24,6 +23,12 @@ _MEASURED_TAKES = 3
 _MOST_PAUSES = 200
 # Welch's estimate from Hann frames has this many degrees of freedom for each frame's length of sound.
 _LOOKS_PER_FRAME = 2.08
+# Cost: more calibrated positions than these, for one, two and three axes, no longer change a prediction.
+_NEIGHBOURS = (10, 24, 40)
+# A quarter of the ripple of a room with a reverberation time of 0.2 s. Below it, a room counts as dry.
+DRY_VARIANCE = 0.1
+# A block is informative if this share of its variance over the positions is not noise.
+INFORMATIVE_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +47,7 @@ class Survey:
     region: Region
     layout: Layout
     features: np.ndarray  # (positions, coefficients): the mean over each position's takes
-    noise: np.ndarray  # (positions, blocks): the variance that the sources leave in a coefficient of that mean
+    noise: np.ndarray  # (blocks,): the variance that the sources leave in a coefficient of that mean
     log_spectra: np.ndarray  # (positions, channels, bins): likewise the mean
     delays: dict[int, gcc.Delays]  # by position, for some; empty with one microphone
     take_features: np.ndarray  # (takes, coefficients): in half precision, which is enough to compare them
@@ -52,7 +57,7 @@ class Survey:
 
     @property
     def neighbours(self) -> int:
-        return EMPIRICAL.neighbours[int(self.region.varying.sum()) - 1]
+        return _NEIGHBOURS[int(self.region.varying.sum()) - 1]
 
     @cached_property
     def variance(self) -> np.ndarray:
@@ -63,7 +68,7 @@ class Survey:
     @cached_property
     def informative_shares(self) -> np.ndarray:
         """How much of that variance is no noise."""
-        return 1 - self.noise.mean(0) / self.variance
+        return 1 - self.noise / self.variance
 
     def take_points(self, columns: np.ndarray) -> np.ndarray:
         """These coefficients of every take, centred and of unit length, so that their products are correlations."""
@@ -118,15 +123,13 @@ def survey(data: TrainingSet, progress: Progress) -> Survey:
         seen[site] += 1
     counts = seen[:, None].astype(np.float32)
     noise /= np.minimum(counts, _MEASURED_TAKES) * counts
-    # A small block cannot show its own noise well, so the other positions help.
-    trust = layout.blocks.sizes / (layout.blocks.sizes + 20)
     return Survey(
         data,
         site_of,
         Region(data.space, positions),
         layout,
         features / counts,
-        (trust * noise + (1 - trust) * noise.mean(0)).astype(np.float32),
+        np.median(noise, axis=0),
         log_spectra / counts[..., None],
         delays,
         take_features,

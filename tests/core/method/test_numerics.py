@@ -64,7 +64,7 @@ def test_a_field_finds_its_own_length_and_predicts_as_the_dense_process(length):
     lengths = Lengths.of_ripple(LINE, blocks, features, np.zeros(1))
     assert lengths.length.item() == pytest.approx(length, rel=0.2)
 
-    field = Field(LINE, blocks, 0 * features[0], features, lengths, np.zeros((21, 1)), neighbours=21)
+    field = Field(LINE, blocks, 0 * features[0], features, lengths, neighbours=21)
     query, asked = rng.standard_normal(blocks.sizes[0]), np.array([[0.33]])
     products = LocalGP(field, 7, (), np.ones(len(query), bool)).products(query, asked)
     k_star, kernel = (ripple_correlation(distances(a, points) / lengths.length.item()) for a in (asked, points))

@@ -15,6 +15,7 @@ from solomic.method.diffusion.tuning import Sweep
 from solomic.method.estimate import DiffusionEstimate
 from solomic.method.features.spectra import Spectra
 from solomic.method.numerics import single_threaded
+from solomic.showing import short_repr
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,9 @@ class DiffusionMap:
     reference_rows: np.ndarray
     cloud_rows: np.ndarray
     cloud_points: np.ndarray
+
+    def __repr__(self) -> str:
+        return short_repr(self, "embedding")
 
     @property
     def epsilon(self) -> float:

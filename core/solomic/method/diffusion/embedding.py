@@ -7,6 +7,7 @@ import numpy as np
 from solomic.method.diffusion.kernel import Kernel, affinities, normalised
 from solomic.method.numerics import evenly, squared_distances
 from solomic.method.settings import COORDINATES
+from solomic.showing import short_repr
 
 _SLOWEST_RATE = 1e-9
 # A graph has fallen apart if a walk all but never leaves one piece of it (λ₁), or hardly any of many (the last λ).
@@ -27,6 +28,9 @@ class Embedding:
     coordinates: np.ndarray  # (embedded takes, coordinates): ψ₁, ψ₂, …
     used: tuple[int, ...]  # the columns that the estimate uses
     rmse: float | None = None  # of the diffusion map's estimate at this ε, held out; None without labels
+
+    def __repr__(self) -> str:
+        return short_repr(self)
 
     @property
     def connected(self) -> bool:

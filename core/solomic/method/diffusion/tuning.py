@@ -12,6 +12,7 @@ from solomic.method.diffusion.criteria import CrossValidator
 from solomic.method.diffusion.embedding import Eigenbasis, Embedding
 from solomic.method.diffusion.features import Band
 from solomic.progress import Progress
+from solomic.showing import short_repr
 
 # The ripple may have this many times the least error, and still be chosen.
 _WORTH_RIPPLE = 1.5
@@ -35,6 +36,9 @@ class Sweep:
     bands: np.ndarray  # (bands, 2), in Hz
     errors: np.ndarray  # (bands, epsilons); NaN where not tried, or where the graph falls apart
     criterion: str  # "held-out", in the space's unit, or "validation", as a share of the features' spread
+
+    def __repr__(self) -> str:
+        return short_repr(self)
 
 
 @dataclass(frozen=True, eq=False)

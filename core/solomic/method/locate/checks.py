@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.method.constants import EMPIRICAL
 from solomic.method.estimate import Estimate, Rejection
 from solomic.method.features.temperature import WARMER_C
-from solomic.method.locate.search import Peak
+from solomic.method.locate.search import OVERHANG, Peak
 from solomic.method.terms.term import Support
 from solomic.region import Region
 
 # The temperature is reported only if the sound pins it down this well.
 _TEMPERATURE_KNOWN_C = 1.5
+# In nats: how much likelier than any other place an answer must be.
+LEAD = 2.5
 
 
 @dataclass(frozen=True)
@@ -55,23 +56,20 @@ class PositionMatch:
                 if not standards.interpolates:
                     return Rejection.BETWEEN
                 return Rejection.FOREIGN if self.offset_m is None else Rejection.WEAK
-            # On a full circle a mirror image is a rival that loses. On a floor, none hits that of a lone position.
-            if support.mirror_llr > 0 and (not region.closed if standards.interpolates else region.varying.sum() == 1):
+            # On two axes, no source hits the mirror image of a position, and a changed room would pass for one.
+            if support.mirror_llr > 0 and region.varying.sum() == 1:
                 return Rejection.MIRROR
         if abs(self.warmer_c or 0) >= WARMER_C[-2]:
             return Rejection.TEMPERATURE
         if self._is_outside():
             return Rejection.OUTSIDE
         says_nothing = (self.half_widths >= np.ptp(region.bounds, axis=0) / 2)[region.varying].all()
-        return Rejection.AMBIGUOUS if says_nothing or self.lead < EMPIRICAL.lead or support.look_alike else None
+        return Rejection.AMBIGUOUS if says_nothing or self.lead < LEAD or support.look_alike else None
 
     def _is_outside(self) -> bool:
-        """At the region's edge, an offset is as likely to lie along the axis as beside it."""
-        region, overhang = self.region, self.region.overhang(self.position)
-        if overhang > 0 and self.offset_m and not self.support.gives_direction:
-            overhang += self.offset_m / (self.metres_per_point * region.step)
+        region = self.region
         uncertain = float(np.linalg.norm(self.half_widths[region.varying] / region.steps[region.varying]))
-        return overhang > EMPIRICAL.overhang + min(uncertain, EMPIRICAL.overhang)
+        return region.overhang(self.position) > OVERHANG + min(uncertain, OVERHANG)
 
     def estimate(self) -> Estimate:
         if self.rejection:

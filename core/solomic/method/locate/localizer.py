@@ -7,26 +7,32 @@ from typing import TypeVar
 
 import numpy as np
 
-from solomic.method.constants import EMPIRICAL
 from solomic.method.estimate import LikelihoodMap, Rejection
 from solomic.method.features.cepstrum import Layout, layout_for
 from solomic.method.features.hum import is_hum_or_hiss
 from solomic.method.features.query import Query
 from solomic.method.features.spectra import Spectra, usable_bins
-from solomic.method.locate.checks import PositionMatch, Standards
+from solomic.method.locate.checks import LEAD, PositionMatch, Standards
 from solomic.method.locate.interval import Z90, ErrorModel
-from solomic.method.locate.search import Peak, Search
+from solomic.method.locate.search import OVERHANG, Peak, Search
 from solomic.method.numerics import log_sum
 from solomic.method.terms.direct_path import DirectPath
 from solomic.method.terms.envelope import Envelope
 from solomic.method.terms.field import Field
 from solomic.method.terms.ripple import Ripple
-from solomic.method.terms.term import Support
+from solomic.method.terms.term import SOFTENING, Support
 from solomic.method.terms.tracks import EchoTracks
 from solomic.region import Region
 
+# In nats, for steady sound or not: what sound from elsewhere reaches a few times in 100, chance aside.
+_LEAST_EVIDENCE = {True: 5.0, False: 2.5}
 AnyTerm = Ripple | Envelope | DirectPath | EchoTracks
 T = TypeVar("T")
+# In metres, for each share of the gain that is lost. An offset in height leaves the walls' echoes alone, and
+# passes for a weaker source: 5 cm cost about half.
+_HIDDEN_OFFSET_M = 0.08
+# In metres: where the shift levels off, since no one moves a microphone far without noticing.
+_LARGEST_SHIFT_M = 0.18
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,14 +71,16 @@ class Localizer:
     def match(self, spectra: Spectra, rate: int, held_out: Iterable[int] = ()) -> PositionMatch:
         """`held_out` names calibrated positions to do without."""
         query, is_room = self._query(spectra, rate, held_out), self.region.space.is_room
-        best, *rivals = Search(self.region, self.terms, query, self.errors.overconfidence).peaks()
+        best, *rivals = Search(self.region, self.terms, query, self._overconfidence).peaks()
         support = Support.of_all([term.support(query, best.summit, best.nuisance) for term in self.terms])
         direct = self.term(DirectPath)
         mirror = direct.mirror(best.position) if direct else None
         best, lead, lead_over_mirror = self._among(best, rivals, mirror)
         offset = best.offset_m if self.ripple and is_room else None
-        half_widths = self.errors.half_widths(support.widening * best.spread, self._shift(best, spectra.steady))
-        needed = self._needed(best, spectra.steady)
+        half_widths = self.errors.half_widths(support.widening * best.spread, self._shift(best))
+        # The more positions are tried, the better the best of them matches by chance.
+        chance = max(float(np.log(len(self.region.positions))), self.standards.chance_evidence)
+        needed = _LEAST_EVIDENCE[spectra.steady] + chance
         if direct and support.gives_direction and support.evidence < needed:  # Chance has sharpened the peak.
             half_widths = np.maximum(half_widths, Z90 * direct.spread(best.position))
         match = PositionMatch(self.region, best, lead, support, needed, offset, self.metres_per_point, half_widths)
@@ -87,6 +95,11 @@ class Localizer:
     def likelihood(self, spectra: Spectra, rate: int) -> LikelihoodMap:
         return Search(self.region, self.terms, self._query(spectra, rate, ())).map()
 
+    @property
+    def _overconfidence(self) -> float:
+        """How many times too large the log likelihoods are. Tracks count echoes that the ripple has counted already."""
+        return max(self.errors.overconfidence, 2.0 if self.term(EchoTracks) else 1.0)
+
     def _query(self, spectra: Spectra, rate: int, held_out: Iterable[int]) -> Query:
         # At another rate, a filter has shaped the top of the band.
         return Query(self.layout, spectra, None if rate == self.rate else usable_bins(min(rate, self.rate)), held_out)
@@ -96,12 +109,11 @@ class Localizer:
         peaks, difference = [best, *rivals], self.region.space.difference
         positions, reach = [peak.position for peak in peaks], np.maximum(self.region.steps, 4 * best.spread) + 1e-9
         apart = difference(positions, best.position)
-        masses = (np.array([peak.log_mass for peak in peaks]) - best.log_mass) / self.errors.overconfidence
+        masses = (np.array([peak.log_mass for peak in peaks]) - best.log_mass) / self._overconfidence
         close = (np.abs(apart) <= reach).all(1)
         mirrored = ~close & (mirror is not None and (np.abs(difference(positions, mirror)) <= reach).all(1))
-        weights = np.exp(masses / EMPIRICAL.softening) * close
-        # An unlikely rival widens the interval, but must not drag the answer off its peak.
-        middle = np.average(apart, axis=0, weights=np.exp(masses) * close * (masses > -1))
+        weights = np.exp(masses / SOFTENING) * close
+        middle = np.average(apart, axis=0, weights=np.exp(masses) * close)
         squares = np.square(apart - middle) + np.square([peak.spread for peak in peaks])
         spread = np.sqrt(np.average(squares, axis=0, weights=weights))
 
@@ -111,35 +123,24 @@ class Localizer:
         joined = replace(best, position=best.position + middle, spread=spread)
         return joined, lead_over(~close & ~mirrored), lead_over(mirrored)
 
-    def _needed(self, peak: Peak, steady: bool) -> float:
-        """The more spots are tried, the better the best of them matches by chance."""
-        region, spots = self.region, float(len(self.region.positions))
-        nearest = region.own_points[region.nearest(peak.position, 1)[0]]
-        along = self.metres_per_point * np.linalg.norm(region.points(peak.position) - nearest)
-        if not self.standards.interpolates and np.hypot(along, peak.offset_m) > EMPIRICAL.recognised_m:
-            extents = np.ptp(region.bounds, axis=0) * region.scales(peak.position) * self.metres_per_point
-            spots = max(spots, float(np.prod(np.maximum(extents / EMPIRICAL.recognised_m, 1))))
-        chance = max(float(np.log(spots)), self.standards.chance_evidence)
-        return EMPIRICAL.least_evidence + chance + EMPIRICAL.more_for_noise * steady
-
     def _is_two_way(self, match: PositionMatch, mirror: np.ndarray, lead: float) -> bool:
         """Whether only the delay speaks, which fits the mirror direction as well."""
         region, support = self.region, match.support
         if (np.abs(region.space.difference(mirror, match.position)) <= match.half_widths + 1e-9).all():
             return False
-        if self.standards.nothing_behind and region.steps_outside(mirror) > EMPIRICAL.overhang:
+        if self.standards.nothing_behind and region.steps_outside(mirror) > OVERHANG:
             return False
         echoes_decide = support.evidence >= match.needed and support.mirror_llr <= 0 and not support.two_sided
-        return not echoes_decide or lead < EMPIRICAL.lead
+        return not echoes_decide or lead < LEAD
 
-    def _shift(self, peak: Peak, steady: bool) -> np.ndarray:
+    def _shift(self, peak: Peak) -> np.ndarray:
         """How far the offset could have moved the answer, in the unit of each axis that varies."""
         region = self.region
         if not self.ripple:
             return np.zeros(len(region.space))
         # Between coarse stops, a weaker match may also be a place up to half a step farther from the nearest.
-        hidden = np.hypot(EMPIRICAL.hidden_offset_m, self.metres_per_point * region.spacing / 2 * region.space.is_room)
-        offset = np.hypot(peak.possible_offset_m, (1 - peak.gain) * hidden)
-        offset /= np.hypot(1, offset / (EMPIRICAL.largest_shift_m if steady else EMPIRICAL.largest_talker_shift_m))
+        hidden = np.hypot(_HIDDEN_OFFSET_M, self.metres_per_point * region.spacing / 2 * region.space.is_room)
+        offset = np.hypot(peak.offset_m, (1 - peak.gain) * hidden)
+        offset /= np.hypot(1, offset / _LARGEST_SHIFT_M)
         reach = offset / np.maximum(self.metres_per_point * region.scales(peak.position), 1e-12)
         return np.minimum(reach, np.ptp(region.bounds, axis=0))

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, product
+from itertools import product
 
 import numpy as np
-import scipy  # loads scipy.ndimage on first use, which keeps it off the start
 
-from solomic.method.constants import EMPIRICAL
 from solomic.method.estimate import LikelihoodMap
 from solomic.method.features.query import Query
 from solomic.method.features.temperature import WARMER_C, WARMER_STEP_C
@@ -22,9 +20,14 @@ _CLIMBS, _ZOOMS, _MOST_PEAKS, _KEPT_CONDITIONS = 4, 5, 3, 3
 _HOPELESS = 9.0
 _CLEAR = 60.0
 _TYPICAL_DELAY_S = np.array([0.03])
-_SMALL_OFFSET_M = 0.03
 # Of the likelihood's map, by the number of axes: the least and the most points along each, and the steps in one tile.
 _RESOLUTION = {1: (400, 2000, 4), 2: (48, 96, 3), 3: (12, 24, 2)}
+# Cost: the points along each axis of one grid, for one, two and three axes.
+_GRID_POINTS = (41, 13, 7)
+# In nats: the prior against a source a step outside the calibrated region, where no ripple speaks against it.
+_OUTSIDE = 6.0
+# In steps: how far beyond the outermost positions a prediction still holds.
+OVERHANG = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +39,12 @@ class Peak:
     nuisance: Nuisance  # the temperature and the few conditions that fit best
     warmer_spread_c: float
     offset_m: float
-    possible_offset_m: float  # with the small offsets that the sound cannot rule out
     gain: float  # the share of a typical echo's ripple that is left, the offset aside
 
 
 @cache
 def _unit_grid(varying: tuple[bool, ...]) -> np.ndarray:
-    ticks = np.linspace(-1, 1, EMPIRICAL.grid_points[sum(varying) - 1])
+    ticks = np.linspace(-1, 1, _GRID_POINTS[sum(varying) - 1])
     return np.stack(np.meshgrid(*[ticks if varies else [0.0] for varies in varying]), -1).reshape(-1, len(varying))
 
 
@@ -51,7 +53,7 @@ class Search:
         self._region, self._terms, self._query = region, terms, query
         self._hopeless = _HOPELESS * overconfidence
         self._grid = _unit_grid(tuple(region.varying))
-        self._cell = 2 / (EMPIRICAL.grid_points[int(region.varying.sum()) - 1] - 1)
+        self._cell = 2 / (_GRID_POINTS[int(region.varying.sum()) - 1] - 1)
 
     def peaks(self) -> list[Peak]:
         """The most probable first."""
@@ -60,7 +62,7 @@ class Search:
             for seed in term.seeds(self._query, tuple(seeds)):
                 known = any(self._within(seed.position, one.position, one.reach / 2) for one in seeds)
                 seeds += [] if known and seed.candidates is None else [seed]
-        climbed = sorted(chain.from_iterable(map(self._climb, seeds)), key=lambda found: -found[0])
+        climbed = sorted(map(self._climb, seeds), key=lambda found: -found[0])
         peaks: list[Peak] = []
         for score, seed in climbed:
             if len(peaks) == _MOST_PEAKS or score < climbed[0][0] - 0.15 * abs(climbed[0][0]) - self._hopeless:
@@ -72,8 +74,8 @@ class Search:
 
     def log_posterior(self, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
         """At positions that lie close together, summed over the nuisance's conditions."""
-        outside = np.clip(self._region.steps_outside(positions) - EMPIRICAL.overhang, 0, 2)
-        return log_sum(self._by_condition(positions, nuisance), 0) - EMPIRICAL.outside * outside
+        outside = np.clip(self._region.steps_outside(positions) - OVERHANG, 0, 2)
+        return log_sum(self._by_condition(positions, nuisance), 0) - _OUTSIDE * outside
 
     def map(self) -> LikelihoodMap:
         """The posterior over the whole region, for display."""
@@ -110,22 +112,19 @@ class Search:
     def _known(self, position: np.ndarray, peaks: list[Peak], slack: np.ndarray) -> bool:
         return any(self._within(position, peak.position, 2 * peak.spread + slack) for peak in peaks)
 
-    def _climb(self, seed: Seed) -> list[tuple[float, Seed]]:
-        """Follow the best point of a grid until it lies inside. Gives the two best summits there, with their scores."""
-        nuisance = ROUGH_CONDITIONS.at(seed.warmer_c)
+    def _climb(self, seed: Seed) -> tuple[float, Seed]:
+        """Follow the best point of a grid until it lies inside. Gives that summit with its score."""
+        nuisance, centre, reach = ROUGH_CONDITIONS.at(seed.warmer_c), seed.position, 1.2 * seed.reach
         if seed.candidates is not None:
-            return _summits(seed.candidates, self.log_posterior(seed.candidates, nuisance), seed.reach, seed)
-        centre, reach = seed.position, 1.2 * seed.reach
+            scores = self.log_posterior(seed.candidates, nuisance)
+            return float(scores.max()), Seed(seed.candidates[scores.argmax()], seed.reach, seed.warmer_c)
         for climb in range(_CLIMBS):
             reach = reach * (2 if climb > 1 else 1)
-            places = centre + self._grid * reach
-            scores = self.log_posterior(places, nuisance)
-            centre = places[scores.argmax()]
+            scores = self.log_posterior(centre + self._grid * reach, nuisance)
+            centre = centre + self._grid[scores.argmax()] * reach
             if np.abs(self._grid[scores.argmax()]).max() < 1 or self._region.steps_outside(centre) > 2:
                 break
-        cube = scores.reshape((round(2 / self._cell) + 1,) * int(self._region.varying.sum()))
-        tops = (cube == scipy.ndimage.maximum_filter(cube, 3, mode="nearest")).ravel()
-        return _summits(places[tops], scores[tops], 2 * self._cell * reach, seed)
+        return float(scores.max()), Seed(centre, 2 * self._cell * reach, seed.warmer_c)
 
     def _refine(self, seed: Seed) -> Peak:
         """The nuisances and the position in turn, on grids that shrink or grow until they resolve the posterior."""
@@ -164,17 +163,16 @@ class Search:
             return between
         return float(np.logaddexp(between, scores[at].max() - np.log(len(region.positions))))
 
-    def _conditions(self, position: np.ndarray, warmer_c: float) -> tuple[Nuisance, float, float, float]:
+    def _conditions(self, position: np.ndarray, warmer_c: float) -> tuple[Nuisance, float, float]:
         """The most probable few, and what `Peak` holds of them."""
         table = ALL_CONDITIONS.at(warmer_c)
         scores = self._by_condition(position[None], table)[:, 0]
         weights = np.exp(scores - scores.max())
         # The mean would follow the prior's far end wherever the sound says little, so it is taken near the median.
         median = np.quantile(table.offset_m, 0.5, weights=weights, method="inverted_cdf")
-        caps = np.array([1.5 * median, max(1.5 * median, _SMALL_OFFSET_M)])
-        offset, possible = np.average(np.minimum(table.offset_m, caps[:, None]), axis=1, weights=weights).tolist()
+        offset = float(np.average(np.minimum(table.offset_m, 1.5 * median), weights=weights))
         gain = float(np.average(table.surviving(_TYPICAL_DELAY_S)[:, 0], weights=weights))
-        return table.select(np.argsort(-scores)[:_KEPT_CONDITIONS]), offset, possible, gain
+        return table.select(np.argsort(-scores)[:_KEPT_CONDITIONS]), offset, gain
 
     def _temperature(self, position: np.ndarray, nuisance: Nuisance) -> tuple[Nuisance, float]:
         """Step uphill and fit a parabola. Gives the standard deviation that the sound alone would leave, too."""
@@ -194,10 +192,3 @@ class Search:
         sharpness = -np.diff(posterior - log_warming_prior(steps * WARMER_STEP_C), 2)[0]
         warmer = round(float(top + vertex(*posterior)[0]), 1) * WARMER_STEP_C
         return nuisance.at(warmer), WARMER_STEP_C / float(np.sqrt(max(sharpness, 1e-9)))
-
-
-def _summits(places: np.ndarray, scores: np.ndarray, reach: np.ndarray, seed: Seed) -> list[tuple[float, Seed]]:
-    """The best place, and the best of those beyond its reach. The two sides of a calibrated position sound alike."""
-    ranked = np.argsort(-scores)
-    far = ranked[(np.abs(places[ranked] - places[ranked[0]]) > 0.9 * reach + 1e-9).any(1)]
-    return [(float(scores[row]), Seed(places[row], reach, seed.warmer_c)) for row in (ranked[0], *far[:1])]

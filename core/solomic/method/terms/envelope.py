@@ -6,20 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.method.constants import EMPIRICAL
 from solomic.method.features.cepstrum import Blocks, Component
 from solomic.method.features.query import Query
 from solomic.method.gp import ripple_correlation
-from solomic.method.survey import Survey
+from solomic.method.survey import INFORMATIVE_SHARE, Survey
 from solomic.method.terms.field import Field
 from solomic.method.terms.lengths import Lengths
 from solomic.method.terms.nuisance import Nuisance, log_warming_prior
-from solomic.method.terms.term import Seed, Support, best_positions, student
+from solomic.method.terms.term import FREEDOM, SEEDS, SOFTENING, Seed, Support, best_positions, student
 from solomic.region import Region
 
 # In units of the expected variance: the least misfit that is refused, and its ratio to that of held-out takes.
 _LEAST_MISFIT, _MISFIT_MARGIN = 10.0, 3.0
 _FOREIGN_MISFIT = 4.0
+# In nats.
+_LEAST_FIT = 2.5
 _SMOOTH = 0.9
 # Held-out takes had the source's blocks too, and were placed this much better with them.
 _FOREIGN_WIDENING = 1.5
@@ -42,14 +43,14 @@ class Envelope:
     @classmethod
     def fit(cls, survey: Survey, chosen: np.ndarray) -> "Envelope":
         """Of the chosen blocks, it keeps those that depend on the position."""
-        region, blocks, noise = survey.region, survey.layout.blocks, np.median(survey.noise, axis=0)
+        region, blocks, noise = survey.region, survey.layout.blocks, survey.noise
         mean = survey.features.mean(0)
         features, share = survey.features - mean, np.where(chosen, survey.informative_shares, -np.inf)
         share[survey.variance < min(_LEAST_VARIANCE, survey.variance[chosen].max())] = -np.inf
-        chosen = share >= min(EMPIRICAL.informative_share, share.max())
+        chosen = share >= min(INFORMATIVE_SHARE, share.max())
         shared = _shared_with_neighbours(region, blocks, features)
         if shared[chosen].max() > _SMOOTH:  # Then what changes from step to step only drowns what can be interpolated.
-            chosen &= shared >= EMPIRICAL.informative_share
+            chosen &= shared >= INFORMATIVE_SHARE
         if not region.space.is_room:
             features, chosen = _cleaned(blocks, features, float(np.median(noise[blocks.has_source])), len(region.space))
             noise = 0 * noise
@@ -61,28 +62,27 @@ class Envelope:
         crowded = 1 - ripple_correlation(region.step / overall.length[0, 0]) < overall.nugget[0, 0]
         neighbours = survey.neighbours * (3 if crowded and not region.space.is_room else 1)
         lengths = Lengths.of_envelope(region, blocks, features, noise, neighbours)
-        alike = np.zeros((len(features), len(blocks)), np.float32)
-        term = cls(Field(region, blocks, mean[blocks.columns], features, lengths, alike, neighbours))
+        term = cls(Field(region, blocks, mean[blocks.columns], features, lengths, neighbours))
         probes = survey.probes[:: max(1, len(survey.probes) // 40)]
         misfits = [term._misfit(survey.query(probe), region.positions[probe.position], 0.0) for probe in probes]
         return replace(term, worst_misfit=max(_LEAST_MISFIT, _MISFIT_MARGIN * float(np.quantile(misfits, 0.95))))
 
     def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
         region, (likeness, _, warmer) = self.field.region, self._screen(query)
-        best = best_positions(region, likeness - likeness.max(), query, 2 * EMPIRICAL.seeds - 1)
+        best = best_positions(region, likeness - likeness.max(), query, 2 * SEEDS - 1)
         return [Seed(region.positions[index], reach, warmer) for index, reach in best]
 
     def log_likelihood(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
         field, sizes = self.field, self.field.sizes(query)[:, None]
         energy, residual, variance = self._residuals(query, positions, nuisance.warmer_c)
-        anywhere, freedom = field.variance[:, None] + query.noise_variance, EMPIRICAL.degrees_of_freedom
+        anywhere, freedom = field.variance[:, None] + query.noise_variance, FREEDOM
         ratios = student(residual, sizes, variance, freedom) - student(energy, sizes, anywhere, freedom)
-        return (self._counted(query) @ ratios)[None] / EMPIRICAL.softening
+        return (self._counted(query) @ ratios)[None] / SOFTENING
 
     def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:
         """Envelopes resemble each other by chance, so one counts only if it fits as well as the takes did."""
         misfit = self._misfit(query, position, nuisance.warmer_c) / self.worst_misfit
-        fits = misfit <= 1 and self.log_likelihood(query, position[None], nuisance)[0, 0] >= EMPIRICAL.lead
+        fits = misfit <= 1 and self.log_likelihood(query, position[None], nuisance)[0, 0] >= _LEAST_FIT
         widening = max(1.0, _MISFIT_MARGIN * min(misfit, 3)) ** 0.5 * (
             1 if self._counted(query).all() else _FOREIGN_WIDENING
         )
@@ -101,7 +101,7 @@ class Envelope:
         if counted.all():
             return False
         region, coefficients = self.field.region, self.field.sizes(query) @ (counted * self._weights)
-        alike = likeness >= likeness.max() - coefficients * np.log(_LOOK_ALIKE) / (2 * EMPIRICAL.softening)
+        alike = likeness >= likeness.max() - coefficients * np.log(_LOOK_ALIKE) / (2 * SOFTENING)
         return bool(
             np.linalg.norm(region.own_points[alike] - region.points(position), axis=1).max() > 2.5 * region.step
         )
@@ -137,7 +137,7 @@ class Envelope:
             -0.5
             * np.log(distances + 0.01 * sizes * self.field.variance + 1e-9)
             @ (sizes * counted * self._weights)
-            / EMPIRICAL.softening
+            / SOFTENING
         )
 
     def _screen(self, query: Query) -> tuple[np.ndarray, np.ndarray, float]:

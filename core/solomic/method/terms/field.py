@@ -32,7 +32,6 @@ class Field:
     mean: np.ndarray  # (coefficients,): what all positions share, the loudspeaker and the microphone included
     features: np.ndarray  # (positions, coefficients), without that mean
     lengths: Lengths
-    excess_noise: np.ndarray  # (positions, blocks): of a position's takes, beyond what the nugget allows for
     neighbours: int
 
     @cached_property
@@ -84,7 +83,7 @@ class LocalGP:
         near = near[~np.isin(near, held_out)][: field.neighbours]
         self._points = region.own_points[near]
         self._features = (field.features[near] * heard).astype(self._precision)
-        diagonal = (self._nugget + field.excess_noise[near] / self._variance).T[..., None] * np.eye(len(near))
+        diagonal = self._nugget[:, None, None] * np.eye(len(near))
         self._k_inv = np.linalg.inv(self._kernel(self._points) + diagonal).astype(self._precision)
         self._gram = np.array([part @ part.T for part in (self._features[:, span] for span in field.blocks.spans)])
         self.energy = np.einsum("bkk->b", self._gram) / len(near)  # of each block, around here

@@ -56,8 +56,6 @@ def conditions(offsets: dict[float, float], states: dict[tuple[float, float], fl
 
 
 ALL_CONDITIONS = conditions(_OFFSET_SHARES, _STATE_SHARES)
-# The shares of the same conditions, where a change to the room competes with a mirror image and not with a step.
-EVEN_SHARES = conditions(_OFFSET_SHARES, {state: max(share, 0.1) for state, share in _STATE_SHARES.items()}).shares
 # Enough to find a peak under.
 ROUGH_CONDITIONS = ALL_CONDITIONS.select(
     (np.isin(ALL_CONDITIONS.offset_m, (0.0, 0.07, 0.22, 1.0)) & (ALL_CONDITIONS.gain == 0.75))

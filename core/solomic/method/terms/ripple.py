@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
-from solomic.method.constants import EMPIRICAL
 from solomic.method.features.cepstrum import Blocks
 from solomic.method.features.query import Query
 from solomic.method.features.temperature import WARMER_C
@@ -16,8 +14,8 @@ from solomic.method.numerics import log_sum
 from solomic.method.survey import Survey
 from solomic.method.terms.field import Field
 from solomic.method.terms.lengths import Lengths
-from solomic.method.terms.nuisance import ALL_CONDITIONS, EVEN_SHARES, Nuisance, conditions, log_warming_prior
-from solomic.method.terms.term import Seed, Support, best_positions, student
+from solomic.method.terms.nuisance import ALL_CONDITIONS, Nuisance, conditions, log_warming_prior
+from solomic.method.terms.term import FREEDOM, SEEDS, Seed, Support, best_positions, student
 
 # Seeds are sought for a source a third of a step from a calibrated position, and 15 cm farther off. Where positions
 # are few they are far apart, and seeds are sought for a source right at one too, also in a changed room.
@@ -27,8 +25,11 @@ _FEW_POSITIONS = 300
 _SCREENED_C = WARMER_C[::2]
 # A mirror image shares half of the echo paths. Its gain is about 0.3 where echoes drown the direct sound, and twice
 # that in a dead room, whose few echoes may be the shared ones. By the variance of the latest echoes:
-_MIRROR_GAINS = {0.04: 0.62, 0.3: 0.33}
-_SPEECH_GAIN, _LEAST_NOISE_GAIN = 0.8, 0.6
+_MIRROR_GAINS = {0.04: 0.6, 0.3: 0.33}
+# Prior log odds, for steady sound or not. A loudspeaker on the arm passes through the mirror images, a mouth seldom.
+_MIRROR_ODDS = {True: 1.0, False: -3.0}
+# In simulated and measured rooms, a block's gain strays this far from a smooth profile.
+_GAIN_SPREAD = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +41,10 @@ class Ripple:
     @classmethod
     def fit(cls, survey: Survey, chosen: np.ndarray) -> "Ripple":
         blocks, region = survey.layout.blocks.select(chosen), survey.region
-        features, noise = survey.features[:, blocks.columns], survey.noise[:, chosen]
-        mean, usual = features.mean(0), np.median(noise, axis=0)
-        features = blocks.without(features, mean)
-        lengths = Lengths.of_ripple(region, blocks, features, usual)
-        return cls(Field(region, blocks, mean, features, lengths, np.maximum(noise - usual, 0), survey.neighbours))
+        mean = survey.features[:, blocks.columns].mean(0)
+        features = blocks.without(survey.features[:, blocks.columns], mean)
+        lengths = Lengths.of_ripple(region, blocks, features, survey.noise[chosen])
+        return cls(Field(region, blocks, mean, features, lengths, survey.neighbours))
 
     @cached_property
     def metres_per_point(self) -> float:
@@ -79,7 +79,7 @@ class Ripple:
             Seed(
                 field.region.positions[index], reach, float(_SCREENED_C[temperatures[scores[:, index].argmax(), index]])
             )
-            for index, reach in best_positions(field.region, scores.max(0), query, EMPIRICAL.seeds)
+            for index, reach in best_positions(field.region, scores.max(0), query, SEEDS)
         ]
 
     def log_likelihood(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
@@ -88,31 +88,22 @@ class Ripple:
     def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:
         """By the echoes alone."""
 
-        def ratios(table: Nuisance) -> np.ndarray:
-            by_block = self._by_block(query, position[None], table.at(nuisance.warmer_c))
-            return by_block[:, self.field.blocks.echoes].sum((1, 2)) + log_warming_prior(nuisance.warmer_c)
+        def evidence(table: Nuisance) -> float:
+            table = table.at(nuisance.warmer_c)
+            by_block = self._by_block(query, position[None], table)[:, self.field.blocks.echoes]
+            return float(log_sum(by_block.sum((1, 2)) + table.log_prior))
 
-        steady = query.spectra.steady
-        mirror, here = self._mirrors[steady], ratios(ALL_CONDITIONS)
-        distinct = ALL_CONDITIONS.gain > max(mirror.gain.max(), _LEAST_NOISE_GAIN * steady)
-        odds = log_sum(ratios(mirror) + np.log(mirror.shares)) - log_sum((here + np.log(EVEN_SHARES))[distinct])
-        prior = EMPIRICAL.noise_at_mirror if steady else EMPIRICAL.talker_at_mirror
+        here = evidence(ALL_CONDITIONS)
+        mirror_llr = evidence(self._mirrored) - here + _MIRROR_ODDS[query.spectra.steady]
         # Microphones that stand close together hear much the same echoes, and the same chance matches.
-        evidence = log_sum(here + np.log(ALL_CONDITIONS.shares)) / len(query.spectra.power)
-        return Support(evidence=float(evidence), mirror_llr=float(odds) + prior)
+        return Support(evidence=here / len(query.spectra.power), mirror_llr=mirror_llr)
 
     @cached_property
-    def _mirrors(self) -> dict[bool, Nuisance]:
-        """By whether the sound is steady."""
-        return {True: self._mirror(1.0), False: self._mirror(_SPEECH_GAIN)}
-
-    def _mirror(self, source_gain: float) -> Nuisance:
+    def _mirrored(self) -> Nuisance:
         """The conditions under which a mirror image matches."""
-        blocks = self.field.blocks
-        late = np.median(self.field.variance[(blocks.delay >= 0.04) & blocks.has_source])
-        gain = source_gain * float(np.interp(late, list(_MIRROR_GAINS), list(_MIRROR_GAINS.values())))
-        states = product(gain * np.array([0.7, 1, 1.35]), (np.inf, 0.04))
-        return conditions({0.0: 0.6, 0.03: 0.2, 0.07: 0.2}, dict.fromkeys(states, 1 / 6))
+        late = np.median(self.field.variance[(self.field.blocks.delay >= 0.04) & self.field.blocks.has_source])
+        gains = np.interp(late, list(_MIRROR_GAINS), list(_MIRROR_GAINS.values())) * np.array([0.7, 1, 1.35])
+        return conditions({0.0: 0.6, 0.03: 0.2, 0.07: 0.2}, {(gain, np.inf): 1 / 3 for gain in gains})
 
     @cached_property
     def _softening(self) -> np.ndarray:
@@ -167,16 +158,15 @@ class Ripple:
         match, predicted, variance = local.products(features, positions)
         presence = query.keep((self, local), lambda: self._presence(query, local.energy))
         kept = self._kept(nuisance)
-        spread = np.where(np.isinf(nuisance.lasting_s), EMPIRICAL.gain_spread, EMPIRICAL.changed_gain_spread)
 
         def column(values: np.ndarray) -> np.ndarray:
             return values[..., None].astype(np.float32)
 
         sizes, energy = column(field.sizes(query)), column(field.blocks.per_block(np.square(features)))
         anywhere = column(presence * field.variance + query.noise_variance)
-        gain, slack = column(presence * kept), column(np.square(spread[:, None] * presence) * kept)
+        gain, slack = column(presence * kept), column(np.square(_GAIN_SPREAD * presence) * kept)
         explained = column(presence * np.square(kept)) * np.maximum(column(field.variance) - variance, 0)
-        freedom = EMPIRICAL.steady_degrees_of_freedom if query.spectra.steady else EMPIRICAL.degrees_of_freedom
+        freedom = FREEDOM
         pull = match - gain * predicted
         residual = np.maximum(energy - gain * (match + pull), 0)
         noise = (residual + freedom * (anywhere - explained)) / (sizes + freedom)

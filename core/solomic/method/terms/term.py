@@ -6,10 +6,18 @@ from typing import Protocol
 
 import numpy as np
 
-from solomic.method.constants import EMPIRICAL
 from solomic.method.features.query import Query
 from solomic.method.terms.nuisance import Nuisance
 from solomic.region import Region
+
+# Cost: how many a term proposes.
+SEEDS = 3
+# Convention: a weak prior, worth this many coefficients, on a block's noise.
+FREEDOM = 5.0
+# Blocks are not independent and the fitted process is not the truth: held-out errors show twice the variance.
+SOFTENING = 2.0
+# Of the other terms' evidence. Sound from another room fits two or three tracks of a floor now and then.
+_MOST_CORROBORATION = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +56,7 @@ class Support:
 
     @property
     def total(self) -> float:
-        return self.evidence + min(self.corroboration, EMPIRICAL.most_corroboration * max(self.evidence, 0))
+        return self.evidence + min(self.corroboration, _MOST_CORROBORATION * max(self.evidence, 0))
 
 
 class Term(Protocol):

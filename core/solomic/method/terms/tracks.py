@@ -71,10 +71,6 @@ class EchoTracks:
         """The tracks' peaks are too narrow for a grid, so each seed lists those in one part of the region."""
         lattice, step, expected, blur = self._lattice
         temperatures = _SEEDED_C[: max(1, (_LATTICE_SCORES // len(lattice) - 1) | 1)]
-        temperatures = (
-            *temperatures,
-            *{seed.warmer_c for seed in earlier[:1] if abs(seed.warmer_c) > max(temperatures) + 0.5},
-        )
         scores = np.array(
             [self._ratio(query, expected, blur.at(warmer))[0] + log_warming_prior(warmer) for warmer in temperatures]
         )
@@ -98,11 +94,8 @@ class EchoTracks:
         ratios = np.sort(self._by_track(query, self._expect(position[None]), nuisance)[0, :, 0])[::-1]
         axes = int(self.region.varying.sum())
         evidence = max(0.0, float(np.minimum(ratios[:axes], 2).sum() + ratios[axes:].sum() / axes))
-        # At a mirror image, every second echo is missing.
-        heard = np.clip(1 - _MISSING * np.exp(-ratios), 0, 1)
-        mirror = np.log(heard * 0.5 / (1 - _MISSING) + (1 - heard) * 0.5 / _MISSING).sum()
         # On two axes, each track fits a whole curve of places.
-        return Support(evidence * (axes == 1), evidence * (axes > 1), float(mirror))
+        return Support(evidence * (axes == 1), evidence * (axes > 1))
 
     @cached_property
     def _lattice(self) -> tuple[np.ndarray, np.ndarray, _Expected, Nuisance]:

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from solomic.method.constants import EMPIRICAL
 from solomic.method.numerics import distances
-from solomic.method.survey import Survey
+from solomic.method.survey import DRY_VARIANCE, INFORMATIVE_SHARE, Survey
 from solomic.method.train.validation import Fault
 
 # In standard deviations of chance: how far some block's variance over the positions must exceed its noise.
@@ -23,7 +22,7 @@ def fault(survey: Survey, found_again: bool) -> Fault | None:
     blocks = survey.layout.blocks
     echoes = blocks.echoes & blocks.has_source & (blocks.hertz > 400)
     shared = blocks.mean_square(survey.features.mean(0)) - survey.variance / len(survey.features)
-    has_echoes = np.median(shared[echoes]) > EMPIRICAL.dry_variance
+    has_echoes = np.median(shared[echoes]) > DRY_VARIANCE
     signal = survey.variance * survey.informative_shares
     if (
         has_echoes
@@ -35,9 +34,9 @@ def fault(survey: Survey, found_again: bool) -> Fault | None:
         return None
     chance = np.sqrt(2 / (blocks.sizes * (len(survey.features) - 1)))
     excess = -np.log(np.maximum(1 - survey.informative_shares, 1e-9))
-    if not ((excess > _SIGNIFICANCE * chance) & (survey.informative_shares > EMPIRICAL.informative_share)).any():
+    if not ((excess > _SIGNIFICANCE * chance) & (survey.informative_shares > INFORMATIVE_SHARE)).any():
         return Fault.NO_MOVEMENT if has_echoes else Fault.NO_SOUND
-    return Fault.SHUFFLED if _is_shuffled(survey, bool(np.median(signal[echoes]) > EMPIRICAL.dry_variance)) else None
+    return Fault.SHUFFLED if _is_shuffled(survey, bool(np.median(signal[echoes]) > DRY_VARIANCE)) else None
 
 
 def _is_shuffled(survey: Survey, reverberant: bool) -> bool:

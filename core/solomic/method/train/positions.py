@@ -6,13 +6,12 @@ from functools import cache, partial
 import numpy as np
 
 from solomic.geometry import Geometry
-from solomic.method.constants import EMPIRICAL
 from solomic.method.echoes.image_sources import can_have_tracks
 from solomic.method.features.spectra import Spectra
 from solomic.method.locate.checks import Standards
 from solomic.method.locate.interval import ErrorModel
 from solomic.method.locate.localizer import AnyTerm, Localizer
-from solomic.method.survey import Survey, survey
+from solomic.method.survey import DRY_VARIANCE, Survey, survey
 from solomic.method.terms.direct_path import DirectPath
 from solomic.method.terms.envelope import Envelope
 from solomic.method.terms.ripple import Ripple
@@ -76,7 +75,7 @@ def _terms(surveyed: Survey) -> tuple[AnyTerm, ...]:
     everything, late = np.ones(len(blocks), bool), (blocks.delay >= _PAST_A_HEAD_S) & blocks.has_source
     evidence = (blocks.sizes * np.log1p(signal / _ONE_SECOND_NOISE))[late].sum() / 4
     terms: list[AnyTerm | None]
-    if np.median(signal[blocks.echoes & blocks.has_source]) >= EMPIRICAL.dry_variance:
+    if np.median(signal[blocks.echoes & blocks.has_source]) >= DRY_VARIANCE:
         terms = [Ripple.fit(surveyed, everything)]
     elif surveyed.region.space.is_room and evidence >= _USEFUL_EVIDENCE:
         terms = [Ripple.fit(surveyed, blocks.echoes), Envelope.fit(surveyed, ~blocks.echoes)]
