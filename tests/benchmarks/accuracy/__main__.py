@@ -104,7 +104,9 @@ def main():
         for family in options.families or FAMILIES:
             rooms, seconds = zip(*pool.map(partial(run, family, options.voices), seeds), strict=True)
             results[family] = {str(seed): room for seed, room in zip(seeds, rooms, strict=True) if room}
-            print(f"\n{family} ({len(results[family])} rooms, {sum(seconds):.0f} s): {inspect.getdoc(FAMILIES[family])}")
+            print(
+                f"\n{family} ({len(results[family])} rooms, {sum(seconds):.0f} s): {inspect.getdoc(FAMILIES[family])}"
+            )
             show(results[family], earlier.get(family, {}))
     if options.save:
         options.save.write_text(json.dumps(results))

@@ -9,13 +9,23 @@ from solomic.method.diffusion.criteria import CrossValidator
 from solomic.method.diffusion.embedding import FALLEN_APART, Eigenbasis, Embedder, Embedding
 from solomic.method.diffusion.features import FeatureMap
 from solomic.method.diffusion.interpolation import Interpolator
-from solomic.method.diffusion.kernel import normalised
+from solomic.method.diffusion.kernel import Kernel, normalised
 from solomic.method.diffusion.ripple import RippleMap
 from solomic.method.diffusion.tuning import Sweep
 from solomic.method.estimate import DiffusionEstimate
 from solomic.method.features.spectra import Spectra
 from solomic.method.numerics import single_threaded
 from solomic.showing import short_repr
+
+
+@dataclass(frozen=True, eq=False)
+class ByRipple:
+    """A second map of the same references, for speech where the first one's features include the source."""
+
+    feature_map: FeatureMap | RippleMap
+    kernel: Kernel
+    basis: Eigenbasis
+    interpolator: Interpolator
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +50,7 @@ class DiffusionMap:
     reference_rows: np.ndarray
     cloud_rows: np.ndarray
     cloud_points: np.ndarray
+    by_ripple: ByRipple | None
 
     def __repr__(self) -> str:
         return short_repr(self, "embedding")
@@ -80,17 +91,23 @@ class DiffusionMap:
         """Why the map should not be taken at face value."""
         if not self.embedding.connected:
             return FALLEN_APART
+        if self.by_ripple:
+            return "The diffusion map's features include the source. It places speech by its ripple, less exactly."
         if self.feature_kind != "ripple" and self.interpolator and self.interpolator.region.space.is_room:
             return "The diffusion map's features include the source, so it places only the calibration's own sound."
         return None
 
     def extend(self, spectra: Spectra) -> DiffusionEstimate:
         """Embed a new recording, and interpolate its position."""
-        coordinates = self.basis.extend(self.embedder.kernel.distances(self.feature_map.of(spectra)[None]))
+        other = None if spectra.steady else self.by_ripple
+        feature_map, kernel = (other.feature_map, other.kernel) if other else (self.feature_map, self.embedder.kernel)
+        distances, basis = kernel.distances(feature_map.of(spectra)[None]), (other or self).basis
+        # Both maps have the same references, so either one's affinities place a recording in this embedding.
+        coordinates = self.basis.extend(distances * self.basis.epsilon / basis.epsilon)
         used, position = coordinates[:, list(self.basis.used)], None
-        if self.interpolator:
-            region = self.interpolator.region
-            position = region.space.named(region.as_labelled(self.interpolator(used)))
+        if interpolator := (other or self).interpolator:
+            found = interpolator(basis.extend(distances)[:, list(basis.used)])
+            position = interpolator.region.space.named(interpolator.region.as_labelled(found))
         return DiffusionEstimate(position, tuple(used[0].tolist()), tuple(coordinates[0].tolist()))
 
     @cached_property

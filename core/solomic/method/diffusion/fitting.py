@@ -5,7 +5,7 @@ import numpy as np
 from solomic.method.diffusion.band_kernel import BandKernel
 from solomic.method.diffusion.candidates import Candidates
 from solomic.method.diffusion.criteria import CrossValidator
-from solomic.method.diffusion.diffusion_map import DiffusionMap
+from solomic.method.diffusion.diffusion_map import ByRipple, DiffusionMap
 from solomic.method.diffusion.features import Band
 from solomic.method.diffusion.readings import Readings, read
 from solomic.method.diffusion.sites import Sites
@@ -46,6 +46,11 @@ def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watc
     if interpolator and pinned:
         found = interpolator(embedding.coordinates[unlabelled][:, list(basis.used)])
         positions[sites.rows[unlabelled]] = interpolator.region.as_labelled(found)
+    by_ripple = None
+    if chosen.feature_map.settings.features != "ripple" and (found_ripple := search.best_ripple()):
+        other, other_basis = found_ripple
+        if other_interpolator := validator.interpolator(other_basis)[0]:
+            by_ripple = ByRipple(other.feature_map, other.embedder.kernel, other_basis, other_interpolator)
     shown = evenly(len(chosen.points), _MOST_SHOWN_POINTS)
     return DiffusionMap(
         rows=sites.rows,
@@ -65,6 +70,7 @@ def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watc
         reference_rows=sites.first_rows[: sites.references],
         cloud_rows=chosen.point_rows[shown],
         cloud_points=basis.extend(chosen.embedder.kernel.distances(chosen.points[shown])).astype(np.float32),
+        by_ripple=by_ripple,
     )
 
 

@@ -144,14 +144,22 @@ class GridSearch:
 
     def best(self) -> tuple[BandKernel, Eigenbasis]:
         """The best so far of what the settings leave open. Among equals, the largest ε holds the graph together."""
-        choice = self._choice()
+        return self._built(self._choice(), self._validator.settings.epsilon)
+
+    def best_ripple(self) -> tuple[BandKernel, Eigenbasis] | None:
+        """None unless the ripple was tried, and tells the positions apart."""
+        choice = self._among(widened=1, allowance=np.inf)
+        is_ripple = choice.kinds[choice.row] == _RIPPLE and choice.error < np.inf
+        return self._built(choice, None) if is_ripple else None
+
+    def _built(self, choice: _Choice, epsilon: float | None) -> tuple[BandKernel, Eigenbasis]:
         chosen = self._kernel_of(self._bands[choice.row], KINDS[choice.kinds[choice.row]])
         if choice.widened:
             chosen = replace(chosen, embedder=replace(chosen.embedder, fixed=_many(chosen)))
-        steadied = _steadied(self.sweep.errors[choice.row])
+        steadied = _steadied(self._errors[choice.widened, choice.kinds[choice.row], choice.row])
         if choice.error > self._coarse and np.isfinite(steadied[self._epsilons <= _NARROW]).any():
             steadied[self._epsilons > _NARROW] = np.inf
-        epsilon = self._validator.settings.epsilon or float(self._epsilons[::-1][steadied[::-1].argmin()])
+        epsilon = epsilon or float(self._epsilons[::-1][steadied[::-1].argmin()])
         return chosen, chosen.embedder.at(epsilon)
 
 

@@ -98,7 +98,8 @@ class Localizer:
     @property
     def _overconfidence(self) -> float:
         """How many times too large the log likelihoods are. Tracks count echoes that the ripple has counted already."""
-        return max(self.errors.overconfidence, 2.0 if self.term(EchoTracks) else 1.0)
+        has_tracks = self.term(EchoTracks) and self.region.varying.sum() == 1  # On two axes they only corroborate.
+        return max(self.errors.overconfidence, 2.0 if has_tracks else 1.0)
 
     def _query(self, spectra: Spectra, rate: int, held_out: Iterable[int]) -> Query:
         # At another rate, a filter has shaped the top of the band.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from solomic.method.features import gcc
 from solomic.method.features.hum import is_hum_or_hiss
 from solomic.method.features.query import Query
 from solomic.method.features.spectra import Spectra
-from solomic.method.likeness import Likeness, piece_layout
+from solomic.method.likeness import OFFSETS_M, Likeness, piece_layout
 from solomic.method.numerics import log_sum
 from solomic.method.sites import Pieces
 
@@ -21,7 +21,8 @@ _WARMER_PRIOR = -0.5 * np.square(_WARMER_C / 4) - log_sum(-0.5 * np.square(_WARM
 # Before anything is heard, elsewhere is twice as likely as all the sites, or as five of them if they are fewer.
 _ELSEWHERE_ODDS, _FEWEST_SITES = 2.0, 5
 # In nats: how much likelier than the next site an answer must be, and just over what a sound with no ripple gets.
-_LEAD, _LEANING = 1.0, 0.2
+_LEAD, _LEANING = 1.0, -0.5
+_BESIDE_M = 0.4
 # In seconds: a head that moves by 10 cm at 1.5 m changes the delay across 10 cm by this much. And the longest delay.
 _DELAY_SPREAD_S, _USUAL_DELAY_S = 2e-5, 3e-4
 
@@ -76,7 +77,7 @@ class Recogniser:
 
     @property
     def needed(self) -> float:
-        """In nats: the evidence from which a site is likelier than elsewhere."""
+        """In nats: the evidence that sound from elsewhere seldom reaches."""
         return float(np.log(_ELSEWHERE_ODDS * max(self.sites.max() + 1, _FEWEST_SITES)))
 
     def log_ratios(self, spectra: Spectra) -> np.ndarray:
@@ -90,7 +91,7 @@ class Recogniser:
         `held_out` flags the pieces to do without.
         """
         used = slice(None) if held_out is None else np.flatnonzero(~held_out)
-        sites, means = self.sites[used], self._all_means if held_out is None else self._means(~held_out)
+        sites, means = self.sites[used], self._means(held_out)
         known = np.concatenate([self.ripples[used], means, self.backgrounds])
         delays = np.full((len(known), self.channels - 1), np.nan)
         delays[: len(sites)] = self.delays[used]
@@ -105,42 +106,58 @@ class Recogniser:
 
     def is_background(self, own: np.ndarray, background: np.ndarray) -> np.ndarray:
         """A background is in the pieces of the site where it was heard, so only that site has to outdo it."""
-        return background > np.maximum(own, 2 * self.needed)
+        return background > np.maximum(own, self.needed)
 
     def match(self, spectra: Spectra, names: Sequence[str], held_out: np.ndarray | None = None) -> PlaceMatch:
+        """A site has to be likelier than an unrelated spot and one beside it, which shares its lowest bands."""
         own, background = self.evidence(spectra, held_out)
-        evidence = np.where(self.is_background(own, background), -np.inf, own)
-        best, rejection = int(evidence.argmax()), None
-        blocks = self.likeness.blocks
-        if is_hum_or_hiss(spectra, float(np.median(self.likeness.usual_energy / blocks.sizes))):
+        beside = self._by_ripple(spectra, self._means(held_out), offsets_m=(_BESIDE_M,))
+        odds = own - np.logaddexp(0, beside) - np.log(max(len(own) / _FEWEST_SITES, 1))
+        kept = np.where(self.is_background(own, background), -np.inf, odds)
+        best, rejection = int(kept.argmax()), None
+        if is_hum_or_hiss(spectra, float(np.median(self.likeness.usual_energy / self.likeness.blocks.sizes))):
             rejection = Rejection.HUM
-        elif evidence[best] <= self.needed:
-            rejection = Rejection.BACKGROUND if own.max() > self.needed else Rejection.ELSEWHERE
-        elif (evidence > evidence[best] - _LEAD).sum() > 1:
+        elif kept[best] <= 0:
+            rejection = Rejection.BACKGROUND if odds.max() > 0 else Rejection.ELSEWHERE
+        elif (kept > kept[best] - _LEAD).sum() > 1:
             rejection = Rejection.AMBIGUOUS
-        shares = np.exp(evidence - log_sum(np.append(evidence, self.needed))).tolist()
-        leans = bool(evidence[best] > _LEANING) and rejection is not Rejection.HUM
+        shares = np.exp(kept - log_sum(np.append(kept, 0))).tolist()
+        leans = bool(kept[best] > _LEANING) and rejection is not Rejection.HUM
         return PlaceMatch(names[best], dict(zip(names, shares, strict=True)), rejection, leans)
 
+    def _by_ripple(self, spectra: Spectra, ripples: np.ndarray, offsets_m: Sequence[float] = OFFSETS_M) -> np.ndarray:
+        heard, presence = _heard(self.likeness, spectra)
+        ratios = self.likeness.log_ratio(heard, ripples, offsets_m=offsets_m, presence=presence)
+        return log_sum(ratios + _WARMER_PRIOR[:, None], 0)
+
     def _against(self, spectra: Spectra, ripples: np.ndarray, delays: np.ndarray) -> np.ndarray:
-        query, likeness = Query(piece_layout(self.channels), spectra), self.likeness
-        heard = likeness.ripples(np.array([query.features(warmer) for warmer in _WARMER_C]))
-        presence = likeness.presence(query.features(), query.noise_variance)
-        ratios = log_sum(likeness.log_ratio(heard, ripples, presence=presence) + _WARMER_PRIOR[:, None], 0)
+        ratios = self._by_ripple(spectra, ripples)
         if self.channels == 1:
             return ratios
         longest = np.fmax.reduce(np.abs(self.delays), initial=_USUAL_DELAY_S)
         variance = 2 * np.square(_DELAY_SPREAD_S * longest / _USUAL_DELAY_S)
-        return ratios + np.nansum(gcc.delays(spectra, query.bins).log_ratio(delays, variance, longest), 1)
+        return ratios + np.nansum(
+            gcc.delays(spectra, piece_layout(self.channels).bins).log_ratio(delays, variance, longest), 1
+        )
 
-    def _means(self, used: np.ndarray) -> np.ndarray:
+    def _means(self, held_out: np.ndarray | None) -> np.ndarray:
         """(sites, coefficients): a learned piece counts double, since it is a sitting of its own."""
-        members = (np.arange(self.sites.max() + 1)[:, None] == self.sites) * used * (1 + self.learned)
+        if held_out is None:
+            return self._all_means
+        members = (np.arange(self.sites.max() + 1)[:, None] == self.sites) * ~held_out * (1 + self.learned)
         return self.likeness.unit(members.astype(np.float32) @ self.ripples)
 
     @cached_property
     def _all_means(self) -> np.ndarray:
-        return self._means(np.ones(len(self.sites), bool))
+        return self._means(np.zeros(len(self.sites), bool))
+
+
+@lru_cache(1)
+def _heard(likeness: Likeness, spectra: Spectra) -> tuple[np.ndarray, np.ndarray]:
+    """A question's ripple at each temperature, and its presence. One answer asks for them several times."""
+    query = Query(piece_layout(len(spectra.power)), spectra)
+    ripples = likeness.ripples(np.array([query.features(warmer) for warmer in _WARMER_C]))
+    return ripples, likeness.presence(query.features(), query.noise_variance)
 
 
 def _features(channels: int, pieces: Sequence[Spectra]) -> np.ndarray:
