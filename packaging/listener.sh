@@ -104,7 +104,7 @@ install() {
         fail "systemd does not answer for this user. Log in as the user who is to listen, not through su or sudo."
     "$python" -c 'import ensurepip' 2>/dev/null || system+=(python3-venv ca-certificates)
     agree "install these system packages where they are missing: ${system[*]}" \
-        "install Solomic, without its window, into $home (about 230 MB; 330 MB with --stream)" \
+        "install Solomic, without its window, into $home (about 250 MB, and 100 MB more with --stream)" \
         "keep any password in $passwords, which only you can read" \
         "listen for three seconds as a trial" \
         "start $units/$service, now and at every boot, also while you are not logged in"
