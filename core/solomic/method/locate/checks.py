@@ -67,9 +67,12 @@ class PositionMatch:
         return Rejection.AMBIGUOUS if says_nothing or self.lead < LEAD or support.look_alike else None
 
     def _is_outside(self) -> bool:
-        region = self.region
+        """At the region's edge, an offset is as likely to lie along the axis as beside it."""
+        region, overhang = self.region, self.region.overhang(self.position)
+        if overhang > 0 and self.offset_m and not self.support.gives_direction:
+            overhang += self.offset_m / (self.metres_per_point * region.step)
         uncertain = float(np.linalg.norm(self.half_widths[region.varying] / region.steps[region.varying]))
-        return region.overhang(self.position) > OVERHANG + min(uncertain, OVERHANG)
+        return overhang > OVERHANG + min(uncertain, OVERHANG)
 
     def estimate(self) -> Estimate:
         if self.rejection:

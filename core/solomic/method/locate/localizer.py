@@ -26,6 +26,8 @@ from solomic.region import Region
 
 # In nats, for steady sound or not: what sound from elsewhere reaches a few times in 100, chance aside.
 _LEAST_EVIDENCE = {True: 5.0, False: 2.5}
+# In metres: beyond this, only the lowest bands tie a source to a calibrated position.
+_SPOT_M = 0.12
 AnyTerm = Ripple | Envelope | DirectPath | EchoTracks
 T = TypeVar("T")
 # In metres, for each share of the gain that is lost. An offset in height leaves the walls' echoes alone, and
@@ -78,9 +80,7 @@ class Localizer:
         best, lead, lead_over_mirror = self._among(best, rivals, mirror)
         offset = best.offset_m if self.ripple and is_room else None
         half_widths = self.errors.half_widths(support.widening * best.spread, self._shift(best))
-        # The more positions are tried, the better the best of them matches by chance.
-        chance = max(float(np.log(len(self.region.positions))), self.standards.chance_evidence)
-        needed = _LEAST_EVIDENCE[spectra.steady] + chance
+        needed = _LEAST_EVIDENCE[spectra.steady] + self._chance_evidence(best)
         if direct and support.gives_direction and support.evidence < needed:  # Chance has sharpened the peak.
             half_widths = np.maximum(half_widths, Z90 * direct.spread(best.position))
         match = PositionMatch(self.region, best, lead, support, needed, offset, self.metres_per_point, half_widths)
@@ -123,6 +123,15 @@ class Localizer:
 
         joined = replace(best, position=best.position + middle, spread=spread)
         return joined, lead_over(~close & ~mirrored), lead_over(mirrored)
+
+    def _chance_evidence(self, peak: Peak) -> float:
+        """The more spots are tried, the better the best matches by chance. Between coarse positions lie many."""
+        region, spots = self.region, float(len(self.region.positions))
+        along = np.linalg.norm(region.points(peak.position) - region.own_points, axis=1).min() * self.metres_per_point
+        if not self.standards.interpolates and np.hypot(along, peak.offset_m) > _SPOT_M:
+            extents = np.ptp(region.bounds, axis=0) * region.scales(peak.position) * self.metres_per_point
+            spots = max(spots, float(np.prod(np.maximum(extents / _SPOT_M, 1))))
+        return max(float(np.log(spots)), self.standards.chance_evidence)
 
     def _is_two_way(self, match: PositionMatch, mirror: np.ndarray, lead: float) -> bool:
         """Whether only the delay speaks, which fits the mirror direction as well."""

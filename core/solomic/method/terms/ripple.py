@@ -26,6 +26,8 @@ _SCREENED_C = WARMER_C[::2]
 # A mirror image shares half of the echo paths. Its gain is about 0.3 where echoes drown the direct sound, and twice
 # that in a dead room, whose few echoes may be the shared ones. By the variance of the latest echoes:
 _MIRROR_GAINS = {0.04: 0.6, 0.3: 0.33}
+# The scatter of steady noise is better known, so what is left unexplained tells the offset too.
+_STEADY_FREEDOM = 12.0
 # Prior log odds, for steady sound or not. A loudspeaker on the arm passes through the mirror images, a mouth seldom.
 _MIRROR_ODDS = {True: 1.0, False: -3.0}
 # In simulated and measured rooms, a block's gain strays this far from a smooth profile.
@@ -166,7 +168,7 @@ class Ripple:
         anywhere = column(presence * field.variance + query.noise_variance)
         gain, slack = column(presence * kept), column(np.square(_GAIN_SPREAD * presence) * kept)
         explained = column(presence * np.square(kept)) * np.maximum(column(field.variance) - variance, 0)
-        freedom = FREEDOM
+        freedom = _STEADY_FREEDOM if query.spectra.steady else FREEDOM
         pull = match - gain * predicted
         residual = np.maximum(energy - gain * (match + pull), 0)
         noise = (residual + freedom * (anywhere - explained)) / (sizes + freedom)

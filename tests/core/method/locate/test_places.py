@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import signal
 
 from solomic import PLACES, Calibration, InputError, Recording, Settings, export_small_copy, limits
 from solomic.method.alignment import session_temperatures
@@ -13,6 +12,7 @@ from solomic.method.features.spectra import analyse
 from solomic.method.training import train_any
 from solomic.method.training_set import TrainingSet
 from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE, ROOM, SEATS, TEACHER, talk
+from support import rooms
 
 
 @pytest.fixture(scope="module")
@@ -126,17 +126,17 @@ def test_a_fan_that_ran_while_a_place_was_taught_does_not_get_its_name(tmp_path)
     rng = np.random.default_rng(0)
 
     def fan(seconds):
-        sound = signal.fftconvolve(rng.standard_normal((seconds * RATE, 1)), ROOM.response((0.4, 0.5, 0.6), RATE))
-        sound = signal.lfilter([1], [1, -0.7], sound, axis=0)
-        return sound[: seconds * RATE] / sound.std()
+        return rooms.heard((0.4, 0.5, 0.6), rng, seconds).samples
+
+    def spoken(angle, seconds):
+        return rooms.heard(rooms.on_arm(angle), rng, seconds, source=rooms.voice).samples
 
     with Calibration.create(tmp_path / "home.h5", PLACES) as home:
-        for seed, name in enumerate(("sofa", "desk", "door")):
-            samples = talk(name, 30, TEACHER, seed).samples
-            home.add(Recording(samples + 0.5 * samples.std() * (name == "sofa") * fan(30), RATE), name)
+        for name, angle in {"sofa": 10, "desk": 70, "door": 130}.items():
+            home.add(Recording(spoken(angle, 20) + 0.3 * (name == "sofa") * fan(20), RATE), name)
         assert "sounding during the takes at “sofa”," in home.train().remarks[0]
-        assert [home.locate(Recording(0.02 * fan(3), RATE)).place for _ in range(4)] == [None] * 4
-        assert sum(home.locate(talk("sofa", 3, GUEST, seed)).place == "sofa" for seed in range(6)) >= 3
+        assert {home.locate(Recording(fan(3), RATE)).reason for _ in range(4)} == {Rejection.BACKGROUND.value}
+        assert {home.locate(Recording(spoken(10, 3), RATE)).place for _ in range(4)} == {"sofa"}
 
 
 def test_a_small_copy_trains_again_to_the_same_figures(places_copy, tmp_path):
