@@ -18,7 +18,7 @@ from solomic.method.channels import Channels
 from solomic.method.discover import naming, rooms
 from solomic.method.discover.discovery import Discovery
 from solomic.method.discover.groups import find_groups
-from solomic.method.discover.growth import as_piece, from_one_spot, grow
+from solomic.method.discover.growth import ANCHOR_ONCE, as_piece, from_one_spot, grow
 from solomic.method.discover.windows import BLOCK_SECONDS, STEP_SECONDS, Block, Windows
 from solomic.method.features.spectra import Spectra, analyse
 from solomic.method.model import PlaceModel
@@ -101,7 +101,7 @@ def name(
         for rows in examined:
             progress("Comparing with the known places", len(pieces) / len(examined))
             pieces.append(model.inputs.select(as_piece(analyse(_sound(found, recordings, rows)))))
-        growth = grow(model.recogniser, pieces)
+        growth = grow(model.recogniser, pieces, ANCHOR_ONCE)
         sites, groups = naming.known_sites(groups, examined, growth, from_one_spot(model.recogniser.likeness, pieces))
         names, joined = np.array([*model.places, None], object)[sites], list(compress(examined, growth.joined >= 0))
     known = set(names) - {None}

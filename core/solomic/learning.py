@@ -8,7 +8,7 @@ import numpy as np
 
 from solomic import limits
 from solomic.errors import InputError
-from solomic.method.discover.growth import SHORTEST_SITTING_SECONDS, as_piece, grow, keeps_still
+from solomic.method.discover.growth import ANCHOR_DAILY, SHORTEST_SITTING_SECONDS, as_piece, grow, keeps_still
 from solomic.method.discover.memory import IGNORED, STRAY, Memory, Offer
 from solomic.method.features.spectra import Spectra, analyse
 from solomic.method.model import PlaceModel
@@ -43,9 +43,11 @@ def sitting(model: PlaceModel, sound: Recording) -> Spectra | None:
 def learn(project: Project, model: PlaceModel, sittings: Sequence[tuple[float, Spectra]]) -> None:
     """Of each sitting, its POSIX time and its spectra. One that may be from a place, and does not join it, is lost."""
     times, pieces = zip(*sittings, strict=True)
-    growth = grow(model.recogniser, list(map(model.inputs.select, pieces)))
+    growth = grow(model.recogniser, list(map(model.inputs.select, pieces)), ANCHOR_DAILY)
     first_takes = np.array([*(project.status.places[name].takes[0].id for name in model.places), STRAY])
-    new = Memory.of(pieces, times, first_takes[growth.joined])[(growth.joined >= 0) | (growth.evidence.max(1) < 0)]
+    new = Memory.of(pieces, times, first_takes[growth.joined])[
+        (growth.joined >= 0) | (growth.evidence.max(1) < model.recogniser.needed)
+    ]
     if len(new.takes):
         memory = before + new if (before := _memory(project, model)) else new
         project.attach(ATTACHMENT, Memory, memory.thinned(_sites(project, model, memory)))

@@ -3,6 +3,7 @@
 import argparse
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -23,7 +24,10 @@ _OUTSIDE_DEG = 120.0
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--terminal", action="store_true", help="run in the terminal even if there is a display")
-    parser.add_argument("--places", action="store_true", help="a living room with named places, taught by voice")
+    parser.set_defaults(example="")
+    choose = partial(parser.add_mutually_exclusive_group().add_argument, action="store_const", dest="example")
+    choose("--places", const="living-room", help="a living room with named places, taught by voice")
+    choose("--meeting", const="meeting", help="a meeting whose seats are found with no calibration")
     parser.add_argument(
         "--output",
         type=Path,
@@ -37,20 +41,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if has_display() and not (options.terminal or options.offset or options.voice is not None):
-        return open_wizard(None, demo=True, example="living-room" * options.places)
+        return open_wizard(None, demo=True, example=options.example)
     with tempfile.TemporaryDirectory() as scratch:
-        folder, names = (_places if options.places else _turntable)(Path(scratch), options)
+        folder, names = (_places if options.example else _turntable)(Path(scratch), options)
     print("\n" + console.printable(f"4. Saved pictures in {folder}: {', '.join(names)}"))
-    if not options.places:
-        print("For a living room with named places: solomic demo --places")
+    if not options.example:
+        print("For a living room with named places: solomic demo --places. For a meeting: solomic demo --meeting")
     return 0
 
 
 def _places(scratch: Path, options: argparse.Namespace) -> tuple[Path, Sequence[str]]:
     if options.offset:
         raise InputError("In the living room a head moves by itself. Leave --offset out.")
-    folder = _new_folder(options.output)
-    return folder, demo_places.run(scratch, folder, None if options.seed is None else abs(options.seed), options.voice)
+    if options.example == "meeting" and options.voice is not None:
+        raise InputError("The meeting has four voices of its own. Leave --voice out.")
+    folder, seed = _new_folder(options.output), None if options.seed is None else abs(options.seed)
+    if options.example == "meeting":
+        return folder, demo_places.meeting(scratch, folder, seed)
+    return folder, demo_places.run(scratch, folder, seed, options.voice)
 
 
 def _turntable(scratch: Path, options: argparse.Namespace) -> tuple[Path, Sequence[str]]:

@@ -1,14 +1,16 @@
-"""`solomic demo --places` on the terminal."""
+"""`solomic demo --places` and `--meeting` on the terminal."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from solomic import PlaceModel
-from solomic.simulation.examples import create
+from solomic import PLACES, Calibration, PlaceModel
+from solomic.simulation.examples import EXAMPLES, create
 from solomic.simulation.living_room import GUEST, ROOM, SPOTS, talk
+from solomic.simulation.meeting import Meeting
 from solomic.simulation.voice import Voice
-from solomic_app.cli import console, locate
+from solomic_app.cli import console, discover, locate
 from solomic_app.cli.wizard import needing_qt
 
 _SECONDS, _TRIES = 3, 3
@@ -35,3 +37,25 @@ def run(scratch: Path, folder: Path, seed: int | None, voice: int | None) -> lis
         with needing_qt():
             from solomic_app.gui.plots.catalogue import save_figures
         return save_figures(calibration, _PICTURES, folder)
+
+
+def meeting(scratch: Path, folder: Path, seed: int | None) -> list[str]:
+    """Like `run`. The found places are shown beside the truth, which discovery is not told."""
+    experiment = EXAMPLES["meeting"].experiment
+    assert isinstance(experiment, Meeting)
+    print(f"1. Four people talk in a virtual living room, to one microphone: {experiment.size}.", flush=True)
+    with Calibration.create(scratch / "demo.h5", PLACES) as calibration:
+        with console.progress_bar() as progress:
+            sound, truth = experiment.heard(int(np.random.default_rng(seed).integers(2**31)), progress)
+            found = calibration.discover(sound)
+        print("2. Found " + "\n".join(discover.place_lines(found)))
+        print("\n3. Where the talk from each true seat was put:\n")
+        for seat in dict.fromkeys(turn.label for turn in truth):
+            own, seconds = [turn for turn in truth if turn.place == seat], dict.fromkeys(found.places, 0.0)
+            for true, turn in product(own, found.turns):
+                seconds[turn.label] += max(min(true.end, turn.end) - max(true.start, turn.start), 0)
+            name = max(seconds, key=seconds.__getitem__)
+            print(f"{seat:>12}:  {seconds[name] / sum(turn.seconds for turn in own):4.0%} at place {name}")
+        with needing_qt():
+            from solomic_app.gui.plots.catalogue import save_figures
+        return save_figures(calibration, ("timeline", "recording", "recording-eigenvalues"), folder)

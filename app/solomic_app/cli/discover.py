@@ -44,6 +44,8 @@ def run(options: argparse.Namespace) -> int:
         if is_new:
             options.project.unlink(missing_ok=True)
         raise
+    if options.turns:
+        write_turns(options.turns, found.turns)
     if options.json:
         console.print_json(found.to_json())
     else:
@@ -53,8 +55,6 @@ def run(options: argparse.Namespace) -> int:
         if found.new:
             lines.append(f"To name a place: solomic places {project} --rename {found.new[0]} NAME")
         print(*map(console.printable, lines), sep="\n")
-    if options.turns:
-        write_turns(options.turns, found.turns)
     return 0
 
 

@@ -11,14 +11,15 @@ from solomic.method.likeness import Likeness, piece_layout
 from solomic.method.locate.recogniser import Recogniser
 
 SHORTEST_SITTING_SECONDS = 3.0
-# In nats. To join, a sitting has this much more than an answer needs, this lead over the next place, and no less
-# than this from the taught pieces alone.
-_MARGIN, _LEAD, _ANCHOR = 0.3, 2.0, -1.0
+# In nats. To join, a sitting has this much more than an answer needs, and this lead over the next place.
+_MARGIN, _LEAD = 0.3, 2.0
+# And this from the taught pieces alone. One recording has few sittings, and listening can wait for good ones.
+ANCHOR_ONCE, ANCHOR_DAILY = -1.0, 2.0
 # With one place, nothing tells the teacher's voice from the spot, and the margin is this. It falls fast with more.
 _LONE_MARGIN = 4.0
 _ROUNDS = 3
 # In nats: two sittings are from one spot, and so are the halves of one.
-_ONE_SPOT, _STILL = 6.0, 2.0
+_ONE_SPOT, _STILL = 6.0, 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +29,8 @@ class Growth:
     evidence: np.ndarray  # (pieces, sites), in nats, of the grown places
 
 
-def grow(recogniser: Recogniser, pieces: Sequence[Spectra]) -> Growth:
-    """A piece joins only a place whose taught pieces do not speak against it, so a chain of sittings leads nowhere."""
+def grow(recogniser: Recogniser, pieces: Sequence[Spectra], anchor: float) -> Growth:
+    """A piece joins only a place whose taught pieces give it the `anchor`, so a chain of sittings leads nowhere."""
     learned, rows, joined = recogniser.learned, np.arange(len(pieces)), np.full(len(pieces), -1)
     evidence = np.array([_evidence(recogniser, piece) for piece in pieces])
     taught = np.array([_evidence(recogniser, piece, learned) for piece in pieces]) if learned.any() else evidence.copy()
@@ -38,7 +39,7 @@ def grow(recogniser: Recogniser, pieces: Sequence[Spectra]) -> Growth:
     for rounds_left in range(_ROUNDS, -1, -1):
         best, top = evidence.argmax(1), evidence.max(1)
         is_clear = (top > needed) & ((evidence > top[:, None] - _LEAD).sum(1) == 1)
-        recognised = np.where(is_clear & (taught[rows, best] > _ANCHOR), best, -1)
+        recognised = np.where(is_clear & (taught[rows, best] > anchor), best, -1)
         joining = np.flatnonzero((joined < 0) & (recognised >= 0) & is_long)
         if not (rounds_left and len(joining)):
             break

@@ -15,7 +15,7 @@ from solomic.method.model import PlaceModel
 STRAY, IGNORED = 0, -1
 PER_PLACE, MOST_STRAYS, MOST_IGNORED = 24, 150, 50
 # A spot is offered once it has so many sittings, from so many separate visits.
-_LEAST_SITTINGS, _LEAST_VISITS = 5, 3
+_LEAST_SITTINGS, _LEAST_VISITS = 6, 3
 _VISIT_GAP_SECONDS = 60.0
 
 
