@@ -38,7 +38,7 @@ class Table:
         """With the true turns, whose places are the seats' indexes. Without `voices`, each seat has its own."""
         parts, turns, now = [], [], 0.0
         for number, (seat, length) in enumerate(zip(order, np.broadcast_to(seconds, len(order)), strict=True)):
-            heard = self.heard(seat, length, voices[number % len(voices)] if voices else VOICES[seat])
+            heard = self.heard(seat, length, voices[number % len(voices)] if voices else VOICES[seat % len(VOICES)])
             parts.append(np.pad(heard, ((0, round((length + pause) * RATE) - len(heard)), (0, 0))))
             turns.append(Turn(now, now + length, seat))
             now += length + pause

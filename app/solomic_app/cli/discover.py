@@ -2,10 +2,11 @@
 
 import argparse
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from solomic import PLACES, Calibration, Discovery
-from solomic.exchange.joining import microphone_groups
+from solomic.exchange.joining import JOINT, joined_name, microphone_groups
 from solomic.exchange.listing import list_recordings
 from solomic.exchange.source import counted, left_out_remarks
 from solomic.exchange.turns import write_turns
@@ -47,7 +48,11 @@ def run(options: argparse.Namespace) -> int:
     if options.turns:
         write_turns(options.turns, found.turns)
     if options.json:
-        console.print_json(found.to_json())
+        as_typed = {str(path.absolute()): str(path) for path in listing.paths}
+        turns = (
+            replace(t, file=joined_name([as_typed.get(one, one) for one in t.file.split(JOINT)])) for t in found.turns
+        )
+        console.print_json(found.to_json() | {"turns": [turn.to_json() for turn in turns]})
     else:
         project, added = shlex.quote(str(options.project)), len(calibration.takes) - before
         kept = f"Kept {counted(added, 'take')} as batch {found.batch}" if added else "No take was added"

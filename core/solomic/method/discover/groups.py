@@ -76,7 +76,7 @@ def find_groups(windows: Windows, count: int | None, progress: Progress) -> Grou
 
 
 def _steadiness(blocks: Blocks, features: np.ndarray) -> np.ndarray:
-    """A weight for each coefficient: less for those that change from one window to the next, as a voice's pitch does."""
+    """A weight for each coefficient: less for those that change from window to window, as a voice's pitch does."""
     change = np.square(features[SEPARATE_STEPS:] - features[:-SEPARATE_STEPS]).mean(0) + 1e-12
     return (change / blocks.per_coefficient(blocks.per_block(change) / blocks.sizes) + 0.2).astype(np.float32) ** -0.5
 

@@ -1,0 +1,204 @@
+import shutil
+
+import numpy as np
+import pytest
+import soundfile
+from scipy import signal
+
+from solomic import PLACES, Calibration, Cancelled, InputError, Recording, limits
+from solomic.exchange.turns import write_turns
+from solomic.method.discover import groups
+from solomic.simulation.living_room import GUEST, RATE, TEACHER
+from solomic.simulation.voice import Voice
+from support.meetings import Table, agreement
+
+ORDER = [0, 1, 2, 0, 2, 1, 0, 1, 2, 1, 0, 2]
+
+
+@pytest.fixture(scope="module")
+def table():
+    return Table(seed=1)
+
+
+@pytest.fixture(scope="module")
+def meeting(table, tmp_path_factory):
+    sound, turns = table.meeting(ORDER)
+    soundfile.write(path := tmp_path_factory.mktemp("meeting") / "meeting.wav", sound.samples, RATE)
+    with Calibration.create(path.with_suffix(".h5"), PLACES) as project:
+        project.discover(path)
+    return path, sound, turns
+
+
+@pytest.fixture
+def discovered(meeting, tmp_path):
+    with Calibration.open(shutil.copy(meeting[0].with_suffix(".h5"), tmp_path)) as project:
+        yield project
+
+
+@pytest.fixture
+def empty(tmp_path):
+    with Calibration.create(tmp_path / "new.h5", PLACES) as project:
+        yield project
+
+
+def test_seats_are_numbered_as_they_appear_and_the_project_answers(discovered, meeting, table):
+    found = discovered.discovery
+    assert found.places == found.new == ("1", "2", "3")
+    assert agreement(found.turns, meeting[2], "123") > 0.9
+    assert list(found.shares.values()) == pytest.approx([1 / 3] * 3, abs=0.05)
+    assert [discovered.locate(table.talk(seat, 3, GUEST)).place for seat in range(4)] == ["1", "2", "3", None]
+    assert {take.batch for take in discovered.takes} == {1}
+    # Three clusters: two eigenvalues near 1 after the trivial one, and then a drop.
+    assert np.diff(found.eigenvalues).argmin() == 2
+
+
+def test_it_finds_where_and_not_who(empty, table):
+    sound, turns = table.meeting(ORDER, voices=[TEACHER])
+    assert agreement(empty.discover(sound).turns, turns, "123") > 0.9
+    empty.undo()
+    assert empty.discover(table.meeting([0] * 8, voices=[TEACHER, GUEST])[0]).places == ("1",)
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_a_given_number_is_heeded(empty, meeting, count):
+    assert len(empty.discover(meeting[1], places=count).places) == count
+
+
+def test_a_fan_that_starts_is_no_place(empty, table):
+    sound, turns = table.meeting(ORDER)
+    samples = np.pad(sound.samples, ((0, 12 * RATE), (0, 0)))
+    samples[25 * RATE :] += 0.3 * table.fan(len(samples) - 25 * RATE)
+    found = empty.discover(Recording(samples, RATE))
+    assert found.places == ("1", "2", "3")
+    assert agreement(found.turns, turns, "123") > 0.9
+    assert found.timeline[-1].end < turns[-1].end + 1
+
+
+def test_a_remark_from_elsewhere_stays_unnamed(empty, table):
+    sound, turns = table.meeting([*ORDER * 3, 4, 0], seconds=[5] * 36 + [3, 5])
+    found, remark = empty.discover(sound), turns[-2]
+    assert found.places == ("1", "2", "3")
+    assert [turn.place for turn in found.timeline if turn.start < remark.start + 1.5 < turn.end] == [None]
+
+
+def test_several_microphones_in_files_of_their_own(empty, tmp_path):
+    sound, turns = Table(seed=2, microphones=2).meeting(ORDER[:6])
+    for name, channel in zip("LR", sound.samples.T, strict=True):
+        soundfile.write(tmp_path / f"talk-{name}.flac", signal.resample_poly(channel, 441, 320), 22_050)
+    found = empty.discover(list(tmp_path.glob("*.flac")), join=["L", "R"])
+    assert agreement(found.turns, turns, "123") > 0.9
+    assert empty.model.channels == 2
+
+
+def test_a_long_recording_is_sorted_by_a_sample_and_follows_a_loop(empty, meeting, monkeypatch):
+    monkeypatch.setattr(groups, "_MOST_EMBEDDED", 80)
+    found = empty.discover(meeting[1])
+    assert len(found.coordinates) == 80 and agreement(found.turns, meeting[2], "123") > 0.9
+    empty.name_points(np.flatnonzero(np.array(found.labels) == "2"), "x")
+    assert agreement(empty.discovery.turns, meeting[2], "1x3") > 0.9
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"), [("headsets", "holds no room"), ("silence", "too little"), ("fan", "too little")]
+)
+def test_what_holds_no_places_says_why_and_stores_nothing(empty, table, kind, words):
+    rng = np.random.default_rng(0)
+    dry = np.concatenate([0.02 * Voice.from_seed(seed % 3).speak(5, RATE, rng) for seed in range(6)])
+    samples = {"headsets": dry + 1e-4 * rng.standard_normal(len(dry)), "silence": 0 * dry, "fan": table.fan(len(dry))}
+    with pytest.raises(InputError, match=words):
+        empty.discover(Recording(samples[kind], RATE))
+    assert not empty.takes and empty.discovery is None
+
+
+def test_files_are_one_room_only_if_they_sound_so(empty, meeting, tmp_path):
+    first, second = np.array_split(meeting[1].samples, 2)
+    other = 3 * Table(seed=3).meeting(ORDER[:6])[0].samples
+    for name, samples in {"a": first, "b": second, "other": other}.items():
+        soundfile.write(tmp_path / f"{name}.wav", samples, RATE)
+    with pytest.raises(InputError, match=r"a\.wav and other\.wav do not sound like one room"):
+        empty.discover(tmp_path)
+    found = empty.discover([tmp_path / "a.wav", tmp_path / "b.wav"])
+    assert [{turn.place for turn in found.turns if turn.file.endswith(name)} for name in ("a.wav", "b.wav")] == [
+        {*"123"}
+    ] * 2
+    assert max(turn.end for turn in found.turns) <= len(first) / RATE
+
+
+def test_a_taught_project_gains_takes_and_a_place_as_one_act(discovered, table):
+    discovered.rename_place("1", "chair")
+    before, (sound, turns) = discovered.status.usable, table.meeting([0, 3, 1, 3, 0, 3], voices=[GUEST])
+    twice_saved = Recording(np.tile(sound.samples, 2), RATE)
+    found = discovered.discover(twice_saved)
+    assert (found.places, found.new) == (("chair", "1", "2"), ("1",))
+    assert agreement(found.turns, turns, ["chair", "2", "3", "1"]) > 0.9
+    assert {(take.place, take.learned) for take in discovered.batch(2).takes} == {
+        ("chair", True),
+        ("2", True),
+        ("1", False),
+    }
+    discovered.undo()
+    assert discovered.status.usable == before and discovered.status.model == "current"
+    assert discovered.discovery.places == ("chair", "2", "3")
+    discovered.redo()
+    discovered.undo_import()
+    assert discovered.status.usable == before and discovered.discovery is None
+
+
+def test_a_run_that_is_stopped_changes_nothing(discovered, table):
+    def stop_in_training(stage, share):
+        if share >= 0.95:
+            raise Cancelled
+
+    before = discovered.status.usable
+    with pytest.raises(Cancelled):
+        discovered.discover(table.meeting([3, 3, 0])[0], progress=stop_in_training)
+    assert discovered.status.usable == before and discovered.status.model == "current"
+    assert discovered.discovery.places == ("1", "2", "3")
+
+
+def test_merging_splitting_and_undo_move_the_timeline_and_the_takes(discovered, meeting, table):
+    second = np.flatnonzero(np.array(discovered.discovery.labels) == "2")
+    discovered.rename_place("2", "1")
+    assert discovered.discovery.places == ("1", "3")
+    discovered.name_points(second, "window")
+    assert agreement(discovered.discovery.turns, meeting[2], ["1", "window", "3"]) > 0.9
+    discovered.train()
+    assert [discovered.locate(table.talk(seat, 3, GUEST)).place for seat in (0, 1)] == ["1", "window"]
+    discovered.name_points(second, None)
+    assert discovered.discovery.places == tuple(discovered.status.places) == ("1", "3")
+    for _ in range(3):
+        discovered.undo()
+    assert discovered.discovery.places == tuple(discovered.status.places) == ("1", "2", "3")
+
+
+def test_a_loop_inside_a_take_cuts_new_ones_and_needs_the_file(empty, meeting, tmp_path):
+    found = empty.discover(path := shutil.copy(meeting[0], tmp_path))
+    early = np.flatnonzero(found.times < 3)
+    path = shutil.move(path, tmp_path / "moved.wav")
+    with pytest.raises(InputError, match="moved or changed"):
+        empty.name_points(early, "start")
+    assert empty.discovery.places == tuple(empty.status.places) == found.places
+    shutil.move(path, tmp_path / "meeting.wav")
+    empty.name_points(early, "start")
+    (take,), turn = empty.status.places["start"].takes, empty.discovery.turns[0]
+    assert (take.batch, turn.place, empty.take(1).excluded) == (1, "start", True)
+    assert np.array_equal(empty.audio(take).samples, empty.discovered_sound(turn.start, turn.end).samples)
+
+
+def test_the_turns_import_again_and_a_copy_keeps_the_timeline(discovered, tmp_path):
+    write_turns(tmp_path / "turns.rttm", discovered.discovery.turns)
+    with Calibration.from_files(tmp_path / "again.h5", tmp_path / "turns.rttm") as again:
+        assert tuple(again.status.places) == ("1", "2", "3")
+    discovered.save_copy(tmp_path / "copy.h5")
+    with Calibration.open(tmp_path / "copy.h5") as copy:
+        assert copy.discovery.turns == discovered.discovery.turns
+
+
+def test_limits_and_the_wrong_kind_of_project(empty, meeting, trained_project, monkeypatch):
+    with pytest.raises(InputError, match="has positions"):
+        trained_project.discover(meeting[0])
+    with pytest.raises(InputError, match="Give 1 to 100"):
+        empty.discover(meeting[0], places=0)
+    monkeypatch.setattr(limits, "MAX_DISCOVERY_HOURS", 0.01)
+    with pytest.raises(InputError, match="in parts"):
+        empty.discover(meeting[0])

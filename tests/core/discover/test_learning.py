@@ -1,0 +1,117 @@
+import shutil
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+import soundfile
+
+import solomic
+from solomic import PLACES, Calibration, InputError, ProjectError
+from solomic.live import Learner, Listener, Source
+from solomic.method.discover import memory
+from support.meetings import RATE, VOICES, Table
+
+MORNING = datetime(2025, 3, 1, 8).astimezone()
+NAMES = ("sofa", "desk", "door")
+
+
+def hours(count, first=0):
+    return [MORNING + timedelta(hours=first + number) for number in range(count)]
+
+
+@pytest.fixture
+def table():
+    return Table(seed=4)
+
+
+@pytest.fixture(scope="module")
+def taught_path(tmp_path_factory):
+    table = Table(seed=4)
+    with Calibration.create(tmp_path_factory.mktemp("home") / "home.h5", PLACES) as home:
+        for seat, name in enumerate(NAMES):
+            home.add(table.talk(seat, 30, VOICES[1]), name)
+        home.train()
+    return home.path
+
+
+@pytest.fixture
+def home(taught_path, tmp_path):
+    with Calibration.open(shutil.copy(taught_path, tmp_path)) as home:
+        yield home
+
+
+def towards(table, seat, metres):
+    way = table.seats[seat] - table.seats[0]
+    return metres * way / np.linalg.norm(way)
+
+
+def test_a_place_grows_but_never_creeps_and_one_step_forgets(home, table):
+    steps = np.arange(0.05, 0.95, 0.05)
+    near, far = (table.talk(0, 3, off=towards(table, 3, metres)) for metres in (0.22, 0.8))
+    before, takes = home.model.likelihood(near)["sofa"], home.takes
+    for _ in range(2):
+        home.learn(table.talk(0, 6, off=towards(table, 3, metres)) for metres in steps)
+    assert home.locate(near).place == "sofa" and home.model.likelihood(near)["sofa"] > before
+    assert home.locate(far).place is None
+    assert home.takes == takes and list(home.learned_seconds) == ["sofa"]
+    home.rename_place("sofa", "couch")
+    home.train()
+    with Calibration.open(home.path, read_only=True) as reopened:
+        assert reopened.learned_seconds == {"couch": home.learned_seconds["couch"]}
+    home.forget_learned()
+    assert not home.learned_seconds and home.model.likelihood(near)["couch"] == pytest.approx(before)
+    home.undo()
+    assert home.learned_seconds
+
+
+def test_whoever_walks_teaches_nothing(home, table):
+    home.learn(table.talk(0, 5, to=seat) for seat in (1, 2, 3))
+    assert home.attachment("learned", memory.Memory) is None
+
+
+def test_the_size_levels_off(home, table, monkeypatch):
+    monkeypatch.setattr(memory, "PER_PLACE", 3)
+    monkeypatch.setattr(memory, "MOST_STRAYS", 3)
+    sizes, sounds = [], [table.talk(seat, 4) for seat in (0, 0, 3, 4)]
+    for day in range(10):
+        home.learn(sounds, hours(4, 24 * day))
+        sizes.append(home.path.stat().st_size)
+    assert home.attachment("learned", memory.Memory).power.shape == (6, 1, 801)
+    assert sizes[-1] <= sizes[3] + 4096
+
+
+def test_a_spot_that_keeps_being_used_is_offered_to_name_or_ignore(home, table, tmp_path):
+    home.learn([table.talk(3, 5) for _ in range(6)], [MORNING - timedelta(seconds=10 * n) for n in range(6, 0, -1)])
+    assert not home.offers  # One visit is no habit.
+    home.learn([table.talk(3 + number % 2, 5) for number in range(12)], hours(12, 1))
+    kitchen, television = home.offers
+    assert television.times == tuple(hours(12, 1)[1::2])
+    home.ignore_offer(television)
+    home.learn([table.talk(4, 5) for _ in range(6)], hours(6, 24))
+    assert home.offers == (kitchen,)
+    home.name_offer(kitchen, "kitchen")
+    assert not home.offers and home.locate(table.talk(3, 3, VOICES[2])).place == "kitchen"
+    with pytest.raises(InputError, match="no longer offered"):
+        home.name_offer(kitchen, "again")
+    with pytest.raises(ProjectError, match="keeps no audio"):
+        home.audio(home.takes[-1])
+    home.save_copy(tmp_path / "copy.h5")
+    assert len(solomic.export_takes(home, tmp_path / "takes").read_text().splitlines()) == 1 + len(NAMES)
+    home.undo()
+    assert home.offers == (kitchen,) and home.model.places == NAMES
+
+
+def test_the_listener_learns_only_when_told_and_teaches_its_last_seconds(home, table, tmp_path):
+    soundfile.write(tmp_path / "day.wav", table.meeting([1, 3], 7, pause=3)[0].samples, RATE)
+    for enabled in (False, True):
+        listener = Listener(home, Source.of_file(tmp_path / "day.wav"), print, any_sound=True)
+        learner = Learner(home, listener, print)
+        learner.enabled = enabled
+        with pytest.raises(InputError, match="Too little talk"):
+            learner.last_talk()
+        list(listener.readings())
+        learner.close()
+        assert list(home.learned_seconds) == ["desk"] * enabled
+    home.teach(learner.last_talk(), "window")
+    assert home.locate(table.talk(3, 3, VOICES[2])).place == "window"
+    assert not home.takes[-1].has_audio
