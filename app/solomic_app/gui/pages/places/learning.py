@@ -4,13 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QWidget
 
-from solomic import Calibration, SolomicError
+from solomic import Calibration, SolomicError, learning
 from solomic.method.discover.memory import Offer
 from solomic.store.status import Status
 from solomic_app.gui.jobs import Latest
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Notice, button, link, tooltip
-from solomic_app.gui.wording import duration_text
 
 _ABOUT = "Talk near a place widens it, and a spot that keeps being used is offered. Spectra are kept, and never audio."
 _MOST_TIMES = 4
@@ -27,29 +26,28 @@ class Learning:
         self.switch, self.offer = QCheckBox("Learn"), Notice()
         self.switch.setToolTip(tooltip(_ABOUT))
         self.switch.clicked.connect(lambda wanted: setattr(session.listening, "learns", wanted))
-        self.forget = link("Forget", self._forget)
+        self.forget = link("Forget", self._forget, "Forget all that was learned. What you taught stays.")
         self.teach_spot = button("Teach this spot…", self.teach)
         self.name_offer, self.ignore_offer = button("Name it…", self._name_offer), button("Ignore", self._ignore_offer)
         for part in (self.name_offer, self.ignore_offer):
             self.offer.line.addWidget(part)
-        session.opened.connect(lambda: self._show(((), 0)))
-        self._show(((), 0))
+        session.opened.connect(lambda: self._show(()))
+        self._show(())
 
     def refresh(self) -> None:
         session, calibration = self._session, self._session.project
         self.switch.setChecked(session.listening.learns)
         self.switch.setVisible(session.writable)
+        # Talk from no place is kept too, long before it is offered.
+        self.forget.setVisible(session.writable and learning.ATTACHMENT in calibration.status.contents.attachments)
         if not (session.writable and calibration.status.places):
-            self._show(((), 0))
+            self._show(())
         elif session.current_model and self._read_for is not calibration.status:
             self._read_for = calibration.status
-            self._reader.request(lambda job: (calibration.offers, sum(calibration.learned_seconds.values())))
+            self._reader.request(lambda job: calibration.offers)
 
-    def _show(self, learned: tuple[tuple[Offer, ...], float]) -> None:
-        self._offers, seconds = learned
-        self.forget.setText(f"Forget {duration_text(seconds)}")
-        self.forget.setToolTip("Forget all that was learned. What you taught stays.")
-        self.forget.setVisible(bool(seconds or self._offers))
+    def _show(self, offers: tuple[Offer, ...]) -> None:
+        self._offers = offers
         times = self._offers[0].times if self._offers else ()
         latest = ", ".join(f"{time:%a %H:%M}" for time in times[-_MOST_TIMES:])
         self.offer.say(
