@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QWidget
 
 from solomic import Calibration, SolomicError, learning
-from solomic.method.discover.memory import Offer
+from solomic.method.discover.memory import Memory, Offer
 from solomic.store.status import Status
 from solomic_app.gui.jobs import Latest
 from solomic_app.gui.session import Session
@@ -31,23 +31,25 @@ class Learning:
         self.name_offer, self.ignore_offer = button("Name it…", self._name_offer), button("Ignore", self._ignore_offer)
         for part in (self.name_offer, self.ignore_offer):
             self.offer.line.addWidget(part)
-        session.opened.connect(lambda: self._show(()))
-        self._show(())
+        session.opened.connect(lambda: self._show(((), False)))
+        self._show(((), False))
 
     def refresh(self) -> None:
         session, calibration = self._session, self._session.project
         self.switch.setChecked(session.listening.learns)
         self.switch.setVisible(session.writable)
-        # Talk from no place is kept too, long before it is offered.
-        self.forget.setVisible(session.writable and learning.ATTACHMENT in calibration.status.contents.attachments)
         if not (session.writable and calibration.status.places):
-            self._show(())
+            self._show(((), False))
         elif session.current_model and self._read_for is not calibration.status:
             self._read_for = calibration.status
-            self._reader.request(lambda job: calibration.offers)
+            self._reader.request(
+                lambda job: (calibration.offers, calibration.attachment(learning.ATTACHMENT, Memory) is not None)
+            )
 
-    def _show(self, offers: tuple[Offer, ...]) -> None:
-        self._offers = offers
+    def _show(self, read: tuple[tuple[Offer, ...], bool]) -> None:
+        """Talk from no place is kept too, long before it is offered, and can be forgotten."""
+        self._offers, is_kept = read
+        self.forget.setVisible(is_kept)
         times = self._offers[0].times if self._offers else ()
         latest = ", ".join(f"{time:%a %H:%M}" for time in times[-_MOST_TIMES:])
         self.offer.say(
