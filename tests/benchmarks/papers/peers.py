@@ -12,10 +12,10 @@ from answers import Answers
 
 from solomic.method import diffusion
 from solomic.method.diffusion.band_kernel import BandKernel
-from solomic.method.diffusion.candidates import Candidates
 from solomic.method.diffusion.criteria import CrossValidator
 from solomic.method.diffusion.readings import read
 from solomic.method.diffusion.sites import Sites
+from solomic.method.diffusion.tuning import Candidates
 from solomic.method.features.spectra import BIN_HZ
 from solomic.method.settings import Settings
 from solomic.progress import silent

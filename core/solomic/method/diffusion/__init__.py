@@ -4,9 +4,8 @@
 Coifman, Cohen and Gannot, Parametrization of linear systems using diffusion kernels.
 """
 
-from solomic.method.diffusion.diffusion_map import DiffusionMap
+from solomic.method.diffusion.diffusion_map import DiffusionMap, fit
 from solomic.method.diffusion.embedding import Embedding
-from solomic.method.diffusion.fitting import fit
 from solomic.method.diffusion.tuning import Sweep, Tuning, Watch
 
 __all__ = ["DiffusionMap", "Embedding", "Sweep", "Tuning", "Watch", "fit"]

@@ -7,9 +7,8 @@ import numpy as np
 
 from solomic.method.diffusion.band_kernel import BandKernel
 from solomic.method.diffusion.embedding import Eigenbasis
-from solomic.method.diffusion.interpolation import Interpolator, neighbour_weights
+from solomic.method.diffusion.interpolation import Interpolator, neighbour_weights, pin
 from solomic.method.diffusion.kernel import Kernel
-from solomic.method.diffusion.pinning import pin
 from solomic.method.diffusion.sites import Sites
 from solomic.method.settings import Settings
 

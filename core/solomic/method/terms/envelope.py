@@ -12,7 +12,7 @@ from solomic.method.gp import ripple_correlation
 from solomic.method.survey import INFORMATIVE_SHARE, Survey
 from solomic.method.terms.field import Field
 from solomic.method.terms.lengths import Lengths
-from solomic.method.terms.nuisance import Nuisance, log_warming_prior
+from solomic.method.terms.nuisance import Nuisance
 from solomic.method.terms.term import FREEDOM, SEEDS, SOFTENING, Seed, Support, best_positions, student
 from solomic.region import Region
 
@@ -22,11 +22,8 @@ _FOREIGN_MISFIT = 4.0
 # In nats.
 _LEAST_FIT = 2.5
 _SMOOTH = 0.9
-# Held-out takes had the source's blocks too, and were placed this much better with them.
-_FOREIGN_WIDENING = 1.5
 # The ratio of squared distances within which two positions cannot be told apart.
 _LOOK_ALIKE = 1.3
-_SCREENED_C = (0.0, 4.0, -4.0, 8.0, -8.0)
 # A block that varies less is lost in the noise of any question.
 _LEAST_VARIANCE = 0.01
 # Once cleaned, a block is informative if it holds this many times the noise of one coefficient.
@@ -68,9 +65,9 @@ class Envelope:
         return replace(term, worst_misfit=max(_LEAST_MISFIT, _MISFIT_MARGIN * float(np.quantile(misfits, 0.95))))
 
     def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
-        region, (likeness, _, warmer) = self.field.region, self._screen(query)
+        region, likeness = self.field.region, self._screen(query)[0]
         best = best_positions(region, likeness - likeness.max(), query, 2 * SEEDS - 1)
-        return [Seed(region.positions[index], reach, warmer) for index, reach in best]
+        return [Seed(region.positions[index], reach) for index, reach in best]
 
     def log_likelihood(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
         field, sizes = self.field, self.field.sizes(query)[:, None]
@@ -83,9 +80,7 @@ class Envelope:
         """Envelopes resemble each other by chance, so one counts only if it fits as well as the takes did."""
         misfit = self._misfit(query, position, nuisance.warmer_c) / self.worst_misfit
         fits = misfit <= 1 and self.log_likelihood(query, position[None], nuisance)[0, 0] >= _LEAST_FIT
-        widening = max(1.0, _MISFIT_MARGIN * min(misfit, 3)) ** 0.5 * (
-            1 if self._counted(query).all() else _FOREIGN_WIDENING
-        )
+        widening = max(1.0, _MISFIT_MARGIN * min(misfit, 3)) ** 0.5
         # Microphones in free air hear only a delay. A head between them shades one side.
         two_sided = bool((self.field.blocks.component[self._counted(query) > 0] == Component.COHERENCE).all())
         look_alike = self._has_look_alike(query, position)
@@ -97,7 +92,7 @@ class Envelope:
         Two ears hear all of the median plane alike. What differs there is the interpolation's error, which is no
         noise, and which the likelihood takes for certain knowledge.
         """
-        likeness, counted, _ = self._screen(query)
+        likeness, counted = self._screen(query)
         if counted.all():
             return False
         region, coefficients = self.field.region, self.field.sizes(query) @ (counted * self._weights)
@@ -122,12 +117,12 @@ class Envelope:
         columns = self.field.blocks.columns
         return (query.features(warmer_c)[columns] - self.field.mean) * query.heard[columns]
 
-    def _distances(self, query: Query, warmer_c: float, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def _distances(self, query: Query) -> np.ndarray:
         """(positions, blocks): squared, from the query to calibrated positions."""
-        field, features = self.field, self._features(query, warmer_c)
-        known, heard = field.features[rows], query.heard[field.blocks.columns]
+        field, features = self.field, self._features(query, 0.0)
+        known, heard = field.features, query.heard[field.blocks.columns]
         match = np.transpose([known[:, span] @ features[span] for span in field.blocks.spans])
-        energies = field.energies[rows] if heard.all() else field.blocks.per_block(np.square(known) * heard)
+        energies = field.energies if heard.all() else field.blocks.per_block(np.square(known) * heard)
         return np.maximum(field.blocks.per_block(np.square(features)) - 2 * match + energies, 0)
 
     def _likeness(self, query: Query, distances: np.ndarray, counted: np.ndarray) -> np.ndarray:
@@ -140,14 +135,14 @@ class Envelope:
             / SOFTENING
         )
 
-    def _screen(self, query: Query) -> tuple[np.ndarray, np.ndarray, float]:
-        """Each calibrated position's likeness, the blocks that count, and the temperature that fits best.
+    def _screen(self, query: Query) -> tuple[np.ndarray, np.ndarray]:
+        """Each calibrated position's likeness, and the blocks that count.
 
         The blocks with the source in them do not count if that is unlike the closest calibrated one.
         """
 
-        def screen() -> tuple[np.ndarray, np.ndarray, float]:
-            field, distances = self.field, self._distances(query, 0.0)
+        def screen() -> tuple[np.ndarray, np.ndarray]:
+            field, distances = self.field, self._distances(query)
             own = field.blocks.has_source
             likeness = self._likeness(query, distances, own)
             likeness[list(query.held_out)] = -np.inf
@@ -156,14 +151,7 @@ class Envelope:
             counted = 1.0 - own * ((distances[closest] / expected)[own].max(initial=0) > _FOREIGN_MISFIT)
             likeness = self._likeness(query, distances, counted)
             likeness[list(query.held_out)] = -np.inf
-            best = np.argsort(-likeness)[:12]
-
-            def fit(warmer: float) -> float:
-                return self._likeness(query, self._distances(query, warmer, best), counted).max() + log_warming_prior(
-                    warmer
-                )
-
-            return likeness, counted, max(_SCREENED_C if field.region.space.is_room else (0.0,), key=fit)
+            return likeness, counted
 
         return query.keep((self, "screen"), screen)
 

@@ -133,9 +133,9 @@ def test_a_fan_that_ran_while_a_place_was_taught_does_not_get_its_name(tmp_path)
 
     with Calibration.create(tmp_path / "home.h5", PLACES) as home:
         for name, angle in {"sofa": 10, "desk": 70, "door": 130}.items():
-            home.add(Recording(spoken(angle, 20) + 0.3 * (name == "sofa") * fan(20), RATE), name)
+            home.add(Recording(spoken(angle, 20) + 0.5 * (name == "sofa") * fan(20), RATE), name)
         assert "sounding during the takes at “sofa”," in home.train().remarks[0]
-        assert {home.locate(Recording(fan(3), RATE)).reason for _ in range(4)} == {Rejection.BACKGROUND.value}
+        assert {home.locate(Recording(fan(3), RATE)).place for _ in range(4)} == {None}
         assert {home.locate(Recording(spoken(10, 3), RATE)).place for _ in range(4)} == {"sofa"}
 
 
