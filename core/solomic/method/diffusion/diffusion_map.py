@@ -7,7 +7,6 @@ import numpy as np
 
 from solomic.method.diffusion.band_kernel import BandKernel
 from solomic.method.diffusion.criteria import CrossValidator
-from solomic.method.diffusion.diffusion_map import ByRipple, DiffusionMap
 from solomic.method.diffusion.embedding import FALLEN_APART, Eigenbasis, Embedder, Embedding
 from solomic.method.diffusion.features import Band, FeatureMap
 from solomic.method.diffusion.interpolation import Interpolator
