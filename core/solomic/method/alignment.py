@@ -1,6 +1,7 @@
 """Brings takes from sessions of different temperatures to the temperature of the largest session."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from solomic.method.training_set import TrainingSet
 from solomic.space import Kind
 
 _COMPARED_TAKES, _CANDIDATES = 6, 400
+# Cost: higher bands add little.
+_RATE = 16_000
 # A session is left as it is unless a stretch is this large, and fits better by this many nats.
 _LEAST_C, _EVIDENT = 0.25, 10.0
 
@@ -34,7 +37,7 @@ def session_temperatures(data: TrainingSet) -> np.ndarray:
     sessions, sizes = np.unique(data.sessions[known], return_counts=True)
     if Kind.PARAMETER in data.space.kinds or len(sessions) < 2:
         return warmer
-    layout = layout_for(data.channels, data.rate, True)
+    layout = layout_for(data.channels, min(data.rate, _RATE), True)
     first, *others = sessions[np.argsort(-sizes, kind="stable")]
     settled, rng = np.flatnonzero(known & (data.sessions == first)), np.random.default_rng(0)
     for session in others:
@@ -56,8 +59,9 @@ def session_temperatures(data: TrainingSet) -> np.ndarray:
 def _best_warming(data: TrainingSet, layout: Layout, pairs: list[tuple[int, np.ndarray]], warmer: np.ndarray) -> float:
     blocks = layout.blocks.select(layout.blocks.has_source & layout.blocks.echoes)
     correlations = np.zeros((len(WARMER_C), len(blocks)))
-    for row, partners in pairs:
-        own, *others = (Query(layout, spectra) for spectra in data.load(np.r_[row, partners], layout.bins))
+    takes = data.load(np.array([one for row, partners in pairs for one in (row, *partners)], int), layout.bins)
+    for _, partners in pairs:
+        own, *others = (Query(layout, spectra) for spectra in islice(takes, 1 + len(partners)))
         tried = own.mean_features(WARMER_C)[:, blocks.columns]
         known = sum(one.features(warmer[row])[blocks.columns] for row, one in zip(partners, others, strict=True))
         scale = np.sqrt(blocks.mean_square(tried) * blocks.mean_square(np.asarray(known))) + 1e-20

@@ -25,6 +25,8 @@ from solomic.progress import Progress, between, silent
 
 # Cost: the eigenproblem takes a tenth of a second.
 _MOST_EMBEDDED = 600
+# Up to 16.5 kHz: all that training reads of a room, with the margin for temperature.
+_KEPT_BINS = 3_300
 
 
 def train_any(
@@ -43,7 +45,7 @@ def train(data: TrainingSet, settings: Settings, progress: Progress = silent, wa
             f"Too few positions: the takes cover {count}, and training needs at least {MIN_POSITIONS}. "
             "Record or import more."
         )
-    channels, data = prepared(data)
+    channels, data = prepared(data.kept(_KEPT_BINS))
     diffusion_map = diffusion.fit(data, settings, between(progress, 0, 0.45), watch)
     model = Model(data.space, settings, channels, data.ids, (), diffusion_map, unchecked=obstacle(None, data))
     if not (fitted := _best_fit(data, diffusion_map, between(progress, 0.45, 0.9))):

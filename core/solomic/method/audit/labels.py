@@ -16,7 +16,7 @@ from solomic.method.training_set import TrainingSet
 from solomic.progress import Progress
 from solomic.space import Position
 
-_MOST_SUSPECTS = 80
+_MOST_SUSPECTS, _TRIED_LABELS = 80, 12
 _MOST_REFERENCES = 2500
 
 
@@ -100,11 +100,17 @@ class LabelAudit:
         return np.square(alike - np.interp(self.apart(positions, others), *self._rule)) * (takes[:, None] != others)
 
     def suspects(self) -> np.ndarray:
-        """The takes that break the rule most, the worst first."""
+        """The takes that break the rule most and would break it less elsewhere, the worst first."""
         batches = np.array_split(np.arange(len(self.ids)), -(-len(self.ids) // 500))
         misfits = np.concatenate([self.misfit(batch, self.labels[batch], self.references).sum(1) for batch in batches])
         worst = np.argsort(-misfits)[:_MOST_SUSPECTS]
-        return worst[misfits[worst] > 1.3 * np.median(misfits)]
+        worst = worst[misfits[worst] > 1.3 * np.median(misfits)]
+        return np.array([take for take in worst if self._least_misfit(take) < 0.9 * misfits[take]], int)
+
+    def _least_misfit(self, take: int) -> float:
+        """Under the label of one of the takes that sound most like it."""
+        likest = self.references[np.argsort(-self.likeness(np.array([take]), self.references)[0])[:_TRIED_LABELS]]
+        return float(self.misfit(np.full(len(likest), take), self.labels[likest], self.references).sum(1).min())
 
 
 def single_labels(audit: LabelAudit, least_steps: float, progress: Progress) -> Iterator[Finding]:
