@@ -23,6 +23,7 @@ _ELSEWHERE_ODDS, _FEWEST_SITES = 2.0, 5
 # In nats: how much likelier than the next site an answer must be, and just over what a sound with no ripple gets.
 _LEAD, _LEANING = 1.0, -0.5
 _BESIDE_M = 0.4
+_GROWN_PIECES = 8
 # In seconds: a head that moves by 10 cm at 1.5 m changes the delay across 10 cm by this much. And the longest delay.
 _DELAY_SPREAD_S, _USUAL_DELAY_S = 2e-5, 3e-4
 
@@ -112,7 +113,10 @@ class Recogniser:
         """A site has to be likelier than an unrelated spot and one beside it, which shares its lowest bands."""
         own, background = self.evidence(spectra, held_out)
         beside = self._by_ripple(spectra, self._means(held_out), offsets_m=(_BESIDE_M,))
-        odds = own - np.logaddexp(0, beside) - np.log(max(len(own) / _FEWEST_SITES, 1))
+        # The mean of many postures is itself like a spot beside them, so a grown site is held to `needed` instead.
+        grown = np.minimum(np.bincount(self.sites, self.learned) / _GROWN_PIECES, 1)
+        rival = np.logaddexp(0, beside) + np.log(max(len(own) / _FEWEST_SITES, 1))
+        odds = own - grown * self.needed - (1 - grown) * rival
         kept = np.where(self.is_background(own, background), -np.inf, odds)
         best, rejection = int(kept.argmax()), None
         if is_hum_or_hiss(spectra, float(np.median(self.likeness.usual_energy / self.likeness.blocks.sizes))):
