@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
+from solomic.showing import counted
 from solomic.take import Take
 
 # A room's temperature can change in a pause of this length. A shorter one does not end a day, even at midnight.
@@ -57,7 +58,7 @@ class Batch:
     def state(self) -> str:
         """Such as '60 takes, 2 excluded'."""
         count, excluded = len(self.takes), len(self.takes) - len(self.usable)
-        takes = f"{count:,} take{'s' * (count != 1)}"
+        takes = counted(count, "take")
         if self.withdrawn:
             kept = sum(not take.withdrawn for take in self.takes)
             return f"{takes}, import undone" + (f" but for {kept:,} that another import brought too" if kept else "")

@@ -176,10 +176,6 @@ class Calibration(Project):
             self._compared = (status.digest, found)
         return list(found)
 
-    def audit_obstacle(self) -> str | None:
-        """Why `audit` cannot look at the labels, so that its finding nothing means nothing. None if it can."""
-        return self.model.unchecked
-
     def correct(self, *findings: Finding) -> None:
         """As one act that can be undone."""
         changed = []
@@ -190,10 +186,6 @@ class Calibration(Project):
                 else:
                     changed.append(replace(take, excluded=True, reason="it sounds like several places"))
         self.edit("Correct labels", changed)
-
-    def require_places(self, what: str) -> None:
-        if not self.space.is_places:
-            raise InputError(f"{what} needs a project of named places, and {self.path.name} has positions. Start one.")
 
     @property
     def place_model(self) -> PlaceModel:
@@ -268,7 +260,7 @@ class Calibration(Project):
     @property
     def learned_seconds(self) -> dict[str, float]:
         """Of the talk that each place has gained by learning."""
-        return learning.learned_seconds(self, model) if isinstance(model := self.stored_model, PlaceModel) else {}
+        return learning.learned_seconds(self, model) if (model := self.stored_place_model) else {}
 
     def forget_learned(self) -> None:
         """With the spots that are offered or ignored. What was taught stays."""
@@ -277,7 +269,7 @@ class Calibration(Project):
 
     @property
     def offers(self) -> tuple[Offer, ...]:
-        return learning.offers(self, model) if isinstance(model := self.stored_model, PlaceModel) else ()
+        return learning.offers(self, model) if (model := self.stored_place_model) else ()
 
     def name_offer(self, offer: Offer, place: str) -> None:
         """Make the spot a place, or part of one, and train."""
@@ -292,8 +284,7 @@ class Calibration(Project):
         """Keep the spectrum of some talk, and none of its audio, as a take of a place that may be new; and train."""
         self.require_places("Teaching")
         with self.one_act("Teach"):
-            model = self.stored_model
-            learning.teach(self, model if isinstance(model, PlaceModel) else None, sound, place)
+            learning.teach(self, self.stored_place_model, sound, place)
             self.train()
 
     def training_set(self, takes: tuple[Take, ...]) -> TrainingSet:

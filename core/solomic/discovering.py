@@ -13,7 +13,6 @@ import numpy as np
 from solomic import limits
 from solomic.errors import InputError
 from solomic.exchange.long_recordings import LongRecordings
-from solomic.exchange.source import counted
 from solomic.method.channels import Channels
 from solomic.method.discover import naming, rooms
 from solomic.method.discover.discovery import Discovery
@@ -24,6 +23,7 @@ from solomic.method.features.spectra import Spectra, analyse
 from solomic.method.model import PlaceModel
 from solomic.method.numerics import evenly, single_threaded
 from solomic.progress import Progress, between, silent
+from solomic.showing import counted
 from solomic.store.project import Project
 from solomic.take import SILENCE_DB, Incoming, Labels, Recording
 

@@ -11,13 +11,13 @@ from solomic.calibration import Calibration
 from solomic.errors import InputError, ModelError
 from solomic.exchange.importing import Files, read_source
 from solomic.exchange.locating import estimate_header, estimate_row, locate_recording
-from solomic.exchange.source import ImportOptions, Question, counted
+from solomic.exchange.source import ImportOptions, Question
 from solomic.exchange.writing import write_csv
 from solomic.method.confusion import Confusion
 from solomic.method.estimate import Estimate
 from solomic.method.model import AnyModel, PlaceModel
 from solomic.progress import Progress, silent
-from solomic.showing import Records, records_of, short_repr
+from solomic.showing import Records, counted, records_of, short_repr
 from solomic.space import Space
 from solomic.take import Labels, Recording, Take
 
@@ -119,8 +119,8 @@ class Evaluation:
             shares = {"Right": table.right, "Wrong": table.wrong, "Answered": table.answered}
             return [(caption, _percent(share)) for caption, share in shares.items()]
         return [
-            ("RMS error", self._distance(self.final.rmse)),
-            ("Median error", self._distance(self.final.median)),
+            ("RMS error", self.space.format_distance(self.final.rmse)),
+            ("Median error", self.space.format_distance(self.final.median)),
             ("Answered", _percent(self.final.answered)),
             ("90% intervals that hold", _percent(self.coverage)),
         ]
@@ -131,9 +131,10 @@ class Evaluation:
         if self.known:
             sentences.append(f"The model was trained on {self.known:,} of them, so these figures flatter it.")
         if (scores := self.diffusion) and scores.answered:
+            rmse, median = map(self.space.format_distance, (scores.rmse, scores.median))
             sentences.append(
                 f"The diffusion map alone answered {_percent(scores.answered)}, with an RMS error of "
-                f"{self._distance(scores.rmse)} and a median of {self._distance(scores.median)}."
+                f"{rmse} and a median of {median}."
             )
         if self.confusion and (elsewhere := self.confusion.counts[-1]).any():
             sentences.append(f"Of {elsewhere.sum():,} from other places, {elsewhere[:-1].sum():,} were given a name.")
@@ -148,7 +149,7 @@ class Evaluation:
             return f"At {truth}, taken for {estimate.place}."
         if estimate.position is None:
             return f"At {truth}, {estimate.status}. {estimate.reason}"
-        error = self._distance(self._error(estimate.position, estimate.truth))
+        error = self.space.format_distance(self._error(estimate.position, estimate.truth))
         found = self.space.format(self.space.position(estimate.position), 2 if self.space.unit == "°" else 3)
         return f"At {truth}, found {found}: {error} off."
 
@@ -192,9 +193,6 @@ class Evaluation:
         if not found or not truth:
             return np.nan
         return float(self.space.distance(self.space.position(found), self.space.position(truth)))
-
-    def _distance(self, value: float | None) -> str:
-        return "–" if value is None else self.space.format_distance(value)
 
 
 def _percent(share: float | None) -> str:

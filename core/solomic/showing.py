@@ -1,4 +1,4 @@
-"""How results appear in a notebook: as a line each, and as rows for a data frame."""
+"""How results appear: counted in a sentence, as a line each in a notebook, and as rows for a data frame."""
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,6 +11,14 @@ Records = list[dict[str, Any]]
 
 _MOST_ITEMS = 3
 _LONGEST_TEXT = 80
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def records_of(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Records:
@@ -38,8 +46,4 @@ def _short(value: object) -> str:
         text = f"({', '.join(map(_short, value[: _MOST_ITEMS + 1]))}{',' * (len(value) == 1)})"
     else:
         return repr(value)
-    return (
-        f"<{len(value):,} item{'s' * (len(value) != 1)}>"
-        if len(value) > _MOST_ITEMS or len(text) > _LONGEST_TEXT
-        else text
-    )
+    return f"<{counted(len(value), 'item')}>" if len(value) > _MOST_ITEMS or len(text) > _LONGEST_TEXT else text

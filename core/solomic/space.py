@@ -102,6 +102,16 @@ class Space:
     def is_places(self) -> bool:
         return Kind.PLACE in self.kinds
 
+    @property
+    def has_parameters(self) -> bool:
+        """Whether an axis is a plain number, which no room and no header explains."""
+        return Kind.PARAMETER in self.kinds
+
+    @property
+    def noun(self) -> str:
+        """What its labels are called."""
+        return "place" if self.is_places else "position"
+
     @cached_property
     def unit(self) -> str:
         """The unit of `distance`."""
@@ -188,8 +198,10 @@ class Space:
         alone = len(self) == 1 and self.is_room
         return ", ".join(("" if alone else f"{axis.title} ") + axis.format(value, decimals) for axis, value in parts)
 
-    def format_distance(self, distance: float) -> str:
-        """An error or a step to two figures, short lengths in centimetres."""
+    def format_distance(self, distance: float | None) -> str:
+        """An error or a step to two figures, short lengths in centimetres. A dash if there is none."""
+        if distance is None:
+            return "–"
         value, unit = (100 * distance, " cm") if self.unit == "m" and distance < 1 else (distance, self.unit)
         return f"{float(f'{value:.2g}'):g}{' m' if unit == 'm' else unit}"
 

@@ -1,7 +1,7 @@
 """Sound with its sample rate, and what a project knows about a stored take."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -122,9 +122,13 @@ class Labels:
         """Equal for labels of the same position or place, and None without a label."""
         return self.place or (self.position and space.key(self.position))
 
+    def cells(self, space: Space) -> Sequence[str | float | None]:
+        """The label, in a column for each axis."""
+        return self.position or [self.place or None] * len(space)
+
     def record(self, space: Space) -> dict[str, object]:
         """As a row of a table."""
-        label = dict(zip(space.names, self.position or [self.place or None] * len(space), strict=True))
+        label = dict(zip(space.names, self.cells(space), strict=True))
         facts = {name: getattr(self, name) for name in ("time", "source", "is_response", "excluded", "reason", "note")}
         return {**label, "pass": self.pass_number or None, **facts, **label}  # An axis may be called "time".
 

@@ -46,7 +46,7 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
     with console.progress_bar() as progress:
         try:
             apart = calibration.disagreements(progress)
-            findings, obstacle = calibration.audit(progress), calibration.audit_obstacle()
+            findings, obstacle = calibration.audit(progress), calibration.model.unchecked
             unchecked = obstacle and f"The labels were not checked. {obstacle}"
         except ModelError as error:
             unchecked = f"The labels were not checked. {error}"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from solomic import PLACES, Calibration, PlaceModel
+from solomic import PLACES, Calibration
 from solomic.simulation.examples import EXAMPLES, create
 from solomic.simulation.living_room import GUEST, ROOM, SPOTS, talk
 from solomic.simulation.meeting import Meeting
@@ -25,8 +25,7 @@ def run(scratch: Path, folder: Path, seed: int | None, voice: int | None) -> lis
     with console.progress_bar() as progress:
         calibration = create("living-room", scratch / "demo.h5", progress, int(rng.integers(2**31)))
     with calibration:
-        model, guest = calibration.model, GUEST if voice is None else Voice.from_seed(abs(voice))
-        assert isinstance(model, PlaceModel)
+        model, guest = calibration.place_model, GUEST if voice is None else Voice.from_seed(abs(voice))
         print(f"1. One voice talked for a minute at each of: {', '.join(model.places)}. Its head kept moving.")
         print(f"2. Trained. {model.summary()[0]}\n")
         print(f"3. Another voice spoke {_TRIES} times for {_SECONDS} s at each, and also where no place was taught:\n")

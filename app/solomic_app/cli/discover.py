@@ -8,8 +8,9 @@ from pathlib import Path
 from solomic import PLACES, Calibration, Discovery
 from solomic.exchange.joining import JOINT, joined_name, microphone_groups
 from solomic.exchange.listing import list_recordings
-from solomic.exchange.source import counted, left_out_remarks
+from solomic.exchange.source import left_out_remarks
 from solomic.exchange.turns import write_turns
+from solomic.showing import counted
 from solomic_app.cli import console, equipment
 from solomic_app.cli.importing import add_join
 from solomic_app.cli.locate import add_turns, check_turns

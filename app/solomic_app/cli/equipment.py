@@ -13,7 +13,7 @@ from solomic.capture.preferences import Preferences
 from solomic.capture.rig import Rig
 from solomic.capture.sound_card import SoundCard
 from solomic.exchange.audio import parse_channels
-from solomic.simulation.living_room import LivingRoom
+from solomic.simulation.living_room import virtual_rig
 from solomic.simulation.virtual_rig import FARTHEST_OFFSET_M, VirtualRig
 from solomic.simulation.voice import Voice
 from solomic.space import Space
@@ -81,7 +81,7 @@ def rig_from(options: argparse.Namespace, space: Space, plays: bool = True) -> R
     preferences = preferences_from(options)
     if not options.virtual:
         return sound_card(preferences, plays)
-    rig = LivingRoom() if space.is_places else VirtualRig(space, preferences.rate)
+    rig = virtual_rig(space, preferences.rate)
     rig.excitation = preferences.excitation
     return rig
 

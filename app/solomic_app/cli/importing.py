@@ -10,8 +10,9 @@ from typing import TypeVar
 
 from solomic import Calibration, Cancelled, ImportOptions, Question, read_source
 from solomic.exchange.joining import parse_marks
-from solomic.exchange.source import OWN_PATTERN, Choice, Source, counted
+from solomic.exchange.source import OWN_PATTERN, Choice, Source
 from solomic.exchange.tables.columns import split_axes
+from solomic.showing import counted
 from solomic_app.cli import console
 from solomic_app.cli.prompts import can_ask, confirm, read_answer
 

@@ -4,10 +4,10 @@ import argparse
 from typing import Any
 
 from solomic import Calibration, InputError
-from solomic.exchange.source import counted
 from solomic.method.confusion import Confusion
 from solomic.method.discover.memory import Offer
 from solomic.place import place_name
+from solomic.showing import counted
 from solomic_app.cli import console
 
 _CHANGES = ("rename", "merge", "move", "remove", "restore", "ignore", "heed", "name_spot", "ignore_spot", "forget")
@@ -33,8 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     changes = any(getattr(options, act) is not None for act in _CHANGES)
     with Calibration.open(options.project, read_only=not changes) as calibration:
-        if not calibration.space.is_places:
-            raise InputError(f"{options.project} has positions, and no named places. `solomic info` sums it up.")
+        calibration.require_places("This command", "`solomic info` sums it up.")
         _change(calibration, options)
         offers = calibration.offers
         if options.json:

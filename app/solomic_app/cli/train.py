@@ -89,5 +89,5 @@ def run_json(run: TrainingRun) -> dict[str, Any]:
 def run_line(run: TrainingRun, space: Space) -> str:
     if run.right is not None:
         return f"{run.name}: {run.takes:,} takes; held out {run.right:.0%} right"
-    errors = ["–" if error is None else space.format_distance(error) for error in (run.rmse, run.diffusion_rmse)]
+    errors = [space.format_distance(error) for error in (run.rmse, run.diffusion_rmse)]
     return f"{run.name}: {run.choices}; held out {errors[0]}, diffusion map {errors[1]}"

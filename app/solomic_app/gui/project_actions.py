@@ -11,7 +11,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
 
 from solomic import PLACES, Calibration, Plan, SolomicError, export_copy
-from solomic.exchange.source import counted
+from solomic.showing import counted
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig, demo_plan, placed_in_room
 from solomic.space import Space
 from solomic_app.gui import memory

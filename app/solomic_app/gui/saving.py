@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from solomic import SolomicError
 from solomic.exchange.audio import SUFFIXES
 from solomic.exchange.merging import PROJECT_SUFFIXES
-from solomic.exchange.source import some_of
+from solomic.showing import some_of
 from solomic_app.gui import memory
 from solomic_app.gui.session import Session
 

@@ -134,10 +134,10 @@ class Session(QObject):
         self._model_at_opening = calibration.status.contents.model_digest if calibration else None
         if calibration and not temporary:
             memory.remember_project(calibration.path)
-        is_virtual = calibration and calibration.simulation == VirtualRig.simulation
-        self.equipment.virtual = (
-            virtual_rig(self.project.space) if is_virtual and (self.project.space.is_room or self.has_places) else None
+        is_virtual = (
+            calibration and calibration.simulation == VirtualRig.simulation and not calibration.space.has_parameters
         )
+        self.equipment.virtual = virtual_rig(self.project.space) if is_virtual else None
         self.notify("Listening has stopped, since its project was closed." * was_listening)
         self.opened.emit()
         self.go_to(first_unfinished(self))

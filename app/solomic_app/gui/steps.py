@@ -5,7 +5,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, Literal
 
 from solomic import Grade
-from solomic.exchange.source import counted
+from solomic.showing import counted
 from solomic.store.status import Status
 from solomic_app.gui.wording import duration_text
 

@@ -1,11 +1,9 @@
-"""Durations, sizes, levels and a model's figures in words."""
+"""Durations, sizes, levels and times in words."""
 
 from datetime import datetime
 
-from solomic import Discovery, Grade, PlaceModel
-from solomic.exchange.source import counted, some_of
-from solomic.method.model import AnyModel
-from solomic.space import Space
+from solomic import Discovery, Grade
+from solomic.showing import counted, some_of
 
 WHERE_NOT_WHO = "Solomic hears where a voice comes from, not whose it is."
 TONES = {Grade.GOOD: "good", Grade.COARSE: "warning", Grade.NOT_USABLE: "bad", Grade.UNMEASURED: ""}
@@ -28,24 +26,6 @@ def decibels_text(level_db: float, unit: str = "dBFS") -> str:
 
 def exclusion_text(reason: str) -> str:
     return f"Excluded: {reason}"
-
-
-def error_text(space: Space, error: float | None) -> str:
-    return "–" if error is None else space.format_distance(error)
-
-
-def headline(model: AnyModel) -> list[tuple[str, str]]:
-    """The held-out figures, each under its caption."""
-    if isinstance(model, PlaceModel):
-        table = model.validation.confusion
-        shares = {"Right": table.right, "Wrong": table.wrong, "Unknown": table.unknown}
-        return [(caption, f"{share:.0%}") for caption, share in shares.items() if share is not None]
-    if not (tested := model.validation):
-        return []
-    own = [("Positions recognised", "{} of {}".format(*tested.recognised))] if tested.recognised else []
-    if not tested.interpolates:
-        return [*own, ("Between them", "unknown")]
-    return [*own, ("Held-out error", error_text(model.space, tested.rmse)), ("Answered", f"{tested.answered:.0%}")]
 
 
 def recording_text(found: Discovery) -> str:

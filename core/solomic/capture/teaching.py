@@ -107,8 +107,7 @@ def teach(
 
 
 def _wanted_seconds(calibration: Calibration, name: str, seconds: float | None) -> float:
-    if not calibration.space.is_places:
-        raise InputError(f"{calibration.path.name} has positions, and no named places. Start a project of places.")
+    calibration.require_places("Recording a place")
     places = calibration.status.places
     limits.check_places(len({*places, name}))
     if seconds is None:

@@ -108,7 +108,7 @@ def _check_target(project: Project, path: Path, overwrite: bool) -> None:
 
 def _write_manifest(project: Project, takes: Sequence[Take], path: Path) -> None:
     space = project.space
-    own_axes = {} if space.is_room or space.is_places else {"axes": ",".join(_quoted(name) for name in space.names)}
+    own_axes = {"axes": ",".join(map(_quoted, space.names))} if space.has_parameters else {}
     moved = any(take.stretch or take.label_spread for take in takes)
     batched = len({take.batch for take in takes}) > 1
     rows = [
@@ -133,18 +133,8 @@ def _write_manifest(project: Project, takes: Sequence[Take], path: Path) -> None
         }
         for take in takes
     ]
-    write_csv(
-        path,
-        ["file", *space.names, *rows[0]],
-        (
-            [
-                _wav_name(take),
-                *([take.place] if space.is_places else take.position or [None] * len(space)),
-                *row.values(),
-            ]
-            for take, row in zip(takes, rows, strict=True)
-        ),
-    )
+    lines = ([_wav_name(take), *take.cells(space), *row.values()] for take, row in zip(takes, rows, strict=True))
+    write_csv(path, ["file", *space.names, *rows[0]], lines)
 
 
 def _quoted(name: str) -> str:
@@ -165,9 +155,7 @@ def _about_rows(project: Project) -> tuple[dict[str, list[int]], np.ndarray]:
         "pass": [take.pass_number for take in takes],
         "labelled": [int(take.site(model.space) is not None) for take in takes],
     }
-    if isinstance(model, PlaceModel):
-        return columns, np.array(model.places, object)[model.embedded_places, None]
-    return columns, model.diffusion.positions[model.diffusion.rows]
+    return columns, model.embedded_labels
 
 
 def _table(project: Project, prefix: str, values: np.ndarray) -> tuple[list[str], Iterator[list[object]]]:
@@ -192,6 +180,6 @@ def _write_table(
     variables = {key: np.array(column, float) for key, column in columns.items()} | facts
     # Not 'axes', which would hide MATLAB's function of that name.
     variables |= {"axis_names": np.array(project.space.names, object), name: values}
-    variables["place" if project.space.is_places else "position"] = positions
+    variables[project.space.noun] = positions
     with replacing(path) as draft, draft.open("wb") as file:
         savemat(file, variables, oned_as="column")

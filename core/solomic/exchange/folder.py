@@ -17,7 +17,8 @@ from solomic.exchange.patterns import PASS, Fields, Pattern, candidates
 from solomic.exchange.place_names import FIELD, place_choices, read_places, subfolders
 from solomic.exchange.quantities import ask_if_radians, in_axis_unit, plain
 from solomic.exchange.recordings import file_time, whole_file
-from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source, counted, some_of
+from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source
+from solomic.showing import counted, some_of
 from solomic.space import ROOM_AXES, Axis, Position, Space
 from solomic.take import Labels
 

@@ -15,10 +15,11 @@ from solomic.exchange.joining import joined_name, microphone_groups
 from solomic.exchange.listing import Listing, list_folder
 from solomic.exchange.merging import PROJECT_SUFFIXES, read_project
 from solomic.exchange.sofa import read_sofa
-from solomic.exchange.source import Choice, ImportOptions, Question, Source, left_out_remarks, some_of
+from solomic.exchange.source import Choice, ImportOptions, Question, Source, left_out_remarks
 from solomic.exchange.tables.label_files import LABEL_SUFFIXES
 from solomic.exchange.tables.manifest import EXPORTED_NAME, label_files, read_tables
 from solomic.place import place_name
+from solomic.showing import some_of
 from solomic.space import PLACES, PositionLike, Space
 from solomic.take import Incoming, Labels, Recording
 
@@ -141,8 +142,8 @@ def _in_space(source: Source, project: Space) -> Source:
     """With its positions in the order of the project's axes."""
     if source.space == project:
         return source
-    if source.space.is_places != project.is_places and any(item.labels.site(source.space) for item in source.items):
-        these, its = ("named places", "positions")[:: 1 if source.space.is_places else -1]
+    if source.space.noun != project.noun and any(item.labels.site(source.space) for item in source.items):
+        these, its = ("named places", "positions") if source.space.is_places else ("positions", "named places")
         raise InputError(f"These recordings have {these}, and the project has {its}. Import them into a new project.")
     if set(source.space.names) != set(project.names) and any(item.labels.position for item in source.items):
         raise InputError(

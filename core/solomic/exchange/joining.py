@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from solomic.errors import InputError
 from solomic.exchange.quantities import plain
-from solomic.exchange.source import Choice, ImportOptions, some_of
+from solomic.exchange.source import Choice, ImportOptions
+from solomic.showing import some_of
 
 Marks = Sequence[str] | None
 JOINT = " + "  # between the files of one recording, where they go by one name

@@ -97,27 +97,26 @@ def _agree(space: Space, one: Estimate, other: Estimate) -> bool:
 
 
 def estimate_header(space: Space) -> list[str]:
-    if space.is_places:
-        return ["file", "time_s", "status", "place", "probability", "place_true", "level_db", "reason", "remark"]
-    ends = [f"{name}_{end}" for end in ("low", "high", "diffusion", "true") for name in space.names]
-    measures = ["temperature_change_c", "level_db", "reason", "offset_m", "remark"]
-    return ["file", "time_s", "status", *space.names, *ends, *measures, *(f"{name}_mirror" for name in space.names)]
+    return [title for title, _ in _columns(space, Estimate())]
 
 
 def estimate_row(space: Space, estimate: Estimate) -> list[object]:
+    return [value for _, value in _columns(space, estimate)]
+
+
+def _columns(space: Space, one: Estimate) -> list[tuple[str, object]]:
+    """Pairs, since an axis may have another column's title."""
+
+    def by_axis(suffix: str, position: dict[str, float] | None) -> list[tuple[str, object]]:
+        return [(name + suffix, position[name] if position else None) for name in space.names]
+
+    first = [("file", one.file), ("time_s", one.time), ("status", one.state)]
+    level, remark = [("level_db", one.level_db), ("reason", one.reason)], ("remark", one.remark)
     if space.is_places:
-        named = [estimate.place, estimate.probability, estimate.true_place]
-        return [
-            estimate.file,
-            estimate.time,
-            estimate.state,
-            *named,
-            estimate.level_db,
-            estimate.reason,
-            estimate.remark,
-        ]
-    positions = (estimate.position, *estimate.interval_ends, estimate.diffusion_position, estimate.truth)
-    values = [position[name] if position else None for position in positions for name in space.names]
-    measures = [estimate.temperature_change_c, estimate.level_db, estimate.reason, estimate.offset, estimate.remark]
-    mirror = [estimate.mirror and estimate.mirror[name] for name in space.names]
-    return [estimate.file, estimate.time, estimate.state, *values, *measures, *mirror]
+        named = [("place", one.place), ("probability", one.probability), ("place_true", one.true_place)]
+        return [*first, *named, *level, remark]
+    low, high = one.interval_ends
+    positions = {"": one.position, "_low": low, "_high": high, "_diffusion": one.diffusion_position, "_true": one.truth}
+    found = [column for pair in positions.items() for column in by_axis(*pair)]
+    measures = [("temperature_change_c", one.temperature_change_c), *level, ("offset_m", one.offset), remark]
+    return [*first, *found, *measures, *by_axis("_mirror", one.mirror)]

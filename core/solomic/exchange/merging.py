@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from solomic.errors import InputError
-from solomic.exchange.source import ImportOptions, Source, counted
+from solomic.exchange.source import ImportOptions, Source
+from solomic.showing import counted
 from solomic.store.project import Project
 from solomic.take import Incoming, Recording, Take
 

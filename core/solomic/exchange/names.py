@@ -10,7 +10,8 @@ from solomic.exchange.joining import complete_marks, join_choice
 from solomic.exchange.listing import natural
 from solomic.exchange.patterns import DIGITS, KEYWORDS, PASS, Fields, to_number
 from solomic.exchange.quantities import UNITS, plain
-from solomic.exchange.source import Choice, ImportOptions, Question, some_of
+from solomic.exchange.source import Choice, ImportOptions, Question
+from solomic.showing import some_of
 from solomic.space import ROOM_AXES, Axis
 
 _UNITS = "|".join(sorted({*UNITS["°"], "m", "cm", "mm"}, key=len, reverse=True))

@@ -8,8 +8,9 @@ from pathlib import Path
 from solomic.errors import InputError
 from solomic.exchange.joining import joined_name
 from solomic.exchange.recordings import file_time, whole_file
-from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source, some_of
+from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source
 from solomic.place import place_name
+from solomic.showing import some_of
 from solomic.space import PLACES
 from solomic.take import Labels
 

@@ -16,11 +16,12 @@ from solomic import limits
 from solomic.errors import InputError
 from solomic.exchange.audio import AudioInfo, Channels, audio_info, read_audio
 from solomic.exchange.responses import looks_like_response
-from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, some_of
+from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question
 from solomic.method.features.spectra import analyse
 from solomic.motion.jumps import find_jumps
 from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, Log, blurred, stretch_name
 from solomic.motion.odometer import TOO_FAST, Odometer
+from solomic.showing import some_of
 from solomic.space import Space
 from solomic.take import Incoming, Labels, Recording
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from solomic.errors import InputError
-from solomic.showing import Records, short_repr
+from solomic.showing import Records, counted, short_repr, some_of
 from solomic.space import Space
 from solomic.take import Incoming, Take
 
@@ -125,11 +125,3 @@ def left_out_remarks(left_out: Sequence[LeftOut]) -> list[str]:
     for name, why in left_out:
         by_reason.setdefault(why, []).append(name)
     return [f"Left out ({why}): {some_of(names, 10)}." for why, names in by_reason.items()]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def some_of(names: Sequence[str], most: int = 3) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

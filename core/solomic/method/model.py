@@ -123,6 +123,11 @@ class Model(BaseModel):
     def embedded_features(self) -> np.ndarray:
         return self.diffusion.features
 
+    @property
+    def embedded_labels(self) -> np.ndarray:
+        """(rows, axes). An unlabelled take has the position that the embedding gave it, if any."""
+        return self.diffusion.positions[self.diffusion.rows]
+
     @single_threaded()
     def likelihood(self, recording: Recording) -> LikelihoodMap | None:
         """None if there is nothing to compare: silence, a clip that is too short, or no labels."""
@@ -135,6 +140,19 @@ class Model(BaseModel):
         if not self.validation:
             return [*self.remarks, "Too few takes have labels to measure an error. The embedding can be inspected."]
         return [*self.remarks, *self.validation.summary(self.diffusion.held_out_rmse)]
+
+    def headline(self) -> list[tuple[str, str]]:
+        """The held-out figures, each under its caption."""
+        if not (tested := self.validation):
+            return []
+        own = [("Positions recognised", "{} of {}".format(*tested.recognised))] if tested.recognised else []
+        if not tested.interpolates:
+            return [*own, ("Between them", "unknown")]
+        return [
+            *own,
+            ("Held-out error", self.space.format_distance(tested.rmse)),
+            ("Answered", f"{tested.answered:.0%}"),
+        ]
 
     def to_json(self) -> dict[str, Any]:
         diffusion, tested = self.diffusion, self.validation
@@ -201,6 +219,10 @@ class PlaceModel(BaseModel):
         return self.recogniser.likeness.points(self.recogniser.ripples[self.embedded])
 
     @property
+    def embedded_labels(self) -> np.ndarray:
+        return np.array(self.places, object)[self.embedded_places, None]
+
+    @property
     def findings(self) -> tuple[Finding, ...]:
         return tuple(map(self._finding, self.validation.strays))
 
@@ -223,6 +245,11 @@ class PlaceModel(BaseModel):
 
     def summary(self) -> list[str]:
         return [*self.remarks, *self.validation.summary()]
+
+    def headline(self) -> list[tuple[str, str]]:
+        table = self.validation.confusion
+        shares = {"Right": table.right, "Wrong": table.wrong, "Unknown": table.unknown}
+        return [(caption, f"{share:.0%}") for caption, share in shares.items() if share is not None]
 
     def to_json(self) -> dict[str, Any]:
         tested = self.validation

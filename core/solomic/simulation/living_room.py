@@ -88,6 +88,6 @@ class LivingRoom(VirtualRig):
         self.hide(None if spot is None else path)
 
 
-def virtual_rig(space: Space) -> VirtualRig:
+def virtual_rig(space: Space, rate: int = 48_000) -> VirtualRig:
     """The virtual room that suits a project."""
-    return LivingRoom() if space.is_places else VirtualRig(space)
+    return LivingRoom() if space.is_places else VirtualRig(space, rate)

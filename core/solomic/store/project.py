@@ -10,7 +10,6 @@ from solomic import limits
 from solomic.batches import EXCLUDED_WITH_BATCH, WITHDRAWN, Import, taken_back, withdrawn
 from solomic.errors import InputError
 from solomic.geometry import Geometry
-from solomic.method.model import PlaceModel
 from solomic.place import REMOVED, place_name
 from solomic.plan import Plan
 from solomic.progress import Progress, silent
@@ -44,10 +43,10 @@ class Project(ProjectState):
             marks = tuple(sorted(ignored - {takes[0].place}))
             renamed = {take.id: replace(take, place=new_name) for take in takes}
             edit = Edit(act, tuple(renamed.values()), {"ignored_places": marks})
-            if act == "Rename place" and self.status.model == "current" and isinstance(self.stored_model, PlaceModel):
+            if act == "Rename place" and self.status.model == "current" and (model := self.stored_place_model):
                 usable = (renamed.get(take.id, take) for take in self.status.usable)
                 digest = training_digest(usable, self.settings, self.status.contents.geometry)
-                edit = replace(edit, training=(self.stored_model.renamed(takes[0].place, new_name), digest))
+                edit = replace(edit, training=(model.renamed(takes[0].place, new_name), digest))
             self._do(edit)
 
     def ignore_place(self, name: str, ignored: bool = True) -> None:
@@ -58,8 +57,7 @@ class Project(ProjectState):
 
     def move_takes(self, take_ids: Iterable[int], place: str) -> None:
         """Give takes, by id, to another place or to a new one."""
-        if not self.space.is_places:
-            raise InputError(f"{self.path.name} has positions, and no named places. Relabel the takes instead.")
+        self.require_places("Moving a take", "Relabel it instead.")
         limits.check_places(len({*self.status.places, name := place_name(place)}))
         self.edit("Move takes", [replace(self.take(key), place=name) for key in take_ids])
 

@@ -12,10 +12,11 @@ from solomic import limits
 from solomic.batches import Batch, Import, batch_of_the_day, withdrawn
 from solomic.errors import InputError, ModelError, ProjectError
 from solomic.method.features.spectra import Spectra
-from solomic.method.model import METHOD_VERSION, AnyModel, Model
+from solomic.method.model import METHOD_VERSION, AnyModel, Model, PlaceModel
 from solomic.method.settings import Settings
 from solomic.plan import Plan
 from solomic.progress import Progress, silent
+from solomic.showing import counted
 from solomic.space import Space
 from solomic.store import intake
 from solomic.store.container import Container
@@ -80,7 +81,7 @@ class ProjectState:
 
     def __repr__(self) -> str:
         status, model = self.status, {"none": "not trained", "current": "trained", "stale": "to be trained again"}
-        takes = f"{len(status.usable):,} take{'s' * (len(status.usable) != 1)}"
+        takes = counted(len(status.usable), "take")
         return f"<{type(self).__name__} {self.path.name}: {takes} at {status.coverage}, {model[status.model]}>"
 
     def close(self) -> None:
@@ -126,11 +127,6 @@ class ProjectState:
         return self.status.contents.listening
 
     @property
-    def output_name(self) -> str:
-        """What MQTT and Home Assistant call it."""
-        return self.listening.name or self.path.stem
-
-    @property
     def has_audio(self) -> bool:
         return self.status.contents.has_audio
 
@@ -148,6 +144,10 @@ class ProjectState:
                 f"The takes of {self.path.name} are {old}, and the new ones would be {new}. "
                 "Add them to a project of their own."
             )
+
+    def require_places(self, what: str, remedy: str = "Start one.") -> None:
+        if not self.space.is_places:
+            raise InputError(f"{what} needs a project of named places, and {self.path.name} has positions. {remedy}")
 
     def take(self, take_id: int) -> Take:
         if not 1 <= take_id <= len(self.takes):
@@ -227,6 +227,10 @@ class ProjectState:
     def stored_model(self) -> AnyModel | None:
         """The model even if it is stale: to look at, never to answer with."""
         return self._read_model()
+
+    @property
+    def stored_place_model(self) -> PlaceModel | None:
+        return model if isinstance(model := self.stored_model, PlaceModel) else None
 
     @property
     def model_is_outdated(self) -> bool:

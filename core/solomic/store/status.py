@@ -12,7 +12,7 @@ from solomic.geometry import Geometry
 from solomic.method.settings import Settings
 from solomic.place import Place, places_of
 from solomic.plan import Stop
-from solomic.showing import short_repr
+from solomic.showing import counted, short_repr
 from solomic.store import codec
 from solomic.store.project_file import Contents
 from solomic.store.runs import TrainingRun
@@ -66,8 +66,7 @@ class Status:
     @property
     def coverage(self) -> str:
         """Such as '60 positions' or '1 place'."""
-        count, noun = (len(self.places), "place") if self.contents.space.is_places else (self.positions, "position")
-        return f"{count:,} {noun}{'s' * (count != 1)}"
+        return counted(len(self.places) or self.positions, self.contents.space.noun)
 
     @cached_property
     def remaining(self) -> list[Stop]:

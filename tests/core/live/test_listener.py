@@ -137,7 +137,7 @@ def test_the_name_that_version_0_1_kept_for_all_projects_moves_into_the_first(pl
     OutputSettings(mqtt_name="Den").save()
     for project in (places_copy, project_copy):
         Listener(project, source(hiss(1), kind="microphone"), print)
-    assert (places_copy.output_name, project_copy.output_name, OutputSettings.load().mqtt_name) == ("Den", "room", "")
+    assert (places_copy.listening.name, project_copy.listening.name, OutputSettings.load().mqtt_name) == ("Den", "", "")
 
 
 def test_a_paused_file_is_passed_over_and_ends(places_copy):

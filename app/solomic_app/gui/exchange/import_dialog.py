@@ -6,7 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from solomic import Calibration, Evaluation, evaluate
-from solomic.exchange.source import Source, counted
+from solomic.exchange.source import Source
+from solomic.showing import counted
 from solomic_app.gui.exchange.source_dialog import SourceDialog
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.saving import ask_new_path

@@ -22,9 +22,10 @@ from solomic import Calibration, ImportOptions, Question, SolomicError, read_sou
 from solomic.exchange.audio import parse_channels
 from solomic.exchange.importing import SOURCE_SUFFIXES
 from solomic.exchange.joining import parse_marks
-from solomic.exchange.source import Choice, Source, counted, some_of
+from solomic.exchange.source import Choice, Source
 from solomic.exchange.tables.columns import split_axes
 from solomic.progress import Progress
+from solomic.showing import counted, some_of
 from solomic_app.gui import memory
 from solomic_app.gui.exchange.preview import Preview
 from solomic_app.gui.jobs import Job

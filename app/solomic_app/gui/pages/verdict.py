@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from solomic import Grade
-from solomic.exchange.source import counted
 from solomic.method.verdict import judge
+from solomic.showing import counted
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Figures, label, restyle, row, tooltip
-from solomic_app.gui.wording import TONES, headline
+from solomic_app.gui.wording import TONES
 
 
 class VerdictCard(QFrame):
@@ -36,7 +36,7 @@ class VerdictCard(QFrame):
         for part in (self, self.grade):
             restyle(part, "tone", tone)
         restyle(self, "notice", bool(verdict and verdict.grade in (Grade.COARSE, Grade.NOT_USABLE)))
-        self.figures.show_values(headline(session.model) if session.model else ())
+        self.figures.show_values(session.model.headline() if session.model else ())
         self.figures.setEnabled(model is not None)
         self.figures.setToolTip(tooltip(" ".join(model.summary()[len(model.remarks) : -1]) if model else ""))
         self.sentence.setText(self._sentence())

@@ -5,8 +5,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsRectItem
 
-from solomic.exchange.source import counted
 from solomic.method.diffusion.embedding import FALLEN_APART
+from solomic.showing import counted
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.heading import Key
 from solomic_app.gui.plots.inspection import Inspection

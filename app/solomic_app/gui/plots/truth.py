@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from solomic import Model
 from solomic.evaluation import Evaluation
 from solomic.region import Region
 from solomic_app.gui.plots.answers import interval_ends, placed
@@ -60,7 +59,7 @@ class TruthPlot(Plot[Evaluation]):
 
 
 def _region(evaluation: Evaluation) -> Region:
-    assert isinstance(evaluation.model, Model) and evaluation.model.region
+    assert evaluation.model.region
     return evaluation.model.region
 
 

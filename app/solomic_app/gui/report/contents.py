@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from solomic import Calibration, Discovery, Evaluation, Model, Take, Verdict
-from solomic.exchange.source import counted
 from solomic.method.audit.batches import Disagreement
 from solomic.method.audit.labels import Finding
 from solomic.method.model import AnyModel
 from solomic.progress import Progress, silent
+from solomic.showing import counted
 from solomic.space import Space
 from solomic.store.status import Status
 from solomic_app.gui.plots.axes import clock_text
@@ -26,7 +26,7 @@ from solomic_app.gui.plots.timeline import Timeline, TimelinePlot
 from solomic_app.gui.plots.truth import picture_of
 from solomic_app.gui.report.models import place_sections, position_sections
 from solomic_app.gui.report.sheet import Sheet
-from solomic_app.gui.wording import TONES, WHERE_NOT_WHO, decibels_text, duration_text, headline, recording_text
+from solomic_app.gui.wording import TONES, WHERE_NOT_WHO, decibels_text, duration_text, recording_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ def _recording(sheet: Sheet, facts: Facts) -> None:
 def _verdict(sheet: Sheet, facts: Facts) -> None:
     verdict, others = facts.verdict, [one.message for one in facts.disagreements[1:]]
     sheet.heading("The model")
-    sheet.figures([("Verdict", verdict.grade.title), *headline(facts.model)], TONES[verdict.grade])
+    sheet.figures([("Verdict", verdict.grade.title), *facts.model.headline()], TONES[verdict.grade])
     sheet.paragraph(" ".join([verdict.reason, *others, *facts.model.remarks]))
     facts.model_sections(sheet)
 

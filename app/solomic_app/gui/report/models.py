@@ -3,7 +3,7 @@
 from dataclasses import fields
 
 from solomic import Model, PlaceModel, Settings
-from solomic.exchange.source import counted
+from solomic.showing import counted
 from solomic.store.status import Status
 from solomic_app.gui.pages.train.settings_form import setting_title, setting_words
 from solomic_app.gui.plots.confusion import ConfusionPlot
@@ -15,7 +15,6 @@ from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap
 from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 from solomic_app.gui.report.sheet import Panel, Sheet
-from solomic_app.gui.wording import error_text
 
 
 def position_sections(sheet: Sheet, model: Model, inspection: Inspection) -> None:
@@ -59,7 +58,7 @@ def _error(sheet: Sheet, model: Model, inspection: Inspection) -> None:
             f"to {show(model.diffusion.pinning_rmse)}."
         )
     sheet.paragraph(" ".join([method, *tested.summary(None)[1:-1]]))
-    mapped, near = (error_text(model.space, one) for one in (model.diffusion.held_out_rmse, tested.neighbours_rmse))
+    mapped, near = (model.space.format_distance(one) for one in (model.diffusion.held_out_rmse, tested.neighbours_rmse))
     tuned = [name for name, value in (("band", model.settings.band_hz), ("ε", model.settings.epsilon)) if value is None]
     tuning = f", after its {' and '.join(tuned)} {'were' if len(tuned) > 1 else 'was'} tuned on them" if tuned else ""
     sheet.paragraph(

@@ -114,7 +114,7 @@ def read_table(path: Path, options: ImportOptions, project: Space | None) -> Tab
     ]
     try:
         wanted = options.axes or _stated_axes(titles, rows)
-        if not wanted and project and not (project.is_room or project.is_places):
+        if not wanted and project and project.has_parameters:
             wanted = project.names
         axes, label = _label_columns(titles, wanted, options.label if grid.first_row else None, project)
         taken = {label, *(column.index for column in axes)}
@@ -282,13 +282,13 @@ def _label_columns(
         if others and any((_time_role(title) or [""])[0] == "start" for title in titles):
             choices = [Choice(f"the column '{title}'", "label", title) for title in others]
             raise Question("Which column says where the sound of each stretch comes from?", choices)
-    return _named_axes(titles, axes) if axes else _place_column(titles, project) or _room_axes(titles), None
+    return _named_axes(titles, axes) if axes else _place_column(titles, is_places) or _room_axes(titles), None
 
 
-def _place_column(titles: list[str], project: Space | None) -> tuple[AxisColumn, ...]:
+def _place_column(titles: list[str], is_places: bool) -> tuple[AxisColumn, ...]:
     """Beside an axis it is only a remark, unless the project is one of places."""
     indexes = [index for index, title in enumerate(titles) if _name(title) in _PLACE_NAMES]
-    if not (project and project.is_places) and (not indexes or any(map(room_axis, titles))):
+    if not is_places and (not indexes or any(map(room_axis, titles))):
         return ()
     if len(indexes) != 1:
         raise InputError(f"Named places need one column 'place', and the header has {len(indexes) or 'none'}.")

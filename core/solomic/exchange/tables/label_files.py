@@ -6,9 +6,10 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from solomic.errors import InputError
-from solomic.exchange.source import Choice, ImportOptions, Question, some_of
+from solomic.exchange.source import Choice, ImportOptions, Question
 from solomic.exchange.tables.spreadsheet import Cell, Grid, is_workbook, read_sheets, read_text, split_text
 from solomic.exchange.turns import RECORDING_TAG
+from solomic.showing import some_of
 
 LABEL_SUFFIXES = (".csv", ".tsv", ".txt", ".lab", ".xlsx", ".rttm", ".textgrid")
 EVERY_TIER = "*"

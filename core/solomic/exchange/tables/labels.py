@@ -10,9 +10,10 @@ from solomic.exchange.names import Unclear, read_names
 from solomic.exchange.patterns import PASS, Fields, Pattern
 from solomic.exchange.place_names import FIELD, read_place_names
 from solomic.exchange.quantities import UNITS, ask_if_radians, in_axis_unit, plain, split_number, split_numbers
-from solomic.exchange.source import Choice, ImportOptions, Question, some_of
+from solomic.exchange.source import Choice, ImportOptions, Question
 from solomic.exchange.tables.columns import room_axis
 from solomic.place import place_name
+from solomic.showing import some_of
 from solomic.space import CARTESIAN_AXES, PLACES, POLAR_AXES, ROOM_AXES, Position, Space
 
 _AS_NAMES = Choice("the labels are the names of places", "pattern", FIELD)

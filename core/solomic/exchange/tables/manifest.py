@@ -13,11 +13,12 @@ from solomic.exchange.joining import join_remarks, joined_name, microphone_group
 from solomic.exchange.listing import Listing
 from solomic.exchange.quantities import ask_if_radians
 from solomic.exchange.recordings import LOG_SECONDS, Cut, cut_at_marks, cut_by_log, cut_stretches, whole_file
-from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source, counted, some_of
+from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source
 from solomic.exchange.tables.columns import Table, read_table
 from solomic.exchange.tables.label_files import LABEL_SUFFIXES
 from solomic.exchange.tables.paths import own_names
 from solomic.exchange.tables.rows import Entry, RowReader, at_row
+from solomic.showing import counted, some_of
 from solomic.space import Space
 from solomic.take import Labels
 

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QInputDialog, QTreeWidget, QTreeWidgetItem
 
 from solomic import Calibration, Take
-from solomic.exchange.source import counted
 from solomic.place import REMOVED, places_of
+from solomic.showing import counted
 from solomic.store.status import Status
 from solomic_app.gui import theme
 from solomic_app.gui.session import Session

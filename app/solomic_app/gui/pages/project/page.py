@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from solomic import Plan, SolomicError
-from solomic.exchange.source import counted
+from solomic.showing import counted
 from solomic_app.gui import project_actions
 from solomic_app.gui.exchange.description_dialog import DescriptionDialog
 from solomic_app.gui.page import Page

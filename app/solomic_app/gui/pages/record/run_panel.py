@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from solomic import Calibration
 from solomic.capture.stepping import next_way
-from solomic.exchange.source import counted
 from solomic.plan import Stop
+from solomic.showing import counted
 from solomic_app.gui.pages.meters import LevelMeter
 from solomic_app.gui.pages.record.recorder import Recorder
 from solomic_app.gui.pages.record.stepping_box import SteppingBox

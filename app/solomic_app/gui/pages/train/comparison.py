@@ -16,7 +16,6 @@ from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import ComboBox, Figures, button, column, label, row
-from solomic_app.gui.wording import error_text
 
 
 def differences(run: TrainingRun, other: TrainingRun) -> str:
@@ -95,7 +94,9 @@ class Comparison(PlotBoard):
         for panel, (run, inspection), (other, _) in zip(self.panels, read, read[::-1], strict=True):
             panel.inspection = inspection
             errors = {"Held-out error": run.rmse, "Diffusion map": run.diffusion_rmse}
-            panel.figures.show_values((name, error_text(calibration.space, error)) for name, error in errors.items())
+            panel.figures.show_values(
+                (name, calibration.space.format_distance(error)) for name, error in errors.items()
+            )
             apart = "" if inspection.embedding.connected else FALLEN_APART
             settings = differences(run, other) or "The settings are the same."
             panel.details.setText("\n".join(filter(None, [run.choices, settings, apart])))

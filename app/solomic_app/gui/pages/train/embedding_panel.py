@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from solomic import Evaluation
-from solomic.exchange.source import counted
+from solomic.showing import counted
 from solomic_app.gui.pages.relabel import ask_relabel, toggle_excluded
 from solomic_app.gui.plots.embedding import FIRST_TURN, EmbeddingPlot, EmbeddingView
 from solomic_app.gui.plots.inspection import Inspection, psi

@@ -9,7 +9,6 @@ from solomic.method.settings import EPSILON_RANGE
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.tuning import band_text
 from solomic_app.gui.widgets import ElidedLabel, Figure, button, column, label, restyle, row, tooltip
-from solomic_app.gui.wording import error_text
 
 _STEPS_PER_OCTAVE = 16
 
@@ -68,7 +67,7 @@ class EpsilonBar(QFrame):
             self.error.show_value("–")
             return
         epsilon, step = shown.embedding.epsilon, _step(shown.embedding.epsilon)
-        self.error.show_value(error_text(shown.population.space, shown.embedding.rmse))
+        self.error.show_value(shown.population.space.format_distance(shown.embedding.rmse))
         restyle(self.error.value, "tone", "bad" if not shown.embedding.connected else "info" if preview else "")
         origin = "not kept" if preview else "set by you" if stored.epsilon else "tuned"
         features = f"{shown.diffusion.feature_kind}, " if shown.diffusion else ""
