@@ -40,12 +40,12 @@ def run(options: argparse.Namespace) -> int:
         console.print_json({"batches": list(map(batch_json, status.batches)), "model": status.model})
     else:
         stale = ["The model is out of date. Train it again."] * (status.model == "stale")
-        print(*([*map(batch_line, status.batches)] or ["The project has no takes yet."]), *stale, sep="\n")
+        console.say(*[*map(batch_line, status.batches)] or ["The project has no takes yet."], *stale)
     return 0
 
 
 def batch_line(batch: Batch) -> str:
-    return console.printable(f"{batch.name}: {batch.state}")
+    return f"{batch.name}: {batch.state}"
 
 
 def batch_json(batch: Batch) -> dict[str, Any]:

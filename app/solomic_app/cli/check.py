@@ -60,7 +60,7 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
         model, verdict = calibration.model, calibration.verdict()
         passed = verdict.grade is Grade.GOOD
         figures = model_json(model, verdict) | {"passed": passed}
-        lines = [*map(console.printable, place_lines(calibration)), *model_lines(model, verdict)]
+        lines = [*place_lines(calibration), *model_lines(model, verdict)]
     if options.json:
         console.print_json(
             figures
@@ -76,14 +76,13 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
         )
     else:
         counts = f"{len(calibration.status.usable)} usable takes, {len(excluded)} excluded, {missing} still to record."
-        print(*lines or [counts], sep="\n")
+        console.say(*lines or [counts])
         for take in excluded:
-            print(console.printable(f"Take {take.id} at {take.where(space)} is excluded. {take.reason}"))
+            console.say(f"Take {take.id} at {take.where(space)} is excluded. {take.reason}")
         for one in apart:
-            print(one.message, batch_line(calibration.batch(one.batch)), sep="\n")
+            console.say(one.message, batch_line(calibration.batch(one.batch)))
             print(f"To exclude it: solomic batches {options.project} --exclude {one.batch}")
-        for line in [finding.message for finding in findings] or [unchecked or "No take contradicts its label."]:
-            print(console.printable(line))
+        console.say(*[finding.message for finding in findings] or [unchecked or "No take contradicts its label."])
         if corrected:
             print("The labels are corrected, and the model is trained again.")
         elif findings:
@@ -107,13 +106,13 @@ def _keep(
         with Calibration.open(options.project) as writable:
             check.keep(result, writable)
     except SolomicError as error:
-        equipment.remark(f"This check is not kept in the project. {error}")
+        console.remark(f"This check is not kept in the project. {error}")
 
 
 def _morning_at_places(calibration: Calibration, options: argparse.Namespace) -> int:
     rig = equipment.rig_from(options, calibration.space, plays=False)
     with PlaceCheck(calibration) as check:
-        equipment.remark("Talk for a few seconds at each place, and sit as you did when you taught it.")
+        console.remark("Talk for a few seconds at each place, and sit as you did when you taught it.")
         for place in check.places:
             check.record(rig, place, record_places.guide(rig, place), record_places.delay_from(options))
             record_places.ring()
@@ -123,7 +122,7 @@ def _morning_at_places(calibration: Calibration, options: argparse.Namespace) ->
         console.print_json({"passed": result.passed, "verdict": result.verdict, "places": places})
     else:
         for place, estimate in result.places.items():
-            print(console.printable(f"At {place}: {locate.describe(calibration.space, estimate)}"))
+            console.say(f"At {place}: {locate.describe(calibration.space, estimate)}")
         print(result.verdict)
     return int(not result.passed)
 

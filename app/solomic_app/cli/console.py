@@ -1,8 +1,9 @@
-"""What the subcommands share: common arguments, progress bars and JSON."""
+"""What the subcommands share: common arguments, progress bars, text and JSON."""
 
 import argparse
 import json
 import math
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,6 +27,14 @@ def add_channels(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="replace existing files without asking")
+
+
+def given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
 @contextmanager
 def progress_bar(delay: float = 0.3) -> Iterator[Progress]:
     """On standard error, once a job has run for `delay` seconds."""
@@ -39,6 +48,16 @@ def progress_bar(delay: float = 0.3) -> Iterator[Progress]:
             bar.update(min(share, 1.0) - bar.n)
 
         yield report
+
+
+def say(*lines: str) -> None:
+    """The result, on standard output."""
+    print(*map(printable, lines), sep="\n", flush=True)
+
+
+def remark(*lines: str) -> None:
+    """For the technician, on standard error, so that standard output stays the result."""
+    print(*map(printable, lines), sep="\n", file=sys.stderr, flush=True)
 
 
 def print_json(value: Any) -> None:

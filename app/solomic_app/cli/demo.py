@@ -44,7 +44,7 @@ def run(options: argparse.Namespace) -> int:
         return open_wizard(None, demo=True, example=options.example)
     with tempfile.TemporaryDirectory() as scratch:
         folder, names = (_places if options.example else _turntable)(Path(scratch), options)
-    print("\n" + console.printable(f"4. Saved pictures in {folder}: {', '.join(names)}"))
+    console.say("", f"4. Saved pictures in {folder}: {', '.join(names)}")
     if not options.example:
         print("For a living room with named places: solomic demo --places. For a meeting: solomic demo --meeting")
     return 0

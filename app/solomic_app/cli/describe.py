@@ -25,7 +25,7 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         console.print_json(texts)
     else:
-        print(*map(console.printable, lines(texts) or ["Nothing is described yet."]), sep="\n")
+        console.say(*lines(texts) or ["Nothing is described yet."])
     return 0
 
 

@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
     turntable = _turntable(options, preferences.turntable)
     if options.save:
         replace(preferences, turntable=turntable).save()
-        equipment.remark(f"Saved in {settings_folder()}.")
+        console.remark(f"Saved in {settings_folder()}.")
     elif turntable != preferences.turntable:
         raise InputError("The turntable is kept in your settings. Add --save to change it.")
     if options.test:
@@ -53,7 +53,7 @@ def _turntable(options: argparse.Namespace, saved: TurntableSettings | None) -> 
     if options.program and not command:
         raise InputError(f"{options.program} is not a program that can be run. Check its path and its permissions.")
     lowest, highest = options.limits or (None, None)
-    changes = equipment.given(
+    changes = console.given(
         program=command[-1] if command else None,
         arguments=tuple(options.argument or ()) if command or options.argument else None,
         lowest=lowest,
@@ -78,13 +78,13 @@ def _list(preferences: Preferences, as_json: bool) -> None:
         return
     print("Inputs  Outputs  Device" if found else "No sound devices were found. Connect one.")
     for device in found:
-        print(console.printable(f"{device.inputs:6}  {device.outputs:7}  {device.label}"))
+        console.say(f"{device.inputs:6}  {device.outputs:7}  {device.label}")
     for role, name in chosen.items():
         if name:
             connected = any(device.key.same_as(name) for device in found)
-            print(console.printable(f"Chosen {role}: {name.label}" + ("" if connected else " (not connected)")))
+            console.say(f"Chosen {role}: {name.label}" + ("" if connected else " (not connected)"))
     if preferences.turntable:
-        print(console.printable(f"Turntable: {preferences.turntable.program}"))
+        console.say(f"Turntable: {preferences.turntable.program}")
 
 
 def _test(preferences: Preferences, as_json: bool) -> int:

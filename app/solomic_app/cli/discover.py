@@ -11,7 +11,7 @@ from solomic.exchange.listing import list_recordings
 from solomic.exchange.source import left_out_remarks
 from solomic.exchange.turns import write_turns
 from solomic.showing import counted
-from solomic_app.cli import console, equipment
+from solomic_app.cli import console
 from solomic_app.cli.importing import add_join
 from solomic_app.cli.locate import add_turns, check_turns
 
@@ -33,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
     listing = list_recordings(options.files)
     check_turns(options, len(microphone_groups(list(map(str, listing.paths)), options.join)))
     for remark in left_out_remarks(listing.left_out):
-        equipment.remark(console.printable(remark))
+        console.remark(remark)
     is_new = not options.project.exists()
     calibration = Calibration.create(options.project, PLACES) if is_new else Calibration.open(options.project)
     try:
@@ -60,7 +60,7 @@ def run(options: argparse.Namespace) -> int:
         lines = [*place_lines(found), *found.remarks, f"{kept}, and {options.project} is trained."]
         if found.new:
             lines.append(f"To name a place: solomic places {project} --rename {found.new[0]} NAME")
-        print(*map(console.printable, lines), sep="\n")
+        console.say(*lines)
     return 0
 
 

@@ -1,10 +1,8 @@
 """The options that choose devices, excitation and turntable. What is not given comes from the user's settings."""
 
 import argparse
-import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from solomic import InputError
 from solomic.capture import devices
@@ -39,27 +37,18 @@ def add_options(parser: argparse.ArgumentParser, virtual: bool = True) -> None:
         group.add_argument("--virtual", action="store_true", help="use the virtual room instead of any device")
 
 
-def remark(text: str) -> None:
-    """For the technician, on standard error, so that standard output stays the result."""
-    print(console.printable(text), file=sys.stderr, flush=True)
-
-
-def given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
-
-
 def preferences_from(options: argparse.Namespace) -> Preferences:
     saved = Preferences.load()
     connected = devices.scan() if options.input or options.output else []
     file = options.excitation_file and str(options.excitation_file.absolute())
-    excitation = given(kind="file" if file else options.excitation, file=file, level_db=options.level)
+    excitation = console.given(kind="file" if file else options.excitation, file=file, level_db=options.level)
     # Both must be of one host API, so the one that is settled first decides for the other.
     source, sink = (None if options.input else saved.input), (None if options.output else saved.output)
     if options.input:
         source = devices.named(connected, options.input, "input", sink.host_api if sink else "").key
     if options.output:
         sink = devices.named(connected, options.output, "output", source.host_api if source else "").key
-    chosen = given(
+    chosen = console.given(
         input=source,
         output=sink,
         input_channels=options.input_channels,

@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--csv", type=Path, metavar="FILE", help="a row for each recording")
     add("--figure", type=Path, metavar="FILE", help="the plot of estimate against truth (.pdf, .svg or .png)")
     add("--report", type=Path, metavar="REPORT.pdf", help="the calibration's report, with this test set in it")
-    add("--overwrite", action="store_true", help="replace existing files without asking")
+    console.add_overwrite(parser)
     figures.add_style(parser.add_argument_group("the figure").add_argument)
 
 
@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
         if options.json:
             console.print_json(evaluation.to_json())
         else:
-            print(*map(console.printable, _lines(evaluation)), sep="\n", flush=True)
+            console.say(*_lines(evaluation))
         if options.csv:
             evaluation.write_csv(options.csv)
         if options.figure or options.report:

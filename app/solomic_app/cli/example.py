@@ -26,6 +26,6 @@ def run(options: argparse.Namespace) -> int:
         console.print_json(model_json(model, verdict))
     else:
         example = EXAMPLES[options.name]
-        print(f"{example.title} (simulated): {example.size}.", example.summary, *model_lines(model, verdict), sep="\n")
+        console.say(f"{example.title} (simulated): {example.size}.", example.summary, *model_lines(model, verdict))
         print(f"To see its plots: solomic {shlex.quote(str(options.project))}")
     return 0

@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--copy", type=Path, metavar="FILE", help="the whole project, safely even while it is being recorded (.h5)")
     add("--small-copy", type=Path, metavar="FILE", help="a project without audio, which still localizes (.h5)")
     figures.add_options(parser)
-    parser.add_argument("--overwrite", action="store_true", help="replace existing files without asking")
+    console.add_overwrite(parser)
     console.add_json(parser)
 
 
@@ -70,5 +70,5 @@ def run(options: argparse.Namespace) -> int:
         console.print_json({what: str(path) for what, path in written.items()} | listed)
     else:
         for what, path in (*written.items(), *(("figure", path) for path in pictures)):
-            print(console.printable(f"Wrote the {what.replace('_', ' ')}: {path}"))
+            console.say(f"Wrote the {what.replace('_', ' ')}: {path}")
     return 0

@@ -1,7 +1,6 @@
 """`solomic import`."""
 
 import argparse
-import sys
 from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
@@ -97,7 +96,7 @@ def _import(options: argparse.Namespace, answers: ImportOptions) -> int:
     if options.preview or source.from_names:
         _print_preview(source, whole=options.preview, to_stderr=options.json)
     if not options.json:
-        print(*map(console.printable, [source.summary(), *source.remarks]), sep="\n", flush=True)
+        console.say(source.summary(), *source.remarks)
     if options.preview:
         return 0
     if source.from_names and not options.yes and can_ask() and not confirm("Import these?"):
@@ -113,10 +112,8 @@ def _import(options: argparse.Namespace, answers: ImportOptions) -> int:
         counts = {"added": added, "duplicates": duplicates, "takes": takes}
         console.print_json(_described(source) | {"remarks": [*source.remarks, *flaws]} | counts)
     else:
-        for flaw in flaws:
-            print(console.printable(flaw))
         known = f", and left out {duplicates:,} that it had already" if duplicates else ""
-        print(f"Added {counted(added, 'take')} to {options.project}{known}. It now has {takes:,}.")
+        console.say(*flaws, f"Added {counted(added, 'take')} to {options.project}{known}. It now has {takes:,}.")
     return 0
 
 
@@ -141,24 +138,24 @@ def _rows(source: Source) -> list[dict[str, object]]:
 def _print_preview(source: Source, whole: bool, to_stderr: bool) -> None:
     labels = [item.labels for item in source.items]
     shown = labels if whole else labels[:: -(-len(labels) // _PREVIEW_ROWS)]
-    names = [console.printable(one.source) for one in shown]
+    names = [one.source for one in shown]
     width = max(map(len, names))
     lines = [
         f"  {name:{width}}  {one.where(source.space)}" + (f", pass {one.pass_number}" if one.pass_number else "")
         for name, one in zip(names, shown, strict=True)
     ]
     if whole:
-        lines += [f"  {console.printable(name):{width}}  left out: {why}" for name, why in source.left_out]
+        lines += [f"  {name:{width}}  left out: {why}" for name, why in source.left_out]
     if len(shown) < len(labels):
         lines.append(f"  and {len(labels) - len(shown):,} more; --preview lists them all")
-    print(*lines, sep="\n", file=sys.stderr if to_stderr else sys.stdout)
+    (console.remark if to_stderr else console.say)(*lines)
 
 
 def _ask(question: Question) -> Choice:
     lines = [f"  {number}. {choice.text}  ({choice.argument})" for number, choice in enumerate(question.choices, 1)]
     if question.takes_pattern:
         lines.append(f"  Or type {OWN_PATTERN}.")
-    print(*map(console.printable, [question.text, *lines]), sep="\n", file=sys.stderr)
+    console.remark(question.text, *lines)
     numbered = {str(number): choice for number, choice in enumerate(question.choices, 1)}
     while answer := read_answer("Your answer (Enter stops): "):
         if answer in numbered:

@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> int:
             console.print_json(_as_json(calibration))
         else:
             takes = [_take_line(calibration, take) for take in calibration.takes if options.takes]
-            print(*map(console.printable, _summary(calibration) + takes), sep="\n")
+            console.say(*_summary(calibration) + takes)
     return 0
 
 

@@ -52,7 +52,7 @@ def run(options: argparse.Namespace) -> int:
         chosen["any_sound"] = True
     listener = Listener(calibration, _source(space, options), _report, settings, **chosen)
     if settings.summary:
-        equipment.remark(f"Sending {settings.summary}.")
+        console.remark(f"Sending {settings.summary}.")
     changes = Changes()
     with _learning(calibration, listener, options), closing(listener.readings()) as readings:
         for reading in readings:
@@ -105,7 +105,7 @@ def _rig(space: Space, options: argparse.Namespace) -> Rig:
 
 
 def _report(news: str, is_problem: bool) -> None:
-    equipment.remark(news)
+    console.remark(news)
 
 
 def _print(space: Space, reading: Reading, options: argparse.Namespace) -> None:
@@ -120,4 +120,4 @@ def _print(space: Space, reading: Reading, options: argparse.Namespace) -> None:
         if options.changes:
             when = when if options.file else f"{datetime.now():%Y-%m-%d %H:%M:%S}"
             words += f"; occupied: {', '.join(reading.presence.occupied)}" * bool(reading.presence.occupied)
-        print(console.printable(f"{when}  {estimate.level_db:4.0f} dBFS  {words}"), flush=True)
+        console.say(f"{when}  {estimate.level_db:4.0f} dBFS  {words}")

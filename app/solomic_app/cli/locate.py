@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def add_turns(parser: argparse.ArgumentParser) -> None:
     explanation = "write the timeline as .csv, .txt (Audacity labels), .rttm or .TextGrid"
     parser.add_argument("--turns", type=Path, metavar="FILE", help=explanation)
-    parser.add_argument("--overwrite", action="store_true", help="replace an existing file without asking")
+    console.add_overwrite(parser)
 
 
 def check_turns(options: argparse.Namespace, recordings: int) -> None:
@@ -51,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
         model = calibration.model
     listing = list_recordings(list(map(Path, options.files)))
     for remark in left_out_remarks(listing.left_out):
-        print(console.printable(remark), file=sys.stderr)
+        console.remark(remark)
     as_typed = {Path(name): name for name in options.files}
     names = [as_typed.get(path, str(path)) for path in listing.paths]
     recordings = [[names[index] for index in group] for group in microphone_groups(names, options.join)]
@@ -73,7 +73,7 @@ def run(options: argparse.Namespace) -> int:
             else:
                 lead = f"{counted(len(turns), 'turn')}, mostly " if turns else ""
                 words = f"{estimate.file}: {lead}{describe(model.space, estimate)} {estimate.remark or ''}"
-                print(console.printable(words.rstrip()), flush=True)
+                console.say(words.rstrip())
     if options.turns and (timeline or not failed):
         write_turns(options.turns, timeline)
     return int(failed)

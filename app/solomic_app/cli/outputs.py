@@ -9,7 +9,6 @@ from solomic import Calibration, InputError
 from solomic.outputs import Address, OutputSettings, passwords, remove_device, saved_settings, try_outputs
 from solomic.store.records import ListeningOptions
 from solomic_app.cli import console
-from solomic_app.cli.equipment import given, remark
 
 _OFF = "off"
 
@@ -30,16 +29,16 @@ def run(options: argparse.Namespace) -> int:
     name = chosen.name or settings.mqtt_name or options.project.stem
     if options.test:
         results = try_outputs(settings, name)
-        print(*(console.printable(words) for words, _ in results), sep="\n")
+        console.say(*(words for words, _ in results))
         return int(any(is_problem for _, is_problem in results))
     if options.remove_device:
-        print(console.printable(remove_device(settings, name)))
+        console.say(remove_device(settings, name))
         return 0
-    print(console.printable(f"Outputs: {settings.summary or 'none'}"), console.printable(f"Name: {name}"), sep="\n")
+    console.say(f"Outputs: {settings.summary or 'none'}", f"Name: {name}")
     if calibration.space.is_places:
         print(f"Follows: {'any sound' if chosen.any_sound else 'speech'}", f"Hold: {chosen.hold_seconds:g} s", sep="\n")
     if not options.save_outputs and (project_options(options) or settings != OutputSettings.load()):
-        remark("Nothing was saved. Add --save-outputs to keep this.")
+        console.remark("Nothing was saved. Add --save-outputs to keep this.")
     return 0
 
 
@@ -74,7 +73,7 @@ def add_options(parser: argparse.ArgumentParser, description: str) -> None:
 
 def project_options(options: argparse.Namespace) -> dict[str, Any]:
     """Those that belong to the project, as members of its `ListeningOptions`."""
-    return given(name=options.mqtt_name, hold_seconds=options.hold, any_sound=options.any_sound)
+    return console.given(name=options.mqtt_name, hold_seconds=options.hold, any_sound=options.any_sound)
 
 
 def settings_from(options: argparse.Namespace, calibration: Calibration, saved: bool) -> OutputSettings:
@@ -116,4 +115,4 @@ def _ask_for_password(broker: Address | None, options: argparse.Namespace) -> No
     except EOFError:
         raise InputError(f"There is no terminal to ask for the password. Set {passwords.VARIABLE} instead.") from None
     if options.save_outputs and not passwords.keep(broker):
-        remark(passwords.NOT_KEPT)
+        console.remark(passwords.NOT_KEPT)

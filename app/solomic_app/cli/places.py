@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
             spots = [{"spot": one.number, "times": [time.isoformat() for time in one.times]} for one in offers]
             console.print_json({"places": places_json(calibration), "offers": spots, "model": calibration.status.model})
             return 0
-        print(*map(console.printable, place_lines(calibration) or ["There are no places yet."]), sep="\n")
+        console.say(*place_lines(calibration) or ["There are no places yet."])
         if offers:
             print(*offers, "Name one with --name-spot SPOT NAME, or dismiss it with --ignore-spot SPOT.", sep="\n")
         if changes and calibration.status.model != "current":

@@ -93,7 +93,7 @@ def _plan(options: argparse.Namespace, space: Space, stored: Plan | None) -> Pla
         positions = stored.positions
     else:
         raise InputError(f"{options.project} has no plan yet. Give one, as in --plan 0:59:1, or a --place.")
-    changes = equipment.given(passes=options.passes, seconds=options.seconds)
+    changes = console.given(passes=options.passes, seconds=options.seconds)
     plan = replace(stored or Plan(positions), positions=positions, **changes)
     if options.continuous is not None:
         straight_line(space, plan)
@@ -133,7 +133,7 @@ def _record(calibration: Calibration, rig: Rig, options: argparse.Namespace) -> 
     assert calibration.plan
     stepping = _stepping(options)
     kind = recording.MotionTerminal if stepping.continuous else recording.Terminal
-    equipment.remark(f"{len(calibration.status.remaining)} of {len(calibration.plan)} stops are still to record.")
+    console.remark(f"{len(calibration.status.remaining)} of {len(calibration.plan)} stops are still to record.")
     terminal = kind(calibration, rig, options, options.json, stepping)
     terminal.run.accepts_microphone = options.other_microphone
     terminal.record()

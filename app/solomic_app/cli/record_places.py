@@ -56,7 +56,7 @@ def _ask_about_microphone(calibration: Calibration, rig: Rig, options: argparse.
     ):
         if not prompts.can_ask():
             raise InputError(f"{question} To accept it, add --other-microphone.")
-        equipment.remark(question)
+        console.remark(question)
         if not prompts.confirm("Go on?"):
             raise Cancelled
 
@@ -84,7 +84,7 @@ def guide(rig: Rig, name: str, play: bool = False) -> Callable[[Lesson], None]:
         else:
             words = f"{name}: {lesson.sound_seconds:.0f} of {lesson.wanted_seconds:.0f} s. {lesson.phase.value}"
         if said != (said := state):
-            equipment.remark(words)
+            console.remark(words)
 
     return watch
 
@@ -105,6 +105,6 @@ def _record(calibration: Calibration, rig: Rig, name: str, options: argparse.Nam
         calibration, rig, name, watch, delay=delay, seconds=options.seconds, play=options.play, accepts_microphone=True
     )
     ring()
-    equipment.remark(f"Take {take.id} is stored. “{name}” has {calibration.status.places[name].standing}.")
+    console.remark(f"Take {take.id} is stored. “{name}” has {calibration.status.places[name].standing}.")
     if options.json:
         console.print_json(recording.take_json(calibration.space, take) | {"sound_seconds": take.sound_seconds})

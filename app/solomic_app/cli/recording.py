@@ -13,7 +13,7 @@ from solomic.capture.stepping import Stepping, next_way, redo, skip
 from solomic.exchange.quantities import read_position
 from solomic.plan import Stop
 from solomic.space import Space
-from solomic_app.cli import console, equipment, prompts
+from solomic_app.cli import console, prompts
 
 _KEYS = "Enter records, s skips, r redoes the last take, q quits; or type a position to record there."
 _REMEDIES = {"faults": "Then run the command again.", "waiting": "", "paused": "To accept it, add --other-microphone."}
@@ -81,7 +81,7 @@ class Terminal:
     def record(self) -> None:
         by_key = self._stepping.mode == "key"
         if by_key:
-            equipment.remark(_KEYS)
+            console.remark(_KEYS)
         elif self._stepping.mode == "turntable":
             self._ask_for_hands()
         while self._calibration.status.remaining:
@@ -96,14 +96,14 @@ class Terminal:
     def _interrupt(self, ending: Ending) -> None:
         if not prompts.can_ask():
             raise InputError(f"{ending.message} {_REMEDIES[ending.kind]}".strip())
-        equipment.remark(ending.message)
+        console.remark(ending.message)
         if self._stepping.mode != "key" and not prompts.confirm("Go on?"):
             raise Cancelled
 
     def _ask_for_hands(self) -> None:
         calibration, moves = self._calibration, self.run.rig.moves
         if moves and set(moves) < set(calibration.space.names) and calibration.status.remaining:
-            equipment.remark(f"First: {self._name(calibration.status.remaining[0])}. The table turns the azimuth only.")
+            console.remark(f"First: {self._name(calibration.status.remaining[0])}. The table turns the azimuth only.")
             if prompts.can_ask() and not prompts.confirm("Is the rest set by hand?"):
                 raise Cancelled
 
@@ -122,7 +122,7 @@ class Terminal:
                 else:
                     return Stop(read_position(answer, calibration.space), 0) if answer else None
             except InputError as error:
-                equipment.remark(f"{error} {_KEYS}")
+                console.remark(f"{error} {_KEYS}")
         return None
 
     def _name(self, stop: Stop) -> str:
@@ -134,14 +134,14 @@ class Terminal:
                 f"{len(self._calibration.status.remaining)} to go, {timedelta(seconds=math.ceil(state.seconds_left))}"
             )
             verdict = f"Excluded. {take.reason}" if take.excluded else f"{state.message} ({left})"
-            equipment.remark(f"Take {take.id} at {self._name(state.stop)}: {verdict}")
+            console.remark(f"Take {take.id} at {self._name(state.stop)}: {verdict}")
             if self._json:
                 console.print_json(take_json(self._calibration.space, take))
         elif self._said != (state.phase, state.stop):
             if state.phase == "countdown":
-                equipment.remark(f"Next: {self._name(state.stop)}. {state.message}.")
+                console.remark(f"Next: {self._name(state.stop)}. {state.message}.")
             elif state.phase in ("reconnecting", "saving"):
-                equipment.remark(state.message)
+                console.remark(state.message)
         self._said = (state.phase, state.stop)
 
 
@@ -156,7 +156,7 @@ class MotionTerminal(Terminal):
             if by_hand:
                 _read_key(f"{task} Put the source at {start}, press Enter, and wait for the first mark > ")
             else:
-                equipment.remark(task)
+                console.remark(task)
             try:
                 with prompts.on_space(self.run.mark) if by_hand else nullcontext():
                     ending = self.run.record(self._stepping)
@@ -165,7 +165,7 @@ class MotionTerminal(Terminal):
             if ending.kind in ("faults", "paused"):
                 self._interrupt(ending)
             elif not ending.routine:
-                equipment.remark(ending.message)
+                console.remark(ending.message)
 
     def _watch(self, state: RunState) -> None:
         space = self._calibration.space

@@ -12,7 +12,7 @@ from solomic_app.cli.wizard import needing_qt
 def configure(parser: argparse.ArgumentParser) -> None:
     console.add_project(parser)
     parser.add_argument("report", type=Path, metavar="REPORT.pdf", help="the file to write")
-    parser.add_argument("--overwrite", action="store_true", help="replace an existing file without asking")
+    console.add_overwrite(parser)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -30,5 +30,5 @@ def run(options: argparse.Namespace) -> int:
             facts = Facts.gather(calibration, progress)
     start_without_display()
     write_report(facts, path)
-    print(console.printable(f"Wrote {path}."))
+    console.say(f"Wrote {path}.")
     return 0

@@ -11,14 +11,13 @@ from solomic.method.verdict import Limit
 from solomic.progress import between
 from solomic.space import Space
 from solomic.store.runs import TrainingRun
-from solomic_app.cli import console, geometry_options, training_options
+from solomic_app.cli import console, training_options
 from solomic_app.cli.places import confusion_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     console.add_project(parser)
     console.add_json(parser)
-    geometry_options.add_options(parser)
     training_options.add_options(parser)
 
 
@@ -26,13 +25,13 @@ def run(options: argparse.Namespace) -> int:
     with Calibration.open(options.project) as calibration, console.progress_bar() as progress:
         base = calibration.settings if options.from_run is None else calibration.run(options.from_run).settings
         settings = training_options.settings_from(options, base)
-        calibration.set_geometry(geometry_options.geometry_from(options, calibration.status.contents.geometry))
+        calibration.set_geometry(training_options.geometry_from(options, calibration.status.contents.geometry))
         model = calibration.train(settings, between(progress, 0, 0.85))
         verdict = calibration.verdict(between(progress, 0.85, 1))
     if options.json:
         console.print_json(model_json(model, verdict))
     else:
-        print(f"Trained on {len(model.take_ids)} takes.", *model_lines(model, verdict), sep="\n")
+        console.say(f"Trained on {len(model.take_ids)} takes.", *model_lines(model, verdict))
         if step := _next_step(options.project, model, verdict):
             print(step)
     return 0
@@ -60,7 +59,7 @@ def model_lines(model: AnyModel, verdict: Verdict) -> list[str]:
     """The verdict takes the place of the summary's last sentence, its advice."""
     lines = [str(verdict), *model.summary()[:-1]]
     if isinstance(model, PlaceModel):
-        return list(map(console.printable, [*lines, *confusion_lines(model.validation.confusion)]))
+        return [*lines, *confusion_lines(model.validation.confusion)]
     diffusion, (low, high) = model.diffusion, model.diffusion.band_hz
     if verdict.grade is Grade.NOT_USABLE:
         return [*lines, *filter(None, [diffusion.caveat])]

@@ -1,4 +1,4 @@
-"""The options of `solomic train`: one for each of the diffusion map's settings."""
+"""The options of `solomic train`: what the user has measured about the rig, and the diffusion map's settings."""
 
 import argparse
 import re
@@ -6,12 +6,14 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any
 
+from solomic import Geometry, InputError
 from solomic.method.settings import CHOICES, COUNT_RANGES, HELP, PRESETS, Settings
 
 _DEFAULT_WORD = "auto"
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    _add_geometry(parser)
     group = parser.add_argument_group(
         "settings of the diffusion map",
         f"The project keeps them for later trainings. The value '{_DEFAULT_WORD}' resets one, "
@@ -35,6 +37,35 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         else:
             metavar, parse = _syntax(name)
             group.add_argument(flag, metavar=metavar, type=_or_default(parse, metavar, field.default), **common)
+
+
+def _add_geometry(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "geometry", f"Optional help in following the echoes. The project keeps it, and '{_DEFAULT_WORD}' removes it."
+    ).add_argument
+    add("--arm", metavar="METRES", help="from the microphone to the source, if the axes are angles")
+    add(
+        "--microphone",
+        metavar="X,Y,Z",
+        help="its place in metres; an axis that the project lacks counts from the source",
+    )
+    add(
+        "--nothing-behind",
+        action=argparse.BooleanOptionalAction,
+        help="no sound comes from behind the line of microphones, so an answer needs no mirror direction",
+    )
+
+
+def geometry_from(options: argparse.Namespace, stored: Geometry) -> Geometry:
+    given: dict[str, Any] = {} if options.nothing_behind is None else {"nothing_behind": options.nothing_behind}
+    try:
+        if options.arm is not None:
+            given["arm_m"] = None if options.arm == _DEFAULT_WORD else float(options.arm)
+        if (place := options.microphone) is not None:
+            given["microphone_m"] = None if place == _DEFAULT_WORD else tuple(map(float, place.split(",")))
+    except ValueError:
+        raise InputError("Write metres as plain numbers, as in --arm 1.5 or --microphone 2.6,3.3,0.4.") from None
+    return replace(stored, **given)
 
 
 def settings_from(options: argparse.Namespace, stored: Settings) -> Settings:

@@ -103,11 +103,11 @@ class FindingsCard(QWidget):
             self._correct([finding])
         else:
             said = f"Batch {finding.batch} is excluded. Edit ▸ Undo takes it back."
-            session.edit(lambda project: project.exclude_batch(finding.batch), lambda: session.notify(said, "good"))
+            session.edit_and_say(lambda project: project.exclude_batch(finding.batch), said)
 
     def _correct(self, findings: Sequence[Finding]) -> None:
         session, said = self._session, "Corrected. Edit ▸ Undo takes it back."
-        session.edit(lambda calibration: calibration.correct(*findings), lambda: session.notify(said, "good"))
+        session.edit_and_say(lambda calibration: calibration.correct(*findings), said)
 
     def _next(self) -> None:
         self._index += 1

@@ -11,10 +11,9 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 
 from solomic import Calibration
 from solomic_app.gui import memory, project_actions, theme
-from solomic_app.gui.exchange import export_actions, import_recordings
 from solomic_app.gui.exchange.description_dialog import DescriptionDialog
-from solomic_app.gui.exchange.exports import save_copy, save_report
-from solomic_app.gui.exchange.import_dialog import EvaluationDialog
+from solomic_app.gui.exchange.exports import export_actions, save_copy, save_report
+from solomic_app.gui.exchange.import_dialog import EvaluationDialog, import_recordings
 from solomic_app.gui.help import HelpWindow
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import POSITION_STEPS, step_states

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtGui import QDropEvent, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from solomic_app.gui.exchange import import_recordings
+from solomic_app.gui.exchange.import_dialog import import_recordings
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import column

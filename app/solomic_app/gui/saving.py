@@ -5,8 +5,7 @@ from collections.abc import Callable, Mapping
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from solomic import SolomicError
 from solomic.exchange.audio import SUFFIXES
@@ -14,6 +13,7 @@ from solomic.exchange.merging import PROJECT_SUFFIXES
 from solomic.showing import some_of
 from solomic_app.gui import memory
 from solomic_app.gui.session import Session
+from solomic_app.gui.widgets import agrees
 
 PROJECT_FILTER = "Solomic projects (*.h5 *.hdf5);;All files (*)"
 
@@ -79,12 +79,5 @@ def save_and_say(session: Session, path: Path, write: Callable[[], object]) -> N
 
 
 def may_overwrite(parent: QWidget, paths: list[Path]) -> bool:
-    names = some_of([path.name for path in paths])
-    box = QMessageBox(QMessageBox.Icon.Warning, "Overwrite?", "", QMessageBox.StandardButton.Cancel, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(f"{paths[0].parent} already holds {names}.")
-    overwrite = box.addButton("Overwrite", QMessageBox.ButtonRole.DestructiveRole)
-    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-    box.exec()
-    box.deleteLater()
-    return box.clickedButton() is overwrite
+    text = f"{paths[0].parent} already holds {some_of([path.name for path in paths])}."
+    return agrees(parent, "Overwrite?", text, "Overwrite")

@@ -232,6 +232,9 @@ class Session(QObject):
             "Saving", save, lambda _: done and done(), finished=self.refresh, shown=False, after=self._last_edit
         )
 
+    def edit_and_say(self, change: Callable[[Calibration], object], said: str) -> None:
+        self.edit(change, lambda: self.notify(said, "good"))
+
     def note_in_setup(self, entry: str, text: str) -> None:
         """Keep a trial's result for the report. One in the virtual room says nothing of real takes."""
         if self.writable and (not self.project.takes or bool(self.equipment.virtual) == bool(self.project.simulation)):

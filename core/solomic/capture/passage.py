@@ -103,7 +103,7 @@ class Passage:
             self._store(tape, first, first + length, fault, guide)
             if travel.began is None and not fault:
                 travel.go()
-            self._give_up_if_hopeless(travel)
+            self._give_up_if_hopeless()
             first += length
             tape.forget(first - margin - self._frames(LONGEST_DELAY_SECONDS))
 
@@ -138,7 +138,7 @@ class Passage:
             labels = replace(labels, position=None, excluded=True, reason=UNPLACED)
         return judged(labels, self._faults[index // TAKES_PER_PIECE])
 
-    def _give_up_if_hopeless(self, travel: Travel) -> None:
+    def _give_up_if_hopeless(self) -> None:
         if len(self._faults) >= MOST_BAD_PIECES and all(self._faults[-MOST_BAD_PIECES:]):
             raise _Failed(f"Stopped after {MOST_BAD_PIECES} bad seconds in a row. {self._faults[-1]}")
         if self._by_hand and (seconds := len(self._starts) * PIECE_SECONDS) > self._longest:

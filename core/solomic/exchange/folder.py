@@ -17,7 +17,7 @@ from solomic.exchange.patterns import PASS, Fields, Pattern, candidates
 from solomic.exchange.place_names import FIELD, place_choices, read_places, subfolders
 from solomic.exchange.quantities import ask_if_radians, in_axis_unit, plain
 from solomic.exchange.recordings import file_time, whole_file
-from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source
+from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source, ask_about_others
 from solomic.showing import counted, some_of
 from solomic.space import ROOM_AXES, Axis, Position, Space
 from solomic.take import Labels
@@ -61,11 +61,8 @@ def _read_names(folder: Path, every: list[str], options: ImportOptions, project:
         return read_places(folder, groups, options)
     found = _fields(files, names, options, project)
     others = [file for group, fields in zip(groups, found, strict=True) if fields is None for file in group]
-    if others and not options.others:
-        raise Question(
-            f"No position can be read from {some_of(others)}. What should become of such files?",
-            [Choice("leave out", "others", "skip"), Choice("import with no label", "others", "unlabelled")],
-        )
+    if others:
+        ask_about_others(f"No position can be read from {some_of(others)}", "files", options)
     stated = [name for name in next(filter(None, found), {}) if name != PASS]
     if stated and options.axes and not set(options.axes) <= set(stated):
         raise InputError(f"The names give {', '.join(stated)}. Choose among those with --axes, or give a --pattern.")

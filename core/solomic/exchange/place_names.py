@@ -8,7 +8,7 @@ from pathlib import Path
 from solomic.errors import InputError
 from solomic.exchange.joining import joined_name
 from solomic.exchange.recordings import file_time, whole_file
-from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source
+from solomic.exchange.source import Choice, ImportOptions, LeftOut, Question, Source, ask_about_others
 from solomic.place import place_name
 from solomic.showing import some_of
 from solomic.space import PLACES
@@ -38,11 +38,8 @@ def read_places(folder: Path, groups: Sequence[Sequence[str]], options: ImportOp
     files = [group[0] for group in groups]
     names = [options.place] * len(files) if options.place is not None else _names(folder, files, options.pattern)
     others = [file for group, name in zip(groups, names, strict=True) if name is None for file in group]
-    if others and not options.others:
-        raise Question(
-            f"No place can be read from {some_of(others)}. What should become of such files?",
-            [Choice("leave out", "others", "skip"), Choice("import with no label", "others", "unlabelled")],
-        )
+    if others:
+        ask_about_others(f"No place can be read from {some_of(others)}", "files", options)
     items = []
     for group, name in zip(groups, names, strict=True):
         if name is not None or options.others == "unlabelled":

@@ -74,6 +74,13 @@ class Question(InputError):
         self.text, self.choices, self.takes_pattern = text, tuple(choices), takes_pattern
 
 
+def ask_about_others(unread: str, these: str, options: ImportOptions, further: Sequence[Choice] = ()) -> None:
+    """`unread` says which files or stretches have no label that can be read."""
+    if not options.others:
+        choices = [Choice("leave out", "others", "skip"), Choice("import with no label", "others", "unlabelled")]
+        raise Question(f"{unread}. What should become of such {these}?", [*choices, *further])
+
+
 class LeftOut(NamedTuple):
     name: str
     why: str

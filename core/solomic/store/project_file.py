@@ -21,14 +21,24 @@ from solomic.method.model import METHOD_VERSION, AnyModel
 from solomic.method.settings import Settings
 from solomic.plan import Plan
 from solomic.space import Kind, Space
-from solomic.store import codec, format_1, journal, take_table
+from solomic.store import codec, journal, take_table
 from solomic.store.container import FORMAT_VERSION, Container, MemoryContainer
 from solomic.store.records import CheckRecord, ListeningOptions
 from solomic.store.runs import RunEmbedding, TrainingRun
-from solomic.take import Recording, Take
+from solomic.take import VIRTUAL_ROOM, Recording, Take
 
 _TAKES_PER_READ = 64
 _BINS_PER_CHUNK = 1700
+_FORMAT_1_MICROPHONE = "Virtual microphone"
+_FORMAT_1_EXAMPLES = {
+    "Turntable": "turntable",
+    "Two poles": "two-poles",
+    "Four poles, two free": "four-poles",
+    "Two wall coefficients": "walls",
+    "Azimuth and elevation": "sector",
+    "Floor grid": "floor",
+    "One sweep of the arm": "arm-sweep",
+}
 
 
 @dataclass(frozen=True)
@@ -263,7 +273,7 @@ def _contents(file: h5py.File) -> Contents:
     )
     if "simulation" in file:
         return contents
-    return replace(contents, simulation=format_1.simulation(contents.setup, contents.takes))
+    return replace(contents, simulation=_simulation_of_format_1(contents.setup, contents.takes))
 
 
 def _document(file: h5py.File, name: str) -> Any:
@@ -300,3 +310,13 @@ def _pauses(file: h5py.File, take: Take, bins: int | None) -> Spectra | None:
         return None
     pauses = analyse(Recording.accepted(audio[slice(*take.steady or (None,))], take.rate)).pauses
     return pauses and pauses.cut(bins or pauses.power.shape[1])
+
+
+def _simulation_of_format_1(setup: Mapping[str, str], takes: Sequence[Take]) -> str:
+    """It says so only in words. It also let the virtual room add to real takes, and such a project counts as real."""
+    if example := _FORMAT_1_EXAMPLES.get(setup.get("Example", "").partition(", simulated from seed")[0]):
+        return example
+    is_virtual = setup.get("Microphone") == _FORMAT_1_MICROPHONE and all(
+        take.source.startswith(_FORMAT_1_MICROPHONE) for take in takes
+    )
+    return VIRTUAL_ROOM if is_virtual else ""

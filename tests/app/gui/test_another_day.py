@@ -1,5 +1,5 @@
 from solomic import Calibration
-from solomic_app.gui.exchange import import_recordings
+from solomic_app.gui.exchange.import_dialog import import_recordings
 from solomic_app.gui.pages.record.batch_table import BatchDialog
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.steps import Step

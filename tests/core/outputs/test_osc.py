@@ -9,7 +9,7 @@ import pytest
 
 from solomic import Estimate
 from solomic.outputs import Address, OutputSettings, Subject, sending, try_outputs
-from solomic.outputs.adm import AdmObject
+from solomic.outputs.osc import AdmObject
 from solomic.region import Region
 from solomic.space import Space
 from support.receivers import OscReceiver, Sender, eventually

@@ -16,7 +16,7 @@ from solomic import Calibration
 from solomic.exchange.audio import SUFFIXES
 from solomic.store.status import Status
 from solomic_app.gui import memory, project_actions, theme
-from solomic_app.gui.exchange import import_recordings
+from solomic_app.gui.exchange.import_dialog import import_recordings
 from solomic_app.gui.page import Page
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step, is_unusable

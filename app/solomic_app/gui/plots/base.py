@@ -235,8 +235,8 @@ class Plot(QFrame, Generic[Data]):
 
     # What subclasses draw with.
 
-    def show_axes(self, across: bool, up: bool | None = None) -> None:
-        for axis, shown in ((self.across, across), (self.up, across if up is None else up)):
+    def show_axes(self, shown: bool) -> None:
+        for axis in (self.across, self.up):
             axis.setVisible(shown)
             axis.restyle(self.pen(self.colours.disabled), self.colours.muted)
         self.bar.foot = max(self.across.maximumHeight(), 6)

@@ -10,7 +10,7 @@ from solomic.exchange.names import Unclear, read_names
 from solomic.exchange.patterns import PASS, Fields, Pattern
 from solomic.exchange.place_names import FIELD, read_place_names
 from solomic.exchange.quantities import UNITS, ask_if_radians, in_axis_unit, plain, split_number, split_numbers
-from solomic.exchange.source import Choice, ImportOptions, Question
+from solomic.exchange.source import Choice, ImportOptions, Question, ask_about_others
 from solomic.exchange.tables.columns import room_axis
 from solomic.place import place_name
 from solomic.showing import some_of
@@ -48,12 +48,9 @@ def read_labels(
 
 
 def _ask_about(unread: list[str], options: ImportOptions, what: str, further: Sequence[Choice] = ()) -> None:
-    if unread and not options.others:
-        raise Question(
-            f"No {what} can be read from the label {some_of([f'“{label}”' for label in unread])}. "
-            "What should become of such stretches?",
-            [Choice("leave out", "others", "skip"), Choice("import with no label", "others", "unlabelled"), *further],
-        )
+    if unread:
+        named = some_of([f"“{label}”" for label in unread])
+        ask_about_others(f"No {what} can be read from the label {named}", "stretches", options, further)
 
 
 def _fields(

@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from solomic import Calibration
-from solomic_app.gui.exchange import export_actions
+from solomic_app.gui.exchange.exports import export_actions
 from support.plots import save_as
 
 

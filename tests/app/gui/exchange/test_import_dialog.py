@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QPushButton
 
 from solomic import Calibration
-from solomic_app.gui.exchange import import_recordings
+from solomic_app.gui.exchange.import_dialog import import_recordings
 from support.lab_files import RATE, decaying, write_manifest, write_noises
 
 

@@ -1,7 +1,5 @@
 """Places that grow with use: the switch, what was learned, the spots on offer, and teaching by a click."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QWidget
 
 from solomic import Calibration, SolomicError, learning
@@ -60,9 +58,6 @@ class Learning:
         name, accepted = QInputDialog.getText(self._parent, title, "The place's name:")
         return name if accepted else None
 
-    def _edit(self, change: Callable[[Calibration], object], said: str) -> None:
-        self._session.edit(change, lambda: self._session.notify(said, "good"))
-
     def teach(self, place: str | None = None) -> None:
         """The talk is taken before a name is asked for, since someone else may speak meanwhile."""
         if not (learner := self._session.listening.learner):
@@ -74,16 +69,20 @@ class Learning:
             return
         if (name := place or self._ask_name("Teach this spot")) is not None:
             said = f"The last {sound.seconds:.0f} s of talk now belong to “{name}”. Edit ▸ Undo takes it back."
-            self._edit(lambda calibration: calibration.teach(sound, name), said)
+            self._session.edit_and_say(lambda calibration: calibration.teach(sound, name), said)
 
     def _name_offer(self) -> None:
         offer = self._offers[0]
         if (name := self._ask_name("Name the spot")) is not None:
-            self._edit(lambda calibration: calibration.name_offer(offer, name), f"The spot is now “{name}”.")
+            self._session.edit_and_say(
+                lambda calibration: calibration.name_offer(offer, name), f"The spot is now “{name}”."
+            )
 
     def _ignore_offer(self) -> None:
         offer = self._offers[0]
-        self._edit(lambda calibration: calibration.ignore_offer(offer), "That spot will not be offered again.")
+        self._session.edit_and_say(
+            lambda calibration: calibration.ignore_offer(offer), "That spot will not be offered again."
+        )
 
     def _forget(self) -> None:
-        self._edit(Calibration.forget_learned, "What was learned is forgotten. What you taught stays.")
+        self._session.edit_and_say(Calibration.forget_learned, "What was learned is forgotten. What you taught stays.")

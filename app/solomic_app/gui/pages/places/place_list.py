@@ -143,7 +143,7 @@ class PlaceList(Card):
             self.remove.setText("Restore" if self._name and self._name not in places else "Remove")
 
     def _edit(self, change: Callable[[Calibration], object], said: str) -> None:
-        self._session.edit(change, lambda: self._session.notify(f"{said} Edit ▸ Undo takes it back.", "good"))
+        self._session.edit_and_say(change, f"{said} Edit ▸ Undo takes it back.")
 
     def _rename(self) -> None:
         name = self._name

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QProgressBar, QStackedWidget, QWidget
 
 import solomic_resources
 from solomic import PlaceModel, SolomicError, limits
@@ -32,6 +32,7 @@ from solomic_app.gui.widgets import (
     LargeType,
     Notice,
     NumberBox,
+    agrees,
     button,
     column,
     field_label,
@@ -254,16 +255,9 @@ class TeachPage(Page):
         return watch
 
     def _accepts_microphone(self) -> bool:
-        rig, answers = self.session.equipment.rig, QMessageBox.StandardButton
-        if not rig or not (question := other_microphone(self.session.project, rig)):
-            return True
-        box = QMessageBox(QMessageBox.Icon.Question, "Another microphone?", question, answers.Cancel, self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        same = box.addButton("It is the same", QMessageBox.ButtonRole.AcceptRole)
-        box.setDefaultButton(answers.Cancel)
-        box.exec()
-        box.deleteLater()
-        return box.clickedButton() is same
+        rig = self.session.equipment.rig
+        question = rig and other_microphone(self.session.project, rig)
+        return not question or agrees(self, "Another microphone?", question, "It is the same")
 
     def _show_lesson(self, lesson: Lesson) -> None:
         if not self._job:
