@@ -23,6 +23,8 @@ _ELSEWHERE_ODDS, _FEWEST_SITES = 2.0, 5
 # In nats: how much likelier than the next site an answer must be, and just over what a sound with no ripple gets.
 _LEAD, _LEANING = 1.0, -0.5
 _BESIDE_M = 0.4
+# Of its site's evidence. A background has less to show for itself, since only the pauses taught it.
+_BACKGROUND_SHARE = 0.8
 _GROWN_PIECES = 8
 # In seconds: a head that moves by 10 cm at 1.5 m changes the delay across 10 cm by this much. And the longest delay.
 _DELAY_SPREAD_S, _USUAL_DELAY_S = 2e-5, 3e-4
@@ -107,7 +109,7 @@ class Recogniser:
 
     def is_background(self, own: np.ndarray, background: np.ndarray) -> np.ndarray:
         """A background is in the pieces of the site where it was heard, so only that site has to outdo it."""
-        return background > np.maximum(own, self.needed)
+        return background > np.maximum(_BACKGROUND_SHARE * own, self.needed)
 
     def match(self, spectra: Spectra, names: Sequence[str], held_out: np.ndarray | None = None) -> PlaceMatch:
         """A site has to be likelier than an unrelated spot and one beside it, which shares its lowest bands."""
