@@ -16,7 +16,7 @@ from solomic.method.locate.recogniser import Recogniser
 from solomic.method.model import AnyModel, Model, PlaceModel
 from solomic.method.numerics import evenly, single_threaded
 from solomic.method.settings import Settings
-from solomic.method.sites import Pieces, disturbed_sites
+from solomic.method.sites import Pieces
 from solomic.method.train import places, positions
 from solomic.method.train.positions import MIN_POSITIONS, Fitted
 from solomic.method.train.validation import Validation
@@ -79,7 +79,7 @@ def _train_places(data: TrainingSet, settings: Settings, progress: Progress) -> 
     shown = evenly(len(pieces), _MOST_EMBEDDED)
     embedding = embed_unit_vectors(recogniser.likeness.points(recogniser.ripples[shown]), settings.epsilon)
     return PlaceModel(
-        *(data.space, settings, channels, data.ids, disturbed_sites(pieces.pauses, pieces.pause_sites)),
+        *(data.space, settings, channels, data.ids, recogniser.disturbed),
         *(recogniser, validation, embedding, shown, data.ids[pieces.rows[shown]]),
     )
 

@@ -13,7 +13,7 @@ from solomic.method.features.query import Query
 from solomic.method.features.spectra import Spectra
 from solomic.method.likeness import OFFSETS_M, Likeness, piece_layout
 from solomic.method.numerics import log_sum
-from solomic.method.sites import Pieces
+from solomic.method.sites import Pieces, disturbed_sites
 
 # A home's temperatures in °C, and their log prior. Below 1 kHz, this step moves no echo by a tenth of a period.
 _WARMER_C = np.arange(-9.0, 10, 3)
@@ -23,8 +23,8 @@ _ELSEWHERE_ODDS, _FEWEST_SITES = 2.0, 5
 # In nats: how much likelier than the next site an answer must be, and just over what a sound with no ripple gets.
 _LEAD, _LEANING = 1.0, -0.5
 _BESIDE_M = 0.4
-# Of its site's evidence. A background has less to show for itself, since only the pauses taught it.
-_BACKGROUND_SHARE = 0.8
+# Of its site's evidence, where the pauses are known to hold more than the talker's own echoes.
+_BACKGROUND_SHARE = 0.6
 _GROWN_PIECES = 8
 # In seconds: a head that moves by 10 cm at 1.5 m changes the delay across 10 cm by this much. And the longest delay.
 _DELAY_SPREAD_S, _USUAL_DELAY_S = 2e-5, 3e-4
@@ -57,6 +57,7 @@ class Recogniser:
     learned: np.ndarray  # (pieces,): it joined its site by its sound, and was not taught
     backgrounds: np.ndarray  # (pauses, coefficients): the ripples of what else was sounding
     background_sites: np.ndarray
+    disturbed: tuple[int, ...]  # the sites whose pauses were loud
 
     @classmethod
     def fit(cls, pieces: Pieces) -> "Recogniser":
@@ -65,8 +66,9 @@ class Recogniser:
         taught = np.flatnonzero(~pieces.learned | pieces.learned.all())
         likeness = Likeness.fit(piece_layout(channels), features[taught], pieces.sites[taught])
         ripples, backgrounds = np.split(likeness.ripples(features), [len(pieces)])
-        delays, learned = _delays(pieces.spectra), pieces.learned
-        return cls(likeness, channels, ripples, delays, pieces.sites, learned, backgrounds, pieces.pause_sites)
+        taken = ripples, _delays(pieces.spectra), pieces.sites, pieces.learned
+        disturbed = disturbed_sites(pieces.pauses, pieces.pause_sites)
+        return cls(likeness, channels, *taken, backgrounds, pieces.pause_sites, disturbed)
 
     def with_pieces(self, spectra: Sequence[Spectra], sites: np.ndarray) -> "Recogniser":
         """With learned pieces, which leave the measure of likeness as the takes made it."""
@@ -109,7 +111,8 @@ class Recogniser:
 
     def is_background(self, own: np.ndarray, background: np.ndarray) -> np.ndarray:
         """A background is in the pieces of the site where it was heard, so only that site has to outdo it."""
-        return background > np.maximum(_BACKGROUND_SHARE * own, self.needed)
+        share = np.where(np.isin(np.arange(len(own)), self.disturbed), _BACKGROUND_SHARE, 1)
+        return background > np.maximum(share * own, self.needed)
 
     def match(self, spectra: Spectra, names: Sequence[str], held_out: np.ndarray | None = None) -> PlaceMatch:
         """A site has to be likelier than an unrelated spot and one beside it, which shares its lowest bands."""
