@@ -42,13 +42,10 @@ class Figure:
 
     def save(self, path: str | Path) -> None:
         """As .pdf, .svg or .png, or its numbers as .csv."""
-        export.start_without_display()
-        with export.unseen(*self._contents) as plot:
-            export.save(plot, Path(path), self.style)
+        export.save_unseen(self._contents, Path(path), self.style)
 
     def records(self) -> Records:
         """The numbers that it draws."""
-        export.start_without_display()
         with export.unseen(*self._contents) as plot:
             return records_of(*plot.numbers(plot.data))
 

@@ -21,6 +21,12 @@ def some_of(names: Sequence[str], most: int = 3) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
+def clock_text(seconds: float) -> str:
+    """m:ss, or from an hour on h:mm:ss."""
+    minutes, second = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"
+
+
 def records_of(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Records:
     plain = ([value.item() if isinstance(value, np.generic) else value for value in row] for row in rows)
     return [dict(zip(header, row, strict=True)) for row in plain]

@@ -4,7 +4,6 @@ import argparse
 import tempfile
 from collections.abc import Sequence
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from solomic import Calibration, DeviceError, InputError, Recording
 from solomic.capture.rig import listen
 from solomic.capture.run import Run
 from solomic.capture.stepping import Stepping
-from solomic.exchange.writing import unwritable
+from solomic.exchange.writing import free_path, unwritable
 from solomic.simulation.virtual_rig import VirtualRig, demo_plan
 from solomic_app.cli import console, demo_places, equipment
 from solomic_app.cli.wizard import has_display, needing_qt, open_wizard
@@ -115,8 +114,7 @@ def _find_hidden_sources(calibration: Calibration, rig: VirtualRig) -> Sequence[
 
 
 def _new_folder(parent: Path) -> Path:
-    folders = (parent / ("solomic-demo" if number == 1 else f"solomic-demo-{number}") for number in count(1))
-    folder = next(folder for folder in folders if not folder.exists())
+    folder = free_path(parent, "solomic-demo")
     try:
         folder.mkdir(parents=True)
     except OSError as error:

@@ -10,7 +10,7 @@ from solomic.exchange.joining import JOINT, joined_name, microphone_groups
 from solomic.exchange.listing import list_recordings
 from solomic.exchange.source import left_out_remarks
 from solomic.exchange.turns import write_turns
-from solomic.showing import counted
+from solomic.showing import clock_text, counted
 from solomic_app.cli import console
 from solomic_app.cli.importing import add_join
 from solomic_app.cli.locate import add_turns, check_turns
@@ -70,13 +70,8 @@ def place_lines(found: Discovery) -> list[str]:
     if unnamed := sum(turn.seconds for turn in found.timeline if not turn.place):
         rows.append(("no place", 1 - sum(found.shares.values()), unnamed))
     width, some_known = max(len(name) for name, _, _ in rows), len(found.new) < len(found.places)
-    lines = [f"{counted(len(found.places), 'place')} in {_clock(found.seconds)}. They tell where, not who."]
+    lines = [f"{counted(len(found.places), 'place')} in {clock_text(found.seconds)}. They tell where, not who."]
     for name, share, seconds in rows:
         bar, mark = "#" * round(_BAR_WIDTH * share), " new" * (some_known and name in found.new)
-        lines.append(f"  {name:{width}}  {_clock(seconds):>8}  {share:4.0%}  {bar}{mark}".rstrip())
+        lines.append(f"  {name:{width}}  {clock_text(seconds):>8}  {share:4.0%}  {bar}{mark}".rstrip())
     return lines
-
-
-def _clock(seconds: float) -> str:
-    hours, rest = divmod(round(seconds), 3_600)
-    return f"{hours}:{rest // 60:02}:{rest % 60:02}" if hours else f"{rest // 60}:{rest % 60:02}"

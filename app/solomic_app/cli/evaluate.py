@@ -46,10 +46,8 @@ def run(options: argparse.Namespace) -> int:
                 from solomic_app.gui.plots import export
                 from solomic_app.gui.plots.truth import picture_of
                 from solomic_app.gui.report import Facts, write_report
-            export.start_without_display()
             if options.figure:
-                with export.unseen(*picture_of(evaluation)) as plot:
-                    export.save(plot, options.figure, style)
+                export.save_unseen(picture_of(evaluation), options.figure, style)
             if options.report:
                 write_report(Facts.gather(calibration), options.report, evaluation)
     return int(bool(evaluation.failures))

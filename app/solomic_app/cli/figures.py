@@ -55,9 +55,7 @@ class Figures:
     def write(self) -> None:
         from solomic_app.gui.plots import export
 
-        export.start_without_display()
         if self._folder:
             self._folder.mkdir(parents=True, exist_ok=True)
         for path, contents in zip(self.paths, self._contents, strict=True):
-            with export.unseen(*contents) as plot:
-                export.save(plot, path, self._style)
+            export.save_unseen(contents, path, self._style)

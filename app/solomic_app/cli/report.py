@@ -24,11 +24,9 @@ def run(options: argparse.Namespace) -> int:
             raise InputError(f"{path} is the project itself. Give the report another name.")
         check_overwrite(path, options.overwrite)
         with needing_qt():
-            from solomic_app.gui.plots.export import start_without_display
             from solomic_app.gui.report import Facts, write_report
         with console.progress_bar() as progress:
             facts = Facts.gather(calibration, progress)
-    start_without_display()
     write_report(facts, path)
     console.say(f"Wrote {path}.")
     return 0

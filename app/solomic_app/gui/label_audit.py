@@ -12,32 +12,32 @@ from solomic_app.gui.jobs import Job, Jobs
 
 
 class LabelAudit(QObject):
+    """Training finds the doubtful labels, but they wait for the slow comparison of batches, which may excuse them."""
+
     changed = Signal()
     failed = Signal(str)
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
         self._jobs = jobs
-        self._calibration: Calibration | None = None
-        self._audited: Status | None = None
-        self._findings: list[Finding] = []
-        self._disagreements: list[Disagreement] = []
-        self._model: AnyModel | None = None  # once the check has ended
+        self.follow(None)
 
     def follow(self, calibration: Calibration | None) -> None:
-        self._calibration, self._audited, self._findings = calibration, None, []
+        self._calibration = calibration
+        self._audited: Status | None = None
+        self._model: AnyModel | None = None  # once the check has ended
+        self._found: list[Disagreement | Finding] = []
 
     @property
     def disagreements(self) -> list[Disagreement]:
         """The batches that contradict the rest, while both sides are in use."""
-        if not self._calibration or not self._audited:
-            return []
-        batch = self._calibration.batch
-        return [one for one in self._disagreements if batch(one.batch).usable and batch(one.against).usable]
+        found = (one for one in self._found if isinstance(one, Disagreement))
+        batch = self._calibration and self._calibration.batch
+        return [one for one in found if batch and batch(one.batch).usable and batch(one.against).usable]
 
     @property
     def findings(self) -> list[Finding]:
-        """What the last audit found, as far as the takes concerned are still as it saw them."""
+        """As far as the takes concerned are still as the model saw them."""
         if not self._calibration or not self._audited:
             return []
         before, now = self._audited.contents.takes, self._calibration.takes
@@ -46,7 +46,7 @@ class LabelAudit(QObject):
             old, new = before[number - 1], now[number - 1]
             return (old.position, old.place) == (new.position, new.place) and not new.excluded
 
-        return [finding for finding in self._findings if all(map(is_unchanged, finding.take_ids))]
+        return [one for one in self._found if isinstance(one, Finding) and all(map(is_unchanged, one.take_ids))]
 
     @property
     def doubts(self) -> dict[int, str]:
@@ -56,37 +56,34 @@ class LabelAudit(QObject):
     @property
     def verdict(self) -> Verdict | None:
         """On the present model, once it has been checked."""
-        if not (self._calibration and self._audited and self._model):
-            return None
-        is_present = (
-            self._calibration.status.model == "current" and self._calibration.status.digest == self._audited.digest
-        )
-        return judge(self._model, self.findings, self.disagreements) if is_present else None
+        return judge(self._model, self.findings, self.disagreements) if self._model and self._is_present else None
+
+    @property
+    def _is_present(self) -> bool:
+        status = self._calibration and self._calibration.status
+        return bool(status and self._audited and status.model == "current" and status.digest == self._audited.digest)
 
     def dismiss(self, finding: Finding | Disagreement) -> None:
-        self._findings.remove(finding) if isinstance(finding, Finding) else self._disagreements.remove(finding)
+        self._found.remove(finding)
         self.changed.emit()
 
     def start(self) -> None:
-        """Check the labels, once for each model: after training, or when a step that shows findings is visited."""
+        """Once for each model: after training, or when a step that shows findings is visited."""
         calibration = self._calibration
-        if not calibration:
-            return
-        status = calibration.status
-        if status.model != "current" or (self._audited and self._audited.digest == status.digest):
+        if not calibration or (status := calibration.status).model != "current" or self._is_present:
             return
 
-        def work(job: Job) -> tuple[AnyModel, list[Disagreement], list[Finding]]:
-            return calibration.model, calibration.disagreements(job.progress), calibration.audit(job.progress)
+        def work(job: Job) -> tuple[AnyModel, list[Disagreement | Finding]]:
+            return calibration.model, [*calibration.disagreements(job.progress), *calibration.audit()]
 
-        def keep(found: tuple[AnyModel, list[Disagreement], list[Finding]]) -> None:
+        def keep(found: tuple[AnyModel, list[Disagreement | Finding]]) -> None:
             if self._audited is status:
-                self._model, self._disagreements, self._findings = found
+                self._model, self._found = found
                 self.changed.emit()
 
         def failed(error: SolomicError) -> None:
             if calibration.status.digest == status.digest:  # otherwise an edit overtook it, which is no fault
-                self.failed.emit(f"The labels could not be checked. {error}")
+                self.failed.emit(f"The takes could not be checked. {error}")
 
-        self._audited, self._model, self._findings, self._disagreements = status, None, [], []
-        self._jobs.start("Checking the labels", work, keep, failed, shown=False)
+        self._audited, self._model, self._found = status, None, []
+        self._jobs.start("Checking the takes", work, keep, failed, shown=False)

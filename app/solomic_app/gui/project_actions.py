@@ -11,12 +11,13 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
 
 from solomic import PLACES, Calibration, Plan, SolomicError, export_copy
+from solomic.exchange.writing import free_path
 from solomic.showing import counted
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig, demo_plan, placed_in_room
 from solomic.space import Space
 from solomic_app.gui import memory
 from solomic_app.gui.jobs import Job
-from solomic_app.gui.saving import PROJECT_FILTER, ask_new_path, ask_recordings, free_name
+from solomic_app.gui.saving import PROJECT_FILTER, ask_new_path, ask_recordings
 from solomic_app.gui.session import Session, warm
 from solomic_app.gui.steps import Step, step_states
 from solomic_app.gui.widgets import tooltip
@@ -94,13 +95,10 @@ def find_places(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -
         return
     project = session.project if session.has_places and session.writable and not session.temporary else None
     folder, name = paths[0].parent, paths[0].stem
-    path = (
-        project.path
-        if project
-        else free_name(folder, name)
-        if os.access(folder, os.W_OK)
-        else ask_new_path(parent, name)
-    )
+    if project:
+        path: Path | None = project.path
+    else:
+        path = free_path(folder, name, ".h5") if os.access(folder, os.W_OK) else ask_new_path(parent, name)
     if not path:
         return
 

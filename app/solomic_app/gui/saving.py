@@ -1,8 +1,6 @@
 """The file dialogs: which recordings to read, and where a project, a figure, a table or the report should go."""
 
-import os
 from collections.abc import Callable, Mapping
-from itertools import count
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -10,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from solomic import SolomicError
 from solomic.exchange.audio import SUFFIXES
 from solomic.exchange.merging import PROJECT_SUFFIXES
+from solomic.exchange.writing import free_path
 from solomic.showing import some_of
 from solomic_app.gui import memory
 from solomic_app.gui.session import Session
@@ -18,15 +17,9 @@ from solomic_app.gui.widgets import agrees
 PROJECT_FILTER = "Solomic projects (*.h5 *.hdf5);;All files (*)"
 
 
-def free_name(folder: Path, name: str) -> Path:
-    """For a new project."""
-    names = (folder / (f"{name}.h5" if number == 1 else f"{name}-{number}.h5") for number in count(1))
-    return next(path for path in names if not os.path.lexists(path))
-
-
 def ask_new_path(parent: QWidget, name: str = "calibration", title: str = "New project") -> Path | None:
     """Where to create a project. The store refuses a name that exists, so the dialog offers no replacing."""
-    suggestion = free_name(memory.usual_folder(), name)
+    suggestion = free_path(memory.usual_folder(), name, ".h5")
     chosen, _ = QFileDialog.getSaveFileName(
         parent, title, str(suggestion), PROJECT_FILTER, options=QFileDialog.Option.DontConfirmOverwrite
     )

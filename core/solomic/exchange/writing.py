@@ -3,10 +3,12 @@
 import csv
 import io
 import math
+import os
 import re
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +33,12 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def free_path(folder: Path, name: str, suffix: str = "") -> Path:
+    """Of that name, or else of name-2, name-3 and so on."""
+    paths = (folder / f"{name}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def unwritable(path: Path, error: OSError) -> InputError:

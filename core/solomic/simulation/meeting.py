@@ -1,13 +1,12 @@
 """A simulated meeting: four voices take turns at four seats of the living room."""
 
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
-from solomic.exchange.writing import replacing
+from solomic.exchange.writing import free_path, replacing
 from solomic.progress import Progress, silent
 from solomic.simulation.living_room import RATE, talk
 from solomic.simulation.virtual_rig import MICROPHONE_NOISE_DB
@@ -47,7 +46,6 @@ class Meeting:
 
     def write_beside(self, project: Path, seed: int = 0, progress: Progress = silent) -> Path:
         """As a WAV file of the project's name. A file that exists is left alone."""
-        names = (project.with_name(f"{project.stem}{f'-{number}' * (number > 1)}.wav") for number in count(1))
-        with replacing(path := next(name for name in names if not name.exists())) as draft:
+        with replacing(path := free_path(project.parent, project.stem, ".wav")) as draft:
             soundfile.write(draft, self.heard(seed, progress)[0].samples, RATE)
         return path

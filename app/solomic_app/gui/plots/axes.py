@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QFontMetricsF, QPaintEngine, QPainter, QPen
 
 from solomic import space
+from solomic.showing import clock_text
 from solomic_app.gui.plots.heading import font
 
 _WIDTH = 56
@@ -40,12 +41,6 @@ def log_ticks(low: float, high: float, count: float) -> np.ndarray:
 def clock_ticks(low: float, high: float, count: float) -> np.ndarray:
     step = next((step for step in _CLOCK_STEPS if step * count >= high - low), _CLOCK_STEPS[-1])
     return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
-
-
-def clock_text(seconds: float) -> str:
-    """m:ss, or from an hour on h:mm:ss."""
-    minutes, second = divmod(round(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"
 
 
 def plain(value: float) -> str:

@@ -106,8 +106,6 @@ def save_figures(calibration: Calibration, names: Sequence[str], folder: Path) -
 
 
 def _save(pictures: dict[str, tuple[Any, ...]], folder: Path) -> list[str]:
-    export.start_without_display()
     for name, contents in pictures.items():
-        with export.unseen(*contents) as plot:
-            export.save(plot, folder / name)
+        export.save_unseen(contents, folder / name)
     return list(pictures)

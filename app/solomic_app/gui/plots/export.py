@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QFont, QImage, QPageSize, QPainter, QPdfWriter
@@ -35,6 +36,7 @@ def start_without_display() -> None:
 @contextmanager
 def unseen(kind: Callable[[], Plot], data: object, marks: object = None) -> Iterator[Plot]:
     """A plot that exists only to be exported."""
+    start_without_display()
     plot = kind()
     try:
         plot.plot(data)
@@ -100,6 +102,12 @@ def save(plot: Plot, path: Path, style: FigureStyle = _STANDARD) -> None:
         write_csv(path, *plot.numbers(plot.data))
     else:
         {".png": _save_png, ".svg": _save_svg, ".pdf": _save_pdf}[path.suffix.lower()](plot, path, style)
+
+
+def save_unseen(contents: tuple[Any, ...], path: Path, style: FigureStyle = _STANDARD) -> None:
+    """`contents` are a kind of plot, its data, and perhaps its marks."""
+    with unseen(*contents) as plot:
+        save(plot, path, style)
 
 
 def _save_png(plot: Plot, path: Path, style: FigureStyle) -> None:

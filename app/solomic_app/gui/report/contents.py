@@ -15,10 +15,9 @@ from solomic.method.audit.batches import Disagreement
 from solomic.method.audit.labels import Finding
 from solomic.method.model import AnyModel
 from solomic.progress import Progress, silent
-from solomic.showing import counted
+from solomic.showing import clock_text, counted
 from solomic.space import Space
 from solomic.store.status import Status
-from solomic_app.gui.plots.axes import clock_text
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.levels import LevelPlot
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap

@@ -84,6 +84,7 @@ class Sheet:
             self._parts.append(f"{table}{head}{''.join(rows)}</table>")
 
     def save(self, path: Path, title: str) -> None:
+        export.start_without_display()
         with export.pdf(path, QPageSize(QPageSize.PageSizeId.A4), title) as (writer, painter):
             body = QRectF(0, 0, writer.width() - 2 * _MARGIN, writer.height() - 2 * _MARGIN)
             document = self._laid_out(writer, body.size())

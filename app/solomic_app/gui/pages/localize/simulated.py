@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QSlider
 
 from solomic import Calibration, Estimate, InputError, Recording
@@ -135,9 +135,8 @@ class HiddenSource(QFrame):
     def _show_position(self) -> None:
         assert self._region
         for slider, share in zip(self.sliders, self._shares(self._region), strict=False):
-            slider.blockSignals(True)
-            slider.setValue(round(share * _SLIDER_STEPS))
-            slider.blockSignals(False)
+            with QSignalBlocker(slider):
+                slider.setValue(round(share * _SLIDER_STEPS))
 
     def _apply(self) -> None:
         if self._rig and self._region:

@@ -11,13 +11,13 @@ from PySide6.QtGui import QEnterEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QProgressBar, QWidget
 
 from solomic import Calibration, Discovery, limits
+from solomic.showing import clock_text
 from solomic.turn import Turn
 from solomic_app.gui.exchange.exports import save_report
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.places.details import MapPlots
 from solomic_app.gui.pages.places.timeline import TimelineView
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
-from solomic_app.gui.plots.axes import clock_text
 from solomic_app.gui.plots.places import Lit, PlaceMap, place_ink
 from solomic_app.gui.plots.timeline import Timeline
 from solomic_app.gui.project_actions import find_places

@@ -1,7 +1,7 @@
 """The head of the Diffusion map view: the slider that previews ε, the error that it moves, and Keep or Revert."""
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QSlider, QWidget
 
 from solomic import Settings
@@ -75,9 +75,10 @@ class EpsilonBar(QFrame):
         self.state.setToolTip(tooltip((shown.diffusion and shown.diffusion.caveat) or ""))
         # A preview that lags behind the slider must not pull it back.
         if preview is None or self._asked is None:
-            self.slider.blockSignals(True)
-            self.slider.setRange(min(_step(shown.sweep.epsilons[0]), step), max(_step(shown.sweep.epsilons[-1]), step))
-            self.slider.setValue(step)
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setRange(
+                    min(_step(shown.sweep.epsilons[0]), step), max(_step(shown.sweep.epsilons[-1]), step)
+                )
+                self.slider.setValue(step)
         if preview is None or step == self._asked:
             self._asked = None
