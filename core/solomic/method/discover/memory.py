@@ -16,6 +16,8 @@ STRAY, IGNORED = 0, -1
 PER_PLACE, MOST_STRAYS, MOST_IGNORED = 24, 150, 50
 # A spot is offered once it has so many sittings, from so many separate visits.
 _LEAST_SITTINGS, _LEAST_VISITS = 6, 3
+# In nats, between two of them. One voice at two spots reaches half of this.
+_ONE_SPOT = 10.0
 _VISIT_GAP_SECONDS = 60.0
 
 
@@ -84,7 +86,7 @@ class Memory:
         loose, spots = self[self.takes <= STRAY], list[np.ndarray]()
         if len(loose.takes) < _LEAST_SITTINGS:
             return []
-        alike = from_one_spot(model.recogniser.likeness, loose.pieces(model.inputs))
+        alike = from_one_spot(model.recogniser.likeness, loose.pieces(model.inputs), _ONE_SPOT)
         free = ~alike[:, loose.takes == IGNORED].any(1) & (loose.takes == STRAY)
         while (sizes := (alike & free).sum(1) * free).max() >= _LEAST_SITTINGS:
             spots.append(own := np.flatnonzero(alike[sizes.argmax()] & free))
