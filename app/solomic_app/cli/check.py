@@ -82,12 +82,21 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
         for one in apart:
             console.say(one.message, batch_line(calibration.batch(one.batch)))
             print(f"To exclude it: solomic batches {options.project} --exclude {one.batch}")
-        console.say(*[finding.message for finding in findings] or [unchecked or "No take contradicts its label."])
+        said = [_applied(finding) if corrected else finding.message for finding in findings]
+        for line in said or [unchecked or "No take contradicts its label."]:
+            if not any(earlier.endswith(line) for earlier in lines):  # The verdict may have said it.
+                console.say(line)
         if corrected:
-            print("The labels are corrected, and the model is trained again.")
+            print("The model is trained again.")
         elif findings:
             print(f"To apply the corrections: solomic check {options.project} --correct")
     return int(not passed)
+
+
+def _applied(finding: Finding) -> str:
+    """The finding, with what was done about it in place of its question."""
+    statement = finding.message.rpartition(". ")[0] + "." if finding.message.endswith("?") else finding.message
+    return f"{statement} {'Corrected' if finding.positions or finding.place else 'Excluded'}."
 
 
 def _disagreement_json(one: Disagreement) -> dict[str, object]:

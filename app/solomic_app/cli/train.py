@@ -1,6 +1,7 @@
 """solomic train"""
 
 import argparse
+import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -63,7 +64,9 @@ def model_lines(model: AnyModel, verdict: Verdict) -> list[str]:
     diffusion, (low, high) = model.diffusion, model.diffusion.band_hz
     if verdict.grade is Grade.NOT_USABLE:
         return [*lines, *filter(None, [diffusion.caveat])]
-    eigenvalues = ", ".join(f"{value:.3f}" for value in diffusion.embedding.eigenvalues[1:7])
+    leading = diffusion.embedding.eigenvalues[1:7]
+    decimals = max(3, -math.floor(math.log10(max(1 - leading[0], 1e-9))))  # enough to tell the first from 1
+    eigenvalues = ", ".join(f"{value:.{decimals}f}" for value in leading)
     gap = f"; the gap comes after {diffusion.embedding.gap}" * diffusion.embedding.connected
     return [
         *lines,

@@ -3,7 +3,8 @@ import json
 import pytest
 import soundfile
 
-from solomic.simulation.living_room import GUEST, RATE, talk
+from solomic.simulation.living_room import GUEST, RATE, TEACHER, talk
+from solomic.take import Labels
 from solomic_app.cli import main
 
 
@@ -27,6 +28,16 @@ def test_from_an_empty_room_to_a_name(run, tmp_path):
     assert run("train", home, "--json")["places"] == ["sofa", "door"]
     soundfile.write(question, talk("door", 1, GUEST, 0).samples, RATE)
     assert run("locate", home, question, "--json")["position"] is None
+
+
+def test_a_wrong_name_is_asked_about_once_and_then_reported_as_corrected(run, capsys, places_copy):
+    places_copy.store(talk("sofa", 20, TEACHER, 5), Labels(position=None, place="door"), places_copy.simulation)
+    places_copy.train()
+    places_copy.close()
+    assert run("check", places_copy.path, status=1).count("Move it?") == 1
+    main(["check", str(places_copy.path), "--correct"])
+    said = capsys.readouterr().out
+    assert "sounds like “sofa”. Corrected." in said and "Move it?" not in said
 
 
 def test_every_command_knows_the_places(run, places_copy, tmp_path):
