@@ -122,7 +122,7 @@ def find_places(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -
             session.refresh()
             session.go_to(Step.DISCOVER)
         elif session.adopt(calibration):
-            session.notify(f"The places, with some seconds of sound from each, are kept in {path}.")
+            session.notify(f"The places, with up to a few minutes of the talk at each, are kept in {path}.")
 
     session.jobs.start("Finding the places", work, show)
 

@@ -147,7 +147,7 @@ class Model(BaseModel):
             return []
         own = [("Positions recognised", "{} of {}".format(*tested.recognised))] if tested.recognised else []
         if not tested.interpolates:
-            return [*own, ("Between them", "unknown")]
+            return [*own, ("Between positions", "unknown")]
         return [
             *own,
             ("Held-out error", self.space.format_distance(tested.rmse)),

@@ -16,6 +16,7 @@ _MIRRORED = "Front and back sound alike. If nothing is behind the microphones, s
 class Readout(Card):
     def __init__(self) -> None:
         super().__init__()
+        self.map_caveat = ""
         self.source = ElidedLabel(role="heading")
         self.large = LargeType()
         self.large.setMaximumHeight(150)
@@ -40,7 +41,7 @@ class Readout(Card):
         self.body.addWidget(self.source)
         self.body.addWidget(self.large, 3)
         self.body.addWidget(self.reason, 2)
-        self.body.addWidget(self._details, 2)
+        self.body.addWidget(self._details, 4)
 
     def fade(self, source: str) -> None:
         """What is shown is no longer the present."""
@@ -77,7 +78,8 @@ class Readout(Card):
             caption.setVisible(bool(text))
             fact.setVisible(bool(text))
             fact.setText(text)
-        self.offset.setText(_MIRRORED if answer.mirror else answer.offset_remark)
+        remarks = (_MIRRORED if answer.mirror else answer.offset_remark, self.map_caveat)
+        self.offset.setText("\n".join(filter(None, remarks)))
 
 
 def _without_position(answer: Estimate) -> str:

@@ -42,7 +42,8 @@ class HeldOutPlot(TakePlot[Population]):
         self.dots(points[edge], inks[edge], "ring", size)
         drawn, positions = len(errors), len(region.positions)
         sample = f"A sample: {drawn:,} of the {positions:,} positions were held out." if drawn < positions else ""
-        self.heading.say(self.title, keys, sample)
+        guesses = "These are guesses: the answer was mostly “unknown”." * (validation.answered < 0.5)
+        self.heading.say(self.title, keys, f"{guesses} {sample}".strip())
         tested = data.tested >= 0
         self.offer(points[data.tested[tested]], data.ids[tested])
 

@@ -100,9 +100,9 @@ class DiffusionMap:
         if not self.embedding.connected:
             return FALLEN_APART
         if self.by_ripple:
-            return "The diffusion map's features include the source. It places speech by its ripple, less exactly."
+            return "The diffusion map is less exact for speech than for the calibration's own sound."
         if self.feature_kind != "ripple" and self.interpolator and self.interpolator.region.space.is_room:
-            return "The diffusion map's features include the source, so it places only the calibration's own sound."
+            return "The diffusion map holds only for the calibration's own sound, and not for speech."
         return None
 
     def extend(self, spectra: Spectra) -> DiffusionEstimate:

@@ -111,6 +111,21 @@ def test_a_mirror_direction_is_shown_beside_the_answer(qtbot, page):
     assert dial.box.viewRect().contains(QPointF(*back))
 
 
+def test_an_answer_says_when_the_diffusion_map_does_not_hold(page, project_copy, monkeypatch):
+    def remark():
+        page.show_model(project_copy.model)
+        page.show_file(Estimate({"azimuth_deg": 21.0}, file="missing.wav"))
+        return page.readout.offset.text()
+
+    diffusion = type(project_copy.model.diffusion)
+    monkeypatch.setattr(diffusion, "caveat", None)
+    assert remark() == ""
+    monkeypatch.setattr(diffusion, "caveat", "Not for speech.")
+    assert remark() == "Not for speech." and page.readout.offset.isVisible()
+    monkeypatch.setattr(diffusion, "held_out_rmse", 35.0)
+    assert "only a guess: it was 35° off" in remark()
+
+
 def test_the_page_fits_a_small_screen(page, window):
     assert window.size().toTuple() == (1280, 720)
 

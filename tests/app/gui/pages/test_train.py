@@ -132,6 +132,12 @@ def test_a_preview_stores_nothing_and_keeping_it_can_be_undone(qtbot, page, proj
     assert page.settings.entered() == Settings()
 
 
+def test_the_map_says_when_it_does_not_hold_for_speech(show, project_copy):
+    project_copy.train(Settings(features="spectrum", band_hz=(100, 2000), epsilon=1.0))
+    caveat = show(project_copy).epsilon.caveat
+    assert "speech" in caveat.text() and not caveat.isHidden()
+
+
 def test_a_click_on_the_error_map_previews_that_band_and_epsilon(qtbot, page, project_copy):
     page.inspector.other.choose(page.inspector.error_map)
     sweep = page.kept.sweep

@@ -30,6 +30,7 @@ from solomic_app.gui.plots.track import Track
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import button
+from solomic_app.gui.wording import map_caveat
 
 # The likelihood costs several estimates, so while listening it gets no more than this share of the time.
 _LIKELIHOOD_SHARE = 0.15
@@ -88,6 +89,7 @@ class LocalizePage(AnsweringPage):
         self._inspector.drop()
         self.display.prepare(model.region if model else None)
         if isinstance(model, Model):
+            self.readout.map_caveat = map_caveat(model)
             calibration = self.session.project
             self._inspector.request(lambda job: EmbeddingView.usual(Inspection.of_model(calibration, model)))
 

@@ -32,6 +32,7 @@ class EpsilonBar(QFrame):
         self.slider.setPageStep(_STEPS_PER_OCTAVE)
         self.slider.valueChanged.connect(self._moved)
         self.state = ElidedLabel(role="muted")
+        self.caveat = label(role="muted", wrap=True)
         self.error = Figure("The map's own error")
         self.error.setToolTip(tooltip("The papers' estimate, with whole positions held out"))
         self.automatic = button("Automatic", tip="Train again, and let training choose the band and ε")
@@ -41,6 +42,7 @@ class EpsilonBar(QFrame):
         scale.addLayout(line := row(label("Scale ε", "heading"), self.state))
         line.setStretchFactor(self.state, 1)
         scale.addWidget(self.slider)
+        scale.addWidget(self.caveat)
         self.actions_row = row(None, self.automatic, self.revert, self.keep)
         self.actions_row.setContentsMargins(0, 0, 0, 0)
         actions.setLayout(self.actions_row)
@@ -62,6 +64,10 @@ class EpsilonBar(QFrame):
         self.revert.setVisible(preview is not None)
         self.keep.setVisible(preview is not None and writable)
         restyle(self.state, "tone", "info" if preview else "")
+        # The eigenvalues say so themselves when the graph has fallen apart.
+        caveat = kept.diffusion.caveat if kept and kept.diffusion and kept.embedding.connected else None
+        self.caveat.setText(caveat or "")
+        self.caveat.setVisible(bool(caveat))
         if not (shown := preview or kept):
             self.state.setText("")
             self.error.show_value("–")
@@ -72,7 +78,6 @@ class EpsilonBar(QFrame):
         origin = "not kept" if preview else "set by you" if stored.epsilon else "tuned"
         features = f"{shown.diffusion.feature_kind}, " if shown.diffusion else ""
         self.state.setText(f"ε = {epsilon:.3g} · {features}{band_text(shown.band_hz)} · {origin}")
-        self.state.setToolTip(tooltip((shown.diffusion and shown.diffusion.caveat) or ""))
         # A preview that lags behind the slider must not pull it back.
         if preview is None or self._asked is None:
             with QSignalBlocker(self.slider):
