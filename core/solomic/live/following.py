@@ -53,7 +53,7 @@ class Follower:
         """Blocks may have any length. With `keep_up`, a backlog is passed over, so a slow computer stays current."""
         if self._reader.model is not self.model:
             self._reader = _reader_for(self.model, self._reader)
-        speech_only = self.speech_only and self.model.space.is_places
+        speech_only = self.speech_only and self._reader.may_wait_for_speech
         longest = round(LONG_SECONDS * block.rate)
         recent = block.samples if self._recent is None else np.concatenate([self._recent[-longest:], block.samples])
         self._recent, self._frames = recent, self._frames + block.frames
@@ -98,6 +98,7 @@ def _latest(window: Recording, seconds: float) -> Recording:
 
 
 class _Reader:
+    may_wait_for_speech = False
     _quiet_db = _QUIET_DB
     named_at = -math.inf  # when a window last had a place of its own
 
@@ -115,6 +116,8 @@ class _Reader:
 
 
 class _PlaceReader(_Reader):
+    may_wait_for_speech = True
+
     def __init__(self, model: PlaceModel) -> None:
         self.model, self._tracker = model, PlaceTracker()
 

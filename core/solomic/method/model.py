@@ -156,6 +156,7 @@ class Model(BaseModel):
 
     def to_json(self) -> dict[str, Any]:
         diffusion, tested = self.diffusion, self.validation
+        recognised = tested.recognised if tested and not tested.interpolates else None
         return {
             "epsilon": diffusion.epsilon,
             "band_hz": diffusion.band_hz,
@@ -170,7 +171,7 @@ class Model(BaseModel):
             "diffusion_held_out_rmse": diffusion.held_out_rmse,
             "neighbours_held_out_rmse": tested and tested.neighbours_rmse,
             "interpolates": tested and tested.interpolates,
-            "recognised": tested and tested.recognised and tested.recognised[0] / tested.recognised[1],
+            "recognised": recognised and recognised[0] / recognised[1],
             "fault": tested and tested.fault and tested.fault.name.lower(),
             "remarks": self.remarks,
         }

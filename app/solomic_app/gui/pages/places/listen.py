@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFrame
 
-from solomic import Estimate, PlaceModel, Recording
+from solomic import Estimate, Recording
 from solomic.exchange.audio import audio_info, read_audio
 from solomic.exchange.locating import locate_turns
 from solomic.live import Reading
@@ -178,7 +178,7 @@ class ListenPage(AnsweringPage):
 
     def follow(self, path: Path) -> None:
         model, channels = self.model, self.file_channels
-        assert isinstance(model, PlaceModel)
+        assert model
 
         def sound(start: float, end: float) -> Recording:
             rate = audio_info(path, channels).rate
@@ -194,6 +194,6 @@ class ListenPage(AnsweringPage):
             self.show_likelihood(None)
             self.readout.show_answer(None, answer, f"Most of {path.name}")
             self.tiles.light(answer.place)
-            self.timeline.show(Timeline(model.places, turns, (0, seconds)), turns, sound)
+            self.timeline.show(Timeline(tuple(self.tiles.claims), turns, (0, seconds)), turns, sound)
 
         self.start_file_job(f"Following {path.name}", work, show)
