@@ -70,7 +70,7 @@ def place_lines(found: Discovery) -> list[str]:
     if unnamed := sum(turn.seconds for turn in found.timeline if not turn.place):
         rows.append(("no place", 1 - sum(found.shares.values()), unnamed))
     width, some_known = max(len(name) for name, _, _ in rows), len(found.new) < len(found.places)
-    lines = [f"{counted(len(found.places), 'place')} in {clock_text(found.seconds)}. They tell where, not who."]
+    lines = [f"{counted(len(found.places), 'place')} in {clock_text(found.seconds)}. A place tells where, not who."]
     for name, share, seconds in rows:
         bar, mark = "#" * round(_BAR_WIDTH * share), " new" * (some_known and name in found.new)
         lines.append(f"  {name:{width}}  {clock_text(seconds):>8}  {share:4.0%}  {bar}{mark}".rstrip())

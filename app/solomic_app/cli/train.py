@@ -10,8 +10,10 @@ from solomic import Calibration, Grade, PlaceModel, Verdict
 from solomic.method.model import AnyModel
 from solomic.method.verdict import Limit
 from solomic.progress import between
+from solomic.showing import counted
 from solomic.space import Space
 from solomic.store.runs import TrainingRun
+from solomic_app.caveats import has_no_gap, map_caveat
 from solomic_app.cli import console, training_options
 from solomic_app.cli.places import confusion_lines
 
@@ -32,7 +34,7 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         console.print_json(model_json(model, verdict))
     else:
-        console.say(f"Trained on {len(model.take_ids)} takes.", *model_lines(model, verdict))
+        console.say(f"Trained on {counted(len(model.take_ids), 'take')}.", *model_lines(model, verdict))
         if step := _next_step(options.project, model, verdict):
             print(step)
     return 0
@@ -65,14 +67,15 @@ def model_lines(model: AnyModel, verdict: Verdict) -> list[str]:
     if verdict.grade is Grade.NOT_USABLE:
         return [*lines, *filter(None, [diffusion.caveat])]
     leading = diffusion.embedding.eigenvalues[1:7]
-    decimals = max(3, -math.floor(math.log10(max(1 - leading[0], 1e-9))))  # enough to tell the first from 1
+    decimals = max(3, -math.floor(math.log10(max(1 - leading[0], 1e-6))))  # enough to tell the first from 1
     eigenvalues = ", ".join(f"{value:.{decimals}f}" for value in leading)
     gap = f"; the gap comes after {diffusion.embedding.gap}" * diffusion.embedding.connected
+    gap = "; there is no gap" if has_no_gap(diffusion.embedding) else gap
     return [
         *lines,
         f"Diffusion map: ε {diffusion.epsilon:.3g}, {diffusion.feature_kind} features from {low:.0f} to {high:.0f} Hz.",
         f"Eigenvalues: {eigenvalues}{gap}.",
-        *filter(None, [diffusion.caveat]),
+        *filter(None, [map_caveat(model)]),
     ]
 
 

@@ -2,8 +2,7 @@
 
 from datetime import datetime
 
-from solomic import Discovery, Grade, Model
-from solomic.method.train.validation import USABLE_SHARE
+from solomic import Discovery, Grade
 from solomic.showing import counted, some_of
 
 WHERE_NOT_WHO = "Solomic hears where a voice comes from, not whose it is."
@@ -32,14 +31,6 @@ def exclusion_text(reason: str) -> str:
 def recording_text(found: Discovery) -> str:
     names = some_of([file.name for file in found.files])
     return f"{counted(len(found.places), 'place')} in {duration_text(found.seconds)} of {names}"
-
-
-def map_caveat(model: Model) -> str:
-    """Why the diffusion map's estimate should not be taken at face value, if there is a reason."""
-    error, tested = model.diffusion.held_out_rmse, model.validation
-    if tested and error and error >= USABLE_SHARE * tested.chance_rmse:
-        return f"The diffusion map is only a guess: it was {model.space.format_distance(error)} off in training."
-    return model.diffusion.caveat or ""
 
 
 def local_time(text: str) -> str:

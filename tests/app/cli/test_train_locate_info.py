@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 import soundfile
 
+from solomic import Calibration
 from solomic_app.cli import COMMANDS, main
+from support import rooms
 from support.virtual_room import heard_at
 
 
@@ -114,6 +116,14 @@ def test_analysis_needs_neither_qt_nor_portaudio(project_copy, question):
         "sys.exit(any(map(main, steps)))"
     )
     subprocess.run([sys.executable, "-c", script, project_copy.path, manifest, question], check=True)
+
+
+def test_train_says_when_the_step_is_too_coarse_for_the_diffusion_map(capsys, tmp_path):
+    rng = np.random.default_rng(1)
+    with Calibration.create(tmp_path / "coarse.h5", axes="azimuth_deg") as coarse:
+        for angle in range(0, 360, 60):
+            coarse.add(rooms.heard(rooms.on_arm(angle), rng, 1), angle)
+    assert "The diffusion map is only a guess" in run(capsys, "train", tmp_path / "coarse.h5")[1]
 
 
 def test_train_leads_with_the_verdict_names_a_broken_graph_and_returns_to_a_run(capsys, project_copy):

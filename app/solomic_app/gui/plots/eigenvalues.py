@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QGraphicsRectItem
 
 from solomic.method.diffusion.embedding import FALLEN_APART
 from solomic.showing import counted
+from solomic_app.caveats import NO_GAP, has_no_gap
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.heading import Key
 from solomic_app.gui.plots.inspection import Inspection
@@ -15,6 +16,8 @@ from solomic_app.gui.plots.inspection import Inspection
 def gap_remark(inspection: Inspection) -> str:
     if not inspection.embedding.connected:
         return FALLEN_APART
+    if has_no_gap(inspection.embedding):
+        return NO_GAP
     gap, region = inspection.embedding.gap, inspection.population.region
     axes = max(1, int(region.varying.sum())) if region else len(inspection.population.space)
     circle = bool(region and region.closed)
@@ -53,12 +56,14 @@ class EigenvaluePlot(Plot[Inspection]):
     def draw(self, data: Inspection) -> None:
         heights, gap, colours = _stretched(data.embedding.eigenvalues[1:]), data.embedding.gap, self.colours
         connected = data.embedding.connected
+        gap = 0 if has_no_gap(data.embedding) else gap
+        shows_gap = connected and gap > 0
         numbers = np.arange(1, len(heights) + 1)
         shade = colours.tint(colours.accent, 0.18)
         band = self.add(QGraphicsRectItem(QRectF(gap + 0.2, -20, 0.6, 40)))
         band.setBrush(QColor(shade))
         band.setPen(Qt.PenStyle.NoPen)
-        band.setVisible(connected)
+        band.setVisible(shows_gap)
         self.curve(numbers, heights, colours.disabled, 1)
         inks = np.where(numbers <= gap, colours.accent, colours.disabled) if connected else colours.bad
         self.dots(np.column_stack([numbers, heights]), inks, size=8)
@@ -70,7 +75,7 @@ class EigenvaluePlot(Plot[Inspection]):
         ticks = _ticks(low, high)
         self.up.name_ticks(_stretched(ticks), [f"{tick:.9g}" for tick in ticks])
         self.frame((0.5, len(heights) + 0.5), (low, high), margin=0)
-        keys = [Key("gap", "patch", colours.tint(colours.accent, 0.35))] * connected
+        keys = [Key("gap", "patch", colours.tint(colours.accent, 0.35))] * shows_gap
         self.heading.say(self.title, keys, gap_remark(data))
 
     def numbers(self, data: Inspection) -> Numbers:

@@ -5,6 +5,7 @@ from dataclasses import fields
 from solomic import Model, PlaceModel, Settings
 from solomic.showing import counted
 from solomic.store.status import Status
+from solomic_app.caveats import map_caveat
 from solomic_app.gui.pages.train.settings_form import setting_title, setting_words
 from solomic_app.gui.plots.confusion import ConfusionPlot
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
@@ -73,7 +74,7 @@ def _embedding(sheet: Sheet, model: Model, inspection: Inspection) -> None:
     usual = EmbeddingView.usual(inspection)
     axes = [quantity for key, quantity in quantities.items() if key.startswith("axis")] or [usual.colour]
     sheet.heading("The diffusion map")
-    if caveat := model.diffusion.caveat:
+    if caveat := map_caveat(model):
         sheet.paragraph(caveat)
     shown = [(EmbeddingPlot, EmbeddingView(inspection, inspection.columns, quantity)) for quantity in axes]
     panels: list[Panel] = [*shown, (EigenvaluePlot, inspection)]

@@ -17,6 +17,7 @@ from solomic.live.following import READINGS_PER_SECOND, SHORT_SECONDS
 from solomic.method.estimate import LikelihoodMap
 from solomic.method.model import AnyModel
 from solomic.space import Position
+from solomic_app.caveats import map_caveat
 from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.pages.answering import AnsweringPage
 from solomic_app.gui.pages.file_table import FileTable, file_of
@@ -30,7 +31,6 @@ from solomic_app.gui.plots.track import Track
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import button
-from solomic_app.gui.wording import map_caveat
 
 # The likelihood costs several estimates, so while listening it gets no more than this share of the time.
 _LIKELIHOOD_SHARE = 0.15
