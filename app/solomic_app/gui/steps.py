@@ -36,6 +36,9 @@ class StepState:
     mark: Literal["open", "done", "attention", "live", "locked"] = "open"
 
 
+_UP_TO_DATE = StepState("model up to date", "done")
+
+
 def step_states(session: "Session") -> dict[Step, StepState]:
     """In their order. The last step is the one that listens."""
     status = session.status
@@ -110,7 +113,7 @@ def _discovered(session: "Session") -> dict[Step, StepState]:
 def _taught(status: Status, trained: StepState) -> StepState:
     if not status.places:
         return StepState("no places yet")
-    return replace(trained, text=status.coverage) if trained.mark == "done" else trained
+    return replace(trained, text=status.coverage) if trained == _UP_TO_DATE else trained
 
 
 def _trained(session: "Session", status: Status) -> tuple[StepState, StepState]:
@@ -125,5 +128,5 @@ def _trained(session: "Session", status: Status) -> tuple[StepState, StepState]:
     grade = verdict.grade if verdict else status.run.grade if status.run else Grade.GOOD
     if grade is Grade.NOT_USABLE:
         return StepState("model not usable", "attention"), StepState("not ready", "attention")
-    trained = StepState("model is coarse" if grade is Grade.COARSE else "model up to date", "done")
+    trained = StepState("model is coarse", "done") if grade is Grade.COARSE else _UP_TO_DATE
     return trained, StepState("too few labels" if grade is Grade.UNMEASURED else "ready")

@@ -123,6 +123,13 @@ def test_a_misnamed_take_is_moved_in_one_click_and_earlier_runs_stay(qtbot, wind
     assert runs.count() == 3 and set(page.details.map.embedding.data.origin[1]) == {1, 2, 3, 4, 5}
 
 
+def test_a_coarse_model_is_called_so_before_its_step_is_visited(window, session, places_copy):
+    places_copy.store(talk("sofa", 20, TEACHER, 5), Labels(position=None, place="door"), places_copy.simulation)
+    places_copy.train()
+    session.adopt(places_copy)
+    assert window.steps.states[Step.TEACH].text == "model is coarse"
+
+
 def test_listening_lights_the_talkers_tile_and_draws_the_day(
     qtbot, window, session, places_copy, monkeypatch, tmp_path
 ):
