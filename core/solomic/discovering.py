@@ -32,7 +32,7 @@ _LEAST_SOUND_SECONDS = 5.0
 # A new place keeps so many stretches. A taught one keeps so few in all that they never crowd out what was taught.
 _NEW_TAKES, _LEARNED_TAKES = 16, 20
 # Cost: so many stretches are compared with the taught places. The rest go with their groups.
-_MOST_EXAMINED = 300
+_MOST_EXAMINED = 200
 _FEWEST_WINDOWS = 3
 _SPLIT = "its stretch was split or left unnamed"
 
