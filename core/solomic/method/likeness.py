@@ -10,9 +10,9 @@ from solomic.method.features.cepstrum import Blocks, Layout, layout_for
 from solomic.method.gp import LENGTH_M_HZ, ripple_correlation
 from solomic.method.numerics import log_sum
 
-# How far a head may be from where it was, in metres, and the shares of the ripple that a source may keep.
+# How far a head may be from where it was, in metres, and the share of the ripple that speech keeps.
 OFFSETS_M = (0.0, 0.04, 0.08, 0.12, 0.17, 0.22)
-SPEECH_GAINS, ANY_GAINS = (0.65,), (0.3, 0.55, 0.8)
+_GAIN = 0.65
 # In standard deviations. A coefficient beyond this is a voice's pitch, and is limited.
 _LIMIT = 2.5
 # Blocks are not independent: unrelated sounds scatter this much more than the blocks' sizes say.
@@ -67,17 +67,16 @@ class Likeness:
         self,
         ripples: np.ndarray,
         others: np.ndarray,
-        gains: Sequence[float] = SPEECH_GAINS,
         offsets_m: Sequence[float] = OFFSETS_M,
         presence: np.ndarray | float = 1.0,
     ) -> np.ndarray:
-        """(ripples, others), in nats: from one spot rather than unrelated, averaged over the gains and offsets.
+        """(ripples, others), in nats: from one spot rather than unrelated, averaged over the offsets.
 
         Σ n [−½ log(1 − ρ²) + (ρ r − ρ²) / (1 − ρ²)] over the blocks, which have n coefficients and correlate by r
         where ρ is expected. `presence` is (blocks,) or (ripples, blocks).
         """
         fading = ripple_correlation(np.outer(offsets_m, self.blocks.hertz) / LENGTH_M_HZ)
-        rho = np.multiply.outer(gains, fading).reshape(-1, len(self.blocks)) * np.atleast_2d(presence)[:, None]
+        rho = _GAIN * fading * np.atleast_2d(presence)[:, None]
         looks, left = self.blocks.sizes / _SOFTENING, 1 - np.square(rho)
         constant = (-0.5 * np.log(left) - np.square(rho) / left) @ looks
         ratios = self.correlations(ripples, others) @ (looks * rho / left).astype(np.float32).mT + constant[:, None]

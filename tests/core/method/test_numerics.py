@@ -135,6 +135,6 @@ def test_the_likeness_ratio_is_that_of_two_correlated_gaussians():
     first, other = rng.standard_normal((2, 1, len(layout.order))).astype(np.float32)
     likeness = Likeness.fit(layout, first)
     a, b = likeness.ripples(first), likeness.ripples(0.6 * first + 0.8 * other)
-    dense = (stats.norm(0.5 * a, 0.75**0.5).logpdf(b) - stats.norm.logpdf(b)).sum()
-    assert likeness.log_ratio(b, a, gains=(0.5,), offsets_m=(0.0,)).item() == pytest.approx(dense / 1.5, rel=1e-3)
+    dense = (stats.norm(0.65 * a, np.sqrt(1 - 0.65**2)).logpdf(b) - stats.norm.logpdf(b)).sum()
+    assert likeness.log_ratio(b, a, offsets_m=(0.0,)).item() == pytest.approx(dense / 1.5, rel=1e-3)
     assert likeness.log_ratio(likeness.ripples(other), a).item() < 0

@@ -21,10 +21,11 @@ _WARMER_PRIOR = -0.5 * np.square(_WARMER_C / 4) - log_sum(-0.5 * np.square(_WARM
 # Before anything is heard, elsewhere is twice as likely as all the sites, or as five of them if they are fewer.
 _ELSEWHERE_ODDS, _FEWEST_SITES = 2.0, 5
 # In nats: how much likelier than the next site an answer must be, and just over what a sound with no ripple gets.
-_LEAD, _LEANING = 1.0, -0.5
-_BESIDE_M = 0.4
-# Of its site's evidence, where the pauses are known to hold more than the talker's own echoes.
-_BACKGROUND_SHARE = 0.6
+_LEAD, _LEANING = 1.0, -0.9
+# In metres and nats: a spot beside a site, and how much likelier than the site it is before anything is heard.
+_BESIDE_M, _RIVAL_ODDS = 0.4, 0.4
+# Of its site's evidence: where the pauses were loud, and where they may hold only the talker's own echoes.
+_BACKGROUND_SHARES = 0.6, 1.2
 _GROWN_PIECES = 8
 # In seconds: a head that moves by 10 cm at 1.5 m changes the delay across 10 cm by this much. And the longest delay.
 _DELAY_SPREAD_S, _USUAL_DELAY_S = 2e-5, 3e-4
@@ -85,10 +86,6 @@ class Recogniser:
         """In nats: the evidence that sound from elsewhere seldom reaches."""
         return float(np.log(_ELSEWHERE_ODDS * max(self.sites.max() + 1, _FEWEST_SITES)))
 
-    def log_ratios(self, spectra: Spectra) -> np.ndarray:
-        """(pieces,): in nats, that the sound shares a spot with each."""
-        return self._against(spectra, self.ripples, self.delays)
-
     def evidence(self, spectra: Spectra, held_out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """For each site, in nats: that the sound is from there, and that it is what filled the pauses there.
 
@@ -111,7 +108,7 @@ class Recogniser:
 
     def is_background(self, own: np.ndarray, background: np.ndarray) -> np.ndarray:
         """A background is in the pieces of the site where it was heard, so only that site has to outdo it."""
-        share = np.where(np.isin(np.arange(len(own)), self.disturbed), _BACKGROUND_SHARE, 1)
+        share = np.where(np.isin(np.arange(len(own)), self.disturbed), *_BACKGROUND_SHARES)
         return background > np.maximum(share * own, self.needed)
 
     def match(self, spectra: Spectra, names: Sequence[str], held_out: np.ndarray | None = None) -> PlaceMatch:
@@ -120,9 +117,10 @@ class Recogniser:
         beside = self._by_ripple(spectra, self._means(held_out), offsets_m=(_BESIDE_M,))
         # The mean of many postures is itself like a spot beside them, so a grown site is held to `needed` instead.
         grown = np.minimum(np.bincount(self.sites, self.learned) / _GROWN_PIECES, 1)
-        rival = np.logaddexp(0, beside) + np.log(max(len(own) / _FEWEST_SITES, 1))
+        rival = np.logaddexp(0, beside) + _RIVAL_ODDS + np.log(max(len(own) / _FEWEST_SITES, 1))
         odds = own - grown * self.needed - (1 - grown) * rival
-        kept = np.where(self.is_background(own, background), -np.inf, odds)
+        # A held-out piece would find its own quiet frames among the pauses.
+        kept = np.where(self.is_background(own, background) & (held_out is None), -np.inf, odds)
         best, rejection = int(kept.argmax()), None
         if is_hum_or_hiss(spectra, float(np.median(self.likeness.usual_energy / self.likeness.blocks.sizes))):
             rejection = Rejection.HUM
