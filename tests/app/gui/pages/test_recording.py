@@ -124,7 +124,8 @@ def test_an_unknown_spot_is_taught_while_listening(qtbot, window, session, place
     assert window.step is Step.LISTEN and session.listening.is_on
 
 
-def test_learning_is_off_until_chosen_and_can_be_forgotten(qtbot, window, session, places_copy):
+def test_learning_is_off_until_chosen_and_can_be_forgotten(qtbot, window, session, places_copy, monkeypatch):
+    monkeypatch.setattr("solomic.live.learner._SAVE_SECONDS", 5.0)
     session.adopt(places_copy)
     page = window.page(Step.LISTEN)
     until(qtbot, lambda: page.model)
@@ -132,6 +133,8 @@ def test_learning_is_off_until_chosen_and_can_be_forgotten(qtbot, window, sessio
     for is_chosen in (False, True):
         click(page.listen)
         until(qtbot, lambda: page.answer and page.answer.time > 12)
+        if is_chosen:  # The talker moves at random, and not all talk is kept.
+            until(qtbot, page.learning.forget.isVisible)
         click(page.listen)
         settle(qtbot, session)
         assert page.learning.forget.isVisible() == is_chosen
