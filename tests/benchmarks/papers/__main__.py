@@ -1,4 +1,4 @@
-"""Both papers' experiments at their own sizes, beside the peers: the tables and the figure of docs/papers.md.
+"""Both papers' experiments at their own sizes, beside the peers: the tables and the figure of docs/results.md.
 
     python tests/benchmarks/papers                            # everything
     python tests/benchmarks/papers walls --only tuned default   # a part; the other results are kept
