@@ -108,14 +108,21 @@ def analyse(recording: Recording, is_response: bool = False) -> Spectra:
         first, last = starts[loudness.sounding(levels)[[0, -1]]]
         event = recording.part(first, last + round(recording.rate * FRAME_SECONDS))
         return replace(_single_event(event, recording.seconds), steady=False)
-    pauses = None
-    if PAUSE_SHARE * recording.seconds >= _LEAST_PAUSE_SECONDS:
-        quiet = _welch(recording, starts[loudness.quietest(levels, PAUSE_SHARE)])[0]
-        pauses = Spectra(quiet.power, quiet.cross, quiet.power[None], PAUSE_SHARE * recording.seconds)
-        pauses = replace(
-            pauses, under_db=float(10 * np.log10(spectra.power[:, _LEVEL_BINS].mean())) - quiet.band_level_db
-        )
-    return replace(_welch(recording, starts, loudness.frame_weights(levels))[0], steady=False, pauses=pauses)
+    weights, has_pauses = loudness.frame_weights(levels), PAUSE_SHARE * recording.seconds >= _LEAST_PAUSE_SECONDS
+    pauses = _pauses(recording, spectra, starts, levels, weights) if has_pauses else None
+    return replace(_welch(recording, starts, weights)[0], steady=False, pauses=pauses)
+
+
+def _pauses(
+    recording: Recording, whole: Spectra, starts: np.ndarray, levels: np.ndarray, weights: np.ndarray
+) -> Spectra:
+    """Weighted like the take itself, so that a voice in the background shows as it does there, at their plain level."""
+    quiet = loudness.quietest(levels, PAUSE_SHARE)
+    level_db = _welch(recording, starts[quiet])[0].band_level_db
+    weighted = _welch(recording, starts[quiet], weights[quiet] / weights[quiet].mean(0))[0]
+    gain = np.float32(10 ** ((level_db - weighted.band_level_db) / 10))
+    power, under_db = gain * weighted.power, float(10 * np.log10(whole.power[:, _LEVEL_BINS].mean())) - level_db
+    return Spectra(power, gain * weighted.cross, power[None], PAUSE_SHARE * recording.seconds, under_db=under_db)
 
 
 def _single_event(recording: Recording, seconds: float) -> Spectra:
