@@ -28,6 +28,8 @@ from solomic.region import Region
 _LEAST_EVIDENCE = {True: 6.5, False: 2.75}
 # In metres: beyond this, only the lowest bands tie a source to a calibrated position.
 _SPOT_M = 0.12
+# Even with three positions, the search tries about this many.
+_FEWEST_SPOTS = 20
 AnyTerm = Ripple | Envelope | DirectPath | EchoTracks
 T = TypeVar("T")
 # In metres, for each share of the gain that is lost. An offset in height leaves the walls' echoes alone, and
@@ -126,7 +128,7 @@ class Localizer:
 
     def _chance_evidence(self, peak: Peak) -> float:
         """The more spots are tried, the better the best matches by chance. Between coarse positions lie many."""
-        region, spots = self.region, float(len(self.region.positions))
+        region, spots = self.region, float(max(len(self.region.positions), _FEWEST_SPOTS))
         along = np.linalg.norm(region.points(peak.position) - region.own_points, axis=1).min() * self.metres_per_point
         if not self.standards.interpolates and np.hypot(along, peak.offset_m) > _SPOT_M:
             extents = np.ptp(region.bounds, axis=0) * region.scales(peak.position) * self.metres_per_point

@@ -23,6 +23,8 @@ _KERNELS = [Kernel(length, bend, 4.0) for length, bend in product((0.1, 0.3, 1.0
 _SMOOTH = Kernel(1.0, 1e-2, 4.0)
 # An array that is this much narrower than it is long cannot tell its two sides apart.
 _FLAT = 0.15
+# In nats. Between a few far-apart positions the prediction is so vague that any delay gets about 0.
+_AGREEING = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,7 @@ class DirectPath:
     def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:
         """Delays fix angles by themselves, but for a mirror. A point on a floor shares them with farther ones."""
         ratios = self._by_pair(query, position[None])[0]
-        agreeing = (ratios > 0) & (self._heard(query).shares.sum(1) > 0.9)
+        agreeing = (ratios > _AGREEING) & (self._heard(query).shares.sum(1) > 0.9)
         enough = self._blind is not None and len(self._blind) < 2 and agreeing.sum() >= self.region.varying.sum()
         return Support(corroboration=float(ratios.sum()), gives_direction=bool(enough and agreeing.mean() > 0.5))
 

@@ -89,7 +89,8 @@ class HeldOut:
     @property
     def interpolates(self) -> bool:
         """Whether sources between the positions can expect an answer. Their gap is half of a held-out one's."""
-        found = self.errors < np.where(self.answered, 0.6, 0.3) * self.survey.region.spacing
+        errors = np.where(self.answered, self.errors, 2 * np.maximum(self.errors, self.spreads))
+        found = errors < 0.6 * self.survey.region.spacing
         is_noisy = self.beats_chance and self.answered[self.inside].mean() >= ENOUGH_ANSWERED
         return bool(found[self.inside].mean() >= 0.5 or is_noisy)
 
