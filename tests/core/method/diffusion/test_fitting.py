@@ -72,6 +72,7 @@ def test_a_graph_that_has_fallen_apart_is_known_as_such(arc):
 def test_a_large_graph_finds_the_same_valley_with_fewer_trials(arc, monkeypatch):
     _, data, fitted, _ = arc
     monkeypatch.setattr(tuning, "MANY_REFERENCES", 10)
+    monkeypatch.setattr(tuning, "candidate_epsilons", lambda _: fitted.sweep.epsilons)
     quick = fit(data, Settings())
     assert (quick.feature_kind, quick.band_hz, quick.epsilon) == (fitted.feature_kind, fitted.band_hz, fitted.epsilon)
     tried, whole = np.isfinite(quick.sweep.errors), np.isfinite(fitted.sweep.errors)
