@@ -25,7 +25,7 @@ from solomic.method.terms.tracks import EchoTracks
 from solomic.region import Region
 
 # In nats, for steady sound or not: what sound from elsewhere reaches a few times in 100, chance aside.
-_LEAST_EVIDENCE = {True: 6.5, False: 2.75}
+_LEAST_EVIDENCE = {True: 6.5, False: 3.0}
 # In metres: beyond this, only the lowest bands tie a source to a calibrated position.
 _SPOT_M = 0.12
 # Even with three positions, the search tries about this many.
