@@ -1,6 +1,8 @@
 """One band's view of the takes: their features, clouds and kernel."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -20,7 +22,7 @@ _MOST_COMPONENTS = 80
 class BandKernel:
     feature_map: FeatureMap | RippleMap
     takes: np.ndarray  # (embedded takes, features)
-    points: np.ndarray  # (points of clouds, features)
+    points: Callable[[], np.ndarray]  # (points of clouds, features); most bands never need them
     point_rows: np.ndarray
     questions: np.ndarray  # (excerpts, features)
     embedder: Embedder
@@ -31,16 +33,16 @@ class BandKernel:
         references = readings.sites[: sites.references, ..., columns]
         decided = replace(settings, features=kind, components=settings.components or _components(sites, kind))
         feature_map = readings.extractor.feature_map(decided, band, references, readings.typical)
-        takes, centres, points, questions = (
-            feature_map.project(some[..., columns])
-            for some in (readings.takes, readings.sites, readings.points, readings.questions)
+        takes, centres, questions = (
+            feature_map.project(some[..., columns]) for some in (readings.takes, readings.sites, readings.questions)
         )
+        points = cache(lambda: feature_map.project(readings.points[..., columns]))
         has_repeats = len(sites.rows) < len(sites.of_take)
         if kind == "ripple" and (settings.metric, settings.kernel, has_repeats) == ("floor", "product", False):
             # A cloud of segments holds only noise, by which the ripple is weighted already.
             clouds = Clouds.of_unit_vectors(centres[: sites.references])
         else:
-            clouds = Clouds.fit(centres[: sites.references], points, sites.of_take[readings.point_rows], settings)
+            clouds = Clouds.fit(centres[: sites.references], points(), sites.of_take[readings.point_rows], settings)
         kernel = Kernel.fit(clouds, centres, sites.places, settings)
         fixed = tuple(number - 1 for number in settings.eigenvectors) if settings.eigenvectors else None
         embedder = Embedder(kernel, _guide(sites, centres), fixed)

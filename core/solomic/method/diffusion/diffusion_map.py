@@ -184,7 +184,7 @@ def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watc
         other, other_basis = found_ripple
         if other_interpolator := validator.interpolator(other_basis)[0]:
             by_ripple = ByRipple(other.feature_map, other.embedder.kernel, other_basis, other_interpolator)
-    shown = evenly(len(chosen.points), _MOST_SHOWN_POINTS)
+    shown = evenly(len(chosen.points()), _MOST_SHOWN_POINTS)
     return DiffusionMap(
         rows=sites.rows,
         positions=np.where(np.isnan(positions), positions[data.clouds], positions),
@@ -202,7 +202,7 @@ def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watc
         questions=chosen.questions,
         reference_rows=sites.first_rows[: sites.references],
         cloud_rows=chosen.point_rows[shown],
-        cloud_points=basis.extend(chosen.embedder.kernel.distances(chosen.points[shown])).astype(np.float32),
+        cloud_points=basis.extend(chosen.embedder.kernel.distances(chosen.points()[shown])).astype(np.float32),
         by_ripple=by_ripple,
     )
 
