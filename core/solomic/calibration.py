@@ -37,9 +37,8 @@ from solomic.place import place_name
 from solomic.progress import Progress, between, silent
 from solomic.showing import Records
 from solomic.space import PositionLike
-from solomic.store.project import Project
+from solomic.store.project import Imported, Project
 from solomic.store.runs import RunEmbedding, TrainingRun
-from solomic.store.state import Imported
 from solomic.take import Incoming, Recording, Take
 
 

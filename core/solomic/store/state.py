@@ -2,41 +2,29 @@
 
 import threading
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from solomic import limits
-from solomic.batches import Batch, Import, batch_of_the_day, withdrawn
+from solomic.batches import Batch
 from solomic.errors import InputError, ModelError, ProjectError
 from solomic.method.features.spectra import Spectra
 from solomic.method.model import METHOD_VERSION, AnyModel, Model, PlaceModel
 from solomic.method.settings import Settings
 from solomic.plan import Plan
-from solomic.progress import Progress, silent
 from solomic.showing import counted
 from solomic.space import Space
-from solomic.store import intake
 from solomic.store.container import Container
 from solomic.store.project_file import ProjectFile
 from solomic.store.records import ListeningOptions
 from solomic.store.runs import RunEmbedding, TrainingRun
 from solomic.store.status import Status, training_digest
 from solomic.store.system import holding_signals
-from solomic.take import VIRTUAL_ROOM, Incoming, Labels, Recording, Take, now
+from solomic.take import VIRTUAL_ROOM, Recording, Take
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Imported:
-    added: tuple[Take, ...]
-    duplicates: int
-
-    def __repr__(self) -> str:
-        return f"<Imported {len(self.added):,} new, {self.duplicates:,} known already>"
 
 
 @dataclass(frozen=True)
@@ -245,82 +233,6 @@ class ProjectState:
             except ProjectError:  # Training replaces it, so it must not keep the takes from being used.
                 self._loaded = (digest, None)
         return self._loaded[1]
-
-    def store(self, recording: Recording, labels: Labels, simulation: str = "") -> Take:
-        """Save one newly recorded take."""
-        return self._add([intake.prepare(recording, labels)], simulation, skip_known=False).added[0]
-
-    def store_all(
-        self,
-        incoming: Sequence[Incoming],
-        progress: Progress = silent,
-        simulation: str = "",
-        source: str = "",
-        batch: int = 0,
-    ) -> Imported:
-        """Save all of these recordings or none, leaving out any that the project has already.
-
-        With the name of a `source` this is an import, which can be undone, as can adding to a `batch`. Otherwise
-        they join the day's batch.
-        """
-        labels = {item.labels.position for item in incoming}
-        limits.check_size(len(incoming), len(labels - {None}))
-        limits.check_places(len({*self.status.places, *(item.labels.place for item in incoming)} - {""}))
-
-        def prepared() -> Iterator[intake.Prepared]:
-            for done, item in enumerate(intake.prepare_all(incoming), 1):
-                progress("Importing", done / len(incoming))
-                yield item
-
-        return self._add(prepared(), simulation, skip_known=True, source=source, batch=batch)
-
-    def store_spectra(self, pieces: Sequence[tuple[Spectra, Labels]], act: str) -> None:
-        """Save takes without audio in the day's batch, as one act."""
-        with self.one_act(act):
-            added = self._add([intake.prepare_spectra(*piece) for piece in pieces], self.simulation, True).added
-            self._undo.append(Edit(act, withdrawn(added)))
-            self._redo.clear()
-
-    def _add(
-        self, prepared: Iterable[intake.Prepared], simulation: str, skip_known: bool, source: str = "", batch: int = 0
-    ) -> Imported:
-        if not self.has_audio:
-            raise ProjectError(f"{self.path} is a copy without audio. Add takes to the full project.")
-        with self._changing, holding_signals() as heed_signals:
-            self.check_origin(simulation)
-            register, added, duplicates = intake.Register(self.space, self.takes), [], list[Take]()
-            batches = self.status.batches
-            numbers: dict[int, int] = {}  # from the source's batches to the project's
-            with self._file.changing() as write:
-                for item in prepared:
-                    heed_signals()
-                    if skip_known and (known := register.known(item.take)):
-                        duplicates.append(known)
-                        continue
-                    new = len(batches) + len(numbers) + 1 if source else batch_of_the_day(item.take.time, batches)
-                    take = register.enter(replace(item.take, batch=batch or numbers.setdefault(item.take.batch, new)))
-                    added.append(take)
-                    if item.recording:
-                        write.audio(take, item.recording)
-                    if item.spectra:
-                        write.spectra(take, item.spectra)
-                write.takes(added)
-                facts: dict[str, Any] = {"simulation": simulation} if simulation != self.simulation else {}
-                imports = self.status.contents.imports
-                shared = tuple(sorted({take.id for take in duplicates if take.id <= len(self.takes)}))
-                is_repeat = not added and any(one.source == source and not one.undone for one in imports)
-                if source and (added or shared) and not is_repeat:
-                    facts["imports"] = (*imports, Import(source, now(), tuple(numbers.values()), shared))
-                write.documents(facts)
-            self.status = Status(replace(self.status.contents, takes=self.takes + tuple(added), **facts))
-            if "imports" in facts or (batch and added):
-                marked = {"imports": self._marked(facts["imports"][-1], True)} if "imports" in facts else {}
-                self._undo.append(Edit("Import", withdrawn(added), marked))
-                self._redo.clear()
-        return Imported(tuple(added), len(duplicates))
-
-    def _marked(self, chosen: Import, undone: bool) -> tuple[Import, ...]:
-        return tuple(replace(one, undone=undone) if one == chosen else one for one in self.status.contents.imports)
 
     def edit(self, act: str, takes: Iterable[Take] = (), **documents: Any) -> None:
         """One undoable act: new rows for stored takes, and new values for documents of `Contents`."""
