@@ -11,6 +11,7 @@ from solomic.batches import EXCLUDED_WITH_BATCH, WITHDRAWN, Import, batch_of_the
 from solomic.errors import InputError, ProjectError
 from solomic.geometry import Geometry
 from solomic.method.features.spectra import Spectra
+from solomic.method.model import PlaceModel
 from solomic.place import REMOVED, place_name
 from solomic.plan import Plan
 from solomic.progress import Progress, silent
@@ -129,7 +130,9 @@ class Project(ProjectState):
             marks = tuple(sorted(ignored - {takes[0].place}))
             renamed = {take.id: replace(take, place=new_name) for take in takes}
             edit = Edit(act, tuple(renamed.values()), {"ignored_places": marks})
-            if act == "Rename place" and self.status.model == "current" and (model := self.stored_place_model):
+            is_trained = self.status.model == "current" and self.stored_model  # This renews an outdated one.
+            # Of the takes alone: what was learned is kept apart, so that it can be forgotten.
+            if act == "Rename place" and is_trained and isinstance(model := self._read_model(), PlaceModel):
                 usable = (renamed.get(take.id, take) for take in self.status.usable)
                 digest = training_digest(usable, self.settings, self.status.contents.geometry)
                 edit = replace(edit, training=(model.renamed(takes[0].place, new_name), digest))

@@ -45,6 +45,16 @@ def towards(table, seat, metres):
     return metres * way / np.linalg.norm(way)
 
 
+def test_renaming_a_place_keeps_what_was_learned_apart_from_what_was_taught(home, table):
+    taught = len(home.model.recogniser.sites)
+    home.learn(table.talk(0, 6) for _ in range(3))
+    grown = len(home.model.recogniser.sites)
+    home.rename_place("sofa", "couch")
+    assert len(home.model.recogniser.sites) == grown > taught
+    home.forget_learned()
+    assert len(home.model.recogniser.sites) == taught
+
+
 def test_a_place_grows_but_never_creeps_and_one_step_forgets(home, table):
     steps = np.arange(0.05, 0.95, 0.05)
     near, far = (table.talk(0, 3, off=towards(table, 3, metres)) for metres in (0.22, 0.8))
