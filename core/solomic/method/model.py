@@ -74,7 +74,7 @@ class BaseModel:
         level_db, wanted = recording.level_db, len(self.inputs.used)
         if level_db < SILENCE_DB:
             return Estimate(reason="The recording is silent.", level_db=level_db, quiet=True)
-        spectra = analyse(recording)
+        spectra = analyse(recording, with_pauses=False)
         own = Channels.of(spectra)
         if recording.channels == self.channels and set(own.silent) <= set(self.inputs.silent):
             return self.inputs.select(spectra)

@@ -96,7 +96,7 @@ def squared(spectra: np.ndarray) -> np.ndarray:
     return np.square(spectra.real) + np.square(spectra.imag)
 
 
-def analyse(recording: Recording, is_response: bool = False) -> Spectra:
+def analyse(recording: Recording, is_response: bool = False, with_pauses: bool = True) -> Spectra:
     """The spectra of a take or a question. An impulse response gives those that white noise through it would."""
     if is_response:
         return _single_event(recording, np.inf)
@@ -108,7 +108,8 @@ def analyse(recording: Recording, is_response: bool = False) -> Spectra:
         first, last = starts[loudness.sounding(levels)[[0, -1]]]
         event = recording.part(first, last + round(recording.rate * FRAME_SECONDS))
         return replace(_single_event(event, recording.seconds), steady=False)
-    weights, has_pauses = loudness.frame_weights(levels), PAUSE_SHARE * recording.seconds >= _LEAST_PAUSE_SECONDS
+    weights = loudness.frame_weights(levels)
+    has_pauses = with_pauses and PAUSE_SHARE * recording.seconds >= _LEAST_PAUSE_SECONDS
     pauses = _pauses(recording, spectra, starts, levels, weights) if has_pauses else None
     return replace(_welch(recording, starts, weights)[0], steady=False, pauses=pauses)
 
