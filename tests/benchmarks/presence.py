@@ -1,8 +1,6 @@
 """What `listen` says of five taught places in random furnished rooms, following speech and following any sound."""
 
-import argparse
 import sys
-import tempfile
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,7 +9,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parent / "accuracy"))
 from furnished import RATE
 from homes import AS_TAUGHT, NAMES, Home
-from trial import Trial
+from trial import trials
 
 from solomic.live import follow
 
@@ -46,17 +44,11 @@ def score(model, recording, truth, speech_only):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--count", type=int, default=12, help="rooms")
-    parser.add_argument("--voices", help="a folder with a file of speech for each talker (default: synthetic)")
-    options, scores = parser.parse_args(), defaultdict(list)
-    for seed in range(options.seed, options.seed + options.count):
-        with tempfile.TemporaryDirectory() as folder:
-            trial = Trial(seed, "presence", Path(folder), options.voices)
-            for title, recording, truth in scenes(Home(trial)):
-                scores[title].append([score(trial.project.model, recording, truth, only) for only in (True, False)])
-            trial.close()
+    scores = defaultdict(list)
+    for trial in trials("presence", __doc__, 12):
+        for title, recording, truth in scenes(Home(trial)):
+            scores[title].append([score(trial.project.model, recording, truth, only) for only in (True, False)])
+        trial.close()
     print(f"{'Speech only | any sound':48} {'readings right':>15} {'wrong':>13} {'scenes found':>13} {'misled':>13}")
     for title, rows in scores.items():
         pairs = (f"{a:5.0%} |{b:5.0%}".replace("nan%", "   –") for a, b in np.mean(rows, axis=0).T)

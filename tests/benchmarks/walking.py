@@ -4,9 +4,7 @@ A line of 2.4 m is calibrated every 4 cm. The source stands for a second, walks 
 reading is compared with where the source is when the reading is given.
 """
 
-import argparse
 import sys
-import tempfile
 from collections import defaultdict
 from pathlib import Path
 
@@ -15,7 +13,7 @@ from scipy.signal import fftconvolve
 
 sys.path.insert(0, str(Path(__file__).parent / "accuracy"))
 from furnished import LEVEL, RATE, Room
-from trial import Trial
+from trial import trials
 
 from solomic.live import follow
 
@@ -89,17 +87,11 @@ def report(scores):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--count", type=int, default=8, help="rooms")
-    parser.add_argument("--voices", help="a folder with a file of speech for each talker (default: synthetic)")
-    options, scores = parser.parse_args(), defaultdict(list)
-    for seed in range(options.seed, options.seed + options.count):
-        with tempfile.TemporaryDirectory() as folder:
-            trial = Trial(seed, "walking", Path(folder), options.voices)
-            for sound, speed, recording, metres in walks(trial):
-                scores[sound, speed] += scored(follow(trial.project.model, [recording]), metres)
-            trial.close()
+    scores = defaultdict(list)
+    for trial in trials("walking", __doc__, 8):
+        for sound, speed, recording, metres in walks(trial):
+            scores[sound, speed] += scored(follow(trial.project.model, [recording]), metres)
+        trial.close()
     return report(scores)
 
 

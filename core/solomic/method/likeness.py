@@ -7,6 +7,7 @@ import numpy as np
 
 from solomic.limits import MIN_RATE
 from solomic.method.features.cepstrum import Blocks, Layout, layout_for
+from solomic.method.features.spectra import Spectra
 from solomic.method.gp import LENGTH_M_HZ, ripple_correlation
 from solomic.method.numerics import log_sum
 
@@ -23,6 +24,11 @@ _TINY = np.float32(1e-12)
 def piece_layout(channels: int) -> Layout:
     """A head moves by about 10 cm, which leaves little above 1 kHz. What the lowest sample rate holds is enough."""
     return layout_for(channels, MIN_RATE, True)
+
+
+def piece_features(pieces: Sequence[Spectra]) -> np.ndarray:
+    """(pieces, the layout's coefficients)."""
+    return np.array([piece_layout(len(piece.power)).features(piece) for piece in pieces])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,9 @@
 """One project in one room, and the score of every question put to it. Only the public API is used."""
 
+import argparse
+import tempfile
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 from furnished import Sounds
@@ -72,3 +75,15 @@ class Trial:
         right = np.mean(self.scores[group]["right"])
         misleads = {solomic.Grade.NOT_USABLE: right >= 0.6, solomic.Grade.GOOD: right < 0.5}.get(self.grade, False)
         self.note("verdict", right=not misleads, wrong=misleads)
+
+
+def trials(family, description, rooms):
+    """One for each room that a script's command line asks for."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--count", type=int, default=rooms, help="rooms")
+    parser.add_argument("--voices", help="a folder with a file of speech for each talker (default: synthetic)")
+    options = parser.parse_args()
+    for seed in range(options.seed, options.seed + options.count):
+        with tempfile.TemporaryDirectory() as folder:
+            yield Trial(seed, family, Path(folder), options.voices)

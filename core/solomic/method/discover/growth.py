@@ -7,7 +7,7 @@ import numpy as np
 
 from solomic import limits
 from solomic.method.features.spectra import BIN_HZ, Spectra
-from solomic.method.likeness import Likeness, piece_layout
+from solomic.method.likeness import Likeness, piece_features
 from solomic.method.locate.recogniser import Recogniser
 
 SHORTEST_SITTING_SECONDS = 3.0
@@ -59,7 +59,7 @@ def as_piece(spectra: Spectra) -> Spectra:
 
 def from_one_spot(likeness: Likeness, pieces: Sequence[Spectra], nats: float = _ONE_SPOT) -> np.ndarray:
     """(pieces, pieces), of flags."""
-    ripples = likeness.ripples(np.array([piece_layout(len(piece.power)).features(piece) for piece in pieces]))
+    ripples = likeness.ripples(piece_features(pieces))
     return likeness.log_ratio(ripples, ripples) > nats
 
 

@@ -11,7 +11,7 @@ from solomic.method.features import gcc
 from solomic.method.features.hum import is_hum_or_hiss
 from solomic.method.features.query import Query
 from solomic.method.features.spectra import Spectra
-from solomic.method.likeness import OFFSETS_M, Likeness, piece_layout
+from solomic.method.likeness import OFFSETS_M, Likeness, piece_features, piece_layout
 from solomic.method.numerics import log_sum
 from solomic.method.sites import Pieces, disturbed_sites
 
@@ -63,7 +63,7 @@ class Recogniser:
     @classmethod
     def fit(cls, pieces: Pieces) -> "Recogniser":
         channels = len(pieces.spectra[0].power)
-        features = _features(channels, [*pieces.spectra, *pieces.pauses])
+        features = piece_features([*pieces.spectra, *pieces.pauses])
         taught = np.flatnonzero(~pieces.learned | pieces.learned.all())
         likeness = Likeness.fit(piece_layout(channels), features[taught], pieces.sites[taught])
         ripples, backgrounds = np.split(likeness.ripples(features), [len(pieces)])
@@ -75,7 +75,7 @@ class Recogniser:
         """With learned pieces, which leave the measure of likeness as the takes made it."""
         return replace(
             self,
-            ripples=np.r_[self.ripples, self.likeness.ripples(_features(self.channels, spectra))],
+            ripples=np.r_[self.ripples, self.likeness.ripples(piece_features(spectra))],
             delays=np.r_[self.delays, _delays(spectra)],
             sites=np.r_[self.sites, sites],
             learned=np.r_[self.learned, np.ones(len(sites), bool)],
@@ -165,10 +165,6 @@ def _heard(likeness: Likeness, spectra: Spectra) -> tuple[np.ndarray, np.ndarray
     query = Query(piece_layout(len(spectra.power)), spectra)
     ripples = likeness.ripples(np.array([query.features(warmer) for warmer in _WARMER_C]))
     return ripples, likeness.presence(query.features(), query.noise_variance)
-
-
-def _features(channels: int, pieces: Sequence[Spectra]) -> np.ndarray:
-    return np.array([piece_layout(channels).features(piece) for piece in pieces])
 
 
 def _delays(pieces: Sequence[Spectra]) -> np.ndarray:
