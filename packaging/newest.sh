@@ -26,7 +26,7 @@ for ((minor = $(date +%Y) - 2011; minor >= 11; minor--)); do
         say "$("$python" --version), $("$scratch/venv/bin/python" -m pip freeze | grep -iE '^(av|numpy|scipy|h5py)=' | xargs)"
         OPENBLAS_NUM_THREADS=1 "$scratch/venv/bin/pytest" -q -p no:cacheprovider \
             -W ignore::pytest.PytestConfigWarning --basetemp "$scratch/tests" \
-            tests/core/exchange tests/app/cli/test_import_and_export.py tests/app/cli/test_train_locate_info.py
+            tests/core/io tests/app/cli/test_import_and_export.py tests/app/cli/test_train_locate_info.py
         exit
     fi
     grep -qE "No matching distribution|ResolutionImpossible" "$scratch/log" || { cat "$scratch/log" >&2 && exit 1; }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the core's and the command's tests and the terminal demo on Windows' Python under Wine.
-# With arguments, it runs that Python on them instead, as in: packaging/wine.sh -m pytest tests/core/store
+# With arguments, it runs that Python on them instead, as in: packaging/wine.sh -m pytest tests/core/project
 # The set-up is kept in $SOLOMIC_WINE, and renewed when the dependencies change.
 source "$(dirname "$0")/environment.sh"
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from solomic import Model
-from solomic.method.diffusion import Embedding
-from solomic.method.train.validation import USABLE_SHARE
+from solomic.models.diffusion import Embedding
+from solomic.validation.metrics import USABLE_SHARE
 
 NO_GAP = "The eigenvalues are all alike, so there is no gap, and they suggest no number of dimensions."
 # Eigenvalues are alike if −log λ grows by less than this from the first to the last.

@@ -1,24 +1,24 @@
 """Find where a sound comes from with one microphone, after calibrating the room."""
 
 from solomic.calibration import Calibration
+from solomic.data.geometry import Geometry
+from solomic.data.plan import Plan
+from solomic.data.space import PLACES
+from solomic.data.take import Recording, Take
+from solomic.data.turn import Turn
 from solomic.errors import Cancelled, DeviceError, InputError, ModelError, ProjectError, SolomicError
 from solomic.evaluation import Evaluation, evaluate
-from solomic.exchange.audio import read_audio
-from solomic.exchange.exporting import export_copy, export_embedding, export_features, export_small_copy, export_takes
-from solomic.exchange.importing import read_source
-from solomic.exchange.source import ImportOptions, Question
-from solomic.exchange.turns import write_turns
-from solomic.geometry import Geometry
-from solomic.method.discover.discovery import Discovery
-from solomic.method.estimate import Estimate
-from solomic.method.model import Model, PlaceModel
-from solomic.method.settings import Settings
-from solomic.method.verdict import Grade, Verdict
-from solomic.plan import Plan
-from solomic.space import PLACES
-from solomic.store.project import describe, description
-from solomic.take import Recording, Take
-from solomic.turn import Turn
+from solomic.io.audio import read_audio
+from solomic.io.exporting import export_copy, export_embedding, export_features, export_small_copy, export_takes
+from solomic.io.importing import read_source
+from solomic.io.source import ImportOptions, Question
+from solomic.io.turns import write_turns
+from solomic.models.diarization.discovery import Discovery
+from solomic.models.estimate import Estimate
+from solomic.models.model import Model, PlaceModel
+from solomic.models.settings import Settings
+from solomic.project.project import describe, description
+from solomic.validation.verdict import Grade, Verdict
 
 __all__ = [
     "PLACES",

@@ -12,34 +12,34 @@ from typing import Self, cast
 import numpy as np
 
 from solomic import discovering, learning, limits
-from solomic.batches import PAUSE
+from solomic.data.batches import PAUSE
+from solomic.data.place import place_name
+from solomic.data.space import PositionLike
+from solomic.data.take import Incoming, Recording, Take
 from solomic.errors import InputError, ModelError, ProjectError
-from solomic.exchange.audio import Audio, Channels, read_audio
-from solomic.exchange.exporting import embedding_records
-from solomic.exchange.importing import Files, labels_at, read_source
-from solomic.exchange.joining import Marks
-from solomic.exchange.locating import locate_recording
-from solomic.exchange.long_recordings import LongRecordings, Sounds
-from solomic.exchange.merging import beside
-from solomic.exchange.source import ImportOptions
-from solomic.method.audit.batches import Cause, Disagreement, disagreements
-from solomic.method.audit.labels import Finding
-from solomic.method.diffusion import Watch
-from solomic.method.discover.discovery import Discovery
-from solomic.method.discover.memory import Memory, Offer
-from solomic.method.estimate import Estimate
-from solomic.method.model import AnyModel, PlaceModel
-from solomic.method.settings import Settings
-from solomic.method.training import train_any
-from solomic.method.training_set import TrainingSet
-from solomic.method.verdict import Verdict, judge
-from solomic.place import place_name
+from solomic.features.training_set import TrainingSet
+from solomic.io.audio import Audio, Channels, read_audio
+from solomic.io.exporting import embedding_records
+from solomic.io.importing import Files, labels_at, read_source
+from solomic.io.joining import Marks
+from solomic.io.locating import locate_recording
+from solomic.io.long_recordings import LongRecordings, Sounds
+from solomic.io.merging import beside
+from solomic.io.source import ImportOptions
+from solomic.models.diarization.discovery import Discovery
+from solomic.models.diffusion import Watch
+from solomic.models.estimate import Estimate
+from solomic.models.model import AnyModel, PlaceModel
+from solomic.models.places.memory import Memory, Offer
+from solomic.models.settings import Settings
+from solomic.models.training import train_any
 from solomic.progress import Progress, between, silent
+from solomic.project.project import Imported, Project
+from solomic.project.runs import RunEmbedding, TrainingRun
 from solomic.showing import Records
-from solomic.space import PositionLike
-from solomic.store.project import Imported, Project
-from solomic.store.runs import RunEmbedding, TrainingRun
-from solomic.take import Incoming, Recording, Take
+from solomic.validation.audit.batches import Cause, Disagreement, disagreements
+from solomic.validation.audit.labels import Finding
+from solomic.validation.verdict import Verdict, judge
 
 
 class Calibration(Project):

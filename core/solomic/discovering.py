@@ -11,21 +11,21 @@ from itertools import compress
 import numpy as np
 
 from solomic import limits
+from solomic.data.take import SILENCE_DB, Incoming, Labels, Recording
 from solomic.errors import InputError
-from solomic.exchange.long_recordings import LongRecordings
-from solomic.method.channels import Channels
-from solomic.method.discover import naming, rooms
-from solomic.method.discover.discovery import Discovery
-from solomic.method.discover.groups import find_groups
-from solomic.method.discover.growth import ANCHOR_ONCE, as_piece, from_one_spot, grow
-from solomic.method.discover.windows import BLOCK_SECONDS, STEP_SECONDS, Block, Windows
-from solomic.method.features.spectra import Spectra, analyse
-from solomic.method.model import PlaceModel
-from solomic.method.numerics import evenly, single_threaded
+from solomic.features.channels import Channels
+from solomic.features.spectra import Spectra, analyse
+from solomic.io.long_recordings import LongRecordings
+from solomic.models.diarization import naming, rooms
+from solomic.models.diarization.discovery import Discovery
+from solomic.models.diarization.groups import find_groups
+from solomic.models.diarization.windows import BLOCK_SECONDS, STEP_SECONDS, Block, Windows
+from solomic.models.model import PlaceModel
+from solomic.models.places.growth import ANCHOR_ONCE, as_piece, from_one_spot, grow
+from solomic.numerics import evenly, single_threaded
 from solomic.progress import Progress, between, silent
+from solomic.project.project import Project
 from solomic.showing import counted
-from solomic.store.project import Project
-from solomic.take import SILENCE_DB, Incoming, Labels, Recording
 
 ATTACHMENT = "discovery"
 _LEAST_SOUND_SECONDS = 5.0

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from solomic.calibration import Calibration
+from solomic.data.space import Space
+from solomic.data.take import Labels, Recording, Take
 from solomic.errors import InputError, ModelError
-from solomic.exchange.importing import Files, read_source
-from solomic.exchange.locating import estimate_header, estimate_row, locate_recording
-from solomic.exchange.source import ImportOptions, Question
-from solomic.exchange.writing import write_csv
-from solomic.method.confusion import Confusion
-from solomic.method.estimate import Estimate
-from solomic.method.model import AnyModel, PlaceModel
+from solomic.io.importing import Files, read_source
+from solomic.io.locating import estimate_header, estimate_row, locate_recording
+from solomic.io.source import ImportOptions, Question
+from solomic.io.writing import write_csv
+from solomic.models.estimate import Estimate
+from solomic.models.model import AnyModel, PlaceModel
 from solomic.progress import Progress, silent
 from solomic.showing import Records, counted, records_of, short_repr
-from solomic.space import Space
-from solomic.take import Labels, Recording, Take
+from solomic.validation.confusion import Confusion
 
 RESPONSE_SECONDS = 1.0
 _WORST = 5

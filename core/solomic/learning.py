@@ -7,15 +7,15 @@ from datetime import UTC, datetime
 import numpy as np
 
 from solomic import limits
+from solomic.data.place import place_name
+from solomic.data.take import SILENCE_DB, Labels, Recording
 from solomic.errors import InputError
-from solomic.method.discover.growth import ANCHOR_DAILY, SHORTEST_SITTING_SECONDS, as_piece, grow, keeps_still
-from solomic.method.discover.memory import IGNORED, STRAY, Memory, Offer
-from solomic.method.features.spectra import Spectra, analyse
-from solomic.method.model import PlaceModel
-from solomic.method.numerics import evenly, single_threaded
-from solomic.place import place_name
-from solomic.store.project import Project
-from solomic.take import SILENCE_DB, Labels, Recording
+from solomic.features.spectra import Spectra, analyse
+from solomic.models.model import PlaceModel
+from solomic.models.places.growth import ANCHOR_DAILY, SHORTEST_SITTING_SECONDS, as_piece, grow, keeps_still
+from solomic.models.places.memory import IGNORED, STRAY, Memory, Offer
+from solomic.numerics import evenly, single_threaded
+from solomic.project.project import Project
 
 ATTACHMENT = "learned"
 _TAUGHT_SITTINGS = 12

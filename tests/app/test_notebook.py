@@ -10,8 +10,8 @@ import pytest
 
 import solomic
 from solomic import Calibration, InputError, ProjectError, Recording
-from solomic.take import Incoming, Labels
-from solomic.turn import Turn
+from solomic.data.take import Incoming, Labels
+from solomic.data.turn import Turn
 from solomic_app.notebook import Figure, figure
 from support.lab_files import RATE, noise
 from support.virtual_room import heard_at

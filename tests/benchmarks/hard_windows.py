@@ -12,11 +12,11 @@ import numpy as np
 from scipy.signal import fftconvolve
 
 from solomic import Recording, Settings, read_source
-from solomic.method.features.spectra import analyse
-from solomic.method.training import train
-from solomic.method.training_set import TrainingSet
+from solomic.data.space import Space
+from solomic.features.spectra import analyse
+from solomic.features.training_set import TrainingSet
+from solomic.models.training import train
 from solomic.simulation.acoustics import Room
-from solomic.space import Space
 
 RATE, WINDOWS = 48_000, 20
 ROOM, RNG = Room(), np.random.default_rng(0)

@@ -15,8 +15,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from solomic import Plan, Take
-from solomic.space import Space
-from solomic.store.status import Status
+from solomic.data.space import Space
+from solomic.project.status import Status
 from solomic_app.gui import theme
 from solomic_app.gui.project_actions import create_project
 from solomic_app.gui.session import Session, warm

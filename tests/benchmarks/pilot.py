@@ -15,10 +15,10 @@ from solomic.capture.pilot import Pilot
 from solomic.capture.rig import listen
 from solomic.capture.run import Run
 from solomic.capture.stepping import Stepping
+from solomic.data.space import Space
 from solomic.simulation.acoustics import Room
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig
 from solomic.simulation.voice import Voice
-from solomic.space import Space
 
 ROOMS = {
     "The paper's room": Room(),

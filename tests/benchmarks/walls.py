@@ -9,9 +9,9 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from solomic import Geometry
-from solomic.method.echoes.echo_map import EchoMap
-from solomic.method.survey import survey
-from solomic.method.terms.tracks import EchoTracks
+from solomic.models.echoes.echo_map import EchoMap
+from solomic.models.positions.terms.tracks import EchoTracks
+from solomic.models.survey import survey
 from solomic.progress import silent
 from solomic.simulation.acoustics import Room
 from support.echoes import FLOOR, GRID

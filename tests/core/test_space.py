@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from solomic import InputError, Plan, Recording
-from solomic.region import Region
-from solomic.space import Space
+from solomic.data.region import Region
+from solomic.data.space import Space
 
 AZIMUTH, SPHERE, FLOOR = Space.of("azimuth_deg"), Space.of(["azimuth_deg", "elevation_deg"]), Space.of(["x_m", "y_m"])
 angles = st.floats(-720, 720)

@@ -4,11 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from solomic.method.echoes.echo_map import EchoMap
-from solomic.method.survey import survey
-from solomic.method.terms.tracks import EchoTracks
+from solomic.data.space import Space
+from solomic.models.echoes.echo_map import EchoMap
+from solomic.models.positions.terms.tracks import EchoTracks
+from solomic.models.survey import survey
 from solomic.progress import silent
-from solomic.space import Space
 from support.rooms import training_set
 
 FLOOR = Space.of(["x_m", "y_m"])

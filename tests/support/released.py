@@ -5,6 +5,6 @@ from pathlib import Path
 
 
 def released(name, folder):
-    packed = Path(__file__).parents[1] / "core" / "store" / "released" / f"{name}.h5.xz"
+    packed = Path(__file__).parents[1] / "core" / "project" / "released" / f"{name}.h5.xz"
     (path := folder / packed.stem).write_bytes(lzma.decompress(packed.read_bytes()))
     return path

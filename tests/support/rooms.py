@@ -6,11 +6,11 @@ import numpy as np
 from scipy import signal
 
 from solomic import Recording, Settings
-from solomic.method.features.spectra import analyse
-from solomic.method.training import train
-from solomic.method.training_set import TrainingSet
+from solomic.data.space import Space
+from solomic.features.spectra import analyse
+from solomic.features.training_set import TrainingSet
+from solomic.models.training import train
 from solomic.simulation.acoustics import Room, convolve
-from solomic.space import Space
 
 RATE = 16_000
 ROOM = Room()

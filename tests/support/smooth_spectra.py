@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from solomic.method.features.spectra import BIN_HZ, Spectra
-from solomic.method.training_set import TrainingSet
-from solomic.space import Space
+from solomic.data.space import Space
+from solomic.features.spectra import BIN_HZ, Spectra
+from solomic.features.training_set import TrainingSet
 
 RATE = 8000
 BINS = round(RATE / 2 / BIN_HZ) + 1

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from solomic import Calibration
-from solomic.batches import Batch
+from solomic.data.batches import Batch
 from solomic_app.cli import console
 
 _LATEST = object()

@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from solomic import Calibration, Grade, InputError, ModelError, SolomicError
 from solomic.capture.morning import CheckResult, MorningCheck, PlaceCheck, PlaceCheckResult
-from solomic.method.audit.batches import Disagreement
-from solomic.method.audit.labels import Finding
+from solomic.validation.audit.batches import Disagreement
+from solomic.validation.audit.labels import Finding
 from solomic_app.cli import console, equipment, locate, record_places, recording
 from solomic_app.cli.batches import batch_line
 from solomic_app.cli.places import place_lines

@@ -12,7 +12,7 @@ from solomic import Calibration, DeviceError, InputError, Recording
 from solomic.capture.rig import listen
 from solomic.capture.run import Run
 from solomic.capture.stepping import Stepping
-from solomic.exchange.writing import free_path, unwritable
+from solomic.io.writing import free_path, unwritable
 from solomic.simulation.virtual_rig import VirtualRig, demo_plan
 from solomic_app.cli import console, demo_places, equipment
 from solomic_app.cli.wizard import has_display, needing_qt, open_wizard

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from solomic import PLACES, Calibration, Discovery
-from solomic.exchange.joining import JOINT, joined_name, microphone_groups
-from solomic.exchange.listing import list_recordings
-from solomic.exchange.source import left_out_remarks
-from solomic.exchange.turns import write_turns
+from solomic.io.joining import JOINT, joined_name, microphone_groups
+from solomic.io.listing import list_recordings
+from solomic.io.source import left_out_remarks
+from solomic.io.turns import write_turns
 from solomic.showing import clock_text, counted
 from solomic_app.cli import console
 from solomic_app.cli.importing import add_join

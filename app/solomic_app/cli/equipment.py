@@ -10,11 +10,11 @@ from solomic.capture.excitation import Excitation
 from solomic.capture.preferences import Preferences
 from solomic.capture.rig import Rig
 from solomic.capture.sound_card import SoundCard
-from solomic.exchange.audio import parse_channels
+from solomic.data.space import Space
+from solomic.io.audio import parse_channels
 from solomic.simulation.living_room import virtual_rig
 from solomic.simulation.virtual_rig import FARTHEST_OFFSET_M, VirtualRig
 from solomic.simulation.voice import Voice
-from solomic.space import Space
 from solomic_app.cli import console
 
 

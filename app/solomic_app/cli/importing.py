@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from solomic import Calibration, Cancelled, ImportOptions, Question, read_source
-from solomic.exchange.joining import parse_marks
-from solomic.exchange.source import OWN_PATTERN, Choice, Source
-from solomic.exchange.tables.columns import split_axes
+from solomic.io.joining import parse_marks
+from solomic.io.source import OWN_PATTERN, Choice, Source
+from solomic.io.tables.columns import split_axes
 from solomic.showing import counted
 from solomic_app.cli import console
 from solomic_app.cli.prompts import can_ask, confirm, read_answer

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from solomic import Calibration, Take, description
-from solomic.region import Region
+from solomic.data.region import Region
 from solomic_app.cli import console, describe
 from solomic_app.cli.batches import batch_json, batch_line
 from solomic_app.cli.places import place_lines, places_json

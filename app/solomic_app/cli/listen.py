@@ -10,14 +10,14 @@ from pathlib import Path
 
 from solomic import Calibration, InputError
 from solomic.capture.rig import Rig
-from solomic.exchange.quantities import read_position
+from solomic.data.reading import Changes
+from solomic.data.space import Space
+from solomic.data.take import VIRTUAL_ROOM
+from solomic.io.quantities import read_position
 from solomic.live import Learner, Listener, Reading, Source
 from solomic.live.streams import PASSWORD_VARIABLE
-from solomic.reading import Changes
 from solomic.simulation.living_room import GUEST, LivingRoom
 from solomic.simulation.virtual_rig import VirtualRig
-from solomic.space import Space
-from solomic.take import VIRTUAL_ROOM
 from solomic_app.cli import console, equipment, locate, outputs
 
 

@@ -6,15 +6,15 @@ import sys
 from pathlib import Path
 
 from solomic import Calibration, Estimate, InputError
-from solomic.exchange.joining import joined_name, microphone_groups
-from solomic.exchange.listing import list_recordings
-from solomic.exchange.locating import locate_file, locate_turns
-from solomic.exchange.source import left_out_remarks
-from solomic.exchange.turns import check_turns_path, write_turns
+from solomic.data.space import Space
+from solomic.data.turn import Turn
+from solomic.io.joining import joined_name, microphone_groups
+from solomic.io.listing import list_recordings
+from solomic.io.locating import locate_file, locate_turns
+from solomic.io.source import left_out_remarks
+from solomic.io.turns import check_turns_path, write_turns
 from solomic.progress import between
 from solomic.showing import counted
-from solomic.space import Space
-from solomic.turn import Turn
 from solomic_app.cli import console
 from solomic_app.cli.importing import add_join
 from solomic_app.cli.prompts import check_overwrite

@@ -7,7 +7,7 @@ from typing import Any
 
 from solomic import Calibration, InputError
 from solomic.outputs import Address, OutputSettings, passwords, remove_device, saved_settings, try_outputs
-from solomic.store.records import ListeningOptions
+from solomic.project.records import ListeningOptions
 from solomic_app.cli import console
 
 _OFF = "off"

@@ -4,10 +4,10 @@ import argparse
 from typing import Any
 
 from solomic import Calibration, InputError
-from solomic.method.confusion import Confusion
-from solomic.method.discover.memory import Offer
-from solomic.place import place_name
+from solomic.data.place import place_name
+from solomic.models.places.memory import Offer
 from solomic.showing import counted
+from solomic.validation.confusion import Confusion
 from solomic_app.cli import console
 
 _CHANGES = ("rename", "merge", "move", "remove", "restore", "ignore", "heed", "name_spot", "ignore_spot", "forget")

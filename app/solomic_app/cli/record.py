@@ -9,8 +9,8 @@ from solomic.capture.pilot import Pilot
 from solomic.capture.rig import Rig
 from solomic.capture.stepping import Stepping, top_up
 from solomic.capture.way import straight_line
-from solomic.exchange.quantities import read_position
-from solomic.space import Space
+from solomic.data.space import Space
+from solomic.io.quantities import read_position
 from solomic_app.cli import console, equipment, record_places, recording
 
 

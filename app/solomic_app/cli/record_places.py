@@ -9,7 +9,7 @@ from solomic import PLACES, Calibration, Cancelled, InputError
 from solomic.capture.rig import Rig
 from solomic.capture.run import obstacle, other_microphone
 from solomic.capture.teaching import WALK_SECONDS, Lesson, Phase, teach
-from solomic.place import place_name
+from solomic.data.place import place_name
 from solomic.simulation.living_room import LivingRoom
 from solomic_app.cli import console, equipment, prompts, recording
 

@@ -10,9 +10,9 @@ from solomic import Calibration, Cancelled, InputError, Take
 from solomic.capture.rig import Rig
 from solomic.capture.run import Ending, Run, RunState
 from solomic.capture.stepping import Stepping, next_way, redo, skip
-from solomic.exchange.quantities import read_position
-from solomic.plan import Stop
-from solomic.space import Space
+from solomic.data.plan import Stop
+from solomic.data.space import Space
+from solomic.io.quantities import read_position
 from solomic_app.cli import console, prompts
 
 _KEYS = "Enter records, s skips, r redoes the last take, q quits; or type a position to record there."

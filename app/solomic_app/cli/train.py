@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from solomic import Calibration, Grade, PlaceModel, Verdict
-from solomic.method.model import AnyModel
-from solomic.method.verdict import Limit
+from solomic.data.space import Space
+from solomic.models.model import AnyModel
 from solomic.progress import between
+from solomic.project.runs import TrainingRun
 from solomic.showing import counted
-from solomic.space import Space
-from solomic.store.runs import TrainingRun
+from solomic.validation.verdict import Limit
 from solomic_app.caveats import has_no_gap, map_caveat
 from solomic_app.cli import console, training_options
 from solomic_app.cli.places import confusion_lines

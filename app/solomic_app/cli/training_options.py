@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from solomic import Geometry, InputError
-from solomic.method.settings import CHOICES, COUNT_RANGES, HELP, PRESETS, Settings
+from solomic.models.settings import CHOICES, COUNT_RANGES, HELP, PRESETS, Settings
 
 _DEFAULT_WORD = "auto"
 

@@ -10,7 +10,7 @@ from solomic import ModelError, SolomicError
 from solomic.capture.rig import Rig
 from solomic.live import Day, Learner, Listener, Reading, Source
 from solomic.outputs import saved_settings
-from solomic.store.status import Status
+from solomic.project.status import Status
 from solomic_app.gui.jobs import Job
 
 if TYPE_CHECKING:

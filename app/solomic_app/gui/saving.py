@@ -6,9 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from solomic import SolomicError
-from solomic.exchange.audio import SUFFIXES
-from solomic.exchange.merging import PROJECT_SUFFIXES
-from solomic.exchange.writing import free_path
+from solomic.io.audio import SUFFIXES
+from solomic.io.merging import PROJECT_SUFFIXES
+from solomic.io.writing import free_path
 from solomic.showing import some_of
 from solomic_app.gui import memory
 from solomic_app.gui.session import Session

@@ -10,11 +10,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, Evaluation, ProjectError, Settings, SolomicError
-from solomic.method.diffusion import Watch
-from solomic.method.model import AnyModel
+from solomic.models.diffusion import Watch
+from solomic.models.model import AnyModel
+from solomic.project.status import Status
 from solomic.simulation.living_room import virtual_rig
 from solomic.simulation.virtual_rig import VirtualRig
-from solomic.store.status import Status
 from solomic_app.gui import memory
 from solomic_app.gui.equipment import Equipment
 from solomic_app.gui.jobs import Job, Jobs, Latest

@@ -5,8 +5,8 @@ from enum import Enum
 from typing import TYPE_CHECKING, Literal
 
 from solomic import Grade
+from solomic.project.status import Status
 from solomic.showing import counted
-from solomic.store.status import Status
 from solomic_app.gui.wording import duration_text
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QWidget
 
 import solomic_resources
-from solomic.exchange.merging import PROJECT_SUFFIXES
+from solomic.io.merging import PROJECT_SUFFIXES
 from solomic_app.gui import memory
 from solomic_app.gui.crash import ErrorReporter
 from solomic_app.gui.equipment import EmergencyStop

@@ -17,8 +17,8 @@ from solomic.capture.measures import (
     longest_flat_run,
     slip,
 )
-from solomic.space import Position, Space
-from solomic.take import SILENCE_DB, Take
+from solomic.data.space import Position, Space
+from solomic.data.take import SILENCE_DB, Take
 
 FULL_SCALE = 0.999
 LEAST_SNR_DB = 10.0

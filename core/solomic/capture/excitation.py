@@ -7,9 +7,9 @@ from typing import Literal, get_args
 import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 
+from solomic.data.take import SILENCE_DB, Recording
 from solomic.errors import InputError
-from solomic.exchange.audio import read_audio
-from solomic.take import SILENCE_DB, Recording
+from solomic.io.audio import read_audio
 
 Kind = Literal["white", "pink", "file", "external"]
 

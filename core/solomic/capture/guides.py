@@ -7,10 +7,10 @@ import numpy as np
 
 from solomic.capture.rig import Travel
 from solomic.capture.way import Way
+from solomic.data.space import Position, Space
 from solomic.motion import placing
 from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, Log, Place
 from solomic.motion.odometer import Odometer
-from solomic.space import Position, Space
 
 _SHARES = Space(("share",))
 _LEAST_READINGS = 3

@@ -5,7 +5,7 @@ import scipy  # loads scipy.fft on first use, which keeps it off the start
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
-from solomic.method.features.spectra import squared
+from solomic.features.spectra import squared
 
 HOP_SECONDS = 0.025
 LONGEST_DELAY_SECONDS = 3.0

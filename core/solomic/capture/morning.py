@@ -10,13 +10,13 @@ from solomic.capture.rig import Rig
 from solomic.capture.run import Scratch
 from solomic.capture.stepping import BRIEF_SECONDS, stop_of
 from solomic.capture.teaching import WALK_SECONDS, Lesson, teach
+from solomic.data.plan import Plan
+from solomic.data.space import Position, Space
+from solomic.data.take import Take, now
 from solomic.errors import InputError, ModelError
-from solomic.method.audit.drift import Drift, Tolerance
-from solomic.method.estimate import Estimate
-from solomic.plan import Plan
-from solomic.space import Position, Space
-from solomic.store.records import CheckRecord
-from solomic.take import Take, now
+from solomic.models.estimate import Estimate
+from solomic.project.records import CheckRecord
+from solomic.validation.audit.drift import Drift, Tolerance
 
 # Shares of each axis: spread out, away from the edges, and not in one line.
 _SHARES = np.array([[0.2, 0.2, 0.5], [0.5, 0.8, 0.2], [0.8, 0.35, 0.8]])

@@ -14,11 +14,11 @@ from solomic.capture.rig import Rig, Travel
 from solomic.capture.taking import BUILD_UP_SECONDS, LEAD_SECONDS, TIMING_SECONDS, find_fault, judged, why_unheard
 from solomic.capture.tape import START_UP_SECONDS, Arrival, Tape
 from solomic.capture.way import Way
-from solomic.method.features.spectra import analyse
+from solomic.data.plan import Stop
+from solomic.data.take import AnyLabels, Labels, Recording, Take, now
+from solomic.features.spectra import analyse
 from solomic.motion.log import PIECE_SECONDS, TAKES_PER_PIECE, Place, blurred, stretch_name
 from solomic.motion.odometer import TOO_FAST, Odometer
-from solomic.plan import Stop
-from solomic.take import AnyLabels, Labels, Recording, Take, now
 
 MOST_BAD_PIECES = 5
 UNPLACED = "Not placed: the recording ended before its position was known."

@@ -8,12 +8,12 @@ import numpy as np
 
 from solomic.calibration import Calibration
 from solomic.capture.run import Scratch
+from solomic.data.plan import Plan
+from solomic.data.region import Region
+from solomic.data.space import Axis, Position, Space
 from solomic.errors import InputError
-from solomic.method import training
-from solomic.plan import Plan
+from solomic.models import training
 from solomic.progress import Progress, silent
-from solomic.region import Region
-from solomic.space import Axis, Position, Space
 
 _SECONDS = 2.0
 _LADDERS = 5

@@ -12,7 +12,7 @@ from solomic.capture.devices import DeviceName
 from solomic.capture.excitation import Excitation
 from solomic.capture.turntable import TurntableSettings
 from solomic.errors import InputError
-from solomic.store import codec
+from solomic.project import codec
 
 T = TypeVar("T")
 _FILE = "equipment.json"

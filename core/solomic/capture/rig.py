@@ -10,9 +10,9 @@ import numpy as np
 
 from solomic import limits
 from solomic.capture.excitation import Excitation
+from solomic.data.take import Recording
 from solomic.errors import Cancelled
 from solomic.progress import Progress, silent
-from solomic.take import Recording
 
 # Long enough for the test noise to pass a sound card's buffers and fill the room.
 _ARRIVAL_SECONDS = 1.0

@@ -19,10 +19,10 @@ from solomic.capture.passage import Passage
 from solomic.capture.rig import Rig, sleep
 from solomic.capture.stepping import Stepping, next_way
 from solomic.capture.taking import judged, record_take
+from solomic.data.plan import Plan, Stop
+from solomic.data.space import Space
+from solomic.data.take import Labels, Recording, Take
 from solomic.errors import Cancelled, DeviceError, InputError, ProjectError, SolomicError
-from solomic.plan import Plan, Stop
-from solomic.space import Space
-from solomic.take import Labels, Recording, Take
 
 MOST_FAULTS = 3
 _TICK_SECONDS = 0.1

@@ -12,7 +12,7 @@ from solomic.capture.measures import HOP_SECONDS, band_powers, decibels, slip
 from solomic.capture.rig import Rig
 from solomic.capture.taking import NOT_HEARD, record_take
 from solomic.capture.tape import START_UP_SECONDS, WAKE_SECONDS, Arrival, Tape
-from solomic.method.features.spectra import USABLE_SHARE
+from solomic.features.spectra import USABLE_SHARE
 from solomic.progress import Progress, silent
 
 Grade = Literal["good", "fair", "bad"]

@@ -12,9 +12,9 @@ from solomic.capture.preferences import Preferences
 from solomic.capture.rig import Block, Halt, Travel
 from solomic.capture.sound_process import DeviceFailure, SoundProcess
 from solomic.capture.turntable import Turntable
+from solomic.data.take import SILENCE_DB, Recording
 from solomic.errors import DeviceError, InputError
 from solomic.progress import Progress, silent
-from solomic.take import SILENCE_DB, Recording
 
 # A device that delivers nothing for this long is frozen.
 WATCHDOG_SECONDS = 3.0

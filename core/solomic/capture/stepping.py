@@ -9,10 +9,10 @@ import numpy as np
 from solomic.calibration import Calibration
 from solomic.capture.taking import EXTRA_SECONDS
 from solomic.capture.way import Way, round_step
+from solomic.data.plan import Plan, Stop
+from solomic.data.space import Position
+from solomic.data.take import Take
 from solomic.errors import InputError
-from solomic.plan import Plan, Stop
-from solomic.space import Position
-from solomic.take import Take
 
 SHORTEST_WAY_SECONDS, LONGEST_WAY_SECONDS = 5.0, 600.0
 # Of a take that no plan asks for.

@@ -12,7 +12,7 @@ from solomic.capture.excitation import FADE_SECONDS, faded
 from solomic.capture.measures import LONGEST_DELAY_SECONDS
 from solomic.capture.rig import Rig
 from solomic.capture.tape import START_UP_SECONDS, WAKE_SECONDS, Arrival, Meter, Tape
-from solomic.take import AnyLabels, Recording
+from solomic.data.take import AnyLabels, Recording
 
 LEAD_SECONDS = 0.4
 BUILD_UP_SECONDS = 0.4

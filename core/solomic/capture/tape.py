@@ -7,7 +7,7 @@ import numpy as np
 
 from solomic.capture.measures import LONGEST_DELAY_SECONDS, onset, round_trip
 from solomic.capture.rig import Block
-from solomic.take import Recording
+from solomic.data.take import Recording
 
 # An input clicks or delivers zeros as it starts.
 START_UP_SECONDS = 0.15

@@ -11,10 +11,10 @@ from solomic import limits
 from solomic.calibration import Calibration
 from solomic.capture.rig import Rig, listen
 from solomic.capture.run import obstacle, other_microphone
+from solomic.data.place import ENOUGH_SECONDS, place_name
+from solomic.data.take import Labels, Recording, Take
 from solomic.errors import InputError
-from solomic.method.features import activity
-from solomic.place import ENOUGH_SECONDS, place_name
-from solomic.take import Labels, Recording, Take
+from solomic.features import activity
 
 WALK_SECONDS = 5.0
 LEAST_SECONDS = 3.0

@@ -5,9 +5,9 @@ from typing import SupportsFloat
 
 import numpy as np
 
+from solomic.data.plan import Plan, Stop
+from solomic.data.space import Position, Space
 from solomic.errors import InputError
-from solomic.plan import Plan, Stop
-from solomic.space import Position, Space
 
 _SECONDS_BETWEEN_MARKS = 10.0
 _ROUND_STEPS = np.outer(10.0 ** np.arange(-3, 4), [1, 2, 2.5, 5]).ravel()

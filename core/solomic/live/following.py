@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from solomic import limits
+from solomic.data.take import Recording
 from solomic.live.gate import STEP_SECONDS, Gate
 from solomic.live.sources import Source
 from solomic.live.tracker import PlaceTracker, Tracker
-from solomic.method.estimate import Estimate
-from solomic.method.model import AnyModel, Model, PlaceModel
+from solomic.models.estimate import Estimate
+from solomic.models.model import AnyModel, Model, PlaceModel
 from solomic.progress import Progress, silent
-from solomic.take import Recording
 
 READINGS_PER_SECOND = round(1 / STEP_SECONDS)
 # The short window follows a moving source. The long one is tried where that is too little, as with speech.

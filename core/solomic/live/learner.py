@@ -9,13 +9,13 @@ from typing import cast
 
 from solomic import learning
 from solomic.calibration import Calibration
+from solomic.data.take import Recording
 from solomic.errors import InputError, SolomicError
+from solomic.features.spectra import Spectra
 from solomic.live.listener import Listener
 from solomic.live.speech import Speech, joined
-from solomic.method.features.spectra import Spectra
-from solomic.method.model import PlaceModel
+from solomic.models.model import PlaceModel
 from solomic.progress import Report
-from solomic.take import Recording
 
 # A sitting ends with this much talk, or with such a pause.
 SITTING_SECONDS, _PAUSE_SECONDS = 8.0, 1.8

@@ -11,18 +11,18 @@ from typing import Any
 import numpy as np
 
 from solomic.calibration import Calibration
+from solomic.data.reading import Reading
+from solomic.data.take import Recording
 from solomic.errors import DeviceError, InputError
 from solomic.live.following import Follower, Moment
 from solomic.live.presence import Day, Occupancy
 from solomic.live.sources import Source
 from solomic.live.speech import RecentSpeech, Speech
 from solomic.live.watching import WatchedProject
-from solomic.method.estimate import Estimate
-from solomic.method.model import AnyModel
+from solomic.models.estimate import Estimate
+from solomic.models.model import AnyModel
 from solomic.outputs import Outputs, OutputSettings, saved_settings
 from solomic.progress import Report
-from solomic.reading import Reading
-from solomic.take import Recording
 
 RETRY_SECONDS = 2.0
 # No microphone gives exact zeros for this long while it hears.

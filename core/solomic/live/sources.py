@@ -9,11 +9,11 @@ from typing import BinaryIO, Literal
 
 from solomic import limits
 from solomic.capture.rig import Rig
+from solomic.data.take import Recording
 from solomic.errors import InputError
-from solomic.exchange.audio import Channels, audio_info, read_blocks
+from solomic.io.audio import Channels, audio_info, read_blocks
 from solomic.live.streams import Stream, pipe_blocks
 from solomic.progress import Progress, silent
-from solomic.take import Recording
 
 Blocks = Generator[Recording, None, None]
 

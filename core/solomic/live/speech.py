@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
+from solomic.data.take import Recording
 from solomic.live.gate import STEP_SECONDS
-from solomic.take import Recording
 
 _PIECE_SECONDS, _KEPT_SECONDS, _SAME_TALK_SECONDS = 2.0, 60.0, 3.0
 

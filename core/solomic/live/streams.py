@@ -15,9 +15,9 @@ from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 import numpy as np
 
+from solomic.data.take import Recording
 from solomic.errors import DeviceError, InputError
-from solomic.exchange.audio import Channels, channel_columns
-from solomic.take import Recording
+from solomic.io.audio import Channels, channel_columns
 
 PASSWORD_VARIABLE = "SOLOMIC_STREAM_PASSWORD"
 PATIENCE_SECONDS = 10.0

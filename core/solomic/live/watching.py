@@ -9,8 +9,8 @@ from typing import Any
 from solomic.calibration import Calibration
 from solomic.errors import ProjectError, SolomicError
 from solomic.outputs import Subject
-from solomic.store.journal import journal_path
-from solomic.store.status import Status
+from solomic.project.journal import journal_path
+from solomic.project.status import Status
 
 
 class WatchedProject:

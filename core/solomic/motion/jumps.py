@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.space import Space
+from solomic.data.space import Space
 
 # A step is a jump if it is this many of the log's usual ones. Less will do beside a suspect reading: exactly
 # zero, or one that was held for long.

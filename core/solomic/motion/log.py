@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.space import Position, Space
-from solomic.take import AnyLabels
+from solomic.data.space import Position, Space
+from solomic.data.take import AnyLabels
 
 # The checks and the odometer need a piece of this length.
 PIECE_SECONDS = 1.0

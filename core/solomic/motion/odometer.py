@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 import scipy  # loads scipy.ndimage on first use
 
-from solomic.method.features.spectra import BIN_HZ, FRAME_SECONDS, Spectra, usable_bins
+from solomic.features.spectra import BIN_HZ, FRAME_SECONDS, Spectra, usable_bins
 
 # Over a longer way in one piece, the ripple blurs away at all but the lowest frequencies.
 FASTEST_M = 0.065

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from solomic.reading import Reading
-from solomic.region import Region
+from solomic.data.reading import Reading
+from solomic.data.region import Region
 
 
 @dataclass(frozen=True)

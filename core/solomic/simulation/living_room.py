@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
+from solomic.data.space import CARTESIAN_AXES, PLACES, Space
+from solomic.data.take import Incoming, Labels, Recording
 from solomic.errors import InputError
 from solomic.simulation.acoustics import Point, Room, convolve
 from solomic.simulation.virtual_rig import MICROPHONE_NOISE_DB, VirtualRig
 from solomic.simulation.voice import Voice
-from solomic.space import CARTESIAN_AXES, PLACES, Space
-from solomic.take import Incoming, Labels, Recording
 
 ROOM = Room(size=(5.8, 4.3, 2.5), t60=0.4, microphones=((2.1, 0.5, 0.9),), loudspeaker_hz=None)
 SEATS: dict[str, Point] = {

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from solomic.exchange.writing import free_path, replacing
+from solomic.data.space import PLACES, Space
+from solomic.data.take import Recording
+from solomic.data.turn import Turn
+from solomic.io.writing import free_path, replacing
 from solomic.progress import Progress, silent
 from solomic.simulation.living_room import RATE, talk
 from solomic.simulation.virtual_rig import MICROPHONE_NOISE_DB
 from solomic.simulation.voice import Voice
-from solomic.space import PLACES, Space
-from solomic.take import Recording
-from solomic.turn import Turn
 
 # Each seat with its share of the turns.
 _SEATS = {"sofa": 0.4, "desk": 0.25, "armchair": 0.2, "table": 0.15}

@@ -13,15 +13,15 @@ import scipy  # loads scipy.fft on first use, which keeps it off the start
 from solomic.capture.excitation import Excitation
 from solomic.capture.rig import Block, Halt, sleep
 from solomic.capture.tape import WAKE_SECONDS
+from solomic.data.plan import Plan
+from solomic.data.space import CARTESIAN_AXES, Position, PositionLike, Space
+from solomic.data.take import VIRTUAL_ROOM, Recording
 from solomic.errors import DeviceError, InputError
-from solomic.plan import Plan
 from solomic.progress import Progress, silent
 from solomic.simulation.acoustics import Point, Room, convolve
 from solomic.simulation.faults import Fault, Quirks, Rumble, spoil
 from solomic.simulation.journey import Journey
 from solomic.simulation.voice import Voice
-from solomic.space import CARTESIAN_AXES, Position, PositionLike, Space
-from solomic.take import VIRTUAL_ROOM, Recording
 
 AZIMUTH = Space(("azimuth_deg",))
 ARM_M = 2.0

@@ -3,8 +3,8 @@ import json
 import pytest
 import soundfile
 
+from solomic.data.take import Labels
 from solomic.simulation.living_room import GUEST, RATE, TEACHER, talk
-from solomic.take import Labels
 from solomic_app.cli import main
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from solomic import Calibration
-from solomic.method.settings import PRESETS, Settings
+from solomic.models.settings import PRESETS, Settings
 from solomic_app.cli import main
 
 

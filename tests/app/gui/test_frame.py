@@ -4,7 +4,7 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from solomic import Calibration, description
-from solomic.method.audit.labels import Finding
+from solomic.validation.audit.labels import Finding
 from solomic_app.gui.exchange.description_dialog import DescriptionDialog
 from solomic_app.gui.label_audit import LabelAudit
 from solomic_app.gui.steps import POSITION_STEPS, Step

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.method import diffusion
-from solomic.method.settings import PRESETS, Settings
-from solomic.method.training import train
+from solomic.models import diffusion
+from solomic.models.settings import PRESETS, Settings
+from solomic.models.training import train
 
 
 @dataclass(frozen=True)

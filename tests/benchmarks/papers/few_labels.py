@@ -7,7 +7,7 @@ import numpy as np
 import soundfile
 
 from solomic import Calibration
-from solomic.method.features.spectra import analyse
+from solomic.features.spectra import analyse
 from solomic.simulation.examples.experiments import ArmSweep, Stops
 
 SWEEP = ArmSweep(seconds=180, marks=5)

@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 from answers import Answers
 
-from solomic.method import diffusion
-from solomic.method.diffusion.band_kernel import BandKernel
-from solomic.method.diffusion.criteria import CrossValidator
-from solomic.method.diffusion.readings import read
-from solomic.method.diffusion.sites import Sites
-from solomic.method.diffusion.tuning import Candidates
-from solomic.method.features.spectra import BIN_HZ
-from solomic.method.settings import Settings
+from solomic.features.spectra import BIN_HZ
+from solomic.models import diffusion
+from solomic.models.diffusion.band_kernel import BandKernel
+from solomic.models.diffusion.criteria import CrossValidator
+from solomic.models.diffusion.readings import read
+from solomic.models.diffusion.sites import Sites
+from solomic.models.diffusion.tuning import Candidates
+from solomic.models.settings import Settings
 from solomic.progress import silent
 
 HERE = Path(__file__).parent

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from solomic.method.features.spectra import Spectra, analyse
-from solomic.method.training_set import TrainingSet
+from solomic.features.spectra import Spectra, analyse
+from solomic.features.training_set import TrainingSet
 from solomic.simulation.acoustics import Room
 from solomic.simulation.examples import systems
 from solomic.simulation.examples.experiments import Stops

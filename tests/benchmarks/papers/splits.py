@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from solomic.method import diffusion
-from solomic.method.diffusion.band_kernel import BandKernel
-from solomic.method.diffusion.criteria import neighbour_count
-from solomic.method.diffusion.features import FeatureExtractor
-from solomic.method.diffusion.interpolation import Interpolator
-from solomic.method.diffusion.readings import read
-from solomic.method.diffusion.sites import Sites
-from solomic.method.settings import PRESETS, Settings
-from solomic.method.training import train
-from solomic.method.training_set import TrainingSet
+from solomic.features.training_set import TrainingSet
+from solomic.models import diffusion
+from solomic.models.diffusion.band_kernel import BandKernel
+from solomic.models.diffusion.criteria import neighbour_count
+from solomic.models.diffusion.features import FeatureExtractor
+from solomic.models.diffusion.interpolation import Interpolator
+from solomic.models.diffusion.readings import read
+from solomic.models.diffusion.sites import Sites
+from solomic.models.settings import PRESETS, Settings
+from solomic.models.training import train
 from solomic.progress import silent
 
 TEST_SIZE = 60

@@ -6,7 +6,7 @@ import numpy as np
 from answers import Answers
 from scipy import fft
 
-from solomic.method.features.spectra import BIN_HZ
+from solomic.features.spectra import BIN_HZ
 
 _STEPS = 2**16
 _LONGEST_DELAY = 0.25 / 343

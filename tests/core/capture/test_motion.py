@@ -12,10 +12,10 @@ from solomic.capture.sound_card import SoundCard
 from solomic.capture.stepping import Stepping, next_way, top_up
 from solomic.capture.turntable import TurntableSettings
 from solomic.capture.way import Way
+from solomic.data.space import Space
 from solomic.simulation.acoustics import Room
 from solomic.simulation.faults import Quirks
 from solomic.simulation.virtual_rig import AZIMUTH
-from solomic.space import Space
 from support.motion import WatchedRig, project_for, record_by_hand
 from support.virtual_room import RATE, heard_at
 

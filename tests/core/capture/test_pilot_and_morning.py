@@ -9,10 +9,10 @@ from solomic.capture.morning import MorningCheck, PlaceCheck
 from solomic.capture.pilot import Pilot
 from solomic.capture.run import Run
 from solomic.capture.stepping import Stepping, top_up
+from solomic.data.space import Space
 from solomic.simulation.acoustics import Room
 from solomic.simulation.living_room import SPOTS, LivingRoom
 from solomic.simulation.virtual_rig import AZIMUTH
-from solomic.space import Space
 from support.virtual_room import heard_at, quick_rig
 
 

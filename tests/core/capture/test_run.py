@@ -12,10 +12,10 @@ from solomic.capture import run as run_module
 from solomic.capture.excitation import Excitation
 from solomic.capture.run import Run
 from solomic.capture.stepping import Stepping, redo, skip
-from solomic.plan import Stop
+from solomic.data.plan import Stop
+from solomic.data.space import Space
 from solomic.simulation.acoustics import Room
 from solomic.simulation.virtual_rig import AZIMUTH
-from solomic.space import Space
 from support.virtual_room import AlteredRig, quick_rig
 
 TABLE = Stepping("turntable")

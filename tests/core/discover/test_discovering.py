@@ -6,8 +6,8 @@ import soundfile
 from scipy import signal
 
 from solomic import PLACES, Calibration, Cancelled, InputError, Recording, limits
-from solomic.exchange.turns import write_turns
-from solomic.method.discover import groups
+from solomic.io.turns import write_turns
+from solomic.models.diarization import groups
 from solomic.simulation.living_room import GUEST, RATE, TEACHER
 from solomic.simulation.voice import Voice
 from support.meetings import Table, agreement

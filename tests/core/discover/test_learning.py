@@ -8,7 +8,7 @@ import soundfile
 import solomic
 from solomic import PLACES, Calibration, InputError, ProjectError
 from solomic.live import Learner, Listener, Source
-from solomic.method.discover import memory
+from solomic.models.places import memory
 from support.meetings import RATE, VOICES, Table
 
 MORNING = datetime(2025, 3, 1, 8).astimezone()

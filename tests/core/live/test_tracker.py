@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from solomic import Estimate
+from solomic.data.region import Region
+from solomic.data.space import Space
 from solomic.live.tracker import Tracker
-from solomic.region import Region
-from solomic.space import Space
 
 AZIMUTH = Space(("azimuth_deg",))
 CIRCLE = Region(AZIMUTH, np.arange(360.0)[:, None])

@@ -3,7 +3,7 @@ import pytest
 
 from solomic import Recording
 from solomic.capture.rig import listen
-from solomic.method.features.spectra import analyse
+from solomic.features.spectra import analyse
 from solomic.motion.odometer import Odometer
 from solomic.motion.placing import between_marks
 from support.virtual_room import RATE, quick_rig

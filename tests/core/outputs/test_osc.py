@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from solomic import Estimate
+from solomic.data.region import Region
+from solomic.data.space import Space
 from solomic.outputs import Address, OutputSettings, Subject, sending, try_outputs
 from solomic.outputs.osc import AdmObject
-from solomic.region import Region
-from solomic.space import Space
 from support.receivers import OscReceiver, Sender, eventually
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from solomic import Calibration, Cancelled, InputError
-from solomic.method.diffusion import fit
-from solomic.method.features.spectra import analyse
-from solomic.method.training_set import TrainingSet
+from solomic.features.spectra import analyse
+from solomic.features.training_set import TrainingSet
+from solomic.models.diffusion import fit
 from solomic.simulation.examples import EXAMPLES, create, systems
 from solomic.simulation.examples.experiments import ArmSweep, Stops
 from solomic_app.cli import main

@@ -8,10 +8,10 @@ from scipy import fft
 
 from solomic import Cancelled, InputError, Plan
 from solomic.capture.rig import listen
+from solomic.data.space import CARTESIAN_AXES, POLAR_AXES, Space
 from solomic.simulation.acoustics import Room
 from solomic.simulation.virtual_rig import VirtualRig, demo_plan
 from solomic.simulation.voice import Voice
-from solomic.space import CARTESIAN_AXES, POLAR_AXES, Space
 from support.virtual_room import RATE, heard_at, quick_rig, recorded_project
 
 SOURCE = (4.2, 4.4, 1.3)

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from solomic import describe, description
-from solomic.store.project import LONGEST_TEXT
+from solomic.project.project import LONGEST_TEXT
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, Notice, button, column, form, label, row
 

@@ -8,9 +8,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from solomic import export_copy, export_embedding, export_features, export_small_copy, export_takes
-from solomic.exchange.exporting import files_in_the_way
+from solomic.io.exporting import files_in_the_way
+from solomic.project.status import Status
 from solomic.showing import counted
-from solomic.store.status import Status
 from solomic_app.gui import memory
 from solomic_app.gui.saving import ask_new_path, ask_where, may_overwrite, save_and_say
 from solomic_app.gui.session import Session

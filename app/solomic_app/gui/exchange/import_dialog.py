@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from solomic import Calibration, Evaluation, evaluate
-from solomic.exchange.source import Source
+from solomic.io.source import Source
 from solomic.showing import counted
 from solomic_app.gui.exchange.source_dialog import SourceDialog
 from solomic_app.gui.jobs import Job

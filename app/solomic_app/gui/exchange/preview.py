@@ -5,8 +5,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from solomic.exchange.source import LeftOut, Source
-from solomic.take import Labels
+from solomic.data.take import Labels
+from solomic.io.source import LeftOut, Source
 
 _Index = QModelIndex | QPersistentModelIndex
 _Align = Qt.AlignmentFlag

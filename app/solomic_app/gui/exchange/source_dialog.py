@@ -19,11 +19,11 @@ from PySide6.QtWidgets import (
 )
 
 from solomic import Calibration, ImportOptions, Question, SolomicError, read_source
-from solomic.exchange.audio import parse_channels
-from solomic.exchange.importing import SOURCE_SUFFIXES
-from solomic.exchange.joining import parse_marks
-from solomic.exchange.source import Choice, Source
-from solomic.exchange.tables.columns import split_axes
+from solomic.io.audio import parse_channels
+from solomic.io.importing import SOURCE_SUFFIXES
+from solomic.io.joining import parse_marks
+from solomic.io.source import Choice, Source
+from solomic.io.tables.columns import split_axes
 from solomic.progress import Progress
 from solomic.showing import counted, some_of
 from solomic_app.gui import memory

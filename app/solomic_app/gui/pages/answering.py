@@ -8,13 +8,13 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from solomic import Estimate, InputError
-from solomic.exchange.audio import audio_info, parse_channels
-from solomic.exchange.listing import list_recordings
-from solomic.exchange.locating import estimate_header, estimate_row, locate_file
-from solomic.exchange.source import left_out_remarks
-from solomic.exchange.writing import write_csv
+from solomic.io.audio import audio_info, parse_channels
+from solomic.io.listing import list_recordings
+from solomic.io.locating import estimate_header, estimate_row, locate_file
+from solomic.io.source import left_out_remarks
+from solomic.io.writing import write_csv
 from solomic.live import Reading
-from solomic.method.model import AnyModel
+from solomic.models.model import AnyModel
 from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.file_table import FileTable, file_of

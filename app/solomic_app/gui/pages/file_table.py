@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from solomic import Estimate
-from solomic.region import Region
+from solomic.data.region import Region
 from solomic_app.gui import theme
 from solomic_app.gui.plots.answers import written_answer, written_margins, written_place
 from solomic_app.gui.widgets import tooltip

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QLineEdit, QWidget
 from solomic import InputError, SolomicError, limits
 from solomic.outputs import Address, OutputSettings, passwords, remove_device, saved_settings, try_outputs
 from solomic.outputs.settings import LAST_ADM_OBJECT
-from solomic.store.records import LONGEST_HOLD_SECONDS
+from solomic.project.records import LONGEST_HOLD_SECONDS
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.session import Session
 from solomic_app.gui.theme import Tone

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from solomic import Estimate
-from solomic.region import Region
+from solomic.data.region import Region
 from solomic_app.gui.plots.answers import Named, decimals, written, written_margins, written_place
 from solomic_app.gui.widgets import Card, ElidedLabel, LargeType, column, label, row
 

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
+from solomic.data.space import Position, Space
 from solomic.showing import counted
-from solomic.space import Position, Space
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, NumberBox, button, column, label, row, tooltip
 

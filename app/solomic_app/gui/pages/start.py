@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QSizePolicy, QWid
 
 import solomic_resources
 from solomic import Calibration
-from solomic.exchange.audio import SUFFIXES
-from solomic.store.status import Status
+from solomic.io.audio import SUFFIXES
+from solomic.project.status import Status
 from solomic_app.gui import memory, project_actions, theme
 from solomic_app.gui.exchange.import_dialog import import_recordings
 from solomic_app.gui.page import Page

@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QFontMetricsF, QPaintEngine, QPainter, QPen
 
-from solomic import space
+from solomic.data import space
 from solomic.showing import clock_text
 from solomic_app.gui.plots.heading import font
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.capture.morning import CheckedPosition
-from solomic.region import Region
-from solomic.space import Position
+from solomic.data.region import Region
+from solomic.data.space import Position
 from solomic_app.gui.plots.answers import placed
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.heading import Key

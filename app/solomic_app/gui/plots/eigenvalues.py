@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsRectItem
 
-from solomic.method.diffusion.embedding import FALLEN_APART
+from solomic.models.diffusion.embedding import FALLEN_APART
 from solomic.showing import counted
 from solomic_app.caveats import NO_GAP, has_no_gap
 from solomic_app.gui.plots.base import Numbers, Plot

@@ -8,14 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from solomic import Calibration, Model, Take
-from solomic.method.channels import Channels
-from solomic.method.diffusion import DiffusionMap, Embedding, Sweep, Tuning
-from solomic.method.diffusion.embedding import spectral_gap
-from solomic.method.train.validation import Validation
-from solomic.region import Region
-from solomic.space import Space
-from solomic.store.intake import why_unusable
-from solomic.store.runs import TrainingRun
+from solomic.data.region import Region
+from solomic.data.space import Space
+from solomic.features.channels import Channels
+from solomic.models.diffusion import DiffusionMap, Embedding, Sweep, Tuning
+from solomic.models.diffusion.embedding import spectral_gap
+from solomic.project.intake import why_unusable
+from solomic.project.runs import TrainingRun
+from solomic.validation.metrics import Validation
 from solomic_app.gui.plots.colouring import Colouring
 from solomic_app.gui.wording import exclusion_text
 

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt, Signal
 
 from solomic import Estimate
-from solomic.exchange.locating import estimate_header, estimate_row
-from solomic.region import Region
+from solomic.data.region import Region
+from solomic.io.locating import estimate_header, estimate_row
 from solomic_app.gui.plots.answers import Sight, interval_ends, placed, written_answer, written_margins
 from solomic_app.gui.plots.axes import plain, round_ticks
 from solomic_app.gui.plots.base import Numbers, Plot, faded

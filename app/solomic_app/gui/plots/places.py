@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor
 from scipy.spatial.distance import pdist
 
 from solomic import Calibration, Discovery, PlaceModel
-from solomic.store.runs import TrainingRun
-from solomic.turn import Turn
+from solomic.data.turn import Turn
+from solomic.project.runs import TrainingRun
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.confusion import shortened
 from solomic_app.gui.plots.inspection import psi

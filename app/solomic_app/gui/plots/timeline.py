@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem, QToolTip
 
 from solomic import Discovery
+from solomic.data.turn import Turn
 from solomic.showing import clock_text
-from solomic.turn import Turn
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.confusion import shortened
 from solomic_app.gui.plots.places import Lit, place_ink

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from solomic import Calibration, Discovery, Evaluation, Model, Take, Verdict
-from solomic.method.audit.batches import Disagreement
-from solomic.method.audit.labels import Finding
-from solomic.method.model import AnyModel
+from solomic.data.space import Space
+from solomic.models.model import AnyModel
 from solomic.progress import Progress, silent
+from solomic.project.status import Status
 from solomic.showing import clock_text, counted
-from solomic.space import Space
-from solomic.store.status import Status
+from solomic.validation.audit.batches import Disagreement
+from solomic.validation.audit.labels import Finding
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.levels import LevelPlot
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap

@@ -3,8 +3,8 @@
 from dataclasses import fields
 
 from solomic import Model, PlaceModel, Settings
+from solomic.project.status import Status
 from solomic.showing import counted
-from solomic.store.status import Status
 from solomic_app.caveats import map_caveat
 from solomic_app.gui.pages.train.settings_form import setting_title, setting_words
 from solomic_app.gui.plots.confusion import ConfusionPlot

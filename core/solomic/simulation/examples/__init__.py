@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from solomic.calibration import Calibration
+from solomic.data.take import VIRTUAL_ROOM
 from solomic.errors import InputError
-from solomic.method.settings import FULL_BAND, Settings
+from solomic.models.settings import FULL_BAND, Settings
 from solomic.progress import Progress, between, silent
 from solomic.simulation.examples import systems
 from solomic.simulation.examples.experiments import ArmSweep, Experiment, Stops
 from solomic.simulation.living_room import Seats
 from solomic.simulation.meeting import Meeting
-from solomic.take import VIRTUAL_ROOM
 
 
 @dataclass(frozen=True)

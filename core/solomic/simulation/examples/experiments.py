@@ -7,10 +7,10 @@ from typing import Protocol
 
 import numpy as np
 
+from solomic.data.space import Space
+from solomic.data.take import Incoming, Labels, Recording
 from solomic.simulation.examples.systems import TURNTABLE, System
 from solomic.simulation.virtual_rig import VirtualRig
-from solomic.space import Space
-from solomic.take import Incoming, Labels, Recording
 
 _SOURCE = "simulated"
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 
+from solomic.data.space import Space
+from solomic.data.take import Recording
 from solomic.simulation.acoustics import Room, convolve
-from solomic.space import Space
-from solomic.take import Recording
 
 _EXCITATION = 0.05
 

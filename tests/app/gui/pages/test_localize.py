@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from solomic import Calibration, DeviceError, Estimate, Plan
 from solomic.capture.rig import listen
+from solomic.data.space import Space
 from solomic.simulation.examples import EXAMPLES, create, systems
 from solomic.simulation.examples.experiments import Stops
-from solomic.space import Space
 from solomic_app.gui import theme
 from solomic_app.gui.steps import Step
 from support.plots import LEFT, PLAIN, click_at, colourful, inside_axes, near, save_as, show_page

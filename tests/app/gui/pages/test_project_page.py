@@ -3,9 +3,9 @@ from PySide6.QtCore import Qt
 
 from solomic import Calibration, Geometry, InputError, Plan
 from solomic.capture.preferences import Preferences
-from solomic.exchange.quantities import read_positions
+from solomic.data.space import Space
+from solomic.io.quantities import read_positions
 from solomic.simulation import examples
-from solomic.space import Space
 from solomic_app.gui.pages.project.plan_editor import LAYOUTS, ranges_of
 from solomic_app.gui.steps import Step
 from support.virtual_room import AZIMUTH

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from solomic import Calibration, Plan
 from solomic.capture.devices import DeviceName
 from solomic.capture.preferences import Preferences
-from solomic.space import Space
+from solomic.data.space import Space
 from solomic_app.gui import equipment
 from solomic_app.gui.project_actions import create_project
 from solomic_app.gui.steps import Step

@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QToolTip
 
 from solomic import Calibration, Settings
-from solomic.method.settings import PRESETS
+from solomic.models.settings import PRESETS
 from solomic_app.gui import equipment, theme
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.base import Plot

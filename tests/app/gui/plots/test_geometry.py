@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from solomic import Estimate
-from solomic.region import Region
-from solomic.space import Space
+from solomic.data.region import Region
+from solomic.data.space import Space
 from solomic_app.gui.plots.answers import Sight, interval_ends, written_margins, written_place
 from solomic_app.gui.plots.axes import log_ticks, round_ticks
 from solomic_app.gui.plots.eigenvalues import gap_remark

@@ -10,13 +10,13 @@ from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QCheckBox
 
 from solomic import Estimate, Model, Recording
-from solomic.exchange.audio import audio_info, read_audio
-from solomic.exchange.locating import estimate_row
+from solomic.data.space import Position
+from solomic.io.audio import audio_info, read_audio
+from solomic.io.locating import estimate_row
 from solomic.live import Reading, follow_file
 from solomic.live.following import READINGS_PER_SECOND, SHORT_SECONDS
-from solomic.method.estimate import LikelihoodMap
-from solomic.method.model import AnyModel
-from solomic.space import Position
+from solomic.models.estimate import LikelihoodMap
+from solomic.models.model import AnyModel
 from solomic_app.caveats import map_caveat
 from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.pages.answering import AnsweringPage

@@ -9,13 +9,13 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QSlider
 
 from solomic import Calibration, Estimate, InputError, Recording
-from solomic.method.model import AnyModel
-from solomic.region import Region
+from solomic.data.region import Region
+from solomic.data.space import Position
+from solomic.models.model import AnyModel
 from solomic.simulation.examples import EXAMPLES
 from solomic.simulation.examples.experiments import ArmSweep, Stops
 from solomic.simulation.virtual_rig import FARTHEST_OFFSET_M, VirtualRig
 from solomic.simulation.voice import Voice
-from solomic.space import Position
 from solomic_app.gui.widgets import ComboBox, NumberBox, label, row, tooltip
 
 _SLIDER_STEPS = 1000

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QWidget
 
 from solomic import Calibration, SolomicError, learning
-from solomic.method.discover.memory import Memory, Offer
-from solomic.store.status import Status
+from solomic.models.places.memory import Memory, Offer
+from solomic.project.status import Status
 from solomic_app.gui.jobs import Latest
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Notice, button, link, tooltip

@@ -8,14 +8,14 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QFrame
 
 from solomic import Estimate, Recording
-from solomic.exchange.audio import audio_info, read_audio
-from solomic.exchange.locating import locate_turns
+from solomic.data.turn import Turn
+from solomic.io.audio import audio_info, read_audio
+from solomic.io.locating import locate_turns
 from solomic.live import Reading
 from solomic.live.presence import DAY_SECONDS
-from solomic.method.model import AnyModel
+from solomic.models.model import AnyModel
 from solomic.simulation.living_room import GUEST, SPOTS, TEACHER, LivingRoom
 from solomic.simulation.voice import Voice
-from solomic.turn import Turn
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.answering import AnsweringPage
 from solomic_app.gui.pages.file_table import PLACE_COLUMNS, FileTable, file_of

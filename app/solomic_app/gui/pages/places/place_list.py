@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QInputDialog, QTreeWidget, QTreeWidgetItem
 
 from solomic import Calibration, Take
-from solomic.place import REMOVED, places_of
+from solomic.data.place import REMOVED, places_of
+from solomic.project.status import Status
 from solomic.showing import counted
-from solomic.store.status import Status
 from solomic_app.gui import theme
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, button, row, tooltip

@@ -11,8 +11,8 @@ from PySide6.QtGui import QEnterEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QProgressBar, QWidget
 
 from solomic import Calibration, Discovery, limits
+from solomic.data.turn import Turn
 from solomic.showing import clock_text
-from solomic.turn import Turn
 from solomic_app.gui.exchange.exports import save_report
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.places.details import MapPlots

@@ -14,8 +14,8 @@ from solomic.capture.morning import PlaceCheck, PlaceCheckResult
 from solomic.capture.rig import Rig
 from solomic.capture.run import obstacle, other_microphone
 from solomic.capture.teaching import WALK_SECONDS, Lesson, Phase, teach
-from solomic.method.verdict import Limit
 from solomic.simulation.living_room import SPOTS, LivingRoom
+from solomic.validation.verdict import Limit
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.meters import LevelMeter

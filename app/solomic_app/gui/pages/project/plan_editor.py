@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QPlainTextEdit, QWidget
 from solomic import InputError, Plan
 from solomic.capture.stepping import Stepping
 from solomic.capture.taking import EXTRA_SECONDS
-from solomic.exchange.quantities import read_positions
-from solomic.method.features.spectra import BIN_HZ, SEGMENTS, TOP_HZ
-from solomic.plan import MAX_TAKE_SECONDS, MIN_TAKE_SECONDS
-from solomic.space import ROOM_AXES, Axis, Space
+from solomic.data.plan import MAX_TAKE_SECONDS, MIN_TAKE_SECONDS
+from solomic.data.space import ROOM_AXES, Axis, Space
+from solomic.features.spectra import BIN_HZ, SEGMENTS, TOP_HZ
+from solomic.io.quantities import read_positions
 from solomic_app.gui import memory
 from solomic_app.gui.pages.project.plan_sketch import PlanSketch
 from solomic_app.gui.session import Session

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialog, QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from solomic import Calibration
-from solomic.batches import Batch
+from solomic.data.batches import Batch
 from solomic_app.gui import theme
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, Card, button, column, fit_on_screen, label, row, tooltip

@@ -7,8 +7,8 @@ from solomic.capture import run
 from solomic.capture.rig import Rig
 from solomic.capture.run import Ending, Run, RunState
 from solomic.capture.stepping import Stepping, redo, skip
-from solomic.plan import Stop
-from solomic.store.status import Status
+from solomic.data.plan import Stop
+from solomic.project.status import Status
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.session import Session, warm
 from solomic_app.gui.theme import Tone

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from solomic import Calibration
 from solomic.capture.stepping import next_way
-from solomic.plan import Stop
+from solomic.data.plan import Stop
 from solomic.showing import counted
 from solomic_app.gui.pages.meters import LevelMeter
 from solomic_app.gui.pages.record.recorder import Recorder

@@ -9,9 +9,9 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from solomic.plan import Stop
-from solomic.space import Space
-from solomic.store.status import Status
+from solomic.data.plan import Stop
+from solomic.data.space import Space
+from solomic.project.status import Status
 from solomic_app.gui import theme
 from solomic_app.gui.jobs import Job, Jobs, Latest
 from solomic_app.gui.pages.record.take_cells import Block, Cell, Cells, State, blocks_of, cells_of

@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QKeySequence, QShortcut, QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from solomic import Take
+from solomic.data.space import Space
 from solomic.showing import counted
-from solomic.space import Space
 from solomic_app.gui import theme
 from solomic_app.gui.pages.relabel import PositionBox, relabel, toggle_excluded
 from solomic_app.gui.session import Session

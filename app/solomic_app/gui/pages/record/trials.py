@@ -13,9 +13,9 @@ from solomic import Model, Plan, SolomicError
 from solomic.capture.morning import CheckResult, MorningCheck, error_text, positions_to_check
 from solomic.capture.pilot import Pilot, PilotResult
 from solomic.capture.stepping import top_up
-from solomic.method.audit.drift import Tolerance
-from solomic.space import Position
-from solomic.store.status import Status
+from solomic.data.space import Position
+from solomic.project.status import Status
+from solomic.validation.audit.drift import Tolerance
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.meters import Bar, Bars
 from solomic_app.gui.pages.record.run_panel import RunPanel

@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from solomic import Settings
-from solomic.method.diffusion.embedding import FALLEN_APART
-from solomic.store.runs import MOST_RUNS, TrainingRun
+from solomic.models.diffusion.embedding import FALLEN_APART
+from solomic.project.runs import MOST_RUNS, TrainingRun
 from solomic_app.gui.jobs import Latest
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
 from solomic_app.gui.pages.train.embedding_panel import Choice, quantity_choices

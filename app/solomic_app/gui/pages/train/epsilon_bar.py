@@ -5,7 +5,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QSlider, QWidget
 
 from solomic import Settings
-from solomic.method.settings import EPSILON_RANGE
+from solomic.models.settings import EPSILON_RANGE
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.tuning import band_text
 from solomic_app.gui.widgets import ElidedLabel, Figure, button, column, label, restyle, row, tooltip

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from solomic import Evaluation
-from solomic.store.intake import why_unusable
+from solomic.project.intake import why_unusable
 from solomic_app.gui.jobs import Latest
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side, stacked
 from solomic_app.gui.pages.train.embedding_panel import Choice, EmbeddingPanel

@@ -8,10 +8,10 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QWidget
 
 from solomic import Model, Settings
-from solomic.method.alignment import prepared
-from solomic.method.diffusion import Tuning, fit
-from solomic.method.echoes.echo_map import EchoMap
-from solomic.store.status import Status
+from solomic.features.alignment import prepared
+from solomic.models.diffusion import Tuning, fit
+from solomic.models.echoes.echo_map import EchoMap
+from solomic.project.status import Status
 from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.evaluation_panel import EvaluationPanel

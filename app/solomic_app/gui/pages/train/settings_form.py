@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from solomic import InputError, Settings
-from solomic.method.settings import CHOICES, HELP, PRESETS
+from solomic.models.settings import CHOICES, HELP, PRESETS
 from solomic_app.gui.widgets import Card, ComboBox, Notice, form, label, row, tooltip
 
 _TITLES = {"epsilon": "ε", "band_hz": "Band (Hz)"}

@@ -1,0 +1,174 @@
+"""Sound with its sample rate, and what a project knows about a stored take."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from solomic import limits
+from solomic.data.space import Position, Space
+from solomic.errors import InputError
+from solomic.showing import short_repr
+
+SILENCE_DB = -120.0
+# What simulated a project's takes is this or an example's name. For real takes it is "".
+VIRTUAL_ROOM = "virtual-room"
+# Float files may be scaled like 32-bit integers. Far beyond that, powers overflow float32.
+_LARGEST_SAMPLE = 2.0**32
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Recording:
+    """Samples, as float32 (frames, channels) with full scale at 1, and their rate in Hz."""
+
+    samples: np.ndarray
+    rate: int
+    remark: str = ""  # what was wrong with its file
+
+    def __init__(self, samples: ArrayLike, rate: float, remark: str = "") -> None:
+        given = np.asarray(samples)
+        if given.ndim not in (1, 2) or given.dtype.kind not in "if":
+            raise InputError("Samples must be an array of real numbers: frames, or frames by channels.")
+        full_scale = 2.0 ** (8 * given.itemsize - 1) if given.dtype in (np.int16, np.int32) else 1
+        columns = given[:, None] if given.ndim == 1 else given
+        limits.check_format(rate, columns.shape[1])
+        peak = max(float(columns.max(initial=0)), -float(columns.min(initial=0))) / full_scale
+        if not np.isfinite(peak):
+            raise InputError("The recording holds samples that are not numbers. Record or export it again.")
+        if peak > _LARGEST_SAMPLE:
+            raise InputError(f"The recording's samples reach {peak:.0e}, where full scale is 1. Export it again.")
+        floats = np.ascontiguousarray(columns if full_scale == 1 else columns / full_scale, np.float32)
+        vars(self).update(samples=floats, rate=round(rate), remark=remark)
+
+    def __repr__(self) -> str:
+        return short_repr(self, "seconds", "channels", "rate")
+
+    @classmethod
+    def accepted(cls, samples: np.ndarray, rate: int) -> "Recording":
+        """Of samples that passed the checks of their day, such as a stored take's."""
+        recording = cls.__new__(cls)
+        vars(recording).update(samples=samples, rate=rate)
+        return recording
+
+    @property
+    def frames(self) -> int:
+        return len(self.samples)
+
+    @property
+    def channels(self) -> int:
+        return self.samples.shape[1]
+
+    @property
+    def seconds(self) -> float:
+        return self.frames / self.rate
+
+    @property
+    def channel_levels_db(self) -> np.ndarray:
+        """Each channel's RMS level relative to full scale, without any constant offset."""
+        if not self.frames:
+            return np.full(self.channels, -200.0)
+        powers = [float((channel - channel[0]).var()) for channel in self.samples.T]
+        return 10 * np.log10(np.maximum(powers, 1e-20))
+
+    @property
+    def level_db(self) -> float:
+        """The loudest channel's level."""
+        return float(self.channel_levels_db.max())
+
+    def part(self, start: int, stop: int) -> "Recording":
+        return Recording.accepted(self.samples[start:stop], self.rate)
+
+    def digest(self) -> str:
+        """Equal for equal sound, whichever file held it."""
+        digest = hashlib.sha256(f"{self.rate} {self.channels} ".encode())
+        digest.update(self.samples.reshape(-1).data)
+        return digest.hexdigest()
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labels:
+    """What is said about a recording, as opposed to what is heard in it."""
+
+    position: Position | None
+    pass_number: int = 0  # from 1; 0 asks for the position's next pass
+    time: str = field(default_factory=now)  # ISO 8601
+    source: str = ""  # the file's name, or the microphone's
+    is_response: bool = False  # an impulse response, not a recording of a source
+    cloud: str = ""  # takes that share this name are slightly perturbed repeats of the first of them
+    steady: tuple[int, int] | None = None  # the frames to analyse; None for all
+    excluded: bool = False
+    reason: str = ""  # why it is excluded
+    note: str = ""
+    stretch: str = ""  # neighbouring pieces of a recording in motion share this name, and are held out together
+    travel: float = 0.0  # how far the source moved during the take, in the space's unit
+    label_spread: float = 0.0  # the position's standard deviation, in that unit; 0 if nothing is known of it
+    batch: int = 0  # from 1 once it is stored; before that, it only tells apart the batches of one import
+    place: str = ""  # in a project of places, whose takes have no position
+    sound_seconds: float = 0.0  # of a place's take, without its pauses; 0 asks for it to be measured
+    learned: bool = False  # it joined its place by its sound, and nobody said that it belongs there
+
+    def __repr__(self) -> str:
+        return short_repr(self)
+
+    def site(self, space: Space) -> str | Position | None:
+        """Equal for labels of the same position or place, and None without a label."""
+        return self.place or (self.position and space.key(self.position))
+
+    def cells(self, space: Space) -> Sequence[str | float | None]:
+        """The label, in a column for each axis."""
+        return self.position or [self.place or None] * len(space)
+
+    def record(self, space: Space) -> dict[str, object]:
+        """As a row of a table."""
+        label = dict(zip(space.names, self.cells(space), strict=True))
+        facts = {name: getattr(self, name) for name in ("time", "source", "is_response", "excluded", "reason", "note")}
+        return {**label, "pass": self.pass_number or None, **facts, **label}  # An axis may be called "time".
+
+    def where(self, space: Space) -> str:
+        return self.place or space.format(self.position)
+
+
+AnyLabels = TypeVar("AnyLabels", bound=Labels)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Take(Labels):
+    """A stored recording's row in the project. Its audio stays on disk."""
+
+    id: int
+    rate: int
+    frames: int
+    channels: int
+    level_db: float
+    peak: float
+    digest: str
+    withdrawn: bool = False  # its import was undone: it is excluded, and its sound may be imported again
+    has_audio: bool = True  # one that was taught while listening has only its spectra
+
+    def __repr__(self) -> str:
+        return short_repr(self, "id", "place" if self.place else "position", "seconds", *["reason"] * self.excluded)
+
+    @property
+    def seconds(self) -> float:
+        return self.frames / self.rate
+
+    @property
+    def steady_seconds(self) -> float:
+        start, stop = self.steady or (0, self.frames)
+        return (min(stop, self.frames) - start) / self.rate
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A recording to import. It is loaded only when its turn comes."""
+
+    labels: Labels
+    load: Callable[[], Recording] = field(repr=False)

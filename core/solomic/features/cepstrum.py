@@ -1,0 +1,212 @@
+"""Cepstral features: for each half octave of a spectrum, the strength of its ripple at each echo delay.
+
+An echo that arrives τ late ripples the log spectrum with a period of 1/τ, so a cosine transform of a band sorts it
+by delay. The coefficients of one band, one range of delays and one kind of channel component form a block. Within a
+block they change with position at one pace, and a source disturbs them alike: a voice's formants lie below 3 ms,
+and its pitch near 4 to 12 ms.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache, cached_property
+from itertools import pairwise
+
+import numpy as np
+import scipy  # loads scipy.fft on first use, which keeps it off the start
+
+from solomic.features.spectra import BIN_HZ, FRAME_SECONDS, TOP_HZ, Spectra, usable_bins
+from solomic.features.temperature import STRETCH_MARGIN
+
+# 3500, 4950 and 7000 Hz lie just inside the usable range of 8, 11.25 and 16 kHz recordings.
+BAND_EDGES_HZ = (80, 155, 220, 310, 440, 620, 880, 1240, 1750, 2480, 3500, 4950, 7000, 9900)
+DELAY_EDGES_S = (0.0, 0.001, 0.003, 0.008, 0.02, 0.045, 0.085)
+ECHO_DELAY_S = 0.003
+_SMALLEST_BLOCK = 6
+# From place to place a band's ripple is this much shallower than usual, with nothing missing from the sound.
+_SHALLOW = 0.75
+
+
+class Component(IntEnum):
+    """What the channels are combined into. The source is in the first alone; it cancels in the others."""
+
+    MEAN = 0  # of the channels' log spectra
+    DIFFERENCE = 1  # between them
+    COHERENCE = 2  # of neighbouring channels: its real and imaginary part
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """Some or all of a layout's blocks. A block's coefficients lie together, and those of the mean come first."""
+
+    columns: np.ndarray  # for each coefficient, its index in the whole layout
+    sizes: np.ndarray  # this and the rest: for each block
+    hertz: np.ndarray  # the band's centre; 0 for the envelope, which spans all bands
+    delay: np.ndarray  # the shortest delay in it
+    component: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def echoes(self) -> np.ndarray:
+        """The blocks that hold the room's echoes. A head, a loudspeaker or a voice shapes only shorter delays."""
+        return self.delay >= ECHO_DELAY_S
+
+    @cached_property
+    def has_source(self) -> np.ndarray:
+        return self.component == Component.MEAN
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        return self.sizes.cumsum() - self.sizes
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        return [slice(start, start + size) for start, size in zip(self.starts, self.sizes, strict=True)]
+
+    def select(self, chosen: np.ndarray) -> "Blocks":
+        """By a flag for each block."""
+        by_block = (values[chosen] for values in (self.sizes, self.hertz, self.delay, self.component))
+        return Blocks(self.columns[self.per_coefficient(chosen)], *by_block)
+
+    def per_block(self, values: np.ndarray) -> np.ndarray:
+        """Sums over each block along the last axis."""
+        return np.add.reduceat(values, self.starts, axis=-1)
+
+    def per_coefficient(self, values: np.ndarray) -> np.ndarray:
+        return np.repeat(values, self.sizes, axis=-1)
+
+    def mean_square(self, features: np.ndarray) -> np.ndarray:
+        return self.per_block(np.square(features)) / self.sizes
+
+    def presence(self, excess_energy: np.ndarray, expected_energy: np.ndarray) -> np.ndarray:
+        """(..., blocks): the share of the expected ripple that each block's band has at all; 0 for an empty band.
+
+        Noise and other sources fill a spectrum's dips. `excess_energy` is what a block holds beyond a source's scatter.
+        """
+        return np.clip((excess_energy @ self._bands + 1e-9) / (_SHALLOW * expected_energy @ self._bands + 1e-9), 0, 1)
+
+    @cached_property
+    def _bands(self) -> np.ndarray:
+        """(blocks, blocks): 1 from each block of echoes to those of its band and component."""
+        same = (self.hertz[:, None] == self.hertz) & (self.component[:, None] == self.component)
+        return 1.0 * same * self.echoes[:, None]
+
+    def without(self, features: np.ndarray, direction: np.ndarray) -> np.ndarray:
+        """(..., coefficients) less their projection on one set of features, block by block."""
+        along = self.per_block(features * direction) / (self.per_block(np.square(direction)) + np.float32(1e-20))
+        return features - self.per_coefficient(along) * direction
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """How the spectra of some channels at some rate become features."""
+
+    blocks: Blocks
+    edges: tuple[int, ...]  # of the bands, in bins
+    bases: tuple[np.ndarray, ...]  # for each band, (bins, coefficients)
+    contrasts: np.ndarray  # (bands, bands - 1): from band levels to their differences
+    order: np.ndarray  # from transform order to block order
+    top_bin: np.ndarray  # for each coefficient, the bins that a recording needs to have it
+
+    @cached_property
+    def bins(self) -> int:
+        return int(self.top_bin.max())
+
+    def features(self, spectra: Spectra) -> np.ndarray:
+        return self.transform(components(spectra.cut(self.bins)))
+
+    def transform(self, curves: np.ndarray) -> np.ndarray:
+        """From (..., components, bins) to (..., coefficients), free of each component's level.
+
+        The first component alone gives the first coefficients.
+        """
+        flat = curves.reshape(-1, curves.shape[-1])
+        bands = [flat[:, low:high] @ basis for (low, high), basis in zip(pairwise(self.edges), self.bases, strict=True)]
+        levels = np.stack([band[:, 0] for band in bands], -1) @ self.contrasts
+        joined = np.concatenate([levels, *(band[:, 1:] for band in bands)], -1).reshape(*curves.shape[:-2], -1)
+        return joined.take(self.order[: joined.shape[-1]], axis=-1)
+
+
+def log_power(power: np.ndarray) -> np.ndarray:
+    return np.log(power + 1e-12 * power.max(-1, keepdims=True) + 1e-35)
+
+
+def coherence(spectra: Spectra) -> np.ndarray:
+    """(channels - 1, bins), complex."""
+    amplitudes = np.exp(log_power(spectra.power) / 2)
+    return spectra.cross / (amplitudes[1:] * amplitudes[:-1])
+
+
+def components(spectra: Spectra) -> np.ndarray:
+    """(3 · channels - 2, bins), in the order of `Component`."""
+    logs = log_power(spectra.power)
+    if len(logs) == 1:
+        return logs.astype(np.float32)
+    mixing = np.vstack([np.full(len(logs), len(logs) ** -0.5), _helmert(np.ones(len(logs))).T])
+    scaled = 2 * coherence(spectra)  # which then ripples about as much as a log spectrum
+    return np.concatenate([mixing @ logs, scaled.real, scaled.imag], dtype=np.float32)
+
+
+def window_taper(delays: np.ndarray) -> np.ndarray:
+    """How much the Hann window weakens the ripple of each delay: its autocorrelation."""
+    lag = delays / FRAME_SECONDS
+    return (1 - lag) * (2 + np.cos(2 * np.pi * lag)) / 3 + np.sin(2 * np.pi * lag) / (2 * np.pi)
+
+
+@cache
+def layout_for(channels: int, rate: int, is_room: bool) -> Layout:
+    edges, needed = _band_edges(rate, is_room)
+    bases, blocks, tops = [], [(0.0, 0.0)] * (len(edges) - 2), needed[2:]
+    for (low, high), bins in zip(pairwise(edges), needed[1:], strict=True):
+        delays = np.arange(high - low) / (2 * (high - low) * BIN_HZ)
+        delays = delays[delays < DELAY_EDGES_S[-1]]
+        cosines = scipy.fft.dct(np.eye(high - low), norm="ortho")[:, : len(delays)]
+        # Undoing the taper makes a noise source's variance the same in every coefficient.
+        bases.append((cosines / window_taper(delays)).astype(np.float32))
+        centre = np.sqrt(low * high) * BIN_HZ
+        blocks += [(0.0, 0.0)] + [(centre, delay) for delay in _delay_groups(delays[2:])]  # A band's slope is envelope.
+        tops += [bins] * (len(delays) - 1)
+    kinds = np.repeat(list(Component), [1, channels - 1, 2 * (channels - 1)])
+    keys, block = np.unique([(kind, *key) for kind in kinds for key in blocks], axis=0, return_inverse=True)
+    order = np.argsort(block.ravel(), kind="stable")
+    return Layout(
+        Blocks(np.arange(len(order)), np.bincount(block.ravel()), keys[:, 1], keys[:, 2], keys[:, 0].astype(int)),
+        edges=tuple(edges),
+        bases=tuple(bases),
+        contrasts=_helmert(np.sqrt(np.diff(edges))).astype(np.float32),
+        order=order,
+        top_bin=np.tile(tops, len(kinds))[order],
+    )
+
+
+def _band_edges(rate: int, is_room: bool) -> tuple[list[int], list[int]]:
+    """The edges in bins, and the bins that a recording needs to have the band below each."""
+    edges = [round(hertz / BIN_HZ) for hertz in BAND_EDGES_HZ]
+    if is_room:
+        needed = [int(edge * (1 + STRETCH_MARGIN)) + 1 for edge in edges]
+        count = sum(bins <= usable_bins(rate) for bins in needed)
+        return edges[:count], needed[:count]
+    # Any other system is not stretched, and may differ most at the very ends of its spectrum.
+    top = int(min(rate / 2, TOP_HZ) / BIN_HZ)
+    usable = min(usable_bins(rate), int(0.9 * top))
+    edges = [2, *(edge for edge in (*edges[1:], 2 * edges[-2]) if edge < 0.85 * usable), usable, top]
+    return edges, edges
+
+
+def _helmert(weights: np.ndarray) -> np.ndarray:
+    """Orthonormal contrasts against `weights`, of which the k-th involves only the first k + 1 values."""
+    columns = [
+        np.r_[-weights[:k] * weights[k], weights[:k] @ weights[:k], np.zeros(len(weights) - k - 1)]
+        for k in range(1, len(weights))
+    ]
+    return np.array([column / np.linalg.norm(column) for column in columns]).T
+
+
+def _delay_groups(delays: np.ndarray) -> np.ndarray:
+    """For each of the rising delays, the shortest delay of its block. Ranges too small to be a block join the next."""
+    first = [0]
+    for index in np.searchsorted(delays, DELAY_EDGES_S):
+        if min(index - first[-1], len(delays) - index) >= _SMALLEST_BLOCK:
+            first.append(int(index))
+    return np.repeat(delays[first], np.diff(first, append=len(delays)))

@@ -1,0 +1,42 @@
+"""A recording as a localizer sees it."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from solomic.features.cepstrum import Layout, components
+from solomic.features.spectra import Spectra
+from solomic.features.temperature import Stretchable
+
+T = TypeVar("T")
+
+
+class Query:
+    def __init__(self, layout: Layout, spectra: Spectra, bins: int | None = None, held_out: Iterable[int] = ()) -> None:
+        """Only the first `bins` can be trusted. `held_out` names calibrated positions that must not be used."""
+        self.layout, self.spectra, self.held_out = layout, spectra, tuple(held_out)
+        self.bins = min(bins or layout.bins, layout.bins)
+        self.heard = layout.top_bin <= self.bins  # the coefficients that it can carry
+        self.noise_variance = spectra.noise_variance
+        curves = components(spectra.cut(layout.bins))
+        self._curves = Stretchable(np.pad(curves, ((0, 0), (0, layout.bins - curves.shape[1])), "edge"))
+        self._kept: dict[Hashable, Any] = {}
+
+    def curves(self, warmer_c: float) -> np.ndarray:
+        """(components, bins), had the room not been that much warmer than when it was calibrated."""
+        return self.keep(("curves", warmer_c), lambda: self._curves.cooled(np.array([warmer_c]))[0])
+
+    def features(self, warmer_c: float = 0.0) -> np.ndarray:
+        return self.keep(("features", warmer_c), lambda: self.layout.transform(self.curves(warmer_c)) * self.heard)
+
+    def mean_features(self, warmer_c: np.ndarray) -> np.ndarray:
+        """(temperatures, coefficients), for the channels' mean alone."""
+        features = self.layout.transform(self._curves.cooled(warmer_c, slice(1)))
+        return features * self.heard[: features.shape[1]]
+
+    def keep(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """What a search asks of one recording many times is computed once."""
+        if key not in self._kept:
+            self._kept[key] = compute()
+        return self._kept[key]

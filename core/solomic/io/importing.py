@@ -1,0 +1,159 @@
+"""From paths to recordings with labels, whatever kind of source they are."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from solomic import limits
+from solomic.data.place import place_name
+from solomic.data.space import PLACES, PositionLike, Space
+from solomic.data.take import Incoming, Labels, Recording
+from solomic.errors import InputError
+from solomic.io.audio import SUFFIXES, channel_columns
+from solomic.io.folder import read_folder, read_named_files
+from solomic.io.joining import joined_name, microphone_groups
+from solomic.io.listing import Listing, list_folder
+from solomic.io.merging import PROJECT_SUFFIXES, read_project
+from solomic.io.sofa import read_sofa
+from solomic.io.source import Choice, ImportOptions, Question, Source, left_out_remarks
+from solomic.io.tables.label_files import LABEL_SUFFIXES
+from solomic.io.tables.manifest import EXPORTED_NAME, label_files, read_tables
+from solomic.showing import some_of
+
+Label = PositionLike | str | None
+Files = str | Path | Iterable[str | Path] | Iterable[tuple[Recording, Label]] | Source
+"""A manifest, label files, a folder, a SOFA file, a project or audio files; recordings, each with its label; or
+what `read_source` made of them."""
+SOURCE_SUFFIXES = (*LABEL_SUFFIXES, ".TextGrid", ".sofa", *PROJECT_SUFFIXES, *SUFFIXES)
+
+
+def read_source(files: Files, options: ImportOptions | None = None, project: Space | None = None) -> Source:
+    """Read the labels, for a project with these axes or for a new one. Nothing is stored.
+
+    Raises a `Question` where there is more than one way to read them.
+    """
+    if not isinstance(files, Source):
+        given: list[Any] = [files] if isinstance(files, str | os.PathLike | Recording) else list(files)
+        if not all(isinstance(one, str | os.PathLike) for one in given):
+            return _read_pairs(given, options or ImportOptions(), project)
+        paths = list(map(Path, given))
+        try:
+            files = _read(paths, options or ImportOptions(), project)
+        except OSError as error:
+            raise InputError(f"{error.filename} cannot be read: {error.strerror}. Check its permissions.") from None
+        if not files.items:
+            why = " ".join([*files.remarks, *left_out_remarks(files.left_out)])
+            raise InputError(f"Nothing is left of {paths[0]}. {why}")
+        limits.check_size(len(files.items), len({item.labels.position for item in files.items} - {None}))
+        limits.check_places(len({item.labels.place for item in files.items} - {""}))
+        # The first file stands for the rest: a wrong channel or an unmarked response shows before the import starts.
+        files.items[0].load()
+        name = some_of([Path(os.path.realpath(path)).name for path in paths], 1)
+        files = replace(files, name=name, remarks=(*files.remarks, *left_out_remarks(files.left_out)))
+    return _in_space(files, project) if project else files
+
+
+def labels_at(label: Label, space: Space) -> Labels:
+    """From a position, the name of a place, or None for no label."""
+    if isinstance(label, str):
+        return Labels(position=None, place=place_name(label))
+    return Labels(position=None if label is None else space.position(label))
+
+
+def _read_pairs(pairs: list[Any], options: ImportOptions, project: Space | None) -> Source:
+    if not all(isinstance(pair, Sequence) and len(pair) == 2 and isinstance(pair[0], Recording) for pair in pairs):
+        raise InputError("Give files, or a list of pairs such as (Recording(samples, rate), 30), each with its label.")
+    first = next((label for _, label in pairs if label is not None), None)
+    named = tuple(first) if isinstance(first, Mapping) else "azimuth_deg"
+    space = PLACES if isinstance(first, str) else project or Space.of(options.axes or named)
+
+    def load(recording: Recording) -> Recording:
+        columns = channel_columns(options.channels, recording.channels)
+        return Recording(recording.samples[:, columns], recording.rate) if options.channels else recording
+
+    items = []
+    for index, (recording, label) in enumerate(pairs):
+        labels = replace(labels_at(label, space), source=f"recording {index}", is_response=options.kind == "responses")
+        items.append(Incoming(labels, partial(load, recording)))
+    return _in_space(Source(space, tuple(items), name="arrays"), project or space)
+
+
+def _read(paths: list[Path], options: ImportOptions, project: Space | None) -> Source:
+    audio, others = list[Path](), list[Path]()
+    for path in paths:
+        (audio if path.suffix.lower() in SUFFIXES and not path.is_dir() else others).append(path)
+    if audio and not others:
+        return read_named_files(audio, options, project)
+    if len(paths) != 1 and not (others and all(path.suffix.lower() in LABEL_SUFFIXES for path in others)):
+        raise InputError("Choose one folder, one SOFA file or one project, or else only tables, label files and audio.")
+    if (path := others[0]).is_dir():
+        return _read_folder(path, options, project)
+    if options.place is not None:
+        raise InputError(f"{path.name} has labels of its own. Give a place only with audio files or a folder.")
+    if path.suffix.lower() in PROJECT_SUFFIXES:
+        return read_project(path, options)
+    if path.suffix.lower() == ".sofa":
+        return read_sofa(path, options, project)
+    if len(others) == 1 and audio and (len(audio) == 1 or len(audio) == len(options.join or ())):
+        group = microphone_groups(list(map(str, audio)), options.join if len(audio) > 1 else None)[0]
+        options = replace(options, audio=joined_name([audio[index] for index in group]))
+    return read_tables(others, options, project, audio)
+
+
+def _read_folder(folder: Path, options: ImportOptions, project: Space | None) -> Source:
+    """By its takes.csv, by its label files, or by its names."""
+    listing, tables = list_folder(folder), list[Path]()
+    if options.place is None and options.labelled_by != "names":
+        if (folder / EXPORTED_NAME).is_file():
+            tables = [] if options.pattern else [folder / EXPORTED_NAME]
+        elif (tables := label_files(folder, listing)) and not options.labelled_by:
+            _ask_which_labels(folder, listing, tables, options, project)
+    names = [table.relative_to(folder).as_posix() for table in tables]
+    if not tables:
+        source = read_folder(folder, listing.paths, options, project)
+    else:
+        source = read_tables(tables, options, project, listing.paths, folder)
+        source = replace(source, remarks=(f"The labels come from the folder's {some_of(names)}.", *source.remarks))
+    used = {*names, *(item.labels.source for item in source.items)}
+    return replace(source, left_out=(*source.left_out, *(one for one in listing.left_out if one.name not in used)))
+
+
+def _ask_which_labels(
+    folder: Path, listing: Listing, tables: list[Path], options: ImportOptions, project: Space | None
+) -> None:
+    """If the names can be read too. The label files may then be transcripts."""
+    try:
+        named = read_folder(folder, listing.paths, options, project)
+    except InputError:
+        return
+    raise Question(
+        f"{folder} has label files, such as {tables[0].name}, and names that could be labels too. Which count?",
+        [
+            Choice("the label files", "labelled_by", "files"),
+            Choice(f"the names: {named.summary()}", "labelled_by", "names"),
+        ],
+    )
+
+
+def _in_space(source: Source, project: Space) -> Source:
+    """With its positions in the order of the project's axes."""
+    if source.space == project:
+        return source
+    if source.space.noun != project.noun and any(item.labels.site(source.space) for item in source.items):
+        these, its = ("named places", "positions") if source.space.is_places else ("positions", "named places")
+        raise InputError(f"These recordings have {these}, and the project has {its}. Import them into a new project.")
+    if set(source.space.names) != set(project.names) and any(item.labels.position for item in source.items):
+        raise InputError(
+            f"These positions are in {', '.join(source.space.names)}, and the project's are in "
+            f"{', '.join(project.names)}. Import them into a new project, or choose the same axes with --axes."
+        )
+    items = [
+        replace(item, labels=replace(item.labels, position=project.position(source.space.named(position))))
+        if (position := item.labels.position)
+        else item
+        for item in source.items
+    ]
+    return replace(source, space=project, items=tuple(items))

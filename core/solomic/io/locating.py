@@ -1,0 +1,122 @@
+"""A model's answers about audio files: as estimates, as a timeline, and as the rows of a table."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from solomic.data.space import Space
+from solomic.data.take import Recording
+from solomic.data.turn import Turn
+from solomic.errors import InputError
+from solomic.io.audio import Audio, Channels, audio_info, read_audio, read_blocks
+from solomic.models.estimate import Estimate
+from solomic.models.model import AnyModel
+from solomic.progress import Progress, silent
+
+# A timeline asks about windows of two such steps, and each answer speaks for the step at the window's middle.
+_STEP_SECONDS = 0.5
+_LONGEST_PAUSE_SECONDS = 2.0  # within one turn
+
+
+def locate_recording(model: AnyModel, recording: Recording) -> Estimate:
+    """The answer carries what was wrong with the recording's file."""
+    estimate = model.locate(recording)
+    return replace(estimate, remark=" ".join(filter(None, [recording.remark, estimate.remark])) or None)
+
+
+def locate_file(model: AnyModel, audio: Audio, name: str, channels: Channels = None) -> Estimate:
+    """A file that cannot be used gives a failed estimate, so that the others are still answered."""
+    try:
+        return replace(locate_recording(model, read_audio(audio, channels)), file=name)
+    except InputError as error:
+        return Estimate(reason=str(error), failed=True, file=name)
+
+
+def locate_turns(
+    model: AnyModel, audio: Audio, name: str, channels: Channels = None, progress: Progress = silent
+) -> tuple[Estimate, list[Turn]]:
+    """The timeline of a file of any length, and as the file's answer one from where most of its sound came."""
+    space, runs, refusals = model.space, list[_Run](), Counter[str | None]()
+    try:
+        seconds = audio_info(audio, channels).seconds
+        for start, end, window in _windows(audio, channels, seconds):
+            progress("Locating", end / seconds)
+            estimate = locate_recording(model, window)
+            if estimate.state != "ok" or estimate.mirror:  # A turn has room for one label.
+                refusals[estimate.reason or "The microphones hear two directions alike."] += 1
+            elif runs and start - runs[-1].end <= _LONGEST_PAUSE_SECONDS and _agree(space, runs[-1].heard[0], estimate):
+                runs[-1].end = end
+                runs[-1].heard.append(estimate)
+            else:
+                runs.append(_Run(start, end, [estimate]))
+    except InputError as error:
+        return Estimate(reason=str(error), failed=True, file=name), []
+    if not runs:
+        return Estimate(reason=refusals.most_common(1)[0][0] if refusals else "It is empty.", file=name), []
+    totals = Counter(one.place for run in runs for one in run.heard)
+    main = max(runs, key=lambda run: (totals[run.heard[0].place], len(run.heard))).heard
+    answer = replace(main[len(main) // 2], file=name, remark=window.remark or None)
+    return answer, [run.turn(space, name) for run in runs]
+
+
+@dataclass
+class _Run:
+    start: float
+    end: float
+    heard: list[Estimate]
+
+    def turn(self, space: Space, file: str) -> Turn:
+        positions = np.array([space.position(one.position) for one in self.heard if one.position])
+        position = space.named(space.mean(positions).round(4)) if len(positions) else None
+        return Turn(self.start, self.end, self.heard[0].place, file, position)
+
+
+def _windows(audio: Audio, channels: Channels, seconds: float) -> Iterator[tuple[float, float, Recording]]:
+    """Each with the times that it speaks for."""
+    previous, start, frames = None, 0.0, 0
+    for block in read_blocks(audio, _STEP_SECONDS, channels):
+        frames += block.frames
+        is_last = frames / block.rate >= seconds
+        if previous or is_last:
+            end = seconds if is_last else frames / block.rate - _STEP_SECONDS / 2
+            samples = np.concatenate([previous.samples, block.samples]) if previous else block.samples
+            yield start, end, Recording(samples, block.rate, block.remark)
+            start = end
+        previous = block
+
+
+def _agree(space: Space, one: Estimate, other: Estimate) -> bool:
+    """Whether they name one place, or their intervals overlap."""
+    if not (one.position and other.position and one.interval and other.interval):
+        return one.place == other.place
+    apart = np.abs(space.difference(space.position(one.position), space.position(other.position)))
+    widths = np.diff([[interval[name] for name in space.names] for interval in (one.interval, other.interval)])[..., 0]
+    return bool((apart <= np.where(widths < 0, widths + 360, widths).sum(0) / 2 + 1e-9).all())
+
+
+def estimate_header(space: Space) -> list[str]:
+    return [title for title, _ in _columns(space, Estimate())]
+
+
+def estimate_row(space: Space, estimate: Estimate) -> list[object]:
+    return [value for _, value in _columns(space, estimate)]
+
+
+def _columns(space: Space, one: Estimate) -> list[tuple[str, object]]:
+    """Pairs, since an axis may have another column's title."""
+
+    def by_axis(suffix: str, position: dict[str, float] | None) -> list[tuple[str, object]]:
+        return [(name + suffix, position[name] if position else None) for name in space.names]
+
+    first = [("file", one.file), ("time_s", one.time), ("status", one.state)]
+    level, remark = [("level_db", one.level_db), ("reason", one.reason)], ("remark", one.remark)
+    if space.is_places:
+        named = [("place", one.place), ("probability", one.probability), ("place_true", one.true_place)]
+        return [*first, *named, *level, remark]
+    low, high = one.interval_ends
+    positions = {"": one.position, "_low": low, "_high": high, "_diffusion": one.diffusion_position, "_true": one.truth}
+    found = [column for pair in positions.items() for column in by_axis(*pair)]
+    measures = [("temperature_change_c", one.temperature_change_c), *level, ("offset_m", one.offset), remark]
+    return [*first, *found, *measures, *by_axis("_mirror", one.mirror)]

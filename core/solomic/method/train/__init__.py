@@ -1,1 +1,0 @@
-"""Fits the localizers, and measures them on sound that they were not given."""

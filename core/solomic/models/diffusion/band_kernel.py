@@ -1,0 +1,76 @@
+"""One band's view of the takes: their features, clouds and kernel."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from solomic.models.diffusion.clouds import Clouds
+from solomic.models.diffusion.embedding import Eigenbasis, Embedder, Embedding
+from solomic.models.diffusion.features import COMPONENTS, Band, FeatureMap
+from solomic.models.diffusion.kernel import Kernel
+from solomic.models.diffusion.readings import Readings
+from solomic.models.diffusion.ripple import RIPPLE_COMPONENTS, RippleMap
+from solomic.models.diffusion.sites import Sites
+from solomic.models.settings import Settings
+
+_MOST_COMPONENTS = 80
+
+
+@dataclass(frozen=True, eq=False)
+class BandKernel:
+    feature_map: FeatureMap | RippleMap
+    takes: np.ndarray  # (embedded takes, features)
+    points: Callable[[], np.ndarray]  # (points of clouds, features); most bands never need them
+    point_rows: np.ndarray
+    questions: np.ndarray  # (excerpts, features)
+    embedder: Embedder
+
+    @classmethod
+    def of(cls, band: Band, kind: str, readings: Readings, sites: Sites, settings: Settings) -> "BandKernel":
+        columns = readings.extractor.columns(band)
+        references = readings.sites[: sites.references, ..., columns]
+        decided = replace(settings, features=kind, components=settings.components or _components(sites, kind))
+        feature_map = readings.extractor.feature_map(decided, band, references, readings.typical)
+        takes, centres, questions = (
+            feature_map.project(some[..., columns]) for some in (readings.takes, readings.sites, readings.questions)
+        )
+        points = cache(lambda: feature_map.project(readings.points[..., columns]))
+        has_repeats = len(sites.rows) < len(sites.of_take)
+        if kind == "ripple" and (settings.metric, settings.kernel, has_repeats) == ("floor", "product", False):
+            # A cloud of segments holds only noise, by which the ripple is weighted already.
+            clouds = Clouds.of_unit_vectors(centres[: sites.references])
+        else:
+            clouds = Clouds.fit(centres[: sites.references], points(), sites.of_take[readings.point_rows], settings)
+        kernel = Kernel.fit(clouds, centres, sites.places, settings)
+        fixed = tuple(number - 1 for number in settings.eigenvectors) if settings.eigenvectors else None
+        embedder = Embedder(kernel, _guide(sites, centres), fixed)
+        return cls(feature_map, takes, points, readings.point_rows, questions, embedder)
+
+    def embed(self, basis: Eigenbasis, rmse: float | None = None) -> Embedding:
+        return basis.embedding(self.embedder.kernel.distances(self.takes), rmse)
+
+
+def _components(sites: Sites, kind: str) -> int:
+    """In too few components, a long path through a room crosses itself. Elsewhere, more would only add noise."""
+    if kind == "ripple":
+        return RIPPLE_COMPONENTS
+    is_path = sites.dimensions == 1 and sites.well_labelled
+    return int(np.clip(sites.references // 2, COMPONENTS, _MOST_COMPONENTS)) if is_path else COMPONENTS
+
+
+def _guide(sites: Sites, features: np.ndarray) -> np.ndarray:
+    """The eigenvectors that the labels would have if they were the features; without labels, the first features."""
+    guide = np.zeros((len(sites), sites.needed))
+    if sites.region is None or not sites.well_labelled:
+        leading = features[:, : sites.needed]
+        guide[:, : leading.shape[1]] = leading / np.maximum(np.abs(leading).max(0), 1e-30)
+        return guide
+    region, columns = sites.region, []
+    for axis, values, low, high in zip(region.space.axes, region.unwrap(sites.labels).T, *region.bounds, strict=True):
+        if axis.wraps and region.closed:
+            columns += [np.cos(np.radians(values)), np.sin(np.radians(values))]
+        elif high - low > 1e-9:
+            columns.append(-np.cos(np.pi * (values - low) / (high - low)))
+    return np.nan_to_num(np.transpose(columns))

@@ -1,0 +1,220 @@
+"""A diffusion map, fitted by 2012's Algorithm 1 with the features tuned beside ε."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from solomic.features.spectra import Spectra
+from solomic.features.training_set import TrainingSet
+from solomic.models.diffusion.band_kernel import BandKernel
+from solomic.models.diffusion.criteria import CrossValidator
+from solomic.models.diffusion.embedding import FALLEN_APART, Eigenbasis, Embedder, Embedding
+from solomic.models.diffusion.features import Band, FeatureMap
+from solomic.models.diffusion.interpolation import Interpolator
+from solomic.models.diffusion.kernel import Kernel, normalised
+from solomic.models.diffusion.readings import Readings, read
+from solomic.models.diffusion.ripple import RippleMap
+from solomic.models.diffusion.sites import Sites
+from solomic.models.diffusion.tuning import Candidates, GridSearch, Sweep, Tuning, Watch
+from solomic.models.estimate import DiffusionEstimate
+from solomic.models.settings import Settings
+from solomic.numerics import evenly, single_threaded
+from solomic.progress import Progress, between, silent
+from solomic.showing import short_repr
+
+_MOST_SHOWN_POINTS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class ByRipple:
+    """A second map of the same references, for speech where the first one's features include the source."""
+
+    feature_map: FeatureMap | RippleMap
+    kernel: Kernel
+    basis: Eigenbasis
+    interpolator: Interpolator
+
+
+@dataclass(frozen=True, eq=False)
+class DiffusionMap:
+    """A "row" is always a row of the training set."""
+
+    rows: np.ndarray  # the embedded takes: all but the perturbed repeats
+    positions: np.ndarray  # (takes, axes): each take's label, or its pinned estimate, or NaN
+    features: np.ndarray  # (embedded takes, features)
+    embedding: Embedding
+    sweep: Sweep
+    needed: int  # how many eigenvectors the axes call for
+    boundary_rmse: float | None
+    pinning_rmse: float | None  # of the positions given to unlabelled takes; None if there are none
+
+    feature_map: FeatureMap | RippleMap
+    embedder: Embedder
+    basis: Eigenbasis
+    interpolator: Interpolator | None
+    validator: CrossValidator
+    questions: np.ndarray  # (excerpts, features): what the validator asks for
+    reference_rows: np.ndarray
+    cloud_rows: np.ndarray
+    cloud_points: np.ndarray
+    by_ripple: ByRipple | None
+
+    def __repr__(self) -> str:
+        return short_repr(self, "embedding")
+
+    @property
+    def epsilon(self) -> float:
+        return self.embedding.epsilon
+
+    @property
+    def held_out_rmse(self) -> float | None:
+        """Inside the boundary; None without labels."""
+        return self.embedding.rmse
+
+    @property
+    def band_hz(self) -> tuple[float, float]:
+        return self.feature_map.band_hz
+
+    @property
+    def feature_kind(self) -> str:
+        return self.feature_map.settings.features
+
+    @property
+    def chosen_settings(self) -> dict[str, object]:
+        """The value in use for each setting that may be left to training; None or 0 where it plays no part."""
+        basis = self.feature_map.basis
+        return {
+            "epsilon": float(self.epsilon),
+            "band_hz": self.band_hz,
+            "features": self.feature_kind,
+            "components": None if basis is None else basis.shape[-1],
+            "cloud_rank": int((self.embedder.kernel.clouds.variances > 0).sum(1).max()),
+            "eigenvectors": tuple(column + 1 for column in self.embedding.used),
+            "neighbours": self.interpolator.neighbours if self.interpolator else None,
+        }
+
+    @property
+    def caveat(self) -> str | None:
+        """Why the map should not be taken at face value."""
+        if not self.embedding.connected:
+            return FALLEN_APART
+        if self.by_ripple:
+            return "The diffusion map is less exact for speech than for the calibration's own sound."
+        if self.feature_kind != "ripple" and self.interpolator and self.interpolator.region.space.is_room:
+            return "The diffusion map holds only for the calibration's own sound, and not for speech."
+        return None
+
+    def extend(self, spectra: Spectra) -> DiffusionEstimate:
+        """Embed a new recording, and interpolate its position."""
+        other = None if spectra.steady else self.by_ripple
+        feature_map, kernel = (other.feature_map, other.kernel) if other else (self.feature_map, self.embedder.kernel)
+        distances, basis = kernel.distances(feature_map.of(spectra)[None]), (other or self).basis
+        # Both maps have the same references, so either one's affinities place a recording in this embedding.
+        coordinates = self.basis.extend(distances * self.basis.epsilon / basis.epsilon)
+        used, position = coordinates[:, list(self.basis.used)], None
+        if interpolator := (other or self).interpolator:
+            found = interpolator(basis.extend(distances)[:, list(basis.used)])
+            position = interpolator.region.space.named(interpolator.region.as_labelled(found))
+        return DiffusionEstimate(position, tuple(used[0].tolist()), tuple(coordinates[0].tolist()))
+
+    @cached_property
+    def _distances(self) -> np.ndarray:
+        return self.embedder.kernel.distances(self.features)
+
+    @cached_property
+    def _question_distances(self) -> np.ndarray:
+        return self.validator.distances(self.embedder.kernel, self.questions)
+
+    @single_threaded()
+    def preview(self, epsilon: float) -> Embedding:
+        """The embedding that training with this ε would give, and its error."""
+        basis = self.embedder.at(epsilon)
+        return basis.embedding(self._distances, self.validator.rmse(self._question_distances, basis))
+
+    def affinity(self) -> tuple[np.ndarray, np.ndarray]:
+        """A row that stands for each reference, and W between the references, in the order of their positions."""
+        positions = self.positions[self.reference_rows]
+        if self.interpolator:
+            positions = self.interpolator.region.unwrap(positions)
+        order = np.lexsort([self.reference_rows, *positions.T[::-1]])
+        return self.reference_rows[order], normalised(self.embedder.kernel.matrix(self.epsilon))[np.ix_(order, order)]
+
+    def cloud_coordinates(self) -> tuple[np.ndarray, np.ndarray]:
+        """A few thousand of the clouds' points: the row that each belongs to, and its coordinates."""
+        return self.cloud_rows, self.cloud_points
+
+    def neighbours(self, row: int, count: int = 5) -> np.ndarray:
+        """The rows nearest to an embedded row in the coordinates that the estimate uses, nearest first."""
+        used = self.embedding.coordinates[:, list(self.embedding.used)]
+        order = self.rows[np.argsort(np.square(used - used[self.rows == row]).sum(1), kind="stable")]
+        return order[order != row][:count]
+
+
+def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watch: Watch | None = None) -> DiffusionMap:
+    """The sweep is run whatever is fixed, and a fixed ε does not change the band that is chosen."""
+    sites = Sites.of(data, settings)
+    candidates = Candidates.of(settings, data, sites)
+    readings = _read_all(data, sites, candidates, settings, between(progress, 0, 0.3))
+    validator = CrossValidator(sites, sites.of_take[next(iter(readings.values())).question_rows], settings)
+
+    def kernel_of(band: Band, kind: str) -> BandKernel:
+        return BandKernel.of(band, kind, readings[kind], sites, settings)
+
+    search = GridSearch(candidates, kernel_of, validator)
+    for _ in search.run(between(progress, 0.3, 1)):
+        if watch:
+            chosen, basis = search.best()
+            watch(Tuning(search.sweep, chosen.embed(basis), sites.rows, chosen.feature_map.band_hz))
+
+    chosen, basis = search.best()
+    interpolator, rmse = validator.interpolator(basis)
+    boundary_rmse = None
+    if sites.well_labelled:
+        rmse, boundary_rmse = validator.held_out(validator.distances(chosen.embedder.kernel, chosen.questions), basis)
+    embedding = chosen.embed(basis, rmse)
+
+    positions, unlabelled = data.positions.copy(), ~data.labelled[sites.rows]
+    pinned = interpolator is not None and bool(unlabelled.any())
+    if interpolator and pinned:
+        found = interpolator(embedding.coordinates[unlabelled][:, list(basis.used)])
+        positions[sites.rows[unlabelled]] = interpolator.region.as_labelled(found)
+    by_ripple = None
+    if chosen.feature_map.settings.features != "ripple" and (found_ripple := search.best_ripple()):
+        other, other_basis = found_ripple
+        if other_interpolator := validator.interpolator(other_basis)[0]:
+            by_ripple = ByRipple(other.feature_map, other.embedder.kernel, other_basis, other_interpolator)
+    shown = evenly(len(chosen.points()), _MOST_SHOWN_POINTS)
+    return DiffusionMap(
+        rows=sites.rows,
+        positions=np.where(np.isnan(positions), positions[data.clouds], positions),
+        features=chosen.takes,
+        embedding=embedding,
+        sweep=search.sweep,
+        needed=sites.needed,
+        boundary_rmse=boundary_rmse,
+        pinning_rmse=rmse if pinned else None,
+        feature_map=chosen.feature_map,
+        embedder=chosen.embedder,
+        basis=basis,
+        interpolator=interpolator,
+        validator=validator,
+        questions=chosen.questions,
+        reference_rows=sites.first_rows[: sites.references],
+        cloud_rows=chosen.point_rows[shown],
+        cloud_points=basis.extend(chosen.embedder.kernel.distances(chosen.points()[shown])).astype(np.float32),
+        by_ripple=by_ripple,
+    )
+
+
+def _read_all(
+    data: TrainingSet, sites: Sites, candidates: Candidates, settings: Settings, progress: Progress
+) -> dict[str, Readings]:
+    """For each kind of features. The spectrum and its envelope share their readings."""
+    extractors = candidates.extractors(settings, data.channels)
+    distinct = list(dict.fromkeys(extractors.values()))
+    readings = {
+        one: read(data, sites, one, settings, between(progress, index / len(distinct), (index + 1) / len(distinct)))
+        for index, one in enumerate(distinct)
+    }
+    return {kind: readings[extractor] for kind, extractor in extractors.items()}

@@ -1,0 +1,152 @@
+"""From power spectra to feature vectors: principal components of the log spectrum, or lags of the covariance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from solomic.features.spectra import BIN_HZ, USABLE_SHARE, Spectra
+from solomic.models.settings import Settings
+
+Band = tuple[float, float]
+
+COMPONENTS = 24
+# Above the frequency where this exceeds one bin, the log spectrum is averaged over cells of this relative width.
+_CELL_WIDTH = 1 / 400
+_ENVELOPE_CELLS_PER_OCTAVE = 8
+_DYNAMIC_RANGE = 1e-9
+_RIDGE = 0.03
+_TINY = 1e-30
+
+
+def top_bin(band: Band) -> int:
+    return round(band[1] / BIN_HZ)
+
+
+class FeatureExtractor:
+    """Measures several bands at once, so that the takes are read once whichever band wins."""
+
+    def __init__(self, settings: Settings, bands: Sequence[Band]) -> None:
+        self._settings, self._bands = settings, list(bands)
+        self.bins = max(map(top_bin, bands)) + 1
+        if settings.features == "covariance":
+            self._cosines = np.hstack([_cosines(band, settings.lags, self.bins) for band in bands])
+            return
+        edges = [0]
+        while edges[-1] < self.bins:
+            edges.append(edges[-1] + max(1, round(edges[-1] * _CELL_WIDTH)))
+        # A cell that the last bin cuts short is dropped, so that cells do not depend on the other bands.
+        self.edges = np.array(edges if edges[-1] == self.bins else edges[:-1])
+        self._widths = np.diff(self.edges).astype(np.float32)
+
+    def measure(self, parts: Sequence[Spectra]) -> np.ndarray:
+        """(parts, channels, readings)."""
+        return self.of_power(np.array([part.power for part in parts]))
+
+    def of_power(self, power: np.ndarray) -> np.ndarray:
+        """(..., channels, bins) to (..., channels, readings)."""
+        if self._settings.features == "covariance":
+            lags = (power[..., : self.bins] @ self._cosines).reshape(*power.shape[:-1], len(self._bands), -1)
+            level = 1 if self._settings.keep_level else lags[..., :1] + _TINY
+            return (lags[..., 1:] / level).reshape(*power.shape[:-1], -1)
+        power = power[..., : self.edges[-1]]
+        # Logarithms are averaged, not powers: their bias in a short clip is then the same in every cell.
+        logs = np.log(power + (_DYNAMIC_RANGE * power.mean(-1, keepdims=True) + _TINY))
+        return np.add.reduceat(logs, self.edges[:-1], axis=-1) / self._widths
+
+    def columns(self, band: Band) -> slice:
+        """Where a band lies among the readings."""
+        if self._settings.features == "covariance":
+            start = self._bands.index(band) * self._settings.lags
+            return slice(start, start + self._settings.lags)
+        stop = int(np.searchsorted(self.edges, top_bin(band) + 1, "right")) - 1
+        return slice(min(int(np.searchsorted(self.edges, band[0] / BIN_HZ)), stop - 1), stop)
+
+    def feature_map(self, settings: Settings, band: Band, readings: np.ndarray, power: np.ndarray) -> "FeatureMap":
+        """From the references' readings in the band, and their mean power."""
+        pools = np.arange(readings.shape[-1])
+        if settings.features == "envelope":
+            octaves = np.log2(self.edges[1:][self.columns(band)])
+            pools = np.unique((octaves * _ENVELOPE_CELLS_PER_OCTAVE).astype(int), return_index=True)[1]
+        values = _pooled(readings, pools)
+        mean, basis = values.mean(0), None
+        centred = values - mean
+        if settings.features != "covariance":
+            if not settings.keep_level:
+                centred -= centred.mean(-1, keepdims=True)
+            count = settings.components or COMPONENTS
+            basis = principal_axes(centred.reshape(len(centred), -1), count).reshape(*mean.shape, -1)
+        spread = float(np.sqrt(np.square(centred, dtype=float).sum() / len(centred)))
+        scale = 1 / spread if spread else 1.0
+        return FeatureMap(settings, band, pools, mean, basis, scale, power[:, : top_bin(band) + 1])
+
+
+def _cosines(band: Band, lags: int, bins: int) -> np.ndarray:
+    """(bins, 1 + lags): the band's covariance (2011 eq. 3) from its power, as if sampled at twice the band's top."""
+    index, top = np.arange(bins), top_bin(band)
+    weights = ((index >= band[0] / BIN_HZ) & (index <= top)) * np.where((index == 0) | (index == top), 1, 2) * BIN_HZ
+    return (weights[:, None] * np.cos(np.pi * np.outer(index / top, np.arange(lags + 1)))).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureMap:
+    """One band's features. Channels are concatenated, each without its own level."""
+
+    settings: Settings  # with the kind of features decided
+    band_hz: tuple[float, float]
+    pools: np.ndarray  # where each run of readings that is averaged into one value starts
+    mean: np.ndarray  # (channels, values)
+    basis: np.ndarray | None  # (channels, values, features); None for lags, which are used as they are
+    scale: float  # brings the references' spread to 1, whatever the signal's level
+    typical: np.ndarray  # (channels, bins): the takes' mean power
+
+    def project(self, readings: np.ndarray) -> np.ndarray:
+        """The band's (..., channels, readings) to (..., features)."""
+        centred = _pooled(readings, self.pools) - self.mean
+        if self.basis is None:
+            return self.scale * centred.reshape(*centred.shape[:-2], -1)
+        if not self.settings.keep_level:
+            centred -= centred.mean(-1, keepdims=True)
+        return self.scale * np.tensordot(centred, self.basis)
+
+    @cached_property
+    def _extractor(self) -> FeatureExtractor:
+        return FeatureExtractor(self.settings, [self.band_hz])
+
+    def of(self, spectra: Spectra) -> np.ndarray:
+        """The features of a recording, which may lack the top of the band."""
+        power, extractor, columns = spectra.power, self._extractor, self._extractor.columns(self.band_hz)
+        if power.shape[1] >= extractor.bins:
+            return self.project(extractor.of_power(power)[:, columns])
+        heard = int(2 * USABLE_SHARE * power.shape[1])
+        gain = power[:, :heard].sum(1, keepdims=True) / (self.typical[:, :heard].sum(1, keepdims=True) + _TINY)
+        readings = extractor.of_power(np.hstack([power[:, :heard], gain * self.typical[:, heard:]]))[:, columns]
+        if self.basis is None:
+            return self.project(readings)
+        whole = int((self.pools[1:] <= (extractor.edges[1:][columns] <= heard).sum()).sum())
+        return self._from_part((_pooled(readings, self.pools) - self.mean)[:, :whole], self.basis[:, :whole])
+
+    def _from_part(self, centred: np.ndarray, basis: np.ndarray) -> np.ndarray:
+        """The components that explain the values that were heard; one that hardly shows there stays near zero."""
+        if basis.size and not self.settings.keep_level:
+            basis = basis - basis.mean(1, keepdims=True)
+        basis = basis.reshape(-1, basis.shape[-1])
+        normal = basis.T @ basis + _RIDGE * np.eye(basis.shape[1])
+        return self.scale * np.linalg.solve(normal, centred.ravel() @ basis)
+
+
+def _pooled(readings: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The mean of each run along the last axis."""
+    if len(starts) == readings.shape[-1]:
+        return readings
+    return np.add.reduceat(readings, starts, axis=-1) / np.diff(starts, append=readings.shape[-1]).astype(np.float32)
+
+
+def principal_axes(centred: np.ndarray, most: int) -> np.ndarray:
+    """(readings, components), from the Gram matrix, since references are fewer than readings."""
+    variances, scores = np.linalg.eigh((centred @ centred.T).astype(float))
+    count = int(np.clip((variances > 1e-5 * variances[-1]).sum(), 1, most))
+    variances, scores = variances[::-1][:count], scores[:, ::-1][:, :count]
+    scores = scores * np.where(scores[0] > 0, -1, 1)
+    return centred.T @ (scores / np.sqrt(np.maximum(variances, _TINY))).astype(np.float32)

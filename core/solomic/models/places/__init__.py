@@ -1,0 +1,1 @@
+"""Recognises named places by the similarity of a sound to their segments."""

@@ -1,0 +1,96 @@
+"""What listening has learned: one spectrum for each sitting that is kept, and never more than a fixed number."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from datetime import datetime
+
+import numpy as np
+
+from solomic.features.channels import Channels
+from solomic.features.spectra import Spectra
+from solomic.models.model import PlaceModel
+from solomic.models.places.growth import from_one_spot
+
+# In place of a take's id: a sitting from no place, and one from a spot that the user does not want offered.
+STRAY, IGNORED = 0, -1
+PER_PLACE, MOST_STRAYS, MOST_IGNORED = 24, 150, 50
+# A spot is offered once it has so many sittings, from so many separate visits.
+_LEAST_SITTINGS, _LEAST_VISITS = 6, 3
+# In nats, between two of them. One voice at two spots reaches half of this.
+_ONE_SPOT = 10.0
+_VISIT_GAP_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A spot that keeps being used, and is no place yet."""
+
+    number: int
+    heard: tuple[float, ...]  # when each of its sittings began, as POSIX times
+    seconds: float
+
+    @property
+    def times(self) -> tuple[datetime, ...]:
+        """When each visit began."""
+        firsts = np.array(self.heard)[np.diff(self.heard, prepend=-np.inf) > _VISIT_GAP_SECONDS]
+        return tuple(datetime.fromtimestamp(time).astimezone() for time in firsts)
+
+    def __str__(self) -> str:
+        latest = ", ".join(f"{time:%a %d %b %H:%M}" for time in self.times[-3:])
+        return f"Spot {self.number}: heard {len(self.times)} times, lately on {latest}"
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """A row for each sitting, from the oldest."""
+
+    power: np.ndarray  # (sittings, channels, bins)
+    cross: np.ndarray  # (sittings, channels - 1, bins)
+    seconds: np.ndarray
+    times: np.ndarray  # POSIX
+    takes: np.ndarray  # a take of the place that it joined, so that it follows a new name; or STRAY, or IGNORED
+
+    @classmethod
+    def of(cls, pieces: Sequence[Spectra], times: Sequence[float], takes: np.ndarray) -> "Memory":
+        power, cross, seconds = zip(*((piece.power, piece.cross, piece.seconds) for piece in pieces), strict=True)
+        return cls(np.array(power), np.array(cross), np.array(seconds), np.array(times, float), takes)
+
+    def __getitem__(self, rows: np.ndarray) -> "Memory":
+        return Memory(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def __add__(self, later: "Memory") -> "Memory":
+        return Memory(*(np.concatenate([getattr(self, f.name), getattr(later, f.name)]) for f in fields(self)))
+
+    def pieces(self, channels: Channels | None = None) -> list[Spectra]:
+        """Of all channels, or of those that are used."""
+        rows = zip(self.power, self.cross, self.seconds.tolist(), strict=True)
+        pieces = [Spectra(power, cross, power[None], seconds, steady=False) for power, cross, seconds in rows]
+        return list(map(channels.select, pieces)) if channels else pieces
+
+    def thinned(self, sites: np.ndarray) -> "Memory":
+        """`sites` is -1 for a sitting that belongs to no present place."""
+        kept = [self._spread(self.takes == STRAY, MOST_STRAYS), np.flatnonzero(self.takes == IGNORED)[-MOST_IGNORED:]]
+        kept += [self._spread(sites == site, PER_PLACE) for site in np.unique(sites[sites >= 0])]
+        return self[np.sort(np.concatenate(kept))]
+
+    def _spread(self, chosen: np.ndarray, most: int) -> np.ndarray:
+        """Rows that get sparser with their age, so that one long call does not crowd out the rest."""
+        rows = np.flatnonzero(chosen)
+        while len(rows) > most:
+            times = self.times[rows]
+            rows = np.delete(rows, (np.abs(np.diff(times)) / (times.max() + 86_400 - times[:-1])).argmin())
+        return rows
+
+    def offers(self, model: PlaceModel) -> list[Offer]:
+        """Each is a sitting with the many that are like it. One that is like an ignored sitting counts for nothing."""
+        loose, spots = self[self.takes <= STRAY], list[np.ndarray]()
+        if len(loose.takes) < _LEAST_SITTINGS:
+            return []
+        alike = from_one_spot(model.recogniser.likeness, loose.pieces(model.inputs), _ONE_SPOT)
+        free = ~alike[:, loose.takes == IGNORED].any(1) & (loose.takes == STRAY)
+        while (sizes := (alike & free).sum(1) * free).max() >= _LEAST_SITTINGS:
+            spots.append(own := np.flatnonzero(alike[sizes.argmax()] & free))
+            free &= ~alike[own].any(0)  # Its fringe is no second spot.
+        found = [Offer(0, tuple(loose.times[own].tolist()), float(loose.seconds[own].sum())) for own in spots]
+        used = sorted((offer for offer in found if len(offer.times) >= _LEAST_VISITS), key=lambda offer: offer.heard)
+        return [replace(offer, number=number) for number, offer in enumerate(used, 1)]

@@ -1,0 +1,88 @@
+"""The best guess for one recording, and when it is no answer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solomic.data.region import Region
+from solomic.features.temperature import WARMER_C
+from solomic.models.estimate import Estimate, Rejection
+from solomic.models.positions.search import OVERHANG, Peak
+from solomic.models.positions.terms.term import Support
+
+# The temperature is reported only if the sound pins it down this well.
+_TEMPERATURE_KNOWN_C = 1.5
+# In nats: how much likelier than any other place an answer must be.
+LEAD = 2.5
+
+
+@dataclass(frozen=True)
+class Standards:
+    """What training found out about the calibration."""
+
+    usable: bool = True
+    interpolates: bool = True
+    chance_evidence: float = 0.0  # what its positions reach for sound from another of them
+    nothing_behind: bool = False  # as the user has stated
+
+
+@dataclass(frozen=True, eq=False)
+class PositionMatch:
+    region: Region
+    peak: Peak
+    lead: float  # in nats, over the peaks elsewhere
+    support: Support  # of all terms together
+    needed: float  # in nats: the evidence that sound from elsewhere seldom reaches
+    offset_m: float | None  # None without echoes to tell it
+    metres_per_point: float  # the scale of the region's `points`; 0 if nothing tells it
+    half_widths: np.ndarray  # of the 90% interval
+    mirror: np.ndarray | None = None
+    rejection: Rejection | None = None
+
+    @property
+    def position(self) -> np.ndarray:
+        return self.peak.position
+
+    @property
+    def warmer_c(self) -> float | None:
+        """Without echoes a stretch resembles a move: it is compensated, and not reported."""
+        known = self.offset_m is not None and self.peak.warmer_spread_c < _TEMPERATURE_KNOWN_C
+        return self.peak.nuisance.warmer_c if known else None
+
+    def objection(self, standards: Standards) -> Rejection | None:
+        region, support = self.region, self.support
+        if not support.gives_direction:
+            if support.total < self.needed:
+                if not standards.interpolates:
+                    return Rejection.BETWEEN
+                return Rejection.FOREIGN if self.offset_m is None else Rejection.WEAK
+            # On two axes, no source hits the mirror image of a position, and a changed room would pass for one.
+            if support.mirror_llr > 0 and region.varying.sum() == 1:
+                return Rejection.MIRROR
+        if abs(self.warmer_c or 0) >= WARMER_C[-2]:
+            return Rejection.TEMPERATURE
+        if self._is_outside():
+            return Rejection.OUTSIDE
+        says_nothing = (self.half_widths >= np.ptp(region.bounds, axis=0) / 2)[region.varying].all()
+        return Rejection.AMBIGUOUS if says_nothing or self.lead < LEAD or support.look_alike else None
+
+    def _is_outside(self) -> bool:
+        """At the region's edge, an offset is as likely to lie along the axis as beside it."""
+        region, overhang = self.region, self.region.overhang(self.position)
+        if overhang > 0 and self.offset_m and not self.support.gives_direction:
+            overhang += self.offset_m / (self.metres_per_point * region.step)
+        uncertain = float(np.linalg.norm(self.half_widths[region.varying] / region.steps[region.varying]))
+        return overhang > OVERHANG + min(uncertain, OVERHANG)
+
+    def estimate(self) -> Estimate:
+        if self.rejection:
+            return Estimate(reason=self.rejection.value)
+        region, space = self.region, self.region.space
+        low, position, high = region.as_labelled(self.position + np.outer([-1, 0, 1], self.half_widths)).tolist()
+        return Estimate(
+            position=space.named(position),
+            interval=dict(zip(space.names, zip(low, high, strict=True), strict=True)),
+            mirror=None if self.mirror is None else space.named(region.as_labelled(self.mirror)),
+            temperature_change_c=self.warmer_c,
+            offset=self.offset_m,
+        )

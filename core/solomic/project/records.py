@@ -1,0 +1,37 @@
+"""What a project remembers of how its model fared, and of how it is listened with."""
+
+from dataclasses import dataclass
+
+from solomic import limits
+from solomic.data.batches import local
+from solomic.errors import InputError
+
+LONGEST_HOLD_SECONDS = 86_400
+
+
+@dataclass(frozen=True)
+class CheckRecord:
+    """A morning check."""
+
+    time: str  # ISO 8601
+    model_digest: str
+    passed: bool
+    verdict: str
+
+    def dated(self, model_digest: str | None) -> str:
+        """With a mark unless the project's model is still the one that was checked."""
+        mark = "" if model_digest == self.model_digest else " (the model has changed since)"
+        return f"{local(self.time):%Y-%m-%d %H:%M}{mark}"
+
+
+@dataclass(frozen=True)
+class ListeningOptions:
+    name: str = ""  # in MQTT and Home Assistant; "" for the file's
+    any_sound: bool = False  # name the place of every sound, and not only of speech
+    hold_seconds: float = 300.0  # for which a place stays occupied after the last word
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.hold_seconds <= LONGEST_HOLD_SECONDS:
+            raise InputError(f"The hold time is {self.hold_seconds:g} s. Give 0 to {LONGEST_HOLD_SECONDS:,} s.")
+        if len(self.name) > limits.MAX_NAME_LETTERS:
+            raise InputError(f"The name has {len(self.name):,} characters. Keep it to {limits.MAX_NAME_LETTERS}.")

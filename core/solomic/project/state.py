@@ -1,0 +1,321 @@
+"""An open project's contents in memory, and how they change: saved at once, whole, and for the most part undoably."""
+
+import threading
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from solomic.data.batches import Batch
+from solomic.data.plan import Plan
+from solomic.data.space import Space
+from solomic.data.take import VIRTUAL_ROOM, Recording, Take
+from solomic.errors import InputError, ModelError, ProjectError
+from solomic.features.spectra import Spectra
+from solomic.models.model import METHOD_VERSION, AnyModel, Model, PlaceModel
+from solomic.models.settings import Settings
+from solomic.project.container import Container
+from solomic.project.project_file import ProjectFile
+from solomic.project.records import ListeningOptions
+from solomic.project.runs import RunEmbedding, TrainingRun
+from solomic.project.status import Status, training_digest
+from solomic.project.system import holding_signals
+from solomic.showing import counted
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Edit:
+    """New values for the parts of a project that an act changes."""
+
+    name: str
+    takes: tuple[Take, ...] = ()
+    documents: Mapping[str, Any] = field(default_factory=dict)
+    training: tuple[AnyModel | None, str | None] | None = None  # a model and its digest
+    is_run: bool = False  # the model was trained just now, which undo does not take back
+    attachments: Mapping[str, Any] = field(default_factory=dict)
+
+
+class ProjectState:
+    """Safe to use from several threads: changes take turns, and readers see the state before or after each."""
+
+    def __init__(self, file: ProjectFile) -> None:
+        self._file = file
+        self._changing = threading.RLock()
+        self._undo: list[Edit] = []
+        self._redo: list[Edit] = []
+        self._loaded: tuple[str | None, AnyModel | None] = (None, None)
+        self._attached: dict[str, tuple[str, Any]] = {}  # by name, with its mark
+        try:
+            self.status = Status(file.contents())
+        except BaseException:
+            self.close()
+            raise
+
+    @classmethod
+    def create(cls, path: str | Path | None, axes: str | Iterable[str] | Space = "azimuth_deg") -> Self:
+        """With None for a path it lives in memory, until `save_copy` or `export_copy` gives it a file."""
+        return cls(ProjectFile.create(None if path is None else Path(path), Space.of(axes)))
+
+    @classmethod
+    def open(cls, path: str | Path, read_only: bool = False) -> Self:
+        """A project has one writer at a time. Read-only, it shows the state it had when it was opened."""
+        if not read_only:
+            Container.release(Path(path))
+        return cls(ProjectFile(Container(Path(path), read_only)))
+
+    def __repr__(self) -> str:
+        status, model = self.status, {"none": "not trained", "current": "trained", "stale": "to be trained again"}
+        takes = counted(len(status.usable), "take")
+        return f"<{type(self).__name__} {self.path.name}: {takes} at {status.coverage}, {model[status.model]}>"
+
+    def close(self) -> None:
+        self._file.container.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def path(self) -> Path:
+        return self._file.container.path
+
+    @property
+    def read_only(self) -> bool:
+        return self._file.container.read_only
+
+    @property
+    def space(self) -> Space:
+        return self.status.contents.space
+
+    @property
+    def takes(self) -> tuple[Take, ...]:
+        """Excluded ones too. Take n is at index n - 1."""
+        return self.status.contents.takes
+
+    @property
+    def plan(self) -> Plan | None:
+        return self.status.contents.plan
+
+    @property
+    def settings(self) -> Settings:
+        return self.status.contents.settings
+
+    @property
+    def setup(self) -> Mapping[str, str]:
+        return self.status.contents.setup
+
+    @property
+    def listening(self) -> ListeningOptions:
+        return self.status.contents.listening
+
+    @property
+    def has_audio(self) -> bool:
+        return self.status.contents.has_audio
+
+    @property
+    def simulation(self) -> str:
+        """What simulated the takes: `VIRTUAL_ROOM` or an example's name. It is "" if they are real."""
+        return self.status.contents.simulation
+
+    def check_origin(self, simulation: str) -> None:
+        """Raise unless takes of this origin may be added. A project's first takes decide its own."""
+        if self.takes and simulation != self.simulation:
+            named = {"": "real", VIRTUAL_ROOM: "from the virtual room"}
+            old, new = (named.get(one, f"from the simulated example {one}") for one in (self.simulation, simulation))
+            raise InputError(
+                f"The takes of {self.path.name} are {old}, and the new ones would be {new}. "
+                "Add them to a project of their own."
+            )
+
+    def require_places(self, what: str, remedy: str = "Start one.") -> None:
+        if not self.space.is_places:
+            raise InputError(f"{what} needs a project of named places, and {self.path.name} has positions. {remedy}")
+
+    def take(self, take_id: int) -> Take:
+        if not 1 <= take_id <= len(self.takes):
+            raise InputError(f"There is no take {take_id}. The project has {len(self.takes)}, numbered from 1.")
+        return self.takes[take_id - 1]
+
+    def batch(self, number: int) -> Batch:
+        if not 1 <= number <= len(batches := self.status.batches):
+            raise InputError(f"There is no batch {number}. The project has {len(batches)}, numbered from 1.")
+        return batches[number - 1]
+
+    def audio(self, take: Take) -> Recording:
+        if not self.has_audio:
+            raise ProjectError(f"{self.path} is a copy without audio. Open the full project for that.")
+        if not take.has_audio:
+            raise ProjectError(f"Take {take.id} was taught while listening, which keeps no audio. Choose another.")
+        return self._file.audio(take)
+
+    def attachment(self, name: str, kind: type[T]) -> T | None:
+        """What `attach` stored. It is read once, and is the same object until it changes."""
+        if (mark := self.status.contents.attachments.get(name)) is None:
+            return None
+        if self._attached.get(name, ("",))[0] != mark:
+            self._attached[name] = (mark, self._file.attachment(name, kind))
+        return self._attached[name][1]
+
+    def attach(self, name: str, kind: type[T], value: T | None, act: str = "") -> None:
+        """Keep a dataclass of arrays, or with None drop it. With the name of an `act`, that can be undone."""
+        with self._changing:
+            if act:  # Undo needs the old one.
+                self.attachment(name, kind)
+            (self._do if act else self._apply)(Edit(act, attachments={name: value}))
+
+    @contextmanager
+    def one_act(self, act: str) -> Iterator[None]:
+        """The acts and any training within are undone together, and the acts at once if the rest fails."""
+        with self._changing:
+            before, redo = len(self._undo), list(self._redo)
+            training = (self._read_model(), self.status.contents.model_digest)
+            try:
+                yield
+            except BaseException:
+                while len(self._undo) > before:
+                    self._apply(self._undo.pop())
+                self._redo[:] = redo
+                raise
+            if steps := self._undo[before:][::-1]:
+                takes = {take.id: take for step in steps for take in step.takes}
+                documents = {name: value for step in steps for name, value in step.documents.items()}
+                attachments = {name: value for step in steps for name, value in step.attachments.items()}
+                earlier = training if training[1] != self.status.contents.model_digest else None
+                self._undo[before:] = [Edit(act, tuple(takes.values()), documents, earlier, attachments=attachments)]
+
+    def spectra(self, takes: Iterable[Take], bins: int | None = None) -> Iterator[Spectra]:
+        """The cached spectra of takes that are fit for training."""
+        return self._file.spectra(takes, bins)
+
+    @property
+    def model(self) -> AnyModel:
+        """The model, if it was trained on exactly the present takes and settings."""
+        if self.status.model == "none":
+            raise ModelError(f"{self.path} has no model yet. Train it first.")
+        if self.status.model == "stale":
+            raise ModelError(f"The model is out of date: the takes of {self.path} have changed. Train it again.")
+        if self.stored_model is None:
+            raise ModelError(f"The model in {self.path} is damaged, or was replaced just now. Train it again.")
+        return self.stored_model
+
+    @property
+    def coordinate_model(self) -> Model:
+        """`model`, for what only positions can do."""
+        if not isinstance(model := self.model, Model):
+            raise ModelError(f"{self.path.name} has named places, and this needs a project of positions.")
+        return model
+
+    @property
+    def stored_model(self) -> AnyModel | None:
+        """The model even if it is stale: to look at, never to answer with."""
+        return self._read_model()
+
+    @property
+    def stored_place_model(self) -> PlaceModel | None:
+        return model if isinstance(model := self.stored_model, PlaceModel) else None
+
+    @property
+    def model_is_outdated(self) -> bool:
+        """Whether the model fits the takes, but another version of the method made it."""
+        return self.status.model == "current" and self.status.contents.model_method != METHOD_VERSION
+
+    def _read_model(self) -> AnyModel | None:
+        contents = self.status.contents
+        if self._loaded[0] != (digest := contents.model_digest):
+            try:
+                self._loaded = (digest, self._file.model(digest) if contents.model_method == METHOD_VERSION else None)
+            except ProjectError:  # Training replaces it, so it must not keep the takes from being used.
+                self._loaded = (digest, None)
+        return self._loaded[1]
+
+    def edit(self, act: str, takes: Iterable[Take] = (), **documents: Any) -> None:
+        """One undoable act: new rows for stored takes, and new values for documents of `Contents`."""
+        self._do(Edit(act, tuple(takes), documents))
+
+    def keep(self, **documents: Any) -> None:
+        """Store documents of `Contents` as facts, which undo leaves alone."""
+        if any(getattr(self.status.contents, name) != value for name, value in documents.items()):
+            self._apply(Edit("", documents=documents))
+
+    def amend(self, takes: Iterable[Take]) -> None:
+        """New rows for stored takes, as facts that have come to light since. Undo leaves them alone."""
+        with self._changing:
+            if changed := tuple(take for take in takes if take != self.take(take.id)):
+                self._apply(Edit("", changed))
+
+    def set_model(self, model: AnyModel, trained_on: Iterable[Take]) -> None:
+        """Keep a model with its settings. A change of settings can be undone."""
+        digest = training_digest(trained_on, model.settings, self.status.contents.geometry)
+        edit = Edit("Change settings", documents={"settings": model.settings}, training=(model, digest), is_run=True)
+        if model.settings == self.settings:
+            self._apply(edit)
+        else:
+            self._do(edit)
+
+    @property
+    def undo_name(self) -> str | None:
+        return self._undo[-1].name if self._undo else None
+
+    @property
+    def redo_name(self) -> str | None:
+        return self._redo[-1].name if self._redo else None
+
+    def undo(self) -> None:
+        self._step(self._undo, self._redo)
+
+    def redo(self) -> None:
+        self._step(self._redo, self._undo)
+
+    def _step(self, source: list[Edit], target: list[Edit]) -> None:
+        with self._changing, holding_signals():
+            if source:
+                target.append(self._apply(source[-1]))
+                source.pop()
+
+    def _do(self, edit: Edit) -> None:
+        with self._changing, holding_signals():
+            self._undo.append(self._apply(edit))
+            self._redo.clear()
+
+    def _apply(self, edit: Edit) -> Edit:
+        """Save an edit, and return the one that reverses it."""
+        with self._changing, holding_signals():
+            contents = self.status.contents
+            reverse = Edit(
+                edit.name,
+                tuple(self.take(take.id) for take in edit.takes),
+                {name: getattr(contents, name) for name in edit.documents},
+                edit.training and (self._read_model(), contents.model_digest),
+                attachments={name: self._attached.get(name, ("", None))[1] for name in edit.attachments},
+            )
+            attached = {name: (uuid.uuid4().hex, value) for name, value in edit.attachments.items()}
+            if attached:
+                marks = {**contents.attachments, **{name: mark for name, (mark, _) in attached.items()}}
+                edit = replace(edit, documents={**edit.documents, "attachments": marks})
+            changed = {take.id: take for take in edit.takes}
+            takes = tuple(changed.get(take.id, take) for take in contents.takes)
+            contents = replace(contents, takes=takes, **edit.documents)
+            with self._file.changing() as write:
+                write.takes(list(changed.values()))
+                write.documents(edit.documents)
+                for name, value in edit.attachments.items():
+                    write.attachment(name, value)
+                if edit.training:
+                    model, digest = edit.training
+                    write.model(model, digest)
+                    contents = replace(contents, model_digest=digest if model else None, model_method=METHOD_VERSION)
+                    if edit.is_run and digest and model:
+                        runs = TrainingRun.of(model, digest, contents.runs).after(contents.runs)
+                        write.runs(runs, RunEmbedding.of(model))
+                        contents = replace(contents, runs=runs)
+            if edit.training:
+                self._loaded = (contents.model_digest, edit.training[0])
+            self._attached |= attached
+            self.status = Status(contents)
+            return reverse

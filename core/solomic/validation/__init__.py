@@ -1,0 +1,1 @@
+"""Tests a model on held-out sound, audits its labels, and gives the verdict."""

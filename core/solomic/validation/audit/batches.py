@@ -1,0 +1,193 @@
+"""Finds batches that contradict the rest: at the same positions, they sound different.
+
+The largest batch is the reference. A model is trained on it alone and asked for takes of the other batches, as in
+a morning check, so a change of temperature is no disagreement. Where batches cover different positions, nothing is
+concluded from that.
+"""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+
+import numpy as np
+
+from solomic.data.region import Region
+from solomic.features.alignment import prepared
+from solomic.features.channels import Channels
+from solomic.features.sites import Pieces, gather
+from solomic.features.training_set import TrainingSet
+from solomic.models.estimate import Estimate
+from solomic.models.places.recogniser import Recogniser
+from solomic.models.positions.fitting import MIN_POSITIONS, Fitted, fit
+from solomic.numerics import evenly, single_threaded
+from solomic.progress import Progress, between, silent
+from solomic.validation.audit.colour import colour_difference_db
+from solomic.validation.audit.drift import Drift, Tolerance
+from solomic.validation.metrics import ENOUGH_ANSWERED
+
+_FEWEST_ASKED, _MOST_ASKED, _CANDIDATES = 3, 12, 300
+# Each reference costs about half a training.
+_MOST_REFERENCES = 3
+# In steps: a label this near to a calibrated position is that position.
+_SAME_POSITION = 0.1
+# With no more than this share of its takes answered, a batch is not recognised.
+_LOST_SHARE = 0.25
+
+
+class Cause(Enum):
+    """How two batches differ, and the words for it."""
+
+    UNRECOGNISED = (
+        "the same spots sound unrelated. The microphone stood elsewhere, the room has changed, or the labels are wrong"
+    )
+    MOVED = "the microphone seems to have moved by about {}, or the loudspeaker's height or distance"
+    SHIFTED = "their labels are {} apart. The scale's zero has slipped, or the microphone has moved sideways"
+    MISPLACED = "they place the same sound about {} apart. The microphone has moved, or the labels are wrong"
+    COLOURED = "the sound is coloured differently, by {}. It seems to be another microphone, loudspeaker or test sound"
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    batch: int
+    against: int  # a batch of the rest
+    cause: Cause
+    amount: str  # with its unit
+    take_ids: tuple[int, ...]
+
+    @property
+    def symptom(self) -> str:
+        return f"Batch {self.batch} disagrees with batch {self.against}: {self.cause.value.format(self.amount)}."
+
+    @property
+    def message(self) -> str:
+        return f"{self.symptom} Exclude the one that no longer matches the room, and train again."
+
+
+@dataclass(frozen=True, eq=False)
+class _PositionReference:
+    data: TrainingSet  # of all batches, with exact positions only
+    chosen: np.ndarray  # a flag for each take
+    progress: Progress
+
+    @cached_property
+    def region(self) -> Region:
+        return Region(self.data.space, gather(self.data.space, self.data.positions[self.chosen])[0])
+
+    @cached_property
+    def _trained(self) -> tuple[Channels, Fitted]:
+        channels, data = prepared(self.data.select(self.chosen))
+        return channels, fit(data, self.progress)
+
+    def compare(self, rows: np.ndarray) -> tuple[Cause, str] | bool:
+        """How these takes differ. If they do not, whether they could be compared at all."""
+        if len(self.region.positions) < MIN_POSITIONS:
+            return False
+        space, drift = self.data.space, self._ask(rows)
+        if drift:
+            if drift.answered.mean() <= _LOST_SHARE:
+                return Cause.UNRECOGNISED, ""
+            allowed = Tolerance.of(self._trained[1].localizer, self._trained[1].validation, drift.scatter)
+            if (offset := drift.offset_m or 0) > allowed.offset_m:
+                return Cause.MOVED, f"{100 * offset:.0f} cm"
+            if (error := float(np.median(drift.errors))) > allowed.error:
+                return Cause.SHIFTED if drift.is_shift else Cause.MISPLACED, space.format_distance(error)
+        if decibels := colour_difference_db(self.data, rows, np.flatnonzero(self.chosen), self.region):
+            return Cause.COLOURED, f"{decibels:.0f} dB"
+        return drift is not None
+
+    def _ask(self, rows: np.ndarray) -> Drift | None:
+        """The answers to some of these takes, of those that the reference can be expected to find."""
+        region, positions = self.region, self.data.positions
+        rows = np.random.default_rng(0).permutation(rows)[:_CANDIDATES]
+        nearest = region.own_points[[region.nearest(position, 1)[0] for position in positions[rows]]]
+        steps = np.linalg.norm(region.points(positions[rows]) - nearest, axis=1) / region.step
+        same = rows[steps <= _SAME_POSITION]
+        inside = [row for row in rows[(steps > _SAME_POSITION) & (steps < 1)] if self._surrounds(positions[row])]
+        if len(same) + len(inside) < _FEWEST_ASKED:
+            return None
+        tested = self._trained[1].validation
+        known, asked = tested.recognised or (1, 1)
+        if tested.fault or known < ENOUGH_ANSWERED * asked:
+            return None
+        rows = np.r_[same, inside * (tested.interpolates and tested.answered >= ENOUGH_ANSWERED)][:_MOST_ASKED].astype(
+            int
+        )
+        return Drift(region.space, positions[rows], self._locate(rows)) if len(rows) >= _FEWEST_ASKED else None
+
+    def _surrounds(self, position: np.ndarray) -> bool:
+        """An axis that the reference does not vary must have its value."""
+        fixed = self.region.space.difference(position, self.region.positions[0])[~self.region.varying]
+        return bool(np.allclose(fixed, 0, atol=1e-6)) and self.region.overhang(position) < 1e-3
+
+    def _locate(self, rows: np.ndarray) -> list[Estimate]:
+        channels, localizer = self._trained[0], self._trained[1].localizer
+        takes = self.data.load(rows, localizer.layout.bins)
+        return [localizer.match(channels.select(spectra), self.data.rate).estimate() for spectra in takes]
+
+
+@dataclass(frozen=True, eq=False)
+class _PlaceReference:
+    data: TrainingSet
+    chosen: np.ndarray
+    progress: Progress
+
+    @cached_property
+    def _trained(self) -> tuple[Channels, tuple[str, ...], Recogniser]:
+        channels, data = prepared(self.data.select(self.chosen))
+        names, site_of_take = data.named_sites()
+        return channels, names, Recogniser.fit(Pieces.of(data, site_of_take, self.progress))
+
+    def compare(self, rows: np.ndarray) -> tuple[Cause, str] | bool:
+        """One place may be lost through a new posture or a wrong name, and all of them only through the microphone."""
+        shared = np.isin(np.arange(len(self.data)), rows) & np.isin(self.data.places, self.data.places[self.chosen])
+        if len(set(self.data.places[shared])) < 2:
+            return False
+        channels, names, recogniser = self._trained
+        asked = self.data.select(shared).mapped(lambda _, spectra: channels.select(spectra))
+        own_names, site_of_take = asked.named_sites()
+        pieces = Pieces.of(asked, site_of_take, silent)
+        known = [
+            recogniser.evidence(pieces.spectra[piece])[0][names.index(own_names[pieces.sites[piece]])]
+            for piece in evenly(len(pieces), 5 * _MOST_ASKED)
+        ]
+        return True if np.quantile(known, 0.9) > recogniser.needed else (Cause.UNRECOGNISED, "")
+
+
+@single_threaded()
+def disagreements(data: TrainingSet, batches: np.ndarray, progress: Progress = silent) -> list[Disagreement]:
+    """`batches` has a number for each take. Of two sides in conflict, the smaller is named, or else the later."""
+    exact = data.has_site
+    numbers, counts = np.unique(batches[exact], return_counts=True)
+    if len(numbers) < 2:
+        return []
+    sizes, labelled, batch_of = dict(zip(numbers.tolist(), counts, strict=True)), data.select(exact), batches[exact]
+    sides = {number: [number] for number in sizes}  # those that agree share one list
+    waiting = sorted(sizes, key=lambda number: -sizes[number])
+    conflicts: list[tuple[int, int, Cause, str]] = []
+    for turn in range(_MOST_REFERENCES):
+        # A last batch that contradicts a larger one has no one left to take its side.
+        if not waiting or (len(waiting) == 1 and any(waiting[0] == other for _, other, *_ in conflicts)):
+            break
+        first, share = waiting.pop(0), 0.5**turn
+        reference = (_PlaceReference if data.space.is_places else _PositionReference)(
+            labelled, batch_of == first, between(progress, 1 - share, 1 - share / 2)
+        )
+        for other in (number for number in sizes if number != first):
+            progress("Comparing batches", 1 - share / 2)
+            outcome = reference.compare(np.flatnonzero(batch_of == other))
+            if isinstance(outcome, tuple):
+                conflicts.append((first, other, *outcome))
+            elif outcome and other in waiting:
+                waiting.remove(other)
+                sides[other] = sides[first]
+                sides[first].append(other)
+
+    def weight(number: int) -> tuple[int, int]:
+        return sum(sizes[member] for member in sides[number]), -min(sides[number])
+
+    named: dict[int, Disagreement] = {}
+    for first, other, cause, amount in conflicts:
+        loser, winner = sorted((first, other), key=weight)
+        take_ids = tuple(data.ids[batches == loser].tolist())
+        named.setdefault(loser, Disagreement(loser, winner, cause, amount, take_ids))
+    return [named[number] for number in sorted(named)]

@@ -1,0 +1,108 @@
+"""What a released version stored opens whole, and answers without being trained again by hand."""
+
+import stat
+
+import h5py
+import pytest
+
+from solomic import Calibration, Geometry, Settings, description
+from solomic.project.container import FORMAT_VERSION
+from support.released import released
+
+# The take to ask about, and the answer. In format 2 that take is excluded, so training never saw it.
+QUESTIONS = {"format-1": (3, 12), "format-2-positions": (8, 25), "format-2-places": (4, "desk")}
+SIZES = ["", "-small"]
+
+
+def stored(name, size, folder):
+    """The project or its small copy, and a test of whether an open one answers rightly."""
+    number, truth = QUESTIONS[name]
+    with Calibration.open(path := released(name, folder), read_only=True) as calibration:
+        question = calibration.audio(calibration.take(number))
+    if size and name == "format-1":
+        with h5py.File(path, "r+") as file:
+            del file["audio"]
+            for key, rows in list(file["spectra"].items()):
+                power = rows[:1]
+                del file["spectra"][key]
+                file["spectra"][key] = power
+    elif size:
+        path = released(name + size, folder)
+
+    def answers(calibration):
+        with calibration:
+            found = calibration.locate(question)
+        return found.place == truth or found.position == {"azimuth_deg": pytest.approx(truth, abs=0.5)}
+
+    return path, answers
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("name", QUESTIONS)
+def test_it_answers_and_an_outdated_model_is_renewed_in_the_file(name, size, tmp_path):
+    path, answers = stored(name, size, tmp_path)
+    assert answers(Calibration.open_to_answer(path))
+    with Calibration.open(path, read_only=True) as calibration:
+        assert (calibration.status.model, calibration.model_is_outdated) == ("current", False)
+        assert calibration.has_audio == (not size)
+        assert answers(calibration)
+
+
+def test_a_protected_file_or_one_in_use_answers_and_is_left_as_it_is(tmp_path):
+    path, answers = stored("format-1", "", tmp_path)
+    before = path.read_bytes()
+    assert answers(Calibration.open(path, read_only=True))
+    with Calibration.open(path):
+        assert answers(Calibration.open_to_answer(path))
+    path.chmod(stat.S_IRUSR)
+    assert answers(Calibration.open_to_answer(path))
+    assert path.read_bytes() == before
+
+
+def test_format_1_opens_whole(tmp_path):
+    with Calibration.open(released("format-1", tmp_path)) as calibration:
+        assert [take.position for take in calibration.takes] == [(10,), (11,), (12,), (13,), None]
+        assert (calibration.take(2).note, calibration.take(5).reason) == ("door open", "a bang")
+        assert (calibration.plan.passes, calibration.setup) == (2, {"Microphone": "virtual"})
+        assert calibration.settings == Settings(epsilon=2.0)
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_positions_of_format_2_open_whole(size, tmp_path):
+    with Calibration.open(released(f"format-2-positions{size}", tmp_path)) as calibration:
+        contents = calibration.status.contents
+        assert [take.position for take in contents.takes] == [(angle,) for angle in (*range(20, 34, 2), 25, 90)]
+        assert (calibration.take(2).note, calibration.take(8).reason) == ("Tür offen", "kept as a question")
+        assert [(one.imported.source, one.state) for one in calibration.status.batches] == [
+            ("monday.csv", "8 takes, 1 excluded"),
+            ("mistake.csv", "1 take, import undone"),
+        ]
+        assert [stop.position for stop in calibration.status.remaining] == [(34,)]
+        assert (contents.geometry, contents.settings) == (Geometry(arm_m=1.2), Settings(band_hz=(100, 3000)))
+        assert description(calibration) == {"room": "Lab 2", "operator": "Ana", "equipment": ""}
+        assert [check.verdict for check in contents.checks] == ["Passed."]
+        assert [len(calibration.run_embedding(run).take_ids) for run in calibration.runs] == [7, 7]
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_places_of_format_2_open_whole(size, tmp_path):
+    with Calibration.open(released(f"format-2-places{size}", tmp_path)) as calibration:
+        assert [take.place for take in calibration.takes] == ["sofa", "desk", "Tür", "desk"]
+        assert [5 < place.sound_seconds < 15 for place in calibration.status.places.values()] == [True] * 3
+
+
+@pytest.mark.parametrize("name", QUESTIONS)
+def test_it_is_left_as_it_is_until_a_change_migrates_it_whole(name, tmp_path):
+    path = released(name, tmp_path)
+    before = path.read_bytes()
+    with Calibration.open(path) as calibration:
+        contents = calibration.status.contents
+        assert path.read_bytes() == before
+        calibration.annotate([2], calibration.take(2).note)
+    with h5py.File(path) as file:
+        assert file.attrs["format_version"] == FORMAT_VERSION
+        assert set(file["takes"].dtype.names) == set(vars(contents.takes[0]))
+        assert set(contents.documents) < set(file)
+    with Calibration.open(path, read_only=True) as calibration:
+        assert calibration.status.contents == contents
+        assert [calibration.audio(take).frames for take in contents.takes] == [take.frames for take in contents.takes]
