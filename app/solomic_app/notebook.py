@@ -10,7 +10,7 @@ import numpy as np
 
 from solomic import Calibration, Evaluation, InputError, Recording, read_audio
 from solomic.data.turn import Turn
-from solomic.live.following import follow
+from solomic.live import follow
 from solomic.showing import Records, records_of
 from solomic_app.figure_style import FigureStyle
 from solomic_app.gui.plots import export

@@ -20,7 +20,7 @@ from scipy.signal import resample_poly
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from solomic import DeviceError, Recording
-from solomic.live import Listener, Source, listener
+from solomic.live import AudioInput, Listener, listener
 from solomic.outputs import Address, OutputSettings, passwords
 from solomic.simulation import examples
 from solomic.simulation.living_room import GUEST, RATE, SEATS, talk
@@ -39,7 +39,7 @@ def blocks(samples, rate):
 
 def share_of_a_core(project, samples, outputs):
     heard = blocks(samples, 48_000)
-    readings = Listener(project, Source("file", lambda: (block for block in heard * 2)), print, outputs).readings()
+    readings = Listener(project, AudioInput("file", lambda: (block for block in heard * 2)), print, outputs).readings()
     list(islice(readings, 100))  # These load the libraries.
     start = time.process_time()
     return 10 / (sum(1 for _ in readings) / (time.process_time() - start))
@@ -55,7 +55,7 @@ def a_day(project, outputs, broker, hours):
         raise DeviceError("Unplugged.")
 
     listener.RETRY_SECONDS = 0
-    with closing(Listener(project, Source("simulation", an_hour), lambda *_: None, outputs).readings()) as readings:
+    with closing(Listener(project, AudioInput("simulation", an_hour), lambda *_: None, outputs).readings()) as readings:
         for _ in islice((reading for reading in readings if reading.status == "error"), hours):
             gc.collect()  # The subscribers of earlier brokers hold sockets.
             resident = int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6
@@ -74,7 +74,7 @@ with ExitStack() as stack:
     stack.callback(broker.stop)
     broker.start()
     absent.close()
-    os.environ[passwords.VARIABLE] = PASSWORD
+    os.environ[passwords.MQTT_PASSWORD_VARIABLE] = PASSWORD
     mqtt = Address.of_mqtt(broker.address)
     quiet, talking = (share_of_a_core(project, samples, OutputSettings(mqtt=mqtt)) for samples in (QUIET, TALK))
     print(f"At 48 kHz, a quiet room takes {quiet:.2%} of a core, and constant talk {talking:.1%}.", flush=True)

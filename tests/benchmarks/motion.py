@@ -12,7 +12,7 @@ import soundfile
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from solomic import Calibration
-from solomic.capture.rig import listen
+from solomic.capture.rig import record_query
 from solomic.capture.run import Run
 from solomic.capture.stepping import Stepping
 from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig
@@ -53,7 +53,7 @@ def errors_of(calibration, seed, speech):
     for number, truth in enumerate(rig.rng.uniform(1, 59, QUESTIONS)):
         rig.voice = Voice.from_seed(number) if speech else None
         rig.hide(truth)
-        estimate = calibration.locate(listen(rig, QUESTION_SECONDS))
+        estimate = calibration.locate(record_query(rig, QUESTION_SECONDS))
         if estimate.position and estimate.interval:
             low, high = estimate.interval["azimuth_deg"]
             errors.append((estimate.position["azimuth_deg"] - truth, low <= truth <= high))

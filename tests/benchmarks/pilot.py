@@ -12,7 +12,7 @@ import numpy as np
 
 from solomic import Calibration, Plan
 from solomic.capture.pilot import Pilot
-from solomic.capture.rig import listen
+from solomic.capture.rig import record_query
 from solomic.capture.run import Run
 from solomic.capture.stepping import Stepping
 from solomic.data.space import Space
@@ -40,7 +40,7 @@ def questions(rig, ends):
     for number in range(2 * QUESTIONS):
         rig.voice = Voice.from_seed(number) if number % 2 else None
         rig.hide(position := rig.rng.uniform(*np.transpose(ends)))
-        asked["speech" if rig.voice else "noise"].append((position, listen(rig, 2)))
+        asked["speech" if rig.voice else "noise"].append((position, record_query(rig, 2)))
     return asked
 
 

@@ -45,12 +45,12 @@ def record_by_hand(calibration, rig, seconds, step, shares, lateness=0.0, watch=
     presses = list(zip(shares, errors, strict=True))
 
     def technician(state):
-        journey = rig.journey
+        movement = rig.movement
         if (
             presses
-            and journey
-            and journey.began
-            and rig.now() >= journey.time_at(presses[0][0]) + presses[0][1] - 0.025
+            and movement
+            and movement.began
+            and rig.now() >= movement.time_at(presses[0][0]) + presses[0][1] - 0.025
         ):
             presses.pop(0)
             run.mark()

@@ -4,7 +4,7 @@ import numpy as np
 import soundfile
 
 from solomic import Calibration, Plan
-from solomic.capture.rig import Block, listen
+from solomic.capture.rig import Block, record_query
 from solomic.capture.run import Run
 from solomic.capture.stepping import Stepping
 from solomic.simulation.acoustics import convolve
@@ -30,7 +30,7 @@ def heard_at(position, seconds=1.0, space=AZIMUTH, seed=1):
     """A fresh recording of noise from exactly that position."""
     rig = quick_rig(space, seed)
     rig.hide(position)
-    return listen(rig, seconds)
+    return record_query(rig, seconds)
 
 
 def labelled_files(folder, angles, seed=0, colour=(1,)):

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import asdict
 
 from solomic import Calibration, Grade, InputError, ModelError, SolomicError
-from solomic.capture.morning import CheckResult, MorningCheck, PlaceCheck, PlaceCheckResult
+from solomic.capture import CheckResult, MorningCheck, PlaceCheck, PlaceCheckResult
 from solomic.validation.audit.batches import Disagreement
 from solomic.validation.audit.labels import Finding
 from solomic_app.cli import console, equipment, locate, record_places, recording

@@ -9,11 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from solomic import Calibration, DeviceError, InputError, Recording
-from solomic.capture.rig import listen
-from solomic.capture.run import Run
-from solomic.capture.stepping import Stepping
+from solomic.capture import Run, Stepping, record_query
 from solomic.io.writing import free_path, unwritable
-from solomic.simulation.virtual_rig import VirtualRig, demo_plan
+from solomic.simulation import VirtualRig, demo_plan
 from solomic_app.cli import console, demo_places, equipment
 from solomic_app.cli.wizard import has_display, needing_qt, open_wizard
 
@@ -102,7 +100,7 @@ def _find_hidden_sources(calibration: Calibration, rig: VirtualRig) -> Sequence[
     trials = []
     for truth in (*(low + (np.arange(_TRIALS) + rig.rng.random(_TRIALS)) * (high - low) / _TRIALS), _OUTSIDE_DEG):
         rig.hide(truth)
-        trials.append((float(truth), listen(rig, 1.0)))
+        trials.append((float(truth), record_query(rig, 1.0)))
         estimate = calibration.locate(trials[-1][1])
         if estimate.position and estimate.interval and estimate.diffusion and estimate.diffusion.position:
             (found,), (ends,) = estimate.position.values(), estimate.interval.values()

@@ -6,10 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from solomic import PLACES, Calibration
+from solomic.simulation import GUEST, ROOM, SPOTS, Meeting, Voice, talk
 from solomic.simulation.examples import EXAMPLES, create
-from solomic.simulation.living_room import GUEST, ROOM, SPOTS, talk
-from solomic.simulation.meeting import Meeting
-from solomic.simulation.voice import Voice
 from solomic_app.cli import console, discover, locate
 from solomic_app.cli.wizard import needing_qt
 

@@ -4,11 +4,15 @@ import argparse
 from dataclasses import asdict, replace
 
 from solomic import InputError
-from solomic.capture import devices, portaudio
-from solomic.capture.preferences import Preferences, settings_folder
-from solomic.capture.program import command_for
-from solomic.capture.setup_test import try_setup
-from solomic.capture.turntable import TurntableSettings
+from solomic.capture import (
+    Preferences,
+    TurntableSettings,
+    command_for,
+    scan_devices,
+    serve_portaudio,
+    settings_folder,
+    try_setup,
+)
 from solomic_app.cli import console, equipment
 
 
@@ -31,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if options.serve:
-        portaudio.serve()
+        serve_portaudio()
     preferences = equipment.preferences_from(options)
     turntable = _turntable(options, preferences.turntable)
     if options.save:
@@ -69,7 +73,7 @@ def _turntable(options: argparse.Namespace, saved: TurntableSettings | None) -> 
 
 
 def _list(preferences: Preferences, as_json: bool) -> None:
-    found = devices.scan()
+    found = scan_devices()
     chosen = {"input": preferences.input, "output": preferences.output}
     if as_json:
         facts = ("name", "host_api", "inputs", "outputs", "rate")

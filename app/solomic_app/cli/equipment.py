@@ -5,16 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from solomic import InputError
-from solomic.capture import devices
-from solomic.capture.excitation import Excitation
-from solomic.capture.preferences import Preferences
-from solomic.capture.rig import Rig
-from solomic.capture.sound_card import SoundCard
+from solomic.capture import Excitation, Preferences, Rig, SoundCard, device_named, scan_devices
 from solomic.data.space import Space
 from solomic.io.audio import parse_channels
-from solomic.simulation.living_room import virtual_rig
-from solomic.simulation.virtual_rig import FARTHEST_OFFSET_M, VirtualRig
-from solomic.simulation.voice import Voice
+from solomic.simulation import FARTHEST_OFFSET_M, VirtualRig, Voice, virtual_rig
 from solomic_app.cli import console
 
 
@@ -39,15 +33,15 @@ def add_options(parser: argparse.ArgumentParser, virtual: bool = True) -> None:
 
 def preferences_from(options: argparse.Namespace) -> Preferences:
     saved = Preferences.load()
-    connected = devices.scan() if options.input or options.output else []
+    connected = scan_devices() if options.input or options.output else []
     file = options.excitation_file and str(options.excitation_file.absolute())
     excitation = console.given(kind="file" if file else options.excitation, file=file, level_db=options.level)
     # Both must be of one host API, so the one that is settled first decides for the other.
     source, sink = (None if options.input else saved.input), (None if options.output else saved.output)
     if options.input:
-        source = devices.named(connected, options.input, "input", sink.host_api if sink else "").key
+        source = device_named(connected, options.input, "input", sink.host_api if sink else "").key
     if options.output:
-        sink = devices.named(connected, options.output, "output", source.host_api if source else "").key
+        sink = device_named(connected, options.output, "output", source.host_api if source else "").key
     chosen = console.given(
         input=source,
         output=sink,

@@ -9,15 +9,12 @@ from datetime import datetime
 from pathlib import Path
 
 from solomic import Calibration, InputError
-from solomic.capture.rig import Rig
-from solomic.data.reading import Changes
+from solomic.capture import Rig
 from solomic.data.space import Space
 from solomic.data.take import VIRTUAL_ROOM
 from solomic.io.quantities import read_position
-from solomic.live import Learner, Listener, Reading, Source
-from solomic.live.streams import PASSWORD_VARIABLE
-from solomic.simulation.living_room import GUEST, LivingRoom
-from solomic.simulation.virtual_rig import VirtualRig
+from solomic.live import PASSWORD_VARIABLE, AudioInput, Changes, Learner, Listener, Reading
+from solomic.simulation import GUEST, LivingRoom, VirtualRig
 from solomic_app.cli import console, equipment, locate, outputs
 
 
@@ -73,18 +70,18 @@ def _learning(calibration: Calibration, listener: Listener, options: argparse.Na
     return closing(learner)
 
 
-def _source(space: Space, options: argparse.Namespace) -> Source:
+def _source(space: Space, options: argparse.Namespace) -> AudioInput:
     if options.stream is not None:
-        return Source.of_stream(options.stream, options.input_channels)
+        return AudioInput.of_stream(options.stream, options.input_channels)
     if options.file == Path("-"):
         if not sys.stdin or sys.stdin.isatty():
             raise InputError("--file - reads a pipe, as in: arecord -f S16_LE -r 16000 | solomic listen … --file -")
-        return Source.of_pipe(sys.stdin.buffer, options.input_channels)
+        return AudioInput.of_pipe(sys.stdin.buffer, options.input_channels)
     if options.file:
         if ":/" in str(options.file)[2:] and not options.file.exists():
             raise InputError("--file reads only files. Give an address with --stream.")
-        return Source.of_file(options.file, options.input_channels, options.real_time)
-    return Source.of_rig(_rig(space, options), options.play)
+        return AudioInput.of_file(options.file, options.input_channels, options.real_time)
+    return AudioInput.of_rig(_rig(space, options), options.play)
 
 
 def _rig(space: Space, options: argparse.Namespace) -> Rig:

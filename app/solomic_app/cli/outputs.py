@@ -6,7 +6,18 @@ from dataclasses import replace
 from typing import Any
 
 from solomic import Calibration, InputError
-from solomic.outputs import Address, OutputSettings, passwords, remove_device, saved_settings, try_outputs
+from solomic.outputs import (
+    MQTT_PASSWORD_VARIABLE,
+    PASSWORD_NOT_KEPT,
+    Address,
+    OutputSettings,
+    keep_password,
+    remove_device,
+    require_user,
+    saved_settings,
+    try_outputs,
+    use_password,
+)
 from solomic.project.records import ListeningOptions
 from solomic_app.cli import console
 
@@ -55,7 +66,11 @@ def add_options(parser: argparse.ArgumentParser, description: str) -> None:
     )
     # It accepts a value only to refuse it, since argparse would repeat one that it does not expect.
     group.add_argument(
-        "--mqtt-password", nargs="?", const="", metavar="", help=f"ask for the password; or set {passwords.VARIABLE}"
+        "--mqtt-password",
+        nargs="?",
+        const="",
+        metavar="",
+        help=f"ask for the password; or set {MQTT_PASSWORD_VARIABLE}",
     )
     group.add_argument(
         "--hold",
@@ -109,10 +124,12 @@ def _ask_for_password(broker: Address | None, options: argparse.Namespace) -> No
         raise InputError(
             "Others can read a command line. Give --mqtt-password alone, and type the password when asked."
         )
-    broker = passwords.with_user(broker)
+    broker = require_user(broker)
     try:
-        passwords.use(broker, getpass.getpass(f"Password for {broker}: "))
+        use_password(broker, getpass.getpass(f"Password for {broker}: "))
     except EOFError:
-        raise InputError(f"There is no terminal to ask for the password. Set {passwords.VARIABLE} instead.") from None
-    if options.save_outputs and not passwords.keep(broker):
-        console.remark(passwords.NOT_KEPT)
+        raise InputError(
+            f"There is no terminal to ask for the password. Set {MQTT_PASSWORD_VARIABLE} instead."
+        ) from None
+    if options.save_outputs and not keep_password(broker):
+        console.remark(PASSWORD_NOT_KEPT)

@@ -5,10 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from solomic import Calibration, InputError, Plan
-from solomic.capture.pilot import Pilot
-from solomic.capture.rig import Rig
-from solomic.capture.stepping import Stepping, top_up
-from solomic.capture.way import straight_line
+from solomic.capture import Pilot, Rig, Stepping, straight_line, top_up
 from solomic.data.space import Space
 from solomic.io.quantities import read_position
 from solomic_app.cli import console, equipment, record_places, recording

@@ -6,11 +6,9 @@ import sys
 from collections.abc import Callable, Iterator
 
 from solomic import PLACES, Calibration, Cancelled, InputError
-from solomic.capture.rig import Rig
-from solomic.capture.run import obstacle, other_microphone
-from solomic.capture.teaching import WALK_SECONDS, Lesson, Phase, teach
+from solomic.capture import WALK_SECONDS, Rig, TeachingPhase, TeachingState, microphone_warning, teach, why_unrecordable
 from solomic.data.place import place_name
-from solomic.simulation.living_room import LivingRoom
+from solomic.simulation import LivingRoom
 from solomic_app.cli import console, equipment, prompts, recording
 
 _FOR_POSITIONS = ("plan", "positions", "axes", "passes", "pilot", "continuous", "marks", "turntable", "top_up", "wait")
@@ -51,12 +49,12 @@ def run(options: argparse.Namespace) -> int:
 def _ask_about_microphone(calibration: Calibration, rig: Rig, options: argparse.Namespace) -> None:
     if (
         not options.other_microphone
-        and not obstacle(calibration, rig)
-        and (question := other_microphone(calibration, rig))
+        and not why_unrecordable(calibration, rig)
+        and (warning := microphone_warning(calibration, rig))
     ):
         if not prompts.can_ask():
-            raise InputError(f"{question} To accept it, add --other-microphone.")
-        console.remark(question)
+            raise InputError(f"{warning} To accept it, add --other-microphone.")
+        console.remark(warning)
         if not prompts.confirm("Go on?"):
             raise Cancelled
 
@@ -66,7 +64,7 @@ def _asked_names() -> Iterator[str]:
         yield place_name(name)
 
 
-def guide(rig: Rig, name: str, play: bool = False) -> Callable[[Lesson], None]:
+def guide(rig: Rig, name: str, play: bool = False) -> Callable[[TeachingState], None]:
     """Send the talker to the place, and give what then tells them how the take stands."""
     if isinstance(rig, LivingRoom):
         if play:
@@ -75,14 +73,14 @@ def guide(rig: Rig, name: str, play: bool = False) -> Callable[[Lesson], None]:
         rig.sit(name)
     said: object = None
 
-    def watch(lesson: Lesson) -> None:
+    def watch(teaching: TeachingState) -> None:
         nonlocal said
-        state = (lesson.phase, int(lesson.sound_seconds // 10))
-        if lesson.phase is Phase.WALKING:
+        state = (teaching.phase, int(teaching.sound_seconds // 10))
+        if teaching.phase is TeachingPhase.WALKING:
             act = "hold the loudspeaker there, and keep quiet" if play else "then talk"
-            words = f"Go to “{name}”, {act}. It starts in {math.ceil(lesson.seconds_to_start)} s."
+            words = f"Go to “{name}”, {act}. It starts in {math.ceil(teaching.seconds_to_start)} s."
         else:
-            words = f"{name}: {lesson.sound_seconds:.0f} of {lesson.wanted_seconds:.0f} s. {lesson.phase.value}"
+            words = f"{name}: {teaching.sound_seconds:.0f} of {teaching.wanted_seconds:.0f} s. {teaching.phase.value}"
         if said != (said := state):
             console.remark(words)
 

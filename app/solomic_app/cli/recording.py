@@ -7,9 +7,7 @@ from contextlib import nullcontext
 from datetime import timedelta
 
 from solomic import Calibration, Cancelled, InputError, Take
-from solomic.capture.rig import Rig
-from solomic.capture.run import Ending, Run, RunState
-from solomic.capture.stepping import Stepping, next_way, redo, skip
+from solomic.capture import Rig, Run, RunEnding, RunState, Stepping, next_trajectory, redo_take, skip_stop
 from solomic.data.plan import Stop
 from solomic.data.space import Space
 from solomic.io.quantities import read_position
@@ -93,7 +91,7 @@ class Terminal:
                 continue
             self._interrupt(ending)
 
-    def _interrupt(self, ending: Ending) -> None:
+    def _interrupt(self, ending: RunEnding) -> None:
         if not prompts.can_ask():
             raise InputError(f"{ending.message} {_REMEDIES[ending.kind]}".strip())
         console.remark(ending.message)
@@ -114,9 +112,9 @@ class Terminal:
             try:
                 answer = _read_key(f"Next: {self._name(remaining[0])} > ")
                 if answer == "s":
-                    skip(calibration)
+                    skip_stop(calibration)
                 elif answer == "r":
-                    stop = redo(calibration)
+                    stop = redo_take(calibration)
                     _read_key(f"Again: {self._name(stop)} > ")
                     return stop
                 else:
@@ -150,9 +148,9 @@ class MotionTerminal(Terminal):
 
     def record(self) -> None:
         calibration, by_hand = self._calibration, self._stepping.by_marks
-        while way := next_way(calibration, self._stepping):
-            start, end = (calibration.space.format(way.at(share)) for share in (0, 1))
-            task = f"Pass {way.pass_number}: from {start} to {end} in about {way.seconds:.0f} s."
+        while trajectory := next_trajectory(calibration, self._stepping):
+            start, end = (calibration.space.format(trajectory.at(share)) for share in (0, 1))
+            task = f"Pass {trajectory.pass_number}: from {start} to {end} in about {trajectory.seconds:.0f} s."
             if by_hand:
                 _read_key(f"{task} Put the source at {start}, press Enter, and wait for the first mark > ")
             else:

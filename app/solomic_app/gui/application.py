@@ -9,7 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from solomic import Cancelled, SolomicError
-from solomic.capture.preferences import Preferences
+from solomic.capture import Preferences
 from solomic_app.gui import memory, theme
 from solomic_app.gui.project_actions import open_demo, open_example
 from solomic_app.gui.session import Session

@@ -12,7 +12,7 @@ from types import TracebackType
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from solomic.capture.preferences import settings_folder
+from solomic.capture import settings_folder
 from solomic.errors import explain
 
 _LOG = logging.getLogger("solomic")

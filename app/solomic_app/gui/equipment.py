@@ -9,12 +9,19 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QWindow
 
 from solomic import DeviceError, Recording, SolomicError
-from solomic.capture import devices
-from solomic.capture.devices import Device, DeviceName, Direction
-from solomic.capture.preferences import Preferences
-from solomic.capture.rig import Rig
-from solomic.capture.sound_card import SoundCard, play_back
-from solomic.simulation.virtual_rig import VirtualRig
+from solomic.capture import (
+    Device,
+    DeviceName,
+    Direction,
+    Preferences,
+    Rig,
+    SoundCard,
+    default_input,
+    find_device,
+    play_back,
+    scan_devices,
+)
+from solomic.simulation import VirtualRig
 from solomic_app.gui.jobs import Job, Jobs
 
 _NOUNS = {"input": "microphone", "output": "loudspeaker"}
@@ -70,13 +77,13 @@ class Equipment(QObject):
             self.changed.emit()
 
         if self._scan not in self._jobs.running and not self.is_held:
-            self._scan = self.with_sound("Scanning", lambda job: devices.scan(), found, lambda why: found([], str(why)))
+            self._scan = self.with_sound("Scanning", lambda job: scan_devices(), found, lambda why: found([], str(why)))
 
     def find_microphone(self) -> None:
         """Look for devices once, and if no microphone was ever chosen, take the system's own."""
         if self.connected is None:
             self.scan()
-        elif not self.preferences.input and (device := devices.default_input(self.connected)):
+        elif not self.preferences.input and (device := default_input(self.connected)):
             self.choose(replace(self.preferences, input=device.key))
             with suppress(SolomicError):  # It is chosen again at the next start.
                 self.preferences.save()
@@ -86,7 +93,7 @@ class Equipment(QObject):
         chosen = getattr(self.preferences, direction)
         try:
             if chosen and self.connected is not None:
-                devices.find(self.connected, chosen, direction)
+                find_device(self.connected, chosen, direction)
         except DeviceError as error:
             return str(error)
         return ""
@@ -99,7 +106,7 @@ class Equipment(QObject):
         labels = {device.key: device.label for device in offered}
         if chosen := getattr(self.preferences, direction):
             with suppress(DeviceError):  # It may have been replugged under another number.
-                labels.pop(devices.find(offered, chosen, direction).key)
+                labels.pop(find_device(offered, chosen, direction).key)
             labels[chosen] = chosen.label + " (missing)" * bool(self.lack(direction))
         return sorted(((text, name) for name, text in labels.items()), key=lambda choice: choice[0])
 

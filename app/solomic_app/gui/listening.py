@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from solomic import ModelError, SolomicError
-from solomic.capture.rig import Rig
-from solomic.live import Day, Learner, Listener, Reading, Source
+from solomic.capture import Rig
+from solomic.live import AudioInput, DayLog, Learner, Listener, Reading
 from solomic.outputs import saved_settings
 from solomic.project.status import Status
 from solomic_app.gui.jobs import Job
@@ -39,7 +39,7 @@ class Listening(QObject):
         self.is_wanted = self.plays_noise = self.simulation_sends = self.learns = False
         self.keep: Callable[[Reading], object] = lambda _: None  # gets every reading, on the listening thread
         self.overrides: dict[str, object] = {}  # of the listening options, where the project cannot keep them
-        self.day = Day()
+        self.day = DayLog()
         self.listener: Listener | None = None
         self.learner: Learner | None = None  # in a project of places
         self.reading: Reading | None = None
@@ -86,7 +86,7 @@ class Listening(QObject):
                 job.post(session.notify, news, "warning" if is_problem else "good")
 
             outputs = saved_settings(calibration, report) if sends else None
-            listener = Listener(calibration, Source.of_rig(rig, play), report, outputs, day, **overrides)
+            listener = Listener(calibration, AudioInput.of_rig(rig, play), report, outputs, day, **overrides)
             listener.pause(stays_paused)
             job.on_cancel(listener.stop)
             learner = Learner(calibration, listener, report) if calibration.space.is_places else None

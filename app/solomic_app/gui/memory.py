@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
-from solomic.capture.preferences import settings_folder
+from solomic.capture import settings_folder
 from solomic_app.gui.theme import Choice
 
 _MOST_RECENT = 8

@@ -14,7 +14,7 @@ from solomic import PLACES, Calibration, Plan, SolomicError, export_copy
 from solomic.data.space import Space
 from solomic.io.writing import free_path
 from solomic.showing import counted
-from solomic.simulation.virtual_rig import AZIMUTH, VirtualRig, demo_plan, placed_in_room
+from solomic.simulation import AZIMUTH, VirtualRig, demo_plan, placed_in_room
 from solomic_app.gui import memory
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.saving import PROJECT_FILTER, ask_new_path, ask_recordings

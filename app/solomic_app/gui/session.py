@@ -13,8 +13,7 @@ from solomic import Calibration, Evaluation, ProjectError, Settings, SolomicErro
 from solomic.models.diffusion import Watch
 from solomic.models.model import AnyModel
 from solomic.project.status import Status
-from solomic.simulation.living_room import virtual_rig
-from solomic.simulation.virtual_rig import VirtualRig
+from solomic.simulation import VirtualRig, virtual_rig
 from solomic_app.gui import memory
 from solomic_app.gui.equipment import Equipment
 from solomic_app.gui.jobs import Job, Jobs, Latest

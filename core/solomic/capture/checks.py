@@ -42,7 +42,7 @@ _DB_PER_UNIT = {"°": 0.2, "m": 20.0}
 _COMPARED_TAKES = 200
 
 
-class Kind(StrEnum):
+class DefectKind(StrEnum):
     SILENCE = "Silence"
     CLIPPING = "Clipping"
     DROPOUT = "Dropout"
@@ -53,8 +53,8 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Fault:
-    kind: Kind
+class Defect:
+    kind: DefectKind
     detail: str  # what was found, and the remedy
 
     def __str__(self) -> str:
@@ -62,7 +62,7 @@ class Fault:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class TakeChannel:
     """One channel of a take."""
 
     heard: np.ndarray  # the part to be used
@@ -75,45 +75,48 @@ class Evidence:
         return f"at {self.start / self.rate + seconds:.1f} s"
 
 
-def signal_fault(heard: np.ndarray) -> Fault | None:
+def signal_defect(heard: np.ndarray) -> Defect | None:
     """The faults that need no knowledge of what was played."""
     if decibels(np.var(heard, dtype=float)) < SILENCE_DB:
-        return Fault(
-            Kind.SILENCE, "the input delivers nothing. Check the cable, the channel and the permission to record."
+        return Defect(
+            DefectKind.SILENCE, "the input delivers nothing. Check the cable, the channel and the permission to record."
         )
     if np.count_nonzero(np.abs(heard) >= FULL_SCALE) > 2:
-        return Fault(Kind.CLIPPING, "the input is overloaded. Turn the microphone's gain or the level down.")
+        return Defect(DefectKind.CLIPPING, "the input is overloaded. Turn the microphone's gain or the level down.")
     return None
 
 
-def fault(take: Evidence) -> Fault | None:
-    return signal_fault(take.heard) or _gap(take) or _faintness(take) or _disturbance(take)
+def defect(take: TakeChannel) -> Defect | None:
+    return signal_defect(take.heard) or _gap(take) or _faintness(take) or _disturbance(take)
 
 
-def _gap(take: Evidence) -> Fault | None:
+def _gap(take: TakeChannel) -> Defect | None:
     start, length = longest_flat_run(take.heard)
     if length < max(take.rate // 1000, 12):
         return None
     # A gate or a digital path passes on the pauses of a file.
     if take.played is not None and take.played[start : start + length].std() < 0.01 * take.played.std():
         return None
-    return Fault(
-        Kind.DROPOUT, f"{1000 * length / take.rate:.0f} ms are missing {take.at(start / take.rate)}. Check the cables."
+    return Defect(
+        DefectKind.DROPOUT,
+        f"{1000 * length / take.rate:.0f} ms are missing {take.at(start / take.rate)}. Check the cables.",
     )
 
 
-def _faintness(take: Evidence) -> Fault | None:
+def _faintness(take: TakeChannel) -> Defect | None:
     if (level := decibels(take.heard.var())) < _FAINTEST_DB:
-        return Fault(Kind.FAINT, f"only {level:.0f} dBFS. Check the cables, or turn the gain up.")
+        return Defect(DefectKind.FAINT, f"only {level:.0f} dBFS. Check the cables, or turn the gain up.")
     if take.background is not None:
         sound = band_powers(take.heard, take.rate, _OCTAVES_HZ).mean(0)
         floor = np.median(band_powers(take.background, take.rate, _OCTAVES_HZ), axis=0)
         if (snr := np.median(decibels(sound) - decibels(floor))) < LEAST_SNR_DB:
-            return Fault(Kind.FAINT, f"{snr:z.0f} dB above the background. Turn the level up, or quieten the room.")
+            return Defect(
+                DefectKind.FAINT, f"{snr:z.0f} dB above the background. Turn the level up, or quieten the room."
+            )
     return None
 
 
-def _disturbance(take: Evidence) -> Fault | None:
+def _disturbance(take: TakeChannel) -> Defect | None:
     powers = band_powers(take.heard, take.rate, _BANG_BANDS_HZ)
     if take.played is None:
         wavers = np.median(np.abs(np.diff(decibels(powers[::2, 1:].sum(1))))) > 1.5
@@ -124,7 +127,7 @@ def _disturbance(take: Evidence) -> Fault | None:
     return _unsteadiness(take, take.heard, powers) or _flat_tops(take.heard, take.played) or _slip(take, take.played)
 
 
-def _unsteadiness(take: Evidence, samples: np.ndarray, powers: np.ndarray) -> Fault | None:
+def _unsteadiness(take: TakeChannel, samples: np.ndarray, powers: np.ndarray) -> Defect | None:
     levels = decibels(powers[:, 1:].sum(1))
     smoothed = np.median(sliding_window_view(levels, min(_STEP_FRAMES, len(levels))), axis=1)
     change = smoothed[-1] - smoothed[0]
@@ -132,22 +135,22 @@ def _unsteadiness(take: Evidence, samples: np.ndarray, powers: np.ndarray) -> Fa
         if bang := _bang(take, powers):
             return bang
         if np.median(levels) - levels.min() > _DIP_DB:
-            return Fault(
-                Kind.DROPOUT, f"the sound breaks off {take.at(levels.argmin() * HOP_SECONDS)}. Check the cables."
+            return Defect(
+                DefectKind.DROPOUT, f"the sound breaks off {take.at(levels.argmin() * HOP_SECONDS)}. Check the cables."
             )
         frame, depth = deepest_gap(samples, take.rate)
         if depth > _GAP_DB:
-            return Fault(Kind.DROPOUT, f"the sound breaks off {take.at(frame / take.rate)}. Check the cables.")
+            return Defect(DefectKind.DROPOUT, f"the sound breaks off {take.at(frame / take.rate)}. Check the cables.")
         change = max(smoothed - smoothed[0], key=abs)
     if abs(change) < _STEP_DB:
         return None
     when = take.at((np.argmax(np.abs(smoothed - smoothed[0]) > abs(change) / 2) + _STEP_FRAMES / 2) * HOP_SECONDS)
-    return Fault(
-        Kind.LEVEL_JUMP, f"{change:+.0f} dB {when}. Check the cables and the gain, and listen for other sounds."
+    return Defect(
+        DefectKind.LEVEL_JUMP, f"{change:+.0f} dB {when}. Check the cables and the gain, and listen for other sounds."
     )
 
 
-def _unlike_halves(take: Evidence) -> Fault | None:
+def _unlike_halves(take: TakeChannel) -> Defect | None:
     """A sweep or speech is played twice, and must sound the same both times."""
     half = len(take.heard) // 2
     # By the input's clock, the second begins a little early or late.
@@ -160,13 +163,14 @@ def _unlike_halves(take: Evidence) -> Fault | None:
     for this, other in (halves, halves[::-1]):
         around, this = sliding_window_view(other, 3, axis=0), this[1:-1]
         if ((this > 2 * around.max(-1) + harmless) | (2 * this + harmless < around.min(-1))).any():
-            return Fault(
-                Kind.DISTURBANCE, "the file's repeats do not sound alike. Check the cables, and keep the room quiet."
+            return Defect(
+                DefectKind.DISTURBANCE,
+                "the file's repeats do not sound alike. Check the cables, and keep the room quiet.",
             )
     return None
 
 
-def _bang(take: Evidence, powers: np.ndarray) -> Fault | None:
+def _bang(take: TakeChannel, powers: np.ndarray) -> Defect | None:
     median, quartile = np.percentile(powers, [50, 75], axis=0)
     excess = decibels(powers) - decibels(median)
     # No steady noise has a longer tail than the exponential one, whose chance halves with each such step.
@@ -176,31 +180,32 @@ def _bang(take: Evidence, powers: np.ndarray) -> Fault | None:
         return None
     worst = np.where(loud, excess, 0).max(1)
     when = take.at((worst.argmax() + 1) * HOP_SECONDS)
-    return Fault(Kind.BANG, f"{worst.max():.0f} dB above the rest {when}. Keep the room quiet.")
+    return Defect(DefectKind.BANG, f"{worst.max():.0f} dB above the rest {when}. Keep the room quiet.")
 
 
-def _flat_tops(heard: np.ndarray, played: np.ndarray) -> Fault | None:
+def _flat_tops(heard: np.ndarray, played: np.ndarray) -> Defect | None:
     """A preamplifier can clip below full scale. Noise that is not clipped comes near its peak only a few times."""
     if np.abs(played).max() < 3.5 * played.std():
         return None
     for near_peak in (heard > 0.97 * heard.max(), heard < 0.97 * heard.min()):
         if np.count_nonzero(near_peak[1:] & ~near_peak[:-1]) > 30 and near_peak.mean() > 1e-3:
-            return Fault(
-                Kind.CLIPPING, "the peaks are cut off before the converter. Turn the preamplifier's gain down."
+            return Defect(
+                DefectKind.CLIPPING, "the peaks are cut off before the converter. Turn the preamplifier's gain down."
             )
     return None
 
 
-def _slip(take: Evidence, played: np.ndarray) -> Fault | None:
+def _slip(take: TakeChannel, played: np.ndarray) -> Defect | None:
     frame = slip(played, take.heard, take.rate)
     if frame is None:
         return None
-    return Fault(
-        Kind.DROPOUT, f"samples were lost {take.at(frame / take.rate)}. Close programs that keep the computer busy."
+    return Defect(
+        DefectKind.DROPOUT,
+        f"samples were lost {take.at(frame / take.rate)}. Close programs that keep the computer busy.",
     )
 
 
-def level_jump(space: Space, takes: Sequence[Take], position: Position, source: str, level_db: float) -> Fault | None:
+def level_jump(space: Space, takes: Sequence[Take], position: Position, source: str, level_db: float) -> Defect | None:
     """Compare a take's level with the nearest earlier take that was made with the same equipment.
 
     Three refused takes in a row pause the run. Whoever goes on at their level accepts it.
@@ -221,6 +226,6 @@ def level_jump(space: Space, takes: Sequence[Take], position: Position, source: 
     change = level_db - nearest.level_db
     if abs(change) <= _SAME_PLACE_DB + _DB_PER_UNIT[space.unit] * distances.min():
         return None
-    return Fault(
-        Kind.LEVEL_JUMP, f"{change:+.0f} dB against take {nearest.id}. Check the gain, the volume and the cables."
+    return Defect(
+        DefectKind.LEVEL_JUMP, f"{change:+.0f} dB against take {nearest.id}. Check the gain, the volume and the cables."
     )

@@ -59,7 +59,7 @@ class Device:
         return self.inputs if direction == "input" else self.outputs
 
 
-def scan() -> list[Device]:
+def scan_devices() -> list[Device]:
     """The devices that are connected now."""
     with SoundProcess() as process:
         return devices_of(process)
@@ -95,7 +95,7 @@ def default_input(devices: Sequence[Device]) -> Device | None:
     return chosen
 
 
-def find(devices: Sequence[Device], wanted: DeviceName, direction: Direction) -> Device:
+def find_device(devices: Sequence[Device], wanted: DeviceName, direction: Direction) -> Device:
     """The remembered device, and never another in its place."""
     offered = [device for device in devices if device.channels(direction) and device.host_api == wanted.host_api]
     matches = [device for device in offered if device.name == wanted.name]
@@ -109,7 +109,7 @@ def find(devices: Sequence[Device], wanted: DeviceName, direction: Direction) ->
     return matches[0]
 
 
-def named(devices: Sequence[Device], text: str, direction: Direction, host_api: str = "") -> Device:
+def device_named(devices: Sequence[Device], text: str, direction: Direction, host_api: str = "") -> Device:
     """The device that a typed name means: its label, its name, or a part that only one has.
 
     Of the entries that Windows has for one device, that of `host_api` is taken, or else the most suitable.

@@ -11,7 +11,7 @@ from solomic.data.take import SILENCE_DB, Recording
 from solomic.errors import InputError
 from solomic.io.audio import read_audio
 
-Kind = Literal["white", "pink", "file", "external"]
+ExcitationKind = Literal["white", "pink", "file", "external"]
 
 # Gaussian noise any louder would reach full scale several times a second.
 LOUDEST_DB = -12.0
@@ -26,13 +26,13 @@ _LOOP_SECONDS = 20.0
 class Excitation:
     """With `external`, Solomic plays nothing and the source sounds by itself."""
 
-    kind: Kind = "white"
+    kind: ExcitationKind = "white"
     level_db: float = -26.0  # RMS, relative to full scale
     file: str = ""
 
     def __post_init__(self) -> None:
-        if self.kind not in get_args(Kind):
-            raise InputError(f"The excitation is one of {', '.join(get_args(Kind))}, not {self.kind}.")
+        if self.kind not in get_args(ExcitationKind):
+            raise InputError(f"The excitation is one of {', '.join(get_args(ExcitationKind))}, not {self.kind}.")
         if not QUIETEST_DB <= self.level_db <= LOUDEST_DB:
             raise InputError(f"The level is {self.level_db:g} dBFS. Choose from {QUIETEST_DB:g} to {LOUDEST_DB:g}.")
         if self.kind == "file" and not self.file:

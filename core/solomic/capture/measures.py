@@ -90,9 +90,9 @@ def slip(played: np.ndarray, heard: np.ndarray, rate: int) -> int | None:
     length = round(_SLIP_FRAME_SECONDS * rate)
     paths = _frame_spectra(heard, length, length // 2) * _frame_spectra(played, length, length // 2).conj()
     lags = round(_SLIP_FRAME_SECONDS * _TIMING_RATE)
-    likeness = _whitened(paths[2:] * paths[:-2].conj(), length, rate, lags)
-    peaks = likeness.max(1) / (likeness.std(1) + 1e-20)  # Chance reaches about 4.5.
-    shifts = np.abs(scipy.fft.fftfreq(lags))[likeness.argmax(1)] * _SLIP_FRAME_SECONDS
+    similarity = _whitened(paths[2:] * paths[:-2].conj(), length, rate, lags)
+    peaks = similarity.max(1) / (similarity.std(1) + 1e-20)  # Chance reaches about 4.5.
+    shifts = np.abs(scipy.fft.fftfreq(lags))[similarity.argmax(1)] * _SLIP_FRAME_SECONDS
     slipped = (peaks > 7) & (shifts > _LEAST_SLIP_SECONDS) | (peaks < 5) & (peaks.max() > 15)
     return (int(slipped.argmax()) + 3) * length // 2 if slipped.any() else None
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.calibration import Calibration
-from solomic.capture.run import Scratch
+from solomic.capture.run import ScratchProject
 from solomic.data.plan import Plan
 from solomic.data.region import Region
 from solomic.data.space import Axis, Position, Space
@@ -36,7 +36,7 @@ class PilotResult:
     plan: Plan | None  # the project's plan at that step, unless that is too large
 
 
-class Pilot(Scratch):
+class Pilot(ScratchProject):
     """Record `calibration`, then ask for the `result`. It runs along the plan's first axis, through its middle."""
 
     _measured: tuple[str, Sequence[float]] = ("", ())  # a digest of the takes, and what `_measure` gave for it

@@ -30,7 +30,7 @@ Send = Callable[[str, Any], None]
 End = tuple[int, int]  # a device's index, and how many of its channels to open
 
 
-def serve() -> None:
+def serve_portaudio() -> None:
     requests, replies = os.fdopen(0, "rb", closefd=False), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Drivers print.
 
@@ -216,4 +216,4 @@ def _stream(
 
 
 if __name__ == "__main__":
-    serve()
+    serve_portaudio()

@@ -25,7 +25,7 @@ class Block:
     time: float = 0.0  # at which its last frame was heard, by the rig's clock
 
 
-class Travel:
+class Movement:
     """One unbroken move of the source, timed by the rig's clock. This plain kind is somebody's hand."""
 
     def __init__(self, now: Callable[[], float]) -> None:
@@ -78,7 +78,7 @@ class Rig(Protocol):
 
     def travel(
         self, start: Mapping[str, float], end: Mapping[str, float], seconds: float, by_hand: bool
-    ) -> AbstractContextManager[Travel]:
+    ) -> AbstractContextManager[Movement]:
         """With the source at the start. Once told to go it moves beside `play`, and leaving the context halts it."""
 
     def placed(self, position: Mapping[str, float]) -> None:
@@ -88,7 +88,7 @@ class Rig(Protocol):
         """From any thread: end sound and motion at once. The call in progress raises `Cancelled`."""
 
 
-class Halt:
+class StopSwitch:
     """Lets any thread stop the one thing that a rig is doing."""
 
     def __init__(self) -> None:
@@ -109,7 +109,7 @@ def sleep(stopped: threading.Event, seconds: float) -> None:
         raise Cancelled
 
 
-def listen(rig: Rig, seconds: float, play: bool = False, progress: Progress = silent) -> Recording:
+def record_query(rig: Rig, seconds: float, play: bool = False, progress: Progress = silent) -> Recording:
     """One recording to locate."""
     wanted = round(seconds * rig.rate)
     limits.check_audio(wanted, rig.rate, rig.channels)

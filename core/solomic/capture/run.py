@@ -13,12 +13,12 @@ import numpy as np
 import soundfile
 
 from solomic.calibration import Calibration
-from solomic.capture.checks import Fault, level_jump
+from solomic.capture.checks import Defect, level_jump
 from solomic.capture.devices import without_port
-from solomic.capture.passage import Passage
+from solomic.capture.motion_recorder import MotionRecorder
 from solomic.capture.rig import Rig, sleep
-from solomic.capture.stepping import Stepping, next_way
-from solomic.capture.taking import judged, record_take
+from solomic.capture.stepping import Stepping, next_trajectory
+from solomic.capture.taking import excluded_for, record_take
 from solomic.data.plan import Plan, Stop
 from solomic.data.space import Space
 from solomic.data.take import Labels, Recording, Take
@@ -28,12 +28,12 @@ MOST_FAULTS = 3
 _TICK_SECONDS = 0.1
 _RETRY_SECONDS = 1.0
 
-Phase = Literal["countdown", "moving", "recording", "stored", "reconnecting", "saving"]
+RunPhase = Literal["countdown", "moving", "recording", "stored", "reconnecting", "saving"]
 
 
 @dataclass(frozen=True)
 class RunState:
-    phase: Phase
+    phase: RunPhase
     stop: Stop
     message: str
     share: float = 0.0  # of this phase
@@ -43,13 +43,13 @@ class RunState:
 
 
 @dataclass(frozen=True)
-class Ending:
+class RunEnding:
     kind: Literal["finished", "waiting", "paused", "faults"]
     message: str
     routine: bool = False  # the message only says where the plan stands
 
 
-def obstacle(calibration: Calibration, rig: Rig | None) -> SolomicError | None:
+def why_unrecordable(calibration: Calibration, rig: Rig | None) -> SolomicError | None:
     """Why nothing can be recorded into this project with this rig, or with None for one that is not chosen yet."""
     if calibration.read_only:
         return ProjectError(f"{calibration.path.name} is open read-only, so nothing can be recorded.")
@@ -69,7 +69,7 @@ def obstacle(calibration: Calibration, rig: Rig | None) -> SolomicError | None:
     return None
 
 
-def other_microphone(calibration: Calibration, rig: Rig) -> str | None:
+def microphone_warning(calibration: Calibration, rig: Rig) -> str | None:
     """What to ask before recording, if the project was begun with another."""
     before, now = (setup.get("Microphone", "") for setup in (calibration.setup, rig.describe()))
     if not calibration.status.usable or not before or without_port(before) == without_port(now):
@@ -81,7 +81,7 @@ def other_microphone(calibration: Calibration, rig: Rig) -> str | None:
 
 
 class _Ended(Exception):
-    def __init__(self, ending: Ending) -> None:
+    def __init__(self, ending: RunEnding) -> None:
         self.ending = ending
 
 
@@ -105,7 +105,7 @@ class Run:
         self._paused, self._stopped = threading.Event(), threading.Event()
         self._stepping, self._stop, self._has_heard = Stepping(), Stop((), 0), False
         self._paces: list[float] = []
-        self._passage: Passage | None = None
+        self._recorder: MotionRecorder | None = None
 
     def pause(self) -> None:
         """End the run once the take in progress is stored, or in motion the pass."""
@@ -113,15 +113,15 @@ class Run:
 
     def mark(self) -> None:
         """In motion by hand: the source is passing the mark that is shown."""
-        if passage := self._passage:
-            passage.mark()
+        if recorder := self._recorder:
+            recorder.mark()
 
     def stop(self) -> None:
         """End sound and motion at once. `record` raises `Cancelled`."""
         self._stopped.set()
         self.rig.stop()
 
-    def record(self, stepping: Stepping | None = None, at: Stop | None = None) -> Ending:
+    def record(self, stepping: Stepping | None = None, at: Stop | None = None) -> RunEnding:
         """By key, the next stop or pass; otherwise all that remain. With `at`, only that stop, planned or not."""
         self._paused.clear()
         self._stopped.clear()
@@ -144,7 +144,7 @@ class Run:
     def _prepare(self, stops: list[Stop]) -> None:
         """Refuse now what would otherwise fail an hour into the run."""
         calibration, rig, space = self.calibration, self.rig, self.calibration.space
-        if error := obstacle(calibration, rig):
+        if error := why_unrecordable(calibration, rig):
             raise error
         if not stops and not calibration.plan:
             raise InputError("The project has no plan. Enter one, or give a position.")
@@ -158,9 +158,9 @@ class Run:
                 raise InputError("A turntable needs a project with an azimuth. Step by key or by timer.")
             for position in positions:
                 rig.check_reach(space.named(position))
-        if not self.accepts_microphone and (question := other_microphone(calibration, rig)):
+        if not self.accepts_microphone and (warning := microphone_warning(calibration, rig)):
             self.accepts_microphone = True
-            raise _Ended(Ending("paused", question))
+            raise _Ended(RunEnding("paused", warning))
 
     def _work(self, at: Stop | None) -> None:
         stepping, previous = self._stepping, None
@@ -181,32 +181,32 @@ class Run:
                 return
             previous = stop
 
-    def _work_in_motion(self) -> Ending:
+    def _work_in_motion(self) -> RunEnding:
         calibration, by_hand, remarks = self.calibration, self._stepping.by_marks, []
         delay = 0 if by_hand else self._stepping.delay
-        while way := next_way(calibration, self._stepping):
+        while trajectory := next_trajectory(calibration, self._stepping):
             remaining = calibration.status.remaining
-            if not by_hand and not way.axes <= set(self.rig.moves):
+            if not by_hand and not trajectory.axes <= set(self.rig.moves):
                 raise InputError("The turntable turns the azimuth only. Move the source along this plan by hand.")
-            self._stop = Stop(way.at(0), way.pass_number)
+            self._stop = Stop(trajectory.at(0), trajectory.pass_number)
             self._count_down(delay)
             self._report("moving", "Starting")
             calibration.set_setup({**calibration.setup, **self.rig.describe()})
-            self._passage = passage = Passage(calibration, self.rig, way, self._report_motion)
-            outcome = passage.record(by_hand, self._stepping.marks)
-            for take in passage.takes:
-                self._stop = Stop(take.position or way.at(0), way.pass_number)
+            self._recorder = recorder = MotionRecorder(calibration, self.rig, trajectory, self._report_motion)
+            outcome = recorder.record(by_hand, self._stepping.marks)
+            for take in recorder.takes:
+                self._stop = Stop(take.position or trajectory.at(0), trajectory.pass_number)
                 self._report("stored", take.reason or f"Good, {take.level_db:.0f} dBFS", 1, take=take)
             if not outcome.is_whole:
-                return Ending("faults", outcome.remark)
+                return RunEnding("faults", outcome.remark)
             remarks.append(outcome.remark)
             if len(calibration.status.remaining) >= len(remaining):
-                return Ending("faults", f"The recording covered none of the open stops. {outcome.remark}".strip())
+                return RunEnding("faults", f"The recording covered none of the open stops. {outcome.remark}".strip())
             if by_hand:
                 break
             delay = 0
         ending, said = self._ending(), " ".join(filter(None, dict.fromkeys(remarks)))
-        return Ending(ending.kind, said) if said else ending
+        return RunEnding(ending.kind, said) if said else ending
 
     def _report_motion(self, stop: Stop, message: str, share: float, level_db: float | None) -> None:
         self._stop = stop
@@ -215,18 +215,18 @@ class Run:
     def _next(self, at: Stop | None) -> Stop | None:
         return at or next(iter(self.calibration.status.remaining), None)
 
-    def _ending(self) -> Ending:
+    def _ending(self) -> RunEnding:
         if stop := self._next(None):
-            return Ending("waiting", f"Next: {self.calibration.space.format(stop.position)}.", routine=True)
+            return RunEnding("waiting", f"Next: {self.calibration.space.format(stop.position)}.", routine=True)
         message = "The plan is complete." if self.calibration.plan else "The take is stored."
-        return Ending("finished", message, routine=True)
+        return RunEnding("finished", message, routine=True)
 
     def _wait_for_hands(self, previous: Stop, stop: Stop) -> None:
         axes = zip(self.calibration.space.axes, previous.position, stop.position, strict=True)
         by_hand = [(axis, new) for axis, old, new in axes if old != new and axis.name not in self.rig.moves]
         if by_hand:
             settings = " and ".join(f"the {axis.title} to {axis.format(value)}" for axis, value in by_hand)
-            raise _Ended(Ending("waiting", f"Set {settings} by hand, then go on."))
+            raise _Ended(RunEnding("waiting", f"Set {settings} by hand, then go on."))
 
     def _count_down(self, seconds: float, what: str = "Recording") -> None:
         # Ticks are counted, so that a computer waking from sleep does not record at once.
@@ -239,7 +239,7 @@ class Run:
 
     def _end_if_paused(self) -> None:
         if self._paused.is_set():
-            raise _Ended(Ending("paused", f"Paused. {self._ending().message}"))
+            raise _Ended(RunEnding("paused", f"Paused. {self._ending().message}"))
 
     def _move(self) -> None:
         position = self.calibration.space.named(self._stop.position)
@@ -254,20 +254,22 @@ class Run:
         for attempt in range(MOST_FAULTS):
             self._end_if_paused()
             try:
-                fault: object = self._record_once("Recording again: do not move the source" if attempt else "Recording")
-                if fault and self._stepping.mode == "timer" and attempt + 1 < MOST_FAULTS:
+                defect: object = self._record_once(
+                    "Recording again: do not move the source" if attempt else "Recording"
+                )
+                if defect and self._stepping.mode == "timer" and attempt + 1 < MOST_FAULTS:
                     # Whoever moves the source when the noise ends needs the time to move it back.
                     self._count_down(self._stepping.wait, "The same position again")
             except DeviceError as error:
                 if not self._has_heard or not self._reconnect_seconds:
                     raise
                 self._reconnect(error)
-                fault = error
-            if not fault:
+                defect = error
+            if not defect:
                 return
-        raise _Ended(Ending("faults", f"Paused after {MOST_FAULTS} bad takes in a row. {fault}"))
+        raise _Ended(RunEnding("faults", f"Paused after {MOST_FAULTS} bad takes in a row. {defect}"))
 
-    def _record_once(self, message: str) -> Fault | None:
+    def _record_once(self, message: str) -> Defect | None:
         calibration, rig, stop = self.calibration, self.rig, self._stop
 
         def meter(share: float, level_db: float) -> None:
@@ -276,14 +278,14 @@ class Run:
 
         self._report("recording", message)
         checked = record_take(rig, self._seconds, meter)
-        source, fault = f"{rig.name}, {rig.excitation.description}", checked.fault
-        if checked.steady and not fault:
+        source, defect = f"{rig.name}, {rig.excitation.description}", checked.defect
+        if checked.steady and not defect:
             level_db = checked.recording.part(*checked.steady).level_db
-            fault = level_jump(calibration.space, calibration.takes, stop.position, source, level_db)
+            defect = level_jump(calibration.space, calibration.takes, stop.position, source, level_db)
         labels = Labels(position=stop.position, pass_number=stop.pass_number, source=source, steady=checked.steady)
-        self.unsaved = (checked.recording, judged(labels, fault))
+        self.unsaved = (checked.recording, excluded_for(labels, defect))
         self._save()
-        return fault
+        return defect
 
     def _save(self) -> None:
         while self.unsaved:
@@ -322,7 +324,7 @@ class Run:
         else:
             raise error
         if self._stepping.mode == "key":
-            raise _Ended(Ending("waiting", f"The device is back. {self._ending().message}"))
+            raise _Ended(RunEnding("waiting", f"The device is back. {self._ending().message}"))
         self._count_down(max(self._stepping.delay, self._stepping.wait))
 
     @property
@@ -330,7 +332,7 @@ class Run:
         return self.calibration.plan.seconds if self.calibration.plan else Plan.seconds
 
     def _report(
-        self, phase: Phase, message: str, share: float = 0, level_db: float | None = None, take: Take | None = None
+        self, phase: RunPhase, message: str, share: float = 0, level_db: float | None = None, take: Take | None = None
     ) -> None:
         pace = self._stepping.duration(1, self._seconds, len(plan.positions) if (plan := self.calibration.plan) else 1)
         if self._paces and not self._stepping.continuous:
@@ -340,7 +342,7 @@ class Run:
         sleep(self._stopped, 0)
 
 
-class Scratch:
+class ScratchProject:
     """`calibration` is a project in memory with the given plan, for a `Run` whose takes are not kept."""
 
     def __init__(self, space: Space, plan: Plan | None) -> None:

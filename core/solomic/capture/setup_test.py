@@ -8,15 +8,15 @@ import numpy as np
 
 from solomic.capture import checks
 from solomic.capture.excitation import faded
+from solomic.capture.input_buffer import START_UP_SECONDS, WAKE_SECONDS, Arrival, InputBuffer
 from solomic.capture.measures import HOP_SECONDS, band_powers, decibels, slip
 from solomic.capture.rig import Rig
 from solomic.capture.taking import NOT_HEARD, record_take
-from solomic.capture.tape import START_UP_SECONDS, WAKE_SECONDS, Arrival, Tape
 from solomic.features.spectra import USABLE_SHARE
 from solomic.progress import Progress, silent
 
-Grade = Literal["good", "fair", "bad"]
-_Remark = tuple[Grade, str]
+SetupGrade = Literal["good", "fair", "bad"]
+_Remark = tuple[SetupGrade, str]
 
 _FLOOR_SECONDS = 1.2
 _RAMP_SECONDS = 2.0
@@ -38,7 +38,7 @@ _VERDICTS = {"good": "Ready to record.", "fair": "Usable, but it could be better
 class SetupReport:
     """With several microphones, each figure is the worst one's."""
 
-    grade: Grade
+    grade: SetupGrade
     verdict: str
     remarks: tuple[str, ...]  # what the verdict leaves unsaid, the gravest first
     level_db: float
@@ -61,7 +61,7 @@ class _Channel:
 class _Burst:
     sound: np.ndarray
     soft_seconds: float  # of soft noise before the ramp
-    tape: Tape
+    buffer: InputBuffer
     arrival: Arrival | None
 
 
@@ -71,12 +71,12 @@ def try_setup(rig: Rig, progress: Progress = silent) -> SetupReport:
         take = record_take(rig, _HOLD_SECONDS, lambda share, _: progress("Listening to the source", share))
         channels = [_external(samples) for samples in take.recording.part(*take.steady or (0, 0)).samples.T]
         unknown = "With an external source, the background and automatic gain cannot be measured."
-        return _report(channels, bands, [("bad", str(take.fault))] if take.fault else [("good", unknown)])
+        return _report(channels, bands, [("bad", str(take.defect))] if take.defect else [("good", unknown)])
     burst = _play_burst(rig, 0, progress)
     if burst.arrival and burst.arrival.mute > _RAMP_START_SECONDS / 2 * rig.rate:
         # An output that wakes slowly would pass for a noise gate.
         burst = _play_burst(rig, WAKE_SECONDS, progress)
-    channels = [_played(samples, burst, bands) for samples in burst.tape.until(burst.tape.frames).samples.T]
+    channels = [_played(samples, burst, bands) for samples in burst.buffer.until(burst.buffer.frames).samples.T]
     report = _report(channels, bands, [])
     return report if report.grade == "bad" else _report(channels, bands, _trial_remarks(rig, progress))
 
@@ -93,22 +93,22 @@ def _play_burst(rig: Rig, soft_seconds: float, progress: Progress) -> _Burst:
         progress("Measuring the background" if share < lead / len(sound) else "Playing the burst", share)
 
     with closing(rig.play(sound)) as blocks:
-        tape = Tape(blocks, rig.rate, meter)
-        tape.expected = len(sound)
-        if arrival := tape.find(sound, lead, len(sound), len(sound)):
-            tape.until(len(sound) + arrival.delay)
-    return _Burst(sound, soft_seconds, tape, arrival)
+        buffer = InputBuffer(blocks, rig.rate, meter)
+        buffer.expected = len(sound)
+        if arrival := buffer.find(sound, lead, len(sound), len(sound)):
+            buffer.until(len(sound) + arrival.delay)
+    return _Burst(sound, soft_seconds, buffer, arrival)
 
 
 def _trial_remarks(rig: Rig, progress: Progress) -> list[_Remark]:
     """The set-up is ready only if a take passes its own checks. One may be unlucky."""
-    faults: list[checks.Fault] = []
+    defects: list[checks.Defect] = []
     for _ in range(2):
         take = record_take(rig, _TRIAL_SECONDS, lambda share, _: progress("Recording a trial take", share))
-        if not take.fault:
-            return [("fair", f"One of two trial takes was refused. {fault}") for fault in faults]
-        faults.append(take.fault)
-    return [("bad", f"Two trial takes were refused. {faults[-1]}")]
+        if not take.defect:
+            return [("fair", f"One of two trial takes was refused. {defect}") for defect in defects]
+        defects.append(take.defect)
+    return [("bad", f"Two trial takes were refused. {defects[-1]}")]
 
 
 def _external(samples: np.ndarray) -> _Channel:
@@ -116,7 +116,7 @@ def _external(samples: np.ndarray) -> _Channel:
 
 
 def _played(samples: np.ndarray, burst: _Burst, bands: tuple[int, ...]) -> _Channel:
-    rate, delay, sound = burst.tape.rate, burst.arrival.delay if burst.arrival else 0, burst.sound
+    rate, delay, sound = burst.buffer.rate, burst.arrival.delay if burst.arrival else 0, burst.sound
 
     def span(start: float, stop: float) -> slice:
         return slice(round(start * rate), round(stop * rate))
@@ -130,8 +130,8 @@ def _played(samples: np.ndarray, burst: _Burst, bands: tuple[int, ...]) -> _Chan
     headroom, floor_db = _headroom(samples[quiet.start :]), float(decibels(samples[quiet].var()))
 
     remarks: list[_Remark]
-    if fault := checks.signal_fault(aligned[quiet.start : hold.stop]):
-        remarks = [("bad", str(fault))]
+    if defect := checks.signal_defect(aligned[quiet.start : hold.stop]):
+        remarks = [("bad", str(defect))]
     elif not burst.arrival:
         remarks = [("bad", str(NOT_HEARD))]
     else:
@@ -139,7 +139,7 @@ def _played(samples: np.ndarray, burst: _Burst, bands: tuple[int, ...]) -> _Chan
         remarks = [*_processing_remarks(ramp_gain, hold_gain), *_snr_remarks(bands, snr), *_headroom_remarks(headroom)]
         if floor_db < -120:
             remarks.append(("fair", f"The background is perfectly silent, as behind a noise gate. {_PROCESSING_OFF}"))
-        if burst.tape.is_broken(ramp.start, len(samples)) or slip(sound[hold], aligned[hold], rate) is not None:
+        if burst.buffer.is_broken(ramp.start, len(samples)) or slip(sound[hold], aligned[hold], rate) is not None:
             remarks.append(("fair", "Samples were lost during the test. Close programs that keep the computer busy."))
     return _Channel(remarks, float(decibels(aligned[hold].var())), headroom, floor_db, snr)
 

@@ -6,10 +6,10 @@ from contextlib import AbstractContextManager, closing, nullcontext, suppress
 
 import numpy as np
 
-from solomic.capture.devices import STARTING_SECONDS, WASAPI, Device, DeviceName, Direction, devices_of, find
+from solomic.capture.devices import STARTING_SECONDS, WASAPI, Device, DeviceName, Direction, devices_of, find_device
 from solomic.capture.excitation import Excitation, faded
 from solomic.capture.preferences import Preferences
-from solomic.capture.rig import Block, Halt, Travel
+from solomic.capture.rig import Block, Movement, StopSwitch
 from solomic.capture.sound_process import DeviceFailure, SoundProcess
 from solomic.capture.turntable import Turntable
 from solomic.data.take import SILENCE_DB, Recording
@@ -30,7 +30,7 @@ class SoundCard:
     def __init__(self, preferences: Preferences) -> None:
         self._preferences = preferences
         self._turntable = Turntable(preferences.turntable) if preferences.turntable else None
-        self._halt, self._motor = Halt(), Halt()
+        self._halt, self._motor = StopSwitch(), StopSwitch()
         self.name = preferences.input.name if preferences.input else "No microphone"
         self.channels = len(preferences.input_channels)
         self._rate = None if preferences.rate == Preferences.rate else preferences.rate
@@ -72,11 +72,11 @@ class SoundCard:
 
     def travel(
         self, start: Mapping[str, float], end: Mapping[str, float], seconds: float, by_hand: bool
-    ) -> AbstractContextManager[Travel]:
+    ) -> AbstractContextManager[Movement]:
         if self._turntable and not by_hand:
             return self._turntable.travel(start["azimuth_deg"], end["azimuth_deg"], seconds, self._motor.begin())
         self.placed(start)
-        return nullcontext(Travel(self.now))
+        return nullcontext(Movement(self.now))
 
     def placed(self, position: Mapping[str, float]) -> None:
         if self._turntable:
@@ -170,7 +170,7 @@ def _open(connected: list[Device], name: DeviceName | None, direction: Direction
         raise DeviceError(
             f"No {'microphone' if direction == 'input' else 'loudspeaker'} is chosen. Choose an {direction}."
         )
-    device = find(connected, name, direction)
+    device = find_device(connected, name, direction)
     available = device.channels(direction)
     if highest > available:
         raise DeviceError(f"{device.label} has {available} {direction} channel(s), so no {highest}. Choose another.")

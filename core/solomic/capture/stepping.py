@@ -8,13 +8,13 @@ import numpy as np
 
 from solomic.calibration import Calibration
 from solomic.capture.taking import EXTRA_SECONDS
-from solomic.capture.way import Way, round_step
+from solomic.capture.trajectory import Trajectory, round_step
 from solomic.data.plan import Plan, Stop
 from solomic.data.space import Position
 from solomic.data.take import Take
 from solomic.errors import InputError
 
-SHORTEST_WAY_SECONDS, LONGEST_WAY_SECONDS = 5.0, 600.0
+SHORTEST_PASS_SECONDS, LONGEST_PASS_SECONDS = 5.0, 600.0
 # Of a take that no plan asks for.
 BRIEF_SECONDS = 3.0
 # What a person or a turntable roughly needs between two takes, until a run has shown its pace.
@@ -33,8 +33,8 @@ class Stepping:
         if not all(0 <= seconds <= 86_400 for seconds in (self.wait, self.delay)):
             raise InputError("A waiting time lasts from 0 to 86,400 s.")
         if self.continuous is not None:
-            if not SHORTEST_WAY_SECONDS <= self.continuous <= LONGEST_WAY_SECONDS:
-                raise InputError(f"A pass in motion lasts {SHORTEST_WAY_SECONDS:g} to {LONGEST_WAY_SECONDS:g} s.")
+            if not SHORTEST_PASS_SECONDS <= self.continuous <= LONGEST_PASS_SECONDS:
+                raise InputError(f"A pass in motion lasts {SHORTEST_PASS_SECONDS:g} to {LONGEST_PASS_SECONDS:g} s.")
             if self.mode == "timer":
                 raise InputError("A source in motion needs a turntable, or a key for the marks. Choose no timer.")
         if self.marks is not None and not (self.by_marks and 0 < self.marks < math.inf):
@@ -67,20 +67,20 @@ def stop_of(calibration: Calibration, take: Take) -> Position:
     return space.position((np.round(take.position / steps) * steps).round(9))
 
 
-def next_way(calibration: Calibration, stepping: Stepping) -> Way | None:
+def next_trajectory(calibration: Calibration, stepping: Stepping) -> Trajectory | None:
     """What a run in motion would cover next."""
     if not (calibration.plan and calibration.status.remaining and stepping.continuous):
         return None
-    return Way.next_of(calibration.space, calibration.plan, calibration.status.remaining, stepping.continuous)
+    return Trajectory.next_of(calibration.space, calibration.plan, calibration.status.remaining, stepping.continuous)
 
 
-def skip(calibration: Calibration) -> None:
+def skip_stop(calibration: Calibration) -> None:
     """Leave the next stop out of the plan. It can be undone."""
     if calibration.plan and (remaining := calibration.status.remaining):
         calibration.set_plan(replace(calibration.plan, skipped=(*calibration.plan.skipped, remaining[0])), "Skip")
 
 
-def redo(calibration: Calibration, take: Take | None = None) -> Stop:
+def redo_take(calibration: Calibration, take: Take | None = None) -> Stop:
     """Exclude a take, by default the last good one, and give its stop. A planned stop is then open again."""
     take = take or next(reversed(calibration.status.usable), None)
     if take is None or take.position is None:

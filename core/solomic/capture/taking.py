@@ -7,11 +7,11 @@ import numpy as np
 
 from solomic import limits
 from solomic.capture import checks
-from solomic.capture.checks import Fault, Kind
+from solomic.capture.checks import Defect, DefectKind
 from solomic.capture.excitation import FADE_SECONDS, faded
+from solomic.capture.input_buffer import START_UP_SECONDS, WAKE_SECONDS, Arrival, InputBuffer, Meter
 from solomic.capture.measures import LONGEST_DELAY_SECONDS
 from solomic.capture.rig import Rig
-from solomic.capture.tape import START_UP_SECONDS, WAKE_SECONDS, Arrival, Meter, Tape
 from solomic.data.take import AnyLabels, Recording
 
 LEAD_SECONDS = 0.4
@@ -21,14 +21,16 @@ TIMING_SECONDS = 2.0
 EXTRA_SECONDS = LEAD_SECONDS + BUILD_UP_SECONDS + FADE_SECONDS + 0.4
 """About how much longer a stored take is than its steady part, with a usual round-trip delay."""
 
-NOT_HEARD = Fault(Kind.FAINT, "the loudspeaker is not heard. Check its cable, its volume and the output channel.")
+NOT_HEARD = Defect(
+    DefectKind.FAINT, "the loudspeaker is not heard. Check its cable, its volume and the output channel."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class CheckedTake:
     recording: Recording
     steady: tuple[int, int] | None
-    fault: Fault | None
+    defect: Defect | None
 
 
 def record_take(rig: Rig, seconds: float, meter: Meter = lambda share, level: None) -> CheckedTake:
@@ -41,10 +43,10 @@ def record_take(rig: Rig, seconds: float, meter: Meter = lambda share, level: No
         start, stop = frames(START_UP_SECONDS), frames(START_UP_SECONDS + seconds)
         limits.check_audio(stop, rig.rate, rig.channels)
         with closing(rig.play(None)) as blocks:
-            tape = Tape(blocks, rig.rate, meter)
-            tape.expected = stop
-            recording = tape.until(stop)
-        return CheckedTake(recording, (start, stop), find_fault(tape, start, stop))
+            buffer = InputBuffer(blocks, rig.rate, meter)
+            buffer.expected = stop
+            recording = buffer.until(stop)
+        return CheckedTake(recording, (start, stop), find_defect(buffer, start, stop))
 
     if rig.excitation.kind == "file":
         # Whole, so that a sweep keeps its top, and an even number of times, so that the halves can be compared.
@@ -59,35 +61,37 @@ def record_take(rig: Rig, seconds: float, meter: Meter = lambda share, level: No
     sound = np.pad(faded(np.pad(body, (build_up, frames(WAKE_SECONDS) + tail), "wrap"), rig.rate), (lead, 0))
     limits.check_audio(len(sound) + frames(LONGEST_DELAY_SECONDS), rig.rate, rig.channels)
     with closing(rig.play(sound)) as blocks:
-        tape = Tape(blocks, rig.rate, meter)
-        tape.expected = lead + build_up + len(body) + tail
-        if not (arrival := tape.find(sound, lead, lead + timed, tape.expected)):
-            recording = tape.until(tape.frames)
+        buffer = InputBuffer(blocks, rig.rate, meter)
+        buffer.expected = lead + build_up + len(body) + tail
+        if not (arrival := buffer.find(sound, lead, lead + timed, buffer.expected)):
+            recording = buffer.until(buffer.frames)
             return CheckedTake(recording, None, why_unheard(recording))
         sent = lead + arrival.mute + build_up
         start, stop = sent + arrival.delay, sent + arrival.delay + len(body)
-        recording = tape.until(stop + tail)
-    return CheckedTake(recording, (start, stop), find_fault(tape, start, stop, sound[sent : sent + len(body)], arrival))
+        recording = buffer.until(stop + tail)
+    return CheckedTake(
+        recording, (start, stop), find_defect(buffer, start, stop, sound[sent : sent + len(body)], arrival)
+    )
 
 
-def judged(labels: AnyLabels, fault: Fault | None) -> AnyLabels:
-    return replace(labels, excluded=True, reason=str(fault)) if fault else labels
+def excluded_for(labels: AnyLabels, defect: Defect | None) -> AnyLabels:
+    return replace(labels, excluded=True, reason=str(defect)) if defect else labels
 
 
-def why_unheard(recording: Recording) -> Fault:
-    return checks.signal_fault(recording.samples[:, recording.channel_levels_db.argmax()]) or NOT_HEARD
+def why_unheard(recording: Recording) -> Defect:
+    return checks.signal_defect(recording.samples[:, recording.channel_levels_db.argmax()]) or NOT_HEARD
 
 
-def find_fault(
-    tape: Tape, start: int, stop: int, played: np.ndarray | None = None, arrival: Arrival | None = None
-) -> Fault | None:
+def find_defect(
+    buffer: InputBuffer, start: int, stop: int, played: np.ndarray | None = None, arrival: Arrival | None = None
+) -> Defect | None:
     """In those frames of the tape, in which `played` arrives."""
     # A device reports a gap in its output at once, and the microphone hears it a round trip later.
-    if tape.is_broken(start - (arrival.delay if arrival else 0), stop):
-        return Fault(Kind.DROPOUT, "the device lost samples. Close programs that keep it busy.")
-    heard = tape.until(stop, start)
+    if buffer.is_broken(start - (arrival.delay if arrival else 0), stop):
+        return Defect(DefectKind.DROPOUT, "the device lost samples. Close programs that keep it busy.")
+    heard = buffer.until(stop, start)
     for index, channel in enumerate(heard.samples.T):
         background = arrival.background.samples[:, index] if arrival else None
-        if fault := checks.fault(checks.Evidence(channel, tape.rate, start, played, background)):
-            return replace(fault, detail=fault.detail + f" (Microphone {index + 1}.)" * (heard.channels > 1))
+        if defect := checks.defect(checks.TakeChannel(channel, buffer.rate, start, played, background)):
+            return replace(defect, detail=defect.detail + f" (Microphone {index + 1}.)" * (heard.channels > 1))
     return None

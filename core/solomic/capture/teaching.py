@@ -9,8 +9,8 @@ import numpy as np
 
 from solomic import limits
 from solomic.calibration import Calibration
-from solomic.capture.rig import Rig, listen
-from solomic.capture.run import obstacle, other_microphone
+from solomic.capture.rig import Rig, record_query
+from solomic.capture.run import microphone_warning, why_unrecordable
 from solomic.data.place import ENOUGH_SECONDS, place_name
 from solomic.data.take import Labels, Recording, Take
 from solomic.errors import InputError
@@ -26,7 +26,7 @@ _PATIENCE_SECONDS, _SILENCE_SECONDS = 20.0, 4.0
 _CLIPPING = 0.999
 
 
-class Phase(Enum):
+class TeachingPhase(Enum):
     WALKING = "Go to the place."
     SOUNDING = "Keep going. Shift, lean and turn as you would there."
     SILENT = "Nothing is heard above the room's noise. Speak up, or check the microphone."
@@ -34,11 +34,11 @@ class Phase(Enum):
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TeachingState:
     """How the recording of a place stands."""
 
     place: str
-    phase: Phase
+    phase: TeachingPhase
     seconds_to_start: float
     sound_seconds: float  # of this take
     wanted_seconds: float
@@ -54,7 +54,7 @@ def teach(
     calibration: Calibration,
     rig: Rig,
     name: str,
-    watch: Callable[[Lesson], None] = lambda _: None,
+    watch: Callable[[TeachingState], None] = lambda _: None,
     *,
     delay: float = WALK_SECONDS,
     seconds: float | None = None,
@@ -70,33 +70,45 @@ def teach(
     wanted = _wanted_seconds(calibration, name, seconds)
     if not 0 <= delay <= 600:
         raise InputError(f"The delay is {delay:g} s. Give 0 to 600 s.")
-    if error := obstacle(calibration, rig):
+    if error := why_unrecordable(calibration, rig):
         raise error
-    if not accepts_microphone and (question := other_microphone(calibration, rig)):
-        raise InputError(question)
-    hearing = _Hearing(rig)
+    if not accepts_microphone and (warning := microphone_warning(calibration, rig)):
+        raise InputError(warning)
+    collector = _SoundCollector(rig)
     if play:
         length = min(max(delay, 1), limits.MAX_SAMPLES / rig.rate / rig.channels, limits.MAX_SECONDS)
-        quiet = listen(
-            rig, length, progress=lambda _, done: watch(Lesson(name, Phase.WALKING, length * (1 - done), 0, wanted))
+        quiet = record_query(
+            rig,
+            length,
+            progress=lambda _, done: watch(TeachingState(name, TeachingPhase.WALKING, length * (1 - done), 0, wanted)),
         )
-        hearing.floor_db, delay = activity.floor_of(activity.step_levels(quiet), quantile=0.5), 0
+        collector.floor_db, delay = activity.floor_of(activity.step_levels(quiet), quantile=0.5), 0
     try:
         with closing(rig.stream(play)) as blocks:
             for block in blocks:
                 peak = float(np.abs(block.samples).max(initial=1e-10))
                 if (delay := delay - block.seconds) > 0:
-                    phase = Phase.WALKING
+                    phase = TeachingPhase.WALKING
                 else:
-                    hearing.add(block)
-                    silent = hearing.silent_seconds > _SILENCE_SECONDS
-                    phase = Phase.CLIPPING if peak > _CLIPPING else Phase.SILENT if silent else Phase.SOUNDING
+                    collector.add(block)
+                    silent = collector.silent_seconds > _SILENCE_SECONDS
+                    phase = (
+                        TeachingPhase.CLIPPING
+                        if peak > _CLIPPING
+                        else TeachingPhase.SILENT
+                        if silent
+                        else TeachingPhase.SOUNDING
+                    )
                 levels = tuple(block.channel_levels_db.tolist())
-                watch(Lesson(name, phase, max(delay, 0), hearing.sound_seconds, wanted, levels, 20 * np.log10(peak)))
-                if hearing.sound_seconds >= wanted or hearing.is_over:
+                watch(
+                    TeachingState(
+                        name, phase, max(delay, 0), collector.sound_seconds, wanted, levels, 20 * np.log10(peak)
+                    )
+                )
+                if collector.sound_seconds >= wanted or collector.is_over:
                     break
     finally:
-        take = hearing.store(calibration, name)
+        take = collector.store(calibration, name)
     if take is None:
         source = "the loudspeaker and its level" if play else "that you talk at your usual loudness"
         raise InputError(
@@ -117,7 +129,7 @@ def _wanted_seconds(calibration: Calibration, name: str, seconds: float | None) 
     return seconds
 
 
-class _Hearing:
+class _SoundCollector:
     """Keeps what is heard, and which of its steps are sound."""
 
     def __init__(self, rig: Rig) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Literal
 
 from solomic.capture.program import command_for, running
-from solomic.capture.rig import Travel, sleep
+from solomic.capture.rig import Movement, sleep
 from solomic.errors import DeviceError, InputError
 from solomic.progress import Progress, silent
 
@@ -78,8 +78,8 @@ class Turntable:
         self._arrive(self.target(azimuth), stopped, progress)
 
     @contextmanager
-    def travel(self, start: float, end: float, seconds: float, stopped: threading.Event) -> Iterator[Travel]:
-        """Go to the start. The `Travel` then runs the program once, to the end, on a thread of its own."""
+    def travel(self, start: float, end: float, seconds: float, stopped: threading.Event) -> Iterator[Movement]:
+        """Go to the start. The `Movement` then runs the program once, to the end, on a thread of its own."""
         first = self.target(start, end - start)
         self._arrive(first, stopped, silent)
         self._angle = None
@@ -163,7 +163,7 @@ class Turntable:
                 raise DeviceError(f"The turntable failed on its way to {angle:g}° ({last_words}). Check it and go on.")
 
 
-class _Turning(Travel):
+class _Turning(Movement):
     def __init__(self, start: Callable[[], Future[float]]) -> None:
         super().__init__(time.monotonic)
         self._start = start

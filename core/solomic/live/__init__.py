@@ -1,11 +1,32 @@
-"""A stream of sound in, ten readings a second out."""
+"""Localizing a stream of sound, ten readings a second.
 
-from solomic.data.reading import Reading
-from solomic.live.following import follow, follow_file
+`Listener` (listener.py) serves the command and the window. It takes blocks from an `AudioInput` (inputs.py), keeps
+those with speech (gate.py), locates overlapping windows (following.py), smooths the estimates (tracker.py), notes which
+places are occupied (presence.py), and hands each `Reading` to `solomic.outputs`. `Learner` adds what is said to the
+places.
+"""
+
+from solomic.data.reading import Changes, Reading
+from solomic.live.following import READINGS_PER_SECOND, SHORT_SECONDS, follow, follow_file
+from solomic.live.inputs import AudioInput
 from solomic.live.learner import Learner
 from solomic.live.listener import Listener
-from solomic.live.presence import Day
-from solomic.live.sources import Source
-from solomic.live.speech import Speech
+from solomic.live.presence import DAY_SECONDS, DayLog
+from solomic.live.speech import SpeechSegment
+from solomic.live.streams import PASSWORD_VARIABLE
 
-__all__ = ["Day", "Learner", "Listener", "Reading", "Source", "Speech", "follow", "follow_file"]
+__all__ = [
+    "DAY_SECONDS",
+    "PASSWORD_VARIABLE",
+    "READINGS_PER_SECOND",
+    "SHORT_SECONDS",
+    "AudioInput",
+    "Changes",
+    "DayLog",
+    "Learner",
+    "Listener",
+    "Reading",
+    "SpeechSegment",
+    "follow",
+    "follow_file",
+]

@@ -13,7 +13,7 @@ from solomic.data.take import Recording
 from solomic.errors import InputError, SolomicError
 from solomic.features.spectra import Spectra
 from solomic.live.listener import Listener
-from solomic.live.speech import Speech, joined
+from solomic.live.speech import SpeechSegment, joined
 from solomic.models.model import PlaceModel
 from solomic.progress import Report
 
@@ -34,7 +34,7 @@ class Learner:
         calibration.require_places("Learning")
         self.enabled = False
         self._calibration, self._listener, self._report = calibration, listener, report
-        self._talk: list[Speech] = []
+        self._talk: list[SpeechSegment] = []
         self._waiting: deque[tuple[float, Spectra]] = deque(maxlen=_MOST_WAITING)
         self._time = self._heard = self._saved = 0.0  # on the listener's clock
         self._offers, self._problem, self._lock = 0, "", threading.RLock()
@@ -53,7 +53,7 @@ class Learner:
         self._end_sitting()
         self._save()
 
-    def _hear(self, speech: Speech) -> None:
+    def _hear(self, speech: SpeechSegment) -> None:
         if not self.enabled:
             return
         if self._talk:

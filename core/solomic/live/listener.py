@@ -15,9 +15,9 @@ from solomic.data.reading import Reading
 from solomic.data.take import Recording
 from solomic.errors import DeviceError, InputError
 from solomic.live.following import Follower, Moment
-from solomic.live.presence import Day, Occupancy
-from solomic.live.sources import Source
-from solomic.live.speech import RecentSpeech, Speech
+from solomic.live.inputs import AudioInput
+from solomic.live.presence import DayLog, Occupancy
+from solomic.live.speech import RecentSpeech, SpeechSegment
 from solomic.live.watching import WatchedProject
 from solomic.models.estimate import Estimate
 from solomic.models.model import AnyModel
@@ -49,10 +49,10 @@ class Listener:
     def __init__(
         self,
         calibration: Calibration,
-        source: Source,
+        source: AudioInput,
         report: Report,
         outputs: OutputSettings | None = None,
-        day: Day | None = None,
+        day: DayLog | None = None,
         **options: Any,
     ) -> None:
         if source.channels not in (None, wanted := calibration.model.channels):
@@ -62,8 +62,8 @@ class Listener:
             )
         if outputs is None:
             outputs = saved_settings(calibration, report) if source.kind == "microphone" else OutputSettings()
-        self.outputs, self.day = outputs, day or Day()
-        self.on_speech: list[Callable[[Speech], None]] = []  # called on the listening thread, once for each piece
+        self.outputs, self.day = outputs, day or DayLog()
+        self.on_speech: list[Callable[[SpeechSegment], None]] = []  # called on the listening thread, for each segment
         self.on_tick: list[Callable[[float], None]] = []  # and about once a second, with the time
         self._project = WatchedProject(calibration, options, outputs.mqtt_name or calibration.path.stem)
         self._source, self._report = source, report

@@ -18,7 +18,7 @@ MOVED_SECONDS = 1_200
 _MOVED_BELOW, _MENDED_ABOVE, _MENDED_SECONDS = 0.1, 0.3, 120
 
 
-class Day:
+class DayLog:
     """The turns of the last 24 hours, in seconds from `began`. One day may serve one listener after another."""
 
     def __init__(self) -> None:

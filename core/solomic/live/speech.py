@@ -13,7 +13,7 @@ _PIECE_SECONDS, _KEPT_SECONDS, _SAME_TALK_SECONDS = 2.0, 60.0, 3.0
 
 
 @dataclass(frozen=True)
-class Speech:
+class SpeechSegment:
     """A piece of talk without a pause."""
 
     sound: Recording
@@ -30,7 +30,7 @@ class RecentSpeech:
         self._began = datetime.min
         self._place: str | None = None
 
-    def add(self, when: datetime, step: Recording | None, place: str | None) -> Speech | None:
+    def add(self, when: datetime, step: Recording | None, place: str | None) -> SpeechSegment | None:
         """Take the step that ends now, or None for a pause. Gives a piece when one is complete."""
         while self._kept and (when - self._kept[0][0]).total_seconds() > _KEPT_SECONDS:
             self._kept.popleft()
@@ -42,7 +42,7 @@ class RecentSpeech:
         if not self._open or (step and len(self._open) < _PIECE_SECONDS / STEP_SECONDS):
             return None
         steps, self._open = self._open, []
-        return Speech(joined(steps), self._began, self._place)
+        return SpeechSegment(joined(steps), self._began, self._place)
 
     def last(self, seconds: float) -> Recording | None:
         """Up to so much of the latest talk, without its pauses."""

@@ -42,7 +42,7 @@ class Connection:
         if will:
             client.will_set(*will, retain=True)
         if broker.user:
-            client.username_pw_set(broker.user, passwords.find(broker))
+            client.username_pw_set(broker.user, passwords.find_password(broker))
         if broker.tls:
             context = ssl.create_default_context()
             # From Python 3.13 on this refuses the authorities that the usual openssl recipes make.

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 
 from solomic.data.reading import Changes, Reading
 from solomic.outputs.broker import Connection
-from solomic.outputs.discovery import HOME_ASSISTANT_STATUS, Topics, announcements
+from solomic.outputs.home_assistant import HOME_ASSISTANT_STATUS, Topics, announcements
 from solomic.outputs.link import Refused, Subject
 from solomic.outputs.settings import Address
 from solomic.progress import Report

@@ -9,28 +9,28 @@ from solomic.outputs.settings import Address
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
 
-VARIABLE = "SOLOMIC_MQTT_PASSWORD"
-NOT_KEPT = (
+MQTT_PASSWORD_VARIABLE = "SOLOMIC_MQTT_PASSWORD"
+PASSWORD_NOT_KEPT = (
     "The password is not saved, because this system has no unlocked keyring. "
-    f"It holds until Solomic ends; for later runs, enter it again or set {VARIABLE}."
+    f"It holds until Solomic ends; for later runs, enter it again or set {MQTT_PASSWORD_VARIABLE}."
 )
 _SERVICE = "Solomic MQTT"
 # By address, so that a password goes to no other broker than the one it was typed for.
 _typed: dict[Address, str] = {}
 
 
-def with_user(broker: Address | None) -> Address:
+def require_user(broker: Address | None) -> Address:
     if not broker or not broker.user:
         raise InputError("A password needs a user. Give the broker's address as USER@HOST.")
     return broker
 
 
-def use(broker: Address, password: str) -> None:
+def use_password(broker: Address, password: str) -> None:
     """Until the program ends."""
     _typed[broker] = password
 
 
-def keep(broker: Address) -> bool:
+def keep_password(broker: Address) -> bool:
     """Put the password in use into the keyring, and say whether that worked. The keyring may first ask its user."""
     try:
         _keyring().set_password(_SERVICE, str(broker), _typed[broker])
@@ -39,8 +39,8 @@ def keep(broker: Address) -> bool:
     return True
 
 
-def find(broker: Address) -> str | None:
-    if password := _typed.get(broker) or os.environ.get(VARIABLE):
+def find_password(broker: Address) -> str | None:
+    if password := _typed.get(broker) or os.environ.get(MQTT_PASSWORD_VARIABLE):
         return password
     try:
         return _keyring().get_password(_SERVICE, str(broker))

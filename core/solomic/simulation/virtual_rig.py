@@ -11,8 +11,8 @@ import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 
 from solomic.capture.excitation import Excitation
-from solomic.capture.rig import Block, Halt, sleep
-from solomic.capture.tape import WAKE_SECONDS
+from solomic.capture.input_buffer import WAKE_SECONDS
+from solomic.capture.rig import Block, StopSwitch, sleep
 from solomic.data.plan import Plan
 from solomic.data.space import CARTESIAN_AXES, Position, PositionLike, Space
 from solomic.data.take import VIRTUAL_ROOM, Recording
@@ -20,7 +20,7 @@ from solomic.errors import DeviceError, InputError
 from solomic.progress import Progress, silent
 from solomic.simulation.acoustics import Point, Room, convolve
 from solomic.simulation.faults import Fault, Quirks, Rumble, spoil
-from solomic.simulation.journey import Journey
+from solomic.simulation.movement import SimulatedMovement
 from solomic.simulation.voice import Voice
 
 AZIMUTH = Space(("azimuth_deg",))
@@ -84,13 +84,13 @@ class VirtualRig:
         self.spot: str | None = None  # the name of where the hidden source is, in a room that has names
         self.offset_m = 0.0  # of the hidden source, across the project's axes
         self.prints_angles = True  # whether its turntable does, in a recording in motion
-        self.journey: Journey | None = None  # while the source is on its way
+        self.movement: SimulatedMovement | None = None  # while the source is on its way
         self.clock = 0.0  # seconds streamed so far
         self._arm = demo_plan(space).positions[0]
         self._ends = np.zeros((2, len(space)))  # of the journey
         self._path: Callable[[float], PositionLike] | None = None
         self._hidden_since = 0.0
-        self._halt = Halt()
+        self._halt = StopSwitch()
 
     @property
     def celsius(self) -> float:
@@ -134,23 +134,23 @@ class VirtualRig:
     @contextmanager
     def travel(
         self, start: Mapping[str, float], end: Mapping[str, float], seconds: float, by_hand: bool
-    ) -> Iterator[Journey]:
+    ) -> Iterator[SimulatedMovement]:
         """By hand, a simulated technician moves the source in real time, and leaves the marks to the user."""
         self._ends = np.array([self.space.position(place) for place in (start, end)])
         for position in np.linspace(self._ends[0], self._ends[1], 50):
             self.check_reach(self.space.named(position))
-        self.journey = Journey(self.now, seconds, by_hand, self.prints_angles, self.rng)
+        self.movement = SimulatedMovement(self.now, seconds, by_hand, self.prints_angles, self.rng)
         try:
-            yield self.journey
+            yield self.movement
         finally:
-            self._arm, self.journey = self.arm, None
+            self._arm, self.movement = self.arm, None
 
     @property
     def arm(self) -> Position:
         """Where the loudspeaker really is."""
-        if not (journey := self.journey):
+        if not (movement := self.movement):
             return self._arm
-        return self.space.position(self._ends[0] + (journey.share or 0) * (self._ends[1] - self._ends[0]))
+        return self.space.position(self._ends[0] + (movement.share or 0) * (self._ends[1] - self._ends[0]))
 
     def now(self) -> float:
         return self.clock
@@ -166,7 +166,7 @@ class VirtualRig:
             return self._take(sound)
         # An external source is sounding already.
         blocks = self._noise() if sound is None else self._looped(sound, loop_from or 0)
-        paced = self.paced and bool(self.journey and self.journey.by_hand)
+        paced = self.paced and bool(self.movement and self.movement.by_hand)
         rendered = self._render(blocks, lambda: (self._point(self.arm), self.room), paced)
         return (Block(heard, time=self.clock) for heard in rendered)
 
@@ -254,8 +254,8 @@ class VirtualRig:
             due = max(due + _BLOCK_SECONDS, time.monotonic() - 1)
             sleep(stopped, due - time.monotonic() if paced else 0)
             self.clock += size / self.rate
-            if self.journey:
-                self.journey.advance()
+            if self.movement:
+                self.movement.advance()
             played = np.concatenate([played[size:], block])
             spectrum = scipy.fft.rfft(played)[:, None]
             heard = scipy.fft.irfft(spectrum * current, length, axis=0)[-size:]

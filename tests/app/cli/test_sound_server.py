@@ -15,8 +15,8 @@ import pytest
 
 from solomic import Calibration, Cancelled, DeviceError, Plan
 from solomic.capture import sound_card
-from solomic.capture.devices import DeviceName, default_input, scan
-from solomic.capture.rig import listen
+from solomic.capture.devices import DeviceName, default_input, scan_devices
+from solomic.capture.rig import record_query
 from solomic.capture.run import Run
 from solomic.capture.sound_card import SoundCard, play_back
 from solomic.capture.stepping import Stepping
@@ -89,21 +89,21 @@ def test_the_set_up_test_passes_and_the_devices_are_listed(server, capsys):
 
 def test_only_the_chosen_output_sounds_and_inputs_come_in_the_chosen_order(server, monkeypatch):
     monkeypatch.setenv("PULSE_SOURCE", "speaker.monitor")
-    heard = listen(SoundCard(replace(PREFERENCES, input_channels=(2, 1))), 0.5, play=True)
+    heard = record_query(SoundCard(replace(PREFERENCES, input_channels=(2, 1))), 0.5, play=True)
     assert not heard.samples[:, 0].any()
     assert heard.channel_levels_db[1] == pytest.approx(PREFERENCES.excitation.level_db, abs=3)
 
 
 def test_a_missing_device_is_not_replaced(server):
     with pytest.raises(DeviceError, match=r"output USB Audio \[ALSA\] is not connected"):
-        listen(SoundCard(replace(PREFERENCES, output=DeviceName("USB Audio", "ALSA"))), 0.5, play=True)
+        record_query(SoundCard(replace(PREFERENCES, output=DeviceName("USB Audio", "ALSA"))), 0.5, play=True)
 
 
 def test_an_unplugged_microphone_is_not_replaced_by_the_servers_next(server, monkeypatch):
     module = server.control("load-module", "module-null-source", "source_name=usb", "description=Yeti")
     server.control("set-default-source", "usb")
     monkeypatch.delenv("PULSE_SOURCE")
-    assert default_input(scan()).name == "Yeti (sound server)"
+    assert default_input(scan_devices()).name == "Yeti (sound server)"
     rig = SoundCard(PREFERENCES)
     with closing(rig.stream()) as blocks:
         next(blocks)
@@ -111,9 +111,9 @@ def test_an_unplugged_microphone_is_not_replaced_by_the_servers_next(server, mon
         with pytest.raises(DeviceError, match="was unplugged"):
             sum(1 for _ in islice(blocks, 100))
     with pytest.raises(DeviceError, match="was unplugged"):
-        listen(rig, 0.3)
+        record_query(rig, 0.3)
     server.control("load-module", "module-null-source", "source_name=usb")
-    assert not listen(rig, 0.3).samples.any()  # The other microphone hisses.
+    assert not record_query(rig, 0.3).samples.any()  # The other microphone hisses.
 
 
 def test_stop_ends_the_sound_even_if_nobody_reads_on(server):
@@ -122,14 +122,14 @@ def test_stop_ends_the_sound_even_if_nobody_reads_on(server):
         assert any(next(blocks).level_db > -40 for _ in range(200))
         rig.stop()
         time.sleep(1.5)
-        assert listen(SoundCard(PREFERENCES), 0.3).level_db < -55
+        assert record_query(SoundCard(PREFERENCES), 0.3).level_db < -55
         with pytest.raises(Cancelled):
             next(blocks)
 
 
 def test_a_take_is_played_back(server):
     heard = []
-    listener = threading.Thread(target=lambda: heard.append(listen(SoundCard(PREFERENCES), 2)))
+    listener = threading.Thread(target=lambda: heard.append(record_query(SoundCard(PREFERENCES), 2)))
     play_back(heard_at(20, seconds=3), lambda stage, share: share > 0 and not listener.ident and listener.start())
     listener.join()
     assert heard[0].level_db > -45

@@ -2,7 +2,6 @@ import gc
 
 import pytest
 
-from solomic.capture import devices
 from solomic_app.gui import theme
 from solomic_app.gui.session import Session
 from solomic_app.gui.window import Window
@@ -12,7 +11,7 @@ from solomic_app.gui.window import Window
 def connected(monkeypatch):
     """What a scan finds, in place of this computer's own devices."""
     found = []
-    monkeypatch.setattr(devices, "scan", lambda: list(found))
+    monkeypatch.setattr("solomic_app.gui.equipment.scan_devices", lambda: list(found))
     return found
 
 

@@ -7,10 +7,10 @@ import pytest
 
 from solomic import DeviceError, InputError
 from solomic.capture import devices
-from solomic.capture.devices import Device, DeviceName, find, named
+from solomic.capture.devices import Device, DeviceName, device_named, find_device
 from solomic.capture.excitation import Excitation
 from solomic.capture.preferences import Preferences
-from solomic.capture.rig import listen
+from solomic.capture.rig import record_query
 from solomic.capture.sound_card import SoundCard
 from solomic.capture.turntable import TurntableSettings
 
@@ -22,21 +22,21 @@ CONNECTED = [LAPTOP, INTERFACE, SCREEN]
 
 def test_a_replugged_device_is_found_and_a_missing_one_is_not_replaced():
     remembered = DeviceName("Scarlett 2i2: USB Audio (hw:1,0)", "ALSA")
-    assert find(CONNECTED, remembered, "input") == INTERFACE
+    assert find_device(CONNECTED, remembered, "input") == INTERFACE
     for connected in ([LAPTOP], [replace(INTERFACE, host_api="JACK")]):
         with pytest.raises(DeviceError, match=r"Scarlett .* is not connected"):
-            find(connected, remembered, "input")
+            find_device(connected, remembered, "input")
     with pytest.raises(DeviceError, match="2 inputs are called"):
-        find([INTERFACE, INTERFACE], remembered, "input")
+        find_device([INTERFACE, INTERFACE], remembered, "input")
 
 
 def test_a_typed_name_must_fit_one_device():
-    assert named(CONNECTED, "scarlett", "output") == INTERFACE
-    assert named(CONNECTED, "Intel", "input") == LAPTOP
+    assert device_named(CONNECTED, "scarlett", "output") == INTERFACE
+    assert device_named(CONNECTED, "Intel", "input") == LAPTOP
     with pytest.raises(DeviceError, match=r"fits several outputs.*Analog.*HDMI"):
-        named(CONNECTED, "Intel", "output")
+        device_named(CONNECTED, "Intel", "output")
     with pytest.raises(DeviceError, match=r"No input is called \"HDMI\".*Scarlett"):
-        named(CONNECTED, "HDMI", "input")
+        device_named(CONNECTED, "HDMI", "input")
 
 
 WINDOWS = [
@@ -47,20 +47,20 @@ WINDOWS = [
 
 
 def test_a_device_that_windows_lists_four_times_is_one_device():
-    assert named(WINDOWS, "Scarlett", "input").host_api == "Windows WASAPI"
-    assert named(WINDOWS, "Scarlett", "input", "MME") == WINDOWS[0]
-    assert named(WINDOWS, WINDOWS[2].label, "input") == WINDOWS[2]
+    assert device_named(WINDOWS, "Scarlett", "input").host_api == "Windows WASAPI"
+    assert device_named(WINDOWS, "Scarlett", "input", "MME") == WINDOWS[0]
+    assert device_named(WINDOWS, WINDOWS[2].label, "input") == WINDOWS[2]
     with pytest.raises(DeviceError, match=r"fits several inputs.*Scarlett.*Realtek"):
-        named(WINDOWS, "Microphone", "input")
+        device_named(WINDOWS, "Microphone", "input")
 
 
 @pytest.mark.parametrize("port", ["", "3- "])
 def test_windows_may_rename_a_device_in_another_port(port):
     name = f"Microphone ({port}Scarlett 2i2 USB Audio)"
-    assert find(WINDOWS, DeviceName(name, "Windows WASAPI"), "input") == WINDOWS[4]
-    assert find(WINDOWS, DeviceName(name[:31], "MME"), "input") == WINDOWS[0]
+    assert find_device(WINDOWS, DeviceName(name, "Windows WASAPI"), "input") == WINDOWS[4]
+    assert find_device(WINDOWS, DeviceName(name[:31], "MME"), "input") == WINDOWS[0]
     with pytest.raises(DeviceError, match="not connected"):
-        find(WINDOWS, DeviceName(name.replace("2i2", "4i4")[:31], "MME"), "input")
+        find_device(WINDOWS, DeviceName(name.replace("2i2", "4i4")[:31], "MME"), "input")
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_a_broken_driver_gets_a_message(tmp_path, monkeypatch, driver, message):
     if message == "no answer":
         monkeypatch.setattr(devices, "STARTING_SECONDS", 0.5)
     with pytest.raises(DeviceError, match=message):
-        devices.scan()
+        devices.scan_devices()
 
 
 FICKLE_DRIVER = """
@@ -108,7 +108,7 @@ def test_a_stream_that_ends_as_it_starts_is_started_again_a_few_times(tmp_path, 
     (tmp_path / "sounddevice.py").write_text(FICKLE_DRIVER.replace("FAILURES", str(failures)))
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with pytest.raises(DeviceError, match="does not start") if failures == 99 else nullcontext():
-        assert listen(SoundCard(Preferences(DeviceName("Mic", "API"), rate=8000)), 1).frames == 8000
+        assert record_query(SoundCard(Preferences(DeviceName("Mic", "API"), rate=8000)), 1).frames == 8000
 
 
 RIGID_DRIVER = """
@@ -127,11 +127,11 @@ class RawInputStream(RawInputStream):
 def test_a_device_without_the_usual_rate_gets_its_own_unless_another_is_asked_for(tmp_path, monkeypatch):
     (tmp_path / "sounddevice.py").write_text(FICKLE_DRIVER.replace("FAILURES", "0") + RIGID_DRIVER)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    chosen = Preferences(devices.default_input(devices.scan()).key)
+    chosen = Preferences(devices.default_input(devices.scan_devices()).key)
     rig = SoundCard(chosen)
-    assert listen(rig, 1).rate == 8000 and rig.describe()["Sample rate"] == "8000 Hz"
+    assert record_query(rig, 1).rate == 8000 and rig.describe()["Sample rate"] == "8000 Hz"
     with pytest.raises(DeviceError, match="does not start at 44100 Hz"):
-        listen(SoundCard(replace(chosen, rate=44_100)), 1)
+        record_query(SoundCard(replace(chosen, rate=44_100)), 1)
 
 
 WASAPI_DRIVER = """
@@ -152,7 +152,7 @@ class RawInputStream(RawInputStream):
 def test_wasapi_is_opened_with_all_its_channels_and_converts_the_rate(tmp_path, monkeypatch):
     (tmp_path / "sounddevice.py").write_text(FICKLE_DRIVER.replace("FAILURES", "0") + WASAPI_DRIVER)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    heard = listen(SoundCard(Preferences(DeviceName("Mic", "Windows WASAPI"), rate=8000)), 1)
+    heard = record_query(SoundCard(Preferences(DeviceName("Mic", "Windows WASAPI"), rate=8000)), 1)
     assert heard.samples.shape == (8000, 1)
 
 
@@ -165,7 +165,7 @@ def test_a_bundle_starts_its_sound_process_through_the_command(tmp_path, monkeyp
         subprocess, "Popen", lambda command, **how: start([command[0], "-c", entry, *command[1:]], **how)
     )
     with pytest.raises(DeviceError, match="reached through the command"):
-        devices.scan()
+        devices.scan_devices()
 
 
 def test_preferences_come_back_as_saved(private_settings):

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from solomic import Cancelled, DeviceError, InputError, Plan
-from solomic.capture.morning import positions_to_check
+from solomic.capture.morning_check import positions_to_check
 from solomic.capture.preferences import Preferences
 from solomic.capture.run import Run
 from solomic.capture.sound_card import SoundCard
-from solomic.capture.stepping import Stepping, next_way, top_up
+from solomic.capture.stepping import Stepping, next_trajectory, top_up
+from solomic.capture.trajectory import Trajectory
 from solomic.capture.turntable import TurntableSettings
-from solomic.capture.way import Way
 from solomic.data.space import Space
 from solomic.simulation.acoustics import Room
 from solomic.simulation.faults import Quirks
@@ -79,11 +79,11 @@ def test_a_missed_mark_is_heard_and_its_labels_are_withdrawn(tmp_path):
 def test_a_stopped_run_keeps_its_seconds_and_goes_on_from_there(tmp_path):
     rig = rig_in_room()
     with project_for(tmp_path / "room.h5", rig, (0, 10, 1)) as project:
-        run = Run(project, rig, lambda state: rig.arm[0] > 6 and rig.journey and run.stop())
+        run = Run(project, rig, lambda state: rig.arm[0] > 6 and rig.movement and run.stop())
         with pytest.raises(Cancelled):
             run.record(TURNING)
-        assert project.status.usable[-1].position[0] > 4 and rig.journey is None
-        way = next_way(project, TURNING)
+        assert project.status.usable[-1].position[0] > 4 and rig.movement is None
+        way = next_trajectory(project, TURNING)
         assert 5 <= way.at(0)[0] <= 7 and way.seconds == pytest.approx(10 - way.at(0)[0])
         assert Run(project, rig).record(TURNING).kind == "finished"
 
@@ -118,7 +118,7 @@ def test_haste_and_a_dead_cable_are_said_in_words(tmp_path):
 )
 def test_marks_are_round_and_about_ten_seconds_apart(start, end, seconds, marks):
     plan = Plan.grid(AZIMUTH, [(start, end, 1)], 1, 1)
-    way = Way.next_of(AZIMUTH, plan, plan.stops, seconds)
+    way = Trajectory.next_of(AZIMUTH, plan, plan.stops, seconds)
     assert [way.at(share)[0] for share in way.marks(None)] == pytest.approx(marks)
 
 

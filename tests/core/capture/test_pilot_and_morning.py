@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from solomic import Calibration, InputError, Plan
-from solomic.capture.morning import MorningCheck, PlaceCheck
+from solomic.capture.morning_check import MorningCheck, PlaceCheck
 from solomic.capture.pilot import Pilot
 from solomic.capture.run import Run
 from solomic.capture.stepping import Stepping, top_up

@@ -11,7 +11,7 @@ from solomic import Calibration, Cancelled, DeviceError, InputError, Plan, Proje
 from solomic.capture import run as run_module
 from solomic.capture.excitation import Excitation
 from solomic.capture.run import Run
-from solomic.capture.stepping import Stepping, redo, skip
+from solomic.capture.stepping import Stepping, redo_take, skip_stop
 from solomic.data.plan import Stop
 from solomic.data.space import Space
 from solomic.simulation.acoustics import Room
@@ -70,9 +70,9 @@ def test_a_level_changed_in_the_set_up_is_no_jump(project, virtual_rig):
 
 def test_skip_redo_and_a_typed_angle(project, virtual_rig):
     run = Run(project, virtual_rig)
-    skip(project)
+    skip_stop(project)
     run.record()
-    assert redo(project) == project.status.remaining[0] == Stop((11,), 1)
+    assert redo_take(project) == project.status.remaining[0] == Stop((11,), 1)
     run.record()
     run.record(at=Stop((47.5,), 0))
     assert visited(project) == [(11, 1), (47.5, 1)]
@@ -121,7 +121,7 @@ def test_stop_from_another_thread_ends_a_long_wait(project, virtual_rig):
 def test_a_stop_skipped_during_its_countdown_is_not_recorded(project, virtual_rig):
     def watch(state):
         if state.phase == "countdown" and state.stop == project.status.remaining[0] == Stop((11,), 1):
-            skip(project)
+            skip_stop(project)
 
     Run(project, virtual_rig, watch).record(Stepping("timer", wait=0.01))
     assert visited(project)[:2] == [(10, 1), (12, 1)]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from solomic import PLACES, Calibration, Cancelled, InputError, Recording
-from solomic.capture.teaching import TOP_UP_SECONDS, Phase, teach
+from solomic.capture.teaching import TOP_UP_SECONDS, TeachingPhase, teach
 from solomic.simulation.living_room import LivingRoom
 
 
@@ -30,7 +30,7 @@ def test_pauses_do_not_count_and_the_walk_is_not_recorded(home, room):
     take = teach(home, room, " Küche ", watch, delay=1, seconds=6)
     assert (take.place, take.position, take.sound_seconds) == ("Küche", None, 6)
     assert 12 <= take.seconds == pytest.approx(room.clock - 1, abs=0.2)
-    assert {lesson.phase for lesson in lessons} == {Phase.WALKING, Phase.SOUNDING, Phase.SILENT}
+    assert {lesson.phase for lesson in lessons} == {TeachingPhase.WALKING, TeachingPhase.SOUNDING, TeachingPhase.SILENT}
     assert not home.status.places["Küche"].has_enough and "Loudspeaker" not in home.setup
 
 

@@ -7,7 +7,7 @@ import soundfile
 
 import solomic
 from solomic import PLACES, Calibration, InputError, ProjectError
-from solomic.live import Learner, Listener, Source
+from solomic.live import AudioInput, Learner, Listener
 from solomic.models.places import memory
 from support.meetings import RATE, VOICES, Table
 
@@ -114,7 +114,7 @@ def test_a_spot_that_keeps_being_used_is_offered_to_name_or_ignore(home, table, 
 def test_the_listener_learns_only_when_told_and_teaches_its_last_seconds(home, table, tmp_path):
     soundfile.write(tmp_path / "day.wav", table.meeting([1, 3], 7, pause=3)[0].samples, RATE)
     for enabled in (False, True):
-        listener = Listener(home, Source.of_file(tmp_path / "day.wav"), print, any_sound=True)
+        listener = Listener(home, AudioInput.of_file(tmp_path / "day.wav"), print, any_sound=True)
         learner = Learner(home, listener, print)
         learner.enabled = enabled
         with pytest.raises(InputError, match="Too little talk"):

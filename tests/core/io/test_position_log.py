@@ -3,7 +3,7 @@ import pytest
 import soundfile
 
 from solomic import Calibration, ImportOptions, InputError, Question
-from solomic.capture.rig import listen
+from solomic.capture.rig import record_query
 from solomic.io.importing import read_source
 from support.virtual_room import RATE, quick_rig
 
@@ -48,7 +48,7 @@ def test_a_log_by_another_clock_is_refused(tmp_path):
 def test_haste_is_heard(tmp_path, speed, is_hasty):
     rig = quick_rig()
     rig.hide(lambda seconds: speed * seconds)
-    log = logged(tmp_path, np.arange(41) / 10, lambda time: speed * time, sound=listen(rig, 4).samples)
+    log = logged(tmp_path, np.arange(41) / 10, lambda time: speed * time, sound=record_query(rig, 4).samples)
     assert ("too fast" in " ".join(read_source(log).remarks)) == is_hasty
 
 

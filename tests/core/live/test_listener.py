@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from solomic import Calibration, Recording
-from solomic.live import Listener, Source, presence
+from solomic.live import AudioInput, Listener, presence
 from solomic.live import listener as listening
 from solomic.outputs import Address, OutputSettings
 from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE
@@ -15,7 +15,7 @@ from support.receivers import PASSWORD, eventually
 
 def source(*parts, kind="file"):
     samples = np.concatenate(parts)
-    return Source(kind, lambda: (Recording(samples[at : at + 800], RATE) for at in range(0, len(samples), 800)))
+    return AudioInput(kind, lambda: (Recording(samples[at : at + 800], RATE) for at in range(0, len(samples), 800)))
 
 
 def hear(project, *parts, kind="file", **options):
@@ -120,8 +120,8 @@ def test_home_assistants_switch_closes_the_microphone(places_copy, broker, monke
             is_open.clear()
 
     OutputSettings(mqtt=Address.of_mqtt(broker.address)).save()
-    assert not Listener(places_copy, Source("simulation", microphone), print).outputs.summary
-    listener = Listener(places_copy, Source("microphone", microphone), print)
+    assert not Listener(places_copy, AudioInput("simulation", microphone), print).outputs.summary
+    listener = Listener(places_copy, AudioInput("microphone", microphone), print)
     with closing(listener.readings()) as readings:
         eventually(lambda: next(readings) and listener.last_speech() and broker.payloads("/availability"))
         broker.publish("solomic/home/listening/set", "OFF")

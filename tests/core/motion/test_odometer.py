@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from solomic import Recording
-from solomic.capture.rig import listen
+from solomic.capture.rig import record_query
 from solomic.features.spectra import analyse
 from solomic.motion.odometer import Odometer
 from solomic.motion.placing import between_marks
@@ -22,7 +22,7 @@ def odometer_of(recording):
 def test_the_sound_tells_a_wait_from_a_walk():
     rig = quick_rig()
     rig.hide(lambda seconds: 20 + np.clip(seconds - 4, 0, None))
-    odometer = odometer_of(listen(rig, 10))
+    odometer = odometer_of(record_query(rig, 10))
     steps, _ = odometer.steps()
     assert steps[:3].max() < 0.004 and steps[4:].mean() == pytest.approx(2 * np.radians(1), rel=0.3)
     assert between_marks(odometer, *ENDS, 0.1, MIDDLES).along == pytest.approx(

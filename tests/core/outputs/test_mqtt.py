@@ -18,7 +18,7 @@ from solomic.data.reading import Presence, Reading
 from solomic.data.region import Region
 from solomic.data.space import Space
 from solomic.outputs import Address, OutputSettings, Subject, mqtt, passwords, remove_device, sending, try_outputs
-from solomic.outputs.discovery import Topics
+from solomic.outputs.home_assistant import Topics
 from support.receivers import LOOPBACK, PASSWORD, USER, Sender, eventually
 
 ROOM = Subject("room", places=("sofa", "desk"))
@@ -28,7 +28,7 @@ QUIET = Estimate(quiet=True)
 
 @pytest.fixture
 def settings(broker):
-    passwords.use(address := Address.of_mqtt(broker.address), PASSWORD)
+    passwords.use_password(address := Address.of_mqtt(broker.address), PASSWORD)
     return OutputSettings(mqtt=address)
 
 
@@ -200,7 +200,7 @@ def test_a_broker_that_drops_messages_is_noticed(broker, connect, settings, tmp_
 
 
 def test_a_wrong_password_is_named_and_not_shown(broker, connect, settings):
-    passwords.use(settings.mqtt, "mistyped")
+    passwords.use_password(settings.mqtt, "mistyped")
     with connect() as to:
         to.send(SOFA)
         ((news, _),) = eventually(lambda: to.news)
@@ -223,7 +223,7 @@ def test_tls_needs_a_trusted_authority_which_may_be_home_made(broker, tmp_path, 
     with socket.create_server((LOOPBACK, 0)) as probe:
         port = probe.getsockname()[1]
     broker.restart_with(f"listener {port} {LOOPBACK}\ncertfile {tmp_path}/hub.pem\nkeyfile {tmp_path}/hub.key")
-    passwords.use(address := Address.of_mqtt(f"mqtts://{USER}@{LOOPBACK}:{port}"), PASSWORD)
+    passwords.use_password(address := Address.of_mqtt(f"mqtts://{USER}@{LOOPBACK}:{port}"), PASSWORD)
     assert "is not trusted" in try_outputs(OutputSettings(mqtt=address), "room")[0][0]
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     with Sender(OutputSettings(mqtt=address), ROOM) as to:

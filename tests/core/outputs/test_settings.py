@@ -43,14 +43,14 @@ def test_nothing_is_switched_on_until_it_is_saved():
 
 def test_a_password_goes_only_to_its_own_broker(kept_passwords):
     own = Address("hub", 1883, "anna")
-    passwords.use(own, "s3cret")
-    assert passwords.keep(own) and kept_passwords == {"anna@hub:1883": "s3cret"}
-    assert passwords.find(own) == "s3cret" and passwords.find(Address("other", 1883, "anna")) is None
+    passwords.use_password(own, "s3cret")
+    assert passwords.keep_password(own) and kept_passwords == {"anna@hub:1883": "s3cret"}
+    assert passwords.find_password(own) == "s3cret" and passwords.find_password(Address("other", 1883, "anna")) is None
 
 
 def test_a_keyring_of_plain_files_is_not_used(kept_passwords, monkeypatch):
     written, broker = [], Address("hub", 1883, "anna")
     plain = SimpleNamespace(priority=0.5, set_password=lambda *entry: written.append(entry))
     monkeypatch.setattr("keyring.get_keyring", lambda: SimpleNamespace(priority=10, backends=[plain]))
-    passwords.use(broker, "s3cret")
-    assert not passwords.keep(broker) and not written and passwords.find(broker) == "s3cret"
+    passwords.use_password(broker, "s3cret")
+    assert not passwords.keep_password(broker) and not written and passwords.find_password(broker) == "s3cret"

@@ -7,7 +7,7 @@ import pytest
 from scipy import fft
 
 from solomic import Cancelled, InputError, Plan
-from solomic.capture.rig import listen
+from solomic.capture.rig import record_query
 from solomic.data.space import CARTESIAN_AXES, POLAR_AXES, Space
 from solomic.simulation.acoustics import Room
 from solomic.simulation.virtual_rig import VirtualRig, demo_plan
@@ -82,7 +82,9 @@ def test_an_offset_leaves_the_axes_at_right_angles(names, position, point):
     rig = quick_rig(Space.of(names), seed=1)
     rig.offset_m = 0.15
     rig.hide(position)
-    assert listen(rig, 0.5).samples == pytest.approx(heard_at(point, 0.5, Space(CARTESIAN_AXES)).samples, abs=1e-4)
+    assert record_query(rig, 0.5).samples == pytest.approx(
+        heard_at(point, 0.5, Space(CARTESIAN_AXES)).samples, abs=1e-4
+    )
 
 
 def test_the_hidden_source_can_start_talking_in_mid_stream(virtual_rig):

@@ -7,8 +7,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QLineEdit, QWidget
 
 from solomic import InputError, SolomicError, limits
-from solomic.outputs import Address, OutputSettings, passwords, remove_device, saved_settings, try_outputs
-from solomic.outputs.settings import LAST_ADM_OBJECT
+from solomic.outputs import (
+    LAST_ADM_OBJECT,
+    PASSWORD_NOT_KEPT,
+    Address,
+    OutputSettings,
+    find_password,
+    keep_password,
+    remove_device,
+    saved_settings,
+    try_outputs,
+    use_password,
+)
 from solomic.project.records import LONGEST_HOLD_SECONDS
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.session import Session
@@ -133,16 +143,16 @@ class OutputsDialog(QDialog):
 
         def work(job: Job) -> None:
             broker = settings.mqtt if password else None
-            before = passwords.find(broker) if broker else None
+            before = find_password(broker) if broker else None
             try:
                 if broker:
-                    passwords.use(broker, password)
+                    use_password(broker, password)
                 outcome = act(settings, name)
             except SolomicError as error:
                 outcome = [(str(error), True)]
             finally:
                 if broker:
-                    passwords.use(broker, before or "")
+                    use_password(broker, before or "")
             job.post_unless_cancelled(self._show_outcome, outcome)
 
         self._show_outcome([])
@@ -169,11 +179,11 @@ class OutputsDialog(QDialog):
             self.problem.say(str(error), "bad")
             return
         if (broker := settings.mqtt) and self.password.text():
-            passwords.use(broker, self.password.text())
+            use_password(broker, self.password.text())
             session.jobs.start(
                 "Saving the password",
-                lambda job: passwords.keep(broker),
-                lambda kept: None if kept else session.notify(passwords.NOT_KEPT, "warning"),
+                lambda job: keep_password(broker),
+                lambda kept: None if kept else session.notify(PASSWORD_NOT_KEPT, "warning"),
                 shown=False,
             )
         session.listening.simulation_sends = self.simulated.isChecked()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.capture.morning import CheckedPosition
+from solomic.capture import CheckedPosition
 from solomic.data.region import Region
 from solomic.data.space import Position
 from solomic_app.gui.plots.answers import placed

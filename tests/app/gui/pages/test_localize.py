@@ -12,7 +12,7 @@ from PySide6.QtGui import QCloseEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from solomic import Calibration, DeviceError, Estimate, Plan
-from solomic.capture.rig import listen
+from solomic.capture.rig import record_query
 from solomic.data.space import Space
 from solomic.simulation.examples import EXAMPLES, create, systems
 from solomic.simulation.examples.experiments import Stops
@@ -303,7 +303,7 @@ def test_a_recorders_other_channel_can_be_chosen(qtbot, page, tmp_path):
 def test_a_long_file_can_be_scrubbed(qtbot, page, tmp_path, monkeypatch):
     rig = quick_rig(seed=2)
     rig.hide(lambda seconds: 15.3 if seconds < 2 else 34.6)
-    page.locate_files([write(tmp_path / "long.wav", listen(rig, 5.5))])
+    page.locate_files([write(tmp_path / "long.wav", record_query(rig, 5.5))])
     settle(qtbot, page.session)
     readout = page.display.readout
 
@@ -359,7 +359,7 @@ def test_a_small_copy_opened_read_only_localizes(qtbot, show, window, project_co
 def test_a_moving_file_among_others_shows_its_track_rather_than_unknown(qtbot, page, tmp_path):
     rig = quick_rig(seed=2)
     rig.hide(lambda seconds: 15.3 + 5 * seconds)
-    moving = write(tmp_path / "moving.wav", listen(rig, 3))
+    moving = write(tmp_path / "moving.wav", record_query(rig, 3))
     page.locate_files([moving, write(tmp_path / "still.wav", heard_at(21.4))])
     settle(qtbot, page.session)
     page.follow(moving)

@@ -17,7 +17,7 @@ def test_space_starts_a_pass_by_hand_and_then_marks_it(qtbot, session, window, t
     press(window, Qt.Key.Key_Space)
     until(qtbot, lambda: panel.position.text() == "13°")
     assert panel.record.text() == "Mark  (Space)" and "Press Space" in panel.phase.text()
-    until(qtbot, rig.journey.arrived)
+    until(qtbot, rig.movement.arrived)
     press(window, Qt.Key.Key_Space)
     settle(qtbot, session)
     assert panel.position.text() == "All recorded"

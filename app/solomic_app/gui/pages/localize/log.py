@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from solomic import Estimate
 from solomic.data.space import Space
 from solomic.io.locating import estimate_row
-from solomic.live.following import READINGS_PER_SECOND
+from solomic.live import READINGS_PER_SECOND
 from solomic_app.gui.plots.track import Track
 
 SHOWN_SECONDS = 30

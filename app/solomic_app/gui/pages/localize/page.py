@@ -13,8 +13,7 @@ from solomic import Estimate, Model, Recording
 from solomic.data.space import Position
 from solomic.io.audio import audio_info, read_audio
 from solomic.io.locating import estimate_row
-from solomic.live import Reading, follow_file
-from solomic.live.following import READINGS_PER_SECOND, SHORT_SECONDS
+from solomic.live import READINGS_PER_SECOND, SHORT_SECONDS, Reading, follow_file
 from solomic.models.estimate import LikelihoodMap
 from solomic.models.model import AnyModel
 from solomic_app.caveats import map_caveat

@@ -12,10 +12,9 @@ from solomic import Calibration, Estimate, InputError, Recording
 from solomic.data.region import Region
 from solomic.data.space import Position
 from solomic.models.model import AnyModel
+from solomic.simulation import FARTHEST_OFFSET_M, VirtualRig, Voice
 from solomic.simulation.examples import EXAMPLES
 from solomic.simulation.examples.experiments import ArmSweep, Stops
-from solomic.simulation.virtual_rig import FARTHEST_OFFSET_M, VirtualRig
-from solomic.simulation.voice import Voice
 from solomic_app.gui.widgets import ComboBox, NumberBox, label, row, tooltip
 
 _SLIDER_STEPS = 1000

@@ -11,11 +11,9 @@ from solomic import Estimate, Recording
 from solomic.data.turn import Turn
 from solomic.io.audio import audio_info, read_audio
 from solomic.io.locating import locate_turns
-from solomic.live import Reading
-from solomic.live.presence import DAY_SECONDS
+from solomic.live import DAY_SECONDS, Reading
 from solomic.models.model import AnyModel
-from solomic.simulation.living_room import GUEST, SPOTS, TEACHER, LivingRoom
-from solomic.simulation.voice import Voice
+from solomic.simulation import GUEST, SPOTS, TEACHER, LivingRoom, Voice
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.answering import AnsweringPage
 from solomic_app.gui.pages.file_table import PLACE_COLUMNS, FileTable, file_of

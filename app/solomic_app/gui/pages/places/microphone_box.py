@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from solomic import SolomicError
 from solomic.io.audio import parse_channels
-from solomic.simulation.living_room import LivingRoom
+from solomic.simulation import LivingRoom
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import (
     ComboBox,

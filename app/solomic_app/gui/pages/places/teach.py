@@ -10,11 +10,18 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QProgressBar, QStackedWid
 
 import solomic_resources
 from solomic import PlaceModel, SolomicError, limits
-from solomic.capture.morning import PlaceCheck, PlaceCheckResult
-from solomic.capture.rig import Rig
-from solomic.capture.run import obstacle, other_microphone
-from solomic.capture.teaching import WALK_SECONDS, Lesson, Phase, teach
-from solomic.simulation.living_room import SPOTS, LivingRoom
+from solomic.capture import (
+    WALK_SECONDS,
+    PlaceCheck,
+    PlaceCheckResult,
+    Rig,
+    TeachingPhase,
+    TeachingState,
+    microphone_warning,
+    teach,
+    why_unrecordable,
+)
+from solomic.simulation import SPOTS, LivingRoom
 from solomic.validation.verdict import Limit
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.page import Page
@@ -159,7 +166,7 @@ class TeachPage(Page):
             return problem
         if not equipment.rig and self.session.writable:
             return "" if equipment.connected is None else "Choose the microphone."
-        return str(obstacle(self.session.project, equipment.rig) or "")
+        return str(why_unrecordable(self.session.project, equipment.rig) or "")
 
     def offers_to_cancel(self, job: Job) -> bool:
         return job is self._job
@@ -247,8 +254,8 @@ class TeachPage(Page):
         self._job = self.session.equipment.with_rig(title, work, done, failed, finished, shown=True, hold=True)
         self.refresh()
 
-    def _watch(self, job: Job) -> Callable[[Lesson], None]:
-        def watch(lesson: Lesson) -> None:
+    def _watch(self, job: Job) -> Callable[[TeachingState], None]:
+        def watch(lesson: TeachingState) -> None:
             job.progress(f"Recording {lesson.place}", lesson.share)
             job.post_latest(self._show_lesson, lesson)
 
@@ -256,20 +263,20 @@ class TeachPage(Page):
 
     def _accepts_microphone(self) -> bool:
         rig = self.session.equipment.rig
-        question = rig and other_microphone(self.session.project, rig)
+        question = rig and microphone_warning(self.session.project, rig)
         return not question or agrees(self, "Another microphone?", question, "It is the same")
 
-    def _show_lesson(self, lesson: Lesson) -> None:
+    def _show_lesson(self, lesson: TeachingState) -> None:
         if not self._job:
             return
-        walking = lesson.phase is Phase.WALKING
+        walking = lesson.phase is TeachingPhase.WALKING
         self.large.say([("", lesson.place), ("", str(math.ceil(lesson.seconds_to_start)))])
         self._stage.setCurrentIndex(walking)
         self._progress.show()
         self.counter.setText(f"{lesson.sound_seconds:.0f} of {lesson.wanted_seconds:.0f} s")
         self.sound.setValue(round(100 * lesson.share))
         self.meter.show_levels(lesson.levels_db, lesson.peak_db)
-        self.message.say(lesson.phase.value, "info" if walking or lesson.phase is Phase.SOUNDING else "warning")
+        self.message.say(lesson.phase.value, "info" if walking or lesson.phase is TeachingPhase.SOUNDING else "warning")
 
     def _ended(self, recorded: str, errors: list[SolomicError]) -> None:
         places = self.session.project.status.places

@@ -8,8 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPlainTextEdit, QWidget
 
 from solomic import InputError, Plan
-from solomic.capture.stepping import Stepping
-from solomic.capture.taking import EXTRA_SECONDS
+from solomic.capture import EXTRA_SECONDS, Stepping
 from solomic.data.plan import MAX_TAKE_SECONDS, MIN_TAKE_SECONDS
 from solomic.data.space import ROOM_AXES, Axis, Space
 from solomic.features.spectra import BIN_HZ, SEGMENTS, TOP_HZ

@@ -3,10 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, SolomicError, Take
-from solomic.capture import run
-from solomic.capture.rig import Rig
-from solomic.capture.run import Ending, Run, RunState
-from solomic.capture.stepping import Stepping, redo, skip
+from solomic.capture import Rig, Run, RunEnding, RunState, Stepping, redo_take, skip_stop, why_unrecordable
 from solomic.data.plan import Stop
 from solomic.project.status import Status
 from solomic_app.gui.jobs import Job
@@ -48,7 +45,7 @@ class Recorder(QObject):
     def obstacle(self) -> str:
         """Why nothing can be recorded now."""
         equipment = self._session.equipment
-        error = self.calibration and run.obstacle(self.calibration, equipment.rig if equipment.can_record else None)
+        error = self.calibration and why_unrecordable(self.calibration, equipment.rig if equipment.can_record else None)
         return str(error or "")
 
     def aim(self, stop: Stop | None) -> None:
@@ -65,7 +62,7 @@ class Recorder(QObject):
 
         self._in_motion = bool(stepping.continuous)
 
-        def work(job: Job, rig: Rig) -> Ending:
+        def work(job: Job, rig: Rig) -> RunEnding:
             current.rig, self._reporting = rig, job
             job.on_cancel(current.stop)
             return current.record(stepping, target)
@@ -90,13 +87,13 @@ class Recorder(QObject):
         if self.target:
             self.aim(None)
         else:
-            self._session.edit(skip)
+            self._session.edit(skip_stop)
 
     def redo(self, take: Take | None = None) -> None:
         """Exclude a take, by default the last, and aim at its stop."""
         calibration, stops = self.calibration, []
         if calibration and not self.job:
-            self._session.edit(lambda _: stops.append(redo(calibration, take)), lambda: self._aim_back(stops[0]))
+            self._session.edit(lambda _: stops.append(redo_take(calibration, take)), lambda: self._aim_back(stops[0]))
 
     def _aim_back(self, stop: Stop) -> None:
         """If the plan leads there anyway, a run by timer or turntable is to go on afterwards."""
@@ -129,7 +126,7 @@ class Recorder(QObject):
             self.target = None
         self.stored.emit()
 
-    def _ended(self, ending: Ending) -> None:
+    def _ended(self, ending: RunEnding) -> None:
         self.news = ("" if ending.routine else ending.message, _TONES.get(ending.kind, "info"))
 
     def _failed(self, error: SolomicError) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from solomic import Calibration
-from solomic.capture.stepping import next_way
+from solomic.capture import next_trajectory
 from solomic.data.plan import Stop
 from solomic.showing import counted
 from solomic_app.gui.pages.meters import LevelMeter
@@ -105,7 +105,7 @@ class RunPanel(QWidget):
         state, stop, plan = self.recorder.state, self.recorder.next_stop, calibration.plan
         phase = state.phase if state else None
         stepping = self.stepping.stepping()
-        way = None if state or self.recorder.target else next_way(calibration, stepping)
+        way = None if state or self.recorder.target else next_trajectory(calibration, stepping)
         if position := way.at(0) if way else stop and stop.position:
             space = calibration.space
             names = [""] if len(space) == 1 and space.is_room else [axis.title for axis in space.axes]

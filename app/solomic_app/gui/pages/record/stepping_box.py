@@ -6,9 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from solomic import Calibration, InputError
-from solomic.capture.rig import Rig
-from solomic.capture.stepping import LONGEST_WAY_SECONDS, SHORTEST_WAY_SECONDS, Stepping
-from solomic.capture.way import straight_line
+from solomic.capture import LONGEST_PASS_SECONDS, SHORTEST_PASS_SECONDS, Rig, Stepping, straight_line
 from solomic_app.gui import memory
 from solomic_app.gui.widgets import ComboBox, NumberBox, column, form, label, tooltip
 
@@ -29,7 +27,7 @@ class SteppingBox(QWidget):
         self._offers_motion, self._is_in_line = offers_motion, False
         self.moving = QCheckBox("In motion")
         self.moving.setToolTip(tooltip("Record while the source moves slowly along the plan, without stopping"))
-        self.pass_seconds = self._seconds_box("continuous", SHORTEST_WAY_SECONDS, LONGEST_WAY_SECONDS)
+        self.pass_seconds = self._seconds_box("continuous", SHORTEST_PASS_SECONDS, LONGEST_PASS_SECONDS)
         self.pass_seconds.setToolTip(tooltip("From one end of the plan to the other. About 3 cm a second is good."))
         self.marks = NumberBox(0, 0, 360, decimals=2)
         self.marks.setSpecialValueText("automatic")

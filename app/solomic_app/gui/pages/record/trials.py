@@ -10,9 +10,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from solomic import Model, Plan, SolomicError
-from solomic.capture.morning import CheckResult, MorningCheck, error_text, positions_to_check
-from solomic.capture.pilot import Pilot, PilotResult
-from solomic.capture.stepping import top_up
+from solomic.capture import CheckResult, MorningCheck, Pilot, PilotResult, error_text, positions_to_check, top_up
 from solomic.data.space import Position
 from solomic.project.status import Status
 from solomic.validation.audit.drift import Tolerance

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from solomic.capture.preferences import Preferences
+from solomic.capture import Preferences
 from solomic.io.audio import parse_channels
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import (

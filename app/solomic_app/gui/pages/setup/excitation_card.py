@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog
 
-from solomic.capture.excitation import LOUDEST_DB, QUIETEST_DB, Excitation
+from solomic.capture import LOUDEST_DB, QUIETEST_DB, Excitation
 from solomic_app.gui import memory
 from solomic_app.gui.widgets import Card, ComboBox, ElidedLabel, NumberBox, button, field_label, form, label, row
 

@@ -6,10 +6,8 @@ from dataclasses import replace
 from PySide6.QtWidgets import QWidget
 
 from solomic import SolomicError
-from solomic.capture.checks import LEAST_SNR_DB
-from solomic.capture.rig import Rig
-from solomic.capture.setup_test import SetupReport, try_setup
-from solomic.simulation.living_room import virtual_rig
+from solomic.capture import LEAST_SNR_DB, Rig, SetupReport, try_setup
+from solomic.simulation import virtual_rig
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.meters import Bar, Bars, LevelMeter

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from PySide6.QtCore import QProcess, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from solomic.capture.turntable import TurntableSettings
+from solomic.capture import TurntableSettings
 from solomic_app.gui.widgets import Card, ComboBox, Folded, NumberBox, button, field_label, form, label, row, tooltip
 
 

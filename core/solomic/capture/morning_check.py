@@ -7,9 +7,9 @@ import numpy as np
 
 from solomic.calibration import Calibration
 from solomic.capture.rig import Rig
-from solomic.capture.run import Scratch
+from solomic.capture.run import ScratchProject
 from solomic.capture.stepping import BRIEF_SECONDS, stop_of
-from solomic.capture.teaching import WALK_SECONDS, Lesson, teach
+from solomic.capture.teaching import WALK_SECONDS, TeachingState, teach
 from solomic.data.plan import Plan
 from solomic.data.space import Position, Space
 from solomic.data.take import Take, now
@@ -71,7 +71,7 @@ def error_text(space: Space, error: float) -> str:
     return f"{error:.3f} m" if space.unit == "m" else f"{error:.2f}{space.unit}"
 
 
-class _Check(Scratch):
+class _Check(ScratchProject):
     """Its takes never enter the checked project."""
 
     def __init__(self, checked: Calibration, plan: Plan | None) -> None:
@@ -132,7 +132,9 @@ class PlaceCheck(_Check):
         self.places = tuple(place.name for place in sorted(heeded, key=lambda one: -one.sound_seconds)[: len(_SHARES)])
         self._heard: dict[str, Estimate] = {}
 
-    def record(self, rig: Rig, place: str, watch: Callable[[Lesson], None], delay: float = WALK_SECONDS) -> Estimate:
+    def record(
+        self, rig: Rig, place: str, watch: Callable[[TeachingState], None], delay: float = WALK_SECONDS
+    ) -> Estimate:
         take = teach(self.calibration, rig, place, watch, delay=delay, seconds=_TALK_SECONDS)
         self._heard[place] = self._locate(take)
         return self._heard[place]

@@ -21,7 +21,7 @@ _FILE_BLOCK_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
-class Source:
+class AudioInput:
     kind: Literal["microphone", "simulation", "file", "pipe"]  # a network stream is a microphone
     open: Callable[[], Blocks]  # closing what it gives closes the device; a lost one raises `DeviceError`
     channels: int | None = None  # if it is known before it is opened
@@ -31,22 +31,22 @@ class Source:
         return self.kind in ("microphone", "simulation")
 
     @classmethod
-    def of_rig(cls, rig: Rig, play: bool = False) -> "Source":
+    def of_rig(cls, rig: Rig, play: bool = False) -> "AudioInput":
         """With `play`, the rig's loudspeaker sounds."""
         return cls("simulation" if rig.simulation else "microphone", lambda: rig.stream(play), rig.channels)
 
     @classmethod
     def of_file(
         cls, path: Path, channels: Channels = None, real_time: bool = False, progress: Progress = silent
-    ) -> "Source":
+    ) -> "AudioInput":
         return cls("file", partial(_file_blocks, path, channels, real_time, progress))
 
     @classmethod
-    def of_pipe(cls, pipe: BinaryIO, channels: Channels = None) -> "Source":
+    def of_pipe(cls, pipe: BinaryIO, channels: Channels = None) -> "AudioInput":
         return cls("pipe", partial(pipe_blocks, pipe, channels))
 
     @classmethod
-    def of_stream(cls, url: str, channels: Channels = None) -> "Source":
+    def of_stream(cls, url: str, channels: Channels = None) -> "AudioInput":
         return cls("microphone", partial(Stream.at(url).blocks, channels))
 
 

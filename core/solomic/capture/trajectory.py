@@ -15,7 +15,7 @@ _MOST_MARKS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Way:
+class Trajectory:
     """Places on it are given as shares, from 0 at its start to 1 at its end."""
 
     space: Space
@@ -25,7 +25,7 @@ class Way:
     pass_number: int
 
     @classmethod
-    def next_of(cls, space: Space, plan: Plan, remaining: list[Stop], seconds: float) -> "Way":
+    def next_of(cls, space: Space, plan: Plan, remaining: list[Stop], seconds: float) -> "Trajectory":
         """Over the first unbroken run of open stops and the stops on either side. The whole plan lasts `seconds`."""
         line = straight_line(space, plan)
         number = remaining[0].pass_number

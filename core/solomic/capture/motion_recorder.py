@@ -7,20 +7,27 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from solomic.calibration import Calibration
-from solomic.capture.checks import Fault
-from solomic.capture.guides import Astray, ByHand, ByTurntable, Guide
+from solomic.capture.checks import Defect
+from solomic.capture.input_buffer import START_UP_SECONDS, Arrival, InputBuffer
+from solomic.capture.labellers import Labeller, LostTrack, MarkLabeller, TurntableLabeller
 from solomic.capture.measures import LONGEST_DELAY_SECONDS
-from solomic.capture.rig import Rig, Travel
-from solomic.capture.taking import BUILD_UP_SECONDS, LEAD_SECONDS, TIMING_SECONDS, find_fault, judged, why_unheard
-from solomic.capture.tape import START_UP_SECONDS, Arrival, Tape
-from solomic.capture.way import Way
+from solomic.capture.rig import Movement, Rig
+from solomic.capture.taking import (
+    BUILD_UP_SECONDS,
+    LEAD_SECONDS,
+    TIMING_SECONDS,
+    excluded_for,
+    find_defect,
+    why_unheard,
+)
+from solomic.capture.trajectory import Trajectory
 from solomic.data.plan import Stop
 from solomic.data.take import AnyLabels, Labels, Recording, Take, now
 from solomic.features.spectra import analyse
 from solomic.motion.log import PIECE_SECONDS, TAKES_PER_PIECE, Place, blurred, stretch_name
 from solomic.motion.odometer import TOO_FAST, Odometer
 
-MOST_BAD_PIECES = 5
+MOST_BAD_SEGMENTS = 5
 UNPLACED = "Not placed: the recording ended before its position was known."
 # A fault at a piece's very edge shows only with a little of its neighbour.
 _MARGIN_SECONDS = 0.05
@@ -38,18 +45,18 @@ class Outcome:
     remark: str
 
 
-class Passage:
+class MotionRecorder:
     """A take is stored as excluded until its place is known, so that a kill leaves no guess among the labels."""
 
-    def __init__(self, calibration: Calibration, rig: Rig, way: Way, report: Report) -> None:
-        self._calibration, self._rig, self._way, self._report = calibration, rig, way, report
+    def __init__(self, calibration: Calibration, rig: Rig, trajectory: Trajectory, report: Report) -> None:
+        self._calibration, self._rig, self._trajectory, self._report = calibration, rig, trajectory, report
         self._odometer, self._name = Odometer(rig.rate), now()
-        self._longest = 2 * round(way.seconds) + 60
+        self._longest = 2 * round(trajectory.seconds) + 60
         self._starts: list[float] = []
         self._ids: list[int] = []
-        self._faults: list[Fault | None] = []
+        self._defects: list[Defect | None] = []
         self._places: dict[int, Place] = {}
-        self._by_hand: ByHand | None = None
+        self._by_hand: MarkLabeller | None = None
 
     @property
     def takes(self) -> list[Take]:
@@ -61,20 +68,20 @@ class Passage:
             self._by_hand.press(self._rig.now())
 
     def record(self, by_hand: bool, mark_step: float | None) -> Outcome:
-        rig, way = self._rig, self._way
-        start, end = (way.space.named(place) for place in (way.start, way.end))
-        with rig.travel(start, end, way.seconds, by_hand) as travel:
-            self._by_hand = ByHand(way, travel, mark_step) if by_hand else None
-            guide = self._by_hand or ByTurntable(way, travel)
+        rig, trajectory = self._rig, self._trajectory
+        start, end = (trajectory.space.named(place) for place in (trajectory.start, trajectory.end))
+        with rig.travel(start, end, trajectory.seconds, by_hand) as travel:
+            self._by_hand = MarkLabeller(trajectory, travel, mark_step) if by_hand else None
+            labeller = self._by_hand or TurntableLabeller(trajectory, travel)
             sound, loop_from = self._sound()
             with closing(rig.play(sound, loop_from)) as blocks:
-                tape = Tape(blocks, rig.rate, lambda _, level_db: self._show(guide, travel, level_db))
+                buffer = InputBuffer(blocks, rig.rate, lambda _, level_db: self._show(labeller, travel, level_db))
                 try:
-                    self._follow(tape, travel, guide, sound, loop_from)
+                    self._follow(buffer, travel, labeller, sound, loop_from)
                 except _Failed as failure:
                     return Outcome(False, str(failure))
         self._relabel(self._places)  # Only now is it sure whether the pass was too fast.
-        return Outcome(True, " ".join(filter(None, [*self._remarks(), guide.remark])))
+        return Outcome(True, " ".join(filter(None, [*self._remarks(), labeller.remark])))
 
     def _frames(self, seconds: float) -> int:
         return round(seconds * self._rig.rate)
@@ -87,43 +94,45 @@ class Passage:
         noise, loop_from = self._rig.excitation.loop(self._rig.rate, self._rig.rng, seconds)
         return np.pad(noise, (self._frames(LEAD_SECONDS), 0)), self._frames(LEAD_SECONDS) + loop_from
 
-    def _follow(self, tape: Tape, travel: Travel, guide: Guide, sound: np.ndarray | None, loop_from: int) -> None:
+    def _follow(
+        self, buffer: InputBuffer, travel: Movement, labeller: Labeller, sound: np.ndarray | None, loop_from: int
+    ) -> None:
         length, margin, lead = map(self._frames, (PIECE_SECONDS, _MARGIN_SECONDS, LEAD_SECONDS))
         first, arrival = self._frames(START_UP_SECONDS) + margin, None
         if sound is not None:
             timed = lead + self._frames(TIMING_SECONDS)
-            if not (arrival := tape.find(sound, lead, timed, timed)):
-                raise _Failed(why_unheard(tape.until(tape.frames)))
+            if not (arrival := buffer.find(sound, lead, timed, timed)):
+                raise _Failed(why_unheard(buffer.until(buffer.frames)))
             first = lead + arrival.delay + arrival.mute + self._frames(BUILD_UP_SECONDS)
         # One piece is of the source at rest, however long it took to find the sound.
-        first = max(first, tape.frames - length)
-        while guide.ended is None or not self._starts or self._starts[-1] < guide.ended - PIECE_SECONDS / 2:
+        first = max(first, buffer.frames - length)
+        while labeller.ended is None or not self._starts or self._starts[-1] < labeller.ended - PIECE_SECONDS / 2:
             span = first - margin, first + length + margin
-            fault = find_fault(tape, *span, _played(sound, loop_from, arrival, *span), arrival)
-            self._store(tape, first, first + length, fault, guide)
-            if travel.began is None and not fault:
+            defect = find_defect(buffer, *span, _played(sound, loop_from, arrival, *span), arrival)
+            self._store(buffer, first, first + length, defect, labeller)
+            if travel.began is None and not defect:
                 travel.go()
             self._give_up_if_hopeless()
             first += length
-            tape.forget(first - margin - self._frames(LONGEST_DELAY_SECONDS))
+            buffer.forget(first - margin - self._frames(LONGEST_DELAY_SECONDS))
 
-    def _store(self, tape: Tape, start: int, stop: int, fault: Fault | None, guide: Guide) -> None:
-        rig, recording = self._rig, tape.until(stop, start)
-        self._starts.append(tape.time_of(start))
-        self._faults.append(fault)
-        self._odometer.add(None if fault else analyse(recording))
+    def _store(self, buffer: InputBuffer, start: int, stop: int, defect: Defect | None, labeller: Labeller) -> None:
+        rig, recording = self._rig, buffer.until(stop, start)
+        self._starts.append(buffer.time_of(start))
+        self._defects.append(defect)
+        self._odometer.add(None if defect else analyse(recording))
         source = f"{rig.name}, {rig.excitation.description}"
         for samples in np.array_split(recording.samples, TAKES_PER_PIECE):
             stretch = stretch_name(self._name, index := len(self._ids))
-            labels = Labels(position=None, pass_number=self._way.pass_number, source=source, stretch=stretch)
+            labels = Labels(position=None, pass_number=self._trajectory.pass_number, source=source, stretch=stretch)
             take = self._calibration.store(Recording(samples, rig.rate), self._judged(labels, index), rig.simulation)
             self._ids.append(take.id)
         try:
-            places = guide.follow(self._starts, self._odometer)
-        except Astray as astray:
-            withdrawn, self._places = self._places, astray.places
-            self._relabel(withdrawn | astray.places)
-            raise _Failed(astray) from None
+            places = labeller.follow(self._starts, self._odometer)
+        except LostTrack as lost:
+            withdrawn, self._places = self._places, lost.places
+            self._relabel(withdrawn | lost.places)
+            raise _Failed(lost) from None
         self._places |= places
         self._relabel(places)
 
@@ -136,20 +145,20 @@ class Passage:
             labels = blurred(labels) if self._is_hasty else labels
         else:
             labels = replace(labels, position=None, excluded=True, reason=UNPLACED)
-        return judged(labels, self._faults[index // TAKES_PER_PIECE])
+        return excluded_for(labels, self._defects[index // TAKES_PER_PIECE])
 
     def _give_up_if_hopeless(self) -> None:
-        if len(self._faults) >= MOST_BAD_PIECES and all(self._faults[-MOST_BAD_PIECES:]):
-            raise _Failed(f"Stopped after {MOST_BAD_PIECES} bad seconds in a row. {self._faults[-1]}")
+        if len(self._defects) >= MOST_BAD_SEGMENTS and all(self._defects[-MOST_BAD_SEGMENTS:]):
+            raise _Failed(f"Stopped after {MOST_BAD_SEGMENTS} bad seconds in a row. {self._defects[-1]}")
         if self._by_hand and (seconds := len(self._starts) * PIECE_SECONDS) > self._longest:
             raise _Failed(f"Stopped after {seconds:.0f} s, before the last mark was pressed.")
 
-    def _show(self, guide: Guide, travel: Travel, level_db: float) -> None:
-        position, message = (self._way.at(0), "Hold still at") if travel.began is None else guide.prompt()
+    def _show(self, labeller: Labeller, travel: Movement, level_db: float) -> None:
+        position, message = (self._trajectory.at(0), "Hold still at") if travel.began is None else labeller.prompt()
         if self._by_hand and self._odometer.too_fast[-2:] == [True, True]:
             message = _SLOW_DOWN + message
-        share = min(len(self._starts) * PIECE_SECONDS / (self._way.seconds + 2 * PIECE_SECONDS), 1)
-        self._report(Stop(position, self._way.pass_number), message, share, level_db)
+        share = min(len(self._starts) * PIECE_SECONDS / (self._trajectory.seconds + 2 * PIECE_SECONDS), 1)
+        self._report(Stop(position, self._trajectory.pass_number), message, share, level_db)
 
     @property
     def _is_hasty(self) -> bool:
@@ -158,8 +167,8 @@ class Passage:
     def _remarks(self) -> Iterator[str]:
         if self._is_hasty:
             yield f"{TOO_FAST} Record it again, and take at least {3 * len(self._starts) * PIECE_SECONDS:.0f} s."
-        if faults := [fault for fault in self._faults if fault]:
-            yield f"{len(faults)} of {len(self._faults)} seconds are left out. {faults[0]}"
+        if defects := [defect for defect in self._defects if defect]:
+            yield f"{len(defects)} of {len(self._defects)} seconds are left out. {defects[0]}"
 
 
 class _Failed(Exception):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from solomic.capture.rig import Travel
+from solomic.capture.rig import Movement
 
 _TICK_SECONDS = 0.1
 _START_UP_SECONDS = (0.2, 1.5)
@@ -13,7 +13,7 @@ _WAVERING_SECONDS = np.array([4.3, 7.1, 13.0, 23.0])
 _WAVERING = 0.22
 
 
-class Journey(Travel):
+class SimulatedMovement(Movement):
     """It sets off after a moment. A motor keeps one speed and may print its angle; a hand's pace is uneven."""
 
     def __init__(

@@ -26,7 +26,7 @@ class Arrival:
     background: Recording  # from before the sound began
 
 
-class Tape:
+class InputBuffer:
     def __init__(self, blocks: Iterator[Block], rate: int, meter: Meter) -> None:
         self._blocks, self.rate, self._meter = blocks, rate, meter
         self._kept: list[tuple[int, Block]] = []  # each with its first frame

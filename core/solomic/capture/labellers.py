@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from solomic.capture.rig import Travel
-from solomic.capture.way import Way
+from solomic.capture.rig import Movement
+from solomic.capture.trajectory import Trajectory
 from solomic.data.space import Position, Space
 from solomic.motion import placing
 from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, Log, Place
@@ -21,7 +21,7 @@ _PRESSING_ERROR = 0.25
 _BOUNCE_SECONDS = 0.7
 
 
-class Astray(Exception):
+class LostTrack(Exception):
     """The guide has lost its way. `places` are those that can still be trusted."""
 
     def __init__(self, message: str, places: dict[int, Place]) -> None:
@@ -29,7 +29,7 @@ class Astray(Exception):
         self.places = places
 
 
-class Guide(Protocol):
+class Labeller(Protocol):
     remark: str
 
     @property
@@ -43,19 +43,19 @@ class Guide(Protocol):
         """The places that have become known, by take, given the times at which the pieces began."""
 
 
-def _on_way(way: Way, share: float, spread: float, travel: float) -> Place:
-    return Place(way.at(share), way.length(spread), way.length(travel))
+def _on_trajectory(trajectory: Trajectory, share: float, spread: float, travel: float) -> Place:
+    return Place(trajectory.at(share), trajectory.length(spread), trajectory.length(travel))
 
 
 def _in_pieces(times: Sequence[float], starts: Sequence[float]) -> np.ndarray:
     return np.interp(times, [*starts, starts[-1] + PIECE_SECONDS], np.arange(len(starts) + 1))
 
 
-class ByTurntable:
+class TurntableLabeller:
     """By the angles that its program prints on the way; failing those, at a constant speed."""
 
-    def __init__(self, way: Way, travel: Travel) -> None:
-        self._way, self._travel = way, travel
+    def __init__(self, trajectory: Trajectory, travel: Movement) -> None:
+        self._trajectory, self._travel = trajectory, travel
         self._placed = 0
         self.remark = ""
 
@@ -65,16 +65,16 @@ class ByTurntable:
 
     def prompt(self) -> tuple[Position, str]:
         if readings := self._travel.readings:
-            return tuple(np.round(self._way.at(readings[-1][1])).tolist()), "Recording while it turns"
-        return self._way.at(1), "Recording while it turns to"
+            return tuple(np.round(self._trajectory.at(readings[-1][1])).tolist()), "Recording while it turns"
+        return self._trajectory.at(1), "Recording while it turns to"
 
     def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, Place]:
         began, ended = self._travel.began, self.ended
         readings, is_over = list(self._travel.readings), ended is not None and ended <= starts[-1] + PIECE_SECONDS
         if began is None:
             return {}
-        if ended is not None and ended - began < min(2 * PIECE_SECONDS, self._way.seconds / 4):
-            raise Astray("The turntable's program ended at once. It must turn slowly, and exit on arrival.", {})
+        if ended is not None and ended - began < min(2 * PIECE_SECONDS, self._trajectory.seconds / 4):
+            raise LostTrack("The turntable's program ended at once. It must turn slowly, and exit on arrival.", {})
         on_the_way = [time for time, share in readings if 0 < share < 1]
         # Angles that a program's buffer held back all come at once, and say nothing of when.
         if np.count_nonzero(np.diff(on_the_way) > 0.01) + 1 >= _LEAST_READINGS:
@@ -92,18 +92,18 @@ class ByTurntable:
             if not is_over and start + TAKE_SECONDS > knots[-1][0]:
                 break
             place = log.place(start, start + TAKE_SECONDS)
-            places[self._placed] = _on_way(self._way, place.position[0], place.spread, place.travel)
+            places[self._placed] = _on_trajectory(self._trajectory, place.position[0], place.spread, place.travel)
             self._placed += 1
         return places
 
 
-class ByHand:
+class MarkLabeller:
     """The source waits at the first mark. The technician presses a key as it passes each of the others."""
 
     remark = ""
 
-    def __init__(self, way: Way, travel: Travel, step: float | None) -> None:
-        self._way, self._travel, self._marks = way, travel, way.marks(step)
+    def __init__(self, trajectory: Trajectory, travel: Movement, step: float | None) -> None:
+        self._trajectory, self._travel, self._marks = trajectory, travel, trajectory.marks(step)
         self._presses: list[float] = []
         self._checked = 0
 
@@ -118,13 +118,13 @@ class ByHand:
         return self._presses[-1] if len(self._presses) == len(self._marks) - 1 else None
 
     def prompt(self) -> tuple[Position, str]:
-        way, passed, share = self._way, len(self._presses) + 1, self._travel.share
+        trajectory, passed, share = self._trajectory, len(self._presses) + 1, self._travel.share
         if passed == len(self._marks):
-            return way.at(1), "Hold still at"
+            return trajectory.at(1), "Hold still at"
         if share is None:
-            return way.at(self._marks[passed]), "Move slowly, and press Space as you pass"
-        where = way.space.format(way.at(share), 1 if way.space.unit == "°" else 3)
-        return way.at(self._marks[passed]), f"Now at {where}. Press Space as it passes"
+            return trajectory.at(self._marks[passed]), "Move slowly, and press Space as you pass"
+        where = trajectory.space.format(trajectory.at(share), 1 if trajectory.space.unit == "°" else 3)
+        return trajectory.at(self._marks[passed]), f"Now at {where}. Press Space as it passes"
 
     def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, Place]:
         heard = [time for time in self._presses if time <= starts[-1] + PIECE_SECONDS / 2]
@@ -136,8 +136,8 @@ class ByHand:
                 # Of only two legs, either may be the wrong one.
                 good = count - 1 if count > 3 else 1
                 places = self._places(odometer, times[:good])
-                last = self._way.space.format(self._way.at(self._marks[good - 1]))
-                raise Astray(
+                last = self._trajectory.space.format(self._trajectory.at(self._marks[good - 1]))
+                raise LostTrack(
                     f"By the sound, a mark after {last} was missed or pressed too soon. Record on from there.",
                     {take: place for take, place in places.items() if take < times[good - 1] * TAKES_PER_PIECE},
                 )
@@ -153,4 +153,4 @@ class ByHand:
         )
         farthest = self._marks[len(times)] if len(times) < len(self._marks) else np.inf
         facts = zip(placed.along, placed.spread, np.abs(np.gradient(placed.along)), strict=True)
-        return {take: _on_way(self._way, *fact) for take, fact in enumerate(facts) if fact[0] <= farthest}
+        return {take: _on_trajectory(self._trajectory, *fact) for take, fact in enumerate(facts) if fact[0] <= farthest}
