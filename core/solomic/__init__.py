@@ -6,10 +6,11 @@ from solomic.data.plan import Plan
 from solomic.data.space import PLACES
 from solomic.data.take import Recording, Take
 from solomic.data.turn import Turn
+from solomic.describing import describe, description
 from solomic.errors import Cancelled, DeviceError, InputError, ModelError, ProjectError, SolomicError
 from solomic.evaluation import Evaluation, evaluate
+from solomic.exporting import export_copy, export_embedding, export_features, export_small_copy, export_takes
 from solomic.io.audio import read_audio
-from solomic.io.exporting import export_copy, export_embedding, export_features, export_small_copy, export_takes
 from solomic.io.importing import read_source
 from solomic.io.source import ImportOptions, Question
 from solomic.io.turns import write_turns
@@ -17,7 +18,6 @@ from solomic.models.diarization.discovery import Discovery
 from solomic.models.estimate import Estimate
 from solomic.models.model import Model, PlaceModel
 from solomic.models.settings import Settings
-from solomic.project.project import describe, description
 from solomic.validation.verdict import Grade, Verdict
 
 __all__ = [

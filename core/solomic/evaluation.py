@@ -12,9 +12,10 @@ from solomic.data.space import Space
 from solomic.data.take import Labels, Recording, Take
 from solomic.errors import InputError, ModelError
 from solomic.io.importing import Files, read_source
-from solomic.io.locating import estimate_header, estimate_row, locate_recording
+from solomic.io.locating import estimate_header, estimate_row
 from solomic.io.source import ImportOptions, Question
 from solomic.io.writing import write_csv
+from solomic.models.answering import locate_recording
 from solomic.models.estimate import Estimate
 from solomic.models.model import AnyModel, PlaceModel
 from solomic.progress import Progress, silent

@@ -42,12 +42,12 @@ def test_a_calibration_in_memory_changes_whole_or_not_at_all_and_can_be_kept(tmp
     room = Calibration.from_files(None, iter(pairs[:3]))
     silent = Incoming(Labels(position=(9, 9)), lambda: Recording(0 * noise(), RATE))
     with pytest.raises(InputError, match="silent"):
-        room.store_all([Incoming(Labels(position=(5, 5)), lambda: Recording(noise(5), RATE)), silent])
+        room.project.store_all([Incoming(Labels(position=(5, 5)), lambda: Recording(noise(5), RATE)), silent])
     assert room.import_files(pairs).duplicates == 3
     room.relabel({2: None})
     solomic.export_copy(room, tmp_path / "kept.h5")
     with Calibration.open(tmp_path / "kept.h5") as kept:
-        assert (kept.takes, kept.audio(kept.take(4)).digest()) == (room.takes, pairs[3][0].digest())
+        assert (kept.takes, kept.audio(kept.project.take(4)).digest()) == (room.takes, pairs[3][0].digest())
     assert pd.DataFrame(room.records()).x_m.fillna(-1).tolist() == [0, -1, 2, 3]
 
 

@@ -46,4 +46,4 @@ def open_planned(session, folder, ranges=((10, 13, 1),), passes=1, space=AZIMUTH
     """A new project with a short plan, in a quick virtual room."""
     session.adopt(create_project(folder / "planned.h5", space, Plan.grid(space, ranges, passes, seconds=1)))
     session.equipment.choose(session.equipment.preferences, quick_rig(space))
-    return session.project
+    return session.open_calibration

@@ -80,7 +80,7 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
         for take in excluded:
             console.say(f"Take {take.id} at {take.where(space)} is excluded. {take.reason}")
         for one in apart:
-            console.say(one.message, batch_line(calibration.batch(one.batch)))
+            console.say(one.message, batch_line(calibration.project.batch(one.batch)))
             print(f"To exclude it: solomic batches {options.project} --exclude {one.batch}")
         said = [_applied(finding) if corrected else finding.message for finding in findings]
         for line in said or [unchecked or "No take contradicts its label."]:

@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     _check_targets(options)
     style = figures.style_from(options)
-    with Calibration.open_to_answer(options.project) as calibration:
+    with Calibration.open(options.project, read_only=True) as calibration:
 
         def answers(reading: ImportOptions) -> Evaluation:
             with console.progress_bar() as progress:

@@ -14,7 +14,7 @@ from solomic import (
     export_small_copy,
     export_takes,
 )
-from solomic.io.exporting import files_in_the_way
+from solomic.exporting import files_in_the_way
 from solomic_app.cli import console, figures
 from solomic_app.cli.prompts import check_overwrite
 

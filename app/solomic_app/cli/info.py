@@ -42,7 +42,7 @@ def _as_json(calibration: Calibration) -> dict[str, Any]:
         "simulation": calibration.simulation or None,
         "description": description(calibration),
         "geometry": asdict(status.contents.geometry),
-        "has_audio": calibration.has_audio,
+        "has_audio": calibration.project.has_audio,
         "batches": [batch_json(batch) for batch in status.batches],
         "morning_checks": [
             {
@@ -70,7 +70,7 @@ def _summary(calibration: Calibration) -> list[str]:
     status, space = calibration.status, calibration.space
     excluded = len(calibration.takes) - len(status.usable)
     lines = [
-        f"Project: {calibration.path}" + ("" if calibration.has_audio else " (a copy without audio)"),
+        f"Project: {calibration.path}" + ("" if calibration.project.has_audio else " (a copy without audio)"),
         f"Takes: {len(status.usable)} at {status.coverage}" + (f", {excluded} excluded" if excluded else ""),
     ]
     lines += describe.lines(description(calibration))

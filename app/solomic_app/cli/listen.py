@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with Calibration.open_to_answer(options.project) as calibration:
+    with Calibration.open(options.project, read_only=True) as calibration:
         space = calibration.model.space
     # A replayed file or a simulated source must not switch the lamps unasked.
     settings = outputs.settings_from(options, calibration, saved=not options.file and options.hidden is None)
@@ -64,7 +64,7 @@ def _learning(calibration: Calibration, listener: Listener, options: argparse.Na
     if not options.learn:
         return nullcontext()
     if options.hidden is not None:
-        calibration.check_origin(VIRTUAL_ROOM)
+        calibration.project.check_origin(VIRTUAL_ROOM)
     learner = Learner(calibration, listener, _report)
     learner.enabled = True
     return closing(learner)

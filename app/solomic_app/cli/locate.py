@@ -47,7 +47,7 @@ def check_turns(options: argparse.Namespace, recordings: int) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with Calibration.open_to_answer(options.project) as calibration:
+    with Calibration.open(options.project, read_only=True) as calibration:
         model = calibration.model
     listing = list_recordings(list(map(Path, options.files)))
     for remark in left_out_remarks(listing.left_out):

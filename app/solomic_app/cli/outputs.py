@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
     with Calibration.open(options.project, read_only=True) as calibration:
         settings = settings_from(options, calibration, saved=True)
     with Calibration.open(options.project, read_only=True) as calibration:  # as it is after saving
-        chosen = replace(calibration.listening, **project_options(options))
+        chosen = replace(calibration.project.listening, **project_options(options))
     name = chosen.name or settings.mqtt_name or options.project.stem
     if options.test:
         results = try_outputs(settings, name)
@@ -114,7 +114,7 @@ def settings_from(options: argparse.Namespace, calibration: Calibration, saved: 
     if options.save_outputs:
         if chosen := project_options(options):
             with Calibration.open(options.project) as project:
-                project.set_listening(**chosen)
+                project.project.set_listening(**chosen)
         settings.save()
     return settings
 

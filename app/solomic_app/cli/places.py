@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     changes = any(getattr(options, act) is not None for act in _CHANGES)
     with Calibration.open(options.project, read_only=not changes) as calibration:
-        calibration.require_places("This command", "`solomic info` sums it up.")
+        calibration.project.require_places("This command", "`solomic info` sums it up.")
         _change(calibration, options)
         offers = calibration.offers
         if options.json:

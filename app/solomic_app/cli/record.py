@@ -57,7 +57,7 @@ def run(options: argparse.Namespace) -> int:
             if named and named != calibration.space:
                 raise InputError(f"The project's axes are {','.join(calibration.space.names)}. Leave --axes out.")
             rig = equipment.rig_from(options, calibration.space)
-            calibration.check_origin(rig.simulation)
+            calibration.project.check_origin(rig.simulation)
             if options.top_up and not calibration.status.remaining:
                 top_up(calibration)
             calibration.set_plan(_plan(options, calibration.space, calibration.plan))

@@ -26,7 +26,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     with Calibration.open(options.project) as calibration, console.progress_bar() as progress:
-        base = calibration.settings if options.from_run is None else calibration.run(options.from_run).settings
+        base = (
+            calibration.project.settings
+            if options.from_run is None
+            else calibration.project.run(options.from_run).settings
+        )
         settings = training_options.settings_from(options, base)
         calibration.set_geometry(training_options.geometry_from(options, calibration.status.contents.geometry))
         model = calibration.train(settings, between(progress, 0, 0.85))

@@ -32,7 +32,7 @@ class LabelAudit(QObject):
     def disagreements(self) -> list[Disagreement]:
         """The batches that contradict the rest, while both sides are in use."""
         found = (one for one in self._found if isinstance(one, Disagreement))
-        batch = self._calibration and self._calibration.batch
+        batch = self._calibration and self._calibration.project.batch
         return [one for one in found if batch and batch(one.batch).usable and batch(one.against).usable]
 
     @property

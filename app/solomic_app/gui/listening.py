@@ -72,7 +72,7 @@ class Listening(QObject):
 
     def start(self) -> None:
         """Or start again, with other options."""
-        session, calibration, day, keep = self._session, self._session.project, self.day, self.keep
+        session, calibration, day, keep = self._session, self._session.open_calibration, self.day, self.keep
         stays_paused, play, sends, overrides = (
             self.is_paused,
             self.plays_noise,

@@ -102,7 +102,7 @@ class Menus(QObject):
 
     def _refresh(self) -> None:
         calibration = self._session.calibration
-        undo, redo = (calibration.undo_name, calibration.redo_name) if calibration else (None, None)
+        undo, redo = (calibration.project.undo_name, calibration.project.redo_name) if calibration else (None, None)
         for action, verb, act in ((self.undo, "&Undo", undo), (self.redo, "&Redo", redo)):
             action.setEnabled(act is not None)
             action.setText(f"{verb} {act.lower()}" if act else verb)

@@ -93,7 +93,7 @@ def find_places(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -
     """In recordings: for the open project of places, or else for a new one beside the first recording."""
     if not (paths := paths or ask_recordings(parent, "Open a recording")):
         return
-    project = session.project if session.has_places and session.writable and not session.temporary else None
+    project = session.open_calibration if session.has_places and session.writable and not session.temporary else None
     folder, name = paths[0].parent, paths[0].stem
     if project:
         path: Path | None = project.path
@@ -132,7 +132,7 @@ def open_demo(session: Session, space: Space = AZIMUTH, wanted: Plan | None = No
     rig = VirtualRig(space)
     plan, shift = placed_in_room(rig, wanted or demo_plan(space))
     calibration = create_project(_temporary_path("demo"), space, plan)
-    calibration.keep(setup=rig.describe(), simulation=rig.simulation)
+    calibration.project.keep(setup=rig.describe(), simulation=rig.simulation)
     if session.adopt(calibration, temporary=True):
         said = "This is a temporary project in a simulated room."
         if any(shift):

@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from solomic import Calibration, Evaluation, ProjectError, Settings, SolomicError
 from solomic.models.diffusion import Watch
 from solomic.models.model import AnyModel
+from solomic.project.project import Project
 from solomic.project.status import Status
 from solomic.simulation import VirtualRig, virtual_rig
 from solomic_app.gui import memory
@@ -67,7 +68,12 @@ class Session(QObject):
         self.listening = Listening(self)
 
     @property
-    def project(self) -> Calibration:
+    def project(self) -> Project:
+        """The open calibration's project."""
+        return self.open_calibration.project
+
+    @property
+    def open_calibration(self) -> Calibration:
         """The calibration, for code that only runs while one is open."""
         if self.calibration is None:
             raise ProjectError("No project is open. Create or open one first.")
@@ -79,7 +85,7 @@ class Session(QObject):
 
     @property
     def writable(self) -> bool:
-        return self.calibration is not None and not self.calibration.read_only
+        return self.calibration is not None and not self.calibration.project.read_only
 
     @property
     def has_places(self) -> bool:
@@ -191,7 +197,7 @@ class Session(QObject):
         self, settings: Settings | None = None, watch: Watch | None = None, then: Callable[[], object] | None = None
     ) -> None:
         """With the stored settings, unless others are given. It does nothing while a training is under way."""
-        calibration = self.project
+        calibration = self.open_calibration
 
         def work(job: Job) -> None:
             calibration.train(settings, job.progress, watch)
@@ -221,7 +227,7 @@ class Session(QObject):
 
     def edit(self, change: Callable[[Calibration], object], done: Callable[[], object] | None = None) -> None:
         """Change the project in the background, after the edits asked for before."""
-        calibration = self.project
+        calibration = self.open_calibration
 
         def save(job: Job) -> None:
             change(calibration)
@@ -238,15 +244,15 @@ class Session(QObject):
         """Keep a trial's result for the report. One in the virtual room says nothing of real takes."""
         if self.writable and (not self.project.takes or bool(self.equipment.virtual) == bool(self.project.simulation)):
             dated = f"{datetime.now():%Y-%m-%d %H:%M}{' (virtual room)' * bool(self.equipment.virtual)}: {text}"
-            self.edit(lambda calibration: calibration.set_setup({**calibration.setup, entry: dated}))
+            self.edit(lambda calibration: calibration.project.set_setup({**calibration.project.setup, entry: dated}))
 
     @property
     def is_saving(self) -> bool:
         return self._last_edit in self.jobs.running
 
     def play(self, take_id: int, by_the_way: bool = False) -> None:
-        calibration = self.project
-        self.equipment.play(lambda: calibration.audio(calibration.take(take_id)), by_the_way)
+        calibration = self.open_calibration
+        self.equipment.play(lambda: calibration.audio(calibration.project.take(take_id)), by_the_way)
 
     def select(self, take_ids: Iterable[int]) -> None:
         chosen = tuple(map(int, take_ids))

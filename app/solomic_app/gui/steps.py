@@ -61,7 +61,7 @@ def first_unfinished(session: "Session") -> Step:
         return Step.START
     is_ready = status.model == "current" and not is_unusable(status)
     if session.has_places:
-        found = session.project.discovery
+        found = session.open_calibration.discovery
         if found and found.batch == len(status.batches):  # Nothing was taught since.
             return Step.DISCOVER
         return Step.LISTEN if is_ready else Step.TEACH
@@ -106,7 +106,7 @@ def _recorded(status: Status) -> StepState:
 
 
 def _discovered(session: "Session") -> dict[Step, StepState]:
-    found = session.project.discovery
+    found = session.open_calibration.discovery
     return {Step.DISCOVER: StepState(duration_text(found.seconds), "done")} if found else {}
 
 

@@ -176,7 +176,9 @@ class Window(QMainWindow):
             return
         name = ""
         if calibration:
-            remark = " (read-only)" if calibration.read_only else " (temporary)" if self.session.temporary else ""
+            remark = (
+                " (read-only)" if calibration.project.read_only else " (temporary)" if self.session.temporary else ""
+            )
             name = calibration.path.name + remark
         self.sidebar.show_steps(states, self.step, "Temporary project" if self.session.temporary else name)
         # Qt reads "[*]" in a title as a place for its "modified" mark; doubled, it stands for itself.

@@ -86,7 +86,7 @@ class _Check(ScratchProject):
         if self.calibration.simulation != checked.simulation:
             raise InputError("Only one of the project and the check is simulated.")
         record = CheckRecord(now(), self._digest, result.passed, result.verdict)
-        checked.keep(checks=(*checked.status.contents.checks, record))
+        checked.project.keep(checks=(*checked.status.contents.checks, record))
 
 
 class MorningCheck(_Check):

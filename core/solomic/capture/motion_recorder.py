@@ -60,7 +60,7 @@ class MotionRecorder:
 
     @property
     def takes(self) -> list[Take]:
-        return [self._calibration.take(take_id) for take_id in self._ids]
+        return [self._calibration.project.take(take_id) for take_id in self._ids]
 
     def mark(self) -> None:
         """From any thread: the source is passing the mark that is shown."""
@@ -125,7 +125,9 @@ class MotionRecorder:
         for samples in np.array_split(recording.samples, TAKES_PER_PIECE):
             stretch = stretch_name(self._name, index := len(self._ids))
             labels = Labels(position=None, pass_number=self._trajectory.pass_number, source=source, stretch=stretch)
-            take = self._calibration.store(Recording(samples, rig.rate), self._judged(labels, index), rig.simulation)
+            take = self._calibration.project.store(
+                Recording(samples, rig.rate), self._judged(labels, index), rig.simulation
+            )
             self._ids.append(take.id)
         try:
             places = labeller.follow(self._starts, self._odometer)
@@ -137,7 +139,9 @@ class MotionRecorder:
         self._relabel(places)
 
     def _relabel(self, indexes: Iterable[int]) -> None:
-        self._calibration.amend(self._judged(self._calibration.take(self._ids[index]), index) for index in indexes)
+        self._calibration.project.amend(
+            self._judged(self._calibration.project.take(self._ids[index]), index) for index in indexes
+        )
 
     def _judged(self, labels: AnyLabels, index: int) -> AnyLabels:
         if place := self._places.get(index):

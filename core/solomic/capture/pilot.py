@@ -96,7 +96,7 @@ class Pilot(ScratchProject):
             progress("Judging the pilot", done / len(self._ladders))
             if any(space.key(position) not in takes for position in ladder):
                 raise InputError("The pilot is not complete. Record all of its positions first.")
-            rungs = scratch.training_set(tuple(takes[space.key(rung)] for rung in ladder))
+            rungs = scratch.project.training_set(tuple(takes[space.key(rung)] for rung in ladder))
             validation = training.validate(rungs)
             errors.append(validation.rmse if validation.interpolates else np.nan)
         return errors

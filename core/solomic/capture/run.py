@@ -51,14 +51,14 @@ class RunEnding:
 
 def why_unrecordable(calibration: Calibration, rig: Rig | None) -> SolomicError | None:
     """Why nothing can be recorded into this project with this rig, or with None for one that is not chosen yet."""
-    if calibration.read_only:
+    if calibration.project.read_only:
         return ProjectError(f"{calibration.path.name} is open read-only, so nothing can be recorded.")
-    if not calibration.has_audio:
+    if not calibration.project.has_audio:
         return ProjectError(f"{calibration.path.name} is a copy without audio. Record into the full project.")
     if rig is None:
         return InputError("Choose the microphone and the loudspeaker in Set-up first.")
     try:
-        calibration.check_origin(rig.simulation)
+        calibration.project.check_origin(rig.simulation)
     except InputError as error:
         return InputError(f"{error} Or choose the same equipment as before.")
     if (usable := calibration.status.usable) and usable[0].channels != rig.channels:
@@ -71,7 +71,7 @@ def why_unrecordable(calibration: Calibration, rig: Rig | None) -> SolomicError 
 
 def microphone_warning(calibration: Calibration, rig: Rig) -> str | None:
     """What to ask before recording, if the project was begun with another."""
-    before, now = (setup.get("Microphone", "") for setup in (calibration.setup, rig.describe()))
+    before, now = (setup.get("Microphone", "") for setup in (calibration.project.setup, rig.describe()))
     if not calibration.status.usable or not before or without_port(before) == without_port(now):
         return None
     return (
@@ -191,7 +191,7 @@ class Run:
             self._stop = Stop(trajectory.at(0), trajectory.pass_number)
             self._count_down(delay)
             self._report("moving", "Starting")
-            calibration.set_setup({**calibration.setup, **self.rig.describe()})
+            calibration.project.set_setup({**calibration.project.setup, **self.rig.describe()})
             self._recorder = recorder = MotionRecorder(calibration, self.rig, trajectory, self._report_motion)
             outcome = recorder.record(by_hand, self._stepping.marks)
             for take in recorder.takes:
@@ -290,8 +290,8 @@ class Run:
     def _save(self) -> None:
         while self.unsaved:
             try:
-                self.calibration.set_setup({**self.calibration.setup, **self.rig.describe()})
-                take = self.calibration.store(*self.unsaved, self.rig.simulation)
+                self.calibration.project.set_setup({**self.calibration.project.setup, **self.rig.describe()})
+                take = self.calibration.project.store(*self.unsaved, self.rig.simulation)
             except ProjectError as error:
                 self._wait_for_disk(error, *self.unsaved)
             except InputError:

@@ -119,7 +119,7 @@ def teach(
 
 
 def _wanted_seconds(calibration: Calibration, name: str, seconds: float | None) -> float:
-    calibration.require_places("Recording a place")
+    calibration.project.require_places("Recording a place")
     places = calibration.status.places
     limits.check_places(len({*places, name}))
     if seconds is None:
@@ -169,7 +169,9 @@ class _SoundCollector:
             return None
         rig, span = self._rig, (self._sounding[0] * self._step, (self._sounding[-1] + 1) * self._step)
         labels = Labels(position=None, place=name, source=rig.name, steady=span, sound_seconds=self.sound_seconds)
-        take = calibration.store(Recording(np.concatenate(self._steps), rig.rate), labels, rig.simulation)
+        take = calibration.project.store(Recording(np.concatenate(self._steps), rig.rate), labels, rig.simulation)
         unused = ("Loudspeaker", "Excitation") if self.floor_db is None else ()
-        calibration.set_setup({**calibration.setup, **{k: v for k, v in rig.describe().items() if k not in unused}})
+        calibration.project.set_setup(
+            {**calibration.project.setup, **{k: v for k, v in rig.describe().items() if k not in unused}}
+        )
         return take

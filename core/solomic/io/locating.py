@@ -11,6 +11,7 @@ from solomic.data.take import Recording
 from solomic.data.turn import Turn
 from solomic.errors import InputError
 from solomic.io.audio import Audio, Channels, audio_info, read_audio, read_blocks
+from solomic.models.answering import locate_recording
 from solomic.models.estimate import Estimate
 from solomic.models.model import AnyModel
 from solomic.progress import Progress, silent
@@ -18,12 +19,6 @@ from solomic.progress import Progress, silent
 # A timeline asks about windows of two such steps, and each answer speaks for the step at the window's middle.
 _STEP_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 2.0  # within one turn
-
-
-def locate_recording(model: AnyModel, recording: Recording) -> Estimate:
-    """The answer carries what was wrong with the recording's file."""
-    estimate = model.locate(recording)
-    return replace(estimate, remark=" ".join(filter(None, [recording.remark, estimate.remark])) or None)
 
 
 def locate_file(model: AnyModel, audio: Audio, name: str, channels: Channels = None) -> Estimate:

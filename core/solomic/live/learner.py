@@ -31,7 +31,7 @@ class Learner:
     """
 
     def __init__(self, calibration: Calibration, listener: Listener, report: Report) -> None:
-        calibration.require_places("Learning")
+        calibration.project.require_places("Learning")
         self.enabled = False
         self._calibration, self._listener, self._report = calibration, listener, report
         self._talk: list[SpeechSegment] = []
@@ -89,7 +89,7 @@ class Learner:
                 return
             try:
                 with self._writable() as calibration:
-                    learning.learn(calibration, calibration.place_model, list(self._waiting))
+                    learning.learn(calibration.project, calibration.place_model, list(self._waiting))
                     offers = calibration.offers
             except SolomicError as error:
                 if str(error) != self._problem:
@@ -103,7 +103,7 @@ class Learner:
 
     @contextmanager
     def _writable(self) -> Iterator[Calibration]:
-        if self._calibration.read_only:
+        if self._calibration.project.read_only:
             with Calibration.open(self._calibration.path) as calibration:
                 yield calibration
         else:

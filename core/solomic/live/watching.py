@@ -26,7 +26,7 @@ class WatchedProject:
 
     def look(self) -> dict[str, str] | None:
         """Take up any change, and then give each earlier place's present name."""
-        if self._calibration.read_only and self._stamp != (stamp := _stamp(self._calibration)):
+        if self._calibration.project.read_only and self._stamp != (stamp := _stamp(self._calibration)):
             with suppress(ProjectError):  # It may be in the middle of being copied over.
                 self._calibration, self._stamp = Calibration.open(self._calibration.path, read_only=True), stamp
         before, status = self._status, self._calibration.status

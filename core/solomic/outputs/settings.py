@@ -102,11 +102,13 @@ def saved_settings(calibration: Calibration, report: Report | None = None) -> Ou
             raise
         report(str(error), True)
         return OutputSettings()
-    if settings.mqtt_name and not calibration.listening.name:
+    if settings.mqtt_name and not calibration.project.listening.name:
         with (
             suppress(SolomicError),  # It then moves on another day.
-            Calibration.open(calibration.path) if calibration.read_only else nullcontext(calibration) as project,
+            Calibration.open(calibration.path)
+            if calibration.project.read_only
+            else nullcontext(calibration) as project,
         ):
-            project.set_listening(name=settings.mqtt_name)
+            project.project.set_listening(name=settings.mqtt_name)
             (settings := replace(settings, mqtt_name="")).save()
     return settings

@@ -23,10 +23,6 @@ from solomic.project.state import Edit, ProjectState
 from solomic.project.status import Status, training_digest
 from solomic.project.system import holding_signals
 
-LONGEST_TEXT = 10_000
-# Their entries in the project's set-up. A rig writes its own there too, among them a simulated "Room".
-_ENTRIES = {"room": "Room description", "operator": "Operator", "equipment": "Equipment"}
-
 
 @dataclass(frozen=True)
 class Imported:
@@ -130,9 +126,9 @@ class Project(ProjectState):
             marks = tuple(sorted(ignored - {takes[0].place}))
             renamed = {take.id: replace(take, place=new_name) for take in takes}
             edit = Edit(act, tuple(renamed.values()), {"ignored_places": marks})
-            is_trained = self.status.model == "current" and self.stored_model  # This renews an outdated one.
+            is_trained = self.status.model == "current"
             # Of the takes alone: what was learned is kept apart, so that it can be forgotten.
-            if act == "Rename place" and is_trained and isinstance(model := self._read_model(), PlaceModel):
+            if act == "Rename place" and is_trained and isinstance(model := self.stored_model, PlaceModel):
                 usable = (renamed.get(take.id, take) for take in self.status.usable)
                 digest = training_digest(usable, self.settings, self.status.contents.geometry)
                 edit = replace(edit, training=(model.renamed(takes[0].place, new_name), digest))
@@ -268,21 +264,3 @@ class Project(ProjectState):
         except BaseException:
             Path(path).unlink()
             raise
-
-
-def description(project: Project) -> dict[str, str]:
-    """The user's words on the room, the operator and the equipment, for the report. Each is "" until it is given."""
-    return {subject: project.setup.get(entry, "") for subject, entry in _ENTRIES.items()}
-
-
-def describe(
-    project: Project, *, room: str | None = None, operator: str | None = None, equipment: str | None = None
-) -> None:
-    """Set the texts that are given; an empty one is removed. The model stays up to date."""
-    given = {"room": room, "operator": operator, "equipment": equipment}
-    texts = description(project) | {subject: text.strip() for subject, text in given.items() if text is not None}
-    for subject, text in texts.items():
-        if len(text) > LONGEST_TEXT:
-            raise InputError(f"The text on the {subject} has {len(text):,} characters. Keep it to {LONGEST_TEXT:,}.")
-    of_the_rig = {entry: text for entry, text in project.setup.items() if entry not in _ENTRIES.values()}
-    project.set_setup({_ENTRIES[subject]: text for subject, text in texts.items() if text} | of_the_rig)

@@ -12,9 +12,10 @@ from solomic.data.batches import Batch
 from solomic.data.plan import Plan
 from solomic.data.space import Space
 from solomic.data.take import VIRTUAL_ROOM, Recording, Take
-from solomic.errors import InputError, ModelError, ProjectError
+from solomic.errors import InputError, ProjectError
 from solomic.features.spectra import Spectra
-from solomic.models.model import METHOD_VERSION, AnyModel, Model, PlaceModel
+from solomic.features.training_set import TrainingSet
+from solomic.models.model import METHOD_VERSION, AnyModel
 from solomic.models.settings import Settings
 from solomic.project.container import Container
 from solomic.project.project_file import ProjectFile
@@ -22,7 +23,7 @@ from solomic.project.records import ListeningOptions
 from solomic.project.runs import RunEmbedding, TrainingRun
 from solomic.project.status import Status, training_digest
 from solomic.project.system import holding_signals
-from solomic.showing import counted
+from solomic.project.training_set import training_set_of
 
 T = TypeVar("T")
 
@@ -66,11 +67,6 @@ class ProjectState:
         if not read_only:
             Container.release(Path(path))
         return cls(ProjectFile(Container(Path(path), read_only)))
-
-    def __repr__(self) -> str:
-        status, model = self.status, {"none": "not trained", "current": "trained", "stale": "to be trained again"}
-        takes = counted(len(status.usable), "take")
-        return f"<{type(self).__name__} {self.path.name}: {takes} at {status.coverage}, {model[status.model]}>"
 
     def close(self) -> None:
         self._file.container.close()
@@ -147,6 +143,17 @@ class ProjectState:
             raise InputError(f"There is no batch {number}. The project has {len(batches)}, numbered from 1.")
         return batches[number - 1]
 
+    def run(self, number: int) -> TrainingRun:
+        if found := [run for run in self.status.contents.runs if run.number == number]:
+            return found[0]
+        kept = ", ".join(map(str, sorted(run.number for run in self.status.contents.runs)))
+        raise InputError(f"There is no run {number}. " + (f"The project keeps: {kept}." if kept else "Train it first."))
+
+    def run_embedding(self, run: TrainingRun) -> RunEmbedding:
+        if embedding := self._file.run_embedding(run):
+            return embedding
+        raise ProjectError(f"The embedding of run {run.number} is no longer in {self.path}. Open the project again.")
+
     def audio(self, take: Take) -> Recording:
         if not self.has_audio:
             raise ProjectError(f"{self.path} is a copy without audio. Open the full project for that.")
@@ -174,7 +181,7 @@ class ProjectState:
         """The acts and any training within are undone together, and the acts at once if the rest fails."""
         with self._changing:
             before, redo = len(self._undo), list(self._redo)
-            training = (self._read_model(), self.status.contents.model_digest)
+            training = (self.stored_model, self.status.contents.model_digest)
             try:
                 yield
             except BaseException:
@@ -189,43 +196,26 @@ class ProjectState:
                 earlier = training if training[1] != self.status.contents.model_digest else None
                 self._undo[before:] = [Edit(act, tuple(takes.values()), documents, earlier, attachments=attachments)]
 
+    def training_set(self, takes: tuple[Take, ...]) -> TrainingSet:
+        """These takes as a model is fitted to them: their labels, and a way to their cached spectra."""
+        return training_set_of(takes, self.status.contents, self.spectra)
+
     def spectra(self, takes: Iterable[Take], bins: int | None = None) -> Iterator[Spectra]:
         """The cached spectra of takes that are fit for training."""
         return self._file.spectra(takes, bins)
-
-    @property
-    def model(self) -> AnyModel:
-        """The model, if it was trained on exactly the present takes and settings."""
-        if self.status.model == "none":
-            raise ModelError(f"{self.path} has no model yet. Train it first.")
-        if self.status.model == "stale":
-            raise ModelError(f"The model is out of date: the takes of {self.path} have changed. Train it again.")
-        if self.stored_model is None:
-            raise ModelError(f"The model in {self.path} is damaged, or was replaced just now. Train it again.")
-        return self.stored_model
-
-    @property
-    def coordinate_model(self) -> Model:
-        """`model`, for what only positions can do."""
-        if not isinstance(model := self.model, Model):
-            raise ModelError(f"{self.path.name} has named places, and this needs a project of positions.")
-        return model
-
-    @property
-    def stored_model(self) -> AnyModel | None:
-        """The model even if it is stale: to look at, never to answer with."""
-        return self._read_model()
-
-    @property
-    def stored_place_model(self) -> PlaceModel | None:
-        return model if isinstance(model := self.stored_model, PlaceModel) else None
 
     @property
     def model_is_outdated(self) -> bool:
         """Whether the model fits the takes, but another version of the method made it."""
         return self.status.model == "current" and self.status.contents.model_method != METHOD_VERSION
 
-    def _read_model(self) -> AnyModel | None:
+    def hold_model(self, model: AnyModel, digest: str) -> None:
+        """Stand a model in for an outdated one, in memory. The next change to the project saves it."""
+        self._loaded = (digest, model)
+
+    @property
+    def stored_model(self) -> AnyModel | None:
+        """The model of the takes alone, even if it is stale. None if there is none, or it is damaged or outdated."""
         contents = self.status.contents
         if self._loaded[0] != (digest := contents.model_digest):
             try:
@@ -291,9 +281,11 @@ class ProjectState:
                 edit.name,
                 tuple(self.take(take.id) for take in edit.takes),
                 {name: getattr(contents, name) for name in edit.documents},
-                edit.training and (self._read_model(), contents.model_digest),
+                edit.training and (self.stored_model, contents.model_digest),
                 attachments={name: self._attached.get(name, ("", None))[1] for name in edit.attachments},
             )
+            if not edit.training and contents.model_method != METHOD_VERSION and self.stored_model:
+                edit = replace(edit, training=(self.stored_model, contents.model_digest))
             attached = {name: (uuid.uuid4().hex, value) for name, value in edit.attachments.items()}
             if attached:
                 marks = {**contents.attachments, **{name: mark for name, (mark, _) in attached.items()}}

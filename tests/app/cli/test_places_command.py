@@ -31,7 +31,7 @@ def test_from_an_empty_room_to_a_name(run, tmp_path):
 
 
 def test_a_wrong_name_is_asked_about_once_and_then_reported_as_corrected(run, capsys, places_copy):
-    places_copy.store(talk("sofa", 20, TEACHER, 5), Labels(position=None, place="door"), places_copy.simulation)
+    places_copy.project.store(talk("sofa", 20, TEACHER, 5), Labels(position=None, place="door"), places_copy.simulation)
     places_copy.train()
     places_copy.close()
     assert run("check", places_copy.path, status=1).count("Move it?") == 1

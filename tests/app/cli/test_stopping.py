@@ -83,7 +83,9 @@ def test_a_copy_is_exported_while_the_project_is_open(project_copy, tmp_path):
     assert main(["export", str(project_copy.path), "--copy", str(tmp_path / "backup.h5")]) == 0
     with Calibration.open(tmp_path / "backup.h5") as copy:
         assert copy.status.contents == project_copy.status.contents
-        assert copy.locate(copy.audio(copy.take(3))) == project_copy.locate(project_copy.audio(copy.take(3)))
+        assert copy.locate(copy.audio(copy.project.take(3))) == project_copy.locate(
+            project_copy.audio(copy.project.take(3))
+        )
 
 
 def test_pyqtgraph_draws_with_pyside_whatever_the_environment_says():

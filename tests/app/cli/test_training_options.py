@@ -17,7 +17,7 @@ def path(trained_path, tmp_path):
 def train(path, capsys, options):
     assert main(["train", path, "--json", *options.split()]) == 0
     with Calibration.open(path, read_only=True) as calibration:
-        return json.loads(capsys.readouterr().out), calibration.settings
+        return json.loads(capsys.readouterr().out), calibration.project.settings
 
 
 def test_settings_are_kept_until_they_are_reset(path, capsys):
@@ -37,4 +37,4 @@ def test_a_bad_value_gets_a_sentence_and_changes_nothing(path, capsys):
         main(["train", path, "--band", "wide"])
     assert "write it as LOW:HIGH or 'auto', not 'wide'" in capsys.readouterr().err
     with Calibration.open(path, read_only=True) as calibration:
-        assert (calibration.status.model, calibration.settings) == ("current", Settings())
+        assert (calibration.status.model, calibration.project.settings) == ("current", Settings())

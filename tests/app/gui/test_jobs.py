@@ -68,4 +68,4 @@ def test_edits_are_saved_in_order_even_if_the_window_closes_at_once(session, win
     session.edit(lambda calibration: calibration.annotate([1], "second"))
     window.close()
     with type(project_copy).open(project_copy.path) as reopened:
-        assert reopened.take(1).note == "second"
+        assert reopened.project.take(1).note == "second"

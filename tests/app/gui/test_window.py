@@ -99,7 +99,7 @@ def test_a_project_reopens_at_its_first_unfinished_step(qtbot, session, window, 
     project_copy.exclude([3])
     assert step_after_opening(project_copy) == Step.RECORD
     session.project.set_plan(None)
-    assert step_after_opening(session.project) == Step.TRAIN
+    assert step_after_opening(session.open_calibration) == Step.TRAIN
     assert window.steps.states[Step.TRAIN].text == "model out of date"
 
 

@@ -40,7 +40,7 @@ def test_a_key_records_one_take_and_a_reopened_project_goes_on(project, virtual_
     with Calibration.open(project.path) as reopened:
         assert Run(reopened, virtual_rig).record(TABLE).kind == "finished"
         assert visited(reopened) == [(10, 1), (11, 1), (12, 1), (10, 2), (11, 2), (12, 2)]
-        assert reopened.setup["Excitation"] == "white noise at -26 dBFS"
+        assert reopened.project.setup["Excitation"] == "white noise at -26 dBFS"
 
 
 def test_a_bad_take_is_kept_and_redone_and_three_pause_the_run(project, virtual_rig):
@@ -139,7 +139,7 @@ def test_a_lost_device_is_awaited_or_ends_the_run(project, virtual_rig):
 @pytest.fixture
 def disk(project, monkeypatch):
     """Set `full` to refuse every take."""
-    store = project.store
+    store = project.project.store
 
     def store_if_there_is_room(*take):
         if store_if_there_is_room.full:

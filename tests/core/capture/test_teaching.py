@@ -31,7 +31,7 @@ def test_pauses_do_not_count_and_the_walk_is_not_recorded(home, room):
     assert (take.place, take.position, take.sound_seconds) == ("Küche", None, 6)
     assert 12 <= take.seconds == pytest.approx(room.clock - 1, abs=0.2)
     assert {lesson.phase for lesson in lessons} == {TeachingPhase.WALKING, TeachingPhase.SOUNDING, TeachingPhase.SILENT}
-    assert not home.status.places["Küche"].has_enough and "Loudspeaker" not in home.setup
+    assert not home.status.places["Küche"].has_enough and "Loudspeaker" not in home.project.setup
 
 
 def test_an_empty_room_is_not_stored(home, room):
@@ -62,9 +62,9 @@ def test_a_carried_loudspeaker_counts_against_the_quiet_before_it(home, room):
 
 
 def test_another_microphone_is_questioned(places_copy):
-    places_copy.set_setup({"Microphone": "Yeti"})
+    places_copy.project.set_setup({"Microphone": "Yeti"})
     room, takes = LivingRoom(seed=1, paced=False), len(places_copy.takes)
-    places_copy.keep(simulation=room.simulation)
+    places_copy.project.keep(simulation=room.simulation)
     room.sit("sofa")
     with pytest.raises(InputError, match="recorded with Yeti, and now Virtual microphone"):
         teach(places_copy, room, "sofa", delay=0, seconds=3)

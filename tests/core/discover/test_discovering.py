@@ -131,7 +131,7 @@ def test_a_taught_project_gains_takes_and_a_place_as_one_act(discovered, table):
     found = discovered.discover(twice_saved)
     assert (found.places, found.new) == (("chair", "1", "2"), ("1",))
     assert agreement(found.turns, turns, ["chair", "2", "3", "1"]) > 0.9
-    assert {(take.place, take.learned) for take in discovered.batch(2).takes} == {
+    assert {(take.place, take.learned) for take in discovered.project.batch(2).takes} == {
         ("chair", True),
         ("2", True),
         ("1", False),
@@ -181,7 +181,7 @@ def test_a_loop_inside_a_take_cuts_new_ones_and_needs_the_file(empty, meeting, t
     shutil.move(path, tmp_path / "meeting.wav")
     empty.name_points(early, "start")
     (take,), turn = empty.status.places["start"].takes, empty.discovery.turns[0]
-    assert (take.batch, turn.place, empty.take(1).excluded) == (1, "start", True)
+    assert (take.batch, turn.place, empty.project.take(1).excluded) == (1, "start", True)
     assert np.array_equal(empty.audio(take).samples, empty.discovered_sound(turn.start, turn.end).samples)
 
 
@@ -189,7 +189,7 @@ def test_the_turns_import_again_and_a_copy_keeps_the_timeline(discovered, tmp_pa
     write_turns(tmp_path / "turns.rttm", discovered.discovery.turns)
     with Calibration.from_files(tmp_path / "again.h5", tmp_path / "turns.rttm") as again:
         assert tuple(again.status.places) == ("1", "2", "3")
-    discovered.save_copy(tmp_path / "copy.h5")
+    discovered.project.save_copy(tmp_path / "copy.h5")
     with Calibration.open(tmp_path / "copy.h5") as copy:
         assert copy.discovery.turns == discovered.discovery.turns
 

@@ -76,7 +76,7 @@ def test_a_place_grows_but_never_creeps_and_one_step_forgets(home, table):
 
 def test_whoever_walks_teaches_nothing(home, table):
     home.learn(table.talk(0, 5, to=seat) for seat in (1, 2, 3))
-    assert home.attachment("learned", memory.Memory) is None
+    assert home.project.attachment("learned", memory.Memory) is None
 
 
 def test_the_size_levels_off(home, table, monkeypatch):
@@ -86,7 +86,7 @@ def test_the_size_levels_off(home, table, monkeypatch):
     for day in range(10):
         home.learn(sounds, hours(4, 24 * day))
         sizes.append(home.path.stat().st_size)
-    assert home.attachment("learned", memory.Memory).power.shape == (6, 1, 801)
+    assert home.project.attachment("learned", memory.Memory).power.shape == (6, 1, 801)
     assert sizes[-1] <= sizes[3] + 4096
 
 
@@ -105,7 +105,7 @@ def test_a_spot_that_keeps_being_used_is_offered_to_name_or_ignore(home, table, 
         home.name_offer(kitchen, "again")
     with pytest.raises(ProjectError, match="keeps no audio"):
         home.audio(home.takes[-1])
-    home.save_copy(tmp_path / "copy.h5")
+    home.project.save_copy(tmp_path / "copy.h5")
     assert len(solomic.export_takes(home, tmp_path / "takes").read_text().splitlines()) == 1 + len(NAMES)
     home.undo()
     assert home.offers == (kitchen,) and home.model.places == NAMES

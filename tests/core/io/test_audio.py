@@ -115,10 +115,10 @@ def test_a_lossy_file_that_another_decoder_imported_is_not_imported_again(tmp_pa
     earlier = Recording(np.pad(soundfile.read(tmp_path / name, dtype="float32")[0], (0, 768)), RATE)
     labels = read_source([tmp_path / name]).items[0].labels
     with Calibration.create(tmp_path / "room.h5") as calibration:
-        assert calibration.store(earlier, labels).digest != read_audio(tmp_path / name).digest()
+        assert calibration.project.store(earlier, labels).digest != read_audio(tmp_path / name).digest()
         assert calibration.import_files([tmp_path / name]).duplicates == 1
     with Calibration.create(tmp_path / "other.h5") as calibration:
-        calibration.store(Recording(noise(5, 5), RATE), labels)
+        calibration.project.store(Recording(noise(5, 5), RATE), labels)
         assert calibration.import_files([tmp_path / name]).duplicates == 0
 
 
@@ -268,7 +268,7 @@ def test_samples_far_beyond_full_scale_are_refused(tmp_path, scale, subtype):
 
 def test_a_huge_take_that_is_stored_already_can_still_be_read(tmp_path):
     with Calibration.create(tmp_path / "room.h5") as calibration:
-        take = calibration.store(Recording.accepted(noise() * 1e12, RATE), Labels(position=(0,)))
+        take = calibration.project.store(Recording.accepted(noise() * 1e12, RATE), Labels(position=(0,)))
         assert calibration.audio(take).digest() == take.digest
 
 
@@ -297,7 +297,7 @@ def test_large_takes_are_imported_one_at_a_time(tmp_path, monkeypatch):
 
     with Calibration.create(tmp_path / "room.h5") as calibration:
         incoming = [Incoming(Labels(position=(seed,)), partial(load, seed)) for seed in range(5)]
-        assert len(calibration.store_all(incoming).added) == 5
+        assert len(calibration.project.store_all(incoming).added) == 5
 
 
 def test_mixed_rates_and_formats_make_one_project(tmp_path):

@@ -50,7 +50,7 @@ def varied_project(path, axes):
         (np.zeros(100), Labels(position=at, excluded=True, reason="silence", time="2020-01-02T03:04:15.000+00:00")),
         (np.zeros(0), Labels(position=at, excluded=True)),
     ]:
-        calibration.store(Recording(samples, RATE), labels)
+        calibration.project.store(Recording(samples, RATE), labels)
     return calibration
 
 

@@ -41,7 +41,7 @@ def test_a_burst_of_noise_is_no_speech_and_a_faint_guest_is(places_copy):
 
 
 def test_presence_outlasts_the_talk_by_the_hold_time(places_copy):
-    places_copy.set_listening(hold_seconds=8)
+    places_copy.project.set_listening(hold_seconds=8)
     listener, readings, _ = hear(places_copy, said("sofa"), said("door"), hiss(10))
     at = {reading.estimate.time: reading for reading in readings}
     assert [at[time].presence.occupied for time in (3.0, 11.0, 15.0, 18.0)] == [
@@ -137,7 +137,11 @@ def test_the_name_that_version_0_1_kept_for_all_projects_moves_into_the_first(pl
     OutputSettings(mqtt_name="Den").save()
     for project in (places_copy, project_copy):
         Listener(project, source(hiss(1), kind="microphone"), print)
-    assert (places_copy.listening.name, project_copy.listening.name, OutputSettings.load().mqtt_name) == ("Den", "", "")
+    assert (
+        places_copy.project.listening.name,
+        project_copy.project.listening.name,
+        OutputSettings.load().mqtt_name,
+    ) == ("Den", "", "")
 
 
 def test_a_paused_file_is_passed_over_and_ends(places_copy):

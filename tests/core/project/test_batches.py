@@ -43,10 +43,10 @@ def test_a_days_recording_is_one_batch_even_across_an_import_or_midnight(tmp_pat
         for seed, time in enumerate(["03-14 09:00", "03-14 23:50", "03-15 00:10", "03-15 09:00", "03-15 11:00"]):
             if seed == 4:
                 calibration.import_files(manifest(tmp_path / "a", [7]))
-            calibration.store(Recording(noise(seed), RATE), Labels(position=(seed,), time=at(f"2025-{time}")))
+            calibration.project.store(Recording(noise(seed), RATE), Labels(position=(seed,), time=at(f"2025-{time}")))
         assert batches(calibration) == [1, 1, 1, 2, 3, 2]
-        assert calibration.batch(2).name == "Batch 2, recorded on 2025-03-15"
-        assert "imported from labels.csv" in calibration.batch(3).name
+        assert calibration.project.batch(2).name == "Batch 2, recorded on 2025-03-15"
+        assert "imported from labels.csv" in calibration.project.batch(3).name
 
 
 def test_format_1_gets_its_batches_from_its_days_and_its_model_stays_current(tmp_path):
@@ -67,13 +67,13 @@ def test_format_1_gets_its_batches_from_its_days_and_its_model_stays_current(tmp
 
 def test_each_batch_is_a_session(project, tmp_path):
     project.import_files(manifest(tmp_path / "a", [7, 8]))
-    assert project.training_set(project.takes).sessions.tolist() == [0, 0, 0, 1, 1]
+    assert project.project.training_set(project.takes).sessions.tolist() == [0, 0, 0, 1, 1]
 
 
 def test_a_batch_is_excluded_and_included_in_one_step_and_a_bad_take_stays_out(project):
     project.exclude([2], "a bang")
     project.exclude_batch(1)
-    assert not project.status.usable and project.batch(1).state == "3 takes, excluded"
+    assert not project.status.usable and project.project.batch(1).state == "3 takes, excluded"
     project.include_batch(1)
     assert [take.reason for take in project.takes] == ["", "a bang", ""]
     with pytest.raises(InputError, match="no batch 2"):
@@ -83,10 +83,10 @@ def test_a_batch_is_excluded_and_included_in_one_step_and_a_bad_take_stays_out(p
 def test_an_undone_import_loses_nothing_and_can_come_again_with_other_labels(project, tmp_path):
     project.train()
     project.import_files(manifest(tmp_path / "a", [5, 6]))
-    assert project.undo_name == "Import"
+    assert project.project.undo_name == "Import"
     project.undo()
-    assert project.status.model == "current" and project.batch(2).state == "2 takes, import undone"
-    assert np.allclose(project.audio(project.take(4)).samples, noise(10), atol=1e-4)
+    assert project.status.model == "current" and project.project.batch(2).state == "2 takes, import undone"
+    assert np.allclose(project.audio(project.project.take(4)).samples, noise(10), atol=1e-4)
     project.redo()
     assert len(project.status.usable) == 5
     assert project.undo_import().source == "labels.csv"
@@ -110,7 +110,9 @@ def test_another_project_is_merged_with_its_batches_as_later_passes(project, tmp
         other.exclude([2], "a bang")
         added = project.import_files(other.path).added  # even while it is open for changes
         moved = [replace(t, id=t.id + 3, batch=t.batch + 1, pass_number=t.pass_number + 1) for t in other.takes]
-    assert list(added) == moved and np.array_equal(project.audio(added[3]).samples, other.audio(other.take(4)).samples)
+    assert list(added) == moved and np.array_equal(
+        project.audio(added[3]).samples, other.audio(other.project.take(4)).samples
+    )
     assert project.import_files(other.path).duplicates == 4 and len(project.status.batches) == 3
     project.undo_import(2)
     assert len(project.status.present) == 3
@@ -138,7 +140,7 @@ def test_undoing_an_import_keeps_what_another_brought_too(project, tmp_path):
     assert project.import_files(manifest(tmp_path / "b", [6, 7, 8], first_seed=11)).duplicates == 2
     project.undo_import(2)
     assert usable() == [6, 7, 8]
-    assert project.batch(2).state == "3 takes, import undone but for 2 that another import brought too"
+    assert project.project.batch(2).state == "3 takes, import undone but for 2 that another import brought too"
     project.undo_import()
     assert usable() == []
     project.include_batch(3)

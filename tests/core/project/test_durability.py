@@ -137,7 +137,7 @@ def test_too_little_memory_is_not_called_damage(project, monkeypatch, words):
     if words == "no cause":
         monkeypatch.setattr("solomic.errors._SPARE_BYTES", 2**62)
     with pytest.raises(MemoryError):
-        project.audio(project.take(1))
+        project.audio(project.project.take(1))
 
 
 def test_a_journal_is_not_applied_to_a_restored_backup(project, moments, tmp_path):
@@ -225,7 +225,7 @@ def test_an_exception_in_any_write_commits_all_or_nothing(project, monkeypatch, 
     changes = {
         "add": lambda opened: opened.add(sound(9), 9),
         "relabel": lambda opened: opened.relabel({2: 30, 4: 31}),
-        "model": lambda opened: opened.set_model(model, opened.takes),
+        "model": lambda opened: opened.project.set_model(model, opened.takes),
     }
 
     def attempt(failing):
@@ -258,7 +258,7 @@ def test_ctrl_c_stops_an_import_and_nothing_of_it_stays(project):
     before = project.path.read_bytes()
     incoming = [Incoming(Labels(position=(seed,)), partial(sound, seed)) for seed in range(10, 16)]
     with pytest.raises(KeyboardInterrupt):
-        project.store_all(incoming, lambda _, share: share == 0.5 and press_ctrl_c())
+        project.project.store_all(incoming, lambda _, share: share == 0.5 and press_ctrl_c())
     assert (project.path.read_bytes(), len(project.takes)) == (before, 4)
 
 
@@ -280,7 +280,7 @@ def test_so_is_one_copied_in_the_middle_of_a_change(project, takes_since):
         project.add(sound(8), 8)
     incoming = [Incoming(Labels(position=(seed,)), partial(sound, seed)) for seed in range(10, 14)]
     with pytest.raises(ProjectError, match="replaced while open"):
-        project.store_all(incoming, lambda _, share: share == 0.75 and project.path.write_bytes(backup))
+        project.project.store_all(incoming, lambda _, share: share == 0.75 and project.path.write_bytes(backup))
     assert project.path.read_bytes() == backup
 
 

@@ -18,7 +18,7 @@ def incoming(seed, angle, **options):
 @pytest.fixture
 def project(tmp_path):
     with Calibration.create(tmp_path / "room.h5") as calibration:
-        calibration.store_all([incoming(seed, seed % 3) for seed in range(6)])
+        calibration.project.store_all([incoming(seed, seed % 3) for seed in range(6)])
         yield calibration
 
 
@@ -28,13 +28,13 @@ def reopened(calibration):
 
 def test_everything_comes_back_as_it_was_stored(project):
     project.set_plan(Plan.grid(project.space, [(0, 2, 1)], 3, 2))
-    project.set_setup({"Microphone": "Brüel & Kjær"})
+    project.project.set_setup({"Microphone": "Brüel & Kjær"})
     project.annotate([2], "Tür zu, 2°")
     project.relabel({1: None})
     again = reopened(project)
     assert again.status.contents == project.status.contents
     assert [take.pass_number for take in again.takes] == [1, 1, 1, 2, 2, 2]
-    assert np.array_equal(again.audio(again.take(5)).samples, noise(4))
+    assert np.array_equal(again.audio(again.project.take(5)).samples, noise(4))
 
 
 def test_a_stored_model_answers_as_the_trained_one(project_copy):
@@ -43,9 +43,9 @@ def test_a_stored_model_answers_as_the_trained_one(project_copy):
 
 
 def test_a_recording_is_imported_once_and_a_second_label_is_a_conflict(project):
-    assert project.store_all([incoming(1, 361), incoming(7, 7), incoming(7, 7)]).duplicates == 2
+    assert project.project.store_all([incoming(1, 361), incoming(7, 7), incoming(7, 7)]).duplicates == 2
     with pytest.raises(InputError, match=r"1.wav is labelled 5°.*take 2 \(1.wav\), labelled 1°"):
-        project.store_all([incoming(8, 8), incoming(1, 5)])
+        project.project.store_all([incoming(8, 8), incoming(1, 5)])
     assert len(reopened(project).takes) == 7
 
 
@@ -61,7 +61,7 @@ def test_a_recording_is_imported_once_and_a_second_label_is_a_conflict(project):
 def test_a_failed_import_adds_nothing(project, bad, words):
     before = project.path.read_bytes()
     with pytest.raises(InputError, match=words):
-        project.store_all([incoming(8, 8), bad])
+        project.project.store_all([incoming(8, 8), bad])
     assert project.path.read_bytes() == before
     assert len(project.takes) == 6
 
@@ -73,7 +73,7 @@ def test_cancelled_jobs_change_nothing(project):
 
     before = project.path.read_bytes()
     with pytest.raises(Cancelled):
-        project.store_all([incoming(seed, 5) for seed in range(10, 15)], cancel)
+        project.project.store_all([incoming(seed, 5) for seed in range(10, 15)], cancel)
     with pytest.raises(Cancelled):
         project.train(progress=cancel)
     assert project.path.read_bytes() == before
@@ -82,7 +82,7 @@ def test_cancelled_jobs_change_nothing(project):
 def test_too_many_takes_are_refused_before_any_is_read(project):
     unreadable = Incoming(Labels(position=(1,)), lambda: 1 / 0)
     with pytest.raises(InputError, match="holds 20,000"):
-        project.store_all([unreadable] * (limits.MAX_TAKES + 1))
+        project.project.store_all([unreadable] * (limits.MAX_TAKES + 1))
 
 
 def test_a_model_is_stale_exactly_while_its_takes_differ(project):
@@ -105,7 +105,7 @@ def test_a_change_of_settings_is_undone_with_its_model(project):
     automatic = project.train().diffusion.epsilon
     project.train(Settings(epsilon=3 * automatic))
     project.undo()
-    assert (reopened(project).settings, reopened(project).model.diffusion.epsilon) == (Settings(), automatic)
+    assert (reopened(project).project.settings, reopened(project).model.diffusion.epsilon) == (Settings(), automatic)
     project.redo()
     assert reopened(project).model.diffusion.epsilon == 3 * automatic
 
@@ -132,12 +132,12 @@ def test_a_recording_just_too_long_is_not_told_to_keep_its_length():
 
 def test_real_and_simulated_takes_are_kept_apart(project, tmp_path):
     with pytest.raises(InputError, match="are real, and the new ones would be from the virtual room"):
-        project.store_all([incoming(9, 9)], simulation=VIRTUAL_ROOM)
+        project.project.store_all([incoming(9, 9)], simulation=VIRTUAL_ROOM)
     with Calibration.create(tmp_path / "virtual.h5") as virtual:
-        virtual.store_all([incoming(9, 9)], simulation=VIRTUAL_ROOM)
-        virtual.save_copy(tmp_path / "copy.h5")
+        virtual.project.store_all([incoming(9, 9)], simulation=VIRTUAL_ROOM)
+        virtual.project.save_copy(tmp_path / "copy.h5")
     with Calibration.open(tmp_path / "copy.h5") as copy, pytest.raises(InputError, match="would be real"):
-        copy.store_all([incoming(8, 8)])
+        copy.project.store_all([incoming(8, 8)])
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ def test_format_1_learns_whether_it_is_simulated(tmp_path, setup, sources, simul
         file["setup"] = np.bytes_(json.dumps(setup))
     with Calibration.open(path) as calibration:
         assert calibration.simulation == simulation
-        calibration.set_setup({})
+        calibration.project.set_setup({})
         assert reopened(calibration).simulation == simulation
 
 
@@ -217,7 +217,7 @@ def test_one_flipped_bit_gives_no_wrong_answer_and_training_mends_a_model(projec
     project.close()
     with Calibration.open(project.path) as calibration:
         with pytest.raises(ProjectError, match="take 3 is damaged"):
-            calibration.audio(calibration.take(3))
+            calibration.audio(calibration.project.take(3))
         with pytest.raises(ModelError, match="damaged"):
             calibration.locate(Recording(noise(), RATE))
         calibration.train()

@@ -1,7 +1,5 @@
 """What a released version stored opens whole, and answers without being trained again by hand."""
 
-import stat
-
 import h5py
 import pytest
 
@@ -18,7 +16,7 @@ def stored(name, size, folder):
     """The project or its small copy, and a test of whether an open one answers rightly."""
     number, truth = QUESTIONS[name]
     with Calibration.open(path := released(name, folder), read_only=True) as calibration:
-        question = calibration.audio(calibration.take(number))
+        question = calibration.audio(calibration.project.take(number))
     if size and name == "format-1":
         with h5py.File(path, "r+") as file:
             del file["audio"]
@@ -39,32 +37,24 @@ def stored(name, size, folder):
 
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("name", QUESTIONS)
-def test_it_answers_and_an_outdated_model_is_renewed_in_the_file(name, size, tmp_path):
+def test_it_answers_and_is_left_as_it_is_until_a_change_saves_the_renewed_model(name, size, tmp_path):
     path, answers = stored(name, size, tmp_path)
-    assert answers(Calibration.open_to_answer(path))
-    with Calibration.open(path, read_only=True) as calibration:
-        assert (calibration.status.model, calibration.model_is_outdated) == ("current", False)
-        assert calibration.has_audio == (not size)
-        assert answers(calibration)
-
-
-def test_a_protected_file_or_one_in_use_answers_and_is_left_as_it_is(tmp_path):
-    path, answers = stored("format-1", "", tmp_path)
     before = path.read_bytes()
     assert answers(Calibration.open(path, read_only=True))
-    with Calibration.open(path):
-        assert answers(Calibration.open_to_answer(path))
-    path.chmod(stat.S_IRUSR)
-    assert answers(Calibration.open_to_answer(path))
-    assert path.read_bytes() == before
+    with Calibration.open(path) as calibration:
+        assert calibration.model and path.read_bytes() == before
+        calibration.annotate([1], "changed")
+    with Calibration.open(path, read_only=True) as calibration:
+        assert (calibration.status.model, calibration.project.model_is_outdated) == ("current", False)
+        assert answers(calibration)
 
 
 def test_format_1_opens_whole(tmp_path):
     with Calibration.open(released("format-1", tmp_path)) as calibration:
         assert [take.position for take in calibration.takes] == [(10,), (11,), (12,), (13,), None]
-        assert (calibration.take(2).note, calibration.take(5).reason) == ("door open", "a bang")
-        assert (calibration.plan.passes, calibration.setup) == (2, {"Microphone": "virtual"})
-        assert calibration.settings == Settings(epsilon=2.0)
+        assert (calibration.project.take(2).note, calibration.project.take(5).reason) == ("door open", "a bang")
+        assert (calibration.plan.passes, calibration.project.setup) == (2, {"Microphone": "virtual"})
+        assert calibration.project.settings == Settings(epsilon=2.0)
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -72,7 +62,10 @@ def test_positions_of_format_2_open_whole(size, tmp_path):
     with Calibration.open(released(f"format-2-positions{size}", tmp_path)) as calibration:
         contents = calibration.status.contents
         assert [take.position for take in contents.takes] == [(angle,) for angle in (*range(20, 34, 2), 25, 90)]
-        assert (calibration.take(2).note, calibration.take(8).reason) == ("Tür offen", "kept as a question")
+        assert (calibration.project.take(2).note, calibration.project.take(8).reason) == (
+            "Tür offen",
+            "kept as a question",
+        )
         assert [(one.imported.source, one.state) for one in calibration.status.batches] == [
             ("monday.csv", "8 takes, 1 excluded"),
             ("mistake.csv", "1 take, import undone"),
@@ -81,7 +74,7 @@ def test_positions_of_format_2_open_whole(size, tmp_path):
         assert (contents.geometry, contents.settings) == (Geometry(arm_m=1.2), Settings(band_hz=(100, 3000)))
         assert description(calibration) == {"room": "Lab 2", "operator": "Ana", "equipment": ""}
         assert [check.verdict for check in contents.checks] == ["Passed."]
-        assert [len(calibration.run_embedding(run).take_ids) for run in calibration.runs] == [7, 7]
+        assert [len(calibration.project.run_embedding(run).take_ids) for run in calibration.runs] == [7, 7]
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -98,7 +91,7 @@ def test_it_is_left_as_it_is_until_a_change_migrates_it_whole(name, tmp_path):
     with Calibration.open(path) as calibration:
         contents = calibration.status.contents
         assert path.read_bytes() == before
-        calibration.annotate([2], calibration.take(2).note)
+        calibration.annotate([2], calibration.project.take(2).note)
     with h5py.File(path) as file:
         assert file.attrs["format_version"] == FORMAT_VERSION
         assert set(file["takes"].dtype.names) == set(vars(contents.takes[0]))

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from solomic import describe, description
-from solomic.project.project import LONGEST_TEXT
+from solomic.describing import LONGEST_TEXT
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, Notice, button, column, form, label, row
 
@@ -25,7 +25,7 @@ class DescriptionDialog(QDialog):
         self.entries = {subject: QPlainTextEdit() for subject in _HINTS}
         self.problem, self.save = Notice(), button("Save", self._save, primary=True)
         entries = form()
-        for subject, text in description(session.project).items():
+        for subject, text in description(session.open_calibration).items():
             entry = self.entries[subject]
             entry.setPlainText(text)
             entry.setPlaceholderText(_HINTS[subject])

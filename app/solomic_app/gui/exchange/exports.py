@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from solomic import export_copy, export_embedding, export_features, export_small_copy, export_takes
-from solomic.io.exporting import files_in_the_way
+from solomic.exporting import files_in_the_way
 from solomic.project.status import Status
 from solomic.showing import counted
 from solomic_app.gui import memory
@@ -50,7 +50,7 @@ def export_actions(session: Session, parent: QWidget) -> list[QAction]:
 
 def save_copy(session: Session, parent: QWidget) -> None:
     """The window stays on the original."""
-    project = session.project
+    project = session.open_calibration
     if path := ask_new_path(parent, f"{project.path.stem}-copy", "Save a copy"):
         session.jobs.start(
             "Saving a copy",
@@ -63,7 +63,7 @@ def save_report(session: Session, parent: QWidget) -> None:
     """With the latest test set, if the present model answered it."""
     from solomic_app.gui.report import Facts, write_report  # It needs every plot, and those are slow to import.
 
-    calibration, test_set = session.project, session.test_set
+    calibration, test_set = session.open_calibration, session.test_set
     if path := ask_where(session, parent, "report", {".pdf": "PDF document"}):
         session.jobs.start(
             "Writing the report",
@@ -73,7 +73,7 @@ def save_report(session: Session, parent: QWidget) -> None:
 
 
 def _export_takes(session: Session, parent: QWidget) -> None:
-    project = session.project
+    project = session.open_calibration
     chosen = QFileDialog.getExistingDirectory(parent, "Choose a folder for the takes", str(memory.usual_folder()))
     if not chosen:
         return
@@ -90,7 +90,7 @@ def _export_takes(session: Session, parent: QWidget) -> None:
 def _export_file(
     session: Session, parent: QWidget, what: str, kinds: dict[str, str], write: Callable[..., None]
 ) -> None:
-    project = session.project
+    project = session.open_calibration
     if path := ask_where(session, parent, what, kinds):
         session.jobs.start(
             "Exporting", lambda job: write(project, path, True), lambda _: session.notify(f"Saved {path}.", "good")

@@ -22,7 +22,7 @@ def import_recordings(session: Session, parent: QWidget, paths: Sequence[Path] =
 class ImportDialog(SourceDialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Import recordings", "Import", "Choose what to import")
-        open_one = [session.project] if session.writable and session.project.has_audio else []
+        open_one = [session.open_calibration] if session.writable and session.project.has_audio else []
         self.target = ComboBox([*((f"Into {one.path.name}", one) for one in open_one), ("Into a new project", None)])
         self.target.setCurrentIndex(0)
         self.target.setAccessibleName("Where to import")
@@ -76,7 +76,7 @@ class EvaluationDialog(SourceDialog):
         self.buttons.insertWidget(0, label("The recordings are located, and none is stored.", "muted"))
 
     def proceed(self, source: Source) -> None:
-        session, calibration = self._session, self._session.project
+        session, calibration = self._session, self._session.open_calibration
         digest = calibration.status.contents.model_digest
 
         def show(evaluation: Evaluation) -> None:

@@ -44,7 +44,7 @@ _Outcome = list[tuple[str, bool]]  # sentences, and whether each names a problem
 class OutputsDialog(QDialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
-        self._session, project = session, session.project
+        self._session, project = session, session.open_calibration
         self._job: Job | None = None
         self.setWindowTitle("Outputs")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -188,7 +188,9 @@ class OutputsDialog(QDialog):
             )
         session.listening.simulation_sends = self.simulated.isChecked()
         if session.writable:
-            session.edit(lambda project: project.set_listening(name=name, hold_seconds=hold), session.listening.restart)
+            session.edit(
+                lambda project: project.project.set_listening(name=name, hold_seconds=hold), session.listening.restart
+            )
         else:
             session.listening.restart()
         self.accept()

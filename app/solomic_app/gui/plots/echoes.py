@@ -20,7 +20,8 @@ _GAP = 0.06  # between the rows of a floor, as a share of one
 def read_echoes(calibration: Calibration, model: Model) -> EchoMap | None:
     """Of the takes that the model was trained on."""
     return EchoMap.of(
-        calibration.training_set(tuple(map(calibration.take, model.take_ids))), tracks_of(model.localizer)
+        calibration.project.training_set(tuple(map(calibration.project.take, model.take_ids))),
+        tracks_of(model.localizer),
     )
 
 

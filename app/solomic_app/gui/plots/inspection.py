@@ -150,14 +150,19 @@ class Inspection:
         validation: Validation | None,
     ) -> "Inspection":
         """Takes that the map was not trained on, excluded or newer, are extended into it. This reads their spectra."""
-        embedded, trained = [calibration.take(number) for number in take_ids[diffusion.rows]], set(take_ids.tolist())
+        embedded, trained = (
+            [calibration.project.take(number) for number in take_ids[diffusion.rows]],
+            set(take_ids.tolist()),
+        )
         alike = (take for take in calibration.status.present if take.channels == embedded[0].channels)
         lowest_rate = min(take.rate for take in embedded)
         others = [
             take for take in alike if take.id not in trained and take.rate >= lowest_rate and not why_unusable(take)
         ]
         others = others[-_MOST_EXTENDED:]
-        extended = np.array([diffusion.extend(inputs.select(one)).coordinates for one in calibration.spectra(others)])
+        extended = np.array(
+            [diffusion.extend(inputs.select(one)).coordinates for one in calibration.project.spectra(others)]
+        )
         pinned = diffusion.positions[diffusion.rows] if diffusion.pinning_rmse is not None else None
         population = Population(calibration.space, embedded + others, pinned, validation)
         _ = population.quantities  # worked out here, off the event loop
@@ -174,8 +179,8 @@ class Inspection:
     @classmethod
     def of_run(cls, calibration: Calibration, run: TrainingRun) -> "Inspection":
         """An earlier embedding, with the takes' labels as they are now. Its sweep was not kept."""
-        kept = calibration.run_embedding(run)
-        population = Population(calibration.space, [calibration.take(number) for number in kept.take_ids])
+        kept = calibration.project.run_embedding(run)
+        population = Population(calibration.space, [calibration.project.take(number) for number in kept.take_ids])
         _ = population.quantities  # worked out here, off the event loop
         embedding = Embedding(
             run.epsilon, kept.eigenvalues, spectral_gap(kept.eigenvalues), kept.coordinates, kept.used

@@ -59,8 +59,8 @@ class PlaceMap:
     @classmethod
     def of_run(cls, calibration: Calibration, run: TrainingRun) -> "PlaceMap":
         """An earlier embedding, with the takes' names as they are now."""
-        kept, places = calibration.run_embedding(run), tuple(calibration.status.places)
-        names = (calibration.take(number).place for number in kept.take_ids)
+        kept, places = calibration.project.run_embedding(run), tuple(calibration.status.places)
+        names = (calibration.project.take(number).place for number in kept.take_ids)
         labels = np.array([places.index(name) if name in places else -1 for name in names])
         return cls(places, labels, kept.coordinates, kept.eigenvalues[1:], ("take", kept.take_ids))
 

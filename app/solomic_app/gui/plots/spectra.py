@@ -73,7 +73,7 @@ def _levels(calibration: Calibration, takes: Sequence[Take], top_hz: float, most
     bins, lowest = int(min(top_hz, USABLE_SHARE * min(take.rate for take in takes)) / BIN_HZ), int(50 / BIN_HZ)
     width = -(-(bins - lowest) // most)
     groups = np.arange(lowest, bins - (bins - lowest) % width).reshape(-1, width)
-    powers = np.array([spectra.power[0, groups].mean(1) for spectra in calibration.spectra(takes, bins)])
+    powers = np.array([spectra.power[0, groups].mean(1) for spectra in calibration.project.spectra(takes, bins)])
     return groups.mean(1) * BIN_HZ, 10 * np.log10(np.maximum(powers, 1e-20))
 
 
@@ -123,7 +123,9 @@ class TakeSpectra:
 
     @classmethod
     def of(cls, calibration: Calibration, ids: Sequence[int], band_top: float) -> "TakeSpectra":
-        return cls(tuple(ids), *_levels(calibration, list(map(calibration.take, ids)), _BEYOND_BAND * band_top, 300))
+        return cls(
+            tuple(ids), *_levels(calibration, list(map(calibration.project.take, ids)), _BEYOND_BAND * band_top, 300)
+        )
 
 
 class TakeSpectrumPlot(Plot[TakeSpectra]):

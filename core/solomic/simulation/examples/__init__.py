@@ -93,13 +93,13 @@ def create(name: str, path: str | Path, progress: Progress = silent, seed: int =
     made = [Path(path)]
     try:
         progress("Simulating", 0)
-        calibration.set_setup({"Example": f"{example.title}, simulated from seed {seed}. {example.summary}"})
+        calibration.project.set_setup({"Example": f"{example.title}, simulated from seed {seed}. {example.summary}"})
         if isinstance(example.experiment, Meeting):
             made.append(example.experiment.write_beside(Path(path), seed, between(progress, 0, 0.7)))
             calibration.discover(made[-1], progress=between(progress, 0.7, 1), simulation=origin)
         else:
             takes = example.experiment.takes(seed)
-            calibration.store_all(takes, lambda _, share: progress("Simulating", 0.7 * share), origin)
+            calibration.project.store_all(takes, lambda _, share: progress("Simulating", 0.7 * share), origin)
             calibration.train(example.settings, between(progress, 0.7, 1))
     except BaseException:
         calibration.close()

@@ -48,7 +48,9 @@ def test_from_a_new_project_to_a_trained_one_by_voice(qtbot, window, session, pr
     assert len(passages) == 2 and session.status.model == "current", "it trained by itself"
     assert f"{datetime.now():%Y}-" in page.places.tree.topLevelItem(0).child(0).text(0)
     assert page.details.confusion.data.names == ("<b>Sofa</b>", "door") and not page.details.isVisible()
-    assert page.verdict.grade.isVisible() and page.verdict.grade.text() == session.project.verdict().grade.title
+    assert (
+        page.verdict.grade.isVisible() and page.verdict.grade.text() == session.open_calibration.verdict().grade.title
+    )
 
     click(page.check)
     settle(qtbot, session)
@@ -65,7 +67,7 @@ def test_the_systems_microphone_is_chosen_already_and_another_is_asked_about(
     assert page.microphone.devices.value() == Preferences.load().input == DeviceName("Laptop", "ALSA")
 
     asked = []
-    session.project.add(talk("sofa", 4, TEACHER, 1), "sofa")
+    session.open_calibration.add(talk("sofa", 4, TEACHER, 1), "sofa")
     session.project.set_setup({"Microphone": "Webcam"})
     monkeypatch.setattr(QMessageBox, "exec", lambda box: asked.append(box.text()))
     type_in(page.name, "desk")
@@ -107,7 +109,7 @@ def test_places_are_renamed_merged_removed_and_restored(qtbot, window, session, 
 
 
 def test_a_misnamed_take_is_moved_in_one_click_and_earlier_runs_stay(qtbot, window, session, places_copy):
-    places_copy.store(talk("sofa", 20, TEACHER, 5), Labels(position=None, place="door"), places_copy.simulation)
+    places_copy.project.store(talk("sofa", 20, TEACHER, 5), Labels(position=None, place="door"), places_copy.simulation)
     session.adopt(places_copy)
     until(qtbot, window.findings.isVisible)
     assert "sounds like “sofa”" in window.findings.notice.text() and window.findings.correct.text() == "Move it"
@@ -124,7 +126,7 @@ def test_a_misnamed_take_is_moved_in_one_click_and_earlier_runs_stay(qtbot, wind
 
 
 def test_a_coarse_model_is_called_so_before_its_step_is_visited(window, session, places_copy):
-    places_copy.store(talk("sofa", 20, TEACHER, 5), Labels(position=None, place="door"), places_copy.simulation)
+    places_copy.project.store(talk("sofa", 20, TEACHER, 5), Labels(position=None, place="door"), places_copy.simulation)
     places_copy.train()
     session.adopt(places_copy)
     assert window.steps.states[Step.TEACH].text == "model is coarse"
@@ -152,7 +154,7 @@ def test_listening_lights_the_talkers_tile_and_draws_the_day(
     listed.tree.setCurrentItem(listed.tree.topLevelItem(4))
     click(listed.ignore)
     until(qtbot, lambda: session.listening.reading.ignored == "door")
-    assert places_copy.listening.any_sound
+    assert places_copy.project.listening.any_sound
     window.show_step(Step.LISTEN)
     dialog = page.ask_outputs()
     assert dialog.hold.isVisible() and not dialog.adm.isVisible()
@@ -160,7 +162,7 @@ def test_listening_lights_the_talkers_tile_and_draws_the_day(
     click(dialog.save)
     click(page.listen)
     settle(qtbot, session)
-    assert places_copy.listening.hold_seconds == 45
+    assert places_copy.project.listening.hold_seconds == 45
 
     save_as(monkeypatch, tmp_path / "day.csv")
     click(page.timeline.export)

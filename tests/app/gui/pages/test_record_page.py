@@ -97,7 +97,7 @@ def test_a_timed_run_is_paused_or_stopped_and_nothing_else_ends_it(qtbot, sessio
     assert page.panel.position.text() == "11°"
 
     press(window, Qt.Key.Key_N, CONTROL)
-    session.equipment.play(session.project, session.project.take(1))
+    session.equipment.play(session.open_calibration, session.project.take(1))
     window.show_step(Step.PROJECT)
     assert not window.page(Step.PROJECT).editor.isEnabled()
     window.show_step(Step.RECORD)
@@ -138,7 +138,7 @@ def test_the_table_edits_takes_and_every_edit_is_undone(qtbot, session, window, 
     type_in(table.note, "=door <b>open</b>")
     click(table.exclude)
     settle(qtbot, session)
-    take = project_copy.take(31)
+    take = project_copy.project.take(31)
     assert (take.position, take.note, take.excluded) == ((41,), "=door <b>open</b>", True)
     assert table.exclude.text() == "Include"
     table.filter.setCurrentIndex(1)
@@ -151,7 +151,7 @@ def test_the_table_edits_takes_and_every_edit_is_undone(qtbot, session, window, 
     assert window.steps.states[Step.TRAIN].mark == "done"
     window.menus.redo.trigger()
     settle(qtbot, session)
-    assert project_copy.take(31).position == (41,)
+    assert project_copy.project.take(31).position == (41,)
 
 
 def test_a_take_selected_elsewhere_is_heard_and_retaken(qtbot, session, window, trained, project_copy, monkeypatch):
@@ -162,12 +162,12 @@ def test_a_take_selected_elsewhere_is_heard_and_retaken(qtbot, session, window, 
     assert [index.row() for index in trained.table.view.selectionModel().selectedRows()] == [39]
     click(trained.table.listen)
     settle(qtbot, session)
-    assert played == [project_copy.take(40).digest]
+    assert played == [project_copy.project.take(40).digest]
     click(trained.table.retake)
     settle(qtbot, session)
     assert trained.panel.position.text() == "18°"
     record(qtbot, window)
-    assert project_copy.take(40).excluded
+    assert project_copy.project.take(40).excluded
     assert (project_copy.takes[-1].position, project_copy.takes[-1].pass_number) == ((18,), 2)
 
 
@@ -184,7 +184,7 @@ def test_a_wrong_label_is_found_after_training_and_corrected_with_one_click(
     assert "labelled 23°, sounds like 34°" in window.findings.notice.text()
     click(window.findings.correct)
     settle(qtbot, session)
-    assert project_copy.take(25).position == (34,)
+    assert project_copy.project.take(25).position == (34,)
     assert not window.findings.isVisible()
 
 
@@ -203,7 +203,7 @@ def test_the_pilot_gives_one_figure_and_a_button_for_its_step(qtbot, session, wi
     settle(qtbot, session)
     assert [bar.name for bar in pilot.bars.bars] == ["1°", "2°", "4°"]
     assert f"At a step of 4°, expect an error of up to {pilot.bars.bars[-1].text}," in pilot.verdict.text()
-    assert len(project_copy.plan) == 62 and project_copy.setup["Pilot"].endswith(pilot.verdict.text())
+    assert len(project_copy.plan) == 62 and project_copy.project.setup["Pilot"].endswith(pilot.verdict.text())
     click(pilot.apply)
     settle(qtbot, session)
     assert [angle for (angle,) in project_copy.plan.positions] == [*range(10, 40, 4), 40]

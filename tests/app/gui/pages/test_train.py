@@ -118,11 +118,11 @@ def test_a_preview_stores_nothing_and_keeping_it_can_be_undone(qtbot, page, proj
     assert preview.epsilon == pytest.approx(tuned / 2**0.5, rel=0.05)
     assert np.corrcoef(before, preview.coordinates[:, 0])[0, 1] > 0.9, "the axis did not flip"
     assert "not kept" in page.epsilon.state.text()
-    assert project_copy.model.diffusion.epsilon == tuned and project_copy.undo_name is None
+    assert project_copy.model.diffusion.epsilon == tuned and project_copy.project.undo_name is None
 
     click(page.epsilon.keep)
     settle(qtbot, session)
-    assert project_copy.settings.epsilon == preview.epsilon
+    assert project_copy.project.settings.epsilon == preview.epsilon
     assert project_copy.model.diffusion.embedding.coordinates == pytest.approx(preview.coordinates, abs=1e-3)
     assert float(page.settings.editors["epsilon"].text()) == preview.epsilon
 
@@ -146,7 +146,7 @@ def test_a_click_on_the_error_map_previews_that_band_and_epsilon(qtbot, page, pr
     settle(qtbot, page.session)
     assert page.preview.band_hz == tuple(sweep.bands[row])
     assert page.preview.embedding.epsilon == pytest.approx(sweep.epsilons[6], rel=0.01)
-    assert project_copy.settings == Settings()
+    assert project_copy.project.settings == Settings()
 
     click(page.epsilon.keep)
     settle(qtbot, page.session)
@@ -160,7 +160,7 @@ def test_hover_names_a_take_and_a_click_shows_and_plays_it(qtbot, page, project_
     plot = page.inspector.embedding.plot
     apart = np.linalg.norm(plot.points[:, None] - plot.points, axis=-1) + 9 * np.eye(len(plot.points))
     index = apart.min(1).argmax()
-    take = project_copy.take(plot.ids[index])
+    take = project_copy.project.take(plot.ids[index])
     lay_out(plot)
     move_mouse(plot, spot(plot, *plot.points[index]))
     assert f"Take {take.id}: {take.position[0]:g}°" in QToolTip.text() and "&lt;b&gt;cable" in QToolTip.text()
@@ -173,7 +173,7 @@ def test_hover_names_a_take_and_a_click_shows_and_plays_it(qtbot, page, project_
     settle(qtbot, session)
     shown, *neighbours = page.inspector.spectrum.data.ids
     assert shown == take.id and len(neighbours) == 5
-    assert all(abs(project_copy.take(number).position[0] - take.position[0]) <= 3 for number in neighbours)
+    assert all(abs(project_copy.project.take(number).position[0] - take.position[0]) <= 3 for number in neighbours)
     assert all(other.marks.ids == (take.id,) for other in page.findChildren(TakePlot))
 
 
@@ -182,7 +182,7 @@ def test_a_lasso_selects_in_every_plot_and_excludes(qtbot, page, project_copy, s
     plot = page.inspector.coordinate
     bottom, top = plot.points[:, 1].min() - 0.05, plot.points[:, 1].max()
     drag_through(plot, [(9.5, bottom), (9.5, top), (13.5, top), (13.5, bottom)])
-    assert sorted(project_copy.take(number).position[0] for number in session.selection) == [
+    assert sorted(project_copy.project.take(number).position[0] for number in session.selection) == [
         10,
         10,
         11,
@@ -293,7 +293,7 @@ def test_keep_stores_the_previewed_band_though_the_model_is_out_of_date(qtbot, s
     preview = page.preview
     click(page.epsilon.keep)
     settle(qtbot, page.session)
-    assert project_copy.settings.band_hz == project_copy.model.diffusion.band_hz == preview.band_hz
+    assert project_copy.project.settings.band_hz == project_copy.model.diffusion.band_hz == preview.band_hz
     assert project_copy.model.diffusion.epsilon == preview.embedding.epsilon
 
 

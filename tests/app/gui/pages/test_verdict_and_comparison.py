@@ -20,7 +20,7 @@ def test_recognising_positions_is_told_from_finding_those_between(show, window, 
     monkeypatch.setattr(type(model), "remarks", ["Channel 2 is silent."])
     for known, grade, tone in ((26, "Coarse", "warning"), (3, "Not usable", "bad")):
         tested = replace(model.validation, interpolates=False, recognised=(known, 26))
-        project_copy.set_model(replace(model, validation=tested), project_copy.status.usable)
+        project_copy.project.set_model(replace(model, validation=tested), project_copy.status.usable)
         window.session.calibration = None  # so that adopting it again does not close it
         board = show(project_copy).result.verdict
         assert (board.grade.text(), board.property("tone")) == (grade, tone)
@@ -78,5 +78,5 @@ def test_two_runs_share_a_selection_and_one_click_returns_to_a_runs_settings(qtb
     assert not right.use.isEnabled()
     click(left.use)
     settle(qtbot, page.session)
-    assert project_copy.settings == Settings() and project_copy.status.model == "current"
+    assert project_copy.project.settings == Settings() and project_copy.status.model == "current"
     assert [panel.choice.value().number for panel in (left, right)] == [2, 3]

@@ -62,12 +62,12 @@ def test_the_embedding_parts_the_places_without_knowing_them(model):
 
 def test_one_seat_under_two_names_is_the_worst_pair_until_merged(places_copy):
     assert "second take" in places_copy.model.validation.caution and places_copy.model.validation.is_good
-    places_copy.keep(simulation="")
+    places_copy.project.keep(simulation="")
     places_copy.add(talk("sofa", 45, TEACHER, 50), "couch")
     tested = places_copy.train().validation
     assert tested.confused_pair == ("sofa", "couch") and "Merge" in tested.advice
     places_copy.rename_place("couch", "sofa")
-    assert places_copy.undo_name == "Merge places" and places_copy.status.model == "stale"
+    assert places_copy.project.undo_name == "Merge places" and places_copy.status.model == "stale"
     assert places_copy.train().validation.is_good and len(places_copy.status.places["sofa"].takes) == 2
     places_copy.undo()
     assert "couch" in places_copy.status.places
@@ -83,7 +83,7 @@ def test_a_renamed_place_needs_no_training(places_copy):
 
 
 def test_a_take_under_the_wrong_name_is_found_and_moved(places_copy):
-    places_copy.keep(simulation="")
+    places_copy.project.keep(simulation="")
     places_copy.add(talk("sofa", 20, TEACHER, 50), "desk")
     walk = [talk(seat, 8, TEACHER, 51).samples for seat in ("desk", "door", "sofa")]
     places_copy.add(Recording(np.concatenate(walk), RATE), "sofa")

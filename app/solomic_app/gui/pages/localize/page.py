@@ -78,7 +78,7 @@ class LocalizePage(AnsweringPage):
 
     def refresh(self) -> None:
         super().refresh()
-        rig, is_example = self.session.equipment.rig, example_stops(self.session.project) is not None
+        rig, is_example = self.session.equipment.rig, example_stops(self.session.open_calibration) is not None
         self.fresh.setVisible(is_example)
         self.noise.setVisible(not is_example and rig is not None and rig.excitation.kind != "external")
         self.export.setVisible(bool(self.paths or self.answer))
@@ -89,7 +89,7 @@ class LocalizePage(AnsweringPage):
         self.display.prepare(model.region if model else None)
         if isinstance(model, Model):
             self.readout.map_caveat = map_caveat(model)
-            calibration = self.session.project
+            calibration = self.session.open_calibration
             self._inspector.request(lambda job: EmbeddingView.usual(Inspection.of_model(calibration, model)))
 
     def clear(self) -> None:
@@ -159,7 +159,7 @@ class LocalizePage(AnsweringPage):
             self.display.show_sight(Sight(self.answer, truth=self._as_labelled(self.hidden.truth)))
 
     def _try_fresh(self) -> None:
-        model, stops = self.model, example_stops(self.session.project)
+        model, stops = self.model, example_stops(self.session.open_calibration)
         if not (model and stops):
             return
 

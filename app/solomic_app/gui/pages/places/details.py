@@ -64,7 +64,7 @@ class PlaceDetails(PlotBoard):
             self.confusion.plot(model.validation.confusion if model else None, waiting)
             self._reader.drop()
             self.map.show(PlaceMap.of_model(model) if model else None, waiting)
-            runs = self.session.project.runs[::-1]
+            runs = self.session.open_calibration.runs[::-1]
             rights = ("" if run.right is None else f": {run.right:.0%} right" for run in runs)
             self.runs.offer(
                 [(f"Run {run.number}{right}", run) for run, right in zip(runs, rights, strict=True)],
@@ -73,7 +73,7 @@ class PlaceDetails(PlotBoard):
             self.runs.setVisible(len(runs) > 1)
 
     def _read_run(self) -> None:
-        calibration, run = self.session.project, self.runs.value()
+        calibration, run = self.session.open_calibration, self.runs.value()
         self._reader.request(lambda job: PlaceMap.of_run(calibration, run))
 
     def _describe(self, piece: int) -> str:

@@ -33,7 +33,7 @@ class Learning:
         self._show(((), False))
 
     def refresh(self) -> None:
-        session, calibration = self._session, self._session.project
+        session, calibration = self._session, self._session.open_calibration
         self.switch.setChecked(session.listening.learns)
         self.switch.setVisible(session.writable)
         if not (session.writable and calibration.status.places):
@@ -41,7 +41,10 @@ class Learning:
         elif session.current_model and self._read_for is not calibration.status:
             self._read_for = calibration.status
             self._reader.request(
-                lambda job: (calibration.offers, calibration.attachment(learning.ATTACHMENT, Memory) is not None)
+                lambda job: (
+                    calibration.offers,
+                    calibration.project.attachment(learning.ATTACHMENT, Memory) is not None,
+                )
             )
 
     def _show(self, read: tuple[tuple[Offer, ...], bool]) -> None:

@@ -131,7 +131,7 @@ class ListenPage(AnsweringPage):
 
     def _choose_sounds(self, speech_only: bool) -> None:
         if self.session.writable:
-            self.session.edit(lambda calibration: calibration.set_listening(any_sound=not speech_only))
+            self.session.edit(lambda calibration: calibration.project.set_listening(any_sound=not speech_only))
         else:
             self.session.listening.overrides["any_sound"] = not speech_only
             self.session.listening.restart()

@@ -136,13 +136,13 @@ class RecordingPage(Page):
         find_places(self.session, self, paths)
 
     def refresh(self) -> None:
-        session, calibration = self.session, self.session.project
+        session, calibration = self.session, self.session.open_calibration
         found, taught, before = calibration.discovery, tuple(calibration.status.places), self.found
         if not found:
             return
         self.title.setText(recording_text(found))
         self.remarks.say(" ".join(found.remarks), "warning")
-        self.undo.setEnabled(calibration.undo_name is not None)
+        self.undo.setEnabled(calibration.project.undo_name is not None)
         self.another.setVisible(session.writable and not session.temporary)
         self.report.setEnabled(session.current_model is not None)
         if found is not before or taught != self._taught:

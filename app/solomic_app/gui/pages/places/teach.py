@@ -137,7 +137,7 @@ class TeachPage(Page):
         self._rest(_HOW, "info")
 
     def refresh(self) -> None:
-        session, equipment, calibration = self.session, self.session.equipment, self.session.project
+        session, equipment, calibration = self.session, self.session.equipment, self.session.open_calibration
         self.microphone.refresh()
         self.places.show_status(calibration.status)
         self.details.refresh()
@@ -166,7 +166,7 @@ class TeachPage(Page):
             return problem
         if not equipment.rig and self.session.writable:
             return "" if equipment.connected is None else "Choose the microphone."
-        return str(why_unrecordable(self.session.project, equipment.rig) or "")
+        return str(why_unrecordable(self.session.open_calibration, equipment.rig) or "")
 
     def offers_to_cancel(self, job: Job) -> bool:
         return job is self._job
@@ -198,7 +198,12 @@ class TeachPage(Page):
         if self._job:
             self._job.cancel()
             return
-        calibration, name, delay, seat = self.session.project, self.name.text(), self.delay.value(), self.seat.value()
+        calibration, name, delay, seat = (
+            self.session.open_calibration,
+            self.name.text(),
+            self.delay.value(),
+            self.seat.value(),
+        )
         if not self._accepts_microphone():
             return
         before, errors = len(calibration.takes), list[SolomicError]()
@@ -216,14 +221,14 @@ class TeachPage(Page):
 
     def _check(self) -> None:
         """A few seconds of talk at up to three places, none of which is stored."""
-        calibration, delay, seat = self.session.project, self.delay.value(), self.seat.value()
+        calibration, delay, seat = self.session.open_calibration, self.delay.value(), self.seat.value()
 
         def work(job: Job, rig: Rig) -> PlaceCheckResult:
             with PlaceCheck(calibration) as check:
                 for place in check.places:
                     check.record(_at(place if place in SPOTS else seat, rig, job), place, self._watch(job), delay)
                 result = check.result()
-                if not calibration.read_only and rig.simulation == calibration.simulation:
+                if not calibration.project.read_only and rig.simulation == calibration.simulation:
                     check.keep(result, calibration)
                 return result
 
@@ -263,7 +268,7 @@ class TeachPage(Page):
 
     def _accepts_microphone(self) -> bool:
         rig = self.session.equipment.rig
-        question = rig and microphone_warning(self.session.project, rig)
+        question = rig and microphone_warning(self.session.open_calibration, rig)
         return not question or agrees(self, "Another microphone?", question, "It is the same")
 
     def _show_lesson(self, lesson: TeachingState) -> None:

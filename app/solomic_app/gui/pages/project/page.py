@@ -128,7 +128,7 @@ class ProjectPage(Page):
                 f"Axes: {', '.join(axis.label for axis in calibration.space.axes)}\n"
                 f"{counted(len(status.usable), 'take')} at {status.coverage}"
                 + (f", {excluded:,} excluded" if excluded else "")
-                + ("" if calibration.has_audio else "\nA copy without audio")
+                + ("" if calibration.project.has_audio else "\nA copy without audio")
             )
 
     def _create(self) -> None:

@@ -151,7 +151,7 @@ class RunPanel(QWidget):
         restyle(self.record, "primary", not running or self._is_marking)
         self.stop.setEnabled(running)
         counting = recorder.state is not None and recorder.state.phase == "countdown" and not recorder.target
-        self.skip.setEnabled(not calibration.read_only and stop is not None and (counting or not running))
+        self.skip.setEnabled(not calibration.project.read_only and stop is not None and (counting or not running))
         self.skip.setText("Cancel" if recorder.target else "Skip")
         usable = calibration.status.usable
         self.redo.setEnabled(able and bool(usable) and not usable[-1].stretch)
@@ -168,7 +168,7 @@ class RunPanel(QWidget):
             return recorder.obstacle, "warning"
         if recorder.job and self.stepping.stepping().continuous and not recorder.target:
             return "Keep the room quiet. Every second is checked and stored at once. Esc stops.", "info"
-        if take := recorder.last_take and calibration.take(recorder.last_take.id):
+        if take := recorder.last_take and calibration.project.take(recorder.last_take.id):
             what = f"Take {take.id} at {calibration.space.format(take.position)}"
             if take.excluded:
                 return f"{what} is excluded. {take.reason}", "warning"

@@ -143,7 +143,7 @@ class TakeTable(Card):
         return [self._session.project.take(take_id) for take_id in self._session.selection]
 
     def refresh(self) -> None:
-        calibration, header = self._session.project, self.view.horizontalHeader()
+        calibration, header = self._session.open_calibration, self.view.horizontalHeader()
         if calibration.space != self.model.space:
             header.resizeSection(
                 1, _COLUMNS["Position"] if len(calibration.space) == 1 else 110 * len(calibration.space)
@@ -204,10 +204,10 @@ class TakeTable(Card):
         self.note.setText(chosen[0].note if len({take.note for take in chosen}) == 1 else "")
 
     def _show_actions(self) -> None:
-        chosen, calibration = self._chosen, self._session.project
+        chosen, calibration = self._chosen, self._session.open_calibration
         editable = bool(chosen) and self._session.writable
         self.summary.setText(counted(len(self.model.takes), "take") + (f", {len(chosen):,} selected" if chosen else ""))
-        self.listen.setEnabled(len(chosen) == 1 and calibration.has_audio)
+        self.listen.setEnabled(len(chosen) == 1 and calibration.project.has_audio)
         self.retake.setEnabled(editable and self.listen.isEnabled() and chosen[0].position is not None)
         self.exclude.setText("Include" if chosen and all(take.excluded for take in chosen) else "Exclude")
         for part in (self.exclude, self.position, self.relabel, self.note, self.save_note):

@@ -143,7 +143,7 @@ class PilotTab(_Trial):
         self.apply.hide()
 
     def prepare(self) -> Pilot:
-        return Pilot(self.session.project)
+        return Pilot(self.session.open_calibration)
 
     def judge(self) -> None:
         pilot, wanted, space = self.trial, self.wanted.value(), self.session.project.space
@@ -209,7 +209,7 @@ class MorningTab(_Trial):
 
     def refresh(self) -> None:
         super().refresh()
-        calibration, status = self.session.project, self.session.project.status
+        calibration, status = self.session.open_calibration, self.session.project.status
         checks, digest = status.contents.checks, status.contents.model_digest
         lines = [
             f"{'passed' if one.passed else 'failed'} on {one.dated(digest)}" for one in checks[::-1][:_SHOWN_CHECKS]
@@ -238,7 +238,7 @@ class MorningTab(_Trial):
             part.hide()
 
     def prepare(self) -> MorningCheck:
-        return MorningCheck(self.session.project)
+        return MorningCheck(self.session.open_calibration)
 
     def judge(self) -> None:
         check, space = self.trial, self.session.project.space

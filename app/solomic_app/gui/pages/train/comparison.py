@@ -68,7 +68,7 @@ class Comparison(PlotBoard):
 
     def refresh(self) -> None:
         """After a new run, that one is at the right, and the one before it at the left."""
-        calibration = self.session.project
+        calibration = self.session.open_calibration
         recent, present = calibration.status.contents.runs, calibration.status.run
         choices = [(run.name + " (present)" * (run == present), run) for run in reversed(calibration.runs)]
         chosen = recent[-2:] if recent != self._runs else [panel.choice.value() for panel in self.panels]
@@ -86,11 +86,11 @@ class Comparison(PlotBoard):
             panel.plot.plot(None, "Reading…")
 
     def _read(self) -> None:
-        calibration, runs = self.session.project, [panel.choice.value() for panel in self.panels]
+        calibration, runs = self.session.open_calibration, [panel.choice.value() for panel in self.panels]
         self._reader.request(lambda job: [(run, Inspection.of_run(calibration, run)) for run in runs])
 
     def _show(self, read: list[tuple[TrainingRun, Inspection]]) -> None:
-        calibration = self.session.project
+        calibration = self.session.open_calibration
         for panel, (run, inspection), (other, _) in zip(self.panels, read, read[::-1], strict=True):
             panel.inspection = inspection
             errors = {"Held-out error": run.rmse, "Diffusion map": run.diffusion_rmse}
@@ -100,7 +100,7 @@ class Comparison(PlotBoard):
             apart = "" if inspection.embedding.connected else FALLEN_APART
             settings = differences(run, other) or "The settings are the same."
             panel.details.setText("\n".join(filter(None, [run.choices, settings, apart])))
-            panel.use.setEnabled(self.session.writable and run.settings != calibration.settings)
+            panel.use.setEnabled(self.session.writable and run.settings != calibration.project.settings)
         self._draw()
 
     def _draw(self) -> None:

@@ -146,7 +146,7 @@ class Inspector(PlotBoard):
             self._reader.request(
                 lambda job: (plot, Affinity.of(settled) if is_kernel else SpectrumImage.of(calibration, settled))
             )
-        elif len(ids) != 1 or why_unusable(calibration.take(ids[0])):
+        elif len(ids) != 1 or why_unusable(calibration.project.take(ids[0])):
             plot.plot(None, "Click a take in the embedding.")
         else:
             takes = [*ids, *self._near()]

@@ -54,7 +54,7 @@ class ResultView(PlotBoard):
         is_tested = population and population.validation and population.has_positions
         self.held_out.plot(population if is_tested else None, "Too few takes have labels." if population else waiting)
         if model is not self._model or not model:
-            self._model, calibration = model, self.session.project
+            self._model, calibration = model, self.session.open_calibration
             self._reader.drop()
             self.restore()
             self.room.hide()
@@ -126,11 +126,11 @@ class TrainPage(Page):
             self.compare.setChecked(False)
 
     def refresh(self) -> None:
-        calibration, model = self.session.project, self.session.model
+        calibration, model = self.session.open_calibration, self.session.model
         assert model is None or isinstance(model, Model)
-        if self._entered_for != calibration.settings:
-            self._entered_for = calibration.settings
-            self.settings.show_settings(calibration.settings)
+        if self._entered_for != calibration.project.settings:
+            self._entered_for = calibration.project.settings
+            self.settings.show_settings(calibration.project.settings)
         is_seen = self._seen and self._seen[0] is calibration.status and self._seen[1] is model
         if not is_seen and not self.session.training:
             self._seen = calibration.status, model
@@ -211,7 +211,7 @@ class TrainPage(Page):
 
     def try_out(self, epsilon: float, band: tuple[float, float] | None = None) -> None:
         """Preview an ε, and perhaps another band. Nothing is stored."""
-        calibration, base, epsilon = self.session.project, self._previewed_map or self.kept, rounded(epsilon)
+        calibration, base, epsilon = self.session.open_calibration, self._previewed_map or self.kept, rounded(epsilon)
         if self.session.training or not base or not self.kept or not self.model:
             return
         if band == self.kept.band_hz:
@@ -223,7 +223,7 @@ class TrainPage(Page):
         settings = replace(self.model.settings, epsilon=epsilon, band_hz=band)
 
         def work(job: Job) -> Inspection:
-            inputs, data = prepared(calibration.training_set(calibration.status.usable))
+            inputs, data = prepared(calibration.project.training_set(calibration.status.usable))
             return Inspection.of_map(calibration, fit(data, settings, job.progress), data.ids, inputs, None)
 
         self._previewer.drop()

@@ -2,43 +2,45 @@
 
 import io
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import soundfile
 
+from solomic.calibration import Calibration
 from solomic.data.take import Take
 from solomic.errors import InputError, ProjectError
+from solomic.io.embedding_tables import write_table
 from solomic.io.tables.manifest import EXPORTED_NAME
 from solomic.io.writing import replacing, unwritable, write_csv
 from solomic.models.model import PlaceModel
 from solomic.progress import Progress, silent
 from solomic.project.project import Project
-from solomic.showing import Records, records_of
-
-TABLE_SUFFIXES = (".csv", ".mat")
 
 
-def files_in_the_way(project: Project, folder: Path) -> list[Path]:
+def files_in_the_way(calibration: Calibration, folder: Path) -> list[Path]:
     """What `export_takes` would replace."""
+    project = calibration.project
     paths = [folder / name for name in (EXPORTED_NAME, *map(_wav_name, project.status.present))]
     return [path for path in paths if path.exists()]
 
 
-def export_takes(project: Project, folder: str | Path, overwrite: bool = False, progress: Progress = silent) -> Path:
+def export_takes(
+    calibration: Calibration, folder: str | Path, overwrite: bool = False, progress: Progress = silent
+) -> Path:
     """Write every take as a float WAV, bit for bit, and return the manifest that imports them again.
 
     Those whose import was undone are left out, since their labels may contradict the others', and so are those
     that were taught while listening, which have no audio.
     """
+    project = calibration.project
     folder, takes = Path(folder), [take for take in project.status.present if take.has_audio]
     if not takes:
         raise InputError(f"{project.path} has no takes to export. Record or import some first.")
     is_new = not folder.exists()
-    for path in files_in_the_way(project, folder):
+    for path in files_in_the_way(calibration, folder):
         _check_target(project, path, overwrite)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -61,32 +63,42 @@ def export_takes(project: Project, folder: str | Path, overwrite: bool = False, 
     return folder / EXPORTED_NAME
 
 
-def export_features(project: Project, path: str | Path, overwrite: bool = False) -> None:
+def export_features(calibration: Calibration, path: str | Path, overwrite: bool = False) -> None:
     """The features that the diffusion map was computed from, a row for each embedded take, as CSV or MAT."""
-    figures = project.model.to_json()
+    project = calibration.project
+    figures = calibration.model.to_json()
     facts = {"kind": figures["features"], "band_hz": np.array(figures["band_hz"], float)}
-    _write_table(project, Path(path), overwrite, "features", "feature", project.model.embedded_features, facts)
+    _check_target(project, Path(path), overwrite)
+    write_table(
+        project, calibration.model, Path(path), "features", "feature", calibration.model.embedded_features, facts
+    )
 
 
-def export_embedding(project: Project, path: str | Path, overwrite: bool = False) -> None:
+def export_embedding(calibration: Calibration, path: str | Path, overwrite: bool = False) -> None:
     """The coordinates ψ1, ψ2, … of each embedded take, as CSV or MAT."""
-    model = project.model
+    project = calibration.project
+    model = calibration.model
     embedding = model.embedding
     facts = {"eigenvalues": embedding.eigenvalues, "epsilon": embedding.epsilon}
     if not isinstance(model, PlaceModel):
         facts["used"] = np.add(model.embedding.used, 1.0)
-    _write_table(project, Path(path), overwrite, "embedding", "psi", embedding.coordinates, facts)
+    _check_target(project, Path(path), overwrite)
+    write_table(project, calibration.model, Path(path), "embedding", "psi", embedding.coordinates, facts)
 
 
-def export_copy(project: Project, path: str | Path, overwrite: bool = False, progress: Progress = silent) -> None:
+def export_copy(
+    calibration: Calibration, path: str | Path, overwrite: bool = False, progress: Progress = silent
+) -> None:
     """The whole project, as a backup that is sound even if takes are being recorded meanwhile."""
+    project = calibration.project
     _check_target(project, Path(path), overwrite)
     with replacing(Path(path)) as draft:
         project.save_copy(draft, progress=progress)
 
 
-def export_small_copy(project: Project, path: str | Path, overwrite: bool = False) -> None:
+def export_small_copy(calibration: Calibration, path: str | Path, overwrite: bool = False) -> None:
     """A project without the audio, which still localizes."""
+    project = calibration.project
     _check_target(project, Path(path), overwrite)
     with replacing(Path(path)) as draft:
         project.save_copy(draft, with_audio=False)
@@ -139,47 +151,3 @@ def _write_manifest(project: Project, takes: Sequence[Take], path: Path) -> None
 
 def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"' if {",", '"'} & set(name) else name
-
-
-def embedding_records(project: Project) -> Records:
-    """The rows of `export_embedding`."""
-    return records_of(*_table(project, "psi", project.model.embedding.coordinates))
-
-
-def _about_rows(project: Project) -> tuple[dict[str, list[int]], np.ndarray]:
-    """For each row of the embedding, its take and where it is. A row of a place is a piece of a take."""
-    model = project.model
-    takes = [project.take(int(take_id)) for take_id in model.embedded_take_ids]
-    columns = {
-        "take": [take.id for take in takes],
-        "pass": [take.pass_number for take in takes],
-        "labelled": [int(take.site(model.space) is not None) for take in takes],
-    }
-    return columns, model.embedded_labels
-
-
-def _table(project: Project, prefix: str, values: np.ndarray) -> tuple[list[str], Iterator[list[object]]]:
-    columns, positions = _about_rows(project)
-    header = [*columns, *project.space.names, *(f"{prefix}_{number + 1}" for number in range(values.shape[1]))]
-    rows = zip(zip(*columns.values(), strict=True), positions, values, strict=True)
-    return header, ([*about, *position, *numbers] for about, position, numbers in rows)
-
-
-def _write_table(
-    project: Project, path: Path, overwrite: bool, name: str, prefix: str, values: np.ndarray, facts: dict[str, Any]
-) -> None:
-    if path.suffix.lower() not in TABLE_SUFFIXES:
-        raise InputError(f"The format of {path} is not known. End the name in .csv or .mat.")
-    _check_target(project, path, overwrite)
-    if path.suffix.lower() == ".csv":
-        write_csv(path, *_table(project, prefix, values))
-        return
-    from scipy.io import savemat
-
-    columns, positions = _about_rows(project)
-    variables = {key: np.array(column, float) for key, column in columns.items()} | facts
-    # Not 'axes', which would hide MATLAB's function of that name.
-    variables |= {"axis_names": np.array(project.space.names, object), name: values}
-    variables[project.space.noun] = positions
-    with replacing(path) as draft, draft.open("wb") as file:
-        savemat(file, variables, oned_as="column")
