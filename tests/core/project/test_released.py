@@ -1,9 +1,12 @@
 """What a released version stored opens whole, and answers without being trained again by hand."""
 
+from dataclasses import replace
+
 import h5py
 import pytest
 
 from solomic import Calibration, Geometry, Settings, description
+from solomic.models.model import METHOD_VERSION
 from solomic.project.container import FORMAT_VERSION
 from support.released import released
 
@@ -97,5 +100,5 @@ def test_it_is_left_as_it_is_until_a_change_migrates_it_whole(name, tmp_path):
         assert set(file["takes"].dtype.names) == set(vars(contents.takes[0]))
         assert set(contents.documents) < set(file)
     with Calibration.open(path, read_only=True) as calibration:
-        assert calibration.status.contents == contents
+        assert calibration.status.contents == replace(contents, model_method=METHOD_VERSION)
         assert [calibration.audio(take).frames for take in contents.takes] == [take.frames for take in contents.takes]
