@@ -20,11 +20,11 @@ from PySide6.QtGui import (
     QTextTable,
     QTextTableFormat,
 )
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QTextEdit, QWidget
 
 from solomic_app.gui import theme
 from solomic_app.gui.steps import POSITION_STEPS, Step
-from solomic_app.gui.widgets import GAP, column, fit_on_screen, row
+from solomic_app.gui.widgets import GAP, Dialog, column, fit_on_screen, row
 from solomic_resources import manual_folder
 
 _FIRST_PAGE = "first-calibration.md"
@@ -140,10 +140,9 @@ def search(pages: Iterable[str], query: str) -> list[Section]:
     return sorted((one for one in found if all(word in one.text for word in words)), key=rank, reverse=True)
 
 
-class HelpWindow(QDialog):
+class HelpWindow(Dialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Solomic manual")
+        super().__init__(parent, "Solomic manual")
         fit_on_screen(self, 1000, 680)
         self._groups, self.page = manual_groups(), ""
         self._titles = {name: title for pages in self._groups.values() for name, title in pages.items()}

@@ -2,25 +2,24 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from solomic import InputError
 from solomic_app.figure_style import FONT_POINTS, LONGEST_TITLE, PRESETS, SIDE_MM, FigureStyle
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.base import Plot
-from solomic_app.gui.widgets import GAP, ComboBox, Notice, NumberBox, button, column, form, label, row
+from solomic_app.gui.widgets import GAP, ComboBox, Dialog, Notice, NumberBox, button, column, form, label, row
 
 _PREVIEW = QSize(520, 340)
 
 
-class FigureDialog(QDialog):
+class FigureDialog(Dialog):
     """It keeps its size and format from one figure to the next, since a paper's figures should match."""
 
     plot: Plot  # the one last offered
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Save figure")
+        super().__init__(parent, "Save figure")
         self.chosen = FigureStyle()
         named = [(name.replace("-", " ").capitalize(), style) for name, style in PRESETS.items()]
         self.preset = ComboBox([*named, ("Your own", None)])
@@ -33,7 +32,6 @@ class FigureDialog(QDialog):
         self.preview.setFixedSize(_PREVIEW)
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.save = button("Save…", self.accept, primary=True)
-        self.save.setDefault(True)
 
         entries, side = form(), column()
         for text, entry in (

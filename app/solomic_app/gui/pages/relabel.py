@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from solomic.data.space import Position, Space
 from solomic.showing import counted
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import GAP, NumberBox, button, column, label, row, tooltip
+from solomic_app.gui.widgets import GAP, Dialog, NumberBox, button, column, label, row, tooltip
 
 
 def toggle_excluded(session: Session) -> None:
@@ -21,11 +21,10 @@ def relabel(session: Session, take_ids: tuple[int, ...], position: Position) -> 
     session.edit(lambda calibration: calibration.relabel(dict.fromkeys(take_ids, position)))
 
 
-def ask_relabel(session: Session, parent: QWidget) -> QDialog:
+def ask_relabel(session: Session, parent: QWidget) -> Dialog:
     """Ask for the selected takes' new position, in a box that blocks nothing."""
     chosen, space = session.selection, session.project.space
-    dialog = QDialog(parent)
-    dialog.setWindowTitle("Relabel")
+    dialog = Dialog(parent, "Relabel")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     layout = column(dialog)
     layout.setContentsMargins(16, 16, 16, GAP)

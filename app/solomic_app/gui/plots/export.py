@@ -23,12 +23,14 @@ _STANDARD = FigureStyle()
 
 
 def start_without_display() -> None:
-    """Let a command draw plots, whether or not there is a screen."""
+    """Start Qt so that plots can be drawn with no screen.
+
+    The platform is not set in the environment, where the programs that a notebook starts later would inherit it.
+    """
     if QApplication.instance() is None:
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
         if sys.platform == "win32":  # There the offscreen platform knows of no fonts, and would draw boxes.
             os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
-        QApplication(["solomic"])
+        QApplication(["solomic", "-platform", "offscreen"])
         if sys.platform == "win32":
             QApplication.setFont(QFont("Segoe UI", 9))
 

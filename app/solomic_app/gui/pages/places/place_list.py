@@ -34,7 +34,7 @@ class PlaceList(Card):
         self.tree.setHeaderHidden(True)
         self.tree.setProperty("flat", True)
         self.tree.setStyleSheet("QTreeView::item { padding: 4px 0; }")
-        self.tree.currentItemChanged.connect(self.enable)
+        self.tree.itemSelectionChanged.connect(self.enable)
         theme.notifier.changed.connect(self._recolour)
         self.top_up = button("Top up", lambda: self.top_up_requested.emit(self._name), tip="Record more at this place")
         self.rename = button("Rename", self._rename)
@@ -62,8 +62,8 @@ class PlaceList(Card):
 
     @property
     def _chosen(self) -> str | int | None:
-        item = self.tree.currentItem()
-        return item.data(0, _KEY) if item else None
+        """The highlighted row. Qt's "current" row will not do: it becomes the first when the list gets the focus."""
+        return next((item.data(0, _KEY) for item in self.tree.selectedItems()), None)
 
     @property
     def _name(self) -> str:
@@ -75,7 +75,7 @@ class PlaceList(Card):
 
     def show_status(self, status: Status | None) -> None:
         if status is not self._shown:
-            chosen, tops = self._chosen, map(self.tree.topLevelItem, range(self.tree.topLevelItemCount()))
+            chosen, tops = self._next_choice(status), map(self.tree.topLevelItem, range(self.tree.topLevelItemCount()))
             expanded = {item.data(0, _KEY) for item in tops if item and item.isExpanded()}
             self.tree.clear()
             self._shown = status
@@ -85,6 +85,17 @@ class PlaceList(Card):
                     self.tree.setCurrentItem(item)
             self.setVisible(bool(self.tree.topLevelItemCount()))
         self.enable()
+
+    def _next_choice(self, status: Status | None) -> str | int | None:
+        """The row to highlight in a new status: the place just taught, else the same as before, by its present name."""
+        if not (status and self._shown):
+            return self._chosen
+        before, now = self._shown.contents.takes, status.contents.takes
+        if len(now) > len(before):
+            return now[-1].place
+        ids = {take.id for take in before if take.place == self._name}
+        names = [take.place for take in now if take.id in ids]
+        return names[0] if names and self._name not in names else self._chosen
 
     def _recolour(self) -> None:
         status, self._shown = self._shown, None
@@ -135,7 +146,7 @@ class PlaceList(Card):
             bool(take and take.has_audio and session.project.has_audio) and not session.equipment.is_held
         )
         self.move_take.setEnabled(free)
-        self.ignore.setText("Heed" if self._name in places and places[self._name].ignored else "Ignore")
+        self.ignore.setText("Stop ignoring" if self._name in places and places[self._name].ignored else "Ignore")
         self.remove.setEnabled(free and bool(take or self._name))
         if take:
             self.remove.setText("Include" if take.excluded else "Exclude")

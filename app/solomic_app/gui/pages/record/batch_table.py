@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QDialog, QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from solomic import Calibration
 from solomic.data.batches import Batch
 from solomic_app.gui import theme
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import GAP, Card, button, column, fit_on_screen, label, row, tooltip
+from solomic_app.gui.widgets import GAP, Card, Dialog, button, column, fit_on_screen, label, row, tooltip
 
 
 class BatchTable(Card):
@@ -85,18 +85,15 @@ class BatchTable(Card):
             self._session.edit(lambda calibration: act(calibration, batch.number))
 
 
-class BatchDialog(QDialog):
+class BatchDialog(Dialog):
     """The same from any step. A project of places has no tab for it."""
 
     def __init__(self, session: Session, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Batches")
+        super().__init__(parent, "Batches")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         fit_on_screen(self, 760, 360)
         self.table = BatchTable(session)
         self.table.show_takes.hide()
-        for part in self.table.findChildren(QPushButton):
-            part.setAutoDefault(False)
         layout = column(self)
         layout.setContentsMargins(GAP, GAP, GAP, GAP)
         layout.addWidget(self.table)

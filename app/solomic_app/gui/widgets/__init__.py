@@ -1,0 +1,35 @@
+"""The small parts that every page is made of."""
+
+from solomic_app.gui.widgets.controls import ComboBox, NumberBox, button, link
+from solomic_app.gui.widgets.dialogs import Dialog, agrees
+from solomic_app.gui.widgets.layout import GAP, column, fit_on_screen, form, row, scrolling, views
+from solomic_app.gui.widgets.panels import Card, EmptyState, Figure, Figures, Folded, Notice
+from solomic_app.gui.widgets.text import ElidedLabel, LargeType, field_label, label, restyle, tooltip
+
+__all__ = [
+    "GAP",
+    "Card",
+    "ComboBox",
+    "Dialog",
+    "ElidedLabel",
+    "EmptyState",
+    "Figure",
+    "Figures",
+    "Folded",
+    "LargeType",
+    "Notice",
+    "NumberBox",
+    "agrees",
+    "button",
+    "column",
+    "field_label",
+    "fit_on_screen",
+    "form",
+    "label",
+    "link",
+    "restyle",
+    "row",
+    "scrolling",
+    "tooltip",
+    "views",
+]
