@@ -15,10 +15,8 @@ from solomic.io.importing import read_source
 from solomic.io.source import ImportOptions, Question
 from solomic.io.turns import write_turns
 from solomic.models.diarization.discovery import Discovery
-from solomic.models.estimate import Estimate
-from solomic.models.model import Model, PlaceModel
 from solomic.models.settings import Settings
-from solomic.validation.verdict import Grade, Verdict
+from solomic.results.verdict import Grade, Verdict
 
 __all__ = [
     "PLACES",

@@ -28,19 +28,17 @@ from solomic.io.source import ImportOptions
 from solomic.models.answering import locate_recording
 from solomic.models.diarization.discovery import Discovery
 from solomic.models.diffusion import Watch
-from solomic.models.estimate import Estimate
-from solomic.models.model import AnyModel, Model, PlaceModel
 from solomic.models.places.memory import Memory, Offer
 from solomic.models.settings import Settings
-from solomic.models.training import train_any
 from solomic.progress import Progress, between, silent
 from solomic.project.project import Imported, Project
 from solomic.project.runs import TrainingRun
 from solomic.project.status import Status
+from solomic.results.estimate import Estimate
+from solomic.results.model import AnyModel, Model, PlaceModel
 from solomic.showing import Records, counted
-from solomic.validation.audit.batches import Cause, Disagreement, disagreements
+from solomic.training.batches import Cause, Disagreement, disagreements
 from solomic.validation.audit.labels import Finding
-from solomic.validation.verdict import Verdict, judge
 
 
 class Calibration:
@@ -369,11 +367,11 @@ class Calibration:
     def _recordings(self, found: Discovery) -> LongRecordings:
         return LongRecordings(found.files, self._samples, self.path.parent)
 
-    def learn(self, sittings: Iterable[Recording], times: Iterable[datetime] | None = None) -> None:
+    def learn(self, utterances: Iterable[Recording], times: Iterable[datetime] | None = None) -> None:
         """From unlabelled talk of a few seconds each, as `listen --learn` does. Only spectra are kept."""
         model = self.place_model
-        timed = zip(times or iter(datetime.now, None), sittings, strict=False)
-        if pieces := [(time.timestamp(), piece) for time, one in timed if (piece := learning.sitting(model, one))]:
+        timed = zip(times or iter(datetime.now, None), utterances, strict=False)
+        if pieces := [(time.timestamp(), piece) for time, one in timed if (piece := learning.utterance(model, one))]:
             learning.learn(self.project, model, pieces)
 
     @property

@@ -20,11 +20,11 @@ from solomic.models.diarization import naming, rooms
 from solomic.models.diarization.discovery import Discovery
 from solomic.models.diarization.groups import find_groups
 from solomic.models.diarization.windows import BLOCK_SECONDS, STEP_SECONDS, Block, Windows
-from solomic.models.model import PlaceModel
-from solomic.models.places.growth import ANCHOR_ONCE, as_piece, from_one_spot, grow
+from solomic.models.places.growth import ANCHOR_ONCE, as_segment, from_one_spot, grow
 from solomic.numerics import evenly, single_threaded
 from solomic.progress import Progress, between, silent
 from solomic.project.project import Project
+from solomic.results.model import PlaceModel
 from solomic.showing import counted
 
 ATTACHMENT = "discovery"
@@ -97,12 +97,14 @@ def name(
     groups, names, joined = found.grouping.groups, np.full(len(found.starts), None), []
     stretches = [rows for rows in found.stretches() if rows.stop - rows.start >= _FEWEST_WINDOWS]
     if model and stretches:
-        examined, pieces = [stretches[index] for index in evenly(len(stretches), _MOST_EXAMINED)], list[Spectra]()
+        examined, segments = [stretches[index] for index in evenly(len(stretches), _MOST_EXAMINED)], list[Spectra]()
         for rows in examined:
-            progress("Comparing with the known places", len(pieces) / len(examined))
-            pieces.append(model.inputs.select(as_piece(analyse(_sound(found, recordings, rows)))))
-        growth = grow(model.recogniser, pieces, ANCHOR_ONCE)
-        sites, groups = naming.known_sites(groups, examined, growth, from_one_spot(model.recogniser.likeness, pieces))
+            progress("Comparing with the known places", len(segments) / len(examined))
+            segments.append(model.inputs.select(as_segment(analyse(_sound(found, recordings, rows)))))
+        growth = grow(model.recogniser, segments, ANCHOR_ONCE)
+        sites, groups = naming.known_sites(
+            groups, examined, growth, from_one_spot(model.recogniser.similarity, segments)
+        )
         names, joined = np.array([*model.places, None], object)[sites], list(compress(examined, growth.joined >= 0))
     known = set(names) - {None}
     most = min(limits.MAX_PLACES - len(project.status.places), (count or limits.MAX_PLACES) - len(known))

@@ -16,9 +16,9 @@ from solomic.io.locating import estimate_header, estimate_row
 from solomic.io.source import ImportOptions, Question
 from solomic.io.writing import write_csv
 from solomic.models.answering import locate_recording
-from solomic.models.estimate import Estimate
-from solomic.models.model import AnyModel, PlaceModel
 from solomic.progress import Progress, silent
+from solomic.results.estimate import Estimate
+from solomic.results.model import AnyModel, PlaceModel
 from solomic.showing import Records, counted, records_of, short_repr
 from solomic.validation.confusion import Confusion
 

@@ -15,7 +15,6 @@ from solomic.errors import InputError, ProjectError
 from solomic.io.embedding_tables import write_table
 from solomic.io.tables.manifest import EXPORTED_NAME
 from solomic.io.writing import replacing, unwritable, write_csv
-from solomic.models.model import PlaceModel
 from solomic.progress import Progress, silent
 from solomic.project.project import Project
 

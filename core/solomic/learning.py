@@ -11,42 +11,42 @@ from solomic.data.place import place_name
 from solomic.data.take import SILENCE_DB, Labels, Recording
 from solomic.errors import InputError
 from solomic.features.spectra import Spectra, analyse
-from solomic.models.model import PlaceModel
-from solomic.models.places.growth import ANCHOR_DAILY, SHORTEST_SITTING_SECONDS, as_piece, grow, keeps_still
+from solomic.models.places.growth import ANCHOR_DAILY, SHORTEST_UTTERANCE_SECONDS, as_segment, grow, keeps_still
 from solomic.models.places.memory import IGNORED, STRAY, Memory, Offer
 from solomic.numerics import evenly, single_threaded
 from solomic.project.project import Project
+from solomic.results.model import PlaceModel
 
 ATTACHMENT = "learned"
-_TAUGHT_SITTINGS = 12
+_TAUGHT_UTTERANCES = 12
 _SOURCE = "heard while listening"
 
 
 def with_learned(project: Project, model: PlaceModel) -> PlaceModel:
-    """The model of the takes alone, with the sittings that joined its places."""
+    """The model of the takes alone, with the utterances that joined its places."""
     if not (memory := _memory(project, model)) or (sites := _sites(project, model, memory)).max(initial=-1) < 0:
         return model
     return replace(
-        model, recogniser=model.recogniser.with_pieces(memory[sites >= 0].pieces(model.inputs), sites[sites >= 0])
+        model, recogniser=model.recogniser.with_segments(memory[sites >= 0].segments(model.inputs), sites[sites >= 0])
     )
 
 
-def sitting(model: PlaceModel, sound: Recording) -> Spectra | None:
+def utterance(model: PlaceModel, sound: Recording) -> Spectra | None:
     """All that is kept of some talk. None if there is too little, or it is not from one spot."""
-    if sound.seconds < SHORTEST_SITTING_SECONDS:
+    if sound.seconds < SHORTEST_UTTERANCE_SECONDS:
         return None
     spectra = _analysed(model, sound)
-    return as_piece(spectra) if keeps_still(model.recogniser.likeness, model.inputs.select(spectra)) else None
+    return as_segment(spectra) if keeps_still(model.recogniser.similarity, model.inputs.select(spectra)) else None
 
 
 @single_threaded()
-def learn(project: Project, model: PlaceModel, sittings: Sequence[tuple[float, Spectra]]) -> None:
-    """Of each sitting, its POSIX time and its spectra. One that may be from a place, and does not join it, is lost."""
-    times, pieces = zip(*sittings, strict=True)
-    growth = grow(model.recogniser, list(map(model.inputs.select, pieces)), ANCHOR_DAILY)
+def learn(project: Project, model: PlaceModel, utterances: Sequence[tuple[float, Spectra]]) -> None:
+    """Of each utterance, its POSIX time, its spectra. One that may be from a place, and does not join it, is lost."""
+    times, segments = zip(*utterances, strict=True)
+    growth = grow(model.recogniser, list(map(model.inputs.select, segments)), ANCHOR_DAILY)
     first_takes = np.array([*(project.status.places[name].takes[0].id for name in model.places), STRAY])
-    new = Memory.of(pieces, times, first_takes[growth.joined])[
-        (growth.joined >= 0) | (growth.evidence.max(1) < model.recogniser.needed)
+    new = Memory.of(segments, times, first_takes[growth.joined])[
+        (growth.joined >= 0) | (growth.llr.max(1) < model.recogniser.threshold)
     ]
     if len(new.takes):
         memory = before + new if (before := _memory(project, model)) else new
@@ -68,32 +68,32 @@ def offers(project: Project, model: PlaceModel) -> tuple[Offer, ...]:
     recogniser = model.recogniser
 
     def is_known(offer: Offer) -> bool:
-        pieces = memory[_rows(memory, offer)[evenly(len(offer.heard), 5)]].pieces(model.inputs)
-        return bool(np.median([recogniser.evidence(piece)[0].max() for piece in pieces]) > recogniser.needed)
+        segments = memory[_rows(memory, offer)[evenly(len(offer.heard), 5)]].segments(model.inputs)
+        return bool(np.median([recogniser.llr(segment)[0].max() for segment in segments]) > recogniser.threshold)
 
     unknown = [offer for offer in memory.offers(model) if not is_known(offer)]
     return tuple(replace(offer, number=number) for number, offer in enumerate(unknown, 1))
 
 
 def settle(project: Project, offer: Offer, name: str | None) -> None:
-    """An offer's sittings become takes of that place, or with None keep the spot from being offered again."""
+    """An offer's utterances become takes of that place, or with None keep the spot from being offered again."""
     if not (memory := project.attachment(ATTACHMENT, Memory)) or not len(rows := _rows(memory, offer)):
         raise InputError(f"Spot {offer.number} is no longer offered. Look at the offers again.")
-    chosen, takes = rows[evenly(len(rows), _TAUGHT_SITTINGS)], memory.takes.copy()
+    chosen, takes = rows[evenly(len(rows), _TAUGHT_UTTERANCES)], memory.takes.copy()
     kept = ~np.isin(np.arange(len(takes)), rows)
     if name is None:
         kept[chosen], takes[chosen] = True, IGNORED
     else:
-        _teach(project, list(zip(memory.times[chosen].tolist(), memory[chosen].pieces(), strict=True)), name)
+        _teach(project, list(zip(memory.times[chosen].tolist(), memory[chosen].segments(), strict=True)), name)
     project.attach(ATTACHMENT, Memory, replace(memory, takes=takes)[kept], "Ignore spot")
 
 
 def teach(project: Project, model: PlaceModel | None, sound: Recording, name: str) -> None:
     """Of talk that came from two spots, only the later half counts."""
     spectra = _analysed(model, sound)
-    if model and not keeps_still(model.recogniser.likeness, model.inputs.select(spectra)):
+    if model and not keeps_still(model.recogniser.similarity, model.inputs.select(spectra)):
         spectra = (spectra, *spectra.halves())[-1]
-    _teach(project, [(datetime.now().timestamp(), as_piece(spectra))], name)
+    _teach(project, [(datetime.now().timestamp(), as_segment(spectra))], name)
 
 
 def _analysed(model: PlaceModel | None, sound: Recording) -> Spectra:
@@ -106,14 +106,14 @@ def _analysed(model: PlaceModel | None, sound: Recording) -> Spectra:
     return analyse(sound)
 
 
-def _teach(project: Project, sittings: Sequence[tuple[float, Spectra]], name: str) -> None:
+def _teach(project: Project, utterances: Sequence[tuple[float, Spectra]], name: str) -> None:
     limits.check_places(len({*project.status.places, name := place_name(name)}))
 
     def labels(time: float) -> Labels:
         moment = datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds")
         return Labels(position=None, place=name, time=moment, source=_SOURCE)
 
-    project.store_spectra([(piece, labels(time)) for time, piece in sittings], "Teach")
+    project.store_spectra([(segment, labels(time)) for time, segment in utterances], "Teach")
 
 
 def _memory(project: Project, model: PlaceModel) -> Memory | None:
@@ -123,7 +123,7 @@ def _memory(project: Project, model: PlaceModel) -> Memory | None:
 
 
 def _sites(project: Project, model: PlaceModel, memory: Memory) -> np.ndarray:
-    """For each sitting, the index of its place; -1 if it has none, or the take that it goes with is excluded."""
+    """For each utterance, the index of its place; -1 if it has none, or the take that it goes with is excluded."""
     site = {take.id: model.places.index(take.place) for take in project.status.usable if take.place in model.places}
     return np.array([site.get(number, -1) for number in memory.takes.tolist()], int)
 

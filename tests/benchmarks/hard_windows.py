@@ -15,8 +15,8 @@ from solomic import Recording, Settings, read_source
 from solomic.data.space import Space
 from solomic.features.spectra import analyse
 from solomic.features.training_set import TrainingSet
-from solomic.models.training import train
 from solomic.simulation.acoustics import Room
+from solomic.training.train import train
 
 RATE, WINDOWS = 48_000, 20
 ROOM, RNG = Room(), np.random.default_rng(0)

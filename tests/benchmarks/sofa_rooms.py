@@ -13,7 +13,7 @@ from scipy.signal import fftconvolve, resample_poly
 
 from solomic import Calibration, Recording, read_audio, read_source
 
-MOST_QUESTIONS = 30
+MOST_QUERIES = 30
 
 
 def score(calibration, items, sound):
@@ -40,7 +40,7 @@ def main(speech_path, *rooms):
         source = read_source(room)
         # Odd rows only, so that no two neighbours in the file are both left out.
         odd = np.arange(1, len(source.items) - 1, 2)
-        rows = rng.choice(odd, min(MOST_QUESTIONS, len(odd) // 2), replace=False)
+        rows = rng.choice(odd, min(MOST_QUERIES, len(odd) // 2), replace=False)
         kept = tuple(item for row, item in enumerate(source.items) if row not in rows)
         asked = [source.items[row - 1] for row in rows], [source.items[row] for row in rows]
         with (

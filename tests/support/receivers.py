@@ -16,8 +16,8 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 from pythonosc.osc_message import OscMessage
 
-from solomic.data.reading import Reading
 from solomic.outputs import Outputs
+from solomic.results.reading import Reading
 
 LOOPBACK = "127.0.0.1"
 USER, PASSWORD = "anna", "s3cret: ü@"

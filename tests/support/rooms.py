@@ -9,8 +9,8 @@ from solomic import Recording, Settings
 from solomic.data.space import Space
 from solomic.features.spectra import analyse
 from solomic.features.training_set import TrainingSet
-from solomic.models.training import train
 from solomic.simulation.acoustics import Room, convolve
+from solomic.training.train import train
 
 RATE = 16_000
 ROOM = Room()

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from solomic import Calibration, Grade, InputError, ModelError, SolomicError
 from solomic.capture import CheckResult, MorningCheck, PlaceCheck, PlaceCheckResult
-from solomic.validation.audit.batches import Disagreement
+from solomic.training.batches import Disagreement
 from solomic.validation.audit.labels import Finding
 from solomic_app.cli import console, equipment, locate, record_places, recording
 from solomic_app.cli.batches import batch_line

@@ -8,11 +8,11 @@ from typing import Any
 
 from solomic import Calibration, Grade, PlaceModel, Verdict
 from solomic.data.space import Space
-from solomic.models.model import AnyModel
 from solomic.progress import between
 from solomic.project.runs import TrainingRun
+from solomic.results.model import AnyModel
+from solomic.results.verdict import Limit
 from solomic.showing import counted
-from solomic.validation.verdict import Limit
 from solomic_app.caveats import has_no_gap, map_caveat
 from solomic_app.cli import console, training_options
 from solomic_app.cli.places import confusion_lines

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, SolomicError, Verdict
-from solomic.models.model import AnyModel
 from solomic.project.status import Status
-from solomic.validation.audit.batches import Disagreement
+from solomic.results.model import AnyModel
+from solomic.results.verdict import judge
+from solomic.training.batches import Disagreement
 from solomic.validation.audit.labels import Finding
-from solomic.validation.verdict import judge
 from solomic_app.gui.jobs import Job, Jobs
 
 

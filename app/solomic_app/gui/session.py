@@ -11,9 +11,9 @@ from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, Evaluation, ProjectError, Settings, SolomicError
 from solomic.models.diffusion import Watch
-from solomic.models.model import AnyModel
 from solomic.project.project import Project
 from solomic.project.status import Status
+from solomic.results.model import AnyModel
 from solomic.simulation import VirtualRig, virtual_rig
 from solomic_app.gui import memory
 from solomic_app.gui.equipment import Equipment

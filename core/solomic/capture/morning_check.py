@@ -14,9 +14,9 @@ from solomic.data.plan import Plan
 from solomic.data.space import Position, Space
 from solomic.data.take import Take, now
 from solomic.errors import InputError, ModelError
-from solomic.models.estimate import Estimate
 from solomic.project.records import CheckRecord
-from solomic.validation.audit.drift import Drift, Tolerance
+from solomic.results.drift import Drift, Tolerance
+from solomic.results.estimate import Estimate
 
 # Shares of each axis: spread out, away from the edges, and not in one line.
 _SHARES = np.array([[0.2, 0.2, 0.5], [0.5, 0.8, 0.2], [0.8, 0.35, 0.8]])

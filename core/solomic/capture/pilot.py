@@ -12,8 +12,8 @@ from solomic.data.plan import Plan
 from solomic.data.region import Region
 from solomic.data.space import Axis, Position, Space
 from solomic.errors import InputError
-from solomic.models import training
 from solomic.progress import Progress, silent
+from solomic.training import train as training
 
 _SECONDS = 2.0
 _LADDERS = 5

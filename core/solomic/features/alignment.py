@@ -57,15 +57,15 @@ def session_temperatures(data: TrainingSet) -> np.ndarray:
 
 
 def _best_warming(data: TrainingSet, layout: Layout, pairs: list[tuple[int, np.ndarray]], warmer: np.ndarray) -> float:
-    blocks = layout.blocks.select(layout.blocks.has_source & layout.blocks.echoes)
-    correlations = np.zeros((len(WARMER_C), len(blocks)))
+    subbands = layout.subbands.select(layout.subbands.has_source & layout.subbands.echoes)
+    correlations = np.zeros((len(WARMER_C), len(subbands)))
     takes = data.load(np.array([one for row, partners in pairs for one in (row, *partners)], int), layout.bins)
     for _, partners in pairs:
         own, *others = (Query(layout, spectra) for spectra in islice(takes, 1 + len(partners)))
-        tried = own.mean_features(WARMER_C)[:, blocks.columns]
-        known = sum(one.features(warmer[row])[blocks.columns] for row, one in zip(partners, others, strict=True))
-        scale = np.sqrt(blocks.mean_square(tried) * blocks.mean_square(np.asarray(known))) + 1e-20
-        correlations += blocks.per_block(tried * known) / scale / np.sqrt(blocks.sizes * len(pairs))
+        tried = own.mean_features(WARMER_C)[:, subbands.columns]
+        known = sum(one.features(warmer[row])[subbands.columns] for row, one in zip(partners, others, strict=True))
+        scale = np.sqrt(subbands.mean_square(tried) * subbands.mean_square(np.asarray(known))) + 1e-20
+        correlations += subbands.per_subband(tried * known) / scale / np.sqrt(subbands.sizes * len(pairs))
     scores = np.square(np.maximum(correlations, 0)).sum(1) / 2
     top = int(np.clip(scores.argmax(), 1, len(scores) - 2))
     best = float(WARMER_C[top] + vertex(*scores[top - 1 : top + 2])[0] * WARMER_STEP_C)
@@ -77,9 +77,9 @@ def _cooled(spectra: Spectra, warmer_c: float) -> Spectra:
         return spectra
     channels, bins = spectra.power.shape
     between = coherence(spectra)
-    curves = [log_power(spectra.power), between.real, between.imag, log_power(spectra.segments).reshape(-1, bins)]
+    curves = [log_power(spectra.power), between.real, between.imag, log_power(spectra.slices).reshape(-1, bins)]
     cooled = Stretchable(np.concatenate(curves, dtype=np.float32)).cooled(np.array([warmer_c]))[0]
-    logs, real, imaginary, segments = np.split(cooled, [channels, 2 * channels - 1, 3 * channels - 2])
+    logs, real, imaginary, slices = np.split(cooled, [channels, 2 * channels - 1, 3 * channels - 2])
     cross = (real + 1j * imaginary) * np.exp((logs[1:] + logs[:-1]) / 2)
-    segments = np.exp(segments).reshape(-1, channels, bins)
-    return replace(spectra, power=np.exp(logs), cross=cross, segments=segments, segment_cross=None)
+    slices = np.exp(slices).reshape(-1, channels, bins)
+    return replace(spectra, power=np.exp(logs), cross=cross, slices=slices, slice_cross=None)

@@ -1,11 +1,12 @@
 """Cepstral features: for each half octave of a spectrum, the strength of its ripple at each echo delay.
 
 An echo that arrives τ late ripples the log spectrum with a period of 1/τ, so a cosine transform of a band sorts it
-by delay. The coefficients of one band, one range of delays and one kind of channel component form a block. Within a
-block they change with position at one pace, and a source disturbs them alike: a voice's formants lie below 3 ms,
+by delay. The coefficients of one band, one range of delays and one kind of channel component form a sub-band. Within a
+sub-band they change with position at one pace, and a source disturbs them alike: a voice's formants lie below 3 ms,
 and its pitch near 4 to 12 ms.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, cached_property
@@ -16,12 +17,13 @@ import scipy  # loads scipy.fft on first use, which keeps it off the start
 
 from solomic.features.spectra import BIN_HZ, FRAME_SECONDS, TOP_HZ, Spectra, usable_bins
 from solomic.features.temperature import STRETCH_MARGIN
+from solomic.limits import MIN_RATE
 
 # 3500, 4950 and 7000 Hz lie just inside the usable range of 8, 11.25 and 16 kHz recordings.
 BAND_EDGES_HZ = (80, 155, 220, 310, 440, 620, 880, 1240, 1750, 2480, 3500, 4950, 7000, 9900)
 DELAY_EDGES_S = (0.0, 0.001, 0.003, 0.008, 0.02, 0.045, 0.085)
 ECHO_DELAY_S = 0.003
-_SMALLEST_BLOCK = 6
+_SMALLEST_SUBBAND = 6
 # From place to place a band's ripple is this much shallower than usual, with nothing missing from the sound.
 _SHALLOW = 0.75
 
@@ -35,13 +37,13 @@ class Component(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Blocks:
-    """Some or all of a layout's blocks. A block's coefficients lie together, and those of the mean come first."""
+class Subbands:
+    """Some or all of a layout's sub-bands. A sub-band's coefficients lie together, and those of the mean come first."""
 
     columns: np.ndarray  # for each coefficient, its index in the whole layout
-    sizes: np.ndarray  # this and the rest: for each block
+    sizes: np.ndarray  # this and the rest: for each sub-band
     hertz: np.ndarray  # the band's centre; 0 for the envelope, which spans all bands
-    delay: np.ndarray  # the shortest delay in it
+    quefrency: np.ndarray  # the shortest delay in it
     component: np.ndarray
 
     def __len__(self) -> int:
@@ -49,8 +51,8 @@ class Blocks:
 
     @cached_property
     def echoes(self) -> np.ndarray:
-        """The blocks that hold the room's echoes. A head, a loudspeaker or a voice shapes only shorter delays."""
-        return self.delay >= ECHO_DELAY_S
+        """The sub-bands that hold the room's echoes. A head, a loudspeaker or a voice shapes only shorter delays."""
+        return self.quefrency >= ECHO_DELAY_S
 
     @cached_property
     def has_source(self) -> np.ndarray:
@@ -64,37 +66,37 @@ class Blocks:
     def spans(self) -> list[slice]:
         return [slice(start, start + size) for start, size in zip(self.starts, self.sizes, strict=True)]
 
-    def select(self, chosen: np.ndarray) -> "Blocks":
-        """By a flag for each block."""
-        by_block = (values[chosen] for values in (self.sizes, self.hertz, self.delay, self.component))
-        return Blocks(self.columns[self.per_coefficient(chosen)], *by_block)
+    def select(self, chosen: np.ndarray) -> "Subbands":
+        """By a flag for each sub-band."""
+        by_subband = (values[chosen] for values in (self.sizes, self.hertz, self.quefrency, self.component))
+        return Subbands(self.columns[self.per_coefficient(chosen)], *by_subband)
 
-    def per_block(self, values: np.ndarray) -> np.ndarray:
-        """Sums over each block along the last axis."""
+    def per_subband(self, values: np.ndarray) -> np.ndarray:
+        """Sums over each sub-band along the last axis."""
         return np.add.reduceat(values, self.starts, axis=-1)
 
     def per_coefficient(self, values: np.ndarray) -> np.ndarray:
         return np.repeat(values, self.sizes, axis=-1)
 
     def mean_square(self, features: np.ndarray) -> np.ndarray:
-        return self.per_block(np.square(features)) / self.sizes
+        return self.per_subband(np.square(features)) / self.sizes
 
-    def presence(self, excess_energy: np.ndarray, expected_energy: np.ndarray) -> np.ndarray:
-        """(..., blocks): the share of the expected ripple that each block's band has at all; 0 for an empty band.
+    def reliability(self, excess_energy: np.ndarray, expected_energy: np.ndarray) -> np.ndarray:
+        """(..., sub-bands): the share of the expected ripple that each sub-band's band has at all; 0 for an empty band.
 
-        Noise and other sources fill a spectrum's dips. `excess_energy` is what a block holds beyond a source's scatter.
+        Noise, other sources fill a spectrum's dips. `excess_energy` is what a subband holds beyond a source's scatter.
         """
         return np.clip((excess_energy @ self._bands + 1e-9) / (_SHALLOW * expected_energy @ self._bands + 1e-9), 0, 1)
 
     @cached_property
     def _bands(self) -> np.ndarray:
-        """(blocks, blocks): 1 from each block of echoes to those of its band and component."""
+        """(sub-bands, sub-bands): 1 from each sub-band of echoes to those of its band and component."""
         same = (self.hertz[:, None] == self.hertz) & (self.component[:, None] == self.component)
         return 1.0 * same * self.echoes[:, None]
 
     def without(self, features: np.ndarray, direction: np.ndarray) -> np.ndarray:
-        """(..., coefficients) less their projection on one set of features, block by block."""
-        along = self.per_block(features * direction) / (self.per_block(np.square(direction)) + np.float32(1e-20))
+        """(..., coefficients) less their projection on one set of features, sub-band by sub-band."""
+        along = self.per_subband(features * direction) / (self.per_subband(np.square(direction)) + np.float32(1e-20))
         return features - self.per_coefficient(along) * direction
 
 
@@ -102,11 +104,11 @@ class Blocks:
 class Layout:
     """How the spectra of some channels at some rate become features."""
 
-    blocks: Blocks
+    subbands: Subbands
     edges: tuple[int, ...]  # of the bands, in bins
     bases: tuple[np.ndarray, ...]  # for each band, (bins, coefficients)
     contrasts: np.ndarray  # (bands, bands - 1): from band levels to their differences
-    order: np.ndarray  # from transform order to block order
+    order: np.ndarray  # from transform order to sub-band order
     top_bin: np.ndarray  # for each coefficient, the bins that a recording needs to have it
 
     @cached_property
@@ -157,7 +159,7 @@ def window_taper(delays: np.ndarray) -> np.ndarray:
 @cache
 def layout_for(channels: int, rate: int, is_room: bool) -> Layout:
     edges, needed = _band_edges(rate, is_room)
-    bases, blocks, tops = [], [(0.0, 0.0)] * (len(edges) - 2), needed[2:]
+    bases, subbands, tops = [], [(0.0, 0.0)] * (len(edges) - 2), needed[2:]
     for (low, high), bins in zip(pairwise(edges), needed[1:], strict=True):
         delays = np.arange(high - low) / (2 * (high - low) * BIN_HZ)
         delays = delays[delays < DELAY_EDGES_S[-1]]
@@ -165,19 +167,31 @@ def layout_for(channels: int, rate: int, is_room: bool) -> Layout:
         # Undoing the taper makes a noise source's variance the same in every coefficient.
         bases.append((cosines / window_taper(delays)).astype(np.float32))
         centre = np.sqrt(low * high) * BIN_HZ
-        blocks += [(0.0, 0.0)] + [(centre, delay) for delay in _delay_groups(delays[2:])]  # A band's slope is envelope.
+        subbands += [(0.0, 0.0)] + [
+            (centre, delay) for delay in _delay_groups(delays[2:])
+        ]  # A band's slope is envelope.
         tops += [bins] * (len(delays) - 1)
     kinds = np.repeat(list(Component), [1, channels - 1, 2 * (channels - 1)])
-    keys, block = np.unique([(kind, *key) for kind in kinds for key in blocks], axis=0, return_inverse=True)
-    order = np.argsort(block.ravel(), kind="stable")
+    keys, subband = np.unique([(kind, *key) for kind in kinds for key in subbands], axis=0, return_inverse=True)
+    order = np.argsort(subband.ravel(), kind="stable")
     return Layout(
-        Blocks(np.arange(len(order)), np.bincount(block.ravel()), keys[:, 1], keys[:, 2], keys[:, 0].astype(int)),
+        Subbands(np.arange(len(order)), np.bincount(subband.ravel()), keys[:, 1], keys[:, 2], keys[:, 0].astype(int)),
         edges=tuple(edges),
         bases=tuple(bases),
         contrasts=_helmert(np.sqrt(np.diff(edges))).astype(np.float32),
         order=order,
         top_bin=np.tile(tops, len(kinds))[order],
     )
+
+
+def segment_layout(channels: int) -> Layout:
+    """A head moves by about 10 cm, which leaves little above 1 kHz. What the lowest sample rate holds is enough."""
+    return layout_for(channels, MIN_RATE, True)
+
+
+def segment_cepstra(segments: Sequence[Spectra]) -> np.ndarray:
+    """(segments, the layout's coefficients)."""
+    return np.array([segment_layout(len(segment.power)).features(segment) for segment in segments])
 
 
 def _band_edges(rate: int, is_room: bool) -> tuple[list[int], list[int]]:
@@ -204,9 +218,9 @@ def _helmert(weights: np.ndarray) -> np.ndarray:
 
 
 def _delay_groups(delays: np.ndarray) -> np.ndarray:
-    """For each of the rising delays, the shortest delay of its block. Ranges too small to be a block join the next."""
+    """For each of rising delays, the shortest delay of its subband. Ranges too small to be a sub-band join the next."""
     first = [0]
     for index in np.searchsorted(delays, DELAY_EDGES_S):
-        if min(index - first[-1], len(delays) - index) >= _SMALLEST_BLOCK:
+        if min(index - first[-1], len(delays) - index) >= _SMALLEST_SUBBAND:
             first.append(int(index))
     return np.repeat(delays[first], np.diff(first, append=len(delays)))

@@ -71,5 +71,5 @@ class Channels:
         cross = (joined * np.sqrt(power[1:]) * np.sqrt(power[:-1])).astype(np.complex64)
         pauses = spectra.pauses and self.select(spectra.pauses)
         return replace(
-            spectra, power=power, cross=cross, segments=spectra.segments[:, used], segment_cross=None, pauses=pauses
+            spectra, power=power, cross=cross, slices=spectra.slices[:, used], slice_cross=None, pauses=pauses
         )

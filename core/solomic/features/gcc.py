@@ -30,7 +30,7 @@ class Delays(NamedTuple):
     shares: np.ndarray  # (pairs, peaks): the probability that each is the direct sound; little if none stands out
     spread: np.ndarray  # (pairs,): of a peak's delay
 
-    def log_ratio(self, expected: np.ndarray, variance: np.ndarray, longest: np.ndarray) -> np.ndarray:
+    def llr(self, expected: np.ndarray, variance: np.ndarray, longest: np.ndarray) -> np.ndarray:
         """(..., pairs): the log density of these delays around the expected ones, over that of any possible delay."""
         variance = (variance + np.square(self.spread))[..., None]
         density = np.exp(-0.5 * np.square(expected[..., None] - self.seconds) / variance) / np.sqrt(

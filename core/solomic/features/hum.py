@@ -34,7 +34,7 @@ def _dips(spectra: Spectra) -> float:
 
 def _is_lines(spectra: Spectra) -> bool:
     """Whether most of the power above 125 Hz lies in sharp lines that last through the whole sound."""
-    power = spectra.segments.sum(1, dtype=float)[:, BAND_BINS:]
+    power = spectra.slices.sum(1, dtype=float)[:, BAND_BINS:]
     levels = 10 / np.log(10) * log_power(power)
     flanks = np.maximum(np.roll(levels, _FLANK_BINS, 1), np.roll(levels, -_FLANK_BINS, 1))
     lines = np.convolve((levels - flanks > _LINE_DB).all(0), np.ones(3), "same") > 0

@@ -8,7 +8,7 @@ BAND_BINS = 25
 _JUDGED_BANDS = slice(2, 28)
 # The log level of steady noise scatters by about 0.35 in such a band, and that of speech by 2.
 _STEADY_SPREAD = 0.6
-_SINGLE_EVENT_SEGMENTS = 1.5
+_SINGLE_EVENT_SLICES = 1.5
 # These four keep most of a measured room's ripple in speech, at 15 to 50 dB over the noise. The optimum is broad.
 _EQUALISING_POWER = 0.85
 _HOLD_PER_HOP = 0.6
@@ -36,9 +36,9 @@ def is_steady(levels: np.ndarray) -> bool:
 
 
 def is_single_event(levels: np.ndarray) -> bool:
-    """Whether one of the (segments, bands) holds nearly all of each band over its floor, as in a sweep or clap."""
+    """Whether one of the (slices, bands) holds nearly all of each band over its floor, as in a sweep or clap."""
     over = levels[:, _JUDGED_BANDS] - 0.9 * levels[:, _JUDGED_BANDS].min(0) * (len(levels) > 3)
-    return bool(np.median(np.square(over.sum(0)) / np.square(over).sum(0)) < _SINGLE_EVENT_SEGMENTS)
+    return bool(np.median(np.square(over.sum(0)) / np.square(over).sum(0)) < _SINGLE_EVENT_SLICES)
 
 
 def sounding(levels: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ class Query:
         """Only the first `bins` can be trusted. `held_out` names calibrated positions that must not be used."""
         self.layout, self.spectra, self.held_out = layout, spectra, tuple(held_out)
         self.bins = min(bins or layout.bins, layout.bins)
-        self.heard = layout.top_bin <= self.bins  # the coefficients that it can carry
+        self.available = layout.top_bin <= self.bins  # the coefficients that it can carry
         self.noise_variance = spectra.noise_variance
         curves = components(spectra.cut(layout.bins))
         self._curves = Stretchable(np.pad(curves, ((0, 0), (0, layout.bins - curves.shape[1])), "edge"))
@@ -28,12 +28,12 @@ class Query:
         return self.keep(("curves", warmer_c), lambda: self._curves.cooled(np.array([warmer_c]))[0])
 
     def features(self, warmer_c: float = 0.0) -> np.ndarray:
-        return self.keep(("features", warmer_c), lambda: self.layout.transform(self.curves(warmer_c)) * self.heard)
+        return self.keep(("features", warmer_c), lambda: self.layout.transform(self.curves(warmer_c)) * self.available)
 
     def mean_features(self, warmer_c: np.ndarray) -> np.ndarray:
         """(temperatures, coefficients), for the channels' mean alone."""
         features = self.layout.transform(self._curves.cooled(warmer_c, slice(1)))
-        return features * self.heard[: features.shape[1]]
+        return features * self.available[: features.shape[1]]
 
     def keep(self, key: Hashable, compute: Callable[[], T]) -> T:
         """What a search asks of one recording many times is computed once."""

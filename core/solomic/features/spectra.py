@@ -18,10 +18,10 @@ BIN_HZ = 1 / FRAME_SECONDS
 TOP_HZ = 24_000.0
 # Anti-aliasing filters shape what lies above this share of the sample rate.
 USABLE_SHARE = 0.45
-SEGMENTS = 10
+SLICES = 10
 # Squared Hann windows at a third of their length sum to a constant, so a sweep leaves no ripple.
 _HOPS_PER_FRAME = 3
-_FRAMES_PER_SEGMENT = 3
+_FRAMES_PER_SLICE = 3
 _FRAMES_PER_BATCH = 32
 # From 300 to 3,500 Hz, which every sample rate has.
 _LEVEL_BINS = slice(60, 700)
@@ -35,9 +35,9 @@ class Spectra:
 
     power: np.ndarray  # (channels, bins)
     cross: np.ndarray  # (channels - 1, bins), complex: each channel against the one before it
-    segments: np.ndarray  # (segments, channels, bins): the power in turn; one segment for a sweep, a clap or a response
+    slices: np.ndarray  # (slices, channels, bins): the power in turn; one slice for a sweep, a clap or a response
     seconds: float = 1.0  # of sound behind the estimate; infinite for an impulse response, which has no scatter
-    segment_cross: np.ndarray | None = None  # (segments, channels - 1, bins), where it was kept
+    slice_cross: np.ndarray | None = None  # (slices, channels - 1, bins), where it was kept
     steady: bool = True  # as noise is, and speech and claps are not
     pauses: "Spectra | None" = None  # of the quietest frames of a long, unsteady sound: what else was sounding
     under_db: float = 0.0  # of such pauses: how much quieter they are than the whole sound
@@ -57,30 +57,30 @@ class Spectra:
             self,
             power=self.power[:, :bins],
             cross=self.cross[:, :bins],
-            segments=self.segments[..., :bins],
-            segment_cross=None if self.segment_cross is None else self.segment_cross[..., :bins],
+            slices=self.slices[..., :bins],
+            slice_cross=None if self.slice_cross is None else self.slice_cross[..., :bins],
             pauses=self.pauses and self.pauses.cut(bins),
         )
 
     def excerpt(self, start: int, stop: int) -> "Spectra":
-        """The spectra of some of the segments alone."""
-        segments, seconds = self.segments[start:stop], self.seconds * (stop - start) / len(self.segments)
-        power, crosses = segments.mean(0), None if self.segment_cross is None else self.segment_cross[start:stop]
+        """The spectra of some of the slices alone."""
+        slices, seconds = self.slices[start:stop], self.seconds * (stop - start) / len(self.slices)
+        power, crosses = slices.mean(0), None if self.slice_cross is None else self.slice_cross[start:stop]
         cross = self.cross_at(power) if crosses is None else crosses.mean(0)
-        return Spectra(power, cross, segments, seconds, crosses, self.steady)
+        return Spectra(power, cross, slices, seconds, crosses, self.steady)
 
     def halves(self) -> "tuple[Spectra, ...]":
         """The earlier and the later half of the sound, however long its pauses. A single event has none."""
-        count = len(self.segments)
+        count = len(self.slices)
         if count < 2:
             return ()
-        shares = self.segment_shares().cumsum()
+        shares = self.slice_shares().cumsum()
         middle = int(np.abs(shares[:-1] - shares[-1] / 2).argmin()) + 1
         return self.excerpt(0, middle), self.excerpt(middle, count)
 
-    def segment_shares(self) -> np.ndarray:
-        """How much each segment contributes, up to 3.5 kHz, which every sample rate has."""
-        return (self.segments[:, 0, :700:4] / (self.power[0, :700:4] + 1e-35)).sum(1)
+    def slice_shares(self) -> np.ndarray:
+        """How much each slice contributes, up to 3.5 kHz, which every sample rate has."""
+        return (self.slices[:, 0, :700:4] / (self.power[0, :700:4] + 1e-35)).sum(1)
 
     def cross_at(self, power: np.ndarray) -> np.ndarray:
         """Cross-spectra for other powers, with the coherence of these."""
@@ -97,14 +97,14 @@ def squared(spectra: np.ndarray) -> np.ndarray:
 
 
 def analyse(recording: Recording, is_response: bool = False, with_pauses: bool = True) -> Spectra:
-    """The spectra of a take or a question. An impulse response gives those that white noise through it would."""
+    """The spectra of a take or a query. An impulse response gives those that white noise through it would."""
     if is_response:
         return _single_event(recording, np.inf)
     starts = _frame_starts(recording, padded=False)
     spectra, levels = _welch(recording, starts)
     if loudness.is_steady(levels):
         return spectra
-    if loudness.is_single_event(loudness.band_levels(spectra.segments.sum(1))):
+    if loudness.is_single_event(loudness.band_levels(spectra.slices.sum(1))):
         first, last = starts[loudness.sounding(levels)[[0, -1]]]
         event = recording.part(first, last + round(recording.rate * FRAME_SECONDS))
         return replace(_single_event(event, recording.seconds), steady=False)
@@ -134,7 +134,7 @@ def _single_event(recording: Recording, seconds: float) -> Spectra:
 
 def _welch(recording: Recording, starts: np.ndarray, weights: np.ndarray | None = None) -> tuple[Spectra, np.ndarray]:
     """The spectra, and the (frames, bands) levels. `weights` has that shape too, and a mean of 1 in each band."""
-    count = int(np.clip(len(starts) // _FRAMES_PER_SEGMENT, 1, SEGMENTS))
+    count = int(np.clip(len(starts) // _FRAMES_PER_SLICE, 1, SLICES))
     parts = np.array_split(np.arange(len(starts)), count)
     powers, crosses, levels = [], [], []
     for part in parts:
@@ -149,10 +149,8 @@ def _welch(recording: Recording, starts: np.ndarray, weights: np.ndarray | None 
         powers.append(power_sum / len(part))
         crosses.append(cross_sum / len(part))
     shares = np.array([len(part) / len(starts) for part in parts], np.float32)[:, None, None]
-    segments, segment_cross = np.array(powers, np.float32), np.array(crosses, np.complex64)
-    spectra = Spectra(
-        (shares * segments).sum(0), (shares * segment_cross).sum(0), segments, recording.seconds, segment_cross
-    )
+    slices, slice_cross = np.array(powers, np.float32), np.array(crosses, np.complex64)
+    spectra = Spectra((shares * slices).sum(0), (shares * slice_cross).sum(0), slices, recording.seconds, slice_cross)
     return spectra, np.concatenate(levels)
 
 

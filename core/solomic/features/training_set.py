@@ -10,7 +10,7 @@ from solomic.data.geometry import Geometry
 from solomic.data.space import Space
 from solomic.features.spectra import Spectra
 
-# About 100 MB with their segments.
+# About 100 MB with their slices.
 _MOST_KEPT_BINS = 2_000_000
 _BY_TAKE = ("ids", "positions", "passes", "sessions", "groups", "label_spread", "places", "learned")
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from solomic.errors import InputError
 from solomic.io.writing import replacing, write_csv
-from solomic.models.model import AnyModel
 from solomic.project.project import Project
+from solomic.results.model import AnyModel
 from solomic.showing import Records, records_of
 
 TABLE_SUFFIXES = (".csv", ".mat")

@@ -12,9 +12,9 @@ from solomic.data.turn import Turn
 from solomic.errors import InputError
 from solomic.io.audio import Audio, Channels, audio_info, read_audio, read_blocks
 from solomic.models.answering import locate_recording
-from solomic.models.estimate import Estimate
-from solomic.models.model import AnyModel
 from solomic.progress import Progress, silent
+from solomic.results.estimate import Estimate
+from solomic.results.model import AnyModel
 
 # A timeline asks about windows of two such steps, and each answer speaks for the step at the window's middle.
 _STEP_SECONDS = 0.5

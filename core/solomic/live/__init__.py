@@ -6,7 +6,6 @@ places are occupied (presence.py), and hands each `Reading` to `solomic.outputs`
 places.
 """
 
-from solomic.data.reading import Changes, Reading
 from solomic.live.following import READINGS_PER_SECOND, SHORT_SECONDS, follow, follow_file
 from solomic.live.inputs import AudioInput
 from solomic.live.learner import Learner
@@ -14,6 +13,7 @@ from solomic.live.listener import Listener
 from solomic.live.presence import DAY_SECONDS, DayLog
 from solomic.live.speech import SpeechSegment
 from solomic.live.streams import PASSWORD_VARIABLE
+from solomic.results.reading import Changes, Reading
 
 __all__ = [
     "DAY_SECONDS",

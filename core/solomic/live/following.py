@@ -12,9 +12,9 @@ from solomic.data.take import Recording
 from solomic.live.gate import STEP_SECONDS, Gate
 from solomic.live.inputs import AudioInput
 from solomic.live.tracker import PlaceTracker, Tracker
-from solomic.models.estimate import Estimate
-from solomic.models.model import AnyModel, Model, PlaceModel
 from solomic.progress import Progress, silent
+from solomic.results.estimate import Estimate
+from solomic.results.model import AnyModel, Model, PlaceModel
 
 READINGS_PER_SECOND = round(1 / STEP_SECONDS)
 # The short window follows a moving source. The long one is tried where that is too little, as with speech.

@@ -1,4 +1,4 @@
-"""Learning while it listens: gathers talk into sittings, and hands their spectra to the project."""
+"""Learning while it listens: gathers talk into utterances, and hands their spectra to the project."""
 
 import threading
 from collections import deque
@@ -14,18 +14,18 @@ from solomic.errors import InputError, SolomicError
 from solomic.features.spectra import Spectra
 from solomic.live.listener import Listener
 from solomic.live.speech import SpeechSegment, joined
-from solomic.models.model import PlaceModel
 from solomic.progress import Report
+from solomic.results.model import PlaceModel
 
-# A sitting ends with this much talk, or with such a pause.
-SITTING_SECONDS, _PAUSE_SECONDS = 8.0, 1.8
-# The project is written once a minute at most. While it cannot be, so many sittings wait.
+# An utterance ends with this much talk, or with such a pause.
+UTTERANCE_SECONDS, _PAUSE_SECONDS = 8.0, 1.8
+# The project is written once a minute at most. While it cannot be, so many utterances wait.
 _SAVE_SECONDS, _MOST_WAITING = 60.0, 200
 _TAUGHT_SECONDS, _LEAST_TAUGHT_SECONDS = 6.0, 1.5
 
 
 class Learner:
-    """It is off until `enabled` is set. Audio stays in memory only until its sitting ends.
+    """It is off until `enabled` is set. Audio stays in memory only until its utterance ends.
 
     A project that is open read-only is opened for each change, so that other programs can use it in between.
     """
@@ -50,7 +50,7 @@ class Learner:
 
     def close(self) -> None:
         """Save what is waiting."""
-        self._end_sitting()
+        self._end_utterance()
         self._save()
 
     def _hear(self, speech: SpeechSegment) -> None:
@@ -60,26 +60,26 @@ class Learner:
             last = self._talk[-1]
             has_paused = speech.began - last.began > timedelta(seconds=last.sound.seconds + _PAUSE_SECONDS)
             if has_paused or len({last.place, speech.place} - {None}) > 1:
-                self._end_sitting()
+                self._end_utterance()
         self._talk.append(speech)
         self._heard = self._time
-        if sum(one.sound.seconds for one in self._talk) >= SITTING_SECONDS:
-            self._end_sitting()
+        if sum(one.sound.seconds for one in self._talk) >= UTTERANCE_SECONDS:
+            self._end_utterance()
 
     def _tick(self, time: float) -> None:
         self._time = time
         if time - self._heard > 3 * _PAUSE_SECONDS:
-            self._end_sitting()
+            self._end_utterance()
         if time - self._saved >= _SAVE_SECONDS:
             self._saved = time
             self._save()
 
-    def _end_sitting(self) -> None:
+    def _end_utterance(self) -> None:
         with self._lock:
             talk, self._talk = self._talk, []
             model = cast(PlaceModel, self._listener.model)
-            if self.enabled and talk and (piece := learning.sitting(model, joined([one.sound for one in talk]))):
-                self._waiting.append((talk[0].began.timestamp(), piece))
+            if self.enabled and talk and (segment := learning.utterance(model, joined([one.sound for one in talk]))):
+                self._waiting.append((talk[0].began.timestamp(), segment))
 
     def _save(self) -> None:
         with self._lock:

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from solomic.calibration import Calibration
-from solomic.data.reading import Reading
 from solomic.data.take import Recording
 from solomic.errors import DeviceError, InputError
 from solomic.live.following import Follower, Moment
@@ -19,10 +18,11 @@ from solomic.live.inputs import AudioInput
 from solomic.live.presence import DayLog, Occupancy
 from solomic.live.speech import RecentSpeech, SpeechSegment
 from solomic.live.watching import WatchedProject
-from solomic.models.estimate import Estimate
-from solomic.models.model import AnyModel
 from solomic.outputs import Outputs, OutputSettings, saved_settings
 from solomic.progress import Report
+from solomic.results.estimate import Estimate
+from solomic.results.model import AnyModel
+from solomic.results.reading import Reading
 
 RETRY_SECONDS = 2.0
 # No microphone gives exact zeros for this long while it hears.

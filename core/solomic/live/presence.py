@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from solomic.data.reading import Presence
 from solomic.data.turn import Turn
 from solomic.live.gate import STEP_SECONDS
+from solomic.results.reading import Presence
 
 DAY_SECONDS = 86_400
 _SAME_TURN_SECONDS = 3.0

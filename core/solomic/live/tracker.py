@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from solomic.data.region import Region
-from solomic.models.estimate import Estimate
+from solomic.results.estimate import Estimate
 
 # (seconds of history, degree): from the fit that follows fastest to the steadiest.
 _FITS = ((0.5, 1), (1.2, 1), (3.0, 1), (3.0, 0))

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from solomic.data.take import Recording
-from solomic.models.estimate import Estimate
-from solomic.models.model import AnyModel
+from solomic.results.estimate import Estimate
+from solomic.results.model import AnyModel
 
 
 def locate_recording(model: AnyModel, recording: Recording) -> Estimate:

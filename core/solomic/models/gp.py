@@ -45,7 +45,7 @@ def marginal_likelihood(
 
 
 @dataclass(frozen=True)
-class Kernel:
+class MaternKernel:
     """A constant, a plane, and a Matérn bend."""
 
     length: float
@@ -63,7 +63,7 @@ class Kernel:
 class GaussianProcess:
     """Several outputs under one kernel, each with its own variance and nugget."""
 
-    kernel: Kernel
+    kernel: MaternKernel
     points: np.ndarray  # (points, dimensions)
     values: np.ndarray  # (size, outputs, points); an output of size 2 is a complex number
     nugget: np.ndarray  # (outputs,)
@@ -71,11 +71,11 @@ class GaussianProcess:
 
     @classmethod
     def fit(
-        cls, points: np.ndarray, values: np.ndarray, kernels: Iterable[Kernel], least_nugget: float = 0.0
+        cls, points: np.ndarray, values: np.ndarray, kernels: Iterable[MaternKernel], least_nugget: float = 0.0
     ) -> "GaussianProcess":
         """With the kernel and the nuggets that make the values most probable."""
 
-        def candidate(kernel: Kernel) -> tuple[float, GaussianProcess]:
+        def candidate(kernel: MaternKernel) -> tuple[float, GaussianProcess]:
             eigenvalues, vectors = np.linalg.eigh(kernel(points, points))
             likelihood, variance = marginal_likelihood(eigenvalues, np.square(values @ vectors).sum(0).T, len(values))
             likelihood[least_nugget > NUGGETS] = -np.inf

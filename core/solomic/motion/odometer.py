@@ -1,4 +1,4 @@
-"""How far a moving source has travelled, from the likeness of the pieces of its recording.
+"""How far a moving source has travelled, from the similarity of the pieces of its recording.
 
 A room's late echoes put a fine ripple on the spectrum. In a diffuse field, the ripples at two places d apart correlate
 as sinc²(kd) ≈ exp(-(kd)²/3) at wavenumber k, so each band's correlation is a measure of d.

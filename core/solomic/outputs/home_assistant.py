@@ -7,8 +7,8 @@ import re
 import zlib
 from typing import Any
 
-from solomic.data.reading import STATUSES
 from solomic.outputs.link import Subject
+from solomic.results.reading import STATUSES
 
 HOME_ASSISTANT_STATUS = "homeassistant/status"
 # Home Assistant reads these states as "no value", so a place of such a name gets a suffix there.

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from solomic.data.reading import Reading
 from solomic.data.region import Region
+from solomic.results.reading import Reading
 
 
 @dataclass(frozen=True)

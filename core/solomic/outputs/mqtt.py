@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 
-from solomic.data.reading import Changes, Reading
 from solomic.outputs.broker import Connection
 from solomic.outputs.home_assistant import HOME_ASSISTANT_STATUS, Topics, announcements
 from solomic.outputs.link import Refused, Subject
 from solomic.outputs.settings import Address
 from solomic.progress import Report
+from solomic.results.reading import Changes, Reading
 
 ROLL_CALL_SECONDS = 1.5
 # A broker drops what its access list forbids without a word, so each message is expected back.

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from pythonosc.osc_message_builder import build_msg
 
-from solomic.data.reading import Reading
 from solomic.data.region import Region
 from solomic.data.space import CARTESIAN_AXES, POLAR_AXES
-from solomic.models.estimate import Estimate
 from solomic.outputs.link import Subject
 from solomic.outputs.settings import Address
+from solomic.results.estimate import Estimate
+from solomic.results.reading import Reading
 
 Message = tuple[str, Sequence[str | float]]
 

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Self
 
-from solomic.data.reading import Reading
 from solomic.errors import DeviceError, InputError
 from solomic.outputs.link import Link, Refused, Subject
 from solomic.outputs.mqtt import MqttLink
 from solomic.outputs.osc import OscLink
 from solomic.outputs.settings import OutputSettings
 from solomic.progress import Report
+from solomic.results.reading import Reading
 
 RETRY_SECONDS = 1.0
 # Brokers ban a client that keeps trying a wrong password.

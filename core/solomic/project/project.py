@@ -15,13 +15,13 @@ from solomic.data.space import PositionLike
 from solomic.data.take import Incoming, Labels, Recording, Take, now
 from solomic.errors import InputError, ProjectError
 from solomic.features.spectra import Spectra
-from solomic.models.model import PlaceModel
 from solomic.progress import Progress, silent
 from solomic.project import intake
 from solomic.project.project_file import ProjectFile
 from solomic.project.state import Edit, ProjectState
 from solomic.project.status import Status, training_digest
 from solomic.project.system import holding_signals
+from solomic.results.model import PlaceModel
 
 
 @dataclass(frozen=True)
@@ -243,7 +243,7 @@ class Project(ProjectState):
         Without audio it is small and still localizes: it has the model, and one spectrum for each take.
         """
         contents = self.status.contents
-        whole = with_audio or self.space.is_places  # A place is learned from the segments.
+        whole = with_audio or self.space.is_places  # A place is learned from the slices.
         copy = ProjectFile.create(Path(path), self.space, with_audio and self.has_audio)
         try:
             with closing(copy.container), holding_signals() as heed_signals:
@@ -260,7 +260,7 @@ class Project(ProjectState):
                             write.audio(take, self.audio(take))
                         if not intake.why_unusable(take):
                             cached = next(spectra)
-                            write.spectra(take, cached if whole else replace(cached, segments=cached.power[None]))
+                            write.spectra(take, cached if whole else replace(cached, slices=cached.power[None]))
         except BaseException:
             Path(path).unlink()
             raise

@@ -20,12 +20,12 @@ from solomic.data.space import Kind, Space
 from solomic.data.take import VIRTUAL_ROOM, Recording, Take
 from solomic.errors import InputError, ProjectError
 from solomic.features.spectra import PAUSE_SHARE, Spectra, analyse
-from solomic.models.model import METHOD_VERSION, AnyModel
 from solomic.models.settings import Settings
 from solomic.project import codec, journal, take_table
 from solomic.project.container import FORMAT_VERSION, Container, MemoryContainer
 from solomic.project.records import CheckRecord, ListeningOptions
 from solomic.project.runs import RunEmbedding, TrainingRun
+from solomic.results.model import METHOD_VERSION, AnyModel
 
 _TAKES_PER_READ = 64
 _BINS_PER_CHUNK = 1700
@@ -87,11 +87,11 @@ class Writer:
         self._check_disk()
 
     def spectra(self, take: Take, spectra: Spectra) -> None:
-        """One array for each take: its power, the real and imaginary cross-spectra, then its segments if several."""
-        segments = spectra.segments[: 0 if len(spectra.segments) == 1 else None].reshape(-1, spectra.power.shape[1])
-        rows = np.concatenate([spectra.power, spectra.cross.real, spectra.cross.imag, segments], dtype=np.float32)
-        if len(segments) and len(spectra.cross) and spectra.segment_cross is not None:
-            parts = np.array([spectra.segment_cross.real, spectra.segment_cross.imag], np.float32)
+        """One array for each take: its power, the real and imaginary cross-spectra, then its slices if several."""
+        slices = spectra.slices[: 0 if len(spectra.slices) == 1 else None].reshape(-1, spectra.power.shape[1])
+        rows = np.concatenate([spectra.power, spectra.cross.real, spectra.cross.imag, slices], dtype=np.float32)
+        if len(slices) and len(spectra.cross) and spectra.slice_cross is not None:
+            parts = np.array([spectra.slice_cross.real, spectra.slice_cross.imag], np.float32)
             chunks: tuple[int, ...] = (*parts.shape[:-1], min(_BINS_PER_CHUNK, rows.shape[1]))
             codec.write_array(self._file.require_group("segment_cross"), _name(take), parts, chunks)
         chunks = (len(rows), min(_BINS_PER_CHUNK, rows.shape[1]))
@@ -287,16 +287,16 @@ def _spectra(file: h5py.File, takes: list[Take], bins: int | None) -> list[Spect
     group, found = _holding(file, max(takes, key=lambda take: take.id))["spectra"], []
     for take in takes:
         count = take.channels
-        power, real, imaginary, segments = np.split(
+        power, real, imaginary, slices = np.split(
             (stored := group[_name(take)])[:, :bins], [count, 2 * count - 1, 3 * count - 2]
         )
         seconds = np.inf if take.is_response else take.steady_seconds
-        cloud = segments.reshape(-1, *power.shape) if len(segments) else power[None]
+        cloud = slices.reshape(-1, *power.shape) if len(slices) else power[None]
         parts = file.get(f"segment_cross/{_name(take)}") if count > 1 else None
-        segment_cross = None if parts is None else parts[0, ..., :bins] + 1j * parts[1, ..., :bins]
+        slice_cross = None if parts is None else parts[0, ..., :bins] + 1j * parts[1, ..., :bins]
         pauses = _pauses(file, take, bins) if take.place or "unsteady" in stored.attrs else None
         steady = not pauses and "unsteady" not in stored.attrs
-        found.append(Spectra(power, real + 1j * imaginary, cloud, seconds, segment_cross, steady, pauses))
+        found.append(Spectra(power, real + 1j * imaginary, cloud, seconds, slice_cross, steady, pauses))
     return found
 
 

@@ -7,9 +7,9 @@ from datetime import datetime
 import numpy as np
 
 from solomic.data.take import now
-from solomic.models.model import AnyModel
 from solomic.models.settings import Settings
-from solomic.validation.verdict import Grade, judge
+from solomic.results.model import AnyModel
+from solomic.results.verdict import Grade, judge
 
 MOST_RUNS = 10
 

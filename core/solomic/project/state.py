@@ -15,7 +15,6 @@ from solomic.data.take import VIRTUAL_ROOM, Recording, Take
 from solomic.errors import InputError, ProjectError
 from solomic.features.spectra import Spectra
 from solomic.features.training_set import TrainingSet
-from solomic.models.model import METHOD_VERSION, AnyModel
 from solomic.models.settings import Settings
 from solomic.project.container import Container
 from solomic.project.project_file import ProjectFile
@@ -24,6 +23,7 @@ from solomic.project.runs import RunEmbedding, TrainingRun
 from solomic.project.status import Status, training_digest
 from solomic.project.system import holding_signals
 from solomic.project.training_set import training_set_of
+from solomic.results.model import METHOD_VERSION, AnyModel
 
 T = TypeVar("T")
 

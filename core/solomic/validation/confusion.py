@@ -29,7 +29,7 @@ class Confusion:
 
     @property
     def asked(self) -> int:
-        """The questions from the places. The shares are of these, and None without any."""
+        """The queries from the places. The shares are of these, and None without any."""
         return int(self.counts[:-1].sum())
 
     @property
@@ -51,12 +51,12 @@ class Confusion:
 
     @property
     def shares(self) -> np.ndarray:
-        """Each row as shares of its questions; NaN without any."""
+        """Each row as shares of its queries; NaN without any."""
         totals = self.counts.sum(1, keepdims=True)
         return self.counts / np.where(totals, totals, np.nan)
 
     def worst_pair(self) -> tuple[str, str, float] | None:
-        """The two places that are most often taken for each other, and in what share of their questions."""
+        """The two places that are most often taken for each other, and in what share of their queries."""
         named, totals = self.counts[:-1, :-1], self.counts[:-1].sum(1)
         mixed = np.triu(named + named.T, 1) / np.maximum(totals + totals[:, None], 1)
         if not mixed.any():

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from solomic.features.cepstrum import log_power
-from solomic.models.estimate import Rejection
+from solomic.features.position_features import HeldOutQuery, PositionFeatures
 from solomic.models.positions.checks import PositionMatch
 from solomic.models.positions.interval import FEWEST_ANSWERS, ErrorModel
 from solomic.models.positions.localizer import Localizer
-from solomic.models.survey import Probe, Survey
+from solomic.models.rejection import Rejection
 from solomic.numerics import distances, evenly, rms
 from solomic.progress import Progress
-from solomic.validation.metrics import ENOUGH_ANSWERED, Fault, Validation
+from solomic.validation.metrics import ENOUGH_ANSWERED, Defect, Validation
 
 _WORTHWHILE = 0.8
 # In nats. More is no chance: the label is wrong.
@@ -25,33 +25,35 @@ _BASELINE_BINS = slice(20, 1600)
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """The arrays have a row for each of the survey's probes."""
+    """The arrays have a row for each of the training queries."""
 
-    survey: Survey
+    training: PositionFeatures
     matches: list[PositionMatch]
 
     @classmethod
-    def measure(cls, localizer_for: Callable[[Probe], Localizer], survey: Survey, progress: Progress) -> "HeldOut":
+    def measure(
+        cls, localizer_for: Callable[[HeldOutQuery], Localizer], training: PositionFeatures, progress: Progress
+    ) -> "HeldOut":
         matches = []
-        for done, probe in enumerate(survey.probes):
-            progress("Holding out positions", done / len(survey.probes))
-            localizer = localizer_for(probe)
-            matches.append(localizer.match(probe.spectra, localizer.rate, probe.held_out))
-        return cls(survey, matches)
+        for done, query in enumerate(training.queries):
+            progress("Holding out positions", done / len(training.queries))
+            localizer = localizer_for(query)
+            matches.append(localizer.match(query.spectra, localizer.rate, query.held_out))
+        return cls(training, matches)
 
     @cached_property
     def truths(self) -> np.ndarray:
-        return self.survey.region.positions[[probe.position for probe in self.survey.probes]]
+        return self.training.region.positions[[query.position for query in self.training.queries]]
 
     @cached_property
     def on_boundary(self) -> np.ndarray:
         """Finding these again is extrapolation."""
-        probes = zip(self.truths, self.survey.probes, strict=True)
-        return np.array([self.survey.region.overhang(truth, probe.held_out) > 1e-3 for truth, probe in probes])
+        queries = zip(self.truths, self.training.queries, strict=True)
+        return np.array([self.training.region.overhang(truth, query.held_out) > 1e-3 for truth, query in queries])
 
     @cached_property
     def inside(self) -> np.ndarray:
-        """The probes that the figures are of."""
+        """The queries that the figures are of."""
         return self.on_boundary if self.on_boundary.all() else ~self.on_boundary
 
     @cached_property
@@ -61,7 +63,7 @@ class HeldOut:
     @cached_property
     def errors(self) -> np.ndarray:
         """Of two directions the nearer counts. The guess behind an unknown is kept within the region."""
-        region = self.survey.region
+        region = self.training.region
         guesses = region.unwrap(np.array([match.position for match in self.matches]))
         believed = np.where(self.answered[:, None], guesses, np.clip(guesses, *region.bounds))
         mirrors = [
@@ -72,7 +74,7 @@ class HeldOut:
     @cached_property
     def spreads(self) -> np.ndarray:
         """On a regular grid a position lies in the very middle of its gap, where a vague estimate lands by luck."""
-        region, peaks = self.survey.region, [match.peak for match in self.matches]
+        region, peaks = self.training.region, [match.peak for match in self.matches]
         spreads = [region.space.distance(peak.position + peak.spread, peak.position) for peak in peaks]
         return np.minimum(spreads, max(region.spacing, rms(self.errors)))
 
@@ -90,23 +92,23 @@ class HeldOut:
     def interpolates(self) -> bool:
         """Whether sources between the positions can expect an answer. Their gap is half of a held-out one's."""
         errors = np.where(self.answered, self.errors, 2 * np.maximum(self.errors, self.spreads))
-        found = errors < 0.6 * self.survey.region.spacing
+        found = errors < 0.6 * self.training.region.spacing
         is_noisy = self.beats_chance and self.answered[self.inside].mean() >= ENOUGH_ANSWERED
         return bool(found[self.inside].mean() >= 0.5 or is_noisy)
 
     @property
     def beats_chance(self) -> bool:
         """Whether the guesses are much nearer to their own positions than to any."""
-        anywhere = np.median(self.survey.region.space.distance(self.truths[:, None], self.truths))
+        anywhere = np.median(self.training.region.space.distance(self.truths[:, None], self.truths))
         return bool(self.inside.sum() >= FEWEST_ANSWERS and np.median(self.errors[self.inside]) < anywhere / 4)
 
     @property
-    def chance_evidence(self) -> float:
+    def chance_llr(self) -> float:
         """What far-off guesses reached. Positions at one distance from the microphone share their first echoes."""
         wrong = [
             match.support.total
             for match, error in zip(self.matches, self.errors, strict=True)
-            if error > self.survey.region.spacing and match.rejection in (None, Rejection.WEAK, Rejection.AMBIGUOUS)
+            if error > self.training.region.spacing and match.rejection in (None, Rejection.WEAK, Rejection.AMBIGUOUS)
         ]
         return float(np.quantile(np.minimum(wrong, _HIGHEST_CHANCE), 0.8)) if len(wrong) >= FEWEST_ANSWERS else 0.0
 
@@ -116,44 +118,44 @@ class HeldOut:
         return bool(np.log(np.clip((own / others)[self.inside], 0.1, 10)).mean() < np.log(_WORTHWHILE))
 
     def error_model(self) -> ErrorModel:
-        region = self.survey.region
+        region = self.training.region
         # Of two directions, the first may be the wrong one, which tells nothing of the interval.
         apart = region.space.distance([match.position for match in self.matches], self.truths)
         used = np.flatnonzero(self.inside & self.answered & (apart < 2 * region.spacing))
         errors = [np.abs(region.space.difference(self.matches[row].position, self.truths[row])) for row in used]
         spreads = [self.matches[row].support.widening * self.matches[row].peak.spread for row in used]
         model = ErrorModel.fit(region, np.array(errors), np.array(spreads), self.matches[0].metres_per_point)
-        return model.with_floor(self.survey.label_error * region.varying / np.sqrt(region.varying.sum()))
+        return model.with_floor(self.training.label_error * region.varying / np.sqrt(region.varying.sum()))
 
-    def validation(self, fault: Fault | None) -> Validation:
-        survey, region = self.survey, self.survey.region
+    def validation(self, defect: Defect | None) -> Validation:
+        training, region = self.training, self.training.region
         sample = region.positions[evenly(len(region.positions), 300)]
         return Validation(
             space=region.space,
             positions=self.truths,
             errors=self.errors,
             on_boundary=self.on_boundary,
-            answered=0.0 if fault else float(self.answered[self.inside].mean()),
-            rmse=float(np.hypot(self.rmse, survey.label_error)),
+            answered=0.0 if defect else float(self.answered[self.inside].mean()),
+            rmse=float(np.hypot(self.rmse, training.label_error)),
             counts_guesses=not self.answered[self.counted].all(),
             boundary_rmse=rms(self.errors[self.on_boundary]) if self.on_boundary.any() else None,
-            neighbours_rmse=float(np.hypot(rms(self._baseline_errors()[self.inside]), survey.label_error)),
+            neighbours_rmse=float(np.hypot(rms(self._baseline_errors()[self.inside]), training.label_error)),
             chance_rmse=rms(region.space.distance(sample[:, None], sample)) / 2**0.5,
-            label_error=survey.label_error,
+            label_error=training.label_error,
             spacing=region.spacing,
-            interpolates=self.interpolates and not fault,
-            in_motion=2 * sum(len(probe.held_out) > 1 for probe in survey.probes) > len(survey.probes),
-            fault=fault,
+            interpolates=self.interpolates and not defect,
+            in_motion=2 * sum(len(query.held_out) > 1 for query in training.queries) > len(training.queries),
+            defect=defect,
         )
 
     def _baseline_errors(self) -> np.ndarray:
         """Of the plainest estimator: the positions with the nearest log spectra, weighted by inverse distance."""
-        survey, region = self.survey, self.survey.region
-        heard = np.array([log_power(probe.spectra.power) for probe in survey.probes])
-        rows = (logs[..., _BASELINE_BINS].reshape(len(logs), -1) for logs in (heard, survey.log_spectra))
+        training, region = self.training, self.training.region
+        observed = np.array([log_power(query.spectra.power) for query in training.queries])
+        rows = (logs[..., _BASELINE_BINS].reshape(len(logs), -1) for logs in (observed, training.log_spectra))
         apart = distances(*(logs - logs.mean(1, keepdims=True) for logs in rows))
-        for row, probe in enumerate(survey.probes):
-            apart[row, list(probe.held_out)] = np.inf
+        for row, query in enumerate(training.queries):
+            apart[row, list(query.held_out)] = np.inf
         near = np.argsort(apart, axis=1)[:, : len(region.space) + 1]
         guesses = region.space.mean(region.positions[near], 1 / (np.take_along_axis(apart, near, 1) + 1e-9))
         return region.space.distance(guesses, self.truths)

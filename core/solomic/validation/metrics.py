@@ -8,7 +8,7 @@ import numpy as np
 from solomic.data.space import Space
 from solomic.validation.confusion import Confusion
 
-# A model does well if it answers this share of the held-out questions. Below the second, it or a place is of no use.
+# A model does well if it answers this share of the held-out queries. Below the second, it or a place is of no use.
 ENOUGH_ANSWERED, USABLE_SHARE = 0.75, 0.5
 # A good error is a tenth of that of always answering with the centre, which is 3% of a line, or a quarter of a step.
 _GOOD_SHARE, _GOOD_STEPS = 0.1, 0.25
@@ -16,7 +16,7 @@ _GOOD_SHARE, _GOOD_STEPS = 0.1, 0.25
 _SELDOM = 0.1
 
 
-class Fault(Enum):
+class Defect(Enum):
     """Why a calibration knows nothing, and the sentence that says so."""
 
     NO_SOUND = (
@@ -45,13 +45,13 @@ class Validation:
     rmse: float  # of those answers
     counts_guesses: bool  # there were too few, so `rmse` includes the guesses behind unknown
     boundary_rmse: float | None
-    neighbours_rmse: float  # of plain nearest neighbours on the same questions
+    neighbours_rmse: float  # of plain nearest neighbours on the same queries
     chance_rmse: float  # of always answering with the region's centre
     label_error: float  # the part of `rmse` that is due to labels known to be inexact
     spacing: float
     interpolates: bool  # False if the calibration can only recognise its own positions
     in_motion: bool  # then whole stretches were held out
-    fault: Fault | None = None
+    defect: Defect | None = None
     recognised: tuple[int, int] | None = None  # unless it is good: of its own positions, how many of how many
 
     def __repr__(self) -> str:
@@ -69,8 +69,8 @@ class Validation:
     @property
     def advice(self) -> str:
         """What the model does at its positions and between them, and what would help unless it is good."""
-        if self.fault:
-            return self.fault.value
+        if self.defect:
+            return self.defect.value
         if self.is_good:
             return "It finds a source at its positions and between them."
         return f"{self._at_positions} {self._between} {self._remedy}"
@@ -99,7 +99,7 @@ class Validation:
         return f"{'Moving more slowly' if self.in_motion else finer} would help there."
 
     def summary(self, diffusion_rmse: float | None) -> list[str]:
-        if self.fault or not self.interpolates:
+        if self.defect or not self.interpolates:
             return [self.advice]
         show = self.space.format_distance
         others = "" if diffusion_rmse is None else f"diffusion map alone {show(diffusion_rmse)}, "
@@ -124,7 +124,7 @@ class StrayTake:
 class PlaceValidation:
     names: tuple[str, ...]
     counts: np.ndarray  # as in `Confusion`
-    ties: np.ndarray  # likewise: the pieces that were unknown because another place did as well
+    ties: np.ndarray  # likewise: the segments that were unknown because another place did as well
     single_takes: int  # how many places have only one take
     strays: tuple[StrayTake, ...]
 

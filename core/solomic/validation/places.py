@@ -1,56 +1,56 @@
-"""Holds pieces of named places out: how often they are named, and which takes sound like another place."""
+"""Holds segments of named places out: how often they are named, and which takes sound like another place."""
 
 import numpy as np
 
-from solomic.features.sites import Pieces
-from solomic.models.estimate import Rejection
+from solomic.features.segments import Segments
 from solomic.models.places.recogniser import Recogniser
+from solomic.models.rejection import Rejection
 from solomic.numerics import evenly
 from solomic.progress import Progress
 from solomic.validation.metrics import PlaceValidation, StrayTake
 
 _FOLDS = 5
-# Cost: about this many pieces are asked for, and at least one in each fold of each place.
+# Cost: about this many segments are asked for, and at least one in each fold of each place.
 _MOST_ASKED = 300
-# Of a take's pieces: with so many at other places it is named, and with so much evidence for one it is there.
+# Of a take's segments: with so many at other places it is named, and with so much LLR for one it is there.
 _STRAYING, _BELONGING = 0.25, 0.75
 
 
 def validate(
-    recogniser: Recogniser, pieces: Pieces, names: tuple[str, ...], take_ids: np.ndarray, progress: Progress
+    recogniser: Recogniser, segments: Segments, names: tuple[str, ...], take_ids: np.ndarray, progress: Progress
 ) -> PlaceValidation:
-    """Each fifth of a place's sound is held out whole, since neighbouring pieces are alike."""
+    """Each fifth of a place's sound is held out whole, since neighbouring segments are alike."""
     counts, ties = np.zeros((2, len(names) + 1, len(names) + 1), int)
     for site in range(len(names)):
         progress("Testing on held-out stretches", site / len(names))
-        own = np.flatnonzero(pieces.sites == site)
-        folds = np.full(len(pieces), -1)
+        own = np.flatnonzero(segments.sites == site)
+        folds = np.full(len(segments), -1)
         folds[own] = _FOLDS * np.arange(len(own)) // len(own)
-        for piece in own[evenly(len(own), max(_MOST_ASKED // len(names), _FOLDS))] if len(own) > 1 else ():
-            match = recogniser.match(pieces.spectra[piece], names, folds == folds[piece])
+        for segment in own[evenly(len(own), max(_MOST_ASKED // len(names), _FOLDS))] if len(own) > 1 else ():
+            match = recogniser.match(segments.spectra[segment], names, folds == folds[segment])
             counts[site, -1 if match.rejection else names.index(match.place)] += 1
             if match.rejection is Rejection.AMBIGUOUS:
                 ties[site, np.argmax(np.array([*match.probabilities.values()]) * (np.arange(len(names)) != site))] += 1
-    single_takes = sum(len(set(pieces.rows[pieces.sites == site])) == 1 for site in range(len(names)))
-    return PlaceValidation(names, counts, ties, single_takes, _strays(recogniser, pieces, take_ids))
+    single_takes = sum(len(set(segments.rows[segments.sites == site])) == 1 for site in range(len(names)))
+    return PlaceValidation(names, counts, ties, single_takes, _strays(recogniser, segments, take_ids))
 
 
-def _strays(recogniser: Recogniser, pieces: Pieces, take_ids: np.ndarray) -> tuple[StrayTake, ...]:
+def _strays(recogniser: Recogniser, segments: Segments, take_ids: np.ndarray) -> tuple[StrayTake, ...]:
     """Takes that the other takes of their place do not know, and another place does. The later of two is blamed."""
-    found, blamed = list[StrayTake](), np.zeros(len(pieces), bool)
-    for row in np.unique(pieces.rows)[::-1]:
-        own = pieces.rows == row
-        site, held_out = int(pieces.sites[own][0]), own | blamed
-        if held_out[pieces.sites == site].all():
+    found, blamed = list[StrayTake](), np.zeros(len(segments), bool)
+    for row in np.unique(segments.rows)[::-1]:
+        own = segments.rows == row
+        site, held_out = int(segments.sites[own][0]), own | blamed
+        if held_out[segments.sites == site].all():
             continue
-        evidence = np.array([recogniser.evidence(pieces.spectra[one], held_out)[0] for one in np.flatnonzero(own)])
-        known = evidence > recogniser.needed
+        llr = np.array([recogniser.llr(segments.spectra[one], held_out)[0] for one in np.flatnonzero(own)])
+        known = llr > recogniser.threshold
         away, votes = (
             known.any(1) & ~known[:, site],
-            np.bincount(evidence.argmax(1), np.where(known.any(1), evidence.max(1), 0)),
+            np.bincount(llr.argmax(1), np.where(known.any(1), llr.max(1), 0)),
         )
         like = np.array([other for other in np.argsort(-votes)[:3] if other != site and votes[other]], int)
-        if away.mean() >= _STRAYING and votes[like].sum() > 3 * recogniser.needed:
+        if away.mean() >= _STRAYING and votes[like].sum() > 3 * recogniser.threshold:
             belongs = votes[like[0]] >= _BELONGING * votes.sum()
             like = like[: 1 if belongs else None]
             found.insert(0, StrayTake(int(take_ids[row]), site, tuple(like.tolist()), bool(belongs)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from solomic.models import diffusion
 from solomic.models.settings import PRESETS, Settings
-from solomic.models.training import train
+from solomic.training.train import train
 
 
 @dataclass(frozen=True)

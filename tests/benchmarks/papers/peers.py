@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 from answers import Answers
 
+from solomic.features.graph_features import read
+from solomic.features.graph_sites import Sites
 from solomic.features.spectra import BIN_HZ
 from solomic.models import diffusion
 from solomic.models.diffusion.band_kernel import BandKernel
 from solomic.models.diffusion.criteria import CrossValidator
-from solomic.models.diffusion.readings import read
-from solomic.models.diffusion.sites import Sites
 from solomic.models.diffusion.tuning import Candidates
 from solomic.models.settings import Settings
 from solomic.progress import silent
@@ -44,10 +44,10 @@ def _own_sweep_seconds(data, fitted):
     settings, band, kind = Settings(), fitted.band_hz, fitted.feature_kind
     sites, extractor = Sites.of(data, settings), Candidates({band: (kind,)}, band).extractors(settings, data.channels)
     readings = read(data, sites, extractor[kind], settings, silent)
-    validator = CrossValidator(sites, sites.of_take[readings.question_rows], settings)
+    validator = CrossValidator(sites, sites.of_take[readings.query_rows], settings)
     start = time.process_time()
     tried = BandKernel.of(band, kind, readings, sites, settings)
-    distances = validator.distances(tried.embedder.kernel, tried.questions)
+    distances = validator.distances(tried.embedder.kernel, tried.queries)
     for epsilon in fitted.sweep.epsilons:
         validator.error(tried, distances, tried.embedder.at(epsilon))
     return time.process_time() - start

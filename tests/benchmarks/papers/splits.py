@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from solomic.features.graph_features import read
+from solomic.features.graph_sites import Sites
 from solomic.features.training_set import TrainingSet
 from solomic.models import diffusion
 from solomic.models.diffusion.band_kernel import BandKernel
 from solomic.models.diffusion.criteria import neighbour_count
 from solomic.models.diffusion.features import FeatureExtractor
 from solomic.models.diffusion.interpolation import Interpolator
-from solomic.models.diffusion.readings import read
-from solomic.models.diffusion.sites import Sites
 from solomic.models.settings import PRESETS, Settings
-from solomic.models.training import train
 from solomic.progress import silent
+from solomic.training.train import train
 
 TEST_SIZE = 60
 TEST_SIZES = (30, 60, 90, 120, 150, 200, 240)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from solomic import Settings
-from solomic.models.training import train
+from solomic.training.train import train
 from support.rooms import on_arm, training_set
 
 ANGLES = np.arange(10.0, 50, 2)

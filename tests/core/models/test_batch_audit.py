@@ -8,7 +8,7 @@ from scipy import signal
 from solomic import Recording
 from solomic.features.spectra import analyse
 from solomic.features.training_set import TrainingSet
-from solomic.validation.audit.batches import Cause, disagreements
+from solomic.training.batches import Cause, disagreements
 from support.rooms import AZIMUTH, RATE, ROOM, heard, on_arm, voice
 
 ANGLES = np.arange(10.0, 22)

@@ -7,7 +7,7 @@ from solomic.features.spectra import BIN_HZ, analyse
 from solomic.features.temperature import Stretchable
 
 LAYOUT = layout_for(1, 16_000, True)
-BLOCKS = LAYOUT.blocks
+SUBBANDS = LAYOUT.subbands
 HERTZ = np.arange(1601) * BIN_HZ
 
 
@@ -18,19 +18,19 @@ def test_white_noise_has_its_density_at_every_rate(rate):
     assert spectra.power.mean() == pytest.approx(0.01 / rate, rel=0.03)
 
 
-def test_an_echo_lands_in_the_blocks_of_its_delay():
+def test_an_echo_lands_in_the_subbands_of_its_delay():
     response = np.zeros(2000)
     response[[100, 100 + 208]] = 1, 0.3  # 13 ms
-    energy = BLOCKS.per_block(LAYOUT.features(analyse(Recording(response, 16_000), is_response=True)) ** 2)
-    wide = BLOCKS.hertz > 1400
-    assert energy[wide & (BLOCKS.delay >= 0.008) & (BLOCKS.delay < 0.013)].sum() > 0.9 * energy[wide].sum()
+    energy = SUBBANDS.per_subband(LAYOUT.features(analyse(Recording(response, 16_000), is_response=True)) ** 2)
+    wide = SUBBANDS.hertz > 1400
+    assert energy[wide & (SUBBANDS.quefrency >= 0.008) & (SUBBANDS.quefrency < 0.013)].sum() > 0.9 * energy[wide].sum()
 
 
 def test_noise_leaves_the_predicted_scatter_at_every_delay():
     rng = np.random.default_rng(0)
     spectra = [analyse(Recording(rng.standard_normal(32_000), 16_000)) for _ in range(20)]
-    variances = BLOCKS.per_block(np.var([LAYOUT.features(one) for one in spectra], axis=0)) / BLOCKS.sizes
-    assert variances[BLOCKS.sizes > 30] == pytest.approx(spectra[0].noise_variance, rel=0.3)
+    variances = SUBBANDS.per_subband(np.var([LAYOUT.features(one) for one in spectra], axis=0)) / SUBBANDS.sizes
+    assert variances[SUBBANDS.sizes > 30] == pytest.approx(spectra[0].noise_variance, rel=0.3)
 
 
 def test_a_stretch_is_undone():

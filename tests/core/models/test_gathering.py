@@ -4,7 +4,7 @@ import pytest
 from solomic import Plan, Settings
 from solomic.data.space import Space
 from solomic.features.sites import gather
-from solomic.models.training import train
+from solomic.training.train import train
 from support.rooms import AZIMUTH, heard, on_arm, training_set
 
 FLOOR = Space.of(["x_m", "y_m"])

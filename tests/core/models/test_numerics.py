@@ -11,15 +11,15 @@ from solomic import Recording
 from solomic.data.region import Region
 from solomic.data.space import Space
 from solomic.features import gcc
-from solomic.features.cepstrum import layout_for
+from solomic.features.cepstrum import layout_for, segment_layout
 from solomic.features.spectra import analyse
-from solomic.models.gp import NUGGETS, GaussianProcess, Kernel, marginal_likelihood, ripple_correlation
+from solomic.models.gp import NUGGETS, GaussianProcess, MaternKernel, marginal_likelihood, ripple_correlation
 from solomic.models.positions.interval import ErrorModel
 from solomic.models.positions.search import Search
 from solomic.models.positions.terms.field import Field, LocalGP
 from solomic.models.positions.terms.lengths import Lengths
 from solomic.models.positions.terms.term import Seed
-from solomic.models.similarity import Likeness, piece_layout
+from solomic.models.similarity import Similarity
 from solomic.numerics import distances
 
 LINE = Region(Space.of("p"), np.linspace(0, 1, 21)[:, None])
@@ -31,7 +31,7 @@ def drawn(rng, kernel, count):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_predictions_and_misses_are_those_of_the_dense_formulas(seed):
-    rng, kernel = np.random.default_rng(seed), Kernel(0.4, 2.0, 3.0)
+    rng, kernel = np.random.default_rng(seed), MaternKernel(0.4, 2.0, 3.0)
     points, asked, values = rng.random((12, 2)), rng.random((5, 2)), rng.standard_normal(12)
     process = GaussianProcess(kernel, points, values[None, None], np.array([0.1]), np.array([2.5]))
     k_inv, k_star = np.linalg.inv(kernel(points, points) + 0.1 * np.eye(12)), kernel(asked, points)
@@ -45,7 +45,7 @@ def test_predictions_and_misses_are_those_of_the_dense_formulas(seed):
 def test_the_marginal_likelihood_is_the_gaussian_density():
     rng = np.random.default_rng(0)
     points, values = rng.random((9, 1)), rng.standard_normal((3, 9))
-    kernel = Kernel(0.3)(points, points)
+    kernel = MaternKernel(0.3)(points, points)
     eigenvalues, vectors = np.linalg.eigh(kernel)
     likelihood, variance = marginal_likelihood(eigenvalues, np.square(values @ vectors).sum(0)[:, None], 3)[..., 0]
     dense = [
@@ -57,15 +57,15 @@ def test_the_marginal_likelihood_is_the_gaussian_density():
 
 @pytest.mark.parametrize("length", [0.04, 0.15])
 def test_a_field_finds_its_own_length_and_predicts_as_the_dense_process(length):
-    rng, whole = np.random.default_rng(0), layout_for(1, 8000, True).blocks
-    blocks, points = whole.select(np.arange(len(whole)) == whole.sizes.argmax()), LINE.own_points
+    rng, whole = np.random.default_rng(0), layout_for(1, 8000, True).subbands
+    subbands, points = whole.select(np.arange(len(whole)) == whole.sizes.argmax()), LINE.own_points
     kernel = ripple_correlation(distances(points, points) / length) + 0.02 * np.eye(21)
-    features = drawn(rng, kernel, blocks.sizes[0])
-    lengths = Lengths.of_ripple(LINE, blocks, features, np.zeros(1))
+    features = drawn(rng, kernel, subbands.sizes[0])
+    lengths = Lengths.of_ripple(LINE, subbands, features, np.zeros(1))
     assert lengths.length.item() == pytest.approx(length, rel=0.2)
 
-    field = Field(LINE, blocks, 0 * features[0], features, lengths, neighbours=21)
-    query, asked = rng.standard_normal(blocks.sizes[0]), np.array([[0.33]])
+    field = Field(LINE, subbands, 0 * features[0], features, lengths, neighbours=21)
+    query, asked = rng.standard_normal(subbands.sizes[0]), np.array([[0.33]])
     products = LocalGP(field, 7, (), np.ones(len(query), bool)).products(query, asked)
     k_star, kernel = (ripple_correlation(distances(a, points) / lengths.length.item()) for a in (asked, points))
     mean = k_star @ np.linalg.solve(kernel + lengths.nugget.item() * np.eye(21), features)
@@ -130,11 +130,11 @@ def test_unrelated_channels_and_channels_in_phase_have_no_delay():
     assert delayed(rng, 0.0).shares.sum() == 0
 
 
-def test_the_likeness_ratio_is_that_of_two_correlated_gaussians():
-    rng, layout = np.random.default_rng(0), piece_layout(1)
+def test_the_similarity_ratio_is_that_of_two_correlated_gaussians():
+    rng, layout = np.random.default_rng(0), segment_layout(1)
     first, other = rng.standard_normal((2, 1, len(layout.order))).astype(np.float32)
-    likeness = Likeness.fit(layout, first)
-    a, b = likeness.ripples(first), likeness.ripples(0.6 * first + 0.8 * other)
+    similarity = Similarity.fit(layout, first)
+    a, b = similarity.ripples(first), similarity.ripples(0.6 * first + 0.8 * other)
     dense = (stats.norm(0.65 * a, np.sqrt(1 - 0.65**2)).logpdf(b) - stats.norm.logpdf(b)).sum()
-    assert likeness.log_ratio(b, a, offsets_m=(0.0,)).item() == pytest.approx(dense / 1.5, rel=1e-3)
-    assert likeness.log_ratio(likeness.ripples(other), a).item() < 0
+    assert similarity.llr(b, a, offsets_m=(0.0,)).item() == pytest.approx(dense / 1.5, rel=1e-3)
+    assert similarity.llr(similarity.ripples(other), a).item() < 0

@@ -14,11 +14,11 @@ import numpy as np
 import pytest
 
 from solomic import DeviceError, Estimate
-from solomic.data.reading import Presence, Reading
 from solomic.data.region import Region
 from solomic.data.space import Space
 from solomic.outputs import Address, OutputSettings, Subject, mqtt, passwords, remove_device, sending, try_outputs
 from solomic.outputs.home_assistant import Topics
+from solomic.results.reading import Presence, Reading
 from support.receivers import LOOPBACK, PASSWORD, USER, Sender, eventually
 
 ROOM = Subject("room", places=("sofa", "desk"))

@@ -6,8 +6,8 @@ import h5py
 import pytest
 
 from solomic import Calibration, Geometry, Settings, description
-from solomic.models.model import METHOD_VERSION
 from solomic.project.container import FORMAT_VERSION
+from solomic.results.model import METHOD_VERSION
 from support.released import released
 
 # The take to ask about, and the answer. In format 2 that take is excluded, so training never saw it.

@@ -14,7 +14,7 @@ from solomic.io.locating import estimate_header, estimate_row, locate_file
 from solomic.io.source import left_out_remarks
 from solomic.io.writing import write_csv
 from solomic.live import Reading
-from solomic.models.model import AnyModel
+from solomic.results.model import AnyModel
 from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.file_table import FileTable, file_of

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from solomic import Grade
+from solomic.results.verdict import judge
 from solomic.showing import counted
-from solomic.validation.verdict import judge
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Figures, label, restyle, row, tooltip
 from solomic_app.gui.wording import TONES

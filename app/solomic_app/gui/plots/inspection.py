@@ -163,7 +163,7 @@ class Inspection:
         extended = np.array(
             [diffusion.extend(inputs.select(one)).coordinates for one in calibration.project.spectra(others)]
         )
-        pinned = diffusion.positions[diffusion.rows] if diffusion.pinning_rmse is not None else None
+        pinned = diffusion.positions[diffusion.rows] if diffusion.inferred_label_rmse is not None else None
         population = Population(calibration.space, embedded + others, pinned, validation)
         _ = population.quantities  # worked out here, off the event loop
         return cls(

@@ -53,10 +53,10 @@ def _error(sheet: Sheet, model: Model, inspection: Inspection) -> None:
     )
     if inside and tested.boundary_rmse is not None:
         method += f" On the boundary, where this asks for extrapolation, it is {show(tested.boundary_rmse)}."
-    if model.diffusion.pinning_rmse is not None:
+    if model.diffusion.inferred_label_rmse is not None:
         method += (
             " Takes without a label were given positions through the embedding, which finds a removed label again "
-            f"to {show(model.diffusion.pinning_rmse)}."
+            f"to {show(model.diffusion.inferred_label_rmse)}."
         )
     sheet.paragraph(" ".join([method, *tested.summary(None)[1:-1]]))
     mapped, near = (model.space.format_distance(one) for one in (model.diffusion.held_out_rmse, tested.neighbours_rmse))

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import scipy  # loads its modules on first use, which keeps them off the start
 
-from solomic.features.cepstrum import Blocks
+from solomic.features.cepstrum import Subbands
 from solomic.models.diarization.windows import (
     LATE_S,
     OVERLAP_SECONDS,
     SEPARATE_STEPS,
     STEP_SECONDS,
     Windows,
-    plain_likeness,
+    plain_similarity,
 )
 from solomic.models.diffusion.embedding import decompose
-from solomic.models.similarity import Likeness
+from solomic.models.similarity import Similarity
 from solomic.numerics import evenly
 from solomic.progress import Progress
 
@@ -30,9 +30,9 @@ _SMALLEST_GROUP = 6
 _POSTURE_HZ, _OTHER_MOMENT_SECONDS = 400.0, 5.0
 # Short delays also hold a voice's own colour, which it takes from seat to seat.
 _EARLY_WEIGHT = 0.7
-# In pairs of windows: what the usual likeness within a group is worth, beside a small group's own.
+# In pairs of windows: what the usual similarity within a group is worth, beside a small group's own.
 _PRIOR_PAIRS = 200
-# Of the likeness within a group: the most that a voice or a microphone adds to all of them.
+# Of the similarity within a group: the most that a voice or a microphone adds to all of them.
 _MOST_COMMON = 0.4
 _ONE_SEAT = 0.44
 # And a group with less than this is a heap of strays, and no seat.
@@ -55,42 +55,44 @@ def find_groups(windows: Windows, count: int | None, progress: Progress) -> Grou
     starts = windows.starts
     embedded = evenly(len(starts), min(_MOST_EMBEDDED, _MOST_VALUES // len(windows.layout.order)))
     features, times = windows.features(embedded), starts[embedded]
-    features *= (scale := _steadiness(windows.layout.blocks, features))
+    features *= (scale := _steadiness(windows.layout.subbands, features))
     apart = np.abs(times[:, None] - times)
     progress("Finding the places", 0)
-    points = _points(Likeness.fit(windows.layout, features), features)
-    likeness = points @ points.T
-    eigenvalues, coordinates = _diffusion_map(likeness, apart > OVERLAP_SECONDS)
+    points = _points(Similarity.fit(windows.layout, features), features)
+    similarity = points @ points.T
+    eigenvalues, coordinates = _diffusion_map(similarity, apart > OVERLAP_SECONDS)
     most, fewest = (len(times) // size for size in _FIRST_SIZES)
     groups = _cut(coordinates, max(min(_FIRST_GROUPS, most), fewest, 2 * (count or 1)))
-    plain = plain_likeness(windows.layout, features)
-    weights = np.where(plain.blocks.delay < LATE_S, _EARLY_WEIGHT, 1).astype(np.float32)
-    lasting = plain.points(plain.ripples(features) * plain.blocks.per_coefficient(weights), _POSTURE_HZ)
+    plain = plain_similarity(windows.layout, features)
+    weights = np.where(plain.subbands.quefrency < LATE_S, _EARLY_WEIGHT, 1).astype(np.float32)
+    lasting = plain.points(plain.ripples(features) * plain.subbands.per_coefficient(weights), _POSTURE_HZ)
     lasting = lasting @ lasting.T
     for done in range(2):
         progress("Finding the places", 0.3 + 0.15 * done)
-        fits = _fits(likeness, apart > OVERLAP_SECONDS, groups, _within(likeness, apart > OVERLAP_SECONDS, groups))
+        fits = _fits(similarity, apart > OVERLAP_SECONDS, groups, _within(similarity, apart > OVERLAP_SECONDS, groups))
         groups = _merged(lasting, apart > _OTHER_MOMENT_SECONDS, _numbered(_path(fits, times)), count)
     groups_of_all, nearest = _sort_all(windows, scale, features, embedded, groups, progress)
     return Grouping(groups_of_all, embedded, nearest, eigenvalues, coordinates.astype(np.float32))
 
 
-def _steadiness(blocks: Blocks, features: np.ndarray) -> np.ndarray:
+def _steadiness(subbands: Subbands, features: np.ndarray) -> np.ndarray:
     """A weight for each coefficient: less for those that change from window to window, as a voice's pitch does."""
     change = np.square(features[SEPARATE_STEPS:] - features[:-SEPARATE_STEPS]).mean(0) + 1e-12
-    return (change / blocks.per_coefficient(blocks.per_block(change) / blocks.sizes) + 0.2).astype(np.float32) ** -0.5
+    return (change / subbands.per_coefficient(subbands.per_subband(change) / subbands.sizes) + 0.2).astype(
+        np.float32
+    ) ** -0.5
 
 
-def _points(likeness: Likeness, features: np.ndarray) -> np.ndarray:
-    return likeness.points(likeness.ripples(features)).astype(np.float32)
+def _points(similarity: Similarity, features: np.ndarray) -> np.ndarray:
+    return similarity.points(similarity.ripples(features)).astype(np.float32)
 
 
-def _diffusion_map(likeness: np.ndarray, separate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _diffusion_map(similarity: np.ndarray, separate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of the graph that joins each window to its likest. Windows that overlap say nothing about each other."""
-    count = min(_NEIGHBOURS, max(len(likeness) // 6, 1))
-    graph = np.zeros(likeness.shape)
-    np.put_along_axis(graph, np.argpartition(np.where(separate, -likeness, 1), count)[:, :count], 1, 1)
-    # A faint tie between all windows keeps the graph in one piece.
+    count = min(_NEIGHBOURS, max(len(similarity) // 6, 1))
+    graph = np.zeros(similarity.shape)
+    np.put_along_axis(graph, np.argpartition(np.where(separate, -similarity, 1), count)[:, :count], 1, 1)
+    # A faint tie between all windows keeps the graph in one segment.
     eigenvalues, vectors = decompose(graph + graph.T + 0.02 * count / len(graph))
     return eigenvalues, vectors * eigenvalues[1:] ** 1.5 * np.where(vectors[0] < 0, 1, -1)
 
@@ -109,27 +111,27 @@ def _members(groups: np.ndarray) -> np.ndarray:
     return np.eye(groups.max() + 1, dtype=np.float32)[groups]
 
 
-def _totals(likeness: np.ndarray, counted: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """(2, groups, groups): the sum of the likeness over the pairs of windows that count, and their number."""
+def _totals(similarity: np.ndarray, counted: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """(2, groups, groups): the sum of the similarity over the pairs of windows that count, and their number."""
     members = _members(groups)
-    return np.array([members.T @ (values @ members) for values in (likeness * counted, counted.astype(np.float32))])
+    return np.array([members.T @ (values @ members) for values in (similarity * counted, counted.astype(np.float32))])
 
 
 def _shrunk(sums: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, float]:
-    """The mean likeness within each group, and within all."""
+    """The mean similarity within each group, and within all."""
     usual = max(float(np.trace(sums) / max(np.trace(pairs), 1)), 0.02)
     return (np.diag(sums) + _PRIOR_PAIRS * usual) / (np.diag(pairs) + _PRIOR_PAIRS), usual
 
 
-def _within(likeness: np.ndarray, counted: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    within, usual = _shrunk(*_totals(likeness, counted, groups))
+def _within(similarity: np.ndarray, counted: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    within, usual = _shrunk(*_totals(similarity, counted, groups))
     return np.sqrt(np.maximum(within, usual / 2) * usual)
 
 
-def _fits(likeness: np.ndarray, counted: np.ndarray, groups: np.ndarray, within: np.ndarray) -> np.ndarray:
-    """(windows, groups): the mean likeness to a group's members, over what one of them has."""
+def _fits(similarity: np.ndarray, counted: np.ndarray, groups: np.ndarray, within: np.ndarray) -> np.ndarray:
+    """(windows, groups): the mean similarity to a group's members, over what one of them has."""
     members = _members(groups)
-    return (likeness * counted) @ members / np.maximum(counted.astype(np.float32) @ members, _SMALLEST_GROUP) / within
+    return (similarity * counted) @ members / np.maximum(counted.astype(np.float32) @ members, _SMALLEST_GROUP) / within
 
 
 def _path(fits: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -151,13 +153,13 @@ def _path(fits: np.ndarray, times: np.ndarray) -> np.ndarray:
         fits = np.where(tiny | (sizes == 0), -np.inf, fits)
 
 
-def _merged(likeness: np.ndarray, counted: np.ndarray, groups: np.ndarray, count: int | None) -> np.ndarray:
+def _merged(similarity: np.ndarray, counted: np.ndarray, groups: np.ndarray, count: int | None) -> np.ndarray:
     """Joins the two that share most, while they sound like one seat.
 
-    Sharing is the likeness across two groups over the geometric mean of that within each, all less what even the
+    Sharing is the similarity across two groups over the geometric mean of that within each, all less what even the
     least alike have in common.
     """
-    totals = _totals(likeness, counted, groups)
+    totals = _totals(similarity, counted, groups)
     while totals.shape[1] > (count or 1):
         across, (within, usual) = totals[0] / np.maximum(totals[1], 1), _shrunk(*totals)
         sizes, others = np.bincount(groups), ~np.eye(len(across), dtype=bool)
@@ -181,9 +183,9 @@ def _sort_all(
     groups: np.ndarray,
     progress: Progress,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Every window's group by its likeness to the embedded ones, and the one of that group that it is most like."""
-    starts, likeness = windows.starts, Likeness.fit(windows.layout, features, groups)
-    points, times = _points(likeness, features), starts[embedded]
+    """Every window's group by its similarity to the embedded ones, and the one of that group that it is most like."""
+    starts, similarity = windows.starts, Similarity.fit(windows.layout, features, groups)
+    points, times = _points(similarity, features), starts[embedded]
     alike, apart = points @ points.T, np.abs(times[:, None] - times)
     within = _within(alike, apart > OVERLAP_SECONDS, groups)
     lasting, usual = _shrunk(*_totals(alike, apart > _OTHER_MOMENT_SECONDS, groups))
@@ -192,7 +194,7 @@ def _sort_all(
     likest = np.zeros(fits.shape, np.int16)
     for rows, batch in windows.batches():
         progress("Sorting the sound", 0.6 + 0.4 * rows.start / len(starts))
-        alike = _points(likeness, batch * scale) @ points.T
+        alike = _points(similarity, batch * scale) @ points.T
         fits[rows, :-1] = _fits(alike, np.abs(starts[rows, None] - times) > OVERLAP_SECONDS, groups, within)
         likest[rows, -1] = alike.argmax(1)
         for group in range(len(within)):

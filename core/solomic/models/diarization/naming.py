@@ -26,13 +26,13 @@ def known_sites(
     `growth` is of the `examined` stretches, and `one_spot` flags pairs of them. A stretch that was not examined, or
     only leans to a place, goes with its group. A group is no new place unless its stretches are from one spot.
     """
-    sites, leans = np.full(len(groups), -1), np.ones((len(groups), growth.evidence.shape[1]), bool)
+    sites, leans = np.full(len(groups), -1), np.ones((len(groups), growth.llr.shape[1]), bool)
     asked, alone, left = np.zeros(len(groups), bool), np.zeros(len(groups), bool), groups.copy()
     own_groups = groups[[rows.start for rows in examined]]
     is_long = np.array([STEP_SECONDS * (rows.stop - rows.start) >= _TELLING_SECONDS for rows in examined])
     mates = (own_groups[:, None] == own_groups) & is_long & is_long[:, None] & ~np.eye(len(examined), dtype=bool)
     for index, rows in enumerate(examined):
-        sites[rows], leans[rows], asked[rows] = growth.recognised[index], growth.evidence[index] > 0, True
+        sites[rows], leans[rows], asked[rows] = growth.recognised[index], growth.llr[index] > 0, True
         alone[rows] = one_spot[index, mates[index]].sum() < _MATES * mates[index].sum()
     for group in np.unique(groups[groups != UNNAMED]):
         own = groups == group

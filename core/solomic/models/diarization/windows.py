@@ -9,9 +9,9 @@ import scipy  # loads its modules on first use, which keeps them off the start
 
 from solomic.data.take import SILENCE_DB, Recording
 from solomic.features import loudness
-from solomic.features.cepstrum import Layout, components
+from solomic.features.cepstrum import Layout, components, segment_layout
 from solomic.features.spectra import FRAME_SECONDS, Spectra, frame_spectra, squared
-from solomic.models.similarity import Likeness, piece_layout
+from solomic.models.similarity import Similarity
 
 # A window spans three steps, and speaks for the middle one. From four steps apart, two share no sound.
 STEP_SECONDS, SEPARATE_STEPS = 0.4, 4
@@ -38,7 +38,7 @@ class Block:
 
 class Windows:
     def __init__(self, channels: list[int]) -> None:
-        self._channels, self.layout = channels, piece_layout(len(channels))
+        self._channels, self.layout = channels, segment_layout(len(channels))
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self.blocks: list[Block] = []
 
@@ -100,16 +100,18 @@ class Windows:
         _, earlier, later = np.intersect1d(steps + SEPARATE_STEPS, steps, return_indices=True)
         if not len(earlier):
             return np.empty(0)
-        likeness = plain_likeness(self.layout, features)
-        blocks = likeness.blocks
-        late = blocks.per_coefficient(blocks.has_source & (blocks.delay >= LATE_S) & (blocks.hertz < _STEADY_RIPPLE_HZ))
-        ripples = likeness.ripples(features)[:, late]
+        similarity = plain_similarity(self.layout, features)
+        subbands = similarity.subbands
+        late = subbands.per_coefficient(
+            subbands.has_source & (subbands.quefrency >= LATE_S) & (subbands.hertz < _STEADY_RIPPLE_HZ)
+        )
+        ripples = similarity.ripples(features)[:, late]
         return (ripples[earlier] * ripples[later]).mean(1)
 
 
-def plain_likeness(layout: Layout, features: np.ndarray) -> Likeness:
+def plain_similarity(layout: Layout, features: np.ndarray) -> Similarity:
     """One that takes nothing for shared: all of the sound may be from one seat."""
-    return Likeness.fit(layout, features, np.zeros(len(features), int))
+    return Similarity.fit(layout, features, np.zeros(len(features), int))
 
 
 def _stands_out(levels: np.ndarray) -> np.ndarray:

@@ -6,13 +6,13 @@ from functools import cache
 
 import numpy as np
 
+from solomic.features.graph_features import GraphFeatures
+from solomic.features.graph_sites import Sites
 from solomic.models.diffusion.clouds import Clouds
 from solomic.models.diffusion.embedding import Eigenbasis, Embedder, Embedding
 from solomic.models.diffusion.features import COMPONENTS, Band, FeatureMap
 from solomic.models.diffusion.kernel import Kernel
-from solomic.models.diffusion.readings import Readings
 from solomic.models.diffusion.ripple import RIPPLE_COMPONENTS, RippleMap
-from solomic.models.diffusion.sites import Sites
 from solomic.models.settings import Settings
 
 _MOST_COMPONENTS = 80
@@ -24,29 +24,29 @@ class BandKernel:
     takes: np.ndarray  # (embedded takes, features)
     points: Callable[[], np.ndarray]  # (points of clouds, features); most bands never need them
     point_rows: np.ndarray
-    questions: np.ndarray  # (excerpts, features)
+    queries: np.ndarray  # (excerpts, features)
     embedder: Embedder
 
     @classmethod
-    def of(cls, band: Band, kind: str, readings: Readings, sites: Sites, settings: Settings) -> "BandKernel":
+    def of(cls, band: Band, kind: str, readings: GraphFeatures, sites: Sites, settings: Settings) -> "BandKernel":
         columns = readings.extractor.columns(band)
         references = readings.sites[: sites.references, ..., columns]
         decided = replace(settings, features=kind, components=settings.components or _components(sites, kind))
         feature_map = readings.extractor.feature_map(decided, band, references, readings.typical)
-        takes, centres, questions = (
-            feature_map.project(some[..., columns]) for some in (readings.takes, readings.sites, readings.questions)
+        takes, centres, queries = (
+            feature_map.project(some[..., columns]) for some in (readings.takes, readings.sites, readings.queries)
         )
         points = cache(lambda: feature_map.project(readings.points[..., columns]))
         has_repeats = len(sites.rows) < len(sites.of_take)
         if kind == "ripple" and (settings.metric, settings.kernel, has_repeats) == ("floor", "product", False):
-            # A cloud of segments holds only noise, by which the ripple is weighted already.
+            # A cloud of slices holds only noise, by which the ripple is weighted already.
             clouds = Clouds.of_unit_vectors(centres[: sites.references])
         else:
             clouds = Clouds.fit(centres[: sites.references], points(), sites.of_take[readings.point_rows], settings)
         kernel = Kernel.fit(clouds, centres, sites.places, settings)
         fixed = tuple(number - 1 for number in settings.eigenvectors) if settings.eigenvectors else None
         embedder = Embedder(kernel, _guide(sites, centres), fixed)
-        return cls(feature_map, takes, points, readings.point_rows, questions, embedder)
+        return cls(feature_map, takes, points, readings.point_rows, queries, embedder)
 
     def embed(self, basis: Eigenbasis, rmse: float | None = None) -> Embedding:
         return basis.embedding(self.embedder.kernel.distances(self.takes), rmse)

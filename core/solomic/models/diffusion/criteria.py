@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from solomic.features.graph_sites import Sites
 from solomic.models.diffusion.band_kernel import BandKernel
 from solomic.models.diffusion.embedding import Eigenbasis
 from solomic.models.diffusion.interpolation import Interpolator, neighbour_weights, pin
 from solomic.models.diffusion.kernel import Kernel
-from solomic.models.diffusion.sites import Sites
 from solomic.models.settings import Settings
 
 # With fewer positions inside the boundary, some setting would fit them by luck, so the boundary counts too.
@@ -28,7 +28,7 @@ class CrossValidator:
     """
 
     sites: Sites
-    asked: np.ndarray  # (questions,): the site of each
+    asked: np.ndarray  # (queries,): the site of each
     settings: Settings
 
     @property
@@ -37,7 +37,7 @@ class CrossValidator:
 
     @cached_property
     def _own(self) -> np.ndarray:
-        """(questions, sites): those at the question's own position."""
+        """(queries, sites): those at the query's own position."""
         return self.sites.places[self.asked, None] == self.sites.places
 
     @cached_property
@@ -49,10 +49,10 @@ class CrossValidator:
     def _counted(self) -> np.ndarray:
         return self._inside | (len(np.unique(self.sites.places[self.asked[self._inside]])) < _FEWEST_INSIDE)
 
-    def distances(self, kernel: Kernel, questions: np.ndarray) -> np.ndarray:
-        """From the questions' features to the references of other positions."""
+    def distances(self, kernel: Kernel, queries: np.ndarray) -> np.ndarray:
+        """From the queries' features to the references of other positions."""
         own = self._own[:, : self.sites.references]
-        return np.where(own & ~own.all(1, keepdims=True), np.inf, kernel.distances(questions))
+        return np.where(own & ~own.all(1, keepdims=True), np.inf, kernel.distances(queries))
 
     def interpolator(self, basis: Eigenbasis) -> tuple[Interpolator | None, float | None]:
         """Between the labelled sites; if those are few, between all sites once pinned, with the pinning's error."""
@@ -90,7 +90,7 @@ class CrossValidator:
         near, weights = neighbour_weights(
             basis.extend(distances)[:, used], basis.sites[:, used], count, True, self._own
         )
-        misses = band_kernel.questions - np.einsum("qk,qkd->qd", weights, features[near])
+        misses = band_kernel.queries - np.einsum("qk,qkd->qd", weights, features[near])
         return float(np.sqrt(np.square(misses).mean(0).sum() / max(features.var(0).sum(), 1e-30)))
 
     def error(self, band_kernel: BandKernel, distances: np.ndarray, basis: Eigenbasis) -> float:

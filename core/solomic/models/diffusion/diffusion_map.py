@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from solomic.features.graph_features import GraphFeatures, read
+from solomic.features.graph_sites import Sites
 from solomic.features.spectra import Spectra
 from solomic.features.training_set import TrainingSet
 from solomic.models.diffusion.band_kernel import BandKernel
@@ -13,11 +15,9 @@ from solomic.models.diffusion.embedding import FALLEN_APART, Eigenbasis, Embedde
 from solomic.models.diffusion.features import Band, FeatureMap
 from solomic.models.diffusion.interpolation import Interpolator
 from solomic.models.diffusion.kernel import Kernel, normalised
-from solomic.models.diffusion.readings import Readings, read
 from solomic.models.diffusion.ripple import RippleMap
-from solomic.models.diffusion.sites import Sites
 from solomic.models.diffusion.tuning import Candidates, GridSearch, Sweep, Tuning, Watch
-from solomic.models.estimate import DiffusionEstimate
+from solomic.models.match import DiffusionEstimate
 from solomic.models.settings import Settings
 from solomic.numerics import evenly, single_threaded
 from solomic.progress import Progress, between, silent
@@ -47,14 +47,14 @@ class DiffusionMap:
     sweep: Sweep
     needed: int  # how many eigenvectors the axes call for
     boundary_rmse: float | None
-    pinning_rmse: float | None  # of the positions given to unlabelled takes; None if there are none
+    inferred_label_rmse: float | None  # of the positions given to unlabelled takes; None if there are none
 
     feature_map: FeatureMap | RippleMap
     embedder: Embedder
     basis: Eigenbasis
     interpolator: Interpolator | None
     validator: CrossValidator
-    questions: np.ndarray  # (excerpts, features): what the validator asks for
+    queries: np.ndarray  # (excerpts, features): what the validator asks for
     reference_rows: np.ndarray
     cloud_rows: np.ndarray
     cloud_points: np.ndarray
@@ -123,14 +123,14 @@ class DiffusionMap:
         return self.embedder.kernel.distances(self.features)
 
     @cached_property
-    def _question_distances(self) -> np.ndarray:
-        return self.validator.distances(self.embedder.kernel, self.questions)
+    def _query_distances(self) -> np.ndarray:
+        return self.validator.distances(self.embedder.kernel, self.queries)
 
     @single_threaded()
     def preview(self, epsilon: float) -> Embedding:
         """The embedding that training with this ε would give, and its error."""
         basis = self.embedder.at(epsilon)
-        return basis.embedding(self._distances, self.validator.rmse(self._question_distances, basis))
+        return basis.embedding(self._distances, self.validator.rmse(self._query_distances, basis))
 
     def affinity(self) -> tuple[np.ndarray, np.ndarray]:
         """A row that stands for each reference, and W between the references, in the order of their positions."""
@@ -156,7 +156,7 @@ def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watc
     sites = Sites.of(data, settings)
     candidates = Candidates.of(settings, data, sites)
     readings = _read_all(data, sites, candidates, settings, between(progress, 0, 0.3))
-    validator = CrossValidator(sites, sites.of_take[next(iter(readings.values())).question_rows], settings)
+    validator = CrossValidator(sites, sites.of_take[next(iter(readings.values())).query_rows], settings)
 
     def kernel_of(band: Band, kind: str) -> BandKernel:
         return BandKernel.of(band, kind, readings[kind], sites, settings)
@@ -171,7 +171,7 @@ def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watc
     interpolator, rmse = validator.interpolator(basis)
     boundary_rmse = None
     if sites.well_labelled:
-        rmse, boundary_rmse = validator.held_out(validator.distances(chosen.embedder.kernel, chosen.questions), basis)
+        rmse, boundary_rmse = validator.held_out(validator.distances(chosen.embedder.kernel, chosen.queries), basis)
     embedding = chosen.embed(basis, rmse)
 
     positions, unlabelled = data.positions.copy(), ~data.labelled[sites.rows]
@@ -193,13 +193,13 @@ def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watc
         sweep=search.sweep,
         needed=sites.needed,
         boundary_rmse=boundary_rmse,
-        pinning_rmse=rmse if pinned else None,
+        inferred_label_rmse=rmse if pinned else None,
         feature_map=chosen.feature_map,
         embedder=chosen.embedder,
         basis=basis,
         interpolator=interpolator,
         validator=validator,
-        questions=chosen.questions,
+        queries=chosen.queries,
         reference_rows=sites.first_rows[: sites.references],
         cloud_rows=chosen.point_rows[shown],
         cloud_points=basis.extend(chosen.embedder.kernel.distances(chosen.points()[shown])).astype(np.float32),
@@ -209,7 +209,7 @@ def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watc
 
 def _read_all(
     data: TrainingSet, sites: Sites, candidates: Candidates, settings: Settings, progress: Progress
-) -> dict[str, Readings]:
+) -> dict[str, GraphFeatures]:
     """For each kind of features. The spectrum and its envelope share their readings."""
     extractors = candidates.extractors(settings, data.channels)
     distinct = list(dict.fromkeys(extractors.values()))

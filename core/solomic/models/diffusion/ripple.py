@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from solomic.errors import ModelError
-from solomic.features.cepstrum import Blocks, Layout, components, layout_for
+from solomic.features.cepstrum import Layout, Subbands, components, layout_for
 from solomic.features.spectra import BIN_HZ, Spectra
 from solomic.limits import MIN_RATE
 from solomic.models.diffusion.features import Band, principal_axes
@@ -18,10 +18,10 @@ RIPPLE_COMPONENTS = 80
 # A source's colour, such as a voice's formants, lies at shorter delays.
 _SHORTEST_DELAY_S = 0.001
 _FLAT_BELOW_HZ = 200.0
-# The variance that 2 s of noise leave in a coefficient, and how far chance raises a small block's mean square.
-_QUESTION_NOISE, _TOLERATED_EXCESS = 0.1, 1.5
+# The variance that 2 s of noise leave in a coefficient, and how far chance raises a small sub-band's mean square.
+_QUERY_NOISE, _TOLERATED_EXCESS = 0.1, 1.5
 # A band that holds the source correlates better than this with the nearest reference, for speech too.
-_PRESENT_CORRELATION = 0.5
+_RELIABLE_CORRELATION = 0.5
 _TINY = 1e-12
 
 
@@ -43,25 +43,25 @@ class RippleExtractor:
     def columns(self, band: Band) -> slice:
         return slice(None)
 
-    def blocks(self, band: Band) -> Blocks:
+    def subbands(self, band: Band) -> Subbands:
         """Those that the source does not shape, in the half octaves that end inside the band."""
-        whole, ends = self._layout.blocks, np.array(self._layout.edges) * BIN_HZ
+        whole, ends = self._layout.subbands, np.array(self._layout.edges) * BIN_HZ
         end_hz = ends[np.searchsorted(self._layout.edges, self._layout.top_bin, "right") - 1]
-        of_the_room = whole.per_coefficient((whole.delay >= _SHORTEST_DELAY_S) | ~whole.has_source)
+        of_the_room = whole.per_coefficient((whole.quefrency >= _SHORTEST_DELAY_S) | ~whole.has_source)
         kept = of_the_room & (band[0] < end_hz) & (end_hz <= band[1])
-        sizes = whole.per_block(kept.astype(int))
+        sizes = whole.per_subband(kept.astype(int))
         return replace(whole.select(sizes > 0), columns=np.flatnonzero(kept), sizes=sizes[sizes > 0])
 
     def feature_map(self, settings: Settings, band: Band, references: np.ndarray, power: np.ndarray) -> "RippleMap":
-        blocks = self.blocks(band)
-        if not len(blocks):
+        subbands = self.subbands(band)
+        if not len(subbands):
             raise ModelError(f"The band of {band[0]:g} to {band[1]:g} Hz is too narrow to show a ripple. Widen it.")
-        cepstra = references[:, blocks.columns]
+        cepstra = references[:, subbands.columns]
         mean = cepstra.mean(0)
-        usual = np.median(blocks.mean_square(cepstra - mean), axis=0)
-        weighted = _ripple(cepstra, blocks, mean, usual) * _band_weights(blocks)
+        usual = np.median(subbands.mean_square(cepstra - mean), axis=0)
+        weighted = _ripple(cepstra, subbands, mean, usual) * _band_weights(subbands)
         basis = principal_axes(weighted, settings.components or RIPPLE_COMPONENTS)
-        return RippleMap(settings, band, self._channels, blocks, mean, usual, basis, _unit(weighted @ basis))
+        return RippleMap(settings, band, self._channels, subbands, mean, usual, basis, _unit(weighted @ basis))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,46 +71,48 @@ class RippleMap:
     settings: Settings
     band_hz: tuple[float, float]
     channels: int
-    blocks: Blocks
+    subbands: Subbands
     mean: np.ndarray  # (coefficients,): what all references share
-    usual: np.ndarray  # (blocks,): the references' mean square about it
+    usual: np.ndarray  # (sub-bands,): the references' mean square about it
     basis: np.ndarray  # (coefficients, features)
     references: np.ndarray  # (references, features)
 
     def project(self, readings: np.ndarray) -> np.ndarray:
         """(..., coefficients) to (..., features)."""
-        ripple = _ripple(readings[..., self.blocks.columns], self.blocks, self.mean, self.usual)
-        return _unit((ripple * _band_weights(self.blocks) * self._presence(ripple)) @ self.basis)
+        ripple = _ripple(readings[..., self.subbands.columns], self.subbands, self.mean, self.usual)
+        return _unit((ripple * _band_weights(self.subbands) * self._reliability(ripple)) @ self.basis)
 
     def of(self, spectra: Spectra) -> np.ndarray:
         return self.project(RippleExtractor(self.channels).measure([spectra])[0])
 
-    def _presence(self, ripple: np.ndarray) -> np.ndarray:
+    def _reliability(self, ripple: np.ndarray) -> np.ndarray:
         """For each coefficient: 1, or less in a half octave that disagrees with the most similar reference.
 
         The source is not heard there. Music from elsewhere would otherwise rule the low bands, which count most.
         """
-        blocks, same_band = self.blocks, np.float32(1) * (self.blocks.hertz[:, None] == self.blocks.hertz)
+        subbands, same_band = self.subbands, np.float32(1) * (self.subbands.hertz[:, None] == self.subbands.hertz)
         nearest = self.references[(ripple @ self.basis @ self.references.T).argmax(-1)] @ self.basis.T
-        shared, own, other = (blocks.per_block(one) @ same_band for one in (ripple * nearest, ripple**2, nearest**2))
+        shared, own, other = (
+            subbands.per_subband(one) @ same_band for one in (ripple * nearest, ripple**2, nearest**2)
+        )
         correlation = shared / (np.sqrt(own * other) + _TINY)
-        return blocks.per_coefficient(np.square(np.clip(correlation / _PRESENT_CORRELATION, 0, 1)))
+        return subbands.per_coefficient(np.square(np.clip(correlation / _RELIABLE_CORRELATION, 0, 1)))
 
 
-def _ripple(cepstra: np.ndarray, blocks: Blocks, mean: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    """Without the mean, of which a sound keeps any share, and weakened in blocks that a pitch or the like inflates."""
+def _ripple(cepstra: np.ndarray, subbands: Subbands, mean: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """Without mean, of which a sound keeps any share, and weakened in subbands that a pitch or the like inflates."""
     ripple = cepstra - mean
     ripple -= (ripple @ mean)[..., None] * mean / (mean @ mean + _TINY)
-    excess = (blocks.mean_square(ripple) + _QUESTION_NOISE) / (_TOLERATED_EXCESS * (usual + _QUESTION_NOISE))
-    return ripple / blocks.per_coefficient(np.square(np.maximum(excess, 1)))
+    excess = (subbands.mean_square(ripple) + _QUERY_NOISE) / (_TOLERATED_EXCESS * (usual + _QUERY_NOISE))
+    return ripple / subbands.per_coefficient(np.square(np.maximum(excess, 1)))
 
 
-def _band_weights(blocks: Blocks) -> np.ndarray:
+def _band_weights(subbands: Subbands) -> np.ndarray:
     """For each coefficient, its wavelength, to which the distance over which it stays alike is proportional.
 
     The high bands have most of the coefficients. At equal weights they would make neighbours as unlike as any two.
     """
-    return blocks.per_coefficient((_FLAT_BELOW_HZ / np.maximum(blocks.hertz, _FLAT_BELOW_HZ)).astype(np.float32))
+    return subbands.per_coefficient((_FLAT_BELOW_HZ / np.maximum(subbands.hertz, _FLAT_BELOW_HZ)).astype(np.float32))
 
 
 def _unit(features: np.ndarray) -> np.ndarray:

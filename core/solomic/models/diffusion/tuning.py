@@ -8,15 +8,15 @@ from typing import Self
 import numpy as np
 
 from solomic.errors import ModelError
+from solomic.features.graph_features import Extractor
+from solomic.features.graph_sites import Sites
 from solomic.features.spectra import BIN_HZ, TOP_HZ, usable_bins
 from solomic.features.training_set import TrainingSet
 from solomic.models.diffusion.band_kernel import BandKernel
 from solomic.models.diffusion.criteria import CrossValidator
 from solomic.models.diffusion.embedding import Eigenbasis, Embedding
 from solomic.models.diffusion.features import Band, FeatureExtractor
-from solomic.models.diffusion.readings import Extractor
 from solomic.models.diffusion.ripple import RIPPLE_TOP_HZ, RippleExtractor
-from solomic.models.diffusion.sites import Sites
 from solomic.models.settings import CHOICES, NARROWEST_BAND_HZ, Settings
 from solomic.progress import Progress
 from solomic.showing import short_repr
@@ -171,7 +171,7 @@ class GridSearch:
         # The ripple may be chosen although another kind does better, and may then need more eigenvectors.
         folded = self._tolerable < np.inf and (kind == "ripple" or so_far.min() > min(self._tolerable, self._coarse))
         errors = self._errors[: 1 + folded, KINDS.index(kind), row]
-        distances = self._validator.distances(tried.embedder.kernel, tried.questions)
+        distances = self._validator.distances(tried.embedder.kernel, tried.queries)
         start = int(so_far.argmin() if np.isfinite(so_far).any() else np.searchsorted(self._epsilons, 1))
         for columns in (range(start, len(self._epsilons)), range(start - 1, -1, -1)):
             for column in columns:

@@ -188,17 +188,17 @@ class _Finder:
             return laws
         for _ in range(3):
             laws = self._fit(*self._phase_delays(laws, echogram))
-        heard, floor = echogram.at(Tracks(self.frame, laws).delays(self._positions))
-        expected = heard[np.argsort(distances(self._x, self._x), axis=1)[:, 1:5]].mean(1)
-        match, power = ((heard * expected.conj()).real / floor).sum((0, 1)), (squared(expected) / floor).sum((0, 1))
-        return laws[match >= _LEAST_AGREEMENT * np.sqrt(len(heard) * power / 2)]
+        observed, floor = echogram.at(Tracks(self.frame, laws).delays(self._positions))
+        expected = observed[np.argsort(distances(self._x, self._x), axis=1)[:, 1:5]].mean(1)
+        match, power = ((observed * expected.conj()).real / floor).sum((0, 1)), (squared(expected) / floor).sum((0, 1))
+        return laws[match >= _LEAST_AGREEMENT * np.sqrt(len(observed) * power / 2)]
 
     def _phase_delays(self, laws: np.ndarray, echogram: Echogram) -> tuple[np.ndarray, np.ndarray]:
         """Like `_snapped`, by the filter that matches each echo's mean amplitudes, which is far more exact."""
         nudges, delays = np.linspace(-2, 2, 17) * STEP_S, Tracks(self.frame, laws).delays(self._positions)
-        heard, floor = echogram.at((delays[..., None] + nudges).reshape(len(delays), -1))
-        heard, floor = (values.reshape(*values.shape[:2], -1, len(nudges)) for values in (heard, floor))
-        fit = ((heard * heard[..., len(nudges) // 2].mean(0)[..., None].conj()).real / floor).sum(1)
+        observed, floor = echogram.at((delays[..., None] + nudges).reshape(len(delays), -1))
+        observed, floor = (values.reshape(*values.shape[:2], -1, len(nudges)) for values in (observed, floor))
+        fit = ((observed * observed[..., len(nudges) // 2].mean(0)[..., None].conj()).real / floor).sum(1)
         return (delays + nudges[fit.argmax(-1)]).T, np.clip(fit.max(-1), 1e-3, 10).T
 
     def _proposals(self, draws: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""What listening has learned: one spectrum for each sitting that is kept, and never more than a fixed number."""
+"""What listening has learned: one spectrum for each utterance that is kept, and never more than a fixed number."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -8,14 +8,14 @@ import numpy as np
 
 from solomic.features.channels import Channels
 from solomic.features.spectra import Spectra
-from solomic.models.model import PlaceModel
 from solomic.models.places.growth import from_one_spot
+from solomic.results.model import PlaceModel
 
-# In place of a take's id: a sitting from no place, and one from a spot that the user does not want offered.
+# In place of a take's id: an utterance from no place, and one from a spot that the user does not want offered.
 STRAY, IGNORED = 0, -1
 PER_PLACE, MOST_STRAYS, MOST_IGNORED = 24, 150, 50
-# A spot is offered once it has so many sittings, from so many separate visits.
-_LEAST_SITTINGS, _LEAST_VISITS = 6, 3
+# A spot is offered once it has so many utterances, from so many separate visits.
+_LEAST_UTTERANCES, _LEAST_VISITS = 6, 3
 # In nats, between two of them. One voice at two spots reaches half of this.
 _ONE_SPOT = 10.0
 _VISIT_GAP_SECONDS = 60.0
@@ -26,7 +26,7 @@ class Offer:
     """A spot that keeps being used, and is no place yet."""
 
     number: int
-    heard: tuple[float, ...]  # when each of its sittings began, as POSIX times
+    heard: tuple[float, ...]  # when each of its utterances began, as POSIX times
     seconds: float
 
     @property
@@ -42,17 +42,19 @@ class Offer:
 
 @dataclass(frozen=True, eq=False)
 class Memory:
-    """A row for each sitting, from the oldest."""
+    """A row for each utterance, from the oldest."""
 
-    power: np.ndarray  # (sittings, channels, bins)
-    cross: np.ndarray  # (sittings, channels - 1, bins)
+    power: np.ndarray  # (utterances, channels, bins)
+    cross: np.ndarray  # (utterances, channels - 1, bins)
     seconds: np.ndarray
     times: np.ndarray  # POSIX
     takes: np.ndarray  # a take of the place that it joined, so that it follows a new name; or STRAY, or IGNORED
 
     @classmethod
-    def of(cls, pieces: Sequence[Spectra], times: Sequence[float], takes: np.ndarray) -> "Memory":
-        power, cross, seconds = zip(*((piece.power, piece.cross, piece.seconds) for piece in pieces), strict=True)
+    def of(cls, segments: Sequence[Spectra], times: Sequence[float], takes: np.ndarray) -> "Memory":
+        power, cross, seconds = zip(
+            *((segment.power, segment.cross, segment.seconds) for segment in segments), strict=True
+        )
         return cls(np.array(power), np.array(cross), np.array(seconds), np.array(times, float), takes)
 
     def __getitem__(self, rows: np.ndarray) -> "Memory":
@@ -61,14 +63,14 @@ class Memory:
     def __add__(self, later: "Memory") -> "Memory":
         return Memory(*(np.concatenate([getattr(self, f.name), getattr(later, f.name)]) for f in fields(self)))
 
-    def pieces(self, channels: Channels | None = None) -> list[Spectra]:
+    def segments(self, channels: Channels | None = None) -> list[Spectra]:
         """Of all channels, or of those that are used."""
         rows = zip(self.power, self.cross, self.seconds.tolist(), strict=True)
-        pieces = [Spectra(power, cross, power[None], seconds, steady=False) for power, cross, seconds in rows]
-        return list(map(channels.select, pieces)) if channels else pieces
+        segments = [Spectra(power, cross, power[None], seconds, steady=False) for power, cross, seconds in rows]
+        return list(map(channels.select, segments)) if channels else segments
 
     def thinned(self, sites: np.ndarray) -> "Memory":
-        """`sites` is -1 for a sitting that belongs to no present place."""
+        """`sites` is -1 for an utterance that belongs to no present place."""
         kept = [self._spread(self.takes == STRAY, MOST_STRAYS), np.flatnonzero(self.takes == IGNORED)[-MOST_IGNORED:]]
         kept += [self._spread(sites == site, PER_PLACE) for site in np.unique(sites[sites >= 0])]
         return self[np.sort(np.concatenate(kept))]
@@ -82,13 +84,13 @@ class Memory:
         return rows
 
     def offers(self, model: PlaceModel) -> list[Offer]:
-        """Each is a sitting with the many that are like it. One that is like an ignored sitting counts for nothing."""
+        """Each is an utterance with many that are like it. One that is like an ignored utterance counts for nothing."""
         loose, spots = self[self.takes <= STRAY], list[np.ndarray]()
-        if len(loose.takes) < _LEAST_SITTINGS:
+        if len(loose.takes) < _LEAST_UTTERANCES:
             return []
-        alike = from_one_spot(model.recogniser.likeness, loose.pieces(model.inputs), _ONE_SPOT)
+        alike = from_one_spot(model.recogniser.similarity, loose.segments(model.inputs), _ONE_SPOT)
         free = ~alike[:, loose.takes == IGNORED].any(1) & (loose.takes == STRAY)
-        while (sizes := (alike & free).sum(1) * free).max() >= _LEAST_SITTINGS:
+        while (sizes := (alike & free).sum(1) * free).max() >= _LEAST_UTTERANCES:
             spots.append(own := np.flatnonzero(alike[sizes.argmax()] & free))
             free &= ~alike[own].any(0)  # Its fringe is no second spot.
         found = [Offer(0, tuple(loose.times[own].tolist()), float(loose.seconds[own].sum())) for own in spots]

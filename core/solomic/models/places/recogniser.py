@@ -1,4 +1,4 @@
-"""Recognises sites by the likeness of a sound to their pieces, whatever their labels are."""
+"""Recognises sites by the similarity of a sound to their segments, whatever their labels are."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,13 +7,15 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from solomic.features import gcc
+from solomic.features.cepstrum import segment_cepstra, segment_layout
 from solomic.features.hum import is_hum_or_hiss
 from solomic.features.query import Query
-from solomic.features.sites import Pieces, disturbed_sites
+from solomic.features.segments import Segments, disturbed_sites
 from solomic.features.spectra import Spectra
-from solomic.models.estimate import Estimate, Rejection
-from solomic.models.similarity import OFFSETS_M, Likeness, piece_features, piece_layout
+from solomic.models.rejection import Rejection
+from solomic.models.similarity import OFFSETS_M, Similarity
 from solomic.numerics import log_sum
+from solomic.results.estimate import Estimate
 
 # A home's temperatures in °C, and their log prior. Below 1 kHz, this step moves no echo by a tenth of a period.
 _WARMER_C = np.arange(-9.0, 10, 3)
@@ -24,9 +26,9 @@ _ELSEWHERE_ODDS, _FEWEST_SITES = 2.0, 5
 _LEAD, _LEANING = 1.0, -0.9
 # In metres and nats: a spot beside a site, and how much likelier than the site it is before anything is heard.
 _BESIDE_M, _RIVAL_ODDS = 0.4, 0.4
-# Of its site's evidence: where the pauses were loud, and where they may hold only the talker's own echoes.
+# Of its site's LLR: where the pauses were loud, and where they may hold only the talker's own echoes.
 _BACKGROUND_SHARES = 0.6, 1.2
-_GROWN_PIECES = 8
+_GROWN_SEGMENTS = 8
 # In seconds: a head that moves by 10 cm at 1.5 m changes the delay across 10 cm by this much. And the longest delay.
 _DELAY_SPREAD_S, _USUAL_DELAY_S = 2e-5, 3e-4
 
@@ -50,79 +52,79 @@ class PlaceMatch:
 
 @dataclass(frozen=True, eq=False)
 class Recogniser:
-    likeness: Likeness
+    similarity: Similarity
     channels: int
-    ripples: np.ndarray  # (pieces, coefficients)
-    delays: np.ndarray  # (pieces, pairs of microphones): of the direct sound; NaN where none stands out
-    sites: np.ndarray  # (pieces,)
-    learned: np.ndarray  # (pieces,): it joined its site by its sound, and was not taught
+    ripples: np.ndarray  # (segments, coefficients)
+    delays: np.ndarray  # (segments, pairs of microphones): of the direct sound; NaN where none stands out
+    sites: np.ndarray  # (segments,)
+    learned: np.ndarray  # (segments,): it joined its site by its sound, and was not taught
     backgrounds: np.ndarray  # (pauses, coefficients): the ripples of what else was sounding
     background_sites: np.ndarray
     disturbed: tuple[int, ...]  # the sites whose pauses were loud
 
     @classmethod
-    def fit(cls, pieces: Pieces) -> "Recogniser":
-        channels = len(pieces.spectra[0].power)
-        features = piece_features([*pieces.spectra, *pieces.pauses])
-        taught = np.flatnonzero(~pieces.learned | pieces.learned.all())
-        likeness = Likeness.fit(piece_layout(channels), features[taught], pieces.sites[taught])
-        ripples, backgrounds = np.split(likeness.ripples(features), [len(pieces)])
-        taken = ripples, _delays(pieces.spectra), pieces.sites, pieces.learned
-        disturbed = disturbed_sites(pieces.pauses, pieces.pause_sites)
-        return cls(likeness, channels, *taken, backgrounds, pieces.pause_sites, disturbed)
+    def fit(cls, segments: Segments) -> "Recogniser":
+        channels = len(segments.spectra[0].power)
+        features = segment_cepstra([*segments.spectra, *segments.pauses])
+        taught = np.flatnonzero(~segments.learned | segments.learned.all())
+        similarity = Similarity.fit(segment_layout(channels), features[taught], segments.sites[taught])
+        ripples, backgrounds = np.split(similarity.ripples(features), [len(segments)])
+        taken = ripples, _delays(segments.spectra), segments.sites, segments.learned
+        disturbed = disturbed_sites(segments.pauses, segments.pause_sites)
+        return cls(similarity, channels, *taken, backgrounds, segments.pause_sites, disturbed)
 
-    def with_pieces(self, spectra: Sequence[Spectra], sites: np.ndarray) -> "Recogniser":
-        """With learned pieces, which leave the measure of likeness as the takes made it."""
+    def with_segments(self, spectra: Sequence[Spectra], sites: np.ndarray) -> "Recogniser":
+        """With learned segments, which leave the measure of similarity as the takes made it."""
         return replace(
             self,
-            ripples=np.r_[self.ripples, self.likeness.ripples(piece_features(spectra))],
+            ripples=np.r_[self.ripples, self.similarity.ripples(segment_cepstra(spectra))],
             delays=np.r_[self.delays, _delays(spectra)],
             sites=np.r_[self.sites, sites],
             learned=np.r_[self.learned, np.ones(len(sites), bool)],
         )
 
     @property
-    def needed(self) -> float:
-        """In nats: the evidence that sound from elsewhere seldom reaches."""
+    def threshold(self) -> float:
+        """In nats: the LLR that sound from elsewhere seldom reaches."""
         return float(np.log(_ELSEWHERE_ODDS * max(self.sites.max() + 1, _FEWEST_SITES)))
 
-    def evidence(self, spectra: Spectra, held_out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def llr(self, spectra: Spectra, held_out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """For each site, in nats: that the sound is from there, and that it is what filled the pauses there.
 
-        A head is as likely to be near one of a site's pieces as anywhere around their mean, which is less noisy.
-        `held_out` flags the pieces to do without.
+        A head is as likely to be near one of a site's segments as anywhere around their mean, which is less noisy.
+        `held_out` flags the segments to do without.
         """
         used = slice(None) if held_out is None else np.flatnonzero(~held_out)
         sites, means = self.sites[used], self._means(held_out)
         known = np.concatenate([self.ripples[used], means, self.backgrounds])
         delays = np.full((len(known), self.channels - 1), np.nan)
         delays[: len(sites)] = self.delays[used]
-        by_piece, by_mean, by_pause = np.split(
+        by_segment, by_mean, by_pause = np.split(
             self._against(spectra, known, delays), np.cumsum([len(sites), len(means)])
         )
         counts, background = np.bincount(sites, minlength=len(means)), np.full(len(means), -np.inf)
         own = np.where(means.any(1), by_mean, -np.inf)
-        np.logaddexp.at(own, sites, by_piece - np.log(counts[sites]))
+        np.logaddexp.at(own, sites, by_segment - np.log(counts[sites]))
         np.maximum.at(background, self.background_sites, by_pause)
         return own - np.log(2), background
 
     def is_background(self, own: np.ndarray, background: np.ndarray) -> np.ndarray:
-        """A background is in the pieces of the site where it was heard, so only that site has to outdo it."""
+        """A background is in the segments of the site where it was heard, so only that site has to outdo it."""
         share = np.where(np.isin(np.arange(len(own)), self.disturbed), *_BACKGROUND_SHARES)
-        return background > np.maximum(share * own, self.needed)
+        return background > np.maximum(share * own, self.threshold)
 
     def match(self, spectra: Spectra, names: Sequence[str], held_out: np.ndarray | None = None) -> PlaceMatch:
         """A site has to be likelier than an unrelated spot and one beside it, which shares its lowest bands."""
-        own, background = self.evidence(spectra, held_out)
+        own, background = self.llr(spectra, held_out)
         beside = self._by_ripple(spectra, self._means(held_out), offsets_m=(_BESIDE_M,))
-        # The mean of many postures is itself like a spot beside them, so a grown site is held to `needed` instead.
-        grown = np.minimum(np.bincount(self.sites, self.learned) / _GROWN_PIECES, 1)
+        # The mean of many postures is itself like a spot beside them, so a grown site is held to `threshold` instead.
+        grown = np.minimum(np.bincount(self.sites, self.learned) / _GROWN_SEGMENTS, 1)
         rival = np.logaddexp(0, beside) + _RIVAL_ODDS + np.log(max(len(own) / _FEWEST_SITES, 1))
-        odds = own - grown * self.needed - (1 - grown) * rival
-        # A held-out piece would find its own quiet frames among the pauses.
+        odds = own - grown * self.threshold - (1 - grown) * rival
+        # A held-out segment would find its own quiet frames among the pauses.
         kept = np.where(self.is_background(own, background) & (held_out is None), -np.inf, odds)
         best, rejection = int(kept.argmax()), None
-        if is_hum_or_hiss(spectra, float(np.median(self.likeness.usual_energy / self.likeness.blocks.sizes))):
+        if is_hum_or_hiss(spectra, float(np.median(self.similarity.usual_energy / self.similarity.subbands.sizes))):
             rejection = Rejection.HUM
         elif kept[best] <= 0:
             rejection = Rejection.BACKGROUND if odds.max() > 0 else Rejection.ELSEWHERE
@@ -133,8 +135,8 @@ class Recogniser:
         return PlaceMatch(names[best], dict(zip(names, shares, strict=True)), rejection, leans)
 
     def _by_ripple(self, spectra: Spectra, ripples: np.ndarray, offsets_m: Sequence[float] = OFFSETS_M) -> np.ndarray:
-        heard, presence = _heard(self.likeness, spectra)
-        ratios = self.likeness.log_ratio(heard, ripples, offsets_m=offsets_m, presence=presence)
+        observed, reliability = _observed(self.similarity, spectra)
+        ratios = self.similarity.llr(observed, ripples, offsets_m=offsets_m, reliability=reliability)
         return log_sum(ratios + _WARMER_PRIOR[:, None], 0)
 
     def _against(self, spectra: Spectra, ripples: np.ndarray, delays: np.ndarray) -> np.ndarray:
@@ -144,15 +146,15 @@ class Recogniser:
         longest = np.fmax.reduce(np.abs(self.delays), initial=_USUAL_DELAY_S)
         variance = 2 * np.square(_DELAY_SPREAD_S * longest / _USUAL_DELAY_S)
         return ratios + np.nansum(
-            gcc.delays(spectra, piece_layout(self.channels).bins).log_ratio(delays, variance, longest), 1
+            gcc.delays(spectra, segment_layout(self.channels).bins).llr(delays, variance, longest), 1
         )
 
     def _means(self, held_out: np.ndarray | None) -> np.ndarray:
-        """(sites, coefficients): a learned piece counts double, since it is a sitting of its own."""
+        """(sites, coefficients): a learned segment counts double, since it is an utterance of its own."""
         if held_out is None:
             return self._all_means
         members = (np.arange(self.sites.max() + 1)[:, None] == self.sites) * ~held_out * (1 + self.learned)
-        return self.likeness.unit(members.astype(np.float32) @ self.ripples)
+        return self.similarity.unit(members.astype(np.float32) @ self.ripples)
 
     @cached_property
     def _all_means(self) -> np.ndarray:
@@ -160,15 +162,15 @@ class Recogniser:
 
 
 @lru_cache(1)
-def _heard(likeness: Likeness, spectra: Spectra) -> tuple[np.ndarray, np.ndarray]:
-    """A question's ripple at each temperature, and its presence. One answer asks for them several times."""
-    query = Query(piece_layout(len(spectra.power)), spectra)
-    ripples = likeness.ripples(np.array([query.features(warmer) for warmer in _WARMER_C]))
-    return ripples, likeness.presence(query.features(), query.noise_variance)
+def _observed(similarity: Similarity, spectra: Spectra) -> tuple[np.ndarray, np.ndarray]:
+    """A query's ripple at each temperature, and its reliability. One answer asks for them several times."""
+    query = Query(segment_layout(len(spectra.power)), spectra)
+    ripples = similarity.ripples(np.array([query.features(warmer) for warmer in _WARMER_C]))
+    return ripples, similarity.reliability(query.features(), query.noise_variance)
 
 
-def _delays(pieces: Sequence[Spectra]) -> np.ndarray:
-    if len(pieces[0].power) == 1:
-        return np.empty((len(pieces), 0))
-    heard = [gcc.delays(piece, piece_layout(len(piece.power)).bins) for piece in pieces]
-    return np.array([np.where(one.shares[:, 0] > 0.5, one.seconds[:, 0], np.nan) for one in heard])
+def _delays(segments: Sequence[Spectra]) -> np.ndarray:
+    if len(segments[0].power) == 1:
+        return np.empty((len(segments), 0))
+    observed = [gcc.delays(segment, segment_layout(len(segment.power)).bins) for segment in segments]
+    return np.array([np.where(one.shares[:, 0] > 0.5, one.seconds[:, 0], np.nan) for one in observed])

@@ -6,9 +6,10 @@ import numpy as np
 
 from solomic.data.region import Region
 from solomic.features.temperature import WARMER_C
-from solomic.models.estimate import Estimate, Rejection
 from solomic.models.positions.search import OVERHANG, Peak
 from solomic.models.positions.terms.term import Support
+from solomic.models.rejection import Rejection
+from solomic.results.estimate import Estimate
 
 # The temperature is reported only if the sound pins it down this well.
 _TEMPERATURE_KNOWN_C = 1.5
@@ -17,12 +18,12 @@ LEAD = 2.5
 
 
 @dataclass(frozen=True)
-class Standards:
+class Thresholds:
     """What training found out about the calibration."""
 
     usable: bool = True
     interpolates: bool = True
-    chance_evidence: float = 0.0  # what its positions reach for sound from another of them
+    chance_llr: float = 0.0  # what its positions reach for sound from another of them
     nothing_behind: bool = False  # as the user has stated
 
 
@@ -32,7 +33,7 @@ class PositionMatch:
     peak: Peak
     lead: float  # in nats, over the peaks elsewhere
     support: Support  # of all terms together
-    needed: float  # in nats: the evidence that sound from elsewhere seldom reaches
+    threshold: float  # in nats: the LLR that sound from elsewhere seldom reaches
     offset_m: float | None  # None without echoes to tell it
     metres_per_point: float  # the scale of the region's `points`; 0 if nothing tells it
     half_widths: np.ndarray  # of the 90% interval
@@ -49,11 +50,11 @@ class PositionMatch:
         known = self.offset_m is not None and self.peak.warmer_spread_c < _TEMPERATURE_KNOWN_C
         return self.peak.nuisance.warmer_c if known else None
 
-    def objection(self, standards: Standards) -> Rejection | None:
+    def rejection_under(self, thresholds: Thresholds) -> Rejection | None:
         region, support = self.region, self.support
         if not support.gives_direction:
-            if support.total < self.needed:
-                if not standards.interpolates:
+            if support.total < self.threshold:
+                if not thresholds.interpolates:
                     return Rejection.BETWEEN
                 return Rejection.FOREIGN if self.offset_m is None else Rejection.WEAK
             # On two axes, no source hits the mirror image of a position, and a changed room would pass for one.

@@ -12,8 +12,8 @@ from solomic.features.cepstrum import Layout, layout_for
 from solomic.features.hum import is_hum_or_hiss
 from solomic.features.query import Query
 from solomic.features.spectra import Spectra, usable_bins
-from solomic.models.estimate import LikelihoodMap, Rejection
-from solomic.models.positions.checks import LEAD, PositionMatch, Standards
+from solomic.models.match import LikelihoodMap
+from solomic.models.positions.checks import LEAD, PositionMatch, Thresholds
 from solomic.models.positions.interval import Z90, ErrorModel
 from solomic.models.positions.search import OVERHANG, Peak, Search
 from solomic.models.positions.terms.direct_path import DirectPath
@@ -22,10 +22,11 @@ from solomic.models.positions.terms.field import Field
 from solomic.models.positions.terms.ripple import Ripple
 from solomic.models.positions.terms.term import SOFTENING, Support
 from solomic.models.positions.terms.tracks import EchoTracks
+from solomic.models.rejection import Rejection
 from solomic.numerics import log_sum
 
 # In nats, for steady sound or not: what sound from elsewhere reaches a few times in 100, chance aside.
-_LEAST_EVIDENCE = {True: 6.5, False: 3.0}
+_LEAST_LLR = {True: 6.5, False: 3.0}
 # In metres: beyond this, only the lowest bands tie a source to a calibrated position.
 _SPOT_M = 0.12
 # Even with three positions, the search tries about this many.
@@ -46,7 +47,7 @@ class Localizer:
     rate: int
     terms: tuple[AnyTerm, ...]
     errors: ErrorModel
-    standards: Standards
+    thresholds: Thresholds
 
     @property
     def layout(self) -> Layout:
@@ -82,17 +83,17 @@ class Localizer:
         best, lead, lead_over_mirror = self._among(best, rivals, mirror)
         offset = best.offset_m if self.ripple and is_room else None
         half_widths = self.errors.half_widths(support.widening * best.spread, self._shift(best))
-        needed = _LEAST_EVIDENCE[spectra.steady] + self._chance_evidence(best)
-        if direct and support.gives_direction and support.evidence < needed:  # Chance has sharpened the peak.
+        threshold = _LEAST_LLR[spectra.steady] + self._chance_llr(best)
+        if direct and support.gives_direction and support.llr < threshold:  # Chance has sharpened the peak.
             half_widths = np.maximum(half_widths, Z90 * direct.spread(best.position))
-        match = PositionMatch(self.region, best, lead, support, needed, offset, self.metres_per_point, half_widths)
-        if not self.standards.usable:
+        match = PositionMatch(self.region, best, lead, support, threshold, offset, self.metres_per_point, half_widths)
+        if not self.thresholds.usable:
             return replace(match, rejection=Rejection.UNUSABLE)
         if is_room and is_hum_or_hiss(spectra, self.ripple.variance if self.ripple else 0.0):
             return replace(match, rejection=Rejection.HUM)
         if mirror is not None and self._is_two_way(match, mirror, lead_over_mirror):
             match = replace(match, mirror=mirror)
-        return replace(match, rejection=match.objection(self.standards))
+        return replace(match, rejection=match.rejection_under(self.thresholds))
 
     def likelihood(self, spectra: Spectra, rate: int) -> LikelihoodMap:
         return Search(self.region, self.terms, self._query(spectra, rate, ())).map()
@@ -126,23 +127,23 @@ class Localizer:
         joined = replace(best, position=best.position + middle, spread=spread)
         return joined, lead_over(~close & ~mirrored), lead_over(mirrored)
 
-    def _chance_evidence(self, peak: Peak) -> float:
+    def _chance_llr(self, peak: Peak) -> float:
         """The more spots are tried, the better the best matches by chance. Between coarse positions lie many."""
         region, spots = self.region, float(max(len(self.region.positions), _FEWEST_SPOTS))
         along = np.linalg.norm(region.points(peak.position) - region.own_points, axis=1).min() * self.metres_per_point
-        if not self.standards.interpolates and np.hypot(along, peak.offset_m) > _SPOT_M:
+        if not self.thresholds.interpolates and np.hypot(along, peak.offset_m) > _SPOT_M:
             extents = np.ptp(region.bounds, axis=0) * region.scales(peak.position) * self.metres_per_point
             spots = max(spots, float(np.prod(np.maximum(extents / _SPOT_M, 1))))
-        return max(float(np.log(spots)), self.standards.chance_evidence)
+        return max(float(np.log(spots)), self.thresholds.chance_llr)
 
     def _is_two_way(self, match: PositionMatch, mirror: np.ndarray, lead: float) -> bool:
         """Whether only the delay speaks, which fits the mirror direction as well."""
         region, support = self.region, match.support
         if (np.abs(region.space.difference(mirror, match.position)) <= match.half_widths + 1e-9).all():
             return False
-        if self.standards.nothing_behind and region.steps_outside(mirror) > OVERHANG:
+        if self.thresholds.nothing_behind and region.steps_outside(mirror) > OVERHANG:
             return False
-        echoes_decide = support.evidence >= match.needed and support.mirror_llr <= 0 and not support.two_sided
+        echoes_decide = support.llr >= match.threshold and support.mirror_llr <= 0 and not support.two_sided
         return not echoes_decide or lead < LEAD
 
     def _shift(self, peak: Peak) -> np.ndarray:

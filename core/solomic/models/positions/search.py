@@ -10,7 +10,7 @@ import numpy as np
 from solomic.data.region import Region
 from solomic.features.query import Query
 from solomic.features.temperature import WARMER_C, WARMER_STEP_C
-from solomic.models.estimate import LikelihoodMap
+from solomic.models.match import LikelihoodMap
 from solomic.models.positions.terms.nuisance import ALL_CONDITIONS, ROUGH_CONDITIONS, Nuisance, log_warming_prior
 from solomic.models.positions.terms.term import Seed, Term
 from solomic.numerics import log_sum, vertex

@@ -12,9 +12,9 @@ import numpy as np
 from solomic.data.space import Position
 from solomic.features.training_set import TrainingSet
 from solomic.models.gp import ripple_correlation
-from solomic.models.positions.fitting import Fitted
 from solomic.numerics import distances
 from solomic.progress import Progress
+from solomic.training.positions import Fitted
 
 _MOST_SUSPECTS, _TRIED_LABELS = 80, 12
 _MOST_REFERENCES = 2500
@@ -32,11 +32,11 @@ class Finding:
 
 def obstacle(fitted: Fitted | None, data: TrainingSet) -> str | None:
     """Why the labels cannot be checked, or None."""
-    if not fitted or len(fitted.survey.data) > data.labelled.sum():
+    if not fitted or len(fitted.training.data) > data.labelled.sum():
         return "Too few takes have labels to hold them against each other. Label more of them."
-    if fitted.validation.fault:
-        return fitted.validation.fault.value
-    if not fitted.validation.interpolates and len(fitted.survey.data) < 2 * len(fitted.survey.features):
+    if fitted.validation.defect:
+        return fitted.validation.defect.value
+    if not fitted.validation.interpolates and len(fitted.training.data) < 2 * len(fitted.training.features):
         return (
             "The positions are too far apart to vouch for each other. A second take at each would let them be checked."
         )
@@ -47,23 +47,23 @@ class LabelAudit:
     """The labelled takes, how alike they sound, and their labels as corrected so far."""
 
     def __init__(self, fitted: Fitted) -> None:
-        self.localizer, self.data, self.region = fitted.localizer, fitted.survey.data, fitted.localizer.region
+        self.localizer, self.data, self.region = fitted.localizer, fitted.training.data, fitted.localizer.region
         self.ids, self.labels, self.pass_of = self.data.ids, self.data.positions.copy(), self.data.passes
         self.passes = [np.flatnonzero(self.pass_of == number) for number in np.unique(self.pass_of)]
-        self._unit = fitted.survey.take_points(self._shared_columns())
+        self._unit = fitted.training.take_points(self._shared_columns())
         self.references = np.sort(np.random.default_rng(0).permutation(len(self.ids))[:_MOST_REFERENCES])
         self.learn_rule()
 
     def _shared_columns(self) -> np.ndarray:
-        """Of the blocks that neighbours share. Higher ones would mostly show drift in temperature."""
-        blocks, lengths = self.localizer.field.blocks, self.localizer.field.lengths
+        """Of the sub-bands that neighbours share. Higher ones would mostly show drift in temperature."""
+        subbands, lengths = self.localizer.field.subbands, self.localizer.field.lengths
         chosen = np.median(lengths.nugget, axis=0) < 1
         if not lengths.local:
             shared = ripple_correlation(self.region.step / lengths.length[0]) > 0.4
-            chosen = blocks.echoes & (shared | (blocks.hertz < 700))
-        return blocks.select(chosen | ~chosen.any()).columns
+            chosen = subbands.echoes & (shared | (subbands.hertz < 700))
+        return subbands.select(chosen | ~chosen.any()).columns
 
-    def likeness(self, takes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    def similarity(self, takes: np.ndarray, others: np.ndarray) -> np.ndarray:
         return self._unit[takes] @ self._unit[others].T
 
     def sound_like_one_place(self, take: int, other: int) -> bool:
@@ -84,7 +84,7 @@ class LabelAudit:
         )
         other = other if (other & (apart >= 0.5)).any() else sample[:, None] != self.references
         apart = apart[other]
-        alike = self.likeness(sample, self.references)[other]
+        alike = self.similarity(sample, self.references)[other]
         rings = apart.round()
         members = [rings == ring for ring in np.unique(rings) if (rings == ring).sum() >= 6] or [rings >= 0]
         rule = np.array([(np.median(apart[ring]), np.median(alike[ring])) for ring in members]).T
@@ -96,7 +96,7 @@ class LabelAudit:
 
     def misfit(self, takes: np.ndarray, positions: np.ndarray, others: np.ndarray) -> np.ndarray:
         """(takes, others): the squared break of the rule, were those takes at these positions."""
-        alike = self.likeness(takes, others)
+        alike = self.similarity(takes, others)
         return np.square(alike - np.interp(self.apart(positions, others), *self._rule)) * (takes[:, None] != others)
 
     def suspects(self) -> np.ndarray:
@@ -109,7 +109,7 @@ class LabelAudit:
 
     def _least_misfit(self, take: int) -> float:
         """Under the label of one of the takes that sound most like it."""
-        likest = self.references[np.argsort(-self.likeness(np.array([take]), self.references)[0])[:_TRIED_LABELS]]
+        likest = self.references[np.argsort(-self.similarity(np.array([take]), self.references)[0])[:_TRIED_LABELS]]
         return float(self.misfit(np.full(len(likest), take), self.labels[likest], self.references).sum(1).min())
 
 
@@ -123,15 +123,17 @@ def single_labels(audit: LabelAudit, least_steps: float, progress: Progress) -> 
         progress("Checking labels", done / len(suspects))
         labelled = int(region.nearest(audit.data.positions[take], 1)[0])
         match = localizer.match(spectra, localizer.rate, [labelled])
-        heard = _tidy(audit, match.position)
+        observed = _tidy(audit, match.position)
         off = np.abs(space.difference(match.position, audit.labels[take]))
         wrong = (off > np.maximum(least_steps * region.steps, 2 * match.half_widths) + 1e-9).any()
-        misfits = audit.misfit(np.array([take, take]), np.array([audit.labels[take], heard]), audit.references).sum(1)
+        misfits = audit.misfit(np.array([take, take]), np.array([audit.labels[take], observed]), audit.references).sum(
+            1
+        )
         if wrong and not match.rejection and misfits[1] < 0.8 * misfits[0]:
-            label, sound = space.format(audit.labels[take]), space.format(heard)
+            label, sound = space.format(audit.labels[take]), space.format(observed)
             message = f"Take {audit.ids[take]} is labelled {label}, sounds like {sound}."
-            audit.labels[take] = heard
-            yield Finding(message, (int(audit.ids[take]),), (tuple(heard.tolist()),))
+            audit.labels[take] = observed
+            yield Finding(message, (int(audit.ids[take]),), (tuple(observed.tolist()),))
 
 
 def _tidy(audit: LabelAudit, position: np.ndarray) -> np.ndarray:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solomic.models.positions.fitting import Fitted
 from solomic.progress import Progress, between
+from solomic.training.positions import Fitted
 from solomic.validation.audit.labels import Finding, LabelAudit, single_labels
 
 _WILD_STEPS, _SLIP_STEPS = 1.6, 0.6
@@ -83,8 +83,8 @@ def _best_stretch(gains: np.ndarray) -> tuple[slice, float]:
     """The rows whose gains against every take outside them sum highest. The first columns are the rows' takes."""
     count = len(gains)
     rows = np.r_[0, gains.sum(1).cumsum()]
-    block = np.pad(gains[:, :count].cumsum(0).cumsum(1), ((1, 0), (1, 0)))
-    within = np.diag(block)[:, None] + np.diag(block) - block - block.T
+    subband = np.pad(gains[:, :count].cumsum(0).cumsum(1), ((1, 0), (1, 0)))
+    within = np.diag(subband)[:, None] + np.diag(subband) - subband - subband.T
     totals = np.where(np.tri(count + 1, k=_SHORTEST_RUN - 1, dtype=bool), -np.inf, rows - rows[:, None] - within)
     start, stop = np.unravel_index(totals.argmax(), totals.shape)
     return slice(start, stop), float(totals.max())
@@ -98,8 +98,8 @@ def _odd_stride(audit: LabelAudit, takes: np.ndarray) -> _Run | None:
         or not 3 * _STRIDES_AROUND < len(takes) <= len(audit.references)
     ):
         return None
-    likeness = audit.likeness(takes, takes)
-    one, two = np.diagonal(likeness, 1), np.diagonal(likeness, 2)
+    similarity = audit.similarity(takes, takes)
+    one, two = np.diagonal(similarity, 1), np.diagonal(similarity, 2)
     around = [slice(max(0, gap - _STRIDES_AROUND), gap + _STRIDES_AROUND + 1) for gap in range(len(one))]
     usual_one, usual_two = (np.array([np.median(values[near]) for near in around]) for values in (one, two))
     extra = (usual_one - one) / np.maximum(usual_one - usual_two, 1e-3)  # 1 for two steps, below 0 for none

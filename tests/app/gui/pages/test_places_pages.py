@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QInputDialog, QMessageBox
 from solomic import PLACES, Calibration
 from solomic.capture.devices import Device, DeviceName
 from solomic.capture.preferences import Preferences
-from solomic.data.reading import Presence
 from solomic.data.take import Labels
 from solomic.live.presence import Occupancy
+from solomic.results.reading import Presence
 from solomic.simulation.living_room import RATE, TEACHER, talk
 from solomic_app.cli import main
 from solomic_app.gui import equipment

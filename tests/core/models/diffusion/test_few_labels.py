@@ -20,7 +20,7 @@ def test_without_enough_labels_the_takes_are_put_in_order_and_nothing_is_claimed
     fitted = fit(field.data(60 * UNEVEN, labelled), Settings())
     steps = np.diff(fitted.embedding.coordinates[::4, 0])
     assert (steps > 0).all() or (steps < 0).all()
-    assert (fitted.sweep.criterion, fitted.held_out_rmse, fitted.pinning_rmse) == ("validation", None, None)
+    assert (fitted.sweep.criterion, fitted.held_out_rmse, fitted.inferred_label_rmse) == ("validation", None, None)
     assert np.isnan(fitted.positions).sum() == 81 - len(labelled)
     assert fitted.extend(field.spectra(20)).position is None
 
@@ -29,7 +29,7 @@ def test_five_labels_pin_an_uneven_sweep_across_zero():
     field, angles = SmoothField("azimuth_deg", 10), (330 + 60 * UNEVEN) % 360
     fitted = fit(field.data(angles, slice(0, None, 20)), Settings())
     errors = field.space.distance(fitted.positions, angles[:, None])
-    assert np.sqrt(np.mean(errors**2)) < min(1, fitted.pinning_rmse)
+    assert np.sqrt(np.mean(errors**2)) < min(1, fitted.inferred_label_rmse)
     assert fitted.positions[::20, 0].tolist() == angles[::20].tolist()
     assert field.errors(fitted, [335, 359, 14]).max() < 1.5
 
@@ -65,5 +65,5 @@ def test_perturbed_repeats_undo_a_distortion_that_plain_distances_keep():
     local, plain = fit(data, settings), fit(data, replace(settings, metric="plain"))
     assert local.rows.tolist() == list(range(0, 360, 9))
     assert local.positions[:, 0].tolist() == np.repeat(x, 9).tolist()
-    likeness = [np.corrcoef(one.embedding.coordinates[:, 0], -np.cos(np.pi * x))[0, 1] for one in (local, plain)]
-    assert likeness[0] > 0.99 > 0.9 > likeness[1]
+    similarity = [np.corrcoef(one.embedding.coordinates[:, 0], -np.cos(np.pi * x))[0, 1] for one in (local, plain)]
+    assert similarity[0] > 0.99 > 0.9 > similarity[1]

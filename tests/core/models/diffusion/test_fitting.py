@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from solomic import Cancelled, ModelError
+from solomic.features import graph_sites as sites
 from solomic.features.spectra import BIN_HZ
-from solomic.models.diffusion import fit, sites, tuning
+from solomic.models.diffusion import fit, tuning
 from solomic.models.settings import PRESETS, Settings
 from support.smooth_spectra import SmoothField, grid
 

@@ -10,8 +10,8 @@ from solomic import Recording, Settings
 from solomic.data.space import Space
 from solomic.features.spectra import analyse
 from solomic.features.training_set import TrainingSet
-from solomic.models.estimate import Rejection
-from solomic.models.training import train
+from solomic.models.rejection import Rejection
+from solomic.training.train import train
 from support.rooms import AZIMUTH, RATE, ROOM, arm_model, heard, on_arm, training_set, voice
 
 TRUTHS = np.random.default_rng(1).uniform(11, 39, 10)
@@ -162,7 +162,7 @@ def test_responses_and_sweeps_calibrate_for_noise(kind, rng):
     sounds = [ROOM.response(on_arm(angle), RATE)[:, 0] for angle in angles]
     sounds = sounds if kind == "response" else [signal.fftconvolve(sweep, sound) for sound in sounds]
     spectra = [analyse(Recording(sound, RATE), kind == "response") for sound in sounds]
-    assert {len(one.segments) for one in spectra} == {1}
+    assert {len(one.slices) for one in spectra} == {1}
     model = train(TrainingSet.in_memory(AZIMUTH, angles[:, None], spectra, RATE), Settings())
     assert rmse([model.locate(heard(on_arm(angle), rng)) for angle in TRUTHS], TRUTHS) < min(0.2, model.validation.rmse)
 

@@ -11,10 +11,10 @@ from solomic.data.space import Space
 from solomic.features.alignment import prepared, session_temperatures
 from solomic.features.spectra import analyse
 from solomic.features.training_set import TrainingSet
-from solomic.models.estimate import Rejection
-from solomic.models.positions.fitting import fit
-from solomic.models.training import train
-from solomic.validation.metrics import Fault
+from solomic.models.rejection import Rejection
+from solomic.training.positions import fit
+from solomic.training.train import train
+from solomic.validation.metrics import Defect
 from support.rooms import AZIMUTH, RATE, ROOM, heard, on_arm, training_set, voice
 
 ANGLES = np.arange(10.0, 41, 2)
@@ -119,7 +119,7 @@ def test_where_only_the_delay_speaks_both_directions_are_given(pair, rng):
         both = np.sort([estimate.position["azimuth_deg"] % 360, estimate.mirror["azimuth_deg"] % 360])
         assert both == pytest.approx(np.sort([truth, (180 - truth) % 360]), abs=10)
     assert ask(pair, heard(on_arm(20), rng, 2, PAIR, voice)).estimate().mirror is None
-    stated = replace(pair, standards=replace(pair.standards, nothing_behind=True))
+    stated = replace(pair, thresholds=replace(pair.thresholds, nothing_behind=True))
     estimate = ask(stated, heard(on_arm(20, 1.2), rng, 2, PAIR, voice)).estimate()
     assert estimate.mirror is None and estimate.position["azimuth_deg"] == pytest.approx(20, abs=4)
 
@@ -165,24 +165,24 @@ def hum(rng):
 @pytest.mark.parametrize(
     ("sound", "fault"),
     [
-        (lambda rng: heard(on_arm(30), rng), Fault.NO_MOVEMENT),
-        (hum, Fault.NO_SOUND),
-        (lambda rng: Recording(1e-3 * rng.standard_normal(2 * RATE), RATE), Fault.NO_SOUND),
+        (lambda rng: heard(on_arm(30), rng), Defect.NO_MOVEMENT),
+        (hum, Defect.NO_SOUND),
+        (lambda rng: Recording(1e-3 * rng.standard_normal(2 * RATE), RATE), Defect.NO_SOUND),
     ],
     ids=["stuck", "hum", "hiss"],
 )
-def test_positions_that_all_sound_alike_are_named_and_answer_nothing(sound, fault, rng):
+def test_positions_that_all_sound_alike_are_named_and_answer_nothing(sound, defect, rng):
     data = of_recordings(np.arange(0.0, 90, 10), [sound(rng) for _ in range(9)])
     model = train(data, Settings())
-    assert model.validation.fault is fault
-    assert model.summary() == [fault.value] == [model.unchecked]
+    assert model.validation.defect is defect
+    assert model.summary() == [defect.value] == [model.unchecked]
     assert model.locate(sound(rng)).reason == Rejection.UNUSABLE.value
 
 
 def test_shuffled_labels_are_named_and_answer_nothing(data, rng):
     for _ in range(3):
         fitted = fit(replace(data, positions=rng.permutation(data.positions)))
-        assert fitted.validation.fault is Fault.SHUFFLED
+        assert fitted.validation.defect is Defect.SHUFFLED
         assert ask(fitted.localizer, heard(on_arm(20), rng)).rejection is Rejection.UNUSABLE
 
 
@@ -220,7 +220,7 @@ def test_mirror_twins_in_a_symmetric_room_are_no_shuffle(rng):
     room = replace(ROOM, microphones=((2.2, ROOM.size[1] / 2 + 0.01, 1.0),))
     grid = np.array([(x, ROOM.size[1] / 2 + y) for x in (0.9, 3.3, 4.4) for y in (-1.8, -0.7, 0.7, 1.8)])
     fitted = fit(training_set(grid, np.c_[grid, np.full(12, 1.4)], Space.of(["x_m", "y_m"]), room, seconds=2))
-    assert fitted.validation.fault is None and not fitted.validation.interpolates
+    assert fitted.validation.defect is None and not fitted.validation.interpolates
     for spot in grid:
         match = ask(fitted.localizer, heard(np.r_[spot, 1.4], rng, room=room))
         assert match.rejection is None and match.position == pytest.approx(spot, abs=0.05)
@@ -245,7 +245,7 @@ def test_a_clap_in_noise_is_a_single_event_and_no_hiss(localizer, rng):
     sound = clap(on_arm(21.2), rng).samples
     noisy[RATE : RATE + len(sound)] += sound
     spectra = analyse(Recording(noisy, RATE))
-    assert not spectra.steady and len(spectra.segments) == 1
+    assert not spectra.steady and len(spectra.slices) == 1
     assert holds(localizer.match(spectra, RATE), 21.2)
 
 

@@ -7,10 +7,10 @@ from solomic import PLACES, Calibration, InputError, Recording, Settings, export
 from solomic.features.alignment import session_temperatures
 from solomic.features.spectra import analyse
 from solomic.features.training_set import TrainingSet
-from solomic.models.estimate import Rejection
-from solomic.models.training import train_any
+from solomic.models.rejection import Rejection
 from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE, ROOM, SEATS, TEACHER, talk
-from solomic.validation.audit.batches import disagreements
+from solomic.training.batches import disagreements
+from solomic.training.train import train_any
 from solomic.validation.confusion import Confusion
 from support import rooms
 

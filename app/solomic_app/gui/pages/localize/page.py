@@ -14,8 +14,8 @@ from solomic.data.space import Position
 from solomic.io.audio import audio_info, read_audio
 from solomic.io.locating import estimate_row
 from solomic.live import READINGS_PER_SECOND, SHORT_SECONDS, Reading, follow_file
-from solomic.models.estimate import LikelihoodMap
-from solomic.models.model import AnyModel
+from solomic.models.match import LikelihoodMap
+from solomic.results.model import AnyModel
 from solomic_app.caveats import map_caveat
 from solomic_app.gui.jobs import Job, Latest
 from solomic_app.gui.pages.answering import AnsweringPage

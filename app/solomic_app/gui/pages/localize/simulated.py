@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QSlider
 from solomic import Calibration, Estimate, InputError, Recording
 from solomic.data.region import Region
 from solomic.data.space import Position
-from solomic.models.model import AnyModel
+from solomic.results.model import AnyModel
 from solomic.simulation import FARTHEST_OFFSET_M, VirtualRig, Voice
 from solomic.simulation.examples import EXAMPLES
 from solomic.simulation.examples.experiments import ArmSweep, Stops

@@ -12,7 +12,7 @@ from solomic.data.turn import Turn
 from solomic.io.audio import audio_info, read_audio
 from solomic.io.locating import locate_turns
 from solomic.live import DAY_SECONDS, Reading
-from solomic.models.model import AnyModel
+from solomic.results.model import AnyModel
 from solomic.simulation import GUEST, SPOTS, TEACHER, LivingRoom, Voice
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.answering import AnsweringPage

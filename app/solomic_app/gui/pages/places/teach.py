@@ -21,8 +21,8 @@ from solomic.capture import (
     teach,
     why_unrecordable,
 )
+from solomic.results.verdict import Limit
 from solomic.simulation import SPOTS, LivingRoom
-from solomic.validation.verdict import Limit
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.meters import LevelMeter

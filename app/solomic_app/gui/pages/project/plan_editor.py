@@ -11,7 +11,7 @@ from solomic import InputError, Plan
 from solomic.capture import EXTRA_SECONDS, Stepping
 from solomic.data.plan import MAX_TAKE_SECONDS, MIN_TAKE_SECONDS
 from solomic.data.space import ROOM_AXES, Axis, Space
-from solomic.features.spectra import BIN_HZ, SEGMENTS, TOP_HZ
+from solomic.features.spectra import BIN_HZ, SLICES, TOP_HZ
 from solomic.io.quantities import read_positions
 from solomic_app.gui import memory
 from solomic_app.gui.pages.project.plan_sketch import PlanSketch
@@ -194,7 +194,7 @@ class PlanEditor(QWidget):
         """Seconds and bytes. A take has its samples and its cached spectra, both as float32."""
         chosen = self._session.equipment.preferences
         bins = min(chosen.rate / 2, TOP_HZ) / BIN_HZ
-        numbers = (plan.seconds + EXTRA_SECONDS) * chosen.rate + (SEGMENTS + 2) * bins
+        numbers = (plan.seconds + EXTRA_SECONDS) * chosen.rate + (SLICES + 2) * bins
         return Stepping().duration(len(plan), plan.seconds), 4 * numbers * len(chosen.input_channels) * len(plan)
 
     def _lack_of_space(self, size: float) -> str:

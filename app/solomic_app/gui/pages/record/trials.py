@@ -13,7 +13,7 @@ from solomic import Model, Plan, SolomicError
 from solomic.capture import CheckResult, MorningCheck, Pilot, PilotResult, error_text, positions_to_check, top_up
 from solomic.data.space import Position
 from solomic.project.status import Status
-from solomic.validation.audit.drift import Tolerance
+from solomic.results.drift import Tolerance
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.meters import Bar, Bars
 from solomic_app.gui.pages.record.run_panel import RunPanel

@@ -10,17 +10,17 @@ import numpy as np
 from solomic.data.region import Region
 from solomic.data.space import Kind
 from solomic.features import gcc
+from solomic.features.position_features import PositionFeatures
 from solomic.features.query import Query
-from solomic.models.gp import GaussianProcess, Kernel
+from solomic.models.gp import GaussianProcess, MaternKernel
 from solomic.models.positions.terms.nuisance import Nuisance
 from solomic.models.positions.terms.term import Seed, Support, best_positions
-from solomic.models.survey import Survey
 
 # Of the longest delay: a source 15° above the calibrated plane shortens a delay by this share.
 _HEIGHT_SHARE = 0.035
 # A delay is linear in the direction if the source is far, and else bends. Lengths are shares of the region.
-_KERNELS = [Kernel(length, bend, 4.0) for length, bend in product((0.1, 0.3, 1.0), (1e-3, 1e-2, 0.1, 1.0, 10.0))]
-_SMOOTH = Kernel(1.0, 1e-2, 4.0)
+_KERNELS = [MaternKernel(length, bend, 4.0) for length, bend in product((0.1, 0.3, 1.0), (1e-3, 1e-2, 0.1, 1.0, 10.0))]
+_SMOOTH = MaternKernel(1.0, 1e-2, 4.0)
 # An array that is this much narrower than it is long cannot tell its two sides apart.
 _FLAT = 0.15
 # In nats. Between a few far-apart positions the prediction is so vague that any delay gets about 0.
@@ -35,22 +35,22 @@ class DirectPath:
     process: GaussianProcess  # of each pair's delay, in seconds
 
     @classmethod
-    def fit(cls, survey: Survey) -> "DirectPath | None":
+    def fit(cls, training: PositionFeatures) -> "DirectPath | None":
         """None unless some pair's delay is distinct at most positions, and differs between them."""
-        if not survey.delays:
+        if not training.delays:
             return None
-        seconds, shares, _ = (np.array(values) for values in zip(*survey.delays.values(), strict=True))
+        seconds, shares, _ = (np.array(values) for values in zip(*training.delays.values(), strict=True))
         distinct = shares.sum(-1) > 0.5
         pairs = np.flatnonzero((distinct.mean(0) >= 0.7) & (seconds[..., 0].std(0) > 5e-6))
         known = distinct[:, pairs].all(1)
         if not len(pairs) or known.sum() < 3:
             return None
-        rows = np.array(list(survey.delays))[known]
-        points = _points(survey.region, survey.region.positions[rows])
+        rows = np.array(list(training.delays))[known]
+        points = _points(training.region, training.region.positions[rows])
         k_inv = np.linalg.inv(_SMOOTH(points, points) + 1e-3 * np.eye(len(rows)))
         delays = np.array([_smoothest(seconds[known, pair], shares[known, pair], k_inv) for pair in pairs])
         for _ in range(1 + min(len(rows) // 8, 4)):  # Where no peak is the direct sound's, the position is left out.
-            term = cls(survey.region, rows, pairs, GaussianProcess.fit(points, delays[None], _KERNELS))
+            term = cls(training.region, rows, pairs, GaussianProcess.fit(points, delays[None], _KERNELS))
             misses = (np.abs(term.process.misses()[0]).T / term._longest).max(1)
             kept = misses <= max(6 * np.median(misses), 0.5 * misses.max(), 0.1)
             rows, points, delays = rows[kept], points[kept], delays[:, kept]
@@ -59,9 +59,9 @@ class DirectPath:
         return term
 
     def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
-        heard = self._heard(query)
-        misses = np.square((self._at_positions - heard.seconds[:, 0]) / self._longest) @ heard.shares.sum(1)
-        best = best_positions(self.region, -misses, query, 2) if heard.shares.max() > 0.1 else []
+        observed = self._observed(query)
+        misses = np.square((self._at_positions - observed.seconds[:, 0]) / self._longest) @ observed.shares.sum(1)
+        best = best_positions(self.region, -misses, query, 2) if observed.shares.max() > 0.1 else []
         return [Seed(self.region.positions[index], reach) for index, reach in best]
 
     def log_likelihood(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
@@ -70,7 +70,7 @@ class DirectPath:
     def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:
         """Delays fix angles by themselves, but for a mirror. A point on a floor shares them with farther ones."""
         ratios = self._by_pair(query, position[None])[0]
-        agreeing = (ratios > _AGREEING) & (self._heard(query).shares.sum(1) > 0.9)
+        agreeing = (ratios > _AGREEING) & (self._observed(query).shares.sum(1) > 0.9)
         enough = self._blind is not None and len(self._blind) < 2 and agreeing.sum() >= self.region.varying.sum()
         return Support(corroboration=float(ratios.sum()), gives_direction=bool(enough and agreeing.mean() > 0.5))
 
@@ -113,7 +113,7 @@ class DirectPath:
         axes, extents, _ = np.linalg.svd(baselines)
         return axes.T[int((extents > _FLAT * extents[0]).sum()) :]
 
-    def _heard(self, query: Query) -> gcc.Delays:
+    def _observed(self, query: Query) -> gcc.Delays:
         def measure() -> gcc.Delays:
             return gcc.Delays(*(values[self.pairs] for values in gcc.delays(query.spectra, query.bins)))
 
@@ -126,7 +126,7 @@ class DirectPath:
             process = query.keep((self, "process"), lambda: process.select(~np.isin(self.rows, query.held_out)))
         expected, variance = process.predict(_points(self.region, positions))
         variance = variance.T + process.nugget * process.variance + np.square(_HEIGHT_SHARE * self._longest)
-        return self._heard(query).log_ratio(expected[0].T, variance, self._longest)
+        return self._observed(query).llr(expected[0].T, variance, self._longest)
 
     @cached_property
     def _longest(self) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The calibrated features of some blocks, and their prediction at any position."""
+"""The calibrated features of some sub-bands, and their prediction at any position."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solomic.data.region import Region
-from solomic.features.cepstrum import Blocks
+from solomic.features.cepstrum import Subbands
 from solomic.features.query import Query
 from solomic.models.gp import matern, ripple_correlation
 from solomic.models.positions.terms.lengths import Lengths
@@ -18,7 +18,7 @@ _FREE_MEAN = 100.0
 
 
 class Products(NamedTuple):
-    """Of a query's features q and the prediction μ, each (blocks, positions)."""
+    """Of a query's features q and the prediction μ, each (sub-bands, positions)."""
 
     match: np.ndarray  # q·μ
     predicted: np.ndarray  # ‖μ‖²
@@ -28,7 +28,7 @@ class Products(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Field:
     region: Region
-    blocks: Blocks
+    subbands: Subbands
     mean: np.ndarray  # (coefficients,): what all positions share, the loudspeaker and the microphone included
     features: np.ndarray  # (positions, coefficients), without that mean
     lengths: Lengths
@@ -36,41 +36,45 @@ class Field:
 
     @cached_property
     def energies(self) -> np.ndarray:
-        """(positions, blocks): the squared norm of each block."""
-        return self.blocks.per_block(np.square(self.features))
+        """(positions, sub-bands): the squared norm of each sub-band."""
+        return self.subbands.per_subband(np.square(self.features))
 
     @cached_property
     def variance(self) -> np.ndarray:
-        """For each block, that of a coefficient at no position in particular."""
-        return self.energies.sum(0) / ((len(self.energies) - 1) * self.blocks.sizes) + 1e-12
+        """For each sub-band, that of a coefficient at no position in particular."""
+        return self.energies.sum(0) / ((len(self.energies) - 1) * self.subbands.sizes) + 1e-12
 
     def sizes(self, query: Query) -> np.ndarray:
-        """How many coefficients of each block the query has."""
-        return query.keep((self, "sizes"), lambda: self.blocks.per_block(query.heard[self.blocks.columns] * 1.0))
+        """How many coefficients of each sub-band the query has."""
+        return query.keep(
+            (self, "sizes"), lambda: self.subbands.per_subband(query.available[self.subbands.columns] * 1.0)
+        )
 
     def near(self, query: Query, positions: np.ndarray) -> "LocalGP":
         """The predictor for some positions that lie close together."""
         middle = positions.mean(0)
         centre = query.keep((self.region.space, middle.tobytes()), lambda: int(self.region.nearest(middle, 1)[0]))
-        return query.keep((self, centre), lambda: self._local(centre, query.held_out, query.heard[self.blocks.columns]))
+        return query.keep(
+            (self, centre), lambda: self._local(centre, query.held_out, query.available[self.subbands.columns])
+        )
 
-    def _local(self, centre: int, held_out: tuple[int, ...], heard: np.ndarray) -> "LocalGP":
-        return self._predictors(centre, held_out, heard.tobytes())
+    def _local(self, centre: int, held_out: tuple[int, ...], observed: np.ndarray) -> "LocalGP":
+        return self._predictors(centre, held_out, observed.tobytes())
 
     @cached_property
     def _predictors(self):  # type: ignore[no-untyped-def]
         """Listening asks for the same few again and again."""
         return lru_cache(16)(
-            lambda centre, held_out, heard: LocalGP(self, centre, held_out, np.frombuffer(heard, bool))
+            lambda centre, held_out, observed: LocalGP(self, centre, held_out, np.frombuffer(observed, bool))
         )
 
 
 class LocalGP:
     """Predicts from the calibrated positions around one of them. Farther ones would add nothing but cost."""
 
-    def __init__(self, field: Field, centre: int, held_out: tuple[int, ...], heard: np.ndarray) -> None:
+    def __init__(self, field: Field, centre: int, held_out: tuple[int, ...], observed: np.ndarray) -> None:
         region, lengths = field.region, field.lengths
-        self._region, self._blocks, self._local = region, field.blocks, lengths.local
+        self._region, self._subbands, self._local = region, field.subbands, lengths.local
         row = distances(region.own_points[centre, None], lengths.anchors).argmin()
         # Single precision is twice as fast, and enough unless a constant makes the kernel nearly singular.
         self._precision: type[np.floating] = np.float64 if lengths.local else np.float32
@@ -82,11 +86,11 @@ class LocalGP:
         near = region.nearest(region.positions[centre], field.neighbours + len(held_out))
         near = near[~np.isin(near, held_out)][: field.neighbours]
         self._points = region.own_points[near]
-        self._features = (field.features[near] * heard).astype(self._precision)
+        self._features = (field.features[near] * observed).astype(self._precision)
         diagonal = self._nugget[:, None, None] * np.eye(len(near))
         self._k_inv = np.linalg.inv(self._kernel(self._points) + diagonal).astype(self._precision)
-        self._gram = np.array([part @ part.T for part in (self._features[:, span] for span in field.blocks.spans)])
-        self.energy = np.einsum("bkk->b", self._gram) / len(near)  # of each block, around here
+        self._gram = np.array([part @ part.T for part in (self._features[:, span] for span in field.subbands.spans)])
+        self.energy = np.einsum("bkk->b", self._gram) / len(near)  # of each sub-band, around here
         self._latest: tuple[bytes, np.ndarray, np.ndarray, np.ndarray] | None = None
 
     def products(self, features: np.ndarray, positions: np.ndarray) -> Products:
@@ -94,11 +98,11 @@ class LocalGP:
         if latest is None or latest[0] != positions.tobytes():
             self._latest = latest = (positions.tobytes(), *self._predict(positions))
         _, weights, predicted, variance = latest
-        match = weights @ self._blocks.per_block(self._features * features).T[..., None]
+        match = weights @ self._subbands.per_subband(self._features * features).T[..., None]
         return Products(match[..., 0], predicted, variance)
 
     def _predict(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each neighbour's weight (blocks, positions, neighbours), and the products that need no query."""
+        """Each neighbour's weight (sub-bands, positions, neighbours), and the products that need no query."""
         k_star = self._kernel(self._region.points(positions))
         weights = k_star @ self._k_inv  # Rasmussen and Williams, eq. 2.25
         left = np.maximum(1 + _FREE_MEAN * self._local - np.einsum("bpk,bpk->bp", weights, k_star), 0)

@@ -1,4 +1,4 @@
-"""What differs between a calibration and a question, besides the position."""
+"""What differs between a calibration and a query, besides the position."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.features.cepstrum import Blocks
+from solomic.features.cepstrum import Subbands
+from solomic.features.position_features import PositionFeatures
 from solomic.features.query import Query
 from solomic.features.temperature import WARMER_C
 from solomic.models.gp import LENGTH_M_HZ, ripple_correlation
@@ -14,7 +15,6 @@ from solomic.models.positions.terms.field import Field
 from solomic.models.positions.terms.lengths import Lengths
 from solomic.models.positions.terms.nuisance import ALL_CONDITIONS, Nuisance, conditions, log_warming_prior
 from solomic.models.positions.terms.term import FREEDOM, SEEDS, Seed, Support, best_positions, student
-from solomic.models.survey import Survey
 from solomic.numerics import log_sum
 
 # Seeds are sought for a source a third of a step from a calibrated position, and 15 cm farther off. Where positions
@@ -30,7 +30,7 @@ _MIRROR_GAINS = {0.04: 0.6, 0.3: 0.33}
 _STEADY_FREEDOM = 12.0
 # Prior log odds, for steady sound or not. A loudspeaker on the arm passes through the mirror images, a mouth seldom.
 _MIRROR_ODDS = {True: 1.0, False: -3.0}
-# In simulated and measured rooms, a block's gain strays this far from a smooth profile.
+# In simulated and measured rooms, a sub-band's gain strays this far from a smooth profile.
 _GAIN_SPREAD = 0.25
 
 
@@ -41,41 +41,41 @@ class Ripple:
     field: Field
 
     @classmethod
-    def fit(cls, survey: Survey, chosen: np.ndarray) -> "Ripple":
-        blocks, region = survey.layout.blocks.select(chosen), survey.region
-        mean = survey.features[:, blocks.columns].mean(0)
-        features = blocks.without(survey.features[:, blocks.columns], mean)
-        lengths = Lengths.of_ripple(region, blocks, features, survey.noise[chosen])
-        return cls(Field(region, blocks, mean, features, lengths, survey.neighbours))
+    def fit(cls, training: PositionFeatures, chosen: np.ndarray) -> "Ripple":
+        subbands, region = training.layout.subbands.select(chosen), training.region
+        mean = training.features[:, subbands.columns].mean(0)
+        features = subbands.without(training.features[:, subbands.columns], mean)
+        lengths = Lengths.of_ripple(region, subbands, features, training.noise[chosen])
+        return cls(Field(region, subbands, mean, features, lengths, training.neighbours))
 
     @cached_property
     def metres_per_point(self) -> float:
         """The scale of the region's `points`, from the fitted lengths. For an angle it tells the arm's length."""
-        blocks = self.field.blocks
-        return LENGTH_M_HZ / float(np.median((self.field.lengths.length[0] * blocks.hertz)[blocks.echoes]))
+        subbands = self.field.subbands
+        return LENGTH_M_HZ / float(np.median((self.field.lengths.length[0] * subbands.hertz)[subbands.echoes]))
 
     @cached_property
     def variance(self) -> float:
         """Of a usual coefficient of the echoes."""
-        return float(np.median(self.field.variance[self.field.blocks.echoes & self.field.blocks.has_source]))
+        return float(np.median(self.field.variance[self.field.subbands.echoes & self.field.subbands.has_source]))
 
     def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
         """By matched filters at the calibrated positions. Only the channels' mean is tried at every temperature."""
-        field, blocks = self.field, self.field.blocks
-        count = int(blocks.has_source.sum())
-        own, split = blocks.select(blocks.has_source), int(blocks.sizes[:count].sum())
+        field, subbands = self.field, self.field.subbands
+        count = int(subbands.has_source.sum())
+        own, split = subbands.select(subbands.has_source), int(subbands.sizes[:count].sum())
         warmed = own.without(query.mean_features(_SCREENED_C)[:, own.columns], field.mean[:split])
-        heard = blocks.per_block(np.square(self._features(query, 0.0))) / np.maximum(field.sizes(query), 1)
-        gains = self._screened_gains * self._presence(query, self._mean_energy)
-        left = np.maximum(heard - np.square(gains) * field.variance, 0.3 * heard + query.noise_variance)
+        observed = subbands.per_subband(np.square(self._features(query, 0.0))) / np.maximum(field.sizes(query), 1)
+        gains = self._screened_gains * self._reliability(query, self._mean_energy)
+        left = np.maximum(observed - np.square(gains) * field.variance, 0.3 * observed + query.noise_variance)
         weights = (gains / left * (field.sizes(query) > 0) / self._softening).astype(np.float32)
         scores = np.array([self._filtered(warmed, own, weight[:count]) for weight in weights])
         scores += log_warming_prior(_SCREENED_C)[:, None].astype(np.float32)
         temperatures = scores.argmax(1)
         scores = scores.max(1) - 0.5 * (weights * gains).astype(np.float32) @ field.energies.T
-        if count < len(blocks):
+        if count < len(subbands):
             warmer = float(_SCREENED_C[temperatures.flat[scores.argmax()]])
-            rest = self._features(query, warmer) * blocks.per_coefficient(weights)
+            rest = self._features(query, warmer) * subbands.per_coefficient(weights)
             scores += rest[:, split:] @ field.features[:, split:].T
         return [
             Seed(
@@ -85,40 +85,40 @@ class Ripple:
         ]
 
     def log_likelihood(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
-        return self._by_block(query, positions, nuisance).sum(1)
+        return self._by_subband(query, positions, nuisance).sum(1)
 
     def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:
         """By the echoes alone."""
 
-        def evidence(table: Nuisance) -> float:
+        def llr(table: Nuisance) -> float:
             table = table.at(nuisance.warmer_c)
-            by_block = self._by_block(query, position[None], table)[:, self.field.blocks.echoes]
-            return float(log_sum(by_block.sum((1, 2)) + table.log_prior))
+            by_subband = self._by_subband(query, position[None], table)[:, self.field.subbands.echoes]
+            return float(log_sum(by_subband.sum((1, 2)) + table.log_prior))
 
-        here = evidence(ALL_CONDITIONS)
-        mirror_llr = evidence(self._mirrored) - here + _MIRROR_ODDS[query.spectra.steady]
+        here = llr(ALL_CONDITIONS)
+        mirror_llr = llr(self._mirrored) - here + _MIRROR_ODDS[query.spectra.steady]
         # Microphones that stand close together hear much the same echoes, and the same chance matches.
-        return Support(evidence=here / len(query.spectra.power), mirror_llr=mirror_llr)
+        return Support(llr=here / len(query.spectra.power), mirror_llr=mirror_llr)
 
     @cached_property
     def _mirrored(self) -> Nuisance:
         """The conditions under which a mirror image matches."""
-        late = np.median(self.field.variance[(self.field.blocks.delay >= 0.04) & self.field.blocks.has_source])
+        late = np.median(self.field.variance[(self.field.subbands.quefrency >= 0.04) & self.field.subbands.has_source])
         gains = np.interp(late, list(_MIRROR_GAINS), list(_MIRROR_GAINS.values())) * np.array([0.7, 1, 1.35])
         return conditions({0.0: 0.6, 0.03: 0.2, 0.07: 0.2}, {(gain, np.inf): 1 / 3 for gain in gains})
 
     @cached_property
     def _softening(self) -> np.ndarray:
-        """For each block, how many of its coefficients make one independent look. A lone early echo fills many."""
-        blocks, features = self.field.blocks, self.field.features[:: max(1, len(self.field.features) // 100)]
-        kurtosis = blocks.mean_square(np.square(features)) / (np.square(blocks.mean_square(features)) + 1e-30)
-        gaussian = 3 * blocks.sizes / (blocks.sizes + 2)
-        return np.where(blocks.echoes, np.clip(1.1 * kurtosis.mean(0) / gaussian, 1, 3), 3)
+        """For each sub-band, how many of its coefficients make one independent look. A lone early echo fills many."""
+        subbands, features = self.field.subbands, self.field.features[:: max(1, len(self.field.features) // 100)]
+        kurtosis = subbands.mean_square(np.square(features)) / (np.square(subbands.mean_square(features)) + 1e-30)
+        gaussian = 3 * subbands.sizes / (subbands.sizes + 2)
+        return np.where(subbands.echoes, np.clip(1.1 * kurtosis.mean(0) / gaussian, 1, 3), 3)
 
     @cached_property
     def _delays(self) -> np.ndarray:
-        """About the middle of each block's."""
-        return 1.6 * self.field.blocks.delay
+        """About the middle of each sub-band's."""
+        return 1.6 * self.field.subbands.quefrency
 
     @cached_property
     def _screened_gains(self) -> np.ndarray:
@@ -131,43 +131,45 @@ class Ripple:
         return self.field.energies.mean(0)
 
     def _kept(self, nuisance: Nuisance, along: float = 0.0) -> np.ndarray:
-        """(conditions, blocks): the share of the predicted ripple that is left, `along` the region from its place."""
+        """(conditions, subbands): the share of the predicted ripple that is left, `along` the region from its place."""
         apart = np.hypot(nuisance.offset_m / self.metres_per_point, along)
         return ripple_correlation(apart[:, None] / self.field.lengths.length) * nuisance.surviving(self._delays)
 
-    def _filtered(self, warmed: np.ndarray, blocks: Blocks, weights: np.ndarray) -> np.ndarray:
+    def _filtered(self, warmed: np.ndarray, subbands: Subbands, weights: np.ndarray) -> np.ndarray:
         """(temperatures, positions). Bands that hardly count are the highest, and are cut off."""
-        stop = blocks.spans[np.flatnonzero(weights >= 0.02 * weights.max())[-1]].stop
-        return (warmed * blocks.per_coefficient(weights))[:, :stop] @ self.field.features[:, :stop].T
+        stop = subbands.spans[np.flatnonzero(weights >= 0.02 * weights.max())[-1]].stop
+        return (warmed * subbands.per_coefficient(weights))[:, :stop] @ self.field.features[:, :stop].T
 
     def _features(self, query: Query, warmer_c: float) -> np.ndarray:
         field = self.field
-        heard = query.heard[field.blocks.columns]
+        observed = query.available[field.subbands.columns]
         return query.keep(
             (self, warmer_c),
-            lambda: field.blocks.without(query.features(warmer_c)[field.blocks.columns], field.mean * heard),
+            lambda: field.subbands.without(query.features(warmer_c)[field.subbands.columns], field.mean * observed),
         )
 
-    def _presence(self, query: Query, expected: np.ndarray) -> np.ndarray:
+    def _reliability(self, query: Query, expected: np.ndarray) -> np.ndarray:
         field = self.field
-        scatter = field.sizes(query) * query.noise_variance * field.blocks.has_source
-        return field.blocks.presence(field.blocks.per_block(np.square(self._features(query, 0.0))) - scatter, expected)
+        scatter = field.sizes(query) * query.noise_variance * field.subbands.has_source
+        return field.subbands.reliability(
+            field.subbands.per_subband(np.square(self._features(query, 0.0))) - scatter, expected
+        )
 
-    def _by_block(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
-        """(conditions, blocks, positions): log likelihood ratios, with each block's gain near its expected value."""
+    def _by_subband(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
+        """(conditions, subbands, positions): LLRs, with each sub-band's gain near its expected value."""
         field, local = self.field, self.field.near(query, positions)
         features = self._features(query, nuisance.warmer_c)
         match, predicted, variance = local.products(features, positions)
-        presence = query.keep((self, local), lambda: self._presence(query, local.energy))
+        reliability = query.keep((self, local), lambda: self._reliability(query, local.energy))
         kept = self._kept(nuisance)
 
         def column(values: np.ndarray) -> np.ndarray:
             return values[..., None].astype(np.float32)
 
-        sizes, energy = column(field.sizes(query)), column(field.blocks.per_block(np.square(features)))
-        anywhere = column(presence * field.variance + query.noise_variance)
-        gain, slack = column(presence * kept), column(np.square(_GAIN_SPREAD * presence) * kept)
-        explained = column(presence * np.square(kept)) * np.maximum(column(field.variance) - variance, 0)
+        sizes, energy = column(field.sizes(query)), column(field.subbands.per_subband(np.square(features)))
+        anywhere = column(reliability * field.variance + query.noise_variance)
+        gain, slack = column(reliability * kept), column(np.square(_GAIN_SPREAD * reliability) * kept)
+        explained = column(reliability * np.square(kept)) * np.maximum(column(field.variance) - variance, 0)
         freedom = _STEADY_FREEDOM if query.spectra.steady else FREEDOM
         pull = match - gain * predicted
         residual = np.maximum(energy - gain * (match + pull), 0)

@@ -12,11 +12,11 @@ from solomic.models.positions.terms.nuisance import Nuisance
 
 # Cost: how many a term proposes.
 SEEDS = 3
-# Convention: a weak prior, worth this many coefficients, on a block's noise.
+# Convention: a weak prior, worth this many coefficients, on a sub-band's noise.
 FREEDOM = 5.0
-# Blocks are not independent and the fitted process is not the truth: held-out errors show twice the variance.
+# Sub-bands are not independent and the fitted process is not the truth: held-out errors show twice the variance.
 SOFTENING = 2.0
-# Of the other terms' evidence. Sound from another room fits two or three tracks of a floor now and then.
+# Of the other terms' LLR. Sound from another room fits two or three tracks of a floor now and then.
 _MOST_CORROBORATION = 1.5
 
 
@@ -34,18 +34,18 @@ class Seed:
 class Support:
     """What one term says of the best place."""
 
-    evidence: float = 0.0  # in nats, that the sound is from here and not from an uncalibrated place or another room
+    llr: float = 0.0  # in nats, that the sound is from here and not from an uncalibrated place or another room
     corroboration: float = 0.0  # likewise, but it may fit a whole curve of places, and so cannot stand alone
     mirror_llr: float = 0.0  # in nats, that it is from this place's mirror image instead
     gives_direction: bool = False  # which is an answer in any room
     look_alike: bool = False  # some place far from here sounds the same
-    two_sided: bool = False  # the evidence would be the same behind a line of microphones
+    two_sided: bool = False  # the LLR would be the same behind a line of microphones
     widening: float = 1.0  # of the posterior's spread, where the fit is poorer than in training
 
     @classmethod
     def of_all(cls, supports: Sequence["Support"]) -> "Support":
         return cls(
-            evidence=sum(one.evidence for one in supports),
+            llr=sum(one.llr for one in supports),
             corroboration=sum(one.corroboration for one in supports),
             mirror_llr=sum(one.mirror_llr for one in supports),
             gives_direction=any(one.gives_direction for one in supports),
@@ -56,7 +56,7 @@ class Support:
 
     @property
     def total(self) -> float:
-        return self.evidence + min(self.corroboration, _MOST_CORROBORATION * max(self.evidence, 0))
+        return self.llr + min(self.corroboration, _MOST_CORROBORATION * max(self.llr, 0))
 
 
 class Term(Protocol):
@@ -70,7 +70,7 @@ class Term(Protocol):
 
 
 def student(residual: np.ndarray, sizes: np.ndarray, variance: np.ndarray, freedom: float) -> np.ndarray:
-    """The log likelihood of a block's squared residual, if its noise is free and starts from this variance."""
+    """The log likelihood of a sub-band's squared residual, if its noise is free and starts from this variance."""
     return 0.5 * (freedom * np.log(freedom * variance) - (sizes + freedom) * np.log(freedom * variance + residual))
 
 

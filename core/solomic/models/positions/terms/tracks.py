@@ -10,17 +10,17 @@ import numpy as np
 from solomic.data.geometry import Geometry
 from solomic.data.region import Region
 from solomic.features.echogram import CENTRES_HZ, DELAYS_S, Echogram
+from solomic.features.position_features import PositionFeatures
 from solomic.features.query import Query
 from solomic.features.spectra import squared
 from solomic.features.temperature import stretch
 from solomic.models.echoes.image_sources import Tracks, find_tracks
-from solomic.models.gp import LENGTH_M_HZ, GaussianProcess, Kernel, ripple_correlation
+from solomic.models.gp import LENGTH_M_HZ, GaussianProcess, MaternKernel, ripple_correlation
 from solomic.models.positions.terms.nuisance import Nuisance, conditions, log_warming_prior
 from solomic.models.positions.terms.term import Seed, Support
-from solomic.models.survey import Survey
 
 _MOST_ANCHORS = 48
-# The chance that an echo is missing: blocked, or lost in another.
+# The chance that an echo is missing: sub-banded, or lost in another.
 _MISSING = 0.2
 # Candidates for the amplitudes' processes. Lengths are shares of the region.
 _LENGTHS, _LEAST_NUGGET = (0.1, 0.2, 0.4, 0.8, 2.0), 0.01
@@ -49,20 +49,22 @@ class EchoTracks:
     usual_floor: np.ndarray  # (bands,): of the takes' late delays
 
     @classmethod
-    def fit(cls, survey: Survey, geometry: Geometry, arm_m: float, without: Iterable[int] = ()) -> "EchoTracks | None":
+    def fit(
+        cls, training: PositionFeatures, geometry: Geometry, arm_m: float, without: Iterable[int] = ()
+    ) -> "EchoTracks | None":
         """None if no echo can be followed. `arm_m` is a first guess, and `without` names positions to leave out."""
-        region = survey.region
+        region = training.region
         rows = np.setdiff1d(np.arange(len(region.positions)), list(without))
         rows = np.sort(np.random.default_rng(0).permutation(rows)[:_MOST_ANCHORS])
         if len(rows) < 3:
             return None
-        channels = survey.log_spectra.shape[1]
-        echogram = Echogram(survey.log_spectra[rows].sum(1) / channels**0.5, survey.layout.edges[-1])
+        channels = training.log_spectra.shape[1]
+        echogram = Echogram(training.log_spectra[rows].sum(1) / channels**0.5, training.layout.edges[-1])
         tracks = find_tracks(region.space, region.positions[rows], echogram, geometry, arm_m)
         if tracks is None:
             return None
         amplitudes = echogram.at(tracks.delays(region.positions[rows]))[0].reshape(len(rows), -1).T
-        kernels = [Kernel(share * region.extent) for share in _LENGTHS]
+        kernels = [MaternKernel(share * region.extent) for share in _LENGTHS]
         values = np.array([amplitudes.real, amplitudes.imag])
         process = GaussianProcess.fit(region.own_points[rows], values, kernels, _LEAST_NUGGET)
         return cls(region, tracks, process, echogram.floor[..., _LATE].mean((0, 2)))
@@ -93,9 +95,9 @@ class EchoTracks:
         """Any echo of any source fits some place on a track, so as many tracks as there are axes count little."""
         ratios = np.sort(self._by_track(query, self._expect(position[None]), nuisance)[0, :, 0])[::-1]
         axes = int(self.region.varying.sum())
-        evidence = max(0.0, float(np.minimum(ratios[:axes], 2).sum() + ratios[axes:].sum() / axes))
+        llr = max(0.0, float(np.minimum(ratios[:axes], 2).sum() + ratios[axes:].sum() / axes))
         # On two axes, each track fits a whole curve of places.
-        return Support(evidence * (axes == 1), evidence * (axes > 1))
+        return Support(llr * (axes == 1), llr * (axes > 1))
 
     @cached_property
     def _lattice(self) -> tuple[np.ndarray, np.ndarray, _Expected, Nuisance]:
@@ -130,19 +132,21 @@ class EchoTracks:
             (self, "echogram"), lambda: Echogram(query.curves(0.0)[:1], min(query.bins, query.layout.edges[-1]))
         )
         delays = expected.delays.reshape(1, -1) / stretch(nuisance.warmer_c)
-        heard, floor = (values.reshape(expected.variance.shape) for values in echogram.at(delays))
-        presence = query.keep(
+        observed, floor = (values.reshape(expected.variance.shape) for values in echogram.at(delays))
+        reliability = query.keep(
             (self, "presence"), lambda: np.minimum(echogram.floor[0][:, _LATE].mean(1) / (0.75 * self.usual_floor), 1)
         )
         fading = ripple_correlation(nuisance.offset_m[:, None] * CENTRES_HZ / LENGTH_M_HZ)[..., None, None].astype(
             np.float32
         )
-        gain = (presence[:, None] * nuisance.surviving(expected.delays.mean(1))[:, None])[..., None].astype(np.float32)
+        gain = (reliability[:, None] * nuisance.surviving(expected.delays.mean(1))[:, None])[..., None].astype(
+            np.float32
+        )
         # Farther off, the echo is no longer near its delay at all.
         near = np.square(gain) * np.sqrt(fading)
         power = squared(expected.amplitudes)
         spread = floor + near * (expected.variance + (1.05 - np.square(fading)) * power)
-        kept, energy = gain * fading, squared(heard)
-        residual = energy - kept * (2 * (heard * expected.amplitudes.conj()).real - kept * power)
+        kept, energy = gain * fading, squared(observed)
+        residual = energy - kept * (2 * (observed * expected.amplitudes.conj()).real - kept * power)
         ratios = (energy / floor - residual / spread - np.log(spread / floor)).sum(1)
         return np.logaddexp(np.float32(np.log(_MISSING)), np.float32(np.log(1 - _MISSING)) + ratios)

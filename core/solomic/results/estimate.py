@@ -1,12 +1,9 @@
 """The answer to one recording, or to one moment of a stream."""
 
 from dataclasses import dataclass
-from enum import Enum
 from typing import Any, Literal
 
-import numpy as np
-
-from solomic.features.temperature import WARMER_C
+from solomic.models.match import DiffusionEstimate
 from solomic.showing import short_repr
 
 State = Literal["ok", "unknown", "quiet", "error"]
@@ -14,37 +11,6 @@ State = Literal["ok", "unknown", "quiet", "error"]
 _NOTABLE_OFFSET_M = 0.03
 # From here on nothing of the calibrated echoes is left, so one offset sounds like another.
 _FAR_OFFSET_M = 0.5
-
-
-class Rejection(Enum):
-    """Why a match is no answer, and the sentence that says so."""
-
-    UNUSABLE = "The calibration cannot tell its positions apart. Training names the cause."
-    WEAK = (
-        "The match is too weak: the source is outside the calibrated region or far beside it, the room has changed, "
-        "or the sound is too faint, short or narrow in band."
-    )
-    BETWEEN = "The sound is from none of the calibrated positions, and they are too far apart to interpolate."
-    FOREIGN = "The sound fits no calibrated position. Without echoes to go by, the source must be the calibrated one."
-    MIRROR = "Only some of the echoes match, as they do at a calibrated position's mirror image about the microphone."
-    TEMPERATURE = f"The temperature has changed by {WARMER_C[-1]:g} °C or more. Let it return, or calibrate again."
-    OUTSIDE = "The source is outside the calibrated region."
-    AMBIGUOUS = "The match is ambiguous: two places explain the sound about equally well."
-    ELSEWHERE = "The sound is from none of the places, or is too faint, short or narrow in band to tell."
-    BACKGROUND = "The sound is one that ran in the background while the takes were recorded."
-    HUM = "The sound is only hiss, hum or steady tones, which tell nothing about a place."
-
-
-@dataclass(frozen=True)
-class DiffusionEstimate:
-    """The papers' own estimate."""
-
-    position: dict[str, float] | None  # None if no take is labelled
-    embedding: tuple[float, ...]  # the coordinates that the estimate uses, in order
-    coordinates: tuple[float, ...]  # ψ₁, ψ₂, …: every coordinate that the model keeps, for plots
-
-    def __repr__(self) -> str:
-        return short_repr(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,14 +89,3 @@ class Estimate:
             "diffusion": diffusion,
         }
         return answer if self.time is None else {"time": self.time, **answer, "raw_position": self.raw_position}
-
-
-@dataclass(frozen=True, eq=False)
-class LikelihoodMap:
-    """How well each place explains a recording, on a regular grid over the calibrated region's bounds."""
-
-    grid: tuple[np.ndarray, ...]  # the unwrapped values along each axis
-    log_likelihood: np.ndarray  # one dimension for each axis; 0 at the best place, NaN outside the region
-
-    def __repr__(self) -> str:
-        return short_repr(self)

@@ -14,15 +14,16 @@ import numpy as np
 from solomic.data.region import Region
 from solomic.features.alignment import prepared
 from solomic.features.channels import Channels
-from solomic.features.sites import Pieces, gather
+from solomic.features.segments import Segments
+from solomic.features.sites import gather
 from solomic.features.training_set import TrainingSet
-from solomic.models.estimate import Estimate
 from solomic.models.places.recogniser import Recogniser
-from solomic.models.positions.fitting import MIN_POSITIONS, Fitted, fit
 from solomic.numerics import evenly, single_threaded
 from solomic.progress import Progress, between, silent
+from solomic.results.drift import Drift, Tolerance
+from solomic.results.estimate import Estimate
+from solomic.training.positions import MIN_POSITIONS, Fitted, fit
 from solomic.validation.audit.colour import colour_difference_db
-from solomic.validation.audit.drift import Drift, Tolerance
 from solomic.validation.metrics import ENOUGH_ANSWERED
 
 _FEWEST_ASKED, _MOST_ASKED, _CANDIDATES = 3, 12, 300
@@ -107,7 +108,7 @@ class _PositionReference:
             return None
         tested = self._trained[1].validation
         known, asked = tested.recognised or (1, 1)
-        if tested.fault or known < ENOUGH_ANSWERED * asked:
+        if tested.defect or known < ENOUGH_ANSWERED * asked:
             return None
         rows = np.r_[same, inside * (tested.interpolates and tested.answered >= ENOUGH_ANSWERED)][:_MOST_ASKED].astype(
             int
@@ -135,7 +136,7 @@ class _PlaceReference:
     def _trained(self) -> tuple[Channels, tuple[str, ...], Recogniser]:
         channels, data = prepared(self.data.select(self.chosen))
         names, site_of_take = data.named_sites()
-        return channels, names, Recogniser.fit(Pieces.of(data, site_of_take, self.progress))
+        return channels, names, Recogniser.fit(Segments.of(data, site_of_take, self.progress))
 
     def compare(self, rows: np.ndarray) -> tuple[Cause, str] | bool:
         """One place may be lost through a new posture or a wrong name, and all of them only through the microphone."""
@@ -145,12 +146,12 @@ class _PlaceReference:
         channels, names, recogniser = self._trained
         asked = self.data.select(shared).mapped(lambda _, spectra: channels.select(spectra))
         own_names, site_of_take = asked.named_sites()
-        pieces = Pieces.of(asked, site_of_take, silent)
+        segments = Segments.of(asked, site_of_take, silent)
         known = [
-            recogniser.evidence(pieces.spectra[piece])[0][names.index(own_names[pieces.sites[piece]])]
-            for piece in evenly(len(pieces), 5 * _MOST_ASKED)
+            recogniser.llr(segments.spectra[segment])[0][names.index(own_names[segments.sites[segment]])]
+            for segment in evenly(len(segments), 5 * _MOST_ASKED)
         ]
-        return True if np.quantile(known, 0.9) > recogniser.needed else (Cause.UNRECOGNISED, "")
+        return True if np.quantile(known, 0.9) > recogniser.threshold else (Cause.UNRECOGNISED, "")
 
 
 @single_threaded()

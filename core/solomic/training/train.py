@@ -7,18 +7,18 @@ import numpy as np
 from solomic import limits
 from solomic.errors import ModelError
 from solomic.features.alignment import prepared
-from solomic.features.sites import Pieces
+from solomic.features.segments import Segments
 from solomic.features.training_set import TrainingSet
 from solomic.models import diffusion
 from solomic.models.diffusion import DiffusionMap, Watch
 from solomic.models.diffusion.embedding import embed_unit_vectors
-from solomic.models.model import AnyModel, Model, PlaceModel
 from solomic.models.places.recogniser import Recogniser
-from solomic.models.positions import fitting as positions
-from solomic.models.positions.fitting import MIN_POSITIONS, Fitted
 from solomic.models.settings import Settings
 from solomic.numerics import evenly, single_threaded
 from solomic.progress import Progress, between, silent
+from solomic.results.model import AnyModel, Model, PlaceModel
+from solomic.training import positions
+from solomic.training.positions import MIN_POSITIONS, Fitted
 from solomic.validation import places
 from solomic.validation.audit.labels import obstacle
 from solomic.validation.audit.shifts import wrong_labels
@@ -51,10 +51,10 @@ def train(data: TrainingSet, settings: Settings, progress: Progress = silent, wa
     model = Model(data.space, settings, channels, data.ids, (), diffusion_map, unchecked=obstacle(None, data))
     if not (fitted := _best_fit(data, diffusion_map, between(progress, 0.45, 0.9))):
         return model
-    survey, unchecked = fitted.survey, obstacle(fitted, data)
-    disturbed, backgrounds = survey.disturbed, None
+    training, unchecked = fitted.training, obstacle(fitted, data)
+    disturbed, backgrounds = training.disturbed, None
     if disturbed:
-        backgrounds = Recogniser.fit(Pieces.of(survey.data, survey.site_of_take, silent))
+        backgrounds = Recogniser.fit(Segments.of(training.data, training.site_of_take, silent))
     return replace(
         model,
         disturbed=tuple(dict.fromkeys(fitted.disturbed + disturbed)),
@@ -74,14 +74,14 @@ def _train_places(data: TrainingSet, settings: Settings, progress: Progress) -> 
     if not names:
         raise ModelError("No take has the name of a place. Teach or import one first.")
     channels, data = prepared(data)
-    pieces = Pieces.of(data, site_of_take, between(progress, 0, 0.3))
-    recogniser = Recogniser.fit(pieces)
-    validation = places.validate(recogniser, pieces, names, data.ids, between(progress, 0.3, 1))
-    shown = evenly(len(pieces), _MOST_EMBEDDED)
-    embedding = embed_unit_vectors(recogniser.likeness.points(recogniser.ripples[shown]), settings.epsilon)
+    segments = Segments.of(data, site_of_take, between(progress, 0, 0.3))
+    recogniser = Recogniser.fit(segments)
+    validation = places.validate(recogniser, segments, names, data.ids, between(progress, 0.3, 1))
+    shown = evenly(len(segments), _MOST_EMBEDDED)
+    embedding = embed_unit_vectors(recogniser.similarity.points(recogniser.ripples[shown]), settings.epsilon)
     return PlaceModel(
         *(data.space, settings, channels, data.ids, recogniser.disturbed),
-        *(recogniser, validation, embedding, shown, data.ids[pieces.rows[shown]]),
+        *(recogniser, validation, embedding, shown, data.ids[segments.rows[shown]]),
     )
 
 
@@ -93,16 +93,16 @@ def validate(data: TrainingSet) -> Validation:
 
 def _best_fit(data: TrainingSet, diffusion_map: DiffusionMap, progress: Progress) -> Fitted | None:
     """Labels that the embedding gave are far less exact than the user's, so they are used only if they do better."""
-    pinning, given = diffusion_map.pinning_rmse, None
+    inferred_rmse, given = diffusion_map.inferred_label_rmse, None
     if _count_positions(data) >= MIN_POSITIONS:
-        given = positions.fit(data, between(progress, 0, 0.5 if pinning else 1))
-    if pinning is None or (given and given.validation.is_good and given.validation.rmse <= 2 * pinning):
+        given = positions.fit(data, between(progress, 0, 0.5 if inferred_rmse else 1))
+    if inferred_rmse is None or (given and given.validation.is_good and given.validation.rmse <= 2 * inferred_rmse):
         return given
-    spread = np.where(data.labelled, data.label_spread, pinning)
-    pinned = replace(data, positions=diffusion_map.positions, label_spread=spread)
-    if _count_positions(pinned) < MIN_POSITIONS:
+    spread = np.where(data.labelled, data.label_spread, inferred_rmse)
+    inferred = replace(data, positions=diffusion_map.positions, label_spread=spread)
+    if _count_positions(inferred) < MIN_POSITIONS:
         return given
-    guessed = positions.fit(pinned, between(progress, 0.5, 1))
+    guessed = positions.fit(inferred, between(progress, 0.5, 1))
     does_better = not given or (guessed.validation.interpolates and guessed.validation.rmse < given.validation.rmse)
     return guessed if does_better else given
 

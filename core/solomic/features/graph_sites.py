@@ -15,7 +15,7 @@ from solomic.numerics import evenly
 # The eigenproblem has one row for each reference; the other sites only link them. 1,000 is the 2012 paper's size.
 _MOST_REFERENCES = {"positions": 400, "takes": 1000}
 _MOST_SITES = 2000
-MOST_QUESTIONS = 200
+MOST_QUERIES = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ class Sites:
     def asked_rows(self) -> np.ndarray:
         """The takes that tuning asks for."""
         eligible = self.rows[np.isin(self.of_take[self.rows], self.anchors)]
-        return eligible[evenly(len(eligible), MOST_QUESTIONS)]
+        return eligible[evenly(len(eligible), MOST_QUERIES)]
 
 
 def _farthest_first(points: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 
 from solomic.data.space import Axis
 from solomic.data.take import Recording
-from solomic.models.estimate import Estimate
+from solomic.results.estimate import Estimate
 
 STATUSES = ("ok", "unknown", "quiet", "error", "paused")
 # Between words there is no position for a moment, and that is no news.

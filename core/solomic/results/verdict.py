@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from solomic.models.model import AnyModel
-from solomic.validation.audit.batches import Disagreement
+from solomic.results.model import AnyModel
+from solomic.training.batches import Disagreement
 from solomic.validation.audit.labels import Finding
 from solomic.validation.metrics import ENOUGH_ANSWERED, USABLE_SHARE, PlaceValidation, Validation
 
@@ -24,7 +24,7 @@ class Grade(Enum):
 class Limit(Enum):
     """What limits a model most."""
 
-    FAULT = "fault"  # the recordings know nothing of position; `Validation.fault` says why
+    FAULT = "fault"  # the recordings know nothing of position; `Validation.defect` says why
     BATCH = "batch"
     WRONG_LABELS = "wrong_labels"
     FEW_LABELS = "few_labels"
@@ -58,7 +58,7 @@ def judge(model: AnyModel, findings: Sequence[Finding] = (), disagreements: Sequ
 
 
 def _of_positions(tested: Validation) -> tuple[Grade, Limit | None]:
-    if tested.fault:
+    if tested.defect:
         return Grade.NOT_USABLE, Limit.FAULT
     if tested.is_good:
         return Grade.GOOD, None

@@ -15,16 +15,18 @@ from solomic.features.channels import Channels
 from solomic.features.spectra import Spectra, analyse
 from solomic.models.diffusion import DiffusionMap, Embedding
 from solomic.models.diffusion.ripple import RIPPLE_TOP_HZ
-from solomic.models.estimate import Estimate, LikelihoodMap, Rejection
+from solomic.models.match import LikelihoodMap
 from solomic.models.places.recogniser import PlaceMatch, Recogniser
 from solomic.models.positions.localizer import Localizer
+from solomic.models.rejection import Rejection
 from solomic.models.settings import Settings
 from solomic.numerics import single_threaded
+from solomic.results.estimate import Estimate
 from solomic.validation.audit.labels import Finding
 from solomic.validation.metrics import PlaceValidation, StrayTake, Validation
 
 # Raised whenever a model is computed in another way. Stored ones are then trained again from the cached spectra.
-METHOD_VERSION = 3
+METHOD_VERSION = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -172,7 +174,7 @@ class Model(BaseModel):
             "neighbours_held_out_rmse": tested and tested.neighbours_rmse,
             "interpolates": tested and tested.interpolates,
             "recognised": recognised and recognised[0] / recognised[1],
-            "fault": tested and tested.fault and tested.fault.name.lower(),
+            "fault": tested and tested.defect and tested.defect.name.lower(),
             "remarks": self.remarks,
         }
 
@@ -184,7 +186,7 @@ class Model(BaseModel):
         match = self.localizer.match(spectra, rate)
         if self.backgrounds and not match.rejection:
             site = self.localizer.region.nearest(match.position, 1)[0]
-            if site in self.disturbed and self.backgrounds.is_background(*self.backgrounds.evidence(spectra))[site]:
+            if site in self.disturbed and self.backgrounds.is_background(*self.backgrounds.llr(spectra))[site]:
                 match = replace(match, rejection=Rejection.BACKGROUND)
         return replace(match.estimate(), diffusion=diffusion)
 
@@ -195,12 +197,12 @@ class Model(BaseModel):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PlaceModel(BaseModel):
-    """The recogniser answers. The embedding of its pieces is computed without their names, and is only shown."""
+    """The recogniser answers. The embedding of its segments is computed without their names, and is only shown."""
 
     recogniser: Recogniser
     validation: PlaceValidation
     embedding: Embedding
-    embedded: np.ndarray  # for each row of the embedding, the recogniser's piece
+    embedded: np.ndarray  # for each row of the embedding, the recogniser's segment
     embedded_take_ids: np.ndarray
 
     region = unchecked = None
@@ -217,7 +219,7 @@ class PlaceModel(BaseModel):
 
     @property
     def embedded_features(self) -> np.ndarray:
-        return self.recogniser.likeness.points(self.recogniser.ripples[self.embedded])
+        return self.recogniser.similarity.points(self.recogniser.ripples[self.embedded])
 
     @property
     def embedded_labels(self) -> np.ndarray:

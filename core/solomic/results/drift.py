@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from solomic.data.space import Space
-from solomic.models.estimate import Estimate
 from solomic.models.positions.localizer import Localizer
+from solomic.results.estimate import Estimate
 from solomic.validation.metrics import ENOUGH_ANSWERED, Validation
 
 # The loudspeaker of an unchanged rig seems up to this far off, however exactly it stops.
