@@ -16,6 +16,8 @@ from solomic.io.source import ImportOptions, Question
 from solomic.io.turns import write_turns
 from solomic.models.diarization.discovery import Discovery
 from solomic.models.settings import Settings
+from solomic.results.estimate import Estimate
+from solomic.results.model import Model, PlaceModel
 from solomic.results.verdict import Grade, Verdict
 
 __all__ = [

@@ -36,8 +36,10 @@ from solomic.project.runs import TrainingRun
 from solomic.project.status import Status
 from solomic.results.estimate import Estimate
 from solomic.results.model import AnyModel, Model, PlaceModel
+from solomic.results.verdict import Verdict, judge
 from solomic.showing import Records, counted
 from solomic.training.batches import Cause, Disagreement, disagreements
+from solomic.training.train import train_any
 from solomic.validation.audit.labels import Finding
 
 

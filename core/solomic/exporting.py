@@ -17,6 +17,7 @@ from solomic.io.tables.manifest import EXPORTED_NAME
 from solomic.io.writing import replacing, unwritable, write_csv
 from solomic.progress import Progress, silent
 from solomic.project.project import Project
+from solomic.results.model import PlaceModel
 
 
 def files_in_the_way(calibration: Calibration, folder: Path) -> list[Path]:

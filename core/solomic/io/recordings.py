@@ -25,7 +25,7 @@ from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, Log
 from solomic.motion.odometer import TOO_FAST, Odometer
 from solomic.showing import some_of
 
-# GraphFeatures that come at least this often are a log, which labels every piece. Rarer ones are marks.
+# Readings that come at least this often are a log, which labels every piece. Rarer ones are marks.
 LOG_SECONDS = 1.5
 _LONGEST_GAP_SECONDS = 2.0
 _SPEED_SAMPLES = 7
