@@ -12,7 +12,7 @@ from solomic.evaluation import Evaluation, evaluate
 from solomic.exporting import export_copy, export_embedding, export_features, export_small_copy, export_takes
 from solomic.io.audio import read_audio
 from solomic.io.importing import read_source
-from solomic.io.source import ImportOptions, Question
+from solomic.io.options import ImportOptions, Question
 from solomic.io.turns import write_turns
 from solomic.models.diarization.discovery import Discovery
 from solomic.models.settings import Settings

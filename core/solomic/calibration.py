@@ -24,7 +24,7 @@ from solomic.io.importing import Files, labels_at, read_source
 from solomic.io.joining import Marks
 from solomic.io.long_recordings import LongRecordings, Sounds
 from solomic.io.merging import beside
-from solomic.io.source import ImportOptions
+from solomic.io.options import ImportOptions
 from solomic.models.answering import locate_recording
 from solomic.models.diarization.discovery import Discovery
 from solomic.models.diffusion import Watch

@@ -13,7 +13,7 @@ from solomic.data.take import Labels, Recording, Take
 from solomic.errors import InputError, ModelError
 from solomic.io.importing import Files, read_source
 from solomic.io.locating import estimate_header, estimate_row
-from solomic.io.source import ImportOptions, Question
+from solomic.io.options import ImportOptions, Question
 from solomic.io.writing import write_csv
 from solomic.models.answering import locate_recording
 from solomic.progress import Progress, silent

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from solomic.io.audio import parse_channels
+from solomic.io import parse_channels
 from solomic.progress import Progress
 
 

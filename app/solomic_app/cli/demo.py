@@ -10,7 +10,7 @@ import numpy as np
 
 from solomic import Calibration, DeviceError, InputError, Recording
 from solomic.capture import Run, Stepping, record_query
-from solomic.io.writing import free_path, unwritable
+from solomic.io import free_path, unwritable
 from solomic.simulation import VirtualRig, demo_plan
 from solomic_app.cli import console, demo_places, equipment
 from solomic_app.cli.wizard import has_display, needing_qt, open_wizard

@@ -6,10 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from solomic import PLACES, Calibration, Discovery
-from solomic.io.joining import JOINT, joined_name, microphone_groups
-from solomic.io.listing import list_recordings
-from solomic.io.source import left_out_remarks
-from solomic.io.turns import write_turns
+from solomic.io import JOINT, joined_name, left_out_remarks, list_recordings, microphone_groups, write_turns
 from solomic.showing import clock_text, counted
 from solomic_app.cli import console
 from solomic_app.cli.importing import add_join

@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from solomic import Calibration, Cancelled, ImportOptions, Question, read_source
-from solomic.io.joining import parse_marks
-from solomic.io.source import OWN_PATTERN, Choice, Source
-from solomic.io.tables.columns import split_axes
+from solomic.io import OWN_PATTERN, Choice, Dataset, parse_marks, split_axes
 from solomic.showing import counted
 from solomic_app.cli import console
 from solomic_app.cli.prompts import can_ask, confirm, read_answer
@@ -117,12 +115,12 @@ def _import(options: argparse.Namespace, answers: ImportOptions) -> int:
     return 0
 
 
-def _described(source: Source) -> dict[str, object]:
+def _described(source: Dataset) -> dict[str, object]:
     left_out = [{"file": name, "why": why} for name, why in source.left_out]
     return {"axes": source.space.names, "summary": source.summary(), "remarks": source.remarks, "left_out": left_out}
 
 
-def _rows(source: Source) -> list[dict[str, object]]:
+def _rows(source: Dataset) -> list[dict[str, object]]:
     return [
         {
             "file": labels.source,
@@ -135,7 +133,7 @@ def _rows(source: Source) -> list[dict[str, object]]:
     ]
 
 
-def _print_preview(source: Source, whole: bool, to_stderr: bool) -> None:
+def _print_preview(source: Dataset, whole: bool, to_stderr: bool) -> None:
     labels = [item.labels for item in source.items]
     shown = labels if whole else labels[:: -(-len(labels) // _PREVIEW_ROWS)]
     names = [one.source for one in shown]

@@ -12,7 +12,7 @@ from solomic import Calibration, InputError
 from solomic.capture import Rig
 from solomic.data.space import Space
 from solomic.data.take import VIRTUAL_ROOM
-from solomic.io.quantities import read_position
+from solomic.io import read_position
 from solomic.live import PASSWORD_VARIABLE, AudioInput, Changes, Learner, Listener, Reading
 from solomic.simulation import GUEST, LivingRoom, VirtualRig
 from solomic_app.cli import console, equipment, locate, outputs

@@ -8,11 +8,16 @@ from pathlib import Path
 from solomic import Calibration, Estimate, InputError
 from solomic.data.space import Space
 from solomic.data.turn import Turn
-from solomic.io.joining import joined_name, microphone_groups
-from solomic.io.listing import list_recordings
-from solomic.io.locating import locate_file, locate_turns
-from solomic.io.source import left_out_remarks
-from solomic.io.turns import check_turns_path, write_turns
+from solomic.io import (
+    check_turns_path,
+    joined_name,
+    left_out_remarks,
+    list_recordings,
+    locate_file,
+    locate_turns,
+    microphone_groups,
+    write_turns,
+)
 from solomic.progress import between
 from solomic.showing import counted
 from solomic_app.cli import console

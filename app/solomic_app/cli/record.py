@@ -7,7 +7,7 @@ from pathlib import Path
 from solomic import Calibration, InputError, Plan
 from solomic.capture import Pilot, Rig, Stepping, straight_line, top_up
 from solomic.data.space import Space
-from solomic.io.quantities import read_position
+from solomic.io import read_position
 from solomic_app.cli import console, equipment, record_places, recording
 
 

@@ -10,7 +10,7 @@ from solomic import Calibration, Cancelled, InputError, Take
 from solomic.capture import Rig, Run, RunEnding, RunState, Stepping, next_trajectory, redo_take, skip_stop
 from solomic.data.plan import Stop
 from solomic.data.space import Space
-from solomic.io.quantities import read_position
+from solomic.io import read_position
 from solomic_app.cli import console, prompts
 
 _KEYS = "Enter records, s skips, r redoes the last take, q quits; or type a position to record there."

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
 
 from solomic import PLACES, Calibration, Plan, SolomicError, export_copy
 from solomic.data.space import Space
-from solomic.io.writing import free_path
+from solomic.io import free_path
 from solomic.showing import counted
 from solomic.simulation import AZIMUTH, VirtualRig, demo_plan, placed_in_room
 from solomic_app.gui import memory

@@ -6,9 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from solomic import SolomicError
-from solomic.io.audio import SUFFIXES
+from solomic.io import SUFFIXES, free_path
 from solomic.io.merging import PROJECT_SUFFIXES
-from solomic.io.writing import free_path
 from solomic.showing import some_of
 from solomic_app.gui import memory
 from solomic_app.gui.session import Session

@@ -9,7 +9,7 @@ from solomic.capture.rig import Movement
 from solomic.capture.trajectory import Trajectory
 from solomic.data.space import Position, Space
 from solomic.motion import placing
-from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, Log, Place
+from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, MotionLabel, PositionLog
 from solomic.motion.odometer import Odometer
 
 _SHARES = Space(("share",))
@@ -24,7 +24,7 @@ _BOUNCE_SECONDS = 0.7
 class LostTrack(Exception):
     """The guide has lost its way. `places` are those that can still be trusted."""
 
-    def __init__(self, message: str, places: dict[int, Place]) -> None:
+    def __init__(self, message: str, places: dict[int, MotionLabel]) -> None:
         super().__init__(message)
         self.places = places
 
@@ -39,12 +39,12 @@ class Labeller(Protocol):
     def prompt(self) -> tuple[Position, str]:
         """The position to show, and what to say."""
 
-    def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, Place]:
+    def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, MotionLabel]:
         """The places that have become known, by take, given the times at which the pieces began."""
 
 
-def _on_trajectory(trajectory: Trajectory, share: float, spread: float, travel: float) -> Place:
-    return Place(trajectory.at(share), trajectory.length(spread), trajectory.length(travel))
+def _on_trajectory(trajectory: Trajectory, share: float, spread: float, travel: float) -> MotionLabel:
+    return MotionLabel(trajectory.at(share), trajectory.length(spread), trajectory.length(travel))
 
 
 def _in_pieces(times: Sequence[float], starts: Sequence[float]) -> np.ndarray:
@@ -68,7 +68,7 @@ class TurntableLabeller:
             return tuple(np.round(self._trajectory.at(readings[-1][1])).tolist()), "Recording while it turns"
         return self._trajectory.at(1), "Recording while it turns to"
 
-    def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, Place]:
+    def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, MotionLabel]:
         began, ended = self._travel.began, self.ended
         readings, is_over = list(self._travel.readings), ended is not None and ended <= starts[-1] + PIECE_SECONDS
         if began is None:
@@ -86,7 +86,7 @@ class TurntableLabeller:
             self.remark = "The turntable printed no angles on its way, so a constant speed was assumed."
         else:
             return {}
-        log = Log(_SHARES, np.array(knots)[:, 0], np.array(knots)[:, 1:], error)
+        log = PositionLog(_SHARES, np.array(knots)[:, 0], np.array(knots)[:, 1:], error)
         places = {}
         for start in np.add.outer(starts, TAKE_SECONDS * np.arange(TAKES_PER_PIECE)).ravel()[self._placed :]:
             if not is_over and start + TAKE_SECONDS > knots[-1][0]:
@@ -126,7 +126,7 @@ class MarkLabeller:
         where = trajectory.space.format(trajectory.at(share), 1 if trajectory.space.unit == "°" else 3)
         return trajectory.at(self._marks[passed]), f"Now at {where}. Press Space as it passes"
 
-    def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, Place]:
+    def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, MotionLabel]:
         heard = [time for time in self._presses if time <= starts[-1] + PIECE_SECONDS / 2]
         times = _in_pieces([starts[0], *heard], starts)
         while self._checked < len(heard):
@@ -143,7 +143,7 @@ class MarkLabeller:
                 )
         return self._places(odometer, times)
 
-    def _places(self, odometer: Odometer, times: np.ndarray) -> dict[int, Place]:
+    def _places(self, odometer: Odometer, times: np.ndarray) -> dict[int, MotionLabel]:
         """Past the last press they rest on the sound alone, and are given only as far as the next mark."""
         if len(times) < 2:
             return {}

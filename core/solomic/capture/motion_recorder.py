@@ -24,7 +24,7 @@ from solomic.capture.trajectory import Trajectory
 from solomic.data.plan import Stop
 from solomic.data.take import AnyLabels, Labels, Recording, Take, now
 from solomic.features.spectra import analyse
-from solomic.motion.log import PIECE_SECONDS, TAKES_PER_PIECE, Place, blurred, stretch_name
+from solomic.motion.log import PIECE_SECONDS, TAKES_PER_PIECE, MotionLabel, blurred, stretch_name
 from solomic.motion.odometer import TOO_FAST, Odometer
 
 MOST_BAD_SEGMENTS = 5
@@ -55,7 +55,7 @@ class MotionRecorder:
         self._starts: list[float] = []
         self._ids: list[int] = []
         self._defects: list[Defect | None] = []
-        self._places: dict[int, Place] = {}
+        self._places: dict[int, MotionLabel] = {}
         self._by_hand: MarkLabeller | None = None
 
     @property

@@ -12,20 +12,21 @@ from solomic.data.space import ROOM_AXES, Axis, Position, Space
 from solomic.data.take import Labels
 from solomic.errors import InputError
 from solomic.io.audio import SUFFIXES, check_readable
+from solomic.io.cutting import file_time, whole_file
+from solomic.io.dataset import Dataset, LeftOut
 from solomic.io.joining import join_choice, join_remarks, joined_name, microphone_groups, named_microphones
 from solomic.io.listing import natural
 from solomic.io.names import Unclear, negate, read_names
+from solomic.io.options import Choice, ImportOptions, Question, ask_about_others
 from solomic.io.patterns import PASS, Fields, Pattern, candidates
 from solomic.io.place_names import FIELD, place_choices, read_places, subfolders
 from solomic.io.quantities import ask_if_radians, in_axis_unit, plain
-from solomic.io.recordings import file_time, whole_file
-from solomic.io.source import Choice, ImportOptions, LeftOut, Question, Source, ask_about_others
 from solomic.showing import counted, some_of
 
 _MOST_CHOICES = 7
 
 
-def read_named_files(paths: Sequence[Path], options: ImportOptions, project: Space | None) -> Source:
+def read_named_files(paths: Sequence[Path], options: ImportOptions, project: Space | None) -> Dataset:
     limits.check_size(len(paths) // len(options.join or [1]), 0)
     for path in paths:
         check_readable(path)
@@ -33,7 +34,7 @@ def read_named_files(paths: Sequence[Path], options: ImportOptions, project: Spa
     return read_folder(Path(os.path.commonpath([path.parent for path in paths])), paths, options, project)
 
 
-def read_folder(folder: Path, paths: Sequence[Path], options: ImportOptions, project: Space | None) -> Source:
+def read_folder(folder: Path, paths: Sequence[Path], options: ImportOptions, project: Space | None) -> Dataset:
     """`paths` are the audio files in it."""
     if not paths:
         raise InputError(f"{folder} holds no audio files. Choose another folder, or the manifest or SOFA file itself.")
@@ -50,7 +51,7 @@ def read_folder(folder: Path, paths: Sequence[Path], options: ImportOptions, pro
     return replace(source, remarks=(*source.remarks, *join_remarks(every, options)))
 
 
-def _read_names(folder: Path, every: list[str], options: ImportOptions, project: Space | None) -> Source:
+def _read_names(folder: Path, every: list[str], options: ImportOptions, project: Space | None) -> Dataset:
     groups = [[every[index] for index in group] for group in microphone_groups(every, options.join)]
     limits.check_size(len(groups), 0)
     files = [group[0] for group in groups]
@@ -86,7 +87,7 @@ def _read_names(folder: Path, every: list[str], options: ImportOptions, project:
     if not items:
         raise InputError("No name holds a position, so nothing is left to import. Give a --pattern, or a manifest.")
     left_out = tuple(LeftOut(file, "no position in the name") for file in others if options.others == "skip")
-    return Source(space, tuple(items), from_names=True, left_out=left_out)
+    return Dataset(space, tuple(items), from_names=True, left_out=left_out)
 
 
 def _are_places(files: list[str], names: list[str], options: ImportOptions, project: Space | None) -> bool:

@@ -13,29 +13,30 @@ from solomic.data.space import PLACES, PositionLike, Space
 from solomic.data.take import Incoming, Labels, Recording
 from solomic.errors import InputError
 from solomic.io.audio import SUFFIXES, channel_columns
+from solomic.io.dataset import Dataset, left_out_remarks
 from solomic.io.folder import read_folder, read_named_files
 from solomic.io.joining import joined_name, microphone_groups
 from solomic.io.listing import Listing, list_folder
 from solomic.io.merging import PROJECT_SUFFIXES, read_project
+from solomic.io.options import Choice, ImportOptions, Question
 from solomic.io.sofa import read_sofa
-from solomic.io.source import Choice, ImportOptions, Question, Source, left_out_remarks
 from solomic.io.tables.label_files import LABEL_SUFFIXES
 from solomic.io.tables.manifest import EXPORTED_NAME, label_files, read_tables
 from solomic.showing import some_of
 
 Label = PositionLike | str | None
-Files = str | Path | Iterable[str | Path] | Iterable[tuple[Recording, Label]] | Source
+Files = str | Path | Iterable[str | Path] | Iterable[tuple[Recording, Label]] | Dataset
 """A manifest, label files, a folder, a SOFA file, a project or audio files; recordings, each with its label; or
 what `read_source` made of them."""
 SOURCE_SUFFIXES = (*LABEL_SUFFIXES, ".TextGrid", ".sofa", *PROJECT_SUFFIXES, *SUFFIXES)
 
 
-def read_source(files: Files, options: ImportOptions | None = None, project: Space | None = None) -> Source:
+def read_source(files: Files, options: ImportOptions | None = None, project: Space | None = None) -> Dataset:
     """Read the labels, for a project with these axes or for a new one. Nothing is stored.
 
     Raises a `Question` where there is more than one way to read them.
     """
-    if not isinstance(files, Source):
+    if not isinstance(files, Dataset):
         given: list[Any] = [files] if isinstance(files, str | os.PathLike | Recording) else list(files)
         if not all(isinstance(one, str | os.PathLike) for one in given):
             return _read_pairs(given, options or ImportOptions(), project)
@@ -63,7 +64,7 @@ def labels_at(label: Label, space: Space) -> Labels:
     return Labels(position=None if label is None else space.position(label))
 
 
-def _read_pairs(pairs: list[Any], options: ImportOptions, project: Space | None) -> Source:
+def _read_pairs(pairs: list[Any], options: ImportOptions, project: Space | None) -> Dataset:
     if not all(isinstance(pair, Sequence) and len(pair) == 2 and isinstance(pair[0], Recording) for pair in pairs):
         raise InputError("Give files, or a list of pairs such as (Recording(samples, rate), 30), each with its label.")
     first = next((label for _, label in pairs if label is not None), None)
@@ -78,10 +79,10 @@ def _read_pairs(pairs: list[Any], options: ImportOptions, project: Space | None)
     for index, (recording, label) in enumerate(pairs):
         labels = replace(labels_at(label, space), source=f"recording {index}", is_response=options.kind == "responses")
         items.append(Incoming(labels, partial(load, recording)))
-    return _in_space(Source(space, tuple(items), name="arrays"), project or space)
+    return _in_space(Dataset(space, tuple(items), name="arrays"), project or space)
 
 
-def _read(paths: list[Path], options: ImportOptions, project: Space | None) -> Source:
+def _read(paths: list[Path], options: ImportOptions, project: Space | None) -> Dataset:
     audio, others = list[Path](), list[Path]()
     for path in paths:
         (audio if path.suffix.lower() in SUFFIXES and not path.is_dir() else others).append(path)
@@ -103,7 +104,7 @@ def _read(paths: list[Path], options: ImportOptions, project: Space | None) -> S
     return read_tables(others, options, project, audio)
 
 
-def _read_folder(folder: Path, options: ImportOptions, project: Space | None) -> Source:
+def _read_folder(folder: Path, options: ImportOptions, project: Space | None) -> Dataset:
     """By its takes.csv, by its label files, or by its names."""
     listing, tables = list_folder(folder), list[Path]()
     if options.place is None and options.labelled_by != "names":
@@ -138,7 +139,7 @@ def _ask_which_labels(
     )
 
 
-def _in_space(source: Source, project: Space) -> Source:
+def _in_space(source: Dataset, project: Space) -> Dataset:
     """With its positions in the order of the project's axes."""
     if source.space == project:
         return source

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from solomic.errors import InputError
+from solomic.io.options import Choice, ImportOptions
 from solomic.io.quantities import plain
-from solomic.io.source import Choice, ImportOptions
 from solomic.showing import some_of
 
 Marks = Sequence[str] | None

@@ -10,7 +10,7 @@ from pathlib import Path
 from solomic import limits
 from solomic.errors import InputError
 from solomic.io.audio import SUFFIXES
-from solomic.io.source import LeftOut
+from solomic.io.dataset import LeftOut
 
 _MAX_ENTRIES = 10 * limits.MAX_TAKES
 

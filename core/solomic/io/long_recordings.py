@@ -10,9 +10,9 @@ from solomic import limits
 from solomic.data.take import Recording, now
 from solomic.errors import InputError
 from solomic.io.audio import Audio, Channels, audio_info, read_audio, read_blocks, stated_seconds
+from solomic.io.cutting import file_time
 from solomic.io.joining import Marks, joined_name, microphone_groups
 from solomic.io.listing import list_recordings
-from solomic.io.recordings import file_time
 from solomic.models.diarization.discovery import SoundFile
 from solomic.progress import Progress
 

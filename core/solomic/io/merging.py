@@ -7,14 +7,15 @@ from pathlib import Path
 
 from solomic.data.take import Incoming, Recording, Take
 from solomic.errors import InputError
-from solomic.io.source import ImportOptions, Source
+from solomic.io.dataset import Dataset
+from solomic.io.options import ImportOptions
 from solomic.project.project import Project
 from solomic.showing import counted
 
 PROJECT_SUFFIXES = (".h5", ".hdf5")
 
 
-def read_project(path: Path, options: ImportOptions) -> Source:
+def read_project(path: Path, options: ImportOptions) -> Dataset:
     """The takes keep their labels, notes, exclusions and batches. The project itself is not changed."""
     with Project.open(path, read_only=True) as project:
         takes = [take for take in project.status.present if take.has_audio]
@@ -37,7 +38,7 @@ def read_project(path: Path, options: ImportOptions) -> Source:
     remark = "Only its takes are read, and not its plan, settings or model."
     if soundless := len(project.status.present) - len(takes):
         remark += f" Left out: {counted(soundless, 'take')} without audio, taught while listening."
-    return Source(project.space, items, (remark,), simulation=project.simulation)
+    return Dataset(project.space, items, (remark,), simulation=project.simulation)
 
 
 def beside(items: Sequence[Incoming], own: Sequence[Take]) -> Sequence[Incoming]:

@@ -9,9 +9,9 @@ from solomic.data.space import ROOM_AXES, Axis
 from solomic.errors import InputError
 from solomic.io.joining import complete_marks, join_choice
 from solomic.io.listing import natural
+from solomic.io.options import Choice, ImportOptions, Question
 from solomic.io.patterns import DIGITS, KEYWORDS, PASS, Fields, to_number
 from solomic.io.quantities import UNITS, plain
-from solomic.io.source import Choice, ImportOptions, Question
 from solomic.showing import some_of
 
 _UNITS = "|".join(sorted({*UNITS["°"], "m", "cm", "mm"}, key=len, reverse=True))

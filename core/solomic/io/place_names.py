@@ -9,9 +9,10 @@ from solomic.data.place import place_name
 from solomic.data.space import PLACES
 from solomic.data.take import Labels
 from solomic.errors import InputError
+from solomic.io.cutting import file_time, whole_file
+from solomic.io.dataset import Dataset, LeftOut
 from solomic.io.joining import joined_name
-from solomic.io.recordings import file_time, whole_file
-from solomic.io.source import Choice, ImportOptions, LeftOut, Question, Source, ask_about_others
+from solomic.io.options import Choice, ImportOptions, Question, ask_about_others
 from solomic.showing import some_of
 
 FIELD = "{place}"
@@ -33,7 +34,7 @@ def place_choices(files: Sequence[str]) -> list[Choice]:
     return [Choice(f"each file's name is a named place: {some_of(stems)}", "pattern", BY_FILE)]
 
 
-def read_places(folder: Path, groups: Sequence[Sequence[str]], options: ImportOptions) -> Source:
+def read_places(folder: Path, groups: Sequence[Sequence[str]], options: ImportOptions) -> Dataset:
     """Each group has the files of one take's microphones, by their paths in the folder."""
     files = [group[0] for group in groups]
     names = [options.place] * len(files) if options.place is not None else _names(folder, files, options.pattern)
@@ -47,7 +48,7 @@ def read_places(folder: Path, groups: Sequence[Sequence[str]], options: ImportOp
             labels = Labels(position=None, place=place, time=file_time(folder / group[0]), source=joined_name(group))
             items.append(whole_file([folder / file for file in group], labels, options))
     left_out = tuple(LeftOut(file, "no place in the name") for file in others if options.others == "skip")
-    return Source(PLACES, tuple(items), from_names=options.place is None, left_out=left_out)
+    return Dataset(PLACES, tuple(items), from_names=options.place is None, left_out=left_out)
 
 
 def _names(folder: Path, files: list[str], pattern: str | None) -> list[str | None]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from solomic.data.space import Axis, Position, Space
 from solomic.errors import InputError
-from solomic.io.source import Choice, ImportOptions, Question
+from solomic.io.options import Choice, ImportOptions, Question
 
 AXIS_WORDS = {
     word: axis

@@ -14,9 +14,10 @@ from solomic.data.space import ROOM_AXES, Axis, Space
 from solomic.data.take import Incoming, Labels, Recording
 from solomic.errors import InputError, raise_if_memory_is_short
 from solomic.io.audio import channel_columns, check_readable
-from solomic.io.recordings import file_time
+from solomic.io.cutting import file_time
+from solomic.io.dataset import Dataset
+from solomic.io.options import ImportOptions
 from solomic.io.sofa_geometry import read_coordinates, text_attribute, varies
-from solomic.io.source import ImportOptions, Source
 
 _BATCH_SAMPLES = 2**23
 _MAX_DELAY_SECONDS = 1.0
@@ -64,7 +65,7 @@ def _delays(file: h5py.File, layout: _Layout) -> np.ndarray:
     return delays.swapaxes(1, 2).reshape(-1, layout.receivers)
 
 
-def read_sofa(path: Path, options: ImportOptions, project: Space | None) -> Source:
+def read_sofa(path: Path, options: ImportOptions, project: Space | None) -> Dataset:
     with _opened(path) as file:
         if "Data.IR" not in file:
             raise InputError("It holds no impulse responses (Data.IR). Save it with the data type FIR.")
@@ -102,7 +103,7 @@ def read_sofa(path: Path, options: ImportOptions, project: Space | None) -> Sour
         for name in preferred
         if name not in space.names and not varies(name, coordinates[name])
     ]
-    return Source(space, tuple(items), (f"Dropped, as it never varies: {', '.join(dropped)}.",) if dropped else ())
+    return Dataset(space, tuple(items), (f"Dropped, as it never varies: {', '.join(dropped)}.",) if dropped else ())
 
 
 @contextmanager

@@ -20,7 +20,7 @@ _DECIMALS = 4
 
 
 @dataclass(frozen=True)
-class Place:
+class MotionLabel:
     """Of one take. Its spread and travel are in the space's unit."""
 
     position: Position  # the mean over the take
@@ -42,7 +42,7 @@ def stretch_name(recording: str, take: int) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Log:
+class PositionLog:
     """The source goes straight from each reading to the next, and stands still before and after them."""
 
     space: Space
@@ -55,7 +55,7 @@ class Log:
         """The usual time between readings."""
         return float(np.median(np.diff(self.times)))
 
-    def place(self, start: float, stop: float) -> Place:
+    def place(self, start: float, stop: float) -> MotionLabel:
         space = self.space
         first = max(int(np.searchsorted(self.times, start, "right")) - 1, 0)
         near = slice(first, int(np.searchsorted(self.times, stop)) + 1)
@@ -73,4 +73,4 @@ class Log:
         if len(times) > 3:  # The readings' own scatter shows in their second differences, and averages out.
             bends = space.distance(unbroken[1:-1], (unbroken[:-2] + unbroken[2:]) / 2)
             doubts.append(np.sqrt(np.mean(bends**2) / 1.5 / len(times)))
-        return Place(space.position(path.mean(0)), float(np.linalg.norm(doubts)), travel)
+        return MotionLabel(space.position(path.mean(0)), float(np.linalg.norm(doubts)), travel)

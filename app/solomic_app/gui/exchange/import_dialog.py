@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from solomic import Calibration, Evaluation, evaluate
-from solomic.io.source import Source
+from solomic.io import Dataset
 from solomic.showing import counted
 from solomic_app.gui.exchange.source_dialog import SourceDialog
 from solomic_app.gui.jobs import Job
@@ -34,7 +34,7 @@ class ImportDialog(SourceDialog):
         project: Calibration | None = self.target.value()
         return project
 
-    def proceed(self, source: Source) -> None:
+    def proceed(self, source: Dataset) -> None:
         project = self.project
         path = project.path if project else ask_new_path(self, self._paths[0].stem)
         if not path:
@@ -75,7 +75,7 @@ class EvaluationDialog(SourceDialog):
         super().__init__(session, parent, "Evaluate a test set", "Evaluate", "Choose labelled recordings")
         self.buttons.insertWidget(0, label("The recordings are located, and none is stored.", "muted"))
 
-    def proceed(self, source: Source) -> None:
+    def proceed(self, source: Dataset) -> None:
         session, calibration = self._session, self._session.open_calibration
         digest = calibration.status.contents.model_digest
 

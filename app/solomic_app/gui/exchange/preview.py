@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from solomic.data.take import Labels
-from solomic.io.source import LeftOut, Source
+from solomic.io import Dataset, LeftOut
 
 _Index = QModelIndex | QPersistentModelIndex
 _Align = Qt.AlignmentFlag
@@ -19,7 +19,7 @@ class _Rows(QAbstractTableModel):
         self._titles: list[str] = []
         self._labels: list[Labels | LeftOut] = []
 
-    def show_source(self, source: Source | None) -> None:
+    def show_source(self, source: Dataset | None) -> None:
         self.beginResetModel()
         self._titles = ["File", *(axis.label for axis in source.space.axes), "Pass", "Remarks"] if source else []
         self._labels = [*(item.labels for item in source.items), *source.left_out] if source else []
@@ -75,7 +75,7 @@ class Preview(QTableView):
         self.setAlternatingRowColors(True)
         self.verticalHeader().hide()
 
-    def show_source(self, source: Source | None) -> None:
+    def show_source(self, source: Dataset | None) -> None:
         self._rows.show_source(source)
         if source:
             header = self.horizontalHeader()

@@ -19,11 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from solomic import Calibration, ImportOptions, Question, SolomicError, read_source
-from solomic.io.audio import parse_channels
-from solomic.io.importing import SOURCE_SUFFIXES
-from solomic.io.joining import parse_marks
-from solomic.io.source import Choice, Source
-from solomic.io.tables.columns import split_axes
+from solomic.io import SOURCE_SUFFIXES, Choice, Dataset, parse_channels, parse_marks, split_axes
 from solomic.progress import Progress
 from solomic.showing import counted, some_of
 from solomic_app.gui import memory
@@ -60,7 +56,7 @@ class SourceDialog(QDialog):
         self._session = session
         self._paths: list[Path] = []
         self._answers = ImportOptions()
-        self._source: Source | None = None
+        self._source: Dataset | None = None
         self._job: Job | None = None
         self._proceeding = False
         self.setWindowTitle(title)
@@ -110,7 +106,7 @@ class SourceDialog(QDialog):
         """The one whose axes the labels must have."""
         return self._session.calibration
 
-    def proceed(self, source: Source) -> None:
+    def proceed(self, source: Dataset) -> None:
         raise NotImplementedError
 
     def begin(self, paths: Sequence[Path] = ()) -> Self:
@@ -185,7 +181,7 @@ class SourceDialog(QDialog):
             kind=self.kind.value(),
         )
 
-        def read(job: Job) -> tuple[Source, str]:
+        def read(job: Job) -> tuple[Dataset, str]:
             chosen = replace(options, channels=parse_channels(channels) if channels else None)
             source = read_source(paths, chosen, project.space if project else None)
             return source, f"The first has {counted(source.items[0].load().channels, 'channel')}."
@@ -230,7 +226,7 @@ class SourceDialog(QDialog):
     def _advance(self, share: float) -> None:
         self._progress.setValue(round(100 * share))
 
-    def _show(self, source: Source | None, heard: str = "") -> None:
+    def _show(self, source: Dataset | None, heard: str = "") -> None:
         self._source = source
         self.notice.say("")
         self.preview.show_source(source)

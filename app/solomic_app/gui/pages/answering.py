@@ -8,11 +8,16 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from solomic import Estimate, InputError
-from solomic.io.audio import audio_info, parse_channels
-from solomic.io.listing import list_recordings
-from solomic.io.locating import estimate_header, estimate_row, locate_file
-from solomic.io.source import left_out_remarks
-from solomic.io.writing import write_csv
+from solomic.io import (
+    audio_info,
+    estimate_header,
+    estimate_row,
+    left_out_remarks,
+    list_recordings,
+    locate_file,
+    parse_channels,
+    write_csv,
+)
 from solomic.live import Reading
 from solomic.results.model import AnyModel
 from solomic_app.gui.jobs import Job, Latest

@@ -12,7 +12,7 @@ from PySide6.QtGui import QFont, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtWidgets import QApplication
 
 from solomic import InputError
-from solomic.io.writing import replacing, write_csv
+from solomic.io import replacing, write_csv
 from solomic_app.figure_style import MM_PER_INCH, FigureStyle
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.plots.svg import svg_of

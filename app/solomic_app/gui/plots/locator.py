@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 
 from solomic import Estimate
 from solomic.data.region import Region
-from solomic.io.locating import estimate_header, estimate_row
+from solomic.io import estimate_header, estimate_row
 from solomic_app.gui.plots.answers import Sight, interval_ends, placed, written_answer, written_margins
 from solomic_app.gui.plots.axes import plain, round_ticks
 from solomic_app.gui.plots.base import Numbers, Plot, faded

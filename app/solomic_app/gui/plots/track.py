@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 
 from solomic import Estimate
 from solomic.data.region import Region
-from solomic.io.locating import estimate_header, estimate_row
+from solomic.io import estimate_header, estimate_row
 from solomic_app.gui.plots.answers import interval_ends, placed
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.heading import Key

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from solomic.data.space import PLACES, ROOM_AXES, Axis, Space
 from solomic.errors import InputError
+from solomic.io.options import Choice, ImportOptions, Question
 from solomic.io.quantities import AXIS_WORDS, SAMPLES, TIME_UNITS, UNITS, plain
-from solomic.io.source import Choice, ImportOptions, Question
 from solomic.io.tables.label_files import read_grids
 from solomic.io.tables.spreadsheet import Cell, Grid
 

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from solomic.errors import InputError
-from solomic.io.source import Choice, ImportOptions, Question
+from solomic.io.options import Choice, ImportOptions, Question
 from solomic.io.tables.spreadsheet import Cell, Grid, is_workbook, read_sheets, read_text, split_text
 from solomic.io.turns import RECORDING_TAG
 from solomic.showing import some_of

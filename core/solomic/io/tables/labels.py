@@ -9,10 +9,10 @@ from solomic.data.place import place_name
 from solomic.data.space import CARTESIAN_AXES, PLACES, POLAR_AXES, ROOM_AXES, Position, Space
 from solomic.errors import InputError
 from solomic.io.names import Unclear, read_names
+from solomic.io.options import Choice, ImportOptions, Question, ask_about_others
 from solomic.io.patterns import PASS, Fields, Pattern
 from solomic.io.place_names import FIELD, read_place_names
 from solomic.io.quantities import UNITS, ask_if_radians, in_axis_unit, plain, split_number, split_numbers
-from solomic.io.source import Choice, ImportOptions, Question, ask_about_others
 from solomic.io.tables.columns import room_axis
 from solomic.showing import some_of
 

@@ -11,11 +11,12 @@ from solomic import limits
 from solomic.data.space import Space
 from solomic.data.take import Labels
 from solomic.errors import InputError
+from solomic.io.cutting import LOG_SECONDS, Cut, cut_at_marks, cut_by_log, cut_stretches, whole_file
+from solomic.io.dataset import Dataset, LeftOut
 from solomic.io.joining import join_remarks, joined_name, microphone_groups
 from solomic.io.listing import Listing
+from solomic.io.options import Choice, ImportOptions, Question
 from solomic.io.quantities import ask_if_radians
-from solomic.io.recordings import LOG_SECONDS, Cut, cut_at_marks, cut_by_log, cut_stretches, whole_file
-from solomic.io.source import Choice, ImportOptions, LeftOut, Question, Source
 from solomic.io.tables.columns import Table, read_table
 from solomic.io.tables.label_files import LABEL_SUFFIXES
 from solomic.io.tables.paths import own_names
@@ -47,9 +48,9 @@ def read_tables(
     project: Space | None,
     beside: Sequence[Path] = (),
     folder: Path | None = None,
-) -> Source:
+) -> Dataset:
     """`beside` are audio files that they are expected to list, in this `folder`."""
-    readings, listed = list[Source](), set[Path]()
+    readings, listed = list[Dataset](), set[Path]()
     for path in paths:
         source, files = _read_table(path, options, project or (readings[0].space if readings else None))
         if readings and source.space != readings[0].space:
@@ -62,7 +63,7 @@ def read_tables(
     listed = {file.resolve() for file in listed} if beside else set()
     why = f"not listed in {paths[0].name}" if len(paths) == 1 else "it has no labels"
     unlisted = [file.relative_to(folder) if folder else file for file in beside if file.resolve() not in listed]
-    return Source(
+    return Dataset(
         readings[0].space,
         tuple(item for source in readings for item in source.items),
         tuple(dict.fromkeys(remark for source in readings for remark in source.remarks)),
@@ -73,7 +74,7 @@ def read_tables(
     )
 
 
-def _read_table(path: Path, options: ImportOptions, project: Space | None) -> tuple[Source, set[Path]]:
+def _read_table(path: Path, options: ImportOptions, project: Space | None) -> tuple[Dataset, set[Path]]:
     """With the audio files that it names."""
     table = read_table(path, options, project)
     if "moment" not in table.times:
@@ -104,7 +105,7 @@ def _read_table(path: Path, options: ImportOptions, project: Space | None) -> tu
         remarks.append(f"Not used, as they tell when the files were recorded: {', '.join(titles)}.")
         recordings = [[replace(entry, start=None, end=None) for entry in rows] for rows in recordings]
     cuts = [_cut(path, rows, "start" in table.times, reader, options) for rows in recordings]
-    source = Source(
+    source = Dataset(
         reader.space,
         tuple(take for cut in cuts for take in cut.takes),
         (*remarks, *(remark for cut in cuts for remark in cut.remarks)),

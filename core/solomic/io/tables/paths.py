@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 from solomic.errors import InputError
 from solomic.io.audio import SUFFIXES
 from solomic.io.joining import JOINT, joined_name
-from solomic.io.source import Choice, ImportOptions, Question
+from solomic.io.options import Choice, ImportOptions, Question
 
 _MOST_CHOICES = 7
 

@@ -12,9 +12,9 @@ from solomic.data.space import Kind, Position, Space
 from solomic.data.take import Labels
 from solomic.errors import InputError
 from solomic.io.audio import audio_info
+from solomic.io.cutting import file_time
+from solomic.io.options import ImportOptions, Question
 from solomic.io.quantities import SAMPLES, TIME_UNITS, decimal_mark, in_axis_unit, plain, read_time, split_number
-from solomic.io.recordings import file_time
-from solomic.io.source import ImportOptions, Question
 from solomic.io.tables.columns import AxisColumn, Table, cell_at, text
 from solomic.io.tables.labels import read_labels
 from solomic.io.tables.paths import FileFinder

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from solomic import Estimate
 from solomic.data.space import Space
-from solomic.io.locating import estimate_row
+from solomic.io import estimate_row
 from solomic.live import READINGS_PER_SECOND
 from solomic_app.gui.plots.track import Track
 

@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from solomic import Estimate, Model, Recording
 from solomic.data.space import Position
-from solomic.io.audio import audio_info, read_audio
-from solomic.io.locating import estimate_row
+from solomic.io import audio_info, estimate_row, read_audio
 from solomic.live import READINGS_PER_SECOND, SHORT_SECONDS, Reading, follow_file
 from solomic.models.match import LikelihoodMap
 from solomic.results.model import AnyModel

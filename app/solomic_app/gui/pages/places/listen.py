@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame
 
 from solomic import Estimate, Recording
 from solomic.data.turn import Turn
-from solomic.io.audio import audio_info, read_audio
-from solomic.io.locating import locate_turns
+from solomic.io import audio_info, locate_turns, read_audio
 from solomic.live import DAY_SECONDS, Reading
 from solomic.results.model import AnyModel
 from solomic.simulation import GUEST, SPOTS, TEACHER, LivingRoom, Voice

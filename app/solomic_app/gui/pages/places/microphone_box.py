@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from solomic import SolomicError
-from solomic.io.audio import parse_channels
+from solomic.io import parse_channels
 from solomic.simulation import LivingRoom
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import (

@@ -5,7 +5,7 @@ from functools import partial
 
 from solomic import Recording
 from solomic.data.turn import Turn
-from solomic.io.turns import TURN_FORMATS, write_turns
+from solomic.io import TURN_FORMATS, write_turns
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.timeline import Timeline, TimelinePlot
 from solomic_app.gui.saving import ask_where, save_and_say

@@ -12,7 +12,7 @@ from solomic.capture import EXTRA_SECONDS, Stepping
 from solomic.data.plan import MAX_TAKE_SECONDS, MIN_TAKE_SECONDS
 from solomic.data.space import ROOM_AXES, Axis, Space
 from solomic.features.spectra import BIN_HZ, SLICES, TOP_HZ
-from solomic.io.quantities import read_positions
+from solomic.io import read_positions
 from solomic_app.gui import memory
 from solomic_app.gui.pages.project.plan_sketch import PlanSketch
 from solomic_app.gui.session import Session

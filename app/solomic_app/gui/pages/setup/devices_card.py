@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from solomic.capture import Preferences
-from solomic.io.audio import parse_channels
+from solomic.io import parse_channels
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import (
     Card,

@@ -18,10 +18,11 @@ from solomic.data.take import Incoming, Labels, Recording
 from solomic.errors import InputError
 from solomic.features.spectra import analyse
 from solomic.io.audio import AudioInfo, Channels, audio_info, read_audio
+from solomic.io.dataset import LeftOut
+from solomic.io.options import Choice, ImportOptions, Question
 from solomic.io.responses import looks_like_response
-from solomic.io.source import Choice, ImportOptions, LeftOut, Question
 from solomic.motion.jumps import find_jumps
-from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, Log, blurred, stretch_name
+from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, PositionLog, blurred, stretch_name
 from solomic.motion.odometer import TOO_FAST, Odometer
 from solomic.showing import some_of
 
@@ -133,7 +134,7 @@ def cut_by_log(
             "Count the times from the start of the file."
         )
     limits.check_size(round(min(np.ptp(times), info.seconds) / TAKE_SECONDS), 0)
-    log = Log(space, times, np.array([labels.position for _, labels in known]))
+    log = PositionLog(space, times, np.array([labels.position for _, labels in known]))
     pieces: list[Piece] = []
     for run in np.split(times, np.flatnonzero(np.diff(times) > max(_LONGEST_GAP_SECONDS, 3 * log.interval)) + 1):
         for start, stop in _fill(max(run[0], 0), min(run[-1], info.seconds), TAKE_SECONDS):
