@@ -80,7 +80,7 @@ def main() -> None:
 
     session.may_close = lambda: True
     project_actions.open_example(session, "living-room")
-    wait(lambda: session.has_places and session.listening.is_on)
+    wait(lambda: window.step == Step.LISTEN and session.listening.is_on)
     listen = window.page(Step.LISTEN)
     for spot in ("sofa", "desk", "door", "table", "desk"):
         listen.talker.spot.choose(spot)

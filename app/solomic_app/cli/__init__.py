@@ -58,11 +58,23 @@ def _parser(chosen: str | None) -> "argparse.ArgumentParser":
     return parser
 
 
+def _refuse_mistyped_command(word: str) -> None:
+    import difflib
+
+    from solomic.errors import SolomicError
+
+    similar = difflib.get_close_matches(word, COMMANDS, 1)
+    remedy = f"Did you mean `solomic {similar[0]}`?" if similar else "`solomic --help` lists the commands."
+    raise SolomicError(f"'{word}' is neither a command nor a project. {remedy}")
+
+
 def _dispatch(arguments: Sequence[str]) -> int:
     first = arguments[0] if arguments else None
     if first is None or (len(arguments) == 1 and first not in COMMANDS and not first.startswith("-")):
         from solomic_app.cli.wizard import open_wizard
 
+        if first and "." not in first and not os.path.lexists(first):
+            _refuse_mistyped_command(first)
         return open_wizard(first)
     options, unknown = _parser(first).parse_known_args(arguments)
     if unknown:  # With the subcommand's own usage, which shows the right form.

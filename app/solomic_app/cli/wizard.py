@@ -1,6 +1,5 @@
 """`solomic [PROJECT]` opens the window, or says why it cannot."""
 
-import difflib
 import os
 import sys
 from collections.abc import Iterator
@@ -39,7 +38,7 @@ def open_wizard(project: str | Path | None, demo: bool = False, example: str = "
     """Run the window on a project, on none, or with `demo` on a temporary one: the turntable, or the `example`."""
     path = None if project is None else Path(project)
     if path:
-        _check_project(path)
+        Calibration.open(path, read_only=True).close()  # A bad project is refused on the terminal.
     if not has_display() and not os.environ.get("QT_QPA_PLATFORM"):
         raise SolomicError(f"There is no display to open the window on. {_WITHOUT_WINDOW}")
     with needing_qt():
@@ -48,16 +47,6 @@ def open_wizard(project: str | Path | None, demo: bool = False, example: str = "
         from solomic_app.gui.application import run
     qInstallMessageHandler(_print_qt_message)
     return run(path, demo, example)
-
-
-def _check_project(path: Path) -> None:
-    from solomic_app.cli import COMMANDS
-
-    if not path.suffix and not os.path.lexists(path):
-        similar = difflib.get_close_matches(str(path), COMMANDS, 1)
-        remedy = f"Did you mean `solomic {similar[0]}`?" if similar else "`solomic --help` lists the commands."
-        raise SolomicError(f"'{path}' is neither a command nor a project. {remedy}")
-    Calibration.open(path, read_only=True).close()
 
 
 def _print_qt_message(kind: Any, context: Any, message: str) -> None:

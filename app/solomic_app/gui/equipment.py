@@ -24,6 +24,7 @@ from solomic.capture import (
 from solomic.simulation import VirtualRig
 from solomic_app.gui.jobs import Job, Jobs
 
+_SECONDS_TO_STOP = 2.0
 _NOUNS = {"input": "microphone", "output": "loudspeaker"}
 
 
@@ -179,6 +180,12 @@ class Equipment(QObject):
         """Stop sound and motion at once. Listening that plays nothing is neither, and goes on."""
         if self._job and self._job_sounds:
             self._job.cancel()
+
+    def cancel_and_wait(self) -> None:
+        """Stop whatever uses the sound devices, and give it a moment to store what it has."""
+        if self._job:
+            self._job.cancel()
+            self._job.ended.wait(_SECONDS_TO_STOP)
 
     def release(self) -> None:
         """Forget a job that was abandoned, so that the next does not wait for it."""

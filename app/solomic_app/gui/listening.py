@@ -2,40 +2,59 @@
 
 from collections.abc import Callable
 from contextlib import closing, nullcontext
-from typing import TYPE_CHECKING
+from enum import Enum
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from solomic import ModelError, SolomicError
+from solomic import Calibration, ModelError, SolomicError
 from solomic.capture import Rig
 from solomic.live import AudioInput, DayLog, Learner, Listener, Reading
 from solomic.outputs import saved_settings
 from solomic.project.status import Status
-from solomic_app.gui.jobs import Job
-
-if TYPE_CHECKING:
-    from solomic_app.gui.session import Session
+from solomic_app.gui.equipment import Equipment
+from solomic_app.gui.jobs import Job, Jobs
 
 # Long enough that the microphone is not opened between two takes or two clicks on a plot.
 _RETURN_MS = 1500
 
 
+class ListeningState(Enum):
+    """How listening stands while the user wants it. The values are the sidebar's words."""
+
+    WAITING_FOR_DEVICES = "waits for its turn"
+    WAITING_FOR_TRAINING = "waits for training"
+    PAUSED = "paused"
+    NO_INPUT = "no input"
+    MICROPHONE_MOVED = "microphone moved?"
+    LISTENING = "listening"
+    SENDING = "listening, sending"
+
+    @property
+    def is_fine(self) -> bool:
+        return self in (ListeningState.LISTENING, ListeningState.SENDING)
+
+
 class Listening(QObject):
+    """Runs the core's `Listener` on the open project as a job, and passes its readings to the event loop."""
+
     changed = Signal()  # `state`
     heard = Signal(Reading)
+    notified = Signal(str, str)  # a message for the user, and its tone
+    project_changed = Signal()  # as when something was learned
 
-    def __init__(self, session: "Session") -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(self, jobs: Jobs, equipment: Equipment) -> None:
+        super().__init__(jobs)
+        self._equipment = equipment
         self._job: Job | None = None
         self._returning = QTimer(self, singleShot=True, interval=_RETURN_MS)
         self._returning.timeout.connect(self._come_back)
-        self.reset()
-        session.closing.connect(self.stop)
-        session.opened.connect(self.reset)
-        session.jobs.changed.connect(self._wait_for_turn)
+        self.follow(None)
+        jobs.changed.connect(self._wait_for_turn)
 
-    def reset(self) -> None:
+    def follow(self, calibration: Calibration | None) -> None:
+        """Forget the last project and its options, and be ready to listen with this one."""
+        self._calibration = calibration
+        self.may_learn = False  # set by the page that offers learning
         self.is_wanted = self.plays_noise = self.simulation_sends = self.learns = False
         self.keep: Callable[[Reading], object] = lambda _: None  # gets every reading, on the listening thread
         self.overrides: dict[str, object] = {}  # of the listening options, where the project cannot keep them
@@ -43,8 +62,8 @@ class Listening(QObject):
         self.listener: Listener | None = None
         self.learner: Learner | None = None  # in a project of places
         self.reading: Reading | None = None
-        self._told = ""  # the state at the last reading, and the project's
-        self._seen: Status | None = None
+        self._told: ListeningState | None = None  # the state at the last reading
+        self._seen: Status | None = None  # and the project's
 
     @property
     def is_paused(self) -> bool:
@@ -56,23 +75,28 @@ class Listening(QObject):
         return self._job is not None and not self.is_paused
 
     @property
-    def state(self) -> str:
-        """Empty unless listening is wanted."""
+    def state(self) -> ListeningState | None:
+        """How listening stands, or None if it is not wanted."""
         if not self.is_wanted:
-            return ""
+            return None
         if not self._job:
-            return "waits for its turn" if self._session.project.status.model == "current" else "waits for training"
+            return ListeningState.WAITING_FOR_DEVICES if self._is_trained else ListeningState.WAITING_FOR_TRAINING
         if self.is_paused:
-            return "paused"
+            return ListeningState.PAUSED
         if self.reading and self.reading.estimate.failed:
-            return "no input"
+            return ListeningState.NO_INPUT
         if self.reading and self.reading.presence.moved:
-            return "microphone moved?"
-        return "listening, sending" if self.listener and self.listener.outputs.summary else "listening"
+            return ListeningState.MICROPHONE_MOVED
+        return ListeningState.SENDING if self.listener and self.listener.outputs.summary else ListeningState.LISTENING
+
+    @property
+    def _is_trained(self) -> bool:
+        return self._calibration is not None and self._calibration.status.model == "current"
 
     def start(self) -> None:
         """Or start again, with other options."""
-        session, calibration, day, keep = self._session, self._session.open_calibration, self.day, self.keep
+        calibration, day, keep = self._calibration, self.day, self.keep
+        assert calibration
         stays_paused, play, sends, overrides = (
             self.is_paused,
             self.plays_noise,
@@ -83,13 +107,13 @@ class Listening(QObject):
 
         def work(job: Job, rig: Rig) -> None:
             def report(news: str, is_problem: bool) -> None:
-                job.post(session.notify, news, "warning" if is_problem else "good")
+                job.post(self.notified.emit, news, "warning" if is_problem else "good")
 
             outputs = saved_settings(calibration, report) if sends else None
             listener = Listener(calibration, AudioInput.of_rig(rig, play), report, outputs, day, **overrides)
             listener.pause(stays_paused)
             job.on_cancel(listener.stop)
-            learner = Learner(calibration, listener, report) if calibration.space.is_places else None
+            learner = Learner(calibration, listener, report) if self.may_learn else None
             with closing(listener.readings()) as readings, closing(learner) if learner else nullcontext():
                 for reading in readings:
                     job.check()
@@ -102,12 +126,12 @@ class Listening(QObject):
             if job and isinstance(error, ModelError) and (is_stale or calibration.status.digest != digest):
                 job.cancel()  # It comes back once the project is trained.
                 return
-            session.notify(str(error), "bad")
+            self.notified.emit(str(error), "bad")
             if self._job is job:
                 self.stop()
 
         def finished() -> None:
-            session.refresh()
+            self.project_changed.emit()
             if job and self._job is job:
                 self._job = None
                 # Noise never comes back by itself, and an error that nobody foresaw would only come again.
@@ -115,8 +139,8 @@ class Listening(QObject):
                     self.stop()
                 self.changed.emit()
 
-        if job := session.equipment.with_rig("Listening", work, None, failed, finished, silent=not play):
-            self._job, self.is_wanted, self.reading, self._told = job, True, None, ""
+        if job := self._equipment.with_rig("Listening", work, None, failed, finished, silent=not play):
+            self._job, self.is_wanted, self.reading, self._told = job, True, None, None
             self.changed.emit()
 
     def restart(self) -> None:
@@ -140,9 +164,9 @@ class Listening(QObject):
     def _hear(self, job: Job, listener: Listener, learner: Learner | None, reading: Reading) -> None:
         if job is self._job:
             self.listener, self.learner, self.reading = listener, learner, reading
-            if self._seen is not (status := self._session.project.status):  # as when something was learned
-                self._seen = status
-                self._session.refresh()
+            if self._calibration and self._seen is not self._calibration.status:
+                self._seen = self._calibration.status
+                self.project_changed.emit()
             if self._told != self.state:
                 self._told = self.state
                 self.changed.emit()
@@ -153,10 +177,5 @@ class Listening(QObject):
             self._returning.start()
 
     def _come_back(self) -> None:
-        session = self._session
-        if (
-            self.is_wanted
-            and not (self._job or session.equipment.is_busy)
-            and session.project.status.model == "current"
-        ):
+        if self.is_wanted and self._is_trained and not (self._job or self._equipment.is_busy):
             self.start()

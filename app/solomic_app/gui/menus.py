@@ -3,23 +3,20 @@
 from collections.abc import Callable
 from functools import partial
 from importlib import metadata
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from solomic import Calibration
-from solomic_app.gui import memory, project_actions, theme
+from solomic_app.gui import memory, project_actions, temporary_project, theme
 from solomic_app.gui.exchange.description_dialog import DescriptionDialog
 from solomic_app.gui.exchange.exports import export_actions, save_copy, save_report
 from solomic_app.gui.exchange.import_dialog import EvaluationDialog, import_recordings
 from solomic_app.gui.help import HelpWindow
 from solomic_app.gui.session import Session
-from solomic_app.gui.steps import POSITION_STEPS, step_states
-
-if TYPE_CHECKING:
-    from solomic_app.gui.window import Window
+from solomic_app.gui.steps import POSITION_STEPS, Step
+from solomic_app.gui.workflows import workflow_of
 
 _Key = QKeySequence.StandardKey
 _THEMES: dict[theme.Choice, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
@@ -36,9 +33,12 @@ def _add(menu: QMenu, text: str, slot: Callable[[], object], keys: str | _Key = 
 
 
 class Menus(QObject):
-    def __init__(self, window: "Window", session: Session) -> None:
+    number_chosen = Signal(int)  # of a step, counted from 0
+    turned = Signal(int)  # −1 for Back, 1 for Next
+
+    def __init__(self, window: QMainWindow, session: Session, current_step: Callable[[], Step]) -> None:
         super().__init__(window)
-        self._window, self._session = window, session
+        self._window, self._session, self._current_step = window, session, current_step
         self.help_window: HelpWindow | None = None
         bar = window.menuBar()
         self._file_menu(bar.addMenu("&File"))
@@ -52,7 +52,7 @@ class Menus(QObject):
 
     def _file_menu(self, menu: QMenu) -> None:
         session, window = self._session, self._window
-        _add(menu, "&Start page", lambda: session.adopt(None), _Key.New)
+        _add(menu, "Start p&age", lambda: session.adopt(None), _Key.New)
         _add(menu, "&Open…", partial(project_actions.open_project, session, window), _Key.Open)
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
@@ -62,13 +62,18 @@ class Menus(QObject):
         self._import = _add(menu, "&Import recordings…", partial(import_recordings, session, window), "Ctrl+I")
         _add(menu, "&Find places in a recording…", partial(project_actions.find_places, session, window), "Ctrl+D")
         self.evaluate = _add(menu, "Evaluate a &test set…", lambda: EvaluationDialog(session, window).begin(), "Ctrl+T")
-        self.save_copy = _add(menu, "&Save a copy…", partial(save_copy, session, window), "Ctrl+Shift+S")
+        self.save = _add(menu, "&Save", partial(temporary_project.save, session, window), _Key.Save)
+        self.save_copy = _add(menu, "Save a &copy…", self._save_copy, "Ctrl+Shift+S")
         self.exports = menu.addMenu("&Export")
         self.exports.addActions(export_actions(session, window))
         self.describe = _add(menu, "&Describe for the report…", lambda: DescriptionDialog(session, window).open())
         self.report = _add(menu, "Re&port…", partial(save_report, session, window))
         menu.addSeparator()
         _add(menu, "&Quit", lambda: session.may_close() and window.close(), "Ctrl+Q")
+
+    def _save_copy(self) -> None:
+        """Save a backup. The window follows the copy of a temporary project, where later work would be lost."""
+        (temporary_project.save if self._session.temporary else save_copy)(self._session, self._window)
 
     def _edit_menu(self, menu: QMenu) -> None:
         self.undo = _add(menu, "&Undo", lambda: self._session.edit(Calibration.undo), _Key.Undo)
@@ -84,11 +89,11 @@ class Menus(QObject):
 
     def _view_menu(self, menu: QMenu) -> None:
         self._steps = [
-            _add(menu, "", partial(self._window.show_number, number), f"Ctrl+{number + 1}")
+            _add(menu, "", partial(self.number_chosen.emit, number), f"Ctrl+{number + 1}")
             for number in range(len(POSITION_STEPS))
         ]
-        _add(menu, "&Back", partial(self._window.turn, -1), "Alt+Left")
-        _add(menu, "&Next", partial(self._window.turn, 1), "Alt+Right")
+        _add(menu, "&Back", partial(self.turned.emit, -1), "Alt+Left")
+        _add(menu, "&Next", partial(self.turned.emit, 1), "Alt+Right")
         menu.addSeparator()
         group = QActionGroup(self)
         self.themes = {choice: _add(menu, text, partial(self._set_theme, choice)) for choice, text in _THEMES.items()}
@@ -106,7 +111,7 @@ class Menus(QObject):
         for action, verb, act in ((self.undo, "&Undo", undo), (self.redo, "&Redo", redo)):
             action.setEnabled(act is not None)
             action.setText(f"{verb} {act.lower()}" if act else verb)
-        steps = list(step_states(self._session)) if calibration else []
+        steps = list(workflow_of(self._session).states()) if calibration else []
         for number, action in enumerate(self._steps):
             action.setVisible(number < len(steps))
             action.setText(f"&{number + 1} {steps[number].value}" if number < len(steps) else "")
@@ -115,6 +120,8 @@ class Menus(QObject):
         self.evaluate.setEnabled(calibration is not None and calibration.status.model == "current")
         self.report.setEnabled(self.evaluate.isEnabled())
         self.batches.setEnabled(bool(calibration and calibration.takes))
+        self.save.setText("&Save…" if self._session.temporary else "&Save")
+        self.save.setEnabled(calibration is not None)
         self.save_copy.setEnabled(calibration is not None)
         self.recent.setEnabled(bool(memory.recent_projects()))
 
@@ -135,7 +142,7 @@ class Menus(QObject):
 
     def _show_help(self) -> None:
         self.help_window = self.help_window or HelpWindow(self._window)
-        self.help_window.show_step(self._window.step)
+        self.help_window.show_step(self._current_step())
 
     def _about(self) -> None:
         QMessageBox.about(

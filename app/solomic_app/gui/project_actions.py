@@ -8,21 +8,19 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from solomic import PLACES, Calibration, Plan, SolomicError, export_copy
+from solomic import PLACES, Calibration, Plan, SolomicError
 from solomic.data.space import Space
 from solomic.io import free_path
-from solomic.showing import counted
 from solomic.simulation import AZIMUTH, VirtualRig, demo_plan, placed_in_room
 from solomic_app.gui import memory
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.saving import PROJECT_FILTER, ask_new_path, ask_recordings
 from solomic_app.gui.session import Session, warm
-from solomic_app.gui.steps import Step, step_states
+from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import tooltip
-
-_Button = QMessageBox.StandardButton
+from solomic_app.gui.workflows import workflow_of
 
 
 def create_project(path: Path, space: Space, plan: Plan) -> Calibration:
@@ -57,7 +55,7 @@ def offer_examples(menu: QMenu, session: Session, parent: QWidget) -> QMenu:
             session.jobs.start("Generating the example", lambda job: create(name, path, job.progress), show)
 
     def show(calibration: Calibration) -> None:
-        if session.adopt(calibration) and Step.TRAIN in step_states(session):
+        if session.adopt(calibration) and Step.TRAIN in workflow_of(session).states():
             session.go_to(Step.TRAIN)
 
     menu.setToolTipsVisible(True)
@@ -93,7 +91,8 @@ def find_places(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -
     """In recordings: for the open project of places, or else for a new one beside the first recording."""
     if not (paths := paths or ask_recordings(parent, "Open a recording")):
         return
-    project = session.open_calibration if session.has_places and session.writable and not session.temporary else None
+    can_join = workflow_of(session).accepts_meetings and session.writable and not session.temporary
+    project = session.open_calibration if can_join else None
     folder, name = paths[0].parent, paths[0].stem
     if project:
         path: Path | None = project.path
@@ -139,30 +138,3 @@ def open_demo(session: Session, space: Space = AZIMUTH, wanted: Plan | None = No
             session.notify(f"{said} Your positions were moved by {space.format(shift)} to lie inside it.", "warning")
         else:
             session.notify(f"{said} Start recording, then train, then localize.")
-
-
-def may_discard(session: Session, parent: QWidget) -> bool:
-    """Whether the open project may be closed: it is on disk for good, is empty, was saved now, or is not wanted."""
-    if not session.temporary or not session.calibration or not session.calibration.takes:
-        return True
-    calibration = session.calibration
-    work = counted(len(calibration.takes), "take") + (" and its model" if calibration.status.model != "none" else "")
-    answer = QMessageBox.question(
-        parent,
-        "Keep this project?",
-        f"This project is temporary. Unless you save it, its {work} will be deleted.",
-        _Button.Save | _Button.Discard | _Button.Cancel,
-        _Button.Save,
-    )
-    if answer != _Button.Save:
-        return answer == _Button.Discard
-    path = ask_new_path(parent, calibration.path.stem)
-    if not path:
-        return False
-    try:
-        export_copy(calibration, path)
-    except SolomicError as error:
-        session.notify(str(error), "bad")
-        return False
-    memory.remember_project(path)
-    return True

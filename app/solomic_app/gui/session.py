@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
@@ -20,10 +21,11 @@ from solomic_app.gui.equipment import Equipment
 from solomic_app.gui.jobs import Job, Jobs, Latest
 from solomic_app.gui.label_audit import LabelAudit
 from solomic_app.gui.listening import Listening
-from solomic_app.gui.steps import Step, first_unfinished
+from solomic_app.gui.steps import Step
 from solomic_app.gui.theme import Tone
 
 _SECONDS_TO_SAVE = 10.0
+_Model = TypeVar("_Model")
 
 
 def warm(calibration: Calibration) -> None:
@@ -39,6 +41,7 @@ class Session(QObject):
     selection_changed = Signal()
     notified = Signal(str, str)
     step_requested = Signal(Step)
+    resume_requested = Signal()  # go to the project's first unfinished step
     listening_requested = Signal()
     test_set_added = Signal()
 
@@ -47,10 +50,13 @@ class Session(QObject):
         self.jobs = Jobs(self)
         self.equipment = Equipment(self.jobs)
         self.audit = LabelAudit(self.jobs)
+        self.listening = Listening(self.jobs, self.equipment)
         self.jobs.refused.connect(partial(self.notify, tone="bad"))
         self.equipment.refused.connect(partial(self.notify, tone="warning"))
         self.audit.failed.connect(partial(self.notify, tone="warning"))
         self.audit.changed.connect(self.changed)
+        self.listening.notified.connect(self.notified)
+        self.listening.project_changed.connect(self.refresh)
         self.calibration: Calibration | None = None
         self.is_switching = False  # the page in view is still that of the last project
         self.temporary = False  # the project is deleted at exit, so no real take may go into it
@@ -65,7 +71,6 @@ class Session(QObject):
         self.training: Job | None = None
         self._untrainable: str | None = None  # the digest at which training was last cancelled or refused
         self.test_sets: dict[Evaluation, str | None] = {}  # the latest last, each with its model's digest
-        self.listening = Listening(self)
 
     @property
     def project(self) -> Project:
@@ -87,9 +92,9 @@ class Session(QObject):
     def writable(self) -> bool:
         return self.calibration is not None and not self.calibration.project.read_only
 
-    @property
-    def has_places(self) -> bool:
-        return self.calibration is not None and self.calibration.space.is_places
+    def model_of(self, kind: type[_Model]) -> _Model | None:
+        """Give the stored model, up to date or not, to a page that shows only this kind."""
+        return self.model if isinstance(self.model, kind) else None
 
     def notify(self, text: str, tone: Tone = "info") -> None:
         """Say something in the window's banner, which interrupts nothing."""
@@ -120,7 +125,7 @@ class Session(QObject):
                 then()
 
         if self.writable and os.path.realpath(self.project.path) == os.path.realpath(path):
-            self.go_to(first_unfinished(self))
+            self.resume_requested.emit()
             if then:
                 then()
         else:
@@ -132,10 +137,24 @@ class Session(QObject):
             if calibration:
                 calibration.close()
             return False
-        was_listening, self.is_switching = self.listening.is_wanted, True
+        was_listening = self.listening.is_wanted
+        self._switch_to(calibration, temporary, resume=True)
+        if was_listening:
+            self.notify("Listening has stopped, since its project was closed.")
+        return True
+
+    def continue_in(self, copy: Calibration) -> None:
+        """Close the open project and work on a copy of it, at the same step and with the same test sets."""
+        test_sets = self.test_sets
+        self._switch_to(copy, temporary=False, resume=False)
+        self.test_sets = test_sets
+
+    def _switch_to(self, calibration: Calibration | None, temporary: bool, resume: bool) -> None:
+        self.is_switching = True
         self.close()
         self.calibration, self.temporary = calibration, temporary
         self.audit.follow(calibration)
+        self.listening.follow(calibration)
         self._model_at_opening = calibration.status.contents.model_digest if calibration else None
         if calibration and not temporary:
             memory.remember_project(calibration.path)
@@ -143,19 +162,25 @@ class Session(QObject):
             calibration and calibration.simulation == VirtualRig.simulation and not calibration.space.has_parameters
         )
         self.equipment.virtual = virtual_rig(self.project.space) if is_virtual else None
-        self.notify("Listening has stopped, since its project was closed." * was_listening)
+        self.notify("")
         self.opened.emit()
-        self.go_to(first_unfinished(self))
+        if resume:
+            self.resume_requested.emit()
         self.is_switching = False
         self.equipment.changed.emit()
         self.refresh()
-        return True
 
-    def close(self) -> None:
-        """Let waiting edits be saved, stop everything else, and release the project. The waits are bounded."""
+    def finish_writing(self) -> None:
+        """Stop recording and listening, and wait a bounded time until they and the waiting edits are stored."""
         self.closing.emit()
+        self.listening.stop()
+        self.equipment.cancel_and_wait()
         if self._last_edit:
             self._last_edit.ended.wait(_SECONDS_TO_SAVE)
+
+    def close(self) -> None:
+        """Let waiting edits be saved, stop everything else, and release the project."""
+        self.finish_writing()
         self.jobs.abandon()
         if self.calibration:
             self.calibration.close()

@@ -43,7 +43,7 @@ class Tray(QSystemTrayIcon):
     def _follow(self) -> None:
         """If listening ends by itself, the window comes back with the reason."""
         listening = self._session.listening
-        self.setToolTip(f"Solomic: {listening.state}")
+        self.setToolTip(f"Solomic: {listening.state.value}" if listening.state else "Solomic")
         if self.isVisible() and not listening.is_wanted:
             self.restore()
 

@@ -16,12 +16,13 @@ from solomic_app.gui.footer import Banner, FindingsCard
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.menus import Menus
 from solomic_app.gui.page import Page, dropped_files
-from solomic_app.gui.project_actions import may_discard
 from solomic_app.gui.session import Session
 from solomic_app.gui.sidebar import Sidebar
-from solomic_app.gui.steps import Step, first_unfinished, step_states
+from solomic_app.gui.steps import Step
+from solomic_app.gui.temporary_project import may_discard
 from solomic_app.gui.tray import Tray
 from solomic_app.gui.widgets import GAP, button, column, fit_on_screen, restyle, row, scrolling
+from solomic_app.gui.workflows import workflow_of
 
 # Imported on the first visit, so that the window opens without waiting for the plots.
 _PAGES = {
@@ -63,13 +64,16 @@ class Window(QMainWindow):
         whole.setLayout(layout)
         self.setCentralWidget(whole)
         self.tray = Tray(session, self)
-        self.menus = Menus(self, session)
+        self.menus = Menus(self, session, lambda: self.step)
+        self.menus.number_chosen.connect(self.show_number)
+        self.menus.turned.connect(self.turn)
 
         session.changed.connect(self._refresh)
         session.equipment.changed.connect(self._refresh)
         session.listening.changed.connect(self._refresh)
         session.notified.connect(self.banner.say)
         session.step_requested.connect(self.show_step)
+        session.resume_requested.connect(self._resume)
         session.listening_requested.connect(self._listen)
         session.test_set_added.connect(self._show_test_set)
         self.errors.refused.connect(partial(self.banner.say, tone="bad"))
@@ -159,20 +163,23 @@ class Window(QMainWindow):
         for _ in range(_NESTING):
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
+    def _resume(self) -> None:
+        self.show_step(workflow_of(self.session).first_unfinished())
+
     def _listen(self) -> None:
-        self.show_step(list(self.steps.states)[-1])
+        self.show_step(workflow_of(self.session).listening_step)
         self.page(self.step).start_listening()  # type: ignore[attr-defined]
 
     def _show_test_set(self) -> None:
-        self.show_step(Step.TRAIN if Step.TRAIN in self.steps.states else Step.TEACH)
+        self.show_step(workflow_of(self.session).test_set_step)
         self.page(self.step).show_test_set()  # type: ignore[attr-defined]
 
     def _refresh(self) -> None:
         if self.session.is_switching:
             return
-        calibration, states = self.session.calibration, step_states(self.session)
+        calibration, states = self.session.calibration, workflow_of(self.session).states()
         if self.step is Step.DISCOVER and self.step not in states:  # It was undone.
-            self.show_step(first_unfinished(self.session))
+            self._resume()
             return
         name = ""
         if calibration:

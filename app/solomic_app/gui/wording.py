@@ -1,11 +1,13 @@
-"""Durations, sizes, levels and times in words."""
+"""Durations, sizes, levels, times and settings in words."""
 
 from datetime import datetime
+from typing import Any
 
 from solomic import Discovery, Grade
 from solomic.showing import counted, some_of
 
 WHERE_NOT_WHO = "Solomic hears where a voice comes from, not whose it is."
+_SETTING_TITLES = {"epsilon": "ε", "band_hz": "Band (Hz)"}
 TONES = {Grade.GOOD: "good", Grade.COARSE: "warning", Grade.NOT_USABLE: "bad", Grade.UNMEASURED: ""}
 
 
@@ -39,3 +41,24 @@ def local_time(text: str) -> str:
         return f"{datetime.fromisoformat(text).astimezone():%Y-%m-%d %H:%M}"
     except (ValueError, OverflowError):
         return text
+
+
+def setting_title(name: str) -> str:
+    return _SETTING_TITLES.get(name, name.replace("_", " ").capitalize())
+
+
+def setting_text(name: str, value: Any) -> str:
+    """Empty where training chooses."""
+    if isinstance(value, tuple):
+        return ("–" if name == "band_hz" else ", ").join(f"{member:g}" for member in value)
+    return "" if value is None else f"{value:.10g}"
+
+
+def setting_words(name: str, value: object) -> str:
+    if value is None:
+        return "automatic"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.3g}"
+    return value if isinstance(value, str) else setting_text(name, value)

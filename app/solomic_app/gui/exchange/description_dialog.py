@@ -1,12 +1,12 @@
 """The room, the operator and the equipment in the user's words, for the report."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from solomic import describe, description
 from solomic.describing import LONGEST_TEXT
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import GAP, Notice, button, column, form, label, row
+from solomic_app.gui.widgets import GAP, Dialog, Notice, button, column, form, label, row
 
 _HINTS = {
     "room": "Its name, size and furniture, and where the microphone stands",
@@ -15,11 +15,10 @@ _HINTS = {
 }
 
 
-class DescriptionDialog(QDialog):
+class DescriptionDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Describe the calibration")
         self._session = session
-        self.setWindowTitle("Describe the calibration")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(560, 380)
         self.entries = {subject: QPlainTextEdit() for subject in _HINTS}

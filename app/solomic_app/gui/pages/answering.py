@@ -21,6 +21,7 @@ from solomic.io import (
 from solomic.live import Reading
 from solomic.results.model import AnyModel
 from solomic_app.gui.jobs import Job, Latest
+from solomic_app.gui.listening import ListeningState
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.file_table import FileTable, file_of
 from solomic_app.gui.pages.meters import LevelMeter
@@ -37,6 +38,12 @@ _NOT_READY = {
     "current": ("", "Reading the model…"),
     "none": ("No model yet", "Once there is one, listen here, or drop recordings."),
     "stale": ("The model is out of date", "The takes have changed since it was trained."),
+}
+_NOT_LISTENING = {
+    ListeningState.WAITING_FOR_DEVICES: "Listening waits for its turn",
+    ListeningState.WAITING_FOR_TRAINING: "Listening waits for training",
+    ListeningState.PAUSED: "Listening is paused",
+    None: "Stopped; last heard",
 }
 
 
@@ -141,11 +148,7 @@ class AnsweringPage(Page):
         self.export.setVisible(bool(self.paths))
         if not listening.is_on and (self.answer or listening.is_wanted):
             self.meter.show_levels()
-            self.readout.fade(
-                f"Listening {listening.state}".replace("paused", "is paused")
-                if listening.state
-                else "Stopped; last heard"
-            )
+            self.readout.fade(_NOT_LISTENING[listening.state])
         if self._listen_when_ready and session.current_model:
             self.start_listening()
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QWidget
 
 from solomic import InputError, SolomicError, limits
 from solomic.outputs import (
@@ -26,6 +26,7 @@ from solomic_app.gui.theme import Tone
 from solomic_app.gui.widgets import (
     GAP,
     Card,
+    Dialog,
     Notice,
     NumberBox,
     button,
@@ -37,16 +38,16 @@ from solomic_app.gui.widgets import (
     row,
     tooltip,
 )
+from solomic_app.gui.workflows import workflow_of
 
 _Outcome = list[tuple[str, bool]]  # sentences, and whether each names a problem
 
 
-class OutputsDialog(QDialog):
+class OutputsDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Outputs")
         self._session, project = session, session.open_calibration
         self._job: Job | None = None
-        self.setWindowTitle("Outputs")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.mqtt, self.user = QLineEdit(placeholderText="Off. For example homeassistant.local"), QLineEdit()
         self.password = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
@@ -62,7 +63,6 @@ class OutputsDialog(QDialog):
         self.problem, self.test = Notice(), button("Test", lambda: self._try(try_outputs))
         self.remove = link("Remove the device", lambda: self._try(lambda *given: [(remove_device(*given), False)]))
         self.save = button("Save", self._save, primary=True)
-        self.save.setDefault(True)
 
         mqtt, osc = Card("Home Assistant, by MQTT"), Card("Music and spatial audio, by OSC")
         mqtt.header.addWidget(self.remove)
@@ -82,9 +82,10 @@ class OutputsDialog(QDialog):
         self.osc.setAccessibleName("OSC receiver")
         osc_form.addRow("", row(self.adm, self.adm_object, None))
         osc_form.addRow("", self.clockwise)
-        mqtt_form.setRowVisible(self.hold, session.has_places)
+        workflow = workflow_of(session)
+        mqtt_form.setRowVisible(self.hold, workflow.sends_occupancy)
         for line in (1, 2):
-            osc_form.setRowVisible(line, not session.has_places)
+            osc_form.setRowVisible(line, workflow.sends_directions)
         layout = column(self)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         layout.setContentsMargins(16, 16, 16, GAP)
@@ -189,7 +190,8 @@ class OutputsDialog(QDialog):
         session.listening.simulation_sends = self.simulated.isChecked()
         if session.writable:
             session.edit(
-                lambda project: project.project.set_listening(name=name, hold_seconds=hold), session.listening.restart
+                lambda calibration: calibration.project.set_listening(name=name, hold_seconds=hold),
+                session.listening.restart,
             )
         else:
             session.listening.restart()

@@ -19,7 +19,7 @@ from solomic_app.gui import memory, project_actions, theme
 from solomic_app.gui.exchange.import_dialog import import_recordings
 from solomic_app.gui.page import Page
 from solomic_app.gui.session import Session
-from solomic_app.gui.steps import Step, is_unusable
+from solomic_app.gui.steps import Step, is_ready
 from solomic_app.gui.widgets import GAP, Card, ElidedLabel, button, column, label, link, restyle, row
 
 
@@ -145,16 +145,16 @@ class StartPage(Page):
 
     def _offer(self, last: tuple[Path, Status]) -> None:
         self._last, status = last
-        is_ready = status.model == "current" and not is_unusable(status)
+        can_listen = is_ready(status)
         self._name.setText(self._last.stem)
         self._summary.setText(
             " · ".join(filter(None, ["Your last project", status.coverage, ", ".join(status.places)]))
         )
         self._heading.setText("Or start another")
-        self.listen.setVisible(is_ready)
-        restyle(self.open, "primary", not is_ready)
+        self.listen.setVisible(can_listen)
+        restyle(self.open, "primary", not can_listen)
         self.last_card.show()
-        (self.listen if is_ready else self.open).setFocus()
+        (self.listen if can_listen else self.open).setFocus()
 
     def _open_last(self, then: Callable[[], object] | None = None) -> None:
         if self._last:

@@ -6,7 +6,6 @@ from solomic import Model, PlaceModel, Settings
 from solomic.project.status import Status
 from solomic.showing import counted
 from solomic_app.caveats import map_caveat
-from solomic_app.gui.pages.train.settings_form import setting_title, setting_words
 from solomic_app.gui.plots.confusion import ConfusionPlot
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
@@ -16,6 +15,7 @@ from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap
 from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 from solomic_app.gui.report.sheet import Panel, Sheet
+from solomic_app.gui.wording import setting_title, setting_words
 
 
 def position_sections(sheet: Sheet, model: Model, inspection: Inspection) -> None:

@@ -17,6 +17,7 @@ from solomic.data.space import Space
 from solomic.simulation.examples import EXAMPLES, create, systems
 from solomic.simulation.examples.experiments import Stops
 from solomic_app.gui import theme
+from solomic_app.gui.listening import ListeningState
 from solomic_app.gui.steps import Step
 from support.plots import LEFT, PLAIN, click_at, colourful, inside_axes, near, save_as, show_page
 from support.receivers import PASSWORD
@@ -149,18 +150,18 @@ def test_listening_goes_on_on_other_steps_and_comes_back_after_other_sound(qtbot
 
     listening.listener.pause()
     playing = session.equipment.with_sound("Playing", lambda job: job.cancelling.wait())
-    until(qtbot, lambda: listening.state == "waits for its turn")
+    until(qtbot, lambda: listening.state is ListeningState.WAITING_FOR_DEVICES)
     playing.cancel()
-    until(qtbot, lambda: listening.state == "paused" and listening.reading)
+    until(qtbot, lambda: listening.state is ListeningState.PAUSED and listening.reading)
     window.show_step(Step.LOCALIZE)
     click(page.listen)
-    until(qtbot, lambda: listening.state == "listening")
+    until(qtbot, lambda: listening.state is ListeningState.LISTENING)
 
     session.edit(lambda calibration: calibration.exclude([1]))
     until(qtbot, lambda: session.status.model == "stale" and not session.is_saving)
     assert listening.is_on and page.display.isVisible()
     listening.restart()
-    until(qtbot, lambda: listening.state == "waits for training")
+    until(qtbot, lambda: listening.state is ListeningState.WAITING_FOR_TRAINING)
     click(page.listen)
     assert page.empty.title.text() == "The model is out of date" and not page.display.isVisible()
 

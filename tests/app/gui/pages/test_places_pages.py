@@ -52,6 +52,13 @@ def test_from_a_new_project_to_a_trained_one_by_voice(qtbot, window, session, pr
         page.verdict.grade.isVisible() and page.verdict.grade.text() == session.open_calibration.verdict().grade.title
     )
 
+    page.places.tree.setFocus()
+    click(page.places.ignore)
+    settle(qtbot, session)
+    assert [name for name, place in session.status.places.items() if place.ignored] == ["door"], "the one just taught"
+    click(page.places.ignore)
+    settle(qtbot, session)
+
     click(page.check)
     settle(qtbot, session)
     assert page.message.text() == session.status.contents.checks[0].verdict and len(session.project.takes) == 2
@@ -103,6 +110,7 @@ def test_places_are_renamed_merged_removed_and_restored(qtbot, window, session, 
         untrained.setattr(Calibration, "train", None)
         assert act(3, listed.rename) == ["sofa", "armchair", "desk", "Küche", "door"]
     assert "Küche" in session.current_model.places
+    assert [item.text(0) for item in listed.tree.selectedItems()] == ["Küche"]
     assert act(1, listed.merge) == ["sofa", "desk", "Küche", "door"]
     assert act(3, listed.remove) == ["sofa", "desk", "Küche"] and listed.tree.topLevelItem(3).text(1) == "removed"
     assert act(3, listed.remove)[-1] == "door"

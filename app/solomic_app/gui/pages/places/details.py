@@ -56,8 +56,7 @@ class PlaceDetails(PlotBoard):
         self.attend()
 
     def refresh(self) -> None:
-        model = self.session.model
-        assert model is None or isinstance(model, PlaceModel)
+        model = self.session.model_of(PlaceModel)
         self.test_sets.refresh()
         if model is not self._model or not model:
             self._model, waiting = model, "Drawn once a place is taught."

@@ -113,6 +113,10 @@ class ListenPage(AnsweringPage):
             equipment.find_microphone()
         return equipment.rig is not None or equipment.connected is not None
 
+    def begin_listening(self) -> None:
+        self.session.listening.may_learn = True
+        super().begin_listening()
+
     def show_model(self, model: AnyModel | None) -> None:
         self.display.restore()
 

@@ -11,11 +11,11 @@ from solomic.project.runs import MOST_RUNS, TrainingRun
 from solomic_app.gui.jobs import Latest
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
 from solomic_app.gui.pages.train.embedding_panel import Choice, quantity_choices
-from solomic_app.gui.pages.train.settings_form import setting_title, setting_words
 from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import ComboBox, Figures, button, column, label, row
+from solomic_app.gui.wording import setting_title, setting_words
 
 
 def differences(run: TrainingRun, other: TrainingRun) -> str:

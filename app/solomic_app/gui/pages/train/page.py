@@ -126,8 +126,7 @@ class TrainPage(Page):
             self.compare.setChecked(False)
 
     def refresh(self) -> None:
-        calibration, model = self.session.open_calibration, self.session.model
-        assert model is None or isinstance(model, Model)
+        calibration, model = self.session.open_calibration, self.session.model_of(Model)
         if self._entered_for != calibration.project.settings:
             self._entered_for = calibration.project.settings
             self.settings.show_settings(calibration.project.settings)

@@ -10,30 +10,9 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from solomic import InputError, Settings
 from solomic.models.settings import CHOICES, HELP, PRESETS
 from solomic_app.gui.widgets import Card, ComboBox, Notice, form, label, row, tooltip
+from solomic_app.gui.wording import setting_text, setting_title
 
-_TITLES = {"epsilon": "ε", "band_hz": "Band (Hz)"}
 _LISTS = {"band_hz": "100–2000", "eigenvectors": "1, 2"}
-
-
-def setting_title(name: str) -> str:
-    return _TITLES.get(name, name.replace("_", " ").capitalize())
-
-
-def setting_text(name: str, value: Any) -> str:
-    """Empty where training chooses."""
-    if isinstance(value, tuple):
-        return ("–" if name == "band_hz" else ", ").join(f"{member:g}" for member in value)
-    return "" if value is None else f"{value:.10g}"
-
-
-def setting_words(name: str, value: object) -> str:
-    if value is None:
-        return "automatic"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:.3g}"
-    return value if isinstance(value, str) else setting_text(name, value)
 
 
 def _parse(name: str, text: str) -> Any:
