@@ -25,6 +25,12 @@ def add_channels(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--channels", type=parse_channels, metavar="1,2", help="the files' channels to use, from 1 (default: all)"
     )
+    add_audio_track(parser)
+
+
+def add_audio_track(parser: argparse.ArgumentParser) -> None:
+    explanation = "which audio track of a video to use, from 1 (default: the one that a player plays)"
+    parser.add_argument("--audio-track", type=int, metavar="N", help=explanation)
 
 
 def add_overwrite(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +47,8 @@ def progress_bar(delay: float = 0.3) -> Iterator[Progress]:
     from tqdm import tqdm
 
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(total=1.0, bar_format=layout, delay=delay, leave=False, mininterval=0.25) as bar:
+    is_hidden = not (sys.stderr and sys.stderr.isatty())
+    with tqdm(total=1.0, bar_format=layout, delay=delay, leave=False, mininterval=0.25, disable=is_hidden) as bar:
 
         def report(stage: str, share: float) -> None:
             bar.set_description_str(stage, refresh=False)

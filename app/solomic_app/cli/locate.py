@@ -67,21 +67,33 @@ def run(options: argparse.Namespace) -> int:
             own = between(progress, done / len(recordings), (done + 1) / len(recordings))
             own("Locating", 0)
             if options.turns:
-                estimate, turns = locate_turns(model, files, joined_name(files), options.channels, own)
+                estimate, turns = locate_turns(
+                    model, files, joined_name(files), options.channels, own, options.audio_track
+                )
             else:
-                estimate, turns = locate_file(model, files, joined_name(files), options.channels), []
+                estimate, turns = (
+                    locate_file(model, files, joined_name(files), options.channels, options.audio_track),
+                    [],
+                )
             failed |= estimate.failed
             timeline += turns
             if options.json:
                 listed = {"turns": [turn.to_json() for turn in turns]} if options.turns else {}
                 console.print_json({"file": estimate.file} | estimate.to_json() | listed)
             else:
-                lead = f"{counted(len(turns), 'turn')}, mostly " if turns else ""
-                words = f"{estimate.file}: {lead}{describe(model.space, estimate)} {estimate.remark or ''}"
-                console.say(words.rstrip())
+                words = _summary(model.space, estimate, turns) if turns else describe(model.space, estimate)
+                console.say(f"{estimate.file}: {words} {estimate.remark or ''}".rstrip())
     if options.turns and (timeline or not failed):
         write_turns(options.turns, timeline)
     return int(failed)
+
+
+def _summary(space: Space, main: Estimate, turns: list[Turn]) -> str:
+    """Say where most of a timeline's sound came from."""
+    if main.place is None:
+        return f"{counted(len(turns), 'turn')}, mostly {describe(space, main)}"
+    share = sum(turn.seconds for turn in turns if turn.place == main.place) / sum(turn.seconds for turn in turns)
+    return f"{counted(len(turns), 'turn')}, mostly {main.place} ({share:.0%} of their time)"
 
 
 def describe(space: Space, estimate: Estimate) -> str:

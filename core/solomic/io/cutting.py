@@ -42,12 +42,16 @@ def whole_file(paths: Sequence[Path], labels: Labels, options: ImportOptions, ma
     """`marked` says that the labels tell whether this is a response. Else the options do, or the sound is examined."""
     if not marked:
         labels = replace(labels, is_response=options.kind == "responses")
-    load = read_audio if marked or options.kind or labels.excluded else _read_unmarked
-    return Incoming(labels, partial(load, paths, options.channels))
+    load = _read_whole if marked or options.kind or labels.excluded else _read_unmarked
+    return Incoming(labels, partial(load, paths, options))
 
 
-def _read_unmarked(paths: Sequence[Path], channels: Channels) -> Recording:
-    recording = read_audio(paths, channels)
+def _read_whole(paths: Sequence[Path], options: ImportOptions) -> Recording:
+    return read_audio(paths, options.channels, audio_track=options.audio_track, skip_gaps=True)
+
+
+def _read_unmarked(paths: Sequence[Path], options: ImportOptions) -> Recording:
+    recording = _read_whole(paths, options)
     if not _BANGS.search("/".join(paths[0].parts[-2:])) and looks_like_response(recording):
         raise Question(
             f"{paths[0].name} looks like an impulse response, and is not marked as one. What are these files? "
@@ -66,12 +70,13 @@ class Cut(NamedTuple):
     left_out: Sequence[LeftOut] = ()
 
 
-def cut_stretches(paths: Sequence[Path], stretches: Sequence[Piece], channels: Channels) -> Cut:
+def cut_stretches(paths: Sequence[Path], stretches: Sequence[Piece], options: ImportOptions) -> Cut:
     """A take for each, or several if it is too long for one. Sound that has two labels goes with neither."""
-    info, name = audio_info(paths, channels), stretches[0][2].source
+    info, name = audio_info(paths, options.channels, options.audio_track), stretches[0][2].source
     longest = int(min(limits.MAX_SECONDS, limits.MAX_SAMPLES / info.rate / info.channels)) - 1
     spans = np.clip([(start, stop) for start, stop, _ in stretches], 0, info.seconds)
-    edges = np.unique(spans)
+    gaps = np.reshape(_long_gaps(info), (-1, 2))
+    edges = np.unique([*spans, *gaps])
     owners, disputed = np.full(len(edges), -1), np.zeros(len(edges), bool)  # from each edge to the next
     sites: dict[object, int] = {(None, ""): 0}
     site_of = np.array([sites.setdefault((labels.position, labels.place), len(sites)) for *_, labels in stretches])
@@ -80,8 +85,12 @@ def cut_stretches(paths: Sequence[Path], stretches: Sequence[Piece], channels: C
         disputed[own] |= (owners[own] >= 0) & (site_of[owners[own]] != site_of[index]) & (site_of[index] > 0)
         owners[own] = np.where(owners[own] < 0, index, owners[own])
     owners[disputed] = -1
-    pieces: list[Piece] = []
     left_out = [LeftOut(f"{name} at {start:g} s", "a point, not a stretch") for start, stop in spans if start == stop]
+    for gap in gaps:
+        if (owners[own := slice(*np.searchsorted(edges, gap))] >= 0).any():
+            left_out.append(LeftOut(_span_name(name, *gap), "the file has no sound there"))
+        owners[own] = -1
+    pieces: list[Piece] = []
     for first, last in pairwise(np.flatnonzero(np.diff(owners, prepend=-1))):
         if owners[first] >= 0:
             start, stop, labels = edges[first], edges[last], stretches[owners[first]][2]
@@ -92,12 +101,12 @@ def cut_stretches(paths: Sequence[Path], stretches: Sequence[Piece], channels: C
                 pieces += [(*span, labels) for span in pairwise(ends)]
     overlap = np.diff(edges)[disputed[:-1]].sum()
     remarks = [f"Of {name}, {overlap:.3g} s have two labels at once, and are left out."] if overlap >= 0.05 else []
-    return Cut(_takes(paths, channels, info, stretches[0][2], pieces, _span_name), remarks, left_out)
+    return Cut(_takes(paths, options, info, stretches[0][2], pieces, _span_name), remarks, left_out)
 
 
-def cut_at_marks(paths: Sequence[Path], marks: Sequence[tuple[float, Labels]], channels: Channels) -> Cut:
+def cut_at_marks(paths: Sequence[Path], marks: Sequence[tuple[float, Labels]], options: ImportOptions) -> Cut:
     """One labelled take centred on each mark, given in seconds, and unlabelled takes in between."""
-    info = audio_info(paths, channels)
+    info = audio_info(paths, options.channels, options.audio_track)
     limits.check_size(round(info.seconds / PIECE_SECONDS), 0)
     marks = sorted(marks, key=lambda mark: mark[0])
     if outside := [second for second, _ in marks if not 0 <= second <= info.seconds + PIECE_SECONDS / 2]:
@@ -118,14 +127,14 @@ def cut_at_marks(paths: Sequence[Path], marks: Sequence[tuple[float, Labels]], c
         pieces.append((start, done, labels))
     pieces += [(*span, unlabelled) for span in _fill(done, info.seconds)]
     remark = f"{paths[0].name} is cut into takes of about a second, labelled at its marks."
-    return Cut(_takes(paths, channels, info, first, pieces), [remark])
+    return Cut(_takes(paths, options, info, first, _with_sound(pieces, info)), [remark])
 
 
 def cut_by_log(
     paths: Sequence[Path], readings: Sequence[tuple[float, Labels]], space: Space, options: ImportOptions
 ) -> Cut:
     """Short takes wherever the log knows the way. A reading without a position is a gap in it."""
-    info, name = audio_info(paths, options.channels), paths[0].name
+    info, name = audio_info(paths, options.channels, options.audio_track), paths[0].name
     known, remarks = _believable(name, [reading for reading in readings if reading[1].position], space, options)
     times = np.array([second for second, _ in known])
     if np.count_nonzero((times >= 0) & (times <= info.seconds)) < max(len(times) / 2, 2):
@@ -143,9 +152,9 @@ def cut_by_log(
             labels = next((labels for labels in during if labels.excluded), during[0])
             stretch = stretch_name(f"{known[0][1].source} {known[0][1].time}", len(pieces))
             pieces.append((start, stop, replace(log.place(start, stop).on(labels), stretch=stretch)))
-    if not pieces:
+    if not (pieces := _with_sound(pieces, info)):
         raise InputError(f"The log covers less than a second of {name}. Check the unit of its times.")
-    takes = _takes(paths, options.channels, info, known[0][1], pieces)
+    takes = _takes(paths, options, info, known[0][1], pieces)
     remarks.insert(0, f"{name} is cut into takes of half a second, labelled by its log.")
     if _moves_too_fast(takes):
         remarks.append(f"{TOO_FAST} Record {name} again at half the speed or less.")
@@ -204,6 +213,18 @@ def _moves_too_fast(takes: Sequence[Incoming]) -> bool:
     return 2 * sum(verdicts) > len(verdicts)
 
 
+def _long_gaps(info: AudioInfo) -> list[tuple[float, float]]:
+    """Return the gaps in a file's sound at which a take ends. A take just goes on after a shorter one."""
+    return [(start, stop) for start, stop in info.gaps if stop - start >= limits.MIN_SECONDS]
+
+
+def _with_sound(pieces: list[Piece], info: AudioInfo) -> list[Piece]:
+    """Return the short segments that touch no gap."""
+    edges = np.ravel(info.gaps)
+    before = np.searchsorted(edges, [start for start, _, _ in pieces], "right")
+    return list(compress(pieces, (before % 2 == 0) & (before == np.searchsorted(edges, [one[1] for one in pieces]))))
+
+
 def _span_name(file: str, start: float, stop: float) -> str:
     return f"{file} from {round(start, 2):g} to {round(stop, 2):g} s"
 
@@ -214,13 +235,14 @@ def _middle_name(file: str, start: float, stop: float) -> str:
 
 def _takes(
     paths: Sequence[Path],
-    channels: Channels,
+    options: ImportOptions,
     info: AudioInfo,
     first: Labels,
     pieces: list[Piece],
     named: Callable[[str, float, float], str] = _middle_name,
 ) -> list[Incoming]:
     began = datetime.fromisoformat(first.time)
+    read = partial(read_audio, paths, options.channels, audio_track=options.audio_track, skip_gaps=True)
     return [
         Incoming(
             replace(
@@ -228,7 +250,7 @@ def _takes(
                 source=named(first.source, start, stop),
                 time=(began + timedelta(seconds=start)).isoformat(timespec="milliseconds"),
             ),
-            partial(read_audio, paths, channels, (round(start * info.rate), round(stop * info.rate))),
+            partial(read, (round(start * info.rate), round(stop * info.rate))),
         )
         for start, stop, labels in pieces
     ]

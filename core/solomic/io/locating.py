@@ -21,23 +21,29 @@ _STEP_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 2.0  # within one turn
 
 
-def locate_file(model: AnyModel, audio: Audio, name: str, channels: Channels = None) -> Estimate:
+def locate_file(model: AnyModel, audio: Audio, name: str, channels: Channels = None, audio_track: int | None = None) -> Estimate:
     """A file that cannot be used gives a failed estimate, so that the others are still answered."""
     try:
-        return replace(locate_recording(model, read_audio(audio, channels)), file=name)
+        recording = read_audio(audio, channels, audio_track=audio_track, skip_gaps=True)
+        return replace(locate_recording(model, recording), file=name)
     except InputError as error:
         return Estimate(reason=str(error), failed=True, file=name)
 
 
 def locate_turns(
-    model: AnyModel, audio: Audio, name: str, channels: Channels = None, progress: Progress = silent
+    model: AnyModel,
+    audio: Audio,
+    name: str,
+    channels: Channels = None,
+    progress: Progress = silent,
+    audio_track: int | None = None,
 ) -> tuple[Estimate, list[Turn]]:
     """The timeline of a file of any length, and as the file's answer one from where most of its sound came."""
     space, runs, refusals = model.space, list[_Run](), Counter[str | None]()
     try:
-        seconds = audio_info(audio, channels).seconds
-        for start, end, window in _windows(audio, channels, seconds):
-            progress("Locating", end / seconds)
+        info = audio_info(audio, channels, audio_track)
+        for start, end, window in _windows(read_blocks(audio, _STEP_SECONDS, channels, audio_track), info.seconds):
+            progress("Locating", end / info.seconds)
             estimate = locate_recording(model, window)
             if estimate.state != "ok" or estimate.mirror:  # A turn has room for one label.
                 refusals[estimate.reason or "The microphones hear two directions alike."] += 1
@@ -49,10 +55,11 @@ def locate_turns(
     except InputError as error:
         return Estimate(reason=str(error), failed=True, file=name), []
     if not runs:
-        return Estimate(reason=refusals.most_common(1)[0][0] if refusals else "It is empty.", file=name), []
+        reason = refusals.most_common(1)[0][0] if refusals else "It is empty."
+        return Estimate(reason=reason, file=name, remark=info.remark or None), []
     totals = Counter(one.place for run in runs for one in run.heard)
     main = max(runs, key=lambda run: (totals[run.heard[0].place], len(run.heard))).heard
-    answer = replace(main[len(main) // 2], file=name, remark=window.remark or None)
+    answer = replace(main[len(main) // 2], file=name, remark=info.remark or None)
     return answer, [run.turn(space, name) for run in runs]
 
 
@@ -68,16 +75,16 @@ class _Run:
         return Turn(self.start, self.end, self.heard[0].place, file, position)
 
 
-def _windows(audio: Audio, channels: Channels, seconds: float) -> Iterator[tuple[float, float, Recording]]:
+def _windows(blocks: Iterator[Recording], seconds: float) -> Iterator[tuple[float, float, Recording]]:
     """Each with the times that it speaks for."""
     previous, start, frames = None, 0.0, 0
-    for block in read_blocks(audio, _STEP_SECONDS, channels):
+    for block in blocks:
         frames += block.frames
         is_last = frames / block.rate >= seconds
         if previous or is_last:
             end = seconds if is_last else frames / block.rate - _STEP_SECONDS / 2
             samples = np.concatenate([previous.samples, block.samples]) if previous else block.samples
-            yield start, end, Recording(samples, block.rate, block.remark)
+            yield start, end, Recording(samples, block.rate)
             start = end
         previous = block
 

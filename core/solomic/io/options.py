@@ -17,6 +17,7 @@ class ImportOptions:
 
     axes: tuple[str, ...] | None = None  # the columns or coordinates that make a position
     channels: tuple[int, ...] | None = None  # counted from 1
+    audio_track: int | None = None  # of a video, counted from 1
     join: tuple[str, ...] | None = None  # what tells apart the files of one take's microphones: ("mic1", "mic2")
     kind: Literal["recordings", "responses"] | None = None  # of the audio files that no column marks
     pattern: str | None = None  # of file names, such as "spk_{azimuth}_take{pass}"

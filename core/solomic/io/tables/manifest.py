@@ -193,13 +193,15 @@ def _cut(path: Path, rows: list[Entry], are_stretches: bool, reader: RowReader, 
         _check_one_label(path, rows, space)
         cut = Cut([whole_file(paths, entry.labels, options, entry.marked) for entry in rows], [])
     elif are_stretches and not are_points:
-        cut = cut_stretches(paths, _stretches(path, rows, reader.audio_info(paths).seconds, options), options.channels)
+        cut = cut_stretches(paths, _stretches(path, rows, reader.audio_info(paths).seconds, options), options)
     elif space.is_places:
         raise InputError(f"{path} labels moments of {rows[0].name}, and a place needs stretches. Give each an end too.")
     elif seconds := _log_seconds(rows):
         cut = cut_by_log(paths, list(zip(seconds, (entry.labels for entry in rows), strict=True)), space, options)
     else:
-        cut = cut_at_marks(paths, _marks(path, rows), options.channels)
+        cut = cut_at_marks(paths, _marks(path, rows), options)
+    if any(entry.start is not None for entry in rows) and (remark := reader.audio_info(paths).remark):
+        cut.remarks.append(f"{rows[0].name}: {remark}")
     return cut._replace(left_out=[*left_out, *cut.left_out])
 
 

@@ -56,7 +56,7 @@ class RowReader:
     def __init__(self, path: Path, table: Table, options: ImportOptions, project: Space | None) -> None:
         self._table, self._options, self.finder = table, options, FileFinder(path.parent)
         self._find, self._file_time = cache(self.finder.find), cache(file_time)
-        self.audio_info = cache(partial(audio_info, channels=options.channels))
+        self.audio_info = cache(partial(audio_info, channels=options.channels, audio_track=options.audio_track))
         is_named = "file" in table.fields and any(table.cells(table.fields["file"]))
         self._recording = None if is_named else self.finder.recording_of(path, table.grid.recordings, options)
         self._meanings: dict[str, str | Position] = {}
