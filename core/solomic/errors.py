@@ -3,14 +3,21 @@
 import errno
 import re
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 # By their modules: the packages that an installation for listening alone leaves out.
-OPTIONAL_PACKAGES = {name: name for name in ("av", "openpyxl", "praatio", "pyqtgraph", "pyroomacoustics")} | {
+OPTIONAL_PACKAGES = {
+    name: name for name in ("av", "openpyxl", "praatio", "pyqtgraph", "pyroomacoustics", "pysubs2")
+} | {
     "PySide6": "PySide6-Essentials",
     "charset_normalizer": "charset-normalizer",
 }
 
 _SPARE_BYTES = 2**25
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_OTHER_FOLDER = "name another folder in the environment variable TMPDIR"
 
 
 class SolomicError(Exception):
@@ -48,6 +55,18 @@ def raise_if_memory_is_short(error: BaseException) -> None:
     bytes(_SPARE_BYTES)
 
 
+@contextmanager
+def using_temporary_folder() -> Iterator[None]:
+    """Turn a failure to make or write a temporary file into an error that names the folder and the remedy."""
+    try:
+        yield
+    except OSError as error:
+        folder = f"The temporary folder {tempfile.tempdir}" if tempfile.tempdir else "The temporary folder"
+        raise InputError(
+            f"{folder} cannot be written: {error.strerror}. Free some space, or {_OTHER_FOLDER}."
+        ) from None
+
+
 def explain(error: BaseException) -> str | None:
     """The message for an error that the user or the machine caused. None means that it is a bug."""
     if isinstance(error, SolomicError):
@@ -58,6 +77,9 @@ def explain(error: BaseException) -> str | None:
         return f"This needs the package {package}. Install it with: {sys.executable} -m pip install {package}"
     if isinstance(error, ImportError) and error.path and not error.path.endswith(".py"):
         return f"A library cannot be loaded ({error}). If memory is short, free some; otherwise install Solomic again."
+    if isinstance(error, OSError) and error.errno in _NO_ROOM:
+        remedy = f" If it is the temporary folder {tempfile.tempdir}, you can {_OTHER_FOLDER}." * bool(tempfile.tempdir)
+        return f"There is no room to write {error.filename or 'a file'}: {error.strerror}. Free some space.{remedy}"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename} cannot be used: {error.strerror}. Check the name, and the folders that lead to it."
     return None

@@ -31,17 +31,17 @@ class Recording:
 
     def __init__(self, samples: ArrayLike, rate: float, remark: str = "") -> None:
         given = np.asarray(samples)
-        if given.ndim not in (1, 2) or given.dtype.kind not in "if":
+        if given.ndim not in (1, 2) or given.dtype.kind not in "iuf":
             raise InputError("Samples must be an array of real numbers: frames, or frames by channels.")
-        full_scale = 2.0 ** (8 * given.itemsize - 1) if given.dtype in (np.int16, np.int32) else 1
         columns = given[:, None] if given.ndim == 1 else given
         limits.check_format(rate, columns.shape[1])
-        peak = max(float(columns.max(initial=0)), -float(columns.min(initial=0))) / full_scale
+        columns = columns if given.dtype.kind == "f" else _scaled(columns)
+        peak = max(float(columns.max(initial=0)), -float(columns.min(initial=0)))
         if not np.isfinite(peak):
             raise InputError("The recording holds samples that are not numbers. Record or export it again.")
         if peak > _LARGEST_SAMPLE:
             raise InputError(f"The recording's samples reach {peak:.0e}, where full scale is 1. Export it again.")
-        floats = np.ascontiguousarray(columns if full_scale == 1 else columns / full_scale, np.float32)
+        floats = np.ascontiguousarray(columns, np.float32)
         vars(self).update(samples=floats, rate=round(rate), remark=remark)
 
     def __repr__(self) -> str:
@@ -87,6 +87,16 @@ class Recording:
         digest = hashlib.sha256(f"{self.rate} {self.channels} ".encode())
         digest.update(self.samples.reshape(-1).data)
         return digest.hexdigest()
+
+
+def _scaled(integers: np.ndarray) -> np.ndarray:
+    """Return integer samples with their type's full scale at 1. Unsigned ones lie about their middle, as in WAV."""
+    if integers.itemsize == 8 and 0 < max(int(integers.max(initial=0)), -int(integers.min(initial=0))) <= 2**32:
+        raise InputError(
+            "The samples are 64-bit integers, and so small that they would be silence. Give them their own type, "
+            "as with astype(numpy.int16), or give floats with full scale at 1."
+        )
+    return integers / 2.0 ** (8 * integers.itemsize - 1) - (integers.dtype.kind == "u")
 
 
 def now() -> str:

@@ -1,6 +1,6 @@
 """Other programs' files, in and out."""
 
-from solomic.io.audio import SUFFIXES, audio_info, parse_channels, read_audio
+from solomic.io.audio import SUFFIXES, audio_info, audio_tracks, parse_channels, read_audio
 from solomic.io.dataset import Dataset, LeftOut, left_out_remarks
 from solomic.io.importing import SOURCE_SUFFIXES
 from solomic.io.joining import JOINT, joined_name, microphone_groups, parse_marks
@@ -22,6 +22,7 @@ __all__ = [
     "Dataset",
     "LeftOut",
     "audio_info",
+    "audio_tracks",
     "check_turns_path",
     "estimate_header",
     "estimate_row",

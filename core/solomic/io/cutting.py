@@ -17,7 +17,7 @@ from solomic.data.space import Space
 from solomic.data.take import Incoming, Labels, Recording
 from solomic.errors import InputError
 from solomic.features.spectra import analyse
-from solomic.io.audio import AudioInfo, Channels, audio_info, read_audio
+from solomic.io.audio import AudioInfo, audio_info, read_audio
 from solomic.io.dataset import LeftOut
 from solomic.io.options import Choice, ImportOptions, Question
 from solomic.io.responses import looks_like_response

@@ -21,7 +21,9 @@ _STEP_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 2.0  # within one turn
 
 
-def locate_file(model: AnyModel, audio: Audio, name: str, channels: Channels = None, audio_track: int | None = None) -> Estimate:
+def locate_file(
+    model: AnyModel, audio: Audio, name: str, channels: Channels = None, audio_track: int | None = None
+) -> Estimate:
     """A file that cannot be used gives a failed estimate, so that the others are still answered."""
     try:
         recording = read_audio(audio, channels, audio_track=audio_track, skip_gaps=True)

@@ -317,3 +317,15 @@ def test_files_of_other_programs():
             assert "Save it again as WAV" in str(error)
             refused += [path.name] * (path.suffix != ".txt")
     assert refused == ["test-8000Hz-le-3ch-5S-36bit.wav"]
+
+
+@pytest.mark.parametrize("kind", [order + sign + size for order in "<>" for sign in "iu" for size in "1248"])
+def test_integer_samples_of_every_type_have_full_scale_at_one(kind):
+    meant = np.array([-1, -0.5, 0, 0.25, 0.75])
+    samples = ((meant + ("u" in kind)) * 2.0 ** (8 * int(kind[2]) - 1)).astype(kind)
+    np.testing.assert_array_equal(Recording(samples, RATE).samples[:, 0], meant)
+
+
+def test_16_bit_values_in_a_list_of_integers_are_not_taken_for_silence():
+    with pytest.raises(InputError, match="64-bit integers"):
+        Recording([0, 12_000, -30_000], RATE)
