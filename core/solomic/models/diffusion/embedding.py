@@ -1,10 +1,11 @@
-"""The kernel's eigenvectors as coordinates: their extension, their choice, and which way they point."""
+"""The kernel's eigenvectors as coordinates: which of them are used, which way they point, and the spectral gap."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.models.diffusion.kernel import Kernel, affinities, normalised
+from solomic.models.diffusion.algorithm import SMALLEST_EIGENVALUE, affinity, decompose, extend
+from solomic.models.diffusion.kernel import Kernel
 from solomic.models.settings import COORDINATES
 from solomic.numerics import evenly, squared_distances
 from solomic.showing import short_repr
@@ -12,7 +13,6 @@ from solomic.showing import short_repr
 _SLOWEST_RATE = 1e-9
 # A graph has fallen apart if a walk all but never leaves one piece of it (λ₁), or hardly any of many (the last λ).
 _APART_FIRST, _APART_LAST = 1e-9, 1e-5
-_SMALLEST_EIGENVALUE = 1e-12
 # Ratios of −log λ. On a line they run 1, 4, 9; on a circle 1, 1, 4; on a square 1, 1, 2.
 _GAP_RATIO = 1.7
 # An eigenvector is a harmonic if the earlier ones leave less than this share of its variance unexplained.
@@ -22,6 +22,8 @@ FALLEN_APART = "The graph has fallen apart, so the embedding and its gap mean no
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
+    """The takes' coordinates at one ε, with the eigenvalues behind them."""
+
     epsilon: float
     eigenvalues: np.ndarray  # of W, from the trivial λ₀ = 1
     gap: int  # how many eigenvalues after λ₀ come before the gap
@@ -34,7 +36,7 @@ class Embedding:
 
     @property
     def connected(self) -> bool:
-        """If not, the eigenvectors tell the graph's pieces apart, and the gap means nothing."""
+        """Whether the graph holds together. If not, the eigenvectors only tell its pieces apart."""
         return is_connected(self.eigenvalues)
 
 
@@ -53,8 +55,8 @@ class Eigenbasis:
         return is_connected(self.eigenvalues)
 
     def extend(self, distances: np.ndarray) -> np.ndarray:
-        """ψⱼ / ψ₀ of 2011 eq. 9 for (rows, references) distances. Without ψ₀, distant rows would fall to the origin."""
-        return _extend(affinities(distances, self.epsilon), self.vectors)
+        """Return the coordinates of any recordings, from their (rows, references) distances."""
+        return extend(affinity(distances, self.epsilon), self.vectors)
 
     def embedding(self, distances: np.ndarray, rmse: float | None = None) -> Embedding:
         coordinates = self.extend(distances).astype(np.float32)
@@ -63,52 +65,52 @@ class Eigenbasis:
 
 @dataclass(frozen=True, eq=False)
 class Embedder:
-    """All that an eigenbasis depends on, but ε."""
+    """Computes the eigenbasis at any ε, with eigenvectors that are chosen and oriented alike each time."""
 
     kernel: Kernel
     guide: np.ndarray  # (sites, needed), each column within ±1: what the leading coordinates should increase with
     fixed: tuple[int, ...] | None  # the columns to use; None for the fewest that span the axes
 
     def at(self, epsilon: float) -> Eigenbasis:
-        rows = affinities(self.kernel.site_distances, epsilon)
-        eigenvalues, vectors = decompose(self.kernel.matrix(epsilon, rows))
-        sites = _extend(rows, vectors)
+        affinities = affinity(self.kernel.site_distances, epsilon)
+        eigenvalues, vectors = decompose(self.kernel.matrix(epsilon, affinities), COORDINATES)
+        sites = extend(affinities, vectors)
         leading = independent(sites, self.guide.shape[1])
         used = tuple(column for column in self.fixed or leading if column < sites.shape[1]) or (0,)
         turn = _orientation(sites, eigenvalues, [column for column in leading if column in used], self.guide)
         return Eigenbasis(epsilon, eigenvalues, vectors @ turn, sites @ turn, used)
 
 
-def decompose(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The leading eigenvalues of a kernel, from λ₀, and φⱼ / (φ₀ √λⱼ) from j = 1."""
-    trivial = np.sqrt(matrix.sum(1) / matrix.sum())
-    # With φ₀ moved out of the way, it cannot mix with the φ₁ of a graph that is nearly disconnected.
-    values, vectors = np.linalg.eigh(normalised(matrix) - 2 * np.outer(trivial, trivial))
-    values = np.clip(values[:0:-1][:COORDINATES], _SMALLEST_EIGENVALUE, 1)
-    return np.append(1.0, values), vectors[:, :0:-1][:, :COORDINATES] / trivial[:, None] / np.sqrt(values)
+def cosines(values: np.ndarray) -> np.ndarray:
+    """Return the first eigenvector that each column would have by itself: half a cosine (2011 eq. 14)."""
+    low, span = np.nanmin(values, 0), np.nanmax(values, 0) - np.nanmin(values, 0)
+    return -np.cos(np.pi * (values - low) / np.where(span > 0, span, 1))
+
+
+def guide_from(columns: np.ndarray, count: int) -> np.ndarray:
+    """Make an `Embedder.guide` of the first `count` columns, scaled to ±1, and zeros if they are too few."""
+    leading = columns[:, :count]
+    return np.pad(leading / np.maximum(np.abs(leading).max(0), 1e-30), ((0, 0), (0, count - leading.shape[1])))
 
 
 def embed_unit_vectors(points: np.ndarray, epsilon: float | None) -> Embedding:
-    """The diffusion map of any pieces of sound, whose distance is one less their correlation."""
+    """Embed the features of any segments of sound, whose distance is one less their correlation."""
     if len(points) < 2:
         return Embedding(epsilon or 1.0, np.array([1.0, 0.0]), 1, np.zeros((len(points), 1)), (0,))
     correlations = (points @ points.T).astype(float)
-    # A piece is no nearer to itself than to its best match, or each would be a cluster of its own.
+    # A segment is no nearer to itself than to its best match, or each would be a cluster of its own.
     np.fill_diagonal(correlations, -1)
     np.fill_diagonal(correlations, correlations.max(1))
-    if epsilon is None:  # Between unrelated pieces, the affinity is then a fiftieth of that between neighbours.
+    if epsilon is None:  # Between unrelated segments, the affinity is then a fiftieth of that between neighbours.
         epsilon = max(float(np.median(np.diag(correlations)) - np.median(correlations)), 0.01) / 4
-    eigenvalues, vectors = decompose(np.exp(np.maximum((correlations - correlations.max()) / epsilon, -100)))
+    kernel = np.exp(np.maximum((correlations - correlations.max()) / epsilon, -100))
+    eigenvalues, vectors = decompose(kernel, COORDINATES)
     coordinates = vectors * np.sqrt(eigenvalues[1:]) * np.where(vectors[0] < 0, 1, -1)
     return Embedding(epsilon, eigenvalues, spectral_gap(eigenvalues), coordinates, (0, 1)[: coordinates.shape[1]])
 
 
-def _extend(weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    return weights @ vectors / weights.sum(1, keepdims=True)
-
-
 def _rates(eigenvalues: np.ndarray) -> np.ndarray:
-    """−log λ from λ₁: the Laplacian's eigenvalues, whose ratios do not depend on ε."""
+    """Return −log λ from λ₁ on: the Laplacian's eigenvalues, whose ratios do not depend on ε."""
     return np.maximum(-np.log(eigenvalues[1:]), _SLOWEST_RATE)
 
 
@@ -124,20 +126,20 @@ def spectral_gap(eigenvalues: np.ndarray) -> int:
 
 
 def independent(coordinates: np.ndarray, count: int) -> tuple[int, ...]:
-    """The first `count` columns that are no function of the earlier ones, as a long rectangle's ψ₂ is of its ψ₁."""
+    """Return the first `count` columns that are no function of the earlier ones, as a long rectangle's ψ₂ is of its ψ₁."""
     sample = coordinates[evenly(len(coordinates), 300)]
     used = [0]
     while len(used) < min(count, sample.shape[1]):
         distances = squared_distances(sample[:, used], sample[:, used]) + np.diag(np.full(len(sample), np.inf))
         near = np.argpartition(distances, min(3, len(sample) - 2), axis=1)[:, : min(4, len(sample) - 1)]
-        unexplained = (sample - sample[near].mean(1)).var(0) / np.maximum(sample.var(0), _SMALLEST_EIGENVALUE)
+        unexplained = (sample - sample[near].mean(1)).var(0) / np.maximum(sample.var(0), SMALLEST_EIGENVALUE)
         unexplained[used] = -1
         used.append(int(np.minimum(unexplained, _NEW_DIRECTION).argmax()))
     return tuple(sorted(used))
 
 
 def _orientation(sites: np.ndarray, eigenvalues: np.ndarray, used: list[int], guide: np.ndarray) -> np.ndarray:
-    """The signs, and the turn among equal eigenvalues, that an eigensolver leaves to chance.
+    """Return the matrix that settles the signs, and the turn among equal eigenvalues, which a solver leaves to chance.
 
     They follow the guide, not an earlier embedding, so that each ε has one picture however it was reached.
     """

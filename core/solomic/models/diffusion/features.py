@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from solomic.features.spectra import BIN_HZ, USABLE_SHARE, Spectra
+from solomic.models.diffusion.algorithm import covariance_lags
 from solomic.models.settings import Settings
 
 Band = tuple[float, float]
@@ -31,7 +32,6 @@ class FeatureExtractor:
         self._settings, self._bands = settings, list(bands)
         self.bins = max(map(top_bin, bands)) + 1
         if settings.features == "covariance":
-            self._cosines = np.hstack([_cosines(band, settings.lags, self.bins) for band in bands])
             return
         edges = [0]
         while edges[-1] < self.bins:
@@ -47,7 +47,7 @@ class FeatureExtractor:
     def of_power(self, power: np.ndarray) -> np.ndarray:
         """(..., channels, bins) to (..., channels, readings)."""
         if self._settings.features == "covariance":
-            lags = (power[..., : self.bins] @ self._cosines).reshape(*power.shape[:-1], len(self._bands), -1)
+            lags = np.stack([band_covariance(power, BIN_HZ, band, self._settings.lags) for band in self._bands], -2)
             level = 1 if self._settings.keep_level else lags[..., :1] + _TINY
             return (lags[..., 1:] / level).reshape(*power.shape[:-1], -1)
         power = power[..., : self.edges[-1]]
@@ -82,11 +82,10 @@ class FeatureExtractor:
         return FeatureMap(settings, band, pools, mean, basis, scale, power[:, : top_bin(band) + 1])
 
 
-def _cosines(band: Band, lags: int, bins: int) -> np.ndarray:
-    """(bins, 1 + lags): the band's covariance (2011 eq. 3) from its power, as if sampled at twice the band's top."""
-    index, top = np.arange(bins), top_bin(band)
-    weights = ((index >= band[0] / BIN_HZ) & (index <= top)) * np.where((index == 0) | (index == top), 1, 2) * BIN_HZ
-    return (weights[:, None] * np.cos(np.pi * np.outer(index / top, np.arange(lags + 1)))).astype(np.float32)
+def band_covariance(density: np.ndarray, bin_hz: float, band: Band, lags: int) -> np.ndarray:
+    """Return the (..., 1 + lags) covariance of the sound in a band, as if it were sampled at twice the band's top."""
+    kept = density[..., : round(band[1] / bin_hz) + 1]
+    return covariance_lags(kept * (np.arange(kept.shape[-1]) >= band[0] / bin_hz), bin_hz, lags)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,14 +136,14 @@ class FeatureMap:
 
 
 def _pooled(readings: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """The mean of each run along the last axis."""
+    """Average each run along the last axis."""
     if len(starts) == readings.shape[-1]:
         return readings
     return np.add.reduceat(readings, starts, axis=-1) / np.diff(starts, append=readings.shape[-1]).astype(np.float32)
 
 
 def principal_axes(centred: np.ndarray, most: int) -> np.ndarray:
-    """(readings, components), from the Gram matrix, since references are fewer than readings."""
+    """Return the leading principal axes (values, components), from the Gram matrix, since the rows are the fewer."""
     variances, scores = np.linalg.eigh((centred @ centred.T).astype(float))
     count = int(np.clip((variances > 1e-5 * variances[-1]).sum(), 1, most))
     variances, scores = variances[::-1][:count], scores[:, ::-1][:, :count]
