@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.models.diffusion.interpolation import straightened
+from solomic.models.diffusion.algorithm import straightened
 from solomic_app.gui.plots.base import Numbers
 from solomic_app.gui.plots.heading import Key
 from solomic_app.gui.plots.inspection import Inspection, Quantity, psi

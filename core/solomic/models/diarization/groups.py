@@ -14,7 +14,7 @@ from solomic.models.diarization.windows import (
     Windows,
     plain_similarity,
 )
-from solomic.models.diffusion.embedding import decompose
+from solomic.models.diffusion.algorithm import decompose
 from solomic.models.similarity import Similarity
 from solomic.numerics import evenly
 from solomic.progress import Progress

@@ -8,6 +8,7 @@ counts the references (the training points), n the queries (any points), D the f
 import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 
+from solomic.models.settings import COORDINATES
 from solomic.numerics import squared_distances
 
 # Directions of a cloud below this share of its largest variance are rounding errors.
@@ -116,7 +117,7 @@ def normalised(kernel: np.ndarray) -> np.ndarray:
 # Steps 5 and 6: W's eigenvectors are the references' new coordinates.
 
 
-def decompose(kernel: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def decompose(kernel: np.ndarray, count: int = COORDINATES) -> tuple[np.ndarray, np.ndarray]:
     """Return the leading eigenvalues of the normalised kernel, and its eigenvectors ready to `extend` (eq. 12).
 
     The eigenvalues (1 + count,) start at the trivial λ₀ = 1. They are W's, as in 2011; 2012 calls their roots λ.

@@ -9,9 +9,9 @@ import numpy as np
 from solomic.features.graph_features import GraphFeatures
 from solomic.features.graph_sites import Sites
 from solomic.models.diffusion.clouds import Clouds
-from solomic.models.diffusion.embedding import Eigenbasis, Embedder, Embedding
+from solomic.models.diffusion.embedding import Eigenbasis, Embedder, Embedding, cosines, guide_from
 from solomic.models.diffusion.features import COMPONENTS, Band, FeatureMap
-from solomic.models.diffusion.kernel import Kernel
+from solomic.models.diffusion.kernel import DiffusionKernel
 from solomic.models.diffusion.ripple import RIPPLE_COMPONENTS, RippleMap
 from solomic.models.settings import Settings
 
@@ -43,7 +43,7 @@ class BandKernel:
             clouds = Clouds.of_unit_vectors(centres[: sites.references])
         else:
             clouds = Clouds.fit(centres[: sites.references], points(), sites.of_take[readings.point_rows], settings)
-        kernel = Kernel.fit(clouds, centres, sites.places, settings)
+        kernel = DiffusionKernel.fit(clouds, centres, sites.places, settings)
         fixed = tuple(number - 1 for number in settings.eigenvectors) if settings.eigenvectors else None
         embedder = Embedder(kernel, _guide(sites, centres), fixed)
         return cls(feature_map, takes, points, readings.point_rows, queries, embedder)
@@ -62,15 +62,12 @@ def _components(sites: Sites, kind: str) -> int:
 
 def _guide(sites: Sites, features: np.ndarray) -> np.ndarray:
     """The eigenvectors that the labels would have if they were the features; without labels, the first features."""
-    guide = np.zeros((len(sites), sites.needed))
     if sites.region is None or not sites.well_labelled:
-        leading = features[:, : sites.needed]
-        guide[:, : leading.shape[1]] = leading / np.maximum(np.abs(leading).max(0), 1e-30)
-        return guide
+        return guide_from(features, sites.needed)
     region, columns = sites.region, []
     for axis, values, low, high in zip(region.space.axes, region.unwrap(sites.labels).T, *region.bounds, strict=True):
         if axis.wraps and region.closed:
             columns += [np.cos(np.radians(values)), np.sin(np.radians(values))]
         elif high - low > 1e-9:
-            columns.append(-np.cos(np.pi * (values - low) / (high - low)))
+            columns.append(cosines(values))
     return np.nan_to_num(np.transpose(columns))

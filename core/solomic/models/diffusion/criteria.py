@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from solomic.features.graph_sites import Sites
+from solomic.models.diffusion.algorithm import validation_error
 from solomic.models.diffusion.band_kernel import BandKernel
 from solomic.models.diffusion.embedding import Eigenbasis
-from solomic.models.diffusion.interpolation import Interpolator, neighbour_weights, pin
-from solomic.models.diffusion.kernel import Kernel
+from solomic.models.diffusion.interpolation import Interpolator, neighbour_weights, propagate_labels, usual_neighbours
+from solomic.models.diffusion.kernel import DiffusionKernel
 from solomic.models.settings import Settings
 
 # With fewer positions inside the boundary, some setting would fit them by luck, so the boundary counts too.
@@ -17,7 +18,7 @@ _FEWEST_INSIDE = 5
 
 
 def neighbour_count(settings: Settings, sites: Sites) -> int:
-    return settings.neighbours or (4, 10, 20)[sites.dimensions - 1]
+    return settings.neighbours or usual_neighbours(sites.dimensions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,7 @@ class CrossValidator:
     def _counted(self) -> np.ndarray:
         return self._inside | (len(np.unique(self.sites.places[self.asked[self._inside]])) < _FEWEST_INSIDE)
 
-    def distances(self, kernel: Kernel, queries: np.ndarray) -> np.ndarray:
+    def distances(self, kernel: DiffusionKernel, queries: np.ndarray) -> np.ndarray:
         """From the queries' features to the references of other positions."""
         own = self._own[:, : self.sites.references]
         return np.where(own & ~own.all(1, keepdims=True), np.inf, kernel.distances(queries))
@@ -61,7 +62,7 @@ class CrossValidator:
         if sites.region and sites.well_labelled:
             anchors, positions = anchors[sites.anchors], positions[sites.anchors]
         elif sites.region and len(sites.region.positions) > sites.dimensions:
-            positions, rmse = pin(sites.region, anchors, positions)
+            positions, rmse = propagate_labels(sites.region, anchors, positions)
         else:
             return None, None
         count, linear = neighbour_count(self.settings, sites), self.settings.interpolation == "linear"
@@ -90,8 +91,7 @@ class CrossValidator:
         near, weights = neighbour_weights(
             basis.extend(distances)[:, used], basis.sites[:, used], count, True, self._own
         )
-        misses = band_kernel.queries - np.einsum("qk,qkd->qd", weights, features[near])
-        return float(np.sqrt(np.square(misses).mean(0).sum() / max(features.var(0).sum(), 1e-30)))
+        return validation_error(band_kernel.queries, features, near, weights)
 
     def error(self, band_kernel: BandKernel, distances: np.ndarray, basis: Eigenbasis) -> float:
         """By the `criterion`."""

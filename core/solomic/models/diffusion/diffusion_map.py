@@ -9,12 +9,13 @@ from solomic.features.graph_features import GraphFeatures, read
 from solomic.features.graph_sites import Sites
 from solomic.features.spectra import Spectra
 from solomic.features.training_set import TrainingSet
+from solomic.models.diffusion.algorithm import normalised
 from solomic.models.diffusion.band_kernel import BandKernel
 from solomic.models.diffusion.criteria import CrossValidator
 from solomic.models.diffusion.embedding import FALLEN_APART, Eigenbasis, Embedder, Embedding
 from solomic.models.diffusion.features import Band, FeatureMap
 from solomic.models.diffusion.interpolation import Interpolator
-from solomic.models.diffusion.kernel import Kernel, normalised
+from solomic.models.diffusion.kernel import DiffusionKernel
 from solomic.models.diffusion.ripple import RippleMap
 from solomic.models.diffusion.tuning import Candidates, GridSearch, Sweep, Tuning, Watch
 from solomic.models.match import DiffusionEstimate
@@ -31,7 +32,7 @@ class ByRipple:
     """A second map of the same references, for speech where the first one's features include the source."""
 
     feature_map: FeatureMap | RippleMap
-    kernel: Kernel
+    kernel: DiffusionKernel
     basis: Eigenbasis
     interpolator: Interpolator
 

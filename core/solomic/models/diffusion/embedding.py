@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.models.diffusion.algorithm import SMALLEST_EIGENVALUE, affinity, decompose, extend
-from solomic.models.diffusion.kernel import Kernel
-from solomic.models.settings import COORDINATES
+from solomic.models.diffusion.kernel import DiffusionKernel
 from solomic.numerics import evenly, squared_distances
 from solomic.showing import short_repr
 
@@ -67,13 +66,13 @@ class Eigenbasis:
 class Embedder:
     """Computes the eigenbasis at any ε, with eigenvectors that are chosen and oriented alike each time."""
 
-    kernel: Kernel
+    kernel: DiffusionKernel
     guide: np.ndarray  # (sites, needed), each column within ±1: what the leading coordinates should increase with
     fixed: tuple[int, ...] | None  # the columns to use; None for the fewest that span the axes
 
     def at(self, epsilon: float) -> Eigenbasis:
         affinities = affinity(self.kernel.site_distances, epsilon)
-        eigenvalues, vectors = decompose(self.kernel.matrix(epsilon, affinities), COORDINATES)
+        eigenvalues, vectors = decompose(self.kernel.matrix(epsilon, affinities))
         sites = extend(affinities, vectors)
         leading = independent(sites, self.guide.shape[1])
         used = tuple(column for column in self.fixed or leading if column < sites.shape[1]) or (0,)
@@ -104,7 +103,7 @@ def embed_unit_vectors(points: np.ndarray, epsilon: float | None) -> Embedding:
     if epsilon is None:  # Between unrelated segments, the affinity is then a fiftieth of that between neighbours.
         epsilon = max(float(np.median(np.diag(correlations)) - np.median(correlations)), 0.01) / 4
     kernel = np.exp(np.maximum((correlations - correlations.max()) / epsilon, -100))
-    eigenvalues, vectors = decompose(kernel, COORDINATES)
+    eigenvalues, vectors = decompose(kernel)
     coordinates = vectors * np.sqrt(eigenvalues[1:]) * np.where(vectors[0] < 0, 1, -1)
     return Embedding(epsilon, eigenvalues, spectral_gap(eigenvalues), coordinates, (0, 1)[: coordinates.shape[1]])
 
@@ -126,7 +125,7 @@ def spectral_gap(eigenvalues: np.ndarray) -> int:
 
 
 def independent(coordinates: np.ndarray, count: int) -> tuple[int, ...]:
-    """Return the first `count` columns that are no function of the earlier ones, as a long rectangle's ψ₂ is of its ψ₁."""
+    """Return the first `count` columns that are no function of earlier ones, as a long rectangle's ψ₂ is of ψ₁."""
     sample = coordinates[evenly(len(coordinates), 300)]
     used = [0]
     while len(used) < min(count, sample.shape[1]):

@@ -33,7 +33,7 @@ def usual_neighbours(dimensions: int) -> int:
 
 
 def _through_plane(queries: np.ndarray, neighbours: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Return the weights of a local linear fit. A weighted mean sticks to the nearest anchor, and shuns the boundary."""
+    """Return the weights of a local linear fit. A mean sticks to the nearest anchor, and shuns the boundary."""
     centre = np.einsum("qk,qku->qu", weights, neighbours)
     offsets = neighbours - centre[:, None]
     scatter = (offsets * weights[..., None]).mT @ offsets
@@ -46,7 +46,7 @@ def _through_plane(queries: np.ndarray, neighbours: np.ndarray, weights: np.ndar
 
 @dataclass(frozen=True, eq=False)
 class Interpolator:
-    """Gives a position to coordinates, from the anchors: sites whose position is known. Angles average on the circle."""
+    """Turns coordinates into a position, between anchors: sites of known position. Angles average on the circle."""
 
     region: Region
     anchors: np.ndarray  # (anchors, used coordinates)
@@ -72,7 +72,8 @@ def propagate_labels(region: Region, coordinates: np.ndarray, labels: np.ndarray
     inner = np.flatnonzero(~Region(region.space, positions).on_boundary)
     tested = inner if len(inner) else np.arange(len(positions))
     found = [
-        _spline(region, np.delete(knots, index, 0), np.delete(positions, index, 0), knots[[index]])[0] for index in tested
+        _spline(region, np.delete(knots, index, 0), np.delete(positions, index, 0), knots[[index]])[0]
+        for index in tested
     ]
     rmse = float(np.sqrt(np.mean(region.space.distance(found, positions[tested]) ** 2)))
     return np.where(np.isnan(labels), _spline(region, knots, positions, straight), labels), rmse

@@ -50,7 +50,9 @@ class DiffusionKernel:
         """Return W before its normalisation. `affinities` are those of the sites, if they are at hand."""
         if self.pairs is not None:
             distances, log_determinants = self.pairs.astype(float)
-            return algorithm.direct_kernel(distances, log_determinants, (self.units + self.units[:, None]) / 2 * epsilon)
+            return algorithm.direct_kernel(
+                distances, log_determinants, (self.units + self.units[:, None]) / 2 * epsilon
+            )
         if affinities is None:
             affinities = algorithm.affinity(self.site_distances, epsilon)
         return algorithm.product_kernel(affinities)

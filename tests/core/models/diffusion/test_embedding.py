@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from solomic.models.diffusion import fit
-from solomic.models.diffusion.embedding import decompose, spectral_gap
+from solomic.models.diffusion.algorithm import decompose
+from solomic.models.diffusion.embedding import spectral_gap
 from solomic.models.settings import Settings
 from support.smooth_spectra import SmoothField, grid
 
@@ -55,6 +56,6 @@ def test_the_gap_is_the_first_significant_drop(rates, gap):
 
 
 def test_two_islands_give_an_eigenvalue_of_one_and_a_vector_that_tells_them_apart():
-    eigenvalues, vectors = decompose(np.kron(np.eye(2), np.ones((3, 3))))
+    eigenvalues, vectors = decompose(np.kron(np.eye(2), np.ones((3, 3))), 1)
     assert eigenvalues[:2] == pytest.approx([1, 1])
     assert vectors[:, 0] * np.sign(vectors[0, 0]) == pytest.approx([1, 1, 1, -1, -1, -1])

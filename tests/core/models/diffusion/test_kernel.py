@@ -5,7 +5,7 @@ import pytest
 
 from solomic import ModelError
 from solomic.models.diffusion.clouds import Clouds
-from solomic.models.diffusion.kernel import Kernel
+from solomic.models.diffusion.kernel import DiffusionKernel
 from solomic.models.settings import Settings
 from support.smooth_spectra import grid
 
@@ -66,7 +66,7 @@ def kernel_ratios(reach, stretch):
     variances = np.array([[1, 1], [1, 1], [1, 1.0]]) * stretch
     clouds = Clouds(centres, np.array([np.eye(2)] * 3), variances - 0.1, 0.1, False)
     samples = grid(*[np.linspace(-reach, 1 + reach, 120)] * 2)
-    direct = Kernel(clouds, centres, np.ones(3), np.array(clouds.pair_distances())).matrix(1.0)
+    direct = DiffusionKernel(clouds, centres, np.ones(3), np.array(clouds.pair_distances())).matrix(1.0)
     rows = np.exp(-clouds.distances(samples))
     # The product of two Gaussians also carries each cloud's own volume, which the normalisation S takes out.
     volumes = np.sqrt(variances.prod(1))
@@ -87,5 +87,5 @@ def test_they_do_not_agree_on_the_unit_square_of_the_papers_appendix():
 def test_the_direct_kernel_has_the_half_that_equation_35_drops():
     centres = np.array([[0.0, 1], [1, 0]])
     clouds = Clouds(centres, np.zeros((2, 0, 2)), np.zeros((2, 0)), 1.0, False)
-    matrix = Kernel(clouds, centres, np.ones(2), np.array(clouds.pair_distances())).matrix(1.0)
+    matrix = DiffusionKernel(clouds, centres, np.ones(2), np.array(clouds.pair_distances())).matrix(1.0)
     assert matrix[0, 1] / matrix[0, 0] == pytest.approx(np.exp(-2 / 2))
