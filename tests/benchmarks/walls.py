@@ -9,10 +9,9 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from solomic import Geometry
-from solomic.features.position_features import read_positions
+from solomic.features.table import position_features
 from solomic.models.echoes.echo_map import EchoMap
 from solomic.models.positions.terms.tracks import EchoTracks
-from solomic.progress import silent
 from solomic.simulation.acoustics import Room
 from support.echoes import FLOOR, GRID
 from support.rooms import AZIMUTH, training_set
@@ -33,7 +32,7 @@ for _ in range(8):
             space, geometry, origin = AZIMUTH, Geometry(arm_m=2), microphone[:2]
         data = training_set(labels, points + rng.normal(0, 0.002, points.shape), space, room, seconds=2)
         data = replace(data, geometry=geometry)
-        found = EchoTracks.fit(read_positions(data, silent), geometry, 2.0)
+        found = EchoTracks.fit(position_features(data), geometry, 2.0)
         if plan := EchoMap.of(data, found and found.tracks).room:
             sides = np.array([-origin, size[:2] - origin])
             walls += [np.abs(wall.ends[:, None] - sides).max(0).min() for wall in plan.walls]

@@ -5,10 +5,9 @@ from functools import cache
 import numpy as np
 
 from solomic.data.space import Space
-from solomic.features.position_features import read_positions
+from solomic.features.table import position_features
 from solomic.models.echoes.echo_map import EchoMap
 from solomic.models.positions.terms.tracks import EchoTracks
-from solomic.progress import silent
 from support.rooms import training_set
 
 FLOOR = Space.of(["x_m", "y_m"])
@@ -16,7 +15,7 @@ GRID = np.array([(x, y) for y in np.linspace(0.6, 2.2, 5) for x in np.linspace(2
 
 
 def found_tracks(data):
-    return EchoTracks.fit(read_positions(data, silent), data.geometry, 2.0).tracks
+    return EchoTracks.fit(position_features(data), data.geometry, 2.0).tracks
 
 
 @cache

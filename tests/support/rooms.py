@@ -8,8 +8,10 @@ from scipy import signal
 from solomic import Recording, Settings
 from solomic.data.space import Space
 from solomic.features.spectra import analyse
+from solomic.features.table import position_features
 from solomic.features.training_set import TrainingSet
 from solomic.simulation.acoustics import Room, convolve
+from solomic.training.positions import fit_localizer
 from solomic.training.train import train
 
 RATE = 16_000
@@ -52,3 +54,7 @@ def training_set(labels, points, space=AZIMUTH, room=ROOM, passes=None, seconds=
 
 def arm_model(angles, room=ROOM):
     return train(training_set(angles, [on_arm(angle) for angle in angles], room=room), Settings())
+
+
+def fit(data):
+    return fit_localizer(position_features(data))

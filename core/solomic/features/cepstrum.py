@@ -24,8 +24,6 @@ BAND_EDGES_HZ = (80, 155, 220, 310, 440, 620, 880, 1240, 1750, 2480, 3500, 4950,
 DELAY_EDGES_S = (0.0, 0.001, 0.003, 0.008, 0.02, 0.045, 0.085)
 ECHO_DELAY_S = 0.003
 _SMALLEST_SUBBAND = 6
-# From place to place a band's ripple is this much shallower than usual, with nothing missing from the sound.
-_SHALLOW = 0.75
 
 
 class Component(IntEnum):
@@ -81,23 +79,11 @@ class Subbands:
     def mean_square(self, features: np.ndarray) -> np.ndarray:
         return self.per_subband(np.square(features)) / self.sizes
 
-    def reliability(self, excess_energy: np.ndarray, expected_energy: np.ndarray) -> np.ndarray:
-        """(..., sub-bands): the share of the expected ripple that each sub-band's band has at all; 0 for an empty band.
-
-        Noise, other sources fill a spectrum's dips. `excess_energy` is what a subband holds beyond a source's scatter.
-        """
-        return np.clip((excess_energy @ self._bands + 1e-9) / (_SHALLOW * expected_energy @ self._bands + 1e-9), 0, 1)
-
     @cached_property
-    def _bands(self) -> np.ndarray:
+    def band_members(self) -> np.ndarray:
         """(sub-bands, sub-bands): 1 from each sub-band of echoes to those of its band and component."""
         same = (self.hertz[:, None] == self.hertz) & (self.component[:, None] == self.component)
         return 1.0 * same * self.echoes[:, None]
-
-    def without(self, features: np.ndarray, direction: np.ndarray) -> np.ndarray:
-        """(..., coefficients) less their projection on one set of features, sub-band by sub-band."""
-        along = self.per_subband(features * direction) / (self.per_subband(np.square(direction)) + np.float32(1e-20))
-        return features - self.per_coefficient(along) * direction
 
 
 @dataclass(frozen=True, eq=False)

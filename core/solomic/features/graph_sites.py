@@ -9,7 +9,6 @@ from solomic.data.region import Region
 from solomic.errors import ModelError
 from solomic.features.sites import gather
 from solomic.features.training_set import TrainingSet
-from solomic.models.settings import Settings
 from solomic.numerics import evenly
 
 # The eigenproblem has one row for each reference; the other sites only link them. 1,000 is the 2012 paper's size.
@@ -29,9 +28,10 @@ class Sites:
     places: np.ndarray  # (sites,): equal for sites at one position, and an index into the region's if labelled
     references: int  # the first sites are the kernel's columns, and have clouds
     region: Region | None  # of the labels
+    are_means: bool  # a site is the mean of a position's takes and their repeats, and not one take
 
     @classmethod
-    def of(cls, data: TrainingSet, settings: Settings) -> "Sites":
+    def of(cls, data: TrainingSet, made_of: str) -> "Sites":
         rows = np.flatnonzero(data.clouds == np.arange(len(data)))
         labelled = data.labelled[rows]
         places, region = len(rows) + np.arange(len(rows)), None
@@ -40,9 +40,9 @@ class Sites:
             region = Region(data.space, distinct)
         if len(np.unique(places)) < 2:
             raise ModelError("All takes come from one position. Record or import takes from more positions.")
-        keys = places if settings.references == "positions" else np.arange(len(rows))
+        keys = places if made_of == "positions" else np.arange(len(rows))
         _, first, site_of_row = np.unique(keys, return_index=True, return_inverse=True)
-        references = min(len(first), _MOST_REFERENCES[settings.references])
+        references = min(len(first), _MOST_REFERENCES[made_of])
         if len(first) == references:
             order = np.arange(len(first))
         elif region and labelled.all() and len(first) == len(region.positions):
@@ -55,7 +55,14 @@ class Sites:
         of_take[rows] = number[site_of_row]
         chosen = first[order]
         return cls(
-            rows, of_take[data.clouds], rows[chosen], data.positions[rows[chosen]], places[chosen], references, region
+            rows=rows,
+            of_take=of_take[data.clouds],
+            first_rows=rows[chosen],
+            labels=data.positions[rows[chosen]],
+            places=places[chosen],
+            references=references,
+            region=region,
+            are_means=made_of == "positions",
         )
 
     def __len__(self) -> int:

@@ -8,13 +8,13 @@ import numpy as np
 from solomic.data.region import Region
 from solomic.features import gcc
 from solomic.features.cepstrum import Layout, components, layout_for, log_power
+from solomic.features.folds import Folds
 from solomic.features.query import Query
 from solomic.features.segments import disturbed_sites
 from solomic.features.sites import gather
 from solomic.features.spectra import BIN_HZ, FRAME_SECONDS, Spectra
 from solomic.features.training_set import TrainingSet
 from solomic.numerics import rms
-from solomic.progress import Progress
 
 _QUERY_SECONDS = 1.0
 _FEWEST_QUERIES, _MOST_QUERIES = 64, 120
@@ -33,15 +33,6 @@ INFORMATIVE_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOutQuery:
-    """A test query: about a second of one take."""
-
-    position: int
-    spectra: Spectra
-    held_out: tuple[int, ...]  # its own position, and any that were recorded in one stretch with it
-
-
-@dataclass(frozen=True, eq=False)
 class PositionFeatures:
     data: TrainingSet
     site_of_take: np.ndarray
@@ -52,7 +43,8 @@ class PositionFeatures:
     log_spectra: np.ndarray  # (positions, channels, bins): likewise the mean
     delays: dict[int, gcc.Delays]  # by position, for some; empty with one microphone
     take_features: np.ndarray  # (takes, coefficients): in half precision, which is enough to compare them
-    queries: list[HeldOutQuery]
+    queries: tuple[Spectra, ...]  # for testing: about a second of one take each, in the order of the positions
+    folds: Folds  # hides from each query its position, and any that were recorded in one stretch with it
     label_error: float  # RMS, of labels that are known to be inexact
     disturbed: tuple[int, ...]  # the positions whose takes had another source in their pauses
 
@@ -82,62 +74,80 @@ class PositionFeatures:
         low, high = np.clip(np.outer([2**-0.25, 2**0.25], hertz / BIN_HZ).astype(int), 0, self.layout.bins)
         return 10 / np.log(10) * (sums[:, high] - sums[:, low]) / np.maximum(high - low, 1)
 
-    def query(self, query: HeldOutQuery) -> Query:
-        return Query(self.layout, query.spectra, held_out=query.held_out)
+    def query(self, number: int) -> Query:
+        """One of the test queries, with its fold's positions held out."""
+        return Query(self.layout, self.queries[number], held_out=self.folds.held_out(number))
 
 
-def read_positions(data: TrainingSet, progress: Progress) -> PositionFeatures:
-    """Every take must have a position."""
-    positions, site_of = gather(data.space, data.positions)
-    rng = np.random.default_rng(0)
-    shuffled = rng.permutation(len(data))
+class PositionCollector:
+    """Builds `PositionFeatures` from the takes that have an exact position."""
+
+    def __init__(self, data: TrainingSet) -> None:
+        self.rows = np.flatnonzero(data.has_site)
+        self._data = data = data.exactly_labelled()
+        self._layout = layout = layout_for(data.channels, data.rate, data.space.is_room)
+        self.bins = layout.bins
+        self._positions, self._site_of = gather(data.space, data.positions)
+        self._rng = np.random.default_rng(0)
+        self._queried = _queried_takes(self._site_of, self._rng)
+
+        sites, coefficients = len(self._positions), len(layout.order)
+        self._take_features = np.zeros((len(data), coefficients), np.float16)
+        # Sums over each position's takes.
+        self._counts = np.zeros(sites, int)
+        self._features = np.zeros((sites, coefficients), np.float32)
+        self._log_spectra = np.zeros((sites, data.channels, layout.bins), np.float32)
+        self._noise = np.zeros((sites, len(layout.subbands)))
+        # Samples of a bounded size: the first by position, and the others by take.
+        self._delays: dict[int, gcc.Delays] = {}
+        self._queries: dict[int, Spectra] = {}
+        self._pauses: dict[int, Spectra] = {}
+
+    def add(self, index: int, spectra: Spectra) -> None:
+        site, subbands = int(self._site_of[index]), self._layout.subbands
+        measures_noise = self._counts[site] < _MEASURED_TAKES
+        halves = spectra.halves() if measures_noise else ()
+        whole, *parts = self._layout.transform(np.array([components(one) for one in (spectra, *halves)]))
+        self._take_features[index] = whole
+        self._counts[site] += 1
+        self._features[site] += whole
+        self._log_spectra[site] += log_power(spectra.power)
+        if measures_noise:  # A take's halves differ by the source's noise alone.
+            steady = spectra.noise_variance * subbands.has_source
+            self._noise[site] += subbands.mean_square(parts[0] - parts[1]) / 4 if parts else steady
+        if spectra.pauses and len(self._pauses) < _MOST_PAUSES:
+            self._pauses[index] = spectra.pauses
+        if index in self._queried:
+            self._queries[index] = _excerpt(spectra, self._rng)
+            if self._data.channels > 1:
+                self._delays[site] = gcc.delays(spectra, self.bins)
+
+    def result(self) -> PositionFeatures:
+        data, site_of, counts = self._data, self._site_of, self._counts[:, None].astype(np.float32)
+        asked = sorted(self._queries, key=lambda take: site_of[take])
+        return PositionFeatures(
+            data=data,
+            site_of_take=site_of,
+            region=Region(data.space, self._positions),
+            layout=self._layout,
+            features=self._features / counts,
+            noise=np.median(self._noise / (np.minimum(counts, _MEASURED_TAKES) * counts), axis=0),
+            log_spectra=self._log_spectra / counts[..., None],
+            delays=self._delays,
+            take_features=self._take_features,
+            queries=tuple(self._queries[take] for take in asked),
+            folds=Folds.leave_group_out(data.groups, np.array(asked)).by_site(site_of, least_left=2),
+            label_error=rms(data.label_spread),
+            disturbed=disturbed_sites(list(self._pauses.values()), site_of[list(self._pauses)]),
+        )
+
+
+def _queried_takes(site_of: np.ndarray, rng: np.random.Generator) -> set[int]:
+    """Draw the takes that test queries are cut from, at most one for each position."""
+    shuffled = rng.permutation(len(site_of))
     one_of_each = shuffled[np.unique(site_of[shuffled], return_index=True)[1]]
-    wanted = int(np.clip(len(data) // _TAKES_PER_QUERY, _FEWEST_QUERIES, _MOST_QUERIES))
-    queried = set(rng.permutation(one_of_each)[:wanted].tolist())
-
-    layout = layout_for(data.channels, data.rate, data.space.is_room)
-    features = np.zeros((len(positions), len(layout.order)), np.float32)
-    take_features = np.zeros((len(data), len(layout.order)), np.float16)
-    log_spectra = np.zeros((len(positions), data.channels, layout.bins), np.float32)
-    noise, seen = np.zeros((len(positions), len(layout.subbands))), np.zeros(len(positions), int)
-    delays, queries, pauses = {}, [], dict[int, Spectra]()
-    for row, (site, spectra) in enumerate(zip(site_of, data.read(layout.bins), strict=True)):
-        if row % 32 == 0:
-            progress("Reading spectra", row / len(data))
-        halves = spectra.halves() if seen[site] < _MEASURED_TAKES else ()
-        whole, *parts = layout.transform(np.array([components(one) for one in (spectra, *halves)]))
-        features[site] += whole
-        take_features[row] = whole
-        if spectra.pauses and len(pauses) < _MOST_PAUSES:
-            pauses[row] = spectra.pauses
-        log_spectra[site] += log_power(spectra.power)
-        if seen[site] < _MEASURED_TAKES:
-            steady = spectra.noise_variance * layout.subbands.has_source
-            noise[site] += layout.subbands.mean_square(parts[0] - parts[1]) / 4 if parts else steady
-        if data.channels > 1 and row in queried:
-            delays[int(site)] = gcc.delays(spectra, layout.bins)
-        if row in queried:
-            together = np.unique(site_of[data.groups == data.groups[row]])
-            if len(positions) - len(together) < 2:  # A single short stretch would leave nothing to be found by.
-                together = np.array([site])
-            queries.append(HeldOutQuery(int(site), _excerpt(spectra, rng), tuple(together.tolist())))
-        seen[site] += 1
-    counts = seen[:, None].astype(np.float32)
-    noise /= np.minimum(counts, _MEASURED_TAKES) * counts
-    return PositionFeatures(
-        data,
-        site_of,
-        Region(data.space, positions),
-        layout,
-        features / counts,
-        np.median(noise, axis=0),
-        log_spectra / counts[..., None],
-        delays,
-        take_features,
-        sorted(queries, key=lambda query: query.position),
-        rms(data.label_spread),
-        disturbed_sites(list(pauses.values()), site_of[list(pauses)]),
-    )
+    wanted = int(np.clip(len(site_of) // _TAKES_PER_QUERY, _FEWEST_QUERIES, _MOST_QUERIES))
+    return set(rng.permutation(one_of_each)[:wanted].tolist())
 
 
 def _excerpt(spectra: Spectra, rng: np.random.Generator) -> Spectra:

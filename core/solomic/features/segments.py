@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from solomic.features.cepstrum import segment_layout
 from solomic.features.spectra import Spectra
 from solomic.features.training_set import TrainingSet
 from solomic.numerics import evenly
-from solomic.progress import Progress
 
 # A segment needs a few dozen syllables to show the room and not the vowel. Cost: more segments than these add little.
 _SEGMENT_SECONDS, _MOST_SEGMENTS = 4.0, 60
@@ -33,33 +32,44 @@ class Segments:
     pause_sites: np.ndarray
     learned: np.ndarray  # (segments,)
 
-    @classmethod
-    def of(cls, data: TrainingSet, site_of_take: np.ndarray, progress: Progress) -> "Segments":
-        """A site with more sound than it needs gives segments from all over it. Takes of site -1 play no part.
-
-        A learned take is one utterance, and stays whole.
-        """
-        bins, count = segment_layout(data.channels).bins, site_of_take.max() + 1
-        found: list[tuple[Spectra, int, int]] = []
-        pauses, pause_sites = [], []
-        for site in range(count):
-            progress("Reading the takes", site / count)
-            rows, own = np.flatnonzero(site_of_take == site), []
-            rows = rows[evenly(len(rows), _MOST_SEGMENTS)]
-            for row, take in zip(rows, data.load(rows, bins), strict=True):
-                own += [
-                    (segment, site, row) for segment in _cut(take, np.inf if data.learned[row] else _SEGMENT_SECONDS)
-                ]
-                if take.pauses and (take.seconds >= _ONE_TURN_SECONDS or not data.space.is_places):
-                    pauses.append(take.pauses)
-                    pause_sites.append(site)
-            found += [own[index] for index in evenly(len(own), _MOST_SEGMENTS)]
-        spectra, sites, taken = zip(*found, strict=True)
-        rows = np.array(taken)
-        return cls(spectra, np.array(sites), rows, tuple(pauses), np.array(pause_sites, int), data.learned[rows])
-
     def __len__(self) -> int:
         return len(self.sites)
+
+
+class SegmentCollector:
+    """Builds `Segments`. A site with more sound than it needs gives segments from all over it."""
+
+    def __init__(self, data: TrainingSet, site_of_take: np.ndarray) -> None:
+        """Takes of site -1 play no part."""
+        by_site = [np.flatnonzero(site_of_take == site) for site in range(site_of_take.max() + 1)]
+        self.rows = np.sort(np.concatenate([rows[evenly(len(rows), _MOST_SEGMENTS)] for rows in by_site]))
+        self.bins = segment_layout(data.channels).bins
+        self._data, self._site_of, self._last_rows = data, site_of_take, [rows[-1] for rows in by_site]
+        self._segments: list[list[tuple[Spectra, int]]] = [[] for _ in by_site]  # each with its take's row
+        self._pauses: list[list[Spectra]] = [[] for _ in by_site]
+
+    def add(self, index: int, spectra: Spectra) -> None:
+        row = self.rows[index]
+        site = self._site_of[row]
+        seconds = np.inf if self._data.learned[row] else _SEGMENT_SECONDS  # A learned take is one utterance.
+        own = self._segments[site]
+        own += [(segment, row) for segment in _cut(spectra, seconds)]
+        if spectra.pauses and (spectra.seconds >= _ONE_TURN_SECONDS or not self._data.space.is_places):
+            self._pauses[site].append(spectra.pauses)
+        if row == self._last_rows[site]:
+            own[:] = [own[kept] for kept in evenly(len(own), _MOST_SEGMENTS)]
+
+    def result(self) -> Segments:
+        sites = np.arange(len(self._segments))
+        spectra, rows = zip(*chain(*self._segments), strict=True)
+        return Segments(
+            spectra=spectra,
+            sites=np.repeat(sites, list(map(len, self._segments))),
+            rows=np.array(rows),
+            pauses=tuple(chain(*self._pauses)),
+            pause_sites=np.repeat(sites, list(map(len, self._pauses))),
+            learned=self._data.learned[list(rows)],
+        )
 
 
 def disturbed_sites(pauses: Sequence[Spectra], sites: np.ndarray) -> tuple[int, ...]:

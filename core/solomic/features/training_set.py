@@ -10,8 +10,6 @@ from solomic.data.geometry import Geometry
 from solomic.data.space import Space
 from solomic.features.spectra import Spectra
 
-# About 100 MB with their slices.
-_MOST_KEPT_BINS = 2_000_000
 _BY_TAKE = ("ids", "positions", "passes", "sessions", "groups", "label_spread", "places", "learned")
 
 
@@ -65,21 +63,6 @@ class TrainingSet:
 
     def exactly_labelled(self) -> "TrainingSet":
         return self.select(self.has_site)
-
-    def kept(self, bins: int) -> "TrainingSet":
-        """With so many bins of each take kept once they have been read, if memory allows. Training reads thrice."""
-        if len(self) * self.channels * bins > _MOST_KEPT_BINS:
-            return self
-        kept: dict[int, Spectra] = {}
-
-        def load(rows: np.ndarray, wanted: int) -> Iterator[Spectra]:
-            if wanted > bins:
-                return self.load(rows, wanted)
-            missing = np.setdiff1d(rows, list(kept))
-            kept.update(zip(missing.tolist(), self.load(missing, bins), strict=True))
-            return (kept[row].cut(wanted) for row in rows)
-
-        return replace(self, load=load)
 
     def named_sites(self) -> tuple[tuple[str, ...], np.ndarray]:
         """The places' names as they first appear, and each take's index among them, or -1."""

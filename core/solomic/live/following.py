@@ -126,7 +126,9 @@ class _PlaceReader(_Reader):
         estimate, guess = self.model.guess(heard)
         self.named_at = time if estimate.place else self.named_at
         estimate = self._judged(estimate, heard, level_db, time)
-        return self._tracker.update(time, estimate, guess.place if guess and guess.leans else None), heard
+        return self._tracker.update(
+            time, estimate, self.model.places[guess.site] if guess and guess.leans else None
+        ), heard
 
     def rest(self, level_db: float, time: float, reason: str) -> Estimate:
         return self._tracker.update(time, super().rest(level_db, time, reason))

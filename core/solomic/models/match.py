@@ -1,10 +1,31 @@
 """What the models find in one recording."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 import numpy as np
 
+from solomic.features.spectra import Spectra
+from solomic.models.rejection import Rejection
 from solomic.showing import short_repr
+
+
+class Match(Protocol):
+    """A model's best guess for one query. It is an answer unless it has a rejection."""
+
+    @property
+    def rejection(self) -> Rejection | None: ...
+
+
+M_co = TypeVar("M_co", bound=Match, covariant=True)
+
+
+class Matcher(Protocol[M_co]):
+    """What the `Localizer` of positions and the `Recogniser` of places have in common."""
+
+    def match(self, spectra: Spectra, rate: int, held_out: Sequence[int] = ()) -> M_co:
+        """Find where a query of that sample rate comes from, doing without the `held_out` references."""
 
 
 @dataclass(frozen=True)

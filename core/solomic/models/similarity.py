@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from solomic.features.cepstrum import Layout, Subbands
+from solomic.features.ripple import band_reliability, extract_ripple, limit_outliers
 from solomic.models.gp import LENGTH_M_HZ, ripple_correlation
 from solomic.numerics import log_sum
 
 # How far a head may be from where it was, in metres, and the share of the ripple that speech keeps.
 OFFSETS_M = (0.0, 0.04, 0.08, 0.12, 0.17, 0.22)
 _GAIN = 0.65
-# In standard deviations. A coefficient beyond this is a voice's pitch, and is limited.
-_LIMIT = 2.5
 # Sub-bands are not independent: unrelated sounds scatter this much more than the sub-bands' sizes say.
 _SOFTENING = 1.5
 _TINY = np.float32(1e-12)
@@ -44,13 +43,13 @@ class Similarity:
 
     def ripples(self, features: np.ndarray) -> np.ndarray:
         """From (..., the layout's coefficients) to (..., the sub-bands' coefficients)."""
-        return self.unit(np.tanh(self.unit(self._own(features)) / _LIMIT))
+        return limit_outliers(self._own(features), self.subbands)
 
     def reliability(self, features: np.ndarray, noise_variance: np.ndarray | float) -> np.ndarray:
         """(..., subbands): up to 1, and less in a band that sound leaves empty or a subband that its pitch swells."""
         subbands, energy = self.subbands, self.subbands.per_subband(np.square(self._own(features)))
         excess = energy - np.multiply.outer(noise_variance, subbands.sizes * subbands.has_source)
-        return subbands.reliability(excess, self.usual_energy) * np.sqrt(
+        return band_reliability(subbands, excess, self.usual_energy) * np.sqrt(
             np.minimum(self.usual_energy / (energy + _TINY), 1)
         )
 
@@ -85,11 +84,4 @@ class Similarity:
         return points / (np.linalg.norm(points, axis=-1, keepdims=True) + _TINY)
 
     def _own(self, features: np.ndarray) -> np.ndarray:
-        """Another source keeps any share of what is shared, so that is projected out and not subtracted."""
-        subbands, echoes = self.subbands, features[..., self.subbands.columns]
-        return echoes + subbands.per_coefficient(self.sharing) * (subbands.without(echoes, self.shared) - echoes)
-
-    def unit(self, values: np.ndarray) -> np.ndarray:
-        return values / self.subbands.per_coefficient(
-            np.sqrt(self.subbands.mean_square(values), dtype=np.float32) + _TINY
-        )
+        return extract_ripple(features[..., self.subbands.columns], self.subbands, self.shared, sharing=self.sharing)

@@ -1,9 +1,14 @@
 """The answer to one recording, or to one moment of a stream."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 from solomic.models.match import DiffusionEstimate
+from solomic.models.places.recogniser import PlaceMatch
+from solomic.models.positions.checks import PositionMatch
 from solomic.showing import short_repr
 
 State = Literal["ok", "unknown", "quiet", "error"]
@@ -35,6 +40,28 @@ class Estimate:
     remark: str | None = None  # what was amiss with the recording, whatever the answer
     true_place: str | None = None  # where a simulation or a label knows it
     mirror: dict[str, float] | None = None  # a second position that fits as well, across a line of microphones
+
+    @classmethod
+    def of_position(cls, match: PositionMatch) -> "Estimate":
+        """The answer that a localizer's match gives, in the terms of the labels."""
+        if match.rejection:
+            return cls(reason=match.rejection.value)
+        region, space = match.region, match.region.space
+        low, position, high = region.as_labelled(match.position + np.outer([-1, 0, 1], match.half_widths)).tolist()
+        return cls(
+            position=space.named(position),
+            interval=dict(zip(space.names, zip(low, high, strict=True), strict=True)),
+            mirror=None if match.mirror is None else space.named(region.as_labelled(match.mirror)),
+            temperature_change_c=match.warmer_c,
+            offset=match.offset_m,
+        )
+
+    @classmethod
+    def of_place(cls, match: PlaceMatch, names: Sequence[str]) -> "Estimate":
+        """The answer that a recogniser's match gives, with `names` for its sites."""
+        if match.rejection:
+            return cls(reason=match.rejection.value)
+        return cls(place=names[match.site], probability=match.probability)
 
     def __repr__(self) -> str:
         return short_repr(self)

@@ -188,7 +188,7 @@ class Model(BaseModel):
             site = self.localizer.region.nearest(match.position, 1)[0]
             if site in self.disturbed and self.backgrounds.is_background(*self.backgrounds.llr(spectra))[site]:
                 match = replace(match, rejection=Rejection.BACKGROUND)
-        return replace(match.estimate(), diffusion=diffusion)
+        return replace(Estimate.of_position(match), diffusion=diffusion)
 
     def _site_name(self, site: int) -> str:
         assert self.region
@@ -238,13 +238,15 @@ class PlaceModel(BaseModel):
         """The answer, and the best guess behind it even if it is unknown."""
         if isinstance(spectra := self.spectra(recording), Estimate):
             return spectra, None
-        match = self.recogniser.match(spectra, self.places)
-        return match.estimate(), match
+        match = self.recogniser.match(spectra, recording.rate)
+        return Estimate.of_place(match, self.places), match
 
     def likelihood(self, recording: Recording) -> Mapping[str, float] | None:
         """Every place's probability. None if there is nothing to compare: silence, hum, or a clip that is too short."""
         match = self.guess(recording)[1]
-        return match.probabilities if match and match.rejection is not Rejection.HUM else None
+        if not match or match.rejection is Rejection.HUM:
+            return None
+        return dict(zip(self.places, match.probabilities.tolist(), strict=True))
 
     def summary(self) -> list[str]:
         return [*self.remarks, *self.validation.summary()]
@@ -273,7 +275,7 @@ class PlaceModel(BaseModel):
         }
 
     def _answer(self, spectra: Spectra, rate: int) -> Estimate:
-        return self.recogniser.match(spectra, self.places).estimate()
+        return Estimate.of_place(self.recogniser.match(spectra, rate), self.places)
 
     def _site_name(self, site: int) -> str:
         return f"“{self.places[site]}”"

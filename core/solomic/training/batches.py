@@ -14,17 +14,18 @@ import numpy as np
 from solomic.data.region import Region
 from solomic.features.alignment import prepared
 from solomic.features.channels import Channels
-from solomic.features.segments import Segments
 from solomic.features.sites import gather
+from solomic.features.table import position_features, site_segments
 from solomic.features.training_set import TrainingSet
 from solomic.models.places.recogniser import Recogniser
 from solomic.numerics import evenly, single_threaded
 from solomic.progress import Progress, between, silent
 from solomic.results.drift import Drift, Tolerance
 from solomic.results.estimate import Estimate
-from solomic.training.positions import MIN_POSITIONS, Fitted, fit
+from solomic.training.positions import MIN_POSITIONS, fit_localizer
 from solomic.validation.audit.colour import colour_difference_db
 from solomic.validation.metrics import ENOUGH_ANSWERED
+from solomic.validation.positions import Fitted
 
 _FEWEST_ASKED, _MOST_ASKED, _CANDIDATES = 3, 12, 300
 # Each reference costs about half a training.
@@ -77,7 +78,9 @@ class _PositionReference:
     @cached_property
     def _trained(self) -> tuple[Channels, Fitted]:
         channels, data = prepared(self.data.select(self.chosen))
-        return channels, fit(data, self.progress)
+        return channels, fit_localizer(
+            position_features(data, between(self.progress, 0, 0.3)), between(self.progress, 0.3, 1)
+        )
 
     def compare(self, rows: np.ndarray) -> tuple[Cause, str] | bool:
         """How these takes differ. If they do not, whether they could be compared at all."""
@@ -123,7 +126,7 @@ class _PositionReference:
     def _locate(self, rows: np.ndarray) -> list[Estimate]:
         channels, localizer = self._trained[0], self._trained[1].localizer
         takes = self.data.load(rows, localizer.layout.bins)
-        return [localizer.match(channels.select(spectra), self.data.rate).estimate() for spectra in takes]
+        return [Estimate.of_position(localizer.match(channels.select(spectra), self.data.rate)) for spectra in takes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +139,7 @@ class _PlaceReference:
     def _trained(self) -> tuple[Channels, tuple[str, ...], Recogniser]:
         channels, data = prepared(self.data.select(self.chosen))
         names, site_of_take = data.named_sites()
-        return channels, names, Recogniser.fit(Segments.of(data, site_of_take, self.progress))
+        return channels, names, Recogniser.fit(site_segments(data, site_of_take, self.progress))
 
     def compare(self, rows: np.ndarray) -> tuple[Cause, str] | bool:
         """One place may be lost through a new posture or a wrong name, and all of them only through the microphone."""
@@ -146,7 +149,7 @@ class _PlaceReference:
         channels, names, recogniser = self._trained
         asked = self.data.select(shared).mapped(lambda _, spectra: channels.select(spectra))
         own_names, site_of_take = asked.named_sites()
-        segments = Segments.of(asked, site_of_take, silent)
+        segments = site_segments(asked, site_of_take)
         known = [
             recogniser.llr(segments.spectra[segment])[0][names.index(own_names[segments.sites[segment]])]
             for segment in evenly(len(segments), 5 * _MOST_ASKED)

@@ -1,14 +1,14 @@
 """From a training set to a localizer: chooses its terms, and measures it on held-out positions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 
 from solomic.data.geometry import Geometry
-from solomic.features.position_features import DRY_VARIANCE, PositionFeatures, read_positions
+from solomic.features.position_features import DRY_VARIANCE, PositionFeatures
 from solomic.features.spectra import Spectra
-from solomic.features.training_set import TrainingSet
+from solomic.features.table import position_features
 from solomic.models.echoes.image_sources import can_have_tracks
 from solomic.models.positions import background
 from solomic.models.positions.checks import Thresholds
@@ -20,8 +20,8 @@ from solomic.models.positions.terms.ripple import Ripple
 from solomic.models.positions.terms.tracks import EchoTracks
 from solomic.progress import Progress, between, silent
 from solomic.validation.defects import find_defect
-from solomic.validation.folds import HeldOut
-from solomic.validation.metrics import Defect, Validation
+from solomic.validation.metrics import CalibrationDefect
+from solomic.validation.positions import Fitted, HeldOut
 
 # In nats: faint echoes are used if one second of noise could draw this much LLR from them.
 _USEFUL_LLR = 20.0
@@ -37,24 +37,16 @@ _FOLDS = 4
 MIN_POSITIONS = 3
 
 
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    localizer: Localizer
-    validation: Validation
-    training: PositionFeatures
-    disturbed: tuple[int, ...]  # the positions at which something else was sounding
-
-
-def fit(data: TrainingSet, progress: Progress = silent) -> Fitted:
-    """On the takes that have an exact position."""
-    training = read_positions(data.exactly_labelled(), between(progress, 0, 0.3))
-    thresholds = Thresholds(nothing_behind=data.geometry.nothing_behind)
+def fit_localizer(training: PositionFeatures, progress: Progress = silent) -> Fitted:
+    """Fit a localizer, test it on held-out positions, and set its interval and thresholds by that test."""
+    geometry = training.data.geometry
+    thresholds = Thresholds(nothing_behind=geometry.nothing_behind)
     localizer, disturbed = _unmeasured(training, thresholds), tuple[int, ...]()
     if localizer.ripple and (found := background.without_it(training, localizer.ripple.field)):
         training, disturbed = found
         localizer = _unmeasured(training, thresholds)
-    held_out = HeldOut.measure(lambda _: localizer, training, between(progress, 0.4, 0.7))
-    if tracked := _with_tracks(localizer, held_out, data.geometry, between(progress, 0.7, 1)):
+    held_out = HeldOut.measure(lambda _: localizer, training, between(progress, 0.1, 0.6))
+    if tracked := _with_tracks(localizer, held_out, geometry, between(progress, 0.6, 1)):
         localizer, held_out = tracked
     tested = held_out.validation(find_defect(training, held_out.beats_chance))
     thresholds = Thresholds(not tested.defect, tested.interpolates, held_out.chance_llr, thresholds.nothing_behind)
@@ -62,7 +54,7 @@ def fit(data: TrainingSet, progress: Progress = silent) -> Fitted:
         tested = replace(tested, recognised=_recognised(training, thresholds))
     known, asked = tested.recognised or (1, 1)
     if known < asked / 4 and not (tested.interpolates or localizer.ripple):  # The takes differ by chance alone.
-        tested, thresholds = replace(tested, defect=Defect.NO_SOUND), replace(thresholds, usable=False)
+        tested, thresholds = replace(tested, defect=CalibrationDefect.NO_SOUND), replace(thresholds, usable=False)
     return Fitted(replace(localizer, errors=held_out.error_model(), thresholds=thresholds), tested, training, disturbed)
 
 
@@ -98,17 +90,14 @@ def _with_tracks(
     follow = partial(EchoTracks.fit, training, geometry, float(np.degrees(plain.metres_per_point)))
     if not (tracks := follow()):
         return None
-    # Folds take turns along the region, so that none leaves a wide gap. A stretch stays whole.
-    groups = list(dict.fromkeys(query.held_out for query in training.queries))
-    folds = len(groups) if len(groups) <= 2 * _FOLDS + 2 else _FOLDS
-    fold_of = {group: number % folds for number, group in enumerate(groups)}
+    # Tracks must be found again without the held-out positions, which is slow. So many folds are joined into a few.
+    folds = training.folds if training.folds.distinct <= 2 * _FOLDS + 2 else training.folds.merged(_FOLDS)
 
     @cache
-    def unseen(fold: int) -> Localizer:
-        hidden = {row for group in groups if fold_of[group] == fold for row in group}
+    def without_positions(hidden: tuple[int, ...]) -> Localizer:
         return replace(plain, terms=tuple(filter(None, (*plain.terms, follow(hidden)))))
 
-    held_out = HeldOut.measure(lambda query: unseen(fold_of[query.held_out]), training, progress)
+    held_out = HeldOut.measure(lambda query: without_positions(folds.held_out(query)), training, progress)
     return (replace(plain, terms=(*plain.terms, tracks)), held_out) if held_out.is_better_than(without) else None
 
 
@@ -129,7 +118,7 @@ def _recognised(training: PositionFeatures, thresholds: Thresholds) -> tuple[int
         return None
     asked = np.isin(np.arange(len(data)), list(queries))
     rest = data.mapped(lambda row, spectra: spectra.halves()[0] if asked[row] and not repeated[row] else spectra)
-    localizer, known = _unmeasured(read_positions(rest.select(~(asked & repeated)), silent), thresholds), 0
+    localizer, known = _unmeasured(position_features(rest.select(~(asked & repeated))), thresholds), 0
     for row, spectra in queries.items():
         match = localizer.match(spectra, data.rate)
         known += not match.rejection and training.region.nearest(match.position, 1)[0] == site_of[row]

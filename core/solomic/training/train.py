@@ -7,7 +7,7 @@ import numpy as np
 from solomic import limits
 from solomic.errors import ModelError
 from solomic.features.alignment import prepared
-from solomic.features.segments import Segments
+from solomic.features.table import FeatureTable, position_features, site_segments
 from solomic.features.training_set import TrainingSet
 from solomic.models import diffusion
 from solomic.models.diffusion import DiffusionMap, Watch
@@ -17,17 +17,15 @@ from solomic.models.settings import Settings
 from solomic.numerics import evenly, single_threaded
 from solomic.progress import Progress, between, silent
 from solomic.results.model import AnyModel, Model, PlaceModel
-from solomic.training import positions
-from solomic.training.positions import MIN_POSITIONS, Fitted
+from solomic.training.positions import MIN_POSITIONS, fit_localizer
 from solomic.validation import places
 from solomic.validation.audit.labels import obstacle
 from solomic.validation.audit.shifts import wrong_labels
 from solomic.validation.metrics import Validation
+from solomic.validation.positions import Fitted
 
 # Cost: the eigenproblem takes a tenth of a second.
 _MOST_EMBEDDED = 600
-# Up to 16.5 kHz: all that training reads of a room, with the margin for temperature.
-_KEPT_BINS = 3_300
 
 
 def train_any(
@@ -46,15 +44,18 @@ def train(data: TrainingSet, settings: Settings, progress: Progress = silent, wa
             f"Too few positions: the takes cover {count}, and training needs at least {MIN_POSITIONS}. "
             "Record or import more."
         )
-    channels, data = prepared(data.kept(_KEPT_BINS))
-    diffusion_map = diffusion.fit(data, settings, between(progress, 0, 0.45), watch)
+    channels, data = prepared(data)
+    request = diffusion.graph_request(data, settings)
+    table = FeatureTable.read(data, between(progress, 0, 0.25), request)
+    diffusion_map = diffusion.fit_table(table, request.sites, settings, between(progress, 0.25, 0.55), watch)
+    table = replace(table, graph={})  # That is most of the table's memory.
     model = Model(data.space, settings, channels, data.ids, (), diffusion_map, unchecked=obstacle(None, data))
-    if not (fitted := _best_fit(data, diffusion_map, between(progress, 0.45, 0.9))):
+    if not (fitted := _best_fit(table, diffusion_map, between(progress, 0.55, 0.9))):
         return model
     training, unchecked = fitted.training, obstacle(fitted, data)
     disturbed, backgrounds = training.disturbed, None
     if disturbed:
-        backgrounds = Recogniser.fit(Segments.of(training.data, training.site_of_take, silent))
+        backgrounds = Recogniser.fit(site_segments(training.data, training.site_of_take))
     return replace(
         model,
         disturbed=tuple(dict.fromkeys(fitted.disturbed + disturbed)),
@@ -69,14 +70,15 @@ def train(data: TrainingSet, settings: Settings, progress: Progress = silent, wa
 @single_threaded()
 def _train_places(data: TrainingSet, settings: Settings, progress: Progress) -> PlaceModel:
     """Of the settings, only ε counts, and only for the embedding."""
-    names, site_of_take = data.named_sites()
+    names = data.named_sites()[0]
     limits.check_places(len(names))
     if not names:
         raise ModelError("No take has the name of a place. Teach or import one first.")
     channels, data = prepared(data)
-    segments = Segments.of(data, site_of_take, between(progress, 0, 0.3))
+    segments = FeatureTable.read(data, between(progress, 0, 0.3)).segments
+    assert segments
     recogniser = Recogniser.fit(segments)
-    validation = places.validate(recogniser, segments, names, data.ids, between(progress, 0.3, 1))
+    validation = places.validate(recogniser, segments, names, data, between(progress, 0.3, 1))
     shown = evenly(len(segments), _MOST_EMBEDDED)
     embedding = embed_unit_vectors(recogniser.similarity.points(recogniser.ripples[shown]), settings.epsilon)
     return PlaceModel(
@@ -88,21 +90,21 @@ def _train_places(data: TrainingSet, settings: Settings, progress: Progress) -> 
 @single_threaded()
 def validate(data: TrainingSet) -> Validation:
     """The held-out figures of the final answer alone."""
-    return positions.fit(prepared(data)[1]).validation
+    return fit_localizer(position_features(prepared(data)[1])).validation
 
 
-def _best_fit(data: TrainingSet, diffusion_map: DiffusionMap, progress: Progress) -> Fitted | None:
+def _best_fit(table: FeatureTable, diffusion_map: DiffusionMap, progress: Progress) -> Fitted | None:
     """Labels that the embedding gave are far less exact than the user's, so they are used only if they do better."""
-    inferred_rmse, given = diffusion_map.inferred_label_rmse, None
-    if _count_positions(data) >= MIN_POSITIONS:
-        given = positions.fit(data, between(progress, 0, 0.5 if inferred_rmse else 1))
+    data, inferred_rmse, given = table.data, diffusion_map.inferred_label_rmse, None
+    if table.positions and _count_positions(data) >= MIN_POSITIONS:
+        given = fit_localizer(table.positions, between(progress, 0, 0.5 if inferred_rmse else 1))
     if inferred_rmse is None or (given and given.validation.is_good and given.validation.rmse <= 2 * inferred_rmse):
         return given
     spread = np.where(data.labelled, data.label_spread, inferred_rmse)
     inferred = replace(data, positions=diffusion_map.positions, label_spread=spread)
     if _count_positions(inferred) < MIN_POSITIONS:
         return given
-    guessed = positions.fit(inferred, between(progress, 0.5, 1))
+    guessed = fit_localizer(position_features(inferred, between(progress, 0.5, 0.6)), between(progress, 0.6, 1))
     does_better = not given or (guessed.validation.interpolates and guessed.validation.rmse < given.validation.rmse)
     return guessed if does_better else given
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from solomic.features.position_features import DRY_VARIANCE, INFORMATIVE_SHARE, PositionFeatures
 from solomic.numerics import distances
-from solomic.validation.metrics import Defect
+from solomic.validation.metrics import CalibrationDefect
 
 # In standard deviations of chance: how far some sub-band's variance over the positions must exceed its noise.
 _SIGNIFICANCE = 6.0
@@ -17,7 +17,7 @@ _FEWEST_CLOSE, _SAMPLED_TAKES = 6, 300
 _MIRRORED = 0.3
 
 
-def find_defect(training: PositionFeatures, found_again: bool) -> Defect | None:
+def find_defect(training: PositionFeatures, found_again: bool) -> CalibrationDefect | None:
     """`found_again` tells whether held-out positions were placed better than by chance, which no defect allows."""
     subbands = training.layout.subbands
     echoes = subbands.echoes & subbands.has_source & (subbands.hertz > 400)
@@ -29,14 +29,16 @@ def find_defect(training: PositionFeatures, found_again: bool) -> Defect | None:
         and training.region.space.is_room
         and np.quantile((signal / shared.clip(1e-9))[echoes], 0.9) < _DRIFT_SHARE
     ):
-        return Defect.NO_MOVEMENT
+        return CalibrationDefect.NO_MOVEMENT
     if found_again:
         return None
     chance = np.sqrt(2 / (subbands.sizes * (len(training.features) - 1)))
     excess = -np.log(np.maximum(1 - training.informative_shares, 1e-9))
     if not ((excess > _SIGNIFICANCE * chance) & (training.informative_shares > INFORMATIVE_SHARE)).any():
-        return Defect.NO_MOVEMENT if has_echoes else Defect.NO_SOUND
-    return Defect.SHUFFLED if _is_shuffled(training, bool(np.median(signal[echoes]) > DRY_VARIANCE)) else None
+        return CalibrationDefect.NO_MOVEMENT if has_echoes else CalibrationDefect.NO_SOUND
+    return (
+        CalibrationDefect.SHUFFLED if _is_shuffled(training, bool(np.median(signal[echoes]) > DRY_VARIANCE)) else None
+    )
 
 
 def _is_shuffled(training: PositionFeatures, reverberant: bool) -> bool:

@@ -16,7 +16,7 @@ _GOOD_SHARE, _GOOD_STEPS = 0.1, 0.25
 _SELDOM = 0.1
 
 
-class Defect(Enum):
+class CalibrationDefect(Enum):
     """Why a calibration knows nothing, and the sentence that says so."""
 
     NO_SOUND = (
@@ -51,7 +51,7 @@ class Validation:
     spacing: float
     interpolates: bool  # False if the calibration can only recognise its own positions
     in_motion: bool  # then whole stretches were held out
-    defect: Defect | None = None
+    defect: CalibrationDefect | None = None
     recognised: tuple[int, int] | None = None  # unless it is good: of its own positions, how many of how many
 
     def __repr__(self) -> str:

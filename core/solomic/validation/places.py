@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from solomic.features.folds import Folds
 from solomic.features.segments import Segments
+from solomic.features.training_set import TrainingSet
 from solomic.models.places.recogniser import Recogniser
 from solomic.models.rejection import Rejection
 from solomic.numerics import evenly
 from solomic.progress import Progress
+from solomic.validation.holdout import cross_validate
 from solomic.validation.metrics import PlaceValidation, StrayTake
 
 _FOLDS = 5
@@ -17,22 +20,30 @@ _STRAYING, _BELONGING = 0.25, 0.75
 
 
 def validate(
-    recogniser: Recogniser, segments: Segments, names: tuple[str, ...], take_ids: np.ndarray, progress: Progress
+    recogniser: Recogniser, segments: Segments, names: tuple[str, ...], data: TrainingSet, progress: Progress
 ) -> PlaceValidation:
-    """Each fifth of a place's sound is held out whole, since neighbouring segments are alike."""
+    """Count how often held-out segments get each name, and find the takes that sound like another place."""
+    folds = _folds(segments.sites, len(names))
+    queries = [segments.spectra[asked] for asked in folds.asked]
+    matches = cross_validate(lambda _: recogniser, queries, folds, data.rate, progress)
     counts, ties = np.zeros((2, len(names) + 1, len(names) + 1), int)
-    for site in range(len(names)):
-        progress("Testing on held-out stretches", site / len(names))
-        own = np.flatnonzero(segments.sites == site)
-        folds = np.full(len(segments), -1)
-        folds[own] = _FOLDS * np.arange(len(own)) // len(own)
-        for segment in own[evenly(len(own), max(_MOST_ASKED // len(names), _FOLDS))] if len(own) > 1 else ():
-            match = recogniser.match(segments.spectra[segment], names, folds == folds[segment])
-            counts[site, -1 if match.rejection else names.index(match.place)] += 1
-            if match.rejection is Rejection.AMBIGUOUS:
-                ties[site, np.argmax(np.array([*match.probabilities.values()]) * (np.arange(len(names)) != site))] += 1
+    for site, match in zip(segments.sites[folds.asked], matches, strict=True):
+        counts[site, -1 if match.rejection else match.site] += 1
+        if match.rejection is Rejection.AMBIGUOUS:
+            ties[site, np.argmax(match.probabilities * (np.arange(len(names)) != site))] += 1
     single_takes = sum(len(set(segments.rows[segments.sites == site])) == 1 for site in range(len(names)))
-    return PlaceValidation(names, counts, ties, single_takes, _strays(recogniser, segments, take_ids))
+    return PlaceValidation(names, counts, ties, single_takes, _strays(recogniser, segments, data.ids))
+
+
+def _folds(sites: np.ndarray, count: int) -> Folds:
+    """Each fifth of a place's sound is held out whole, since neighbouring segments are alike."""
+    groups, asked = np.zeros(len(sites), int), list[int]()
+    for site in range(count):
+        own = np.flatnonzero(sites == site)
+        groups[own] = _FOLDS * site + _FOLDS * np.arange(len(own)) // len(own)
+        if len(own) > 1:
+            asked += own[evenly(len(own), max(_MOST_ASKED // count, _FOLDS))].tolist()
+    return Folds.leave_group_out(groups, np.array(asked, int))
 
 
 def _strays(recogniser: Recogniser, segments: Segments, take_ids: np.ndarray) -> tuple[StrayTake, ...]:

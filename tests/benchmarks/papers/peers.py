@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 from answers import Answers
 
-from solomic.features.graph_features import read
+from solomic.features.graph_features import GraphRequest
 from solomic.features.graph_sites import Sites
 from solomic.features.spectra import BIN_HZ
+from solomic.features.table import FeatureTable
 from solomic.models import diffusion
 from solomic.models.diffusion.band_kernel import BandKernel
 from solomic.models.diffusion.criteria import CrossValidator
 from solomic.models.diffusion.tuning import Candidates
 from solomic.models.settings import Settings
-from solomic.progress import silent
 
 HERE = Path(__file__).parent
 PACKAGES = ["datafold==2.0.2", "pydiffmap==0.2.0.1", "matplotlib"]
@@ -42,8 +42,11 @@ def _log_spectra(all_spectra, band):
 def _own_sweep_seconds(data, fitted):
     """From one band's readings to the held-out error at every ε."""
     settings, band, kind = Settings(), fitted.band_hz, fitted.feature_kind
-    sites, extractor = Sites.of(data, settings), Candidates({band: (kind,)}, band).extractors(settings, data.channels)
-    readings = read(data, sites, extractor[kind], settings, silent)
+    sites, extractor = (
+        Sites.of(data, settings.references),
+        Candidates({band: (kind,)}, band).extractors(settings, data.channels),
+    )
+    readings = FeatureTable.read(data, graph=GraphRequest(sites, extractor), labelled=False).graph[kind]
     validator = CrossValidator(sites, sites.of_take[readings.query_rows], settings)
     start = time.process_time()
     tried = BandKernel.of(band, kind, readings, sites, settings)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from solomic.features.graph_features import read
+from solomic.features.graph_features import GraphRequest
 from solomic.features.graph_sites import Sites
+from solomic.features.table import FeatureTable
 from solomic.features.training_set import TrainingSet
 from solomic.models import diffusion
 from solomic.models.diffusion.band_kernel import BandKernel
@@ -13,7 +14,6 @@ from solomic.models.diffusion.criteria import neighbour_count
 from solomic.models.diffusion.features import FeatureExtractor
 from solomic.models.diffusion.interpolation import Interpolator
 from solomic.models.settings import PRESETS, Settings
-from solomic.progress import silent
 from solomic.training.train import train
 
 TEST_SIZE = 60
@@ -37,8 +37,9 @@ def _rmse(scene, settings, band, epsilons, test_size, count):
     extractor, squares = FeatureExtractor(settings, [band]), np.zeros(len(epsilons))
     readings = extractor.measure(scene.originals)[..., extractor.columns(band)]
     for data, tested in _splits(scene, test_size, count):
-        sites = Sites.of(data, settings)
-        tried = BandKernel.of(band, "covariance", read(data, sites, extractor, settings, silent), sites, settings)
+        sites = Sites.of(data, settings.references)
+        table = FeatureTable.read(data, graph=GraphRequest(sites, {"covariance": extractor}), labelled=False)
+        tried = BandKernel.of(band, "covariance", table.graph["covariance"], sites, settings)
         distances = tried.embedder.kernel.distances(tried.feature_map.project(readings[tested]))
         neighbours, linear = neighbour_count(settings, sites), settings.interpolation == "linear"
         for index, epsilon in enumerate(epsilons):

@@ -4,7 +4,7 @@ import pytest
 
 from solomic import Grade, Settings
 from solomic.results.verdict import Limit, judge
-from solomic.validation.metrics import Defect
+from solomic.validation.metrics import CalibrationDefect
 
 
 def test_a_sound_calibration_is_good_and_gets_no_advice(trained_project):
@@ -24,7 +24,7 @@ def test_a_sound_calibration_is_good_and_gets_no_advice(trained_project):
         ({"interpolates": False, "recognised": (20, 31)}, Grade.COARSE, Limit.STEP, "mostly comes out as unknown"),
         ({"interpolates": False, "recognised": (9, 31)}, Grade.NOT_USABLE, Limit.STEP, "recognised 9 of 31"),
         ({"interpolates": False}, Grade.COARSE, Limit.STEP, "A second take"),
-        ({"defect": Defect.NO_MOVEMENT}, Grade.NOT_USABLE, Limit.FAULT, "not to have moved"),
+        ({"defect": CalibrationDefect.NO_MOVEMENT}, Grade.NOT_USABLE, Limit.FAULT, "not to have moved"),
     ],
 )
 def test_the_verdict_tells_recognising_from_finding_between(trained_project, figures, grade, cause, words):

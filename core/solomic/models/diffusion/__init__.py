@@ -4,8 +4,8 @@
 Coifman, Cohen and Gannot, Parametrization of linear systems using diffusion kernels.
 """
 
-from solomic.models.diffusion.diffusion_map import DiffusionMap, fit
+from solomic.models.diffusion.diffusion_map import DiffusionMap, fit, fit_table, graph_request
 from solomic.models.diffusion.embedding import Embedding
 from solomic.models.diffusion.tuning import Sweep, Tuning, Watch
 
-__all__ = ["DiffusionMap", "Embedding", "Sweep", "Tuning", "Watch", "fit"]
+__all__ = ["DiffusionMap", "Embedding", "Sweep", "Tuning", "Watch", "fit", "fit_table", "graph_request"]

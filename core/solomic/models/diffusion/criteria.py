@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from solomic.features.folds import Folds
 from solomic.features.graph_sites import Sites
 from solomic.models.diffusion.algorithm import validation_error
 from solomic.models.diffusion.band_kernel import BandKernel
@@ -39,7 +40,7 @@ class CrossValidator:
     @cached_property
     def _own(self) -> np.ndarray:
         """(queries, sites): those at the query's own position."""
-        return self.sites.places[self.asked, None] == self.sites.places
+        return Folds.leave_group_out(self.sites.places, self.asked).hidden
 
     @cached_property
     def _inside(self) -> np.ndarray:

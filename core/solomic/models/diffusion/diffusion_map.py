@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from solomic.features.graph_features import GraphFeatures, read
+from solomic.features.graph_features import GraphRequest
 from solomic.features.graph_sites import Sites
 from solomic.features.spectra import Spectra
+from solomic.features.table import FeatureTable
 from solomic.features.training_set import TrainingSet
 from solomic.models.diffusion.algorithm import normalised
 from solomic.models.diffusion.band_kernel import BandKernel
@@ -152,18 +153,35 @@ class DiffusionMap:
         return order[order != row][:count]
 
 
+def graph_request(data: TrainingSet, settings: Settings) -> GraphRequest:
+    """What the feature table must measure for the diffusion map: its sites, and each kind of features to be tried."""
+    sites = Sites.of(data, settings.references)
+    return GraphRequest(sites, Candidates.of(settings, data, sites).extractors(settings, data.channels))
+
+
 def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watch: Watch | None = None) -> DiffusionMap:
-    """The sweep is run whatever is fixed, and a fixed ε does not change the band that is chosen."""
-    sites = Sites.of(data, settings)
+    """Read the takes for a diffusion map alone, and fit it."""
+    request = graph_request(data, settings)
+    table = FeatureTable.read(data, between(progress, 0, 0.3), request, labelled=False)
+    return fit_table(table, request.sites, settings, between(progress, 0.3, 1), watch)
+
+
+def fit_table(
+    table: FeatureTable, sites: Sites, settings: Settings, progress: Progress = silent, watch: Watch | None = None
+) -> DiffusionMap:
+    """Fit a diffusion map to a table that was read with its `graph_request`.
+
+    The sweep is run whatever is fixed, and a fixed ε does not change the band that is chosen.
+    """
+    data, readings = table.data, table.graph
     candidates = Candidates.of(settings, data, sites)
-    readings = _read_all(data, sites, candidates, settings, between(progress, 0, 0.3))
     validator = CrossValidator(sites, sites.of_take[next(iter(readings.values())).query_rows], settings)
 
     def kernel_of(band: Band, kind: str) -> BandKernel:
         return BandKernel.of(band, kind, readings[kind], sites, settings)
 
     search = GridSearch(candidates, kernel_of, validator)
-    for _ in search.run(between(progress, 0.3, 1)):
+    for _ in search.run(progress):
         if watch:
             chosen, basis = search.best()
             watch(Tuning(search.sweep, chosen.embed(basis), sites.rows, chosen.feature_map.band_hz))
@@ -206,16 +224,3 @@ def fit(data: TrainingSet, settings: Settings, progress: Progress = silent, watc
         cloud_points=basis.extend(chosen.embedder.kernel.distances(chosen.points()[shown])).astype(np.float32),
         by_ripple=by_ripple,
     )
-
-
-def _read_all(
-    data: TrainingSet, sites: Sites, candidates: Candidates, settings: Settings, progress: Progress
-) -> dict[str, GraphFeatures]:
-    """For each kind of features. The spectrum and its envelope share their readings."""
-    extractors = candidates.extractors(settings, data.channels)
-    distinct = list(dict.fromkeys(extractors.values()))
-    readings = {
-        one: read(data, sites, one, settings, between(progress, index / len(distinct), (index + 1) / len(distinct)))
-        for index, one in enumerate(distinct)
-    }
-    return {kind: readings[extractor] for kind, extractor in extractors.items()}

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from solomic.errors import ModelError
-from solomic.features.cepstrum import Layout, Subbands, components, layout_for
+from solomic.features.cepstrum import Subbands, components, segment_layout
+from solomic.features.ripple import damp_inflated, extract_ripple
 from solomic.features.spectra import BIN_HZ, Spectra
-from solomic.limits import MIN_RATE
 from solomic.models.diffusion.features import Band, principal_axes
 from solomic.models.settings import Settings
 
@@ -18,22 +18,16 @@ RIPPLE_COMPONENTS = 80
 # A source's colour, such as a voice's formants, lies at shorter delays.
 _SHORTEST_DELAY_S = 0.001
 _FLAT_BELOW_HZ = 200.0
-# The variance that 2 s of noise leave in a coefficient, and how far chance raises a small sub-band's mean square.
-_QUERY_NOISE, _TOLERATED_EXCESS = 0.1, 1.5
 # A band that holds the source correlates better than this with the nearest reference, for speech too.
 _RELIABLE_CORRELATION = 0.5
 _TINY = 1e-12
-
-
-def _layout(channels: int) -> Layout:
-    return layout_for(channels, MIN_RATE, True)
 
 
 class RippleExtractor:
     """Its readings are cepstral coefficients, the same for every band."""
 
     def __init__(self, channels: int) -> None:
-        self._channels, self._layout = channels, _layout(channels)
+        self._channels, self._layout = channels, segment_layout(channels)
         self.bins = self._layout.bins
 
     def measure(self, parts: Sequence[Spectra]) -> np.ndarray:
@@ -100,11 +94,7 @@ class RippleMap:
 
 
 def _ripple(cepstra: np.ndarray, subbands: Subbands, mean: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    """Without mean, of which a sound keeps any share, and weakened in subbands that a pitch or the like inflates."""
-    ripple = cepstra - mean
-    ripple -= (ripple @ mean)[..., None] * mean / (mean @ mean + _TINY)
-    excess = (subbands.mean_square(ripple) + _QUERY_NOISE) / (_TOLERATED_EXCESS * (usual + _QUERY_NOISE))
-    return ripple / subbands.per_coefficient(np.square(np.maximum(excess, 1)))
+    return damp_inflated(extract_ripple(cepstra, subbands, mean, jointly=True), subbands, usual)
 
 
 def _band_weights(subbands: Subbands) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Recognises sites by the similarity of a sound to their segments, whatever their labels are."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -10,12 +10,12 @@ from solomic.features import gcc
 from solomic.features.cepstrum import segment_cepstra, segment_layout
 from solomic.features.hum import is_hum_or_hiss
 from solomic.features.query import Query
+from solomic.features.ripple import unit_power
 from solomic.features.segments import Segments, disturbed_sites
 from solomic.features.spectra import Spectra
 from solomic.models.rejection import Rejection
 from solomic.models.similarity import OFFSETS_M, Similarity
 from solomic.numerics import log_sum
-from solomic.results.estimate import Estimate
 
 # A home's temperatures in °C, and their log prior. Below 1 kHz, this step moves no echo by a tenth of a period.
 _WARMER_C = np.arange(-9.0, 10, 3)
@@ -33,21 +33,18 @@ _GROWN_SEGMENTS = 8
 _DELAY_SPREAD_S, _USUAL_DELAY_S = 2e-5, 3e-4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PlaceMatch:
-    place: str  # the best guess
-    probabilities: Mapping[str, float]  # of every place; what is left is that of elsewhere
+    """The recogniser's best guess for one query."""
+
+    site: int
+    probabilities: np.ndarray  # (sites,); what is left to 1 is that of elsewhere
     rejection: Rejection | None
-    leans: bool  # the sound speaks for the place at all, which is enough to go on showing its name
+    leans: bool  # the sound speaks for the site at all, which is enough to go on showing its name
 
     @property
     def probability(self) -> float:
-        return self.probabilities[self.place]
-
-    def estimate(self) -> Estimate:
-        if self.rejection:
-            return Estimate(reason=self.rejection.value)
-        return Estimate(place=self.place, probability=self.probability)
+        return float(self.probabilities[self.site])
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,16 +110,17 @@ class Recogniser:
         share = np.where(np.isin(np.arange(len(own)), self.disturbed), *_BACKGROUND_SHARES)
         return background > np.maximum(share * own, self.threshold)
 
-    def match(self, spectra: Spectra, names: Sequence[str], held_out: np.ndarray | None = None) -> PlaceMatch:
+    def match(self, spectra: Spectra, rate: int, held_out: Sequence[int] = ()) -> PlaceMatch:
         """A site has to be likelier than an unrelated spot and one beside it, which shares its lowest bands."""
-        own, background = self.llr(spectra, held_out)
-        beside = self._by_ripple(spectra, self._means(held_out), offsets_m=(_BESIDE_M,))
+        hidden = np.isin(np.arange(len(self.sites)), held_out) if len(held_out) else None
+        own, background = self.llr(spectra, hidden)
+        beside = self._by_ripple(spectra, self._means(hidden), offsets_m=(_BESIDE_M,))
         # The mean of many postures is itself like a spot beside them, so a grown site is held to `threshold` instead.
         grown = np.minimum(np.bincount(self.sites, self.learned) / _GROWN_SEGMENTS, 1)
         rival = np.logaddexp(0, beside) + _RIVAL_ODDS + np.log(max(len(own) / _FEWEST_SITES, 1))
         odds = own - grown * self.threshold - (1 - grown) * rival
         # A held-out segment would find its own quiet frames among the pauses.
-        kept = np.where(self.is_background(own, background) & (held_out is None), -np.inf, odds)
+        kept = np.where(self.is_background(own, background) & (hidden is None), -np.inf, odds)
         best, rejection = int(kept.argmax()), None
         if is_hum_or_hiss(spectra, float(np.median(self.similarity.usual_energy / self.similarity.subbands.sizes))):
             rejection = Rejection.HUM
@@ -130,9 +128,9 @@ class Recogniser:
             rejection = Rejection.BACKGROUND if odds.max() > 0 else Rejection.ELSEWHERE
         elif (kept > kept[best] - _LEAD).sum() > 1:
             rejection = Rejection.AMBIGUOUS
-        shares = np.exp(kept - log_sum(np.append(kept, 0))).tolist()
+        shares = np.exp(kept - log_sum(np.append(kept, 0)))
         leans = bool(kept[best] > _LEANING) and rejection is not Rejection.HUM
-        return PlaceMatch(names[best], dict(zip(names, shares, strict=True)), rejection, leans)
+        return PlaceMatch(best, shares, rejection, leans)
 
     def _by_ripple(self, spectra: Spectra, ripples: np.ndarray, offsets_m: Sequence[float] = OFFSETS_M) -> np.ndarray:
         observed, reliability = _observed(self.similarity, spectra)
@@ -154,7 +152,7 @@ class Recogniser:
         if held_out is None:
             return self._all_means
         members = (np.arange(self.sites.max() + 1)[:, None] == self.sites) * ~held_out * (1 + self.learned)
-        return self.similarity.unit(members.astype(np.float32) @ self.ripples)
+        return unit_power(members.astype(np.float32) @ self.ripples, self.similarity.subbands)
 
     @cached_property
     def _all_means(self) -> np.ndarray:

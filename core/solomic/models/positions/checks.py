@@ -9,7 +9,6 @@ from solomic.features.temperature import WARMER_C
 from solomic.models.positions.search import OVERHANG, Peak
 from solomic.models.positions.terms.term import Support
 from solomic.models.rejection import Rejection
-from solomic.results.estimate import Estimate
 
 # The temperature is reported only if the sound pins it down this well.
 _TEMPERATURE_KNOWN_C = 1.5
@@ -74,16 +73,3 @@ class PositionMatch:
             overhang += self.offset_m / (self.metres_per_point * region.step)
         uncertain = float(np.linalg.norm(self.half_widths[region.varying] / region.steps[region.varying]))
         return overhang > OVERHANG + min(uncertain, OVERHANG)
-
-    def estimate(self) -> Estimate:
-        if self.rejection:
-            return Estimate(reason=self.rejection.value)
-        region, space = self.region, self.region.space
-        low, position, high = region.as_labelled(self.position + np.outer([-1, 0, 1], self.half_widths)).tolist()
-        return Estimate(
-            position=space.named(position),
-            interval=dict(zip(space.names, zip(low, high, strict=True), strict=True)),
-            mirror=None if self.mirror is None else space.named(region.as_labelled(self.mirror)),
-            temperature_change_c=self.warmer_c,
-            offset=self.offset_m,
-        )

@@ -1,6 +1,6 @@
 """Finds a position on one to three axes, at the calibrated ones or between them."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
@@ -73,7 +73,7 @@ class Localizer:
             return 1.0
         return self.ripple.metres_per_point if self.ripple else 0.0
 
-    def match(self, spectra: Spectra, rate: int, held_out: Iterable[int] = ()) -> PositionMatch:
+    def match(self, spectra: Spectra, rate: int, held_out: Sequence[int] = ()) -> PositionMatch:
         """`held_out` names calibrated positions to do without."""
         query, is_room = self._query(spectra, rate, held_out), self.region.space.is_room
         best, *rivals = Search(self.region, self.terms, query, self._overconfidence).peaks()
@@ -104,7 +104,7 @@ class Localizer:
         has_tracks = self.term(EchoTracks) and self.region.varying.sum() == 1  # On two axes they only corroborate.
         return max(self.errors.overconfidence, 2.0 if has_tracks else 1.0)
 
-    def _query(self, spectra: Spectra, rate: int, held_out: Iterable[int]) -> Query:
+    def _query(self, spectra: Spectra, rate: int, held_out: Sequence[int]) -> Query:
         # At another rate, a filter has shaped the top of the band.
         return Query(self.layout, spectra, None if rate == self.rate else usable_bins(min(rate, self.rate)), held_out)
 

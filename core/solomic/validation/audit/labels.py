@@ -14,7 +14,7 @@ from solomic.features.training_set import TrainingSet
 from solomic.models.gp import ripple_correlation
 from solomic.numerics import distances
 from solomic.progress import Progress
-from solomic.training.positions import Fitted
+from solomic.validation.positions import Fitted
 
 _MOST_SUSPECTS, _TRIED_LABELS = 80, 12
 _MOST_REFERENCES = 2500

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from solomic.progress import Progress, between
-from solomic.training.positions import Fitted
 from solomic.validation.audit.labels import Finding, LabelAudit, single_labels
+from solomic.validation.positions import Fitted
 
 _WILD_STEPS, _SLIP_STEPS = 1.6, 0.6
 _SHORTEST_RUN = 3

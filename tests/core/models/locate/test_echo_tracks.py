@@ -12,8 +12,7 @@ from solomic.features.spectra import BIN_HZ, analyse
 from solomic.features.training_set import TrainingSet
 from solomic.models.echoes.image_sources import SOUND_M_S, find_tracks
 from solomic.models.positions.terms.tracks import EchoTracks
-from solomic.training.positions import fit
-from support.rooms import AZIMUTH, RATE, ROOM, heard, on_arm, training_set, voice
+from support.rooms import AZIMUTH, RATE, ROOM, fit, heard, on_arm, training_set, voice
 
 HERTZ = np.arange(1601) * BIN_HZ
 

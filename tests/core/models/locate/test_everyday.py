@@ -6,16 +6,15 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from solomic import Recording, Settings
+from solomic import Estimate, Recording, Settings
 from solomic.data.space import Space
 from solomic.features.alignment import prepared, session_temperatures
 from solomic.features.spectra import analyse
 from solomic.features.training_set import TrainingSet
 from solomic.models.rejection import Rejection
-from solomic.training.positions import fit
 from solomic.training.train import train
-from solomic.validation.metrics import Defect
-from support.rooms import AZIMUTH, RATE, ROOM, heard, on_arm, training_set, voice
+from solomic.validation.metrics import CalibrationDefect
+from support.rooms import AZIMUTH, RATE, ROOM, fit, heard, on_arm, training_set, voice
 
 ANGLES = np.arange(10.0, 41, 2)
 TRUTHS = [14.7, 21.2, 26.9, 35.4]
@@ -115,12 +114,12 @@ def pair():
 
 def test_where_only_the_delay_speaks_both_directions_are_given(pair, rng):
     for truth in (160, 195, 20):
-        estimate = ask(pair, heard(on_arm(truth, 1.2), rng, 2, PAIR, voice)).estimate()
+        estimate = Estimate.of_position(ask(pair, heard(on_arm(truth, 1.2), rng, 2, PAIR, voice)))
         both = np.sort([estimate.position["azimuth_deg"] % 360, estimate.mirror["azimuth_deg"] % 360])
         assert both == pytest.approx(np.sort([truth, (180 - truth) % 360]), abs=10)
-    assert ask(pair, heard(on_arm(20), rng, 2, PAIR, voice)).estimate().mirror is None
+    assert Estimate.of_position(ask(pair, heard(on_arm(20), rng, 2, PAIR, voice))).mirror is None
     stated = replace(pair, thresholds=replace(pair.thresholds, nothing_behind=True))
-    estimate = ask(stated, heard(on_arm(20, 1.2), rng, 2, PAIR, voice)).estimate()
+    estimate = Estimate.of_position(ask(stated, heard(on_arm(20, 1.2), rng, 2, PAIR, voice)))
     assert estimate.mirror is None and estimate.position["azimuth_deg"] == pytest.approx(20, abs=4)
 
 
@@ -165,9 +164,9 @@ def hum(rng):
 @pytest.mark.parametrize(
     ("sound", "fault"),
     [
-        (lambda rng: heard(on_arm(30), rng), Defect.NO_MOVEMENT),
-        (hum, Defect.NO_SOUND),
-        (lambda rng: Recording(1e-3 * rng.standard_normal(2 * RATE), RATE), Defect.NO_SOUND),
+        (lambda rng: heard(on_arm(30), rng), CalibrationDefect.NO_MOVEMENT),
+        (hum, CalibrationDefect.NO_SOUND),
+        (lambda rng: Recording(1e-3 * rng.standard_normal(2 * RATE), RATE), CalibrationDefect.NO_SOUND),
     ],
     ids=["stuck", "hum", "hiss"],
 )
@@ -182,7 +181,7 @@ def test_positions_that_all_sound_alike_are_named_and_answer_nothing(sound, defe
 def test_shuffled_labels_are_named_and_answer_nothing(data, rng):
     for _ in range(3):
         fitted = fit(replace(data, positions=rng.permutation(data.positions)))
-        assert fitted.validation.defect is Defect.SHUFFLED
+        assert fitted.validation.defect is CalibrationDefect.SHUFFLED
         assert ask(fitted.localizer, heard(on_arm(20), rng)).rejection is Rejection.UNUSABLE
 
 
@@ -212,7 +211,7 @@ def test_a_full_circle_wraps_beside_a_plain_axis(rng):
     labels = [(angle, height) for height in (0.0, 0.06) for angle in range(0, 360, 6)]
     takes = [heard(on_arm(angle, 0.7) + np.array([0, 0, height]), rng, 1) for angle, height in labels]
     localizer = fit(of_recordings(labels, takes, Space.of(["azimuth_deg", "height"]))).localizer
-    found = ask(localizer, heard(on_arm(357.5, 0.7), rng)).estimate()
+    found = Estimate.of_position(ask(localizer, heard(on_arm(357.5, 0.7), rng)))
     assert found.position["azimuth_deg"] == pytest.approx(357.5, abs=1)
 
 

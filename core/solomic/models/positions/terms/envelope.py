@@ -62,8 +62,9 @@ class Envelope:
         neighbours = training.neighbours * (3 if crowded and not region.space.is_room else 1)
         lengths = Lengths.of_envelope(region, subbands, features, noise, neighbours)
         term = cls(Field(region, subbands, mean[subbands.columns], features, lengths, neighbours))
-        queries = training.queries[:: max(1, len(training.queries) // 40)]
-        misfits = [term._misfit(training.query(query), region.positions[query.position], 0.0) for query in queries]
+        truths = region.positions[training.folds.asked]
+        sampled = range(0, len(truths), max(1, len(truths) // 40))
+        misfits = [term._misfit(training.query(number), truths[number], 0.0) for number in sampled]
         return replace(term, worst_misfit=max(_LEAST_MISFIT, _MISFIT_MARGIN * float(np.quantile(misfits, 0.95))))
 
     def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:

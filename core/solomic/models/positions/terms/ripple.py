@@ -9,6 +9,7 @@ import numpy as np
 from solomic.features.cepstrum import Subbands
 from solomic.features.position_features import PositionFeatures
 from solomic.features.query import Query
+from solomic.features.ripple import band_reliability, extract_ripple
 from solomic.features.temperature import WARMER_C
 from solomic.models.gp import LENGTH_M_HZ, ripple_correlation
 from solomic.models.positions.terms.field import Field
@@ -44,7 +45,7 @@ class Ripple:
     def fit(cls, training: PositionFeatures, chosen: np.ndarray) -> "Ripple":
         subbands, region = training.layout.subbands.select(chosen), training.region
         mean = training.features[:, subbands.columns].mean(0)
-        features = subbands.without(training.features[:, subbands.columns], mean)
+        features = extract_ripple(training.features[:, subbands.columns], subbands, mean)
         lengths = Lengths.of_ripple(region, subbands, features, training.noise[chosen])
         return cls(Field(region, subbands, mean, features, lengths, training.neighbours))
 
@@ -64,7 +65,7 @@ class Ripple:
         field, subbands = self.field, self.field.subbands
         count = int(subbands.has_source.sum())
         own, split = subbands.select(subbands.has_source), int(subbands.sizes[:count].sum())
-        warmed = own.without(query.mean_features(_SCREENED_C)[:, own.columns], field.mean[:split])
+        warmed = extract_ripple(query.mean_features(_SCREENED_C)[:, own.columns], own, field.mean[:split])
         observed = subbands.per_subband(np.square(self._features(query, 0.0))) / np.maximum(field.sizes(query), 1)
         gains = self._screened_gains * self._reliability(query, self._mean_energy)
         left = np.maximum(observed - np.square(gains) * field.variance, 0.3 * observed + query.noise_variance)
@@ -145,14 +146,16 @@ class Ripple:
         observed = query.available[field.subbands.columns]
         return query.keep(
             (self, warmer_c),
-            lambda: field.subbands.without(query.features(warmer_c)[field.subbands.columns], field.mean * observed),
+            lambda: extract_ripple(
+                query.features(warmer_c)[field.subbands.columns], field.subbands, field.mean * observed
+            ),
         )
 
     def _reliability(self, query: Query, expected: np.ndarray) -> np.ndarray:
         field = self.field
         scatter = field.sizes(query) * query.noise_variance * field.subbands.has_source
-        return field.subbands.reliability(
-            field.subbands.per_subband(np.square(self._features(query, 0.0))) - scatter, expected
+        return band_reliability(
+            field.subbands, field.subbands.per_subband(np.square(self._features(query, 0.0))) - scatter, expected
         )
 
     def _by_subband(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:

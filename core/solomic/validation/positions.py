@@ -7,20 +7,29 @@ from functools import cached_property
 import numpy as np
 
 from solomic.features.cepstrum import log_power
-from solomic.features.position_features import HeldOutQuery, PositionFeatures
+from solomic.features.position_features import PositionFeatures
 from solomic.models.positions.checks import PositionMatch
 from solomic.models.positions.interval import FEWEST_ANSWERS, ErrorModel
 from solomic.models.positions.localizer import Localizer
 from solomic.models.rejection import Rejection
 from solomic.numerics import distances, evenly, rms
 from solomic.progress import Progress
-from solomic.validation.metrics import ENOUGH_ANSWERED, Defect, Validation
+from solomic.validation.holdout import cross_validate
+from solomic.validation.metrics import ENOUGH_ANSWERED, CalibrationDefect, Validation
 
 _WORTHWHILE = 0.8
 # In nats. More is no chance: the label is wrong.
 _HIGHEST_CHANCE = 15.0
 # From 100 Hz to 8 kHz.
 _BASELINE_BINS = slice(20, 1600)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    localizer: Localizer
+    validation: Validation
+    training: PositionFeatures
+    disturbed: tuple[int, ...]  # the positions at which something else was sounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,24 +41,21 @@ class HeldOut:
 
     @classmethod
     def measure(
-        cls, localizer_for: Callable[[HeldOutQuery], Localizer], training: PositionFeatures, progress: Progress
+        cls, localizer_for: Callable[[int], Localizer], training: PositionFeatures, progress: Progress
     ) -> "HeldOut":
-        matches = []
-        for done, query in enumerate(training.queries):
-            progress("Holding out positions", done / len(training.queries))
-            localizer = localizer_for(query)
-            matches.append(localizer.match(query.spectra, localizer.rate, query.held_out))
+        """Locate each test query with the localizer that `localizer_for` gives for its number."""
+        matches = cross_validate(localizer_for, training.queries, training.folds, training.data.rate, progress)
         return cls(training, matches)
 
     @cached_property
     def truths(self) -> np.ndarray:
-        return self.training.region.positions[[query.position for query in self.training.queries]]
+        return self.training.region.positions[self.training.folds.asked]
 
     @cached_property
     def on_boundary(self) -> np.ndarray:
-        """Finding these again is extrapolation."""
-        queries = zip(self.truths, self.training.queries, strict=True)
-        return np.array([self.training.region.overhang(truth, query.held_out) > 1e-3 for truth, query in queries])
+        """Flags the queries that lie outside the positions left to them, so that finding them is extrapolation."""
+        region, folds = self.training.region, self.training.folds
+        return np.array([region.overhang(truth, folds.held_out(row)) > 1e-3 for row, truth in enumerate(self.truths)])
 
     @cached_property
     def inside(self) -> np.ndarray:
@@ -127,7 +133,7 @@ class HeldOut:
         model = ErrorModel.fit(region, np.array(errors), np.array(spreads), self.matches[0].metres_per_point)
         return model.with_floor(self.training.label_error * region.varying / np.sqrt(region.varying.sum()))
 
-    def validation(self, defect: Defect | None) -> Validation:
+    def validation(self, defect: CalibrationDefect | None) -> Validation:
         training, region = self.training, self.training.region
         sample = region.positions[evenly(len(region.positions), 300)]
         return Validation(
@@ -144,18 +150,17 @@ class HeldOut:
             label_error=training.label_error,
             spacing=region.spacing,
             interpolates=self.interpolates and not defect,
-            in_motion=2 * sum(len(query.held_out) > 1 for query in training.queries) > len(training.queries),
+            in_motion=bool((training.folds.hidden.sum(1) > 1).mean() > 0.5),
             defect=defect,
         )
 
     def _baseline_errors(self) -> np.ndarray:
         """Of the plainest estimator: the positions with the nearest log spectra, weighted by inverse distance."""
         training, region = self.training, self.training.region
-        observed = np.array([log_power(query.spectra.power) for query in training.queries])
+        observed = np.array([log_power(query.power) for query in training.queries])
         rows = (logs[..., _BASELINE_BINS].reshape(len(logs), -1) for logs in (observed, training.log_spectra))
         apart = distances(*(logs - logs.mean(1, keepdims=True) for logs in rows))
-        for row, query in enumerate(training.queries):
-            apart[row, list(query.held_out)] = np.inf
+        apart[training.folds.hidden] = np.inf
         near = np.argsort(apart, axis=1)[:, : len(region.space) + 1]
         guesses = region.space.mean(region.positions[near], 1 / (np.take_along_axis(apart, near, 1) + 1e-9))
         return region.space.distance(guesses, self.truths)
