@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
+from typing import Any
 
 from solomic.errors import InputError
 from solomic.showing import short_repr
@@ -29,7 +30,7 @@ HELP = {
     "lags": "how many lags of the covariance, spaced by half a period of the band's top",
     "components": "how many principal components of the ripple or the log spectrum",
     "keep_level": "let a recording's level count, which needs the same gain throughout",
-    "metric": "invert each cloud's covariance over a floor, take its pseudo-inverse, or ignore the clouds",
+    "metric": "how each cloud's covariance is inverted: floor (regularised), pseudo-inverse, or plain (Euclidean)",
     "cloud_rank": "how many directions of each cloud count",
     "local_scale": "widen the kernel where neighbouring positions sound far apart",
     "kernel": "the product ÃᵀÃ, or the direct kernel between pairs of clouds",
@@ -42,7 +43,53 @@ HELP = {
 
 @dataclass(frozen=True)
 class Settings:
-    """The diffusion map's settings; `HELP` explains each."""
+    """The choices that training makes unless they are given here. None leaves a choice to training.
+
+    Parameters
+    ----------
+    epsilon : float, optional
+        The kernel's scale ε, from 0.001 to 10,000, in units of the median squared distance to the nearest other
+        position.
+    band_hz : (float, float), optional
+        The lowest and the highest frequency to use, in Hz.
+    features : {"automatic", "ripple", "spectrum", "envelope", "covariance"}, default="automatic"
+        What the diffusion map compares. "automatic" tries the next three; the papers use "covariance".
+    lags : int, default=100
+        How many lags of the covariance, spaced by half a period of the band's top.
+    components : int, optional
+        How many principal components of the ripple or the log spectrum.
+    keep_level : bool, default=False
+        Whether a recording's level counts, which needs the same gain throughout.
+    metric : {"floor", "pseudo-inverse", "plain"}, default="floor"
+        How each cloud's covariance is inverted: regularised, as in the papers, or not at all (Euclidean).
+    cloud_rank : int, optional
+        How many directions of each cloud count: by default 10, or all of them for the pseudo-inverse.
+    local_scale : bool, default=True
+        Whether the kernel widens where neighbouring positions sound far apart.
+    kernel : {"product", "direct"}, default="product"
+        The 2012 paper's eq. 9, or its eq. 10.
+    references : {"positions", "takes"}, default="positions"
+        Whether the kernel's points are each position's mean, or single takes.
+    eigenvectors : tuple of int, optional
+        Those that the diffusion map's estimate uses, numbered from 1 to 10.
+    neighbours : int, optional
+        How many neighbours in the embedding are interpolated.
+    interpolation : {"linear", "gaussian"}, default="linear"
+        A plane through those neighbours, or the papers' weighted mean.
+
+    Raises
+    ------
+    InputError
+        If a value is out of range. The message gives the range.
+
+    Examples
+    --------
+    >>> from solomic import Settings
+    >>> Settings(epsilon=2, band_hz=(100, 1000))
+    Settings(epsilon=2, band_hz=(100, 1000))
+    >>> Settings.from_preset("2011", epsilon=1).lags
+    100
+    """
 
     epsilon: float | None = None
     band_hz: tuple[float, float] | None = None
@@ -59,6 +106,31 @@ class Settings:
     neighbours: int | None = None
     interpolation: str = "linear"
 
+    @staticmethod
+    def from_preset(name: str, **changes: Any) -> "Settings":
+        """Return the settings of one of the papers' experiments.
+
+        Parameters
+        ----------
+        name : {"default", "2011", "2012-poles", "2012-room"}
+            As in `solomic train --preset`.
+        **changes
+            Settings that replace the preset's.
+
+        Returns
+        -------
+        Settings
+            With ε left to training, unless it is among the changes.
+
+        Raises
+        ------
+        InputError
+            If there is no such preset.
+        """
+        if name not in PRESETS:
+            raise InputError(f"There is no preset '{name}'. Use one of: {', '.join(PRESETS)}.")
+        return replace(PRESETS[name].settings, **changes)
+
     def __repr__(self) -> str:
         return short_repr(self)
 
@@ -70,7 +142,7 @@ class Settings:
         plain: dict[str, object] = {"keep_level": bool(self.keep_level), "local_scale": bool(self.local_scale)}
         for name, (least, most) in COUNT_RANGES.items():
             if (count := getattr(self, name)) is not None or getattr(Settings, name) is not None:
-                plain[name] = _count(name.replace("_", " "), count, least, most)
+                plain[name] = checked_count(name.replace("_", " "), count, least, most)
         if self.epsilon is not None:
             plain["epsilon"] = _epsilon(self.epsilon)
         if self.band_hz is not None:
@@ -81,7 +153,8 @@ class Settings:
             object.__setattr__(self, name, value)
 
 
-def _count(name: str, value: object, least: int, most: int) -> int:
+def checked_count(name: str, value: object, least: int, most: int) -> int:
+    """Return a setting as a plain whole number, or refuse it with its range."""
     if not (isinstance(value, Integral) and least <= int(value) <= most):
         raise InputError(f"The {name} setting is {value}. Give a whole number from {least} to {most}.")
     return int(value)
@@ -110,11 +183,13 @@ def _band(edges: tuple[float, float]) -> tuple[float, float]:
 def _eigenvectors(numbers: tuple[int, ...]) -> tuple[int, ...]:
     if not isinstance(numbers, tuple | list) or not numbers or len(set(numbers)) < len(numbers):
         raise InputError("Name each eigenvector once by its number, such as 1, 2.")
-    return tuple(_count("eigenvectors", number, 1, COORDINATES) for number in numbers)
+    return tuple(checked_count("eigenvectors", number, 1, COORDINATES) for number in numbers)
 
 
 @dataclass(frozen=True)
 class Preset:
+    """Named settings to start from."""
+
     title: str
     settings: Settings
 
@@ -130,11 +205,14 @@ _PRINTED = Settings(
     neighbours=5,
     interpolation="gaussian",
 )
+# They also leave the sound's band open, which decides whether the covariance varies smoothly from step to step.
 PRESETS = {
     "default": Preset("Automatic", Settings()),
-    "2011": Preset("2011 paper as printed: turntable", replace(_PRINTED, lags=100, eigenvectors=(1,))),
-    "2012-poles": Preset("2012 paper as printed: poles", replace(_PRINTED, lags=8, cloud_rank=2, eigenvectors=(1, 2))),
+    # With a source that is flat far beyond 1 kHz, neighbours 1° apart are no more alike than distant angles.
+    "2011": Preset("2011 paper: turntable, below 500 Hz", replace(_PRINTED, band_hz=(0, 500), eigenvectors=(1,))),
+    "2012-poles": Preset("2012 paper: poles", replace(_PRINTED, lags=8, eigenvectors=(1, 2))),
+    # As if sampled at 1.5 kHz. The 24 lags then span 16 ms, and reach the first echoes of both walls.
     "2012-room": Preset(
-        "2012 paper as printed: walls and sector", replace(_PRINTED, lags=24, cloud_rank=2, eigenvectors=(1, 2))
+        "2012 paper: walls and sector, below 750 Hz", replace(_PRINTED, band_hz=(0, 750), lags=24, eigenvectors=(1, 2))
     ),
 }

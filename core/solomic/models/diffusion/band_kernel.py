@@ -1,4 +1,4 @@
-"""One band's view of the takes: their features, clouds and kernel."""
+"""The features, clouds and kernel of a project's takes in one band, which is one candidate of the tuning."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -20,6 +20,8 @@ _MOST_COMPONENTS = 80
 
 @dataclass(frozen=True, eq=False)
 class BandKernel:
+    """The takes' features in one band, and the embedder of their kernel."""
+
     feature_map: FeatureMap | RippleMap
     takes: np.ndarray  # (embedded takes, features)
     points: Callable[[], np.ndarray]  # (points of clouds, features); most bands never need them
@@ -44,8 +46,7 @@ class BandKernel:
         else:
             clouds = Clouds.fit(centres[: sites.references], points(), sites.of_take[readings.point_rows], settings)
         kernel = DiffusionKernel.fit(clouds, centres, sites.places, settings)
-        fixed = tuple(number - 1 for number in settings.eigenvectors) if settings.eigenvectors else None
-        embedder = Embedder(kernel, _guide(sites, centres), fixed)
+        embedder = Embedder.of(kernel, _guide(sites, centres), settings)
         return cls(feature_map, takes, points, readings.point_rows, queries, embedder)
 
     def embed(self, basis: Eigenbasis, rmse: float | None = None) -> Embedding:
@@ -53,7 +54,10 @@ class BandKernel:
 
 
 def _components(sites: Sites, kind: str) -> int:
-    """In too few components, a long path through a room crosses itself. Elsewhere, more would only add noise."""
+    """Choose how many principal components to keep.
+
+    In too few, a long path through a room crosses itself. Elsewhere, more would only add noise.
+    """
     if kind == "ripple":
         return RIPPLE_COMPONENTS
     is_path = sites.dimensions == 1 and sites.well_labelled
@@ -61,7 +65,7 @@ def _components(sites: Sites, kind: str) -> int:
 
 
 def _guide(sites: Sites, features: np.ndarray) -> np.ndarray:
-    """The eigenvectors that the labels would have if they were the features; without labels, the first features."""
+    """Return the eigenvectors that the labels would have as features; without labels, the first features."""
     if sites.region is None or not sites.well_labelled:
         return guide_from(features, sites.needed)
     region, columns = sites.region, []

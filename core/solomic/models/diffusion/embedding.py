@@ -6,6 +6,7 @@ import numpy as np
 
 from solomic.models.diffusion.algorithm import SMALLEST_EIGENVALUE, affinity, decompose, extend
 from solomic.models.diffusion.kernel import DiffusionKernel
+from solomic.models.settings import Settings
 from solomic.numerics import evenly, squared_distances
 from solomic.showing import short_repr
 
@@ -70,7 +71,14 @@ class Embedder:
     guide: np.ndarray  # (sites, needed), each column within ±1: what the leading coordinates should increase with
     fixed: tuple[int, ...] | None  # the columns to use; None for the fewest that span the axes
 
+    @classmethod
+    def of(cls, kernel: DiffusionKernel, guide: np.ndarray, settings: Settings) -> "Embedder":
+        """Make one that uses the eigenvectors that the settings name, if they name any."""
+        named = settings.eigenvectors
+        return cls(kernel, guide, tuple(number - 1 for number in named) if named else None)
+
     def at(self, epsilon: float) -> Eigenbasis:
+        """Solve the eigenproblem at one ε (Algorithm 1, steps 4 to 6)."""
         affinities = affinity(self.kernel.site_distances, epsilon)
         eigenvalues, vectors = decompose(self.kernel.matrix(epsilon, affinities))
         sites = extend(affinities, vectors)

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy  # loads scipy.fft on first use, which keeps it off the start
 
-from solomic.features.spectra import BIN_HZ, USABLE_SHARE, Spectra
+from solomic.errors import InputError
+from solomic.features.spectra import BIN_HZ, USABLE_SHARE, Spectra, squared
 from solomic.models.diffusion.algorithm import covariance_lags
 from solomic.models.settings import Settings
 
@@ -88,9 +90,24 @@ def band_covariance(density: np.ndarray, bin_hz: float, band: Band, lags: int) -
     return covariance_lags(kept * (np.arange(kept.shape[-1]) >= band[0] / bin_hz), bin_hz, lags)
 
 
+def sample_covariance(samples: np.ndarray, rate: float, band: Band | None, lags: int) -> np.ndarray:
+    """Return lags 1 to `lags` of the covariance of (..., frames) samples, in a band or up to half the sample rate."""
+    frames, band = samples.shape[-1], band or (0, rate / 2)
+    if band[1] > rate / 2:
+        raise InputError(f"The band reaches {band[1]:g} Hz, and the sound ends at {rate / 2:g} Hz. Lower the band.")
+    reach = int(np.ceil(lags * rate / (2 * band[1])))
+    if frames <= reach:
+        raise InputError(
+            f"A recording has {frames} samples, and the lags span {reach}. Give more, or fewer lags."
+        )
+    length = 2 * scipy.fft.next_fast_len((frames + reach + 1) // 2, real=True)  # Padded, so that no lag wraps round.
+    spectrum = scipy.fft.rfft(samples - samples.mean(-1, keepdims=True), length)
+    return band_covariance(squared(spectrum) / (frames * rate), rate / length, band, lags)[..., 1:]
+
+
 @dataclass(frozen=True, eq=False)
 class FeatureMap:
-    """One band's features. Channels are concatenated, each without its own level."""
+    """Turns a recording's spectra into one band's features. Channels are concatenated, each without its own level."""
 
     settings: Settings  # with the kind of features decided
     band_hz: tuple[float, float]

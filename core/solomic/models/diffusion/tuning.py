@@ -47,12 +47,17 @@ _VALLEY_SIDE = 1.1
 
 @dataclass(frozen=True)
 class Candidates:
+    """The bands that tuning tries, and the kinds of features in each."""
+
     kinds: dict[Band, tuple[str, ...]]  # from the narrowest band
     fixed: Band | None  # the user's band, cut to what the features reach
 
     @classmethod
     def of(cls, settings: Settings, data: TrainingSet, sites: Sites) -> Self:
-        """Above some frequency, which falls as the step grows, neighbours are no more alike than distant positions."""
+        """List the bands from the lowest frequency up to ever higher tops.
+
+        Above some frequency, which falls as the step grows, neighbours are no more alike than distant positions.
+        """
         highest = RIPPLE_TOP_HZ if settings.features == "ripple" else min(TOP_HZ, data.rate / 2 // BIN_HZ * BIN_HZ)
         fixed = _cut(settings.band_hz, highest, settings.features) if settings.band_hz else None
         bands = {(_LOWEST_HZ, min(top, highest, usable_bins(data.rate) * BIN_HZ)) for top in _TOPS_HZ}
@@ -73,8 +78,14 @@ class Candidates:
 
 
 def candidate_epsilons(references: int) -> np.ndarray:
-    """The closer the references lie, the more of them a good kernel spans, and the more each ε costs."""
+    """Return the values of ε to try. With many references a good kernel spans more of them, and each ε costs more."""
     return 2.0 ** (np.linspace(-4, 6, 16) if references <= MANY_REFERENCES else np.arange(-3, 11))
+
+
+def best_epsilon(epsilons: np.ndarray, errors: np.ndarray, widest: float = np.inf) -> float:
+    """Return the ε with the least error (Algorithm 1, step 8). Among equals, the largest holds the graph together."""
+    steadied = np.where(epsilons <= widest, _steadied(errors), np.inf)
+    return float(epsilons[::-1][steadied[::-1].argmin()])
 
 
 def _cut(band: Band, highest: float, kind: str) -> Band:
@@ -86,8 +97,9 @@ def _cut(band: Band, highest: float, kind: str) -> Band:
 
 
 def _kinds(band: Band, settings: Settings, data: TrainingSet, sites: Sites) -> tuple[str, ...]:
-    """The envelope tells where a room's fine structure does not: between coarse steps, or around a head.
+    """Return the kinds of features that are worth trying in a band.
 
+    The envelope tells where a room's fine structure does not: between coarse steps, or around a head.
     The validation error cannot compare kinds, since smooth features are easy to restore from any neighbours.
     """
     if settings.features != "automatic":
@@ -105,6 +117,8 @@ def _kinds(band: Band, settings: Settings, data: TrainingSet, sites: Sites) -> t
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
+    """The error that tuning measured at each band and ε."""
+
     epsilons: np.ndarray
     bands: np.ndarray  # (bands, 2), in Hz
     errors: np.ndarray  # (bands, epsilons); NaN where not tried, or where the graph falls apart
@@ -136,7 +150,7 @@ class _Choice:
 
 
 class GridSearch:
-    """Every candidate at every ε, with the fewest eigenvectors and, if those cannot unfold the takes, with more."""
+    """Tries every candidate at every ε: with the fewest eigenvectors and, if those cannot unfold the takes, more."""
 
     def __init__(
         self, candidates: Candidates, kernel_of: Callable[[Band, str], BandKernel], validator: CrossValidator
@@ -154,7 +168,7 @@ class GridSearch:
         self._errors = np.full((2, len(KINDS), len(self._bands), len(self._epsilons)), np.nan)
 
     def run(self, progress: Progress) -> Iterator[None]:
-        """Yields after each band. A large graph is searched only near each valley, but for the band that wins."""
+        """Search, and yield after each band. A large graph is searched only near each valley, but for the best band."""
         is_large = self._validator.sites.references > MANY_REFERENCES
         for row, kinds in enumerate(self._candidates.kinds.values()):
             for index, kind in enumerate(kinds):
@@ -166,7 +180,7 @@ class GridSearch:
             self._try(choice.row, KINDS[choice.kinds[choice.row]], partial(progress, "Tuning ε", 1), whole=True)
 
     def _try(self, row: int, kind: str, report: Callable[[], None], whole: bool) -> None:
-        """From the best ε so far upwards, then downwards: all the way, or while the error falls."""
+        """Measure one candidate from the best ε so far up, then down: all the way, or while the error falls."""
         tried, so_far = self._kernel_of(self._bands[row], kind), _steadied(self._errors[0]).min((0, 1))
         # The ripple may be chosen although another kind does better, and may then need more eigenvectors.
         folded = self._tolerable < np.inf and (kind == "ripple" or so_far.min() > min(self._tolerable, self._coarse))
@@ -195,10 +209,10 @@ class GridSearch:
         return many if few.error > self._tolerable and many.error < _WORTH_WIDENING * few.error else few
 
     def _among(self, widened: int, allowance: float = _WORTH_RIPPLE) -> _Choice:
-        """The takes are seldom speech, so their error does not show what the ripple is worth.
+        """Choose the band and the kind of features, with a preference for the ripple.
 
-        It is chosen unless it is clearly worse, and in its widest such band: the more of it there is, the less one
-        voice can spoil.
+        The takes are seldom speech, so their error does not show what the ripple is worth. It is chosen unless it is
+        clearly worse, and in its widest such band: the more of it there is, the less one voice can spoil.
         """
         least = _steadied(self._errors[widened]).min(-1)
         ripple = np.where(np.isfinite(least[_RIPPLE]), least[_RIPPLE], np.nan)
@@ -216,11 +230,11 @@ class GridSearch:
         return Sweep(self._epsilons, np.array(self._bands), errors, self._validator.criterion)
 
     def best(self) -> tuple[BandKernel, Eigenbasis]:
-        """The best so far of what the settings leave open. Among equals, the largest ε holds the graph together."""
+        """Return the best band and ε so far, of what the settings leave open."""
         return self._built(self._choice(), self._validator.settings.epsilon)
 
     def best_ripple(self) -> tuple[BandKernel, Eigenbasis] | None:
-        """None unless the ripple was tried, and tells the positions apart."""
+        """Return the best map of the ripple, or None unless that was tried and tells the positions apart."""
         choice = self._among(widened=1, allowance=np.inf)
         is_ripple = choice.kinds[choice.row] == _RIPPLE and choice.error < np.inf
         return self._built(choice, None) if is_ripple else None
@@ -229,10 +243,9 @@ class GridSearch:
         chosen = self._kernel_of(self._bands[choice.row], KINDS[choice.kinds[choice.row]])
         if choice.widened:
             chosen = replace(chosen, embedder=replace(chosen.embedder, fixed=_many(chosen)))
-        steadied = _steadied(self._errors[choice.widened, choice.kinds[choice.row], choice.row])
-        if choice.error > self._coarse and np.isfinite(steadied[self._epsilons <= _NARROW]).any():
-            steadied[self._epsilons > _NARROW] = np.inf
-        epsilon = epsilon or float(self._epsilons[::-1][steadied[::-1].argmin()])
+        errors = self._errors[choice.widened, choice.kinds[choice.row], choice.row]
+        stays_narrow = choice.error > self._coarse and np.isfinite(errors[self._epsilons <= _NARROW]).any()
+        epsilon = epsilon or best_epsilon(self._epsilons, errors, _NARROW if stays_narrow else np.inf)
         return chosen, chosen.embedder.at(epsilon)
 
 
@@ -242,7 +255,7 @@ def _many(band_kernel: BandKernel) -> tuple[int, ...]:
 
 
 def _steadied(errors: np.ndarray) -> np.ndarray:
-    """Each error averaged with its neighbours', so that a wide valley beats a lucky dip."""
+    """Average each error with its neighbours', so that a wide valley beats a lucky dip."""
     padded = np.pad(errors, [(0, 0)] * (errors.ndim - 1) + [(1, 1)], constant_values=np.nan)
     sides = np.array([padded[..., :-2], padded[..., 2:]])
     return np.nan_to_num((2 * errors + np.where(np.isnan(sides), errors, sides).sum(0)) / 4, nan=np.inf)
