@@ -12,12 +12,13 @@ _ALIKE = 1.1
 
 
 def has_no_gap(embedding: Embedding) -> bool:
+    """Say whether the eigenvalues are too alike to suggest a number of dimensions."""
     rates = -np.log(embedding.eigenvalues[1:])
     return embedding.connected and len(rates) > 1 and bool(rates[-1] < _ALIKE * rates[0])
 
 
 def map_caveat(model: Model) -> str:
-    """On the map's estimate; empty if it holds for any sound."""
+    """Word the warning that goes with the diffusion map's estimate, or "" if it holds for any sound."""
     error, tested = model.diffusion.held_out_rmse, model.validation
     if model.embedding.connected and tested and error and error >= USABLE_SHARE * tested.chance_rmse:
         return f"The diffusion map is only a guess: it was {model.space.format_distance(error)} off in training."

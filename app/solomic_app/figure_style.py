@@ -15,7 +15,10 @@ _SMALLEST_CANVAS = (220, 140)  # in those pixels; below it the labels leave no r
 
 @dataclass(frozen=True)
 class FigureStyle:
-    """A plot is laid out as on a screen, then scaled whole, so that lines and markers keep in step with the font."""
+    """The size, font size and title of a saved figure.
+
+    A plot is laid out as on a screen, then scaled whole, so that lines and markers keep in step with the font.
+    """
 
     width_mm: float = 170
     height_mm: float = 110
@@ -39,7 +42,7 @@ class FigureStyle:
 
     @staticmethod
     def named(size: str, font_points: float | None = None, title: str | None = None) -> "FigureStyle":
-        """`size` is one of the `PRESETS`, or millimetres as in 120x80."""
+        """Make a style from a size's name: one of the `PRESETS`, or millimetres as in 120x80."""
         style = PRESETS.get(size, FigureStyle())
         sides = (style.width_mm, style.height_mm)
         if typed := re.fullmatch(r"(\d+(?:\.\d+)?) ?[x×] ?(\d+(?:\.\d+)?) ?(?:mm)?", size.lower()):

@@ -14,14 +14,14 @@ from solomic.live import follow
 from solomic.showing import Records, records_of
 from solomic_app.figure_style import FigureStyle
 from solomic_app.gui.plots import export
-from solomic_app.gui.plots.answers import Sight
+from solomic_app.gui.plots.answers import AnswerMarks
 from solomic_app.gui.plots.catalogue import Catalogue
-from solomic_app.gui.plots.embedding import EmbeddingView, HeardEmbeddingPlot
+from solomic_app.gui.plots.embedding import EmbeddingView, QueryEmbeddingPlot
 from solomic_app.gui.plots.likelihood import LikelihoodPlot
-from solomic_app.gui.plots.locator import Dial, FloorPlan, Ground, Ruler
+from solomic_app.gui.plots.locator import Dial, FloorPlan, RegionView, Ruler
 from solomic_app.gui.plots.timeline import Timeline, TimelinePlot
 from solomic_app.gui.plots.track import Track, TrackPlot
-from solomic_app.gui.plots.truth import picture_of
+from solomic_app.gui.plots.truth import evaluation_plot
 
 Subject = Evaluation | Recording | str | Path | Sequence[Turn] | None
 _Contents = tuple[Any, ...]  # a kind of plot, its data, and perhaps its marks
@@ -34,18 +34,18 @@ _NEEDS = {
 
 @dataclass(frozen=True, repr=False)
 class Figure:
-    """A notebook shows it inline."""
+    """A figure that a notebook shows inline, and that can be saved."""
 
     name: str
     style: FigureStyle
     _contents: _Contents
 
     def save(self, path: str | Path) -> None:
-        """As .pdf, .svg or .png, or its numbers as .csv."""
+        """Save it as .pdf, .svg or .png, or its numbers as .csv."""
         export.save_unseen(self._contents, Path(path), self.style)
 
     def records(self) -> Records:
-        """The numbers that it draws."""
+        """Give the numbers that it draws, as rows for `pandas.DataFrame`."""
         with export.unseen(*self._contents) as plot:
             return records_of(*plot.numbers(plot.data))
 
@@ -67,7 +67,11 @@ def figure(
     font_size: float | None = None,
     title: str | None = None,
 ) -> Figure:
-    """A figure of the model, or one `of` a test set, a recording or a list of turns. A wrong name lists the right."""
+    """Make a figure of the model, or one `of` a test set, a recording or a list of turns.
+
+    `size` is a named size, or millimetres as in "120x80", and `font_size` is in points. A wrong `name` raises an
+    `InputError` that lists the right ones.
+    """
     style = FigureStyle.named(size, font_size, title)
     if of is None and (name in (catalogue := Catalogue(calibration)).names or name not in _NEEDS):
         return Figure(name, style, catalogue[name])
@@ -83,7 +87,7 @@ def _figures_of(
     calibration: Calibration, of: Evaluation | Recording | Sequence[Turn] | None, name: str
 ) -> dict[str, _Contents]:
     if isinstance(of, Evaluation):
-        figures: dict[str, _Contents] = {"truth": picture_of(of)}
+        figures: dict[str, _Contents] = {"truth": evaluation_plot(of)}
         kind, view = Catalogue(calibration)[name if name == "embedding-3d" else "embedding"]
         if isinstance(view, EmbeddingView):
             if of.model is not calibration.model:
@@ -100,13 +104,13 @@ def _figures_of(
 
 def _figures_of_a_recording(calibration: Calibration, heard: Recording, name: str) -> dict[str, _Contents]:
     model = calibration.coordinate_model
-    sight = Sight(model.locate(heard))
-    figures: dict[str, _Contents] = {"embedding": (HeardEmbeddingPlot, Catalogue(calibration)["embedding"][1], sight)}
+    marked = AnswerMarks(model.locate(heard))
+    figures: dict[str, _Contents] = {"embedding": (QueryEmbeddingPlot, Catalogue(calibration)["embedding"][1], marked)}
     if region := model.region:
-        ground = Ground(region, tuple(np.flatnonzero(region.varying).tolist()[:2]))
-        is_angle = region.space.axes[ground.axes[0]].unit == "°"
+        area = RegionView(region, tuple(np.flatnonzero(region.varying).tolist()[:2]))
+        is_angle = region.space.axes[area.axes[0]].unit == "°"
         track = Track(list(follow(model, [heard])) if name == "track" else (), (0, heard.seconds))
-        figures["position"] = (FloorPlan if len(ground.axes) > 1 else Dial if is_angle else Ruler, ground, sight)
-        figures["likelihood"] = (LikelihoodPlot, ground, model.likelihood(heard))
+        figures["position"] = (FloorPlan if len(area.axes) > 1 else Dial if is_angle else Ruler, area, marked)
+        figures["likelihood"] = (LikelihoodPlot, area, model.likelihood(heard))
         figures["track"] = (TrackPlot, region, track)
     return figures

@@ -80,16 +80,16 @@ def redrawing(page):
     import numpy as np
 
     from solomic_app.gui.plots.embedding import EmbeddingView
-    from solomic_app.gui.plots.inspection import Population
+    from solomic_app.gui.plots.inspection import PlottedTakes
 
     kept, plot, rng = page.kept, page.inspector.embedding.plot, np.random.default_rng(0)
     rows = rng.integers(kept.embedded, size=5000)
-    population = Population(kept.population.space, [kept.population.takes[row] for row in rows])
+    plotted = PlottedTakes(kept.plotted.space, [kept.plotted.takes[row] for row in rows])
     for columns, name in (((0, 1), "two"), ((0, 1, 2), "three")):
         times = []
         for _ in range(15):
             scattered = kept.coordinates[rows] + 0.1 * rng.standard_normal((len(rows), kept.coordinates.shape[1]))
-            many = replace(kept, population=population, embedding=replace(kept.embedding, coordinates=scattered))
+            many = replace(kept, plotted=plotted, embedding=replace(kept.embedding, coordinates=scattered))
             view, start = replace(EmbeddingView.usual(many), columns=columns), time.perf_counter()
             plot.plot(view)
             plot.repaint()
@@ -100,13 +100,13 @@ def redrawing(page):
 
 def listening(window, page, minutes):
     page.hidden.wandering.setChecked(True)
-    drawn, show = [], page.display.show_sight
-    page.display.show_sight = lambda sight: (drawn.append(time.perf_counter()), show(sight))
+    drawn, show = [], page.display.mark_answer
+    page.display.mark_answer = lambda marked: (drawn.append(time.perf_counter()), show(marked))
     page.listen.click()
     stall = yield from until(lambda: page.answer and page.answer.time > LISTENING_SECONDS)
     report("Longest stall while listening", stall, 100)
     print(f"{'Updates a second':<52}{(len(drawn) - 2) / (drawn[-1] - drawn[1]):8.1f}")
-    page.display.show_sight = show
+    page.display.mark_answer = show
     page.listen.click()
 
     window.session.equipment.virtual.paced = False

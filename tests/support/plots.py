@@ -37,7 +37,7 @@ def near(rgb, colour):
     return np.abs(rgb - QColor(colour).getRgb()[:3]).max(-1) < 30
 
 
-def lay_out(plot):
+def frame_region(plot):
     QTest.qWait(1)
     plot.view.grab()
 
@@ -52,12 +52,12 @@ def move_mouse(plot, point):
 
 
 def click_at(plot, x, y, modifier=PLAIN):
-    lay_out(plot)
+    frame_region(plot)
     QTest.mouseClick(plot.view.viewport(), LEFT, modifier, spot(plot, x, y))
 
 
 def drag_through(plot, corners):
-    lay_out(plot)
+    frame_region(plot)
     points = [spot(plot, *corner) for corner in corners]
     QTest.mousePress(plot.view.viewport(), LEFT, PLAIN, points[0])
     for point in points[1:]:

@@ -1,4 +1,4 @@
-"""solomic demo"""
+"""`solomic demo`: the virtual room in the window, or a whole calibration and test on the terminal."""
 
 import argparse
 import tempfile
@@ -20,6 +20,7 @@ _OUTSIDE_DEG = 120.0
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     parser.add_argument("--terminal", action="store_true", help="run in the terminal even if there is a display")
     parser.set_defaults(example="")
     choose = partial(parser.add_mutually_exclusive_group().add_argument, action="store_const", dest="example")
@@ -37,6 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Open the demo in the window if there is a display, and else run it on the terminal."""
     if has_display() and not (options.terminal or options.offset or options.voice is not None):
         return open_wizard(None, demo=True, example=options.example)
     with tempfile.TemporaryDirectory() as scratch:
@@ -89,7 +91,10 @@ def _record(calibration: Calibration, rig: VirtualRig) -> None:
 
 
 def _find_hidden_sources(calibration: Calibration, rig: VirtualRig) -> Sequence[tuple[float, Recording]]:
-    """At random angles, and last at one that was never calibrated. Gives those inside, with what was heard."""
+    """Locate sources at random angles, and last at one that was never calibrated.
+
+    Returns the true angle and the recording of each that lay inside the calibrated arc.
+    """
     assert calibration.coordinate_model.region
     (low,), (high,) = calibration.coordinate_model.region.bounds
     source = ("a talker" if rig.voice else "the source") + f" {100 * rig.offset_m:g} cm off the arc" * bool(

@@ -16,7 +16,7 @@ _PICTURES = ("embedding", "eigenvalues", "confusion")
 
 
 def run(scratch: Path, folder: Path, seed: int | None, voice: int | None) -> list[str]:
-    """Gives the names of the pictures that it saved in the folder."""
+    """Teach the virtual living room's places, test them with another voice, and return the saved pictures' names."""
     rng = np.random.default_rng(seed)
     size = " × ".join(f"{side:g}" for side in ROOM.size)
     print(f"One microphone in a virtual living room (simulated, {size} m, T60 {ROOM.t60:g} s).\n", flush=True)
@@ -37,7 +37,7 @@ def run(scratch: Path, folder: Path, seed: int | None, voice: int | None) -> lis
 
 
 def meeting(scratch: Path, folder: Path, seed: int | None) -> list[str]:
-    """Like `run`. The found places are shown beside the truth, which discovery is not told."""
+    """Find the seats of a simulated meeting, score them against the truth, and return the saved pictures' names."""
     experiment = EXAMPLES["meeting"].experiment
     assert isinstance(experiment, Meeting)
     print(f"1. Four people talk in a virtual living room, to one microphone: {experiment.size}.", flush=True)

@@ -1,4 +1,4 @@
-"""solomic describe"""
+"""`solomic describe`: show or change the texts on the room, the operator and the equipment."""
 
 import argparse
 
@@ -7,6 +7,7 @@ from solomic_app.cli import console
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     console.add_project(parser)
     add = parser.add_argument_group("texts", 'One that is not given stays as it is, and "" removes it.').add_argument
     add("--room", metavar="TEXT", help="its name, size and furniture, and where the microphone stands")
@@ -16,6 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Store the texts that were given, and print all of them."""
     given = {"room": options.room, "operator": options.operator, "equipment": options.equipment}
     changes = any(text is not None for text in given.values())
     with Calibration.open(options.project, read_only=not changes) as calibration:
@@ -30,4 +32,5 @@ def run(options: argparse.Namespace) -> int:
 
 
 def lines(texts: dict[str, str]) -> list[str]:
+    """Put each text that is not empty on one line, after its subject."""
     return [f"{subject.capitalize()}: {' '.join(text.split())}" for subject, text in texts.items() if text]

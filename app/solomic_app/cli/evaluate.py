@@ -44,10 +44,10 @@ def run(options: argparse.Namespace) -> int:
         if options.figure or options.report:
             with needing_qt():
                 from solomic_app.gui.plots import export
-                from solomic_app.gui.plots.truth import picture_of
+                from solomic_app.gui.plots.truth import evaluation_plot
                 from solomic_app.gui.report import Facts, write_report
             if options.figure:
-                export.save_unseen(picture_of(evaluation), options.figure, style)
+                export.save_unseen(evaluation_plot(evaluation), options.figure, style)
             if options.report:
                 write_report(Facts.gather(calibration), options.report, evaluation)
     return int(bool(evaluation.failures))

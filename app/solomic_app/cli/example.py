@@ -1,4 +1,4 @@
-"""solomic example"""
+"""`solomic example`: generate a simulated experiment as a trained project."""
 
 import argparse
 import shlex
@@ -9,6 +9,7 @@ from solomic_app.cli.train import model_json, model_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.epilog = "examples, all simulated:\n" + "\n".join(
         f"  {name:12}{example.title}: {example.size}" for name, example in EXAMPLES.items()
@@ -20,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Generate and train the example, and print how good its model is."""
     with console.progress_bar() as progress, create(options.name, options.project, progress, options.seed) as project:
         model, verdict = project.model, project.verdict()
     if options.json:

@@ -10,6 +10,7 @@ from solomic_app.figure_style import PRESETS, FigureStyle
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that choose figures and their style."""
     add = parser.add_argument_group("figures").add_argument
     add(
         "--figure",
@@ -25,17 +26,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_style(add: Callable[..., object]) -> None:
+    """Add the options for a figure's size, font size and title, through a parser's `add_argument`."""
     add("--size", default="standard", help=f"{', '.join(PRESETS)}, or millimetres as in 120x80 (default: standard)")
     add("--font-size", type=float, metavar="POINTS", help="of the labels (default: 8, or the named size's own)")
     add("--title", metavar="TEXT", help='in place of the figure\'s own; "" leaves it out')
 
 
 def style_from(options: argparse.Namespace) -> FigureStyle:
+    """Read the style that the options of `add_style` ask for."""
     return FigureStyle.named(options.size, options.font_size, options.title)
 
 
 class Figures:
-    """Those that the options ask for, all checked before any is written."""
+    """The figures that the options ask for. All are checked before any is written."""
 
     def __init__(self, calibration: Calibration, options: argparse.Namespace) -> None:
         self._style, self._folder = style_from(options), options.figures

@@ -21,7 +21,7 @@ def _press_again() -> None:
 
 
 class Interrupts:
-    """Within it, Ctrl+C raises KeyboardInterrupt at the next line that is safe, and sets `happened`.
+    """A context in which Ctrl+C raises KeyboardInterrupt at the next line that is safe, and sets `happened`.
 
     If `for_good`, a Ctrl+C afterwards is ignored: the work is done, and the process is ending.
     """
@@ -63,7 +63,7 @@ class Interrupts:
         raise KeyboardInterrupt
 
     def _catch_swallowed(self, unraisable: Any) -> None:
-        """Python drops an exception that is raised while an object is being freed."""
+        """Repeat an interrupt that Python dropped because it came while an object was being freed."""
         if isinstance(unraisable.exc_value, KeyboardInterrupt):
             self._raised_at = -float("inf")
             self._try_again()

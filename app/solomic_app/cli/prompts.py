@@ -14,15 +14,18 @@ _POLL_SECONDS = 0.01
 
 
 def can_ask() -> bool:
+    """Say whether a person is at the terminal to answer."""
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
 
 def read_answer(prompt: str) -> str:
+    """Show a prompt, and return the line that is typed."""
     print(prompt, end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip()
 
 
 def confirm(question: str) -> bool:
+    """Ask a question whose default answer is no."""
     return read_answer(f"{question} [y/N] ").lower() in ("y", "yes")
 
 
@@ -39,7 +42,7 @@ def check_overwrite(path: Path, allowed: bool, others: int = 0) -> None:
 
 @contextmanager
 def on_space(pressed: Callable[[], object]) -> Iterator[None]:
-    """Meanwhile, Space or Enter calls that at once, on another thread."""
+    """Call `pressed` on another thread whenever Space or Enter is typed within the context."""
     done = threading.Event()
 
     def watch(typed: Callable[[], str]) -> None:
@@ -59,7 +62,7 @@ def on_space(pressed: Callable[[], object]) -> Iterator[None]:
 
 @contextmanager
 def _single_keys() -> Iterator[Callable[[], str]]:
-    """Gives a function that waits a moment for what is typed."""
+    """Read the terminal key by key. Yields a function that waits a moment for what is typed."""
     if sys.platform == "win32":
         import msvcrt
 

@@ -1,4 +1,4 @@
-"""solomic report"""
+"""`solomic report`: write a calibration's PDF report."""
 
 import argparse
 from pathlib import Path
@@ -10,12 +10,14 @@ from solomic_app.cli.wizard import needing_qt
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     console.add_project(parser)
     parser.add_argument("report", type=Path, metavar="REPORT.pdf", help="the file to write")
     console.add_overwrite(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    """Check the report's name, gather the project's facts, and write the PDF."""
     path = options.report
     if path.suffix.lower() != ".pdf":
         raise InputError(f"The report is a PDF file, and {path} does not end in .pdf. Give a name that does.")

@@ -13,6 +13,7 @@ _DEFAULT_WORD = "auto"
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options for the rig's geometry, and one for each member of `Settings`."""
     _add_geometry(parser)
     group = parser.add_argument_group(
         "settings of the diffusion map",
@@ -57,6 +58,7 @@ def _add_geometry(parser: argparse.ArgumentParser) -> None:
 
 
 def geometry_from(options: argparse.Namespace, stored: Geometry) -> Geometry:
+    """Apply the geometry's options to the stored geometry."""
     given: dict[str, Any] = {} if options.nothing_behind is None else {"nothing_behind": options.nothing_behind}
     try:
         if options.arm is not None:
@@ -69,7 +71,7 @@ def geometry_from(options: argparse.Namespace, stored: Geometry) -> Geometry:
 
 
 def settings_from(options: argparse.Namespace, stored: Settings) -> Settings:
-    """The preset, or else the stored settings, with the options that were given."""
+    """Apply the settings' options to the chosen preset, or else to the stored settings."""
     given = {field.name: getattr(options, field.name) for field in fields(Settings) if hasattr(options, field.name)}
     return replace(PRESETS[options.preset].settings if options.preset else stored, **given)
 

@@ -25,7 +25,7 @@ def has_display() -> bool:
 
 @contextmanager
 def needing_qt() -> Iterator[None]:
-    """Around imports that load Qt, and with it system libraries that may be missing."""
+    """Turn a failed import of Qt, usually from a missing system library, into a message with the remedy."""
     try:
         yield
     except ImportError as error:
@@ -50,7 +50,10 @@ def open_wizard(project: str | Path | None, demo: bool = False, example: str = "
 
 
 def _print_qt_message(kind: Any, context: Any, message: str) -> None:
-    """Qt aborts when it cannot reach the display, and blames one library whichever is missing. Exit before it does."""
+    """Print Qt's message, and exit with a remedy where Qt is about to abort for want of a display.
+
+    Qt's own text blames one library, whichever is missing.
+    """
     if "no Qt platform plugin could be initialized" in message:
         print(
             "solomic: The window cannot be opened: the display does not answer, or a system library is missing. "

@@ -20,7 +20,7 @@ _SWITCH_SECONDS = 0.0002
 
 
 class _Collector:
-    """Collects as Python would, but on the event loop: a widget that a job's thread happens to collect crashes Qt."""
+    """Runs the garbage collector on the event loop, since Qt crashes if a job's thread frees a widget."""
 
     def __init__(self) -> None:
         gc.disable()
@@ -36,7 +36,10 @@ class _Collector:
 
 
 def run(path: Path | None, demo: bool = False, example: str = "") -> int:
-    """With `demo`, on a temporary project: the `example`, or else the virtual room."""
+    """Show the window until it is closed, and return the exit status.
+
+    It opens the project at `path`, or with `demo` a temporary one: the `example`, or else the virtual room.
+    """
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: signals.append(number))

@@ -19,10 +19,13 @@ _LOG = logging.getLogger("solomic")
 
 
 def log_path() -> Path:
+    """Give the path of the file in which unexpected errors are logged."""
     return settings_folder() / "solomic.log"
 
 
 class ErrorReporter(QObject):
+    """Catches every thread's unhandled exceptions, logs them, and shows a dialog that blocks nothing."""
+
     refused = Signal(str)  # a SolomicError is a message for the user, wherever it surfaces
     _caught = Signal(object)
 

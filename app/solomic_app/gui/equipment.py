@@ -29,6 +29,8 @@ _NOUNS = {"input": "microphone", "output": "loudspeaker"}
 
 
 class Equipment(QObject):
+    """The microphone, loudspeaker and turntable in use. It lets one job at a time use them."""
+
     changed = Signal()
     refused = Signal(str)
 
@@ -71,7 +73,7 @@ class Equipment(QObject):
         self.changed.emit()
 
     def scan(self) -> None:
-        """In turn with the other jobs, since a device that is open is missing from some scans."""
+        """Look for sound devices, in turn with the other jobs, since one that is open is missing from some scans."""
 
         def found(connected: list[Device], error: str = "") -> None:
             self.connected, self.scan_error = connected, error
@@ -100,7 +102,7 @@ class Equipment(QObject):
         return ""
 
     def choices(self, direction: Direction) -> list[tuple[str, DeviceName]]:
-        """For a list to choose from. A chosen device that is missing stays in it."""
+        """List the devices to choose from, as (text, name). A chosen one that is missing stays in the list."""
         offered = [device for device in self.connected or () if device.channels(direction)]
         if direction == "output" and (source := self.preferences.input):  # Another host API cannot play beside it.
             offered = [device for device in offered if device.host_api == source.host_api] or offered
@@ -148,7 +150,7 @@ class Equipment(QObject):
         return self._job
 
     def with_rig(self, title: str, work: Callable[[Job, Rig], Any], *callbacks: Any, **options: Any) -> Job | None:
-        """`with_sound` for `work(job, rig)`. Cancelling stops the rig; without one, the user is told to choose it."""
+        """Start `work(job, rig)` as `with_sound` does. Cancelling stops the rig; without one, the user is told."""
         rig = self.rig
         if rig is None:
             self.refused.emit("No microphone is chosen. Connect one, and choose it in the Set-up or Teach step.")
@@ -167,7 +169,10 @@ class Equipment(QObject):
         return False
 
     def play(self, read: Callable[[], Recording], by_the_way: bool = False) -> None:
-        """`by_the_way` is for a click that also selects: without a loudspeaker, each would complain."""
+        """Play the recording that `read` returns.
+
+        With `by_the_way`, for a click that also selects, a missing or busy loudspeaker draws no complaint.
+        """
 
         def failed(error: SolomicError) -> None:
             if not (by_the_way and isinstance(error, DeviceError)):
@@ -193,7 +198,7 @@ class Equipment(QObject):
 
 
 class EmergencyStop(QObject):
-    """Esc stops sound and motion, whichever window has the keyboard, and goes on to close what it would close."""
+    """Makes Esc stop sound and motion in every window of the program. The key still closes a dialog too."""
 
     def __init__(self, stop: Callable[[], None], parent: QObject) -> None:
         super().__init__(parent)

@@ -15,7 +15,10 @@ _FADING_MS = 8000
 
 
 class Banner(Notice):
-    """Put `place` in the parent's layout. A message too long for it grows upwards rather than being cut."""
+    """The window's one line for messages, which lies over the footer.
+
+    Put `place` in the parent's layout. A message too long for it grows upwards rather than being cut.
+    """
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__()
@@ -28,7 +31,7 @@ class Banner(Notice):
         self._fading.timeout.connect(self._clear)
 
     def say(self, text: str, tone: Tone = "info") -> None:
-        """Good news fades; a problem stays until it is dismissed."""
+        """Show a message. Good news fades, and a problem stays until it is dismissed."""
         super().say(text, tone)
         self._fading.start() if tone in ("info", "good") else self._fading.stop()
         self._fit()
@@ -50,7 +53,7 @@ class Banner(Notice):
 
 
 class FindingsCard(QWidget):
-    """A batch that contradicts the rest or a take that contradicts its label, one at a time, with its remedy."""
+    """Shows the audit's findings one at a time, each with the button that mends it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -62,7 +65,7 @@ class FindingsCard(QWidget):
         more = button("More")
         more.setProperty("menu", True)
         more.setMenu(menu := QMenu(more))
-        menu.addAction("Play", self._listen)
+        menu.addAction("Play", self._play)
         self.keep = menu.addAction("Keep the label", lambda: session.audit.dismiss(self._finding))
         self.correct_all = menu.addAction("Correct all", lambda: self._correct(session.audit.findings))
         self.notice.line.addLayout(row(self.next, more, self.correct, spacing=4))
@@ -114,7 +117,7 @@ class FindingsCard(QWidget):
         self._session.select(self._finding.take_ids)
         self._refresh()
 
-    def _listen(self) -> None:
+    def _play(self) -> None:
         self._session.select(self._finding.take_ids)
         self._session.play(self._finding.take_ids[0])
 

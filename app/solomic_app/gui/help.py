@@ -39,7 +39,7 @@ _IMAGE_WIDTH = 660
 
 
 def _anchor(heading: str) -> str:
-    """As links in Markdown name a heading."""
+    """Turn a heading into the fragment by which a Markdown link names it."""
     return "".join(letter for letter in heading.lower() if letter.isalnum() or letter in " -_").replace(" ", "-")
 
 
@@ -58,7 +58,7 @@ class _Reader(QTextBrowser):
         return image
 
     def read(self, page: Path) -> None:
-        """Qt sets Markdown very tight, so headings, paragraphs and tables are given some air."""
+        """Show a page of the manual, with more air around headings, paragraphs and tables than Qt gives them."""
         colours = theme.current()
         self.setMarkdown(page.read_text(encoding="utf-8"))
         self.document().setDocumentMargin(20)
@@ -110,7 +110,7 @@ class Section:
 
 
 def manual_groups() -> dict[str, dict[str, str]]:
-    """The pages' titles by file name, under the headings of the README's tables. A package has it among the pages."""
+    """Read the manual's contents from the README's tables: each group's page titles, by file name."""
     readme = next(
         path for folder in (manual_folder(), manual_folder().parent) if (path := folder / "README.md").exists()
     )
@@ -122,7 +122,7 @@ def manual_groups() -> dict[str, dict[str, str]]:
 
 
 def search(pages: Iterable[str], query: str) -> list[Section]:
-    """The sections that have every word. Those with the words in their heading come first, then the most mentions."""
+    """Find the sections that have every word. Matches in the heading come first, then the most mentions."""
     words, found = query.casefold().split(), []
     for page in pages:
         document = QTextDocument()
@@ -141,6 +141,8 @@ def search(pages: Iterable[str], query: str) -> list[Section]:
 
 
 class HelpWindow(Dialog):
+    """The manual in a window of its own, with its contents and a search."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Solomic manual")
         fit_on_screen(self, 1000, 680)
@@ -165,7 +167,7 @@ class HelpWindow(Dialog):
         self._list()
 
     def _list(self) -> None:
-        """The pages, or the sections that the search finds."""
+        """List the pages, or the sections that the search finds."""
         query, entries = self.search.text().strip(), list[tuple[str, str]]()
         if query:
             for one in search(self._titles, query):

@@ -27,7 +27,7 @@ class Job:
         self._lock = threading.Lock()
 
     def progress(self, stage: str, share: float) -> None:
-        """The `Progress` callback to hand to the core."""
+        """Note the stage and the share done, or raise `Cancelled`. This is the `Progress` callback for the core."""
         self.check()
         self.stage, self.share = stage, share
 
@@ -59,7 +59,7 @@ class Job:
         self._deliver(call)
 
     def post_unless_cancelled(self, slot: Callable[..., object], *arguments: Any) -> None:
-        """Cancelled by the time that the event loop gets to it, that is."""
+        """Call `slot` on the event loop, unless the job has been cancelled by then."""
         self.post(lambda: None if self.cancelling.is_set() else slot(*arguments))
 
     def post_latest(self, slot: Callable[..., object], *arguments: Any) -> None:
@@ -157,8 +157,8 @@ class Jobs(QObject):
 Work = Callable[[Job], Any]
 
 
-class Latest:
-    """Work of which only the newest request matters, such as a preview under a slider.
+class LatestJob:
+    """Runs work of which only the newest request matters, such as a preview under a slider.
 
     A request replaces the one that waits, and the running one still delivers.
     """

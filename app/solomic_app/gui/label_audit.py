@@ -12,7 +12,10 @@ from solomic_app.gui.jobs import Job, Jobs
 
 
 class LabelAudit(QObject):
-    """Training finds the doubtful labels, but they wait for the slow comparison of batches, which may excuse them."""
+    """Checks the open project's labels and batches in the background, and keeps what it found.
+
+    Training finds the doubtful labels, but they wait for the slow comparison of batches, which may excuse them.
+    """
 
     changed = Signal()
     failed = Signal(str)
@@ -37,7 +40,7 @@ class LabelAudit(QObject):
 
     @property
     def findings(self) -> list[Finding]:
-        """As far as the takes concerned are still as the model saw them."""
+        """The doubtful labels whose takes have not been edited since the check."""
         if not self._calibration or not self._audited:
             return []
         before, now = self._audited.contents.takes, self._calibration.takes
@@ -55,7 +58,7 @@ class LabelAudit(QObject):
 
     @property
     def verdict(self) -> Verdict | None:
-        """On the present model, once it has been checked."""
+        """The verdict on the present model, or None until it has been checked."""
         return judge(self._model, self.findings, self.disagreements) if self._model and self._is_present else None
 
     @property
@@ -68,7 +71,7 @@ class LabelAudit(QObject):
         self.changed.emit()
 
     def start(self) -> None:
-        """Once for each model: after training, or when a step that shows findings is visited."""
+        """Start the check, unless the present model has had it or is out of date."""
         calibration = self._calibration
         if not calibration or (status := calibration.status).model != "current" or self._is_present:
             return

@@ -19,7 +19,7 @@ from solomic_app.gui.steps import POSITION_STEPS, Step
 from solomic_app.gui.workflows import workflow_of
 
 _Key = QKeySequence.StandardKey
-_THEMES: dict[theme.Choice, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
+_THEMES: dict[theme.ThemeChoice, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 
 
 def _add(menu: QMenu, text: str, slot: Callable[[], object], keys: str | _Key = "") -> QAction:
@@ -33,6 +33,8 @@ def _add(menu: QMenu, text: str, slot: Callable[[], object], keys: str | _Key = 
 
 
 class Menus(QObject):
+    """Fills the window's menu bar, and enables each entry while the open project allows it."""
+
     number_chosen = Signal(int)  # of a step, counted from 0
     turned = Signal(int)  # −1 for Back, 1 for Next
 
@@ -130,7 +132,7 @@ class Menus(QObject):
         for path in memory.recent_projects():
             _add(self.recent, str(path).replace("&", "&&"), partial(self._session.open, path))
 
-    def _set_theme(self, choice: theme.Choice) -> None:
+    def _set_theme(self, choice: theme.ThemeChoice) -> None:
         memory.settings().setValue("theme", choice)
         theme.apply(choice)
 

@@ -13,6 +13,7 @@ from solomic_app.gui.widgets import column
 
 
 def dropped_files(event: QDropEvent) -> list[Path]:
+    """List the local files that a drag carries."""
     return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
 
 
@@ -34,10 +35,10 @@ class Page(QWidget):
         """Forget the last project. Its jobs have been abandoned, and none of their callbacks will come."""
 
     def left(self) -> None:
-        """The user went to another step."""
+        """Stop what should not go on once the user has gone to another step."""
 
     def take_files(self, paths: Sequence[Path]) -> None:
-        """These were dropped on the window, and are no project."""
+        """Use files that were dropped on the window and are no project. By default they are imported."""
         import_recordings(self.session, self.window(), paths)
 
     def offers_to_cancel(self, job: Job) -> bool:
@@ -45,7 +46,7 @@ class Page(QWidget):
         return False
 
     def heightForWidth(self, width: int) -> int:
-        """The least that will do. The scroll area asks, and would otherwise scroll a page that can shrink to fit."""
+        """Give the least height that will do, or the scroll area would scroll a page that can shrink to fit."""
         return max(self.body.minimumHeightForWidth(width), self.body.minimumSize().height())
 
     def showEvent(self, event: QShowEvent) -> None:

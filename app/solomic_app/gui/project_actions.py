@@ -1,4 +1,4 @@
-"""Getting at a project, for the File menu and the start page alike."""
+"""Creating and opening projects, for the File menu and the start page alike."""
 
 import atexit
 import os
@@ -15,21 +15,23 @@ from solomic.data.space import Space
 from solomic.io import free_path
 from solomic.simulation import AZIMUTH, VirtualRig, demo_plan, placed_in_room
 from solomic_app.gui import memory
+from solomic_app.gui.file_dialogs import PROJECT_FILTER, ask_new_path, ask_recordings
 from solomic_app.gui.jobs import Job
-from solomic_app.gui.saving import PROJECT_FILTER, ask_new_path, ask_recordings
-from solomic_app.gui.session import Session, warm
+from solomic_app.gui.session import Session, precompute
 from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import tooltip
 from solomic_app.gui.workflows import workflow_of
 
 
 def create_project(path: Path, space: Space, plan: Plan) -> Calibration:
+    """Create a project of positions with its plan."""
     with Calibration.create(path, space.names) as calibration:
         calibration.set_plan(plan)
     return Calibration.open(path)  # afresh, so that Undo does not offer to take the plan away
 
 
 def create_places(session: Session, parent: QWidget) -> None:
+    """Ask for a file name, and open a new project of places there."""
     if path := ask_new_path(parent, "home"):
         try:
             session.adopt(Calibration.create(path, PLACES))
@@ -38,7 +40,7 @@ def create_places(session: Session, parent: QWidget) -> None:
 
 
 def offer_examples(menu: QMenu, session: Session, parent: QWidget) -> QMenu:
-    """The menu is filled when it is first opened, since the simulations are slow to import."""
+    """Give a menu an entry for each example. It is filled when first opened, since they are slow to import."""
 
     def fill() -> None:
         from solomic.simulation.examples import EXAMPLES
@@ -64,6 +66,7 @@ def offer_examples(menu: QMenu, session: Session, parent: QWidget) -> QMenu:
 
 
 def open_project(session: Session, parent: QWidget) -> None:
+    """Ask for a project's file, and open it."""
     chosen, _ = QFileDialog.getOpenFileName(parent, "Open a project", str(memory.usual_folder()), PROJECT_FILTER)
     if chosen:
         session.open(Path(chosen))
@@ -76,7 +79,7 @@ def _temporary_path(name: str) -> Path:
 
 
 def open_example(session: Session, name: str) -> None:
-    """As a temporary project. One that has a virtual room starts to listen."""
+    """Generate an example as a temporary project. One that has a virtual room starts to listen."""
     from solomic.simulation.examples import create
 
     def show(calibration: Calibration) -> None:
@@ -88,7 +91,7 @@ def open_example(session: Session, name: str) -> None:
 
 
 def find_places(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -> None:
-    """In recordings: for the open project of places, or else for a new one beside the first recording."""
+    """Find the places in recordings, for the open project of places or else for a new one beside the first."""
     if not (paths := paths or ask_recordings(parent, "Open a recording")):
         return
     can_join = workflow_of(session).accepts_meetings and session.writable and not session.temporary
@@ -113,7 +116,7 @@ def find_places(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -
         if not project:  # afresh, so that Undo does not offer to empty it
             calibration.close()
             calibration = Calibration.open(path)
-        warm(calibration)
+        precompute(calibration)
         return calibration
 
     def show(calibration: Calibration) -> None:
@@ -127,7 +130,7 @@ def find_places(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -
 
 
 def open_demo(session: Session, space: Space = AZIMUTH, wanted: Plan | None = None) -> None:
-    """A temporary project in the virtual room, ready to record the wanted plan or a short one of its own."""
+    """Open a temporary project in the virtual room, ready to record the wanted plan or a short one of its own."""
     rig = VirtualRig(space)
     plan, shift = placed_in_room(rig, wanted or demo_plan(space))
     calibration = create_project(_temporary_path("demo"), space, plan)

@@ -18,7 +18,7 @@ from solomic.results.model import AnyModel
 from solomic.simulation import VirtualRig, virtual_rig
 from solomic_app.gui import memory
 from solomic_app.gui.equipment import Equipment
-from solomic_app.gui.jobs import Job, Jobs, Latest
+from solomic_app.gui.jobs import Job, Jobs, LatestJob
 from solomic_app.gui.label_audit import LabelAudit
 from solomic_app.gui.listening import Listening
 from solomic_app.gui.steps import Step
@@ -28,13 +28,15 @@ _SECONDS_TO_SAVE = 10.0
 _Model = TypeVar("_Model")
 
 
-def warm(calibration: Calibration) -> None:
+def precompute(calibration: Calibration) -> None:
     """Work out, away from the event loop, what the window is about to ask of a large project."""
     status = calibration.status
     _ = status.positions, status.remaining, status.model, calibration.discovery
 
 
 class Session(QObject):
+    """The open project and the work on it. Pages read it, change it through `edit`, and follow its signals."""
+
     closing = Signal()  # the last moment to ask for an edit
     opened = Signal()  # another project, or none; `changed` follows
     changed = Signal()  # takes, plan, model or findings
@@ -65,7 +67,7 @@ class Session(QObject):
         self._last_edit: Job | None = None
         self._model_at_opening: str | None = None
         self.model: AnyModel | None = None  # the stored one, up to date or not, once it has been read
-        self._model_reader = Latest(self.jobs, "Reading the model", self._model_read)
+        self._model_reader = LatestJob(self.jobs, "Reading the model", self._model_read)
         self._model_key: object = None
         self._is_model_read = False
         self.training: Job | None = None
@@ -111,7 +113,7 @@ class Session(QObject):
                 calibration, reason = Calibration.open(path), ""
             except ProjectError as error:
                 calibration, reason = Calibration.open(path, read_only=True), str(error)
-            warm(calibration)
+            precompute(calibration)
             with suppress(SolomicError):  # the takes are worth opening even if the model is damaged
                 _ = calibration.stored_model
             return calibration, reason
@@ -132,7 +134,10 @@ class Session(QObject):
             self.jobs.start(f"Opening {path.name}", load, show)
 
     def adopt(self, calibration: Calibration | None, temporary: bool = False) -> bool:
-        """Close the open project and work on this one, from its first unfinished step. Not so during a run."""
+        """Close the open project and work on this one, from its first unfinished step.
+
+        Returns False, and closes the new one, if a run is under way or the user keeps the open project.
+        """
         if self.equipment.refuse_if_held() or not self.may_close():
             if calibration:
                 calibration.close()
@@ -214,19 +219,19 @@ class Session(QObject):
 
     @property
     def current_model(self) -> AnyModel | None:
-        """None while it is out of date, or being replaced."""
+        """The model, or None while it is out of date or being replaced."""
         is_current = self.status and self.status.model == "current" and self._is_model_read and not self.training
         return self.model if is_current else None
 
     def train(
         self, settings: Settings | None = None, watch: Watch | None = None, then: Callable[[], object] | None = None
     ) -> None:
-        """With the stored settings, unless others are given. It does nothing while a training is under way."""
+        """Train in the background, with the stored settings unless others are given. One training runs at a time."""
         calibration = self.open_calibration
 
         def work(job: Job) -> None:
             calibration.train(settings, job.progress, watch)
-            warm(calibration)
+            precompute(calibration)
 
         def trained(_: None) -> None:
             self._untrainable = self._model_key = None
@@ -244,7 +249,7 @@ class Session(QObject):
 
     @property
     def test_set(self) -> Evaluation | None:
-        """The latest that the present model answered."""
+        """The latest test set that the present model answered."""
         return next((one for one in reversed(self.test_sets) if self.current_model and self.is_of_model(one)), None)
 
     def is_of_model(self, test_set: Evaluation) -> bool:
@@ -256,7 +261,7 @@ class Session(QObject):
 
         def save(job: Job) -> None:
             change(calibration)
-            warm(calibration)
+            precompute(calibration)
 
         self._last_edit = self.jobs.start(
             "Saving", save, lambda _: done and done(), finished=self.refresh, shown=False, after=self._last_edit

@@ -29,6 +29,8 @@ _BAR_STEPS = 1000
 
 
 class Sidebar(QFrame):
+    """The window's left column, with the list of steps and the progress bar."""
+
     def __init__(self, session: Session, icon: QIcon, page_cancels: Callable[[Job], bool]) -> None:
         super().__init__()
         self._session = session
@@ -57,7 +59,7 @@ class Sidebar(QFrame):
         layout.addLayout(foot)
 
     def show_steps(self, states: dict[Step, StepState], current: Step, name: str) -> None:
-        """The start page has the recent projects in their place."""
+        """Show the steps and the project's name, or on the start page the recent projects."""
         self.steps.show_states(states, current)
         self.steps.setVisible(current is not Step.START)
         self._projects.setVisible(current is Step.START)
@@ -85,6 +87,8 @@ class _RecentList(QListWidget):
 
 
 class StepList(QListWidget):
+    """The list of steps, each with a mark and a line on how it stands."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("steps")

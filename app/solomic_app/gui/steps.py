@@ -9,7 +9,7 @@ from solomic.project.status import Status
 
 
 class Step(Enum):
-    """The values are the titles."""
+    """A page of the wizard. The values are the titles."""
 
     START = "Start"
     PROJECT = "Project"
@@ -27,12 +27,14 @@ POSITION_STEPS = (Step.PROJECT, Step.SETUP, Step.RECORD, Step.TRAIN, Step.LOCALI
 
 @dataclass(frozen=True)
 class StepState:
+    """How a step stands: the line under its title in the sidebar, and its mark."""
+
     text: str
     mark: Literal["open", "done", "attention", "live", "locked"] = "open"
 
 
 def is_unusable(status: Status) -> bool:
-    """Whether training judged the stored model so."""
+    """Say whether training judged the stored model not usable."""
     return status.run is not None and status.run.grade is Grade.NOT_USABLE
 
 

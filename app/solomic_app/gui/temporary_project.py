@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from solomic import Calibration, SolomicError, export_copy
 from solomic.showing import counted
-from solomic_app.gui.saving import ask_new_path
+from solomic_app.gui.file_dialogs import ask_new_path
 from solomic_app.gui.session import Session
 
 _Button = QMessageBox.StandardButton

@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QApplication
 
 import solomic_resources
 
-Choice = Literal["system", "light", "dark"]
+ThemeChoice = Literal["system", "light", "dark"]
 Tone = Literal["info", "good", "warning", "bad"]
 
 
 @dataclass(frozen=True)
 class Colours:
+    """A theme's colours, by their roles."""
+
     name: str
     window: str
     surface: str  # cards and plots
@@ -81,11 +83,12 @@ _current = LIGHT
 
 
 def current() -> Colours:
-    """Widgets that paint themselves ask at each paint, or again when `notifier.changed` fires."""
+    """Give the colours in force. Widgets that paint themselves ask at each paint, or when `notifier.changed` fires."""
     return _current
 
 
-def apply(choice: Choice) -> None:
+def apply(choice: ThemeChoice) -> None:
+    """Switch the whole application to a theme."""
     global _current
     application = QApplication.instance()
     assert isinstance(application, QApplication)

@@ -6,6 +6,8 @@ from solomic_app.gui.session import Session
 
 
 class Tray(QSystemTrayIcon):
+    """The icon in the system's tray, which stands in for the window while it listens unseen."""
+
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window.windowIcon(), window)
         self._session, self._window = session, window
@@ -18,7 +20,7 @@ class Tray(QSystemTrayIcon):
         session.notified.connect(self._pass_on)
 
     def keeps_listening(self) -> bool:
-        """In place of closing the window."""
+        """Hide the window in the tray, or ask, if it is listening. Returns whether it must not close."""
         if not self._session.listening.is_wanted:
             return False
         if self.isSystemTrayAvailable():
@@ -41,7 +43,7 @@ class Tray(QSystemTrayIcon):
         self.hide()
 
     def _follow(self) -> None:
-        """If listening ends by itself, the window comes back with the reason."""
+        """Show the state in the tooltip. If listening ends by itself, the window comes back with the reason."""
         listening = self._session.listening
         self.setToolTip(f"Solomic: {listening.state.value}" if listening.state else "Solomic")
         if self.isVisible() and not listening.is_wanted:

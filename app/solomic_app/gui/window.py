@@ -41,6 +41,8 @@ _NESTING = 6
 
 
 class Window(QMainWindow):
+    """The main window. It builds each step's page on the first visit, and shows one at a time."""
+
     closed = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -85,7 +87,7 @@ class Window(QMainWindow):
         self._show_first_page()
 
     def _show_first_page(self) -> None:
-        """A project that is being opened goes straight to its own step."""
+        """Show the start page, unless a project that is being opened goes straight to its own step."""
         if self._pages:
             return
         if self.session.jobs.running:
@@ -123,7 +125,7 @@ class Window(QMainWindow):
         return self.step in self._pages and self._pages[self.step].offers_to_cancel(job)
 
     def _keep_footer_last(self) -> None:
-        """A page that is built late would come after Back and Next in the order of the Tab key."""
+        """Keep Back and Next last in the order of the Tab key, where a page that is built late would follow."""
         last = self.previousInFocusChain()
         while last and (last.focusProxy() or not last.focusPolicy().value & Qt.FocusPolicy.TabFocus.value):
             last = last.previousInFocusChain()
@@ -132,7 +134,7 @@ class Window(QMainWindow):
             self.setTabOrder(self.back, self.next)
 
     def _neighbour(self, offset: int) -> Step | None:
-        """Without a project, the start page leads to the first step of positions and back."""
+        """Give the step before or after this one, if any. Without a project, only Project leads back to Start."""
         steps = list(self.steps.states) if self.session.calibration else [Step.START, Step.PROJECT]
         number = steps.index(self.step) + offset if self.step in steps else -1
         return steps[number] if 0 <= number < len(steps) and self.step is not Step.START else None
@@ -142,7 +144,7 @@ class Window(QMainWindow):
             self.show_step(step)
 
     def show_number(self, number: int) -> None:
-        """Counted from 0. The list keeps the keyboard while the arrow keys go through it."""
+        """Show the step of this number, from 0. The list keeps the keyboard while arrow keys go through it."""
         steps, had_focus = list(self.steps.states), self.steps.hasFocus()
         if self.session.calibration and 0 <= number < len(steps):
             self.show_step(steps[number])
@@ -209,7 +211,7 @@ class Window(QMainWindow):
             QTimer.singleShot(0, self, lambda: self.page(self.step).take_files(paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        """A signal from the system closes the window without a question; the user's click on its corner does not."""
+        """Close the project. A click on the window's corner may ask first, but a signal from the system does not."""
         if event.spontaneous() and (self.tray.keeps_listening() or not self.session.may_close()):
             event.ignore()
             return

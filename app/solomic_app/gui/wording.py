@@ -12,6 +12,7 @@ TONES = {Grade.GOOD: "good", Grade.COARSE: "warning", Grade.NOT_USABLE: "bad", G
 
 
 def duration_text(seconds: float) -> str:
+    """Write a duration, as in '40 s', '12 min' or '1 h 05 min'."""
     minutes = round(seconds / 60)
     if seconds < 55:
         return f"{seconds:.0f} s"
@@ -19,24 +20,28 @@ def duration_text(seconds: float) -> str:
 
 
 def size_text(size: float) -> str:
+    """Write a number of bytes in MB or GB."""
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
 
 
 def decibels_text(level_db: float, unit: str = "dBFS") -> str:
+    """Write a level in whole decibels, with a true minus sign."""
     return f"{level_db:z.0f} {unit}".replace("-", "−")
 
 
 def exclusion_text(reason: str) -> str:
+    """Say that a take is excluded, and why."""
     return f"Excluded: {reason}"
 
 
 def recording_text(found: Discovery) -> str:
+    """Sum up what was found in a recording, as in '4 places in 25 min of meeting.wav'."""
     names = some_of([file.name for file in found.files])
     return f"{counted(len(found.places), 'place')} in {duration_text(found.seconds)} of {names}"
 
 
 def local_time(text: str) -> str:
-    """Of a take's time, which an imported table may have left unreadable."""
+    """Write a take's time in the local zone. One that an imported table left unreadable stays as it is."""
     try:
         return f"{datetime.fromisoformat(text).astimezone():%Y-%m-%d %H:%M}"
     except (ValueError, OverflowError):
@@ -44,17 +49,19 @@ def local_time(text: str) -> str:
 
 
 def setting_title(name: str) -> str:
+    """Name a member of `Settings` for the user."""
     return _SETTING_TITLES.get(name, name.replace("_", " ").capitalize())
 
 
 def setting_text(name: str, value: Any) -> str:
-    """Empty where training chooses."""
+    """Write a setting's value as it is typed, or "" where training chooses."""
     if isinstance(value, tuple):
         return ("–" if name == "band_hz" else ", ").join(f"{member:g}" for member in value)
     return "" if value is None else f"{value:.10g}"
 
 
 def setting_words(name: str, value: object) -> str:
+    """Write a setting's value for reading, as in 'automatic' or 'yes'."""
     if value is None:
         return "automatic"
     if isinstance(value, bool):

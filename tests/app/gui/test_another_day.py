@@ -37,7 +37,7 @@ def test_a_batch_that_disagrees_is_named_and_left_out_in_one_click(qtbot, window
     settle(qtbot, session)
     assert "Batch 2 disagrees with batch 1" in window.findings.notice.text()
     assert batches.view.topLevelItem(1).text(3) == "Disagrees with batch 1"
-    assert set(Inspection.of_model(two_microphones, two_microphones.model).population.quantities["batch"].values) == {
+    assert set(Inspection.of_model(two_microphones, two_microphones.model).plotted.quantities["batch"].values) == {
         1,
         2,
     }

@@ -37,7 +37,7 @@ def test_from_a_new_project_to_a_located_source_and_again_after_reopening(qtbot,
         type_in(box, text)
     type_in(project.editor.passes, "1")
     type_in(project.editor.seconds, "1,5")
-    megabytes = float(project.editor.figures["on disk"].value.text().removesuffix(" MB"))
+    megabytes = float(project.editor.metrics["on disk"].value.text().removesuffix(" MB"))
     answer_file_dialogs(monkeypatch, tmp_path / "lab")
     click(project.create_project)
 

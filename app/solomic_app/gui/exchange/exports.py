@@ -12,7 +12,7 @@ from solomic.exporting import files_in_the_way
 from solomic.project.status import Status
 from solomic.showing import counted
 from solomic_app.gui import memory
-from solomic_app.gui.saving import ask_new_path, ask_where, may_overwrite, save_and_say
+from solomic_app.gui.file_dialogs import ask_new_path, ask_where, may_overwrite, save_and_say
 from solomic_app.gui.session import Session
 
 _TABLES = {".csv": "CSV table", ".mat": "MATLAB file"}

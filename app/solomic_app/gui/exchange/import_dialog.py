@@ -9,9 +9,9 @@ from solomic import Calibration, Evaluation, evaluate
 from solomic.io import Dataset
 from solomic.showing import counted
 from solomic_app.gui.exchange.source_dialog import SourceDialog
+from solomic_app.gui.file_dialogs import ask_new_path
 from solomic_app.gui.jobs import Job
-from solomic_app.gui.saving import ask_new_path
-from solomic_app.gui.session import Session, warm
+from solomic_app.gui.session import Session, precompute
 from solomic_app.gui.widgets import ComboBox, label
 
 
@@ -49,7 +49,7 @@ class ImportDialog(SourceDialog):
             if project:
                 project.import_files(source, progress=progress)
             calibration = project or Calibration.from_files(path, source, progress=progress)
-            warm(calibration)
+            precompute(calibration)
             return calibration
 
         def stored(calibration: Calibration) -> None:

@@ -20,14 +20,14 @@ from solomic.io import (
 )
 from solomic.live import Reading
 from solomic.results.model import AnyModel
-from solomic_app.gui.jobs import Job, Latest
+from solomic_app.gui.file_dialogs import ask_recordings, ask_where
+from solomic_app.gui.jobs import Job, LatestJob
 from solomic_app.gui.listening import ListeningState
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.file_table import FileTable, file_of
 from solomic_app.gui.pages.meters import LevelMeter
 from solomic_app.gui.pages.outputs_dialog import OutputsDialog
 from solomic_app.gui.pages.readout import Readout
-from solomic_app.gui.saving import ask_recordings, ask_where
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step, is_unusable
 from solomic_app.gui.widgets import EmptyState, button, restyle, row
@@ -48,7 +48,10 @@ _NOT_LISTENING = {
 
 
 class AnsweringPage(Page):
-    """A subclass puts `readout` and `table` into its `display`, and its own controls into `options`."""
+    """The base of the Localize and Listen pages, which answer the microphone or files.
+
+    A subclass puts `readout` and `table` into its `display`, and its own controls into `options`.
+    """
 
     display: QWidget
 
@@ -60,7 +63,7 @@ class AnsweringPage(Page):
         self.file_channels: tuple[int, ...] | None = None
         self._source_step, self._listen_when_ready = source_step, False
         self._file_jobs: list[Job] = []
-        self.likelihood = Latest(session.jobs, "Drawing the likelihood", self.show_likelihood)
+        self.likelihood = LatestJob(session.jobs, "Drawing the likelihood", self.show_likelihood)
 
         self.readout, self.table, self.meter = Readout(), table, LevelMeter()
         self.meter.setMaximumWidth(300)
@@ -112,7 +115,7 @@ class AnsweringPage(Page):
         raise NotImplementedError
 
     def show_likelihood(self, likelihood: Any) -> None:
-        """What the model's `likelihood` gave."""
+        """Draw what the model's `likelihood` returned."""
         raise NotImplementedError
 
     def follow(self, path: Path) -> None:
@@ -153,7 +156,7 @@ class AnsweringPage(Page):
             self.start_listening()
 
     def _use(self, model: AnyModel | None) -> None:
-        """Answers to files do not outlive the model that gave them."""
+        """Show another model. Answers to files do not outlive the model that gave them."""
         self.model = model
         self.show_model(model)
         if not self.session.listening.is_wanted:
@@ -208,7 +211,7 @@ class AnsweringPage(Page):
 
     @property
     def heading(self) -> str:
-        """Of the readout, while listening."""
+        """The readout's heading while listening."""
         listener = self.session.listening.listener
         return "Listening and sending" if listener and listener.outputs.summary else "Listening"
 
@@ -220,7 +223,7 @@ class AnsweringPage(Page):
     def start_file_job(
         self, title: str, work: Callable[[Job], Any], done: Callable[[Any], object] | None = None
     ) -> Job:
-        """Nothing is heard from it once other files, or the microphone, have taken its place."""
+        """Start work on the open files. Its result is dropped once others, or the microphone, replace them."""
 
         def deliver(result: Any) -> None:
             if done and not job.cancelling.is_set():
@@ -236,7 +239,7 @@ class AnsweringPage(Page):
         self.locate_files(paths)
 
     def locate_files(self, paths: Sequence[Path]) -> None:
-        """A folder stands for the recordings in it."""
+        """Answer each file in a row of the table. A folder stands for the recordings in it."""
         session, model = self.session, self.session.current_model
         try:
             channels = parse_channels(self.channels.text()) if self.channels.text().strip() else None

@@ -6,25 +6,28 @@ from PySide6.QtWidgets import QWidget
 
 from solomic import Evaluation
 from solomic_app.gui.exchange.import_dialog import EvaluationDialog
+from solomic_app.gui.file_dialogs import ask_where, save_and_say
 from solomic_app.gui.pages.plot_board import side_by_side, stacked
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.plots.confusion import ConfusionPlot
-from solomic_app.gui.plots.truth import TruthPlot, picture_of
-from solomic_app.gui.saving import ask_where, save_and_say
+from solomic_app.gui.plots.truth import TruthPlot, evaluation_plot
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import Card, ComboBox, Figures, button, column, label, restyle, row, scrolling
+from solomic_app.gui.widgets import Card, ComboBox, Metrics, button, column, label, restyle, row, scrolling
 
 _MOST_FAILURES = 20
 
 
 class EvaluationPanel(QWidget):
-    """One line until there is a test set. Those of earlier models stay to choose from, for comparison."""
+    """Shows the results on a test set, with the button that evaluates one.
+
+    One line until there is a test set. Those of earlier models stay to choose from, for comparison.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._count = 0
-        self.choice, self.figures = ComboBox(), Figures()
+        self.choice, self.metrics = ComboBox(), Metrics()
         self.choice.setAccessibleName("Test set")
         self.choice.activated.connect(self.refresh)
         self.evaluate = button("Evaluate…", lambda: EvaluationDialog(session, self.window()).begin())
@@ -32,7 +35,7 @@ class EvaluationPanel(QWidget):
         self.details, self.worst = label(wrap=True), label(role="muted", wrap=True)
         self._invitation = label("Try the model on labelled recordings of your own.", "muted")
         lines = column(content := QWidget(), spacing=8)
-        lines.addLayout(row(self.figures, None))
+        lines.addLayout(row(self.metrics, None))
         lines.addWidget(self.details)
         lines.addWidget(self.worst)
         lines.addStretch()
@@ -67,12 +70,12 @@ class EvaluationPanel(QWidget):
             self._halves.setFixedHeight(self.evaluate.sizeHint().height() + 22)
             return
         self._halves.setFixedHeight(250)
-        self.figures.show_values(tested.headline())
+        self.metrics.show_values(tested.headline())
         self.details.setText(" ".join(tested.details()))
         restyle(self.details, "tone", "warning" if tested.known or tested.failures else "")
         worst = [*tested.worst(), *tested.failures[:_MOST_FAILURES]]
         self.worst.setText("\n".join(f"{one.file}: {tested.outcome(one)}" for one in worst))
-        wanted, data = picture_of(tested)
+        wanted, data = evaluation_plot(tested)
         for kind, plot in self.plots.items():
             plot.plot(data if kind is wanted else None)
             plot.setVisible(kind is wanted)

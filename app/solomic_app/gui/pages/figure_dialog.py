@@ -14,7 +14,10 @@ _PREVIEW = QSize(520, 340)
 
 
 class FigureDialog(Dialog):
-    """It keeps its size and format from one figure to the next, since a paper's figures should match."""
+    """Asks how a plot is to be saved, and previews it.
+
+    It keeps its size and format from one figure to the next, since a paper's figures should match.
+    """
 
     plot: Plot  # the one last offered
 

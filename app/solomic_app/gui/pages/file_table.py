@@ -11,16 +11,16 @@ from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 from solomic import Estimate
 from solomic.data.region import Region
 from solomic_app.gui import theme
-from solomic_app.gui.plots.answers import written_answer, written_margins, written_place
+from solomic_app.gui.plots.answers import answer_text, margins_text, position_text
 from solomic_app.gui.widgets import tooltip
 
 _Index = QModelIndex | QPersistentModelIndex
 Columns = dict[str, Callable[[Any, Estimate], str]]
 _COLUMNS: Columns = {
     "File": lambda _, answer: file_of(answer).name,
-    "Position": lambda region, answer: written_answer(region, answer) or answer.state,
-    "90% interval": lambda region, answer: answer.reason or written_margins(region, answer),
-    "Diffusion map": lambda region, answer: written_place(region, answer.diffusion_position) if answer.position else "",
+    "Position": lambda region, answer: answer_text(region, answer) or answer.state,
+    "90% interval": lambda region, answer: answer.reason or margins_text(region, answer),
+    "Diffusion map": lambda region, answer: position_text(region, answer.diffusion_position) if answer.position else "",
     "Temperature": lambda _, answer: (
         "" if (t := answer.temperature_change_c) is None else f"{t:+z.1f} °C".replace("-", "−")
     ),
@@ -42,6 +42,7 @@ _LEAST_REMARK_WIDTH = 170
 
 
 def file_of(answer: Estimate) -> Path:
+    """Give the path of the file that an estimate answers."""
     return Path(answer.file or "")
 
 
@@ -83,6 +84,8 @@ class _Rows(QAbstractTableModel):
 
 
 class FileTable(QTableView):
+    """A table with one row for each located file."""
+
     answer_chosen = Signal(object)
     track_requested = Signal(object)
 
@@ -132,7 +135,7 @@ class FileTable(QTableView):
         self._fitting.start()
 
     def replace(self, answer: Estimate) -> None:
-        """That of the same file."""
+        """Replace the answer for the same file."""
         for number, old in enumerate(self.rows.answers):
             if old.file == answer.file:
                 self.rows.answers[number] = answer
@@ -144,7 +147,7 @@ class FileTable(QTableView):
         self.viewport().update()
 
     def fit_columns(self) -> None:
-        """To the first rows' texts, reasons aside."""
+        """Size the columns to the first rows' texts, and hide the dispensable ones if room is short."""
         metrics, region, widths = self.fontMetrics(), self.rows.region, {}
         for column, (title, text) in enumerate(list(self.rows.columns.items())[:-1]):
             sample = [one for one in self.rows.answers[:20] if column < _REASON_COLUMN or not one.reason]
@@ -164,7 +167,7 @@ class FileTable(QTableView):
         self._fitting.start()
 
     def _fit_rows_in_view(self) -> None:
-        """Long texts wrap. Only the rows in view are measured, so that thousands of files cost nothing."""
+        """Make the rows in view high enough for their wrapped texts. Thousands of others cost nothing."""
         row, least = max(self.rowAt(0), 0), self.verticalHeader().defaultSectionSize()
         while row < len(self.rows.answers) and self.rowViewportPosition(row) < self.viewport().height():
             self.setRowHeight(row, max(self.sizeHintForRow(row) + 6, least))

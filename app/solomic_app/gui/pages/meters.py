@@ -21,7 +21,7 @@ _READING_WIDTH = 84
 
 
 class LevelMeter(QWidget):
-    """A bar is a channel's RMS level, and the mark beyond it the recent peak."""
+    """A level meter. Each bar is a channel's RMS level, and the mark beyond it the recent peak."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,7 +32,7 @@ class LevelMeter(QWidget):
         self._peak_db, self._peak_time = float(_FLOOR_DB), 0.0
 
     def show_levels(self, levels_db: Sequence[float] = (), peak_db: float = _FLOOR_DB) -> None:
-        """With no levels, the meter is at rest."""
+        """Show each channel's level in dBFS. With none, the meter is at rest."""
         self.levels_db = list(levels_db)
         if not self.levels_db or peak_db > self._peak_db or time.monotonic() > self._peak_time + _HOLD_SECONDS:
             self._peak_db, self._peak_time = peak_db, time.monotonic()
@@ -80,6 +80,8 @@ class LevelMeter(QWidget):
 
 @dataclass(frozen=True)
 class Bar:
+    """One labelled value of a `Bars` chart."""
+
     name: str
     value: float
     text: str
@@ -87,7 +89,7 @@ class Bar:
 
 
 class Bars(QWidget):
-    """The poor ones stand out."""
+    """A small bar chart in which the poor values stand out."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -44,6 +44,8 @@ _Outcome = list[tuple[str, bool]]  # sentences, and whether each names a problem
 
 
 class OutputsDialog(Dialog):
+    """Edits, tests and saves the MQTT and OSC settings."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent, "Outputs")
         self._session, project = session, session.open_calibration
@@ -134,7 +136,7 @@ class OutputsDialog(Dialog):
         )
 
     def _try(self, act: Callable[[OutputSettings, str], _Outcome]) -> None:
-        """With what is typed, none of which is kept."""
+        """Run `act` in the background with what is typed, and keep none of it."""
         try:
             settings = self._entered()
         except InputError as error:
@@ -160,7 +162,7 @@ class OutputsDialog(Dialog):
         self._job = self._session.jobs.start("Trying the outputs", work, shown=False)
 
     def _show_outcome(self, outcome: _Outcome) -> None:
-        """Without one, it is awaited."""
+        """Show how a trial went. An empty outcome means that it is still awaited."""
         tone: Tone = "bad" if any(is_problem for _, is_problem in outcome) else "good" if outcome else "info"
         self.problem.say(" ".join(text for text, _ in outcome) or "Trying…", tone)
         for part in (self.test, self.remove, self.save):

@@ -7,17 +7,18 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLayout, QMenu, QSizePolicy, QTableView, QWidget
 
 from solomic_app.figure_style import PRESETS, FigureStyle
+from solomic_app.gui.file_dialogs import ask_where, save_and_say
 from solomic_app.gui.pages.figure_dialog import FigureDialog
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.plots.inspection import describe
-from solomic_app.gui.plots.take_plot import Chosen, TakePlot
-from solomic_app.gui.saving import ask_where, save_and_say
+from solomic_app.gui.plots.take_plot import Selection, TakePlot
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import column, row
 
 
 def stacked(*parts: QWidget | QLayout) -> QWidget:
+    """Put parts one above the other, in a widget of their own."""
     holder = QWidget()
     layout = column(holder, spacing=8)
     for part in parts:
@@ -26,7 +27,7 @@ def stacked(*parts: QWidget | QLayout) -> QWidget:
 
 
 def side_by_side(shares: dict[QWidget, int], least_height: int = 130) -> QWidget:
-    """The widths keep their proportions whatever the parts come to hold. Below that height the page scrolls."""
+    """Put widgets in a row whose widths keep these proportions. Below `least_height` the page scrolls."""
     holder, layout = QWidget(), row()
     layout.setContentsMargins(0, 0, 0, 0)
     holder.setLayout(layout)
@@ -38,14 +39,17 @@ def side_by_side(shares: dict[QWidget, int], least_height: int = 130) -> QWidget
 
 
 class PlotBoard(QWidget):
-    """Lay the plots out in nested widgets, then call `attend`."""
+    """A widget that holds plots, and enlarges or saves one on request.
+
+    Lay the plots out in nested widgets, then call `connect_plots`.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self._put_away: list[QWidget] = []
 
-    def attend(self) -> None:
+    def connect_plots(self) -> None:
         for plot in self.findChildren(Plot):
             plot.enlarge_requested.connect(partial(self.toggle_enlarged, plot))
             plot.save_requested.connect(partial(self._offer_saving, plot))
@@ -61,7 +65,7 @@ class PlotBoard(QWidget):
 
     def show_selection(self, neighbours: Sequence[int] = ()) -> None:
         for plot in self.findChildren(TakePlot):
-            plot.mark(Chosen(self.session.selection, neighbours))
+            plot.mark(Selection(self.session.selection, neighbours))
 
     def _play(self, number: int) -> None:
         if self.session.project.has_audio:

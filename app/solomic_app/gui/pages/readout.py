@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from solomic import Estimate
 from solomic.data.region import Region
-from solomic_app.gui.plots.answers import Named, decimals, written, written_margins, written_place
+from solomic_app.gui.plots.answers import NamedPosition, coordinate_text, decimals, margins_text, position_text
 from solomic_app.gui.widgets import Card, ElidedLabel, LargeType, column, label, row
 
 _INKS = {"ok": "accent", "unknown": "warning", "error": "bad", "quiet": "muted"}
@@ -14,6 +14,8 @@ _MIRRORED = "Front and back sound alike. If nothing is behind the microphones, s
 
 
 class Readout(Card):
+    """A card that shows one estimate in large type, with its interval or the reason for "unknown"."""
+
     def __init__(self) -> None:
         super().__init__()
         self.map_caveat = ""
@@ -44,7 +46,7 @@ class Readout(Card):
         self.body.addWidget(self._details, 4)
 
     def fade(self, source: str) -> None:
-        """What is shown is no longer the present."""
+        """Grey the answer out, since it is no longer the present one."""
         self.source.setText(source)
         self.large.say(self.large.lines, "disabled")
 
@@ -61,17 +63,18 @@ class Readout(Card):
             return
         space, axes = region.space, np.flatnonzero(region.varying).tolist()
         names = [space.axes[axis].title if len(axes) > 1 or not space.is_room else "" for axis in axes]
-        both: list[Named] = [one for one in (answer.position, answer.mirror) if one]
+        both: list[NamedPosition] = [one for one in (answer.position, answer.mirror) if one]
         values = [
-            " or ".join(dict.fromkeys(written(region, axis, one[space.names[axis]]) for one in both)) for axis in axes
+            " or ".join(dict.fromkeys(coordinate_text(region, axis, one[space.names[axis]]) for one in both))
+            for axis in axes
         ]
         self.large.say(list(zip(names, values, strict=True)), "accent")
         warmer = answer.temperature_change_c
         texts = (
-            written_margins(region, answer) or "–",
-            written_place(region, answer.diffusion_position) or "–",
+            margins_text(region, answer) or "–",
+            position_text(region, answer.diffusion_position) or "–",
             "" if not space.is_room else "not known" if warmer is None else f"{warmer:+z.1f} °C".replace("-", "−"),
-            written_place(region, answer.truth),
+            position_text(region, answer.truth),
             _error(region, both, answer.truth) if answer.truth else "",
         )
         for caption, fact, text in zip(self._captions, self.facts.values(), texts, strict=True):
@@ -88,8 +91,8 @@ def _without_position(answer: Estimate) -> str:
     return answer.place or answer.state.capitalize()
 
 
-def _error(region: Region, positions: list[Named], truth: Named) -> str:
-    """Of the nearer of an answer and its mirror."""
+def _error(region: Region, positions: list[NamedPosition], truth: NamedPosition) -> str:
+    """Write the distance from the truth to the nearer of an answer and its mirror."""
     space = region.space
     distance = min(float(space.distance(space.position(one), space.position(truth))) for one in positions)
     return space.format_distance(round(distance, decimals(region.spacing)))

@@ -18,6 +18,7 @@ def toggle_excluded(session: Session) -> None:
 
 
 def relabel(session: Session, take_ids: tuple[int, ...], position: Position) -> None:
+    """Give these takes another position, as one edit."""
     session.edit(lambda calibration: calibration.relabel(dict.fromkeys(take_ids, position)))
 
 
@@ -42,6 +43,8 @@ def ask_relabel(session: Session, parent: QWidget) -> Dialog:
 
 
 class PositionBox(QWidget):
+    """An entry for a position, with one number for each axis."""
+
     entered = Signal()
 
     def __init__(self) -> None:
@@ -73,7 +76,7 @@ class PositionBox(QWidget):
             box.setValue(value)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """A box passes Enter on once it has read its text."""
+        """Emit `entered` on Enter, which a box passes on once it has read its text."""
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.entered.emit()
         else:

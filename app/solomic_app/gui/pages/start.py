@@ -38,7 +38,9 @@ class _Picture(QWidget):
             renderer.render(painter)
 
 
-class Way(QPushButton):
+class StartTile(QPushButton):
+    """A large button with a picture, for one way of starting a project."""
+
     def __init__(self, picture: str, title: str, line: str, slot: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("way", True)
@@ -59,6 +61,8 @@ class Way(QPushButton):
 
 
 class StartPage(Page):
+    """The page that shows while no project is open."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._last: Path | None = None
@@ -73,25 +77,25 @@ class StartPage(Page):
         self.last_card.body.addLayout(line := row(texts, self.open, self.listen))
         line.setStretch(0, 1)
 
-        self.positions = Way(
+        self.positions = StartTile(
             "positions",
             "Calibrate positions",
             "Measure angles or coordinates with a loudspeaker.",
             partial(session.go_to, Step.PROJECT),
         )
-        self.places = Way(
+        self.places = StartTile(
             "places",
             "Teach places",
             "Talk for a minute at the sofa, the desk and the door.",
             partial(project_actions.create_places, session, self),
         )
-        self.recording = Way(
+        self.recording = StartTile(
             "recording",
             "Open a recording",
             "Drop a meeting here, and see which seat spoke when.",
             partial(project_actions.find_places, session, self),
         )
-        self.files = Way(
+        self.files = StartTile(
             "files",
             "Import labelled files",
             "Train on recordings or responses that you have.",
@@ -108,12 +112,12 @@ class StartPage(Page):
         }
         grid = QGridLayout()
         grid.setHorizontalSpacing(GAP)
-        for number, (way, trial) in enumerate(self.trials.items()):
+        for number, (tile, trial) in enumerate(self.trials.items()):
             restyle(trial, "tone", "info")
-            grid.addWidget(way, 0, number)
+            grid.addWidget(tile, 0, number)
             grid.addWidget(trial, 1, number, Qt.AlignmentFlag.AlignHCenter)
             grid.setColumnStretch(number, 1)
-            grid.setColumnMinimumWidth(number, way.minimumWidth())
+            grid.setColumnMinimumWidth(number, tile.minimumWidth())
         self._heading = label(role="title")
         self.body.addStretch(2)
         self.body.addWidget(self.last_card)
@@ -135,8 +139,10 @@ class StartPage(Page):
             self.session.jobs.start("Looking", lambda job: look(recent[0]), self._offer, lambda _: None, shown=False)
 
     def take_files(self, paths: Sequence[Path]) -> None:
-        """One recording is searched for places, and many are labelled files, unless they fell on the other way."""
-        pointed = [way for way in (self.recording, self.files) if way.rect().contains(way.mapFromGlobal(QCursor.pos()))]
+        """Search one recording for places, and import many as labelled files, unless they fell on the other tile."""
+        pointed = [
+            tile for tile in (self.recording, self.files) if tile.rect().contains(tile.mapFromGlobal(QCursor.pos()))
+        ]
         is_lone = len(paths) == 1 and paths[0].is_file() and paths[0].suffix.lower() in SUFFIXES
         if self.recording in pointed or (is_lone and not pointed):
             project_actions.find_places(self.session, self, paths)

@@ -7,21 +7,21 @@ from solomic import Grade
 from solomic.results.verdict import judge
 from solomic.showing import counted
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import Figures, label, restyle, row, tooltip
+from solomic_app.gui.widgets import Metrics, label, restyle, row, tooltip
 from solomic_app.gui.wording import TONES
 
 
 class VerdictCard(QFrame):
-    """A remedy's button may join it in `line`."""
+    """Shows the model's grade, the reason for it and the main figures. A remedy's button may join it in `line`."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self.setProperty("card", True)
-        self.grade, self.sentence, self.figures = label(role="figure"), label(wrap=True), Figures()
+        self.grade, self.sentence, self.metrics = label(role="metric"), label(wrap=True), Metrics()
         self.grade.setAccessibleName("Verdict")
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.line = row(self.grade, self.sentence, self.figures, spacing=20)
+        self.line = row(self.grade, self.sentence, self.metrics, spacing=20)
         self.line.setStretchFactor(self.sentence, 1)
         self.line.setContentsMargins(16, 6, 16, 6)
         self.setLayout(self.line)
@@ -36,9 +36,9 @@ class VerdictCard(QFrame):
         for part in (self, self.grade):
             restyle(part, "tone", tone)
         restyle(self, "notice", bool(verdict and verdict.grade in (Grade.COARSE, Grade.NOT_USABLE)))
-        self.figures.show_values(session.model.headline() if session.model else ())
-        self.figures.setEnabled(model is not None)
-        self.figures.setToolTip(tooltip(" ".join(model.summary()[len(model.remarks) : -1]) if model else ""))
+        self.metrics.show_values(session.model.headline() if session.model else ())
+        self.metrics.setEnabled(model is not None)
+        self.metrics.setToolTip(tooltip(" ".join(model.summary()[len(model.remarks) : -1]) if model else ""))
         self.sentence.setText(self._sentence())
 
     def _sentence(self) -> str:

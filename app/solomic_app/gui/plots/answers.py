@@ -9,28 +9,28 @@ from solomic import Estimate
 from solomic.data.region import Region
 
 TRAIL_LENGTH = 40
-Named = Mapping[str, float]
+NamedPosition = Mapping[str, float]
 
 
 @dataclass(frozen=True)
-class Sight:
+class AnswerMarks:
     """The marks on a dial, a floor plan or the embedding."""
 
     answer: Estimate | None = None
     trail: Sequence[Estimate] = ()  # oldest first
-    truth: Named | None = None
+    truth: NamedPosition | None = None
 
 
-def placed(region: Region, positions: Sequence[Named | None]) -> np.ndarray:
-    """(positions, axes), unwrapped for a plot; NaN where there is none."""
+def position_array(region: Region, positions: Sequence[NamedPosition | None]) -> np.ndarray:
+    """Put named positions in an array (positions, axes), unwrapped for a plot, with NaN where there is none."""
     names = region.space.names
     values = [position[name] if position else np.nan for position in positions for name in names]
     return region.unwrap(np.array(values, float).reshape(-1, len(names)))
 
 
 def interval_ends(region: Region, answers: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:
-    """Low and high ends, each (answers, axes), on the same turn as the unwrapped positions."""
-    centres = placed(region, [answer.position for answer in answers])
+    """Give the 90% intervals' low and high ends, each (answers, axes), on the unwrapped positions' turn."""
+    centres = position_array(region, [answer.position for answer in answers])
     names = region.space.names
     ends = [answer.interval[name] if answer.interval else (np.nan, np.nan) for answer in answers for name in names]
     low, high = np.array(ends, float).T.reshape(2, -1, len(names))
@@ -39,30 +39,32 @@ def interval_ends(region: Region, answers: Sequence[Estimate]) -> tuple[np.ndarr
 
 
 def decimals(step: float) -> int:
-    """For about a hundredth of the calibration's step, so that every answer has the same digits."""
+    """Count the decimals that show about a hundredth of a step, so that every answer has the same digits."""
     return int(np.clip(np.round(2 - np.log10(step)), 0, 8))
 
 
-def written(region: Region, axis: int, value: float) -> str:
+def coordinate_text(region: Region, axis: int, value: float) -> str:
+    """Write a value on one axis, with its unit."""
     return region.space.axes[axis].format(value, decimals(region.steps[axis])).replace("-", "−")
 
 
-def written_place(region: Region, position: Named | None) -> str:
-    """'1.20, 0.40 m': metres are named once."""
+def position_text(region: Region, position: NamedPosition | None) -> str:
+    """Write a position, as in '1.20, 0.40 m'."""
     if position is None:
         return ""
     values = region.space.position(position)
-    text = ", ".join(written(region, axis, values[axis]) for axis in np.flatnonzero(region.varying).tolist())
+    text = ", ".join(coordinate_text(region, axis, values[axis]) for axis in np.flatnonzero(region.varying).tolist())
     return text.replace(" m,", ",") if text.endswith(" m") else text
 
 
-def written_answer(region: Region, answer: Estimate) -> str:
-    """'21.0° or 159.0°' where a line of microphones hears two directions alike."""
-    return " or ".join(written_place(region, one) for one in (answer.position, answer.mirror) if one)
+def answer_text(region: Region, answer: Estimate) -> str:
+    """Write an estimate's position, or '21.0° or 159.0°' where a line of microphones hears two alike."""
+    return " or ".join(position_text(region, one) for one in (answer.position, answer.mirror) if one)
 
 
-def written_margins(region: Region, answer: Estimate) -> str:
+def margins_text(region: Region, answer: Estimate) -> str:
+    """Write half the width of an estimate's 90% interval, as in '± 0.3°'."""
     if not answer.interval:
         return ""
     low, high = interval_ends(region, [answer])
-    return "± " + written_place(region, region.space.named((high - low) / 2))
+    return "± " + position_text(region, region.space.named((high - low) / 2))

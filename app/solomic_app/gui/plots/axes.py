@@ -16,7 +16,7 @@ _CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 1
 
 
 def round_ticks(low: float, high: float, count: float, angles: bool = False, whole: bool = False) -> np.ndarray:
-    """At most about `count` multiples of 1, 2 or 5; for wide ranges of angles, of 15°, 30°, 45° or 90°."""
+    """Choose at most about `count` multiples of 1, 2 or 5, or for wide ranges of angles, of 15°, 30°, 45° or 90°."""
     rough = max(high - low, 1e-12) / max(count, 1.5)
     steps = 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10])
     if angles and 10 < rough <= 180:
@@ -39,16 +39,18 @@ def log_ticks(low: float, high: float, count: float) -> np.ndarray:
 
 
 def clock_ticks(low: float, high: float, count: float) -> np.ndarray:
+    """Choose about `count` round times between two numbers of seconds."""
     step = next((step for step in _CLOCK_STEPS if step * count >= high - low), _CLOCK_STEPS[-1])
     return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
 
 
 def plain(value: float) -> str:
+    """Write a number without trailing zeros, and with a true minus sign."""
     return f"{value:z.6g}".replace("-", "−")
 
 
 class Axis(pg.AxisItem):
-    """With `logarithmic`, the plot is given log₁₀ of its values and the ticks show the values."""
+    """A plot's axis. With `logarithmic`, the plot is given log₁₀ of its values and the ticks show the values."""
 
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=3)
@@ -83,7 +85,7 @@ class Axis(pg.AxisItem):
             self.setHeight(36)
 
     def paint(self, painter: QPainter, *details: object) -> None:
-        """pyqtgraph replays a recorded picture, which Qt rescales on a device of another resolution."""
+        """Paint directly on paper, where Qt would rescale the picture that pyqtgraph records."""
         if painter.paintEngine().type() == QPaintEngine.Type.Raster:
             super().paint(painter, *details)
             return

@@ -25,13 +25,14 @@ Numbers = tuple[Sequence[str], Iterable[Sequence[Any]]]
 
 
 def faded(colour: str, opacity: float) -> str:
+    """Give a colour an opacity between 0 and 1."""
     made = QColor(colour)
     made.setAlphaF(opacity)
     return made.name(QColor.NameFormat.HexArgb)
 
 
 class _Box(pg.ViewBox):
-    """The wheel zooms. A drag pans, unless the plot has a use for the left button."""
+    """A view box in which the wheel zooms, and a drag pans unless the plot has a use for it."""
 
     def __init__(self, dragged: Callable[[Any], bool]) -> None:
         super().__init__(enableMenu=False)
@@ -111,16 +112,16 @@ class Plot(QFrame, Generic[Data]):
         raise NotImplementedError
 
     def clicked(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> None:
-        """A click inside the axes."""
+        """Handle a click inside the axes, in the data's units."""
 
     def hovered(self, scene_point: QPointF) -> None:
-        """The pointer moved, or left for a point outside the axes."""
+        """Handle a move of the pointer, which may have left the axes."""
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered(QPointF(-1, -1))
 
     def dragged(self, event: Any) -> bool:
-        """Use a drag with the left button, and say so."""
+        """Handle a drag with the left button, and say whether it was used."""
         return False
 
     def plot(self, data: Data | None, waiting_text: str = "", keep_zoom: bool = False) -> None:
@@ -155,7 +156,7 @@ class Plot(QFrame, Generic[Data]):
         return copy
 
     def paint_on(self, painter: QPainter, area: QRectF) -> None:
-        """For a copy on paper, of the area's size."""
+        """Paint a copy made by `on_paper` into an area of its own size."""
         self.view.scene().prepareForPaint()
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -201,7 +202,7 @@ class Plot(QFrame, Generic[Data]):
         self.view.ci.layout.activate()  # now, or a paint may come first and find the colour bar in its old place
 
     def _clear(self) -> None:
-        """The view box's own `clear` leaves items that ignore its bounds in the scene."""
+        """Remove the drawn items. The view box's own `clear` leaves those that ignore its bounds in the scene."""
         while self._items:
             self.box.removeItem(self._items.pop())
 
@@ -253,7 +254,7 @@ class Plot(QFrame, Generic[Data]):
         return item
 
     def pen(self, colour: str, width: float = 1, dashed: bool = False) -> QPen:
-        """Qt counts a cosmetic pen's width in device pixels."""
+        """Make a pen whose width is in screen pixels at any zoom and density."""
         made = QPen(QColor(colour), width * (self.paper_density or self.devicePixelRatioF()))
         made.setCosmetic(True)
         made.setCapStyle(Qt.PenCapStyle.FlatCap)
@@ -292,7 +293,7 @@ class Plot(QFrame, Generic[Data]):
         return item
 
     def image(self, values: np.ndarray, colouring: Colouring, area: QRectF) -> pg.ImageItem:
-        """`values` are indexed by x, then y."""
+        """Draw an array, indexed by x and then y, as an image with a colour bar."""
         item = self.add(pg.ImageItem(colouring.pixels(values), levels=None, axisOrder="col-major"))
         item.setRect(area)
         self.bar.explain(colouring)

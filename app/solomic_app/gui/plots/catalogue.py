@@ -6,7 +6,7 @@ from typing import Any
 
 from solomic import Calibration, InputError, PlaceModel, Recording
 from solomic_app.gui.plots import export
-from solomic_app.gui.plots.answers import Sight
+from solomic_app.gui.plots.answers import AnswerMarks
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.plots.confusion import ConfusionPlot
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
@@ -17,7 +17,7 @@ from solomic_app.gui.plots.held_out import HeldOutPlot
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.levels import LevelPlot
 from solomic_app.gui.plots.likelihood import LikelihoodPlot
-from solomic_app.gui.plots.locator import Dial, Ground
+from solomic_app.gui.plots.locator import Dial, RegionView
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap
 from solomic_app.gui.plots.spectra import Affinity, AffinityPlot, SpectrumImage, SpectrumImagePlot
 from solomic_app.gui.plots.timeline import Timeline, TimelinePlot
@@ -27,7 +27,7 @@ _Makers = dict[str, tuple[type[Plot], Callable[[], object]]]
 
 
 class Catalogue:
-    """Only the figures that this model has: without labels, for example, there is no held-out error."""
+    """The figures that a model has, by name. Without labels, for example, there is no held-out error."""
 
     def __init__(self, calibration: Calibration) -> None:
         model = calibration.model
@@ -38,7 +38,7 @@ class Catalogue:
         return list(self._makers)
 
     def __getitem__(self, name: str) -> tuple[type[Plot], object]:
-        """A kind of plot, and its data."""
+        """Give a figure's kind of plot, and its data."""
         if name not in self._makers:
             raise InputError(f"This project has no figure '{name}'. Choose from: {', '.join(self.names)}.")
         kind, make = self._makers[name]
@@ -47,7 +47,7 @@ class Catalogue:
 
 def _of_positions(calibration: Calibration) -> _Makers:
     inspection = Inspection.of_model(calibration, calibration.coordinate_model)
-    population = inspection.population
+    plotted = inspection.plotted
     makers: _Makers = {
         "embedding": (EmbeddingPlot, lambda: EmbeddingView.usual(inspection)),
         "embedding-3d": (EmbeddingPlot, lambda: EmbeddingView.usual(inspection, 3)),
@@ -56,14 +56,14 @@ def _of_positions(calibration: Calibration) -> _Makers:
         "arccos": (ArccosPlot, lambda: CoordinateView.usual(inspection)),
         "epsilon": (ErrorCurvePlot, lambda: inspection),
         "bands": (ErrorMapPlot, lambda: inspection),
-        "held-out": (HeldOutPlot, lambda: population),
+        "held-out": (HeldOutPlot, lambda: plotted),
         "affinity": (AffinityPlot, lambda: Affinity.of(inspection)),
         "spectra": (SpectrumImagePlot, lambda: SpectrumImage.of(calibration, inspection)),
         "levels": (LevelPlot, lambda: calibration.takes),
     }
     if inspection.coordinates.shape[1] < 3:
         del makers["embedding-3d"]
-    if not (population.validation and population.has_positions):
+    if not (plotted.validation and plotted.has_positions):
         del makers["held-out"]
     if echoes := read_echoes(calibration, calibration.coordinate_model):
         makers["echoes"] = (EchoPlot, lambda: echoes)
@@ -87,20 +87,20 @@ def _of_places(calibration: Calibration, model: PlaceModel) -> _Makers:
 
 
 def save_gallery(calibration: Calibration, truth: float, heard: Recording, folder: Path) -> Sequence[str]:
-    """For a calibration of one angle, and a recording from a known one. Gives the files' names."""
+    """Save the demo's pictures of a calibration of one angle and a recording from a known one. Returns their names."""
     model = calibration.coordinate_model
     assert model.region
-    catalogue, ground = Catalogue(calibration), Ground(model.region, (0,))
+    catalogue, area = Catalogue(calibration), RegionView(model.region, (0,))
     pictures: dict[str, tuple[Any, ...]] = {
         **{f"{name}.png": catalogue[name] for name in ("embedding", "eigenvalues", "epsilon", "arccos", "held-out")},
-        "likelihood.png": (LikelihoodPlot, ground, model.likelihood(heard)),
-        "dial.png": (Dial, ground, Sight(model.locate(heard), truth=model.space.named(truth))),
+        "likelihood.png": (LikelihoodPlot, area, model.likelihood(heard)),
+        "dial.png": (Dial, area, AnswerMarks(model.locate(heard), truth=model.space.named(truth))),
     }
     return _save(pictures, folder)
 
 
 def save_figures(calibration: Calibration, names: Sequence[str], folder: Path) -> list[str]:
-    """Those of the catalogue. Gives the files' names."""
+    """Save figures of the catalogue as PNG files, and return the files' names."""
     catalogue = Catalogue(calibration)
     return _save({f"{name}.png": catalogue[name] for name in names}, folder)
 

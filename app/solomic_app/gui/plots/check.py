@@ -7,17 +7,19 @@ import numpy as np
 from solomic.capture import CheckedPosition
 from solomic.data.region import Region
 from solomic.data.space import Position
-from solomic_app.gui.plots.answers import placed
+from solomic_app.gui.plots.answers import position_array
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.heading import Key
 from solomic_app.gui.plots.inspection import with_unit
-from solomic_app.gui.plots.locator import Ground, lay_out
+from solomic_app.gui.plots.locator import RegionView, frame_region
 
 _CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 49))
 
 
 @dataclass(frozen=True, eq=False)
 class CheckView:
+    """What `CheckPlot` draws: the positions to check, the error allowed, and the results."""
+
     region: Region
     positions: tuple[Position, ...]
     tolerance: float
@@ -25,6 +27,8 @@ class CheckView:
 
 
 class CheckPlot(Plot[CheckView]):
+    """Shows the morning check's positions among the calibrated ones, and where each was found."""
+
     title = "Checked positions"
 
     def draw(self, data: CheckView) -> None:
@@ -32,7 +36,7 @@ class CheckPlot(Plot[CheckView]):
         axes = np.flatnonzero(region.varying)[:2]
         calibrated, wanted = (region.unwrap(np.array(some))[:, axes] for some in (region.positions, data.positions))
         answered = [one for one in data.checked if one.error is not None]
-        found = placed(region, [one.estimate.position for one in answered])[:, axes]
+        found = position_array(region, [one.estimate.position for one in answered])[:, axes]
         keys = [Key("calibrated", "dot", colours.disabled), Key("loudspeaker", "cross", colours.text)]
         if len(axes) == 1:
             errors = [one.error for one in answered]
@@ -45,7 +49,7 @@ class CheckPlot(Plot[CheckView]):
                 self.rule(colours.muted, side * data.tolerance, upright=False)
             self.frame(calibrated[:, 0], [-1.3 * data.tolerance, 1.3 * data.tolerance, *found[:, 1]])
         else:
-            lay_out(self, Ground(region, tuple(axes)))
+            frame_region(self, RegionView(region, tuple(axes)))
         is_to_scale = all(space.axes[axis].unit == space.unit for axis in axes)
         for x, y in wanted if len(axes) == 2 and is_to_scale else ():
             self.curve(x + data.tolerance * _CIRCLE.real, y + data.tolerance * _CIRCLE.imag, colours.muted, 1.2, True)

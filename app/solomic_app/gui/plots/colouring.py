@@ -33,6 +33,8 @@ def _names(scheme: Scheme) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Colouring:
+    """A colour scale: the range of values, the colour map, and how its bar is labelled."""
+
     label: str
     low: float
     high: float
@@ -52,15 +54,17 @@ class Colouring:
         return np.where(np.isnan(values), _LEVELS, np.nan_to_num(shares) * (_LEVELS - 1) + 0.5).astype(int)
 
     def names(self, values: np.ndarray) -> np.ndarray:
-        """Grey where a value is missing."""
+        """Give each value's colour as "#rrggbb", grey where it is missing."""
         return _names(self.scheme)[self._levels(values)]
 
     def pixels(self, values: np.ndarray) -> np.ndarray:
-        """RGBA, transparent where a value is missing."""
+        """Give each value's colour as RGBA bytes, transparent where it is missing."""
         return np.vstack([_table(self.scheme), np.zeros(4, np.uint8)])[self._levels(values)]
 
 
 class ColourBar(pg.GraphicsWidget):
+    """The bar beside a plot that shows a `Colouring`."""
+
     _LEFT, _WIDTH = 8, 9
 
     def __init__(self, colours: Colours) -> None:

@@ -15,11 +15,15 @@ _LONGEST_COLUMN_NAME = 3
 
 
 def shortened(name: str, letters: int = 16) -> str:
+    """Cut a long name short, with an ellipsis."""
     return name if len(name) <= letters else f"{name[: letters - 1]}…"
 
 
 class ConfusionPlot(Plot[Confusion]):
-    """The columns go by the rows' numbers, unless the names are short enough to fit under them."""
+    """Shows the confusion matrix of the places.
+
+    The columns go by the rows' numbers, unless the names are short enough to fit under them.
+    """
 
     title = "Confusion"
 

@@ -13,23 +13,30 @@ from solomic_app.gui.plots.take_plot import TakePlot, dot_size
 
 @dataclass(frozen=True)
 class CoordinateView:
+    """What `CoordinatePlot` draws: one column of the embedding, and the quantity to plot it against."""
+
     inspection: Inspection
     column: int
     against: Quantity
 
     @classmethod
     def usual(cls, inspection: Inspection) -> "CoordinateView":
-        return cls(inspection, inspection.columns[0], inspection.population.quantities[cls.usual_key(inspection)])
+        return cls(inspection, inspection.columns[0], inspection.plotted.quantities[cls.usual_key(inspection)])
 
     @staticmethod
     def usual_key(inspection: Inspection) -> str:
-        """Positions that were pinned to a coordinate would follow it by construction."""
-        population = inspection.population
-        mostly_pinned = population.pinned is not None and np.isnan(population.labels[:, 0]).mean() > 0.5
-        return "take" if mostly_pinned else next(iter(population.quantities))
+        """Choose the quantity to plot against: the first axis, unless most positions were inferred.
+
+        An inferred position would follow the coordinate by construction.
+        """
+        plotted = inspection.plotted
+        mostly_inferred = plotted.inferred is not None and np.isnan(plotted.labels[:, 0]).mean() > 0.5
+        return "take" if mostly_inferred else next(iter(plotted.quantities))
 
 
 class CoordinatePlot(TakePlot[CoordinateView]):
+    """Shows one coordinate of the embedding against the takes' positions."""
+
     title = "Coordinate"
     _label = "{}"
 
@@ -45,24 +52,26 @@ class CoordinatePlot(TakePlot[CoordinateView]):
         scale = data.against.colouring
         self.across.describe(scale.label, whole=scale.whole, angles=scale.angles)
         self.up.describe(self._label.format(psi(data.column)))
-        population, keys = data.inspection.population, self._draw_reference(points[:embedded])
+        plotted, keys = data.inspection.plotted, self._draw_reference(points[:embedded])
         self.dots(points[:embedded], colours.accent, size=dot_size(embedded) - 2)
-        if population.pinned is not None:
-            self.dots(points[~np.isnan(population.labels[: len(points), 0])], colours.text, "patch", 7)
+        if plotted.inferred is not None:
+            self.dots(points[~np.isnan(plotted.labels[: len(points), 0])], colours.text, "patch", 7)
             keys.append(Key("labelled", "patch", colours.text))
         if len(points) > embedded:
             self.dots(points[embedded:], colours.accent, "diamond", 13)
             keys += [Key("training", "dot", colours.accent), Key("extended", "diamond", colours.accent)]
         self.heading.say(self.title, keys)
         self.frame(*points.T)
-        self.offer(points, population.ids[: len(points)])
+        self.offer(points, plotted.ids[: len(points)])
 
     def numbers(self, data: CoordinateView) -> Numbers:
         header = ["take", data.against.name, self._label.format(f"psi_{data.column + 1}")]
-        return header, list(zip(data.inspection.population.ids, data.against.values, self._values(data), strict=False))
+        return header, list(zip(data.inspection.plotted.ids, data.against.values, self._values(data), strict=False))
 
 
 class ArccosPlot(CoordinatePlot):
+    """Shows the coordinate after arccos, which straightens the cosine that a line of positions gives."""
+
     title = "After arccos"
     _label = "arccos {} / π"
 

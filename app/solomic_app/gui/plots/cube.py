@@ -15,7 +15,10 @@ _NAME_DISTANCE = 0.62
 
 @dataclass(frozen=True, eq=False)
 class Cube:
-    """Each coordinate's range is stretched to run from −1 to 1. The third points up."""
+    """Projects three coordinates onto the screen, and draws the box around them.
+
+    Each coordinate's range is stretched to run from −1 to 1. The third points up.
+    """
 
     low: np.ndarray
     high: np.ndarray
@@ -28,7 +31,7 @@ class Cube:
 
     @property
     def _rotation(self) -> np.ndarray:
-        """Its columns point right, up, and towards the viewer."""
+        """The rotation matrix, whose columns point right, up, and towards the viewer."""
         (cos_spin, cos_tilt), (sin_spin, sin_tilt) = np.cos(np.radians(self.turn)), np.sin(np.radians(self.turn))
         right, away, upright = np.array([[cos_spin, -sin_spin, 0], [sin_spin, cos_spin, 0], [0, 0, 1]])
         return np.transpose([right, cos_tilt * upright + sin_tilt * away, sin_tilt * upright - cos_tilt * away])
@@ -42,7 +45,7 @@ class Cube:
         return 2 * (points - self.low) / (self.high - self.low) - 1
 
     def seen(self, points: np.ndarray) -> np.ndarray:
-        """Right, up, and towards the viewer."""
+        """Project points to the view's directions: right, up, and towards the viewer."""
         return self._inside(points) @ self._rotation
 
     def shadows(self, points: np.ndarray) -> np.ndarray:

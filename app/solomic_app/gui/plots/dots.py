@@ -15,7 +15,7 @@ _MOST_DRAWN_SINGLY = 100
 
 
 def paint_marker(painter: QPainter, centre: QPointF, shape: Shape, colour: str, size: float) -> None:
-    """Lines, dashes and patches stand for curves and areas in a key."""
+    """Paint one marker. Lines, dashes and patches stand for curves and areas in a key."""
     radius = size / 2
     across, up = QPointF(radius, 0), QPointF(0, radius)
     filled = shape in ("dot", "patch")
@@ -48,6 +48,7 @@ def _sprite(shape: Shape, colour: str, size: float, density: float) -> QImage:
 
 
 def mapped(transform: QTransform, points: np.ndarray) -> np.ndarray:
+    """Apply a Qt transform to points of shape (n, 2)."""
     linear = np.array([[transform.m11(), transform.m12()], [transform.m21(), transform.m22()]])
     return points @ linear + [transform.dx(), transform.dy()]
 
@@ -63,7 +64,7 @@ class Dots(pg.GraphicsObject):
         self._layer: tuple[object, QImage] | None = None  # many markers as one picture, and the view that it is for
 
     def place(self, points: ArrayLike, colours: str | Sequence[str] | np.ndarray) -> None:
-        """Points that are not finite are left out."""
+        """Move the markers to these points, leaving out those that are not finite."""
         given = np.asarray(points, float).reshape(-1, 2)
         finite = np.isfinite(given).all(1)
         self.points = given[finite]
@@ -92,7 +93,7 @@ class Dots(pg.GraphicsObject):
             painter.drawImage(area.topLeft(), self._as_layer(transform, area, painter.device().devicePixelRatioF()))
 
     def _as_layer(self, transform: QTransform, area: QRect, density: float) -> QImage:
-        """Kept, since a live mark above thousands of takes has them painted ten times a second."""
+        """Paint all markers into one cached image, since a live mark has them repainted ten times a second."""
         if not self._layer or self._layer[0] != (transform, area, density):
             image = QImage(area.size() * density, QImage.Format.Format_ARGB32_Premultiplied)
             image.setDevicePixelRatio(density)

@@ -18,7 +18,7 @@ _GAP = 0.06  # between the rows of a floor, as a share of one
 
 
 def read_echoes(calibration: Calibration, model: Model) -> EchoMap | None:
-    """Of the takes that the model was trained on."""
+    """Map the echoes in the takes that the model was trained on."""
     return EchoMap.of(
         calibration.project.training_set(tuple(map(calibration.project.take, model.take_ids))),
         tracks_of(model.localizer),
@@ -26,7 +26,7 @@ def read_echoes(calibration: Calibration, model: Model) -> EchoMap | None:
 
 
 class EchoPlot(Plot[EchoMap]):
-    """The rows of a floor stand side by side."""
+    """Shows the echoes' delays against position, with the fitted tracks. A floor's rows stand side by side."""
 
     title = "Echoes"
 
@@ -60,7 +60,7 @@ class EchoPlot(Plot[EchoMap]):
 
     @staticmethod
     def _tracks(data: EchoMap, line: EchoLine, across: np.ndarray) -> np.ndarray:
-        """(columns, tracks), in seconds."""
+        """Give the tracks' delays in seconds along one line of positions, as (columns, tracks)."""
         if not data.tracks:
             return np.empty((len(across), 0))
         way = np.transpose([np.interp(across, line.positions[:, data.axis], values) for values in line.positions.T])
@@ -90,6 +90,8 @@ class EchoPlot(Plot[EchoMap]):
 
 
 class RoomPlot(Plot[RoomPlan]):
+    """Shows the walls that the echoes imply, from above, with the microphone and the positions."""
+
     title = "Floor plan"
 
     def draw(self, data: RoomPlan) -> None:

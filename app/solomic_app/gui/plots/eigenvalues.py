@@ -14,12 +14,13 @@ from solomic_app.gui.plots.inspection import Inspection
 
 
 def gap_remark(inspection: Inspection) -> str:
+    """Say in words how the spectral gap compares with the project's number of axes."""
     if not inspection.embedding.connected:
         return FALLEN_APART
     if has_no_gap(inspection.embedding):
         return NO_GAP
-    gap, region = inspection.embedding.gap, inspection.population.region
-    axes = max(1, int(region.varying.sum())) if region else len(inspection.population.space)
+    gap, region = inspection.embedding.gap, inspection.plotted.region
+    axes = max(1, int(region.varying.sum())) if region else len(inspection.plotted.space)
     circle = bool(region and region.closed)
     suggests, project = f"The gap suggests {counted(gap, 'dimension')}", f"{axes} {'axis' if axes == 1 else 'axes'}"
     ring = "a full circle" if axes == 1 else f"a full circle with {project}"
@@ -32,12 +33,15 @@ def gap_remark(inspection: Inspection) -> str:
 
 
 def _stretched(eigenvalues: np.ndarray) -> np.ndarray:
-    """The gap is a jump in the ratios of −log λ, which a plain scale hides: there all of them crowd below 1."""
+    """Turn eigenvalues into heights on the scale −log₁₀(−log λ).
+
+    The gap is a jump in the ratios of −log λ, which a plain scale hides: there all of them crowd below 1.
+    """
     return -np.log10(np.maximum(-np.log(eigenvalues), 1e-9))
 
 
 def _ticks(low: float, high: float) -> np.ndarray:
-    """Round eigenvalues, about evenly spread between two heights."""
+    """Choose round eigenvalues that are about evenly spread between two heights."""
     decades = 10.0 ** -np.arange(1, 10)
     roundest = np.concatenate([1 - decades, [0.5, 0.1], 1 - 3 * decades, decades, np.outer(decades, [2, 5, 7]).ravel()])
     ticks: list[float] = []
@@ -51,6 +55,8 @@ def _ticks(low: float, high: float) -> np.ndarray:
 
 
 class EigenvaluePlot(Plot[Inspection]):
+    """Shows the diffusion map's eigenvalues, and shades the spectral gap."""
+
     title = "Eigenvalues"
 
     def draw(self, data: Inspection) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 
 from solomic import Evaluation
-from solomic_app.gui.plots.answers import Sight, placed
+from solomic_app.gui.plots.answers import AnswerMarks, position_array
 from solomic_app.gui.plots.base import Numbers, faded
 from solomic_app.gui.plots.cube import Cube
 from solomic_app.gui.plots.heading import Key
@@ -22,6 +22,8 @@ _DEPTHS = 5  # layers from far to near, each with larger and stronger dots
 
 @dataclass(frozen=True)
 class EmbeddingView:
+    """What `EmbeddingPlot` draws: a diffusion map, which of its coordinates, and what colours the takes."""
+
     inspection: Inspection
     columns: tuple[int, ...]  # two or three
     colour: Quantity
@@ -33,16 +35,18 @@ class EmbeddingView:
     def usual(cls, inspection: Inspection, count: int = 2) -> "EmbeddingView":
         others = (column for column in (*inspection.embedding.used, 0, 1, 2) if column not in inspection.columns)
         columns = (*inspection.columns, *others)[:count]
-        return cls(inspection, columns, next(iter(inspection.population.quantities.values())))
+        return cls(inspection, columns, next(iter(inspection.plotted.quantities.values())))
 
     @property
     def tested(self) -> tuple[np.ndarray, np.ndarray]:
         """The test set's coordinates, and its true values of what is coloured: NaN unless that is an axis."""
         answers = [one for one in self.test_set.estimates if one.diffusion] if self.test_set else []
         coordinates = [one.diffusion.coordinates for one in answers if one.diffusion]
-        region, values = self.inspection.population.region, np.full(len(answers), np.nan)
+        region, values = self.inspection.plotted.region, np.full(len(answers), np.nan)
         if region and self.colour.name in region.space.names:
-            values = placed(region, [one.truth for one in answers])[:, region.space.names.index(self.colour.name)]
+            values = position_array(region, [one.truth for one in answers])[
+                :, region.space.names.index(self.colour.name)
+            ]
         return np.reshape(coordinates, (-1, self.inspection.coordinates.shape[1])), values
 
     @property
@@ -52,12 +56,14 @@ class EmbeddingView:
         return Cube.around(self.inspection.embedding.coordinates[:, list(self.columns)], self.turn)
 
     def seen(self, coordinates: np.ndarray) -> np.ndarray:
-        """Right and up, and with three columns also towards the viewer."""
+        """Project coordinates to the view: right and up, and with three columns also towards the viewer."""
         chosen, cube = coordinates[:, list(self.columns)], self.cube
         return cube.seen(chosen) if cube else chosen
 
 
 class EmbeddingPlot(TakePlot[EmbeddingView]):
+    """Shows each take as a dot in the diffusion map's embedding."""
+
     title = "Embedding"
     turned = Signal(float, float)
 
@@ -82,7 +88,7 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
             if len(data.columns) == 2:
                 self.frame(*np.vstack([points, np.percentile(data.seen(coordinates), [1, 99], axis=0)]).T)
             keys.append(Key("clouds", "dot", faded(muted, 0.4)))
-        dropped, embedded = inspection.population.excluded[: inspection.embedded], seen[: inspection.embedded]
+        dropped, embedded = inspection.plotted.excluded[: inspection.embedded], seen[: inspection.embedded]
         self._draw_takes(embedded[~dropped], colours[: inspection.embedded][~dropped])
         if dropped.any():
             self.dots(embedded[dropped, :2], self.colours.bad, "cross")
@@ -99,7 +105,7 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
             keys.append(Key("test set", "ring", self.colours.text))
         self.heading.say(self.title, keys if len(keys) > 1 else ())
         self.bar.explain(data.colour.colouring)
-        self.offer(points, inspection.population.ids[: len(points)])
+        self.offer(points, inspection.plotted.ids[: len(points)])
 
     def _draw_takes(self, seen: np.ndarray, colours: np.ndarray) -> None:
         size = dot_size(len(seen))
@@ -114,7 +120,7 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
             )
 
     def dragged(self, event: Any) -> bool:
-        """Three coordinates turn; with Shift the drag is a lasso there too."""
+        """Turn a view of three coordinates. With two, or with Shift, the drag is a lasso."""
         if (
             not self.data
             or len(self.data.columns) < 3
@@ -129,12 +135,12 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
         return True
 
     def numbers(self, data: EmbeddingView) -> Numbers:
-        inspection, population = data.inspection, data.inspection.population
-        quantities = [quantity for key, quantity in population.quantities.items() if key != "take"]
+        inspection, plotted = data.inspection, data.inspection.plotted
+        quantities = [quantity for key, quantity in plotted.quantities.items() if key != "take"]
         psis = [f"psi_{column + 1}" for column in range(inspection.coordinates.shape[1])]
         rows = [
             [
-                population.ids[index],
+                plotted.ids[index],
                 "training" if index < inspection.embedded else "extended",
                 *(quantity.values[index] for quantity in quantities),
                 *coordinates,
@@ -148,8 +154,8 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
         return ["take", "kind", *(quantity.name for quantity in quantities), *psis], rows
 
 
-class HeardEmbeddingPlot(EmbeddingPlot):
-    """The embedding with what is being localized extended into it."""
+class QueryEmbeddingPlot(EmbeddingPlot):
+    """Shows the embedding, with the sound that is being localized extended into it."""
 
     def draw(self, data: EmbeddingView) -> None:
         super().draw(data)
@@ -161,20 +167,20 @@ class HeardEmbeddingPlot(EmbeddingPlot):
             self.title, [Key("training", "dot", self.colours.muted), Key("heard", "ring", self.colours.text)]
         )
 
-    def draw_marks(self, data: EmbeddingView, marks: Sight | None) -> None:
-        sight, colours = marks or Sight(), self.colours
+    def draw_marks(self, data: EmbeddingView, marks: AnswerMarks | None) -> None:
+        marked, colours = marks or AnswerMarks(), self.colours
         trail, heard = (
             [
                 [answer.diffusion.coordinates[column] for column in data.columns]
                 for answer in answers
                 if answer and answer.diffusion
             ]
-            for answers in (sight.trail, [sight.answer])
+            for answers in (marked.trail, [marked.answer])
         )
         self._trail.place(trail, fading(colours.text, len(trail)))
         self._halo.place(heard, faded(colours.surface, 0.85))
         self._heard.place(heard, colours.text)
-        self._core.place(heard, colours.accent if sight.answer and sight.answer.state == "ok" else colours.warning)
+        self._core.place(heard, colours.accent if marked.answer and marked.answer.state == "ok" else colours.warning)
 
     def numbers(self, data: EmbeddingView) -> Numbers:
         header, rows = super().numbers(data)

@@ -37,7 +37,7 @@ def start_without_display() -> None:
 
 @contextmanager
 def unseen(kind: Callable[[], Plot], data: object, marks: object = None) -> Iterator[Plot]:
-    """A plot that exists only to be exported."""
+    """Make a plot that is in no window, for export, and free it afterwards."""
     start_without_display()
     plot = kind()
     try:
@@ -59,7 +59,7 @@ def paint(plot: Plot, painter: QPainter, area: QRect, title: str | None = None) 
 
 @contextmanager
 def _written_to(path: Path) -> Iterator[QBuffer]:
-    """Qt's writers do not report a full disk, so they write to memory."""
+    """Give a buffer that is saved to `path` afterwards, since Qt's writers do not report a full disk."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     yield buffer
@@ -69,6 +69,7 @@ def _written_to(path: Path) -> Iterator[QBuffer]:
 
 @contextmanager
 def pdf(path: Path, page: QPageSize, title: str, pixels_per_inch: int = 96) -> Iterator[tuple[QPdfWriter, QPainter]]:
+    """Give a PDF writer and its painter, and save the file afterwards."""
     with _written_to(path) as buffer:
         writer = QPdfWriter(buffer)
         writer.setResolution(pixels_per_inch)
@@ -82,7 +83,7 @@ def pdf(path: Path, page: QPageSize, title: str, pixels_per_inch: int = 96) -> I
 
 
 def picture(plot: Plot, style: FigureStyle = _STANDARD, density: float = 1) -> QImage:
-    """With `density` dots to each pixel of the style's canvas."""
+    """Draw a plot as an image, with `density` dots to each pixel of the style's canvas."""
     canvas = QSize(*style.canvas)
     image = QImage(canvas * density, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(density)
@@ -93,12 +94,13 @@ def picture(plot: Plot, style: FigureStyle = _STANDARD, density: float = 1) -> Q
 
 
 def check_name(path: Path) -> None:
+    """Refuse a file name whose suffix is no format of a figure."""
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"A figure cannot be saved as '{path.name}'. End its name in {', '.join(FORMATS)}.")
 
 
 def save(plot: Plot, path: Path, style: FigureStyle = _STANDARD) -> None:
-    """In the format that the path's suffix names."""
+    """Save a plot in the format that the path's suffix names."""
     check_name(path)
     if path.suffix.lower() == ".csv":
         write_csv(path, *plot.numbers(plot.data))
@@ -107,7 +109,7 @@ def save(plot: Plot, path: Path, style: FigureStyle = _STANDARD) -> None:
 
 
 def save_unseen(contents: tuple[Any, ...], path: Path, style: FigureStyle = _STANDARD) -> None:
-    """`contents` are a kind of plot, its data, and perhaps its marks."""
+    """Save a figure without a window. Its `contents` are a kind of plot, its data, and perhaps its marks."""
     with unseen(*contents) as plot:
         save(plot, path, style)
 

@@ -19,7 +19,7 @@ _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
 
 
 def font(pixels: int = 11, bold: bool = False) -> QFont:
-    """Sized in pixels and not hinted, so that text takes the same room on screen and on paper."""
+    """Make the plots' font, sized in pixels and not hinted, so that text takes the same room on screen and on paper."""
     made = QFont()
     made.setPixelSize(pixels)
     made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
@@ -29,12 +29,16 @@ def font(pixels: int = 11, bold: bool = False) -> QFont:
 
 @dataclass(frozen=True)
 class Key:
+    """One entry of a plot's legend."""
+
     text: str
     shape: Shape
     colour: str
 
 
 class Heading(pg.GraphicsWidget):
+    """The title, legend and remark above a plot."""
+
     def __init__(self, colours: Colours) -> None:
         super().__init__()
         self.colours = colours
@@ -46,7 +50,7 @@ class Heading(pg.GraphicsWidget):
         self._title_area, self._remark_area = QRectF(), QRectF()
 
     def put_on_paper(self, title: str | None) -> None:
-        """There a long title wraps, and the user's own replaces the plot's. An empty one takes the remark with it."""
+        """Prepare for export: a long title wraps, a given one replaces the plot's, and "" drops the remark too."""
         self._on_paper, self._given_title = True, title
 
     @property
@@ -64,7 +68,7 @@ class Heading(pg.GraphicsWidget):
             self._arrange()
 
     def _arrange(self) -> None:
-        """The key follows the title if all of it fits there, else it flows below."""
+        """Put the legend after the title if all of it fits there, and else below."""
         metrics, width = QFontMetricsF(font()), self.size().width()
         widths = [_SWATCH + metrics.horizontalAdvance(key.text) + _SPACE for key in self.keys]
         bold, room = QFontMetricsF(font(13, bold=True)), width - (0 if self._on_paper else _BUTTONS)

@@ -5,18 +5,20 @@ import numpy as np
 from solomic_app.gui.plots.base import Numbers
 from solomic_app.gui.plots.colouring import Colouring
 from solomic_app.gui.plots.heading import Key
-from solomic_app.gui.plots.inspection import Population, with_unit
-from solomic_app.gui.plots.locator import Ground, lay_out
+from solomic_app.gui.plots.inspection import PlottedTakes, with_unit
+from solomic_app.gui.plots.locator import RegionView, frame_region
 from solomic_app.gui.plots.take_plot import TakePlot
 
 # Errors below this share of the RMSE are drawn there, so that one lucky hit does not stretch the scale.
 _SMALLEST = 0.03
 
 
-class HeldOutPlot(TakePlot[Population]):
+class HeldOutPlot(TakePlot[PlottedTakes]):
+    """Shows the held-out error at each position: as a height on one axis, and as a colour on two."""
+
     title = "Held-out error by position"
 
-    def draw(self, data: Population) -> None:
+    def draw(self, data: PlottedTakes) -> None:
         validation, region, colours = data.validation, data.region, self.colours
         assert validation and region
         axes, edge = np.flatnonzero(region.varying)[:2], validation.on_boundary
@@ -28,7 +30,7 @@ class HeldOutPlot(TakePlot[Population]):
             scale = Colouring.spanning(label, errors)
             colouring = Colouring(label, scale.low, scale.high, logarithmic=True)
             inks = colouring.names(errors)
-            lay_out(self, Ground(region, tuple(axes)))
+            frame_region(self, RegionView(region, tuple(axes)))
             self.bar.explain(colouring)
         else:
             points, inks = np.column_stack([points, errors]), np.full(len(errors), colours.accent)
@@ -47,7 +49,7 @@ class HeldOutPlot(TakePlot[Population]):
         tested = data.tested >= 0
         self.offer(points[data.tested[tested]], data.ids[tested])
 
-    def numbers(self, data: Population) -> Numbers:
+    def numbers(self, data: PlottedTakes) -> Numbers:
         assert data.validation
         columns = (*data.validation.positions.T, data.validation.errors, data.validation.on_boundary)
         return [*data.space.names, "error", "on_boundary"], list(zip(*columns, strict=True))

@@ -24,14 +24,17 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def psi(column: int) -> str:
+    """Name a column of the embedding as the papers do: column 0 is ψ₁."""
     return "ψ" + str(column + 1).translate(_SUBSCRIPTS)
 
 
 def with_unit(text: str, space: Space) -> str:
+    """Add the space's unit to a label, if it has one."""
     return f"{text} ({space.unit})" if space.unit else text
 
 
 def describe(space: Space, take: Take) -> str:
+    """Describe a take for a tooltip."""
     state = f"\n{exclusion_text(take.reason)}" if take.excluded else ""
     facts = f"Take {take.id}: {space.format(take.position)}, pass {take.pass_number}"
     return "\n".join(filter(None, (facts, take.source, take.note))) + state
@@ -48,12 +51,12 @@ class Quantity:
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class PlottedTakes:
     """The takes that a plot shows: the embedded ones first, then any that were only extended."""
 
     space: Space
     takes: Sequence[Take]
-    pinned: np.ndarray | None = None  # (embedded takes, axes): positions that the model gave to unlabelled takes
+    inferred: np.ndarray | None = None  # (embedded takes, axes): positions that the model gave to unlabelled takes
     validation: Validation | None = None
 
     @cached_property
@@ -71,14 +74,14 @@ class Population:
     @cached_property
     def _known(self) -> np.ndarray:
         positions = self.labels.copy()
-        if self.pinned is not None:
-            embedded = positions[: len(self.pinned)]
-            np.copyto(embedded, self.pinned, where=np.isnan(embedded))
+        if self.inferred is not None:
+            embedded = positions[: len(self.inferred)]
+            np.copyto(embedded, self.inferred, where=np.isnan(embedded))
         return positions
 
     @cached_property
     def positions(self) -> np.ndarray:
-        """Labelled or pinned, unwrapped; NaN where neither."""
+        """The takes' labelled or inferred positions, unwrapped, with NaN where there is neither."""
         return self.region.unwrap(self._known) if self.region else self._known
 
     @cached_property
@@ -99,7 +102,10 @@ class Population:
 
     @cached_property
     def quantities(self) -> dict[str, Quantity]:
-        """The most telling first. A plain parameter may be called anything, so the axes' keys are numbered."""
+        """What the takes can be coloured by, the most telling first.
+
+        A plain parameter may be called anything, so the axes' keys are numbered.
+        """
         found: dict[str, Quantity] = {}
 
         def offer(key: str, name: str, title: str, label: str, values: np.ndarray, **ticks: bool) -> None:
@@ -107,10 +113,10 @@ class Population:
             if len(finite) and np.ptp(finite) > 0:
                 found[key] = Quantity(name, title, values, Colouring.spanning(label, values, "points", **ticks))
 
-        pinned = ", pinned" if np.isnan(self.labels).sum() > np.isnan(self.positions).sum() else ""
+        inferred = ", pinned" if np.isnan(self.labels).sum() > np.isnan(self.positions).sum() else ""
         for index, axis in enumerate(self.space.axes):
             key = f"axis {index}"
-            offer(key, axis.name, axis.title, axis.label + pinned, self.positions[:, index], angles=axis.unit == "°")
+            offer(key, axis.name, axis.title, axis.label + inferred, self.positions[:, index], angles=axis.unit == "°")
             if axis.wraps and self.region and self.region.closed:
                 low, high = self.region.bounds[:, index]
                 found[key] = replace(found[key], colouring=Colouring(axis.label, low, high, "cyclic", angles=True))
@@ -128,13 +134,15 @@ class Population:
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    population: Population
+    """A diffusion map with its takes and its search for ε: everything that the Train step's plots draw from."""
+
+    plotted: PlottedTakes
     embedding: Embedding
     sweep: Sweep
     band_hz: tuple[float, float]
     diffusion: DiffusionMap | None = None  # None while training is under way
     take_ids: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # for each row of the training set
-    extended: np.ndarray | None = None  # the coordinates of the population's last takes
+    extended: np.ndarray | None = None  # the coordinates of the last of the plotted takes
 
     @classmethod
     def of_model(cls, calibration: Calibration, model: Model) -> "Inspection":
@@ -149,7 +157,7 @@ class Inspection:
         inputs: Channels,
         validation: Validation | None,
     ) -> "Inspection":
-        """Takes that the map was not trained on, excluded or newer, are extended into it. This reads their spectra."""
+        """Join a map with its takes, and extend into it those that it was not trained on. This reads their spectra."""
         embedded, trained = (
             [calibration.project.take(number) for number in take_ids[diffusion.rows]],
             set(take_ids.tolist()),
@@ -163,11 +171,11 @@ class Inspection:
         extended = np.array(
             [diffusion.extend(inputs.select(one)).coordinates for one in calibration.project.spectra(others)]
         )
-        pinned = diffusion.positions[diffusion.rows] if diffusion.inferred_label_rmse is not None else None
-        population = Population(calibration.space, embedded + others, pinned, validation)
-        _ = population.quantities  # worked out here, off the event loop
+        inferred = diffusion.positions[diffusion.rows] if diffusion.inferred_label_rmse is not None else None
+        plotted = PlottedTakes(calibration.space, embedded + others, inferred, validation)
+        _ = plotted.quantities  # worked out here, off the event loop
         return cls(
-            population,
+            plotted,
             diffusion.embedding,
             diffusion.sweep,
             diffusion.band_hz,
@@ -180,16 +188,16 @@ class Inspection:
     def of_run(cls, calibration: Calibration, run: TrainingRun) -> "Inspection":
         """An earlier embedding, with the takes' labels as they are now. Its sweep was not kept."""
         kept = calibration.project.run_embedding(run)
-        population = Population(calibration.space, [calibration.project.take(number) for number in kept.take_ids])
-        _ = population.quantities  # worked out here, off the event loop
+        plotted = PlottedTakes(calibration.space, [calibration.project.take(number) for number in kept.take_ids])
+        _ = plotted.quantities  # worked out here, off the event loop
         embedding = Embedding(
             run.epsilon, kept.eigenvalues, spectral_gap(kept.eigenvalues), kept.coordinates, kept.used
         )
-        return cls(population, embedding, Sweep(np.empty(0), np.empty((0, 2)), np.empty((0, 0)), ""), run.band_hz)
+        return cls(plotted, embedding, Sweep(np.empty(0), np.empty((0, 2)), np.empty((0, 0)), ""), run.band_hz)
 
     @classmethod
-    def of_tuning(cls, population: Population, tuning: Tuning) -> "Inspection":
-        return cls(population, tuning.embedding, tuning.sweep, tuning.band_hz)
+    def of_tuning(cls, plotted: PlottedTakes, tuning: Tuning) -> "Inspection":
+        return cls(plotted, tuning.embedding, tuning.sweep, tuning.band_hz)
 
     def at(self, epsilon: float) -> "Inspection":
         assert self.diffusion
@@ -201,7 +209,7 @@ class Inspection:
 
     @cached_property
     def coordinates(self) -> np.ndarray:
-        """For the population's first takes, or all of them."""
+        """The embedding's coordinates of the plotted takes: the embedded ones, then any that were extended."""
         own = self.embedding.coordinates
         return own if self.extended is None else np.vstack([own, self.extended])
 
@@ -213,7 +221,7 @@ class Inspection:
 
     @cached_property
     def clouds(self) -> tuple[np.ndarray, np.ndarray] | None:
-        """Each point's index in the population, and its coordinates.
+        """The points of the takes' clouds: each one's index in `plotted`, and its coordinates.
 
         A preview has none. Nor have takes with one spectrum each, such as responses: their points are the takes.
         """
@@ -225,7 +233,7 @@ class Inspection:
 
     def neighbours(self, take_id: int, count: int = 5) -> list[int]:
         """The takes nearest to one in the coordinates that the estimate uses, nearest first."""
-        ids, used = self.population.ids[: len(self.coordinates)], self.coordinates[:, list(self.embedding.used)]
+        ids, used = self.plotted.ids[: len(self.coordinates)], self.coordinates[:, list(self.embedding.used)]
         if take_id not in ids:
             return []
         order = ids[np.argsort(np.square(used[: self.embedded] - used[ids == take_id]).sum(1), kind="stable")]

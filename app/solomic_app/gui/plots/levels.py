@@ -11,6 +11,8 @@ from solomic_app.gui.plots.heading import Key
 
 
 class LevelPlot(Plot[Sequence[Take]]):
+    """Shows each take's level in dBFS against its number."""
+
     title = "Level of each take"
 
     def draw(self, data: Sequence[Take]) -> None:

@@ -6,24 +6,26 @@ from PySide6.QtCore import QRectF
 from solomic.models.match import LikelihoodMap
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.colouring import Colouring
-from solomic_app.gui.plots.locator import Ground, lay_out
+from solomic_app.gui.plots.locator import RegionView, frame_region
 
 _LABEL = "log likelihood"
 
 
-class LikelihoodPlot(Plot[Ground]):
+class LikelihoodPlot(Plot[RegionView]):
+    """Shows a sound's log likelihood over the calibrated region."""
+
     title = "Likelihood"
 
-    def draw(self, data: Ground) -> None:
+    def draw(self, data: RegionView) -> None:
         if len(data.axes) == 1:
             self.across.describe_position(data.region.space.axes[data.axes[0]])
             self.up.describe(_LABEL)
             self._curve = self.curve((), (), self.colours.accent)
         else:
-            lay_out(self, data, margin=0)
+            frame_region(self, data, margin=0)
             self._map = self.image(np.full((1, 1), np.nan), Colouring(_LABEL, -1, 0, "image"), QRectF(0, 0, 1, 1))
 
-    def draw_marks(self, data: Ground, marks: LikelihoodMap | None) -> None:
+    def draw_marks(self, data: RegionView, marks: LikelihoodMap | None) -> None:
         grid, values = _seen(data, marks) if marks else ([], np.empty(0))
         floor = _round_floor(values)
         if len(data.axes) == 1:
@@ -38,7 +40,7 @@ class LikelihoodPlot(Plot[Ground]):
             self._map.setImage(colouring.pixels(values), levels=None, autoLevels=False)
             self._map.setRect(QRectF(*(np.array([line[0] for line in grid]) - steps / 2), *(steps * values.shape)))
 
-    def numbers(self, data: Ground) -> Numbers:
+    def numbers(self, data: RegionView) -> Numbers:
         header, likelihood = [*data.region.space.names, "log_likelihood"], self.marks
         if likelihood is None:
             return header, []
@@ -46,10 +48,10 @@ class LikelihoodPlot(Plot[Ground]):
         return header, np.stack(columns, -1).reshape(-1, len(header))
 
 
-def _seen(ground: Ground, likelihood: LikelihoodMap) -> tuple[list[np.ndarray], np.ndarray]:
-    """The best value along any axis that is not shown."""
-    hidden = tuple(axis for axis in range(len(likelihood.grid)) if axis not in ground.axes)
-    return [likelihood.grid[axis] for axis in ground.axes], np.fmax.reduce(likelihood.log_likelihood, hidden)
+def _seen(area: RegionView, likelihood: LikelihoodMap) -> tuple[list[np.ndarray], np.ndarray]:
+    """Give the shown axes' grids, and the likelihood's maximum along any axis that is not shown."""
+    hidden = tuple(axis for axis in range(len(likelihood.grid)) if axis not in area.axes)
+    return [likelihood.grid[axis] for axis in area.axes], np.fmax.reduce(likelihood.log_likelihood, hidden)
 
 
 def _round_floor(values: np.ndarray) -> float:

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from solomic import Estimate
 from solomic.data.region import Region
 from solomic.io import estimate_header, estimate_row
-from solomic_app.gui.plots.answers import Sight, interval_ends, placed, written_answer, written_margins
+from solomic_app.gui.plots.answers import AnswerMarks, answer_text, interval_ends, margins_text, position_array
 from solomic_app.gui.plots.axes import plain, round_ticks
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.heading import Key
@@ -21,7 +21,7 @@ _LANE = 0.2
 
 
 @dataclass(frozen=True)
-class Ground:
+class RegionView:
     """A calibrated region, seen along one or two of its axes."""
 
     region: Region
@@ -35,15 +35,20 @@ def fading(colour: str, count: int) -> np.ndarray:
     return shades[np.linspace(7, 0, count).round().astype(int)[::-1]]
 
 
-class Locator(Plot[Ground]):
+class Locator(Plot[RegionView]):
+    """The base of the plots that mark an estimate in the calibrated region."""
+
     title = "Position"
     pointed = Signal(dict)  # axis name to value
 
-    def draw_ground(self, ground: Ground) -> None:
+    def draw_region(self, area: RegionView) -> None:
         raise NotImplementedError
 
     def project(self, values: np.ndarray, lane: ArrayLike = 0) -> np.ndarray:
-        """(n, shown axes) to points of the view. On a single axis, each kind of mark has a lane, from −1 to 1."""
+        """Turn positions (n, shown axes) into points of the view.
+
+        On a single axis, each kind of mark has its own lane, from −1 to 1.
+        """
         raise NotImplementedError
 
     def outline(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
@@ -54,7 +59,7 @@ class Locator(Plot[Ground]):
         """Pairs of points: the lines that lead the eye to the estimate."""
         raise NotImplementedError
 
-    def make_room(self, ground: Ground, values: np.ndarray) -> bool:
+    def make_room(self, area: RegionView, values: np.ndarray) -> bool:
         """Widen the view for an answer and its mirror, which may lie far outside. True if all must be drawn anew."""
         (left, right), (bottom, top) = self._home
         x, y = self.project(values).T
@@ -62,8 +67,8 @@ class Locator(Plot[Ground]):
             self.frame([left, right, *x], [bottom, top, *y], margin=0.03)
         return False
 
-    def draw(self, data: Ground) -> None:
-        self.draw_ground(data)
+    def draw(self, data: RegionView) -> None:
+        self.draw_region(data)
         self._trail = self.dots(size=6)
         self._interval = self.curve((), (), faded(self.colours.accent, 0.45), 14 if len(data.axes) == 1 else 2.5)
         self._pointer = self.curve((), (), self.colours.accent, 2.5 if len(data.axes) == 1 else 1, connect="pairs")
@@ -73,16 +78,18 @@ class Locator(Plot[Ground]):
         self._mirror = self.dots(shape="ring", size=12)
         self._truth = self.dots(shape="cross", size=10)
 
-    def draw_marks(self, data: Ground, marks: Sight | None) -> None:
-        sight, colours, axes = marks or Sight(), self.colours, list(data.axes)
-        answer = sight.answer or Estimate()
-        if answer.mirror and self.make_room(data, placed(data.region, [answer.position, answer.mirror])[:, axes]):
+    def draw_marks(self, data: RegionView, marks: AnswerMarks | None) -> None:
+        marked, colours, axes = marks or AnswerMarks(), self.colours, list(data.axes)
+        answer = marked.answer or Estimate()
+        if answer.mirror and self.make_room(
+            data, position_array(data.region, [answer.position, answer.mirror])[:, axes]
+        ):
             self._redraw()
             return
-        estimate, diffusion, truth = placed(data.region, [answer.position, answer.diffusion_position, sight.truth])[
-            :, None, axes
-        ]
-        trail = placed(data.region, [past.position for past in sight.trail])[:, axes]
+        estimate, diffusion, truth = position_array(
+            data.region, [answer.position, answer.diffusion_position, marked.truth]
+        )[:, None, axes]
+        trail = position_array(data.region, [past.position for past in marked.trail])[:, axes]
         low, high = (end[0, axes] for end in interval_ends(data.region, [answer]))
         self._trail.place(
             self.project(trail, np.linspace(-0.25, -1, len(trail))[::-1]), fading(colours.accent, len(trail))
@@ -91,21 +98,23 @@ class Locator(Plot[Ground]):
         self._pointer.setData(*(self.pointer(estimate).T if answer.position else ([], [])))
         self._diffusion.place(self.project(diffusion, 0.45) if answer.position else (), colours.warning)
         self._estimate.place(self.project(estimate), colours.accent)
-        mirror = placed(data.region, [answer.mirror])[:, axes]
+        mirror = position_array(data.region, [answer.mirror])[:, axes]
         self._mirror.place(self.project(mirror), colours.accent)
         self._mirror_pointer.setData(*(self.pointer(mirror).T if answer.mirror else ([], [])))
         self._truth.place(self.project(truth, 0.9), colours.text)
         keys = [Key("estimate", "dot", colours.accent), Key("diffusion map", "diamond", colours.warning)]
         if answer.mirror:
             keys.insert(1, Key("or its mirror", "ring", colours.accent))
-        if sight.truth:
+        if marked.truth:
             keys.append(Key("true", "cross", colours.text))
-        figures = f"{written_answer(data.region, answer)} {written_margins(data.region, answer)}".strip()
+        figures = f"{answer_text(data.region, answer)} {margins_text(data.region, answer)}".strip()
         self.heading.say(self.title, keys, figures or answer.reason or "" if self.paper_density else "")
 
-    def numbers(self, data: Ground) -> Numbers:
-        sight, space = self.marks or Sight(), data.region.space
-        answers = [past for past in sight.trail if past is not sight.answer] + ([sight.answer] if sight.answer else [])
+    def numbers(self, data: RegionView) -> Numbers:
+        marked, space = self.marks or AnswerMarks(), data.region.space
+        answers = [past for past in marked.trail if past is not marked.answer] + (
+            [marked.answer] if marked.answer else []
+        )
         return estimate_header(space), [estimate_row(space, answer) for answer in answers]
 
     def point_at(self, *values: float) -> None:
@@ -117,18 +126,18 @@ class Locator(Plot[Ground]):
 class Dial(Locator):
     """The calibrated arc with its middle at the top, or a compass for a full circle."""
 
-    _whole_for: Ground | None = None
+    _whole_for: RegionView | None = None
 
-    def make_room(self, ground: Ground, values: np.ndarray) -> bool:
-        """From the first mirror on, the dial is a whole circle and true to scale, so that it does not jump about."""
-        is_new, self._whole_for = self._whole_for is not ground, ground
+    def make_room(self, area: RegionView, values: np.ndarray) -> bool:
+        """Become a whole circle, true to scale, from the first mirror on, so that the dial does not jump about."""
+        is_new, self._whole_for = self._whole_for is not area, area
         return is_new
 
-    def draw_ground(self, ground: Ground) -> None:
-        region, axis, colours = ground.region, ground.axes[0], self.colours
+    def draw_region(self, area: RegionView) -> None:
+        region, axis, colours = area.region, area.axes[0], self.colours
         low, high = region.bounds[:, axis]
         span = max(high - low, 1e-9)
-        is_whole = self._whole_for is ground or region.closed
+        is_whole = self._whole_for is area or region.closed
         self._top = 0.0 if region.closed else (low + high) / 2
         self._spread = 1.0 if is_whole else max(1.0, _NARROWEST / span)
         self.show_axes(False)
@@ -170,8 +179,10 @@ class Dial(Locator):
 
 
 class Ruler(Locator):
-    def draw_ground(self, ground: Ground) -> None:
-        region, axis, colours = ground.region, ground.axes[0], self.colours
+    """One axis that is no angle, as a straight scale."""
+
+    def draw_region(self, area: RegionView) -> None:
+        region, axis, colours = area.region, area.axes[0], self.colours
         low, high = region.bounds[:, axis]
         self.show_axes(False)
         self.curve((low, high), (0, 0), colours.raised, 14)
@@ -197,10 +208,10 @@ class Ruler(Locator):
         self.point_at(x)
 
 
-def lay_out(plot: Plot, ground: Ground, margin: float = 0.08) -> None:
+def frame_region(plot: Plot, area: RegionView, margin: float = 0.08) -> None:
     """Name and frame two axes of a region, to scale if they have one unit."""
-    across, up = (ground.region.space.axes[axis] for axis in ground.axes)
-    bounds = ground.region.bounds[:, list(ground.axes)]
+    across, up = (area.region.space.axes[axis] for axis in area.axes)
+    bounds = area.region.bounds[:, list(area.axes)]
     plot.across.describe_position(across)
     plot.up.describe_position(up)
     plot.box.setAspectLocked(across.unit == up.unit != "")
@@ -208,10 +219,12 @@ def lay_out(plot: Plot, ground: Ground, margin: float = 0.08) -> None:
 
 
 class FloorPlan(Locator):
-    def draw_ground(self, ground: Ground) -> None:
-        region = ground.region
-        lay_out(self, ground)
-        self.dots(region.unwrap(region.positions)[:, list(ground.axes)], self.colours.disabled, size=3)
+    """Two axes of the region, seen from above or from the side."""
+
+    def draw_region(self, area: RegionView) -> None:
+        region = area.region
+        frame_region(self, area)
+        self.dots(region.unwrap(region.positions)[:, list(area.axes)], self.colours.disabled, size=3)
 
     def project(self, values: np.ndarray, lane: ArrayLike = 0) -> np.ndarray:
         return values

@@ -16,7 +16,7 @@ from solomic.project.runs import TrainingRun
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.confusion import shortened
 from solomic_app.gui.plots.inspection import psi
-from solomic_app.gui.plots.take_plot import Chosen, TakePlot, dot_size
+from solomic_app.gui.plots.take_plot import Selection, TakePlot, dot_size
 
 # Distinct for most colour-blind eyes, and visible on a white and on a dark ground.
 _INKS = ("#2b83d6", "#e08a00", "#12a37a", "#cc5fa4", "#d5491f", "#8267d6", "#45b5d9", "#9a9a1e", "#9c6b4e", "#8b94a1")
@@ -26,23 +26,24 @@ _MOST_NAMED = 24
 _LABEL_ROOM = (0.2, 0.1)
 
 
-def place_ink(index: int) -> str:
+def place_colour(index: int) -> str:
+    """Give the colour of the place with this index."""
     return _INKS[index % len(_INKS)]
 
 
 @dataclass(frozen=True)
-class Lit:
+class Highlight:
     """What is pointed at or selected in one picture, for all of them to show."""
 
     place: str | None = None
     turn: Turn | None = None
-    pieces: Sequence[int] = ()  # rows of the embedding
+    segments: Sequence[int] = ()  # rows of the embedding
     moments: Sequence[tuple[float, str | None]] = ()  # their times and places
 
 
 @dataclass(frozen=True, eq=False)
 class PlaceMap:
-    """A diffusion map of pieces of sound, with the place of each: a model's, or a recording's."""
+    """A diffusion map of segments of sound, with the place of each: a model's, or a recording's."""
 
     places: tuple[str, ...]
     labels: np.ndarray  # (pieces,): indexes into `places`, or −1 for none
@@ -66,14 +67,14 @@ class PlaceMap:
 
     @classmethod
     def of_recording(cls, found: Discovery, taught: Iterable[str]) -> "PlaceMap":
-        """The project's places come first, so that each has one colour on every page."""
+        """Map a recording's segments. The project's places come first, so that each has one colour on every page."""
         places = tuple(dict.fromkeys([*taught, *found.places]))
         labels = np.array([places.index(name) if name else -1 for name in found.labels])
         return cls(places, labels, found.coordinates, found.eigenvalues[1:], ("time_s", found.times))
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
-        """Of the coordinates that can tell so many places apart, and one more, for a place that should be split."""
+        """The pairs of coordinates to offer: enough to tell the places apart, and one more to show a split."""
         count = min(max(len(self._centres), 3), self.coordinates.shape[1], _MOST_COORDINATES)
         return list(combinations(range(count), 2)) or [(0, 0)]
 
@@ -98,13 +99,13 @@ class PlaceMap:
 
 
 class PlaceEmbeddingPlot(TakePlot[PlaceMap]):
-    """Its ids are the pieces' rows."""
+    """Shows each segment as a dot in its place's colour. The ids that it emits are the segments' rows."""
 
     title = "Embedding"
 
     def draw(self, data: PlaceMap) -> None:
         points, size = data.coordinates[:, list(data.columns)], dot_size(len(data.labels))
-        inks = np.array([*map(place_ink, range(len(data.places))), self.colours.disabled], object)
+        inks = np.array([*map(place_colour, range(len(data.places))), self.colours.disabled], object)
         self._inks, self._dots = inks, self.dots(points, inks[data.labels], size=size)
         self._lit_place: str | None = None
         room, labels = np.ptp(points, axis=0) * _LABEL_ROOM + 1e-9, list[np.ndarray]()
@@ -128,8 +129,8 @@ class PlaceEmbeddingPlot(TakePlot[PlaceMap]):
         self.heading.say(self.title, remark="Each dot is a moment of sound, placed by its echoes alone.")
         self.offer(points, np.arange(len(points)))
 
-    def draw_marks(self, data: PlaceMap, marks: Lit | None) -> None:
-        lit = marks if marks and not self.paper_density else Lit()
+    def draw_marks(self, data: PlaceMap, marks: Highlight | None) -> None:
+        lit = marks if marks and not self.paper_density else Highlight()
         if lit.place != self._lit_place:
             self._lit_place, names = lit.place, (*data.places, None)
             inks = [
@@ -137,7 +138,7 @@ class PlaceEmbeddingPlot(TakePlot[PlaceMap]):
                 for name, ink in zip(names, self._inks, strict=True)
             ]
             self._dots.place(self.points, np.array(inks, object)[data.labels])
-        super().draw_marks(data, Chosen(lit.pieces))
+        super().draw_marks(data, Selection(lit.segments))
 
     def numbers(self, data: PlaceMap) -> Numbers:
         header = [data.origin[0], "place", *(f"psi_{j + 1}" for j in range(data.coordinates.shape[1]))]
@@ -146,10 +147,10 @@ class PlaceEmbeddingPlot(TakePlot[PlaceMap]):
 
 
 class PlaceEigenvaluePlot(Plot[PlaceMap]):
-    """An eigenvalue lights up with the place that its coordinate sets apart."""
+    """Shows the eigenvalues. Each lights up with the place that its coordinate sets apart."""
 
     title = "Eigenvalues"
-    pointed = Signal(Lit)
+    pointed = Signal(Highlight)
 
     def draw(self, data: PlaceMap) -> None:
         count, colours = len(np.unique(data.labels[data.labels >= 0])), self.colours
@@ -168,7 +169,7 @@ class PlaceEigenvaluePlot(Plot[PlaceMap]):
         gap = f"The largest drop follows number {count - 1}, as it does for {count} separate places."
         self.heading.say(self.title, remark=gap if has_gap else "")
 
-    def draw_marks(self, data: PlaceMap, marks: Lit | None) -> None:
+    def draw_marks(self, data: PlaceMap, marks: Highlight | None) -> None:
         place = marks.place if marks and not self.paper_density else None
         points = [(j + 1, data.eigenvalues[j]) for j, name in enumerate(data.set_apart) if name == place]
         self._ring.place(points, self.colours.text)
@@ -176,7 +177,7 @@ class PlaceEigenvaluePlot(Plot[PlaceMap]):
     def hovered(self, scene_point: QPointF) -> None:
         names = self.data.set_apart if self.data and self.box.sceneBoundingRect().contains(scene_point) else []
         column = round(self.box.mapSceneToView(scene_point).x()) - 1
-        self.pointed.emit(Lit(names[column] if 0 <= column < len(names) else None))
+        self.pointed.emit(Highlight(names[column] if 0 <= column < len(names) else None))
 
     def numbers(self, data: PlaceMap) -> Numbers:
         return ["j", "eigenvalue"], list(enumerate([1.0, *data.eigenvalues]))

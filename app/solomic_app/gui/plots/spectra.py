@@ -13,7 +13,7 @@ from solomic_app.gui.plots.axes import Axis, plain, round_ticks
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.colouring import Colouring
 from solomic_app.gui.plots.heading import Key
-from solomic_app.gui.plots.inspection import Inspection, Population
+from solomic_app.gui.plots.inspection import Inspection, PlottedTakes
 from solomic_app.gui.plots.take_plot import TakePlot
 
 _MOST_COLUMNS = 400
@@ -25,22 +25,24 @@ _MOST_REFERENCES = 600
 
 @dataclass(frozen=True, eq=False)
 class Lineup:
-    population: Population
-    leaders: np.ndarray  # for each column, the index in the population of the take that it stands for
+    """The order in which takes stand as the columns of an image."""
+
+    plotted: PlottedTakes
+    leaders: np.ndarray  # for each column, the index in `plotted` of the take that it stands for
 
     @classmethod
-    def by_position(cls, population: Population, among: int, most: int) -> "Lineup":
-        """One column for each position of the first `among` takes, and for each take that has none."""
-        positions = population.positions[:among]
+    def by_position(cls, plotted: PlottedTakes, among: int, most: int) -> "Lineup":
+        """Make a column for each position of the first `among` takes, and for each take that has none."""
+        positions = plotted.positions[:among]
         known = np.flatnonzero(~np.isnan(positions[:, 0]))
         first = known[np.unique(positions[known], axis=0, return_index=True)[1]]
         leaders = np.append(first, np.setdiff1d(np.arange(among), known))
-        return cls(population, leaders[:: -(-len(leaders) // most)])
+        return cls(plotted, leaders[:: -(-len(leaders) // most)])
 
     @cached_property
     def columns(self) -> np.ndarray:
-        """For each take of the population: its own column, else that of its position, else −1."""
-        places = list(map(tuple, self.population.positions.tolist()))
+        """For each plotted take: its own column, else that of its position, else −1."""
+        places = list(map(tuple, self.plotted.positions.tolist()))
         column_of = {places[leader]: column for column, leader in enumerate(self.leaders)}
         columns = np.array([-1 if np.isnan(place[0]) else column_of.get(place, -1) for place in places])
         columns[self.leaders] = np.arange(len(self.leaders))
@@ -49,15 +51,15 @@ class Lineup:
     def points(self, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where to mark the takes, given a height for each column, and their ids."""
         columns = self.columns[self.columns >= 0]
-        return np.column_stack([columns, heights[columns]]), self.population.ids[self.columns >= 0]
+        return np.column_stack([columns, heights[columns]]), self.plotted.ids[self.columns >= 0]
 
     @property
     def names(self) -> list[str]:
-        takes = (self.population.takes[leader] for leader in self.leaders)
-        return [self.population.space.format(take.position) if take.position else f"take {take.id}" for take in takes]
+        takes = (self.plotted.takes[leader] for leader in self.leaders)
+        return [self.plotted.space.format(take.position) if take.position else f"take {take.id}" for take in takes]
 
     def name(self, axis: Axis) -> None:
-        space, values = self.population.space, self.population.positions[self.leaders, 0]
+        space, values = self.plotted.space, self.plotted.positions[self.leaders, 0]
         if np.isnan(values).any() or not np.ptp(values):
             axis.describe("takes in order", whole=True)
             return
@@ -69,7 +71,7 @@ class Lineup:
 
 
 def _levels(calibration: Calibration, takes: Sequence[Take], top_hz: float, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """At most `most` frequencies from 50 Hz, and the first channel's level in dB at each, for each take."""
+    """Give at most `most` frequencies from 50 Hz, and each take's level in dB at them, in its first channel."""
     bins, lowest = int(min(top_hz, USABLE_SHARE * min(take.rate for take in takes)) / BIN_HZ), int(50 / BIN_HZ)
     width = -(-(bins - lowest) // most)
     groups = np.arange(lowest, bins - (bins - lowest) % width).reshape(-1, width)
@@ -79,6 +81,8 @@ def _levels(calibration: Calibration, takes: Sequence[Take], top_hz: float, most
 
 @dataclass(frozen=True, eq=False)
 class SpectrumImage:
+    """What `SpectrumImagePlot` draws: one spectrum for each position, less the mean of all."""
+
     lineup: Lineup
     frequencies: np.ndarray
     levels: np.ndarray  # (columns, frequencies), in dB from the mean
@@ -87,16 +91,18 @@ class SpectrumImage:
     @classmethod
     def of(cls, calibration: Calibration, inspection: Inspection) -> "SpectrumImage":
         lineup, top = (
-            Lineup.by_position(inspection.population, inspection.embedded, _MOST_COLUMNS),
+            Lineup.by_position(inspection.plotted, inspection.embedded, _MOST_COLUMNS),
             inspection.band_hz[1],
         )
-        takes = [inspection.population.takes[leader] for leader in lineup.leaders]
+        takes = [inspection.plotted.takes[leader] for leader in lineup.leaders]
         frequencies, levels = _levels(calibration, takes, _BEYOND_BAND * top, 200)
         levels -= levels.mean(1, keepdims=True)
         return cls(lineup, frequencies, levels - levels.mean(0), top)
 
 
 class SpectrumImagePlot(TakePlot[SpectrumImage]):
+    """Shows the takes' spectra as an image of frequency against position."""
+
     title = "Spectrum by position"
 
     def draw(self, data: SpectrumImage) -> None:
@@ -117,6 +123,8 @@ class SpectrumImagePlot(TakePlot[SpectrumImage]):
 
 @dataclass(frozen=True, eq=False)
 class TakeSpectra:
+    """What `TakeSpectrumPlot` draws: the spectra of one take and of its neighbours in the embedding."""
+
     ids: tuple[int, ...]  # the take, then its neighbours
     frequencies: np.ndarray
     levels: np.ndarray
@@ -129,6 +137,8 @@ class TakeSpectra:
 
 
 class TakeSpectrumPlot(Plot[TakeSpectra]):
+    """Shows one take's spectrum over those of its neighbours."""
+
     title = "Spectrum of a take"
 
     def draw(self, data: TakeSpectra) -> None:
@@ -149,6 +159,8 @@ class TakeSpectrumPlot(Plot[TakeSpectra]):
 
 @dataclass(frozen=True, eq=False)
 class Affinity:
+    """What `AffinityPlot` draws: the kernel's matrix between the references, thinned if there are many."""
+
     lineup: Lineup
     matrix: np.ndarray
     epsilon: float
@@ -159,11 +171,13 @@ class Affinity:
         assert diffusion
         rows, matrix = diffusion.affinity()
         every = -(-len(rows) // _MOST_REFERENCES)
-        lineup = Lineup(inspection.population, np.searchsorted(diffusion.rows, rows[::every]))
+        lineup = Lineup(inspection.plotted, np.searchsorted(diffusion.rows, rows[::every]))
         return cls(lineup, matrix[::every, ::every], diffusion.epsilon)
 
 
 class AffinityPlot(TakePlot[Affinity]):
+    """Shows the kernel's matrix as an image, on a logarithmic scale."""
+
     title = "Affinity"
 
     def draw(self, data: Affinity) -> None:

@@ -18,7 +18,7 @@ _IMAGE_PIXELS = 800
 
 
 def svg_of(copy: Plot, title: str, pixels_per_inch: int) -> bytes:
-    """From a plot's copy on paper.
+    """Draw a plot's copy on paper as SVG.
 
     Qt's own clip paths outlast the items that they are for, and hide what follows. So what lies inside the axes and
     what lies around them are drawn apart, without any, and the inside is given one here.
@@ -67,7 +67,7 @@ def _drawn(copy: Plot, title: str, pixels_per_inch: int) -> ElementTree.Element:
 
 
 def _sharpen(element: ElementTree.Element) -> None:
-    """Other programs smooth an image of a few cells into a blur, so each cell becomes a block of pixels."""
+    """Enlarge each cell of an image to a block of pixels, since other programs smooth a few cells into a blur."""
     kind, _, data = element.attrib[_SOURCE].partition(",")
     image, buffer = QImage.fromData(base64.b64decode(data)), QBuffer()
     width, height = (side * max(1, _IMAGE_PIXELS // side) for side in (image.width(), image.height()))
@@ -76,7 +76,10 @@ def _sharpen(element: ElementTree.Element) -> None:
 
 
 def _apply_transform(group: ElementTree.Element) -> None:
-    """Qt writes a curve in the data's units with a "non-scaling" stroke, which most programs scale all the same."""
+    """Move a group's transform into its curves' points.
+
+    Qt writes a curve in the data's units with a "non-scaling" stroke, which most programs scale all the same.
+    """
     transform = group.attrib.pop("transform")
     a, b, c, d, right, down = map(float, re.findall(_NUMBER, transform))
 

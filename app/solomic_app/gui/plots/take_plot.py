@@ -1,4 +1,4 @@
-"""A plot whose points are takes, or pieces of sound: hover names one, a click or a lasso selects, and rings mark it."""
+"""The base of plots whose points are takes or segments: hover names one, and a click or a lasso selects."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,16 +18,21 @@ _REACH_PIXELS = 10
 
 
 @dataclass(frozen=True)
-class Chosen:
+class Selection:
+    """The ids of the selected points, and of the neighbours that are marked with them."""
+
     ids: Sequence[int] = ()
     neighbours: Sequence[int] = ()
 
 
 def dot_size(count: int) -> float:
+    """Choose the dots' diameter in pixels: the more there are, the smaller."""
     return 8 if count <= 150 else 6 if count <= 1000 else 4
 
 
 class TakePlot(Plot[Data]):
+    """A plot whose points have ids, and can be pointed at and selected."""
+
     picked = Signal(list, bool)  # take ids, and whether they join the selection
     tapped = Signal(int)  # a click chose this take alone
     pointed = Signal(object)  # the id under the pointer, or None
@@ -51,7 +56,7 @@ class TakePlot(Plot[Data]):
         self._loop = []
 
     def draw_marks(self, data: Data, marks: Any) -> None:
-        chosen = marks if marks and not self.paper_density else Chosen()
+        chosen = marks if marks and not self.paper_density else Selection()
         selected, near = (self.points[np.isin(self.ids, ids)] for ids in (chosen.ids, chosen.neighbours))
         # On an image, only white inside black shows everywhere.
         self._near.place(*((selected, "#000000") if self._by_column else (near, self.colours.warning)))

@@ -15,7 +15,7 @@ from solomic.data.turn import Turn
 from solomic.showing import clock_text
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.confusion import shortened
-from solomic_app.gui.plots.places import Lit, place_ink
+from solomic_app.gui.plots.places import Highlight, place_colour
 from solomic_app.gui.widgets import tooltip
 
 _MOST_EMPTY_LANES = 8
@@ -49,18 +49,18 @@ class Timeline:
 
 
 class TimelinePlot(Plot[Timeline]):
-    """The wheel zooms in time, and a drag pans. It is marked with what is `Lit`."""
+    """The wheel zooms in time, and a drag pans. It is marked with what is `Highlight`."""
 
     title = "Timeline"
     zooms_upwards = False
-    pointed = Signal(Lit)
+    pointed = Signal(Highlight)
     stretch_chosen = Signal(Turn, float)  # and the moment that was clicked
 
     def draw(self, data: Timeline) -> None:
         colours, (start, end), began = self.colours, data.span, data.began
         self._lanes: dict[str | None, QGraphicsPathItem] = {}
         for lane, (name, turns) in enumerate(data.lanes.items()):
-            ink = place_ink(data.places.index(name)) if name in data.places else colours.disabled
+            ink = place_colour(data.places.index(name)) if name in data.places else colours.disabled
             self._bars([(start, end)], lane, colours.window)
             self._lanes[name] = self._bars([(turn.start, turn.end) for turn in turns], lane, ink)
         self._outline = self.curve((), (), colours.text, 1.5)
@@ -88,8 +88,8 @@ class TimelinePlot(Plot[Timeline]):
         item.setPen(self.pen(ink))
         return item
 
-    def draw_marks(self, data: Timeline, marks: Lit | None) -> None:
-        lit, names = marks if marks and not self.paper_density else Lit(), list(data.lanes)
+    def draw_marks(self, data: Timeline, marks: Highlight | None) -> None:
+        lit, names = marks if marks and not self.paper_density else Highlight(), list(data.lanes)
         for name, item in self._lanes.items():
             item.setOpacity(0.3 if lit.place and name != lit.place else 1)
         self._outline.setData([], [])
@@ -100,21 +100,21 @@ class TimelinePlot(Plot[Timeline]):
         lanes = np.array([-names.index(name) if name in names else 0.5 - len(names) for _, name in lit.moments], float)
         self._ticks.setData(np.repeat([time for time, _ in lit.moments], 2), np.add.outer(lanes, (0.32, 0.48)).ravel())
 
-    def _at(self, x: float, y: float) -> Lit:
+    def _at(self, x: float, y: float) -> Highlight:
         assert self.data
         lanes, reach = list(self.data.lanes.items()), _REACH_PIXELS * self.box.viewPixelSize()[0]
         if not 0 <= round(-y) < len(lanes):
-            return Lit()
+            return Highlight()
         name, turns = lanes[round(-y)]
         near = [turn for turn in turns if turn.start - reach <= x <= turn.end + reach]
-        return Lit(name, min(near, key=lambda turn: max(turn.start - x, x - turn.end), default=None))
+        return Highlight(name, min(near, key=lambda turn: max(turn.start - x, x - turn.end), default=None))
 
     def hovered(self, scene_point: QPointF) -> None:
         if not self.data:
             return
         is_inside = self.box.sceneBoundingRect().contains(scene_point)
         point = self.box.mapSceneToView(scene_point)
-        lit, when = self._at(point.x(), point.y()) if is_inside else Lit(), self.data.when
+        lit, when = self._at(point.x(), point.y()) if is_inside else Highlight(), self.data.when
         text = f"{lit.turn.place or 'No place'}: {when(lit.turn.start)} to {when(lit.turn.end)}" if lit.turn else ""
         QToolTip.showText(self.view.mapToGlobal(self.view.mapFromScene(scene_point)), tooltip(text), self.view)
         self.pointed.emit(lit)

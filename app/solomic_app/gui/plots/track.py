@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from solomic import Estimate
 from solomic.data.region import Region
 from solomic.io import estimate_header, estimate_row
-from solomic_app.gui.plots.answers import interval_ends, placed
+from solomic_app.gui.plots.answers import interval_ends, position_array
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.heading import Key
 
@@ -18,13 +18,18 @@ _MOST_DRAWN = 1000
 
 @dataclass(frozen=True)
 class Track:
+    """The estimates that `TrackPlot` marks, the span of time to show, and the moment that is chosen."""
+
     answers: Sequence[Estimate]
     span: tuple[float, float]  # seconds
     cursor: float | None = None
 
 
 class TrackPlot(Plot[Region]):
-    """Axes with one unit and similar ranges share a scale. Others are drawn as shares of their ranges."""
+    """Shows the estimates against time.
+
+    Axes with one unit and similar ranges share a scale. Others are drawn as shares of their ranges.
+    """
 
     title = "Over time"
     time_chosen = Signal(float)
@@ -52,7 +57,7 @@ class TrackPlot(Plot[Region]):
         track = marks or Track((), (0, 30))
         answers = track.answers[:: len(track.answers) // _MOST_DRAWN + 1]
         times = np.array([answer.time for answer in answers], float)
-        found, truth = (placed(data, [getattr(one, name) for one in answers]) for name in ("position", "truth"))
+        found, truth = (position_array(data, [getattr(one, name) for one in answers]) for name in ("position", "truth"))
         shown = [(values[:, self._axes] - self._origin) * self._scale for values in (found, truth)]
         ends = (np.stack(interval_ends(data, answers), 1)[..., self._axes] - self._origin) * self._scale
         bounded = np.isfinite(ends).all((1, 2))
@@ -62,7 +67,9 @@ class TrackPlot(Plot[Region]):
                 # A step across the seam of a circle is no journey through every other angle.
                 seams = np.flatnonzero(data.space.axes[axis].wraps & (np.abs(np.diff(raw[:, axis])) > 180)) + 1
                 curves[index].setData(np.insert(times, seams, np.nan), np.insert(values[:, index], seams, np.nan))
-        mirrors = ((placed(data, [one.mirror for one in answers])[:, self._axes] - self._origin) * self._scale)[:, 0]
+        mirrors = ((position_array(data, [one.mirror for one in answers])[:, self._axes] - self._origin) * self._scale)[
+            :, 0
+        ]
         self._mirrors.place(np.column_stack([times, mirrors]), faded(self.colours.accent, 0.6))
         reach = np.concatenate([self._limits.ravel(), mirrors, shown[0][np.isfinite(mirrors), 0]])
         low, high = np.nanmin(reach), np.nanmax(reach)

@@ -4,30 +4,33 @@ import numpy as np
 
 from solomic.data.region import Region
 from solomic.evaluation import Evaluation
-from solomic_app.gui.plots.answers import interval_ends, placed
+from solomic_app.gui.plots.answers import interval_ends, position_array
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.confusion import ConfusionPlot
 from solomic_app.gui.plots.heading import Key
-from solomic_app.gui.plots.locator import Ground, lay_out
+from solomic_app.gui.plots.locator import RegionView, frame_region
 
 
 class TruthPlot(Plot[Evaluation]):
-    """On one axis, the answer over the truth. On more, a line from each truth to its answer, seen along two."""
+    """Shows a test set's estimates against their labels.
+
+    On one axis, the answer over the truth. On more, a line from each truth to its answer, seen along two.
+    """
 
     title = "Estimate against truth"
 
     def draw(self, data: Evaluation) -> None:
         region, colours, space = _region(data), self.colours, data.space
         axes = np.flatnonzero(region.varying)[:2]
-        truths = placed(region, [one.truth for one in data.estimates])
+        truths = position_array(region, [one.truth for one in data.estimates])
 
         def beside_truth(positions: np.ndarray) -> np.ndarray:
             """On a full circle, 359° is drawn next to a true 1°."""
             return (truths + space.difference(positions, truths))[:, axes]
 
-        answers = placed(region, [one.position for one in data.estimates])
+        answers = position_array(region, [one.position for one in data.estimates])
         found, true = beside_truth(answers), truths[:, axes]
-        mapped = beside_truth(placed(region, [one.diffusion_position for one in data.estimates]))
+        mapped = beside_truth(position_array(region, [one.diffusion_position for one in data.estimates]))
         if len(axes) == 1:
             ends = [
                 np.hstack([true, found + (end - answers)[:, axes]]) for end in interval_ends(region, data.estimates)
@@ -41,7 +44,7 @@ class TruthPlot(Plot[Evaluation]):
             true[:, 1] = np.nanmin(shown) - 0.04 * (np.nanmax(shown) - np.nanmin(shown))
             line = "90% interval"
         else:
-            lay_out(self, Ground(region, tuple(axes)))
+            frame_region(self, RegionView(region, tuple(axes)))
             self.dots(region.unwrap(region.positions)[:, axes], colours.disabled, size=3)
             ends, line = [true, found], "to the truth"
         answered, ring = ~np.isnan(found).any(1), faded(colours.muted, 0.7)
@@ -63,6 +66,6 @@ def _region(evaluation: Evaluation) -> Region:
     return evaluation.model.region
 
 
-def picture_of(evaluation: Evaluation) -> tuple[type[Plot], object]:
-    """A kind of plot, and its data."""
+def evaluation_plot(evaluation: Evaluation) -> tuple[type[Plot], object]:
+    """Choose the plot for a test set, and its data: a confusion matrix, or else estimates against truth."""
     return (ConfusionPlot, evaluation.confusion) if evaluation.confusion else (TruthPlot, evaluation)

@@ -10,6 +10,7 @@ from solomic_app.gui.plots.inspection import Inspection, with_unit
 
 
 def band_text(band: tuple[float, float]) -> str:
+    """Write a band, as in '100–2000 Hz'."""
     return f"{band[0]:g}–{band[1]:g} Hz"
 
 
@@ -18,7 +19,7 @@ class _SweepPlot(Plot[Inspection]):
 
     @staticmethod
     def _label(data: Inspection) -> str:
-        return with_unit("error", data.population.space) if data.sweep.criterion == "held-out" else "validation error"
+        return with_unit("error", data.plotted.space) if data.sweep.criterion == "held-out" else "validation error"
 
     @staticmethod
     def _log_errors(data: Inspection) -> np.ndarray:
@@ -38,6 +39,8 @@ class _SweepPlot(Plot[Inspection]):
 
 
 class ErrorCurvePlot(_SweepPlot):
+    """Shows the error against ε for the chosen band, with the other bands behind it."""
+
     title = "Error against ε"
 
     def draw(self, data: Inspection) -> None:
@@ -60,6 +63,8 @@ class ErrorCurvePlot(_SweepPlot):
 
 
 class ErrorMapPlot(_SweepPlot):
+    """Shows the error as an image of band against ε."""
+
     title = "Error against ε and band"
 
     def draw(self, data: Inspection) -> None:

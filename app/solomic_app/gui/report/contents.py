@@ -22,7 +22,7 @@ from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.levels import LevelPlot
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap
 from solomic_app.gui.plots.timeline import Timeline, TimelinePlot
-from solomic_app.gui.plots.truth import picture_of
+from solomic_app.gui.plots.truth import evaluation_plot
 from solomic_app.gui.report.models import place_sections, position_sections
 from solomic_app.gui.report.sheet import Sheet
 from solomic_app.gui.wording import TONES, WHERE_NOT_WHO, decibels_text, duration_text, recording_text
@@ -43,7 +43,7 @@ class Facts:
 
     @classmethod
     def gather(cls, calibration: Calibration, progress: Progress = silent) -> "Facts":
-        """Refused unless the model is up to date: its figures would describe other takes."""
+        """Collect what the report needs. A model that is out of date is refused: it describes other takes."""
         status, model, verdict = calibration.status, calibration.model, calibration.verdict(progress)
         if isinstance(model, Model):
             sections = partial(position_sections, model=model, inspection=Inspection.of_model(calibration, model))
@@ -62,7 +62,10 @@ class Facts:
 
 
 def write_report(facts: Facts, path: Path, evaluation: Evaluation | None = None) -> None:
-    """A section is a function that adds to the sheet. What it needs from the project goes into `Facts`."""
+    """Write the report as a PDF file, with a section on the test set if there is one.
+
+    A section is a function that adds to the sheet. What it needs from the project goes into `Facts`.
+    """
     sheet = Sheet()
     made = f"{datetime.now():%Y-%m-%d %H:%M} · Solomic {metadata.version('solomic')}"
     sheet.title("Calibration report", f"{facts.name} · {made}")
@@ -76,19 +79,19 @@ def write_report(facts: Facts, path: Path, evaluation: Evaluation | None = None)
 def _recording(sheet: Sheet, facts: Facts) -> None:
     if not (found := facts.discovery):
         return
-    timeline, pieces = (kind.of_recording(found, facts.status.places) for kind in (Timeline, PlaceMap))
+    timeline, segments = (kind.of_recording(found, facts.status.places) for kind in (Timeline, PlaceMap))
     sheet.heading("Who spoke where")
     sheet.paragraph(" ".join([f"{recording_text(found)}.", WHERE_NOT_WHO, *found.remarks]))
     sheet.plots(min(90 + 24 * len(found.places), 460), (TimelinePlot, timeline))
     seconds = found.seconds_by_place
     sheet.table((name, f"{share:.0%} of the talk, {clock_text(seconds[name])}") for name, share in found.shares.items())
-    sheet.plots(260, (PlaceEmbeddingPlot, pieces), (PlaceEigenvaluePlot, pieces))
+    sheet.plots(260, (PlaceEmbeddingPlot, segments), (PlaceEigenvaluePlot, segments))
 
 
 def _verdict(sheet: Sheet, facts: Facts) -> None:
     verdict, others = facts.verdict, [one.message for one in facts.disagreements[1:]]
     sheet.heading("The model")
-    sheet.figures([("Verdict", verdict.grade.title), *facts.model.headline()], TONES[verdict.grade])
+    sheet.metrics([("Verdict", verdict.grade.title), *facts.model.headline()], TONES[verdict.grade])
     sheet.paragraph(" ".join([verdict.reason, *others, *facts.model.remarks]))
     facts.model_sections(sheet)
 
@@ -154,7 +157,7 @@ def _remarks_on_takes(sheet: Sheet, facts: Facts) -> None:
 
 
 def _by_remark(space: Space, remarks: Iterable[tuple[Take, str]]) -> list[tuple[str, str]]:
-    """Takes with the same remark share a row, so that a whole excluded day takes one line."""
+    """Make one row for all takes with the same remark, so that a whole excluded day takes one line."""
     groups: dict[str, list[Take]] = {}
     for take, remark in remarks:
         groups.setdefault(remark, []).append(take)
@@ -171,9 +174,9 @@ def _named(space: Space, takes: Sequence[Take]) -> str:
 
 def _test_set(sheet: Sheet, tested: Evaluation) -> None:
     sheet.heading("The test set")
-    sheet.figures(tested.headline())
+    sheet.metrics(tested.headline())
     sheet.paragraph(" ".join(tested.details()))
-    sheet.plots(280, picture_of(tested))
+    sheet.plots(280, evaluation_plot(tested))
     sheet.heading("The test set's worst files")
     sheet.table((one.file or "", tested.outcome(one)) for one in (*tested.worst(), *tested.failures))
 

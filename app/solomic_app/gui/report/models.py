@@ -19,13 +19,15 @@ from solomic_app.gui.wording import setting_title, setting_words
 
 
 def position_sections(sheet: Sheet, model: Model, inspection: Inspection) -> None:
+    """Add the sections on a model of positions: its error, its diffusion map and its settings."""
     _error(sheet, model, inspection)
     _embedding(sheet, model, inspection)
     _settings(sheet, model)
 
 
 def place_sections(sheet: Sheet, model: PlaceModel, status: Status) -> None:
-    table, pieces, rows = model.validation.confusion, PlaceMap.of_model(model), []
+    """Add the sections on a model of places: its confusion matrix, each place, and its diffusion map."""
+    table, segments, rows = model.validation.confusion, PlaceMap.of_model(model), []
     sheet.heading("How it was measured")
     sheet.paragraph(f"Each part of a take was named by a model that had not heard it. {model.validation.caution}")
     sheet.plots(min(110 + 22 * len(model.places), 460), (ConfusionPlot, table))
@@ -36,7 +38,7 @@ def place_sections(sheet: Sheet, model: PlaceModel, status: Status) -> None:
     sheet.heading("Places")
     sheet.table(rows, (0.27, 0.45, 0.28))
     sheet.heading("The diffusion map")
-    sheet.plots(280, (PlaceEmbeddingPlot, pieces), (PlaceEigenvaluePlot, pieces))
+    sheet.plots(280, (PlaceEmbeddingPlot, segments), (PlaceEigenvaluePlot, segments))
 
 
 def _error(sheet: Sheet, model: Model, inspection: Inspection) -> None:
@@ -66,11 +68,11 @@ def _error(sheet: Sheet, model: Model, inspection: Inspection) -> None:
         f"On the same positions, the diffusion map alone is off by {mapped}{tuning}, and nearest neighbours by {near}. "
         "None of the figures covers later changes to the room."
     )
-    sheet.plots(300 if model.region.varying.sum() > 1 else 210, (HeldOutPlot, inspection.population))
+    sheet.plots(300 if model.region.varying.sum() > 1 else 210, (HeldOutPlot, inspection.plotted))
 
 
 def _embedding(sheet: Sheet, model: Model, inspection: Inspection) -> None:
-    quantities = inspection.population.quantities
+    quantities = inspection.plotted.quantities
     usual = EmbeddingView.usual(inspection)
     axes = [quantity for key, quantity in quantities.items() if key.startswith("axis")] or [usual.colour]
     sheet.heading("The diffusion map")

@@ -34,7 +34,7 @@ _STYLE = f"""
 
 
 def _row(cells: Iterable[tuple[str, str]], shares: Sequence[float]) -> str:
-    """Each cell is a class of the style and its text, which is never read as markup."""
+    """Make a table's row from cells of (style class, text). The text is never read as markup."""
     made = (
         f"<td class='{role}' width='{share:.0%}'>{html.escape(text)}</td>"
         for (role, text), share in zip(cells, shares, strict=True)
@@ -43,7 +43,10 @@ def _row(cells: Iterable[tuple[str, str]], shares: Sequence[float]) -> str:
 
 
 class Sheet:
-    """Each part is one table, headed by the heading before it, so that the two stay on one page."""
+    """A document that is built from top to bottom, and saved as PDF.
+
+    Each part is one table, headed by the heading before it, so that the two stay on one page.
+    """
 
     def __init__(self) -> None:
         self._parts: list[str] = []
@@ -59,20 +62,20 @@ class Sheet:
     def paragraph(self, text: str) -> None:
         self._add([_row([("", text)], [1])])
 
-    def figures(self, captioned: Sequence[tuple[str, str]], tone: str = "") -> None:
-        """Large numbers side by side, the first in the colour of a tone, or else in the accent colour."""
+    def metrics(self, captioned: Sequence[tuple[str, str]], tone: str = "") -> None:
+        """Add large numbers side by side, the first in the colour of a tone, or else in the accent colour."""
         shares = [1 / len(captioned)] * len(captioned)
         values = (("figure" if index else tone or "lead", value) for index, (_, value) in enumerate(captioned))
         self._add([_row(values, shares), _row((("caption", caption) for caption, _ in captioned), shares)], len(shares))
 
     def table(self, rows: Iterable[Sequence[str]], shares: Sequence[float] = (0.27, 0.73)) -> None:
-        """The first column names the row. A table without rows is left out, with its heading."""
+        """Add a table whose first column names the row. One without rows is left out, with its heading."""
         self._add(
             [_row([("name", name), *(("cell", cell) for cell in rest)], shares) for name, *rest in rows], len(shares)
         )
 
     def plots(self, height: int, *panels: Panel) -> None:
-        """Side by side. They are painted as vectors over an empty cell."""
+        """Add plots side by side. They are painted as vectors over an empty cell."""
         self._panels[len(self._parts)] = height, panels
         self._add([f"<tr><td style='font-size: 1px; padding-top: {height}px'></td></tr>"])
 

@@ -2,8 +2,8 @@
 
 from solomic_app.gui.widgets.controls import ComboBox, NumberBox, button, link
 from solomic_app.gui.widgets.dialogs import Dialog, agrees
-from solomic_app.gui.widgets.layout import GAP, column, fit_on_screen, form, row, scrolling, views
-from solomic_app.gui.widgets.panels import Card, EmptyState, Figure, Figures, Folded, Notice
+from solomic_app.gui.widgets.layout import GAP, column, fit_on_screen, form, row, scrolling, sections
+from solomic_app.gui.widgets.panels import Card, EmptyState, Folded, Metric, Metrics, Notice
 from solomic_app.gui.widgets.text import ElidedLabel, LargeType, field_label, label, restyle, tooltip
 
 __all__ = [
@@ -13,10 +13,10 @@ __all__ = [
     "Dialog",
     "ElidedLabel",
     "EmptyState",
-    "Figure",
-    "Figures",
     "Folded",
     "LargeType",
+    "Metric",
+    "Metrics",
     "Notice",
     "NumberBox",
     "agrees",
@@ -30,6 +30,6 @@ __all__ = [
     "restyle",
     "row",
     "scrolling",
+    "sections",
     "tooltip",
-    "views",
 ]

@@ -17,6 +17,7 @@ from solomic_app.gui.widgets.text import tooltip
 
 
 def button(text: str, slot: Callable[[], object] | None = None, primary: bool = False, tip: str = "") -> QPushButton:
+    """Make a push button that calls `slot`. The `primary` one is the main action of its page or dialog."""
     made = QPushButton(text)
     made.setProperty("primary", primary)
     made.setAutoDefault(True)  # Enter presses it too, since Space may be the key that records
@@ -27,7 +28,7 @@ def button(text: str, slot: Callable[[], object] | None = None, primary: bool = 
 
 
 def link(text: str, slot: Callable[[], object] | None = None, tip: str = "") -> QToolButton:
-    """A button without a frame, for what is seldom needed. A `tip` also names one whose text is a mere sign."""
+    """Make a button without a frame, for what is seldom needed. A `tip` also names one whose text is a mere sign."""
     made = QToolButton()
     made.setText(text)
     made.setToolTip(tooltip(tip))
@@ -39,7 +40,7 @@ def link(text: str, slot: Callable[[], object] | None = None, tip: str = "") -> 
 
 
 class ComboBox(QComboBox):
-    """Choices as (text, value). Scrolling the page past it changes nothing."""
+    """A combo box of (text, value) choices. Scrolling the page past it changes nothing."""
 
     def __init__(self, choices: Iterable[tuple[str, Any]] = ()) -> None:
         super().__init__()
@@ -72,7 +73,7 @@ class ComboBox(QComboBox):
 
 
 class NumberBox(QDoubleSpinBox):
-    """A number without trailing zeros, typed with a decimal point or comma."""
+    """An entry for a number, shown without trailing zeros and typed with a decimal point or comma."""
 
     def __init__(self, value: float = 0, low: float = -1e6, high: float = 1e6, unit: str = "", decimals: int = 6):
         super().__init__()

@@ -17,7 +17,7 @@ _WINDOW_FRAME = QMargins(8, 40, 8, 8)  # the title bar and borders, whose size i
 
 
 def row(*members: QWidget | QLayout | None, spacing: int = 8) -> QHBoxLayout:
-    """Side by side; None is a stretch."""
+    """Lay widgets and layouts out side by side. None is a stretch."""
     layout = QHBoxLayout()
     layout.setSpacing(spacing)
     for member in members:
@@ -31,6 +31,7 @@ def row(*members: QWidget | QLayout | None, spacing: int = 8) -> QHBoxLayout:
 
 
 def column(parent: QWidget | None = None, spacing: int = GAP) -> QVBoxLayout:
+    """Make a vertical layout without margins."""
     layout = QVBoxLayout(parent) if parent else QVBoxLayout()
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
@@ -38,6 +39,7 @@ def column(parent: QWidget | None = None, spacing: int = GAP) -> QVBoxLayout:
 
 
 def form() -> QFormLayout:
+    """Make a layout of labelled entries."""
     layout = QFormLayout()
     layout.setHorizontalSpacing(GAP)
     layout.setVerticalSpacing(8)
@@ -52,6 +54,7 @@ def fit_on_screen(window: QWidget, width: int, height: int) -> None:
 
 
 def scrolling(content: QWidget) -> QScrollArea:
+    """Wrap a widget in a scroll area without a frame."""
     area = QScrollArea()
     area.setWidget(content)
     area.setWidgetResizable(True)
@@ -62,8 +65,8 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-def views(parts: dict[str, QWidget], corner: QWidget | None = None) -> QTabWidget:
-    """A page's sections, one at a time, with its main action in the `corner`."""
+def sections(parts: dict[str, QWidget], corner: QWidget | None = None) -> QTabWidget:
+    """Make the tabs of a page's sections, with its main action in the `corner`."""
     tabs = QTabWidget()
     tabs.setObjectName("sections")
     for title, part in parts.items():

@@ -32,7 +32,7 @@ class Card(QFrame):
 
 
 class Folded(QWidget):
-    """Expert settings, out of sight until asked for. Fill `body`."""
+    """A section for expert settings, out of sight until its title is clicked. Fill `body`."""
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -90,12 +90,12 @@ class EmptyState(QWidget):
         self.text.setText(text)
 
 
-class Figure(QWidget):
+class Metric(QWidget):
     """A number over its caption."""
 
     def __init__(self, caption: str) -> None:
         super().__init__()
-        self.value, self.caption = label("–", "figure"), label(caption, "muted")
+        self.value, self.caption = label("–", "metric"), label(caption, "muted")
         layout = column(self, spacing=0)
         layout.addWidget(self.value)
         layout.addWidget(self.caption)
@@ -104,24 +104,24 @@ class Figure(QWidget):
         self.value.setText(text)
 
 
-class Figures(QWidget):
-    """Side by side."""
+class Metrics(QWidget):
+    """A row of numbers, each over its caption."""
 
     def __init__(self) -> None:
         super().__init__()
         self._line = row(spacing=22)
         self._line.setContentsMargins(0, 0, 0, 0)
         self.setLayout(self._line)
-        self._figures: list[Figure] = []
+        self._metrics: list[Metric] = []
         self.values: dict[str, str] = {}
 
     def show_values(self, captioned: Iterable[tuple[str, str]]) -> None:
         self.values = dict(captioned)
-        while len(self._figures) < len(self.values):
-            self._figures.append(Figure(""))
-            self._line.addWidget(self._figures[-1], alignment=Qt.AlignmentFlag.AlignVCenter)
-        for figure, (caption, value) in zip(self._figures, self.values.items(), strict=False):
-            figure.caption.setText(caption)
-            figure.show_value(value)
-        for number, figure in enumerate(self._figures):
-            figure.setVisible(number < len(self.values))
+        while len(self._metrics) < len(self.values):
+            self._metrics.append(Metric(""))
+            self._line.addWidget(self._metrics[-1], alignment=Qt.AlignmentFlag.AlignVCenter)
+        for metric, (caption, value) in zip(self._metrics, self.values.items(), strict=False):
+            metric.caption.setText(caption)
+            metric.show_value(value)
+        for number, metric in enumerate(self._metrics):
+            metric.setVisible(number < len(self.values))

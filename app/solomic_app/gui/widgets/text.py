@@ -13,10 +13,11 @@ from PySide6.QtWidgets import (
 
 from solomic_app.gui import theme
 
-Role = Literal["body", "muted", "heading", "subtitle", "title", "figure", "reading"]
+Role = Literal["body", "muted", "heading", "subtitle", "title", "metric", "reading"]
 
 
 def label(text: str = "", role: Role = "body", wrap: bool = False) -> QLabel:
+    """Make a label of plain text, in the style of a role."""
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text)
@@ -26,14 +27,14 @@ def label(text: str = "", role: Role = "body", wrap: bool = False) -> QLabel:
 
 
 def field_label(text: str) -> QLabel:
-    """Of one width, so that the entries of several forms line up."""
+    """Make a form's label of a standard width, so that the entries of several forms line up."""
     made = label(text)
     made.setMinimumWidth(made.fontMetrics().averageCharWidth() * 13)
     return made
 
 
 def tooltip(text: str) -> str:
-    """Qt guesses whether a tooltip is HTML, so users' text goes through this."""
+    """Escape text for a tooltip, which Qt might otherwise read as HTML."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 
@@ -47,7 +48,7 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
 
 
 class ElidedLabel(QLabel):
-    """One line that gives way when there is no room, for file and device names."""
+    """A label of one line that is cut short when there is no room, for file and device names."""
 
     def __init__(self, text: str = "", role: Role = "body") -> None:
         super().__init__()

@@ -25,7 +25,7 @@ def evaluated(qtbot, window, calibration, source):
 
 def test_from_a_manifest_to_the_figures_and_a_table(qtbot, window, session, project_copy, tmp_path, monkeypatch):
     results = evaluated(qtbot, window, project_copy, labelled_files(tmp_path / "test", [15.5, 31.2], seed=80))
-    assert results.figures.values["Answered"] == "100%" and len(project_copy.takes) == 62
+    assert results.metrics.values["Answered"] == "100%" and len(project_copy.takes) == 62
     save_as(monkeypatch, tmp_path / "out.csv")
     click(results.export)
     assert len((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()) == 3
@@ -47,7 +47,7 @@ def test_places_show_their_confusion_table(qtbot, window, places_copy, tmp_path,
     soundfile.write(tmp_path / "a.wav", living_room.talk("door", 3, living_room.GUEST, 1).samples, living_room.RATE)
     (tmp_path / "test.csv").write_text("file,place\na.wav,door\n", "utf-8")
     results = evaluated(qtbot, window, places_copy, tmp_path / "test.csv")
-    assert results.plots[ConfusionPlot].isVisible() and results.figures.values["Right"] == "100%"
+    assert results.plots[ConfusionPlot].isVisible() and results.metrics.values["Right"] == "100%"
     save_as(monkeypatch, tmp_path / "out.pdf")
     window.menus.report.trigger()
     settle(qtbot, window.session)

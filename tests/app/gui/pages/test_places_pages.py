@@ -39,7 +39,7 @@ def test_from_a_new_project_to_a_trained_one_by_voice(qtbot, window, session, pr
     assert not page.record.isEnabled()
     passages = set()
     for name, seat in (("<b>Sofa</b>", "sofa"), ("door", "door")):
-        passages.add(page.passage.text())
+        passages.add(page.text_to_read.text())
         page.seat.choose(seat)
         type_in(page.name, name)
         until(qtbot, lambda name=name: session.current_model and name in session.current_model.places)
@@ -85,8 +85,8 @@ def test_the_systems_microphone_is_chosen_already_and_another_is_asked_about(
     ("eigenvalues", "is_claimed"), [((0.99, 0.98, 0.4, 0.3), True), ((0.9, 0.5, 0.45, 0.4), False)]
 )
 def test_the_eigenvalues_caption_names_only_a_drop_that_is_there(qapp, eigenvalues, is_claimed):
-    pieces = PlaceMap(("a", "b", "c"), np.arange(3), np.eye(3), np.array(eigenvalues), ("take", np.arange(3)))
-    with export.unseen(PlaceEigenvaluePlot, pieces) as plot:
+    segments = PlaceMap(("a", "b", "c"), np.arange(3), np.eye(3), np.array(eigenvalues), ("take", np.arange(3)))
+    with export.unseen(PlaceEigenvaluePlot, segments) as plot:
         for title, expected in ((None, is_claimed), ("", False)):
             copy = plot.on_paper(QSize(400, 300), title=title)
             assert ("follows number 2" in copy.heading.remark) == expected

@@ -20,8 +20,8 @@ def page(window):
     return window.page(Step.PROJECT)
 
 
-def figures(page):
-    return [figure.value.text() for figure in page.editor.figures.values()]
+def metrics(page):
+    return [metric.value.text() for metric in page.editor.metrics.values()]
 
 
 def test_every_layout_starts_as_a_plan(page):
@@ -35,7 +35,7 @@ def test_the_papers_plan_shows_its_cost(page):
     type_in(page.editor.rows[0].boxes[2], "1")
     type_in(page.editor.passes, "8")
     type_in(page.editor.seconds, "10")
-    positions, takes, duration, size = figures(page)
+    positions, takes, duration, size = metrics(page)
     assert (positions, takes, size) == ("60", "480", "1.2 GB")
     assert duration.startswith("2 h")
 

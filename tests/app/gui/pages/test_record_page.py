@@ -160,7 +160,7 @@ def test_a_take_selected_elsewhere_is_heard_and_retaken(qtbot, session, window, 
     session.select([40])
     trained.tabs.setCurrentIndex(1)
     assert [index.row() for index in trained.table.view.selectionModel().selectedRows()] == [39]
-    click(trained.table.listen)
+    click(trained.table.play)
     settle(qtbot, session)
     assert played == [project_copy.project.take(40).digest]
     click(trained.table.retake)

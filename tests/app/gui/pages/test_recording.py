@@ -13,7 +13,7 @@ from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE, talk
 from solomic_app.gui import equipment
 from solomic_app.gui.steps import Step
 from support.meetings import Table
-from support.plots import LEFT, PLAIN, click_at, drag_through, lay_out, move_mouse, save_as, spot
+from support.plots import LEFT, PLAIN, click_at, drag_through, frame_region, move_mouse, save_as, spot
 from support.window import click, settle, type_in, until
 
 TURN_SECONDS = 5.5  # with its pause
@@ -56,10 +56,10 @@ def test_a_dropped_recording_shows_its_seats_which_light_up_and_play(qtbot, page
     assert [int(row.share.text().split("%")[0]) for row in page.rows] == pytest.approx([33] * 3, abs=8)
 
     turn = timeline.data.lanes["2"][0]
-    lay_out(timeline)
+    frame_region(timeline)
     move_mouse(timeline, spot(timeline, (turn.start + turn.end) / 2, -1))
     assert [row.property("lit") for row in page.rows] == [False, True, False]
-    assert {page.found.labels[dot] for dot in embedding.marks.pieces} == {"2"}
+    assert {page.found.labels[dot] for dot in embedding.marks.segments} == {"2"}
     click_at(timeline, (turn.start + turn.end) / 2, -1)
     settle(qtbot, session)
     assert [one.seconds for one in played] == pytest.approx([turn.seconds], abs=0.01)

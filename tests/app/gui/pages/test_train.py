@@ -17,8 +17,8 @@ from support.plots import (
     click_at,
     colourful,
     drag_through,
+    frame_region,
     inside_axes,
-    lay_out,
     move_mouse,
     near,
     save_as,
@@ -80,7 +80,7 @@ def test_plots_fill_in_while_training_and_the_errors_follow(qtbot, show, project
     project_copy.exclude([3])
     page, sweeps = show(project_copy), []
     assert page.result.verdict.sentence.text().startswith("Out of date")
-    assert not page.result.verdict.figures.isEnabled()
+    assert not page.result.verdict.metrics.isEnabled()
     page.tabs.setCurrentIndex(1)
     plot = page.inspector.embedding.plot
     draw = plot.draw
@@ -92,10 +92,10 @@ def test_plots_fill_in_while_training_and_the_errors_follow(qtbot, show, project
 
     model = project_copy.model
     assert sweeps[0].diffusion is None and sweeps[-1].diffusion is model.diffusion
-    assert page.result.verdict.figures.values["Held-out error"] == model.space.format_distance(model.validation.rmse)
+    assert page.result.verdict.metrics.values["Held-out error"] == model.space.format_distance(model.validation.rmse)
     assert page.epsilon.error.value.text() == model.space.format_distance(model.diffusion.held_out_rmse)
     assert project_copy.verdict().reason in page.result.verdict.sentence.text()
-    assert page.kept.population.ids[page.kept.embedded :].tolist() == [3], "the excluded take is extended"
+    assert page.kept.plotted.ids[page.kept.embedded :].tolist() == [3], "the excluded take is extended"
     assert [key.text for key in page.inspector.embedding.plot.heading.keys] == ["training", "extended"]
 
 
@@ -161,7 +161,7 @@ def test_hover_names_a_take_and_a_click_shows_and_plays_it(qtbot, page, project_
     apart = np.linalg.norm(plot.points[:, None] - plot.points, axis=-1) + 9 * np.eye(len(plot.points))
     index = apart.min(1).argmax()
     take = project_copy.project.take(plot.ids[index])
-    lay_out(plot)
+    frame_region(plot)
     move_mouse(plot, spot(plot, *plot.points[index]))
     assert f"Take {take.id}: {take.position[0]:g}°" in QToolTip.text() and "&lt;b&gt;cable" in QToolTip.text()
 
@@ -246,7 +246,7 @@ def test_a_project_without_labels_can_be_inspected(qtbot, show, project_copy):
     click(page.button)
     settle(qtbot, page.session)
     page.session.select([7])
-    assert not page.result.verdict.figures.values
+    assert not page.result.verdict.metrics.values
     missing = {plot.title for plot in page.findChildren(Plot)} - visit_every_plot(qtbot, page)
     assert missing == {"Held-out error by position", "Echoes", "Floor plan", *TEST_SET_PLOTS}
     assert page.inspector.embedding.plot.bar.colouring.label == "take"

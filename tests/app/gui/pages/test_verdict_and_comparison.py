@@ -24,7 +24,7 @@ def test_recognising_positions_is_told_from_finding_those_between(show, window, 
         window.session.calibration = None  # so that adopting it again does not close it
         board = show(project_copy).result.verdict
         assert (board.grade.text(), board.property("tone")) == (grade, tone)
-        assert board.figures.values == {"Positions recognised": f"{known} of 26", "Between positions": "unknown"}
+        assert board.metrics.values == {"Positions recognised": f"{known} of 26", "Between positions": "unknown"}
     assert window.steps.states[Step.TRAIN].mark == window.steps.states[Step.LOCALIZE].mark == "attention"
     assert "Channel 2 is silent." in board.sentence.text()
 

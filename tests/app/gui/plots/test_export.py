@@ -13,16 +13,16 @@ from solomic import Estimate, InputError
 from solomic_app.figure_style import PRESETS, FigureStyle
 from solomic_app.gui import theme
 from solomic_app.gui.plots import export
-from solomic_app.gui.plots.answers import Sight
+from solomic_app.gui.plots.answers import AnswerMarks
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
-from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView, HeardEmbeddingPlot
+from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView, QueryEmbeddingPlot
 from solomic_app.gui.plots.held_out import HeldOutPlot
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.levels import LevelPlot
 from solomic_app.gui.plots.likelihood import LikelihoodPlot
-from solomic_app.gui.plots.locator import Dial, Ground, Ruler
+from solomic_app.gui.plots.locator import Dial, RegionView, Ruler
 from solomic_app.gui.plots.spectra import (
     Affinity,
     AffinityPlot,
@@ -40,25 +40,25 @@ from support.virtual_room import heard_at
 @pytest.fixture(scope="module")
 def contents(qapp, trained_project) -> dict[type[Plot], tuple]:
     model, heard = trained_project.model, heard_at(22.4)
-    inspection, ground = Inspection.of_model(trained_project, model), Ground(model.region, (0,))
-    view, sight = EmbeddingView.usual(inspection), Sight(replace(model.locate(heard), file="=1+1.wav"))
+    inspection, area = Inspection.of_model(trained_project, model), RegionView(model.region, (0,))
+    view, marked = EmbeddingView.usual(inspection), AnswerMarks(replace(model.locate(heard), file="=1+1.wav"))
     moments = [Estimate({"azimuth_deg": 20.0 + time}, time=time) for time in range(10)]
     return {
         EmbeddingPlot: (view,),
-        HeardEmbeddingPlot: (view, sight),
+        QueryEmbeddingPlot: (view, marked),
         CoordinatePlot: (CoordinateView(inspection, 0, view.colour),),
         ArccosPlot: (CoordinateView(inspection, 0, view.colour),),
         EigenvaluePlot: (inspection,),
         ErrorCurvePlot: (inspection,),
         ErrorMapPlot: (inspection,),
-        HeldOutPlot: (inspection.population,),
+        HeldOutPlot: (inspection.plotted,),
         AffinityPlot: (Affinity.of(inspection),),
         SpectrumImagePlot: (SpectrumImage.of(trained_project, inspection),),
         TakeSpectrumPlot: (TakeSpectra.of(trained_project, [1, 2], 1000),),
         LevelPlot: (trained_project.takes,),
-        Dial: (ground, sight),
-        Ruler: (ground, sight),
-        LikelihoodPlot: (ground, model.likelihood(heard)),
+        Dial: (area, marked),
+        Ruler: (area, marked),
+        LikelihoodPlot: (area, model.likelihood(heard)),
         TrackPlot: (model.region, Track(moments, (0, 10))),
     }
 

@@ -8,11 +8,11 @@ import pytest
 from solomic import Estimate
 from solomic.data.region import Region
 from solomic.data.space import Space
-from solomic_app.gui.plots.answers import Sight, interval_ends, written_margins, written_place
+from solomic_app.gui.plots.answers import AnswerMarks, interval_ends, margins_text, position_text
 from solomic_app.gui.plots.axes import log_ticks, round_ticks
 from solomic_app.gui.plots.eigenvalues import gap_remark
-from solomic_app.gui.plots.inspection import Inspection, Population
-from solomic_app.gui.plots.locator import Dial, Ground
+from solomic_app.gui.plots.inspection import Inspection, PlottedTakes
+from solomic_app.gui.plots.locator import Dial, RegionView
 from solomic_app.gui.plots.track import Track, TrackPlot
 from support.virtual_room import AZIMUTH
 
@@ -44,20 +44,20 @@ def test_ticks_are_round():
 def test_an_interval_through_zero_stays_short(region):
     answer = Estimate({"azimuth_deg": 0.2}, {"azimuth_deg": (359.7, 0.7)})
     assert np.ravel(interval_ends(region, [answer])) == pytest.approx([-0.3, 0.7])
-    assert written_margins(region, answer).startswith("± 0.5")
+    assert margins_text(region, answer).startswith("± 0.5")
 
 
 def test_digits_follow_the_step():
     floor = Region(Space(("x_m", "y_m")), np.array([(x, y) for x in (0, 0.1, 0.2) for y in (0, 0.1, 0.2)]))
-    assert written_place(floor, {"x_m": 0.12345, "y_m": -0.00001}) == "0.123, 0.000 m"
-    assert written_place(CIRCLE, {"azimuth_deg": -12.345}) == "−12.3°"
+    assert position_text(floor, {"x_m": 0.12345, "y_m": -0.00001}) == "0.123, 0.000 m"
+    assert position_text(CIRCLE, {"azimuth_deg": -12.345}) == "−12.3°"
 
 
 def test_a_full_circle_is_a_compass_and_an_arc_has_its_middle_on_top(drawn):
-    east = drawn(Dial, Ground(CIRCLE, (0,)), Sight(Estimate({"azimuth_deg": 90.0})))
+    east = drawn(Dial, RegionView(CIRCLE, (0,)), AnswerMarks(Estimate({"azimuth_deg": 90.0})))
     assert east._estimate.points[0] == pytest.approx([1, 0])
     left, middle, right = (
-        drawn(Dial, Ground(ACROSS_ZERO, (0,)), Sight(Estimate({"azimuth_deg": angle})))._estimate.points[0]
+        drawn(Dial, RegionView(ACROSS_ZERO, (0,)), AnswerMarks(Estimate({"azimuth_deg": angle})))._estimate.points[0]
         for angle in (350.0, 0.0, 10.0)
     )
     assert middle == pytest.approx([0, 1]) and left == pytest.approx(right * [-1, 1]) and left[0] < 0
@@ -85,8 +85,8 @@ def test_a_figure_is_exported_as_zoomed(drawn):
 
 def test_the_remark_says_when_the_gap_disagrees_with_the_axes(trained_project):
     arc = Inspection.of_model(trained_project, trained_project.model)
-    around = [replace(take, position=(360 * number / 62,)) for number, take in enumerate(arc.population.takes)]
-    circle = replace(arc, population=Population(AZIMUTH, around))
+    around = [replace(take, position=(360 * number / 62,)) for number, take in enumerate(arc.plotted.takes)]
+    circle = replace(arc, plotted=PlottedTakes(AZIMUTH, around))
 
     def remark(inspection, gap):
         return gap_remark(replace(inspection, embedding=replace(inspection.embedding, gap=gap)))
@@ -94,4 +94,4 @@ def test_the_remark_says_when_the_gap_disagrees_with_the_axes(trained_project):
     assert "but" not in remark(arc, 1) and "but" not in remark(circle, 2)
     assert "3 dimensions, but the project has 1 axis" in remark(arc, 3)
     assert "but a full circle needs 2 to form a ring" in remark(circle, 1)
-    assert circle.population.quantities["axis 0"].colouring.scheme == "cyclic"
+    assert circle.plotted.quantities["axis 0"].colouring.scheme == "cyclic"

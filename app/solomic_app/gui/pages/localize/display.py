@@ -8,11 +8,11 @@ from solomic.data.region import Region
 from solomic_app.gui.pages.file_table import FileTable
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side, stacked
 from solomic_app.gui.pages.readout import Readout
-from solomic_app.gui.plots.answers import Sight
-from solomic_app.gui.plots.embedding import HeardEmbeddingPlot
+from solomic_app.gui.plots.answers import AnswerMarks
+from solomic_app.gui.plots.embedding import QueryEmbeddingPlot
 from solomic_app.gui.plots.inspection import describe
 from solomic_app.gui.plots.likelihood import LikelihoodPlot
-from solomic_app.gui.plots.locator import Dial, FloorPlan, Ground, Locator, Ruler
+from solomic_app.gui.plots.locator import Dial, FloorPlan, Locator, RegionView, Ruler
 from solomic_app.gui.plots.track import TrackPlot
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import column, row
@@ -21,6 +21,8 @@ _NO_POSITIONS = "Too few takes have labels\nto name positions."
 
 
 class Display(PlotBoard):
+    """Lays out the readout, the position, the likelihood, the embedding, the files and the track."""
+
     pointed = Signal(dict)
 
     def __init__(self, session: Session, readout: Readout, table: FileTable) -> None:
@@ -33,17 +35,17 @@ class Display(PlotBoard):
         self.track.body.addLayout(under_track)
         self.dial, self.ruler, self.plan, self.side = Dial(), Ruler(), FloorPlan(), FloorPlan()
         self.locators: list[Locator] = []
-        self.likelihood, self.embedding = LikelihoodPlot(), HeardEmbeddingPlot()
+        self.likelihood, self.embedding = LikelihoodPlot(), QueryEmbeddingPlot()
         self.embedding.describe = lambda number: describe(session.project.space, session.project.take(number))
 
-        places = stacked(self.dial, self.ruler, self.plan, self.side)
+        locators = stacked(self.dial, self.ruler, self.plan, self.side)
         top = side_by_side(
-            {self.readout: 29, places: 37, stacked(self.likelihood, self.embedding): 34}, least_height=270
+            {self.readout: 29, locators: 37, stacked(self.likelihood, self.embedding): 34}, least_height=270
         )
         layout = column(self, spacing=8)
         layout.addWidget(top, 2)
         layout.addWidget(side_by_side({self.table: 1, self.track: 1}), 1)
-        self.attend()
+        self.connect_plots()
         for locator in self.findChildren(Locator):
             locator.pointed.connect(self.pointed)
 
@@ -63,15 +65,15 @@ class Display(PlotBoard):
         self.locators = list(views)
         for locator in (self.dial, self.ruler, self.plan, self.side):
             locator.mark(None)
-            locator.plot(Ground(region, views[locator]) if region and locator in views else None, _NO_POSITIONS)
+            locator.plot(RegionView(region, views[locator]) if region and locator in views else None, _NO_POSITIONS)
             locator.setVisible(locator in views)
         for plot in (self.likelihood, self.embedding, self.track):
             plot.mark(None)
-        self.likelihood.plot(Ground(region, axes[:2]) if region else None, _NO_POSITIONS)
+        self.likelihood.plot(RegionView(region, axes[:2]) if region else None, _NO_POSITIONS)
         self.embedding.plot(None)
         self.track.plot(region, _NO_POSITIONS)
 
-    def show_sight(self, sight: Sight) -> None:
-        self.embedding.mark(sight)
+    def mark_answer(self, marked: AnswerMarks) -> None:
+        self.embedding.mark(marked)
         for locator in self.locators:
-            locator.mark(sight)
+            locator.mark(marked)

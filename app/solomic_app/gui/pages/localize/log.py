@@ -15,8 +15,8 @@ from solomic_app.gui.plots.track import Track
 SHOWN_SECONDS = 30
 
 
-class Log:
-    """The last answers in memory for the plots, and all of them in a temporary file for the export."""
+class AnswerLog:
+    """Keeps the last answers in memory for the plots, and all of them in a temporary file for the export."""
 
     def __init__(self, space: Space) -> None:
         self._space = space

@@ -16,13 +16,13 @@ from solomic.live import READINGS_PER_SECOND, SHORT_SECONDS, Reading, follow_fil
 from solomic.models.match import LikelihoodMap
 from solomic.results.model import AnyModel
 from solomic_app.caveats import map_caveat
-from solomic_app.gui.jobs import Job, Latest
+from solomic_app.gui.jobs import Job, LatestJob
 from solomic_app.gui.pages.answering import AnsweringPage
 from solomic_app.gui.pages.file_table import FileTable, file_of
 from solomic_app.gui.pages.localize.display import Display
-from solomic_app.gui.pages.localize.log import Log
+from solomic_app.gui.pages.localize.log import AnswerLog
 from solomic_app.gui.pages.localize.simulated import HiddenSource, example_stops, locate_fresh
-from solomic_app.gui.plots.answers import TRAIL_LENGTH, Sight
+from solomic_app.gui.plots.answers import TRAIL_LENGTH, AnswerMarks
 from solomic_app.gui.plots.embedding import EmbeddingView
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.track import Track
@@ -37,6 +37,8 @@ _TRACK_DELAY_MS = 45
 
 
 class LocalizePage(AnsweringPage):
+    """The page that shows a source's position."""
+
     display: Display
 
     def __init__(self, session: Session) -> None:
@@ -44,12 +46,12 @@ class LocalizePage(AnsweringPage):
         self.track: list[Estimate] = []  # through one file
         self._seconds, self._cursor = 0.0, False  # that file's length, and whether a moment of it is shown
         self._tracking: Job | None = None
-        self._log: Log | None = None
+        self._log: AnswerLog | None = None
         self._likelihood_due = 0.0
         self._track_later = QTimer(self, singleShot=True, interval=_TRACK_DELAY_MS)
         self._track_later.timeout.connect(lambda: self._log and self.display.track.mark(self._log.track()))
         self.display, self.hidden = Display(session, self.readout, self.table), HiddenSource()
-        self._inspector = Latest(session.jobs, "Reading the model", self.display.embedding.plot)
+        self._inspector = LatestJob(session.jobs, "Reading the model", self.display.embedding.plot)
         self.noise = QCheckBox("Play the test noise")
         self.fresh = button("Try a fresh recording", self._try_fresh, tip="Simulated at random, as this example was")
         for option in (self.fresh, self.noise):
@@ -98,14 +100,14 @@ class LocalizePage(AnsweringPage):
         self._log = None
         self._drop_track()
         self.display.arrange(table=False, track=True, scrubber=False)
-        self.display.show_sight(Sight(truth=self._as_labelled(self.hidden.truth)))
+        self.display.mark_answer(AnswerMarks(truth=self._as_labelled(self.hidden.truth)))
         self.display.track.mark(None)
 
     def show_likelihood(self, likelihood: LikelihoodMap | None) -> None:
         self.display.likelihood.mark(likelihood)
 
     def exported_rows(self, model: AnyModel) -> Iterable[Sequence[object]]:
-        """What was heard, the track of one file, or the table of several."""
+        """Give the rows of the CSV export: what was heard, the track of one file, or the table of several."""
         if self._log:
             return self._log.rows()
         if self.track and len(self.table.rows.answers) == 1:
@@ -117,7 +119,7 @@ class LocalizePage(AnsweringPage):
         self.session.listening.restart()
 
     def begin_listening(self) -> None:
-        self._log = log = Log(self.session.project.space)
+        self._log = log = AnswerLog(self.session.project.space)
         equipment = self.session.equipment
 
         def keep(reading: Reading) -> None:
@@ -135,7 +137,9 @@ class LocalizePage(AnsweringPage):
         self.answer = answers[-1]
         self.hidden.follow()
         self.readout.show_answer(model.region, self.answer, self.heading)
-        self.display.show_sight(Sight(self.answer, answers[-TRAIL_LENGTH:], self._as_labelled(self.hidden.truth)))
+        self.display.mark_answer(
+            AnswerMarks(self.answer, answers[-TRAIL_LENGTH:], self._as_labelled(self.hidden.truth))
+        )
         if not self._track_later.isActive():
             self._track_later.start()
 
@@ -155,7 +159,7 @@ class LocalizePage(AnsweringPage):
 
     def _show_hidden_source(self) -> None:
         if not self.session.listening.is_on and not self.paths:
-            self.display.show_sight(Sight(self.answer, truth=self._as_labelled(self.hidden.truth)))
+            self.display.mark_answer(AnswerMarks(self.answer, truth=self._as_labelled(self.hidden.truth)))
 
     def _try_fresh(self) -> None:
         model, stops = self.model, example_stops(self.session.open_calibration)
@@ -165,7 +169,7 @@ class LocalizePage(AnsweringPage):
         def show(located: tuple[Estimate, Recording]) -> None:
             answer, recording = located
             self.readout.show_answer(model.region, answer, "A fresh recording")
-            self.display.show_sight(Sight(answer, truth=answer.truth))
+            self.display.mark_answer(AnswerMarks(answer, truth=answer.truth))
             self.likelihood.request(lambda job: model.likelihood(recording))
 
         self.session.listening.stop()
@@ -233,7 +237,7 @@ class LocalizePage(AnsweringPage):
         model, channels = self.model, self.file_channels
         assert model
         self.readout.show_answer(model.region, answer, source)
-        self.display.show_sight(Sight(answer, trail))
+        self.display.mark_answer(AnswerMarks(answer, trail))
         self.meter.show_levels([] if answer.level_db is None else [answer.level_db])
 
         def work(job: Job) -> object:

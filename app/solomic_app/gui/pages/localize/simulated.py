@@ -25,6 +25,8 @@ _SOUNDS = (("Noise", None), ("A low voice", Voice.from_seed(3)), ("A high voice"
 
 
 class HiddenSource(QFrame):
+    """The controls of the virtual room's source, which the model is to find."""
+
     moved = Signal()
 
     def __init__(self) -> None:
@@ -35,7 +37,7 @@ class HiddenSource(QFrame):
         self._position = np.empty(0)
         self.names = [label(role="muted") for _ in range(3)]
         self.sliders = [QSlider(Qt.Orientation.Horizontal) for _ in range(3)]
-        self.sounding, self.wandering = QCheckBox("Sounding"), QCheckBox("Keep moving")
+        self.sounding, self.wandering = QCheckBox("Source on"), QCheckBox("Keep moving")
         self.sounding.setChecked(True)
         self.celsius = NumberBox(20, 0, 40, "°C", decimals=1)
         self.celsius.setAccessibleName("The virtual room's temperature")
@@ -43,7 +45,8 @@ class HiddenSource(QFrame):
         self.sound = ComboBox()
         self.sound.setAccessibleName("The hidden source's sound")
         self.sound.offer(list(_SOUNDS), None)
-        self.offset = NumberBox(0, 0, 100 * FARTHEST_OFFSET_M, "cm off", decimals=0)
+        self._offset_name = label("Offset", "muted")
+        self.offset = NumberBox(0, 0, 100 * FARTHEST_OFFSET_M, "cm", decimals=0)
         self.offset.setAccessibleName("The hidden source's distance from the calibrated positions")
         self.offset.setToolTip(tooltip("How far the source is beside the calibrated positions, as a person would be"))
         self.offset.setSingleStep(5)
@@ -57,7 +60,15 @@ class HiddenSource(QFrame):
             layout.addWidget(name)
             layout.addWidget(slider, 1)
         layout.addLayout(
-            row(self.offset, self.wandering, self.sounding, self.sound, label("Room", "muted"), self.celsius)
+            row(
+                self._offset_name,
+                self.offset,
+                self.wandering,
+                self.sounding,
+                self.sound,
+                label("Room", "muted"),
+                self.celsius,
+            )
         )
         layout.setContentsMargins(12, 4, 6, 4)
         self.setLayout(layout)
@@ -86,7 +97,8 @@ class HiddenSource(QFrame):
             slider.setVisible(shown)
             name.setText(region.space.axes[axis].title if shown else "")
             slider.setAccessibleName(f"The hidden source's {name.text()}")
-        self.offset.setVisible(len(region.space) < 3)
+        for part in (self._offset_name, self.offset):
+            part.setVisible(len(region.space) < 3)
         self.celsius.setValue(rig.celsius)
         if (
             len(self._position) != len(region.space)
@@ -97,16 +109,16 @@ class HiddenSource(QFrame):
         self._apply()
 
     def release(self) -> None:
-        """The other steps hear the loudspeaker on the arm, not the hidden source."""
+        """Take the source out of the room, so that the other steps hear the loudspeaker on the arm."""
         if self._rig:
             self._rig.hide(None)
         self._rig = self._region = None
 
-    def move_to(self, place: Mapping[str, float]) -> None:
-        """Outside the calibrated region too, as long as it is inside the room."""
+    def move_to(self, position: Mapping[str, float]) -> None:
+        """Move the source along the named axes. It may leave the calibrated region, but not the room."""
         if not self._rig:
             return
-        named = self._rig.space.named(self._position) | dict(place)
+        named = self._rig.space.named(self._position) | dict(position)
         try:
             self._rig.check_reach(named)
         except InputError:
@@ -149,7 +161,7 @@ class HiddenSource(QFrame):
             self.moved.emit()
 
     def _wander(self, region: Region) -> Callable[[float], np.ndarray]:
-        """To and fro from where the source is, each axis at its own pace."""
+        """Make a path through time that swings to and fro from here, each axis at its own pace."""
         middle, reach = region.bounds.mean(0), (region.bounds[1] - region.bounds[0]) / 2
         phase = np.arcsin(2 * self._shares(region) - 1)
         pace = _STEPS_PER_SECOND * region.steps / np.where(region.varying, reach, 1) / np.sqrt(region.varying.sum())
@@ -170,8 +182,8 @@ def example_stops(calibration: Calibration) -> Stops | None:
 
 
 def locate_fresh(stops: Stops, model: AnyModel) -> tuple[Estimate, Recording]:
-    """A recording that training has not heard."""
-    (question,) = stops.questions(1, stops.seconds, secrets.randbits(32))
-    recording = question.load()
-    truth = question.labels.position
+    """Simulate a recording that training has not heard, and return it with its estimate."""
+    (query,) = stops.questions(1, stops.seconds, secrets.randbits(32))
+    recording = query.load()
+    truth = query.labels.position
     return replace(model.locate(recording), truth=model.space.named(truth) if truth else None), recording

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from solomic import PlaceModel
-from solomic_app.gui.jobs import Latest
+from solomic_app.gui.jobs import LatestJob
 from solomic_app.gui.pages.evaluation_panel import EvaluationPanel
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
 from solomic_app.gui.plots.confusion import ConfusionPlot
@@ -24,21 +24,23 @@ class MapPlots:
         self.foot.setContentsMargins(9, 2, 6, 6)
         self.embedding.body.addLayout(self.foot)
 
-    def show(self, pieces: PlaceMap | None, waiting: str = "", stay: bool = False) -> None:
-        """With `stay`, on the coordinates that are chosen now."""
-        self.eigenvalues.plot(pieces, waiting)
-        if pieces:
-            pieces = replace(pieces, chosen_columns=self.columns.value() if stay else None)
-            pairs = dict.fromkeys([*pieces.pairs, pieces.columns])
+    def show(self, segments: PlaceMap | None, waiting: str = "", stay: bool = False) -> None:
+        """Draw a diffusion map. With `stay`, keep the coordinates that are chosen now."""
+        self.eigenvalues.plot(segments, waiting)
+        if segments:
+            segments = replace(segments, chosen_columns=self.columns.value() if stay else None)
+            pairs = dict.fromkeys([*segments.pairs, segments.columns])
             self.columns.offer(
-                [(f"{psi(first)} and {psi(second)}", (first, second)) for first, second in pairs], pieces.columns
+                [(f"{psi(first)} and {psi(second)}", (first, second)) for first, second in pairs], segments.columns
             )
-        self.columns.setVisible(pieces is not None and self.columns.count() > 1)
-        is_same = bool(pieces and self.embedding.data and pieces.columns == self.embedding.data.columns)
-        self.embedding.plot(pieces, waiting, keep_zoom=stay and is_same)
+        self.columns.setVisible(segments is not None and self.columns.count() > 1)
+        is_same = bool(segments and self.embedding.data and segments.columns == self.embedding.data.columns)
+        self.embedding.plot(segments, waiting, keep_zoom=stay and is_same)
 
 
 class PlaceDetails(PlotBoard):
+    """The Teach step's Details tab: the confusion matrix, the diffusion map and test sets."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._model: PlaceModel | None = None
@@ -49,11 +51,11 @@ class PlaceDetails(PlotBoard):
         self.runs.activated.connect(self._read_run)
         self.map.foot.addWidget(self.runs)
         self.map.foot.addStretch()
-        self._reader = Latest(session.jobs, "Reading the run", self.map.show)
+        self._reader = LatestJob(session.jobs, "Reading the run", self.map.show)
         layout = column(self, spacing=8)
         layout.addWidget(side_by_side({self.confusion: 6, self.map.embedding: 6, self.map.eigenvalues: 5}, 240), 1)
         layout.addWidget(self.test_sets)
-        self.attend()
+        self.connect_plots()
 
     def refresh(self) -> None:
         model = self.session.model_of(PlaceModel)
@@ -75,7 +77,7 @@ class PlaceDetails(PlotBoard):
         calibration, run = self.session.open_calibration, self.runs.value()
         self._reader.request(lambda job: PlaceMap.of_run(calibration, run))
 
-    def _describe(self, piece: int) -> str:
+    def _describe(self, segment: int) -> str:
         assert self.map.embedding.data
-        take = self.session.project.take(self.map.embedding.data.origin[1][piece])
+        take = self.session.project.take(self.map.embedding.data.origin[1][segment])
         return f"Take {take.id}: {take.place}"

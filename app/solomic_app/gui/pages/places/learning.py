@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QInputDialog, QWidget
 from solomic import Calibration, SolomicError, learning
 from solomic.models.places.memory import Memory, Offer
 from solomic.project.status import Status
-from solomic_app.gui.jobs import Latest
+from solomic_app.gui.jobs import LatestJob
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Notice, button, link, tooltip
 
@@ -14,13 +14,13 @@ _MOST_TIMES = 4
 
 
 class Learning:
-    """Its widgets are laid out by the page."""
+    """The controls for learning from use, which the Listen page lays out."""
 
     def __init__(self, session: Session, parent: QWidget) -> None:
         self._session, self._parent = session, parent
         self._offers: tuple[Offer, ...] = ()
         self._read_for: Status | None = None
-        self._reader = Latest(session.jobs, "Reading what was learned", self._show)
+        self._reader = LatestJob(session.jobs, "Reading what was learned", self._show)
         self.switch, self.offer = QCheckBox("Learn"), Notice()
         self.switch.setToolTip(tooltip(_ABOUT))
         self.switch.clicked.connect(lambda wanted: setattr(session.listening, "learns", wanted))
@@ -48,7 +48,7 @@ class Learning:
             )
 
     def _show(self, read: tuple[tuple[Offer, ...], bool]) -> None:
-        """Talk from no place is kept too, long before it is offered, and can be forgotten."""
+        """Show the first spot on offer, and Forget if anything is kept. Talk is kept long before it is offered."""
         self._offers, is_kept = read
         self.forget.setVisible(is_kept)
         times = self._offers[0].times if self._offers else ()
@@ -62,7 +62,10 @@ class Learning:
         return name if accepted else None
 
     def teach(self, place: str | None = None) -> None:
-        """The talk is taken before a name is asked for, since someone else may speak meanwhile."""
+        """Add the latest talk to a place, asking for its name if none is given.
+
+        The talk is taken before a name is asked for, since someone else may speak meanwhile.
+        """
         if not (learner := self._session.listening.learner):
             return
         try:

@@ -34,7 +34,7 @@ _MOVED = (
 
 
 class Talker(QFrame):
-    """In the virtual living room: who talks, and where."""
+    """The controls that say who talks in the virtual living room, and where."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -62,6 +62,8 @@ class Talker(QFrame):
 
 
 class ListenPage(AnsweringPage):
+    """The page that shows at which place someone talks."""
+
     display: PlotBoard
 
     def __init__(self, session: Session) -> None:
@@ -78,7 +80,7 @@ class ListenPage(AnsweringPage):
         layout = column(self.display, spacing=8)
         layout.addWidget(side_by_side({self.readout: 3, self.tiles: 7}, 190), 1)
         layout.addWidget(side_by_side({self.table: 2, self.timeline.plot: 3}, 190), 1)
-        self.display.attend()
+        self.display.connect_plots()
         self.body.addWidget(self.talker)
         self.body.addWidget(self.moved)
         self.body.addWidget(self.learning.offer)
@@ -127,7 +129,10 @@ class ListenPage(AnsweringPage):
         self.timeline.show(None)
 
     def show_likelihood(self, likelihood: Mapping[str, float] | None) -> None:
-        """A stream's answer rests on more than its latest window, so its tile shows what the readout says."""
+        """Show each place's probability on its tile.
+
+        A stream's answer rests on more than its latest window, so its tile shows what the readout says.
+        """
         heard = self.answer if likelihood else None
         steadied = {heard.place: heard.probability} if heard and heard.place and heard.probability else {}
         self.tiles.mark({**(likelihood or {}), **steadied})

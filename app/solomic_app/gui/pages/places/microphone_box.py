@@ -21,6 +21,8 @@ _VIRTUAL = "virtual"
 
 
 class MicrophoneBox(QWidget):
+    """One line in which the microphone and its channels are chosen."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

@@ -19,6 +19,8 @@ _KEY = Qt.ItemDataRole.UserRole  # a place's name, or a take's id
 
 
 class PlaceList(Card):
+    """A tree of the places and their takes, with buttons that act on the highlighted row."""
+
     top_up_requested = Signal(str)
 
     def __init__(self, session: Session) -> None:
@@ -42,7 +44,7 @@ class PlaceList(Card):
         self.ignore = button(
             "Ignore", self._ignore, tip="For a television: it is recognised, but nobody is reported there."
         )
-        self.listen = button("Play", self._listen)
+        self.play = button("Play", self._play)
         self.move_take = button("Move", self._move, tip="Give this take to another place")
         self.remove = button("Remove", self._toggle, tip="The takes stay stored, and are left out of training.")
         self.body.addWidget(self.tree, 1)
@@ -52,7 +54,7 @@ class PlaceList(Card):
                 self.rename,
                 self.merge,
                 self.ignore,
-                self.listen,
+                self.play,
                 self.move_take,
                 None,
                 self.remove,
@@ -140,9 +142,9 @@ class PlaceList(Card):
         for act in (self.top_up, self.rename, self.merge, self.ignore):
             act.setVisible(take is None)
             act.setEnabled(free and self._name in places and (act is not self.merge or len(places) > 1))
-        for act in (self.listen, self.move_take):
+        for act in (self.play, self.move_take):
             act.setVisible(take is not None)
-        self.listen.setEnabled(
+        self.play.setEnabled(
             bool(take and take.has_audio and session.project.has_audio) and not session.equipment.is_held
         )
         self.move_take.setEnabled(free)
@@ -180,7 +182,7 @@ class PlaceList(Card):
         place = self._session.project.status.places[self._name]
         self._session.edit(lambda calibration: calibration.ignore_place(place.name, not place.ignored))
 
-    def _listen(self) -> None:
+    def _play(self) -> None:
         if take := self._take:
             self._session.play(take.id)
 

@@ -18,7 +18,7 @@ from solomic_app.gui.page import Page
 from solomic_app.gui.pages.places.details import MapPlots
 from solomic_app.gui.pages.places.timeline import TimelineView
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
-from solomic_app.gui.plots.places import Lit, PlaceMap, place_ink
+from solomic_app.gui.plots.places import Highlight, PlaceMap, place_colour
 from solomic_app.gui.plots.timeline import Timeline
 from solomic_app.gui.project_actions import find_places
 from solomic_app.gui.session import Session
@@ -31,7 +31,7 @@ _MOMENT_SECONDS = 2.0  # played around a dot that lies in no turn
 class PlaceRow(QFrame):
     """A place's name to type over, and its share of the talk."""
 
-    pointed = Signal(Lit)
+    pointed = Signal(Highlight)
     renamed = Signal(str, str)
 
     def __init__(self) -> None:
@@ -70,10 +70,10 @@ class PlaceRow(QFrame):
             self.renamed.emit(self.place, self.name.text())
 
     def enterEvent(self, event: QEnterEvent) -> None:
-        self.pointed.emit(Lit(self.place))
+        self.pointed.emit(Highlight(self.place))
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.pointed.emit(Lit())
+        self.pointed.emit(Highlight())
 
 
 class RecordingPage(Page):
@@ -112,7 +112,7 @@ class RecordingPage(Page):
         layout.addWidget(side_by_side({self.timeline.plot: 1}, 180), 4)
         layout.addWidget(side_by_side({shares: 8, self.map.embedding: 11, self.map.eigenvalues: 5}, 270), 6)
         self.board.setMinimumWidth(900)
-        self.board.attend()
+        self.board.connect_plots()
         self.body.setSpacing(8)
         self.body.addLayout(head := row(self.title, self.undo, self.another, self.report))
         head.setStretch(0, 1)
@@ -121,7 +121,7 @@ class RecordingPage(Page):
 
         embedding = self.map.embedding
         embedding.describe = self._describe
-        embedding.pointed.connect(lambda dot: self.light(Lit() if dot is None else self._around(dot)))
+        embedding.pointed.connect(lambda dot: self.light(Highlight() if dot is None else self._around(dot)))
         embedding.picked.connect(self._pick)
         embedding.tapped.connect(self._play)
         for plot in (self.timeline.plot, self.map.eigenvalues):
@@ -162,29 +162,29 @@ class RecordingPage(Page):
             added.pointed.connect(self.light)
             added.renamed.connect(self._rename)
         for line, name in zip(self.rows, heard, strict=False):
-            line.show_place(found, name, place_ink(places.index(name)), self.session.writable)
+            line.show_place(found, name, place_colour(places.index(name)), self.session.writable)
         for number, line in enumerate(self.rows):
             line.setVisible(number < len(heard))
 
-    def light(self, lit: Lit) -> None:
+    def light(self, lit: Highlight) -> None:
         """In every picture. The dots of a loop stay ringed meanwhile."""
         if not (found := self.found):
             return
         turn = lit.turn
         inside = np.flatnonzero((found.times >= turn.start) & (found.times <= turn.end)).tolist() if turn else []
-        moments = [(found.times[dot], found.labels[dot]) for dot in self._looped or lit.pieces]
-        lit = Lit(lit.place, turn, self._looped or inside or lit.pieces, moments)
+        moments = [(found.times[dot], found.labels[dot]) for dot in self._looped or lit.segments]
+        lit = Highlight(lit.place, turn, self._looped or inside or lit.segments, moments)
         for plot in (self.timeline.plot, self.map.embedding, self.map.eigenvalues):
             if plot.marks != lit:
                 plot.mark(lit)
         for line in self.rows:
             restyle(line, "lit", line.place == lit.place)
 
-    def _around(self, dot: int) -> Lit:
+    def _around(self, dot: int) -> Highlight:
         assert self.found
         time = self.found.times[dot]
         turn = next((turn for turn in self.found.timeline if turn.start <= time <= turn.end), None)
-        return Lit(self.found.labels[dot], turn, [dot])
+        return Highlight(self.found.labels[dot], turn, [dot])
 
     def _describe(self, dot: int) -> str:
         assert self.found
@@ -206,7 +206,7 @@ class RecordingPage(Page):
         self.loop_name.clear()
         if is_editable:
             self.loop_name.setFocus()
-        self.light(Lit())
+        self.light(Highlight())
 
     def _split(self) -> None:
         taken = {take.place for take in self.session.project.takes}

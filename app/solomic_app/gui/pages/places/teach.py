@@ -31,7 +31,7 @@ from solomic_app.gui.pages.places.microphone_box import MicrophoneBox
 from solomic_app.gui.pages.places.place_list import PlaceList
 from solomic_app.gui.pages.plot_board import side_by_side
 from solomic_app.gui.pages.verdict import VerdictCard
-from solomic_app.gui.session import Session, warm
+from solomic_app.gui.session import Session, precompute
 from solomic_app.gui.theme import Tone
 from solomic_app.gui.widgets import (
     Card,
@@ -48,14 +48,14 @@ from solomic_app.gui.widgets import (
     restyle,
     row,
     scrolling,
-    views,
+    sections,
 )
 
 _HOW = "Name a seat, press Record, go there, and talk for about a minute. Shift, lean and turn as you would there."
 
 
 def _at(seat: str, rig: Rig, job: Job) -> Rig:
-    """In the simulated room the talker goes there, and nobody has to wait for a simulated minute."""
+    """Give the rig to record with. In the simulated room the talker goes to the seat, and the minute passes at once."""
     if isinstance(rig, LivingRoom):
         job.on_cancel((rig := LivingRoom(paced=False)).stop)
         rig.sit(seat)
@@ -63,10 +63,14 @@ def _at(seat: str, rig: Rig, job: Job) -> Rig:
 
 
 class TeachPage(Page):
+    """The page that records talk at a named place. Its Record button calls `_record_or_stop`."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._job: Job | None = None
-        self._passages = (solomic_resources.FOLDER / "reading.txt").read_text(encoding="utf-8").strip().split("\n\n")
+        self._texts_to_read = (
+            (solomic_resources.FOLDER / "reading.txt").read_text(encoding="utf-8").strip().split("\n\n")
+        )
         self.places, self.details, self.verdict = PlaceList(session), PlaceDetails(session), VerdictCard(session)
         self.merge = button("Merge them", self._merge, tip="Edit ▸ Undo takes it back")
         self.verdict.line.insertWidget(2, self.merge)
@@ -76,7 +80,7 @@ class TeachPage(Page):
         self.places.header.addWidget(self.check)
         halves = side_by_side({self._card(): 11, self.places: 9}, 380)
         halves.setMinimumWidth(880)
-        self.tabs = views({"Places": halves, "Details": self.details})
+        self.tabs = sections({"Places": halves, "Details": self.details})
         self.body.setSpacing(8)
         self.body.addWidget(self.tabs, 1)
         self.body.addWidget(self.verdict)
@@ -91,7 +95,7 @@ class TeachPage(Page):
         self.microphone = MicrophoneBox(self.session)
         self.name = QLineEdit(placeholderText="Such as sofa", maxLength=limits.MAX_NAME_LETTERS)
         self.name.setAccessibleName("The place's name")
-        self.record = button("Record", self._toggle, primary=True, tip="Esc stops, and keeps what was heard")
+        self.record = button("Record", self._record_or_stop, primary=True, tip="Esc stops, and keeps what was heard")
         self.record.setMinimumWidth(100)
         self.delay = NumberBox(WALK_SECONDS, 0, 120, "s", decimals=0)
         self.delay.setAccessibleName("Time to get there")
@@ -103,11 +107,11 @@ class TeachPage(Page):
         self.large, self.meter, self.message, self.sound = LargeType(), LevelMeter(), Notice(), QProgressBar()
         self.sound.setAccessibleName("Usable sound")
         self.sound.setTextVisible(False)
-        self.counter, self.passage = label(role="muted"), label(role="reading", wrap=True)
-        self.passage.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.counter, self.text_to_read = label(role="muted"), label(role="reading", wrap=True)
+        self.text_to_read.setAlignment(Qt.AlignmentFlag.AlignTop)
         lines = column(reading := QWidget(), spacing=4)
         lines.addWidget(label("Something to read aloud. Any talk will do, in any language.", "muted"))
-        lines.addWidget(scrolling(self.passage), 1)
+        lines.addWidget(scrolling(self.text_to_read), 1)
         self._stage = QStackedWidget()
         self._stage.addWidget(reading)
         self._stage.addWidget(self.large)
@@ -158,7 +162,7 @@ class TeachPage(Page):
         self.seat.setVisible(bool(equipment.virtual))
         self.delay.setVisible(not equipment.virtual)
         if not self._job:
-            self.passage.setText(self._passages[len(calibration.takes) % len(self._passages)])
+            self.text_to_read.setText(self._texts_to_read[len(calibration.takes) % len(self._texts_to_read)])
 
     def _problem(self) -> str:
         equipment = self.session.equipment
@@ -177,7 +181,7 @@ class TeachPage(Page):
 
     @property
     def _confused(self) -> tuple[str, str] | None:
-        """Not while a batch explains it."""
+        """The two places that the model mixes up, unless a faulty batch explains it."""
         model, verdict = self.session.current_model, self.session.audit.verdict
         is_cause = verdict and verdict.cause is Limit.PLACES
         return model.validation.confused_pair if isinstance(model, PlaceModel) and is_cause else None
@@ -194,7 +198,7 @@ class TeachPage(Page):
         self.name.setText(name)
         self.record.click()
 
-    def _toggle(self) -> None:
+    def _record_or_stop(self) -> None:
         if self._job:
             self._job.cancel()
             return
@@ -212,7 +216,7 @@ class TeachPage(Page):
             try:
                 teach(calibration, _at(seat, rig, job), name, self._watch(job), delay=delay, accepts_microphone=True)
             finally:
-                warm(calibration)
+                precompute(calibration)
 
         def ended() -> None:
             self._ended(calibration.takes[-1].place if len(calibration.takes) > before else "", errors)
@@ -220,7 +224,7 @@ class TeachPage(Page):
         self._start("Recording a place", work, None, errors.append, ended)
 
     def _check(self) -> None:
-        """A few seconds of talk at up to three places, none of which is stored."""
+        """Test the model on a few seconds of talk at up to three places, none of which is stored."""
         calibration, delay, seat = self.session.open_calibration, self.delay.value(), self.seat.value()
 
         def work(job: Job, rig: Rig) -> PlaceCheckResult:

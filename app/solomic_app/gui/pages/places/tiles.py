@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from solomic_app.gui import theme
 from solomic_app.gui.plots.heading import font
-from solomic_app.gui.plots.places import place_ink
+from solomic_app.gui.plots.places import place_colour
 from solomic_app.gui.widgets import link
 
 _GAP = 8
@@ -19,7 +19,10 @@ _LEAST_CLAIM_WIDTH = 100
 
 
 class Tiles(QWidget):
-    """The bar at a tile's foot is its probability, and a dot says that it still counts as occupied."""
+    """Draws one tile for each place.
+
+    The bar at a tile's foot is its probability, and a dot says that it still counts as occupied.
+    """
 
     claimed = Signal(str)
 
@@ -81,7 +84,7 @@ class Tiles(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for index, (name, tile) in enumerate(zip(self.claims, self._areas(), strict=True)):
                 is_lit, is_ignored = name == self.lit, name in self._ignored
-                ink = colours.disabled if is_ignored else place_ink(index)
+                ink = colours.disabled if is_ignored else place_colour(index)
                 painter.setPen(QColor(ink if is_lit else colours.border))
                 painter.setBrush(QColor(colours.tint(ink, 0.4) if is_lit else colours.surface))
                 painter.drawRoundedRect(tile.adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)

@@ -6,9 +6,9 @@ from functools import partial
 from solomic import Recording
 from solomic.data.turn import Turn
 from solomic.io import TURN_FORMATS, write_turns
+from solomic_app.gui.file_dialogs import ask_where, save_and_say
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.timeline import Timeline, TimelinePlot
-from solomic_app.gui.saving import ask_where, save_and_say
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import ElidedLabel, link, row
 

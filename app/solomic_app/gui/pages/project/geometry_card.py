@@ -13,7 +13,7 @@ _ABOUT_MIRROR = "Microphones in a line hear front and back alike. With this, the
 
 
 class GeometryCard(Card):
-    """Empty entries mean that nothing is known."""
+    """Edits the project's `Geometry`. An empty entry means that nothing is known."""
 
     def __init__(self, session: Session) -> None:
         super().__init__("Geometry (optional)")

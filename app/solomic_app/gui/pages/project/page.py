@@ -10,11 +10,11 @@ from solomic import Plan, SolomicError
 from solomic.showing import counted
 from solomic_app.gui import project_actions
 from solomic_app.gui.exchange.description_dialog import DescriptionDialog
+from solomic_app.gui.file_dialogs import ask_new_path
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.project.geometry_card import GeometryCard
 from solomic_app.gui.pages.project.plan_editor import PlanEditor
 from solomic_app.gui.pages.project.plan_sketch import PlanSketch
-from solomic_app.gui.saving import ask_new_path
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import GAP, Card, ElidedLabel, button, column, label, row, scrolling, tooltip
@@ -23,6 +23,8 @@ _SAVE_AFTER_MS = 700
 
 
 class ProjectPage(Page):
+    """The page that creates a project of positions, and edits its plan."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._shown: Plan | None = None  # the project's plan as the editor knows it
@@ -108,7 +110,7 @@ class ProjectPage(Page):
         self._enable()
 
     def _enable(self) -> None:
-        """A plan that changed under a run would send the turntable to half-typed angles."""
+        """Lock the plan during a run, or the turntable would be sent to half-typed angles."""
         changeable = self.session.calibration is None or (self.session.writable and not self.session.equipment.is_held)
         for part in (self.editor, self.add_plan, self.remove_plan, self.geometry_card):
             part.setEnabled(changeable)
@@ -161,7 +163,7 @@ class ProjectPage(Page):
         return tuple(dict.fromkeys(take.position for take in self.session.project.status.usable if take.position))
 
     def _add_plan(self) -> None:
-        """Of the positions that the project has, if it has any."""
+        """Add a plan of the positions that the project has, or else of eleven along its first axis."""
         space, labels = self.session.project.space, self._labels()
         passes = max((take.pass_number for take in self.session.project.status.usable), default=1)
         ordered = sorted(labels, key=lambda position: position[::-1]) or np.outer(

@@ -16,7 +16,7 @@ from solomic.io import read_positions
 from solomic_app.gui import memory
 from solomic_app.gui.pages.project.plan_sketch import PlanSketch
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import GAP, ComboBox, Figure, Notice, NumberBox, column, label, row
+from solomic_app.gui.widgets import GAP, ComboBox, Metric, Notice, NumberBox, column, label, row
 from solomic_app.gui.wording import duration_text, size_text
 
 Range = tuple[float, float, float]
@@ -58,6 +58,8 @@ class _AxisRow:
 
 
 class PlanEditor(QWidget):
+    """Edits a plan as ranges or as a list of positions. `result` holds what the entries make."""
+
     edited = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -77,7 +79,7 @@ class PlanEditor(QWidget):
         self.passes = NumberBox(1, 1, 1000, decimals=0)
         self.seconds = NumberBox(_SECONDS, MIN_TAKE_SECONDS, MAX_TAKE_SECONDS, "s", decimals=3)
         self.sketch = PlanSketch()
-        self.figures = {name: Figure(name) for name in ("positions", "takes", "to record", "on disk")}
+        self.metrics = {name: Metric(name) for name in ("positions", "takes", "to record", "on disk")}
         self.problem = Notice()
 
         grid = QGridLayout()
@@ -102,7 +104,7 @@ class PlanEditor(QWidget):
         layout.addLayout(grid)
         layout.addWidget(self.sketch, 1)
         layout.addWidget(self.problem)
-        layout.addLayout(row(*self.figures.values()))
+        layout.addLayout(row(*self.metrics.values()))
 
         self.layouts.currentIndexChanged.connect(self._apply_layout)
         self.as_list.clicked.connect(self._fill_list)
@@ -121,7 +123,7 @@ class PlanEditor(QWidget):
         self._apply_layout()
 
     def show_plan(self, space: Space, plan: Plan) -> None:
-        """For an existing project, whose axes cannot change."""
+        """Show the plan of an existing project, whose axes cannot change."""
         self._fixed = space
         ranges = ranges_of(plan, space)
         self._fill(dict(zip(space.names, ranges or [(0, 1, 1)] * len(space), strict=True)), plan)
@@ -175,8 +177,8 @@ class PlanEditor(QWidget):
             self.result = None
             self.problem.say(str(error), "bad")
             self.sketch.show_positions(Space.of("x_m"), ())
-            for figure in self.figures.values():
-                figure.show_value("–")
+            for metric in self.metrics.values():
+                metric.show_value("–")
             return
         seconds, size = self._cost(plan)
         texts = (
@@ -185,13 +187,13 @@ class PlanEditor(QWidget):
             duration_text(seconds),
             size_text(size),
         )
-        for figure, text in zip(self.figures.values(), texts, strict=True):
-            figure.show_value(text)
+        for metric, text in zip(self.metrics.values(), texts, strict=True):
+            metric.show_value(text)
         self.sketch.show_positions(space, plan.positions)
         self.problem.say(self._lack_of_space(size), "warning")
 
     def _cost(self, plan: Plan) -> tuple[float, float]:
-        """Seconds and bytes. A take has its samples and its cached spectra, both as float32."""
+        """Estimate the seconds and bytes that a plan needs. A take has its samples and its spectra, as float32."""
         chosen = self._session.equipment.preferences
         bins = min(chosen.rate / 2, TOP_HZ) / BIN_HZ
         numbers = (plan.seconds + EXTRA_SECONDS) * chosen.rate + (SLICES + 2) * bins
@@ -228,6 +230,7 @@ class PlanEditor(QWidget):
 
 
 def write_positions(plan: Plan) -> str:
+    """Write a plan's positions one on each line, as `read_positions` reads them."""
     return "\n".join("  ".join(f"{value:z.10g}" for value in position) for position in plan.positions)
 
 

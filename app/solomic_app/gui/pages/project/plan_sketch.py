@@ -12,7 +12,10 @@ _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
 class PlanSketch(QWidget):
-    """An azimuth runs clockwise from the top, as on the dial; other axes are drawn against each other."""
+    """Draws a plan's positions.
+
+    An azimuth runs clockwise from the top, as on the dial; other axes are drawn against each other.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -38,7 +41,7 @@ class PlanSketch(QWidget):
                 painter.drawEllipse(QPointF(x, y), radius, radius)
 
     def _dial(self, painter: QPainter) -> tuple[np.ndarray, float]:
-        """Draws the frame. Gives the points in pixels, and the distance between neighbours."""
+        """Draw the dial, and return the points in pixels with the distance between neighbours."""
         colours, centre = theme.current(), QRectF(self.rect()).center()
         radius = min(self.width() / 2 - 48, self.height() / 2 - 24)
         painter.setPen(QPen(QColor(colours.border), 1))

@@ -14,6 +14,8 @@ from solomic_app.gui.widgets import GAP, Card, Dialog, button, column, fit_on_sc
 
 
 class BatchTable(Card):
+    """Lists the batches, with buttons to exclude one or undo its import."""
+
     takes_requested = Signal()  # they are selected
 
     def __init__(self, session: Session) -> None:
@@ -86,7 +88,7 @@ class BatchTable(Card):
 
 
 class BatchDialog(Dialog):
-    """The same from any step. A project of places has no tab for it."""
+    """The table of batches in a dialog, for any step. A project of places has no tab for it."""
 
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent, "Batches")

@@ -12,10 +12,12 @@ from solomic_app.gui.pages.record.take_map import TakeMap
 from solomic_app.gui.pages.record.take_table import TakeTable
 from solomic_app.gui.pages.record.trials import MorningTab, PilotTab
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import GAP, Card, column, views
+from solomic_app.gui.widgets import GAP, Card, column, sections
 
 
 class RecordPage(Page):
+    """The page with the tabs Record, Takes, Batches, Pilot and Morning check."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.panel, self.map, self.table = RunPanel(session, free=True), TakeMap(session.jobs), TakeTable(session)
@@ -27,7 +29,7 @@ class RecordPage(Page):
         layout = column(self._recording)
         layout.addWidget(self.panel, 5)
         layout.addWidget(self._map_card, 3)
-        self.tabs = views(
+        self.tabs = sections(
             {
                 "Record": self._recording,
                 "Takes": self.table,
@@ -81,7 +83,7 @@ class RecordPage(Page):
             (self.pilot if tab is self.pilot else self.morning).refresh()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        """Not by a focus proxy, which would take the tabs out of the Tab key's round."""
+        """Pass the focus to the Record button. A focus proxy would take the tabs out of the Tab key's round."""
         (self.panel if self.panel.isVisible() and self.panel.record.isEnabled() else self.tabs).setFocus()
 
     def _tab_chosen(self) -> None:
@@ -101,7 +103,7 @@ class RecordPage(Page):
         self.panel.setFocus()
 
     def _open_cell(self, cell: Cell) -> None:
-        """A recorded stop opens in the table; any other becomes the next to record."""
+        """Show a recorded stop's takes in the table, or make any other stop the next to record."""
         if any(not take.excluded for take in cell.takes):
             self.tabs.setCurrentWidget(self.table)
         else:

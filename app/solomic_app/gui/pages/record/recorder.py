@@ -7,13 +7,15 @@ from solomic.capture import Rig, Run, RunEnding, RunState, Stepping, redo_take, 
 from solomic.data.plan import Stop
 from solomic.project.status import Status
 from solomic_app.gui.jobs import Job
-from solomic_app.gui.session import Session, warm
+from solomic_app.gui.session import Session, precompute
 from solomic_app.gui.theme import Tone
 
 _TONES: dict[str, Tone] = {"faults": "bad", "finished": "warning"}
 
 
 class Recorder(QObject):
+    """Runs the core's `Run` as a job, and keeps its latest state for a `RunPanel` to show."""
+
     progressed = Signal()  # `state`, `target` or `news`
     stored = Signal()
     ended = Signal()
@@ -49,11 +51,13 @@ class Recorder(QObject):
         return str(error or "")
 
     def aim(self, stop: Stop | None) -> None:
+        """Make a stop the next to record, ahead of the plan. None returns to the plan."""
         if not self.job:
             self.target, self.news = stop, ("", "info")
             self.progressed.emit()
 
     def start(self, stepping: Stepping) -> None:
+        """Record on a job's thread: the stop that is aimed at, or else what the stepping reaches of the plan."""
         calibration, rig, target = self.calibration, self._session.equipment.rig, self.target
         if self.job or not calibration or not rig or not self.next_stop or self.obstacle:
             return
@@ -96,19 +100,19 @@ class Recorder(QObject):
             self._session.edit(lambda _: stops.append(redo_take(calibration, take)), lambda: self._aim_back(stops[0]))
 
     def _aim_back(self, stop: Stop) -> None:
-        """If the plan leads there anyway, a run by timer or turntable is to go on afterwards."""
+        """Aim at a redone take's stop, unless the plan leads there anyway and a run should go on afterwards."""
         assert self.calibration
         self.aim(None if self.calibration.status.remaining[:1] == [stop] else stop)
 
     def _watch(self, state: RunState) -> None:
-        """On the job's thread."""
+        """Pass the run's state from the job's thread to the event loop."""
         job = self._reporting
         if state.take and self.calibration:
-            warm(self.calibration)
+            precompute(self.calibration)
             job.post_latest(self._stored, state.take)
         elif self._in_motion and self.calibration and self._seen is not self.calibration.status:
             self._seen = self.calibration.status  # It changes every second, long before any take is final.
-            warm(self.calibration)
+            precompute(self.calibration)
             job.post_latest(self._changed)
         job.post_latest(self._progress, state)
         job.check()

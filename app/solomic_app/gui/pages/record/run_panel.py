@@ -24,7 +24,10 @@ _WAITING = {"reconnecting": "Waiting for the device", "saving": "Waiting for the
 
 
 class RunPanel(QWidget):
-    """With `free`, stops may be skipped and any position typed; a pilot or a check needs exactly its own."""
+    """Shows the position to record in large type, beside the Record button and the run's other controls.
+
+    With `free`, stops may be skipped and any position typed; a pilot or a check needs exactly its own.
+    """
 
     def __init__(self, session: Session, free: bool) -> None:
         super().__init__()
@@ -40,7 +43,7 @@ class RunPanel(QWidget):
         shortcut = QShortcut(self)
         shortcut.setKeys([QKeySequence(key) for key in _RECORD_KEYS])
         shortcut.setAutoRepeat(False)
-        shortcut.activated.connect(self._press)
+        shortcut.activated.connect(self._press_record)
         self.recorder.progressed.connect(self.refresh)
         self.recorder.ended.connect(self._ended)
         self.stepping.changed.connect(self.refresh)
@@ -64,7 +67,7 @@ class RunPanel(QWidget):
     def _controls(self) -> Card:
         card = Card()
         card.setFixedWidth(320)
-        self.record = button("Record", self._press, primary=True, tip="Space, or Page Down on a remote control")
+        self.record = button("Record", self._press_record, primary=True, tip="Space, or Page Down on a remote control")
         self.record.setProperty("large", True)
         self.stop = button("Stop", self._session.equipment.stop, tip="Esc stops sound and motion at once")
         self.skip = button("Skip", self.recorder.skip, tip="Leave this position out of this pass")
@@ -191,7 +194,8 @@ class RunPanel(QWidget):
     def _is_marking(self) -> bool:
         return self.stepping.stepping().by_marks and not self.recorder.target
 
-    def _press(self) -> None:
+    def _press_record(self) -> None:
+        """Start recording. During a run, the same button sets a mark or pauses."""
         if not self.recorder.job:
             self.record.setFocus()  # which also makes a number that is still being typed count
             self.recorder.start(self.stepping.stepping())
@@ -201,7 +205,7 @@ class RunPanel(QWidget):
             self.recorder.pause()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Enter in a waiting time hands the keyboard back, so that Space records again."""
+        """Hand the keyboard back after Enter in an entry, so that Space records again."""
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.record.setFocus()
         else:
@@ -213,7 +217,7 @@ class RunPanel(QWidget):
         open_stops = self.recorder.calibration.status.remaining
         planned = next((stop for stop in open_stops if space.key(stop.position) == space.key(position)), None)
         self.recorder.aim(planned or Stop(position, 0))
-        self._press()
+        self._press_record()
 
     def _ended(self) -> None:
         self.refresh()

@@ -14,6 +14,8 @@ _DEFAULT_SECONDS = {"wait": 8.0, "delay": 10.0, "continuous": 60.0}
 
 
 class SteppingBox(QWidget):
+    """The entries that make a `Stepping`: by key, timer or turntable, with stops or in motion."""
+
     changed = Signal()
 
     def __init__(self, offers_motion: bool) -> None:
@@ -59,7 +61,7 @@ class SteppingBox(QWidget):
         return box
 
     def offer_for(self, rig: Rig | None, calibration: Calibration, is_virtual: bool) -> None:
-        """A turntable, if there is one, is what one wants to step by."""
+        """Offer the ways of stepping that this rig and plan allow, and prefer a turntable."""
         space, self._is_in_line = calibration.space, self._offers_motion and _is_in_line(calibration)
         turns = rig is not None and bool(rig.moves) and set(rig.moves) <= set(space.names)
         if self._offered != (turns, is_virtual):

@@ -21,6 +21,8 @@ _MOST_COLUMNS = 120
 
 @dataclass
 class Cell:
+    """One position in one pass, with the takes recorded there."""
+
     stop: Stop
     takes: list[Take] = field(default_factory=list)
     state: State = "to record"
@@ -31,6 +33,8 @@ Cells = dict[tuple[Position, int], Cell]  # by place and pass
 
 @dataclass(frozen=True)
 class Block:
+    """A rectangle of cells with its labels, such as one pass over a grid."""
+
     title: str
     columns: list[str]
     rows: list[str]  # from the top
@@ -38,7 +42,7 @@ class Block:
 
 
 def cells_of(status: Status, doubtful: Collection[int], key: Key) -> Cells:
-    """The planned stops in their order, then any other place that has a take."""
+    """Make a cell for each planned stop, in their order, and then for any other position that has a take."""
     plan, space = status.contents.plan, status.contents.space
     planned = np.array(plan.positions if plan else ())
     cells = {(key(stop.position), stop.pass_number): Cell(stop) for stop in (plan.stops if plan else ())}
@@ -51,8 +55,8 @@ def cells_of(status: Status, doubtful: Collection[int], key: Key) -> Cells:
         position = take.position
         if plan and take.stretch:  # A piece of a recording in motion belongs to the nearest stop.
             position = plan.positions[space.distance(planned, position).argmin()]
-        place = key(position), take.pass_number
-        cell = cells.get(place) or cells.setdefault(place, Cell(Stop(position, take.pass_number)))
+        position_key = key(position), take.pass_number
+        cell = cells.get(position_key) or cells.setdefault(position_key, Cell(Stop(position, take.pass_number)))
         cell.takes.append(take)
         if take.id in doubtful:
             cell.state = "doubtful label"
@@ -67,29 +71,29 @@ def cells_of(status: Status, doubtful: Collection[int], key: Key) -> Cells:
 
 
 def blocks_of(cells: Cells, space: Space) -> list[Block]:
-    """A grid is drawn as it lies, once for each pass. Anything else is drawn as positions by passes."""
-    places: dict[Position, Position] = {}
-    for (place, _), cell in cells.items():
-        places.setdefault(place, cell.stop.position)
+    """Arrange cells in blocks: a grid as it lies, once for each pass, and anything else as positions by passes."""
+    by_key: dict[Position, Position] = {}
+    for (position_key, _), cell in cells.items():
+        by_key.setdefault(position_key, cell.stop.position)
     passes = sorted({number for _, number in cells})
-    values = [sorted(set(column)) for column in zip(*places.values(), strict=True)]
-    if len(space) > 1 and places and prod(map(len, values)) <= 3 * len(places):
-        return _grids(cells, space, places, values, len(passes) > 1)
-    return _strips(cells, space, places, passes)
+    values = [sorted(set(column)) for column in zip(*by_key.values(), strict=True)]
+    if len(space) > 1 and by_key and prod(map(len, values)) <= 3 * len(by_key):
+        return _grids(cells, space, by_key, values, len(passes) > 1)
+    return _strips(cells, space, by_key, passes)
 
 
 def _grids(
     cells: Cells,
     space: Space,
-    places: dict[Position, Position],
+    by_key: dict[Position, Position],
     values: list[list[float]],
     has_passes: bool,
 ) -> list[Block]:
     across, down = values[0], values[1][::-1]
     columns, rows = ({value: index for index, value in enumerate(line)} for line in (across, down))
     layers: dict[tuple[int, Position], dict[tuple[int, int], Cell]] = defaultdict(dict)
-    for (place, number), cell in cells.items():
-        position = places[place]
+    for (position_key, number), cell in cells.items():
+        position = by_key[position_key]
         layers[number, position[2:]][columns[position[0]], rows[position[1]]] = cell
     first, second, *third = space.axes
     names = [first.format(value) for value in across], [second.format(value) for value in down]
@@ -102,17 +106,20 @@ def _grids(
     return blocks
 
 
-def _strips(cells: Cells, space: Space, places: dict[Position, Position], passes: list[int]) -> list[Block]:
-    order = sorted(places, key=places.__getitem__) if len(space) == 1 else list(places)
+def _strips(cells: Cells, space: Space, by_key: dict[Position, Position], passes: list[int]) -> list[Block]:
+    order = sorted(by_key, key=by_key.__getitem__) if len(space) == 1 else list(by_key)
     strips = max(1, -(-len(order) // _MOST_COLUMNS))
     width = max(1, -(-len(order) // strips))
     columns, rows = ({value: index for index, value in enumerate(line)} for line in (order, passes))
-    names = [space.axes[0].format(places[place][0]) if len(space) == 1 else f"#{n}" for n, place in enumerate(order, 1)]
+    names = [
+        space.axes[0].format(by_key[position_key][0]) if len(space) == 1 else f"#{n}"
+        for n, position_key in enumerate(order, 1)
+    ]
     blocks = [
         Block("", names[start : start + width], [f"pass {number}" for number in passes], {})
         for start in range(0, len(order), width)
     ]
-    for (place, number), cell in cells.items():
-        strip, column = divmod(columns[place], width)
+    for (position_key, number), cell in cells.items():
+        strip, column = divmod(columns[position_key], width)
         blocks[strip].cells[column, rows[number]] = cell
     return blocks

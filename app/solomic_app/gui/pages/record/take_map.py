@@ -13,7 +13,7 @@ from solomic.data.plan import Stop
 from solomic.data.space import Space
 from solomic.project.status import Status
 from solomic_app.gui import theme
-from solomic_app.gui.jobs import Job, Jobs, Latest
+from solomic_app.gui.jobs import Job, Jobs, LatestJob
 from solomic_app.gui.pages.record.take_cells import Block, Cell, Cells, State, blocks_of, cells_of
 from solomic_app.gui.widgets import tooltip
 
@@ -36,13 +36,15 @@ def _inks() -> dict[State, str]:
 
 
 class TakeMap(QWidget):
+    """Draws a cell for each position and pass, which shows what is recorded and what is next."""
+
     clicked = Signal(object)  # a Cell
     double_clicked = Signal(object)
     filled = Signal()
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
-        self._sorting = Latest(jobs, "Drawing the map", self._show)
+        self._sorting = LatestJob(jobs, "Drawing the map", self._show)
         self.setAccessibleName("Map of positions by passes")
         self.setMinimumHeight(76)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -56,7 +58,7 @@ class TakeMap(QWidget):
         self._selected: Collection[int] = ()
 
     def show_status(self, status: Status, doubtful: Collection[int] = ()) -> None:
-        """The cells are sorted out in the background: at the largest sizes that takes a third of a second."""
+        """Show a project's takes. The cells are arranged in the background, which can take a third of a second."""
         space = status.contents.space
         if space != self._space:
             self._space, self._key = space, cache(space.key)
@@ -80,7 +82,7 @@ class TakeMap(QWidget):
 
     @property
     def useful_height(self) -> int:
-        """Any more would stay empty."""
+        """The height at which the cells reach their largest size."""
         rows = sum(len(block.rows) for block in self._blocks)
         return max(self.minimumHeight(), rows * _LARGEST_CELL[1] + (2 * len(self._blocks) + 1) * _LINE)
 
@@ -97,7 +99,7 @@ class TakeMap(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        """As many blocks side by side as gives the largest cells."""
+        """Put as many blocks side by side as gives the largest cells."""
         self.update()
         if not self._blocks:
             self._corners = []

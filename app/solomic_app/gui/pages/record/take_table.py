@@ -23,7 +23,10 @@ _COLUMNS = {"Take": 62, "Position": 100, "Pass": 58, "Time": 138, "Length": 74, 
 
 
 class TakeModel(QStandardItemModel):
-    """It holds no items. Qt keeps the row count, since it asks for that once for every selected cell."""
+    """Qt's table model of the takes, which makes each cell's text on demand.
+
+    It holds no items. Qt keeps the row count, since it asks for that once for every selected cell.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -70,6 +73,8 @@ class TakeModel(QStandardItemModel):
 
 
 class TakeTable(Card):
+    """The table of takes with its filter, and the buttons that act on the selected ones."""
+
     retake_requested = Signal(object)  # a Take
 
     def __init__(self, session: Session) -> None:
@@ -89,7 +94,7 @@ class TakeTable(Card):
         )
         self.filter.setAccessibleName("Show")
         self.summary = label(role="muted")
-        self.listen = button("Play", self._listen, tip="Or double-click a take")
+        self.play = button("Play", self._play, tip="Or double-click a take")
         self.exclude = button("Exclude", self._exclude, tip="Del. The take stays stored, and is left out of training.")
         self.retake = button("Retake", self._retake, tip="Exclude the take, and make its position the next to record")
         self.position = PositionBox()
@@ -99,7 +104,7 @@ class TakeTable(Card):
         self.note.setPlaceholderText("Note")
         self.note.setAccessibleName("Note")
         self.save_note = button("Save note", self._annotate)
-        self.body.addLayout(row(self.filter, self.summary, None, self.listen, self.exclude, self.retake))
+        self.body.addLayout(row(self.filter, self.summary, None, self.play, self.exclude, self.retake))
         self.body.addWidget(self.view, 1)
         editing = row(self.position, self.relabel, self.note, self.save_note)
         editing.insertSpacing(2, 16)
@@ -133,7 +138,7 @@ class TakeTable(Card):
             header.resizeSection(index, width)
         header.sortIndicatorChanged.connect(self.refresh)
         view.selectionModel().selectionChanged.connect(self._publish_selection)
-        view.activated.connect(self._listen)
+        view.activated.connect(self._play)
         delete = QShortcut(QKeySequence.StandardKey.Delete, view, context=Qt.ShortcutContext.WidgetShortcut)
         delete.activated.connect(lambda: self.exclude.click())
         return view
@@ -207,14 +212,14 @@ class TakeTable(Card):
         chosen, calibration = self._chosen, self._session.open_calibration
         editable = bool(chosen) and self._session.writable
         self.summary.setText(counted(len(self.model.takes), "take") + (f", {len(chosen):,} selected" if chosen else ""))
-        self.listen.setEnabled(len(chosen) == 1 and calibration.project.has_audio)
-        self.retake.setEnabled(editable and self.listen.isEnabled() and chosen[0].position is not None)
+        self.play.setEnabled(len(chosen) == 1 and calibration.project.has_audio)
+        self.retake.setEnabled(editable and self.play.isEnabled() and chosen[0].position is not None)
         self.exclude.setText("Include" if chosen and all(take.excluded for take in chosen) else "Exclude")
         for part in (self.exclude, self.position, self.relabel, self.note, self.save_note):
             part.setEnabled(editable)
 
-    def _listen(self) -> None:
-        if self.listen.isEnabled():
+    def _play(self) -> None:
+        if self.play.isEnabled():
             self._session.play(self._chosen[0].id)
 
     def _exclude(self) -> None:

@@ -18,7 +18,7 @@ from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.meters import Bar, Bars
 from solomic_app.gui.pages.record.run_panel import RunPanel
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import Card, Figure, Notice, NumberBox, button, column, label, restyle, row
+from solomic_app.gui.widgets import Card, Metric, Notice, NumberBox, button, column, label, restyle, row
 
 if TYPE_CHECKING:
     from solomic_app.gui.plots.check import CheckPlot
@@ -27,7 +27,7 @@ _SHOWN_CHECKS = 3
 
 
 class _Trial(QWidget):
-    """Its takes go into a scratch project, so that the real one is not touched."""
+    """The base of a tab that records a few takes into a scratch project, and judges them."""
 
     def __init__(self, session: Session, title: str, explanation: str, start: str) -> None:
         super().__init__()
@@ -102,6 +102,8 @@ class _Trial(QWidget):
 
 
 class PilotTab(_Trial):
+    """Records a pilot, and shows the error to expect at each step size."""
+
     applied = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -172,6 +174,8 @@ class PilotTab(_Trial):
 
 
 class MorningTab(_Trial):
+    """Records three known positions, and shows whether the model still finds them."""
+
     topped_up = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -181,9 +185,9 @@ class MorningTab(_Trial):
             "Record at three known positions, and see whether Solomic still finds them.",
             "Begin the check",
         )
-        self.figures = [Figure("") for _ in range(3)]
+        self.metrics = [Metric("") for _ in range(3)]
         self.top_up = button("Plan a top-up pass", self._top_up, tip="One more pass over the calibrated positions")
-        self.card.body.addLayout(row(*self.figures))
+        self.card.body.addLayout(row(*self.metrics))
         self.controls.insertWidget(1, self.top_up)
         self.history = label(role="muted", wrap=True)
         self.card.body.addWidget(self.history)
@@ -193,13 +197,13 @@ class MorningTab(_Trial):
 
     @cached_property
     def plot(self) -> "CheckPlot":
-        """Not before the tab is first shown, since plots are slow to import."""
+        """The plot of the checked positions, built when the tab is first shown, since plots are slow to import."""
         from solomic_app.gui.pages.plot_board import PlotBoard
         from solomic_app.gui.plots.check import CheckPlot
 
         board, plot = PlotBoard(self.session), CheckPlot()
         column(board).addWidget(plot)
-        board.attend()
+        board.connect_plots()
         self._board.addWidget(board)
         return plot
 
@@ -234,7 +238,7 @@ class MorningTab(_Trial):
 
     def forget_result(self) -> None:
         super().forget_result()
-        for part in (*self.figures, self.top_up):
+        for part in (*self.metrics, self.top_up):
             part.hide()
 
     def prepare(self) -> MorningCheck:
@@ -248,11 +252,11 @@ class MorningTab(_Trial):
 
         def show(result: CheckResult) -> None:
             self.verdict.say(result.verdict, "good" if result.passed else "bad")
-            for figure, checked in zip(self.figures, result.positions, strict=False):
+            for metric, checked in zip(self.metrics, result.positions, strict=False):
                 error = checked.error
-                figure.show_value("unknown" if error is None else f"{error_text(space, error)} off")
-                figure.caption.setText(f"at {space.format(checked.position)}")
-                figure.show()
+                metric.show_value("unknown" if error is None else f"{error_text(space, error)} off")
+                metric.caption.setText(f"at {space.format(checked.position)}")
+                metric.show()
             if self.plot.data:
                 self.plot.plot(replace(self.plot.data, checked=result.positions))
             self.top_up.setVisible(self.session.writable)

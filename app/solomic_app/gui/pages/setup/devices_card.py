@@ -26,6 +26,8 @@ _RATES = (16_000, 32_000, 44_100, 48_000, 88_200, 96_000, 192_000)
 
 
 class DevicesCard(Card):
+    """Chooses the sound card or the virtual room, the devices, their channels and the sample rate."""
+
     edited = Signal()
 
     def __init__(self, session: Session) -> None:

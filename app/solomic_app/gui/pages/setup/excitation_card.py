@@ -13,6 +13,8 @@ _KINDS = {"white": "White noise", "pink": "Pink noise", "file": "A file", "exter
 
 
 class ExcitationCard(Card):
+    """Chooses the excitation signal and its level."""
+
     edited = Signal()
 
     def __init__(self) -> None:

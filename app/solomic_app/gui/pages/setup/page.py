@@ -16,13 +16,15 @@ from solomic_app.gui.pages.setup.excitation_card import ExcitationCard
 from solomic_app.gui.pages.setup.turntable_card import TurntableCard
 from solomic_app.gui.session import Session
 from solomic_app.gui.theme import Tone
-from solomic_app.gui.widgets import GAP, Card, Figure, Notice, button, column, label, restyle, row, scrolling
+from solomic_app.gui.widgets import GAP, Card, Metric, Notice, button, column, label, restyle, row, scrolling
 from solomic_app.gui.wording import decibels_text
 
 _TONES: dict[str, Tone] = {"good": "good", "fair": "warning", "bad": "bad"}
 
 
 class SetupPage(Page):
+    """The page on which the equipment is chosen and tested."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._metering: Job | None = None
@@ -70,11 +72,11 @@ class SetupPage(Page):
             wrap=True,
         )
         self.verdict, self.remarks, self.bands = Notice(), label(wrap=True), Bars()
-        self.figures = [Figure(caption) for caption in ("noise floor", "signal", "headroom")]
+        self.metrics = [Metric(caption) for caption in ("noise floor", "signal", "headroom")]
         card.header.addWidget(self.test)
         for part in (self.explanation, self.verdict, self.remarks):
             card.body.addWidget(part)
-        card.body.addLayout(row(*self.figures))
+        card.body.addLayout(row(*self.metrics))
         self.bands.setMaximumHeight(360)
         card.body.addWidget(self.bands, 10)
         card.body.addStretch(1)
@@ -173,8 +175,8 @@ class SetupPage(Page):
         self.explanation.setVisible(report is None)
         self.remarks.setVisible(bool(report and report.remarks))
         restyle(self.test, "primary", report is None or report.grade == "bad")
-        for figure in self.figures:
-            figure.setVisible(report is not None)
+        for metric in self.metrics:
+            metric.setVisible(report is not None)
         if report is None:
             self.verdict.say("")
             self.bands.show_bars((), "")
@@ -183,8 +185,8 @@ class SetupPage(Page):
         self.remarks.setText("\n".join(report.remarks))
         floor = "–" if report.floor_db is None else decibels_text(report.floor_db)
         texts = (floor, decibels_text(report.level_db), decibels_text(report.headroom_db, "dB"))
-        for figure, text in zip(self.figures, texts, strict=True):
-            figure.show_value(text)
+        for metric, text in zip(self.metrics, texts, strict=True):
+            metric.show_value(text)
         bars = [
             Bar(f"{hz / 1000:g}k" if hz >= 1000 else f"{hz:.0f}", snr, f"{snr:z.0f}", snr >= LEAST_SNR_DB)
             for hz, snr in zip(report.bands_hz, report.snr_db, strict=True)
@@ -193,9 +195,9 @@ class SetupPage(Page):
 
 
 def _in_words(report: SetupReport) -> str:
-    figures = [f"Signal {decibels_text(report.level_db)}", f"headroom {decibels_text(report.headroom_db, 'dB')}"]
+    metrics = [f"Signal {decibels_text(report.level_db)}", f"headroom {decibels_text(report.headroom_db, 'dB')}"]
     if report.floor_db is not None:
-        figures.append(f"noise floor {decibels_text(report.floor_db)}")
+        metrics.append(f"noise floor {decibels_text(report.floor_db)}")
     if report.snr_db:
-        figures.append(f"signal-to-noise {min(report.snr_db):z.0f} to {max(report.snr_db):z.0f} dB by octave")
-    return " ".join([report.verdict, f"{', '.join(figures)}.", *report.remarks])
+        metrics.append(f"signal-to-noise {min(report.snr_db):z.0f} to {max(report.snr_db):z.0f} dB by octave")
+    return " ".join([report.verdict, f"{', '.join(metrics)}.", *report.remarks])

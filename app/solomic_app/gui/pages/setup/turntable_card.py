@@ -10,6 +10,8 @@ from solomic_app.gui.widgets import Card, ComboBox, Folded, NumberBox, button, f
 
 
 class TurntableCard(Card):
+    """Edits the `TurntableSettings`."""
+
     edited = Signal()
 
     def __init__(self) -> None:
@@ -71,6 +73,6 @@ class TurntableCard(Card):
 
 
 def _quoted(argument: str) -> str:
-    """As `QProcess.splitCommand` reads it back."""
+    """Quote an argument so that `QProcess.splitCommand` reads it back."""
     escaped = argument.replace('"', '"""')
     return f'"{escaped}"' if any(letter.isspace() for letter in argument) else escaped

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QWidget
 from solomic import Settings
 from solomic.models.diffusion.embedding import FALLEN_APART
 from solomic.project.runs import MOST_RUNS, TrainingRun
-from solomic_app.gui.jobs import Latest
+from solomic_app.gui.jobs import LatestJob
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
-from solomic_app.gui.pages.train.embedding_panel import Choice, quantity_choices
+from solomic_app.gui.pages.train.embedding_panel import AutoComboBox, quantity_choices
 from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import ComboBox, Figures, button, column, label, row
+from solomic_app.gui.widgets import ComboBox, Metrics, button, column, label, row
 from solomic_app.gui.wording import setting_title, setting_words
 
 
@@ -26,7 +26,9 @@ def differences(run: TrainingRun, other: TrainingRun) -> str:
     return " · ".join(f"{setting_title(name)}: {setting_words(name, value)}" for name, value in differing)
 
 
-class RunPanel(QWidget):
+class ComparedRun(QWidget):
+    """One side of the comparison: a choice of training run, its embedding and its errors."""
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self.inspection: Inspection | None = None
@@ -34,7 +36,7 @@ class RunPanel(QWidget):
         self.choice.setAccessibleName(name)
         self.use = button("Use these settings", tip="Train the present takes with this run's settings")
         self.plot = EmbeddingPlot()
-        self.figures = Figures()
+        self.metrics = Metrics()
         self.details = label("", "muted", wrap=True)
         self.details.setMinimumHeight(3 * self.details.fontMetrics().lineSpacing())
         top = row(self.choice, self.use)
@@ -42,32 +44,34 @@ class RunPanel(QWidget):
         layout = column(self, spacing=6)
         layout.addLayout(top)
         layout.addWidget(self.plot, 1)
-        layout.addLayout(row(self.figures, None))
+        layout.addLayout(row(self.metrics, None))
         layout.addWidget(self.details)
 
 
 class Comparison(PlotBoard):
+    """Shows the embeddings of two training runs in the same colours."""
+
     settings_chosen = Signal(Settings)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._runs: tuple[TrainingRun, ...] = ()
-        self._reader = Latest(session.jobs, "Reading the runs", self._show)
-        self.panels = RunPanel("Left run"), RunPanel("Right run")
-        self.colour = Choice("Colour by")
+        self._reader = LatestJob(session.jobs, "Reading the runs", self._show)
+        self.panels = ComparedRun("Left run"), ComparedRun("Right run")
+        self.colour = AutoComboBox("Colour by")
         self.colour.activated.connect(self._draw)
         kept = label(f"The last {MOST_RUNS} runs are kept. Select takes in one to find them in the other.", "muted")
         layout = column(self, spacing=6)
         layout.addLayout(row(kept, None, label("Colour", "muted"), self.colour))
         layout.addWidget(side_by_side(dict.fromkeys(self.panels, 1), 340), 1)
-        self.attend()
+        self.connect_plots()
         self.link_takes()
         for panel in self.panels:
             panel.choice.activated.connect(self._read)
             panel.use.clicked.connect(lambda *_, panel=panel: self.settings_chosen.emit(panel.choice.value().settings))
 
     def refresh(self) -> None:
-        """After a new run, that one is at the right, and the one before it at the left."""
+        """List the runs again. A new one goes to the right, and the one before it to the left."""
         calibration = self.session.open_calibration
         recent, present = calibration.status.contents.runs, calibration.status.run
         choices = [(run.name + " (present)" * (run == present), run) for run in reversed(calibration.runs)]
@@ -94,7 +98,7 @@ class Comparison(PlotBoard):
         for panel, (run, inspection), (other, _) in zip(self.panels, read, read[::-1], strict=True):
             panel.inspection = inspection
             errors = {"Held-out error": run.rmse, "Diffusion map": run.diffusion_rmse}
-            panel.figures.show_values(
+            panel.metrics.show_values(
                 (name, calibration.space.format_distance(error)) for name, error in errors.items()
             )
             apart = "" if inspection.embedding.connected else FALLEN_APART
@@ -107,12 +111,12 @@ class Comparison(PlotBoard):
         left, right = (panel.inspection for panel in self.panels)
         if not left or not right:
             return
-        shared = [choice for choice in quantity_choices(left) if choice[1] in right.population.quantities]
+        shared = [choice for choice in quantity_choices(left) if choice[1] in right.plotted.quantities]
         self.colour.follow(shared, shared[0][1])
         for panel, inspection in zip(self.panels, (left, right), strict=True):
-            quantity = inspection.population.quantities[self.colour.value()]
+            quantity = inspection.plotted.quantities[self.colour.value()]
             # One colour is one value on both sides.
-            both = [one.population.quantities[self.colour.value()].colouring for one in (left, right)]
+            both = [one.plotted.quantities[self.colour.value()].colouring for one in (left, right)]
             low, high = min(one.low for one in both), max(one.high for one in both)
             quantity = replace(quantity, colouring=replace(quantity.colouring, low=low, high=high))
             panel.plot.plot(EmbeddingView(inspection, inspection.columns, quantity))

@@ -12,8 +12,8 @@ from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import ComboBox, ElidedLabel, button, column, label, row
 
 
-class Choice(ComboBox):
-    """Follows a default that changes with the data, until the user has chosen."""
+class AutoComboBox(ComboBox):
+    """A combo box that follows a default, which changes with the data, until the user has chosen."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -37,14 +37,18 @@ class Choice(ComboBox):
 
 
 def coordinate_choices(inspection: Inspection) -> list[tuple[str, object]]:
+    """List the embedding's coordinates for a combo box, as (name, column)."""
     return [(psi(index), index) for index in range(inspection.coordinates.shape[1])]
 
 
 def quantity_choices(inspection: Inspection) -> list[tuple[str, object]]:
-    return [(quantity.title, key) for key, quantity in inspection.population.quantities.items()]
+    """List what the takes can be coloured by for a combo box, as (title, key)."""
+    return [(quantity.title, key) for key, quantity in inspection.plotted.quantities.items()]
 
 
 class EmbeddingPanel(QWidget):
+    """The embedding's plot with its controls."""
+
     drawn = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -55,8 +59,11 @@ class EmbeddingPanel(QWidget):
         self._waiting_text = ""
         self.plot = EmbeddingPlot()
         self.plot.turned.connect(self._note_turn)
-        self.across, self.up = Choice("First coordinate"), Choice("Second coordinate")
-        self.third, self.colour = Choice("Third coordinate, for a view that can be turned"), Choice("Colour by")
+        self.across, self.up = AutoComboBox("First coordinate"), AutoComboBox("Second coordinate")
+        self.third, self.colour = (
+            AutoComboBox("Third coordinate, for a view that can be turned"),
+            AutoComboBox("Colour by"),
+        )
         self.clouds = QCheckBox("Clouds")
         self.clouds.setToolTip("Show each take's segments, or its perturbed repeats")
         self.tested = QCheckBox("Test set")
@@ -104,17 +111,17 @@ class EmbeddingPanel(QWidget):
             for choice, text in (
                 (self.across, psi(0)),
                 (self.up, psi(1)),
-                (self.third, "flat"),
+                (self.third, "2D"),
                 (self.colour, "position"),
             ):
                 choice.follow([(text, text)], text)
             self.plot.plot(None, self._waiting_text)
         else:
-            coordinates, quantities = coordinate_choices(inspection), inspection.population.quantities
+            coordinates, quantities = coordinate_choices(inspection), inspection.plotted.quantities
             last = len(coordinates) - 1
             self.across.follow(coordinates, min(self._usual_columns[0], last))
             self.up.follow(coordinates, min(self._usual_columns[1], last))
-            self.third.follow([("flat", None), *coordinates], None)
+            self.third.follow([("2D", None), *coordinates], None)
             self.colour.follow(quantity_choices(inspection), next(iter(quantities)))
             columns = tuple(one.value() for one in (self.across, self.up, self.third) if one.value() is not None)
             colour = quantities[self.colour.value()]

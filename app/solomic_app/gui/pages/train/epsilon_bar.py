@@ -8,13 +8,13 @@ from solomic import Settings
 from solomic.models.settings import EPSILON_RANGE
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.tuning import band_text
-from solomic_app.gui.widgets import ElidedLabel, Figure, button, column, label, restyle, row, tooltip
+from solomic_app.gui.widgets import ElidedLabel, Metric, button, column, label, restyle, row, tooltip
 
 _STEPS_PER_OCTAVE = 16
 
 
 def rounded(epsilon: float) -> float:
-    """As it is shown, so that what is kept is what was read."""
+    """Round ε to the digits that are shown, so that what is kept is what was read."""
     return float(f"{np.clip(epsilon, *EPSILON_RANGE):.3g}")
 
 
@@ -23,6 +23,8 @@ def _step(epsilon: float) -> int:
 
 
 class EpsilonBar(QFrame):
+    """The slider that previews the kernel's scale ε, with the buttons that keep or drop the preview."""
+
     dragged = Signal(float)
 
     def __init__(self) -> None:
@@ -33,7 +35,7 @@ class EpsilonBar(QFrame):
         self.slider.valueChanged.connect(self._moved)
         self.state = ElidedLabel(role="muted")
         self.caveat = label(role="muted", wrap=True)
-        self.error = Figure("The map's own error")
+        self.error = Metric("The map's own error")
         self.error.setToolTip(tooltip("The papers' estimate, with whole positions held out"))
         self.automatic = button("Automatic", tip="Train again, and let training choose the band and ε")
         self.revert = button("Revert", tip="Back to the model's own ε and band")
@@ -73,7 +75,7 @@ class EpsilonBar(QFrame):
             self.error.show_value("–")
             return
         epsilon, step = shown.embedding.epsilon, _step(shown.embedding.epsilon)
-        self.error.show_value(shown.population.space.format_distance(shown.embedding.rmse))
+        self.error.show_value(shown.plotted.space.format_distance(shown.embedding.rmse))
         restyle(self.error.value, "tone", "bad" if not shown.embedding.connected else "info" if preview else "")
         origin = "not kept" if preview else "set by you" if stored.epsilon else "tuned"
         features = f"{shown.diffusion.feature_kind}, " if shown.diffusion else ""

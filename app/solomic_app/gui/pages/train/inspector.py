@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QStackedWidget
 
 from solomic import Evaluation
 from solomic.project.intake import why_unusable
-from solomic_app.gui.jobs import Latest
+from solomic_app.gui.jobs import LatestJob
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side, stacked
-from solomic_app.gui.pages.train.embedding_panel import Choice, EmbeddingPanel
+from solomic_app.gui.pages.train.embedding_panel import AutoComboBox, EmbeddingPanel
 from solomic_app.gui.pages.train.settings_form import SettingsForm
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
@@ -30,6 +30,8 @@ _BREATH_MS = 30
 
 
 class Inspector(PlotBoard):
+    """The Diffusion map tab's plots: the embedding, the eigenvalues, and one more of the user's choice."""
+
     chosen = Signal(float, tuple)  # an ε and a band to preview
 
     def __init__(self, session: Session) -> None:
@@ -38,7 +40,7 @@ class Inspector(PlotBoard):
         self._settled: Inspection | None = None
         self._shown: object = None
         self._waiting = ""
-        self._reader = Latest(session.jobs, "Reading the spectra", lambda read: read[0].plot(read[1]))
+        self._reader = LatestJob(session.jobs, "Reading the spectra", lambda read: read[0].plot(read[1]))
         self.embedding, self.eigenvalues, self.settings = EmbeddingPanel(session), EigenvaluePlot(), SettingsForm()
         self.curve, self.error_map = ErrorCurvePlot(), ErrorMapPlot()
         self.coordinate, self.arccos = CoordinatePlot(), ArccosPlot()
@@ -57,7 +59,7 @@ class Inspector(PlotBoard):
         side = stacked(row(label("Show", "muted"), self.other, None, self.show_settings), self._side)
         column(self).addWidget(side_by_side({self.embedding: 1, side: 1}))
         self.setMinimumSize(780, 360)  # what the choices above the embedding, and two plots beside it, need
-        self.attend()
+        self.connect_plots()
         self.link_takes()
 
         for sweep in (self.curve, self.error_map):
@@ -73,7 +75,7 @@ class Inspector(PlotBoard):
         self.other.setCurrentIndex(0)
         for box in (self.show_settings, self.embedding.clouds):
             box.setChecked(False)
-        for choice in self.findChildren(Choice):
+        for choice in self.findChildren(AutoComboBox):
             choice.by_user = False
 
     def inspect(
@@ -83,7 +85,10 @@ class Inspector(PlotBoard):
         waiting: str,
         test_set: Evaluation | None = None,
     ) -> None:
-        """`settled` is what a preview departs from. The coordinates on show are its own, so that they stay put."""
+        """Draw a diffusion map, or with None the `waiting` text.
+
+        `settled` is what a preview departs from. The coordinates on show are its own, so that they stay put.
+        """
         if self._shown == (shown := (inspection, settled, waiting, test_set)):
             return
         is_another, usual = settled is not self._settled or not settled, settled or inspection
@@ -103,10 +108,10 @@ class Inspector(PlotBoard):
             plot.plot(self.inspection, self._waiting)
 
     def _draw_coordinates(self) -> None:
-        """The embedding's first coordinate, against what colours it."""
+        """Draw the embedding's first coordinate against what colours it."""
         view, shown = None, self.embedding.plot.data
         if shown:
-            usual = shown.inspection.population.quantities[CoordinateView.usual_key(shown.inspection)]
+            usual = shown.inspection.plotted.quantities[CoordinateView.usual_key(shown.inspection)]
             view = CoordinateView(
                 shown.inspection, shown.columns[0], shown.colour if self.embedding.colour.by_user else usual
             )
@@ -128,7 +133,7 @@ class Inspector(PlotBoard):
             self._read()
 
     def _read(self) -> None:
-        """These plots read the takes' spectra, and so only once they are looked at."""
+        """Load the chosen plot's data in the background, if it is one of those that read the takes' spectra."""
         plot, settled, calibration, ids = (
             self.other.value(),
             self._settled,

@@ -12,7 +12,7 @@ from solomic.features.alignment import prepared
 from solomic.models.diffusion import Tuning, fit
 from solomic.models.echoes.echo_map import EchoMap
 from solomic.project.status import Status
-from solomic_app.gui.jobs import Job, Latest
+from solomic_app.gui.jobs import Job, LatestJob
 from solomic_app.gui.page import Page
 from solomic_app.gui.pages.evaluation_panel import EvaluationPanel
 from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
@@ -22,10 +22,10 @@ from solomic_app.gui.pages.train.inspector import Inspector
 from solomic_app.gui.pages.verdict import VerdictCard
 from solomic_app.gui.plots.echoes import EchoPlot, RoomPlot, read_echoes
 from solomic_app.gui.plots.held_out import HeldOutPlot
-from solomic_app.gui.plots.inspection import Inspection, Population
+from solomic_app.gui.plots.inspection import Inspection, PlottedTakes
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
-from solomic_app.gui.widgets import EmptyState, button, column, restyle, views
+from solomic_app.gui.widgets import EmptyState, button, column, restyle, sections
 
 _SECONDS_BETWEEN_PICTURES = 0.25
 
@@ -36,7 +36,7 @@ class ResultView(PlotBoard):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._model: Model | None = None
-        self._reader = Latest(session.jobs, "Reading the echoes", self._show_echoes)
+        self._reader = LatestJob(session.jobs, "Reading the echoes", self._show_echoes)
         self.verdict, self.test_sets = VerdictCard(session), EvaluationPanel(session)
         self.held_out, self.echoes, self.room = HeldOutPlot(), EchoPlot(), RoomPlot()
         layout = column(self, spacing=8)
@@ -44,15 +44,15 @@ class ResultView(PlotBoard):
         layout.addWidget(side_by_side({self.held_out: 4, self.echoes: 4, self.room: 3}, 200), 1)
         layout.addWidget(self.test_sets)
         self.room.hide()
-        self.attend()
+        self.connect_plots()
         self.link_takes()
 
     def show_model(self, model: Model | None, inspection: Inspection | None, waiting: str) -> None:
         self.verdict.refresh()
         self.test_sets.refresh()
-        population = inspection.population if inspection else None
-        is_tested = population and population.validation and population.has_positions
-        self.held_out.plot(population if is_tested else None, "Too few takes have labels." if population else waiting)
+        plotted = inspection.plotted if inspection else None
+        is_tested = plotted and plotted.validation and plotted.has_positions
+        self.held_out.plot(plotted if is_tested else None, "Too few takes have labels." if plotted else waiting)
         if model is not self._model or not model:
             self._model, calibration = model, self.session.open_calibration
             self._reader.drop()
@@ -69,6 +69,8 @@ class ResultView(PlotBoard):
 
 
 class TrainPage(Page):
+    """The page that trains a model of positions, with the tabs Result and Diffusion map."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.model: Model | None = None
@@ -78,9 +80,9 @@ class TrainPage(Page):
         self._seen: tuple[Status, Model | None] | None = None
         self._compared: Status | None = None
         self._entered_for: Settings | None = None
-        self._loader = Latest(session.jobs, "Reading the model", self._loaded)
-        self._previewer = Latest(session.jobs, "Previewing", self._previewed)
-        self._band_previewer = Latest(session.jobs, "Previewing another band", self._band_previewed, shown=True)
+        self._loader = LatestJob(session.jobs, "Reading the model", self._loaded)
+        self._previewer = LatestJob(session.jobs, "Previewing", self._previewed)
+        self._band_previewer = LatestJob(session.jobs, "Previewing another band", self._band_previewed, shown=True)
 
         self.button = button("Train", self._train_or_cancel, primary=True)
         self.button.setStyleSheet("min-width: 90px")  # The tabs' corner goes by the size hint, which only this moves.
@@ -94,7 +96,7 @@ class TrainPage(Page):
         layout.addWidget(self.inspector, 1)
         layout.addWidget(self.comparison, 1)
         self.comparison.hide()
-        self.tabs = views({"Result": self.result, "Diffusion map": diffusion}, self.button)
+        self.tabs = sections({"Result": self.result, "Diffusion map": diffusion}, self.button)
         self.empty = EmptyState(
             "No takes to train on",
             "Record a calibration, or import recordings from the File menu.",
@@ -190,17 +192,17 @@ class TrainPage(Page):
 
     def train(self, settings: Settings) -> None:
         session, status = self.session, self.session.project.status
-        population: Population | None = None
+        plotted: PlottedTakes | None = None
         due = 0.0
 
         def watch(tuning: Tuning) -> None:
-            nonlocal population, due
-            if population is None:
-                population = Population(status.contents.space, [status.usable[row] for row in tuning.rows])
-                _ = population.quantities  # worked out here, off the event loop
+            nonlocal plotted, due
+            if plotted is None:
+                plotted = PlottedTakes(status.contents.space, [status.usable[row] for row in tuning.rows])
+                _ = plotted.quantities  # worked out here, off the event loop
             if time.monotonic() > due and (job := session.training):
                 due = time.monotonic() + _SECONDS_BETWEEN_PICTURES
-                job.post_latest(self.inspector.inspect, Inspection.of_tuning(population, tuning), None, "Training…")
+                job.post_latest(self.inspector.inspect, Inspection.of_tuning(plotted, tuning), None, "Training…")
 
         self._loader.drop()
         self._forget_preview()

@@ -28,6 +28,8 @@ def _parse(name: str, text: str) -> Any:
 
 
 class SettingsForm(Card):
+    """A form with an entry for each member of `Settings`."""
+
     edited = Signal()
 
     def __init__(self) -> None:
@@ -83,7 +85,7 @@ class SettingsForm(Card):
             return True
 
     def entered(self) -> Settings | None:
-        """None, with the reason shown, if they cannot be used."""
+        """Read the settings. If they cannot be used, show the reason and return None."""
         try:
             settings = self._read()
         except InputError as error:

@@ -17,7 +17,7 @@ PROJECT_FILTER = "Solomic projects (*.h5 *.hdf5);;All files (*)"
 
 
 def ask_new_path(parent: QWidget, name: str = "calibration", title: str = "New project") -> Path | None:
-    """Where to create a project. The store refuses a name that exists, so the dialog offers no replacing."""
+    """Ask where to create a project. A name that exists is refused later, so the dialog offers no replacing."""
     suggestion = free_path(memory.usual_folder(), name, ".h5")
     chosen, _ = QFileDialog.getSaveFileName(
         parent, title, str(suggestion), PROJECT_FILTER, options=QFileDialog.Option.DontConfirmOverwrite
@@ -28,9 +28,9 @@ def ask_new_path(parent: QWidget, name: str = "calibration", title: str = "New p
 
 
 def ask_where(session: Session, parent: QWidget, what: str, kinds: Mapping[str, str]) -> Path | None:
-    """Never by default beside a temporary project, whose folder is deleted.
+    """Ask where to save a file of one of the `kinds`, which are named by their endings, the usual one first.
 
-    The `kinds` of file are named by their endings, the usual one first.
+    The dialog does not start beside the project, since a temporary project's folder is deleted.
     """
     filters, suffix = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}, next(iter(kinds))
     dialog = QFileDialog(parent, f"Save {what}", str(memory.usual_folder()), ";;".join(filters))
@@ -54,6 +54,7 @@ def ask_where(session: Session, parent: QWidget, what: str, kinds: Mapping[str, 
 
 
 def ask_recordings(parent: QWidget, title: str) -> list[Path]:
+    """Ask for audio files. The list is empty if the user cancels."""
     kinds = f"Recordings ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
     paths = list(map(Path, QFileDialog.getOpenFileNames(parent, title, str(memory.usual_folder()), kinds)[0]))
     if paths:
@@ -62,6 +63,7 @@ def ask_recordings(parent: QWidget, title: str) -> list[Path]:
 
 
 def save_and_say(session: Session, path: Path, write: Callable[[], object]) -> None:
+    """Call `write`, and tell the user that the file is saved, or why not."""
     try:
         write()
     except SolomicError as error:
@@ -71,5 +73,6 @@ def save_and_say(session: Session, path: Path, write: Callable[[], object]) -> N
 
 
 def may_overwrite(parent: QWidget, paths: list[Path]) -> bool:
+    """Ask whether these files of one folder may be overwritten."""
     text = f"{paths[0].parent} already holds {some_of([path.name for path in paths])}."
     return agrees(parent, "Overwrite?", text, "Overwrite")
