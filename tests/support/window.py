@@ -16,6 +16,11 @@ def click(button):
     QTest.mouseClick(button, Qt.MouseButton.LeftButton)
 
 
+def tone(notice):
+    """Whether a message that is showing is "good", "info", "warning" or "bad"."""
+    return notice.property("tone") if notice.text() else None
+
+
 def type_in(entry, text):
     """Replace an entry's text, and press Enter."""
     entry.setFocus()

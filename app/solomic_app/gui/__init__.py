@@ -1,4 +1,9 @@
-"""The wizard."""
+"""The wizard: a window that shows one step of the work on a project at a time.
+
+`application` starts it, and `window` holds the sidebar, the menus and one of the `pages`. They all share a
+`session.Session`, which has the open project and runs slow work as `jobs`. `workflows` says which steps a project has.
+Pages are built from `panels`, `plots` and `widgets`. `pages.record` tells what happens when Record is pressed.
+"""
 
 import builtins
 import os

@@ -1,8 +1,6 @@
-"""The manual, shown from the same Markdown pages as docs/."""
+"""The window that shows the manual, from the same Markdown pages as docs/."""
 
-import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +11,6 @@ from PySide6.QtGui import (
     QImage,
     QKeySequence,
     QShortcut,
-    QTextBlock,
     QTextCursor,
     QTextDocument,
     QTextFormat,
@@ -23,6 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QTextEdit, QWidget
 
 from solomic_app.gui import theme
+from solomic_app.gui.manual import anchor_of, blocks_of, manual_groups, search
 from solomic_app.gui.steps import POSITION_STEPS, Step
 from solomic_app.gui.widgets import GAP, Dialog, column, fit_on_screen, row
 from solomic_resources import manual_folder
@@ -36,15 +34,6 @@ _STEP_PAGES = {
 }
 _LINK = Qt.ItemDataRole.UserRole
 _IMAGE_WIDTH = 660
-
-
-def _anchor(heading: str) -> str:
-    """Turn a heading into the fragment by which a Markdown link names it."""
-    return "".join(letter for letter in heading.lower() if letter.isalnum() or letter in " -_").replace(" ", "-")
-
-
-def _blocks(document: QTextDocument) -> list[QTextBlock]:
-    return [document.findBlockByNumber(number) for number in range(document.blockCount())]
 
 
 class _Reader(QTextBrowser):
@@ -62,7 +51,7 @@ class _Reader(QTextBrowser):
         colours = theme.current()
         self.setMarkdown(page.read_text(encoding="utf-8"))
         self.document().setDocumentMargin(20)
-        for block in _blocks(self.document()):
+        for block in blocks_of(self.document()):
             cursor, style = QTextCursor(block), block.blockFormat()
             if style.hasProperty(QTextFormat.Property.BlockCodeLanguage):
                 style.setBackground(self.palette().alternateBase())
@@ -92,52 +81,12 @@ class _Reader(QTextBrowser):
         self.setExtraSelections(marks)
 
     def scroll_to_heading(self, anchor: str) -> None:
-        for block in _blocks(self.document()):
-            if block.blockFormat().headingLevel() and _anchor(block.text()) == anchor:
+        for block in blocks_of(self.document()):
+            if block.blockFormat().headingLevel() and anchor_of(block.text()) == anchor:
                 self.setTextCursor(QTextCursor(block))
                 top = self.document().documentLayout().blockBoundingRect(block).top()
                 self.verticalScrollBar().setValue(int(top) - GAP)
                 return
-
-
-@dataclass(frozen=True)
-class Section:
-    """A heading of the manual, with the text under it."""
-
-    page: str
-    heading: str
-    text: str
-
-
-def manual_groups() -> dict[str, dict[str, str]]:
-    """Read the manual's contents from the README's tables: each group's page titles, by file name."""
-    readme = next(
-        path for folder in (manual_folder(), manual_folder().parent) if (path := folder / "README.md").exists()
-    )
-    parts = re.split(r"^### (.*)", readme.read_text("utf-8").partition("## Manual")[2], flags=re.MULTILINE)[1:]
-    return {
-        group: {name: title for title, name in re.findall(r"^\| \[(.*?)\]\(docs/([\w-]+\.md)\)", table, re.MULTILINE)}
-        for group, table in zip(parts[::2], parts[1::2], strict=True)
-    }
-
-
-def search(pages: Iterable[str], query: str) -> list[Section]:
-    """Find the sections that have every word. Matches in the heading come first, then the most mentions."""
-    words, found = query.casefold().split(), []
-    for page in pages:
-        document = QTextDocument()
-        document.setMarkdown((manual_folder() / page).read_text("utf-8"))
-        sections: list[list[str]] = []
-        for block in _blocks(document):
-            if block.blockFormat().headingLevel() or not sections:
-                sections.append([])
-            sections[-1].append(block.text())
-        found += [Section(page, lines[0], " ".join(lines).casefold()) for lines in sections]
-
-    def rank(section: Section) -> tuple[int, int]:
-        return sum(word in section.heading.casefold() for word in words), sum(map(section.text.count, words))
-
-    return sorted((one for one in found if all(word in one.text for word in words)), key=rank, reverse=True)
 
 
 class HelpWindow(Dialog):
@@ -172,7 +121,7 @@ class HelpWindow(Dialog):
         if query:
             for one in search(self._titles, query):
                 text = " › ".join(dict.fromkeys([self._titles[one.page], one.heading]))
-                entries.append((text, f"{one.page}#{_anchor(one.heading)}"))
+                entries.append((text, f"{one.page}#{anchor_of(one.heading)}"))
         else:
             for group, pages in self._groups.items():
                 entries += [(group, ""), *((title, name) for name, title in pages.items())]
@@ -197,7 +146,7 @@ class HelpWindow(Dialog):
         self.raise_()
         self.search.clear()
         number = POSITION_STEPS.index(step) + 1 if step in POSITION_STEPS else 0
-        self.follow(QUrl(_STEP_PAGES.get(step, f"{_FIRST_PAGE}#{_anchor(f'{number} {step.value}')}")))
+        self.follow(QUrl(_STEP_PAGES.get(step, f"{_FIRST_PAGE}#{anchor_of(f'{number} {step.value}')}")))
 
     def follow(self, link: QUrl) -> None:
         if link.scheme() in ("http", "https"):

@@ -15,7 +15,7 @@ from solomic_app.gui.equipment import EmergencyStop
 from solomic_app.gui.footer import Banner, FindingsCard
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.menus import Menus
-from solomic_app.gui.page import Page, dropped_files
+from solomic_app.gui.pages.base import Page, dropped_files
 from solomic_app.gui.session import Session
 from solomic_app.gui.sidebar import Sidebar
 from solomic_app.gui.steps import Step

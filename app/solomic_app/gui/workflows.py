@@ -10,8 +10,6 @@ from solomic_app.gui.session import Session
 from solomic_app.gui.steps import POSITION_STEPS, Step, StepState, is_ready
 from solomic_app.gui.wording import duration_text
 
-_UP_TO_DATE = StepState("model up to date", "done")
-
 
 class Workflow(Protocol):
     """The steps of one kind of project, and what the shared menus and dialogs offer for it."""
@@ -51,7 +49,7 @@ class PositionsWorkflow:
         session, status = self.session, self.session.status
         if status is None:
             return {step: StepState("", "locked") for step in POSITION_STEPS} | {Step.PROJECT: StepState("")}
-        trained, ready = _trained(session, status)
+        trained, ready = _trained(session, status, "model up to date")
         return {
             Step.PROJECT: _planned(status),
             Step.SETUP: _equipped(session),
@@ -84,9 +82,9 @@ class PlacesWorkflow:
 
     def states(self) -> dict[Step, StepState]:
         session, status = self.session, self.session.project.status
-        trained, ready = _trained(session, status)
+        trained, ready = _trained(session, status, status.coverage)
         return _discovered(session) | {
-            Step.TEACH: _doubted(session) or _taught(status, trained),
+            Step.TEACH: _doubted(session) or (trained if status.places else StepState("no places yet")),
             Step.LISTEN: _listening(session) or ready,
         }
 
@@ -141,14 +139,8 @@ def _discovered(session: Session) -> dict[Step, StepState]:
     return {Step.DISCOVER: StepState(duration_text(found.seconds), "done")} if found else {}
 
 
-def _taught(status: Status, trained: StepState) -> StepState:
-    if not status.places:
-        return StepState("no places yet")
-    return replace(trained, text=status.coverage) if trained == _UP_TO_DATE else trained
-
-
-def _trained(session: Session, status: Status) -> tuple[StepState, StepState]:
-    """How the model stands, and the step that uses it."""
+def _trained(session: Session, status: Status, if_good: str) -> tuple[StepState, StepState]:
+    """Say how the model stands, and how the step that uses it does. `if_good` is the text for a good model."""
     if session.training:
         return StepState("training…"), StepState("")
     if status.model == "none":
@@ -159,5 +151,5 @@ def _trained(session: Session, status: Status) -> tuple[StepState, StepState]:
     grade = verdict.grade if verdict else status.run.grade if status.run else Grade.GOOD
     if grade is Grade.NOT_USABLE:
         return StepState("model not usable", "attention"), StepState("not ready", "attention")
-    trained = StepState("model is coarse", "done") if grade is Grade.COARSE else _UP_TO_DATE
+    trained = StepState("model is coarse" if grade is Grade.COARSE else if_good, "done")
     return trained, StepState("too few labels" if grade is Grade.UNMEASURED else "ready")

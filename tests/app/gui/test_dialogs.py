@@ -9,10 +9,10 @@ from solomic.outputs import OutputSettings
 from solomic_app.gui.exchange.description_dialog import DescriptionDialog
 from solomic_app.gui.exchange.import_dialog import EvaluationDialog, ImportDialog
 from solomic_app.gui.help import HelpWindow
-from solomic_app.gui.pages.figure_dialog import FigureDialog
-from solomic_app.gui.pages.outputs_dialog import OutputsDialog
 from solomic_app.gui.pages.record.batch_table import BatchDialog
-from solomic_app.gui.pages.relabel import ask_relabel
+from solomic_app.gui.panels.figure_dialog import FigureDialog
+from solomic_app.gui.panels.outputs_dialog import OutputsDialog
+from solomic_app.gui.panels.relabel import ask_relabel
 from support.window import click, press, until
 
 

@@ -6,15 +6,15 @@ from PySide6.QtWidgets import QDialog
 
 from solomic import Calibration
 from solomic_app.gui import crash, memory, theme
-from solomic_app.gui.help import manual_groups
-from solomic_app.gui.page import Page
+from solomic_app.gui.manual import manual_groups
+from solomic_app.gui.pages.base import Page
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import POSITION_STEPS, Step
 from solomic_app.gui.window import Window
 from solomic_resources import manual_folder
 from support.plots import save_as
 from support.virtual_room import heard_at
-from support.window import answer_file_dialogs, click, open_planned, press, settle, type_in, until
+from support.window import answer_file_dialogs, click, open_planned, press, settle, tone, type_in, until
 
 
 def locate_file(qtbot, window, monkeypatch, path):
@@ -46,7 +46,7 @@ def test_from_a_new_project_to_a_located_source_and_again_after_reopening(qtbot,
     qtbot.keyClick(setup.devices.rooms, Qt.Key.Key_Down)
     click(setup.test)
     until(qtbot, setup.verdict.text)
-    assert setup.verdict.text().startswith("Ready to record")
+    assert tone(setup.verdict) == "good"
     until(qtbot, lambda: "noise floor" in session.project.setup.get("Set-up test", ""))  # for the report
     click(window.next)
 
@@ -100,7 +100,7 @@ def test_a_project_reopens_at_its_first_unfinished_step(qtbot, session, window, 
     assert step_after_opening(project_copy) == Step.RECORD
     session.project.set_plan(None)
     assert step_after_opening(session.open_calibration) == Step.TRAIN
-    assert window.steps.states[Step.TRAIN].text == "model out of date"
+    assert window.steps.states[Step.TRAIN].mark == "attention"
 
 
 def test_a_project_that_another_instance_holds_opens_read_only(qtbot, session, window, project_copy):

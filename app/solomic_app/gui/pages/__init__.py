@@ -1,1 +1,1 @@
-"""One page for each step of the wizard, and their parts."""
+"""One page for each step of the wizard, with the parts that it alone uses."""

@@ -23,11 +23,11 @@ from solomic.results.model import AnyModel
 from solomic_app.gui.file_dialogs import ask_recordings, ask_where
 from solomic_app.gui.jobs import Job, LatestJob
 from solomic_app.gui.listening import ListeningState
-from solomic_app.gui.page import Page
-from solomic_app.gui.pages.file_table import FileTable, file_of
-from solomic_app.gui.pages.meters import LevelMeter
-from solomic_app.gui.pages.outputs_dialog import OutputsDialog
-from solomic_app.gui.pages.readout import Readout
+from solomic_app.gui.pages.base import Page
+from solomic_app.gui.panels.file_table import FileTable, file_of
+from solomic_app.gui.panels.level_meter import LevelMeter
+from solomic_app.gui.panels.outputs_dialog import OutputsDialog
+from solomic_app.gui.panels.readout import Readout
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step, is_unusable
 from solomic_app.gui.widgets import EmptyState, button, restyle, row

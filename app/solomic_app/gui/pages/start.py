@@ -17,7 +17,7 @@ from solomic.io import SUFFIXES
 from solomic.project.status import Status
 from solomic_app.gui import memory, project_actions, theme
 from solomic_app.gui.exchange.import_dialog import import_recordings
-from solomic_app.gui.page import Page
+from solomic_app.gui.pages.base import Page
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step, is_ready
 from solomic_app.gui.widgets import GAP, Card, ElidedLabel, button, column, label, link, restyle, row

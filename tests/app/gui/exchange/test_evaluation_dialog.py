@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 
 from solomic.simulation import living_room
 from solomic_app.gui.exchange.import_dialog import EvaluationDialog
-from solomic_app.gui.pages.evaluation_panel import EvaluationPanel
+from solomic_app.gui.panels.evaluation_panel import EvaluationPanel
 from solomic_app.gui.plots.confusion import ConfusionPlot
 from solomic_app.gui.steps import Step
 from support.plots import save_as

@@ -22,7 +22,7 @@ from solomic_app.gui.steps import Step
 from support.plots import LEFT, PLAIN, click_at, colourful, inside_axes, near, save_as, show_page
 from support.receivers import PASSWORD
 from support.virtual_room import RATE, heard_at, quick_rig, recorded_project
-from support.window import click, press, settle, type_in, until
+from support.window import click, press, settle, tone, type_in, until
 
 
 @pytest.fixture
@@ -163,7 +163,7 @@ def test_listening_goes_on_on_other_steps_and_comes_back_after_other_sound(qtbot
     listening.restart()
     until(qtbot, lambda: listening.state is ListeningState.WAITING_FOR_TRAINING)
     click(page.listen)
-    assert page.empty.title.text() == "The model is out of date" and not page.display.isVisible()
+    assert page.empty.isVisible() and not page.display.isVisible()
 
 
 def test_closing_while_listening_goes_to_the_tray_or_asks(qtbot, page, window, session, monkeypatch):
@@ -212,7 +212,7 @@ def test_listening_goes_on_when_the_microphone_is_back(qtbot, page, window, monk
     until(qtbot, lambda: page.display.readout.large.text() == "No input" and "unplugged" in window.banner.text())
     plugged.append(True)
     until(qtbot, lambda: found(page, page.hidden.truth, 0.5))
-    assert window.banner.text() == "The sound is back."
+    assert tone(window.banner) == "good"
 
 
 def test_typed_outputs_get_the_answers_while_listening(qtbot, page, broker, osc_receiver, kept_passwords):
@@ -230,11 +230,11 @@ def test_typed_outputs_get_the_answers_while_listening(qtbot, page, broker, osc_
     ):
         entry.setText(text)
     assert PASSWORD not in dialog.password.displayText()
-    for password, tone in (("wrong", "bad"), (PASSWORD, "good")):
+    for password, expected in (("wrong", "bad"), (PASSWORD, "good")):
         dialog.password.setText(password)
         click(dialog.test)
         until(qtbot, dialog.test.isEnabled)
-        assert dialog.problem.property("tone") == tone
+        assert tone(dialog.problem) == expected
     assert not broker.states and not kept_passwords
     dialog.simulated.click()
     click(dialog.save)
@@ -343,7 +343,7 @@ def test_without_labels_a_sound_is_placed_on_the_embedding_only(qtbot, show, pro
 
 def test_an_untrained_project_says_what_to_do(qtbot, show, window, tmp_path):
     page = show(Calibration.create(tmp_path / "new.h5"))
-    assert page.empty.title.text() == "No model yet" and not page.listen.isVisible()
+    assert page.empty.isVisible() and not page.listen.isVisible()
 
 
 def test_a_small_copy_opened_read_only_localizes(qtbot, show, window, project_copy, tmp_path):

@@ -18,11 +18,12 @@ from solomic.results.reading import Presence
 from solomic.simulation.living_room import RATE, TEACHER, talk
 from solomic_app.cli import main
 from solomic_app.gui import equipment
+from solomic_app.gui.listening import ListeningState
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceMap
 from solomic_app.gui.steps import POSITION_STEPS, Step
 from support.plots import click_at, save_as
-from support.window import answer_file_dialogs, click, settle, type_in, until
+from support.window import answer_file_dialogs, click, settle, tone, type_in, until
 
 
 def test_from_a_new_project_to_a_trained_one_by_voice(qtbot, window, session, project_copy, monkeypatch, tmp_path):
@@ -43,7 +44,7 @@ def test_from_a_new_project_to_a_trained_one_by_voice(qtbot, window, session, pr
         page.seat.choose(seat)
         type_in(page.name, name)
         until(qtbot, lambda name=name: session.current_model and name in session.current_model.places)
-        assert f"“{name}” has enough" in page.message.text()
+        assert tone(page.message) == "good" and name in page.message.text()
     settle(qtbot, session)
     assert len(passages) == 2 and session.status.model == "current", "it trained by itself"
     assert f"{datetime.now():%Y}-" in page.places.tree.topLevelItem(0).child(0).text(0)
@@ -154,7 +155,8 @@ def test_listening_lights_the_talkers_tile_and_draws_the_day(
     with monkeypatch.context() as deaf:  # as after twenty minutes of sound without a name
         deaf.setattr(Occupancy, "presence", lambda *_: Presence(moved=True))
         until(qtbot, page.moved.isVisible)
-        assert window.steps.states[Step.LISTEN].text == "microphone moved?"
+        assert session.listening.state is ListeningState.MICROPHONE_MOVED
+        assert window.steps.states[Step.LISTEN].mark == "attention"
 
     page.speech_only.click()
     window.show_step(Step.TEACH)

@@ -20,5 +20,5 @@ def test_space_starts_a_pass_by_hand_and_then_marks_it(qtbot, session, window, t
     until(qtbot, rig.movement.arrived)
     press(window, Qt.Key.Key_Space)
     settle(qtbot, session)
-    assert panel.position.text() == "All recorded"
+    assert panel.recorder.next_stop is None
     assert [cell.state for cell in page.map.cells.values()] == ["recorded"] * 4

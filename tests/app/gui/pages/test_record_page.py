@@ -10,7 +10,7 @@ from solomic_app.gui.project_actions import create_project
 from solomic_app.gui.steps import Step
 from support import pulse
 from support.virtual_room import AZIMUTH, quick_rig
-from support.window import click, open_planned, press, settle, type_in, until
+from support.window import click, open_planned, press, settle, tone, type_in, until
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -52,7 +52,7 @@ def test_one_key_records_the_position_shown(qtbot, session, window, page):
     record(qtbot, window)
     assert stored(session) == [(10, False)]
     assert page.panel.position.text() == "11°"
-    assert page.panel.verdict.text().startswith("Take 1 at 10° is good")
+    assert tone(page.panel.verdict) == "good"
     assert window.steps.states[Step.RECORD].text == "1 of 4 stops"
 
 
@@ -93,7 +93,7 @@ def test_a_timed_run_is_paused_or_stopped_and_nothing_else_ends_it(qtbot, sessio
     page.panel.stepping.mode.choose("timer")
     type_in(page.panel.stepping.wait, "600")
     press(window, Qt.Key.Key_Space)
-    until(qtbot, lambda: page.panel.phase.text().startswith("Recording in"))
+    until(qtbot, lambda: page.panel.recorder.state and page.panel.recorder.state.phase == "countdown")
     assert page.panel.position.text() == "11°"
 
     press(window, Qt.Key.Key_N, CONTROL)
@@ -197,7 +197,8 @@ def run_trial(qtbot, window, page, tab):
 
 
 def test_the_pilot_gives_one_figure_and_a_button_for_its_step(qtbot, session, window, trained, project_copy):
-    assert run_trial(qtbot, window, trained, trained.pilot).startswith("This room can be learned")
+    run_trial(qtbot, window, trained, trained.pilot)
+    assert tone(trained.pilot.verdict) == "good"
     pilot = trained.pilot
     pilot.wanted.setValue(3)
     settle(qtbot, session)
@@ -243,7 +244,7 @@ def test_a_frozen_sound_server_hangs_neither_the_window_nor_its_exit(qtbot, sess
         press(window, Qt.Key.Key_Space)
         until(qtbot, lambda: panel.meter.levels_db)
         server.freeze()
-        until(qtbot, lambda: panel.phase.text() == "Waiting for the device")
+        until(qtbot, lambda: panel.phase.property("tone") == "bad")
         job = panel.recorder.job
         window.close()
         assert job.ended.is_set()

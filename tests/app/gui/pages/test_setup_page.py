@@ -7,7 +7,7 @@ from solomic.capture.preferences import Preferences
 from solomic_app.gui import equipment
 from solomic_app.gui.steps import Step
 from support.virtual_room import quick_rig
-from support.window import answer_file_dialogs, click, open_planned, type_in, until
+from support.window import answer_file_dialogs, click, open_planned, tone, type_in, until
 
 INTERFACE, LAPTOP = Device("Interface", "ALSA", 4, 2, 48_000), Device("Laptop", "ALSA", 1, 2, 48_000)
 
@@ -57,7 +57,7 @@ def test_a_missing_device_stays_chosen_until_it_is_back(qtbot, window, page, con
     until(qtbot, page.devices.problem.text)
     assert page.devices.input.currentText() == "Interface [ALSA] (missing)"
     assert Preferences.load().input == INTERFACE.key
-    assert window.steps.states[Step.SETUP].text == "device missing"
+    assert window.steps.states[Step.SETUP].mark == "attention"
     connected.append(INTERFACE)
     click(page.devices.rescan)
     until(qtbot, lambda: window.steps.states[Step.SETUP].mark == "done")
@@ -82,7 +82,7 @@ def test_the_verdict_is_withdrawn_when_the_set_up_changes(qtbot, page):
     type_in(page.excitation.level, "-60")
     click(page.test)
     until(qtbot, page.verdict.text)
-    assert page.verdict.text().startswith("Do not record yet")
+    assert tone(page.verdict) == "bad"
     type_in(page.excitation.level, "-26")
     assert not page.verdict.isVisible()
     click(page.test)

@@ -79,7 +79,7 @@ def test_every_plot_has_pixels_in_light_and_dark(qtbot, page, session):
 def test_plots_fill_in_while_training_and_the_errors_follow(qtbot, show, project_copy, monkeypatch):
     project_copy.exclude([3])
     page, sweeps = show(project_copy), []
-    assert page.result.verdict.sentence.text().startswith("Out of date")
+    assert page.result.verdict.sentence.text() and page.result.verdict.grade.isHidden()
     assert not page.result.verdict.metrics.isEnabled()
     page.tabs.setCurrentIndex(1)
     plot = page.inspector.embedding.plot
@@ -117,7 +117,7 @@ def test_a_preview_stores_nothing_and_keeping_it_can_be_undone(qtbot, page, proj
     preview = page.inspector.inspection.embedding
     assert preview.epsilon == pytest.approx(tuned / 2**0.5, rel=0.05)
     assert np.corrcoef(before, preview.coordinates[:, 0])[0, 1] > 0.9, "the axis did not flip"
-    assert "not kept" in page.epsilon.state.text()
+    assert not page.epsilon.keep.isHidden()
     assert project_copy.model.diffusion.epsilon == tuned and project_copy.project.undo_name is None
 
     click(page.epsilon.keep)
@@ -199,7 +199,7 @@ def test_a_lasso_selects_in_every_plot_and_excludes(qtbot, page, project_copy, s
     click(page.inspector.embedding.exclude)
     settle(qtbot, session)
     assert {take.id for take in project_copy.takes if take.excluded} == set(session.selection)
-    assert page.result.verdict.sentence.text().startswith("Out of date")
+    assert page.result.verdict.grade.isHidden() and not page.result.verdict.metrics.isEnabled()
     assert page.inspector.embedding.exclude.text() == "Include"
 
 

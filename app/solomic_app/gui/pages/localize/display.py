@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSlider
 
 from solomic.data.region import Region
-from solomic_app.gui.pages.file_table import FileTable
-from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side, stacked
-from solomic_app.gui.pages.readout import Readout
+from solomic_app.gui.panels.file_table import FileTable
+from solomic_app.gui.panels.plot_board import PlotBoard, side_by_side, stacked
+from solomic_app.gui.panels.readout import Readout
 from solomic_app.gui.plots.answers import AnswerMarks
 from solomic_app.gui.plots.embedding import QueryEmbeddingPlot
 from solomic_app.gui.plots.inspection import describe

@@ -18,10 +18,10 @@ from solomic.results.model import AnyModel
 from solomic_app.caveats import map_caveat
 from solomic_app.gui.jobs import Job, LatestJob
 from solomic_app.gui.pages.answering import AnsweringPage
-from solomic_app.gui.pages.file_table import FileTable, file_of
 from solomic_app.gui.pages.localize.display import Display
 from solomic_app.gui.pages.localize.log import AnswerLog
 from solomic_app.gui.pages.localize.simulated import HiddenSource, example_stops, locate_fresh
+from solomic_app.gui.panels.file_table import FileTable, file_of
 from solomic_app.gui.plots.answers import TRAIL_LENGTH, AnswerMarks
 from solomic_app.gui.plots.embedding import EmbeddingView
 from solomic_app.gui.plots.inspection import Inspection

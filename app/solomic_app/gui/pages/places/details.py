@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from solomic import PlaceModel
 from solomic_app.gui.jobs import LatestJob
-from solomic_app.gui.pages.evaluation_panel import EvaluationPanel
-from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
+from solomic_app.gui.panels.evaluation_panel import EvaluationPanel
+from solomic_app.gui.panels.plot_board import PlotBoard, side_by_side
 from solomic_app.gui.plots.confusion import ConfusionPlot
 from solomic_app.gui.plots.inspection import psi
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap

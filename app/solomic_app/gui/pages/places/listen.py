@@ -15,11 +15,11 @@ from solomic.results.model import AnyModel
 from solomic.simulation import GUEST, SPOTS, TEACHER, LivingRoom, Voice
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.answering import AnsweringPage
-from solomic_app.gui.pages.file_table import PLACE_COLUMNS, FileTable, file_of
 from solomic_app.gui.pages.places.learning import Learning
 from solomic_app.gui.pages.places.tiles import Tiles
 from solomic_app.gui.pages.places.timeline import TimelineView
-from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
+from solomic_app.gui.panels.file_table import PLACE_COLUMNS, FileTable, file_of
+from solomic_app.gui.panels.plot_board import PlotBoard, side_by_side
 from solomic_app.gui.plots.timeline import Timeline
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step

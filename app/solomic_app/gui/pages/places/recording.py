@@ -14,10 +14,10 @@ from solomic import Calibration, Discovery, limits
 from solomic.data.turn import Turn
 from solomic.showing import clock_text
 from solomic_app.gui.exchange.exports import save_report
-from solomic_app.gui.page import Page
+from solomic_app.gui.pages.base import Page
 from solomic_app.gui.pages.places.details import MapPlots
 from solomic_app.gui.pages.places.timeline import TimelineView
-from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
+from solomic_app.gui.panels.plot_board import PlotBoard, side_by_side
 from solomic_app.gui.plots.places import Highlight, PlaceMap, place_colour
 from solomic_app.gui.plots.timeline import Timeline
 from solomic_app.gui.project_actions import find_places

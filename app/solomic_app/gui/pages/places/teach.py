@@ -24,13 +24,13 @@ from solomic.capture import (
 from solomic.results.verdict import Limit
 from solomic.simulation import SPOTS, LivingRoom
 from solomic_app.gui.jobs import Job
-from solomic_app.gui.page import Page
-from solomic_app.gui.pages.meters import LevelMeter
+from solomic_app.gui.pages.base import Page
 from solomic_app.gui.pages.places.details import PlaceDetails
 from solomic_app.gui.pages.places.microphone_box import MicrophoneBox
 from solomic_app.gui.pages.places.place_list import PlaceList
-from solomic_app.gui.pages.plot_board import side_by_side
 from solomic_app.gui.pages.verdict import VerdictCard
+from solomic_app.gui.panels.level_meter import LevelMeter
+from solomic_app.gui.panels.plot_board import side_by_side
 from solomic_app.gui.session import Session, precompute
 from solomic_app.gui.theme import Tone
 from solomic_app.gui.widgets import (

@@ -11,7 +11,7 @@ from solomic.showing import counted
 from solomic_app.gui import project_actions
 from solomic_app.gui.exchange.description_dialog import DescriptionDialog
 from solomic_app.gui.file_dialogs import ask_new_path
-from solomic_app.gui.page import Page
+from solomic_app.gui.pages.base import Page
 from solomic_app.gui.pages.project.geometry_card import GeometryCard
 from solomic_app.gui.pages.project.plan_editor import PlanEditor
 from solomic_app.gui.pages.project.plan_sketch import PlanSketch

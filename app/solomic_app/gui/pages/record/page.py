@@ -4,7 +4,7 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QWidget
 
 from solomic import Take
-from solomic_app.gui.page import Page
+from solomic_app.gui.pages.base import Page
 from solomic_app.gui.pages.record.batch_table import BatchTable
 from solomic_app.gui.pages.record.run_panel import RunPanel
 from solomic_app.gui.pages.record.take_cells import Cell

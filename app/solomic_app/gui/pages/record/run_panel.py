@@ -8,10 +8,10 @@ from solomic import Calibration
 from solomic.capture import next_trajectory
 from solomic.data.plan import Stop
 from solomic.showing import counted
-from solomic_app.gui.pages.meters import LevelMeter
 from solomic_app.gui.pages.record.recorder import Recorder
 from solomic_app.gui.pages.record.stepping_box import SteppingBox
-from solomic_app.gui.pages.relabel import PositionBox
+from solomic_app.gui.panels.level_meter import LevelMeter
+from solomic_app.gui.panels.relabel import PositionBox
 from solomic_app.gui.session import Session
 from solomic_app.gui.theme import Tone
 from solomic_app.gui.widgets import GAP, Card, ElidedLabel, LargeType, Notice, button, column, label, restyle, row

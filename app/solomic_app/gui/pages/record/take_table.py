@@ -12,7 +12,7 @@ from solomic import Take
 from solomic.data.space import Space
 from solomic.showing import counted
 from solomic_app.gui import theme
-from solomic_app.gui.pages.relabel import PositionBox, relabel, toggle_excluded
+from solomic_app.gui.panels.relabel import PositionBox, relabel, toggle_excluded
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, ComboBox, button, label, row, tooltip
 from solomic_app.gui.wording import decibels_text, exclusion_text, local_time

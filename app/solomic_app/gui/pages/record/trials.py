@@ -15,8 +15,8 @@ from solomic.data.space import Position
 from solomic.project.status import Status
 from solomic.results.drift import Tolerance
 from solomic_app.gui.jobs import Job
-from solomic_app.gui.pages.meters import Bar, Bars
 from solomic_app.gui.pages.record.run_panel import RunPanel
+from solomic_app.gui.panels.bar_chart import Bar, Bars
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, Metric, Notice, NumberBox, button, column, label, restyle, row
 
@@ -198,7 +198,7 @@ class MorningTab(_Trial):
     @cached_property
     def plot(self) -> "CheckPlot":
         """The plot of the checked positions, built when the tab is first shown, since plots are slow to import."""
-        from solomic_app.gui.pages.plot_board import PlotBoard
+        from solomic_app.gui.panels.plot_board import PlotBoard
         from solomic_app.gui.plots.check import CheckPlot
 
         board, plot = PlotBoard(self.session), CheckPlot()

@@ -9,11 +9,12 @@ from solomic import SolomicError
 from solomic.capture import LEAST_SNR_DB, Rig, SetupReport, try_setup
 from solomic.simulation import virtual_rig
 from solomic_app.gui.jobs import Job
-from solomic_app.gui.page import Page
-from solomic_app.gui.pages.meters import Bar, Bars, LevelMeter
+from solomic_app.gui.pages.base import Page
 from solomic_app.gui.pages.setup.devices_card import DevicesCard
 from solomic_app.gui.pages.setup.excitation_card import ExcitationCard
 from solomic_app.gui.pages.setup.turntable_card import TurntableCard
+from solomic_app.gui.panels.bar_chart import Bar, Bars
+from solomic_app.gui.panels.level_meter import LevelMeter
 from solomic_app.gui.session import Session
 from solomic_app.gui.theme import Tone
 from solomic_app.gui.widgets import GAP, Card, Metric, Notice, button, column, label, restyle, row, scrolling

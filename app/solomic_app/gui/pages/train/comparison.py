@@ -9,8 +9,8 @@ from solomic import Settings
 from solomic.models.diffusion.embedding import FALLEN_APART
 from solomic.project.runs import MOST_RUNS, TrainingRun
 from solomic_app.gui.jobs import LatestJob
-from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side
 from solomic_app.gui.pages.train.embedding_panel import AutoComboBox, quantity_choices
+from solomic_app.gui.panels.plot_board import PlotBoard, side_by_side
 from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.session import Session

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from solomic import Evaluation
 from solomic.showing import counted
-from solomic_app.gui.pages.relabel import ask_relabel, toggle_excluded
+from solomic_app.gui.panels.relabel import ask_relabel, toggle_excluded
 from solomic_app.gui.plots.embedding import FIRST_TURN, EmbeddingPlot, EmbeddingView
 from solomic_app.gui.plots.inspection import Inspection, psi
 from solomic_app.gui.session import Session

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QStackedWidget
 from solomic import Evaluation
 from solomic.project.intake import why_unusable
 from solomic_app.gui.jobs import LatestJob
-from solomic_app.gui.pages.plot_board import PlotBoard, side_by_side, stacked
 from solomic_app.gui.pages.train.embedding_panel import AutoComboBox, EmbeddingPanel
 from solomic_app.gui.pages.train.settings_form import SettingsForm
+from solomic_app.gui.panels.plot_board import PlotBoard, side_by_side, stacked
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
 from solomic_app.gui.plots.inspection import Inspection

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QMenu, QSizePolicy, QTableView, QWidget
 
 from solomic_app.figure_style import PRESETS, FigureStyle
 from solomic_app.gui.file_dialogs import ask_where, save_and_say
-from solomic_app.gui.pages.figure_dialog import FigureDialog
+from solomic_app.gui.panels.figure_dialog import FigureDialog
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.plots.inspection import describe

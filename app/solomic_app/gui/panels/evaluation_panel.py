@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from solomic import Evaluation
 from solomic_app.gui.exchange.import_dialog import EvaluationDialog
 from solomic_app.gui.file_dialogs import ask_where, save_and_say
-from solomic_app.gui.pages.plot_board import side_by_side, stacked
+from solomic_app.gui.panels.plot_board import side_by_side, stacked
 from solomic_app.gui.plots.base import Plot
 from solomic_app.gui.plots.confusion import ConfusionPlot
 from solomic_app.gui.plots.truth import TruthPlot, evaluation_plot

@@ -1,13 +1,12 @@
-"""Bars that need no plotting library: the microphones' level in dBFS, and a few labelled values."""
+"""The meter of the microphones' levels, in dBFS."""
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from solomic import Recording
 from solomic_app.gui import theme
@@ -76,48 +75,3 @@ class LevelMeter(QWidget):
             for tick in range(-80, 1, 20 if width > 180 else 40):
                 place = QRectF(x(tick) - 20, _BARS_HEIGHT + 3, 40, self.height())
                 painter.drawText(place, Qt.AlignmentFlag.AlignHCenter, str(tick).replace("-", "−"))
-
-
-@dataclass(frozen=True)
-class Bar:
-    """One labelled value of a `Bars` chart."""
-
-    name: str
-    value: float
-    text: str
-    is_fine: bool
-
-
-class Bars(QWidget):
-    """A small bar chart in which the poor values stand out."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setMinimumHeight(110)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.show_bars((), "")
-
-    def show_bars(self, bars: Sequence[Bar], caption: str) -> None:
-        self.bars, self._caption = bars, caption
-        self.setAccessibleName(caption)
-        self.setAccessibleDescription(", ".join(f"{bar.name}: {bar.text}" for bar in bars))
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.bars:
-            return
-        colours, line, centred = theme.current(), self.fontMetrics().height() + 3, Qt.AlignmentFlag.AlignCenter
-        base, width = self.height() - 2 * line, self.width() / len(self.bars)
-        scale = (base - line) / max(*(bar.value for bar in self.bars), 1e-9)
-        with QPainter(self) as painter:
-            painter.setPen(QColor(colours.border))
-            painter.drawLine(QLineF(0, base, self.width(), base))
-            for index, bar in enumerate(self.bars):
-                left, top, thick = index * width, base - max(1, scale * bar.value), min(0.5 * width, 32)
-                ink = QColor(colours.accent if bar.is_fine else colours.warning)
-                painter.fillRect(QRectF(left + (width - thick) / 2, top, thick, base - top), ink)
-                painter.setPen(QColor(colours.text))
-                painter.drawText(QRectF(left, top - line, width, line), centred, bar.text)
-                painter.setPen(QColor(colours.muted))
-                painter.drawText(QRectF(left, base + 2, width, line), centred, bar.name)
-            painter.drawText(QRectF(0, base + line, self.width(), line), centred, self._caption)

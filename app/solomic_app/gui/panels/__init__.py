@@ -1,0 +1,1 @@
+"""Panels and dialogs that more than one page uses."""
