@@ -35,8 +35,8 @@ def add_source(parser: argparse.ArgumentParser) -> None:
         type=Path,
         nargs="+",
         metavar="SOURCE",
-        help="a manifest (CSV or xlsx), label files (Audacity, Raven, RTTM, TextGrid), a SOFA file, another project, "
-        "or a folder or files with labelled names",
+        help="a manifest (CSV or xlsx), label files (Audacity, Raven, RTTM, TextGrid, ELAN), a SOFA file, "
+        "another project, or a folder or files with labelled names",
     )
     add("--axes", type=split_axes, metavar="A,B", help="the columns that make a position, such as plain parameters")
     console.add_channels(parser)
@@ -47,6 +47,7 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     add("--pattern", help="where names or labels hold the position, such as 'spk_{azimuth}_take{pass}'; * is any text")
     add("--place", metavar="NAME", help="the named place that all the audio files are from")
     add("--hyphen", choices=["minus", "separator"], help="what the hyphen is in names such as spk_deg-30")
+    add("--letter-p", choices=["pass", "point"], help="what the p is in names such as az30p1")
     add("--negative", metavar="WORD", help="the word that makes a name's position negative, such as left")
     add("--varying", choices=["ignore"], help="what becomes of other text that differs between names")
     add("--others", choices=["skip", "unlabelled"], help="what becomes of files whose names hold no position")

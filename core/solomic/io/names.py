@@ -28,6 +28,7 @@ _TOKEN = re.compile(r"[^\W\d_]+\d*|\d+|[^\w\s.,/=()\[\]-]|^-|-$")
 # A date from its year down, and perhaps the time of day, as recorders write them.
 _STAMP = re.compile(r"(?<!\d)20\d\d([-_.]?)[01]\d\1[0-3]\d([ _t-]?[0-2]\d([-_.:]?)[0-5]\d\3[0-5]\d)?(?!\d)")
 _MOST_SIDES = 3  # such as left, centre and right
+_MOST_PASSES = 20
 _IGNORE = Choice("it says nothing about the position: ignore it", "varying", "ignore")
 
 
@@ -50,6 +51,8 @@ class _Term:
 
 def read_names(names: Sequence[str], options: ImportOptions) -> list[Fields | None]:
     """What each name says, or None if it states no position. Names are in lower case, without their extension."""
+    if _p_marks_passes(names, options.letter_p):
+        names = [re.sub(r"(.*\d)p(?=\d)", r"\1_pass", name) for name in names]
     terms = [_terms(name) for name in names]
     stated = [(name, found) for name, found in zip(names, terms, strict=True) if found.keys() - {PASS}]
     for name, found in stated:
@@ -77,6 +80,31 @@ def read_names(names: Sequence[str], options: ImportOptions) -> list[Fields | No
         _check_varying(unread, reading, options)
         _check_fractions(unread, reading, options.join or ())
     return reading
+
+
+def _p_marks_passes(names: Sequence[str], answer: str | None) -> bool:
+    """Whether az30p1 is the first pass at 30°, and not 30.1°. It asks where the numbers after p could count passes."""
+    if answer:
+        return answer == "pass"
+    doubtful = []
+    for name in names:
+        matches = list(_TERM.finditer(name))
+        with_p = [match for match in matches if _is_axis(match) and "p" in match["digits"]]
+        if len(with_p) > 1 or any(match["unit"] for match in with_p):
+            return False
+        if with_p and PASS not in map(_field, matches):
+            whole, _, after = with_p[0]["digits"].partition("p")
+            doubtful += [(name, whole, after)] * (after != "5" and 0 < int(after[:9]) <= _MOST_PASSES)
+    if doubtful:
+        name, whole, after = doubtful[0]
+        raise Question(
+            f"In '{name}', the p could mark a pass or be a decimal point. Which is it?",
+            [
+                Choice(f"a pass: {whole}, pass {int(after)}", "letter_p", "pass"),
+                Choice(f"a decimal point: {whole}.{after}", "letter_p", "point"),
+            ],
+        )
+    return False
 
 
 def _field(match: re.Match[str]) -> str | None:

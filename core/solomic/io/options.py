@@ -23,6 +23,7 @@ class ImportOptions:
     pattern: str | None = None  # of file names, such as "spk_{azimuth}_take{pass}"
     place: str | None = None  # the named place that all the audio files are from
     hyphen: Literal["minus", "separator"] | None = None  # in names such as spk_deg-30
+    letter_p: Literal["pass", "point"] | None = None  # in names such as az30p1
     negative: str | None = None  # the word that makes a name's position negative, such as "left"
     varying: Literal["ignore"] | None = None  # what becomes of other text that differs between names
     others: Literal["skip", "unlabelled"] | None = None  # what becomes of files whose names hold no position

@@ -102,9 +102,12 @@ def read_time(text: str, unit: str, mark: str | None) -> tuple[float, str]:
     """'1:15.5' as (75.5, 's'), and '500 ms' as (500, 'ms'). `unit` is that of a bare number."""
     with suppress(InputError):
         if ":" in text:
-            parts = [split_number(part, mark, may_be_thousands=False) for part in text.split(":")]
-            if len(parts) <= 3 and all(0 <= value < 60 for value, _ in parts[1:]) and parts[-1][1] in ("", "s", "min"):
-                return sum(value * 60**place for place, (value, _) in enumerate(reversed(parts))), "s"
+            size = plain(text).removeprefix("-")
+            sign = 1 if size == plain(text) else -1  # It belongs to the whole: -0:02 is before the start.
+            parts = [split_number(part, mark, may_be_thousands=False) for part in size.split(":")]
+            is_clock = len(parts) <= 3 and "-" not in size and all(value < 60 for value, _ in parts[1:])
+            if is_clock and parts[-1][1] in ("", "s", "min"):
+                return sign * sum(value * 60**place for place, (value, _) in enumerate(reversed(parts))), "s"
     if ":" not in text and (match := _NUMBER.fullmatch(plain(text))) and match[4] in ("", SAMPLES, *TIME_UNITS):
         unit = match[4] or unit
         return split_number(text, mark, unit == SAMPLES or TIME_UNITS.get(unit, 1) < 1)[0], unit

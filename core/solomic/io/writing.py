@@ -45,6 +45,12 @@ def unwritable(path: Path, error: OSError) -> InputError:
     return InputError(f"{path} cannot be written: {error.strerror or error}. Choose another place.")
 
 
+def write_text(path: Path, text: str) -> None:
+    """Write a text in UTF-8, whole or not at all."""
+    with replacing(path) as draft:
+        draft.write_text(text, "utf-8", "replace")
+
+
 def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """Numbers keep every digit, None and NaN are empty cells, and text that looks like a formula gets an apostrophe."""
     table = io.StringIO()

@@ -40,6 +40,8 @@ def test_names_that_state_their_position(tmp_path, expected):
     [
         (["spk_deg-10.wav", "spk_deg-30.wav"], [[-10, -30], [10, 30]]),
         (["room-10deg.wav", "room-30deg.wav"], [[-10, -30], [10, 30]]),
+        (["az30p1.wav", "az30p2.wav", "az60p1.wav"], [[30, 30, 60], [30.1, 30.2, 60.1]]),
+        (["deg30p01.wav", "deg-60p01.wav"], [[30, -60], [30.01, -60.01]]),
         (["010.wav", "030.wav"], [[10, 30]]),
         (["s_1_10.wav", "s_2_30.wav"], [[1, 2], [10, 30]]),
         (["az10_0.wav", "az12_5.wav"], [[10, 12], [10, 12.5]]),

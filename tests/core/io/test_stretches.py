@@ -16,6 +16,24 @@ from support.lab_files import RATE
 WALK = [(0, 6, "sofa"), (6, 12.5, "desk"), (62, 70, "front door")]
 AUDACITY = "0.000000\t6.000000\tsofa\n6.000000\t12.500000\tdesk\n\\\t100.0\t4000.0\n62.000000\t70.000000\tfront door\n"
 SHORT_GRID = 'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n70\n<exists>\n'
+LONG_GRID = """File type = "ooTextFile"
+Object class = "TextGrid"
+xmin = -0.5
+xmax = 7e+01
+tiers? <exists>
+size = 1
+item []:
+    item [1]:
+        class = "IntervalTier"
+        name = "item [2]"
+        xmin = -0.5
+        xmax = 7e+01
+        intervals: size = 3
+""" + "".join(
+    f'intervals [{number}]:\nxmin = {start}\nxmax = {end:e}\ntext = "{name}"\n'
+    for number, (start, end, name) in enumerate([(-0.5, 6, "sofa"), *WALK[1:]], 1)
+)
+ELAN = "".join(f"place\t\t00:{s // 60:02}:{s % 60:06.3f}\t00:{e // 60:02.0f}:{e % 60:06.3f}\t{n}\n" for s, e, n in WALK)
 
 
 def clock(path, seconds=70):
@@ -84,6 +102,14 @@ def table(header, row):
             ),
         ),
         ("any.rttm", table(";; a comment", "SPEAKER walk 1 {s} {d} <NA> <NA> {n} <NA> <NA>")),
+        ("walk.rttm", table("", "SPEAKER my walk 2 1 {s} {d} <NA> <NA> {n} <NA>")),
+        ("walk.rttm", table("SPKR-INFO walk 1", "speaker\twalk\t1\t{s}\t{d}\t<NA>\t<NA>\t{n}\t0.93\t<NA>")),
+        ("walk.txt", table('"#file:///walk.eaf"', "place\t\t{s:.1f}\t{ms}\t{e:.1f}\t{me}\t{d:.1f}\t1\t{n}")),
+        ("walk.txt", table("", "default\tAnn\t{ms}\t{me}\t{n}\twalk.eaf")),
+        ("walk.txt", table("", "default\t{s:.2f}\t{d:.2f}\t{n}")),
+        ("walk.txt", ELAN + "words\t\t00:00:01.000\t00:00:02.000\thello"),
+        ("walk.csv", ELAN.replace("\t", ",")),
+        ("walk.TextGrid", LONG_GRID),
         ("walk.TextGrid", SHORT_GRID + "1\n" + tier("who", *WALK[:2], (12.5, 62, ""), WALK[2]).rstrip()),
     ],
 )
@@ -160,6 +186,16 @@ def test_what_is_open_is_asked(folder, name, text, answer, meant):
         ("walk.csv", "start,end,place\n0,later,sofa\n", "row 2: 'later' is no time"),
         ("walk.csv", "start_frame,end_frame,place\n0,50,sofa\n", "frames of sound or of video"),
         ("walk.rttm", "SPEAKER walk 1 0 6 sofa\n", "row 1: It is no line of RTTM"),
+        ("walk.rttm", "\nSPEAKR walk 1 0 6 <NA> <NA> sofa <NA> <NA>", "row 2: It is no line of RTTM"),
+        ("walk.rttm", "SPEAKER walk 1 0 6 <NA> sofa <NA> <NA>", "row 1: It is no line of RTTM"),
+        ("walk.rttm", "SPEAKER walk 1 0 6 <NA> <NA> <NA> sofa <NA>", "row 1: It is no line of RTTM"),
+        ("walk.rttm", "SPEAKER walk 1 6 <NA> <NA> sofa <NA> <NA>", "row 1: It is no line of RTTM"),
+        ("walk.rttm", "SPEAKER walk 1 0 6 <NA> <NA> sofa <NA> <NA> " * 2, "row 1: It is no line of RTTM"),
+        ("walk.csv", "start,end,place\n-0:02,0:06,sofa\n", "row 2: The stretch from -2 to 6 s"),
+        ("walk.csv", "start,end,place\n−0:01:05,0:06,sofa\n", "row 2: The stretch from -65 to 6 s"),
+        ("walk.txt", ELAN + "place\t\t00:00:01.000\tsofa", "row 4: It lacks"),
+        ("walk.TextGrid", LONG_GRID.replace("size = 3", "size = 2"), "is damaged"),
+        ("walk.TextGrid", LONG_GRID[:-30], "is damaged"),
         ("walk.rttm", "", "has no labels"),
         ("walk.TextGrid", "nonsense", "is no TextGrid"),
     ],
@@ -217,8 +253,14 @@ def test_label_files_beside_telling_names_are_asked_about(tmp_path):
 @pytest.mark.parametrize("name", ["talks/a walk", "out/turns"])
 @pytest.mark.parametrize(
     "labels",
-    [["1", "2"], ['=Tür "links"', "50%20 off"], [{"x_m": 1.25, "y_m": -0.4}, {"x_m": 1e-5, "y_m": 2.0}]],
-    ids=["numbered", "odd-names", "positions"],
+    [
+        ["1", "2"],
+        ['=Tür "links"', "50%20 off"],
+        ["Chen Li", "my_desk _2"],
+        ["SPEAKER_00", "SPEAKER 01"],
+        [{"x_m": 1.25, "y_m": -0.4}, {"x_m": 1e-5, "y_m": 2.0}],
+    ],
+    ids=["numbered", "odd-names", "spaces", "codes", "positions"],
 )
 def test_turns_that_were_written_import_again(tmp_path, monkeypatch, ending, name, labels):
     monkeypatch.chdir(tmp_path)
@@ -232,6 +274,36 @@ def test_turns_that_were_written_import_again(tmp_path, monkeypatch, ending, nam
     write_turns(name + ending, [*turns, Turn(8.25, 9, None, "talks/a walk.wav")])
     meant = labels if are_places else [tuple(label.values()) for label in labels]
     assert stretches(read_source(name + ending)) == [(*span, one) for span, one in zip(spans, meant, strict=True)]
+
+
+@pytest.mark.parametrize("names", [["Anna Maria", "Anna Lena"], ["Speaker 1", "Speaker 2"]])
+@pytest.mark.parametrize("rest", ["", " <NA>", " <NA> <NA>", " 0.5 <NA>"])
+def test_names_with_spaces_in_rttm_stay_apart(folder, names, rest):
+    text = "".join(f"SPEAKER walk 1 {6 * n} 6 <NA> <NA> {name}{rest}\n" for n, name in enumerate(names))
+    assert stretches(read(folder, "walk.rttm", text)) == [(0, 6, names[0]), (6, 12, names[1])]
+
+
+@pytest.mark.parametrize("ending", TURN_FORMATS)
+def test_overlaps_and_talk_from_no_place_are_written_and_make_no_takes(folder, ending):
+    spans = [(9, 14, "Bo"), (0, 10, "Anna"), (2, 3, "Bo"), (2.5, 4, "Cy"), (13, 20, None)]
+    write_turns(path := folder / f"walk{ending}", [Turn(*span, str(folder / "walk.wav")) for span in spans])
+    assert [path.read_text().count(name) for name in ("Anna", "Bo", "Cy", "(no")] == [1, 2, 1, 1]
+    source = read_source(path)
+    assert stretches(source) == [(0, 2, "Anna"), (4, 9, "Anna"), (10, 13, "Bo")]
+    assert [name for name, _ in source.left_out] == ["walk.wav from 14 to 20 s"]
+
+
+def test_every_line_of_rttm_has_the_ten_fields_that_other_tools_read(tmp_path):
+    turns = [Turn(n, n + 1, "Chen Li", str(tmp_path / "elsewhere" / "team talk.wav")) for n in range(2)]
+    write_turns(tmp_path / "out.rttm", turns)
+    rows = [line.split() for line in (tmp_path / "out.rttm").read_text().splitlines()]
+    assert [(len(row), row[0], row[1], row[7]) for row in rows] == [(10, "SPEAKER", "team_talk", "Chen_Li")] * 2
+
+
+def test_rttm_of_the_last_release_still_finds_its_recording(folder):
+    clock(folder / "talks" / "a walk.wav", 9)
+    text = ";; recording: talks/a walk.wav\nSPEAKER a%20walk 1 1.000 2.000 <NA> <NA> Chen%20Li <NA> <NA>\n"
+    assert stretches(read(folder, "turns.rttm", text)) == [(1, 3, "Chen Li")]
 
 
 def test_turns_of_several_recordings_and_of_joined_microphones(tmp_path):

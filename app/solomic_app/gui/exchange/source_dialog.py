@@ -69,8 +69,8 @@ class SourceDialog(QDialog):
         self._choice_list = column(self.choices, spacing=8)
         self._empty = EmptyState(
             invitation,
-            "A table (CSV or xlsx), a label file (Audacity, Raven, RTTM or TextGrid), a SOFA file, another project, "
-            "or audio files with the label in their names. You first see what was read.",
+            "A table (CSV or xlsx), a label file (Audacity, Raven, RTTM, TextGrid or ELAN), a SOFA file, "
+            "another project, or audio files with the label in their names. You first see what was read.",
         )
         self._middle = QStackedWidget()
         for page in (self._empty, self.preview, self.choices):

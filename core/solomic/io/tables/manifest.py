@@ -21,6 +21,7 @@ from solomic.io.tables.columns import Table, read_table
 from solomic.io.tables.label_files import LABEL_SUFFIXES
 from solomic.io.tables.paths import own_names
 from solomic.io.tables.rows import Entry, RowReader, at_row
+from solomic.io.turns import NO_PLACE
 from solomic.showing import counted, some_of
 
 EXPORTED_NAME = "takes.csv"
@@ -202,7 +203,9 @@ def _cut(path: Path, rows: list[Entry], are_stretches: bool, reader: RowReader, 
         cut = cut_at_marks(paths, _marks(path, rows), options)
     if any(entry.start is not None for entry in rows) and (remark := reader.audio_info(paths).remark):
         cut.remarks.append(f"{rows[0].name}: {remark}")
-    return cut._replace(left_out=[*left_out, *cut.left_out])
+    # Talk from no place was cut like any other, so that what it overlaps is left out too.
+    left_out += [LeftOut(one.labels.source, "talk from no place") for one in cut.takes if one.labels.place == NO_PLACE]
+    return Cut([one for one in cut.takes if one.labels.place != NO_PLACE], cut.remarks, [*left_out, *cut.left_out])
 
 
 def _stretches(

@@ -19,6 +19,7 @@ from solomic.io.tables.columns import AxisColumn, Table, cell_at, text
 from solomic.io.tables.labels import read_labels
 from solomic.io.tables.paths import FileFinder
 from solomic.io.tables.spreadsheet import Cell
+from solomic.io.turns import NO_PLACE
 
 _YES = {"1", "yes", "y", "true", "x", "wahr", "ja", "vrai", "oui"}
 _NO = {"0", "no", "n", "false", "falsch", "nein", "faux", "non"}
@@ -65,9 +66,12 @@ class RowReader:
         else:
             labelled = [row for _, row in table.rows if not text(row[0]).startswith("# ")]
             texts = dict.fromkeys(text(cell_at(row, table.fields["label"])).strip() for row in labelled)
-            if not (labels := list(filter(None, texts))):
-                raise InputError(f"The labels in {path} have no text. Give each the name of a place, or a position.")
+            if not (labels := [label for label in texts if label and label != NO_PLACE]):
+                raise InputError(
+                    f"The labels in {path} have no text, or name no place. Give each the name of a place, or a position."
+                )
             self.space, self._meanings = read_labels(labels, options, project, table.numbers_are_names)
+            self._meanings[NO_PLACE] = NO_PLACE
         self.unread_times, self.has_bare_times = 0, False
         self._batches: dict[str, int] = {}
         self.bare_angles: list[float] = []
@@ -132,7 +136,7 @@ class RowReader:
 
     def _site(self, row: list[Cell]) -> str | Position | None:
         cells = [cell_at(row, column.index) for column in self._table.axes]
-        if self.space.is_places:
+        if self.space.is_places or cells[0] == NO_PLACE:
             return place_name(text(cells[0])) if text(cells[0]).strip() else None
         empty = [plain(text(cell)) in _NO_VALUE for cell in cells]
         if all(empty):

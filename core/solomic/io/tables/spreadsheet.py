@@ -57,7 +57,7 @@ def read_text(path: Path) -> tuple[str, str]:
     # Valid UTF-8 is no guess, though the library ranks it below Windows-1252 for a table with a '−' in it.
     decoded = next((reading for reading in readings if reading.encoding == "utf_8"), readings.best())
     if decoded is None:
-        raise InputError(f"{path} is not a table of text. Save the manifest as CSV in UTF-8, or as xlsx.")
+        raise InputError(f"{path} is not text. Save it in UTF-8; a table may also be xlsx.")
     return str(decoded), _GUESSES.get(decoded.encoding, "")
 
 
