@@ -7,6 +7,7 @@ from solomic.data.space import PLACES
 from solomic.data.take import Recording, Take
 from solomic.data.turn import Turn
 from solomic.describing import describe, description
+from solomic.discovering import Discovery
 from solomic.errors import Cancelled, DeviceError, InputError, ModelError, ProjectError, SolomicError
 from solomic.evaluation import Evaluation, evaluate
 from solomic.exporting import export_copy, export_embedding, export_features, export_small_copy, export_takes
@@ -14,7 +15,6 @@ from solomic.io.audio import read_audio
 from solomic.io.importing import read_source
 from solomic.io.options import ImportOptions, Question
 from solomic.io.turns import write_turns
-from solomic.models.diarization.discovery import Discovery
 from solomic.models.settings import Settings
 from solomic.results.estimate import Estimate
 from solomic.results.model import Model, PlaceModel

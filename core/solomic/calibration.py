@@ -4,19 +4,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Self, cast
 
 import numpy as np
 
-from solomic import discovering, learning, limits
+from solomic import discovering, learning
 from solomic.data.batches import Import
 from solomic.data.geometry import Geometry
 from solomic.data.place import place_name
 from solomic.data.plan import Plan
 from solomic.data.space import PositionLike, Space
 from solomic.data.take import Incoming, Recording, Take
+from solomic.data.timeline import SeatCount, file_at
+from solomic.data.turn import Turn
+from solomic.discovering import Archive, Discovery, turn_edits
 from solomic.errors import InputError, ModelError, SolomicError
 from solomic.io.audio import Audio, Channels, read_audio
 from solomic.io.embedding_tables import embedding_records
@@ -26,7 +30,6 @@ from solomic.io.long_recordings import LongRecordings, Sounds
 from solomic.io.merging import beside
 from solomic.io.options import ImportOptions
 from solomic.models.answering import locate_recording
-from solomic.models.diarization.discovery import Discovery
 from solomic.models.diffusion import Watch
 from solomic.models.places.memory import Memory, Offer
 from solomic.models.settings import Settings
@@ -50,8 +53,7 @@ class Calibration:
         self.project = project
         self._compared: tuple[str, Sequence[Disagreement]] = ("", ())  # a digest, and what `disagreements` found for it
         self._grown: tuple[object, object, AnyModel | None] = (None, None, None)  # a model, what was learned, and both
-        self._named: tuple[object, Discovery | None] = (None, None)  # a status, and the discovery under its names
-        self._samples: Recording | None = None  # that were given to `discover`
+        self._archive = Archive(project)
 
     @classmethod
     def create(cls, path: str | Path | None, axes: str | Iterable[str] | Space = "azimuth_deg") -> Self:
@@ -168,7 +170,7 @@ class Calibration:
         return self.project.undo_import(batch)
 
     def rename_place(self, name: str, new_name: str) -> None:
-        self.project.rename_place(name, new_name)
+        self._archive.rename_place(place_name(name), place_name(new_name))
 
     def move_takes(self, take_ids: Iterable[int], place: str) -> None:
         self.project.move_takes(take_ids, place)
@@ -314,60 +316,130 @@ class Calibration:
 
     def discover(
         self,
-        sounds: Sounds,
-        places: int | None = None,
+        sounds: Sounds | Discovery,
+        places: int | str | tuple[int, int] | None = None,
         progress: Progress = silent,
         *,
         channels: Channels = None,
         join: Marks = None,
+        audio_track: int | None = None,
+        keep_audio: bool = False,
+        anew: bool = False,
         simulation: str = "",
     ) -> Discovery:
-        """Find the places in unlabelled recordings of one room, keep some takes of each, and train, all as one act."""
+        """Find which seat talks when in an unlabelled recording, store its timeline, and train, as one undo step.
+
+        Talk from a place that the project knows gets its name, and other seats become the places "1", "2" and so on.
+        A recording that the project has already gives its stored timeline, unless other options ask for more.
+
+        Parameters
+        ----------
+        sounds : str, Path, a sequence of them, Recording or Discovery
+            Audio files of one room, folders of them, or samples. A member of `discoveries` is analysed anew.
+        places : int, (int, int) or str, optional
+            How many seats talk: a number, or the least and the most, also as "3-5". By default they are counted.
+        progress : callable, optional
+            Called with a stage's name and the share done. It may raise `Cancelled`.
+        channels, join, audio_track : optional
+            Choose channels, join the files of several microphones, or choose a video's audio track, as for importing.
+        keep_audio : bool, default False
+            Store the audio of the takes, which is up to three minutes for each seat. By default they are spectra alone.
+        anew : bool, default False
+            Analyse a known recording again. The seats keep their names, and a corrected timeline stays listed.
+        simulation : str, optional
+            What simulated the sound, if it is not real.
+
+        Returns
+        -------
+        Discovery
+
+        Raises
+        ------
+        InputError
+            If the project has positions, or the sound cannot be read, lasts over 24 hours, or holds no room, several
+            rooms or too little talk.
+        """
         self.project.require_places("Discovery")
-        self.project.check_origin(simulation)
-        if places is not None and not 1 <= places <= limits.MAX_PLACES:
-            raise InputError(f"The number of places is {places}. Give 1 to {limits.MAX_PLACES}, or leave it open.")
-        if self.status.places and self.status.model != "current":
-            self.train(progress=between(progress, 0, 0.02))
-        model = self.place_model if self.status.places else None
-        recordings = LongRecordings.of(sounds, channels, join, between(progress, 0.02, 0.05))
-        recordings = discovering.for_model(recordings, model)
-        found = discovering.find(recordings, places, between(progress, 0.05, 0.85))
-        found, joined = discovering.name(self.project, model, found, recordings, places, between(progress, 0.85, 0.93))
-        with self.project.one_act("Discover"):
-            discovering.keep(self.project, found, recordings, joined, simulation)
-            self.train(progress=between(progress, 0.95, 1))
-        self._samples = recordings.samples
-        return self._latest_discovery()
+        count = SeatCount.of(places)
+        if isinstance(sounds, Discovery):
+            sound, anew, simulation = self._archive.sound_of(sounds), True, self.simulation
+        else:
+            self.project.check_origin(simulation)
+            sound = LongRecordings.of(sounds, channels, join, audio_track, between(progress, 0, 0.05))
+        request = discovering.Request(count, keep_audio, anew, simulation)
+        train = partial(self.train, None)
+        return discovering.discover(self._archive, sound, request, self._model_of, train, between(progress, 0.05, 1))
+
+    def _model_of(self, takes: tuple[Take, ...]) -> PlaceModel:
+        """The model of some takes of places, with what was learned. It is not stored."""
+        if takes == self.status.usable and self.status.model == "current" and (model := self._stored_place_model):
+            return model
+        return cast(PlaceModel, self._with_learned(train_any(self.project.training_set(takes), self.project.settings)))
+
+    @property
+    def discoveries(self) -> tuple[Discovery, ...]:
+        """The timeline of each discovered recording, oldest first, with present names and all corrections."""
+        return self._archive.discoveries
 
     @property
     def discovery(self) -> Discovery | None:
-        """The latest one, under its places' present names. None if there is none, or its batch was undone."""
-        if self._named[0] is not (status := self.status):
-            self._named = (status, discovering.current(self.project, self._named[1]))
-        return self._named[1]
+        """The latest of `discoveries`, or None."""
+        return next(reversed(self.discoveries), None)
 
-    def name_points(self, points: Iterable[int], place: str | None) -> None:
-        """Give rows of the discovery's `coordinates` to a place, which may be new, or with None to none."""
-        found = self._latest_discovery()
-        if not len(rows := np.array(list(points), int)) or rows.min() < 0 or rows.max() >= len(found.coordinates):
-            raise InputError(f"Choose some of the embedding's points, from 0 to {len(found.coordinates) - 1}.")
-        with self.project.one_act("Name points"):
-            name = None if place is None else place_name(place)
-            discovering.name_points(self.project, found, self._recordings(found), rows, name)
+    def discovered_sound(self, start: float, end: float, recording: int | None = None) -> Recording:
+        """Read a span of a recording's time axis from its original file, at most to the end of that file.
 
-    def discovered_sound(self, start: float, end: float) -> Recording:
-        """Some seconds of the discovery's time axis, up to the end of their file."""
-        found = self._latest_discovery()
-        return self._recordings(found).read(found.file_at(start), start, max(start, end))
+        `recording` is a `Discovery.number`, by default the latest. Raises `InputError` if the file has moved.
+        """
+        found = self._archive.get(recording)
+        return self._archive.sound_of(found).read(file_at(found.files, start), start, max(start, end))
 
-    def _latest_discovery(self) -> Discovery:
-        if not (found := self.discovery):
-            raise InputError(f"{self.path.name} has no discovered recording. Discover one first.")
-        return found
+    def name_points(self, points: Iterable[int], place: str | None, recording: int | None = None) -> None:
+        """Give the talk behind rows of a discovery's `coordinates` to a place, which may be new, or with None to none.
 
-    def _recordings(self, found: Discovery) -> LongRecordings:
-        return LongRecordings(found.files, self._samples, self.path.parent)
+        `recording` is a `Discovery.number`, by default the latest.
+        """
+        found, name = self._archive.get(recording), None if place is None else place_name(place)
+        self._archive.correct(found, turn_edits.points_named(found, np.array(list(points), int), name))
+
+    def reassign_turn(self, turn: Turn, place: str | None, recording: int | None = None) -> None:
+        """Give a turn to another place, which may be new, or with None to none.
+
+        Like each correction of a timeline, this is one undo step. Takes that were cut from the turn follow it, and the
+        model is then stale until `train`.
+
+        Parameters
+        ----------
+        turn : Turn
+            A member of a discovery's `turns`, or of its `timeline`.
+        place : str or None
+        recording : int, optional
+            That discovery's `number`. By default it is the latest that has this turn.
+
+        Raises
+        ------
+        InputError
+            If there is no such turn, or no longer.
+        """
+        found, name = self._archive.holding(turn, recording), None if place is None else place_name(place)
+        self._archive.correct(found, turn_edits.reassigned(found, turn, name))
+
+    def split_turn(self, turn: Turn, at: float, recording: int | None = None) -> None:
+        """Cut a turn in two at a time between its `start` and its `end`. See `reassign_turn` for the rest."""
+        found = self._archive.holding(turn, recording)
+        self._archive.correct(found, turn_edits.split(found, turn, at))
+
+    def trim_turn(
+        self, turn: Turn, start: float | None = None, end: float | None = None, recording: int | None = None
+    ) -> None:
+        """Give a turn another `start` or `end`, which may also make it longer. See `reassign_turn` for the rest."""
+        found = self._archive.holding(turn, recording)
+        self._archive.correct(found, turn_edits.trimmed(found, turn, start, end))
+
+    def remove_turn(self, turn: Turn, recording: int | None = None) -> None:
+        """Take a turn out of its timeline, because nobody talks in it. See `reassign_turn` for the rest."""
+        found = self._archive.holding(turn, recording)
+        self._archive.correct(found, turn_edits.removed(found, turn))
 
     def learn(self, utterances: Iterable[Recording], times: Iterable[datetime] | None = None) -> None:
         """From unlabelled talk of a few seconds each, as `listen --learn` does. Only spectra are kept."""

@@ -9,6 +9,7 @@ from solomic import Turn
 from solomic.simulation.voice import Voice
 
 VOICES = [Voice.from_seed(seed) for seed in (1, 2, 4, 5)]
+ORDER = [0, 1, 2, 0, 2, 1, 0, 1, 2, 1, 0, 2]  # of three seats
 
 
 @cache

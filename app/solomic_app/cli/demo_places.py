@@ -49,7 +49,7 @@ def meeting(scratch: Path, folder: Path, seed: int | None) -> list[str]:
         print("\n3. Where the talk from each true seat was put:\n")
         for seat in dict.fromkeys(turn.label for turn in truth):
             own, seconds = [turn for turn in truth if turn.place == seat], dict.fromkeys(found.places, 0.0)
-            for true, turn in product(own, found.turns):
+            for true, turn in product(own, (turn for turn in found.turns if turn.place)):
                 seconds[turn.label] += max(min(true.end, turn.end) - max(true.start, turn.start), 0)
             name = max(seconds, key=seconds.__getitem__)
             print(f"{seat:>12}:  {seconds[name] / sum(turn.seconds for turn in own):4.0%} at place {name}")

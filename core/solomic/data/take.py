@@ -161,7 +161,7 @@ class Take(Labels):
     peak: float
     digest: str
     withdrawn: bool = False  # its import was undone: it is excluded, and its sound may be imported again
-    has_audio: bool = True  # one that was taught while listening has only its spectra
+    has_audio: bool = True  # one that was discovered, or taught while listening, has only its spectra
 
     def __repr__(self) -> str:
         return short_repr(self, "id", "place" if self.place else "position", "seconds", *["reason"] * self.excluded)
@@ -182,3 +182,4 @@ class Incoming:
 
     labels: Labels
     load: Callable[[], Recording] = field(repr=False)
+    keep_audio: bool = True  # or else only the few spectra that a model of places needs

@@ -1,14 +1,15 @@
 """A site is where sound was recorded. Its label is a position or a name, and its takes are cut into segments."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 import numpy as np
 
 from solomic.features.cepstrum import segment_layout
-from solomic.features.spectra import Spectra
+from solomic.features.spectra import BIN_HZ, Spectra
 from solomic.features.training_set import TrainingSet
+from solomic.limits import MIN_RATE
 from solomic.numerics import evenly
 
 # A segment needs a few dozen syllables to show the room and not the vowel. Cost: more segments than these add little.
@@ -81,9 +82,25 @@ def disturbed_sites(pauses: Sequence[Spectra], sites: np.ndarray) -> tuple[int, 
     return tuple(np.unique(sites[excess > _LOUD_PAUSES_DB]).tolist())
 
 
+def as_segments_only(take: Spectra) -> Spectra:
+    """Keep no more of a take's spectra than a model of places uses: a mean for each segment, up to 4 kHz.
+
+    Words cannot be heard in such means.
+    """
+    low = take.cut(round(MIN_RATE / 2 / BIN_HZ) + 1)
+    parts = [low.excerpt(*ends) for ends in _slice_ranges(take, _SEGMENT_SECONDS)]
+    slices, slice_cross = np.array([part.power for part in parts]), np.array([part.cross for part in parts])
+    return replace(low, slices=slices, slice_cross=slice_cross, pauses=None)
+
+
+def _slice_ranges(take: Spectra, seconds: float) -> Iterator[tuple[int, int]]:
+    count = int(np.clip(take.seconds / seconds, 1, len(take.slices)))
+    return pairwise(np.linspace(0, len(take.slices), count + 1).round().astype(int).tolist())
+
+
 def _cut(take: Spectra, seconds: float) -> Iterator[Spectra]:
-    count, shares = int(np.clip(take.seconds / seconds, 1, len(take.slices))), take.slice_shares()
-    for start, stop in pairwise(np.linspace(0, len(take.slices), count + 1).round().astype(int)):
+    shares = take.slice_shares()
+    for start, stop in _slice_ranges(take, seconds):
         if shares[start:stop].mean() >= _LEAST_SHARE * shares.mean():
             segment = take.excerpt(start, stop)
             yield Spectra(segment.power, segment.cross, segment.power[None], segment.seconds, steady=take.steady)

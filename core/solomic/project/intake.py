@@ -13,6 +13,7 @@ from solomic.data.space import Space
 from solomic.data.take import SILENCE_DB, Incoming, Labels, Recording, Take
 from solomic.errors import InputError
 from solomic.features.activity import sound_seconds
+from solomic.features.segments import as_segments_only
 from solomic.features.spectra import BIN_HZ, Spectra, analyse
 
 _READ_AHEAD = 3
@@ -87,7 +88,7 @@ def prepare_all(incoming: Sequence[Incoming]) -> Iterator[Prepared]:
         pending: deque[tuple[Future[Prepared], int]] = deque()
         for count, item in enumerate(incoming, 1):
             recording = item.load()
-            pending.append((pool.submit(_prepare_named, recording, item.labels), recording.samples.nbytes))
+            pending.append((pool.submit(_prepare_incoming, recording, item), recording.samples.nbytes))
             del recording
             ahead = _READ_AHEAD if count < len(incoming) else 0
             while len(pending) > ahead or sum(size for _, size in pending) > _READ_AHEAD_BYTES:
@@ -95,11 +96,19 @@ def prepare_all(incoming: Sequence[Incoming]) -> Iterator[Prepared]:
                 del prepared.recording
 
 
-def _prepare_named(recording: Recording, labels: Labels) -> Prepared:
+def _prepare_incoming(recording: Recording, item: Incoming) -> Prepared:
     try:
-        return prepare(recording, labels)
+        prepared = prepare(recording, item.labels)
     except InputError as error:
-        raise InputError(f"{labels.source}: {error}" if labels.source else str(error)) from None
+        raise InputError(f"{item.labels.source}: {error}" if item.labels.source else str(error)) from None
+    return prepared if item.keep_audio else _without_audio(prepared)
+
+
+def _without_audio(prepared: Prepared) -> Prepared:
+    """The take keeps the digest of its sound. Its rate becomes the one that its bins reach up to."""
+    frames = round(prepared.take.seconds * limits.MIN_RATE)
+    take = replace(prepared.take, has_audio=False, rate=limits.MIN_RATE, frames=frames)
+    return Prepared(take, None, prepared.spectra and as_segments_only(prepared.spectra))
 
 
 def _file_of(take: Take) -> tuple[str, str, int]:

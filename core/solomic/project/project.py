@@ -72,8 +72,6 @@ class Project(ProjectState):
     def _add(
         self, prepared: Iterable[intake.Prepared], simulation: str, skip_known: bool, source: str = "", batch: int = 0
     ) -> Imported:
-        if not self.has_audio:
-            raise ProjectError(f"{self.path} is a copy without audio. Add takes to the full project.")
         with self._changing, holding_signals() as heed_signals:
             self.check_origin(simulation)
             register, added, duplicates = intake.Register(self.space, self.takes), [], list[Take]()
@@ -82,6 +80,8 @@ class Project(ProjectState):
             with self._file.changing() as write:
                 for item in prepared:
                     heed_signals()
+                    if item.recording and not self.has_audio:
+                        raise ProjectError(f"{self.path} is a copy without audio. Add takes to the full project.")
                     if skip_known and (known := register.known(item.take)):
                         duplicates.append(known)
                         continue

@@ -158,7 +158,9 @@ class ProjectState:
         if not self.has_audio:
             raise ProjectError(f"{self.path} is a copy without audio. Open the full project for that.")
         if not take.has_audio:
-            raise ProjectError(f"Take {take.id} was taught while listening, which keeps no audio. Choose another.")
+            raise ProjectError(
+                f"Take {take.id} was discovered or taught while listening, and kept no audio. Choose another."
+            )
         return self._file.audio(take)
 
     def attachment(self, name: str, kind: type[T]) -> T | None:

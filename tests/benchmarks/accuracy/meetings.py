@@ -36,7 +36,7 @@ def meetings(trial):
         heard += 0.316 * room.play(trial.sounds.machine(240), room.spot(seats))[: len(heard)]
     trial.create(solomic.PLACES)
     found, given = trial.project.discover(room.record(heard)), np.full(len(truth), -1)
-    for turn in found.turns:
+    for turn in (turn for turn in found.turns if turn.place):
         given[round(10 * turn.start) : round(10 * turn.end)] = found.places.index(turn.place)
     truth, given = truth[truth >= 0], given[truth >= 0]
     places = range(len(found.places))

@@ -1,44 +1,14 @@
-import shutil
-
 import numpy as np
 import pytest
 import soundfile
 from scipy import signal
 
-from solomic import PLACES, Calibration, Cancelled, InputError, Recording, limits
+from solomic import Calibration, Cancelled, InputError, Recording, limits
 from solomic.io.turns import write_turns
-from solomic.models.diarization import groups
+from solomic.models.diarization import clustering
 from solomic.simulation.living_room import GUEST, RATE, TEACHER
 from solomic.simulation.voice import Voice
-from support.meetings import Table, agreement
-
-ORDER = [0, 1, 2, 0, 2, 1, 0, 1, 2, 1, 0, 2]
-
-
-@pytest.fixture(scope="module")
-def table():
-    return Table(seed=1)
-
-
-@pytest.fixture(scope="module")
-def meeting(table, tmp_path_factory):
-    sound, turns = table.meeting(ORDER)
-    soundfile.write(path := tmp_path_factory.mktemp("meeting") / "meeting.wav", sound.samples, RATE)
-    with Calibration.create(path.with_suffix(".h5"), PLACES) as project:
-        project.discover(path)
-    return path, sound, turns
-
-
-@pytest.fixture
-def discovered(meeting, tmp_path):
-    with Calibration.open(shutil.copy(meeting[0].with_suffix(".h5"), tmp_path)) as project:
-        yield project
-
-
-@pytest.fixture
-def empty(tmp_path):
-    with Calibration.create(tmp_path / "new.h5", PLACES) as project:
-        yield project
+from support.meetings import ORDER, Table, agreement
 
 
 def test_seats_are_numbered_as_they_appear_and_the_project_answers(discovered, meeting, table):
@@ -59,9 +29,27 @@ def test_it_finds_where_and_not_who(empty, table):
     assert empty.discover(table.meeting([0] * 8, voices=[TEACHER, GUEST])[0]).places == ("1",)
 
 
-@pytest.mark.parametrize("count", [2, 4])
-def test_a_given_number_is_heeded(empty, meeting, count):
-    assert len(empty.discover(meeting[1], places=count).places) == count
+@pytest.mark.parametrize(("given", "count"), [(2, 2), (4, 4), ("2-5", 3), ((1, 2), 2), ("4 – 6", 4)])
+def test_a_given_number_or_range_is_heeded_also_on_a_rerun(discovered, meeting, given, count):
+    for number, name in zip("123", names := ("Anna", "Ben", "Chen"), strict=True):
+        discovered.rename_place(number, name)
+    found = discovered.discover(meeting[0], places=given)
+    assert len(found.places) == count and set(found.places) == set(discovered.status.places)
+    assert agreement(found.turns, meeting[2], names) > 0.6, "the seats keep their names"
+    assert discovered.discoveries == (found,) and discovered.status.model == "current"
+    discovered.undo()
+    assert discovered.discovery.places == tuple(discovered.status.places) == names
+
+
+def test_a_given_number_also_bounds_the_known_places(discovered, table):
+    sound, _ = table.meeting([0, 1, 0, 1, 2, 0, 1])
+    assert discovered.discover(sound, places=2).places == ("1", "2")
+
+
+@pytest.mark.parametrize("given", [0, -1, 101, "5-3", "3-4-5", "three", "", 2.5, (0, 3)])
+def test_a_number_that_makes_no_sense_is_refused(empty, meeting, given):
+    with pytest.raises(InputError, match="Give 1 to 100"):
+        empty.discover(meeting[0], places=given)
 
 
 def test_a_fan_that_starts_is_no_place(empty, table):
@@ -91,7 +79,7 @@ def test_several_microphones_in_files_of_their_own(empty, tmp_path):
 
 
 def test_a_long_recording_is_sorted_by_a_sample_and_follows_a_loop(empty, meeting, monkeypatch):
-    monkeypatch.setattr(groups, "_MOST_EMBEDDED", 80)
+    monkeypatch.setattr(clustering, "_MOST_EMBEDDED", 80)
     found = empty.discover(meeting[1])
     assert len(found.coordinates) == 80 and agreement(found.turns, meeting[2], "123") > 0.9
     empty.name_points(np.flatnonzero(np.array(found.labels) == "2"), "x")
@@ -141,7 +129,7 @@ def test_a_taught_project_gains_takes_and_a_place_as_one_act(discovered, table):
     assert discovered.discovery.places == ("chair", "2", "3")
     discovered.redo()
     discovered.undo_import()
-    assert discovered.status.usable == before and discovered.discovery is None
+    assert discovered.status.usable == before and discovered.discovery.places == ("chair", "2", "3")
 
 
 def test_a_run_that_is_stopped_changes_nothing(discovered, table):
@@ -171,17 +159,11 @@ def test_merging_splitting_and_undo_move_the_timeline_and_the_takes(discovered, 
     assert discovered.discovery.places == tuple(discovered.status.places) == ("1", "2", "3")
 
 
-def test_a_loop_inside_a_take_cuts_new_ones_and_needs_the_file(empty, meeting, tmp_path):
-    found = empty.discover(path := shutil.copy(meeting[0], tmp_path))
-    early = np.flatnonzero(found.times < 3)
-    path = shutil.move(path, tmp_path / "moved.wav")
-    with pytest.raises(InputError, match="moved or changed"):
-        empty.name_points(early, "start")
-    assert empty.discovery.places == tuple(empty.status.places) == found.places
-    shutil.move(path, tmp_path / "meeting.wav")
-    empty.name_points(early, "start")
+def test_a_loop_inside_a_take_cuts_new_ones_which_hold_audio_if_that_was_asked(empty, meeting):
+    found = empty.discover(meeting[0], keep_audio=True)
+    empty.name_points(np.flatnonzero(found.times < 3), "start")
     (take,), turn = empty.status.places["start"].takes, empty.discovery.turns[0]
-    assert (take.batch, turn.place, empty.project.take(1).excluded) == (1, "start", True)
+    assert (take.batch, turn.place, empty.takes[0].excluded) == (1, "start", True)
     assert np.array_equal(empty.audio(take).samples, empty.discovered_sound(turn.start, turn.end).samples)
 
 
@@ -197,8 +179,6 @@ def test_the_turns_import_again_and_a_copy_keeps_the_timeline(discovered, tmp_pa
 def test_limits_and_the_wrong_kind_of_project(empty, meeting, trained_project, monkeypatch):
     with pytest.raises(InputError, match="has positions"):
         trained_project.discover(meeting[0])
-    with pytest.raises(InputError, match="Give 1 to 100"):
-        empty.discover(meeting[0], places=0)
     monkeypatch.setattr(limits, "MAX_DISCOVERY_HOURS", 0.01)
     with pytest.raises(InputError, match="in parts"):
         empty.discover(meeting[0])

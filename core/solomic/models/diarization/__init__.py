@@ -1,1 +1,6 @@
-"""Sites from unlabelled sound: the places in a recording, and the growth of taught ones."""
+"""Diarization by place: which seat talks when, in a recording without labels. `pipeline.diarize` has the steps."""
+
+from solomic.models.diarization.pipeline import Diarization, Obstacle, Refusal, diarize
+from solomic.models.diarization.windows import BLOCK_SECONDS
+
+__all__ = ["BLOCK_SECONDS", "Diarization", "Obstacle", "Refusal", "diarize"]

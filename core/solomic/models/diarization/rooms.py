@@ -1,4 +1,4 @@
-"""Whether a recording holds a room at all, and whether several hold the same one."""
+"""Tests whether a recording holds a room at all, and whether several files hold the same one."""
 
 from collections.abc import Sequence
 
@@ -16,15 +16,15 @@ _SHARED_SOUND, _SAME_FLOOR_DB = 0.15, 1.0
 
 
 def lacks_room(blocks: Sequence[Block], sigmas: float = 0.0) -> bool:
-    """By that many standard errors."""
+    """Whether the late echoes persist less than a room's would, by so many standard errors."""
     pairs = np.concatenate([np.empty(0), *(block.persistence for block in blocks)])
     return bool(len(pairs) and pairs.mean() + sigmas * _SCATTER * np.sqrt(_DEPENDENT_PAIRS / len(pairs)) < _ROOM)
 
 
-def rooms(blocks: Sequence[Sequence[Block]], groups: Sequence[np.ndarray]) -> np.ndarray:
-    """A number for each recording, from its blocks and its windows' groups, which is equal within one room."""
-    count = max(own.max() for own in groups) + 1
-    shares = np.array([np.bincount(own[own >= 0], minlength=count) / len(own) for own in groups])
+def room_numbers(blocks: Sequence[Sequence[Block]], clusters: Sequence[np.ndarray]) -> np.ndarray:
+    """Give each file a number that is equal within one room, from its blocks and its windows' clusters."""
+    count = max(own.max() for own in clusters) + 1
+    shares = np.array([np.bincount(own[own >= 0], minlength=count) / len(own) for own in clusters])
     floors = np.array([np.median([block.floor_db for block in own], axis=0) for own in blocks])
     alike = [
         (np.minimum(share, shares).sum(1) > _SHARED_SOUND) | (np.abs(floor - floors).mean(1) < _SAME_FLOOR_DB)

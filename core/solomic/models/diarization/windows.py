@@ -1,4 +1,4 @@
-"""A recording of any length as short windows of sound. Their features wait on disk, so memory stays flat."""
+"""Cuts a recording of any length into short windows of sound, and computes their features."""
 
 import tempfile
 from collections.abc import Iterator
@@ -37,6 +37,8 @@ class Block:
 
 
 class Windows:
+    """The features of a recording's windows. They wait in a temporary file, so that memory stays flat."""
+
     def __init__(self, channels: list[int]) -> None:
         self._channels, self.layout = channels, segment_layout(len(channels))
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
@@ -47,10 +49,11 @@ class Windows:
 
     @property
     def starts(self) -> np.ndarray:
+        """The start of each window's middle step, in seconds."""
         return np.concatenate([np.empty(0), *(block.starts for block in self.blocks)])
 
     def add(self, sound: Recording, start: float) -> None:
-        """The next block, of up to `BLOCK_SECONDS`. Its pauses and its steady sound make no windows."""
+        """Add the next block, of up to `BLOCK_SECONDS`. Its pauses and its steady sound make no windows."""
         steps = int(sound.seconds / STEP_SECONDS + 1e-3)
         if steps < 3 or sound.level_db < SILENCE_DB:
             return
@@ -77,7 +80,7 @@ class Windows:
         self.blocks.append(Block(start + STEP_SECONDS * heard, self._persistence(features, heard), floor_db))
 
     def batches(self) -> Iterator[tuple[slice, np.ndarray]]:
-        """The features of all windows, some rows at a time."""
+        """Read the features of all windows, some rows at a time."""
         width, done = len(self.layout.order), 0
         self._file.seek(0)
         while stored := self._file.read(2 * width * (_BATCH_VALUES // width)):
@@ -85,7 +88,7 @@ class Windows:
             yield slice(done, done := done + len(features)), features
 
     def features(self, rows: np.ndarray) -> np.ndarray:
-        """Of these rising rows."""
+        """Read the features of some windows, whose rows are given in rising order."""
         return np.concatenate(
             [batch[rows[(rows >= span.start) & (rows < span.stop)] - span.start] for span, batch in self.batches()]
         )
@@ -110,7 +113,7 @@ class Windows:
 
 
 def plain_similarity(layout: Layout, features: np.ndarray) -> Similarity:
-    """One that takes nothing for shared: all of the sound may be from one seat."""
+    """Fit a similarity that takes nothing for shared, since all of the sound may be from one seat."""
     return Similarity.fit(layout, features, np.zeros(len(features), int))
 
 

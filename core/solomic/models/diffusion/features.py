@@ -97,9 +97,7 @@ def sample_covariance(samples: np.ndarray, rate: float, band: Band | None, lags:
         raise InputError(f"The band reaches {band[1]:g} Hz, and the sound ends at {rate / 2:g} Hz. Lower the band.")
     reach = int(np.ceil(lags * rate / (2 * band[1])))
     if frames <= reach:
-        raise InputError(
-            f"A recording has {frames} samples, and the lags span {reach}. Give more, or fewer lags."
-        )
+        raise InputError(f"A recording has {frames} samples, and the lags span {reach}. Give more, or fewer lags.")
     length = 2 * scipy.fft.next_fast_len((frames + reach + 1) // 2, real=True)  # Padded, so that no lag wraps round.
     spectrum = scipy.fft.rfft(samples - samples.mean(-1, keepdims=True), length)
     return band_covariance(squared(spectrum) / (frames * rate), rate / length, band, lags)[..., 1:]
