@@ -81,6 +81,14 @@ def write(project: ProjectState, number: int, record: TimelineRecord, embedding:
             project.attach(f"timeline_{number}_embedding", TalkEmbedding, embedding, act)
 
 
+def attachments_of(project: ProjectState, batch: int) -> list[str]:
+    """Name the attachments that hold the timeline of a batch's recording, so that they can be erased with it."""
+    names = list[str]()
+    for number in (number for number, (record, _) in read(project).items() if record.batch == batch):
+        names += [f"timeline_{number}", f"timeline_{number}_embedding", *[format_3_timeline.ATTACHMENT] * (number == 1)]
+    return names
+
+
 def _numbers(project: ProjectState) -> list[int]:
     return sorted(int(match[1]) for name in project.status.contents.attachments if (match := _NAME.fullmatch(name)))
 
