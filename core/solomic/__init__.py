@@ -4,7 +4,7 @@ from solomic.calibration import Calibration
 from solomic.data.geometry import Geometry
 from solomic.data.plan import Plan
 from solomic.data.space import PLACES
-from solomic.data.take import Recording, Take
+from solomic.data.take import Exclusion, Recording, Take
 from solomic.data.turn import Turn
 from solomic.describing import describe, description
 from solomic.discovering import Discovery
@@ -28,6 +28,7 @@ __all__ = [
     "Discovery",
     "Estimate",
     "Evaluation",
+    "Exclusion",
     "Geometry",
     "Grade",
     "ImportOptions",

@@ -223,12 +223,21 @@ class Calibration:
         return embedding_records(self.project, self.model)
 
     def train(
-        self, settings: Settings | None = None, progress: Progress = silent, watch: Watch | None = None
+        self,
+        settings: Settings | None = None,
+        progress: Progress = silent,
+        watch: Watch | None = None,
+        *,
+        geometry: Geometry | None = None,
     ) -> AnyModel:
         """Train on every take that is not excluded, with the stored settings unless others are given."""
         takes = self.status.usable
-        model = train_any(self.project.training_set(takes), settings or self.project.settings, progress, watch)
-        self.project.set_model(model, takes)
+        if geometry:
+            geometry.check_for(self.space)
+        model = train_any(
+            self.project.training_set(takes, geometry), settings or self.project.settings, progress, watch
+        )
+        self.project.set_model(model, takes, geometry)
         return self._with_learned(model)
 
     @property
@@ -305,7 +314,7 @@ class Calibration:
                 if position or finding.place:
                     changed.append(replace(take, position=position, place=finding.place or ""))
                 else:
-                    changed.append(replace(take, excluded=True, reason="it sounds like several places"))
+                    changed.append(take.excluding("it sounds like several places"))
         self.project.edit("Correct labels", changed)
 
     @property
@@ -445,18 +454,34 @@ class Calibration:
         """From unlabelled talk of a few seconds each, as `listen --learn` does. Only spectra are kept."""
         model = self.place_model
         timed = zip(times or iter(datetime.now, None), utterances, strict=False)
-        if pieces := [(time.timestamp(), piece) for time, one in timed if (piece := learning.utterance(model, one))]:
-            learning.learn(self.project, model, pieces)
+        kept = [(time.timestamp(), spectra) for time, one in timed if (spectra := learning.utterance(model, one))]
+        with self.project.one_act("Learn"):
+            if kept:
+                learning.learn(self.project, model, kept, "Learn")
 
     @property
     def learned_seconds(self) -> dict[str, float]:
         """Of the talk that each place has gained by learning."""
-        return learning.learned_seconds(self.project, model) if (model := self._stored_place_model) else {}
+        return learning.learned_seconds(self.project)
 
     def forget_learned(self) -> None:
         """With the spots that are offered or ignored. What was taught stays."""
-        if self.project.attachment(learning.ATTACHMENT, Memory):
-            self.project.attach(learning.ATTACHMENT, Memory, None, "Forget what was learned")
+        if learning.ATTACHMENT in self.status.contents.attachments:
+            self.project.erase_takes((), {learning.ATTACHMENT: None})
+
+    def erase_audio(self, batch: int | None = None, progress: Progress = silent) -> None:
+        self.project.erase_audio(batch, progress)
+
+    def erase_batch(self, number: int, progress: Progress = silent) -> None:
+        project, was_trained = self.project, self.status.model == "current"
+        with project.exclusively():
+            take_ids = {take.id for take in project.batch(number).takes}
+            attachments: dict[str, Memory | None] = dict.fromkeys(discovering.attachments_of(project, number))
+            attachments[learning.ATTACHMENT] = learning.after_erasing(project, take_ids)
+            project.erase_takes(take_ids, attachments, between(progress, 0, 0.8))
+        if was_trained and self.status.model != "current":
+            with suppress(ModelError):  # Too little may be left.
+                self.train(progress=between(progress, 0.8, 1))
 
     @property
     def offers(self) -> tuple[Offer, ...]:

@@ -23,4 +23,6 @@ def describe(
         if len(text) > LONGEST_TEXT:
             raise InputError(f"The text on the {subject} has {len(text):,} characters. Keep it to {LONGEST_TEXT:,}.")
     of_the_rig = {entry: text for entry, text in calibration.project.setup.items() if entry not in _ENTRIES.values()}
-    calibration.project.set_setup({_ENTRIES[subject]: text for subject, text in texts.items() if text} | of_the_rig)
+    calibration.project.edit(
+        "Describe", setup={_ENTRIES[subject]: text for subject, text in texts.items() if text} | of_the_rig
+    )

@@ -32,6 +32,10 @@ class ProjectError(SolomicError):
     """The project file cannot be read or written."""
 
 
+class ProjectBusy(ProjectError):
+    """Another program is writing to the project. Trying again later may work."""
+
+
 class ModelError(SolomicError):
     """There is no model that matches the takes, or none can be trained."""
 

@@ -101,7 +101,7 @@ def export_small_copy(calibration: Calibration, path: str | Path, overwrite: boo
     project = calibration.project
     _check_target(project, Path(path), overwrite)
     with replacing(Path(path)) as draft:
-        project.save_copy(draft, with_audio=False)
+        project.save_small_copy(draft)
 
 
 def _wav_name(take: Take) -> str:

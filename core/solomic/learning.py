@@ -1,17 +1,24 @@
 """Keeps what listening learns in the project, apart from the takes, and lets the model answer with both."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
 
 from solomic import limits
-from solomic.data.place import place_name
+from solomic.data.place import Place, place_name
 from solomic.data.take import SILENCE_DB, Labels, Recording
-from solomic.errors import InputError
+from solomic.errors import InputError, ModelError
 from solomic.features.spectra import Spectra, analyse
-from solomic.models.places.growth import ANCHOR_DAILY, SHORTEST_UTTERANCE_SECONDS, as_segment, grow, keeps_still
+from solomic.models.places.growth import (
+    ANCHOR_DAILY,
+    ANCHOR_ONCE,
+    SHORTEST_UTTERANCE_SECONDS,
+    as_segment,
+    grow,
+    keeps_still,
+)
 from solomic.models.places.memory import IGNORED, STRAY, Memory, Offer
 from solomic.numerics import evenly, single_threaded
 from solomic.project.project import Project
@@ -22,13 +29,31 @@ _TAUGHT_UTTERANCES = 12
 _SOURCE = "heard while listening"
 
 
+@single_threaded()
 def with_learned(project: Project, model: PlaceModel) -> PlaceModel:
-    """The model of the takes alone, with the utterances that joined its places."""
-    if not (memory := _memory(project, model)) or (sites := _sites(project, model, memory)).max(initial=-1) < 0:
+    """Add the utterances that joined its places to a model of the takes alone.
+
+    An utterance may have joined through a take that has since been moved or excluded. So where a place's takes have
+    changed, it counts only if those that are left still vouch for it.
+    """
+    if not (memory := _memory(project, model)):
         return model
-    return replace(
-        model, recogniser=model.recogniser.with_segments(memory[sites >= 0].segments(model.inputs), sites[sites >= 0])
-    )
+    status, segments = project.status, memory.segments(model.inputs)
+    names = [status.place_names.get(place) for place in memory.places.tolist()]
+    checksums = {name: _checksum(place) for name, place in status.places.items()}
+    sites = {
+        row: model.places.index(name)
+        for row, name in enumerate(names)
+        if name in model.places
+        and (
+            memory.taught[row] == checksums[name]
+            or model.recogniser.llr(segments[row])[0][model.places.index(name)] > ANCHOR_ONCE
+        )
+    }
+    if not sites:
+        return model
+    grown = model.recogniser.with_segments([segments[row] for row in sites], np.array(list(sites.values())))
+    return replace(model, recogniser=grown)
 
 
 def utterance(model: PlaceModel, sound: Recording) -> Spectra | None:
@@ -40,24 +65,47 @@ def utterance(model: PlaceModel, sound: Recording) -> Spectra | None:
 
 
 @single_threaded()
-def learn(project: Project, model: PlaceModel, utterances: Sequence[tuple[float, Spectra]]) -> None:
-    """Of each utterance, its POSIX time, its spectra. One that may be from a place, and does not join it, is lost."""
+def learn(project: Project, model: PlaceModel, utterances: Sequence[tuple[float, Spectra]], act: str = "") -> None:
+    """Store utterances, each a POSIX time and spectra, with the places that they join or as strays.
+
+    One that may be from a place, but not clearly enough to join it, is dropped. With the name of an `act` this can
+    be undone. Without one, undoing other acts leaves it alone.
+    """
     times, segments = zip(*utterances, strict=True)
+    places = [project.status.places.get(name) for name in model.places]
+    if not all(places):
+        raise ModelError(f"The places of {project.path} have just changed. Train it again.")
     growth = grow(model.recogniser, list(map(model.inputs.select, segments)), ANCHOR_DAILY)
-    first_takes = np.array([*(project.status.places[name].takes[0].id for name in model.places), STRAY])
-    new = Memory.of(segments, times, first_takes[growth.joined])[
-        (growth.joined >= 0) | (growth.llr.max(1) < model.recogniser.threshold)
-    ]
-    if len(new.takes):
-        memory = before + new if (before := _memory(project, model)) else new
-        project.attach(ATTACHMENT, Memory, memory.thinned(_sites(project, model, memory)))
+    ids, checksums = np.array([*((place.id, _checksum(place)) for place in filter(None, places)), (STRAY, 0)]).T
+    is_kept = (growth.joined >= 0) | (growth.llr.max(1) < model.recogniser.threshold)
+    new = Memory.of(segments, times, ids[growth.joined], checksums[growth.joined])[is_kept]
+
+    def with_new(before: Memory | None) -> Memory:
+        return (before + new if before and before.power.shape[1] == model.channels else new).thinned()
+
+    if is_kept.any() and act:
+        project.attach(ATTACHMENT, Memory, with_new(project.attachment(ATTACHMENT, Memory)), act)
+    elif is_kept.any():
+        project.update_attachment(ATTACHMENT, Memory, with_new)
 
 
-def learned_seconds(project: Project, model: PlaceModel) -> dict[str, float]:
-    if not (memory := _memory(project, model)):
+def learned_seconds(project: Project) -> dict[str, float]:
+    """Sum the learned talk of each place in use that has any."""
+    if not (memory := project.attachment(ATTACHMENT, Memory)):
         return {}
-    sites = _sites(project, model, memory)
-    return {name: float(memory.seconds[sites == site].sum()) for site, name in enumerate(model.places) if site in sites}
+    names = np.array([project.status.place_names.get(place) for place in memory.places.tolist()], object)
+    return {name: float(memory.seconds[names == name].sum()) for name in project.status.places if name in names}
+
+
+def after_erasing(project: Project, take_ids: Collection[int]) -> Memory | None:
+    """Return what stays learned if these takes are erased: nothing of a place that has no others."""
+    if not (memory := project.attachment(ATTACHMENT, Memory)):
+        return None
+    left = {STRAY, IGNORED, *(take.place_id for take in project.takes if take.id not in take_ids)}
+    for merged, joined in reversed(project.status.contents.merged_places):
+        left |= {merged} if joined in left else set()
+    is_kept = np.isin(memory.places, list(left))
+    return memory[is_kept] if is_kept.any() else None
 
 
 @single_threaded()
@@ -79,13 +127,13 @@ def settle(project: Project, offer: Offer, name: str | None) -> None:
     """An offer's utterances become takes of that place, or with None keep the spot from being offered again."""
     if not (memory := project.attachment(ATTACHMENT, Memory)) or not len(rows := _rows(memory, offer)):
         raise InputError(f"Spot {offer.number} is no longer offered. Look at the offers again.")
-    chosen, takes = rows[evenly(len(rows), _TAUGHT_UTTERANCES)], memory.takes.copy()
-    kept = ~np.isin(np.arange(len(takes)), rows)
+    chosen, places = rows[evenly(len(rows), _TAUGHT_UTTERANCES)], memory.places.copy()
+    kept = ~np.isin(np.arange(len(places)), rows)
     if name is None:
-        kept[chosen], takes[chosen] = True, IGNORED
+        kept[chosen], places[chosen] = True, IGNORED
     else:
         _teach(project, list(zip(memory.times[chosen].tolist(), memory[chosen].segments(), strict=True)), name)
-    project.attach(ATTACHMENT, Memory, replace(memory, takes=takes)[kept], "Ignore spot")
+    project.attach(ATTACHMENT, Memory, replace(memory, places=places)[kept], "Ignore spot")
 
 
 def teach(project: Project, model: PlaceModel | None, sound: Recording, name: str) -> None:
@@ -122,11 +170,9 @@ def _memory(project: Project, model: PlaceModel) -> Memory | None:
     return memory if memory and memory.power.shape[1] == model.channels else None
 
 
-def _sites(project: Project, model: PlaceModel, memory: Memory) -> np.ndarray:
-    """For each utterance, the index of its place; -1 if it has none, or the take that it goes with is excluded."""
-    site = {take.id: model.places.index(take.place) for take in project.status.usable if take.place in model.places}
-    return np.array([site.get(number, -1) for number in memory.takes.tolist()], int)
+def _checksum(place: Place) -> int:
+    return sum(take.id**2 for take in place.takes)
 
 
 def _rows(memory: Memory, offer: Offer) -> np.ndarray:
-    return np.flatnonzero(np.isin(memory.times, offer.heard) & (memory.takes == STRAY))
+    return np.flatnonzero(np.isin(memory.times, offer.heard) & (memory.places == STRAY))

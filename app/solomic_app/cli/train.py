@@ -9,6 +9,7 @@ from typing import Any
 from solomic import Calibration, Grade, PlaceModel, Verdict
 from solomic.data.space import Space
 from solomic.progress import between
+from solomic.project.project import Project
 from solomic.project.runs import TrainingRun
 from solomic.results.model import AnyModel
 from solomic.results.verdict import Limit
@@ -25,15 +26,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with Calibration.open(options.project) as calibration, console.progress_bar() as progress:
+    with Calibration(Project.open(options.project)) as calibration, console.progress_bar() as progress:
         base = (
             calibration.project.settings
             if options.from_run is None
             else calibration.project.run(options.from_run).settings
         )
         settings = training_options.settings_from(options, base)
-        calibration.set_geometry(training_options.geometry_from(options, calibration.status.contents.geometry))
-        model = calibration.train(settings, between(progress, 0, 0.85))
+        geometry = training_options.geometry_from(options, calibration.status.contents.geometry)
+        model = calibration.train(settings, between(progress, 0, 0.85), geometry=geometry)
         verdict = calibration.verdict(between(progress, 0.85, 1))
     if options.json:
         console.print_json(model_json(model, verdict))

@@ -22,7 +22,7 @@ from solomic.capture.taking import (
 )
 from solomic.capture.trajectory import Trajectory
 from solomic.data.plan import Stop
-from solomic.data.take import AnyLabels, Labels, Recording, Take, now
+from solomic.data.take import AnyLabels, Exclusion, Labels, Recording, Take, now
 from solomic.features.spectra import analyse
 from solomic.motion.log import PIECE_SECONDS, TAKES_PER_PIECE, MotionLabel, blurred, stretch_name
 from solomic.motion.odometer import TOO_FAST, Odometer
@@ -145,10 +145,10 @@ class MotionRecorder:
 
     def _judged(self, labels: AnyLabels, index: int) -> AnyLabels:
         if place := self._places.get(index):
-            labels = replace(place.on(labels), excluded=False, reason="")
+            labels = place.on(labels).lifted(Exclusion.TAKE)
             labels = blurred(labels) if self._is_hasty else labels
         else:
-            labels = replace(labels, position=None, excluded=True, reason=UNPLACED)
+            labels = replace(labels, position=None).excluding(UNPLACED)
         return excluded_for(labels, self._defects[index // TAKES_PER_PIECE])
 
     def _give_up_if_hopeless(self) -> None:

@@ -12,7 +12,7 @@ from solomic.capture.excitation import FADE_SECONDS, faded
 from solomic.capture.input_buffer import START_UP_SECONDS, WAKE_SECONDS, Arrival, InputBuffer, Meter
 from solomic.capture.measures import LONGEST_DELAY_SECONDS
 from solomic.capture.rig import Rig
-from solomic.data.take import AnyLabels, Recording
+from solomic.data.take import AnyLabels, Exclusion, Recording
 
 LEAD_SECONDS = 0.4
 BUILD_UP_SECONDS = 0.4
@@ -75,7 +75,7 @@ def record_take(rig: Rig, seconds: float, meter: Meter = lambda share, level: No
 
 
 def excluded_for(labels: AnyLabels, defect: Defect | None) -> AnyLabels:
-    return replace(labels, excluded=True, reason=str(defect)) if defect else labels
+    return labels.lifted(Exclusion.TAKE).excluding(str(defect)) if defect else labels
 
 
 def why_unheard(recording: Recording) -> Defect:

@@ -1,16 +1,14 @@
 """Takes that came together: in one day's recording, or in one import."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from solomic.data.take import Take
 from solomic.showing import counted
 
 # A room's temperature can change in a pause of this length. A shorter one does not end a day, even at midnight.
 PAUSE = timedelta(hours=1)
-# The reasons of takes that are excluded as a whole batch.
-EXCLUDED_WITH_BATCH, WITHDRAWN = "its batch was left out", "its import was undone"
 
 
 @dataclass(frozen=True)
@@ -44,10 +42,18 @@ class Batch:
         return bool(self.imported and self.imported.undone) or all(take.withdrawn for take in self.takes)
 
     @property
+    def erased(self) -> bool:
+        """Whether it was erased for good."""
+        return all(take.erased for take in self.takes)
+
+    @property
     def origin(self) -> str:
         """Such as 'recorded on 2025-03-14'."""
+        if self.erased:
+            return f"erased on {local(self.takes[0].time):%Y-%m-%d}"
         if self.imported:
-            return f"imported from {self.imported.source} on {local(self.imported.time):%Y-%m-%d}"
+            source = self.imported.source and f" from {self.imported.source}"
+            return f"imported{source} on {local(self.imported.time):%Y-%m-%d}"
         return f"recorded on {local(self.takes[0].time):%Y-%m-%d}"
 
     @property
@@ -59,9 +65,13 @@ class Batch:
         """Such as '60 takes, 2 excluded'."""
         count, excluded = len(self.takes), len(self.takes) - len(self.usable)
         takes = counted(count, "take")
+        if self.erased:
+            return f"{takes}, erased"
         if self.withdrawn:
             kept = sum(not take.withdrawn for take in self.takes)
-            return f"{takes}, import undone" + (f" but for {kept:,} that another import brought too" if kept else "")
+            return f"{takes}, {'import ' * bool(self.imported)}undone" + (
+                f" but for {kept:,} that another import brought too" if kept else ""
+            )
         return takes + (", excluded" if excluded == count else f", {excluded:,} excluded" if excluded else "")
 
 
@@ -79,31 +89,15 @@ def batches_of(takes: Sequence[Take], imports: Sequence[Import]) -> tuple[Batch,
 
 def batch_of_the_day(time: str, batches: Sequence[Batch]) -> int:
     """For a take recorded at this time: the latest recorded batch if it is still that day, or else a new one."""
-    moment, latest = local(time), next((batch for batch in reversed(batches) if not batch.imported), None)
+    moment, latest = (
+        local(time),
+        next((batch for batch in reversed(batches) if not (batch.imported or batch.erased)), None),
+    )
     if latest and (
         moment.date() == local(latest.takes[0].time).date() or abs(moment - local(latest.takes[-1].time)) <= PAUSE
     ):
         return latest.number
     return len(batches) + 1
-
-
-def batched_by_day(takes: Sequence[Take]) -> tuple[Take, ...]:
-    """For takes that were stored without a batch."""
-    days: dict[datetime, date] = {}
-    before = None
-    for moment in sorted(local(take.time) for take in takes):
-        days[moment] = days[before] if before and moment - before <= PAUSE else moment.date()
-        before = moment
-    numbers: dict[date, int] = {}
-    return tuple(replace(take, batch=numbers.setdefault(days[local(take.time)], len(numbers) + 1)) for take in takes)
-
-
-def withdrawn(takes: Sequence[Take]) -> tuple[Take, ...]:
-    """As after undoing their import. Those that were excluded keep their reason, and so stay apart from the rest."""
-    return tuple(
-        replace(take, withdrawn=True, excluded=True, reason=take.reason if take.excluded else WITHDRAWN)
-        for take in takes
-    )
 
 
 def taken_back(undone: Import, imports: Sequence[Import], takes: Sequence[Take]) -> list[Take]:

@@ -11,7 +11,6 @@ from solomic.showing import short_repr
 
 # About a minute of talk with its pauses. In that time a head has been in a dozen spots.
 ENOUGH_SECONDS = 45.0
-REMOVED = "its place was removed"
 
 
 def place_name(text: str) -> str:
@@ -32,6 +31,11 @@ class Place:
 
     def __repr__(self) -> str:
         return short_repr(self, "name", "takes", "sound_seconds")
+
+    @property
+    def id(self) -> int:
+        """Its identity, which new takes and learned talk are filed under."""
+        return self.takes[0].place_id
 
     @property
     def sound_seconds(self) -> float:

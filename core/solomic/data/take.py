@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import TypeVar
+from enum import Flag
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -103,6 +104,23 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
+class Exclusion(Flag):
+    """Why a take is out of use. Each cause is set and lifted on its own. The values are stored in project files."""
+
+    NONE = 0
+    TAKE = 1  # the take itself is excluded, for its `own_reason`
+    BATCH = 2  # its batch is excluded
+    PLACE = 4  # its place is removed
+    WITHDRAWN = 8  # importing or adding it was undone, so its sound may be added again
+
+
+_REASONS = {
+    Exclusion.BATCH: "its batch was left out",
+    Exclusion.PLACE: "its place was removed",
+    Exclusion.WITHDRAWN: "its import was undone",
+}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Labels:
     """What is said about a recording, as opposed to what is heard in it."""
@@ -114,8 +132,8 @@ class Labels:
     is_response: bool = False  # an impulse response, not a recording of a source
     cloud: str = ""  # takes that share this name are slightly perturbed repeats of the first of them
     steady: tuple[int, int] | None = None  # the frames to analyse; None for all
-    excluded: bool = False
-    reason: str = ""  # why it is excluded
+    exclusions: Exclusion = Exclusion.NONE
+    own_reason: str = ""  # in the user's or a check's words, with `Exclusion.TAKE`
     note: str = ""
     stretch: str = ""  # neighbouring pieces of a recording in motion share this name, and are held out together
     travel: float = 0.0  # how far the source moved during the take, in the space's unit
@@ -127,6 +145,29 @@ class Labels:
 
     def __repr__(self) -> str:
         return short_repr(self)
+
+    @property
+    def excluded(self) -> bool:
+        """Whether it is out of use, for any cause."""
+        return bool(self.exclusions)
+
+    @property
+    def reason(self) -> str:
+        """The first cause of its being out of use, in words. It is "" for a take in use."""
+        return self.own_reason or next((_REASONS[cause] for cause in self.exclusions if cause in _REASONS), "")
+
+    def excluding(self, reason: str) -> Self:
+        """Return it excluded for a reason of its own. One that has such a reason already keeps that."""
+        return replace(self.marked(Exclusion.TAKE), own_reason=self.own_reason or reason)
+
+    def marked(self, cause: Exclusion) -> Self:
+        """Return it with this cause of exclusion set."""
+        return replace(self, exclusions=self.exclusions | cause)
+
+    def lifted(self, cause: Exclusion) -> Self:
+        """Return it without this cause of exclusion. Any other still holds."""
+        own_reason = "" if Exclusion.TAKE in cause else self.own_reason
+        return replace(self, exclusions=self.exclusions & ~cause, own_reason=own_reason)
 
     def site(self, space: Space) -> str | Position | None:
         """Equal for labels of the same position or place, and None without a label."""
@@ -160,11 +201,18 @@ class Take(Labels):
     level_db: float
     peak: float
     digest: str
-    withdrawn: bool = False  # its import was undone: it is excluded, and its sound may be imported again
-    has_audio: bool = True  # one that was discovered, or taught while listening, has only its spectra
+    has_audio: bool = True  # otherwise only its spectra are stored
+    place_id: int = 0  # the identity of its place, which outlasts a new name; 0 without a place
+    audio_erased: bool = False  # it had audio once
+    erased: bool = False  # nothing but this blank row is left, so that later takes keep their ids
 
     def __repr__(self) -> str:
         return short_repr(self, "id", "place" if self.place else "position", "seconds", *["reason"] * self.excluded)
+
+    @property
+    def withdrawn(self) -> bool:
+        """Whether importing or adding it was undone."""
+        return Exclusion.WITHDRAWN in self.exclusions
 
     @property
     def seconds(self) -> float:

@@ -4,24 +4,26 @@ import builtins
 import errno
 import io
 import os
+import shutil
+import sys
 import threading
 import uuid
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar, cast
 
 import h5py
 import numpy as np
 
-from solomic.errors import ProjectError, raise_if_memory_is_short
+from solomic.errors import ProjectBusy, ProjectError, raise_if_memory_is_short
 from solomic.project import codec, journal, system
 
 T = TypeVar("T")
 
 FORMAT = "solomic-project"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _READ_ATTEMPTS = 200
 _WORKING_BYTES = 2**22
 # What h5py and the decoders raise on bytes that are not what was written.
@@ -37,9 +39,14 @@ class Container:
         self._one_change = threading.Lock()
         self.read(self._check_format)
         if not read_only:
-            self._writer = self._open_locked()
-            self._stamp = journal.stamp(self._writer)
-            _writers.add(self)
+            self._start_writing()
+
+    def _start_writing(self) -> None:
+        self._writer = self._open_locked()
+        self._stamp = journal.stamp(self._writer)
+        _writers.add(self)
+        with suppress(OSError):  # A writer that was killed may have left it.
+            self._remove_draft()
 
     @staticmethod
     def release(path: Path) -> None:
@@ -89,33 +96,29 @@ class Container:
                     snapshot = journal.Snapshot(raw, self._real_path)
                     try:
                         with h5py.File(snapshot, "r") as file:
-                            return reader(file)
+                            found = reader(file)
+                        if not snapshot.overtaken:  # HDF5 takes some failed reads for a missing member.
+                            return found
                     except (journal.Overtaken, journal.Replaced, *_DAMAGE) as error:
                         if not snapshot.overtaken:
                             raise self._unreadable(error) from error
             except OSError as error:
                 raise self._unreadable(error) from error
-        raise ProjectError(f"{self.path} keeps changing. Try again when the other program has finished writing.")
+        raise ProjectBusy(f"{self.path} keeps changing. Try again when the other program has finished writing.")
 
     @contextmanager
     def changing(self) -> Iterator[tuple[h5py.File, Callable[[], None]]]:
         """One atomic change, with a check that raises once a write has failed."""
         with self._one_change, system.holding_signals():
-            if not self._writer:
-                raise ProjectError(
-                    f"{self.path} is not open for changes here: it was closed, opened read-only, or opened again "
-                    "since. Open it for writing."
-                )
-            if not self._still_there(self._writer):
-                raise ProjectError(f"{self.path} was moved or replaced while open. Put it back, or open it again.")
+            writer = self._checked_writer()
             try:
                 with (
-                    journal.changing(self._writer, self._real_path, self._stamp) as change,
+                    journal.changing(writer, self._real_path, self._stamp) as change,
                     h5py.File(journal.Shield(change), "r+") as file,
                 ):
                     yield file, change.check
                     file.attrs.modify(journal.REVISION, _new_revision())
-                self._stamp = journal.stamp(self._writer)
+                self._stamp = journal.stamp(writer)
             except journal.Replaced as error:
                 raise self._unreadable(error) from None
             except OSError as error:
@@ -126,6 +129,62 @@ class Container:
                 raise ProjectError(
                     f"The change was not saved to {self.path}: {cause} and try again. Every earlier take is intact."
                 ) from error
+
+    @contextmanager
+    def replacing(self, fill: Callable[[h5py.File], None]) -> Iterator["Container"]:
+        """Give a new file to write, which takes this one's place at the end unless there is an exception."""
+        with self._one_change:
+            writer = self._checked_writer()
+            try:
+                journal.roll_back(writer, self._real_path)
+                Container.create(self._draft_path, fill)
+                shutil.copymode(self._real_path, self._draft_path)
+                if sys.platform != "win32":
+                    with suppress(PermissionError):
+                        os.chown(self._draft_path, (old := self._real_path.stat()).st_uid, old.st_gid)
+                with closing(Container(self._draft_path, read_only=False)) as draft:
+                    draft.path = self.path  # for its messages
+                    yield draft
+                if journal.stamp(self._checked_writer()) != self._stamp:
+                    raise self._unreadable(journal.Replaced())
+                self._swap_in_draft(writer)
+            except OSError as error:
+                raise ProjectError(
+                    f"{self.path} cannot be replaced: {error.strerror}. Close what else uses it, and try again."
+                ) from error
+            finally:
+                with suppress(OSError):
+                    self._remove_draft()
+
+    def _swap_in_draft(self, writer: io.FileIO) -> None:
+        if sys.platform == "win32":  # It replaces no open file.
+            writer.close()
+        try:
+            system.patiently(lambda: self._draft_path.replace(self._real_path))
+            system.sync_folder(self._real_path)
+        finally:
+            writer.close()
+            self._writer = None
+            with suppress(ProjectBusy):  # Another writer came first, and the next change here says so.
+                self._start_writing()
+
+    @property
+    def _draft_path(self) -> Path:
+        return self._real_path.with_name(f"{self._real_path.name}-draft")
+
+    def _remove_draft(self) -> None:
+        self._draft_path.unlink(missing_ok=True)
+        journal.discard_journal(self._draft_path)
+
+    def _checked_writer(self) -> io.FileIO:
+        if not self._writer:
+            raise ProjectError(
+                f"{self.path} is not open for changes here: it was closed, opened read-only, or opened again "
+                "since. Open it for writing."
+            )
+        if not self._still_there(self._writer):
+            raise ProjectError(f"{self.path} was moved or replaced while open. Put it back, or open it again.")
+        return self._writer
 
     def _still_there(self, writer: io.FileIO) -> bool:
         return self._real_path.exists() and os.path.samestat(self._real_path.stat(), os.fstat(writer.fileno()))
@@ -150,11 +209,11 @@ class Container:
                     "but not safely changed. Work on a local disk, and save a copy into that folder."
                 ) from None
             if not is_locked and _own_writer(self._real_path):
-                raise ProjectError(
+                raise ProjectBusy(
                     f"{self.path} is open already in this program. Go on with that one, or call its close() first."
                 )
             if not is_locked:
-                raise ProjectError(f"{self.path} is open in another window or program. Close it there first.")
+                raise ProjectBusy(f"{self.path} is open in another window or program. Close it there first.")
             try:
                 journal.roll_back(writer, self._real_path)
             except OSError as error:
@@ -174,10 +233,8 @@ class Container:
     def _unreadable(self, error: Exception) -> ProjectError:
         if isinstance(error, journal.Replaced):
             return ProjectError(
-                f"{self.path} was replaced while open, perhaps by a backup, and was left as it is now. Open it again."
+                f"{self.path} was replaced while open, as by a backup or erasing, and was left as it is. Open it again."
             )
-        if isinstance(error, codec.Unknown):
-            return ProjectError(f"{self.path} was left untouched: {error}. Upgrade Solomic to open it.")
         raise_if_memory_is_short(error)
         if isinstance(error, OSError) and error.errno and error.errno != errno.EINVAL:  # which a wild offset gives
             return ProjectError(f"{self.path} cannot be read: {error.strerror}. Check the disk, and try again.")
@@ -185,7 +242,7 @@ class Container:
             is_hdf5 = raw.read(4) == b"\x89HDF"
             is_hdf5 |= b"GCOL" in raw.read(journal.PAGE) or journal.journal_path(self._real_path).exists()
         if is_hdf5:
-            return ProjectError(f"{self.path} is damaged, and was left untouched. Restore it from a backup.")
+            return _damaged(self.path, error)
         return ProjectError(
             f"{self.path} is not a Solomic project, and was left untouched. Give the project's .h5 file."
         )
@@ -219,6 +276,29 @@ class MemoryContainer:
             except BaseException:
                 self._image.truncate(change.old_length)
                 raise
+
+    @contextmanager
+    def replacing(self, fill: Callable[[h5py.File], None]) -> Iterator["MemoryContainer"]:
+        """Give a new image to write, which takes this one's place at the end unless there is an exception."""
+        with self._in_use:
+            yield (draft := MemoryContainer(fill))
+            self._image = draft._image
+
+
+def read_image(image: bytes, path: Path, reader: Callable[[h5py.File], T]) -> T:
+    """Call `reader` on parts of the project at `path` that were copied into memory."""
+    try:
+        with system.holding_signals(), h5py.File(io.BytesIO(image), "r") as file:
+            return reader(file)
+    except _DAMAGE as error:
+        raise _damaged(path, error) from error
+
+
+def _damaged(path: Path, error: Exception) -> ProjectError:
+    if isinstance(error, codec.Unknown):
+        return ProjectError(f"{path} was left untouched: {error}. Upgrade Solomic to open it.")
+    raise_if_memory_is_short(error)
+    return ProjectError(f"{path} is damaged, and was left untouched. Restore it from a backup.")
 
 
 def _own_writer(path: Path) -> Container | None:

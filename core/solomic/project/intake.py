@@ -71,6 +71,9 @@ def prepare_spectra(spectra: Spectra, labels: Labels) -> Prepared:
 
 
 def why_unusable(take: Take) -> str | None:
+    """Say why a take has no spectra and can never be trained on, or return None if it can."""
+    if take.erased:
+        return "It was erased."
     seconds = take.steady_seconds
     if seconds < limits.MIN_SECONDS - 1 / take.rate and not take.is_response:
         return f"The recording is too short, at {seconds:.2g} s. A take needs at least {limits.MIN_SECONDS:g} s."

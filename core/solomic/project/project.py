@@ -1,23 +1,24 @@
 """What a user does to a project: add takes, relabel, rename, exclude, undo an import, describe it, and copy it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from solomic import limits
-from solomic.data.batches import EXCLUDED_WITH_BATCH, WITHDRAWN, Import, batch_of_the_day, taken_back, withdrawn
+from solomic.data.batches import Batch, Import, batch_of_the_day, taken_back
 from solomic.data.geometry import Geometry
-from solomic.data.place import REMOVED, place_name
+from solomic.data.place import place_name
 from solomic.data.plan import Plan
 from solomic.data.space import PositionLike
-from solomic.data.take import Incoming, Labels, Recording, Take, now
+from solomic.data.take import Exclusion, Incoming, Labels, Recording, Take, now
 from solomic.errors import InputError, ProjectError
 from solomic.features.spectra import Spectra
 from solomic.progress import Progress, silent
-from solomic.project import intake
-from solomic.project.project_file import ProjectFile
+from solomic.project import intake, place_ids, redaction
+from solomic.project.contents import Contents
 from solomic.project.state import Edit, ProjectState
 from solomic.project.status import Status, training_digest
 from solomic.project.system import holding_signals
@@ -48,8 +49,8 @@ class Project(ProjectState):
     ) -> Imported:
         """Save all of these recordings or none, leaving out any that the project has already.
 
-        With the name of a `source` this is an import, which can be undone, as can adding to a `batch`. Otherwise
-        they join the day's batch.
+        With the name of a `source` this is an import, with a batch of its own. Otherwise they join `batch`, or the
+        day's. Undo withdraws them.
         """
         labels = {item.labels.position for item in incoming}
         limits.check_size(len(incoming), len(labels - {None}))
@@ -65,9 +66,7 @@ class Project(ProjectState):
     def store_spectra(self, pieces: Sequence[tuple[Spectra, Labels]], act: str) -> None:
         """Save takes without audio in the day's batch, as one act."""
         with self.one_act(act):
-            added = self._add([intake.prepare_spectra(*piece) for piece in pieces], self.simulation, True).added
-            self._undo.append(Edit(act, withdrawn(added)))
-            self._redo.clear()
+            self._add([intake.prepare_spectra(*piece) for piece in pieces], self.simulation, True)
 
     def _add(
         self, prepared: Iterable[intake.Prepared], simulation: str, skip_known: bool, source: str = "", batch: int = 0
@@ -92,20 +91,22 @@ class Project(ProjectState):
                         write.audio(take, item.recording)
                     if item.spectra:
                         write.spectra(take, item.spectra)
-                write.takes(added)
-                facts: dict[str, Any] = {"simulation": simulation} if simulation != self.simulation else {}
+                takes, facts = place_ids.identify(self.status, added)
+                write.takes(takes)
+                facts |= {"simulation": simulation} if simulation != self.simulation else {}
                 imports = self.status.contents.imports
                 shared = tuple(sorted({take.id for take in duplicates if take.id <= len(self.takes)}))
                 is_repeat = not added and any(one.source == source and not one.undone for one in imports)
                 if source and (added or shared) and not is_repeat:
                     facts["imports"] = (*imports, Import(source, now(), tuple(numbers.values()), shared))
                 write.documents(facts)
-            self.status = Status(replace(self.status.contents, takes=self.takes + tuple(added), **facts))
-            if "imports" in facts or (batch and added):
-                marked = {"imports": self._marked(facts["imports"][-1], True)} if "imports" in facts else {}
-                self._undo.append(Edit("Import", withdrawn(added), marked))
-                self._redo.clear()
-        return Imported(tuple(added), len(duplicates))
+            self.status = Status(replace(self.status.contents, takes=self.takes + takes, **facts))
+            # A step even if nothing was new, so that `undo` never takes back an earlier act in its place.
+            marked = {"imports": self._marked(facts["imports"][-1], True)} if "imports" in facts else {}
+            withdraws = frozenset(take.id for take in takes)
+            self._undo.append(Edit("Import" if source else "Add take", documents=marked, withdraws=withdraws))
+            self._redo.clear()
+        return Imported(takes, len(duplicates))
 
     def _marked(self, chosen: Import, undone: bool) -> tuple[Import, ...]:
         return tuple(replace(one, undone=undone) if one == chosen else one for one in self.status.contents.imports)
@@ -113,7 +114,7 @@ class Project(ProjectState):
     def relabel(self, positions: Mapping[int, PositionLike | None]) -> None:
         """Give takes, by id, new positions; None removes a label."""
         checked = {key: None if value is None else self.space.position(value) for key, value in positions.items()}
-        self.edit("Relabel", [replace(self.take(key), position=value) for key, value in checked.items()])
+        self.edit("Relabel", [replace(take, position=checked[take.id]) for take in self._unerased(checked)])
 
     def rename_place(self, name: str, new_name: str) -> None:
         """If a place has the new name already, the two are merged, and only then is the model stale."""
@@ -125,7 +126,7 @@ class Project(ProjectState):
                 ignored = ignored | {new_name} if takes[0].place in ignored else ignored - {new_name}
             marks = tuple(sorted(ignored - {takes[0].place}))
             renamed = {take.id: replace(take, place=new_name) for take in takes}
-            edit = Edit(act, tuple(renamed.values()), {"ignored_places": marks})
+            edit = self._identified(Edit(act, tuple(renamed.values()), {"ignored_places": marks}))
             is_trained = self.status.model == "current"
             # Of the takes alone: what was learned is kept apart, so that it can be forgotten.
             if act == "Rename place" and is_trained and isinstance(model := self.stored_model, PlaceModel):
@@ -144,53 +145,68 @@ class Project(ProjectState):
         """Give takes, by id, to another place or to a new one."""
         self.require_places("Moving a take", "Relabel it instead.")
         limits.check_places(len({*self.status.places, name := place_name(place)}))
-        self.edit("Move takes", [replace(self.take(key), place=name) for key in take_ids])
+        takes = (take for take in self._unerased(take_ids) if take.place != name)
+        self.edit("Move takes", [replace(take, place=name).lifted(Exclusion.PLACE) for take in takes])
 
     def remove_place(self, name: str) -> None:
-        """Exclude its takes."""
-        takes = [take for take in self._takes_at(name) if not take.excluded]
-        self.edit("Remove place", (replace(take, excluded=True, reason=REMOVED) for take in takes))
+        """Take a place out of use. Its takes and what it has learned stay stored."""
+        self.edit("Remove place", [take.marked(Exclusion.PLACE) for take in self._takes_at(name)])
 
     def restore_place(self, name: str) -> None:
-        """Reverse `remove_place`. A take that was excluded for a reason of its own stays so."""
-        self.include([take.id for take in self._takes_at(name) if take.reason == REMOVED])
+        """Reverse `remove_place`. A take that is out of use for another cause too stays so."""
+        self.edit("Restore place", [take.lifted(Exclusion.PLACE) for take in self._takes_at(name)])
 
     def _takes_at(self, name: str) -> list[Take]:
         name = place_name(name)
-        if takes := [take for take in self.status.present if take.place == name]:
+        if takes := [take for take in self.takes if take.place == name]:
             return takes
         raise InputError(f"There is no place “{name}”. The project has: {', '.join(self.status.places) or 'none'}.")
 
+    def _unerased(self, take_ids: Iterable[int]) -> list[Take]:
+        takes = list(map(self.take, take_ids))
+        if erased := [take.id for take in takes if take.erased]:
+            raise InputError(f"Take {erased[0]} was erased. Choose among the others.")
+        return takes
+
+    def _unerased_batch(self, number: int) -> Batch:
+        if (batch := self.batch(number)).erased:
+            raise InputError(f"Batch {number} was erased for good. Import or record its sound again.")
+        return batch
+
     def exclude(self, take_ids: Iterable[int], reason: str = "the user left it out") -> None:
         """Leave takes out of training. They stay stored, and their stops in the plan are open again."""
-        takes = (take for take in map(self.take, take_ids) if not take.withdrawn)
-        self.edit("Exclude", [replace(take, excluded=True, reason=reason) for take in takes])
+        self.edit("Exclude", [take.excluding(reason) for take in self._unerased(take_ids)])
 
     def include(self, take_ids: Iterable[int]) -> None:
-        takes = tuple(map(self.take, take_ids))
+        """Reverse `exclude`. A take that is out of use for another cause too stays so."""
+        takes = self._unerased(take_ids)
         for take in takes:
             if fault := intake.why_unusable(take):
                 raise InputError(f"Take {take.id} cannot be used. {fault}")
-        self.edit("Include", (replace(take, excluded=False, reason="") for take in self._restored(takes)))
+        out = [take for take in takes if take.excluded]
+        if out and not any(Exclusion.TAKE in take.exclusions for take in out):
+            first = out[0]
+            remedy = (
+                f"Restore “{first.place}”" if first.exclusions is Exclusion.PLACE else f"Include batch {first.batch}"
+            )
+            raise InputError(f"Take {first.id} is out of use because {first.reason}. {remedy} instead.")
+        self.edit("Include", [take.lifted(Exclusion.TAKE) for take in takes])
 
     def exclude_batch(self, number: int) -> None:
-        self.exclude((take.id for take in self.batch(number).usable), EXCLUDED_WITH_BATCH)
+        """Leave a day's recording or an import out of training."""
+        self.edit("Exclude batch", [take.marked(Exclusion.BATCH) for take in self._unerased_batch(number).takes])
 
     def include_batch(self, number: int) -> None:
-        """Reverse `exclude_batch`, or `undo_import` for all that the import brought.
+        """Reverse `exclude_batch`, and `undo_import` for all that the import brought.
 
-        A take that was excluded for a reason of its own stays so.
+        A take that is out of use for another cause too stays so.
         """
-        batch = self.batch(number)
+        batch = self._unerased_batch(number)
         takes, documents = list(batch.takes), {}
         if batch.imported and batch.withdrawn:
             takes, documents = batch.imported.takes_among(self.takes), {"imports": self._marked(batch.imported, False)}
-
-        def included(take: Take) -> Take:
-            is_back = take.reason == WITHDRAWN or (take.reason == EXCLUDED_WITH_BATCH and take.batch == number)
-            return replace(take, excluded=False, reason="") if is_back else take
-
-        self.edit("Include", map(included, self._restored(takes)), **documents)
+        included = [take.lifted(Exclusion.BATCH) if take.batch == number else take for take in self._restored(takes)]
+        self.edit("Include batch", included, **documents)
 
     def undo_import(self, batch: int | None = None) -> Import:
         """Withdraw the import that brought this batch, or else the latest that still stands. Its takes stay stored."""
@@ -200,9 +216,9 @@ class Project(ProjectState):
             own = (one.imported for one in reversed(self.status.batches) if one.imported and not one.withdrawn)
             if not (chosen := next((one for one in standing if not one.undone), None) or next(own, None)):
                 raise InputError(f"{self.path.name} has no import to undo. Its batches can be excluded instead.")
-        elif not (chosen := self.batch(batch).imported):
+        elif not (chosen := self._unerased_batch(batch).imported):
             raise InputError(f"{self.batch(batch).name}, is not known to be an import. Exclude it instead.")
-        takes = withdrawn(taken_back(chosen, imports, self.takes))
+        takes = [take.marked(Exclusion.WITHDRAWN) for take in taken_back(chosen, imports, self.takes)]
         self.edit("Withdraw import", takes, imports=self._marked(chosen, True))
         return chosen
 
@@ -212,10 +228,10 @@ class Project(ProjectState):
         for take in takes:
             if take.withdrawn and (again := present.get(take.digest)):
                 raise InputError(f"Take {take.id} was imported again as take {again.id}. Undo that import first.")
-        return [replace(take, withdrawn=False) for take in takes]
+        return [take.lifted(Exclusion.WITHDRAWN) for take in takes if not take.erased]
 
     def annotate(self, take_ids: Iterable[int], note: str) -> None:
-        self.edit("Note", [replace(self.take(key), note=note) for key in take_ids])
+        self.edit("Note", [replace(take, note=note) for take in self._unerased(take_ids)])
 
     def set_plan(self, plan: Plan | None, act: str = "Change plan") -> None:
         if plan:
@@ -231,36 +247,55 @@ class Project(ProjectState):
 
     def set_setup(self, setup: Mapping[str, str]) -> None:
         """Describe the equipment, for the report."""
-        self.keep(setup=dict(setup))
+        with self._changing:
+            news = {entry: text for entry, text in setup.items() if self.setup.get(entry) != text}
+            self.keep(setup=dict(setup))
+            self._rewrite_history(  # Undoing an earlier description leaves these entries alone.
+                lambda edit: (
+                    replace(edit, documents={**edit.documents, "setup": {**edit.documents["setup"], **news}})
+                    if "setup" in edit.documents
+                    else edit
+                )
+            )
 
     def set_listening(self, **options: Any) -> None:
         """Change members of `listening`. A running listener takes them up."""
         self.keep(listening=replace(self.listening, **options))
 
-    def save_copy(self, path: str | Path, with_audio: bool = True, progress: Progress = silent) -> None:
-        """Write the present state as a new project, even while this one is being changed.
+    def save_copy(self, path: str | Path, progress: Progress = silent) -> None:
+        """Write the present state as a new project, even while this one is being changed."""
+        self._file.save_copy(Path(path), self._copy_of(self.status.contents), progress)
 
-        Without audio it is small and still localizes: it has the model, and one spectrum for each take.
+    def save_small_copy(self, path: str | Path) -> None:
+        """Write a project that still answers, without audio, attachments, withdrawn takes or the names of files."""
+        contents = redaction.for_small_copy(self._without({take.id for take in self.takes if take.withdrawn}))
+        # A place is fitted to its takes' slices, and a position needs only one spectrum.
+        self._file.save_copy(Path(path), replace(self._copy_of(contents), with_slices=self.space.is_places), silent)
+
+    def erase_audio(self, batch: int | None = None, progress: Progress = silent) -> None:
+        """Remove the audio of one batch, or of all, from the file for good. Training needs only the spectra."""
+        with self._changing:
+            takes = self.takes if batch is None else self.batch(batch).takes
+            self._erase(redaction.without_audio(self.status.contents, {take.id for take in takes}), {}, progress)
+
+    def erase_takes(
+        self, take_ids: Collection[int], attachments: Mapping[str, Any], progress: Progress = silent
+    ) -> None:
+        """Remove takes from the file for good, with any model and run that was made from them.
+
+        In the same step each of the `attachments` is replaced, or with None erased.
         """
-        contents = self.status.contents
-        whole = with_audio or self.space.is_places  # A place is learned from the slices.
-        copy = ProjectFile.create(Path(path), self.space, with_audio and self.has_audio)
-        try:
-            with closing(copy.container), holding_signals() as heed_signals:
-                model = self._file.model_image(contents.model_digest)
-                spectra = self.spectra(take for take in contents.takes if not intake.why_unusable(take))
-                with copy.changing() as write:
-                    write.takes(contents.takes)
-                    write.documents(contents.documents)
-                    write.model_image(model)
-                    for take in contents.takes:
-                        heed_signals()
-                        progress("Copying", take.id / len(contents.takes))
-                        if with_audio and self.has_audio and take.has_audio:
-                            write.audio(take, self.audio(take))
-                        if not intake.why_unusable(take):
-                            cached = next(spectra)
-                            write.spectra(take, cached if whole else replace(cached, slices=cached.power[None]))
-        except BaseException:
-            Path(path).unlink()
-            raise
+        with self._changing:
+            self._erase(self._without(take_ids) if take_ids else self.status.contents, attachments, progress)
+
+    def _without(self, take_ids: Collection[int]) -> Contents:
+        contents, gone = redaction.without_takes(self.status.contents, take_ids), set(take_ids)
+        if not gone:
+            return contents
+        trained_on = model.take_ids if (model := self.stored_model) else None
+        if self.status.model == "current":
+            trained_on = np.array([take.id for take in self.status.usable])
+        if trained_on is None or not gone.isdisjoint(trained_on):
+            contents = replace(contents, model_digest=None)
+        # A run does not record all of its takes, so only that of a model that stays is known to be free of them.
+        return replace(contents, runs=tuple(run for run in contents.runs if run.digest == contents.model_digest))

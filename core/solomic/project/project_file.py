@@ -2,75 +2,46 @@
 
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+import logging
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import h5py
 import numpy as np
 
-from solomic.data.batches import Import, batched_by_day
-from solomic.data.geometry import Geometry
-from solomic.data.plan import Plan
 from solomic.data.space import Kind, Space
-from solomic.data.take import VIRTUAL_ROOM, Recording, Take
-from solomic.errors import InputError, ProjectError
+from solomic.data.take import Recording, Take
+from solomic.errors import InputError, ProjectBusy, ProjectError
 from solomic.features.spectra import PAUSE_SHARE, Spectra, analyse
-from solomic.models.settings import Settings
-from solomic.project import codec, journal, take_table
-from solomic.project.container import FORMAT_VERSION, Container, MemoryContainer
-from solomic.project.records import CheckRecord, ListeningOptions
+from solomic.progress import Progress
+from solomic.project import codec, journal, migrations, take_table
+from solomic.project.container import FORMAT_VERSION, Container, MemoryContainer, read_image
+from solomic.project.contents import DOCUMENTS, Contents
+from solomic.project.intake import why_unusable
 from solomic.project.runs import RunEmbedding, TrainingRun
+from solomic.project.system import holding_signals
 from solomic.results.model import METHOD_VERSION, AnyModel
 
+T = TypeVar("T")
+
+_LOG = logging.getLogger(__name__)
 _TAKES_PER_READ = 64
 _BINS_PER_CHUNK = 1700
-_FORMAT_1_MICROPHONE = "Virtual microphone"
-_FORMAT_1_EXAMPLES = {
-    "Turntable": "turntable",
-    "Two poles": "two-poles",
-    "Four poles, two free": "four-poles",
-    "Two wall coefficients": "walls",
-    "Azimuth and elevation": "sector",
-    "Floor grid": "floor",
-    "One sweep of the arm": "arm-sweep",
-}
 
 
 @dataclass(frozen=True)
-class Contents:
-    """All of a project but its audio, its spectra and the model itself.
+class Copy:
+    """What a new file is to hold. Of the original's large parts it gets only those that `contents` refer to."""
 
-    Each field after `model_method` is a document: JSON under its own name, or its default where the file has none.
-    """
-
-    space: Space
-    takes: tuple[Take, ...]
-    model_digest: str | None  # of what the stored model was trained on
-    has_audio: bool
-    model_method: int  # the `METHOD_VERSION` that made it
-    plan: Plan | None = None
-    settings: Settings = field(default_factory=Settings)
-    setup: Mapping[str, str] = field(default_factory=dict)  # how it was recorded, in words
-    simulation: str = ""  # what simulated the takes; "" if they are real
-    geometry: Geometry = field(default_factory=Geometry)
-    imports: tuple[Import, ...] = ()
-    checks: tuple[CheckRecord, ...] = ()
-    runs: tuple[TrainingRun, ...] = ()
-    ignored_places: tuple[str, ...] = ()
-    listening: ListeningOptions = field(default_factory=ListeningOptions)
-    attachments: Mapping[str, str] = field(default_factory=dict)  # by name, a mark that changes with each
-
-    @property
-    def documents(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in _DOCUMENTS}
-
-
-_DOCUMENTS = dict(list(codec.field_hints(Contents).items())[5:])
+    contents: Contents
+    model: AnyModel | None = None  # in place of the original's
+    attachments: Mapping[str, Any] = field(default_factory=dict)  # likewise
+    with_slices: bool = True  # otherwise each take has one spectrum
 
 
 class Writer:
@@ -103,14 +74,15 @@ class Writer:
             codec.write_array(self._file.require_group("pauses"), _name(take), rows)
             self._file["pauses"][_name(take)].attrs["under_db"] = pauses.under_db
 
-    def model_image(self, image: bytes) -> None:
+    def computed_image(self, image: bytes) -> None:
+        """Write all that an image of the computed parts holds."""
         with h5py.File(io.BytesIO(image)) as source:
             for name in source:
                 source.copy(name, self._file)
 
     def documents(self, documents: Mapping[str, object]) -> None:
         for name, value in documents.items():
-            text = np.array(np.bytes_(codec.to_json(value, _DOCUMENTS[name])))
+            text = np.array(np.bytes_(codec.to_json(value, DOCUMENTS[name])))
             if not _overwritten(self._file, {name: text}):
                 self._file.pop(name, None)
                 self._file[name] = text
@@ -140,19 +112,17 @@ class Writer:
 
 
 class ProjectFile:
+    """Reads and writes the parts of one project. It keeps no contents: `ProjectState` does."""
+
     def __init__(self, container: Container | MemoryContainer) -> None:
         self.container = container
+        self.version = FORMAT_VERSION  # of the file, once its contents were read
+        self._pinned: bytes | None = None  # an image of the computed parts, which is read in place of the file's
 
     @classmethod
     def create(cls, path: Path | None, space: Space, with_audio: bool = True) -> "ProjectFile":
-        def fill(file: h5py.File) -> None:
-            file.attrs["axes"] = list(space.names)
-            file.attrs["axis_kinds"] = [kind.value for kind in space.kinds]
-            take_table.create(file, len(space))
-            for group in ("spectra", "audio") if with_audio else ("spectra",):
-                file.create_group(group)
-            Writer(file).documents(Contents(space, (), None, with_audio, METHOD_VERSION).documents)
-
+        """Make an empty project, at `path` or with None in memory."""
+        fill = partial(_lay_out, space=space, with_audio=with_audio)
         if path is None:
             return cls(MemoryContainer(fill))
         Container.create(path, fill)
@@ -164,41 +134,46 @@ class ProjectFile:
             raise
 
     def contents(self) -> Contents:
-        return self.container.read(_contents)
+        """Read the contents, and where needed pin the model, the runs' embeddings and the attachments with them.
+
+        A reader pins them because a writer may replace them at any moment. In an older file they are upgraded so.
+        """
+
+        def read(file: h5py.File, may_pin: bool) -> tuple[Contents, int, bytes | None]:
+            contents, version = _contents(file), int(file.attrs["format_version"])
+            pins = may_pin and (self.container.read_only or version < FORMAT_VERSION)
+            return contents, version, _computed_image(file, contents) if pins else None
+
+        try:
+            contents, self.version, self._pinned = self.container.read(partial(read, may_pin=True))
+        except ProjectBusy:
+            raise
+        except ProjectError:  # A damaged model must not keep the takes from being used.
+            contents, self.version, self._pinned = self.container.read(partial(read, may_pin=False))
+        return contents
+
+    def _read_computed(self, reader: Callable[[h5py.File], T]) -> T:
+        pinned = self._pinned
+        return self.container.read(reader) if pinned is None else read_image(pinned, self.container.path, reader)
 
     def model(self, digest: str | None) -> AnyModel | None:
-        """The stored model, unless another process has replaced it since `digest` was read."""
+        """Read the stored model, if it is the one with this digest."""
 
         def read(file: h5py.File) -> AnyModel | None:
             return codec.read_tree(file["model"], AnyModel) if digest and _model_digest(file) == digest else None
 
-        return self.container.read(read)
+        return self._read_computed(read)
 
     def run_embedding(self, run: TrainingRun) -> RunEmbedding | None:
-        """None if another process has dropped it since the run was read."""
+        """Read a run's embedding. None if a later training has dropped it."""
         name = f"run_embeddings/{run.digest}"
-        return self.container.read(lambda file: codec.read_tree(file[name], RunEmbedding) if name in file else None)
+        return self._read_computed(lambda file: codec.read_tree(file[name], RunEmbedding) if name in file else None)
 
     def attachment(self, name: str, kind: type) -> Any:
-        return self.container.read(lambda file: codec.read_tree(file[name], kind) if name in file else None)
-
-    def model_image(self, digest: str | None) -> bytes:
-        """All that was computed, as a small HDF5 file, so that a copy keeps even what it cannot build."""
-
-        def read(file: h5py.File) -> bytes:
-            image = io.BytesIO()
-            with h5py.File(image, "w") as target:
-                if digest and _model_digest(file) == digest:
-                    file.copy("model", target)
-                attachments = _document(file, "attachments") if "attachments" in file else ()
-                for name in {"run_embeddings", *attachments} & set(file):
-                    file.copy(name, target)
-            return image.getvalue()
-
-        return self.container.read(read)
+        return self._read_computed(lambda file: codec.read_tree(file[name], kind) if name in file else None)
 
     def audio(self, take: Take) -> Recording:
-        samples = self.container.read(lambda file: _holding(file, take)[f"audio/{_name(take)}"][()])
+        samples = self.container.read(lambda file: _holding(file, take, with_audio=True)[f"audio/{_name(take)}"][()])
         if (recording := Recording.accepted(samples, take.rate)).digest() == take.digest:
             return recording
         raise ProjectError(f"The audio of take {take.id} is damaged. Restore {self.container.path} from a backup.")
@@ -213,6 +188,83 @@ class ProjectFile:
         with self.container.changing() as (file, check_disk):
             _migrate(file)
             yield Writer(file, check_disk)
+        self._note_change()
+
+    def _note_change(self) -> None:
+        if self.version < FORMAT_VERSION:
+            _LOG.warning(upgrade_notice(self.container.path, self.version))
+        self.version, self._pinned = FORMAT_VERSION, None
+
+    def save_copy(self, path: Path, copy: Copy, progress: Progress) -> None:
+        """Write a new project file, or nothing."""
+        target = ProjectFile.create(path, copy.contents.space, copy.contents.has_audio)
+        try:
+            with closing(target.container):
+                self._fill(target, copy, progress)
+        except BaseException:
+            path.unlink()
+            raise
+
+    def rewrite(self, copy: Copy, progress: Progress) -> None:
+        """Replace the file by such a copy, atomically. Unlike a change in place, this leaves no old bytes behind."""
+        with self.container.replacing(
+            partial(_lay_out, space=copy.contents.space, with_audio=copy.contents.has_audio)
+        ) as draft:
+            self._fill(ProjectFile(draft), copy, progress)
+        self._note_change()
+
+    def _fill(self, target: "ProjectFile", copy: Copy, progress: Progress) -> None:
+        contents = copy.contents
+        with holding_signals() as heed_signals:
+            image = self._read_computed(partial(_computed_image, contents=contents, without=copy.attachments))
+            spectra = self.spectra(take for take in contents.takes if not why_unusable(take))
+            with target.changing() as write:
+                write.takes(contents.takes)
+                write.documents(contents.documents)
+                write.computed_image(image)
+                for name, value in copy.attachments.items():
+                    write.attachment(name, value)
+                if copy.model:
+                    write.model(copy.model, contents.model_digest)
+                for take in contents.takes:
+                    heed_signals()
+                    progress("Copying", take.id / len(contents.takes))
+                    if contents.has_audio and take.has_audio:
+                        write.audio(take, self.audio(take))
+                    if not why_unusable(take):
+                        cached = next(spectra)
+                        write.spectra(take, cached if copy.with_slices else replace(cached, slices=cached.power[None]))
+
+
+def _lay_out(file: h5py.File, space: Space, with_audio: bool) -> None:
+    file.attrs["axes"] = list(space.names)
+    file.attrs["axis_kinds"] = [kind.value for kind in space.kinds]
+    take_table.create(file, len(space))
+    for group in ("spectra", "audio") if with_audio else ("spectra",):
+        file.create_group(group)
+    Writer(file).documents(Contents(space, (), None, with_audio, METHOD_VERSION).documents)
+
+
+def upgrade_notice(path: Path, version: int) -> str:
+    """Word what the user is told when the first change has upgraded an older file."""
+    return (
+        f"With this change, {path.name} went from format {version} to format {FORMAT_VERSION}. "
+        "Earlier versions of Solomic can no longer open it."
+    )
+
+
+def _computed_image(file: h5py.File, contents: Contents, without: Collection[str] = ()) -> bytes:
+    """Copy the model, embeddings and attachments that `contents` name into a small HDF5 file, without decoding them."""
+    names = [*(f"run_embeddings/{run.digest}" for run in contents.runs), *contents.attachments.keys() - set(without)]
+    if contents.model_digest and _model_digest(file) == contents.model_digest:
+        names.append("model")
+    image = io.BytesIO()
+    with h5py.File(image, "w") as target:
+        for name in names:
+            if name in file:
+                file.copy(name, target, name)
+        migrations.upgrade_attachments(target, contents.takes)
+    return image.getvalue()
 
 
 def _overwritten(group: h5py.Group, arrays: Mapping[str, Any]) -> bool:
@@ -231,11 +283,12 @@ def _overwritten(group: h5py.Group, arrays: Mapping[str, Any]) -> bool:
 
 def _migrate(file: h5py.File) -> None:
     """Bring an older file up to date, as part of the first change to it."""
-    if missing := [name for name in _DOCUMENTS if name not in file]:
+    if missing := [name for name in DOCUMENTS if name not in file]:
         documents = _contents(file).documents
         Writer(file).documents({name: documents[name] for name in missing})
     if take_table.lacks_columns(file):
-        take_table.rebuild(file, _contents(file).takes)
+        take_table.rebuild(file, takes := _contents(file).takes)
+        migrations.upgrade_attachments(file, takes)
     if file.attrs["format_version"] < FORMAT_VERSION:
         file.attrs.modify("format_version", FORMAT_VERSION)
 
@@ -244,9 +297,12 @@ def _name(take: Take) -> str:
     return f"{take.id:06}"
 
 
-def _holding(file: h5py.File, take: Take) -> h5py.File:
-    """Takes are never deleted, so a file without this one is no longer the project that was opened."""
-    if take.id > len(table := file["takes"]) or table[take.id - 1]["digest"].decode() != take.digest:
+def _holding(file: h5py.File, take: Take, with_audio: bool = False) -> h5py.File:
+    """Return the file if it still has this take. Otherwise it was replaced, by a backup or by erasing."""
+    row = table[take.id - 1] if take.id <= len(table := file["takes"]) else None
+    if row is None or row["digest"].decode() != take.digest:
+        raise journal.Replaced
+    if with_audio and "has_audio" in row.dtype.names and not row["has_audio"]:
         raise journal.Replaced
     return file
 
@@ -262,23 +318,25 @@ def _space(file: h5py.File) -> Space:
 
 
 def _contents(file: h5py.File) -> Contents:
-    takes = take_table.read(file)
+    takes = migrations.takes_of(take_table.read(file))
     contents = Contents(
         space=_space(file),
-        takes=takes if "batch" in file["takes"].dtype.names else batched_by_day(takes),
+        takes=takes,
         model_digest=_model_digest(file),
         has_audio="audio" in file,
         model_method=int(file["model"].attrs.get("method", 1)) if "model" in file else METHOD_VERSION,
-        **{name: _document(file, name) for name in _DOCUMENTS if name in file},
+        **{name: _document(file, name) for name in DOCUMENTS if name in file},
     )
+    if "places_made" not in file:
+        contents = replace(contents, places_made=max((take.place_id for take in takes), default=0))
     if "simulation" in file:
         return contents
-    return replace(contents, simulation=_simulation_of_format_1(contents.setup, contents.takes))
+    return replace(contents, simulation=migrations.simulation_of_format_1(contents.setup, contents.takes))
 
 
 def _document(file: h5py.File, name: str) -> Any:
     try:
-        return codec.from_json(file[name][()], _DOCUMENTS[name])
+        return codec.from_json(file[name][()], DOCUMENTS[name])
     except InputError:  # It was valid when it was stored.
         raise codec.Unknown(f"a value in {name}") from None
 
@@ -310,13 +368,3 @@ def _pauses(file: h5py.File, take: Take, bins: int | None) -> Spectra | None:
         return None
     pauses = analyse(Recording.accepted(audio[slice(*take.steady or (None,))], take.rate)).pauses
     return pauses and pauses.cut(bins or pauses.power.shape[1])
-
-
-def _simulation_of_format_1(setup: Mapping[str, str], takes: Sequence[Take]) -> str:
-    """It says so only in words. It also let the virtual room add to real takes, and such a project counts as real."""
-    if example := _FORMAT_1_EXAMPLES.get(setup.get("Example", "").partition(", simulated from seed")[0]):
-        return example
-    is_virtual = setup.get("Microphone") == _FORMAT_1_MICROPHONE and all(
-        take.source.startswith(_FORMAT_1_MICROPHONE) for take in takes
-    )
-    return VIRTUAL_ROOM if is_virtual else ""

@@ -2,22 +2,26 @@
 
 import threading
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from solomic.data.batches import Batch
+from solomic.data.geometry import Geometry
 from solomic.data.plan import Plan
 from solomic.data.space import Space
-from solomic.data.take import VIRTUAL_ROOM, Recording, Take
+from solomic.data.take import VIRTUAL_ROOM, Exclusion, Recording, Take
 from solomic.errors import InputError, ProjectError
 from solomic.features.spectra import Spectra
 from solomic.features.training_set import TrainingSet
 from solomic.models.settings import Settings
-from solomic.project.container import Container
-from solomic.project.project_file import ProjectFile
+from solomic.progress import Progress
+from solomic.project import place_ids
+from solomic.project.container import FORMAT_VERSION, Container
+from solomic.project.contents import Contents
+from solomic.project.project_file import Copy, ProjectFile, upgrade_notice
 from solomic.project.records import ListeningOptions
 from solomic.project.runs import RunEmbedding, TrainingRun
 from solomic.project.status import Status, training_digest
@@ -38,6 +42,7 @@ class Edit:
     training: tuple[AnyModel | None, str | None] | None = None  # a model and its digest
     is_run: bool = False  # the model was trained just now, which undo does not take back
     attachments: Mapping[str, Any] = field(default_factory=dict)
+    withdraws: frozenset[int] = frozenset()  # the ids of takes to withdraw, whatever their rows are by then
 
 
 class ProjectState:
@@ -49,12 +54,14 @@ class ProjectState:
         self._undo: list[Edit] = []
         self._redo: list[Edit] = []
         self._loaded: tuple[str | None, AnyModel | None] = (None, None)
+        self._is_model_unsaved = False
         self._attached: dict[str, tuple[str, Any]] = {}  # by name, with its mark
         try:
             self.status = Status(file.contents())
         except BaseException:
             self.close()
             raise
+        self._version_at_opening = file.version
 
     @classmethod
     def create(cls, path: str | Path | None, axes: str | Iterable[str] | Space = "azimuth_deg") -> Self:
@@ -84,6 +91,17 @@ class ProjectState:
     @property
     def read_only(self) -> bool:
         return self._file.container.read_only
+
+    @property
+    def is_of_older_format(self) -> bool:
+        """Whether the next change will make the file unreadable for the release that wrote it."""
+        return self._file.version < FORMAT_VERSION
+
+    @property
+    def upgrade_notice(self) -> str:
+        """What to tell the user once a change has upgraded an older file. It is "" until then."""
+        is_upgraded = self._version_at_opening < self._file.version
+        return upgrade_notice(self.path, self._version_at_opening) if is_upgraded else ""
 
     @property
     def space(self) -> Space:
@@ -157,7 +175,9 @@ class ProjectState:
     def audio(self, take: Take) -> Recording:
         if not self.has_audio:
             raise ProjectError(f"{self.path} is a copy without audio. Open the full project for that.")
-        if not take.has_audio:
+        if (present := self.take(take.id)).audio_erased or present.erased:
+            raise ProjectError(f"The audio of take {take.id} was erased. Choose another.")
+        if not present.has_audio:
             raise ProjectError(
                 f"Take {take.id} was discovered or taught while listening, and kept no audio. Choose another."
             )
@@ -178,6 +198,26 @@ class ProjectState:
                 self.attachment(name, kind)
             (self._do if act else self._apply)(Edit(act, attachments={name: value}))
 
+    def update_attachment(self, name: str, kind: type[T], update: Callable[[T | None], T]) -> None:
+        """Change an attachment as a fact: undo and redo restore its earlier values with the same `update` made."""
+        with self._changing:
+            self.attach(name, kind, update(self.attachment(name, kind)))
+            self._rewrite_history(
+                lambda edit: (
+                    replace(edit, attachments={**edit.attachments, name: update(edit.attachments[name])})
+                    if name in edit.attachments
+                    else edit
+                )
+            )
+
+    def _rewrite_history(self, rewrite: Callable[[Edit], Edit]) -> None:
+        for steps in (self._undo, self._redo):
+            steps[:] = map(rewrite, steps)
+
+    def exclusively(self) -> AbstractContextManager[object]:
+        """Keep other threads from changing the project meanwhile."""
+        return self._changing
+
     @contextmanager
     def one_act(self, act: str) -> Iterator[None]:
         """The acts and any training within are undone together, and the acts at once if the rest fails."""
@@ -191,16 +231,19 @@ class ProjectState:
                     self._apply(self._undo.pop())
                 self._redo[:] = redo
                 raise
-            if steps := self._undo[before:][::-1]:
-                takes = {take.id: take for step in steps for take in step.takes}
-                documents = {name: value for step in steps for name, value in step.documents.items()}
-                attachments = {name: value for step in steps for name, value in step.attachments.items()}
-                earlier = training if training[1] != self.status.contents.model_digest else None
-                self._undo[before:] = [Edit(act, tuple(takes.values()), documents, earlier, attachments=attachments)]
+            steps = self._undo[before:][::-1]
+            takes = {take.id: take for step in steps for take in step.takes}
+            documents = {name: value for step in steps for name, value in step.documents.items()}
+            attachments = {name: value for step in steps for name, value in step.attachments.items()}
+            earlier = training if training[1] != self.status.contents.model_digest else None
+            withdraws = frozenset[int]().union(*(step.withdraws for step in steps))
+            self._undo[before:] = [
+                Edit(act, tuple(takes.values()), documents, earlier, attachments=attachments, withdraws=withdraws)
+            ]
 
-    def training_set(self, takes: tuple[Take, ...]) -> TrainingSet:
+    def training_set(self, takes: tuple[Take, ...], geometry: Geometry | None = None) -> TrainingSet:
         """These takes as a model is fitted to them: their labels, and a way to their cached spectra."""
-        return training_set_of(takes, self.status.contents, self.spectra)
+        return training_set_of(takes, self.space, geometry or self.status.contents.geometry, self.spectra)
 
     def spectra(self, takes: Iterable[Take], bins: int | None = None) -> Iterator[Spectra]:
         """The cached spectra of takes that are fit for training."""
@@ -212,8 +255,10 @@ class ProjectState:
         return self.status.model == "current" and self.status.contents.model_method != METHOD_VERSION
 
     def hold_model(self, model: AnyModel, digest: str) -> None:
-        """Stand a model in for an outdated one, in memory. The next change to the project saves it."""
-        self._loaded = (digest, model)
+        """Stand a model in for the stored one, in memory. The next change to the project saves it."""
+        with self._changing:
+            self._loaded, self._is_model_unsaved = (digest, model), True
+            self.status = Status(replace(self.status.contents, model_digest=digest))
 
     @property
     def stored_model(self) -> AnyModel | None:
@@ -228,7 +273,12 @@ class ProjectState:
 
     def edit(self, act: str, takes: Iterable[Take] = (), **documents: Any) -> None:
         """One undoable act: new rows for stored takes, and new values for documents of `Contents`."""
-        self._do(Edit(act, tuple(takes), documents))
+        with self._changing:
+            self._do(self._identified(Edit(act, tuple(takes), documents)))
+
+    def _identified(self, edit: Edit) -> Edit:
+        takes, documents = place_ids.identify(self.status, edit.takes)
+        return replace(edit, takes=takes, documents={**edit.documents, **documents})
 
     def keep(self, **documents: Any) -> None:
         """Store documents of `Contents` as facts, which undo leaves alone."""
@@ -239,16 +289,16 @@ class ProjectState:
         """New rows for stored takes, as facts that have come to light since. Undo leaves them alone."""
         with self._changing:
             if changed := tuple(take for take in takes if take != self.take(take.id)):
-                self._apply(Edit("", changed))
+                self._apply(self._identified(Edit("", changed)))
 
-    def set_model(self, model: AnyModel, trained_on: Iterable[Take]) -> None:
-        """Keep a model with its settings. A change of settings can be undone."""
-        digest = training_digest(trained_on, model.settings, self.status.contents.geometry)
-        edit = Edit("Change settings", documents={"settings": model.settings}, training=(model, digest), is_run=True)
-        if model.settings == self.settings:
-            self._apply(edit)
-        else:
-            self._do(edit)
+    def set_model(self, model: AnyModel, trained_on: Iterable[Take], geometry: Geometry | None = None) -> None:
+        """Keep a model with its settings, and any geometry that it was given. A change of those can be undone."""
+        contents = self.status.contents
+        used = {"settings": model.settings, "geometry": geometry or contents.geometry}
+        changed = {name: value for name, value in used.items() if value != getattr(contents, name)}
+        digest = training_digest(trained_on, model.settings, geometry or contents.geometry)
+        edit = Edit("Change settings", documents=changed, training=(model, digest), is_run=True)
+        (self._do if changed else self._apply)(edit)
 
     @property
     def undo_name(self) -> str | None:
@@ -278,21 +328,22 @@ class ProjectState:
     def _apply(self, edit: Edit) -> Edit:
         """Save an edit, and return the one that reverses it."""
         with self._changing, holding_signals():
-            contents = self.status.contents
+            contents, changed = self.status.contents, {take.id: take for take in edit.takes}
+            for number in edit.withdraws:
+                changed[number] = changed.get(number, self.take(number)).marked(Exclusion.WITHDRAWN)
             reverse = Edit(
                 edit.name,
-                tuple(self.take(take.id) for take in edit.takes),
-                {name: getattr(contents, name) for name in edit.documents},
+                tuple(map(self.take, changed)),
+                {name: getattr(contents, name) for name in edit.documents.keys() - {"places_made"}},
                 edit.training and (self.stored_model, contents.model_digest),
                 attachments={name: self._attached.get(name, ("", None))[1] for name in edit.attachments},
             )
-            if not edit.training and contents.model_method != METHOD_VERSION and self.stored_model:
+            if not edit.training and self._is_model_unsaved:
                 edit = replace(edit, training=(self.stored_model, contents.model_digest))
             attached = {name: (uuid.uuid4().hex, value) for name, value in edit.attachments.items()}
             if attached:
                 marks = {**contents.attachments, **{name: mark for name, (mark, _) in attached.items()}}
                 edit = replace(edit, documents={**edit.documents, "attachments": marks})
-            changed = {take.id: take for take in edit.takes}
             takes = tuple(changed.get(take.id, take) for take in contents.takes)
             contents = replace(contents, takes=takes, **edit.documents)
             with self._file.changing() as write:
@@ -309,7 +360,31 @@ class ProjectState:
                         write.runs(runs, RunEmbedding.of(model))
                         contents = replace(contents, runs=runs)
             if edit.training:
-                self._loaded = (contents.model_digest, edit.training[0])
+                self._loaded, self._is_model_unsaved = (contents.model_digest, edit.training[0]), False
             self._attached |= attached
             self.status = Status(contents)
             return reverse
+
+    def _copy_of(self, contents: Contents) -> Copy:
+        return Copy(contents, self.stored_model if self._is_model_unsaved and contents.model_digest else None)
+
+    def _erase(self, contents: Contents, attachments: Mapping[str, Any], progress: Progress) -> None:
+        """Write the file anew, with only what `contents` refer to and these attachments. Nothing can be undone then."""
+        with self._changing, holding_signals() as heed_signals:
+
+            def report(_: str, share: float) -> None:
+                heed_signals()
+                progress("Erasing", share)
+
+            kept = {name: value for name, value in attachments.items() if value is not None}
+            marks = {name: mark for name, mark in contents.attachments.items() if name not in attachments}
+            contents = replace(contents, attachments=marks | {name: uuid.uuid4().hex for name in kept})
+            copy = replace(self._copy_of(contents), attachments=kept)
+            self._file.rewrite(copy, report)
+            if copy.model or not contents.model_digest:
+                contents = replace(contents, model_method=METHOD_VERSION)
+                self._loaded, self._is_model_unsaved = (contents.model_digest, copy.model), False
+            self._undo.clear()
+            self._redo.clear()
+            self._attached = {name: held for name, held in self._attached.items() if name in marks}
+            self.status = Status(contents)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import Field, dataclass, fields
+from dataclasses import Field, dataclass, fields, replace
 from functools import cached_property
 from typing import Literal
 
@@ -14,7 +14,7 @@ from solomic.data.plan import Stop
 from solomic.data.take import Take
 from solomic.models.settings import Settings
 from solomic.project import codec
-from solomic.project.project_file import Contents
+from solomic.project.contents import Contents
 from solomic.project.runs import TrainingRun
 from solomic.showing import counted, short_repr
 
@@ -22,8 +22,10 @@ ModelState = Literal["none", "current", "stale"]
 
 _FORMAT_1_COLUMNS = {
     *("id", "pass_number", "time", "position", "rate", "frames", "channels", "level_db", "peak", "digest"),
-    *("steady", "excluded", "reason", "note", "source", "is_response", "cloud"),
+    *("steady", "exclusions", "own_reason", "note", "source", "is_response", "cloud"),
 }
+# No model depends on these. A take's batch never changes, so its id stands for it.
+_BOOKKEEPING = {"batch", "place_id", "audio_erased"}
 _FORMAT_1_SETTINGS = (
     *("epsilon", "band_hz", "features", "lags", "components", "keep_level", "metric", "cloud_rank", "local_scale"),
     *("kernel", "references", "eigenvectors", "neighbours", "interpolation"),
@@ -63,6 +65,15 @@ class Status:
         """Those that have a usable take, by name."""
         return places_of(self.usable, self.contents.ignored_places)
 
+    @cached_property
+    def place_names(self) -> dict[int, str]:
+        """By id, the present name of each place in use, and of each that was merged into one of those."""
+        names = {take.place_id: take.place for take in self.usable if take.place}
+        for merged, joined in reversed(self.contents.merged_places):
+            if joined in names:
+                names.setdefault(merged, names[joined])
+        return names
+
     @property
     def coverage(self) -> str:
         """Such as '60 positions' or '1 place'."""
@@ -91,11 +102,12 @@ class Status:
 
 
 def training_digest(takes: Iterable[Take], settings: Settings, geometry: Geometry) -> str:
-    """Take columns and settings that format 1 lacks count only off their defaults, so that its digests still hold.
+    """Hash all that a model depends on, to tell later whether it is stale.
 
-    A take's batch never changes, so its id stands for it.
+    Take columns and settings that format 1 lacks count only off their defaults, so that its digests still hold.
     """
-    later = [column for column in fields(Take) if column.name not in {*_FORMAT_1_COLUMNS, "batch"}]
+    later = [column for column in fields(Take) if column.name not in _FORMAT_1_COLUMNS | _BOOKKEEPING]
+    takes = (replace(take, has_audio=True) if take.audio_erased else take for take in takes)
     facts = [
         (take.id, take.digest, take.position, take.steady, take.cloud, *_off_default(take, later)) for take in takes
     ]

@@ -6,19 +6,21 @@ from datetime import datetime
 import numpy as np
 
 from solomic.data.batches import PAUSE
+from solomic.data.geometry import Geometry
 from solomic.data.space import Space
 from solomic.data.take import Take
 from solomic.errors import ModelError
 from solomic.features.spectra import Spectra
 from solomic.features.training_set import TrainingSet
-from solomic.project.project_file import Contents
 
 
 def training_set_of(
-    takes: tuple[Take, ...], contents: Contents, spectra: Callable[[Iterable[Take], int | None], Iterator[Spectra]]
+    takes: tuple[Take, ...],
+    space: Space,
+    geometry: Geometry,
+    spectra: Callable[[Iterable[Take], int | None], Iterator[Spectra]],
 ) -> TrainingSet:
     """Check that the takes can be trained on together, and lay their labels out as arrays."""
-    space = contents.space
     if not takes:
         raise ModelError("The project has no usable takes. Record or import some first.")
     if len({take.channels for take in takes}) > 1:
@@ -35,7 +37,7 @@ def training_set_of(
         label_spread=np.array([take.label_spread for take in takes]),
         rate=min(take.rate for take in takes),
         load=lambda rows, bins: spectra((takes[row] for row in rows), bins),
-        geometry=contents.geometry,
+        geometry=geometry,
         places=np.array([take.place for take in takes], object),
         learned=np.array([take.learned for take in takes]),
     )

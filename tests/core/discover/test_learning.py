@@ -71,7 +71,7 @@ def test_a_place_grows_but_never_creeps_and_one_step_forgets(home, table):
     home.forget_learned()
     assert not home.learned_seconds and home.model.likelihood(near)["couch"] == pytest.approx(before)
     home.undo()
-    assert home.learned_seconds
+    assert not home.learned_seconds
 
 
 def test_whoever_walks_teaches_nothing(home, table):

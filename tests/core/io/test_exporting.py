@@ -11,6 +11,7 @@ from scipy.io import loadmat
 from solomic import (
     Calibration,
     Cancelled,
+    Exclusion,
     ImportOptions,
     InputError,
     ModelError,
@@ -46,9 +47,15 @@ def varied_project(path, axes):
         (noise(2, 1) * 30, Labels(position=(1e-7, 2), steady=(800, 6000), note=' Tür "zu";\r\nzweite Zeile ')),
         (decaying(3), Labels(position=at, is_response=True, time="2020-01-02T03:04:05.678+01:00")),
         (decaying(4), Labels(position=None, note="'@home")),
-        (np.zeros(100), Labels(position=at, excluded=True, reason="silence", time="2020-01-02T03:04:05.000+00:00")),
-        (np.zeros(100), Labels(position=at, excluded=True, reason="silence", time="2020-01-02T03:04:15.000+00:00")),
-        (np.zeros(0), Labels(position=at, excluded=True)),
+        (
+            np.zeros(100),
+            Labels(position=at, exclusions=Exclusion.TAKE, own_reason="silence", time="2020-01-02T03:04:05.000+00:00"),
+        ),
+        (
+            np.zeros(100),
+            Labels(position=at, exclusions=Exclusion.TAKE, own_reason="silence", time="2020-01-02T03:04:15.000+00:00"),
+        ),
+        (np.zeros(0), Labels(position=at, exclusions=Exclusion.TAKE)),
     ]:
         calibration.project.store(Recording(samples, RATE), labels)
     return calibration

@@ -97,7 +97,7 @@ def test_it_is_left_as_it_is_until_a_change_migrates_it_whole(name, tmp_path):
         calibration.annotate([2], calibration.project.take(2).note)
     with h5py.File(path) as file:
         assert file.attrs["format_version"] == FORMAT_VERSION
-        assert set(file["takes"].dtype.names) == set(vars(contents.takes[0]))
+        assert set(file["takes"].dtype.names) == {*vars(contents.takes[0]), "excluded", "reason", "withdrawn"}
         assert set(contents.documents) < set(file)
     with Calibration.open(path, read_only=True) as calibration:
         assert calibration.status.contents == replace(contents, model_method=METHOD_VERSION)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from solomic.data.place import place_name
 from solomic.data.space import Kind, Position, Space
-from solomic.data.take import Labels
+from solomic.data.take import Exclusion, Labels
 from solomic.errors import InputError
 from solomic.io.audio import audio_info
 from solomic.io.cutting import file_time
@@ -116,8 +116,8 @@ class RowReader:
             label_spread=self._distance(cells, "label_spread"),
             batch=self._batches.setdefault(cells.get("batch", "").strip(), len(self._batches)),
             steady=_steady(cells),
-            excluded=excluded,
-            reason=cells.get("reason", "the manifest says so") if excluded else "",
+            exclusions=Exclusion.TAKE if excluded else Exclusion.NONE,
+            own_reason=cells.get("reason", "the manifest says so") if excluded else "",
             note=cells.get("note", ""),
         )
         return Entry(

@@ -11,7 +11,7 @@ from solomic.features.spectra import Spectra
 from solomic.models.places.growth import from_one_spot
 from solomic.results.model import PlaceModel
 
-# In place of a take's id: an utterance from no place, and one from a spot that the user does not want offered.
+# In place of a place's id: an utterance from no place, and one from a spot that the user does not want offered.
 STRAY, IGNORED = 0, -1
 PER_PLACE, MOST_STRAYS, MOST_IGNORED = 24, 150, 50
 # A spot is offered once it has so many utterances, from so many separate visits.
@@ -48,14 +48,17 @@ class Memory:
     cross: np.ndarray  # (utterances, channels - 1, bins)
     seconds: np.ndarray
     times: np.ndarray  # POSIX
-    takes: np.ndarray  # a take of the place that it joined, so that it follows a new name; or STRAY, or IGNORED
+    places: np.ndarray  # the id of the place that it joined; or STRAY, or IGNORED
+    taught: np.ndarray  # a checksum of the takes that the place had then
 
     @classmethod
-    def of(cls, segments: Sequence[Spectra], times: Sequence[float], takes: np.ndarray) -> "Memory":
+    def of(
+        cls, segments: Sequence[Spectra], times: Sequence[float], places: np.ndarray, taught: np.ndarray
+    ) -> "Memory":
         power, cross, seconds = zip(
             *((segment.power, segment.cross, segment.seconds) for segment in segments), strict=True
         )
-        return cls(np.array(power), np.array(cross), np.array(seconds), np.array(times, float), takes)
+        return cls(np.array(power), np.array(cross), np.array(seconds), np.array(times, float), places, taught)
 
     def __getitem__(self, rows: np.ndarray) -> "Memory":
         return Memory(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -69,10 +72,10 @@ class Memory:
         segments = [Spectra(power, cross, power[None], seconds, steady=False) for power, cross, seconds in rows]
         return list(map(channels.select, segments)) if channels else segments
 
-    def thinned(self, sites: np.ndarray) -> "Memory":
-        """`sites` is -1 for an utterance that belongs to no present place."""
-        kept = [self._spread(self.takes == STRAY, MOST_STRAYS), np.flatnonzero(self.takes == IGNORED)[-MOST_IGNORED:]]
-        kept += [self._spread(sites == site, PER_PLACE) for site in np.unique(sites[sites >= 0])]
+    def thinned(self) -> "Memory":
+        """Return no more than the rows allowed for each place. A place that is out of use keeps its own."""
+        kept = [self._spread(self.places == STRAY, MOST_STRAYS), np.flatnonzero(self.places == IGNORED)[-MOST_IGNORED:]]
+        kept += [self._spread(self.places == place, PER_PLACE) for place in np.unique(self.places[self.places > STRAY])]
         return self[np.sort(np.concatenate(kept))]
 
     def _spread(self, chosen: np.ndarray, most: int) -> np.ndarray:
@@ -85,11 +88,11 @@ class Memory:
 
     def offers(self, model: PlaceModel) -> list[Offer]:
         """Each is an utterance with many that are like it. One that is like an ignored utterance counts for nothing."""
-        loose, spots = self[self.takes <= STRAY], list[np.ndarray]()
-        if len(loose.takes) < _LEAST_UTTERANCES:
+        loose, spots = self[self.places <= STRAY], list[np.ndarray]()
+        if len(loose.places) < _LEAST_UTTERANCES:
             return []
         alike = from_one_spot(model.recogniser.similarity, loose.segments(model.inputs), _ONE_SPOT)
-        free = ~alike[:, loose.takes == IGNORED].any(1) & (loose.takes == STRAY)
+        free = ~alike[:, loose.places == IGNORED].any(1) & (loose.places == STRAY)
         while (sizes := (alike & free).sum(1) * free).max() >= _LEAST_UTTERANCES:
             spots.append(own := np.flatnonzero(alike[sizes.argmax()] & free))
             free &= ~alike[own].any(0)  # Its fringe is no second spot.

@@ -349,7 +349,7 @@ def test_an_untrained_project_says_what_to_do(qtbot, show, window, tmp_path):
 def test_a_small_copy_opened_read_only_localizes(qtbot, show, window, project_copy, tmp_path):
     project_copy.exclude([3])
     project_copy.train()
-    project_copy.project.save_copy(tmp_path / "small.h5", with_audio=False)
+    project_copy.project.save_small_copy(tmp_path / "small.h5")
     page = show(Calibration.open(tmp_path / "small.h5", read_only=True))
     page.locate_files([write(tmp_path / "a.wav", heard_at(25.5))])
     settle(qtbot, page.session)

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QInputDialog, QTreeWidget, QTreeWidgetItem
 
-from solomic import Calibration, Take
-from solomic.data.place import REMOVED, places_of
+from solomic import Calibration, Exclusion, Take
+from solomic.data.place import places_of
 from solomic.project.status import Status
 from solomic.showing import counted
 from solomic_app.gui import theme
@@ -192,7 +192,7 @@ class PlaceList(Card):
             self._session.edit(lambda project: (project.include if take.excluded else project.exclude)([take.id]))
         elif name in status.places:
             self._session.edit(lambda project: project.remove_place(name))
-        elif any(one.place == name and one.reason == REMOVED for one in status.present):
+        elif any(one.place == name and Exclusion.PLACE in one.exclusions for one in status.present):
             self._session.edit(lambda project: project.restore_place(name))
         else:
             self._session.notify(f"The takes of “{name}” were excluded one by one. Open it, and include them.")

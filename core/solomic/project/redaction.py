@@ -1,0 +1,71 @@
+"""What is left of a project's contents after erasing, and in a small copy."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from solomic.data.batches import local
+from solomic.data.take import SILENCE_DB, Exclusion, Take, now
+from solomic.project.contents import Contents
+
+
+def without_audio(contents: Contents, take_ids: Collection[int]) -> Contents:
+    """Drop the audio of these takes. Their spectra stay, and so the model stays up to date."""
+    takes = (
+        replace(take, has_audio=False, audio_erased=True) if take.id in take_ids and take.has_audio else take
+        for take in contents.takes
+    )
+    return replace(contents, takes=tuple(takes))
+
+
+def without_takes(contents: Contents, take_ids: Collection[int]) -> Contents:
+    """Blank these takes, and the names of the imports and the ignored places that have no others."""
+    takes = tuple(_blank(take) if take.id in take_ids else take for take in contents.takes)
+    imports = (
+        replace(one, source="", time=_date(now()), undone=True)
+        if all(take.erased for take in one.takes_among(takes))
+        else one
+        for one in contents.imports
+    )
+    names = {take.place for take in takes}
+    ignored = tuple(name for name in contents.ignored_places if name in names)
+    return replace(contents, takes=takes, imports=tuple(imports), ignored_places=ignored)
+
+
+def for_small_copy(contents: Contents) -> Contents:
+    """Drop the audio, the attachments, and the names of files and folders. Of places, keep dates but no times of day.
+
+    A model of positions needs the takes' times, to tell one session's temperature from another's.
+    """
+    when = _date if contents.space.is_places else str
+    return replace(
+        contents,
+        has_audio=False,
+        attachments={},
+        takes=tuple(replace(take, source="", time=when(take.time)) for take in contents.takes),
+        imports=tuple(replace(one, source="", time=when(one.time)) for one in contents.imports),
+        runs=tuple(replace(run, time=when(run.time)) for run in contents.runs),
+        checks=tuple(replace(check, time=when(check.time)) for check in contents.checks),
+    )
+
+
+def _blank(take: Take) -> Take:
+    return Take(
+        id=take.id,
+        batch=take.batch,
+        position=None,
+        time=_date(now()),
+        rate=take.rate,
+        channels=take.channels,
+        frames=0,
+        level_db=SILENCE_DB,
+        peak=0.0,
+        digest="",
+        exclusions=Exclusion.WITHDRAWN,
+        own_reason="it was erased",
+        has_audio=False,
+        erased=True,
+    )
+
+
+def _date(time: str) -> str:
+    return local(time).date().isoformat()
