@@ -15,7 +15,7 @@ def retrain(project, epsilon):
 def test_a_run_keeps_its_settings_figures_and_embedding_in_the_file_and_its_copies(project_copy, tmp_path):
     first = project_copy.model
     retrain(project_copy, 3)
-    project_copy.project.save_copy(tmp_path / "small.h5", with_audio=False)
+    project_copy.project.save_small_copy(tmp_path / "small.h5")
     for path in (project_copy.path, tmp_path / "small.h5"):
         with Calibration.open(path, read_only=True) as project:
             old, new = project.runs
