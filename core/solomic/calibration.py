@@ -34,6 +34,7 @@ from solomic.models.diffusion import Watch
 from solomic.models.places.memory import Memory, Offer
 from solomic.models.settings import Settings
 from solomic.progress import Progress, between, silent
+from solomic.project import timelines
 from solomic.project.project import Imported, Project
 from solomic.project.runs import TrainingRun
 from solomic.project.status import Status
@@ -476,7 +477,7 @@ class Calibration:
         project, was_trained = self.project, self.status.model == "current"
         with project.exclusively():
             take_ids = {take.id for take in project.batch(number).takes}
-            attachments: dict[str, Memory | None] = dict.fromkeys(discovering.attachments_of(project, number))
+            attachments: dict[str, Memory | None] = dict.fromkeys(timelines.attachments_of(project, number))
             attachments[learning.ATTACHMENT] = learning.after_erasing(project, take_ids)
             project.erase_takes(take_ids, attachments, between(progress, 0, 0.8))
         if was_trained and self.status.model != "current":

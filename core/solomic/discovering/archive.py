@@ -7,8 +7,7 @@ from dataclasses import fields, replace
 import numpy as np
 
 from solomic import limits
-from solomic.data.place import REMOVED
-from solomic.data.take import Recording
+from solomic.data.take import Exclusion, Recording
 from solomic.data.timeline import Doubt, Remark, SoundFile, TalkEmbedding
 from solomic.data.turn import Turn
 from solomic.data.turn_algebra import TINY_SECONDS, consolidated
@@ -118,7 +117,7 @@ class Archive:
 
     def _removed_places(self) -> set[str]:
         status = self.project.status
-        return {take.place for take in status.present if take.reason == REMOVED} - status.places.keys()
+        return {take.place for take in status.present if Exclusion.PLACE in take.exclusions} - status.places.keys()
 
     def _timeline(self, record: TimelineRecord) -> tuple[Turn, ...]:
         """The stored turns, with those of a removed place as talk from no seat."""

@@ -61,7 +61,7 @@ def follow(project: Project, record: TimelineRecord, before: Sequence[Turn], aft
         if main and now[main] >= _WHOLE * max(span.seconds, sum(now.values())):
             changed.append(replace(take, place=main, learned=take.learned and main == take.place))
         else:
-            changed.append(replace(take, excluded=True, reason=_CORRECTED))
+            changed.append(take.excluding(_CORRECTED))
     project.edit("", changed)
 
 
