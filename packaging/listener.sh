@@ -4,14 +4,15 @@
 #        listener.sh [--yes] --remove PROJECT      undoes that
 #        listener.sh --unit PROJECT [OPTION...]    only prints the service
 #        listener.sh --packages [OPTION...]        only prints the Python packages
+#        listener.sh --check                       only checks that this user may open the sound card
 act=install agreed='' started_in=$PWD
-while [[ ${1:-} =~ ^--(yes|remove|unit|packages)$ ]]; do
+while [[ ${1:-} =~ ^--(yes|remove|unit|packages|check)$ ]]; do
     if [[ $1 == --yes ]]; then agreed=yes; else act=${1#--}; fi
     shift
 done
-if [[ $act != packages ]]; then
+if [[ $act != packages && $act != check ]]; then
     if [[ ${1:--} == -* ]]; then
-        sed -n '2,6s/^# //p' "$0" >&2
+        sed -n '2,7s/^# //p' "$0" >&2
         exit 2
     fi
     project=$(realpath -ms -- "$1")
@@ -37,14 +38,29 @@ option() {
     local index
     for index in "${!options[@]}"; do
         case ${options[index]} in
-        "$1") echo "${options[index + 1]:-}" ;;
+        "$1") [[ ${options[index + 1]:-} == --* ]] || echo "${options[index + 1]:-}" ;;
         "$1"=*) echo "${options[index]#*=}" ;;
         esac
     done
 }
 
+has() { [[ " ${options[*]} " == *" $1"[\ =]* ]]; }
+
+# Whoever sits at the machine is lent the sound card. A service that starts at boot has only its user's groups.
+check() {
+    local device mode owner group cards=("${SOLOMIC_SOUND_DEVICES:-/dev/snd}"/pcmC*c)
+    [[ -e ${cards[0]} ]] || return 0 # The microphone may be elsewhere, and the trial tells.
+    for device in "${cards[@]}"; do
+        read -r mode owner group < <(stat -Lc '%A %U %G' "$device")
+        [[ ${mode:7:2} == rw || (${mode:1:2} == rw && $owner == "$(id -un)") ]] && return 0
+        [[ ${mode:4:2} == rw && " $(id -nG) " == *" $group "* ]] && return 0
+    done
+    fail "$(id -un) may not open the sound card before logging in. Run: sudo usermod -aG $group $(id -un)" \
+        "Then restart the computer, and run this again."
+}
+
 packages() {
-    "$(find_python)" - "$(option --stream | cut -c1)" <<'PYTHON'
+    "$(find_python)" - "$(has --stream && echo yes)" <<'PYTHON'
 import re, runpy, sys, tomllib
 left_out = set(runpy.run_path("core/solomic/errors.py")["OPTIONAL_PACKAGES"].values()) - ({"av"} if sys.argv[1] else set())
 for needed in tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"]:
@@ -83,16 +99,29 @@ WantedBy=default.target
 UNIT
 }
 
-# Exports a password for the trial, and prints its line for the service.
-password() {
-    local variable=$1 address=$2
-    if [[ -z ${!variable:-} && $address == *@* ]]; then
-        [[ -t 0 ]] || fail "There is no terminal to ask for the password of $address. Set $variable."
-        read -rsp "Password for $address: " "${variable?}" && echo >&2
+# Exports a secret for the trial, and adds its line for the service. With a second word, it asks for one that is missing.
+secret() {
+    local variable=$1 wanted=${2:-}
+    if [[ -z ${!variable:-} && $wanted ]]; then
+        [[ -t 0 ]] || fail "There is no terminal to ask for $wanted. Set $variable."
+        IFS= read -rsp "Type $wanted: " "${variable?}" && echo >&2
     fi
     [[ ${!variable:-} ]] || return 0
     export "${variable?}"
     lines+="$variable=\"$(sed 's/[\\"$`]/\\&/g' <<<"${!variable}")\""$'\n'
+}
+
+# A camera's path can be a secret too, so its whole address goes into the passwords' file and leaves a bare --stream.
+hide_stream() {
+    local index address
+    address=$(option --stream)
+    [[ $address ]] || return 0
+    SOLOMIC_STREAM=$address
+    for index in "${!options[@]}"; do
+        [[ ${options[index]} != --stream=* ]] || options[index]=--stream
+        [[ ${options[index]} != "$address" ]] || unset 'options[index]'
+    done
+    options=("${options[@]}")
 }
 
 install() {
@@ -102,14 +131,18 @@ install() {
     [[ $(getconf LONG_BIT) == 64 ]] || fail "Solomic's packages are not built for 32 bits. Install the 64-bit system."
     systemctl --user show-environment >/dev/null ||
         fail "systemd does not answer for this user. Log in as the user who is to listen, not through su or sudo."
+    has --stream || check
     "$python" -c 'import ensurepip' 2>/dev/null || system+=(python3-venv ca-certificates)
     agree "install these system packages where they are missing: ${system[*]}" \
         "install Solomic, without its window, into $home (about 250 MB, and 100 MB more with --stream)" \
-        "keep any password in $passwords, which only you can read" \
+        "keep any password, and a stream's address, in $passwords, which only you can read" \
         "listen for three seconds as a trial" \
         "start $units/$service, now and at every boot, also while you are not logged in"
-    password SOLOMIC_MQTT_PASSWORD "$(option --mqtt)"
-    password SOLOMIC_STREAM_PASSWORD "$(option --stream | sed 's|^\([^/]*//[^/?]*\).*|\1|')"
+    secret SOLOMIC_MQTT_PASSWORD "$([[ $(option --mqtt) != *@* ]] || echo "the broker's password")"
+    if has --stream; then
+        secret SOLOMIC_STREAM "the stream's address"
+        secret SOLOMIC_STREAM_PASSWORD "$([[ ! $SOLOMIC_STREAM =~ //[^/:?]*@ ]] || echo "the stream's password")"
+    fi
 
     install_system_packages "${system[@]}"
     "$python" -m venv "$home"
@@ -142,14 +175,16 @@ remove() {
     say "Removed. The project and the system packages stay, and so does loginctl's enable-linger."
 }
 
-if [[ $act != packages ]]; then
+if [[ $act != packages && $act != check ]]; then
     name=$(basename "$project" .h5)
     service=solomic-$(tr -c 'A-Za-z0-9_\n' _ <<<"${name:0:40}")-$(cksum <<<"$project" | cut -c1-4).service
     passwords=$home/${service%.service}.env
     [[ "$project${options[*]}" != *$'\n'* ]] || fail "A name holds a line break. Rename it."
-    [[ ! "$(option --stream) $(option --mqtt)" =~ (//|\ )[^/@\ ]*:[^\ ]*@ && " ${options[*]}" != *" --mqtt-password"* ]] ||
+    [[ ! "$(option --stream) $(option --mqtt)" =~ (//|\ )[^/@\ ]*:[^\ ]*@ && " ${options[*]}" != *" --mqtt-password"* && " ${options[*]}" != *" --stream-password"* ]] ||
         fail "Others can read a service's command. Give the address as USER@HOST, and the password when asked."
     [[ -z $(option --file)$(option --hidden)$(option --seconds) ]] ||
         fail "A service listens to a microphone without end. Leave out --file, --hidden and --seconds."
+    ! has --resume || fail "With --resume, every restart would switch listening on again. Leave it out."
+    hide_stream
 fi
 "$act"

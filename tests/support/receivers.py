@@ -36,7 +36,15 @@ class Sender(Outputs):
 
     def __init__(self, settings, subject):
         self.subject, self.news, self.pauses, self._times = subject, [], [], count(1)
-        super().__init__(settings, subject, lambda *one: self.news.append(one), self.pauses.append)
+        super().__init__(settings, subject, lambda *one: self.news.append(one), self)
+
+    def pause(self):
+        self.pauses.append(True)
+
+    def resume(self):
+        self.pauses.append(False)
+
+    stay_paused = pause
 
     def send(self, *readings):
         for one in readings:

@@ -68,6 +68,11 @@ def _refuse_mistyped_command(word: str) -> None:
     raise SolomicError(f"'{word}' is neither a command nor a project. {remedy}")
 
 
+def _without_addresses(text: str) -> str:
+    """A camera's address that was typed in the wrong place may hold secrets, in its login or its path."""
+    return re.sub(r"://.*", "://…", text)
+
+
 def _dispatch(arguments: Sequence[str]) -> int:
     first = arguments[0] if arguments else None
     if first is None or (len(arguments) == 1 and first not in COMMANDS and not first.startswith("-")):
@@ -78,7 +83,9 @@ def _dispatch(arguments: Sequence[str]) -> int:
         return open_wizard(first)
     options, unknown = _parser(first).parse_known_args(arguments)
     if unknown:  # With the subcommand's own usage, which shows the right form.
-        options.parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+        options.parser.error(f"unrecognized arguments: {_without_addresses(' '.join(unknown))}")
+    if re.match(r"(rtsp|http|mqtt)s?:/", str(getattr(options, "project", ""))):
+        options.parser.error("the project is a file, and not an address")
     return int(options.run(options))
 
 

@@ -1,19 +1,31 @@
-"""solomic listen"""
+"""`solomic listen`: localizes a microphone, a file, a pipe or a stream, and prints each reading."""
 
 import argparse
 import math
+import os
 import sys
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from solomic import Calibration, InputError
-from solomic.capture import Rig
+from solomic.capture import Preferences, Rig
 from solomic.data.space import Space
 from solomic.data.take import VIRTUAL_ROOM
 from solomic.io import read_position
-from solomic.live import PASSWORD_VARIABLE, AudioInput, Changes, Learner, Listener, Reading
+from solomic.live import (
+    STREAM_PASSWORD_VARIABLE,
+    STREAM_VARIABLE,
+    AudioInput,
+    Changes,
+    Learner,
+    Listener,
+    Reading,
+    Stream,
+)
 from solomic.simulation import GUEST, LivingRoom, VirtualRig
 from solomic_app.cli import console, equipment, locate, outputs
 
@@ -27,8 +39,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--file", type=Path, help="listen to a recording of any length, or with - to a pipe")
     source.add_argument(
-        "--stream", metavar="URL", help=f"listen to RTSP or HTTP; its password may be in {PASSWORD_VARIABLE}"
+        "--stream",
+        nargs="?",
+        const="",
+        metavar="URL",
+        help=f"listen to RTSP or HTTP; with no URL, take it from {STREAM_VARIABLE}, or ask for it",
     )
+    outputs.add_password_option(parser, "--stream-password", STREAM_PASSWORD_VARIABLE)
+    parser.add_argument(
+        "--stream-certificate", default="", metavar="SHA256", help="trust the certificate with this fingerprint"
+    )
+    parser.add_argument("--resume", action="store_true", help="listen although listening was left switched off")
     parser.add_argument("--real-time", action="store_true", help="with --file: give each answer at its time")
     equipment.add_options(parser, virtual=False)
     outputs.add_options(parser, "The saved addresses apply, except with --file or --hidden.")
@@ -47,7 +68,9 @@ def run(options: argparse.Namespace) -> int:
     chosen = {} if options.save_outputs else outputs.project_options(options)
     if options.play:  # The test noise is no speech.
         chosen["any_sound"] = True
-    listener = Listener(calibration, _source(space, options), _report, settings, **chosen)
+    listener = Listener(calibration, _audio_input(space, options), _report, settings, **chosen)
+    if options.resume:
+        listener.resume()
     if settings.summary:
         console.remark(f"Sending {settings.summary}.")
     changes = Changes()
@@ -70,9 +93,11 @@ def _learning(calibration: Calibration, listener: Listener, options: argparse.Na
     return closing(learner)
 
 
-def _source(space: Space, options: argparse.Namespace) -> AudioInput:
+def _audio_input(space: Space, options: argparse.Namespace) -> AudioInput:
     if options.stream is not None:
-        return AudioInput.of_stream(options.stream, options.input_channels)
+        return AudioInput.of_stream(_stream(options), options.input_channels)
+    if options.stream_password is not None or options.stream_certificate:
+        raise InputError("A stream's password and certificate need its address. Add --stream URL.")
     if options.file == Path("-"):
         if not sys.stdin or sys.stdin.isatty():
             raise InputError("--file - reads a pipe, as in: arecord -f S16_LE -r 16000 | solomic listen … --file -")
@@ -81,14 +106,32 @@ def _source(space: Space, options: argparse.Namespace) -> AudioInput:
         if ":/" in str(options.file)[2:] and not options.file.exists():
             raise InputError("--file reads only files. Give an address with --stream.")
         return AudioInput.of_file(options.file, options.input_channels, options.real_time)
-    return AudioInput.of_rig(_rig(space, options), options.play)
+    return _microphone(options) if options.hidden is None else AudioInput.of_rig(_virtual(space, options), options.play)
 
 
-def _rig(space: Space, options: argparse.Namespace) -> Rig:
-    if options.hidden is None:
-        if options.offset or options.voice is not None:
-            raise InputError("--voice and --offset describe the virtual room's source. Add --hidden POSITION.")
-        return equipment.sound_card(equipment.preferences_from(options), plays=options.play)
+def _stream(options: argparse.Namespace) -> Stream:
+    url = options.stream or os.environ.get(STREAM_VARIABLE) or outputs.ask_secret("Stream address", STREAM_VARIABLE)
+    stream = Stream.at(url, fingerprint=options.stream_certificate)
+    if options.stream and urlsplit(url.strip()).password:
+        console.remark("Others on this computer can read a password in the address. Use --stream-password instead.")
+    if options.stream_password is None:
+        return stream
+    outputs.refuse_typed_password("--stream-password", options.stream_password)
+    if not stream.user:
+        raise InputError("A password needs a user. Give the stream's address as rtsp://USER@HOST/PATH.")
+    return replace(stream, password=outputs.ask_secret(f"Password for {stream}", STREAM_PASSWORD_VARIABLE))
+
+
+def _microphone(options: argparse.Namespace) -> AudioInput:
+    """The device is looked for only when it is opened, so that one that is unplugged at the start can be awaited."""
+    if options.offset or options.voice is not None:
+        raise InputError("--voice and --offset describe the virtual room's source. Add --hidden POSITION.")
+    rig = cache(lambda: equipment.sound_card(equipment.preferences_from(options), plays=options.play))
+    channels = options.input_channels or Preferences.load().input_channels
+    return AudioInput("microphone", lambda: rig().stream(options.play), len(channels))
+
+
+def _virtual(space: Space, options: argparse.Namespace) -> Rig:
     if space.is_places:
         room = LivingRoom()
         equipment.shape_hidden_source(room, options)
@@ -106,7 +149,7 @@ def _report(news: str, is_problem: bool) -> None:
 
 
 def _print(space: Space, reading: Reading, options: argparse.Namespace) -> None:
-    """A lost microphone and a pause have been reported already, and need no line of text each."""
+    """Print a reading. A lost microphone and a pause have been reported already, and get no line of text."""
     estimate = reading.estimate
     if options.json:
         console.print_json(reading.to_json())

@@ -64,14 +64,7 @@ def add_options(parser: argparse.ArgumentParser, description: str) -> None:
     group.add_argument(
         "--mqtt-name", metavar="NAME", help="in the topics and in Home Assistant (default: the project's)"
     )
-    # It accepts a value only to refuse it, since argparse would repeat one that it does not expect.
-    group.add_argument(
-        "--mqtt-password",
-        nargs="?",
-        const="",
-        metavar="",
-        help=f"ask for the password; or set {MQTT_PASSWORD_VARIABLE}",
-    )
+    add_password_option(group, "--mqtt-password", MQTT_PASSWORD_VARIABLE)
     group.add_argument(
         "--hold",
         type=float,
@@ -119,17 +112,28 @@ def settings_from(options: argparse.Namespace, calibration: Calibration, saved: 
     return settings
 
 
-def _ask_for_password(broker: Address | None, options: argparse.Namespace) -> None:
-    if options.mqtt_password:
-        raise InputError(
-            "Others can read a command line. Give --mqtt-password alone, and type the password when asked."
-        )
-    broker = require_user(broker)
+def add_password_option(parser: "argparse._ActionsContainer", option: str, variable: str) -> None:
+    """Add an option that asks for a password. It accepts a value only to refuse it, since argparse would repeat it."""
+    parser.add_argument(option, nargs="?", const="", metavar="", help=f"ask for the password; or set {variable}")
+
+
+def refuse_typed_password(option: str, value: str) -> None:
+    """Raise if a password was put on the command line."""
+    if value:
+        raise InputError(f"Others can read a command line. Give {option} alone, and type the password when asked.")
+
+
+def ask_secret(prompt: str, variable: str) -> str:
+    """Read something from the terminal without showing it. `variable` is the other way to give it."""
     try:
-        use_password(broker, getpass.getpass(f"Password for {broker}: "))
+        return getpass.getpass(f"{prompt}: ")
     except EOFError:
-        raise InputError(
-            f"There is no terminal to ask for the password. Set {MQTT_PASSWORD_VARIABLE} instead."
-        ) from None
+        raise InputError(f"There is no terminal to ask. Set {variable} instead.") from None
+
+
+def _ask_for_password(broker: Address | None, options: argparse.Namespace) -> None:
+    refuse_typed_password("--mqtt-password", options.mqtt_password)
+    broker = require_user(broker)
+    use_password(broker, ask_secret(f"Password for {broker}", MQTT_PASSWORD_VARIABLE))
     if options.save_outputs and not keep_password(broker):
         console.remark(PASSWORD_NOT_KEPT)

@@ -111,7 +111,8 @@ class Listening(QObject):
 
             outputs = saved_settings(calibration, report) if sends else None
             listener = Listener(calibration, AudioInput.of_rig(rig, play), report, outputs, day, **overrides)
-            listener.pause(stays_paused)
+            if stays_paused:
+                listener.pause()
             job.on_cancel(listener.stop)
             learner = Learner(calibration, listener, report) if self.may_learn else None
             with closing(listener.readings()) as readings, closing(learner) if learner else nullcontext():

@@ -34,7 +34,7 @@ from solomic.capture.morning_check import (
 )
 from solomic.capture.pilot import Pilot, PilotResult
 from solomic.capture.portaudio import serve_portaudio
-from solomic.capture.preferences import Preferences, settings_folder
+from solomic.capture.preferences import Preferences
 from solomic.capture.program import command_for
 from solomic.capture.rig import Rig, record_query
 from solomic.capture.run import Run, RunEnding, RunState, microphone_warning, why_unrecordable
@@ -53,6 +53,7 @@ from solomic.capture.taking import EXTRA_SECONDS
 from solomic.capture.teaching import WALK_SECONDS, TeachingPhase, TeachingState, teach
 from solomic.capture.trajectory import straight_line
 from solomic.capture.turntable import TurntableSettings
+from solomic.capture.user_settings import settings_folder
 
 __all__ = [
     "EXTRA_SECONDS",

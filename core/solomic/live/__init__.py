@@ -12,14 +12,15 @@ from solomic.live.learner import Learner
 from solomic.live.listener import Listener
 from solomic.live.presence import DAY_SECONDS, DayLog
 from solomic.live.speech import SpeechSegment
-from solomic.live.streams import PASSWORD_VARIABLE
+from solomic.live.streams import STREAM_PASSWORD_VARIABLE, STREAM_VARIABLE, Stream
 from solomic.results.reading import Changes, Reading
 
 __all__ = [
     "DAY_SECONDS",
-    "PASSWORD_VARIABLE",
     "READINGS_PER_SECOND",
     "SHORT_SECONDS",
+    "STREAM_PASSWORD_VARIABLE",
+    "STREAM_VARIABLE",
     "AudioInput",
     "Changes",
     "DayLog",
@@ -27,6 +28,7 @@ __all__ = [
     "Listener",
     "Reading",
     "SpeechSegment",
+    "Stream",
     "follow",
     "follow_file",
 ]

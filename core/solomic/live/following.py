@@ -10,7 +10,7 @@ import numpy as np
 from solomic import limits
 from solomic.data.take import Recording
 from solomic.live.gate import STEP_SECONDS, Gate
-from solomic.live.inputs import AudioInput
+from solomic.live.inputs import file_blocks
 from solomic.live.tracker import PlaceTracker, Tracker
 from solomic.progress import Progress, silent
 from solomic.results.estimate import Estimate
@@ -89,7 +89,7 @@ def follow_file(
     model: AnyModel, path: str | Path, progress: Progress = silent, channels: tuple[int, ...] | None = None
 ) -> Iterator[Estimate]:
     """The track of any sound through a file of any length, which is read a few seconds at a time."""
-    for estimate in follow(model, AudioInput.of_file(Path(path), channels, progress=progress).open()):
+    for estimate in follow(model, file_blocks(Path(path), channels, progress=progress)):
         yield replace(estimate, file=str(path))
 
 

@@ -1,6 +1,7 @@
 """Learning while it listens: gathers talk into utterances, and hands their spectra to the project."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from typing import cast
 from solomic import learning
 from solomic.calibration import Calibration
 from solomic.data.take import Recording
-from solomic.errors import InputError, SolomicError
+from solomic.errors import InputError, ProjectError, SolomicError
 from solomic.features.spectra import Spectra
 from solomic.live.listener import Listener
 from solomic.live.speech import SpeechSegment, joined
@@ -21,12 +22,15 @@ from solomic.results.model import PlaceModel
 UTTERANCE_SECONDS, _PAUSE_SECONDS = 8.0, 1.8
 # The project is written once a minute at most. While it cannot be, so many utterances wait.
 _SAVE_SECONDS, _MOST_WAITING = 60.0, 200
+# At the end, a project that is in use is awaited for this long.
+_LAST_SAVE_SECONDS = 5.0
 _TAUGHT_SECONDS, _LEAST_TAUGHT_SECONDS = 6.0, 1.5
 
 
 class Learner:
-    """It is off until `enabled` is set. Audio stays in memory only until its utterance ends.
+    """Lets a project's places grow from the talk that a listener hears.
 
+    It is off until `enabled` is set. Audio stays in memory only until its utterance ends.
     A project that is open read-only is opened for each change, so that other programs can use it in between.
     """
 
@@ -37,21 +41,29 @@ class Learner:
         self._talk: list[SpeechSegment] = []
         self._waiting: deque[tuple[float, Spectra]] = deque(maxlen=_MOST_WAITING)
         self._time = self._heard = self._saved = 0.0  # on the listener's clock
-        self._offers, self._problem, self._lock = 0, "", threading.RLock()
+        self._offers, self._lock = 0, threading.RLock()
+        self._failure: SolomicError | None = None  # of the last try to save
+        self._dropped = 0
         listener.on_speech.append(self._hear)
         listener.on_tick.append(self._tick)
 
     def last_talk(self) -> Recording:
-        """For `Calibration.teach`."""
+        """Give the last few seconds of talk, for `Calibration.teach`."""
         sound = self._listener.last_speech(_TAUGHT_SECONDS)
         if not sound or sound.seconds < _LEAST_TAUGHT_SECONDS:
             raise InputError("Too little talk was heard in the last minute. Say a sentence there, and try again.")
         return sound
 
     def close(self) -> None:
-        """Save what is waiting."""
+        """Save what is waiting, as soon as the project allows. Raises `ProjectError` if any talk was lost."""
         self._end_utterance()
+        deadline = time.monotonic() + _LAST_SAVE_SECONDS
         self._save()
+        while self._waiting and time.monotonic() < deadline:
+            time.sleep(_LAST_SAVE_SECONDS / 10)
+            self._save()
+        if lost := len(self._waiting) + self._dropped:
+            raise ProjectError(f"What was learned from {lost} utterance(s) is lost. {self._failure or ''}".strip())
 
     def _hear(self, speech: SpeechSegment) -> None:
         if not self.enabled:
@@ -66,12 +78,12 @@ class Learner:
         if sum(one.sound.seconds for one in self._talk) >= UTTERANCE_SECONDS:
             self._end_utterance()
 
-    def _tick(self, time: float) -> None:
-        self._time = time
-        if time - self._heard > 3 * _PAUSE_SECONDS:
+    def _tick(self, now: float) -> None:
+        self._time = now
+        if now - self._heard > 3 * _PAUSE_SECONDS:
             self._end_utterance()
-        if time - self._saved >= _SAVE_SECONDS:
-            self._saved = time
+        if now - self._saved >= _SAVE_SECONDS:
+            self._saved = now
             self._save()
 
     def _end_utterance(self) -> None:
@@ -79,6 +91,10 @@ class Learner:
             talk, self._talk = self._talk, []
             model = cast(PlaceModel, self._listener.model)
             if self.enabled and talk and (segment := learning.utterance(model, joined([one.sound for one in talk]))):
+                if len(self._waiting) == _MOST_WAITING:
+                    if not self._dropped:
+                        self._report("The project still cannot be written, so the oldest talk is being lost.", True)
+                    self._dropped += 1
                 self._waiting.append((talk[0].began.timestamp(), segment))
 
     def _save(self) -> None:
@@ -92,14 +108,14 @@ class Learner:
                     learning.learn(calibration.project, calibration.place_model, list(self._waiting))
                     offers = calibration.offers
             except SolomicError as error:
-                if str(error) != self._problem:
+                if not self._failure:
                     self._report(f"What was learned is not saved yet. {error}", True)
-                self._problem = str(error)
+                self._failure = error
                 return
             self._waiting.clear()
             if len(offers) > self._offers:
                 self._report(f"A spot keeps being used, and can become a place. {offers[-1]}.", False)
-            self._offers, self._problem = len(offers), ""
+            self._offers, self._failure = len(offers), None
 
     @contextmanager
     def _writable(self) -> Iterator[Calibration]:

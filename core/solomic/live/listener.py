@@ -1,5 +1,6 @@
-"""Listens for as long as it is wanted: through a lost microphone, a pause, and changes to the project."""
+"""The listener, which goes on through a lost microphone, a pause, and changes to the project."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Generator
@@ -13,18 +14,23 @@ import numpy as np
 from solomic.calibration import Calibration
 from solomic.data.take import Recording
 from solomic.errors import DeviceError, InputError
+from solomic.live.decoding import NoSound
 from solomic.live.following import Follower, Moment
 from solomic.live.inputs import AudioInput
 from solomic.live.presence import DayLog, Occupancy
+from solomic.live.saved_state import SavedState
 from solomic.live.speech import RecentSpeech, SpeechSegment
+from solomic.live.streams import LoginRefused
 from solomic.live.watching import WatchedProject
 from solomic.outputs import Outputs, OutputSettings, saved_settings
 from solomic.progress import Report
 from solomic.results.estimate import Estimate
 from solomic.results.model import AnyModel
-from solomic.results.reading import Reading
+from solomic.results.reading import Presence, Reading
 
 RETRY_SECONDS = 2.0
+# A camera locks an account whose password keeps being wrong.
+LOGIN_RETRY_SECONDS = 30.0
 # No microphone gives exact zeros for this long while it hears.
 MUTED_SECONDS = 2.0
 _LOOK_SECONDS = 1.0
@@ -37,142 +43,194 @@ _MOVED = (
     "record again."
 )
 _TELEVISION = " If a television or a radio is talking, teach its place and ignore it."
+_LEFT_OFF = "Listening was left switched off. Turn it on in Home Assistant, press Resume, or add --resume."
 
 
 class Listener:
-    """`readings` blocks. All else may be called from any thread.
+    """Turns an audio input into readings, and sends them to the outputs.
 
-    Without `outputs`, a real microphone sends where the user's settings say, and any other source nowhere.
+    `readings` blocks. All else may be called from any thread.
+
+    Without `outputs`, a real microphone sends where the user's settings say, and any other input nowhere.
     `options` are members of the project's `ListeningOptions`, for this listener alone.
+    With a real microphone or a broker, a pause and the last place outlast the listener (see `SavedState`).
     """
 
     def __init__(
         self,
         calibration: Calibration,
-        source: AudioInput,
+        audio: AudioInput,
         report: Report,
         outputs: OutputSettings | None = None,
         day: DayLog | None = None,
         **options: Any,
     ) -> None:
-        if source.channels not in (None, wanted := calibration.model.channels):
+        if audio.channels not in (None, wanted := calibration.model.channels):
             raise InputError(
-                f"The project was recorded with {wanted} channel(s), and {source.channels} are chosen. "
+                f"The project was recorded with {wanted} channel(s), and {audio.channels} are chosen. "
                 "Choose the same input channels."
             )
         if outputs is None:
-            outputs = saved_settings(calibration, report) if source.kind == "microphone" else OutputSettings()
+            outputs = saved_settings(calibration, report) if audio.kind == "microphone" else OutputSettings()
         self.outputs, self.day = outputs, day or DayLog()
         self.on_speech: list[Callable[[SpeechSegment], None]] = []  # called on the listening thread, for each segment
         self.on_tick: list[Callable[[float], None]] = []  # and about once a second, with the time
         self._project = WatchedProject(calibration, options, outputs.mqtt_name or calibration.path.stem)
-        self._source, self._report = source, report
+        self._audio, self._report = audio, report
         self._occupancy, self._speech = Occupancy(), RecentSpeech()
         self._stopped, self._paused, self._woken = False, False, threading.Event()
         self._time, self._clock, self._looked = 0.0, time.monotonic(), 0.0
         self._started = datetime.now().astimezone()
-        self._problem: str | None = None
+        self._problem: str | None = None  # why there is no sound
+        self._saved = SavedState(calibration.path) if audio.kind == "microphone" or outputs.mqtt else None
+        self._was_resumed = False
+        if self._saved and (last := self._saved.last_heard()) and last[0] in self._project.subject.places:
+            self._occupancy.hear(last[0], -math.inf, last[1])
 
     @property
     def model(self) -> AnyModel:
         return self._project.model
 
     def last_speech(self, seconds: float = 10) -> Recording | None:
-        """The latest talk within the last minute."""
+        """Give up to so much of the latest talk within the last minute."""
         return self._speech.last(seconds)
 
     @property
     def is_paused(self) -> bool:
         return self._paused
 
-    def pause(self, paused: bool = True) -> None:
-        """Close the microphone, and forget the sound that is in memory."""
-        if paused != self._paused:
-            self._paused = paused
-            self._woken.set()
-            self._report("Listening is paused." if paused else "Listening goes on.", False)
+    def pause(self) -> None:
+        """Close the microphone and forget the sound that is in memory, until `resume`."""
+        if not self._paused:
+            self._switch(paused=True)
+            self._report("Listening is paused.", False)
 
     def resume(self) -> None:
-        self.pause(False)
+        """End a pause, also one that an earlier run has left."""
+        was_paused, self._was_resumed = self._paused, True
+        self._switch(paused=False)
+        if was_paused:
+            self._report("Listening goes on.", False)
+
+    def stay_paused(self) -> None:
+        """Go on with the pause of an earlier run, unless the user has ended it since."""
+        if not (self._paused or self._was_resumed):
+            self._switch(paused=True)
+            self._report(_LEFT_OFF, False)
 
     def stop(self) -> None:
+        """Make `readings` end."""
         self._stopped = True
         self._woken.set()
 
     def readings(self) -> Generator[Reading, None, None]:
-        """Until `stop`, or the end of a file. Times run on through a gap.
+        """Give about ten readings a second, until `stop` or the end of a file. Times run on through a gap.
 
-        A device that fails before the first reading raises, since that is a mistake in the set-up.
+        A device that cannot be opened at the start raises, since that is a mistake in the set-up. With a broker it
+        gives error readings instead, so that Home Assistant shows what is wrong.
         """
-        project = self._project
-        with Outputs(self.outputs, project.subject, self._report, self.pause) as outputs, closing(self._run()) as run:
-            for reading in run:
-                outputs.send(reading, project.subject)
-                yield reading
-                if self._time - self._looked >= _LOOK_SECONDS:
-                    self._looked = self._time
-                    for hook in self.on_tick:
-                        hook(self._time)
-                    self._take_up_changes()
+        project, saved = self._project, self._saved
+        if saved and saved.is_off:
+            self.stay_paused()
+        with Outputs(self.outputs, project.subject, self._report, self) as outputs, closing(self._run()) as run:
+            try:
+                for reading in run:
+                    if saved:
+                        saved.save_last_heard(reading.presence)
+                    outputs.send(reading, project.subject)
+                    yield reading
+                    if self._time - self._looked >= _LOOK_SECONDS:
+                        self._looked = self._time
+                        for hook in self.on_tick:
+                            hook(self._time)
+                        self._take_up_changes()
+            finally:
+                if saved:
+                    saved.save_last_heard(self._presence(), is_final=True)
+
+    def _switch(self, paused: bool) -> None:
+        self._paused = paused
+        self._woken.set()
+        try:
+            if self._saved:
+                self._saved.save_switch(paused)
+        except InputError as error:
+            self._report(str(error), True)
 
     def _run(self) -> Generator[Reading, None, None]:
+        """Open the input whenever it is wanted, and give a gap every so often while it is not open."""
+        next_try = 0.0
         while not self._stopped:
             self._woken.clear()
-            if self._paused and self._source.reopens:
-                yield self._gap(None)
+            if (self._paused and self._audio.reopens) or time.monotonic() < next_try:
+                yield self._gap(self._problem)
             else:
                 try:
                     if (yield from self._listen()):
                         return
                     continue
                 except DeviceError as error:
-                    if not self._time:
+                    if not (self._time or self.outputs.mqtt or isinstance(error, NoSound)):
                         raise
+                    next_try = time.monotonic() + LOGIN_RETRY_SECONDS * isinstance(error, LoginRefused)
                     yield self._gap(str(error))
             if not self._stopped:
                 self._woken.wait(RETRY_SECONDS)
 
     def _listen(self) -> Generator[Reading, None, bool]:
-        """Ends with whether the sound has, and not just this stretch of listening."""
-        source, follower = self._source, Follower(self.model)
-        start, zeros, sounded = self._time and self._now(), 0.0, time.monotonic()
-        self._speech = RecentSpeech()
-        with closing(source.open()) as blocks:
+        """Open the input and follow it. Returns True if the sound has ended, and False at a pause or a stop."""
+        audio, follower, start = self._audio, None, 0.0
+        zeros, sounded = 0.0, time.monotonic()
+        with closing(audio.open()) as blocks:
             for block in blocks:
-                if self._stopped or (self._paused and source.reopens):
+                if self._stopped or (self._paused and audio.reopens):
                     return False
+                if block is None or self._paused:  # The sound is late, or runs on through a pause unheard.
+                    if self._paused or self._problem:
+                        follower = None
+                        yield self._gap(self._problem, block and block.seconds)
+                    continue
+                if not follower:
+                    follower, start, self._speech = Follower(self.model), self._time and self._now(), RecentSpeech()
                 if block.samples.any():
                     zeros, sounded = 0.0, time.monotonic()
                 zeros += block.seconds
                 # A pipe may as well carry a file's silence, which comes faster than it lasts.
-                is_live = source.reopens or (source.kind == "pipe" and time.monotonic() - sounded > zeros / 2)
+                is_live = audio.reopens or (audio.kind == "pipe" and time.monotonic() - sounded > zeros / 2)
                 is_muted = is_live and zeros > MUTED_SECONDS + block.seconds
                 follower.model, follower.speech_only = self.model, not self._project.options.any_sound
-                for moment in follower.hear(block, keep_up=source.kind != "file"):
+                for moment in follower.hear(block, keep_up=audio.kind != "file"):
                     self._time, self._clock = round(start + (moment.estimate.time or 0), 1), time.monotonic()
-                    yield self._gap(None) if self._paused else self._gap(_MUTED) if is_muted else self._read(moment)
+                    yield self._gap(_MUTED if is_muted else None) if self._paused or is_muted else self._read(moment)
         return True
 
     def _now(self) -> float:
         return round(self._time + time.monotonic() - self._clock, 1)
 
-    def _gap(self, problem: str | None) -> Reading:
-        """There is no sound: for that problem, or for a pause."""
-        self._time, self._clock, self._speech = max(self._now(), 0.1), time.monotonic(), RecentSpeech()
-        if problem and not self._problem:
-            self._problem = problem
+    def _gap(self, problem: str | None, seconds: float | None = None) -> Reading:
+        """The reading while there is no sound: for a pause, or else for that problem. By default the clock is read."""
+        passed = time.monotonic() - self._clock if seconds is None else seconds
+        self._time, self._clock, self._speech = max(self._time + passed, 0.1), time.monotonic(), RecentSpeech()
+        now = round(self._time, 1)
+        if self._paused or not problem:
+            return Reading(Estimate(reason="Listening is paused.", time=now), self._presence(), paused=True)
+        if not self._problem:
             self._report(f"{problem} Solomic goes on listening as soon as the sound is back.", True)
-        estimate = Estimate(reason=problem or "Listening is paused.", failed=bool(problem), time=self._time)
-        presence = self._occupancy.presence(self._time, self._project.options.hold_seconds, None)
-        return Reading(estimate, presence, paused=not problem)
+        self._problem = problem
+        self._occupancy.empty()
+        return Reading(Estimate(reason=problem, failed=True, time=now), self._presence())
+
+    def _presence(self, shown: str | None = None) -> Presence:
+        return self._occupancy.presence(self._time, self._project.options.hold_seconds, shown)
 
     def _read(self, moment: Moment) -> Reading:
+        """The reading for a window of sound. It also brings the occupancy, the day and the latest talk up to date."""
         if self._problem and moment.heard.samples.any():
             self._problem = None
             self._report("The sound is back.", False)
         estimate, occupancy, ignored = replace(moment.estimate, time=self._time), self._occupancy, None
         place = estimate.place
-        is_real = self._source.kind == "microphone"
+        is_real = self._audio.kind == "microphone"
         when = datetime.now().astimezone() if is_real else self._started + timedelta(seconds=self._time)
         if place in self._project.ignored:
             ignored, why = place, f"The sound comes from “{place}”, which is ignored."
@@ -193,8 +251,7 @@ class Listener:
         if speech := self._speech.add(when, moment.step, place):
             for hook in self.on_speech:
                 hook(speech)
-        presence = occupancy.presence(self._time, self._project.options.hold_seconds, estimate.place)
-        return Reading(estimate, presence, moment.heard, ignored)
+        return Reading(estimate, self._presence(estimate.place), moment.heard, ignored)
 
     def _take_up_changes(self) -> None:
         project, before = self._project, self.model.take_ids

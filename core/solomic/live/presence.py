@@ -1,5 +1,6 @@
 """What is remembered of the answers: who was where, the day's turns, and whether the room is still recognised."""
 
+import math
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import replace
@@ -30,7 +31,7 @@ class DayLog:
         return [turn for turn in list(self._turns) if turn.place or turn.seconds >= _LEAST_UNKNOWN_SECONDS]
 
     def add(self, when: datetime, place: str | None) -> None:
-        """A step of sound that ends now."""
+        """Add a step of sound that ends at `when`."""
         turns, end = self._turns, (when - self.began).total_seconds()
         start, last = max(end - STEP_SECONDS, 0), turns[-1] if turns else None
         goes_on = last and 0 <= end - last.end <= _SAME_TURN_SECONDS
@@ -44,21 +45,29 @@ class DayLog:
             turns.popleft()
 
     def rename(self, names: Mapping[str, str]) -> None:
+        """Give the turns their places' new names."""
         self._turns = deque(replace(turn, place=names.get(turn.place or "", turn.place)) for turn in self._turns)
 
 
 class Occupancy:
+    """When each place was last heard, and whether the room is still recognised."""
+
     def __init__(self) -> None:
         self._heard: dict[str, tuple[float, datetime]] = {}  # by the listener's time and the clock; the latest last
         self._known: deque[bool] = deque(maxlen=round(MOVED_SECONDS / STEP_SECONDS))
         self._steps, self.moved = 0, False
 
     def hear(self, place: str, time: float, when: datetime) -> None:
+        """Note talk at a place, by the listener's time and by the clock."""
         self._heard.pop(place, None)
         self._heard[place] = (time, when)
 
+    def empty(self) -> None:
+        """Make every place unoccupied. The last one stays the last."""
+        self._heard = {place: (-math.inf, when) for place, (_, when) in self._heard.items()}
+
     def count(self, is_known: bool) -> None:
-        """A step of sound, with an answer or without."""
+        """Count a step of sound, with an answer or without, towards `moved`."""
         self._known.append(is_known)
         self._steps += 1
         if self._steps % 100 == 0 and len(known := list(self._known)) == self._known.maxlen:
@@ -69,13 +78,14 @@ class Occupancy:
                 self._known.clear()
 
     def keep(self, names: Mapping[str, str]) -> None:
-        """Only these places, each under its new name."""
+        """Keep only these places, each under its new name."""
         heard, self._heard = self._heard, {}
         for place, times in heard.items():
             if place in names:
                 self.hear(names[place], *times)
 
     def presence(self, time: float, hold_seconds: float, shown: str | None) -> Presence:
+        """The places heard within the hold time, and the one that is `shown` now."""
         occupied = sorted(name for name, (at, _) in self._heard.items() if time - at <= hold_seconds or name == shown)
         last = next(reversed(self._heard), None)
         return Presence(last, self._heard[last][1] if last else None, tuple(occupied), self.moved)

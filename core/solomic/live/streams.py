@@ -1,54 +1,43 @@
-"""Sound that has no end and cannot be sought in: from a pipe, or from a camera or a microphone on the network."""
+"""Sound from a camera or a microphone on the network, by RTSP or HTTP, with or without TLS."""
 
+import base64
+import hashlib
 import http.client
 import os
+import re
 import socket
 import ssl
-import time
+import threading
 import urllib.error
 import urllib.request
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, BinaryIO, Self
+from typing import Any
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
-import numpy as np
-
-from solomic.data.take import Recording
 from solomic.errors import DeviceError, InputError
-from solomic.io.audio import Channels, channel_columns
+from solomic.io.audio import Channels
+from solomic.live.decoding import START_SECONDS, Blocks, DecoderThread, Frames, NoAudioTrack, NoSound, frames_of_bytes
+from solomic.live.rtsp import Redirected, rtsp_frames
 
-PASSWORD_VARIABLE = "SOLOMIC_STREAM_PASSWORD"
-PATIENCE_SECONDS = 10.0
-_PORTS = {"rtsp": 554, "http": 80, "https": 443}
-_BLOCK_SECONDS, _LONGEST_BLOCK_SECONDS = 0.05, 5.0
-_WAITED_SECONDS = 0.005
-_PROMPT = {"analyzeduration": "200000", "max_probe_packets": "1"}
-# No playlists: they would open other addresses. A WAV's header cannot know its length, and its packets are short.
-_BYTES = _PROMPT | {"format_whitelist": "wav,w64,au,caf,flac,ogg,mp3,aac,matroska,mpegts,flv,mov"}
-_WAV = {"ignore_length": "1", "max_size": "1024"}
-# Over TCP the sound takes the connection that was asked for, and a session's description cannot name another.
-_RTSP = _PROMPT | {"rtsp_transport": "tcp", "allowed_media_types": "audio", "protocol_whitelist": "tcp"}
-_REDIRECTED = "points to another address, and Solomic opens only the one that you give. Give that address itself"
+STREAM_VARIABLE, STREAM_PASSWORD_VARIABLE = "SOLOMIC_STREAM", "SOLOMIC_STREAM_PASSWORD"
+_PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443}
+_CLOSING_SECONDS = 0.4
+# A camera that holds one connection needs a moment to notice that the last one has ended.
+_RECONNECT_SECONDS = 0.3
 
 
-def pipe_blocks(pipe: BinaryIO, channels: Channels) -> Generator[Recording, None, None]:
-    import av
+class LoginRefused(DeviceError):
+    """The camera refuses the user or the password. It may lock the account if that is tried too often."""
 
-    try:
-        with _Eager(pipe) as eager:
-            yield from _blocks(_frames(eager), channels)
-    except (av.FFmpegError, EOFError, ValueError):
-        raise InputError(
-            "The pipe carries no sound that Solomic can read. Send it with a header, "
-            "as `arecord -f S16_LE -r 16000` and `ffmpeg … -f wav -` do."
-        ) from None
+
+class _Untrusted(OSError):
+    """The camera's certificate is not trusted. The argument is its fingerprint."""
 
 
 @dataclass(frozen=True)
 class Stream:
-    """Messages name only its host, since cameras also take passwords in the path and the query."""
+    """A stream's address and login. Messages name only its host, since cameras also take secrets in the path."""
 
     scheme: str
     host: str
@@ -56,9 +45,11 @@ class Stream:
     target: str = field(repr=False)  # the path and the query
     user: str = ""
     password: str = field(default="", repr=False)
+    fingerprint: str = ""  # SHA-256 of the one certificate to trust, in place of the system's authorities
 
     @classmethod
-    def at(cls, url: str) -> "Stream":
+    def at(cls, url: str, fingerprint: str = "") -> "Stream":
+        """Read an address. If it has no password, that in the environment is taken."""
         mistake = InputError(
             "The stream's address cannot be read. Give it as rtsp://USER@HOST/PATH or http://HOST:PORT/PATH."
         )
@@ -69,135 +60,175 @@ class Stream:
         except (ValueError, KeyError):
             raise mistake from None
         # A raw / ? or # in a password would make the rest of it look like the path, and its start like the host.
-        if (
-            parts.scheme not in _PORTS
-            or not host
-            or ("@" in parts.path + parts.query + parts.fragment and not parts.password)
-        ):
+        is_ambiguous = "@" in parts.path + parts.fragment or (
+            "@" in parts.query and not (parts.password and parts.path)
+        )
+        if parts.scheme not in _PORTS or not host or is_ambiguous:
             raise mistake
+        fingerprint = fingerprint.replace(":", "").lower()
+        if fingerprint and not (parts.scheme.endswith("s") and re.fullmatch("[0-9a-f]{64}", fingerprint)):
+            raise InputError("A certificate's fingerprint has 64 hexadecimal digits, and needs rtsps:// or https://.")
         target = quote(urlunsplit(("", "", parts.path, parts.query, "")), safe="%/?&=:;,+@$!*'()[]")
-        password = unquote(parts.password or "") or os.environ.get(PASSWORD_VARIABLE, "")
-        return cls(parts.scheme, host, port, target, unquote(parts.username or ""), password)
+        password = unquote(parts.password or "") or os.environ.get(STREAM_PASSWORD_VARIABLE, "")
+        return cls(parts.scheme, host, port, target, unquote(parts.username or ""), password, fingerprint)
 
     def __str__(self) -> str:
-        return f"{self.scheme}://{self._place}"
+        return f"{self.scheme}://{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}"
 
     @property
-    def _place(self) -> str:
-        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+    def is_encrypted(self) -> bool:
+        return self.scheme in ("rtsps", "https")
 
-    def blocks(self, channels: Channels) -> Generator[Recording, None, None]:
+    def blocks(self, channels: Channels) -> Blocks:
+        """Connect, and give the sound until closed. Whatever else ends it raises a `DeviceError`."""
         import av
 
+        line = _Line(self)
+        decoder = DecoderThread(_rtsp_frames(self, line) if "rtsp" in self.scheme else _http_frames(self, line))
         try:
-            with self._opened() as frames:
-                yield from _blocks(frames, channels)
-            cause = "has ended"
-        except (av.FFmpegError, OSError, EOFError, ValueError, http.client.HTTPException) as error:
-            cause = _cause(error)
-        raise DeviceError(f"The stream at {self} {cause}.")
-
-    @contextmanager
-    def _opened(self) -> Iterator[Iterator[tuple[np.ndarray, int]]]:
-        if self.scheme == "rtsp":
-            self._refuse_redirection()
-            login = f"{quote(self.user, safe='')}:{quote(self.password, safe='')}@" if self.user else ""
-            yield _frames(f"rtsp://{login}{self._place}{self.target}")
-            return
-        # Put together by hand, the opener has no handler for proxies or redirections.
-        opener, logins = urllib.request.OpenerDirector(), urllib.request.HTTPPasswordMgrWithDefaultRealm()
-        if self.user:
-            logins.add_password(None, str(self), self.user, self.password)
-        for handler in (
-            *(urllib.request.HTTPHandler(), urllib.request.HTTPSHandler(), urllib.request.HTTPErrorProcessor()),
-            *(urllib.request.HTTPDigestAuthHandler(logins), urllib.request.HTTPBasicAuthHandler(logins)),
-            urllib.request.HTTPDefaultErrorHandler(),
-        ):
-            opener.add_handler(handler)
-        with opener.open(f"{self}{self.target}", timeout=PATIENCE_SECONDS) as response, _Eager(response) as eager:
-            yield _frames(eager)
-
-    def _refuse_redirection(self) -> None:
-        """FFmpeg would follow it, and has no option against that."""
-        with socket.create_connection((self.host, self.port), PATIENCE_SECONDS) as probe:
-            probe.sendall(f"DESCRIBE {self}{self.target} RTSP/1.0\r\nCSeq: 1\r\n\r\n".encode())
-            if probe.recv(64).startswith(b"RTSP/1.0 3"):
-                raise DeviceError(f"The stream at {self} {_REDIRECTED}.")
+            yield from decoder.blocks(channels)
+            raise DeviceError(f"The stream at {self} has ended.")
+        except (NoSound, av.FFmpegError, OSError, EOFError, ValueError, http.client.HTTPException) as error:
+            kind, cause = _explained(error if line.has_connected or isinstance(error, OSError) else TimeoutError())
+            raise kind(f"The stream at {self} {cause}.") from None
+        finally:
+            decoder.stop(_CLOSING_SECONDS)
+            line.close()
+            decoder.stop(_CLOSING_SECONDS)
 
 
-def _cause(error: Exception) -> str:
-    """Never the error's own words, which may repeat the address."""
+class _Line:
+    """The connection to a camera: never more than one at a time, and any thread can cut it."""
+
+    def __init__(self, stream: Stream) -> None:
+        self._stream, self._closed = stream, threading.Event()
+        self._handle: socket.socket | None = None  # a duplicate, since TLS and HTTP take the socket over
+        self.has_connected = False
+
+    def connect(self) -> socket.socket:
+        """End the last connection and open another, with TLS if the address asks for it."""
+        stream = self._stream
+        if not stream.is_encrypted:
+            return self._plain()
+        if not stream.fingerprint:
+            context = ssl.create_default_context()
+            # From Python 3.13 on this refuses the authorities that the usual openssl recipes make.
+            context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+            with suppress(ssl.SSLCertVerificationError):  # The certificate is then fetched, to name it.
+                return context.wrap_socket(self._plain(), server_hostname=stream.host)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        connection = context.wrap_socket(self._plain(), server_hostname=stream.host)
+        if (found := hashlib.sha256(connection.getpeercert(True) or b"").hexdigest()) != stream.fingerprint:
+            connection.close()
+            raise _Untrusted(found)
+        return connection
+
+    def close(self) -> None:
+        self._closed.set()
+        self._hang_up()
+
+    def _plain(self) -> socket.socket:
+        self._hang_up()
+        if not self._closed.wait(_RECONNECT_SECONDS * self.has_connected):
+            connection = socket.create_connection((self._stream.host, self._stream.port), 2 * START_SECONDS)
+            self._handle, self.has_connected = connection.dup(), True
+            if not self._closed.is_set():
+                return connection
+            connection.close()
+            self._hang_up()
+        raise ConnectionAbortedError
+
+    def _hang_up(self) -> None:
+        if handle := self._handle:
+            with suppress(OSError), handle:
+                handle.shutdown(socket.SHUT_RDWR)
+
+
+def _rtsp_frames(stream: Stream, line: _Line) -> Frames:
+    """Ask for the sound over TCP, and failing that over UDP, unless it must be encrypted."""
+    import av
+
+    login = f"{quote(stream.user, safe='')}:{quote(stream.password, safe='')}@" if stream.user else ""
+    # FFmpeg changes to UDP by itself if TCP is refused by the book. Other cameras hang up, or answer wrongly.
+    transports, has_sounded = ["tcp"] if stream.is_encrypted else ["tcp+udp", "udp"], False
+    for transport in transports:
+        with line.connect() as camera:
+            frames = rtsp_frames(camera, login, stream.target, transport)
+            try:
+                for frame in frames:
+                    has_sounded = True
+                    yield frame
+                return
+            except av.FFmpegError as error:
+                if has_sounded or transport == transports[-1] or _explained(error)[0] is LoginRefused:
+                    raise
+            finally:
+                frames.close()
+
+
+def _http_frames(stream: Stream, line: _Line) -> Frames:
+    """Log in as the camera asks. One that refuses without a challenge is sent the login with a second request.
+
+    It is not sent at once, since a camera that uses Digest never needs to be told the password itself.
+    """
+    request = urllib.request.Request(f"{stream}{stream.target}")
+    opener = _opener(stream, line)
+    try:
+        response = opener.open(request)
+    except (urllib.error.HTTPError, ConnectionResetError) as error:
+        was_challenged = isinstance(error, urllib.error.HTTPError) and "WWW-Authenticate" in (error.headers or ())
+        if not stream.user or was_challenged or request.has_header("Authorization"):
+            raise
+        login = base64.b64encode(f"{stream.user}:{stream.password}".encode()).decode()
+        request.add_header("Authorization", f"Basic {login}")
+        response = opener.open(request)
+    with response:
+        yield from frames_of_bytes(response.read1)
+
+
+def _opener(stream: Stream, line: _Line) -> urllib.request.OpenerDirector:
+    """Put together by hand, it has no handler for proxies or redirections, and connects through the line."""
+
+    class Connection(http.client.HTTPConnection):
+        def connect(self) -> None:
+            self.sock = line.connect()
+
+    class Handler(urllib.request.HTTPHandler):
+        def http_open(self, request: urllib.request.Request) -> Any:
+            return self.do_open(Connection, request)
+
+        https_open, https_request = http_open, urllib.request.HTTPHandler.http_request
+
+    opener, logins = urllib.request.OpenerDirector(), urllib.request.HTTPPasswordMgrWithDefaultRealm()
+    if stream.user:
+        logins.add_password(None, str(stream), stream.user, stream.password)
+    for handler in (
+        *(Handler(), urllib.request.HTTPErrorProcessor(), urllib.request.HTTPDefaultErrorHandler()),
+        *(urllib.request.HTTPDigestAuthHandler(logins), urllib.request.HTTPBasicAuthHandler(logins)),
+    ):
+        opener.add_handler(handler)
+    return opener
+
+
+def _explained(error: Exception) -> tuple[type[DeviceError], str]:
+    """The error to raise, and its cause in words. Never the error's own, which may repeat the address."""
     import av
 
     code = error.code if isinstance(error, urllib.error.HTTPError) else 0
+    if isinstance(error, NoSound | NoAudioTrack):
+        return NoSound, "sends no sound. Check that the camera's audio is switched on"
     if code in (401, 403) or isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
-        return "refuses the login. Check the user and the password"
-    if 300 <= code < 400:
-        return _REDIRECTED
-    if code or isinstance(error, av.HTTPClientError):
-        return "offers nothing at that path. Check the rest of the address"
-    if isinstance(getattr(error, "reason", None), ssl.SSLCertVerificationError):
-        return "has a certificate that is not trusted. Name its authority's file in SSL_CERT_FILE"
+        return LoginRefused, "refuses the login. Check the user, and give the password with --stream-password"
+    if 300 <= code < 400 or isinstance(error, Redirected):
+        return DeviceError, "points to another address, and Solomic opens only the one that you give. Give that one"
+    if 400 <= code < 500 or isinstance(error, av.HTTPClientError):
+        return DeviceError, "offers nothing at that path. Check the rest of the address"
+    if isinstance(untrusted := getattr(error, "reason", error), _Untrusted):
+        return DeviceError, (
+            "has a certificate that is not trusted. Name its authority's file in SSL_CERT_FILE, or, if you are sure "
+            f"that this is your camera, add --stream-certificate {untrusted}"
+        )
     if isinstance(error, EOFError | ValueError):
-        return "carries no sound that Solomic can read. Switch its audio on, as PCM, G.711, AAC, MP3 or Opus"
-    return "cannot be reached, or has stopped. Check the address and the network"
-
-
-class _Eager:
-    """Gives what has arrived, where a buffered reader would wait for all that FFmpeg asks for.
-
-    FFmpeg cannot pass on an exception, not even Ctrl+C. It is told that the sound has ended, and leaving raises it.
-    """
-
-    def __init__(self, stream: Any) -> None:
-        self._stream, self._start = stream, stream.read(4)
-        self._error: BaseException | None = None
-        self.is_wav = self._start in (b"RIFF", b"RF64")
-
-    def read(self, size: int) -> bytes:
-        start, self._start = self._start, b""
-        try:
-            return b"" if self._error else start or self._stream.read1(size)
-        except BaseException as error:
-            self._error = error
-            return b""
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._error:
-            raise self._error from None
-
-
-def _frames(source: str | _Eager) -> Iterator[tuple[np.ndarray, int]]:
-    """Each decoded frame as float32 (frames, channels), with its rate. A damaged packet is passed over."""
-    import av
-
-    options = _RTSP if isinstance(source, str) else _BYTES | (_WAV if source.is_wav else {})
-    timeout = PATIENCE_SECONDS if isinstance(source, str) else None
-    with av.open(source, "r", container_options=options, timeout=timeout) as container:
-        if not container.streams.audio:
-            raise EOFError
-        to_float = av.AudioResampler("flt")
-        for packet in container.demux(container.streams.audio[0]):
-            with suppress(av.InvalidDataError):
-                for frame in (one for decoded in packet.decode() for one in to_float.resample(decoded)):
-                    yield frame.to_ndarray().reshape(frame.samples, -1), frame.sample_rate
-
-
-def _blocks(frames: Iterator[tuple[np.ndarray, int]], channels: Channels) -> Iterator[Recording]:
-    """Short blocks. A reader that has fallen behind the clock gets all that is waiting, and can catch up."""
-    parts: list[np.ndarray] = []
-    gathered, due, asked = 0.0, None, time.monotonic()
-    for samples, rate in frames:
-        now = time.monotonic()
-        parts.append(samples[:, channel_columns(channels, samples.shape[1])])
-        gathered, due = gathered + len(samples) / rate, (due or now) + len(samples) / rate
-        is_behind = due < now and now - asked < _WAITED_SECONDS
-        if gathered >= (_LONGEST_BLOCK_SECONDS if is_behind else _BLOCK_SECONDS):
-            block = Recording(np.nan_to_num(np.concatenate(parts), posinf=1, neginf=-1), rate)
-            size = block.frames if due < now + gathered else round(2 * _BLOCK_SECONDS * rate)
-            yield from (block.part(start, start + size) for start in range(0, block.frames, size))
-            parts, gathered = [], 0.0
-        asked = time.monotonic()
+        return DeviceError, "carries no sound that Solomic can read. Switch it on, as PCM, G.711, AAC, MP3 or Opus"
+    return DeviceError, "cannot be reached, or has stopped. Check the address and the network"

@@ -16,6 +16,7 @@ from solomic.outputs.settings import Address
 
 KEEPALIVE_SECONDS = 15
 PATIENCE_SECONDS = 5.0
+_LOGIN_REFUSED = (0x86, 0x87)  # MQTT 5's reason codes for a bad password, and for no authorisation
 
 
 class Connection:
@@ -82,7 +83,7 @@ class Connection:
             failed = self._client.loop(seconds)
         except Exception as error:  # What answers on that port may be no broker at all.
             raise ConnectionError from error
-        if self._answer in ("Bad user name or password", "Not authorized"):
+        if self._answer is not None and self._answer.value in _LOGIN_REFUSED:
             raise Refused(f"Solomic cannot log in to the MQTT broker at {self._broker}. Check the user and password.")
         if failed:
             raise ConnectionError

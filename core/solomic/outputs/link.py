@@ -21,6 +21,17 @@ class Refused(Exception):
     """The receiver is there, and trying again soon will not help. The message names the cause and the remedy."""
 
 
+class Switch(Protocol):
+    """What Home Assistant's Listening switch works. It is called from a link's thread."""
+
+    def pause(self) -> None: ...
+
+    def resume(self) -> None: ...
+
+    def stay_paused(self) -> None:
+        """The broker remembers that an earlier run was switched off."""
+
+
 class Link(Protocol):
     """A connection to one receiver. Its calls come from one thread, may block, and raise `OSError` or `Refused`."""
 

@@ -4,12 +4,12 @@ import hashlib
 import json
 import secrets
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing, suppress
 
 from solomic.outputs.broker import Connection
 from solomic.outputs.home_assistant import HOME_ASSISTANT_STATUS, Topics, announcements
-from solomic.outputs.link import Refused, Subject
+from solomic.outputs.link import Refused, Subject, Switch
 from solomic.outputs.settings import Address
 from solomic.progress import Report
 from solomic.results.reading import Changes, Reading
@@ -28,11 +28,15 @@ _CALL, _ANSWER = "Who is there?", "Here."
 
 
 class MqttLink:
-    """Everything is retained, and published anew on each connection: a restarted broker may have forgotten it."""
+    """Publishes the readings to an MQTT broker as a Home Assistant device, and passes its switch on.
 
-    def __init__(self, address: Address, name: str, report: Report, pause: Callable[[bool], object]) -> None:
+    Everything is retained, and published anew on each connection: a restarted broker may have forgotten it.
+    """
+
+    def __init__(self, address: Address, name: str, report: Report, switch: Switch | None) -> None:
+        """Without a `switch` the link can only be tested, or remove the device."""
         self.title = f"the MQTT broker at {address}"
-        self._address, self._topics, self._report, self._pause = address, Topics(name), report, pause
+        self._address, self._topics, self._report, self._switch = address, Topics(name), report, switch
         self._token, self._has_spoken, self._has_complained = secrets.token_hex(8), False, False
         self._connection = Connection(address)
         self._start_afresh()
@@ -50,9 +54,8 @@ class MqttLink:
         self._start_afresh()
         with closing(Connection(self._address)) as probe:
             left = self._claim(probe)
-        if not self._has_spoken and left.get(topics.listening) == "OFF":
-            self._pause(True)  # A restart must not open a microphone that was switched off.
-            self._report("The Listening switch was left off. Turn it on in Home Assistant to go on.", False)
+        if self._switch and not self._has_spoken and left.get(topics.listening) == "OFF":
+            self._switch.stay_paused()
         # With one id for one name the broker ends a dead connection now, whose will would else say "offline" later.
         self._connection = Connection(self._address, f"solomic{hashlib.sha256(topics.node.encode()).hexdigest()[:16]}")
         self._connection.open(*topics.all, HOME_ASSISTANT_STATUS, will=(topics.availability, "offline"))
@@ -90,9 +93,10 @@ class MqttLink:
         self._subject, self._told = subject, reading
         wanted = {topic: json.dumps(entity) for topic, entity in announcements(topics, subject).items()}
         wanted[topics.state] = json.dumps(_state(reading))
-        wanted |= {topics.occupancy(place): _switch(place in reading.presence.occupied) for place in subject.places}
-        wanted |= {topics.listening: _switch(not reading.paused), topics.listener: self._token}
-        wanted[topics.availability] = "offline" if reading.estimate.failed else "online"
+        wanted |= {topics.occupancy(place): _on_or_off(place in reading.presence.occupied) for place in subject.places}
+        wanted |= {topics.listening: _on_or_off(not reading.paused), topics.listener: self._token}
+        # Also without a microphone: Home Assistant would hide the error and lock the switch of an offline device.
+        wanted[topics.availability] = "online"
         self._publish_only(wanted)
 
     def _has_aged(self, reading: Reading) -> bool:
@@ -118,8 +122,10 @@ class MqttLink:
             self._unechoed.pop(topic, None)
             if (topic, payload) == (topics.roll_call, _CALL):
                 connection.publish(topic, _ANSWER, retain=False)
-            elif topic == topics.switch and payload in ("ON", "OFF") and not is_retained:
-                self._pause(payload == "OFF")
+            elif self._switch and (topic, payload, is_retained) == (topics.switch, "OFF", False):
+                self._switch.pause()
+            elif self._switch and (topic, payload, is_retained) == (topics.switch, "ON", False):
+                self._switch.resume()
             elif (topic, payload, is_retained) == (HOME_ASSISTANT_STATUS, "online", False):
                 self._retained = {}
                 self._publish_only(self._wanted)
@@ -149,7 +155,7 @@ class MqttLink:
         return f"Solomic has logged in to {self.title}, which passes its messages on."
 
     def remove_device(self) -> int:
-        """Gives the number of topics that were cleared."""
+        """Clear the device's topics, and give their number."""
         with closing(Connection(self._address)) as probe:
             self._clear(probe, found := self._claim(probe))
         with closing(Connection(self._address)) as check:
@@ -159,7 +165,7 @@ class MqttLink:
         return len(found)
 
     def _clear(self, connection: Connection, topics: Iterable[str]) -> None:
-        """Sensors first. Home Assistant needs a moment for them, and logs errors if their state goes sooner."""
+        """Empty the topics, sensors first. Home Assistant logs errors if their state goes before they do."""
         for topic in sorted(topics):
             if topic == self._topics.state:
                 connection.wait(lambda: False, _REMOVING_SECONDS)
@@ -182,5 +188,5 @@ def _retained(connection: Connection) -> dict[str, str]:
     return {topic: payload for topic, payload, is_retained in found if is_retained and topic != HOME_ASSISTANT_STATUS}
 
 
-def _switch(is_on: bool) -> str:
+def _on_or_off(is_on: bool) -> str:
     return "ON" if is_on else "OFF"

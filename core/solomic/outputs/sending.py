@@ -4,12 +4,12 @@ import socket
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from typing import Self
 
 from solomic.errors import DeviceError, InputError
-from solomic.outputs.link import Link, Refused, Subject
+from solomic.outputs.link import Link, Refused, Subject, Switch
 from solomic.outputs.mqtt import MqttLink
 from solomic.outputs.osc import OscLink
 from solomic.outputs.settings import OutputSettings
@@ -26,42 +26,37 @@ _MOST_WAITING = 50
 
 
 class Outputs:
-    """Sends until it is closed. With no address in the settings it does nothing.
+    """Sends readings to every receiver in the settings until it is closed. With none it does nothing."""
 
-    `pause` is told the position of Home Assistant's switch, from another thread.
-    """
-
-    def __init__(
-        self, settings: OutputSettings, subject: Subject, report: Report, pause: Callable[[bool], object]
-    ) -> None:
+    def __init__(self, settings: OutputSettings, subject: Subject, report: Report, switch: Switch) -> None:
         if settings.osc and settings.adm_object and not (subject.region and subject.region.space.is_room):
             report("ADM-OSC needs angles or lengths, and this project has none. Solomic's own messages are sent.", True)
-        self._couriers = [_Courier(link, report) for link in _links(settings, subject.name, report, pause)]
+        self._threads = [_LinkThread(link, report) for link in _links(settings, subject.name, report, switch)]
 
     def send(self, reading: Reading, subject: Subject) -> None:
-        """Returns at once."""
-        for courier in self._couriers:
-            courier.waiting.append((reading, subject))
-            courier.woken.set()
+        """Queue a reading for each receiver, and return at once."""
+        for thread in self._threads:
+            thread.waiting.append((reading, subject))
+            thread.woken.set()
 
     def __enter__(self) -> Self:
-        """Waits briefly for the broker, which may know that the microphone is to stay closed."""
+        """Wait briefly for the broker, which may know that the microphone is to stay closed."""
         deadline = time.monotonic() + _OPENING_SECONDS
-        for courier in self._couriers:
-            courier.tried.wait(max(deadline - time.monotonic(), 0))
+        for thread in self._threads:
+            thread.tried.wait(max(deadline - time.monotonic(), 0))
         return self
 
     def __exit__(self, *_: object) -> None:
         deadline = time.monotonic() + _CLOSING_SECONDS
-        for courier in self._couriers:
-            courier.closing.set()
-            courier.woken.set()
-        for courier in self._couriers:
-            courier.finish(deadline)
+        for thread in self._threads:
+            thread.closing.set()
+            thread.woken.set()
+        for thread in self._threads:
+            thread.finish(deadline)
 
 
 def try_outputs(settings: OutputSettings, name: str) -> list[tuple[str, bool]]:
-    """For each output a sentence on how it fared, and whether that names a problem. No sensor changes."""
+    """Test each output without changing a sensor. Gives a sentence for each, and whether that names a problem."""
     results = []
     for link in _links(settings, name):
         try:
@@ -76,7 +71,7 @@ def remove_device(settings: OutputSettings, name: str) -> str:
     """Clear the name's topics, so that Home Assistant forgets the device. Says what was done."""
     if not settings.mqtt:
         raise InputError("No MQTT broker is given. Give the one that has the device.")
-    link = MqttLink(settings.mqtt, name, _unheeded, _unheeded)
+    link = MqttLink(settings.mqtt, name, _ignore, None)
     try:
         if link.remove_device():
             return f"The device “Solomic {name}” was removed from {link.title}."
@@ -85,17 +80,17 @@ def remove_device(settings: OutputSettings, name: str) -> str:
     return f"There is no device “Solomic {name}” on {link.title}."
 
 
-def _unheeded(*_: object) -> None:
-    """For a link that is only tried."""
+def _ignore(*_: object) -> None:
+    """Drop the reports of a link that is only tried."""
 
 
 def _links(
-    settings: OutputSettings, name: str, report: Report = _unheeded, pause: Callable[[bool], object] = _unheeded
+    settings: OutputSettings, name: str, report: Report = _ignore, switch: Switch | None = None
 ) -> Iterator[Link]:
     if settings.osc:
         yield OscLink(settings.osc, settings.adm_object, settings.clockwise)
     if settings.mqtt:
-        yield MqttLink(settings.mqtt, name, report, pause)
+        yield MqttLink(settings.mqtt, name, report, switch)
 
 
 def _problem(link: Link, error: Exception) -> str:
@@ -106,8 +101,8 @@ def _problem(link: Link, error: Exception) -> str:
     return f"Solomic cannot reach {link.title}. Check the address, and that the receiver is running."
 
 
-class _Courier:
-    """Opens a link again whenever it fails, and reports each cause once until the link is mended."""
+class _LinkThread:
+    """Serves one link. It opens it again whenever it fails, and reports each cause once until it is mended."""
 
     def __init__(self, link: Link, report: Report) -> None:
         self._link, self._report = link, report

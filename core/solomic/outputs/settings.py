@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote, urlsplit
 
 from solomic.calibration import Calibration
-from solomic.capture.preferences import load_settings, save_settings
+from solomic.capture.user_settings import load_settings, save_settings
 from solomic.errors import InputError, SolomicError
 from solomic.progress import Report
 

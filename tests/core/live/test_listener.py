@@ -4,8 +4,8 @@ from itertools import groupby, islice
 import numpy as np
 import pytest
 
-from solomic import Calibration, Recording
-from solomic.live import AudioInput, Listener, presence
+from solomic import Calibration, DeviceError, ProjectError, Recording
+from solomic.live import AudioInput, Learner, Listener, learner, presence
 from solomic.live import listener as listening
 from solomic.outputs import Address, OutputSettings
 from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE
@@ -133,6 +133,74 @@ def test_home_assistants_switch_closes_the_microphone(places_copy, broker, monke
         assert len(list(readings)) <= 1 and not is_open
 
 
+def unplugged():
+    raise DeviceError("The microphone is not connected.")
+
+
+def test_a_pause_outlasts_a_restart_without_any_broker_until_it_is_ended(places_copy):
+    def first_status(audio, resume=False):
+        listener = Listener(places_copy, audio, print)
+        if resume:
+            listener.resume()
+        with closing(listener.readings()) as readings:
+            return next(readings).status
+
+    Listener(places_copy, microphone := source(hiss(1), kind="microphone"), print).pause()
+    assert first_status(AudioInput("microphone", unplugged)) == "paused"  # Opening it would raise.
+    assert first_status(source(hiss(1))) == "quiet"  # A file has nothing to do with the switch.
+    assert [first_status(microphone, resume) for resume in (False, True, False)] == ["paused", "quiet", "quiet"]
+
+
+def test_a_switch_that_cannot_be_saved_is_reported_and_still_pauses(places_copy, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("SOLOMIC_SETTINGS", str(tmp_path / "file" / "settings"))
+    problems = []
+    microphone = AudioInput("microphone", unplugged)
+    listener = Listener(places_copy, microphone, lambda _, bad: problems.append(bad), OutputSettings())
+    listener.pause()
+    assert listener.is_paused and problems == [True, False]
+
+
+def test_the_last_place_survives_a_restart_and_is_not_occupied(places_copy):
+    before = hear(places_copy, said("door", 3), kind="microphone")[1][-1].presence
+    after = hear(places_copy, hiss(1), kind="microphone")[1][0].presence
+    assert (after.last_place, after.last_heard, after.occupied) == ("door", before.last_heard, ())
+    assert hear(places_copy, hiss(1))[1][0].presence.last_place is None
+    places_copy.ignore_place("door")
+    assert hear(places_copy, hiss(1), kind="microphone")[1][0].presence.last_place is None
+
+
+def test_a_microphone_that_is_missing_from_the_start_is_shown_in_home_assistant(places_copy, broker, monkeypatch):
+    monkeypatch.setattr(listening, "RETRY_SECONDS", 0.01)
+    monkeypatch.setenv("SOLOMIC_MQTT_PASSWORD", PASSWORD)
+    microphone, outputs = AudioInput("microphone", unplugged), OutputSettings(mqtt=Address.of_mqtt(broker.address))
+    with pytest.raises(DeviceError):
+        next(Listener(places_copy, microphone, print).readings())
+    with closing(Listener(places_copy, microphone, print, outputs).readings()) as readings:
+        eventually(lambda: next(readings) and broker.payloads("/availability"))
+        broker.publish("solomic/home/listening/set", "OFF")
+        eventually(lambda: next(readings) and len(broker.states) == 2)
+        assert [state["status"] for state in broker.states] == ["error", "paused"]
+        assert broker.payloads("/availability") == ["online"]
+    listener = Listener(places_copy, microphone, print, outputs)
+    listener.resume()  # The broker still holds OFF, and the user's word is newer.
+    with closing(listener.readings()) as readings:
+        assert next(readings).status == "error"
+
+
+def test_talk_that_a_locked_project_cannot_take_is_not_lost_in_silence(places_copy, monkeypatch):
+    monkeypatch.setattr(learner, "_LAST_SAVE_SECONDS", 0)
+    reader = Calibration.open(places_copy.path, read_only=True)
+    listener = Listener(reader, source(said("sofa", 8)), print)
+    learning = Learner(reader, listener, print)
+    learning.enabled = True
+    list(listener.readings())
+    with pytest.raises(ProjectError, match="is lost"):
+        learning.close()
+    places_copy.close()
+    learning.close()
+
+
 def test_the_name_that_version_0_1_kept_for_all_projects_moves_into_the_first(places_copy, project_copy):
     OutputSettings(mqtt_name="Den").save()
     for project in (places_copy, project_copy):
@@ -147,7 +215,7 @@ def test_the_name_that_version_0_1_kept_for_all_projects_moves_into_the_first(pl
 def test_a_paused_file_is_passed_over_and_ends(places_copy):
     listener = Listener(places_copy, source(said("sofa", 1)), print)
     listener.pause()
-    assert [reading.status for reading in islice(listener.readings(), 20)] == ["paused"] * 8
+    assert [reading.status for reading in listener.readings()] == ["paused"] * 20
 
 
 def test_talk_from_elsewhere_stays_unknown_between_its_words(places_copy):

@@ -117,10 +117,12 @@ def test_old_names_leave_nothing_behind_and_the_device_can_be_removed(broker, co
     assert "no device" in remove_device(settings, "den")
 
 
-def test_a_lost_microphone_makes_the_sensors_unavailable(broker, connect):
+def test_a_lost_microphone_shows_as_an_error_and_leaves_the_switch_usable(broker, connect):
     with connect() as to:
-        to.send(SOFA, Estimate(failed=True), Estimate(failed=True), SOFA)
-        eventually(lambda: broker.payloads("/availability") == ["online", "offline", "online"])
+        to.send(SOFA, Estimate(failed=True), Estimate(failed=True))
+        eventually(lambda: [state["status"] for state in broker.states] == ["ok", "error"])
+        broker.publish("solomic/room/listening/set", "OFF")
+        assert eventually(lambda: to.pauses) == [True] and broker.payloads("/availability") == ["online"]
 
 
 def test_home_assistant_switches_and_is_told_everything_when_it_starts(broker, connect):
@@ -163,7 +165,7 @@ def test_after_a_power_cut_the_dead_connection_has_no_last_word_and_a_pause_hold
     broker, connect, settings, monkeypatch
 ):
     monkeypatch.setattr(mqtt, "ROLL_CALL_SECONDS", 0.2)
-    dead = mqtt.MqttLink(settings.mqtt, "room", print, print)
+    dead = mqtt.MqttLink(settings.mqtt, "room", print, None)
     dead.open()
     dead.send(Reading(QUIET, paused=True), ROOM)
     eventually(lambda: broker.payloads("/availability"))
