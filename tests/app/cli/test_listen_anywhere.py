@@ -67,7 +67,7 @@ def test_ctrl_c_ends_a_stall_before_it_is_noticed(places_path, sofa, option):
         variables = os.environ | {"SOLOMIC_STREAM": f"rtsp://{LOGIN}@{server.place}/a"}
         command = [sys.executable, "-c", code, "listen", places_path, "--json", option]
         with subprocess.Popen(command, env=variables, **pipes) as process:
-            process.stdin.write(endless_wav(sofa))
+            process.stdin.write(b"" if option == "--stream" else endless_wav(sofa))
             process.stdin.flush()
             assert any(json.loads(line)["time"] >= 2.8 for line in process.stdout)
             process.send_signal(signal.SIGINT)
