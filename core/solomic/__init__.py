@@ -15,6 +15,7 @@ from solomic.io.audio import read_audio
 from solomic.io.importing import read_source
 from solomic.io.options import ImportOptions, Question
 from solomic.io.turns import write_turns
+from solomic.models.rejection import Rejection
 from solomic.models.settings import Settings
 from solomic.results.estimate import Estimate
 from solomic.results.model import Model, PlaceModel
@@ -40,6 +41,7 @@ __all__ = [
     "ProjectError",
     "Question",
     "Recording",
+    "Rejection",
     "Settings",
     "SolomicError",
     "Take",

@@ -29,7 +29,6 @@ from solomic.io.joining import Marks
 from solomic.io.long_recordings import LongRecordings, Sounds
 from solomic.io.merging import beside
 from solomic.io.options import ImportOptions
-from solomic.models.answering import locate_recording
 from solomic.models.diffusion import Watch
 from solomic.models.places.memory import Memory, Offer
 from solomic.models.settings import Settings
@@ -38,13 +37,15 @@ from solomic.project import timelines
 from solomic.project.project import Imported, Project
 from solomic.project.runs import TrainingRun
 from solomic.project.status import Status
+from solomic.results.answering import locate_recording
 from solomic.results.estimate import Estimate
+from solomic.results.findings import Disagreement, Finding
 from solomic.results.model import AnyModel, Model, PlaceModel
 from solomic.results.verdict import Verdict, judge
 from solomic.showing import Records, counted
-from solomic.training.batches import Cause, Disagreement, disagreements
+from solomic.training.batches import disagreements
 from solomic.training.train import train_any
-from solomic.validation.audit.labels import Finding
+from solomic.validation.audit.findings import Cause
 
 
 class Calibration:

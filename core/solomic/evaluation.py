@@ -15,45 +15,49 @@ from solomic.io.importing import Files, read_source
 from solomic.io.locating import estimate_header, estimate_row
 from solomic.io.options import ImportOptions, Question
 from solomic.io.writing import write_csv
-from solomic.models.answering import locate_recording
+from solomic.messages import evaluation as messages
+from solomic.messages.answers import REASONS
+from solomic.models.rejection import Rejection
 from solomic.progress import Progress, silent
+from solomic.results.answering import locate_recording
 from solomic.results.estimate import Estimate
 from solomic.results.model import AnyModel, PlaceModel
-from solomic.showing import Records, counted, records_of, short_repr
+from solomic.showing import Records, counted, records_of
 from solomic.validation.confusion import Confusion
+from solomic.validation.metrics import Scores
 
 RESPONSE_SECONDS = 1.0
 _WORST = 5
 _NO_WIDTH = 1e-9
 
 
-@dataclass(frozen=True)
-class Scores:
-    """The errors are of the answered recordings, in the project's unit, and None without any."""
-
-    answered: float
-    rmse: float | None = None
-    median: float | None = None
-
-    def __repr__(self) -> str:
-        return short_repr(self)
-
-    @classmethod
-    def of(cls, errors: np.ndarray) -> "Scores":
-        """From an error for each recording; NaN for no answer."""
-        known = errors[~np.isnan(errors)]
-        if not len(known):
-            return cls(0.0)
-        return cls(len(known) / len(errors), float(np.sqrt(np.mean(np.square(known)))), float(np.median(known)))
-
-
 @dataclass(frozen=True, eq=False)
 class Evaluation:
+    """A model's answers to a test set, as `evaluate` gives them. Errors are in the project's unit.
+
+    Attributes
+    ----------
+    estimates : tuple of Estimate
+        Each with its `file`, and its `truth` or `true_place`.
+    final, diffusion : Scores
+        The share `answered`, the `rmse` and the `median` error: of the final answer, and of the diffusion map alone.
+    errors : ndarray of shape (estimates,)
+        NaN for unknown.
+    coverage : float or None
+        The share of the 90% intervals that hold the truth.
+    confusion : Confusion or None
+        For places.
+    failures : tuple of Estimate
+        The files that could not be read, and count in no figure.
+    known : int
+        How many of the recordings the model was trained on.
+    """
+
     name: str  # of the test set
     model: AnyModel
-    estimates: tuple[Estimate, ...]  # each with its file and its truth
-    failures: tuple[Estimate, ...] = ()  # files that could not be read, and count in no figure
-    known: int = 0  # how many of the recordings the model was trained on
+    estimates: tuple[Estimate, ...]
+    failures: tuple[Estimate, ...] = ()
+    known: int = 0
     remarks: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
@@ -66,20 +70,25 @@ class Evaluation:
 
     @cached_property
     def errors(self) -> np.ndarray:
-        """Of the final answer to each recording; NaN for unknown, and for places."""
+        """The error of the final answer to each recording; NaN for unknown, and for places."""
         return np.array([self._error(one.position, one.truth) for one in self.estimates])
 
     @cached_property
     def diffusion_errors(self) -> np.ndarray:
+        """The same for the diffusion map's own estimate."""
         return np.array([self._error(one.diffusion_position, one.truth) for one in self.estimates])
 
     @property
     def final(self) -> Scores:
+        """The scores of the final answers."""
         return Scores(self.confusion.answered or 0.0) if self.confusion else Scores.of(self.errors)
 
     @property
     def diffusion(self) -> Scores | None:
-        """It has no unknown, so its errors include the recordings that the final answer refused."""
+        """The scores of the diffusion map alone; None for places.
+
+        It has no unknown, so its errors include the recordings that the final answer refused.
+        """
         return None if self.confusion else Scores.of(self.diffusion_errors)
 
     @cached_property
@@ -97,14 +106,14 @@ class Evaluation:
 
     @cached_property
     def confusion(self) -> Confusion | None:
-        """In a project of places."""
+        """Which places were taken for which; None for positions."""
         if not isinstance(self.model, PlaceModel):
             return None
         truths, answers = zip(*((one.true_place, one.place) for one in self.estimates), strict=True)
         return Confusion.of(truths, answers, self.model.places)
 
     def worst(self, count: int = _WORST) -> list[Estimate]:
-        """The largest errors or the surest wrong names first, then recordings that came out as unknown."""
+        """The worst estimates: the largest errors or the surest wrong names, and then some unknown ones."""
         answered = [one for one in self.estimates if one.state == "ok"]
         unknown = [one for one in self.estimates if one.state != "ok"]
         if self.confusion:
@@ -116,35 +125,25 @@ class Evaluation:
 
     def headline(self) -> list[tuple[str, str]]:
         """The main figures as text, each under its caption."""
-        if table := self.confusion:
-            shares = {"Right": table.right, "Wrong": table.wrong, "Answered": table.answered}
-            return [(caption, _percent(share)) for caption, share in shares.items()]
-        return [
-            ("RMS error", self.space.format_distance(self.final.rmse)),
-            ("Median error", self.space.format_distance(self.final.median)),
-            ("Answered", _percent(self.final.answered)),
-            ("90% intervals that hold", _percent(self.coverage)),
-        ]
+        if self.confusion:
+            return messages.place_headline(self.confusion)
+        return messages.position_headline(self.final, self.coverage, self.space)
 
     def details(self) -> list[str]:
         """What goes with the headline, in sentences."""
-        sentences = [f"{counted(len(self.estimates), 'recording')} from {self.name}."]
-        if self.known:
-            sentences.append(f"The model was trained on {self.known:,} of them, so these figures flatter it.")
-        if (scores := self.diffusion) and scores.answered:
-            rmse, median = map(self.space.format_distance, (scores.rmse, scores.median))
-            sentences.append(
-                f"The diffusion map alone answered {_percent(scores.answered)}, with an RMS error of "
-                f"{rmse} and a median of {median}."
-            )
-        if self.confusion and (elsewhere := self.confusion.counts[-1]).any():
-            sentences.append(f"Of {elsewhere.sum():,} from other places, {elsewhere[:-1].sum():,} were given a name.")
-        if self.failures:
-            sentences.append(f"{counted(len(self.failures), 'file')} could not be read.")
+        sentences = messages.details(
+            self.name,
+            asked=len(self.estimates),
+            known=self.known,
+            failed=len(self.failures),
+            diffusion=self.diffusion,
+            table=self.confusion,
+            space=self.space,
+        )
         return [*sentences, *self.remarks]
 
     def outcome(self, estimate: Estimate) -> str:
-        """Such as 'At 12°, found 12.4°: 0.4° off.'"""
+        """One estimate against its truth, such as 'At 12°, found 12.4°: 0.4° off'."""
         truth = estimate.true_place or self.space.format(self.space.position(estimate.truth or {}))
         if estimate.place is not None:
             return f"At {truth}, taken for {estimate.place}."
@@ -155,6 +154,7 @@ class Evaluation:
         return f"At {truth}, found {found}: {error} off."
 
     def to_json(self) -> dict[str, Any]:
+        """The figures and every file's answer, as `solomic evaluate --json` prints them."""
         table, diffusion = self.confusion, self.diffusion
         return {
             "recordings": len(self.estimates),
@@ -180,10 +180,11 @@ class Evaluation:
         return header if self.confusion else [*header, "error", "error_diffusion"], rows
 
     def records(self) -> Records:
-        """The rows of `table`."""
+        """The rows of `table`, for `pandas.DataFrame`."""
         return records_of(*self.table())
 
     def write_csv(self, path: str | Path) -> None:
+        """Save `table` as a CSV file."""
         write_csv(path, *self.table())
 
     def _file_json(self, one: Estimate) -> dict[str, Any]:
@@ -196,18 +197,43 @@ class Evaluation:
         return float(self.space.distance(self.space.position(found), self.space.position(truth)))
 
 
-def _percent(share: float | None) -> str:
-    """Never rounded to all or none."""
-    return "–" if share is None else f"{share if share in (0, 1) else np.clip(share, 0.01, 0.99):.0%}"
-
-
 def evaluate(
     calibration: Calibration, files: Files, options: ImportOptions | None = None, progress: Progress = silent
 ) -> Evaluation:
-    """Locate labelled recordings: whatever an import reads, or (Recording, label) pairs. Nothing is stored."""
+    """Locate labelled recordings with a calibration's model, and compare the answers with the labels.
+
+    Nothing is stored.
+
+    Parameters
+    ----------
+    calibration : Calibration
+        With a trained model.
+    files : path, list of paths, or list of (Recording, label)
+        Whatever an import reads. Recordings that are unlabelled or excluded are left out.
+    options : ImportOptions, optional
+    progress : callable, optional
+        Called with a stage's name and the share done. It cancels by raising `Cancelled`.
+
+    Returns
+    -------
+    Evaluation
+
+    Raises
+    ------
+    ModelError
+        If there is no current model, or it has too few labels to name a position.
+    InputError
+        If no recording is labelled, or none can be read. A `Question` asks for a missing option.
+
+    Examples
+    --------
+    >>> tested = solomic.evaluate(room, [(solomic.read_audio("unknown.wav"), 23.4)])
+    >>> tested.final.answered, tested.final.rmse < 0.3
+    (1.0, True)
+    """
     model, space = calibration.model, calibration.space
     if model.validation is None:
-        raise ModelError("Too few takes have labels to name a position. Label some, and train again.")
+        raise ModelError(REASONS[Rejection.UNLABELLED])
     source = read_source(files, options, space)
     items = [item for item in source.items if item.labels.site(space) and not item.labels.excluded]
     if not items:
@@ -218,7 +244,7 @@ def evaluate(
         labels = item.labels
         try:
             recording = item.load()
-            estimate = locate_recording(model, _question(recording, labels, done))
+            estimate = locate_recording(model, _query(recording, labels, done))
             known += recording.digest() in trained
         except Question:
             raise
@@ -230,16 +256,17 @@ def evaluate(
     failures = tuple(one for one in estimates if one.failed)
     if len(failures) == len(estimates):
         raise InputError(f"None of the recordings can be used. {failures[0].reason}")
-    remarks = list(source.remarks)
-    if skipped := len(source.items) - len(items):
-        remarks.append(f"Left out as unlabelled or excluded: {counted(skipped, 'recording')}.")
-    if any(item.labels.is_response for item in items):
-        remarks.append(f"Each impulse response was asked as {RESPONSE_SECONDS:g} s of white noise played through it.")
+    has_responses = any(item.labels.is_response for item in items)
+    remarks = [
+        *source.remarks,
+        *messages.remarks(len(source.items) - len(items), RESPONSE_SECONDS if has_responses else None),
+    ]
     read = tuple(one for one in estimates if not one.failed)
     return Evaluation(source.name, model, read, failures, known, tuple(remarks))
 
 
-def _question(recording: Recording, labels: Labels, seed: int) -> Recording:
+def _query(recording: Recording, labels: Labels, seed: int) -> Recording:
+    """What to ask for a labelled recording: its steady part, or noise played through it if it is a response."""
     if not labels.is_response:
         return recording.part(*labels.steady) if labels.steady else recording
     from scipy.signal import fftconvolve  # slow to import

@@ -119,7 +119,7 @@ def offers(project: Project, model: PlaceModel) -> tuple[Offer, ...]:
         segments = memory[_rows(memory, offer)[evenly(len(offer.heard), 5)]].segments(model.inputs)
         return bool(np.median([recogniser.llr(segment)[0].max() for segment in segments]) > recogniser.threshold)
 
-    unknown = [offer for offer in memory.offers(model) if not is_known(offer)]
+    unknown = [offer for offer in memory.offers(recogniser.similarity, model.inputs) if not is_known(offer)]
     return tuple(replace(offer, number=number) for number, offer in enumerate(unknown, 1))
 
 

@@ -14,26 +14,32 @@ _LONGEST_TEXT = 80
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, such as '1 take' or '2,000 takes'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def some_of(names: Sequence[str], most: int = 3) -> str:
+    """The first few names, such as 'a, b, c and 4 more'."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def clock_text(seconds: float) -> str:
-    """m:ss, or from an hour on h:mm:ss."""
+    """A duration as m:ss, or from an hour on as h:mm:ss."""
     minutes, second = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"
 
 
 def records_of(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Records:
+    """Turn a table into one dictionary for each row, with numpy's scalars as plain values."""
     plain = ([value.item() if isinstance(value, np.generic) else value for value in row] for row in rows)
     return [dict(zip(header, row, strict=True)) for row in plain]
 
 
 def short_repr(record: Any, *names: str) -> str:
-    """Of a dataclass: these attributes, or else the fields that are off their defaults. Whatever is long is counted."""
+    """A one-line repr of a dataclass, in which arrays and long collections are counted and not printed.
+
+    It shows the named attributes, or else the fields that differ from their defaults.
+    """
     if not names:
         fields = [field for field in dataclasses.fields(record) if field.repr]
         names = tuple(field.name for field in fields if _short(getattr(record, field.name)) != _short(field.default))

@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from solomic import Calibration, Grade, InputError, ModelError, SolomicError
 from solomic.capture import CheckResult, MorningCheck, PlaceCheck, PlaceCheckResult
-from solomic.training.batches import Disagreement
-from solomic.validation.audit.labels import Finding
+from solomic.results import Limit
+from solomic.results.findings import Disagreement, Finding
 from solomic_app.cli import console, equipment, locate, record_places, recording
 from solomic_app.cli.batches import batch_line
 from solomic_app.cli.places import place_lines
@@ -56,9 +56,10 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
             apart = calibration.disagreements(progress)
     missing = len(calibration.status.remaining)
     passed, figures, lines = not (unchecked or apart or (findings and not corrected)), {}, []
+    verdict_names_a_take = False
     if space.is_places and not unchecked:  # Their check is the model's own test.
         model, verdict = calibration.model, calibration.verdict()
-        passed = verdict.grade is Grade.GOOD
+        passed, verdict_names_a_take = verdict.grade is Grade.GOOD, verdict.cause is Limit.WRONG_LABELS
         figures = model_json(model, verdict) | {"passed": passed}
         lines = [*place_lines(calibration), *model_lines(model, verdict)]
     if options.json:
@@ -82,10 +83,9 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
         for one in apart:
             console.say(one.message, batch_line(calibration.project.batch(one.batch)))
             print(f"To exclude it: solomic batches {options.project} --exclude {one.batch}")
-        said = [_applied(finding) if corrected else finding.message for finding in findings]
-        for line in said or [unchecked or "No take contradicts its label."]:
-            if not any(earlier.endswith(line) for earlier in lines):  # The verdict may have said it.
-                console.say(line)
+        said = [finding.corrected_message if corrected else finding.message for finding in findings]
+        if not (verdict_names_a_take and len(findings) == 1 and not corrected):
+            console.say(*said or [unchecked or "No take contradicts its label."])
         if corrected:
             print("The model is trained again.")
         elif findings:
@@ -93,14 +93,8 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
     return int(not passed)
 
 
-def _applied(finding: Finding) -> str:
-    """The finding, with what was done about it in place of its question."""
-    statement = finding.message.rpartition(". ")[0] + "." if finding.message.endswith("?") else finding.message
-    return f"{statement} {'Corrected' if finding.positions or finding.place else 'Excluded'}."
-
-
 def _disagreement_json(one: Disagreement) -> dict[str, object]:
-    return {"batch": one.batch, "against": one.against, "cause": one.cause.name.lower(), "message": one.message}
+    return {"batch": one.batch, "against": one.against, "cause": one.cause.value, "message": one.message}
 
 
 def _finding_json(calibration: Calibration, finding: Finding) -> dict[str, object]:

@@ -64,8 +64,8 @@ def model_json(model: AnyModel, verdict: Verdict) -> dict[str, Any]:
 
 
 def model_lines(model: AnyModel, verdict: Verdict) -> list[str]:
-    """The verdict takes the place of the summary's last sentence, its advice."""
-    lines = [str(verdict), *model.summary()[:-1]]
+    """The verdict, which includes the advice, and then the model's figures."""
+    lines = [str(verdict), *model.remarks, *model.figures()]
     if isinstance(model, PlaceModel):
         return [*lines, *confusion_lines(model.validation.confusion)]
     diffusion, (low, high) = model.diffusion, model.diffusion.band_hz

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QMenu, QWidget
 
-from solomic.training.batches import Disagreement
-from solomic.validation.audit.labels import Finding
+from solomic.results.findings import Disagreement, Finding
 from solomic_app.gui.session import Session
 from solomic_app.gui.theme import Tone
 from solomic_app.gui.widgets import GAP, Notice, button, column, link, row

@@ -4,10 +4,9 @@ from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, SolomicError, Verdict
 from solomic.project.status import Status
+from solomic.results.findings import Disagreement, Finding
 from solomic.results.model import AnyModel
 from solomic.results.verdict import judge
-from solomic.training.batches import Disagreement
-from solomic.validation.audit.labels import Finding
 from solomic_app.gui.jobs import Job, Jobs
 
 

@@ -18,7 +18,7 @@ _FLOOR_STEPS = 100
 
 
 def step_levels(recording: Recording) -> np.ndarray:
-    """In dBFS, for each whole step."""
+    """The level of each whole step of 0.1 s, in dBFS, in the band of a voice and the loudest channel."""
     size = round(STEP_SECONDS * recording.rate)
     window, (low, high) = np.hanning(size), (round(hertz * STEP_SECONDS) for hertz in _BAND_HZ)
     steps = (recording.samples[start : start + size].T for start in range(0, recording.frames - size + 1, size))
@@ -27,15 +27,20 @@ def step_levels(recording: Recording) -> np.ndarray:
 
 
 def floor_of(levels: np.ndarray, quantile: float = _FLOOR_QUANTILE) -> float:
+    """The noise floor in dB under the latest `step_levels`."""
     return max(float(np.quantile(levels[-_FLOOR_STEPS:], quantile)), _LOWEST_FLOOR_DB)
 
 
 def is_sound(level_db: float, floor_db: float) -> bool:
+    """Whether a level stands far enough over the noise floor to be more than a pause."""
     return level_db > floor_db + _OVER_THE_FLOOR_DB
 
 
 def sound_seconds(recording: Recording) -> float:
-    """Of a whole file. A steady one has no pauses to judge by, and is taken for a loudspeaker's noise."""
+    """How many seconds of a whole recording are no pause.
+
+    A steady one has no pauses to judge by, and is taken for a loudspeaker's noise.
+    """
     levels = step_levels(recording)
     if len(levels) < 2 or np.ptp(np.quantile(levels, [_FLOOR_QUANTILE, 1 - _FLOOR_QUANTILE])) < _OVER_THE_FLOOR_DB:
         return round(recording.seconds, 1)

@@ -1,4 +1,4 @@
-"""Brings takes from sessions of different temperatures to the temperature of the largest session."""
+"""Prepares takes for training: drops the channels that add nothing, and brings all sessions to one temperature."""
 
 from dataclasses import replace
 from itertools import islice
@@ -22,7 +22,10 @@ _LEAST_C, _EVIDENT = 0.25, 10.0
 
 
 def prepared(data: TrainingSet) -> tuple[Channels, TrainingSet]:
-    """The takes as the method sees them: without channels that add nothing, and at one temperature."""
+    """The channels that are used, and the takes with only those, at the temperature of the largest session.
+
+    Both are decided on a few sampled takes. The others are changed as they are read.
+    """
     channels = Channels.of_all(data)
     data = data.mapped(lambda _, spectra: channels.select(spectra))
     warmer = session_temperatures(data)
@@ -32,7 +35,10 @@ def prepared(data: TrainingSet) -> tuple[Channels, TrainingSet]:
 
 
 def session_temperatures(data: TrainingSet) -> np.ndarray:
-    """For each take, how much warmer its session was. Each is held against the nearest takes of those before it."""
+    """For each take, how many °C warmer its session was than the largest one.
+
+    Each session is compared with the nearest takes of those that were settled before it.
+    """
     warmer, known = np.zeros(len(data)), data.has_site
     sessions, sizes = np.unique(data.sessions[known], return_counts=True)
     if Kind.PARAMETER in data.space.kinds or len(sessions) < 2:
@@ -57,6 +63,7 @@ def session_temperatures(data: TrainingSet) -> np.ndarray:
 
 
 def _best_warming(data: TrainingSet, layout: Layout, pairs: list[tuple[int, np.ndarray]], warmer: np.ndarray) -> float:
+    """The change in °C at which the takes' echoes correlate best with their partners', or 0 if none is evident."""
     subbands = layout.subbands.select(layout.subbands.has_source & layout.subbands.echoes)
     correlations = np.zeros((len(WARMER_C), len(subbands)))
     takes = data.load(np.array([one for row, partners in pairs for one in (row, *partners)], int), layout.bins)
@@ -73,6 +80,7 @@ def _best_warming(data: TrainingSet, layout: Layout, pairs: list[tuple[int, np.n
 
 
 def _cooled(spectra: Spectra, warmer_c: float) -> Spectra:
+    """The spectra as they would have been without that warming."""
     if not warmer_c:
         return spectra
     channels, bins = spectra.power.shape

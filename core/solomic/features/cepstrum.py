@@ -1,7 +1,9 @@
 """Cepstral features: for each half octave of a spectrum, the strength of its ripple at each echo delay.
 
-An echo that arrives τ late ripples the log spectrum with a period of 1/τ, so a cosine transform of a band sorts it
-by delay. The coefficients of one band, one range of delays and one kind of channel component form a sub-band. Within a
+An echo that arrives τ late ripples the log spectrum with a period of 1/τ. So the cosine transform of a band, its
+cepstrum, sorts the echoes by delay, which is called quefrency there.
+
+The coefficients of one band, one range of quefrencies and one kind of channel component form a sub-band. Within a
 sub-band they change with position at one pace, and a source disturbs them alike: a voice's formants lie below 3 ms,
 and its pitch near 4 to 12 ms.
 """
@@ -36,12 +38,15 @@ class Component(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Subbands:
-    """Some or all of a layout's sub-bands. A sub-band's coefficients lie together, and those of the mean come first."""
+    """Some or all of a layout's sub-bands, with the sums and repeats between them and their coefficients.
+
+    A sub-band's coefficients lie together, and those of the channels' mean come first.
+    """
 
     columns: np.ndarray  # for each coefficient, its index in the whole layout
     sizes: np.ndarray  # this and the rest: for each sub-band
     hertz: np.ndarray  # the band's centre; 0 for the envelope, which spans all bands
-    quefrency: np.ndarray  # the shortest delay in it
+    quefrency: np.ndarray  # the shortest echo delay in it, in seconds
     component: np.ndarray
 
     def __len__(self) -> int:
@@ -49,11 +54,12 @@ class Subbands:
 
     @cached_property
     def echoes(self) -> np.ndarray:
-        """The sub-bands that hold the room's echoes. A head, a loudspeaker or a voice shapes only shorter delays."""
+        """Flags the sub-bands that hold the room's echoes. A head, a loudspeaker or a voice shapes only the others."""
         return self.quefrency >= ECHO_DELAY_S
 
     @cached_property
     def has_source(self) -> np.ndarray:
+        """Flags the sub-bands of the channels' mean, in which the source's own spectrum does not cancel."""
         return self.component == Component.MEAN
 
     @cached_property
@@ -62,33 +68,36 @@ class Subbands:
 
     @cached_property
     def spans(self) -> list[slice]:
+        """For each sub-band, where its coefficients lie."""
         return [slice(start, start + size) for start, size in zip(self.starts, self.sizes, strict=True)]
 
     def select(self, chosen: np.ndarray) -> "Subbands":
-        """By a flag for each sub-band."""
+        """The sub-bands whose flag is set."""
         by_subband = (values[chosen] for values in (self.sizes, self.hertz, self.quefrency, self.component))
         return Subbands(self.columns[self.per_coefficient(chosen)], *by_subband)
 
     def per_subband(self, values: np.ndarray) -> np.ndarray:
-        """Sums over each sub-band along the last axis."""
+        """Sum (..., coefficients) over each sub-band, to (..., sub-bands)."""
         return np.add.reduceat(values, self.starts, axis=-1)
 
     def per_coefficient(self, values: np.ndarray) -> np.ndarray:
+        """Repeat (..., sub-bands) for each coefficient, to (..., coefficients)."""
         return np.repeat(values, self.sizes, axis=-1)
 
     def mean_square(self, features: np.ndarray) -> np.ndarray:
+        """The mean square of (..., coefficients) in each sub-band."""
         return self.per_subband(np.square(features)) / self.sizes
 
     @cached_property
     def band_members(self) -> np.ndarray:
-        """(sub-bands, sub-bands): 1 from each sub-band of echoes to those of its band and component."""
+        """A (sub-bands, sub-bands) matrix that sums the echoes' sub-bands of each band and component."""
         same = (self.hertz[:, None] == self.hertz) & (self.component[:, None] == self.component)
         return 1.0 * same * self.echoes[:, None]
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """How the spectra of some channels at some rate become features."""
+    """The cepstral transform for some number of channels at some sample rate. `layout_for` builds it."""
 
     subbands: Subbands
     edges: tuple[int, ...]  # of the bands, in bins
@@ -99,13 +108,15 @@ class Layout:
 
     @cached_property
     def bins(self) -> int:
+        """How many bins of a spectrum it uses."""
         return int(self.top_bin.max())
 
     def features(self, spectra: Spectra) -> np.ndarray:
+        """The (coefficients,) cepstrum of one recording's spectra."""
         return self.transform(components(spectra.cut(self.bins)))
 
     def transform(self, curves: np.ndarray) -> np.ndarray:
-        """From (..., components, bins) to (..., coefficients), free of each component's level.
+        """Transform (..., components, bins) curves to (..., coefficients), free of each component's level.
 
         The first component alone gives the first coefficients.
         """
@@ -117,17 +128,18 @@ class Layout:
 
 
 def log_power(power: np.ndarray) -> np.ndarray:
+    """The natural logarithm of a power spectrum, with a floor 120 dB under its peak."""
     return np.log(power + 1e-12 * power.max(-1, keepdims=True) + 1e-35)
 
 
 def coherence(spectra: Spectra) -> np.ndarray:
-    """(channels - 1, bins), complex."""
+    """The complex coherence of each channel with the one before it, as (channels - 1, bins)."""
     amplitudes = np.exp(log_power(spectra.power) / 2)
     return spectra.cross / (amplitudes[1:] * amplitudes[:-1])
 
 
 def components(spectra: Spectra) -> np.ndarray:
-    """(3 · channels - 2, bins), in the order of `Component`."""
+    """Combine the channels into (3 · channels - 2, bins) curves, in the order of `Component`."""
     logs = log_power(spectra.power)
     if len(logs) == 1:
         return logs.astype(np.float32)
@@ -144,6 +156,7 @@ def window_taper(delays: np.ndarray) -> np.ndarray:
 
 @cache
 def layout_for(channels: int, rate: int, is_room: bool) -> Layout:
+    """The layout with every band that this sample rate holds. A room's leaves a margin for temperature."""
     edges, needed = _band_edges(rate, is_room)
     bases, subbands, tops = [], [(0.0, 0.0)] * (len(edges) - 2), needed[2:]
     for (low, high), bins in zip(pairwise(edges), needed[1:], strict=True):
@@ -171,12 +184,15 @@ def layout_for(channels: int, rate: int, is_room: bool) -> Layout:
 
 
 def segment_layout(channels: int) -> Layout:
-    """A head moves by about 10 cm, which leaves little above 1 kHz. What the lowest sample rate holds is enough."""
+    """The layout in which segments are compared: up to 3.5 kHz, which the lowest sample rate holds.
+
+    A head moves by about 10 cm, which leaves little of the ripple above 1 kHz anyway.
+    """
     return layout_for(channels, MIN_RATE, True)
 
 
 def segment_cepstra(segments: Sequence[Spectra]) -> np.ndarray:
-    """(segments, the layout's coefficients)."""
+    """The cepstra of some segments in the `segment_layout`, as (segments, coefficients)."""
     return np.array([segment_layout(len(segment.power)).features(segment) for segment in segments])
 
 
@@ -204,7 +220,7 @@ def _helmert(weights: np.ndarray) -> np.ndarray:
 
 
 def _delay_groups(delays: np.ndarray) -> np.ndarray:
-    """For each of rising delays, the shortest delay of its subband. Ranges too small to be a sub-band join the next."""
+    """For each of the rising delays, the shortest one of its sub-band. Too small a range joins the next."""
     first = [0]
     for index in np.searchsorted(delays, DELAY_EDGES_S):
         if min(index - first[-1], len(delays) - index) >= _SMALLEST_SUBBAND:

@@ -1,4 +1,4 @@
-"""Channels that add nothing: recorders pad with silent ones, or save one microphone twice."""
+"""Finds the channels that add nothing: recorders pad with silent ones, or save one microphone twice."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -20,7 +20,7 @@ _JUDGED_TAKES = 12
 
 @dataclass(frozen=True)
 class Channels:
-    """Numbered from 0."""
+    """Which of a recording's channels are silent or copies, and so which are used. They are numbered from 0."""
 
     count: int
     silent: tuple[int, ...] = ()
@@ -28,6 +28,7 @@ class Channels:
 
     @classmethod
     def of(cls, spectra: Spectra) -> "Channels":
+        """Judge the channels of one recording."""
         count = len(spectra.power)
         if count == 1:
             return cls(1)
@@ -41,7 +42,7 @@ class Channels:
 
     @classmethod
     def of_all(cls, data: TrainingSet) -> "Channels":
-        """What holds for takes from all over the calibration."""
+        """Judge the channels of a training set: what holds for each of a few takes from all over it."""
         rows = np.unique(np.random.default_rng(0).permutation(len(data))[:_JUDGED_TAKES])
         each = [cls.of(spectra) for spectra in data.load(rows, _BAND.stop)]
         silent, copies = (
@@ -53,16 +54,11 @@ class Channels:
     def used(self) -> list[int]:
         return [channel for channel in range(self.count) if channel not in (*self.silent, *self.copies)]
 
-    @property
-    def faults(self) -> str:
-        """Such as 'channel 2 is a copy of channel 1', or empty."""
-        found = [f"channel {channel + 1} is silent" for channel in self.silent]
-        return " and ".join(
-            found + [f"channel {channel + 1} is a copy of channel {channel}" for channel in self.copies]
-        )
-
     def select(self, spectra: Spectra) -> Spectra:
-        """Only neighbours' coherences are known. They multiply across a copy, and vanish across silence."""
+        """The spectra of the used channels alone.
+
+        Only neighbours' coherences are known. They multiply across a copy, and vanish across silence.
+        """
         used = self.used
         if len(used) == self.count:
             return spectra

@@ -19,7 +19,7 @@ _FLOOR_S = 0.004
 
 
 class Echogram:
-    """Of (rows, bins) log spectra. An echo of relative amplitude a gives about a at its delay."""
+    """The echoes in (rows, bins) log spectra. One of relative amplitude a gives about a at its delay."""
 
     def __init__(self, log_spectra: np.ndarray, bins: int) -> None:
         """Bands beyond `bins` are left empty."""
@@ -31,7 +31,7 @@ class Echogram:
 
     @cached_property
     def moving(self) -> "Echogram":
-        """Without the echoes that all rows share, as those of floor and ceiling are all along an arc."""
+        """The echogram without the echoes that all rows share, such as the floor's all along an arc."""
         analytic = scipy.fft.rfft(self._ripple, 2 * self._edges[-1])
         mean = analytic.mean(0)
         shared = scipy.fft.irfft(mean * (squared(mean) > analytic.var(0)))[: self._edges[-1]]
@@ -39,7 +39,7 @@ class Echogram:
 
     @cached_property
     def baseband(self) -> np.ndarray:
-        """(rows, bands, delays), each band shifted to 0 Hz, so that it changes slowly from one delay to the next."""
+        """The complex amplitudes, (rows, bands, delays), with each band shifted to 0 Hz so that they change slowly."""
         shifted = np.zeros((len(self._ripple), len(CENTRES_HZ), _LENGTH), np.float32)
         for band, (low, high) in enumerate(pairwise(self._edges)):
             full = (EDGES_HZ[band + 1] - EDGES_HZ[band]) / BIN_HZ
@@ -48,19 +48,19 @@ class Echogram:
 
     @cached_property
     def floor(self) -> np.ndarray:
-        """(rows, bands, delays): the power of all that is no strong echo."""
+        """The power of all that is no strong echo, as (rows, bands, delays)."""
         return _floor(squared(self.baseband))
 
     @cached_property
     def contrast(self) -> np.ndarray:
-        """(rows, delays): the power over the floor, of all bands together."""
+        """The power over the floor for all bands together, as (rows, delays)."""
         window = np.zeros(self._edges[-1], np.float32)
         window[self._edges[0] :] = np.hanning(self._edges[-1] - self._edges[0] + 2)[1:-1] ** 0.5
         power = squared(scipy.fft.rfft(self._ripple * window, _LENGTH)[:, : len(DELAYS_S)])
         return power / _floor(power) * (DELAYS_S >= SHORTEST_S)
 
     def at(self, delays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For (rows, n) delays: the complex amplitudes and the floors, each (rows, bands, n)."""
+        """Interpolate the complex amplitudes and the floors at (rows, n) delays in s, each as (rows, bands, n)."""
         place = np.clip(delays / STEP_S, 0, len(DELAYS_S) - 1.001).astype(np.float32)[:, None]
         below = place.astype(np.intp)
         starts = np.arange(self.floor.shape[0] * self.floor.shape[1]).reshape(*self.floor.shape[:2], 1) * len(DELAYS_S)

@@ -24,14 +24,17 @@ _FALSE_PEAK = 1e-4
 
 
 class Delays(NamedTuple):
-    """The highest peaks of each pair's correlation, the highest first."""
+    """The candidates for the direct sound's delay: the highest peaks of each pair's correlation, from the highest."""
 
     seconds: np.ndarray  # (pairs, peaks)
     shares: np.ndarray  # (pairs, peaks): the probability that each is the direct sound; little if none stands out
     spread: np.ndarray  # (pairs,): of a peak's delay
 
     def llr(self, expected: np.ndarray, variance: np.ndarray, longest: np.ndarray) -> np.ndarray:
-        """(..., pairs): the log density of these delays around the expected ones, over that of any possible delay."""
+        """For each pair, the LLR that the delay is near the expected one, and not any delay up to the `longest`.
+
+        The arguments are in seconds, or their square, and broadcast to (..., pairs).
+        """
         variance = (variance + np.square(self.spread))[..., None]
         density = np.exp(-0.5 * np.square(expected[..., None] - self.seconds) / variance) / np.sqrt(
             2 * np.pi * variance
@@ -40,7 +43,10 @@ class Delays(NamedTuple):
 
 
 def delays(spectra: Spectra, bins: int) -> Delays:
-    """Like the phase transform, but a bin counts by its squared coherence, so that noise counts little."""
+    """Measure the delay between each pair of neighbouring channels, from the first `bins` of their coherence.
+
+    This is like the phase transform (GCC-PHAT), but a bin counts by its squared coherence, so that noise counts little.
+    """
     weighted = coherence(spectra.cut(bins))
     weighted = weighted * np.abs(weighted)
     weighted[:, : round(_LOWEST_HZ / BIN_HZ)] = 0

@@ -1,4 +1,4 @@
-"""A pass over the takes' spectra, which keeps only what some band's features need."""
+"""The diffusion map's part of the feature table: its sites, their clouds, and the excerpts that tuning asks for."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class GraphRequest:
 
 @dataclass(frozen=True, eq=False)
 class GraphFeatures(Generic[E]):
-    """What one extractor measured."""
+    """What one extractor measured. The arrays have a row for each item, and then the extractor's own shape."""
 
     extractor: E
     takes: np.ndarray  # one for each embedded take
@@ -111,7 +111,7 @@ class GraphCollector(Generic[E]):
 
 
 def _excerpts(spectra: Spectra, most: int) -> list[Spectra]:
-    """Parts as short as a usual query. Whole takes would favour a band too narrow to hear in that time."""
+    """Cut a take into parts as short as a usual query. Whole takes would favour a band too narrow for that."""
     count = int(np.clip(spectra.seconds / _EXCERPT_SECONDS, 1, SLICES))
     return _parts(spectra, count)[:most]
 

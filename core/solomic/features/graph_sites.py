@@ -1,4 +1,4 @@
-"""Which takes make up which points of the graph."""
+"""Decides which takes make up which sites of the diffusion map's graph."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +19,10 @@ MOST_QUERIES = 200
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    """A site is a labelled position with all its takes, or one take. Perturbed repeats go with their original."""
+    """The points of the diffusion map's graph.
+
+    Each is a labelled position with all its takes, or one take. Perturbed repeats go with their original.
+    """
 
     rows: np.ndarray  # the training rows that are embedded: all but the repeats
     of_take: np.ndarray  # (takes,): each take's site, or -1 beyond the most sites
@@ -32,6 +35,7 @@ class Sites:
 
     @classmethod
     def of(cls, data: TrainingSet, made_of: str) -> "Sites":
+        """Form the sites from whole "positions" or from single "takes", as the setting `references` says."""
         rows = np.flatnonzero(data.clouds == np.arange(len(data)))
         labelled = data.labelled[rows]
         places, region = len(rows) + np.arange(len(rows)), None
@@ -81,7 +85,7 @@ class Sites:
 
     @property
     def needed(self) -> int:
-        """Eigenvectors: one for each degree of freedom, and two for a full circle."""
+        """How many eigenvectors the axes call for: one for each degree of freedom, and two for a full circle."""
         return self.dimensions + bool(self.region and self.region.closed)
 
     @property

@@ -20,7 +20,10 @@ _SHOWING = 2.0
 
 
 def is_hum_or_hiss(spectra: Spectra, ripple_variance: float) -> bool:
-    """A flat spectrum is hiss only if the room's ripple would have shown through the scatter of so short a noise."""
+    """Whether a sound is steady, and either flat or made of sharp lines.
+
+    A flat spectrum is hiss only if a ripple of this variance would have shown through the scatter of so short a noise.
+    """
     would_show = ripple_variance > _SHOWING * spectra.noise_variance
     return spectra.steady and ((would_show and _dips(spectra) < _LEAST_DIPS) or _is_lines(spectra))
 

@@ -17,13 +17,13 @@ _FLOOR_QUANTILE = 0.1
 
 
 def band_levels(power: np.ndarray) -> np.ndarray:
-    """From (rows, bins) to (rows, bands)."""
+    """Sum (rows, bins) powers into (rows, bands) of 125 Hz."""
     bands = power.shape[1] // BAND_BINS
     return power[:, : bands * BAND_BINS].reshape(len(power), bands, -1).sum(-1, dtype=float) + 1e-35
 
 
 def per_bin(values: np.ndarray, bins: int) -> np.ndarray:
-    """From (rows, bands) to (rows, bins), without steps, which would pass for echoes."""
+    """Interpolate (rows, bands) values to (rows, bins). Steps between the bands would pass for echoes."""
     place = np.clip((np.arange(bins) + 0.5) / BAND_BINS - 0.5, 0, values.shape[1] - 1.001)
     below, values = place.astype(int), values.astype(np.float32)
     return values[:, below] + np.diff(values)[:, below] * (place - below).astype(np.float32)
@@ -42,13 +42,13 @@ def is_single_event(levels: np.ndarray) -> bool:
 
 
 def sounding(levels: np.ndarray) -> np.ndarray:
-    """The frames that hold more than the noise floor; all of them if none stands out."""
+    """The indexes of the frames that hold more than the noise floor; all of them if none stands out."""
     over = (levels / np.quantile(levels, _FLOOR_QUANTILE, axis=0)).mean(1) > _OVER_THE_FLOOR
     return np.flatnonzero(over | ~over.any())
 
 
 def quietest(levels: np.ndarray, share: float) -> np.ndarray:
-    """That share of the frames, in their order. Plain power follows the loudest source, and so finds its pauses."""
+    """The indexes of the quietest share of the frames, in their order: the pauses of the loudest source."""
     return np.sort(np.argsort(levels[:, _JUDGED_BANDS].sum(1))[: round(share * len(levels))])
 
 
@@ -58,7 +58,9 @@ def _rise(levels: np.ndarray) -> np.ndarray:
 
 
 def frame_weights(levels: np.ndarray) -> np.ndarray:
-    """(frames, bands) with a mean of 1 in each band, so that every syllable counts about alike, and pauses little.
+    """Weigh (frames, bands) levels so that every syllable counts about alike, and pauses count little.
+
+    The weights have that shape too, and a mean of 1 in each band.
 
     A plain mean is ruled by one loud vowel and its harmonics. A syllable's weight is held through its echoes,
     which must keep their proportion to the direct sound.

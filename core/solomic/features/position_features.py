@@ -1,4 +1,4 @@
-"""One pass over the takes, which keeps what the likelihood terms and their validation need of them."""
+"""The localizer's part of the feature table: each position's mean cepstrum, its noise, and some test queries."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -34,6 +34,8 @@ INFORMATIVE_SHARE = 0.3
 
 @dataclass(frozen=True, eq=False)
 class PositionFeatures:
+    """The training features of the takes that have an exact position. Their rows are those of `data`."""
+
     data: TrainingSet
     site_of_take: np.ndarray
     region: Region
@@ -50,17 +52,18 @@ class PositionFeatures:
 
     @property
     def neighbours(self) -> int:
+        """From how many of the nearest positions a prediction is made."""
         return _NEIGHBOURS[int(self.region.varying.sum()) - 1]
 
     @cached_property
     def variance(self) -> np.ndarray:
-        """For each sub-band, that of a coefficient over the positions."""
+        """For each sub-band, the variance of a coefficient over the positions."""
         subbands = self.layout.subbands
         return subbands.per_subband(self.features.var(0, ddof=1)) / subbands.sizes + 1e-12
 
     @cached_property
     def informative_shares(self) -> np.ndarray:
-        """How much of that variance is no noise."""
+        """For each sub-band, the share of that variance that is no noise."""
         return 1 - self.noise / self.variance
 
     def take_points(self, columns: np.ndarray) -> np.ndarray:
@@ -69,7 +72,7 @@ class PositionFeatures:
         return centred / (np.linalg.norm(centred, axis=1, keepdims=True) + np.float32(1e-20))
 
     def band_levels_db(self, hertz: np.ndarray) -> np.ndarray:
-        """(positions, frequencies): in the half octave around each."""
+        """Each position's level in the half octave around each frequency, as (positions, frequencies)."""
         sums = np.pad(self.log_spectra.mean(1, dtype=float).cumsum(1), ((0, 0), (1, 0)))
         low, high = np.clip(np.outer([2**-0.25, 2**0.25], hertz / BIN_HZ).astype(int), 0, self.layout.bins)
         return 10 / np.log(10) * (sums[:, high] - sums[:, low]) / np.maximum(high - low, 1)
@@ -151,7 +154,7 @@ def _queried_takes(site_of: np.ndarray, rng: np.random.Generator) -> set[int]:
 
 
 def _excerpt(spectra: Spectra, rng: np.random.Generator) -> Spectra:
-    """About a second of a take, and no pause, so that the held-out error is that of a short query."""
+    """Cut about a second without a pause from a take, so that the held-out error is that of a short query."""
     count = len(spectra.slices)
     if count > 1:
         used = int(np.clip(round(count * _QUERY_SECONDS / spectra.seconds), 1, count))

@@ -1,4 +1,4 @@
-"""A recording as a localizer sees it."""
+"""A query: the recording whose source is to be located, with its cepstrum at any temperature."""
 
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 
 class Query:
+    """One recording's features in a model's layout, with a cache for what a search computes from them."""
+
     def __init__(self, layout: Layout, spectra: Spectra, bins: int | None = None, held_out: Iterable[int] = ()) -> None:
         """Only the first `bins` can be trusted. `held_out` names calibrated positions that must not be used."""
         self.layout, self.spectra, self.held_out = layout, spectra, tuple(held_out)
@@ -24,19 +26,20 @@ class Query:
         self._kept: dict[Hashable, Any] = {}
 
     def curves(self, warmer_c: float) -> np.ndarray:
-        """(components, bins), had the room not been that much warmer than when it was calibrated."""
+        """The (components, bins) curves, had the room not been that many °C warmer than when it was calibrated."""
         return self.keep(("curves", warmer_c), lambda: self._curves.cooled(np.array([warmer_c]))[0])
 
     def features(self, warmer_c: float = 0.0) -> np.ndarray:
+        """The (coefficients,) cepstrum of those curves, with 0 in the bands that the recording lacks."""
         return self.keep(("features", warmer_c), lambda: self.layout.transform(self.curves(warmer_c)) * self.available)
 
     def mean_features(self, warmer_c: np.ndarray) -> np.ndarray:
-        """(temperatures, coefficients), for the channels' mean alone."""
+        """The cepstrum of the channels' mean alone at many temperatures, as (temperatures, coefficients)."""
         features = self.layout.transform(self._curves.cooled(warmer_c, slice(1)))
         return features * self.available[: features.shape[1]]
 
     def keep(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """What a search asks of one recording many times is computed once."""
+        """Compute a value once for this query and key. A search asks for the same ones many times."""
         if key not in self._kept:
             self._kept[key] = compute()
         return self._kept[key]

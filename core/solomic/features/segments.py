@@ -1,4 +1,4 @@
-"""A site is where sound was recorded. Its label is a position or a name, and its takes are cut into segments."""
+"""Cuts takes into segments of a few seconds, which are what the recogniser of places compares."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +24,10 @@ _ONE_TURN_SECONDS = 15.0
 
 @dataclass(frozen=True, eq=False)
 class Segments:
-    """A few seconds each, in the order of their recording within a site. In each, a head is somewhere else."""
+    """The segments of every site, and the takes' pauses.
+
+    They are ordered by site, and then as they were recorded. In each segment, a head is somewhere else.
+    """
 
     spectra: tuple[Spectra, ...]
     sites: np.ndarray  # (segments,)
@@ -74,7 +77,7 @@ class SegmentCollector:
 
 
 def disturbed_sites(pauses: Sequence[Spectra], sites: np.ndarray) -> tuple[int, ...]:
-    """Those whose pauses are loud, both for the room and for their take: something else was sounding there."""
+    """The sites at which something else was sounding: their pauses are loud, for the room and for their take."""
     if len(set(sites)) < 2:
         return ()
     levels = np.array([(pause.band_level_db, -pause.under_db) for pause in pauses])
@@ -99,6 +102,7 @@ def _slice_ranges(take: Spectra, seconds: float) -> Iterator[tuple[int, int]]:
 
 
 def _cut(take: Spectra, seconds: float) -> Iterator[Spectra]:
+    """Cut a take into segments of at least that length, and leave out those that are mostly pause."""
     shares = take.slice_shares()
     for start, stop in _slice_ranges(take, seconds):
         if shares[start:stop].mean() >= _LEAST_SHARE * shares.mean():

@@ -1,4 +1,4 @@
-"""A site is where sound was recorded. Its label is a position or a name, and its takes are cut into segments."""
+"""Gathers the takes' labels into sites: the distinct positions at which sound was recorded."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _LARGEST_SLIP = {"°": 1.0, "m": 0.03}
 
 
 def gather(space: Space, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The positions, each the mean of its labels, and each label's index among them.
+    """Group (takes, axes) labels into positions, each the mean of its labels, and give each label's index among them.
 
     Labels off an encoder, such as 9.98°, 10.03° and 10.01° in three passes, are one stop. Taken as three, they would
     suggest a step of 0.02°, and each would vouch for the others when held out.

@@ -31,7 +31,11 @@ _LEAST_PAUSE_SECONDS = 1.5
 
 @dataclass(frozen=True, eq=False)
 class Spectra:
-    """Welch densities. Bin k lies at k * BIN_HZ, up to half the sample rate or TOP_HZ."""
+    """A recording's power and cross spectral densities, by Welch's method: all that the models know of it.
+
+    Bin k lies at k · BIN_HZ, up to half the sample rate or TOP_HZ. The recording is also cut into up to ten equal
+    slices with spectra of their own, from which excerpts are made without its audio.
+    """
 
     power: np.ndarray  # (channels, bins)
     cross: np.ndarray  # (channels - 1, bins), complex: each channel against the one before it
@@ -44,15 +48,16 @@ class Spectra:
 
     @property
     def noise_variance(self) -> float:
-        """What a steady noise source of this length leaves in each cepstral coefficient."""
+        """The variance that a steady noise source of this length leaves in each cepstral coefficient."""
         return FRAME_SECONDS / float(np.clip(self.seconds - FRAME_SECONDS / 2, 0.1, 60))
 
     @property
     def band_level_db(self) -> float:
-        """The mean of the levels, in which a faint band counts as much as a loud one."""
+        """The mean of the bins' levels in dB, in which a faint band counts as much as a loud one."""
         return float(10 * np.log10(self.power[:, _LEVEL_BINS] + 1e-20).mean())
 
     def cut(self, bins: int) -> Self:
+        """The lowest `bins` alone, as views."""
         return replace(
             self,
             power=self.power[:, :bins],
@@ -70,7 +75,7 @@ class Spectra:
         return Spectra(power, cross, slices, seconds, crosses, self.steady)
 
     def halves(self) -> "tuple[Spectra, ...]":
-        """The earlier and the later half of the sound, however long its pauses. A single event has none."""
+        """Split the sound into an earlier and a later half, however long its pauses. A single event gives none."""
         count = len(self.slices)
         if count < 2:
             return ()
@@ -83,21 +88,28 @@ class Spectra:
         return (self.slices[:, 0, :700:4] / (self.power[0, :700:4] + 1e-35)).sum(1)
 
     def cross_at(self, power: np.ndarray) -> np.ndarray:
-        """Cross-spectra for other powers, with the coherence of these."""
+        """The cross-spectra that other powers would have with this coherence."""
         change = np.sqrt(power / (self.power + 1e-35))
         return self.cross * change[1:] * change[:-1]
 
 
 def usable_bins(rate: float) -> int:
+    """How many bins lie below the anti-aliasing filter of this sample rate."""
     return int(USABLE_SHARE * rate / BIN_HZ)
 
 
 def squared(spectra: np.ndarray) -> np.ndarray:
+    """The squared magnitude of complex values."""
     return np.square(spectra.real) + np.square(spectra.imag)
 
 
 def analyse(recording: Recording, is_response: bool = False, with_pauses: bool = True) -> Spectra:
-    """The spectra of a take or a query. An impulse response gives those that white noise through it would."""
+    """Estimate the spectra of a take or a query.
+
+    Steady sound gets a plain mean over its frames. A single sweep or clap is cut out of its noise. Speech gets a
+    weighted mean, and if it is long and `with_pauses` is set, the spectra of its pauses too. An impulse response gives
+    the spectra that white noise through it would.
+    """
     if is_response:
         return _single_event(recording, np.inf)
     starts = _frame_starts(recording, padded=False)
@@ -117,7 +129,10 @@ def analyse(recording: Recording, is_response: bool = False, with_pauses: bool =
 def _pauses(
     recording: Recording, whole: Spectra, starts: np.ndarray, levels: np.ndarray, weights: np.ndarray
 ) -> Spectra:
-    """Weighted like the take itself, so that a voice in the background shows as it does there, at their plain level."""
+    """The spectra of the quietest frames, at their plain level.
+
+    They are weighted like the take itself, so that a voice in the background shows as it does there.
+    """
     quiet = loudness.quietest(levels, PAUSE_SHARE)
     level_db = _welch(recording, starts[quiet])[0].band_level_db
     weighted = _welch(recording, starts[quiet], weights[quiet] / weights[quiet].mean(0))[0]
@@ -127,7 +142,7 @@ def _pauses(
 
 
 def _single_event(recording: Recording, seconds: float) -> Spectra:
-    """Padding gives the first and last samples their full weight: the start of a sweep, or the direct sound."""
+    """The spectra of a sweep, a clap or a response, padded so that its first and last samples count in full."""
     whole = _welch(recording, _frame_starts(recording, padded=True))[0]
     return Spectra(whole.power, whole.cross, whole.power[None], seconds)
 
@@ -155,7 +170,7 @@ def _welch(recording: Recording, starts: np.ndarray, weights: np.ndarray | None 
 
 
 def _frame_starts(recording: Recording, padded: bool) -> np.ndarray:
-    """In samples; negative where a frame begins in the padding."""
+    """Where each frame starts, in samples; negative where it begins in the padding."""
     length = round(recording.rate * FRAME_SECONDS)
     if padded:
         return np.arange(-length, recording.frames + 1, length / _HOPS_PER_FRAME).round().astype(int)
@@ -172,7 +187,10 @@ def _window(rate: int) -> np.ndarray:
 def frame_spectra(
     recording: Recording, starts: np.ndarray, rows: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Batches of rows with their complex (frames, channels, bins), scaled so that the squares are densities."""
+    """The short-time Fourier transform of the frames at `starts[rows]`, in batches that bound the memory.
+
+    Yields each batch's rows with their complex (frames, channels, bins), scaled so that the squares are densities.
+    """
     length = round(recording.rate * FRAME_SECONDS)
     for batch in np.array_split(rows, -(-len(rows) // _FRAMES_PER_BATCH)):
         first, last = starts[batch[0]], starts[batch[-1]] + length

@@ -13,12 +13,12 @@ _UPSAMPLING = 8
 
 
 def stretch(warmer_c: np.ndarray | float) -> np.ndarray:
-    """How much faster sound travels."""
+    """The factor by which sound travels faster in air that is so many °C warmer."""
     return np.sqrt(1 + np.divide(warmer_c, _ROOM_KELVIN))
 
 
 class Stretchable:
-    """(rows, bins) curves over frequency, to be read as they would have been at another temperature."""
+    """Curves over frequency, (rows, bins), that can be read as they would have been at another temperature."""
 
     def __init__(self, curves: np.ndarray) -> None:
         self._bins = curves.shape[1]
@@ -30,7 +30,7 @@ class Stretchable:
         self._fine = scipy.fft.idct(cepstrum, 1, n=(length - 1) * _UPSAMPLING + 1, norm="forward")
 
     def cooled(self, warmer_c: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
-        """(temperatures, rows, bins): the curves without each of these warmings."""
+        """The curves without each of these warmings in °C, as (temperatures, rows, bins)."""
         places = np.outer(_UPSAMPLING * stretch(warmer_c), np.arange(self._bins)).astype(np.float32)
         below, fine = places.astype(np.intp), self._fine[rows]
         low = fine.take(below, axis=1)

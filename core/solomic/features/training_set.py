@@ -15,7 +15,10 @@ _BY_TAKE = ("ids", "positions", "passes", "sessions", "groups", "label_spread", 
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """Spectra are read on demand, each take's in turn, so that training holds only what it keeps of them."""
+    """The takes' labels, and a way to load their spectra.
+
+    Spectra are loaded on demand and in turn, so that training holds only what the feature table keeps of them.
+    """
 
     space: Space
     ids: np.ndarray  # (takes,)
@@ -39,6 +42,8 @@ class TrainingSet:
 
     @classmethod
     def in_memory(cls, space: Space, positions: np.ndarray, spectra: Sequence[Spectra], rate: int) -> "TrainingSet":
+        """A training set of one pass and one session, from (takes, axes) positions and each take's spectra."""
+
         def load(rows: np.ndarray, bins: int) -> Iterator[Spectra]:
             return (spectra[row].cut(bins) for row in rows)
 
@@ -49,10 +54,11 @@ class TrainingSet:
         return len(self.ids)
 
     def read(self, bins: int) -> Iterator[Spectra]:
+        """Load every take's spectra in turn, cut to that many bins."""
         return self.load(np.arange(len(self)), bins)
 
     def select(self, chosen: np.ndarray) -> "TrainingSet":
-        """By a flag for each take. A repeat whose original is not chosen stands for itself."""
+        """The takes whose flag is set. A repeat whose original is not chosen stands for itself."""
         rows, number = np.flatnonzero(chosen), chosen.cumsum() - 1
         return replace(
             self,
@@ -62,6 +68,7 @@ class TrainingSet:
         )
 
     def exactly_labelled(self) -> "TrainingSet":
+        """The takes that have an exact position or a name."""
         return self.select(self.has_site)
 
     def named_sites(self) -> tuple[tuple[str, ...], np.ndarray]:
@@ -70,14 +77,17 @@ class TrainingSet:
         return tuple(names), np.array([names.get(name, -1) for name in self.places])
 
     def apart(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """(rows, others): how far the takes' labels lie apart. Two names, or a missing label, are infinitely far."""
+        """How far the labels of some takes lie from those of others. Two names, or no label, are infinitely far."""
         if self.space.is_places:
             return np.where((self.places[rows, None] == self.places[others]) & (self.places[others] != ""), 0, np.inf)
         points = self.space.points(self.exact_positions)
         return np.nan_to_num(np.linalg.norm(points[rows, None] - points[others], axis=-1).round(6), nan=np.inf)
 
     def mapped(self, change: Callable[[int, Spectra], Spectra], extra: float = 0.0) -> "TrainingSet":
-        """With each row's spectra changed. `change` is given this `extra` share of bins to work with."""
+        """The same takes, with `change` applied to each row's spectra as they are loaded.
+
+        It is given this `extra` share of bins to work with.
+        """
 
         def load(rows: np.ndarray, bins: int) -> Iterator[Spectra]:
             stored = self.load(rows, int(np.ceil(bins * (1 + extra))))
@@ -91,7 +101,7 @@ class TrainingSet:
 
     @property
     def exact_positions(self) -> np.ndarray:
-        """NaN for perturbed repeats too: they are not where their label says."""
+        """The positions, with NaN for perturbed repeats too: they are not where their label says."""
         return np.where((self.clouds == np.arange(len(self)))[:, None], self.positions, np.nan)
 
     @property
@@ -101,4 +111,5 @@ class TrainingSet:
 
     @property
     def labelled(self) -> np.ndarray:
+        """A flag for each take that has a position, exact or not."""
         return ~np.isnan(self.positions).any(1)

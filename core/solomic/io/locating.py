@@ -11,8 +11,8 @@ from solomic.data.take import Recording
 from solomic.data.turn import Turn
 from solomic.errors import InputError
 from solomic.io.audio import Audio, Channels, audio_info, read_audio, read_blocks
-from solomic.models.answering import locate_recording
 from solomic.progress import Progress, silent
+from solomic.results.answering import locate_recording
 from solomic.results.estimate import Estimate
 from solomic.results.model import AnyModel
 

@@ -193,7 +193,7 @@ class PlaceTracker:
         self._shown: Estimate | None = None
         self._time = 0.0
         self._spent = 0.0  # the share of the hold that has passed
-        self._unnamed = (-math.inf, "")  # when and why a sound last had no name, which is held through gaps too
+        self._unnamed = (-math.inf, Estimate())  # when and why a sound last had no name; held through gaps too
 
     def update(self, time: float, heard: Estimate, leaning: str | None = None) -> Estimate:
         """`heard` is the latest window's own answer, and `leaning` the place that it speaks for at all."""
@@ -212,10 +212,17 @@ class PlaceTracker:
                 self._shown, self._spent = heard, 0.0
         if self._shown:
             return replace(
-                heard, place=self._shown.place, probability=self._shown.probability, reason=None, quiet=False
+                heard,
+                place=self._shown.place,
+                probability=self._shown.probability,
+                reason=None,
+                rejection=None,
+                quiet=False,
             )
         if not heard.quiet:
-            self._unnamed = (time, heard.reason or "The sound has not settled on a place yet.")
-        if time - self._unnamed[0] > _HOLD_SECONDS:
+            self._unnamed = (time, heard)
+        since, unnamed = self._unnamed
+        if time - since > _HOLD_SECONDS:
             return heard
-        return replace(heard, place=None, probability=None, reason=self._unnamed[1], quiet=False)
+        reason = unnamed.reason or "The sound has not settled on a place yet."
+        return replace(heard, place=None, probability=None, reason=reason, rejection=unnamed.rejection, quiet=False)

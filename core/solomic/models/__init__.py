@@ -1,1 +1,11 @@
-"""The models: each is fitted to the features of labelled takes, and predicts where a new sound comes from."""
+"""The models: each is fitted to the feature table, and matches a query to a site.
+
+`positions` finds a source at or between calibrated positions, `places` names a place, `diffusion` is the papers'
+method, `diarization` finds places in unlabelled sound, and `echoes` follows single echoes. They return numbers and
+enums. `rejection` lists why an answer can be unknown, and where each reason is decided.
+"""
+
+from solomic.models.match import LikelihoodMap
+from solomic.models.settings import CHOICES, COUNT_RANGES, EPSILON_RANGE, HELP, PRESETS
+
+__all__ = ["CHOICES", "COUNT_RANGES", "EPSILON_RANGE", "HELP", "PRESETS", "LikelihoodMap"]

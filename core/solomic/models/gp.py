@@ -17,14 +17,20 @@ Correlation = Callable[[np.ndarray], np.ndarray]
 
 
 def ripple_correlation(distance: np.ndarray) -> np.ndarray:
-    """Of a distance in lengths: a Gaussian, like a diffuse field's main lobe, with a tail for slow echoes."""
+    """How well the ripple correlates over a distance r in lengths: 0.7 exp(−r²/2) + 0.3 / (1 + r²/2).
+
+    The Gaussian is like a diffuse field's main lobe, and the tail is for echoes that change slowly.
+    """
     half_square = np.square(distance) / 2
     # The cap keeps the exponential out of the denormal numbers, which are very slow.
     return 0.7 * np.exp(-np.minimum(half_square, 30)) + 0.3 / (1 + half_square)
 
 
 def matern(distance: np.ndarray) -> np.ndarray:
-    """Matérn 5/2. It is rougher than the ripple's kernel, as is a spectrum whose notches slide along."""
+    """The Matérn 5/2 correlation over a distance in lengths (eq. 4.17).
+
+    It is rougher than the ripple's, as is a spectrum whose notches slide along.
+    """
     scaled = np.minimum(5**0.5 * distance, 30)
     return (1 + scaled * (1 + scaled / 3)) * np.exp(-scaled)
 
@@ -32,7 +38,9 @@ def matern(distance: np.ndarray) -> np.ndarray:
 def marginal_likelihood(
     eigenvalues: np.ndarray, energy: np.ndarray, sizes: np.ndarray | int, noise: np.ndarray | float = 0.0
 ) -> np.ndarray:
-    """Eq. 2.30 for the covariance variance · (K + nugget · I), at the best variance, and that variance.
+    """The log marginal likelihood (eq. 2.30) for each nugget, and the variance that maximises it.
+
+    The covariance is variance · (K + nugget · I).
 
     Each is (`NUGGETS`, outputs). An output is `sizes` independent functions, whose squares along K's eigenvectors sum
     to `energy`, (eigenvalues, outputs). Variance · nugget is kept from falling below the known `noise`.
@@ -46,7 +54,7 @@ def marginal_likelihood(
 
 @dataclass(frozen=True)
 class MaternKernel:
-    """A constant, a plane, and a Matérn bend."""
+    """A covariance between points: a constant, plus a plane, plus a Matérn bend."""
 
     length: float
     bend: float = 1.0
@@ -56,12 +64,13 @@ class MaternKernel:
         return 1 + self.slope * a @ b.T + self.bend * matern(distances(a, b) / self.length)
 
     def diagonal(self, a: np.ndarray) -> np.ndarray:
+        """Each point's covariance with itself."""
         return 1 + self.slope * np.square(a).sum(1) + self.bend
 
 
 @dataclass(frozen=True, eq=False)
 class GaussianProcess:
-    """Several outputs under one kernel, each with its own variance and nugget."""
+    """Gaussian process regression of several outputs under one kernel, each with its own variance and nugget."""
 
     kernel: MaternKernel
     points: np.ndarray  # (points, dimensions)
@@ -73,7 +82,7 @@ class GaussianProcess:
     def fit(
         cls, points: np.ndarray, values: np.ndarray, kernels: Iterable[MaternKernel], least_nugget: float = 0.0
     ) -> "GaussianProcess":
-        """With the kernel and the nuggets that make the values most probable."""
+        """Choose the kernel and the nuggets that make the values most probable."""
 
         def candidate(kernel: MaternKernel) -> tuple[float, GaussianProcess]:
             eigenvalues, vectors = np.linalg.eigh(kernel(points, points))
@@ -86,18 +95,18 @@ class GaussianProcess:
         return max(map(candidate, kernels), key=lambda scored: scored[0])[1]
 
     def select(self, chosen: np.ndarray) -> "GaussianProcess":
-        """On some of its points, with the same hyperparameters."""
+        """The process on some of its points, with the same hyperparameters."""
         return replace(self, points=self.points[chosen], values=self.values[..., chosen])
 
     def predict(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The means (size, outputs, points) and their variances (outputs, points): eqs. 2.25 and 2.26."""
+        """Predict the means (size, outputs, points) and their variances (outputs, points): eqs. 2.25 and 2.26."""
         vectors, inverse, alpha = self._solved
         k_star = (self.kernel(points, self.points) @ vectors).T
         left = np.maximum(self.kernel.diagonal(points) - inverse @ np.square(k_star), 0)
         return alpha @ k_star, left * self.variance[:, None]
 
     def misses(self) -> np.ndarray:
-        """Each value less what the other points predict for it: eq. 5.12."""
+        """The leave-one-out residuals: each value less what the other points predict for it (eq. 5.12)."""
         vectors, inverse, alpha = self._solved
         return alpha @ vectors.T / (inverse @ np.square(vectors.T))
 

@@ -1,4 +1,4 @@
-"""What the models find in one recording."""
+"""What the models have in common: a match for each query. And two results that only models of positions give."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Matcher(Protocol[M_co]):
 
 @dataclass(frozen=True)
 class DiffusionEstimate:
-    """The papers' own estimate."""
+    """Where the diffusion map alone puts a recording: the papers' own estimate."""
 
     position: dict[str, float] | None  # None if no take is labelled
     embedding: tuple[float, ...]  # the coordinates that the estimate uses, in order

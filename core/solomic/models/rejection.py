@@ -1,24 +1,37 @@
-"""Why an answer is "unknown"."""
+"""Why an answer is "unknown".
+
+Each reason is decided in one of four places, which the comments below name, and is put into words in
+`messages/answers.py`. The manual's page on the method gives the thresholds.
+"""
 
 from enum import Enum
 
-from solomic.features.temperature import WARMER_C
-
 
 class Rejection(Enum):
-    """Why a match is no answer, and the sentence that says so."""
+    """The reason why a recording got no position and no place: the `rejection` of an `Estimate`.
 
-    UNUSABLE = "The calibration cannot tell its positions apart. Training names the cause."
-    WEAK = (
-        "The match is too weak: the source is outside the calibrated region or far beside it, the room has changed, "
-        "or the sound is too faint, short or narrow in band."
-    )
-    BETWEEN = "The sound is from none of the calibrated positions, and they are too far apart to interpolate."
-    FOREIGN = "The sound fits no calibrated position. Without echoes to go by, the source must be the calibrated one."
-    MIRROR = "Only some of the echoes match, as they do at a calibrated position's mirror image about the microphone."
-    TEMPERATURE = f"The temperature has changed by {WARMER_C[-1]:g} °C or more. Let it return, or calibrate again."
-    OUTSIDE = "The source is outside the calibrated region."
-    AMBIGUOUS = "The match is ambiguous: two places explain the sound about equally well."
-    ELSEWHERE = "The sound is from none of the places, or is too faint, short or narrow in band to tell."
-    BACKGROUND = "The sound is one that ran in the background while the takes were recorded."
-    HUM = "The sound is only hiss, hum or steady tones, which tell nothing about a place."
+    Programs should test this, and show `Estimate.reason`, whose wording may change.
+    """
+
+    # Before any model is asked: results/model.py.
+    TOO_SHORT = "too_short"
+    SILENT = "silent"
+    CHANNELS = "channels"  # it has another number of live channels than the takes
+    UNLABELLED = "unlabelled"  # too few takes have labels to name a position
+
+    # Positions: `Localizer.match` in positions/localizer.py.
+    UNUSABLE = "unusable"  # training found a `CalibrationDefect`
+    HUM = "hum"  # hum or hiss, which has not crossed the room; for places too
+
+    # Positions: `PositionMatch.rejection_under` in positions/checks.py.
+    WEAK = "weak"  # the LLR is under the threshold
+    BETWEEN = "between"  # likewise, where the positions are too far apart to interpolate
+    FOREIGN = "foreign"  # likewise, where there are no echoes and the source's own envelope must match
+    MIRROR = "mirror"  # a calibrated position's mirror image in the room explains the sound better
+    TEMPERATURE = "temperature"  # the best change of temperature is at the end of those that are tried
+    OUTSIDE = "outside"  # the best position lies beyond the calibrated ones
+    AMBIGUOUS = "ambiguous"  # a second position fits about as well; for places too
+
+    # Places: `Recogniser.match` in places/recogniser.py.
+    ELSEWHERE = "elsewhere"  # no place is likelier than an untaught spot
+    BACKGROUND = "background"  # it matches what filled the takes' pauses, such as a television; for positions too

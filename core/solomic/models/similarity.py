@@ -1,4 +1,4 @@
-"""The LLR that two segments of sound come from one spot: their echoes ripple the spectrum alike."""
+"""The similarity of two segments, and from it the log likelihood ratio (LLR) that they come from one spot."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ _TINY = np.float32(1e-12)
 
 @dataclass(frozen=True, eq=False)
 class Similarity:
-    """Compares ripples: a segment's echo sub-bands without what all spots share, each scaled to unit power."""
+    """Compares segments by their ripples: the echoes' sub-bands, without what all sites share, at unit power."""
 
     subbands: Subbands
     shared: np.ndarray  # (coefficients,): the microphone, a teacher's voice, a hum
@@ -29,7 +29,7 @@ class Similarity:
 
     @classmethod
     def fit(cls, layout: Layout, features: np.ndarray, sites: np.ndarray | None = None) -> "Similarity":
-        """From the layout's features of some segments, and each one's site. Without sites, each segment is its own."""
+        """Learn what all sites share from (segments, coefficients) cepstra. Without `sites`, each is its own."""
         subbands = layout.subbands.select(layout.subbands.echoes)
         means = echoes = features[:, subbands.columns]
         if sites is not None:
@@ -42,11 +42,14 @@ class Similarity:
         return replace(unscaled, usual_energy=subbands.per_subband(np.square(unscaled._own(features))).mean(0) + _TINY)
 
     def ripples(self, features: np.ndarray) -> np.ndarray:
-        """From (..., the layout's coefficients) to (..., the sub-bands' coefficients)."""
+        """Turn cepstra in the whole layout into normalised ripples, (..., coefficients of the echoes)."""
         return limit_outliers(self._own(features), self.subbands)
 
     def reliability(self, features: np.ndarray, noise_variance: np.ndarray | float) -> np.ndarray:
-        """(..., subbands): up to 1, and less in a band that sound leaves empty or a subband that its pitch swells."""
+        """How far each sub-band of these cepstra can be trusted: (..., sub-bands), from 0 to 1.
+
+        It is less in a band that the sound leaves empty, and in a sub-band that its pitch swells.
+        """
         subbands, energy = self.subbands, self.subbands.per_subband(np.square(self._own(features)))
         excess = energy - np.multiply.outer(noise_variance, subbands.sizes * subbands.has_source)
         return band_reliability(subbands, excess, self.usual_energy) * np.sqrt(
@@ -54,7 +57,7 @@ class Similarity:
         )
 
     def correlations(self, ripples: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """(ripples, others, sub-bands)."""
+        """The correlation of each ripple with each other in each sub-band, as (ripples, others, sub-bands)."""
         products = [ripples[:, span] @ others[:, span].T for span in self.subbands.spans]
         return np.stack(products, -1) / self.subbands.sizes.astype(np.float32)
 
@@ -65,7 +68,9 @@ class Similarity:
         offsets_m: Sequence[float] = OFFSETS_M,
         reliability: np.ndarray | float = 1.0,
     ) -> np.ndarray:
-        """(ripples, others), in nats: from one spot rather than unrelated, averaged over the offsets.
+        """The LLR in nats that two ripples are from one spot and not unrelated, as (ripples, others).
+
+        It is the ratio of a bivariate normal with the correlation ρ to one with none, averaged over the offsets:
 
         Σ n [−½ log(1 − ρ²) + (ρ r − ρ²) / (1 − ρ²)] over the sub-bands, which have n coefficients and correlate by r
         where ρ is expected. `reliability` is (sub-bands,) or (ripples, sub-bands).
@@ -78,7 +83,7 @@ class Similarity:
         return log_sum(ratios, -1) - np.log(ratios.shape[-1])
 
     def points(self, ripples: np.ndarray, corner_hz: float = 900.0) -> np.ndarray:
-        """Unit vectors whose products are correlations, in which bands above the corner count less and less."""
+        """Turn ripples into unit vectors whose products are correlations. Bands above the corner count less."""
         weights = (1 + np.square(self.subbands.hertz / corner_hz)) ** -0.5
         points = ripples * self.subbands.per_coefficient(weights.astype(np.float32))
         return points / (np.linalg.norm(points, axis=-1, keepdims=True) + _TINY)

@@ -1,1 +1,24 @@
-"""What a user is handed: a trained model, its estimates, and the verdict on it."""
+"""What a user is handed: a trained model, its estimates, the findings of its audits, and the verdict on it.
+
+These classes join the numbers and enums of `models` and `validation` to the sentences of `messages`.
+"""
+
+from solomic.results.drift import Tolerance
+from solomic.results.estimate import Estimate
+from solomic.results.findings import Disagreement, Finding
+from solomic.results.model import AnyModel, Model, PlaceModel
+from solomic.results.verdict import Grade, Limit, Verdict, judge
+
+__all__ = [
+    "AnyModel",
+    "Disagreement",
+    "Estimate",
+    "Finding",
+    "Grade",
+    "Limit",
+    "Model",
+    "PlaceModel",
+    "Tolerance",
+    "Verdict",
+    "judge",
+]

@@ -22,14 +22,17 @@ _COMMON_SHARE = 0.6
 
 @dataclass(frozen=True)
 class Tolerance:
-    """What an unchanged rig stays within."""
+    """The error and the offset that an unchanged rig stays within."""
 
     error: float  # in the space's unit
     offset_m: float
 
     @classmethod
     def of(cls, localizer: Localizer, tested: Validation, scatter: float = 0.0) -> "Tolerance":
-        """A loudspeaker that misses its marks along the axes, by the held-out error or `scatter`, misses across too."""
+        """Derive the tolerance from a model's held-out figures.
+
+        A loudspeaker that misses its marks along the axes, by the held-out error or `scatter`, misses across them too.
+        """
         ripple = localizer.ripple
         metres = ripple.metres_per_point if ripple and localizer.region.space.unit == "°" else 1.0
         error, scatter_m = tested.spacing / 4, _UNMEASURED_SCATTER_M
@@ -41,6 +44,8 @@ class Tolerance:
 
 @dataclass(frozen=True, eq=False)
 class Drift:
+    """A model's answers to recordings at known positions, and what their errors have in common."""
+
     space: Space
     truths: np.ndarray  # (recordings, axes)
     estimates: Sequence[Estimate]
@@ -56,12 +61,12 @@ class Drift:
 
     @cached_property
     def errors(self) -> np.ndarray:
-        """Of the answered ones, in the space's unit."""
+        """The errors of the answered recordings, in the space's unit."""
         return self.space.distance(self._found, self.truths[self.answered])
 
     @property
     def bias(self) -> np.ndarray:
-        """Found minus true on each axis. At least one recording must have been answered."""
+        """The mean of found minus true on each axis. At least one recording must have been answered."""
         return np.mean(self.space.difference(self._found, self.truths[self.answered]), axis=0)
 
     @property

@@ -6,46 +6,92 @@ from typing import Any, Literal
 
 import numpy as np
 
+from solomic.messages import answers
 from solomic.models.match import DiffusionEstimate
 from solomic.models.places.recogniser import PlaceMatch
 from solomic.models.positions.checks import PositionMatch
+from solomic.models.rejection import Rejection
 from solomic.showing import short_repr
 
 State = Literal["ok", "unknown", "quiet", "error"]
-# A smaller offset is within what a tape measure and a loudspeaker's size leave open.
-_NOTABLE_OFFSET_M = 0.03
-# From here on nothing of the calibrated echoes is left, so one offset sounds like another.
-_FAR_OFFSET_M = 0.5
 
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """A position with its 90% interval, a named place with its probability, or the reason why there is neither."""
+    """The answer to one recording: a position with its 90% interval, a named place, or the reason for neither.
 
-    position: dict[str, float] | None = None  # as labelled; in a stream, steadied and carried forward to `time`
+    Positions are dictionaries by the axis' name, in its unit: degrees or metres.
+
+    Attributes
+    ----------
+    status : {"ok", "unknown", "quiet", "error"}
+        Only a stream is ever quiet.
+    position : dict of str to float, or None
+        In a stream it is steadied, and carried forward to `time`.
+    interval : dict of str to (float, float), or None
+        The low and the high end on each axis.
+    place : str or None
+    probability : float or None
+        Of the place.
+    rejection : Rejection or None
+        Why the model gave no answer. None for an answer, and where the model did not refuse: a file could not be read,
+        or a stream is quiet or has not settled.
+    reason : str or None
+        A sentence, unless the status is "ok".
+    mirror : dict of str to float, or None
+        A second position that fits as well, across a line of microphones.
+    offset : float or None
+        How far beside the calibrated positions the source is, in metres.
+    temperature_change_c : float or None
+        Since the calibration; None where the sound does not tell.
+    diffusion : DiffusionEstimate or None
+        The diffusion map's own `position`, and the recording's `embedding`.
+    level_db : float or None
+        The recording's level in dBFS.
+    remark : str or None
+        What was amiss with the recording, whatever the answer.
+
+    Examples
+    --------
+    >>> estimate = room.locate("unknown.wav")  # noise from 23.4°
+    >>> estimate.status, round(estimate.position["azimuth_deg"])
+    ('ok', 23)
+    >>> low, high = estimate.interval["azimuth_deg"]
+    >>> low < 23.4 < high
+    True
+    """
+
+    position: dict[str, float] | None = None
     interval: dict[str, tuple[float, float]] | None = None
     reason: str | None = None
-    temperature_change_c: float | None = None  # None where the sound does not tell
+    temperature_change_c: float | None = None
     diffusion: DiffusionEstimate | None = None
     level_db: float | None = None
     place: str | None = None
-    probability: float | None = None  # of the place
-    offset: float | None = None  # how far beside the calibrated positions the source is, in metres
+    probability: float | None = None
+    offset: float | None = None
     quiet: bool = False  # there was nothing to hear
     failed: bool = False  # the file or the microphone could not be read
     file: str | None = None
     time: float | None = None  # in a stream: seconds from its start
     raw_position: dict[str, float] | None = None  # in a stream: that of the latest window alone
     truth: dict[str, float] | None = None  # where a simulation or a label knows it
-    remark: str | None = None  # what was amiss with the recording, whatever the answer
+    remark: str | None = None
     true_place: str | None = None  # where a simulation or a label knows it
-    mirror: dict[str, float] | None = None  # a second position that fits as well, across a line of microphones
+    mirror: dict[str, float] | None = None
+    rejection: Rejection | None = None
+
+    @classmethod
+    def rejected(cls, rejection: Rejection, reason: str | None = None, level_db: float | None = None) -> "Estimate":
+        """An unknown answer, with the rejection's usual sentence unless `reason` is a more exact one."""
+        reason = reason or answers.REASONS[rejection]
+        return cls(rejection=rejection, reason=reason, level_db=level_db, quiet=rejection is Rejection.SILENT)
 
     @classmethod
     def of_position(cls, match: PositionMatch) -> "Estimate":
         """The answer that a localizer's match gives, in the terms of the labels."""
         if match.rejection:
-            return cls(reason=match.rejection.value)
+            return cls.rejected(match.rejection)
         region, space = match.region, match.region.space
         low, position, high = region.as_labelled(match.position + np.outer([-1, 0, 1], match.half_widths)).tolist()
         return cls(
@@ -60,7 +106,7 @@ class Estimate:
     def of_place(cls, match: PlaceMatch, names: Sequence[str]) -> "Estimate":
         """The answer that a recogniser's match gives, with `names` for its sites."""
         if match.rejection:
-            return cls(reason=match.rejection.value)
+            return cls.rejected(match.rejection)
         return cls(place=names[match.site], probability=match.probability)
 
     def __repr__(self) -> str:
@@ -68,6 +114,7 @@ class Estimate:
 
     @property
     def state(self) -> State:
+        """Whether there is an answer, and if not whether the sound was unknown, quiet or unreadable."""
         if self.position is not None or self.place is not None:
             return "ok"
         return "error" if self.failed else "quiet" if self.quiet else "unknown"
@@ -91,15 +138,11 @@ class Estimate:
 
     @property
     def offset_remark(self) -> str:
-        """Empty unless there is an answer with an offset worth telling. It is rough, and is rounded to say so."""
-        if self.state != "ok" or self.offset is None or self.offset < _NOTABLE_OFFSET_M:
-            return ""
-        if self.offset >= _FAR_OFFSET_M:
-            return "far beside the calibrated positions"
-        step_cm = 1 if self.offset < 0.1 else 5
-        return f"about {step_cm * round(100 * self.offset / step_cm)} cm beside the calibrated positions"
+        """The offset in words. Empty unless there is an answer with an offset worth telling."""
+        return answers.offset_remark(self.offset) if self.state == "ok" and self.offset is not None else ""
 
     def to_json(self) -> dict[str, Any]:
+        """The answer as `solomic locate --json` prints it."""
         diffusion = self.diffusion and {"position": self.diffusion.position, "embedding": self.diffusion.embedding}
         answer = {
             "status": self.status,

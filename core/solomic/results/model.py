@@ -1,5 +1,6 @@
-"""Trained models. Each knows sites by their sound; one with coordinates also finds a source between them."""
+"""The trained models that a project stores: `Model` for positions and `PlaceModel` for named places."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +14,8 @@ from solomic.data.take import SILENCE_DB, Recording
 from solomic.features.cepstrum import BAND_EDGES_HZ
 from solomic.features.channels import Channels
 from solomic.features.spectra import Spectra, analyse
+from solomic.messages import answers, audits
+from solomic.messages import training as messages
 from solomic.models.diffusion import DiffusionMap, Embedding
 from solomic.models.diffusion.ripple import RIPPLE_TOP_HZ
 from solomic.models.match import LikelihoodMap
@@ -22,15 +25,18 @@ from solomic.models.rejection import Rejection
 from solomic.models.settings import Settings
 from solomic.numerics import single_threaded
 from solomic.results.estimate import Estimate
-from solomic.validation.audit.labels import Finding
-from solomic.validation.metrics import PlaceValidation, StrayTake, Validation
+from solomic.results.findings import Finding
+from solomic.validation.audit.findings import Mislabel, Obstacle
+from solomic.validation.metrics import PlaceValidation, Validation
 
 # Raised whenever a model is computed in another way. Stored ones are then trained again from the cached spectra.
 METHOD_VERSION = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BaseModel:
+class BaseModel(ABC):
+    """What every trained model does, so that a page or a command need not know which kind it has."""
+
     space: Space
     settings: Settings
     inputs: Channels  # of the takes
@@ -38,14 +44,38 @@ class BaseModel:
     disturbed: tuple[int, ...]  # the sites at which something else was sounding
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} of {len(self.take_ids):,} takes: {self.summary()[len(self.remarks)]}>"
+        return f"<{type(self).__name__} of {len(self.take_ids):,} takes: {[*self.figures(), self.advice][0]}>"
 
     @property
     def channels(self) -> int:
+        """How many channels the takes have, used or not."""
         return self.inputs.count
 
     @single_threaded()
     def locate(self, recording: Recording) -> Estimate:
+        """Find where a recording's source is.
+
+        Parameters
+        ----------
+        recording : Recording
+            At least 0.25 s, from the calibrated microphones, at any sample rate.
+
+        Returns
+        -------
+        Estimate
+            Sound that cannot be located gives an unknown estimate with its `rejection`, and no error.
+
+        Raises
+        ------
+        InputError
+            If the recording is longer than the limit.
+
+        Examples
+        --------
+        >>> silence = solomic.Recording(np.zeros(16_000), 16_000)
+        >>> room.model.locate(silence).rejection
+        <Rejection.SILENT: 'silent'>
+        """
         limits.check_audio(recording.frames, recording.rate, recording.channels)
         spectra = self.spectra(recording)
         if isinstance(spectra, Estimate):
@@ -54,63 +84,93 @@ class BaseModel:
 
     @property
     def remarks(self) -> list[str]:
-        """What training found about the takes, and put right."""
-        remarks = []
-        if self.inputs.faults:
-            used = ", ".join(str(channel + 1) for channel in self.inputs.used)
-            remarks.append(f"In the takes, {self.inputs.faults}. Solomic uses only channel {used}.")
-        if self.disturbed:
-            first, *others = map(self._site_name, self.disturbed)
-            where = ", ".join([first, *others]) if len(others) < 4 else f"{first} to {others[-1]}"
-            remarks.append(
-                f"Something else seems to have been sounding during the takes at {where}, such as a fan or a "
-                "television. Solomic keeps it apart, but takes without it would be better."
-            )
-        return remarks
+        """What training found about the takes and put right, in sentences."""
+        return messages.remarks(self.inputs, [self._site_name(site) for site in self.disturbed])
 
     def spectra(self, recording: Recording) -> Spectra | Estimate:
-        """Those of the channels that the model uses, or the unknown answer that says why there are none."""
+        """The spectra of the channels that the model uses, or the unknown answer that says why there are none."""
         if recording.frames + 1 < limits.MIN_SECONDS * recording.rate:
-            short = f"The recording is too short, at {recording.seconds:.2g} s. Give at least {limits.MIN_SECONDS:g} s."
-            return Estimate(reason=short)
+            return Estimate.rejected(Rejection.TOO_SHORT, answers.too_short(recording.seconds))
         level_db, wanted = recording.level_db, len(self.inputs.used)
         if level_db < SILENCE_DB:
-            return Estimate(reason="The recording is silent.", level_db=level_db, quiet=True)
+            return Estimate.rejected(Rejection.SILENT, level_db=level_db)
         spectra = analyse(recording, with_pauses=False)
         own = Channels.of(spectra)
         if recording.channels == self.channels and set(own.silent) <= set(self.inputs.silent):
             return self.inputs.select(spectra)
         if len(own.used) == wanted:
             return own.select(spectra)
-        remedy = "Choose the channels of" if len(own.used) > wanted else "Record with all of"
-        has = f"{recording.channels} channel{'s' * (recording.channels > 1)}" + f", but {own.faults}" * bool(own.faults)
-        reason = f"The recording has {has}, and the calibration has {wanted}. {remedy} the calibrated microphones."
-        return Estimate(reason=reason, level_db=level_db)
+        return Estimate.rejected(Rejection.CHANNELS, answers.other_channels(own, wanted), level_db)
 
     def summary(self) -> list[str]:
         """The remarks, the held-out figures and the advice, in sentences."""
-        raise NotImplementedError
+        return [*self.remarks, *self.figures(), self.advice]
 
-    def _answer(self, spectra: Spectra, rate: int) -> Estimate:
-        raise NotImplementedError
+    @abstractmethod
+    def figures(self) -> list[str]:
+        """The held-out figures and how to read them, in sentences. There may be none."""
 
-    def _site_name(self, site: int) -> str:
-        raise NotImplementedError
+    @property
+    @abstractmethod
+    def advice(self) -> str:
+        """What the model does and, unless it is good, what would help."""
+
+    @abstractmethod
+    def headline(self) -> list[tuple[str, str]]:
+        """The main held-out figures as text, each under its caption."""
+
+    @property
+    @abstractmethod
+    def findings(self) -> tuple[Finding, ...]:
+        """The takes whose sound contradicts their label."""
+
+    @abstractmethod
+    def to_json(self) -> dict[str, Any]:
+        """The figures that `solomic train --json` prints."""
+
+    @abstractmethod
+    def _answer(self, spectra: Spectra, rate: int) -> Estimate: ...
+
+    @abstractmethod
+    def _site_name(self, site: int) -> str: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(BaseModel):
-    """The localizer answers. The diffusion map shows the takes, and gives the papers' own estimate."""
+    """A trained model of positions, as `Calibration.train` gives it.
+
+    The localizer answers. The diffusion map shows the takes, and gives the papers' own estimate.
+
+    Attributes
+    ----------
+    validation : Validation or None
+        The held-out figures, such as `rmse` in the space's unit and the share `answered`. None with too few labels.
+    diffusion : DiffusionMap
+        With its `embedding`, and the `epsilon` and `band_hz` that tuning chose.
+    remarks : list of str
+        What training found about the takes, and put right.
+    take_ids : ndarray of shape (takes,)
+        The takes that it was trained on.
+
+    Examples
+    --------
+    >>> model = room.model  # trained from 10° to 40°, in steps of 1°
+    >>> model.validation.rmse < 0.5
+    True
+    >>> model.locate(solomic.read_audio("unknown.wav")).status
+    'ok'
+    """
 
     diffusion: DiffusionMap
     localizer: Localizer | None = None  # None with too few labels, as is the next
     validation: Validation | None = None
-    findings: tuple[Finding, ...] = ()
-    unchecked: str | None = None  # why the labels could not be checked
+    mislabels: tuple[Mislabel, ...] = ()
+    audit_obstacle: Obstacle | None = None  # why the labels could not be checked
     backgrounds: Recogniser | None = None  # where the pauses of some takes held another source
 
     @property
     def region(self) -> Region | None:
+        """The calibrated positions; None with too few labels."""
         return self.localizer.region if self.localizer else None
 
     @property
@@ -119,42 +179,63 @@ class Model(BaseModel):
 
     @property
     def embedded_take_ids(self) -> np.ndarray:
+        """For each row of the embedding, its take."""
         return self.take_ids[self.diffusion.rows]
 
     @property
     def embedded_features(self) -> np.ndarray:
+        """For each row of the embedding, the features that it was computed from."""
         return self.diffusion.features
 
     @property
     def embedded_labels(self) -> np.ndarray:
-        """(rows, axes). An unlabelled take has the position that the embedding gave it, if any."""
+        """For each row of the embedding, its position. An unlabelled take has the inferred one, if any."""
         return self.diffusion.positions[self.diffusion.rows]
 
     @single_threaded()
     def likelihood(self, recording: Recording) -> LikelihoodMap | None:
-        """None if there is nothing to compare: silence, a clip that is too short, or no labels."""
+        """Show how well each position explains a recording.
+
+        Parameters
+        ----------
+        recording : Recording
+
+        Returns
+        -------
+        LikelihoodMap or None
+            Its `grid` has the values along each axis, and its `log_likelihood` one dimension for each, in nats under
+            the best position. None if there is nothing to compare: silence, too short a clip, or no labels.
+
+        Examples
+        --------
+        >>> found = room.model.likelihood(solomic.read_audio("unknown.wav"))
+        >>> round(found.grid[0][np.nanargmax(found.log_likelihood)])
+        23
+        """
         spectra = self.spectra(recording)
         if isinstance(spectra, Estimate) or not self.localizer:
             return None
         return self.localizer.likelihood(spectra, recording.rate)
 
-    def summary(self) -> list[str]:
-        if not self.validation:
-            return [*self.remarks, "Too few takes have labels to measure an error. The embedding can be inspected."]
-        return [*self.remarks, *self.validation.summary(self.diffusion.held_out_rmse)]
+    def figures(self) -> list[str]:
+        return messages.position_figures(self.validation, self.diffusion.held_out_rmse)
+
+    @property
+    def advice(self) -> str:
+        return messages.position_advice(self.validation)
 
     def headline(self) -> list[tuple[str, str]]:
-        """The held-out figures, each under its caption."""
-        if not (tested := self.validation):
-            return []
-        own = [("Positions recognised", "{} of {}".format(*tested.recognised))] if tested.recognised else []
-        if not tested.interpolates:
-            return [*own, ("Between positions", "unknown")]
-        return [
-            *own,
-            ("Held-out error", self.space.format_distance(tested.rmse)),
-            ("Answered", f"{tested.answered:.0%}"),
-        ]
+        return messages.position_headline(self.validation) if self.validation else []
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(Finding(mislabel, self.space) for mislabel in self.mislabels)
+
+    @property
+    def unchecked(self) -> str | None:
+        """Why the labels could not be checked, in words; None if they were."""
+        defect = self.validation.defect if self.validation else None
+        return audits.unchecked(self.audit_obstacle, defect) if self.audit_obstacle else None
 
     def to_json(self) -> dict[str, Any]:
         diffusion, tested = self.diffusion, self.validation
@@ -174,15 +255,14 @@ class Model(BaseModel):
             "neighbours_held_out_rmse": tested and tested.neighbours_rmse,
             "interpolates": tested and tested.interpolates,
             "recognised": recognised and recognised[0] / recognised[1],
-            "fault": tested and tested.defect and tested.defect.name.lower(),
+            "fault": tested and tested.defect and tested.defect.value,
             "remarks": self.remarks,
         }
 
     def _answer(self, spectra: Spectra, rate: int) -> Estimate:
         diffusion = self.diffusion.extend(spectra)
         if not self.localizer:
-            too_few = "Too few takes have labels to name a position. Label some, and train again."
-            return Estimate(reason=too_few, diffusion=diffusion)
+            return replace(Estimate.rejected(Rejection.UNLABELLED), diffusion=diffusion)
         match = self.localizer.match(spectra, rate)
         if self.backgrounds and not match.rejection:
             site = self.localizer.region.nearest(match.position, 1)[0]
@@ -197,7 +277,24 @@ class Model(BaseModel):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PlaceModel(BaseModel):
-    """The recogniser answers. The embedding of its segments is computed without their names, and is only shown."""
+    """A trained model of named places, as `Calibration.train` gives it in a project of `PLACES`.
+
+    The recogniser answers. The embedding of its segments is computed without their names, and is only shown.
+
+    Attributes
+    ----------
+    places : tuple of str
+    validation : PlaceValidation
+        The held-out figures. Its `confusion` has the shares `right`, `wrong` and `unknown`.
+    embedding : Embedding
+        With `eigenvalues`, and `coordinates` of shape (segments, coordinates).
+
+    Examples
+    --------
+    >>> from solomic.simulation.living_room import GUEST, talk
+    >>> home.model.locate(talk("door", 3, GUEST, 7)).place
+    'door'
+    """
 
     recogniser: Recogniser
     validation: PlaceValidation
@@ -209,12 +306,12 @@ class PlaceModel(BaseModel):
 
     @property
     def places(self) -> tuple[str, ...]:
-        """In the order in which they were first recorded."""
+        """The places' names, in the order in which they were first recorded."""
         return self.validation.names
 
     @property
     def embedded_places(self) -> np.ndarray:
-        """Indexes into `places`."""
+        """For each row of the embedding, an index into `places`."""
         return self.recogniser.sites[self.embedded]
 
     @property
@@ -227,9 +324,10 @@ class PlaceModel(BaseModel):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return tuple(map(self._finding, self.validation.strays))
+        return tuple(Finding(mislabel, self.space) for mislabel in self.validation.mislabels)
 
     def renamed(self, name: str, new_name: str) -> "PlaceModel":
+        """The same model with one place under a new name, which needs no training."""
         names = tuple(new_name if own == name else own for own in self.places)
         return replace(self, validation=replace(self.validation, names=names))
 
@@ -242,19 +340,32 @@ class PlaceModel(BaseModel):
         return Estimate.of_place(match, self.places), match
 
     def likelihood(self, recording: Recording) -> Mapping[str, float] | None:
-        """Every place's probability. None if there is nothing to compare: silence, hum, or a clip that is too short."""
+        """Give every place's probability for a recording.
+
+        Parameters
+        ----------
+        recording : Recording
+
+        Returns
+        -------
+        dict of str to float, or None
+            What is left to 1 is the probability of elsewhere. None if there is nothing to compare: silence, hum, or too
+            short a clip.
+        """
         match = self.guess(recording)[1]
         if not match or match.rejection is Rejection.HUM:
             return None
         return dict(zip(self.places, match.probabilities.tolist(), strict=True))
 
-    def summary(self) -> list[str]:
-        return [*self.remarks, *self.validation.summary()]
+    def figures(self) -> list[str]:
+        return messages.place_figures(self.validation)
+
+    @property
+    def advice(self) -> str:
+        return messages.place_advice(self.validation)
 
     def headline(self) -> list[tuple[str, str]]:
-        table = self.validation.confusion
-        shares = {"Right": table.right, "Wrong": table.wrong, "Unknown": table.unknown}
-        return [(caption, f"{share:.0%}") for caption, share in shares.items() if share is not None]
+        return messages.place_headline(self.validation)
 
     def to_json(self) -> dict[str, Any]:
         tested = self.validation
@@ -270,7 +381,7 @@ class PlaceModel(BaseModel):
             "held_out_rmse": None,
             "confusion": tested.counts[:-1],
             "worst_pair": tested.confused_pair,
-            "caution": tested.caution,
+            "caution": messages.place_caution(tested),
             "remarks": self.remarks,
         }
 
@@ -278,14 +389,7 @@ class PlaceModel(BaseModel):
         return Estimate.of_place(self.recogniser.match(spectra, rate), self.places)
 
     def _site_name(self, site: int) -> str:
-        return f"“{self.places[site]}”"
-
-    def _finding(self, stray: StrayTake) -> Finding:
-        like = " and ".join(map(self._site_name, stray.like))
-        start = f"Take {stray.take_id} is named {self._site_name(stray.place)}, but"
-        if stray.belongs:
-            return Finding(f"{start} sounds like {like}. Move it?", (stray.take_id,), place=self.places[stray.like[0]])
-        return Finding(f"{start} parts of it sound like {like}. Exclude it?", (stray.take_id,))
+        return messages.quoted(self.places[site])
 
 
 AnyModel = Model | PlaceModel

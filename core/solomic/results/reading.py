@@ -36,6 +36,8 @@ class Presence:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
+    """One moment of listening: the estimate, the presence that outlasts it, and the sound that it rests on."""
+
     estimate: Estimate
     presence: Presence = field(default_factory=Presence)
     heard: Recording | None = None  # the window of sound that the estimate rests on

@@ -4,17 +4,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
+from solomic.messages import audits
+from solomic.results.findings import Disagreement, Finding
 from solomic.results.model import AnyModel
-from solomic.training.batches import Disagreement
-from solomic.validation.audit.labels import Finding
 from solomic.validation.metrics import ENOUGH_ANSWERED, USABLE_SHARE, PlaceValidation, Validation
 
 
 class Grade(Enum):
+    """How usable a model is.
+
+    Attributes
+    ----------
+    GOOD
+        It answers most held-out queries, and rightly.
+    COARSE
+        It is of use, with limits that the verdict names.
+    NOT_USABLE
+        It does not know even its own positions or places.
+    UNMEASURED
+        There are too few labels, or too little sound, to test it.
+    """
+
     GOOD = "good"
     COARSE = "coarse"
     NOT_USABLE = "not_usable"
-    UNMEASURED = "unmeasured"  # too few labels
+    UNMEASURED = "unmeasured"
 
     @property
     def title(self) -> str:
@@ -35,26 +49,46 @@ class Limit(Enum):
 
 @dataclass(frozen=True)
 class Verdict:
+    """A model's grade, with the one cause that limits it most, as `Calibration.verdict` gives it.
+
+    Attributes
+    ----------
+    grade : Grade
+    cause : Limit or None
+        None for a good model.
+    reason : str
+        What the model does and, unless it is good, the remedy.
+
+    Examples
+    --------
+    >>> verdict = room.verdict()
+    >>> verdict.grade is solomic.Grade.GOOD, verdict.cause
+    (True, None)
+    """
+
     grade: Grade
     cause: Limit | None
-    reason: str  # what the model does and, unless it is good, the remedy
+    reason: str
 
     def __str__(self) -> str:
         return f"{self.grade.title}. {self.reason}"
 
 
 def judge(model: AnyModel, findings: Sequence[Finding] = (), disagreements: Sequence[Disagreement] = ()) -> Verdict:
-    """A batch or a label that is wrong spoils the figures, so it goes before any advice that follows from them."""
+    """Grade a model by its held-out figures, and by what the audits found.
+
+    A batch or a label that is wrong spoils the figures, so it goes before any advice that follows from them.
+    """
     tested = model.validation
     if not tested:
-        return Verdict(Grade.UNMEASURED, Limit.FEW_LABELS, model.summary()[-1])
+        return Verdict(Grade.UNMEASURED, Limit.FEW_LABELS, model.advice)
     grade, cause = _of_positions(tested) if isinstance(tested, Validation) else _of_places(tested)
     spoilt = Grade.COARSE if grade is Grade.GOOD else grade
     if disagreements:
         return Verdict(spoilt, Limit.BATCH, disagreements[0].message)
     if findings:
-        return Verdict(spoilt, Limit.WRONG_LABELS, _wrong_labels(findings))
-    return Verdict(grade, cause, tested.advice)
+        return Verdict(spoilt, Limit.WRONG_LABELS, audits.wrong_labels([one.mislabel for one in findings], model.space))
+    return Verdict(grade, cause, model.advice)
 
 
 def _of_positions(tested: Validation) -> tuple[Grade, Limit | None]:
@@ -75,12 +109,3 @@ def _of_places(tested: PlaceValidation) -> tuple[Grade, Limit | None]:
     if tested.is_good:
         return Grade.GOOD, None
     return Grade.COARSE if right >= USABLE_SHARE else Grade.NOT_USABLE, Limit.PLACES
-
-
-def _wrong_labels(findings: Sequence[Finding]) -> str:
-    count = sum(len(finding.take_ids) for finding in findings)
-    if len(findings) > 1:
-        return f"The sound of {count:,} takes contradicts their labels. Correct them, and train again."
-    if findings[0].positions:
-        return f"{findings[0].message} Correct {'it' if count == 1 else 'them'}, and train again."
-    return findings[0].message

@@ -1,1 +1,5 @@
-"""From a training set to a model."""
+"""From a training set to a model.
+
+`train` has the steps, `positions` chooses and tests the localizer's terms, and `batches` trains on one batch to
+check the others.
+"""

@@ -6,7 +6,6 @@ concluded from that.
 """
 
 from dataclasses import dataclass
-from enum import Enum
 from functools import cached_property
 
 import numpy as np
@@ -22,8 +21,10 @@ from solomic.numerics import evenly, single_threaded
 from solomic.progress import Progress, between, silent
 from solomic.results.drift import Drift, Tolerance
 from solomic.results.estimate import Estimate
+from solomic.results.findings import Disagreement
 from solomic.training.positions import MIN_POSITIONS, fit_localizer
 from solomic.validation.audit.colour import colour_difference_db
+from solomic.validation.audit.findings import Cause
 from solomic.validation.metrics import ENOUGH_ANSWERED
 from solomic.validation.positions import Fitted
 
@@ -36,37 +37,10 @@ _SAME_POSITION = 0.1
 _LOST_SHARE = 0.25
 
 
-class Cause(Enum):
-    """How two batches differ, and the words for it."""
-
-    UNRECOGNISED = (
-        "the same spots sound unrelated. The microphone stood elsewhere, the room has changed, or the labels are wrong"
-    )
-    MOVED = "the microphone seems to have moved by about {}, or the loudspeaker's height or distance"
-    SHIFTED = "their labels are {} apart. The scale's zero has slipped, or the microphone has moved sideways"
-    MISPLACED = "they place the same sound about {} apart. The microphone has moved, or the labels are wrong"
-    COLOURED = "the sound is coloured differently, by {}. It seems to be another microphone, loudspeaker or test sound"
-
-
-@dataclass(frozen=True)
-class Disagreement:
-    batch: int
-    against: int  # a batch of the rest
-    cause: Cause
-    amount: str  # with its unit
-    take_ids: tuple[int, ...]
-
-    @property
-    def symptom(self) -> str:
-        return f"Batch {self.batch} disagrees with batch {self.against}: {self.cause.value.format(self.amount)}."
-
-    @property
-    def message(self) -> str:
-        return f"{self.symptom} Exclude the one that no longer matches the room, and train again."
-
-
 @dataclass(frozen=True, eq=False)
 class _PositionReference:
+    """One batch of positions, on which a localizer is trained when it is first needed."""
+
     data: TrainingSet  # of all batches, with exact positions only
     chosen: np.ndarray  # a flag for each take
     progress: Progress
@@ -82,21 +56,20 @@ class _PositionReference:
             position_features(data, between(self.progress, 0, 0.3)), between(self.progress, 0.3, 1)
         )
 
-    def compare(self, rows: np.ndarray) -> tuple[Cause, str] | bool:
+    def compare(self, rows: np.ndarray) -> tuple[Cause, float] | bool:
         """How these takes differ. If they do not, whether they could be compared at all."""
         if len(self.region.positions) < MIN_POSITIONS:
             return False
-        space, drift = self.data.space, self._ask(rows)
-        if drift:
+        if drift := self._ask(rows):
             if drift.answered.mean() <= _LOST_SHARE:
-                return Cause.UNRECOGNISED, ""
+                return Cause.UNRECOGNISED, 0.0
             allowed = Tolerance.of(self._trained[1].localizer, self._trained[1].validation, drift.scatter)
             if (offset := drift.offset_m or 0) > allowed.offset_m:
-                return Cause.MOVED, f"{100 * offset:.0f} cm"
+                return Cause.MOVED, offset
             if (error := float(np.median(drift.errors))) > allowed.error:
-                return Cause.SHIFTED if drift.is_shift else Cause.MISPLACED, space.format_distance(error)
+                return Cause.SHIFTED if drift.is_shift else Cause.MISPLACED, error
         if decibels := colour_difference_db(self.data, rows, np.flatnonzero(self.chosen), self.region):
-            return Cause.COLOURED, f"{decibels:.0f} dB"
+            return Cause.COLOURED, decibels
         return drift is not None
 
     def _ask(self, rows: np.ndarray) -> Drift | None:
@@ -119,7 +92,7 @@ class _PositionReference:
         return Drift(region.space, positions[rows], self._locate(rows)) if len(rows) >= _FEWEST_ASKED else None
 
     def _surrounds(self, position: np.ndarray) -> bool:
-        """An axis that the reference does not vary must have its value."""
+        """Whether a position lies within the reference, and has its value on each axis that it does not vary."""
         fixed = self.region.space.difference(position, self.region.positions[0])[~self.region.varying]
         return bool(np.allclose(fixed, 0, atol=1e-6)) and self.region.overhang(position) < 1e-3
 
@@ -131,6 +104,8 @@ class _PositionReference:
 
 @dataclass(frozen=True, eq=False)
 class _PlaceReference:
+    """One batch of places, on which a recogniser is trained when it is first needed."""
+
     data: TrainingSet
     chosen: np.ndarray
     progress: Progress
@@ -141,8 +116,11 @@ class _PlaceReference:
         names, site_of_take = data.named_sites()
         return channels, names, Recogniser.fit(site_segments(data, site_of_take, self.progress))
 
-    def compare(self, rows: np.ndarray) -> tuple[Cause, str] | bool:
-        """One place may be lost through a new posture or a wrong name, and all of them only through the microphone."""
+    def compare(self, rows: np.ndarray) -> tuple[Cause, float] | bool:
+        """How these takes differ. If they do not, whether they could be compared at all.
+
+        One place may be lost through a new posture or a wrong name, and all of them only through the microphone.
+        """
         shared = np.isin(np.arange(len(self.data)), rows) & np.isin(self.data.places, self.data.places[self.chosen])
         if len(set(self.data.places[shared])) < 2:
             return False
@@ -154,12 +132,15 @@ class _PlaceReference:
             recogniser.llr(segments.spectra[segment])[0][names.index(own_names[segments.sites[segment]])]
             for segment in evenly(len(segments), 5 * _MOST_ASKED)
         ]
-        return True if np.quantile(known, 0.9) > recogniser.threshold else (Cause.UNRECOGNISED, "")
+        return True if np.quantile(known, 0.9) > recogniser.threshold else (Cause.UNRECOGNISED, 0.0)
 
 
 @single_threaded()
 def disagreements(data: TrainingSet, batches: np.ndarray, progress: Progress = silent) -> list[Disagreement]:
-    """`batches` has a number for each take. Of two sides in conflict, the smaller is named, or else the later."""
+    """Find the batches that contradict the rest. `batches` has a number for each take.
+
+    Of two sides in conflict, the smaller is named, or else the later.
+    """
     exact = data.has_site
     numbers, counts = np.unique(batches[exact], return_counts=True)
     if len(numbers) < 2:
@@ -167,7 +148,7 @@ def disagreements(data: TrainingSet, batches: np.ndarray, progress: Progress = s
     sizes, labelled, batch_of = dict(zip(numbers.tolist(), counts, strict=True)), data.select(exact), batches[exact]
     sides = {number: [number] for number in sizes}  # those that agree share one list
     waiting = sorted(sizes, key=lambda number: -sizes[number])
-    conflicts: list[tuple[int, int, Cause, str]] = []
+    conflicts: list[tuple[int, int, Cause, float]] = []
     for turn in range(_MOST_REFERENCES):
         # A last batch that contradicts a larger one has no one left to take its side.
         if not waiting or (len(waiting) == 1 and any(waiting[0] == other for _, other, *_ in conflicts)):
@@ -193,5 +174,5 @@ def disagreements(data: TrainingSet, batches: np.ndarray, progress: Progress = s
     for first, other, cause, amount in conflicts:
         loser, winner = sorted((first, other), key=weight)
         take_ids = tuple(data.ids[batches == loser].tolist())
-        named.setdefault(loser, Disagreement(loser, winner, cause, amount, take_ids))
+        named.setdefault(loser, Disagreement(loser, winner, cause, amount, take_ids, data.space))
     return [named[number] for number in sorted(named)]

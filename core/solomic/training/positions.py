@@ -1,4 +1,4 @@
-"""From a training set to a localizer: chooses its terms, and measures it on held-out positions."""
+"""Fits a localizer: chooses its likelihood terms, and measures it on held-out positions."""
 
 from dataclasses import replace
 from functools import cache, partial
@@ -59,11 +59,13 @@ def fit_localizer(training: PositionFeatures, progress: Progress = silent) -> Fi
 
 
 def _unmeasured(training: PositionFeatures, thresholds: Thresholds) -> Localizer:
+    """A localizer whose interval has not been measured on held-out positions yet."""
     region, data = training.region, training.data
     return Localizer(region, data.channels, data.rate, _terms(training), ErrorModel.unmeasured(region), thresholds)
 
 
 def _terms(training: PositionFeatures) -> tuple[AnyTerm, ...]:
+    """Fit the terms that the room calls for: the ripple, the envelope or both, and the direct path if there is one."""
     subbands, signal = training.layout.subbands, np.maximum(training.variance * training.informative_shares, 0)
     everything, late = np.ones(len(subbands), bool), (subbands.quefrency >= _PAST_A_HEAD_S) & subbands.has_source
     llr = (subbands.sizes * np.log1p(signal / _ONE_SECOND_NOISE))[late].sum() / 4

@@ -1,4 +1,4 @@
-"""From a training set to a model."""
+"""Training from top to bottom: read the feature table, fit the models, hold out, and audit the labels."""
 
 from dataclasses import replace
 
@@ -19,6 +19,7 @@ from solomic.progress import Progress, between, silent
 from solomic.results.model import AnyModel, Model, PlaceModel
 from solomic.training.positions import MIN_POSITIONS, fit_localizer
 from solomic.validation import places
+from solomic.validation.audit.findings import Obstacle
 from solomic.validation.audit.labels import obstacle
 from solomic.validation.audit.shifts import wrong_labels
 from solomic.validation.metrics import Validation
@@ -31,12 +32,13 @@ _MOST_EMBEDDED = 600
 def train_any(
     data: TrainingSet, settings: Settings, progress: Progress = silent, watch: Watch | None = None
 ) -> AnyModel:
-    """A model of the kind that the takes' labels call for."""
+    """Train a model of the kind that the takes' labels call for: of positions, or of places."""
     return _train_places(data, settings, progress) if data.space.is_places else train(data, settings, progress, watch)
 
 
 @single_threaded()
 def train(data: TrainingSet, settings: Settings, progress: Progress = silent, watch: Watch | None = None) -> Model:
+    """Train a model of positions. `watch` is shown the diffusion map's tuning as it goes."""
     count = _count_positions(data)
     limits.check_size(len(data), count)
     if data.labelled.all() and count < MIN_POSITIONS:
@@ -49,7 +51,7 @@ def train(data: TrainingSet, settings: Settings, progress: Progress = silent, wa
     table = FeatureTable.read(data, between(progress, 0, 0.25), request)
     diffusion_map = diffusion.fit_table(table, request.sites, settings, between(progress, 0.25, 0.55), watch)
     table = replace(table, graph={})  # That is most of the table's memory.
-    model = Model(data.space, settings, channels, data.ids, (), diffusion_map, unchecked=obstacle(None, data))
+    model = Model(data.space, settings, channels, data.ids, (), diffusion_map, audit_obstacle=Obstacle.FEW_LABELS)
     if not (fitted := _best_fit(table, diffusion_map, between(progress, 0.55, 0.9))):
         return model
     training, unchecked = fitted.training, obstacle(fitted, data)
@@ -61,15 +63,15 @@ def train(data: TrainingSet, settings: Settings, progress: Progress = silent, wa
         disturbed=tuple(dict.fromkeys(fitted.disturbed + disturbed)),
         localizer=fitted.localizer,
         validation=fitted.validation,
-        findings=() if unchecked else wrong_labels(fitted, between(progress, 0.9, 1)),
-        unchecked=unchecked,
+        mislabels=() if unchecked else wrong_labels(fitted, between(progress, 0.9, 1)),
+        audit_obstacle=unchecked,
         backgrounds=backgrounds,
     )
 
 
 @single_threaded()
 def _train_places(data: TrainingSet, settings: Settings, progress: Progress) -> PlaceModel:
-    """Of the settings, only ε counts, and only for the embedding."""
+    """Train a model of places. Of the settings, only ε counts, and only for the embedding."""
     names = data.named_sites()[0]
     limits.check_places(len(names))
     if not names:
@@ -89,12 +91,15 @@ def _train_places(data: TrainingSet, settings: Settings, progress: Progress) -> 
 
 @single_threaded()
 def validate(data: TrainingSet) -> Validation:
-    """The held-out figures of the final answer alone."""
+    """Fit and test a localizer alone, without the diffusion map and the audits."""
     return fit_localizer(position_features(prepared(data)[1])).validation
 
 
 def _best_fit(table: FeatureTable, diffusion_map: DiffusionMap, progress: Progress) -> Fitted | None:
-    """Labels that the embedding gave are far less exact than the user's, so they are used only if they do better."""
+    """Fit the localizer to the user's labels, or to those that the embedding inferred if they do better.
+
+    Inferred labels are far less exact. None if neither kind covers enough positions.
+    """
     data, inferred_rmse, given = table.data, diffusion_map.inferred_label_rmse, None
     if table.positions and _count_positions(data) >= MIN_POSITIONS:
         given = fit_localizer(table.positions, between(progress, 0, 0.5 if inferred_rmse else 1))

@@ -10,7 +10,10 @@ from solomic.showing import short_repr
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
-    """A row for each true place and a column for each answer. The last row is "elsewhere", the last column unknown."""
+    """A confusion matrix, with a row for each true place and a column for each answer.
+
+    The last row is "elsewhere", and the last column unknown.
+    """
 
     names: tuple[str, ...]
     counts: np.ndarray  # (places + 1, places + 1)
@@ -20,7 +23,7 @@ class Confusion:
 
     @classmethod
     def of(cls, truths: Iterable[str | None], answers: Iterable[str | None], names: Sequence[str]) -> "Confusion":
-        """None, or a name that is not among `names`, is elsewhere as a truth and unknown as an answer."""
+        """Count the answers. None, or a name not among `names`, is elsewhere as a truth and unknown as an answer."""
         index: dict[str | None, int] = {name: number for number, name in enumerate(names)}
         counts = np.zeros((len(names) + 1,) * 2, int)
         for truth, answer in zip(truths, answers, strict=True):
@@ -29,7 +32,7 @@ class Confusion:
 
     @property
     def asked(self) -> int:
-        """The queries from the places. The shares are of these, and None without any."""
+        """How many queries came from the places. The shares below are of these, and None without any."""
         return int(self.counts[:-1].sum())
 
     @property
@@ -68,6 +71,6 @@ class Confusion:
         return ["true place", *self.names, "(unknown)"]
 
     def rows(self) -> list[list[str | int]]:
-        """The row for elsewhere is left out if nothing came from there."""
+        """The table's rows under `header`. That of elsewhere is left out if nothing came from there."""
         titles = (*self.names, "(elsewhere)")[: len(self.names) + bool(self.counts[-1].any())]
         return [[title, *row] for title, row in zip(titles, self.counts.tolist(), strict=False)]

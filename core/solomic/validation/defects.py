@@ -18,7 +18,10 @@ _MIRRORED = 0.3
 
 
 def find_defect(training: PositionFeatures, found_again: bool) -> CalibrationDefect | None:
-    """`found_again` tells whether held-out positions were placed better than by chance, which no defect allows."""
+    """Why the takes know nothing of position, or None if they do.
+
+    `found_again` tells whether held-out positions were placed better than by chance, which only a drifting room allows.
+    """
     subbands = training.layout.subbands
     echoes = subbands.echoes & subbands.has_source & (subbands.hertz > 400)
     shared = subbands.mean_square(training.features.mean(0)) - training.variance / len(training.features)

@@ -1,4 +1,4 @@
-"""How well a model does on sound that it was not given, in figures and in sentences."""
+"""How well a model does on sound that it was not given, in figures."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -6,6 +6,8 @@ from enum import Enum
 import numpy as np
 
 from solomic.data.space import Space
+from solomic.showing import short_repr
+from solomic.validation.audit.findings import Mislabel, Mistake
 from solomic.validation.confusion import Confusion
 
 # A model does well if it answers this share of the held-out queries. Below the second, it or a place is of no use.
@@ -17,25 +19,29 @@ _SELDOM = 0.1
 
 
 class CalibrationDefect(Enum):
-    """Why a calibration knows nothing, and the sentence that says so."""
+    """Why a calibration knows nothing of position."""
 
-    NO_SOUND = (
-        "The positions all sound alike, and the takes hold no echoes of a room: the microphone seems to have heard "
-        "only hum or hiss. Check the loudspeaker, the cable and the input, and record again."
-    )
-    NO_MOVEMENT = (
-        "The positions all sound alike: the source seems not to have moved. Check that the turntable turns, "
-        "and record again."
-    )
-    SHUFFLED = (
-        "Takes that sound alike have labels far apart: the labels seem to be shuffled. Check how the files were "
-        "matched to their positions, and correct the labels."
-    )
+    NO_SOUND = "no_sound"  # the takes hold only hum or hiss
+    NO_MOVEMENT = "no_movement"  # they hold a room, and always the same spot in it
+    SHUFFLED = "shuffled"  # they differ, but not as their labels do
+
+
+class PlaceProblem(Enum):
+    """What most needs attention in a model of places."""
+
+    STRAYS = "strays"  # some takes sound like another place than their own
+    CONFUSED = "confused"  # `PlaceValidation.confused_pair` sound alike
+    NO_ECHOES = "no_echoes"  # hardly any segment is recognised
+    UNTESTED = "untested"  # `PlaceValidation.weakest` has too little sound to hold any out
+    WEAK = "weak"  # or it is seldom recognised
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Validation:
-    """Each tested position was removed with all its takes, and then located from about a second of one of them."""
+    """The held-out figures of a model of positions.
+
+    Each tested position was removed with all its takes, and then located from about a second of one of them.
+    """
 
     space: Space
     positions: np.ndarray  # (tested, axes)
@@ -59,61 +65,20 @@ class Validation:
 
     @property
     def is_good(self) -> bool:
+        """Whether it answers most queries between its positions, with a small error."""
         is_exact = self.rmse <= max(_GOOD_SHARE * self.chance_rmse, _GOOD_STEPS * self.spacing)
         return self.interpolates and self.answered >= ENOUGH_ANSWERED and is_exact
 
     @property
     def is_few_labels(self) -> bool:
+        """Whether inexact labels are the larger part of the error."""
         return self.label_error > self.rmse / 2
-
-    @property
-    def advice(self) -> str:
-        """What the model does at its positions and between them, and what would help unless it is good."""
-        if self.defect:
-            return self.defect.value
-        if self.is_good:
-            return "It finds a source at its positions and between them."
-        return f"{self._at_positions} {self._between} {self._remedy}"
-
-    @property
-    def _at_positions(self) -> str:
-        if not self.recognised:
-            return "A second take at each position would show how reliably it recognises them."
-        known, asked = self.recognised
-        longer = " Longer takes, or more of them, would help." * (known < ENOUGH_ANSWERED * asked)
-        return f"Of its own positions it recognised {known} of {asked}, from sound that was kept back.{longer}"
-
-    @property
-    def _between(self) -> str:
-        if not self.interpolates:
-            return "A source between them mostly comes out as unknown."
-        if self.answered < ENOUGH_ANSWERED:
-            return "It finds a source between them too, but short or faint sounds there may come out as unknown."
-        return f"It finds a source between them to about {self.space.format_distance(self.rmse)}."
-
-    @property
-    def _remedy(self) -> str:
-        if self.is_few_labels:
-            return "More labels, or more exact ones, would help most."
-        finer = f"A finer step than {self.space.format_distance(self.spacing)}"
-        return f"{'Moving more slowly' if self.in_motion else finer} would help there."
-
-    def summary(self, diffusion_rmse: float | None) -> list[str]:
-        if self.defect or not self.interpolates:
-            return [self.advice]
-        show = self.space.format_distance
-        others = "" if diffusion_rmse is None else f"diffusion map alone {show(diffusion_rmse)}, "
-        share = f"{self.answered:.0%} answered" + ", and the guesses behind unknown count" * self.counts_guesses
-        gap = "a whole stretch leaves a wide gap" if self.in_motion else "a whole position doubles the gap around it"
-        return [
-            f"Held-out error: {show(self.rmse)} ({share}; {others}nearest neighbours {show(self.neighbours_rmse)}).",
-            f"Holding out {gap}, so fresh recordings usually do better.",
-            self.advice,
-        ]
 
 
 @dataclass(frozen=True)
 class StrayTake:
+    """A take that its own place does not know, and another does. Places are indexes here."""
+
     take_id: int
     place: int
     like: tuple[int, ...]  # the places that it sounds like instead
@@ -122,6 +87,8 @@ class StrayTake:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PlaceValidation:
+    """The held-out figures of a model of places: each fifth of a place's segments was named without that fifth."""
+
     names: tuple[str, ...]
     counts: np.ndarray  # as in `Confusion`
     ties: np.ndarray  # likewise: the segments that were unknown because another place did as well
@@ -129,7 +96,7 @@ class PlaceValidation:
     strays: tuple[StrayTake, ...]
 
     def __repr__(self) -> str:
-        return f"<PlaceValidation: {self.summary()[0]}>"
+        return f"<PlaceValidation: {np.trace(self.counts):,} of {self.confusion.asked:,} right>"
 
     @property
     def confusion(self) -> Confusion:
@@ -137,7 +104,7 @@ class PlaceValidation:
 
     @property
     def confused_pair(self) -> tuple[str, str] | None:
-        """None too where a stray take is the cause."""
+        """The two places that are too often mixed up or tied. None too where a stray take is the cause."""
         mixed = self.counts + self.ties
         mixed[:, -1] -= self.ties.sum(1)
         pair = Confusion(self.names, mixed).worst_pair()
@@ -154,36 +121,47 @@ class PlaceValidation:
         return not (self.confused_pair or self.weakest or self.strays)
 
     @property
-    def advice(self) -> str:
-        if self.strays:
-            return "Some takes sound like another place than their own. Move or exclude them."
-        if pair := self.confused_pair:
-            return (
-                f"“{pair[0]}” and “{pair[1]}” sound alike. Merge them if they are under half a metre apart. Otherwise "
-                "top both up, or move the microphone off the room's middle lines and teach every place again."
+    def mislabels(self) -> tuple[Mislabel, ...]:
+        """The stray takes, under the places' present names."""
+        return tuple(
+            Mislabel(
+                Mistake.WRONG_PLACE if stray.belongs else Mistake.SEVERAL_PLACES,
+                (stray.take_id,),
+                named=self.names[stray.place],
+                sounds_like=tuple(self.names[site] for site in stray.like),
             )
-        if self.confusion.answered is not None and self.confusion.answered < _SELDOM:
-            return (
-                "Hardly any piece is recognised: the takes do not hold a room's echoes. Listen to one. Check that the "
-                "microphone is the right one and stays where it is, and turn its noise suppression off."
-            )
-        if name := self.weakest:
-            if not self.counts[self.names.index(name)].any():
-                return f"“{name}” has too little sound to be tested. Top it up to about a minute."
-            return (
-                f"“{name}” is often not recognised. Top it up, and stay within about 20 cm of one spot while you "
-                "talk. A larger area needs a place for each seat."
-            )
-        return "The places are told apart well." if len(self.names) > 1 else "The place is recognised well."
+            for stray in self.strays
+        )
 
     @property
-    def caution(self) -> str:
-        more = " A second take of each place, by someone else, helps." * bool(self.single_takes)
-        return f"Other voices, other postures and short phrases are named less often than that.{more}"
+    def problem(self) -> PlaceProblem | None:
+        """The first of the problems that applies, or None."""
+        if self.strays:
+            return PlaceProblem.STRAYS
+        if self.confused_pair:
+            return PlaceProblem.CONFUSED
+        if self.confusion.answered is not None and self.confusion.answered < _SELDOM:
+            return PlaceProblem.NO_ECHOES
+        if name := self.weakest:
+            return PlaceProblem.WEAK if self.counts[self.names.index(name)].any() else PlaceProblem.UNTESTED
+        return None
 
-    def summary(self) -> list[str]:
-        tested = self.confusion
-        if tested.right is None:
-            return ["No place has enough sound to hold some of it out.", self.advice]
-        shares = f"{tested.right:.0%} right, {tested.wrong:.0%} wrong, {tested.unknown:.0%} unknown"
-        return [f"Held out: {shares}, of {tested.asked:,} pieces.", self.caution, self.advice]
+
+@dataclass(frozen=True)
+class Scores:
+    """The share of a test set that was answered, and those answers' errors in the project's unit, if there are any."""
+
+    answered: float
+    rmse: float | None = None
+    median: float | None = None
+
+    def __repr__(self) -> str:
+        return short_repr(self)
+
+    @classmethod
+    def of(cls, errors: np.ndarray) -> "Scores":
+        """Sum up an error for each recording, which is NaN where there was no answer."""
+        known = errors[~np.isnan(errors)]
+        if not len(known):
+            return cls(0.0)
+        return cls(len(known) / len(errors), float(np.sqrt(np.mean(np.square(known)))), float(np.median(known)))

@@ -1,4 +1,4 @@
-"""Holds segments of named places out: how often they are named, and which takes sound like another place."""
+"""Tests a recogniser on held-out segments of the named places."""
 
 import numpy as np
 
@@ -47,7 +47,7 @@ def _folds(sites: np.ndarray, count: int) -> Folds:
 
 
 def _strays(recogniser: Recogniser, segments: Segments, take_ids: np.ndarray) -> tuple[StrayTake, ...]:
-    """Takes that the other takes of their place do not know, and another place does. The later of two is blamed."""
+    """Find the takes that another place knows, and the rest of their own does not. The later of two is blamed."""
     found, blamed = list[StrayTake](), np.zeros(len(segments), bool)
     for row in np.unique(segments.rows)[::-1]:
         own = segments.rows == row

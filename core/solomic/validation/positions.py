@@ -1,4 +1,4 @@
-"""Removes positions with all their takes, and locates about a second of each again."""
+"""Tests a localizer on held-out positions: each is removed with all its takes, and a second of it is located."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,6 +26,8 @@ _BASELINE_BINS = slice(20, 1600)
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
+    """A localizer with its held-out figures and the features that it was fitted to, as the audits need it."""
+
     localizer: Localizer
     validation: Validation
     training: PositionFeatures
@@ -34,7 +36,7 @@ class Fitted:
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """The arrays have a row for each of the training queries."""
+    """The matches of the test queries, and the figures that follow. The arrays have a row for each query."""
 
     training: PositionFeatures
     matches: list[PositionMatch]
@@ -59,7 +61,7 @@ class HeldOut:
 
     @cached_property
     def inside(self) -> np.ndarray:
-        """The queries that the figures are of."""
+        """Flags the queries that the figures are of: those inside the boundary, or all if there are none."""
         return self.on_boundary if self.on_boundary.all() else ~self.on_boundary
 
     @cached_property
@@ -68,7 +70,10 @@ class HeldOut:
 
     @cached_property
     def errors(self) -> np.ndarray:
-        """Of two directions the nearer counts. The guess behind an unknown is kept within the region."""
+        """Each guess's distance from the truth.
+
+        Of two directions the nearer counts. The guess behind an unknown is kept within the region.
+        """
         region = self.training.region
         guesses = region.unwrap(np.array([match.position for match in self.matches]))
         believed = np.where(self.answered[:, None], guesses, np.clip(guesses, *region.bounds))
@@ -79,14 +84,17 @@ class HeldOut:
 
     @cached_property
     def spreads(self) -> np.ndarray:
-        """On a regular grid a position lies in the very middle of its gap, where a vague estimate lands by luck."""
+        """Each posterior's spread, as a distance: a lower bound on the error.
+
+        On a regular grid a position lies in the very middle of its gap, where a vague estimate lands by luck.
+        """
         region, peaks = self.training.region, [match.peak for match in self.matches]
         spreads = [region.space.distance(peak.position + peak.spread, peak.position) for peak in peaks]
         return np.minimum(spreads, max(region.spacing, rms(self.errors)))
 
     @cached_property
     def counted(self) -> np.ndarray:
-        """The answers, or all guesses where the answers are too few to tell an error."""
+        """Flags the answers, or all guesses where the answers are too few to tell an error."""
         answers = self.inside & self.answered
         return answers if answers.sum() >= min(FEWEST_ANSWERS, ENOUGH_ANSWERED * self.inside.sum()) else self.inside
 
@@ -110,7 +118,7 @@ class HeldOut:
 
     @property
     def chance_llr(self) -> float:
-        """What far-off guesses reached. Positions at one distance from the microphone share their first echoes."""
+        """The LLR that far-off guesses reached. Positions at one distance from the microphone share first echoes."""
         wrong = [
             match.support.total
             for match, error in zip(self.matches, self.errors, strict=True)
@@ -119,11 +127,12 @@ class HeldOut:
         return float(np.quantile(np.minimum(wrong, _HIGHEST_CHANCE), 0.8)) if len(wrong) >= FEWEST_ANSWERS else 0.0
 
     def is_better_than(self, other: "HeldOut") -> bool:
-        """By the typical ratio of the errors, which one blunder cannot decide."""
+        """Whether these errors are clearly smaller, by their typical ratio, which one blunder cannot decide."""
         own, others = (np.maximum(one.errors, one.spreads) + 1e-12 for one in (self, other))
         return bool(np.log(np.clip((own / others)[self.inside], 0.1, 10)).mean() < np.log(_WORTHWHILE))
 
     def error_model(self) -> ErrorModel:
+        """Fit the 90% interval to the held-out errors."""
         region = self.training.region
         # Of two directions, the first may be the wrong one, which tells nothing of the interval.
         apart = region.space.distance([match.position for match in self.matches], self.truths)
@@ -134,6 +143,7 @@ class HeldOut:
         return model.with_floor(self.training.label_error * region.varying / np.sqrt(region.varying.sum()))
 
     def validation(self, defect: CalibrationDefect | None) -> Validation:
+        """Sum up the test in the figures that are stored with the model."""
         training, region = self.training, self.training.region
         sample = region.positions[evenly(len(region.positions), 300)]
         return Validation(
@@ -155,7 +165,7 @@ class HeldOut:
         )
 
     def _baseline_errors(self) -> np.ndarray:
-        """Of the plainest estimator: the positions with the nearest log spectra, weighted by inverse distance."""
+        """The errors of the plainest estimator: the nearest log spectra's positions, by inverse distance."""
         training, region = self.training, self.training.region
         observed = np.array([log_power(query.power) for query in training.queries])
         rows = (logs[..., _BASELINE_BINS].reshape(len(logs), -1) for logs in (observed, training.log_spectra))

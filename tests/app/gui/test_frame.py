@@ -4,7 +4,8 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from solomic import Calibration, description
-from solomic.validation.audit.labels import Finding
+from solomic.results.findings import Finding
+from solomic.validation.audit.findings import Mislabel, Mistake
 from solomic_app.gui.exchange.description_dialog import DescriptionDialog
 from solomic_app.gui.label_audit import LabelAudit
 from solomic_app.gui.steps import POSITION_STEPS, Step
@@ -17,7 +18,10 @@ Button = QMessageBox.StandardButton
 def test_back_and_next_stay_on_a_full_hd_screen_at_double_scale(qtbot, window, project_copy, monkeypatch):
     show_page(qtbot, window, monkeypatch, project_copy, Step.TRAIN)
     window.resize(944, 460)
-    doubts = [Finding(f"Take {number} is labelled 10°, sounds like 20°.", (number,), ((20.0,),)) for number in (1, 2)]
+    doubts = [
+        Finding(Mislabel(Mistake.WRONG_POSITION, (number,), (10.0,), ((20.0,),)), project_copy.space)
+        for number in (1, 2)
+    ]
     monkeypatch.setattr(LabelAudit, "findings", doubts)
     for step in POSITION_STEPS:
         window.show_step(step)

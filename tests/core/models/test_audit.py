@@ -3,6 +3,7 @@ import pytest
 
 from solomic import Settings
 from solomic.training.train import train
+from solomic.validation.audit.findings import Mislabel, Mistake, Obstacle
 from support.rooms import on_arm, training_set
 
 ANGLES = np.arange(10.0, 50, 2)
@@ -20,7 +21,7 @@ def corrections(passes, mishap):
         key: angle for finding in findings for key, (angle,) in zip(finding.take_ids, finding.positions, strict=True)
     }
     assert told == {row + 1: truths[row] for row in np.flatnonzero(truths != labels)}
-    return [finding.message for finding in findings]
+    return [finding.mislabel for finding in findings]
 
 
 @pytest.mark.parametrize("passes", [1, 2])
@@ -30,7 +31,8 @@ def test_right_labels_are_left_alone(passes):
 
 @pytest.mark.parametrize("passes", [1, 3])
 def test_a_mistyped_angle_is_named(passes):
-    assert corrections(passes, lambda truths: truths.put(16, 24)) == ["Take 17 is labelled 42°, sounds like 24°."]
+    found = corrections(passes, lambda truths: truths.put(16, 24))
+    assert found == [Mislabel(Mistake.WRONG_POSITION, (17,), (42,), ((24,),))]
 
 
 @pytest.mark.parametrize(("passes", "first", "stop"), [(1, 9, 20), (2, 9, 20), (2, 31, 40)])
@@ -38,8 +40,9 @@ def test_a_skipped_step_is_blamed_on_its_own_pass(passes, first, stop):
     def skip(truths):
         truths[first:stop] += 2
 
-    (message,) = corrections(passes, skip)
-    assert f"skipped in pass {stop // 20}: take {first + 1} " in message
+    (found,) = corrections(passes, skip)
+    assert (found.mistake, found.pass_number, found.take_ids[0]) == (Mistake.SKIPPED_STEP, stop // 20, first + 1)
+    assert found.is_certain == (passes > 1)
 
 
 def test_labels_are_checked_even_if_most_takes_have_none():
@@ -54,4 +57,4 @@ def test_labels_are_checked_even_if_most_takes_have_none():
 
 def test_it_is_said_when_the_labels_cannot_be_checked():
     data = training_set([10, 30, np.nan, np.nan], [on_arm(angle) for angle in (10, 30, 15, 20)], seconds=1)
-    assert "Too few takes have labels" in train(data, Settings()).unchecked
+    assert train(data, Settings()).audit_obstacle is Obstacle.FEW_LABELS

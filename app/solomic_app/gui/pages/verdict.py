@@ -38,7 +38,7 @@ class VerdictCard(QFrame):
         restyle(self, "notice", bool(verdict and verdict.grade in (Grade.COARSE, Grade.NOT_USABLE)))
         self.metrics.show_values(session.model.headline() if session.model else ())
         self.metrics.setEnabled(model is not None)
-        self.metrics.setToolTip(tooltip(" ".join(model.summary()[len(model.remarks) : -1]) if model else ""))
+        self.metrics.setToolTip(tooltip(" ".join(model.figures()) if model else ""))
         self.sentence.setText(self._sentence())
 
     def _sentence(self) -> str:

@@ -14,10 +14,9 @@ from solomic import Calibration, Discovery, Evaluation, Model, Take, Verdict
 from solomic.data.space import Space
 from solomic.progress import Progress, silent
 from solomic.project.status import Status
+from solomic.results.findings import Disagreement, Finding
 from solomic.results.model import AnyModel
 from solomic.showing import clock_text, counted
-from solomic.training.batches import Disagreement
-from solomic.validation.audit.labels import Finding
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.levels import LevelPlot
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap

@@ -3,6 +3,7 @@
 from dataclasses import fields
 
 from solomic import Model, PlaceModel, Settings
+from solomic.messages import held_out_gap, place_caution
 from solomic.project.status import Status
 from solomic.showing import counted
 from solomic_app.caveats import map_caveat
@@ -29,7 +30,9 @@ def place_sections(sheet: Sheet, model: PlaceModel, status: Status) -> None:
     """Add the sections on a model of places: its confusion matrix, each place, and its diffusion map."""
     table, segments, rows = model.validation.confusion, PlaceMap.of_model(model), []
     sheet.heading("How it was measured")
-    sheet.paragraph(f"Each part of a take was named by a model that had not heard it. {model.validation.caution}")
+    sheet.paragraph(
+        f"Each part of a take was named by a model that had not heard it. {place_caution(model.validation)}"
+    )
     sheet.plots(min(110 + 22 * len(model.places), 460), (ConfusionPlot, table))
     for index, place in enumerate(map(status.places.__getitem__, table.names)):
         asked = table.counts[index].sum()
@@ -60,7 +63,7 @@ def _error(sheet: Sheet, model: Model, inspection: Inspection) -> None:
             " Takes without a label were given positions through the embedding, which finds a removed label again "
             f"to {show(model.diffusion.inferred_label_rmse)}."
         )
-    sheet.paragraph(" ".join([method, *tested.summary(None)[1:-1]]))
+    sheet.paragraph(f"{method} {held_out_gap(tested)}".strip())
     mapped, near = (model.space.format_distance(one) for one in (model.diffusion.held_out_rmse, tested.neighbours_rmse))
     tuned = [name for name, value in (("band", model.settings.band_hz), ("ε", model.settings.epsilon)) if value is None]
     tuning = f", after its {' and '.join(tuned)} {'were' if len(tuned) > 1 else 'was'} tuned on them" if tuned else ""

@@ -29,6 +29,8 @@ class EchoLine:
 
 @dataclass(frozen=True, eq=False)
 class EchoMap:
+    """What the plots of the echoes and of the room show."""
+
     region: Region
     axis: int
     lines: tuple[EchoLine, ...]
@@ -37,7 +39,7 @@ class EchoMap:
 
     @classmethod
     def of(cls, data: TrainingSet, tracks: Tracks | None) -> "EchoMap | None":
-        """None unless the labels name two positions or more."""
+        """Read a few takes at some lines of positions. None unless the labels name two positions or more."""
         data = data.exactly_labelled()
         places, place_of = gather(data.space, data.positions) if len(data) else (data.positions, data.ids)
         if len(places) < 2:
@@ -55,6 +57,7 @@ class EchoMap:
 
 
 def tracks_of(localizer: Localizer | None) -> Tracks | None:
+    """The echo tracks that a localizer follows, or None."""
     term = localizer and localizer.term(EchoTracks)
     return term.tracks if term else None
 

@@ -42,7 +42,7 @@ class Frame:
     arm_m: float = 1.0  # where the axes are angles alone
 
     def metres(self, positions: np.ndarray) -> np.ndarray:
-        """(positions, 3). An axis that the space lacks is 0."""
+        """Convert (positions, axes) to Cartesian (positions, 3). An axis that the space lacks is 0."""
         named = dict(zip(self.space.names, positions.T, strict=True))
         zero = np.zeros(len(positions))
         if self.space.names[0] in CARTESIAN_AXES:
@@ -57,11 +57,13 @@ class Frame:
 
 @dataclass(frozen=True, eq=False)
 class Tracks:
+    """Some echoes, each with the law that gives its delay at any position."""
+
     frame: Frame
     laws: np.ndarray  # (tracks, 4): (c τ + |x − m₀|)² − |x|² = law · (1, x)
 
     def delays(self, positions: np.ndarray) -> np.ndarray:
-        """(positions, tracks), in seconds."""
+        """Each echo's delay in seconds, as (positions, tracks)."""
         x = self.frame.metres(positions)
         squares = np.square(x).sum(1, keepdims=True) + self.laws[:, 0] + x @ self.laws[:, 1:].T
         return (
@@ -70,13 +72,17 @@ class Tracks:
 
 
 def can_have_tracks(space: Space) -> bool:
+    """Whether the axes are geometric, so that an image source has a meaning."""
     return set(space.names) <= set(CARTESIAN_AXES) or set(space.names) <= set(POLAR_AXES)
 
 
 def find_tracks(
     space: Space, positions: np.ndarray, echogram: Echogram, geometry: Geometry, arm_m: float
 ) -> Tracks | None:
-    """The echogram has a row for each position. What `geometry` leaves open is searched for, around `arm_m`."""
+    """Find the echo tracks in an echogram with a row for each position, or None.
+
+    What `geometry` leaves open is searched for, around `arm_m`.
+    """
     merit = np.log1p(np.square(echogram.moving.contrast) / 6)
     guesses = _frames(space, positions, geometry, arm_m)
     if len(positions) < _Finder(guesses[0], positions, merit).unknowns + 3:
@@ -117,7 +123,7 @@ def _principal_axes(x: np.ndarray) -> tuple[np.ndarray, int]:
 
 
 class _Finder:
-    """Tracks in one frame. `merit` (positions, delays) is what a track gains by passing there."""
+    """Searches for tracks in one frame. `merit`, (positions, delays), is what a track gains by passing there."""
 
     def __init__(self, frame: Frame, positions: np.ndarray, merit: np.ndarray) -> None:
         self.frame, self._positions, self._merit = frame, positions, merit
@@ -130,6 +136,7 @@ class _Finder:
         self._x = x
 
     def promise(self) -> float:
+        """A quick score of this frame: the merit of its best few tracks."""
         return float(self.greedy(_SCREENING_TRACKS, _SCREENING_DRAWS, 0)[1].sum())
 
     def chance(self, without: np.ndarray) -> float:
@@ -162,7 +169,7 @@ class _Finder:
         return np.reshape(laws, (-1, 4)), np.array(found)
 
     def refined_frame(self, laws: np.ndarray, echogram: Echogram) -> Frame:
-        """The one in which tracks pass closest to the peaks that these pass by."""
+        """The frame in which tracks pass closest to the peaks that these pass by."""
         delays, weights = self._phase_delays(laws, echogram)
         is_polar = self.frame.space.names[0] in POLAR_AXES
         start = np.log([self.frame.arm_m]) if is_polar else self.frame.microphone

@@ -22,17 +22,23 @@ _NEAR_M = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Wall:
+    """A vertical wall, seen from above, in metres."""
+
     foot: np.ndarray  # (2,): its point nearest to the microphone
     normal: np.ndarray  # (2,): away from the microphone
     ends: np.ndarray  # (2, 2): of the part that reflected sound from the calibrated positions
 
     def beyond(self, points: np.ndarray) -> np.ndarray:
+        """How far each point lies behind the wall; negative on the microphone's side."""
         return (points - self.foot) @ self.normal
 
 
 @dataclass(frozen=True, eq=False)
 class RoomPlan:
-    """In metres. With angles, the microphone is at the origin and 0° lies along x."""
+    """The positions, the microphone and the walls from above, in metres.
+
+    With angles, the microphone is at the origin and 0° lies along x.
+    """
 
     positions: np.ndarray  # (positions, 2)
     microphone: np.ndarray  # (2,)
@@ -41,7 +47,10 @@ class RoomPlan:
 
 
 def room_plan(region: Region, geometry: Geometry, tracks: Tracks | None, contrasts: np.ndarray) -> RoomPlan | None:
-    """None if the geometry is neither known nor found. `contrasts` has each track's median over the positions."""
+    """Draw the room from the echo tracks. None if the geometry is neither known nor found.
+
+    `contrasts` has each track's median over the positions.
+    """
     known = _known_frame(region, geometry)
     if tracks and known and not _is_same(known, tracks.frame):
         tracks = None  # They were found before the geometry was entered.
@@ -83,14 +92,14 @@ def _is_same(one: Frame, other: Frame) -> bool:
 
 
 def _covers_an_area(points: np.ndarray) -> bool:
-    """A level one, or a volume. Around a line, or across an upright plane, an image could lie on any side."""
+    """Whether the points span a level area or a volume. Otherwise an image could lie on any side of them."""
     _, spreads, axes = np.linalg.svd(points - points.mean(0), full_matrices=False)
     rank = (spreads > 0.01 * spreads[0]).sum()
     return bool(rank == 3 or (rank == 2 and abs(axes[2, 2]) > 0.999))
 
 
 def _wall(image: np.ndarray, microphone: np.ndarray, points: np.ndarray) -> Wall | None:
-    """None if it would stand between the microphone and a position."""
+    """The wall that mirrors the microphone to this image; None if it would stand before a position."""
     foot, normal = (image + microphone) / 2, (image - microphone) / np.linalg.norm(image - microphone)
     before = (foot - points) @ normal
     if before.min() <= 0:

@@ -1,4 +1,4 @@
-"""Places grow by unlabelled utterances, each close to one that is known. What was taught keeps them from creeping."""
+"""Self-training: places grow by unlabelled utterances, and what was taught keeps them from creeping away."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,13 +25,18 @@ _ONE_SPOT, _STILL = 6.0, 4.0
 
 @dataclass(frozen=True, eq=False)
 class Growth:
+    """What became of each unlabelled segment that was offered to the places."""
+
     joined: np.ndarray  # (segments,): the site that each has become part of, or -1
     recognised: np.ndarray  # (segments,): the same, with those that are too short to join
     llr: np.ndarray  # (segments, sites), in nats, of the grown places
 
 
 def grow(recogniser: Recogniser, segments: Sequence[Spectra], anchor: float) -> Growth:
-    """A segment joins only a place whose taught segments give it `anchor`, so a chain of utterances leads nowhere."""
+    """Let the segments that clearly belong to a place join it, in a few rounds.
+
+    One joins only if the taught segments alone give it an LLR over `anchor`, so a chain of utterances leads nowhere.
+    """
     learned, rows, joined = recogniser.learned, np.arange(len(segments)), np.full(len(segments), -1)
     llr = np.array([_llr(recogniser, segment) for segment in segments])
     taught = np.array([_llr(recogniser, segment, learned) for segment in segments]) if learned.any() else llr.copy()
@@ -52,24 +57,24 @@ def grow(recogniser: Recogniser, segments: Sequence[Spectra], anchor: float) -> 
 
 
 def as_segment(spectra: Spectra) -> Spectra:
-    """Only the mean over its whole length, up to 4 kHz."""
+    """Reduce spectra to what is kept of an utterance: the mean over its whole length, up to 4 kHz."""
     whole = spectra.cut(round(limits.MIN_RATE / 2 / BIN_HZ) + 1)
     power = whole.power.copy()
     return Spectra(power, whole.cross.copy(), power[None], whole.seconds, steady=whole.steady)
 
 
 def from_one_spot(similarity: Similarity, segments: Sequence[Spectra], nats: float = _ONE_SPOT) -> np.ndarray:
-    """(segments, segments), of flags."""
+    """Flag the pairs of segments whose LLR for one spot is over `nats`, as (segments, segments)."""
     ripples = similarity.ripples(segment_cepstra(segments))
     return similarity.llr(ripples, ripples) > nats
 
 
 def keeps_still(similarity: Similarity, spectra: Spectra) -> bool:
-    """Not so for a talker who walks, or for two who take turns."""
+    """Whether both halves of a sound are from one spot. Not so for a talker who walks, or two who take turns."""
     return bool((halves := spectra.halves()) and from_one_spot(similarity, halves, _STILL)[0, 1])
 
 
 def _llr(recogniser: Recogniser, segment: Spectra, held_out: np.ndarray | None = None) -> np.ndarray:
-    """A place's background is not that place."""
+    """Each site's LLR, or −∞ where the sound is that site's background."""
     own, background = recogniser.llr(segment, held_out)
     return np.where(recogniser.is_background(own, background), -np.inf, own)

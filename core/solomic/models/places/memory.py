@@ -9,7 +9,7 @@ import numpy as np
 from solomic.features.channels import Channels
 from solomic.features.spectra import Spectra
 from solomic.models.places.growth import from_one_spot
-from solomic.results.model import PlaceModel
+from solomic.models.similarity import Similarity
 
 # In place of a place's id: an utterance from no place, and one from a spot that the user does not want offered.
 STRAY, IGNORED = 0, -1
@@ -86,12 +86,12 @@ class Memory:
             rows = np.delete(rows, (np.abs(np.diff(times)) / (times.max() + 86_400 - times[:-1])).argmin())
         return rows
 
-    def offers(self, model: PlaceModel) -> list[Offer]:
+    def offers(self, similarity: Similarity, channels: Channels) -> list[Offer]:
         """Each is an utterance with many that are like it. One that is like an ignored utterance counts for nothing."""
         loose, spots = self[self.places <= STRAY], list[np.ndarray]()
         if len(loose.places) < _LEAST_UTTERANCES:
             return []
-        alike = from_one_spot(model.recogniser.similarity, loose.segments(model.inputs), _ONE_SPOT)
+        alike = from_one_spot(similarity, loose.segments(channels), _ONE_SPOT)
         free = ~alike[:, loose.places == IGNORED].any(1) & (loose.places == STRAY)
         while (sizes := (alike & free).sum(1) * free).max() >= _LEAST_UTTERANCES:
             spots.append(own := np.flatnonzero(alike[sizes.argmax()] & free))

@@ -1,4 +1,4 @@
-"""Recognises sites by the similarity of a sound to their segments, whatever their labels are."""
+"""Recognises sites by the similarity of a query to their segments, whatever their labels are."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -49,6 +49,8 @@ class PlaceMatch:
 
 @dataclass(frozen=True, eq=False)
 class Recogniser:
+    """The ripples of every site's segments, against which `match` scores a query."""
+
     similarity: Similarity
     channels: int
     ripples: np.ndarray  # (segments, coefficients)
@@ -61,6 +63,7 @@ class Recogniser:
 
     @classmethod
     def fit(cls, segments: Segments) -> "Recogniser":
+        """Learn the similarity from the taught segments, and keep the ripple of every segment and pause."""
         channels = len(segments.spectra[0].power)
         features = segment_cepstra([*segments.spectra, *segments.pauses])
         taught = np.flatnonzero(~segments.learned | segments.learned.all())
@@ -71,7 +74,7 @@ class Recogniser:
         return cls(similarity, channels, *taken, backgrounds, segments.pause_sites, disturbed)
 
     def with_segments(self, spectra: Sequence[Spectra], sites: np.ndarray) -> "Recogniser":
-        """With learned segments, which leave the measure of similarity as the takes made it."""
+        """Add learned segments, which leave the similarity as the takes made it."""
         return replace(
             self,
             ripples=np.r_[self.ripples, self.similarity.ripples(segment_cepstra(spectra))],
@@ -82,11 +85,11 @@ class Recogniser:
 
     @property
     def threshold(self) -> float:
-        """In nats: the LLR that sound from elsewhere seldom reaches."""
+        """The LLR in nats that sound from elsewhere seldom reaches: the prior log odds against one site."""
         return float(np.log(_ELSEWHERE_ODDS * max(self.sites.max() + 1, _FEWEST_SITES)))
 
     def llr(self, spectra: Spectra, held_out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """For each site, in nats: that the sound is from there, and that it is what filled the pauses there.
+        """Two LLRs for each site, in nats: that the sound is from there, and that it is what filled the pauses there.
 
         A head is as likely to be near one of a site's segments as anywhere around their mean, which is less noisy.
         `held_out` flags the segments to do without.
@@ -106,12 +109,18 @@ class Recogniser:
         return own - np.log(2), background
 
     def is_background(self, own: np.ndarray, background: np.ndarray) -> np.ndarray:
-        """A background is in the segments of the site where it was heard, so only that site has to outdo it."""
+        """Flags the sites at which the sound is likelier their background, given the two results of `llr`.
+
+        A background is in the segments of the site where it was heard, so only that site has to outdo it.
+        """
         share = np.where(np.isin(np.arange(len(own)), self.disturbed), *_BACKGROUND_SHARES)
         return background > np.maximum(share * own, self.threshold)
 
     def match(self, spectra: Spectra, rate: int, held_out: Sequence[int] = ()) -> PlaceMatch:
-        """A site has to be likelier than an unrelated spot and one beside it, which shares its lowest bands."""
+        """Name the likeliest site, doing without the `held_out` segments. Only bands that every `rate` has count.
+
+        A site has to be likelier than an unrelated spot and one beside it, which shares its lowest bands.
+        """
         hidden = np.isin(np.arange(len(self.sites)), held_out) if len(held_out) else None
         own, background = self.llr(spectra, hidden)
         beside = self._by_ripple(spectra, self._means(hidden), offsets_m=(_BESIDE_M,))
@@ -133,11 +142,13 @@ class Recogniser:
         return PlaceMatch(best, shares, rejection, leans)
 
     def _by_ripple(self, spectra: Spectra, ripples: np.ndarray, offsets_m: Sequence[float] = OFFSETS_M) -> np.ndarray:
+        """The LLR of the sound against each of these ripples, averaged over the temperatures."""
         observed, reliability = _observed(self.similarity, spectra)
         ratios = self.similarity.llr(observed, ripples, offsets_m=offsets_m, reliability=reliability)
         return log_sum(ratios + _WARMER_PRIOR[:, None], 0)
 
     def _against(self, spectra: Spectra, ripples: np.ndarray, delays: np.ndarray) -> np.ndarray:
+        """The same, plus that of the direct sound's delays where there are several microphones."""
         ratios = self._by_ripple(spectra, ripples)
         if self.channels == 1:
             return ratios
@@ -148,7 +159,7 @@ class Recogniser:
         )
 
     def _means(self, held_out: np.ndarray | None) -> np.ndarray:
-        """(sites, coefficients): a learned segment counts double, since it is an utterance of its own."""
+        """Each site's mean ripple. A learned segment counts double, since it is an utterance of its own."""
         if held_out is None:
             return self._all_means
         members = (np.arange(self.sites.max() + 1)[:, None] == self.sites) * ~held_out * (1 + self.learned)

@@ -19,7 +19,7 @@ _EVIDENT, _LOUDER_DB = 25.0, 2.0
 
 
 def without_it(training: PositionFeatures, field: Field) -> tuple[PositionFeatures, tuple[int, ...]] | None:
-    """The training features with the most evident such pattern removed, and the positions that had it."""
+    """The training features with the most evident such pattern removed, and the positions that had it; or None."""
     order = training.site_of_take[np.sort(np.unique(training.site_of_take, return_index=True)[1])]
     if len(order) < 3 * _SHORTEST_RUN or not training.region.space.is_room:
         return None
@@ -33,7 +33,10 @@ def without_it(training: PositionFeatures, field: Field) -> tuple[PositionFeatur
 
 
 def _best_run(training: PositionFeatures, field: Field, sites: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """The LLR for it, its sites, and its pattern by generalised least squares."""
+    """The run of consecutive sites that most likely had a background: its LLR, its sites, and its pattern.
+
+    The pattern is found by generalised least squares under the field's covariance.
+    """
     subbands, lengths, count = field.subbands, field.lengths, len(sites)
     apart = distances(*[training.region.own_points[sites]] * 2)
     kernel = ripple_correlation(apart / lengths.length[0, :, None, None]) + 100  # The constant leaves the mean free.

@@ -1,4 +1,4 @@
-"""The best guess for one recording, and when it is no answer."""
+"""The localizer's best guess for one query, and the tests that reject it."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ LEAD = 2.5
 
 @dataclass(frozen=True)
 class Thresholds:
-    """What training found out about the calibration."""
+    """What a match is held to, as training found it for this calibration."""
 
     usable: bool = True
     interpolates: bool = True
@@ -28,6 +28,8 @@ class Thresholds:
 
 @dataclass(frozen=True, eq=False)
 class PositionMatch:
+    """The localizer's best guess for one query, with all that decides whether it is an answer."""
+
     region: Region
     peak: Peak
     lead: float  # in nats, over the peaks elsewhere
@@ -45,11 +47,15 @@ class PositionMatch:
 
     @property
     def warmer_c(self) -> float | None:
-        """Without echoes a stretch resembles a move: it is compensated, and not reported."""
+        """How many °C warmer the room is, or None if the sound does not tell.
+
+        Without echoes a stretch resembles a move: it is compensated, and not reported.
+        """
         known = self.offset_m is not None and self.peak.warmer_spread_c < _TEMPERATURE_KNOWN_C
         return self.peak.nuisance.warmer_c if known else None
 
     def rejection_under(self, thresholds: Thresholds) -> Rejection | None:
+        """The first test that the match fails, or None if it is an answer."""
         region, support = self.region, self.support
         if not support.gives_direction:
             if support.total < self.threshold:
@@ -67,7 +73,7 @@ class PositionMatch:
         return Rejection.AMBIGUOUS if says_nothing or self.lead < LEAD or support.look_alike else None
 
     def _is_outside(self) -> bool:
-        """At the region's edge, an offset is as likely to lie along the axis as beside it."""
+        """Whether the position lies beyond the calibration. At its edge, an offset may lie along the axis too."""
         region, overhang = self.region, self.region.overhang(self.position)
         if overhang > 0 and self.offset_m and not self.support.gives_direction:
             overhang += self.offset_m / (self.metres_per_point * region.step)

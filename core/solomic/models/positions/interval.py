@@ -22,19 +22,22 @@ _BY_HAND_M = 0.01
 
 @dataclass(frozen=True, eq=False)
 class ErrorModel:
+    """Turns a posterior's spread into the half widths of a 90% interval that covers the held-out errors."""
+
     inflation: float  # of the posterior's spread
     floor: np.ndarray  # for each axis, the error that no length of recording removes
     overconfidence: float = 1.0  # how many times too large held-out positions showed the log likelihoods to be
 
     @classmethod
     def unmeasured(cls, region: Region, metres_per_point: float = 0.0) -> "ErrorModel":
+        """A cautious model, for when too few held-out positions were found."""
         metres = metres_per_point * region.scales(region.positions[0])
         floor = np.divide(_BY_HAND_M, metres, out=0 * metres, where=metres > 0)
         return cls(_UNMEASURED_INFLATION, np.minimum(floor, _LARGEST_FLOOR * region.steps))
 
     @classmethod
     def fit(cls, region: Region, errors: np.ndarray, spreads: np.ndarray, metres_per_point: float) -> "ErrorModel":
-        """From the (answers, axes) errors of held-out positions, and their posteriors' spreads."""
+        """Fit the inflation and the floor to the (answers, axes) errors and spreads of held-out positions."""
         if len(errors) < FEWEST_ANSWERS:
             return cls.unmeasured(region, metres_per_point)
         floor = np.minimum(np.quantile(errors, 0.9, axis=0) / Z90, _LARGEST_FLOOR * region.steps)
@@ -46,9 +49,13 @@ class ErrorModel:
         return cls(float(inflation), floor, float(inflation / _INFLATION_RANGE[0]) ** 2)
 
     def with_floor(self, error: np.ndarray) -> "ErrorModel":
+        """Add an independent error, such as that of the labels, to the floor."""
         return replace(self, floor=np.hypot(self.floor, error))
 
     def half_widths(self, spread: np.ndarray, shift: np.ndarray) -> np.ndarray:
-        """`shift` is how far along each axis the offset reaches. A moved microphone shifts the answer by that."""
+        """On each axis, 1.645 · √[(inflation · spread)² + floor² + (shift / 2)²].
+
+        `shift` is how far along each axis the offset reaches. A moved microphone shifts the answer by that.
+        """
         parts = (self.inflation * spread, self.floor, _OFFSET_SHARE * shift)
         return Z90 * np.sqrt(sum(np.square(part) for part in parts))

@@ -42,6 +42,8 @@ _LARGEST_SHIFT_M = 0.18
 
 @dataclass(frozen=True, eq=False)
 class Localizer:
+    """A sum of likelihood terms over the calibrated region, which `match` maximises for a query."""
+
     region: Region
     channels: int
     rate: int
@@ -54,16 +56,17 @@ class Localizer:
         return layout_for(self.channels, self.rate, self.region.space.is_room)
 
     def term(self, kind: type[T]) -> T | None:
+        """Its term of that class, or None."""
         return next((term for term in self.terms if isinstance(term, kind)), None)
 
     @cached_property
     def ripple(self) -> Ripple | None:
-        """None where the takes hold no echoes to speak of."""
+        """The ripple's term; None where the takes hold no echoes to speak of."""
         return self.term(Ripple)
 
     @property
     def field(self) -> Field:
-        """That of the leading term."""
+        """The field of the leading term."""
         return next(term.field for term in self.terms if isinstance(term, Ripple | Envelope))
 
     @property
@@ -74,7 +77,7 @@ class Localizer:
         return self.ripple.metres_per_point if self.ripple else 0.0
 
     def match(self, spectra: Spectra, rate: int, held_out: Sequence[int] = ()) -> PositionMatch:
-        """`held_out` names calibrated positions to do without."""
+        """Find the best position, give it an interval, and test it. `held_out` names positions to do without."""
         query, is_room = self._query(spectra, rate, held_out), self.region.space.is_room
         best, *rivals = Search(self.region, self.terms, query, self._overconfidence).peaks()
         support = Support.of_all([term.support(query, best.summit, best.nuisance) for term in self.terms])
@@ -96,6 +99,7 @@ class Localizer:
         return replace(match, rejection=match.rejection_under(self.thresholds))
 
     def likelihood(self, spectra: Spectra, rate: int) -> LikelihoodMap:
+        """The posterior over the whole region, for display."""
         return Search(self.region, self.terms, self._query(spectra, rate, ())).map()
 
     @property
@@ -109,7 +113,7 @@ class Localizer:
         return Query(self.layout, spectra, None if rate == self.rate else usable_bins(min(rate, self.rate)), held_out)
 
     def _among(self, best: Peak, rivals: list[Peak], mirror: np.ndarray | None) -> tuple[Peak, float, float]:
-        """The best peak joined with those within a step, and their lead over the others and over the mirror's."""
+        """Join the best peak with those within a step, and give their lead over the others and over the mirror's."""
         peaks, difference = [best, *rivals], self.region.space.difference
         positions, reach = [peak.position for peak in peaks], np.maximum(self.region.steps, 4 * best.spread) + 1e-9
         apart = difference(positions, best.position)
@@ -128,7 +132,7 @@ class Localizer:
         return joined, lead_over(~close & ~mirrored), lead_over(mirrored)
 
     def _chance_llr(self, peak: Peak) -> float:
-        """The more spots are tried, the better the best matches by chance. Between coarse positions lie many."""
+        """The LLR that the best of all spots reaches by chance. Between coarse positions lie many spots."""
         region, spots = self.region, float(max(len(self.region.positions), _FEWEST_SPOTS))
         along = np.linalg.norm(region.points(peak.position) - region.own_points, axis=1).min() * self.metres_per_point
         if not self.thresholds.interpolates and np.hypot(along, peak.offset_m) > _SPOT_M:

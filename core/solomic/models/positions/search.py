@@ -32,6 +32,8 @@ OVERHANG = 0.4
 
 @dataclass(frozen=True, eq=False)
 class Peak:
+    """One local maximum of the posterior over the position, with the nuisances that fit it best."""
+
     position: np.ndarray  # the posterior's mean around it
     spread: np.ndarray  # and its standard deviation along each axis
     summit: np.ndarray
@@ -49,6 +51,8 @@ def _unit_grid(varying: tuple[bool, ...]) -> np.ndarray:
 
 
 class Search:
+    """The search for one query: each term proposes seeds, which climb on coarse grids and are refined on finer ones."""
+
     def __init__(self, region: Region, terms: Sequence[Term], query: Query, overconfidence: float = 1.0) -> None:
         self._region, self._terms, self._query = region, terms, query
         self._hopeless = _HOPELESS * overconfidence
@@ -56,7 +60,7 @@ class Search:
         self._cell = 2 / (_GRID_POINTS[int(region.varying.sum()) - 1] - 1)
 
     def peaks(self) -> list[Peak]:
-        """The most probable first."""
+        """Find up to three peaks, the most probable first."""
         seeds: list[Seed] = []
         for term in self._terms:
             for seed in term.seeds(self._query, tuple(seeds)):
@@ -73,7 +77,7 @@ class Search:
         return sorted(peaks, key=lambda peak: -peak.log_mass)
 
     def log_posterior(self, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
-        """At positions that lie close together, summed over the nuisance's conditions."""
+        """The log posterior at positions that lie close together, summed over the nuisance's conditions."""
         outside = np.clip(self._region.steps_outside(positions) - OVERHANG, 0, 2)
         return log_sum(self._by_condition(positions, nuisance), 0) - _OUTSIDE * outside
 
@@ -127,7 +131,7 @@ class Search:
         return float(scores.max()), Seed(centre, 2 * self._cell * reach, seed.warmer_c)
 
     def _refine(self, seed: Seed) -> Peak:
-        """The nuisances and the position in turn, on grids that shrink or grow until they resolve the posterior."""
+        """Fit the nuisances and the position in turn, on grids that shrink or grow until they resolve the peak."""
         mean = summit = seed.position
         reach, nuisance = seed.reach, ROUGH_CONDITIONS.at(seed.warmer_c)
         widest = np.maximum(self._region.bounds[1] - self._region.bounds[0], 0) / 2 + 2 * self._region.steps
@@ -153,7 +157,7 @@ class Search:
         )
 
     def _log_mass(self, places: np.ndarray, scores: np.ndarray, cell: np.ndarray) -> float:
-        """A source is as likely to be at one of the calibrated positions as anywhere between them."""
+        """The peak's log probability, if a source is as likely to be at a calibrated position as between them."""
         region = self._region
         extents = (region.bounds[1] - region.bounds[0] + region.steps)[region.varying]
         between = float(log_sum(scores) + np.log(cell[region.varying] / extents).sum())
@@ -164,7 +168,7 @@ class Search:
         return float(np.logaddexp(between, scores[at].max() - np.log(len(region.positions))))
 
     def _conditions(self, position: np.ndarray, warmer_c: float) -> tuple[Nuisance, float, float]:
-        """The most probable few, and what `Peak` holds of them."""
+        """The few most probable conditions at a position, the offset in metres, and the gain."""
         table = ALL_CONDITIONS.at(warmer_c)
         scores = self._by_condition(position[None], table)[:, 0]
         weights = np.exp(scores - scores.max())
@@ -175,7 +179,7 @@ class Search:
         return table.select(np.argsort(-scores)[:_KEPT_CONDITIONS]), offset, gain
 
     def _temperature(self, position: np.ndarray, nuisance: Nuisance) -> tuple[Nuisance, float]:
-        """Step uphill and fit a parabola. Gives the standard deviation that the sound alone would leave, too."""
+        """Find the best temperature, and the standard deviation in °C that the sound alone would leave."""
         if not self._region.space.is_room:  # Other parameters than a place may themselves stretch the spectrum.
             return nuisance, np.inf
 

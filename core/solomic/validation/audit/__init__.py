@@ -1,1 +1,1 @@
-"""Finds takes whose sound contradicts their label, and batches that contradict each other."""
+"""Finds takes whose sound contradicts their label, and sets of takes that are coloured differently."""

@@ -18,7 +18,9 @@ _STEADY_DB = 1.5
 
 
 def colour_difference_db(data: TrainingSet, own: np.ndarray, others: np.ndarray, region: Region) -> float | None:
-    """The RMS over half octaves, level aside, between these rows and the nearest `others`, which lie in `region`.
+    """How differently two sets of takes are coloured, as the RMS in dB over half octaves, level aside.
+
+    The rows `own` are compared with the nearest of the `others`, which lie in `region`.
 
     None unless it is more than their distance explains.
     """

@@ -1,45 +1,33 @@
-"""Takes whose sound contradicts their position.
+"""Finds single takes whose sound contradicts their position.
 
 Two takes are alike to a degree that falls with their distance. A wrong label breaks that rule against many other
 takes at once, and the right one restores it.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.data.space import Position
 from solomic.features.training_set import TrainingSet
 from solomic.models.gp import ripple_correlation
 from solomic.numerics import distances
 from solomic.progress import Progress
+from solomic.validation.audit.findings import Mislabel, Mistake, Obstacle
 from solomic.validation.positions import Fitted
 
 _MOST_SUSPECTS, _TRIED_LABELS = 80, 12
 _MOST_REFERENCES = 2500
 
 
-@dataclass(frozen=True)
-class Finding:
-    """One wrong label, or a run of them after a skipped step. Without a correction, the takes are best excluded."""
-
-    message: str
-    take_ids: tuple[int, ...]
-    positions: tuple[Position, ...] = ()  # what each of those takes should be labelled
-    place: str | None = None  # or what they should be named
-
-
-def obstacle(fitted: Fitted | None, data: TrainingSet) -> str | None:
-    """Why the labels cannot be checked, or None."""
-    if not fitted or len(fitted.training.data) > data.labelled.sum():
-        return "Too few takes have labels to hold them against each other. Label more of them."
-    if fitted.validation.defect:
-        return fitted.validation.defect.value
-    if not fitted.validation.interpolates and len(fitted.training.data) < 2 * len(fitted.training.features):
-        return (
-            "The positions are too far apart to vouch for each other. A second take at each would let them be checked."
-        )
+def obstacle(fitted: Fitted, data: TrainingSet) -> Obstacle | None:
+    """Why the labels cannot be checked, or None if they can."""
+    training, tested = fitted.training, fitted.validation
+    if len(training.data) > data.labelled.sum():  # The localizer was fitted to inferred labels.
+        return Obstacle.FEW_LABELS
+    if tested.defect:
+        return Obstacle.DEFECT
+    if not tested.interpolates and len(training.data) < 2 * len(training.features):
+        return Obstacle.FAR_APART
     return None
 
 
@@ -55,7 +43,7 @@ class LabelAudit:
         self.learn_rule()
 
     def _shared_columns(self) -> np.ndarray:
-        """Of the sub-bands that neighbours share. Higher ones would mostly show drift in temperature."""
+        """The coefficients that neighbours share. Higher ones would mostly show drift in temperature."""
         subbands, lengths = self.localizer.field.subbands, self.localizer.field.lengths
         chosen = np.median(lengths.nugget, axis=0) < 1
         if not lengths.local:
@@ -64,18 +52,20 @@ class LabelAudit:
         return subbands.select(chosen | ~chosen.any()).columns
 
     def similarity(self, takes: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The correlation of some takes with others, as (takes, others)."""
         return self._unit[takes] @ self._unit[others].T
 
     def sound_like_one_place(self, take: int, other: int) -> bool:
-        """Rather than like neighbours."""
+        """Whether two takes sound more like one position than like neighbours."""
         return bool(self._unit[take] @ self._unit[other] > np.interp([0, 2], *self._rule).mean())
 
     def apart(self, positions: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """In half steps, up to a distance at which nothing is shared."""
+        """The distance from positions to other takes' labels, in half steps, up to one at which nothing is shared."""
         apart = distances(self.region.points(positions), self.region.points(self.labels[others]))
         return np.minimum(2 * apart / self.region.step, 40).astype(np.float32)
 
     def learn_rule(self) -> None:
+        """Learn how the similarity of two takes falls with their distance, and how far they usually stray from that."""
         sample = self.references[:: max(1, len(self.references) // 400)]
         apart = self.apart(self.labels[sample], self.references)
         # A shifted pass still agrees with itself, so pairs from one pass teach the rule wherever there are any.
@@ -95,7 +85,7 @@ class LabelAudit:
         self.usual = max(float(np.median(np.square(alike - np.interp(apart, *self._rule))[near])) / 0.45, 1e-4)
 
     def misfit(self, takes: np.ndarray, positions: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """(takes, others): the squared break of the rule, were those takes at these positions."""
+        """The squared break of the rule, were these takes at these positions, as (takes, others)."""
         alike = self.similarity(takes, others)
         return np.square(alike - np.interp(self.apart(positions, others), *self._rule)) * (takes[:, None] != others)
 
@@ -108,13 +98,16 @@ class LabelAudit:
         return np.array([take for take in worst if self._least_misfit(take) < 0.9 * misfits[take]], int)
 
     def _least_misfit(self, take: int) -> float:
-        """Under the label of one of the takes that sound most like it."""
+        """The take's least misfit under the label of one of the takes that sound most like it."""
         likest = self.references[np.argsort(-self.similarity(np.array([take]), self.references)[0])[:_TRIED_LABELS]]
         return float(self.misfit(np.full(len(likest), take), self.labels[likest], self.references).sum(1).min())
 
 
-def single_labels(audit: LabelAudit, least_steps: float, progress: Progress) -> Iterator[Finding]:
-    """Locate each suspect without the position that its label names."""
+def single_labels(audit: LabelAudit, least_steps: float, progress: Progress) -> Iterator[Mislabel]:
+    """Find the takes that are over `least_steps` from their label, and correct them in the audit.
+
+    Each suspect is located without the position that its label names.
+    """
     localizer, region, space = audit.localizer, audit.region, audit.region.space
     suspects = audit.suspects()
     for done, (take, spectra) in enumerate(
@@ -130,10 +123,9 @@ def single_labels(audit: LabelAudit, least_steps: float, progress: Progress) -> 
             1
         )
         if wrong and not match.rejection and misfits[1] < 0.8 * misfits[0]:
-            label, sound = space.format(audit.labels[take]), space.format(observed)
-            message = f"Take {audit.ids[take]} is labelled {label}, sounds like {sound}."
+            label, corrected = tuple(audit.labels[take].tolist()), tuple(observed.tolist())
             audit.labels[take] = observed
-            yield Finding(message, (int(audit.ids[take]),), (tuple(observed.tolist()),))
+            yield Mislabel(Mistake.WRONG_POSITION, (int(audit.ids[take]),), label, (corrected,))
 
 
 def _tidy(audit: LabelAudit, position: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Runs of takes whose labels are all one stop off, after a step was skipped or repeated."""
+"""Finds runs of takes whose labels are all one stop off, after a step was skipped or repeated."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from solomic.progress import Progress, between
-from solomic.validation.audit.labels import Finding, LabelAudit, single_labels
+from solomic.validation.audit.findings import Mislabel, Mistake
+from solomic.validation.audit.labels import LabelAudit, single_labels
 from solomic.validation.positions import Fitted
 
 _WILD_STEPS, _SLIP_STEPS = 1.6, 0.6
@@ -25,8 +26,11 @@ class _Run(NamedTuple):
     direction: int  # 1 if the source was a stop ahead of its labels
 
 
-def wrong_labels(fitted: Fitted, progress: Progress) -> tuple[Finding, ...]:
-    """Wild labels go first, since they would pass for the start of a run; a run's takes would each pass for a slip."""
+def wrong_labels(fitted: Fitted, progress: Progress) -> tuple[Mislabel, ...]:
+    """Find all wrong labels, single ones and runs.
+
+    Wild labels go first, since they would pass for the start of a run; a run's takes would each pass for a slip.
+    """
     audit = LabelAudit(fitted)
     findings = [
         *single_labels(audit, _WILD_STEPS, between(progress, 0, 0.5)),
@@ -36,23 +40,22 @@ def wrong_labels(fitted: Fitted, progress: Progress) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda finding: finding.take_ids))
 
 
-def _shifted_runs(audit: LabelAudit) -> Iterator[Finding]:
-    show = audit.region.space.format
+def _shifted_runs(audit: LabelAudit) -> Iterator[Mislabel]:
     for _ in range(2 * len(audit.passes)):
         run = _against_other_passes(audit) if len(audit.passes) > 1 else _odd_stride(audit, audit.passes[0])
         if run is None:
             return
-        first = run.takes[0]
-        message = (
-            f"A step seems to have been {'skipped' if run.direction > 0 else 'repeated'} "
-            f"in pass {audit.pass_of[first]}: take {audit.ids[first]} is labelled {show(audit.labels[first])}, "
-            f"sounds like {show(run.labels[0])}, and the next {len(run.takes) - 1} takes are shifted alike."
+        mislabel = Mislabel(
+            Mistake.SKIPPED_STEP if run.direction > 0 else Mistake.REPEATED_STEP,
+            take_ids=tuple(audit.ids[run.takes].tolist()),
+            labelled=tuple(audit.labels[run.takes[0]].tolist()),
+            positions=tuple(map(tuple, run.labels.tolist())),
+            pass_number=int(audit.pass_of[run.takes[0]]),
+            is_certain=len(audit.passes) > 1,
         )
-        if len(audit.passes) == 1:
-            message += " With a single pass this is not certain: record that position again before you correct them."
         audit.labels[run.takes] = run.labels
         audit.learn_rule()
-        yield Finding(message, tuple(audit.ids[run.takes].tolist()), tuple(map(tuple, run.labels.tolist())))
+        yield mislabel
 
 
 def _against_other_passes(audit: LabelAudit) -> _Run | None:

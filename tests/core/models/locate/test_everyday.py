@@ -13,6 +13,7 @@ from solomic.features.spectra import analyse
 from solomic.features.training_set import TrainingSet
 from solomic.models.rejection import Rejection
 from solomic.training.train import train
+from solomic.validation.audit.findings import Obstacle
 from solomic.validation.metrics import CalibrationDefect
 from support.rooms import AZIMUTH, RATE, ROOM, fit, heard, on_arm, training_set, voice
 
@@ -103,7 +104,7 @@ def test_a_few_coarse_positions_are_recognised_from_short_takes_of_other_sounds(
     for question in (clap, spoken):
         assert all(holds(ask(localizer, question(on_arm(angle), rng)), angle) for angle in angles)
     assert ask(localizer, spoken(on_arm(150), rng)).rejection is Rejection.BETWEEN
-    assert ("recognised 5 of 5" if sound is spoken else "A second take") in fitted.validation.advice
+    assert fitted.validation.recognised == ((5, 5) if sound is spoken else None)
 
 
 @pytest.fixture(scope="module")
@@ -174,8 +175,8 @@ def test_positions_that_all_sound_alike_are_named_and_answer_nothing(sound, defe
     data = of_recordings(np.arange(0.0, 90, 10), [sound(rng) for _ in range(9)])
     model = train(data, Settings())
     assert model.validation.defect is defect
-    assert model.summary() == [defect.value] == [model.unchecked]
-    assert model.locate(sound(rng)).reason == Rejection.UNUSABLE.value
+    assert model.audit_obstacle is Obstacle.DEFECT and model.summary() == [model.unchecked]
+    assert model.locate(sound(rng)).rejection is Rejection.UNUSABLE
 
 
 def test_shuffled_labels_are_named_and_answer_nothing(data, rng):

@@ -11,7 +11,9 @@ from solomic.models.rejection import Rejection
 from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE, ROOM, SEATS, TEACHER, talk
 from solomic.training.batches import disagreements
 from solomic.training.train import train_any
+from solomic.validation.audit.findings import Mistake
 from solomic.validation.confusion import Confusion
+from solomic.validation.metrics import PlaceProblem
 from support import rooms
 
 
@@ -44,12 +46,11 @@ def test_elsewhere_hiss_hum_and_silence_are_no_place(model):
     away = [model.locate(talk(ELSEWHERE, 2, GUEST, seed)) for seed in range(12)]
     assert sum(answer.place is not None for answer in away) <= 1
     for _ in range(5):
-        assert model.locate(Recording(1e-3 * rng.standard_normal(len(time)), RATE)).reason == Rejection.HUM.value
+        assert model.locate(Recording(1e-3 * rng.standard_normal(len(time)), RATE)).rejection is Rejection.HUM
     for mains, hiss in ((50, 1e-4), (60, 1e-4), (49.8, 3e-3), (60, 1e-2)):
         hum = sum(rng.random() / k * np.sin(2 * np.pi * mains * k * time + k**2) for k in range(1, 20))
         assert (
-            model.locate(Recording(0.01 * hum + hiss * rng.standard_normal(len(time)), RATE)).reason
-            == Rejection.HUM.value
+            model.locate(Recording(0.01 * hum + hiss * rng.standard_normal(len(time)), RATE)).rejection is Rejection.HUM
         )
     assert model.locate(Recording(np.zeros(RATE), RATE)).state == "quiet"
 
@@ -61,11 +62,11 @@ def test_the_embedding_parts_the_places_without_knowing_them(model):
 
 
 def test_one_seat_under_two_names_is_the_worst_pair_until_merged(places_copy):
-    assert "second take" in places_copy.model.validation.caution and places_copy.model.validation.is_good
+    assert places_copy.model.validation.single_takes and places_copy.model.validation.is_good
     places_copy.project.keep(simulation="")
     places_copy.add(talk("sofa", 45, TEACHER, 50), "couch")
     tested = places_copy.train().validation
-    assert tested.confused_pair == ("sofa", "couch") and "Merge" in tested.advice
+    assert tested.confused_pair == ("sofa", "couch") and tested.problem is PlaceProblem.CONFUSED
     places_copy.rename_place("couch", "sofa")
     assert places_copy.project.undo_name == "Merge places" and places_copy.status.model == "stale"
     assert places_copy.train().validation.is_good and len(places_copy.status.places["sofa"].takes) == 2
@@ -91,7 +92,7 @@ def test_a_take_under_the_wrong_name_is_found_and_moved(places_copy):
     assert places_copy.verdict().cause.value == "wrong_labels"
     moved, wandered = places_copy.audit()
     assert moved.message == f"Take {len(SEATS) + 1} is named “desk”, but sounds like “sofa”. Move it?"
-    assert wandered.take_ids == (len(SEATS) + 2,) and wandered.message.endswith("Exclude it?")
+    assert wandered.take_ids == (len(SEATS) + 2,) and wandered.mistake is Mistake.SEVERAL_PLACES
     places_copy.correct(moved, wandered)
     assert [(take.place, take.excluded) for take in places_copy.takes[-2:]] == [("sofa", False), ("sofa", True)]
     assert places_copy.train().validation.is_good
@@ -151,7 +152,7 @@ def test_too_short_and_too_many_places_are_named(tmp_path, monkeypatch):
         calibration.add(talk("sofa", 3, TEACHER, 0), "sofa")
         calibration.add(talk("desk", 3, TEACHER, 1), "desk")
         tested = calibration.train().validation
-        assert tested.confusion.right is None and "too little sound" in tested.advice
+        assert tested.confusion.right is None and tested.problem is PlaceProblem.UNTESTED
         with pytest.raises(InputError, match="named places"):
             calibration.add(talk("door", 1, TEACHER, 2), 30)
         monkeypatch.setattr(limits, "MAX_PLACES", 2)
@@ -164,7 +165,7 @@ def test_takes_of_hiss_are_named_as_the_cause(tmp_path):
     with Calibration.create(tmp_path / "home.h5", PLACES) as calibration:
         for name in ("sofa", "desk"):
             calibration.add(Recording(1e-3 * rng.standard_normal(20 * RATE), RATE), name)
-        assert "do not hold a room's echoes" in calibration.train().validation.advice
+        assert calibration.train().validation.problem is PlaceProblem.NO_ECHOES
 
 
 def test_a_plain_parameter_may_still_be_called_place(tmp_path):

@@ -1,4 +1,4 @@
-"""The delay of the direct sound between microphones, which holds at any distance and in any room."""
+"""The likelihood term of the direct sound's delay between microphones, which holds at any distance and in any room."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,6 +29,8 @@ _AGREEING = 0.5
 
 @dataclass(frozen=True, eq=False)
 class DirectPath:
+    """Compares a query's delays with those that a Gaussian process predicts for each position."""
+
     region: Region
     rows: np.ndarray  # the calibrated positions whose delays were distinct
     pairs: np.ndarray  # those whose delay depends on the position
@@ -36,7 +38,7 @@ class DirectPath:
 
     @classmethod
     def fit(cls, training: PositionFeatures) -> "DirectPath | None":
-        """None unless some pair's delay is distinct at most positions, and differs between them."""
+        """Fit the process. None unless some pair's delay is distinct at most positions, and differs between them."""
         if not training.delays:
             return None
         seconds, shares, _ = (np.array(values) for values in zip(*training.delays.values(), strict=True))
@@ -68,14 +70,14 @@ class DirectPath:
         return self._by_pair(query, positions).sum(1)[None]
 
     def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:
-        """Delays fix angles by themselves, but for a mirror. A point on a floor shares them with farther ones."""
+        """Whether the delays fix the angles by themselves, but for a mirror. On a floor they only corroborate."""
         ratios = self._by_pair(query, position[None])[0]
         agreeing = (ratios > _AGREEING) & (self._observed(query).shares.sum(1) > 0.9)
         enough = self._blind is not None and len(self._blind) < 2 and agreeing.sum() >= self.region.varying.sum()
         return Support(corroboration=float(ratios.sum()), gives_direction=bool(enough and agreeing.mean() > 0.5))
 
     def spread(self, position: np.ndarray) -> np.ndarray:
-        """In degrees on each axis: what the delays alone leave open. Along a line of microphones they hardly change."""
+        """What the delays alone leave open, in degrees on each axis. Along a line of microphones that is much."""
         nudged = np.vstack([position, position + np.eye(len(position))])
         delays = self.process.predict(_points(self.region, nudged))[0][0] / self._longest[:, None]
         slopes = np.degrees(delays[:, 1:] - delays[:, :1])
@@ -120,7 +122,7 @@ class DirectPath:
         return query.keep((self, "heard"), measure)
 
     def _by_pair(self, query: Query, positions: np.ndarray) -> np.ndarray:
-        """(positions, pairs)."""
+        """The LLR of each pair's delay, as (positions, pairs)."""
         process = self.process
         if query.held_out:
             process = query.keep((self, "process"), lambda: process.select(~np.isin(self.rows, query.held_out)))

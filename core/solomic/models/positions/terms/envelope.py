@@ -1,4 +1,4 @@
-"""The smooth shape of the spectrum, where echoes say little: in an anechoic room, or of a system that is no room."""
+"""The likelihood term of the spectrum's smooth shape, for an anechoic room or a system that is no room."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -32,14 +32,17 @@ _INFORMATIVE_ENERGY = 3.0
 
 @dataclass(frozen=True, eq=False)
 class Envelope:
-    """Another source has an envelope of its own. It is then located by the components in which it cancels."""
+    """Compares a query's envelope with the field's.
+
+    Another source has an envelope of its own. It is then located by the components in which it cancels.
+    """
 
     field: Field
     worst_misfit: float = np.inf
 
     @classmethod
     def fit(cls, training: PositionFeatures, chosen: np.ndarray) -> "Envelope":
-        """Of the chosen sub-bands, it keeps those that depend on the position."""
+        """Fit the field of those `chosen` sub-bands that depend on the position, and measure its usual misfit."""
         region, subbands, noise = training.region, training.layout.subbands, training.noise
         mean = training.features.mean(0)
         features, share = training.features - mean, np.where(chosen, training.informative_shares, -np.inf)
@@ -80,7 +83,7 @@ class Envelope:
         return (self._counted(query) @ ratios)[None] / SOFTENING
 
     def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:
-        """Envelopes resemble each other by chance, so one counts only if it fits as well as the takes did."""
+        """All or nothing: envelopes resemble each other by chance, so one counts only if it fits as the takes did."""
         misfit = self._misfit(query, position, nuisance.warmer_c) / self.worst_misfit
         fits = misfit <= 1 and self.log_likelihood(query, position[None], nuisance)[0, 0] >= _LEAST_FIT
         widening = max(1.0, _MISFIT_MARGIN * min(misfit, 3)) ** 0.5
@@ -121,7 +124,7 @@ class Envelope:
         return (query.features(warmer_c)[columns] - self.field.mean) * query.available[columns]
 
     def _distances(self, query: Query) -> np.ndarray:
-        """(positions, sub-bands): squared, from the query to calibrated positions."""
+        """The squared distances from the query to the calibrated positions, as (positions, sub-bands)."""
         field, features = self.field, self._features(query, 0.0)
         known, observed = field.features, query.available[field.subbands.columns]
         match = np.transpose([known[:, span] @ features[span] for span in field.subbands.spans])
@@ -162,7 +165,7 @@ class Envelope:
         return self._screen(query)[1]
 
     def _residuals(self, query: Query, positions: np.ndarray, warmer_c: float) -> tuple[np.ndarray, ...]:
-        """By subband: query's energy and, by position too, its squared residual and the variance expected of that."""
+        """By sub-band: the query's energy, its squared residual at each position, and the variance expected there."""
         features = self._features(query, warmer_c)
         match, predicted, variance = self.field.near(query, positions).products(features, positions)
         energy = self.field.subbands.per_subband(np.square(features, dtype=float))[:, None]
@@ -191,7 +194,7 @@ def _shared_with_neighbours(region: Region, subbands: Subbands, features: np.nda
 def _cleaned(subbands: Subbands, features: np.ndarray, noise: float, parameters: int) -> tuple[np.ndarray, np.ndarray]:
     """The features without the components that noise alone would give, and the sub-bands in which something is left.
 
-    A plain parameter, such as a wall's reflection, may change a few coefficients of a subband and drown among the rest.
+    A plain parameter, such as a wall's reflection, may change a few of a sub-band's coefficients and drown in the rest.
     """
     left, values, right = np.linalg.svd(features, full_matrices=False)
     rank = max(parameters, int((values > 1.15 * np.sqrt(noise) * np.sqrt(features.shape).sum()).sum()))

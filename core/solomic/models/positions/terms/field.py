@@ -1,4 +1,4 @@
-"""The calibrated features of some sub-bands, and their prediction at any position."""
+"""The field: the calibrated cepstra of some sub-bands, and their prediction at any position by Gaussian processes."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -18,7 +18,7 @@ _FREE_MEAN = 100.0
 
 
 class Products(NamedTuple):
-    """Of a query's features q and the prediction μ, each (sub-bands, positions)."""
+    """All that a likelihood needs of a query's features q and the prediction μ, each as (sub-bands, positions)."""
 
     match: np.ndarray  # q·μ
     predicted: np.ndarray  # ‖μ‖²
@@ -27,6 +27,8 @@ class Products(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Field:
+    """The features of some sub-bands at the calibrated positions, with the kernel's parameters for each."""
+
     region: Region
     subbands: Subbands
     mean: np.ndarray  # (coefficients,): what all positions share, the loudspeaker and the microphone included
@@ -36,12 +38,12 @@ class Field:
 
     @cached_property
     def energies(self) -> np.ndarray:
-        """(positions, sub-bands): the squared norm of each sub-band."""
+        """The squared norm of each sub-band, as (positions, sub-bands)."""
         return self.subbands.per_subband(np.square(self.features))
 
     @cached_property
     def variance(self) -> np.ndarray:
-        """For each sub-band, that of a coefficient at no position in particular."""
+        """For each sub-band, the variance of a coefficient at no position in particular."""
         return self.energies.sum(0) / ((len(self.energies) - 1) * self.subbands.sizes) + 1e-12
 
     def sizes(self, query: Query) -> np.ndarray:
@@ -70,7 +72,7 @@ class Field:
 
 
 class LocalGP:
-    """Predicts from the calibrated positions around one of them. Farther ones would add nothing but cost."""
+    """A Gaussian process on the calibrated positions around one of them. Farther ones would add only cost."""
 
     def __init__(self, field: Field, centre: int, held_out: tuple[int, ...], observed: np.ndarray) -> None:
         region, lengths = field.region, field.lengths
@@ -94,6 +96,7 @@ class LocalGP:
         self._latest: tuple[bytes, np.ndarray, np.ndarray, np.ndarray] | None = None
 
     def products(self, features: np.ndarray, positions: np.ndarray) -> Products:
+        """Compare a query's features with the prediction at each of these positions."""
         latest = self._latest
         if latest is None or latest[0] != positions.tobytes():
             self._latest = latest = (positions.tobytes(), *self._predict(positions))

@@ -21,7 +21,9 @@ _LARGEST_PENALTY = 30
 
 @dataclass(frozen=True, eq=False)
 class Lengths:
-    """The covariance of a sub-band's coefficient is variance · (kernel(distance / length) + nugget).
+    """The kernel's parameters for each sub-band.
+
+    A coefficient's covariance is variance · (kernel(distance / length) + nugget).
 
     The arrays are (anchors, sub-bands): each position uses the values of the nearest anchor.
     """
@@ -34,7 +36,7 @@ class Lengths:
 
     @classmethod
     def of_ripple(cls, region: Region, subbands: Subbands, features: np.ndarray, noise: np.ndarray) -> "Lengths":
-        """One for the whole region. `features` has a row for each position, and `noise` an entry for each sub-band."""
+        """Fit one set for the whole region, to (positions, coefficients) features and each sub-band's `noise`."""
         chosen = _patches(region)
         lengths = np.exp(np.arange(np.log(region.step / 150), np.log(3 * region.extent), 0.2))
         table = _table(region.own_points[chosen], subbands, features[chosen], noise, lengths, ripple_correlation)
@@ -48,7 +50,7 @@ class Lengths:
     def of_envelope(
         cls, region: Region, subbands: Subbands, features: np.ndarray, noise: np.ndarray, neighbours: int
     ) -> "Lengths":
-        """One for each neighbourhood. Behind a head the spectrum changes ten times faster than before it."""
+        """Fit one set for each neighbourhood. Behind a head the spectrum changes ten times faster than before it."""
         points = region.own_points
         anchors, apart = [0], distances(points[:1], points)[0]
         while len(anchors) < _MOST_ANCHORS and apart.max() > 1.5 * region.step:
@@ -69,7 +71,7 @@ def _table(
     lengths: np.ndarray,
     kernel: Correlation,
 ) -> np.ndarray:
-    """The restricted log likelihood, as mean is unknown, and the best variance: each (lengths, nuggets, subbands)."""
+    """The restricted log likelihood and the best variance, each as (lengths, nuggets, sub-bands)."""
     count, centred, apart = len(points), features - features.mean(0), distances(points, points)
     # With these, a length costs the same however many coefficients there are.
     scatter = np.concatenate([part @ part.T for part in (centred[:, span].astype(float) for span in subbands.spans)])
@@ -92,7 +94,7 @@ def _best(lengths: np.ndarray, likelihood: np.ndarray, variance: np.ndarray) -> 
 
 
 def _patches(region: Region) -> np.ndarray:
-    """Of a large calibration, a few: neighbours tell a length, far pairs little."""
+    """The positions to fit on: of a large calibration, a few patches. Neighbours tell a length, far pairs little."""
     if len(region.positions) <= _FITTED_POSITIONS:
         return np.arange(len(region.positions))
     centres = np.random.default_rng(0).choice(region.positions, 4, replace=False)

@@ -20,7 +20,10 @@ _WARMING_SHARES = {0.3: 0.6, 4.0: 0.4}
 
 @dataclass(frozen=True, eq=False)
 class Nuisance:
-    """One temperature and some conditions. The arrays have an entry for each condition."""
+    """The nuisance parameters: one temperature, and some conditions of the source and the room with their priors.
+
+    The arrays have an entry for each condition.
+    """
 
     warmer_c: float
     offset_m: np.ndarray  # δ, of the source from the calibrated region
@@ -32,6 +35,7 @@ class Nuisance:
         return Nuisance(self.warmer_c, self.offset_m[rows], self.gain[rows], self.lasting_s[rows], self.shares[rows])
 
     def at(self, warmer_c: float) -> "Nuisance":
+        """The same conditions at another temperature."""
         return replace(self, warmer_c=warmer_c)
 
     @cached_property
@@ -39,18 +43,18 @@ class Nuisance:
         return np.log(self.shares) + log_warming_prior(self.warmer_c)
 
     def surviving(self, delays: np.ndarray) -> np.ndarray:
-        """(conditions, delays): γ / (1 + (τ/T)²), the share of an echo's ripple that is left, the offset aside."""
+        """The share of an echo's ripple that is left, the offset aside: γ / (1 + (τ/T)²), as (conditions, delays)."""
         return self.gain[:, None] / (1 + np.square(delays / self.lasting_s[:, None]))
 
 
 def log_warming_prior(warmer_c: np.ndarray | float) -> np.ndarray:
-    """Relative to no change."""
+    """The log prior of a change of temperature in °C, relative to no change."""
     densities = [share / width * np.exp(-0.5 * np.square(warmer_c / width)) for width, share in _WARMING_SHARES.items()]
     return np.log(sum(densities) / sum(share / width for width, share in _WARMING_SHARES.items()))
 
 
 def conditions(offsets: dict[float, float], states: dict[tuple[float, float], float]) -> Nuisance:
-    """Every offset with every gain and lasting, each given with its prior probability."""
+    """Combine every offset with every (gain, lasting). Each is given with its prior probability."""
     rows = [(offset, *state, a * b) for (offset, a), (state, b) in product(offsets.items(), states.items())]
     return Nuisance(0.0, *np.transpose(rows))
 

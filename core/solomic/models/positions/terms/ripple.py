@@ -1,4 +1,4 @@
-"""The room's ripple: a query's features against the field's, which fade with the offset and with a changed room."""
+"""The likelihood term of the room's ripple, which serves any ordinary room."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,12 +37,16 @@ _GAIN_SPREAD = 0.25
 
 @dataclass(frozen=True, eq=False)
 class Ripple:
-    """The field's mean is projected out of takes and queries alike: another source or place keeps any share of it."""
+    """Compares a query's ripple with the field's, which fades with the offset and with a changed room.
+
+    In each sub-band, the query is the prediction times a gain, plus noise of unknown variance.
+    """
 
     field: Field
 
     @classmethod
     def fit(cls, training: PositionFeatures, chosen: np.ndarray) -> "Ripple":
+        """Fit the field of the `chosen` sub-bands."""
         subbands, region = training.layout.subbands.select(chosen), training.region
         mean = training.features[:, subbands.columns].mean(0)
         features = extract_ripple(training.features[:, subbands.columns], subbands, mean)
@@ -57,11 +61,14 @@ class Ripple:
 
     @cached_property
     def variance(self) -> float:
-        """Of a usual coefficient of the echoes."""
+        """The variance of a usual coefficient of the echoes."""
         return float(np.median(self.field.variance[self.field.subbands.echoes & self.field.subbands.has_source]))
 
     def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
-        """By matched filters at the calibrated positions. Only the channels' mean is tried at every temperature."""
+        """Propose the calibrated positions whose matched filters respond most.
+
+        Only the channels' mean is tried at every temperature.
+        """
         field, subbands = self.field, self.field.subbands
         count = int(subbands.has_source.sum())
         own, split = subbands.select(subbands.has_source), int(subbands.sizes[:count].sum())
@@ -89,7 +96,7 @@ class Ripple:
         return self._by_subband(query, positions, nuisance).sum(1)
 
     def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:
-        """By the echoes alone."""
+        """The LLR of the echoes alone, and that of the position's mirror image."""
 
         def llr(table: Nuisance) -> float:
             table = table.at(nuisance.warmer_c)
@@ -118,7 +125,7 @@ class Ripple:
 
     @cached_property
     def _delays(self) -> np.ndarray:
-        """About the middle of each sub-band's."""
+        """About the middle quefrency of each sub-band."""
         return 1.6 * self.field.subbands.quefrency
 
     @cached_property
@@ -132,12 +139,12 @@ class Ripple:
         return self.field.energies.mean(0)
 
     def _kept(self, nuisance: Nuisance, along: float = 0.0) -> np.ndarray:
-        """(conditions, subbands): the share of the predicted ripple that is left, `along` the region from its place."""
+        """The share of the predicted ripple that is left `along` the region from its place: (conditions, sub-bands)."""
         apart = np.hypot(nuisance.offset_m / self.metres_per_point, along)
         return ripple_correlation(apart[:, None] / self.field.lengths.length) * nuisance.surviving(self._delays)
 
     def _filtered(self, warmed: np.ndarray, subbands: Subbands, weights: np.ndarray) -> np.ndarray:
-        """(temperatures, positions). Bands that hardly count are the highest, and are cut off."""
+        """The matched filters' outputs, (temperatures, positions). The highest bands hardly count, and are cut off."""
         stop = subbands.spans[np.flatnonzero(weights >= 0.02 * weights.max())[-1]].stop
         return (warmed * subbands.per_coefficient(weights))[:, :stop] @ self.field.features[:, :stop].T
 
@@ -159,7 +166,7 @@ class Ripple:
         )
 
     def _by_subband(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
-        """(conditions, subbands, positions): LLRs, with each sub-band's gain near its expected value."""
+        """The LLRs, (conditions, sub-bands, positions), with each sub-band's gain near its expected value."""
         field, local = self.field, self.field.near(query, positions)
         features = self._features(query, nuisance.warmer_c)
         match, predicted, variance = local.products(features, positions)

@@ -22,7 +22,7 @@ _MOST_CORROBORATION = 1.5
 
 @dataclass(frozen=True, eq=False)
 class Seed:
-    """A place that is worth a closer look."""
+    """A position that is worth a closer look."""
 
     position: np.ndarray
     reach: np.ndarray  # how far to look along each axis
@@ -32,7 +32,7 @@ class Seed:
 
 @dataclass(frozen=True)
 class Support:
-    """What one term says of the best place."""
+    """What one term says of the best position, or all of them together."""
 
     llr: float = 0.0  # in nats, that the sound is from here and not from an uncalibrated place or another room
     corroboration: float = 0.0  # likewise, but it may fit a whole curve of places, and so cannot stand alone
@@ -44,6 +44,7 @@ class Support:
 
     @classmethod
     def of_all(cls, supports: Sequence["Support"]) -> "Support":
+        """Add up the supports of several terms."""
         return cls(
             llr=sum(one.llr for one in supports),
             corroboration=sum(one.corroboration for one in supports),
@@ -56,21 +57,31 @@ class Support:
 
     @property
     def total(self) -> float:
+        """The LLR that is held to the threshold: corroboration counts only in proportion to the rest."""
         return self.llr + min(self.corroboration, _MOST_CORROBORATION * max(self.llr, 0))
 
 
 class Term(Protocol):
+    """One source of information on the position. The localizer adds up its terms' log likelihoods."""
+
     def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
-        """`earlier` are those of the terms before this one."""
+        """Propose positions for the search to start from. `earlier` are those of the terms before this one."""
 
     def log_likelihood(self, query: Query, positions: np.ndarray, nuisance: Nuisance) -> np.ndarray:
-        """(conditions or 1, positions), against no position in particular. The positions lie close together."""
+        """The LLR of each position against none in particular, as (conditions or 1, positions).
 
-    def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support: ...
+        The positions lie close together.
+        """
+
+    def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:
+        """Say how much the best position can be believed."""
 
 
 def student(residual: np.ndarray, sizes: np.ndarray, variance: np.ndarray, freedom: float) -> np.ndarray:
-    """The log likelihood of a sub-band's squared residual, if its noise is free and starts from this variance."""
+    """The log likelihood of a sub-band's squared residual under Student's t, up to a constant.
+
+    That is a Gaussian whose variance is unknown, with a prior around `variance` that is worth `freedom` coefficients.
+    """
     return 0.5 * (freedom * np.log(freedom * variance) - (sizes + freedom) * np.log(freedom * variance + residual))
 
 

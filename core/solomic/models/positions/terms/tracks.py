@@ -1,4 +1,4 @@
-"""Single strong echoes, followed across steps that are far too coarse for the field."""
+"""The likelihood term of single strong echoes, followed across steps that are far too coarse for the field."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ _LATE = DELAYS_S > 0.008
 
 
 class _Expected(NamedTuple):
-    """At some positions."""
+    """The echoes that are expected at some positions."""
 
     delays: np.ndarray  # (tracks, positions)
     amplitudes: np.ndarray  # (bands, tracks, positions), complex
@@ -41,7 +41,10 @@ class _Expected(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class EchoTracks:
-    """A Gaussian process smooths each echo's complex amplitude in each band over the positions."""
+    """Looks for each echo at the delay that its track predicts.
+
+    A Gaussian process smooths each echo's complex amplitude in each band over the positions.
+    """
 
     region: Region
     tracks: Tracks
@@ -52,7 +55,10 @@ class EchoTracks:
     def fit(
         cls, training: PositionFeatures, geometry: Geometry, arm_m: float, without: Iterable[int] = ()
     ) -> "EchoTracks | None":
-        """None if no echo can be followed. `arm_m` is a first guess, and `without` names positions to leave out."""
+        """Find the tracks, or None if no echo can be followed.
+
+        `arm_m` is a first guess, and `without` names positions to leave out.
+        """
         region = training.region
         rows = np.setdiff1d(np.arange(len(region.positions)), list(without))
         rows = np.sort(np.random.default_rng(0).permutation(rows)[:_MOST_ANCHORS])
@@ -70,7 +76,7 @@ class EchoTracks:
         return cls(region, tracks, process, echogram.floor[..., _LATE].mean((0, 2)))
 
     def seeds(self, query: Query, earlier: Sequence[Seed]) -> list[Seed]:
-        """The tracks' peaks are too narrow for a grid, so each seed lists those in one part of the region."""
+        """Propose lists of candidates, one for each part of the region. The peaks are too narrow for a grid."""
         lattice, step, expected, blur = self._lattice
         temperatures = _SEEDED_C[: max(1, (_LATTICE_SCORES // len(lattice) - 1) | 1)]
         scores = np.array(
@@ -92,7 +98,7 @@ class EchoTracks:
         return self._ratio(query, query.keep((self, positions.tobytes()), lambda: self._expect(positions)), nuisance)
 
     def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:
-        """Any echo of any source fits some place on a track, so as many tracks as there are axes count little."""
+        """The tracks' LLR. Any echo fits some place on a track, so as many tracks as there are axes count little."""
         ratios = np.sort(self._by_track(query, self._expect(position[None]), nuisance)[0, :, 0])[::-1]
         axes = int(self.region.varying.sum())
         llr = max(0.0, float(np.minimum(ratios[:axes], 2).sum() + ratios[axes:].sum() / axes))
@@ -127,7 +133,7 @@ class EchoTracks:
         return self._by_track(query, expected, nuisance).sum(1)
 
     def _by_track(self, query: Query, expected: _Expected, nuisance: Nuisance) -> np.ndarray:
-        """(conditions, tracks, positions): a complex Gaussian around the echo's amplitude, against one around 0."""
+        """The LLR of a complex Gaussian around each echo against one around 0: (conditions, tracks, positions)."""
         echogram = query.keep(
             (self, "echogram"), lambda: Echogram(query.curves(0.0)[:1], min(query.bins, query.layout.edges[-1]))
         )
