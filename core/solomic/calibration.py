@@ -45,7 +45,7 @@ from solomic.results.verdict import Verdict, judge
 from solomic.showing import Records, counted
 from solomic.training.batches import disagreements
 from solomic.training.train import train_any
-from solomic.validation.audit.findings import Cause
+from solomic.validation.findings import Cause
 
 
 class Calibration:

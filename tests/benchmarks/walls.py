@@ -10,8 +10,8 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from solomic import Geometry
 from solomic.features.table import position_features
-from solomic.models.echoes.echo_map import EchoMap
 from solomic.models.positions.terms.tracks import EchoTracks
+from solomic.results.echo_map import EchoMap
 from solomic.simulation.acoustics import Room
 from support.echoes import FLOOR, GRID
 from support.rooms import AZIMUTH, training_set

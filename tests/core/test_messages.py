@@ -5,7 +5,7 @@ from solomic.data.space import Space
 from solomic.features.channels import Channels
 from solomic.messages import answers, audits
 from solomic.results import Disagreement, Finding
-from solomic.validation.audit.findings import Cause, Mislabel, Mistake
+from solomic.validation.findings import Cause, Mislabel, Mistake
 
 ARC = Space.of("azimuth_deg")
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from solomic.data.space import Space
 from solomic.features.table import position_features
-from solomic.models.echoes.echo_map import EchoMap
 from solomic.models.positions.terms.tracks import EchoTracks
+from solomic.results.echo_map import EchoMap
 from support.rooms import training_set
 
 FLOOR = Space.of(["x_m", "y_m"])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from solomic.data.space import Space
 from solomic.messages.training import DEFECTS, quoted
-from solomic.validation.audit.findings import Cause, Mislabel, Mistake, Obstacle
+from solomic.validation.findings import Cause, Mislabel, Mistake, Obstacle
 from solomic.validation.metrics import CalibrationDefect
 
 _PROPOSALS = {Mistake.WRONG_PLACE: " Move it?", Mistake.SEVERAL_PLACES: " Exclude it?"}

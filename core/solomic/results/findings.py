@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from solomic.data.space import Position, Space
 from solomic.messages import audits
 from solomic.showing import short_repr
-from solomic.validation.audit.findings import Cause, Mislabel, Mistake
+from solomic.validation.findings import Cause, Mislabel, Mistake
 
 
 @dataclass(frozen=True)

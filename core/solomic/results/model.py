@@ -26,7 +26,7 @@ from solomic.models.settings import Settings
 from solomic.numerics import single_threaded
 from solomic.results.estimate import Estimate
 from solomic.results.findings import Finding
-from solomic.validation.audit.findings import Mislabel, Obstacle
+from solomic.validation.findings import Mislabel, Obstacle
 from solomic.validation.metrics import PlaceValidation, Validation
 
 # Raised whenever a model is computed in another way. Stored ones are then trained again from the cached spectra.

@@ -24,7 +24,7 @@ from solomic.results.estimate import Estimate
 from solomic.results.findings import Disagreement
 from solomic.training.positions import MIN_POSITIONS, fit_localizer
 from solomic.validation.audit.colour import colour_difference_db
-from solomic.validation.audit.findings import Cause
+from solomic.validation.findings import Cause
 from solomic.validation.metrics import ENOUGH_ANSWERED
 from solomic.validation.positions import Fitted
 

@@ -19,9 +19,9 @@ from solomic.progress import Progress, between, silent
 from solomic.results.model import AnyModel, Model, PlaceModel
 from solomic.training.positions import MIN_POSITIONS, fit_localizer
 from solomic.validation import places
-from solomic.validation.audit.findings import Obstacle
 from solomic.validation.audit.labels import obstacle
 from solomic.validation.audit.shifts import wrong_labels
+from solomic.validation.findings import Obstacle
 from solomic.validation.metrics import Validation
 from solomic.validation.positions import Fitted
 

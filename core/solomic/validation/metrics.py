@@ -7,8 +7,8 @@ import numpy as np
 
 from solomic.data.space import Space
 from solomic.showing import short_repr
-from solomic.validation.audit.findings import Mislabel, Mistake
 from solomic.validation.confusion import Confusion
+from solomic.validation.findings import Mislabel, Mistake
 
 # A model does well if it answers this share of the held-out queries. Below the second, it or a place is of no use.
 ENOUGH_ANSWERED, USABLE_SHARE = 0.75, 0.5

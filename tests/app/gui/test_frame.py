@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from solomic import Calibration, description
 from solomic.results.findings import Finding
-from solomic.validation.audit.findings import Mislabel, Mistake
+from solomic.validation.findings import Mislabel, Mistake
 from solomic_app.gui.exchange.description_dialog import DescriptionDialog
 from solomic_app.gui.label_audit import LabelAudit
 from solomic_app.gui.steps import POSITION_STEPS, Step

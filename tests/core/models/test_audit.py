@@ -3,7 +3,7 @@ import pytest
 
 from solomic import Settings
 from solomic.training.train import train
-from solomic.validation.audit.findings import Mislabel, Mistake, Obstacle
+from solomic.validation.findings import Mislabel, Mistake, Obstacle
 from support.rooms import on_arm, training_set
 
 ANGLES = np.arange(10.0, 50, 2)

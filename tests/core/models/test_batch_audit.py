@@ -9,7 +9,7 @@ from solomic import Recording
 from solomic.features.spectra import analyse
 from solomic.features.training_set import TrainingSet
 from solomic.training.batches import disagreements
-from solomic.validation.audit.findings import Cause
+from solomic.validation.findings import Cause
 from support.rooms import AZIMUTH, RATE, ROOM, heard, on_arm, voice
 
 ANGLES = np.arange(10.0, 22)

@@ -7,9 +7,9 @@ import pytest
 
 from solomic import Geometry
 from solomic.data.region import Region
-from solomic.models.echoes.echo_map import EchoMap
 from solomic.models.echoes.image_sources import Frame, Tracks
 from solomic.models.echoes.walls import room_plan
+from solomic.results.echo_map import EchoMap
 from support.echoes import FLOOR, GRID, floor_echoes, found_tracks
 from support.rooms import AZIMUTH, ROOM, on_arm, training_set
 

@@ -12,7 +12,7 @@ from solomic.features.training_set import TrainingSet
 from solomic.models.gp import ripple_correlation
 from solomic.numerics import distances
 from solomic.progress import Progress
-from solomic.validation.audit.findings import Mislabel, Mistake, Obstacle
+from solomic.validation.findings import Mislabel, Mistake, Obstacle
 from solomic.validation.positions import Fitted
 
 _MOST_SUSPECTS, _TRIED_LABELS = 80, 12

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from solomic.progress import Progress, between
-from solomic.validation.audit.findings import Mislabel, Mistake
 from solomic.validation.audit.labels import LabelAudit, single_labels
+from solomic.validation.findings import Mislabel, Mistake
 from solomic.validation.positions import Fitted
 
 _WILD_STEPS, _SLIP_STEPS = 1.6, 0.6

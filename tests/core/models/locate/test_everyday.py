@@ -13,7 +13,7 @@ from solomic.features.spectra import analyse
 from solomic.features.training_set import TrainingSet
 from solomic.models.rejection import Rejection
 from solomic.training.train import train
-from solomic.validation.audit.findings import Obstacle
+from solomic.validation.findings import Obstacle
 from solomic.validation.metrics import CalibrationDefect
 from support.rooms import AZIMUTH, RATE, ROOM, fit, heard, on_arm, training_set, voice
 

@@ -11,8 +11,8 @@ from solomic.models.rejection import Rejection
 from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE, ROOM, SEATS, TEACHER, talk
 from solomic.training.batches import disagreements
 from solomic.training.train import train_any
-from solomic.validation.audit.findings import Mistake
 from solomic.validation.confusion import Confusion
+from solomic.validation.findings import Mistake
 from solomic.validation.metrics import PlaceProblem
 from support import rooms
 
