@@ -14,14 +14,17 @@ from solomic.progress import Progress
 
 
 def add_project(parser: argparse.ArgumentParser) -> None:
+    """Add the PROJECT argument."""
     parser.add_argument("project", type=Path, metavar="PROJECT", help="the project file (.h5)")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
+    """Add --json."""
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
 
 
 def add_channels(parser: argparse.ArgumentParser) -> None:
+    """Add --channels and --audio-track, which choose the sound of a file."""
     parser.add_argument(
         "--channels", type=parse_channels, metavar="1,2", help="the files' channels to use, from 1 (default: all)"
     )
@@ -29,21 +32,24 @@ def add_channels(parser: argparse.ArgumentParser) -> None:
 
 
 def add_audio_track(parser: argparse.ArgumentParser) -> None:
+    """Add --audio-track."""
     explanation = "which audio track of a video to use, from 1 (default: the one that a player plays)"
     parser.add_argument("--audio-track", type=int, metavar="N", help=explanation)
 
 
 def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    """Add --overwrite."""
     parser.add_argument("--overwrite", action="store_true", help="replace existing files without asking")
 
 
 def given(**values: Any) -> dict[str, Any]:
+    """Return those of the values that are not None."""
     return {name: value for name, value in values.items() if value is not None}
 
 
 @contextmanager
 def progress_bar(delay: float = 0.3) -> Iterator[Progress]:
-    """On standard error, once a job has run for `delay` seconds."""
+    """Show a job's progress on standard error after `delay` seconds, if that is a terminal."""
     from tqdm import tqdm
 
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
@@ -58,17 +64,17 @@ def progress_bar(delay: float = 0.3) -> Iterator[Progress]:
 
 
 def say(*lines: str) -> None:
-    """The result, on standard output."""
+    """Print the result on standard output."""
     print(*map(printable, lines), sep="\n", flush=True)
 
 
 def remark(*lines: str) -> None:
-    """For the technician, on standard error, so that standard output stays the result."""
+    """Print for the user on standard error, so that standard output stays the result."""
     print(*map(printable, lines), sep="\n", file=sys.stderr, flush=True)
 
 
 def print_json(value: Any) -> None:
-    """One line of strict JSON, in which a number that does not exist is null."""
+    """Print one line of strict JSON, in which NaN and infinity are null."""
     print(json.dumps(_plain(value), allow_nan=False), flush=True)
 
 
@@ -83,5 +89,5 @@ def _plain(value: Any) -> Any:
 
 
 def printable(text: str) -> str:
-    """Users' text for a terminal, which would act on control characters."""
+    """Return users' text with ? for each control character, which a terminal would act on."""
     return "".join(letter if letter.isprintable() else "?" for letter in text)

@@ -1,4 +1,4 @@
-"""solomic evaluate"""
+"""`solomic evaluate` measures a model on labelled recordings, which it does not store."""
 
 import argparse
 import os
@@ -14,6 +14,7 @@ _SUFFIXES = {"csv": (".csv",), "figure": (".pdf", ".svg", ".png"), "report": (".
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     console.add_project(parser)
     importing.add_source(parser)
     console.add_json(parser)
@@ -26,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Print the figures, write what was asked for, and return 1 if a file could not be used."""
     _check_targets(options)
     style = figures.style_from(options)
     with Calibration.open(options.project, read_only=True) as calibration:
@@ -54,7 +56,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _check_targets(options: argparse.Namespace) -> None:
-    """Before the work, which may be long."""
+    """Raise unless the files to write have fitting names. It is called before the work, which may be long."""
     used = {os.path.realpath(path) for path in (options.project, *options.source)}
     for name, suffixes in _SUFFIXES.items():
         if path := getattr(options, name):

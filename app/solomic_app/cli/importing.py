@@ -1,4 +1,4 @@
-"""`solomic import`."""
+"""`solomic import` adds labelled recordings to a project, and asks what the files leave open."""
 
 import argparse
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from solomic import Calibration, Cancelled, ImportOptions, Question, read_source
-from solomic.io import OWN_PATTERN, Choice, Dataset, parse_marks, split_axes
+from solomic.io import OWN_PATTERN, Choice, Dataset, parse_tags, split_axes
 from solomic.showing import counted
 from solomic_app.cli import console
 from solomic_app.cli.prompts import can_ask, confirm, read_answer
@@ -19,6 +19,7 @@ _PREVIEW_ROWS = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     console.add_project(parser)
     add_source(parser)
     add = parser.add_argument
@@ -28,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
-    """Labelled recordings, and the options for reading them."""
+    """Add the SOURCE argument, and an option for each field of `ImportOptions`."""
     add = parser.add_argument
     add(
         "source",
@@ -63,16 +64,18 @@ def add_source(parser: argparse.ArgumentParser) -> None:
 
 
 def add_join(parser: argparse.ArgumentParser) -> None:
+    """Add --join."""
     explanation = "join files whose names differ only in these into one recording, with its channels in this order"
-    parser.add_argument("--join", type=parse_marks, metavar="MIC1,MIC2", help=explanation)
+    parser.add_argument("--join", type=parse_tags, metavar="MIC1,MIC2", help=explanation)
 
 
 def run(options: argparse.Namespace) -> int:
+    """Import or preview the files, and return the exit status."""
     return asking(options, partial(_import, options))
 
 
 def asking(options: argparse.Namespace, work: Callable[[ImportOptions], T]) -> T:
-    """On a terminal, what the files leave open is asked, and the work begins again."""
+    """Do the work with the command's `ImportOptions`. On a terminal, ask each `Question` and begin again."""
     answers = ImportOptions(**{field.name: getattr(options, field.name) for field in fields(ImportOptions)})
     while True:
         try:
@@ -88,63 +91,63 @@ def _import(options: argparse.Namespace, answers: ImportOptions) -> int:
     if options.project.exists():
         with Calibration.open(options.project, read_only=True) as calibration:
             space, before = calibration.space, len(calibration.takes)
-    source = read_source(options.source, answers, space)
+    dataset = read_source(options.source, answers, space)
     if options.preview and options.json:
-        console.print_json(_described(source) | {"takes": _rows(source)})
+        console.print_json(_described(dataset) | {"takes": _rows(dataset)})
         return 0
-    if options.preview or source.from_names:
-        _print_preview(source, whole=options.preview, to_stderr=options.json)
+    if options.preview or dataset.from_names:
+        _print_preview(dataset, whole=options.preview, to_stderr=options.json)
     if not options.json:
-        console.say(source.summary(), *source.remarks)
+        console.say(dataset.summary(), *dataset.remarks)
     if options.preview:
         return 0
-    if source.from_names and not options.yes and can_ask() and not confirm("Import these?"):
+    if dataset.from_names and not options.yes and can_ask() and not confirm("Import these?"):
         raise Cancelled
     with (
         console.progress_bar() as progress,
-        Calibration.from_files(options.project, source, progress=progress) as calibration,
+        Calibration.from_files(options.project, dataset, progress=progress) as calibration,
     ):
-        takes, flaws = len(calibration.takes), source.remarks_on(calibration.takes[before:])
+        takes, flaws = len(calibration.takes), dataset.remarks_on(calibration.takes[before:])
     added = takes - before
-    duplicates = len(source.items) - added
+    duplicates = len(dataset.items) - added
     if options.json:
         counts = {"added": added, "duplicates": duplicates, "takes": takes}
-        console.print_json(_described(source) | {"remarks": [*source.remarks, *flaws]} | counts)
+        console.print_json(_described(dataset) | {"remarks": [*dataset.remarks, *flaws]} | counts)
     else:
         known = f", and left out {duplicates:,} that it had already" if duplicates else ""
         console.say(*flaws, f"Added {counted(added, 'take')} to {options.project}{known}. It now has {takes:,}.")
     return 0
 
 
-def _described(source: Dataset) -> dict[str, object]:
-    left_out = [{"file": name, "why": why} for name, why in source.left_out]
-    return {"axes": source.space.names, "summary": source.summary(), "remarks": source.remarks, "left_out": left_out}
+def _described(dataset: Dataset) -> dict[str, object]:
+    left_out = [{"file": name, "why": why} for name, why in dataset.left_out]
+    return {"axes": dataset.space.names, "summary": dataset.summary(), "remarks": dataset.remarks, "left_out": left_out}
 
 
-def _rows(source: Dataset) -> list[dict[str, object]]:
+def _rows(dataset: Dataset) -> list[dict[str, object]]:
     return [
         {
             "file": labels.source,
-            "position": labels.position and source.space.named(labels.position),
+            "position": labels.position and dataset.space.named(labels.position),
             "place": labels.place or None,
             "pass": labels.pass_number or None,
             "response": labels.is_response,
         }
-        for labels in (item.labels for item in source.items)
+        for labels in (item.labels for item in dataset.items)
     ]
 
 
-def _print_preview(source: Dataset, whole: bool, to_stderr: bool) -> None:
-    labels = [item.labels for item in source.items]
+def _print_preview(dataset: Dataset, whole: bool, to_stderr: bool) -> None:
+    labels = [item.labels for item in dataset.items]
     shown = labels if whole else labels[:: -(-len(labels) // _PREVIEW_ROWS)]
     names = [one.source for one in shown]
     width = max(map(len, names))
     lines = [
-        f"  {name:{width}}  {one.where(source.space)}" + (f", pass {one.pass_number}" if one.pass_number else "")
+        f"  {name:{width}}  {one.where(dataset.space)}" + (f", pass {one.pass_number}" if one.pass_number else "")
         for name, one in zip(names, shown, strict=True)
     ]
     if whole:
-        lines += [f"  {name:{width}}  left out: {why}" for name, why in source.left_out]
+        lines += [f"  {name:{width}}  left out: {why}" for name, why in dataset.left_out]
     if len(shown) < len(labels):
         lines.append(f"  and {len(labels) - len(shown):,} more; --preview lists them all")
     (console.remark if to_stderr else console.say)(*lines)

@@ -1,4 +1,4 @@
-"""solomic locate"""
+"""`solomic locate` says where each recording comes from, and can write its timeline."""
 
 import argparse
 import math
@@ -28,6 +28,7 @@ _NO_WIDTH = 1e-9
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     console.add_project(parser)
     parser.add_argument("files", nargs="+", metavar="FILE", help="recordings of 0.25 s or more, or folders of them")
     console.add_channels(parser)
@@ -37,13 +38,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def add_turns(parser: argparse.ArgumentParser) -> None:
+    """Add --turns and --overwrite."""
     explanation = "write the timeline as .csv, .txt (Audacity labels), .rttm or .TextGrid"
     parser.add_argument("--turns", type=Path, metavar="FILE", help=explanation)
     console.add_overwrite(parser)
 
 
 def check_turns(options: argparse.Namespace, recordings: int) -> None:
-    """Before the work, which may be long."""
+    """Raise unless the --turns file can be written. It is called before the work, which may be long."""
     if options.turns:
         check_turns_path(options.turns, recordings)
         if not options.turns.parent.is_dir():
@@ -52,6 +54,7 @@ def check_turns(options: argparse.Namespace, recordings: int) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Print an answer for each recording, and return 1 if a file could not be used."""
     with Calibration.open(options.project, read_only=True) as calibration:
         model = calibration.model
     listing = list_recordings(list(map(Path, options.files)))
@@ -97,6 +100,7 @@ def _summary(space: Space, main: Estimate, turns: list[Turn]) -> str:
 
 
 def describe(space: Space, estimate: Estimate) -> str:
+    """Put an estimate into words, with its interval or its probability."""
     if estimate.place is not None:
         return estimate.place + ("" if estimate.probability is None else f" ({estimate.probability:.0%})")
     if estimate.position is None or estimate.interval is None:

@@ -200,7 +200,7 @@ class _Files:
 
 def _damage(decoder: Decoder) -> str:
     if decoder.is_whole:
-        return decoder.doubt
+        return decoder.caveat
     seconds = decoder.position / decoder.rate
     return f"The file is cut off, damaged or was never finished; {seconds:.2f} s of it could be read."
 
@@ -224,8 +224,8 @@ def _remark(decoder: Decoder, track: int | None) -> str:
 def _gather(decoder: Decoder, frames: int, columns: list[int]) -> np.ndarray:
     """Read frames into one growing buffer, so that two channels of a 64-channel file cost the memory of two."""
     buffer, start = bytearray(), decoder.position
-    for piece in decoder.pieces(frames):
-        buffer += (piece if len(columns) == decoder.channels else piece[:, columns]).tobytes()
+    for block in decoder.read(frames):
+        buffer += (block if len(columns) == decoder.channels else block[:, columns]).tobytes()
     return np.frombuffer(buffer, np.float32).reshape(decoder.position - start, len(columns))
 
 
@@ -272,4 +272,4 @@ def _can_seek(path: Path, track: int | None, version: tuple[int, int]) -> bool:
 
 
 def _frames_in(decoder: Decoder) -> int:
-    return decoder.position + sum(map(len, decoder.pieces(sys.maxsize)))
+    return decoder.position + sum(map(len, decoder.read(sys.maxsize)))

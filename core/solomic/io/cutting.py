@@ -1,4 +1,4 @@
-"""Makes audio files ready to be stored: whole, or a continuous recording cut into takes."""
+"""Turns audio files into takes: each file whole, or a long one cut at stretches, at marks or by a log."""
 
 import math
 import re
@@ -26,20 +26,24 @@ from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, Pos
 from solomic.motion.odometer import TOO_FAST, Odometer
 from solomic.showing import some_of
 
-# Readings that come at least this often are a log, which labels every piece. Rarer ones are marks.
+# Readings that come at least this often are a log, which labels every segment. Rarer ones are marks.
 LOG_SECONDS = 1.5
 _LONGEST_GAP_SECONDS = 2.0
 _SPEED_SAMPLES = 7
 _BANGS = re.compile(r"(?i)(?<![a-z])(hand)?(clap|balloon|snap|knock)s?(?![a-z])")
-Piece = tuple[float, float, Labels]  # from and to, in seconds
+Segment = tuple[float, float, Labels]  # from and to, in seconds
 
 
 def file_time(path: Path) -> str:
+    """Return when a file was last changed, in ISO 8601."""
     return datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat(timespec="milliseconds")
 
 
 def whole_file(paths: Sequence[Path], labels: Labels, options: ImportOptions, marked: bool = False) -> Incoming:
-    """`marked` says that the labels tell whether this is a response. Else the options do, or the sound is examined."""
+    """Make one take of a whole recording.
+
+    `marked` says that the labels tell whether it is an impulse response. Else the options do, or the sound is examined.
+    """
     if not marked:
         labels = replace(labels, is_response=options.kind == "responses")
     load = _read_whole if marked or options.kind or labels.excluded else _read_unmarked
@@ -65,13 +69,15 @@ def _read_unmarked(paths: Sequence[Path], options: ImportOptions) -> Recording:
 
 
 class Cut(NamedTuple):
+    """The takes that were cut from one recording, with what the user should know of it."""
+
     takes: list[Incoming]
     remarks: list[str]
     left_out: Sequence[LeftOut] = ()
 
 
-def cut_stretches(paths: Sequence[Path], stretches: Sequence[Piece], options: ImportOptions) -> Cut:
-    """A take for each, or several if it is too long for one. Sound that has two labels goes with neither."""
+def cut_stretches(paths: Sequence[Path], stretches: Sequence[Segment], options: ImportOptions) -> Cut:
+    """Make a take of each stretch, or several of a long one. Sound with two labels goes with neither."""
     info, name = audio_info(paths, options.channels, options.audio_track), stretches[0][2].source
     longest = int(min(limits.MAX_SECONDS, limits.MAX_SAMPLES / info.rate / info.channels)) - 1
     spans = np.clip([(start, stop) for start, stop, _ in stretches], 0, info.seconds)
@@ -90,7 +96,7 @@ def cut_stretches(paths: Sequence[Path], stretches: Sequence[Piece], options: Im
         if (owners[own := slice(*np.searchsorted(edges, gap))] >= 0).any():
             left_out.append(LeftOut(_span_name(name, *gap), "the file has no sound there"))
         owners[own] = -1
-    pieces: list[Piece] = []
+    segments: list[Segment] = []
     for first, last in pairwise(np.flatnonzero(np.diff(owners, prepend=-1))):
         if owners[first] >= 0:
             start, stop, labels = edges[first], edges[last], stretches[owners[first]][2]
@@ -98,14 +104,14 @@ def cut_stretches(paths: Sequence[Path], stretches: Sequence[Piece], options: Im
                 left_out.append(LeftOut(_span_name(name, start, stop), f"shorter than {limits.MIN_SECONDS:g} s"))
             else:
                 ends = np.linspace(start, stop, math.ceil((stop - start) / longest) + 1).tolist()
-                pieces += [(*span, labels) for span in pairwise(ends)]
+                segments += [(*span, labels) for span in pairwise(ends)]
     overlap = np.diff(edges)[disputed[:-1]].sum()
     remarks = [f"Of {name}, {overlap:.3g} s have two labels at once, and are left out."] if overlap >= 0.05 else []
-    return Cut(_takes(paths, options, info, stretches[0][2], pieces, _span_name), remarks, left_out)
+    return Cut(_takes(paths, options, info, stretches[0][2], segments, _span_name), remarks, left_out)
 
 
 def cut_at_marks(paths: Sequence[Path], marks: Sequence[tuple[float, Labels]], options: ImportOptions) -> Cut:
-    """One labelled take centred on each mark, given in seconds, and unlabelled takes in between."""
+    """Make a labelled take around each mark, given in seconds, and unlabelled takes in between."""
     info = audio_info(paths, options.channels, options.audio_track)
     limits.check_size(round(info.seconds / PIECE_SECONDS), 0)
     marks = sorted(marks, key=lambda mark: mark[0])
@@ -116,24 +122,24 @@ def cut_at_marks(paths: Sequence[Path], marks: Sequence[tuple[float, Labels]], o
         )
     first = marks[0][1]
     unlabelled = Labels(position=None, pass_number=first.pass_number, batch=first.batch)
-    pieces: list[Piece] = []
+    segments: list[Segment] = []
     done = 0.0
     for second, labels in marks:
         # Near an end of the file a shorter take keeps its middle closer to the mark.
         half = float(np.clip(min(second, info.seconds - second), limits.MIN_SECONDS, PIECE_SECONDS / 2))
         start = max(0.0, min(second - half, info.seconds - 2 * half))
-        pieces += [(*span, unlabelled) for span in _fill(done, start)]
+        segments += [(*span, unlabelled) for span in _fill(done, start)]
         done = min(start + 2 * half, info.seconds)
-        pieces.append((start, done, labels))
-    pieces += [(*span, unlabelled) for span in _fill(done, info.seconds)]
+        segments.append((start, done, labels))
+    segments += [(*span, unlabelled) for span in _fill(done, info.seconds)]
     remark = f"{paths[0].name} is cut into takes of about a second, labelled at its marks."
-    return Cut(_takes(paths, options, info, first, _with_sound(pieces, info)), [remark])
+    return Cut(_takes(paths, options, info, first, _with_sound(segments, info)), [remark])
 
 
 def cut_by_log(
     paths: Sequence[Path], readings: Sequence[tuple[float, Labels]], space: Space, options: ImportOptions
 ) -> Cut:
-    """Short takes wherever the log knows the way. A reading without a position is a gap in it."""
+    """Make short takes wherever a log of positions covers the sound. A reading without one is a gap in it."""
     info, name = audio_info(paths, options.channels, options.audio_track), paths[0].name
     known, remarks = _believable(name, [reading for reading in readings if reading[1].position], space, options)
     times = np.array([second for second, _ in known])
@@ -144,17 +150,17 @@ def cut_by_log(
         )
     limits.check_size(round(min(np.ptp(times), info.seconds) / TAKE_SECONDS), 0)
     log = PositionLog(space, times, np.array([labels.position for _, labels in known]))
-    pieces: list[Piece] = []
+    segments: list[Segment] = []
     for run in np.split(times, np.flatnonzero(np.diff(times) > max(_LONGEST_GAP_SECONDS, 3 * log.interval)) + 1):
         for start, stop in _fill(max(run[0], 0), min(run[-1], info.seconds), TAKE_SECONDS):
             first, last = np.searchsorted(times, [start, stop])
             during = [labels for _, labels in known[first : max(last, first + 1)]]
             labels = next((labels for labels in during if labels.excluded), during[0])
-            stretch = stretch_name(f"{known[0][1].source} {known[0][1].time}", len(pieces))
-            pieces.append((start, stop, replace(log.place(start, stop).on(labels), stretch=stretch)))
-    if not (pieces := _with_sound(pieces, info)):
+            stretch = stretch_name(f"{known[0][1].source} {known[0][1].time}", len(segments))
+            segments.append((start, stop, replace(log.place(start, stop).on(labels), stretch=stretch)))
+    if not (segments := _with_sound(segments, info)):
         raise InputError(f"The log covers less than a second of {name}. Check the unit of its times.")
-    takes = _takes(paths, options, info, known[0][1], pieces)
+    takes = _takes(paths, options, info, known[0][1], segments)
     remarks.insert(0, f"{name} is cut into takes of half a second, labelled by its log.")
     if _moves_too_fast(takes):
         remarks.append(f"{TOO_FAST} Record {name} again at half the speed or less.")
@@ -165,7 +171,7 @@ def cut_by_log(
 def _believable(
     name: str, readings: list[tuple[float, Labels]], space: Space, options: ImportOptions
 ) -> tuple[list[tuple[float, Labels]], list[str]]:
-    """In order of time, less those that no source can have caused, which a remark names."""
+    """Return the readings in order of time, less those that no source can have caused, and a remark on those."""
     known = sorted(dict(readings).items())
     if len(known) < 3:
         return known, []
@@ -202,7 +208,7 @@ def _believable(
 
 
 def _moves_too_fast(takes: Sequence[Incoming]) -> bool:
-    """By the sound of a few pairs of neighbouring seconds."""
+    """Judge by the sound of a few pairs of neighbouring seconds whether the source moved too fast."""
     verdicts, pairs = [], range(0, len(takes) - 2 * TAKES_PER_PIECE + 1, TAKES_PER_PIECE)
     for first in pairs[:: max(len(pairs) // _SPEED_SAMPLES, 1)]:
         parts = [take.load() for take in takes[first : first + 2 * TAKES_PER_PIECE]]
@@ -218,11 +224,13 @@ def _long_gaps(info: AudioInfo) -> list[tuple[float, float]]:
     return [(start, stop) for start, stop in info.gaps if stop - start >= limits.MIN_SECONDS]
 
 
-def _with_sound(pieces: list[Piece], info: AudioInfo) -> list[Piece]:
+def _with_sound(segments: list[Segment], info: AudioInfo) -> list[Segment]:
     """Return the short segments that touch no gap."""
     edges = np.ravel(info.gaps)
-    before = np.searchsorted(edges, [start for start, _, _ in pieces], "right")
-    return list(compress(pieces, (before % 2 == 0) & (before == np.searchsorted(edges, [one[1] for one in pieces]))))
+    before = np.searchsorted(edges, [start for start, _, _ in segments], "right")
+    return list(
+        compress(segments, (before % 2 == 0) & (before == np.searchsorted(edges, [one[1] for one in segments])))
+    )
 
 
 def _span_name(file: str, start: float, stop: float) -> str:
@@ -238,9 +246,10 @@ def _takes(
     options: ImportOptions,
     info: AudioInfo,
     first: Labels,
-    pieces: list[Piece],
+    segments: list[Segment],
     named: Callable[[str, float, float], str] = _middle_name,
 ) -> list[Incoming]:
+    """Return a take for each segment, whose audio is read when it is needed."""
     began = datetime.fromisoformat(first.time)
     read = partial(read_audio, paths, options.channels, audio_track=options.audio_track, skip_gaps=True)
     return [
@@ -252,10 +261,11 @@ def _takes(
             ),
             partial(read, (round(start * info.rate), round(stop * info.rate))),
         )
-        for start, stop, labels in pieces
+        for start, stop, labels in segments
     ]
 
 
 def _fill(start: float, stop: float, length: float = PIECE_SECONDS) -> list[tuple[float, float]]:
+    """Divide a span evenly into parts of about this length."""
     count = max(0, round((stop - start) / length))
     return list(pairwise(np.linspace(start, stop, count + 1).tolist()))

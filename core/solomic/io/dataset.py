@@ -10,13 +10,15 @@ from solomic.showing import Records, counted, some_of
 
 
 class LeftOut(NamedTuple):
+    """A file or a stretch that an import does not use, and why."""
+
     name: str
     why: str
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Recordings with their labels, ready to be previewed and then stored."""
+    """Recordings with their labels, ready to be previewed and then stored. Their audio is read on demand."""
 
     space: Space
     items: tuple[Incoming, ...]
@@ -30,6 +32,7 @@ class Dataset:
         return f"<Dataset {self.name}: {self.summary()}>"
 
     def summary(self) -> str:
+        """Say in one sentence how many recordings there are, and at which positions or places."""
         positions = [item.labels.position for item in self.items if item.labels.position]
         responses = all(item.labels.is_response for item in self.items)
         text = counted(len(self.items), "impulse response" if responses else "recording")
@@ -46,16 +49,17 @@ class Dataset:
         return text + (f"; {unlabelled:,} with no label." if unlabelled else ".")
 
     def records(self) -> Records:
-        """A row for each recording that would be stored."""
+        """Return a row for each recording that would be stored."""
         return [item.labels.record(self.space) for item in self.items]
 
     def remarks_on(self, takes: Sequence[Take]) -> list[str]:
-        """What came to light only as these takes were stored, and went into their notes."""
+        """Return what came to light only as these takes were stored, and went into their notes."""
         given = {item.labels.note for item in self.items}
         return [f"{take.source}: {take.note}" for take in takes if take.note not in given]
 
 
 def left_out_remarks(left_out: Sequence[LeftOut]) -> list[str]:
+    """Return a sentence for each reason for which something was left out."""
     by_reason: dict[str, list[str]] = {}
     for name, why in left_out:
         by_reason.setdefault(why, []).append(name)

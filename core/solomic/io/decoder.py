@@ -71,7 +71,7 @@ class Decoder(ABC):
     channels: int
     stated_frames = 0  # by the header; 0 if it states none
     position = 0  # the next frame to be read
-    doubt = ""  # about what the file means, though it is whole
+    caveat = ""  # about what the file means, though it is whole
     _padding = 0.0
     _damaged = _ended = _lacks_end = False
     _clock: PlayerClock | None = None
@@ -94,7 +94,7 @@ class Decoder(ABC):
         """Whether the file's timestamps have started again so far."""
         return bool(self._clock and self._clock.has_restarted)
 
-    def pieces(self, frames: int) -> Iterator[np.ndarray]:
+    def read(self, frames: int) -> Iterator[np.ndarray]:
         """Yield the next frames, or as many as are left, in blocks of float32 (frames, channels)."""
         while frames > 0:
             if not len(self._pending):
@@ -102,10 +102,10 @@ class Decoder(ABC):
                     self._ended = True
                     return
                 self._pending = block
-            piece, self._pending = self._pending[:frames], self._pending[frames:]
-            self.position += len(piece)
-            frames -= len(piece)
-            yield piece
+            part, self._pending = self._pending[:frames], self._pending[frames:]
+            self.position += len(part)
+            frames -= len(part)
+            yield part
 
     def seek_near(self, frame: int) -> bool:
         """Jump to shortly before a frame, if it is far off. After False the decoder is of no more use."""
@@ -113,7 +113,7 @@ class Decoder(ABC):
 
     def skip_to(self, frame: int) -> None:
         """Decode up to a frame, and discard the sound."""
-        for _ in self.pieces(frame - self.position):
+        for _ in self.read(frame - self.position):
             pass
 
     def _note_damage(self, error: Exception) -> None:
@@ -321,7 +321,7 @@ def _decoder(path: Path, track: int | None, stack: ExitStack) -> Decoder:
         if _goes_on(found, file):
             raw = {"sample_rate": found.rate, "ch_layout": f"{found.channels}c", "skip_initial_bytes": found.first_byte}
             found = ffmpeg({name: str(value) for name, value in raw.items()}, found.codec.removeprefix("pcm_"))
-            found.doubt = "The file's header was never finished. It was read to its end."
+            found.caveat = "The file's header was never finished. It was read to its end."
     if found.format == "ogg" and found.channels in _SURROUND and found.codec in ("vorbis", "opus"):
         # libsndfile and SoX store the channels as they come. Only libsndfile writes Opus without naming itself.
         if re.search("libsndfile|SoX", found.tags) or (found.codec == "opus" and not found.tags):
@@ -329,7 +329,7 @@ def _decoder(path: Path, track: int | None, stack: ExitStack) -> Decoder:
             as_stored._lacks_end = found._lacks_end
             return as_stored
         if not re.search("Lav[cf]|opusenc|oggenc", found.tags):
-            found.doubt = "Programs order Ogg's channels in two ways. Check their order, or use FLAC."
+            found.caveat = "Programs order Ogg's channels in two ways. Check their order, or use FLAC."
     elif found.codec.startswith("adpcm") and found.format in _COUNTED_FORMATS:  # in which FFmpeg cannot seek
         with suppress(soundfile.LibsndfileError):
             better = libsndfile()

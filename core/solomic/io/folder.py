@@ -16,7 +16,7 @@ from solomic.io.cutting import file_time, whole_file
 from solomic.io.dataset import Dataset, LeftOut
 from solomic.io.joining import join_choice, join_remarks, joined_name, microphone_groups, named_microphones
 from solomic.io.listing import natural
-from solomic.io.names import Unclear, negate, read_names
+from solomic.io.names import AmbiguousNames, negate, read_names
 from solomic.io.options import Choice, ImportOptions, Question, ask_about_others
 from solomic.io.patterns import PASS, Fields, Pattern, candidates
 from solomic.io.place_names import FIELD, place_choices, read_places, subfolders
@@ -27,6 +27,7 @@ _MOST_CHOICES = 7
 
 
 def read_named_files(paths: Sequence[Path], options: ImportOptions, project: Space | None) -> Dataset:
+    """Read audio files by their names, below the folder that holds them all."""
     limits.check_size(len(paths) // len(options.join or [1]), 0)
     for path in paths:
         check_readable(path)
@@ -35,20 +36,20 @@ def read_named_files(paths: Sequence[Path], options: ImportOptions, project: Spa
 
 
 def read_folder(folder: Path, paths: Sequence[Path], options: ImportOptions, project: Space | None) -> Dataset:
-    """`paths` are the audio files in it."""
+    """Read the audio files of a folder, given as `paths`, by their names."""
     if not paths:
         raise InputError(f"{folder} holds no audio files. Choose another folder, or the manifest or SOFA file itself.")
     every = sorted((path.relative_to(folder).as_posix() for path in paths), key=natural)
     try:
-        source = _read_names(folder, every, options, project)
+        dataset = _read_names(folder, every, options, project)
     except Question:
-        if options.join or options.varying or not (marks := named_microphones(every)):
+        if options.join or options.varying or not (tags := named_microphones(every)):
             raise
         raise Question(
             f"The names hold microphones, as in {every[0]}. Were their files recorded together?",
-            [join_choice(marks), Choice("no: each file is a take of its own", "varying", "ignore")],
+            [join_choice(tags), Choice("no: each file is a take of its own", "varying", "ignore")],
         ) from None
-    return replace(source, remarks=(*source.remarks, *join_remarks(every, options)))
+    return replace(dataset, remarks=(*dataset.remarks, *join_remarks(every, options)))
 
 
 def _read_names(folder: Path, every: list[str], options: ImportOptions, project: Space | None) -> Dataset:
@@ -91,7 +92,7 @@ def _read_names(folder: Path, every: list[str], options: ImportOptions, project:
 
 
 def _are_places(files: list[str], names: list[str], options: ImportOptions, project: Space | None) -> bool:
-    """Unasked, they are if they lie in subfolders with words for names, and nothing in them reads as a position."""
+    """Whether the names are places: so the options say, or the subfolders have words and no positions for names."""
     if options.place is not None or (project and project.is_places):
         return True
     if options.axes or (project and "place" in project.names):
@@ -103,7 +104,7 @@ def _are_places(files: list[str], names: list[str], options: ImportOptions, proj
         return False
     try:
         return not any(read_names(names, options))
-    except Unclear:
+    except AmbiguousNames:
         return False
 
 
@@ -117,6 +118,7 @@ def _value(file: str, fields: Fields, axis: Axis, options: ImportOptions) -> flo
 
 
 def _fields(files: list[str], names: list[str], options: ImportOptions, project: Space | None) -> list[Fields | None]:
+    """Read each name by the user's pattern or by its words, and ask if neither works."""
     if options.pattern:
         pattern = Pattern.of(options.pattern)
         found = [pattern.read(name) for name in names]
@@ -129,9 +131,9 @@ def _fields(files: list[str], names: list[str], options: ImportOptions, project:
     as_places = place_choices(files) if not project and (subfolders(files) or not re.search(r"\d", names[0])) else []
     try:
         found = read_names(names, options)
-    except Unclear as doubt:
-        choices = [*doubt.choices, *_patterns(files, names, axis, doubt.reading)][:_MOST_CHOICES] + as_places
-        raise Question(f"{doubt} How are the names to be read?", choices, True) from None
+    except AmbiguousNames as ambiguity:
+        choices = [*ambiguity.choices, *_patterns(files, names, axis, ambiguity.reading)][:_MOST_CHOICES] + as_places
+        raise Question(f"{ambiguity} How are the names to be read?", choices, True) from None
     if not any(found) and not options.others:
         raise Question(
             f"Names such as {files[-1]} do not say which number is the position. How are they to be read?",
@@ -146,7 +148,7 @@ def _fields(files: list[str], names: list[str], options: ImportOptions, project:
 
 
 def _patterns(files: list[str], names: list[str], axis: str, on_offer: Sequence[Fields | None] = ()) -> list[Choice]:
-    """One for each further reading, shown by its lowest value, a fraction if it has one, and its highest."""
+    """Offer a pattern for each further way to read the names, with some of the positions that it gives."""
     choices: dict[object, Choice | None] = {_numbers(on_offer): None}
     for text in candidates(names, Axis(axis).title):
         with suppress(InputError):

@@ -1,4 +1,4 @@
-"""From paths to recordings with labels, whatever kind of source they are."""
+"""The start of every import: it tells what kind of files it was given, and hands them to their reader."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -32,9 +32,38 @@ SOURCE_SUFFIXES = (*LABEL_SUFFIXES, ".TextGrid", ".sofa", *PROJECT_SUFFIXES, *SU
 
 
 def read_source(files: Files, options: ImportOptions | None = None, project: Space | None = None) -> Dataset:
-    """Read the labels, for a project with these axes or for a new one. Nothing is stored.
+    r"""Read the labels of recordings, as an import would, and store nothing.
 
-    Raises a `Question` where there is more than one way to read them.
+    Parameters
+    ----------
+    files : str or Path, or an iterable of them, or an iterable of (Recording, label)
+        A manifest, label files, a folder, a SOFA file, a project or audio files. A label is a number, a sequence or a
+        mapping by axis (in degrees and metres), a place's name, or None.
+    options : ImportOptions, optional
+        Answers to what the files leave open.
+    project : Space, optional
+        The axes that the labels must have: a calibration's ``space``. By default the files decide.
+
+    Returns
+    -------
+    Dataset
+        It has ``summary()``, ``records()``, ``remarks`` and ``left_out``, and serves wherever files do.
+
+    Raises
+    ------
+    Question
+        If the files can be read in more than one way.
+    InputError
+        If a file is missing or faulty, or its labels do not fit ``project``.
+
+    Examples
+    --------
+    >>> import numpy as np, soundfile
+    >>> soundfile.write("walk.wav", np.zeros(80000), 8000)
+    >>> _ = Path("walk.csv").write_text("start,end,place\n0,4,sofa\n5,10,desk\n")
+    >>> dataset = read_source("walk.csv")
+    >>> [(item.labels.place, item.load().seconds) for item in dataset.items]
+    [('sofa', 4.0), ('desk', 5.0)]
     """
     if not isinstance(files, Dataset):
         given: list[Any] = [files] if isinstance(files, str | os.PathLike | Recording) else list(files)
@@ -58,7 +87,7 @@ def read_source(files: Files, options: ImportOptions | None = None, project: Spa
 
 
 def labels_at(label: Label, space: Space) -> Labels:
-    """From a position, the name of a place, or None for no label."""
+    """Return the labels of a take at a position, at a named place, or with None at neither."""
     if isinstance(label, str):
         return Labels(position=None, place=place_name(label))
     return Labels(position=None if label is None else space.position(label))
@@ -83,6 +112,7 @@ def _read_pairs(pairs: list[Any], options: ImportOptions, project: Space | None)
 
 
 def _read(paths: list[Path], options: ImportOptions, project: Space | None) -> Dataset:
+    """Choose the reader by the paths' endings."""
     audio, others = list[Path](), list[Path]()
     for path in paths:
         (audio if path.suffix.lower() in SUFFIXES and not path.is_dir() else others).append(path)
@@ -105,7 +135,7 @@ def _read(paths: list[Path], options: ImportOptions, project: Space | None) -> D
 
 
 def _read_folder(folder: Path, options: ImportOptions, project: Space | None) -> Dataset:
-    """By its takes.csv, by its label files, or by its names."""
+    """Read a folder by its takes.csv, by its label files, or else by its files' names."""
     listing, tables = list_folder(folder), list[Path]()
     if options.place is None and options.labelled_by != "names":
         if (folder / EXPORTED_NAME).is_file():
@@ -114,18 +144,18 @@ def _read_folder(folder: Path, options: ImportOptions, project: Space | None) ->
             _ask_which_labels(folder, listing, tables, options, project)
     names = [table.relative_to(folder).as_posix() for table in tables]
     if not tables:
-        source = read_folder(folder, listing.paths, options, project)
+        dataset = read_folder(folder, listing.paths, options, project)
     else:
-        source = read_tables(tables, options, project, listing.paths, folder)
-        source = replace(source, remarks=(f"The labels come from the folder's {some_of(names)}.", *source.remarks))
-    used = {*names, *(item.labels.source for item in source.items)}
-    return replace(source, left_out=(*source.left_out, *(one for one in listing.left_out if one.name not in used)))
+        dataset = read_tables(tables, options, project, listing.paths, folder)
+        dataset = replace(dataset, remarks=(f"The labels come from the folder's {some_of(names)}.", *dataset.remarks))
+    used = {*names, *(item.labels.source for item in dataset.items)}
+    return replace(dataset, left_out=(*dataset.left_out, *(one for one in listing.left_out if one.name not in used)))
 
 
 def _ask_which_labels(
     folder: Path, listing: Listing, tables: list[Path], options: ImportOptions, project: Space | None
 ) -> None:
-    """If the names can be read too. The label files may then be transcripts."""
+    """Ask whether the label files or the names count, if both can be read. The former may be transcripts."""
     try:
         named = read_folder(folder, listing.paths, options, project)
     except InputError:
@@ -139,22 +169,22 @@ def _ask_which_labels(
     )
 
 
-def _in_space(source: Dataset, project: Space) -> Dataset:
-    """With its positions in the order of the project's axes."""
-    if source.space == project:
-        return source
-    if source.space.noun != project.noun and any(item.labels.site(source.space) for item in source.items):
-        these, its = ("named places", "positions") if source.space.is_places else ("positions", "named places")
+def _in_space(dataset: Dataset, project: Space) -> Dataset:
+    """Return the dataset with its positions in the order of the project's axes."""
+    if dataset.space == project:
+        return dataset
+    if dataset.space.noun != project.noun and any(item.labels.site(dataset.space) for item in dataset.items):
+        these, its = ("named places", "positions") if dataset.space.is_places else ("positions", "named places")
         raise InputError(f"These recordings have {these}, and the project has {its}. Import them into a new project.")
-    if set(source.space.names) != set(project.names) and any(item.labels.position for item in source.items):
+    if set(dataset.space.names) != set(project.names) and any(item.labels.position for item in dataset.items):
         raise InputError(
-            f"These positions are in {', '.join(source.space.names)}, and the project's are in "
+            f"These positions are in {', '.join(dataset.space.names)}, and the project's are in "
             f"{', '.join(project.names)}. Import them into a new project, or choose the same axes with --axes."
         )
     items = [
-        replace(item, labels=replace(item.labels, position=project.position(source.space.named(position))))
+        replace(item, labels=replace(item.labels, position=project.position(dataset.space.named(position))))
         if (position := item.labels.position)
         else item
-        for item in source.items
+        for item in dataset.items
     ]
-    return replace(source, space=project, items=tuple(items))
+    return replace(dataset, space=project, items=tuple(items))

@@ -1,4 +1,4 @@
-"""The audio files in a folder, and what else is there."""
+"""Lists the audio files in a folder, and names whatever else is there."""
 
 import os
 import re
@@ -17,12 +17,14 @@ _MAX_ENTRIES = 10 * limits.MAX_TAKES
 
 @dataclass(frozen=True)
 class Listing:
+    """The audio files that were found, in natural order, and what was left out."""
+
     paths: tuple[Path, ...]
     left_out: tuple[LeftOut, ...] = ()
 
 
 def list_folder(folder: Path) -> Listing:
-    """With its subfolders, linked ones too. Everything in it is either listed or left out by name."""
+    """List a folder with its subfolders, linked ones too. Everything is either listed or left out by name."""
     paths, left_out, seen = [], [], 0
     visited, above = set[Path](), Path(os.path.realpath(folder)).parents
     pending, links = [folder], list[Path]()
@@ -49,7 +51,7 @@ def list_folder(folder: Path) -> Listing:
 
 
 def list_recordings(paths: Sequence[Path]) -> Listing:
-    """These files, and the audio files in these folders."""
+    """List these files, and the audio files in these folders."""
     found, left_out = list[Path](), list[LeftOut]()
     for path in paths:
         listing = list_folder(path) if os.path.isdir(path) else Listing((path,))  # noqa: PTH112
@@ -61,7 +63,7 @@ def list_recordings(paths: Sequence[Path]) -> Listing:
 
 
 def natural(text: str) -> list[tuple[int, str]]:
-    """A key that puts take2 before take10."""
+    """Return a sorting key that puts take2 before take10."""
     return [(len(part), part) if index % 2 else (0, part) for index, part in enumerate(re.split(r"(\d+)", text))]
 
 

@@ -1,4 +1,4 @@
-"""A model's answers about audio files: as estimates, as a timeline, and as the rows of a table."""
+"""Asks a model about audio files, and gives its answers as estimates, as a timeline and as rows of a table."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _LONGEST_PAUSE_SECONDS = 2.0  # within one turn
 def locate_file(
     model: AnyModel, audio: Audio, name: str, channels: Channels = None, audio_track: int | None = None
 ) -> Estimate:
-    """A file that cannot be used gives a failed estimate, so that the others are still answered."""
+    """Locate a whole file. One that cannot be used gives a failed estimate, so that others are still answered."""
     try:
         recording = read_audio(audio, channels, audio_track=audio_track, skip_gaps=True)
         return replace(locate_recording(model, recording), file=name)
@@ -40,7 +40,7 @@ def locate_turns(
     progress: Progress = silent,
     audio_track: int | None = None,
 ) -> tuple[Estimate, list[Turn]]:
-    """The timeline of a file of any length, and as the file's answer one from where most of its sound came."""
+    """Return the answer for where most of a file's sound came from, and its timeline. It may have any length."""
     space, runs, refusals = model.space, list[_Run](), Counter[str | None]()
     try:
         info = audio_info(audio, channels, audio_track)
@@ -67,6 +67,8 @@ def locate_turns(
 
 @dataclass
 class _Run:
+    """Neighbouring windows whose answers agree, which make one turn."""
+
     start: float
     end: float
     heard: list[Estimate]
@@ -78,7 +80,7 @@ class _Run:
 
 
 def _windows(blocks: Iterator[Recording], seconds: float) -> Iterator[tuple[float, float, Recording]]:
-    """Each with the times that it speaks for."""
+    """Yield each pair of neighbouring blocks as one window, with the times that its answer speaks for."""
     previous, start, frames = None, 0.0, 0
     for block in blocks:
         frames += block.frames
@@ -101,15 +103,17 @@ def _agree(space: Space, one: Estimate, other: Estimate) -> bool:
 
 
 def estimate_header(space: Space) -> list[str]:
+    """Return the titles of the columns of `estimate_row`."""
     return [title for title, _ in _columns(space, Estimate())]
 
 
 def estimate_row(space: Space, estimate: Estimate) -> list[object]:
+    """Return an estimate as a row of a table."""
     return [value for _, value in _columns(space, estimate)]
 
 
 def _columns(space: Space, one: Estimate) -> list[tuple[str, object]]:
-    """Pairs, since an axis may have another column's title."""
+    """Return each column's title and value. They are pairs, since an axis may have another column's title."""
 
     def by_axis(suffix: str, position: dict[str, float] | None) -> list[tuple[str, object]]:
         return [(name + suffix, position[name] if position else None) for name in space.names]

@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 
 from solomic.data.space import ROOM_AXES, Axis
 from solomic.errors import InputError
-from solomic.io.joining import complete_marks, join_choice
+from solomic.io.joining import complete_tags, join_choice
 from solomic.io.listing import natural
 from solomic.io.options import Choice, ImportOptions, Question
 from solomic.io.patterns import DIGITS, KEYWORDS, PASS, Fields, to_number
@@ -32,8 +32,8 @@ _MOST_PASSES = 20
 _IGNORE = Choice("it says nothing about the position: ignore it", "varying", "ignore")
 
 
-class Unclear(Exception):
-    """The names can be read in more than one way. The message says why, and `reading` is what a choice gives."""
+class AmbiguousNames(Exception):
+    """Raised when names can be read in several ways. `reading` is what they give if the doubt is ignored."""
 
     def __init__(self, text: str, choices: Sequence[Choice] = (), reading: Sequence[Fields | None] = ()) -> None:
         super().__init__(text)
@@ -42,6 +42,8 @@ class Unclear(Exception):
 
 @dataclass(frozen=True)
 class _Term:
+    """A number in a name, with the word or the unit that says what it is."""
+
     field: str
     value: float
     unit: str
@@ -50,14 +52,14 @@ class _Term:
 
 
 def read_names(names: Sequence[str], options: ImportOptions) -> list[Fields | None]:
-    """What each name says, or None if it states no position. Names are in lower case, without their extension."""
+    """Return the numbers in each name, or None if it states no position. Names are lower case, with no ending."""
     if _p_marks_passes(names, options.letter_p):
         names = [re.sub(r"(.*\d)p(?=\d)", r"\1_pass", name) for name in names]
     terms = [_terms(name) for name in names]
     stated = [(name, found) for name, found in zip(names, terms, strict=True) if found.keys() - {PASS}]
     for name, found in stated:
         if found.keys() - {PASS} != stated[0][1].keys() - {PASS}:
-            raise Unclear(f"'{stated[0][0]}' and '{name}' name different axes.")
+            raise AmbiguousNames(f"'{stated[0][0]}' and '{name}' name different axes.")
     named = [name for name, _ in stated]
     _check_rivals(named)
     for field in stated[0][1].keys() - {PASS} if stated else ():
@@ -136,12 +138,12 @@ def _terms(name: str) -> dict[str, _Term]:
         )
         if terms.setdefault(field, term).value != term.value:
             what = "pass" if field == PASS else Axis(field).title
-            raise Unclear(f"'{name}' has two numbers that could be the {what}.")
+            raise AmbiguousNames(f"'{name}' has two numbers that could be the {what}.")
     return terms
 
 
 def _hyphens_separate(terms: list[tuple[str, _Term]], answer: str | None) -> bool:
-    """In spk_deg-30 the hyphen is a minus if another name does without it, as spk_deg30 does."""
+    """Whether hyphens only separate. In spk_deg-30 it is a minus if another name lacks it, as spk_deg30 does."""
     if answer or any(term.separated for _, term in terms):
         return answer != "minus"
     unsigned = {_shape(name) for name, term in terms if not term.hyphen}
@@ -159,13 +161,13 @@ def _hyphens_separate(terms: list[tuple[str, _Term]], answer: str | None) -> boo
 
 
 def _shape(name: str) -> str:
-    """What comes before the first axis's number, less signs and other numbers."""
+    """Return what comes before the first axis's number, less signs and other numbers."""
     first = next(filter(_is_axis, _TERM.finditer(name)))
     return re.sub(r"[-+\d\s_]", "", name[: first.start("dash")])
 
 
 def _varying(unread: dict[str, list[str]]) -> list[str]:
-    """The tokens that some names have and others lack; or, if they only change places, those that do."""
+    """Return the tokens that some names have and others lack or, failing that, those that change places."""
     sets = [set(tokens) for tokens in unread.values()]
     differing = set.union(*sets) - set.intersection(*sets)
     moved = (token for column in zip_longest(*unread.values()) if len(set(column)) > 1 for token in column if token)
@@ -191,11 +193,12 @@ def _first_axis(fields: Fields) -> str:
 
 
 def _unread(name: str) -> list[str]:
+    """Return the tokens of a name that are neither a term nor a date."""
     return _TOKEN.findall(_STAMP.sub(" ", _TERM.sub(_blank, name)))
 
 
 def _without_sides(unread: dict[str, list[str]], word: str, off_centre: set[str]) -> dict[str, list[str]]:
-    """Once 'left' is understood, so is one other word in its place, and any at zero."""
+    """Drop the word that means negative from the unread tokens, with its one opposite and any word at zero."""
     if not (example := next((tokens for tokens in unread.values() if word in tokens), None)):
         return unread
     place, alike = example.index(word), {name: one for name, one in unread.items() if len(one) == len(example)}
@@ -205,7 +208,7 @@ def _without_sides(unread: dict[str, list[str]], word: str, off_centre: set[str]
 
 
 def _check_varying(unread: dict[str, list[str]], reading: list[Fields | None], options: ImportOptions) -> None:
-    """Text that differs between names may mean anything: left30deg and right30deg must not both become 30°."""
+    """Raise if unread text differs between the names: left30deg and right30deg must not both become 30°."""
     if not (tokens := _varying(unread)):
         return
     choices = []
@@ -217,7 +220,7 @@ def _check_varying(unread: dict[str, list[str]], reading: list[Fields | None], o
         choices += _joining(list(unread), tokens)
     first = next(iter(unread))
     other = next(name for name in unread if unread[name] != unread[first])
-    raise Unclear(
+    raise AmbiguousNames(
         f"Names such as '{first}' and '{other}' differ in text that was not understood "
         f"({some_of(tokens, 4)}), which may be part of the position.",
         [*choices, _IGNORE],
@@ -226,11 +229,11 @@ def _check_varying(unread: dict[str, list[str]], reading: list[Fields | None], o
 
 
 def _joining(names: list[str], tokens: list[str]) -> list[Choice]:
-    """Offered where every name has a partner for each token of a kind, such as mic1 and mic2."""
+    """Offer to join files where every name has a partner for each token of a kind, such as mic1 and mic2."""
     kinds: dict[str, list[str]] = {}
     for token in tokens:
         kinds.setdefault(re.sub(r"\d+$", "#", token) if token[-1].isdecimal() else "", []).append(token)
-    return list(map(join_choice, complete_marks([f"{name}.wav" for name in names], kinds.values())))
+    return list(map(join_choice, complete_tags([f"{name}.wav" for name in names], kinds.values())))
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -238,19 +241,21 @@ def _blank(match: re.Match[str]) -> str:
 
 
 def _check_rivals(names: list[str]) -> None:
-    """A word that touches two numbers, as in 30az10el, may belong to either."""
+    """Raise if a word touches two numbers and may belong to either, as in 30az10el."""
     for name in names:
         for first, second in pairwise(_TERM.finditer(name)):
             if first.end() == second.start() and _is_axis(second) and _has_word(second) and not _field(first):
-                raise Unclear(f"In '{name}', a word stands between two numbers, and could belong to either.")
+                raise AmbiguousNames(f"In '{name}', a word stands between two numbers, and could belong to either.")
 
 
 def _check_fractions(names: Iterable[str], reading: list[Fields | None], microphones: Sequence[str]) -> None:
-    """Even where every name has it, the 5 of az12-5 may be a half, and so may that of 12_5deg."""
+    """Raise if a second number may be decimals, as the 5 of az12-5 or of 12_5deg may."""
     for name in names:
         for match in filter(_is_axis, _TERM.finditer(name)):
             after = not match["unit"] and re.match(rf"[-_](\d{{1,3}})(?:{_UNITS})?(?![^\W_])", name[match.end() :])
             before = not _has_word(match) and re.search(r"(?<![^\W_])\d+[-_]$", name[: match.start("digits")])
             is_fraction = len(match["digits"]) == 1 or match["digits"][-2:] in ("25", "75")
             if match["digits"].isdecimal() and ((after and after[1] not in microphones) or (before and is_fraction)):
-                raise Unclear(f"In '{name}', a second number could be the decimals of the first.", [_IGNORE], reading)
+                raise AmbiguousNames(
+                    f"In '{name}', a second number could be the decimals of the first.", [_IGNORE], reading
+                )

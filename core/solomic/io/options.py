@@ -1,4 +1,4 @@
-"""What is read from labelled files before anything is stored, and what must be asked first."""
+"""The options of an import, and the error that asks for one where files can be read in two ways."""
 
 import shlex
 from collections.abc import Sequence
@@ -13,29 +13,82 @@ OWN_PATTERN = "a pattern of your own, such as spk_{azimuth}_take{pass}"
 
 @dataclass(frozen=True, kw_only=True)
 class ImportOptions:
-    """Each field is also an option of `solomic import`. What is None is taken from the files, or asked about."""
+    """How to read labelled files. Each field is also an option of `solomic import`.
 
-    axes: tuple[str, ...] | None = None  # the columns or coordinates that make a position
-    channels: tuple[int, ...] | None = None  # counted from 1
-    audio_track: int | None = None  # of a video, counted from 1
-    join: tuple[str, ...] | None = None  # what tells apart the files of one take's microphones: ("mic1", "mic2")
-    kind: Literal["recordings", "responses"] | None = None  # of the audio files that no column marks
-    pattern: str | None = None  # of file names, such as "spk_{azimuth}_take{pass}"
-    place: str | None = None  # the named place that all the audio files are from
-    hyphen: Literal["minus", "separator"] | None = None  # in names such as spk_deg-30
-    letter_p: Literal["pass", "point"] | None = None  # in names such as az30p1
-    negative: str | None = None  # the word that makes a name's position negative, such as "left"
-    varying: Literal["ignore"] | None = None  # what becomes of other text that differs between names
-    others: Literal["skip", "unlabelled"] | None = None  # what becomes of files whose names hold no position
-    length_unit: Literal["m", "cm", "mm"] | None = None  # of lengths that state none
+    What is left at None is taken from the files or, where they leave it open, asked for by a `Question`.
+
+    Parameters
+    ----------
+    axes : tuple of str, optional
+        The columns or coordinates that make a position, such as ``("x_m", "y_m")``.
+    channels : tuple of int, optional
+        The channels to use, counted from 1.
+    audio_track : int, optional
+        Which of a video's audio tracks to use, counted from 1.
+    join : tuple of str, optional
+        What tells apart the files of one take's microphones, such as ``("mic1", "mic2")``.
+    kind : {"recordings", "responses"}, optional
+        Whether the audio files that no column marks are impulse responses.
+    pattern : str, optional
+        Where file names or labels hold the position or the place, such as ``"spk_{azimuth}_take{pass}"``.
+    place : str, optional
+        The named place that all the audio files are from.
+    hyphen : {"minus", "separator"}, optional
+        What the hyphen is in names such as spk_deg-30.
+    letter_p : {"pass", "point"}, optional
+        What the p is in names such as az30p1.
+    negative : str, optional
+        The word that makes a name's position negative, such as "left".
+    varying : {"ignore"}, optional
+        What becomes of other text that differs between names.
+    others : {"skip", "unlabelled"}, optional
+        What becomes of files and stretches whose label cannot be read.
+    length_unit : {"m", "cm", "mm"}, optional
+        The unit of lengths that state none.
+    angle_unit : {"deg", "rad"}, optional
+        The unit of angles that state none.
+    decimal : {"point", "comma"}, optional
+        The decimal mark, for numbers such as 1,250.
+    sheet : str, optional
+        The sheet of a workbook that is the manifest.
+    audio : str, optional
+        The recording that a label file belongs to.
+    label : str, optional
+        The column or the tier that holds the labels. With "*", each tier is a place.
+    labelled_by : {"files", "names"}, optional
+        What counts in a folder that has both label files and names that could be labels.
+    time_unit : {"s", "ms", "samples"}, optional
+        The unit of times that state none.
+    jumps : {"real", "faults"}, optional
+        Whether the source made the jumps in a tracker's log.
+
+    Examples
+    --------
+    >>> ImportOptions(channels=(1, 3), length_unit="cm").channels
+    (1, 3)
+    """
+
+    axes: tuple[str, ...] | None = None
+    channels: tuple[int, ...] | None = None
+    audio_track: int | None = None
+    join: tuple[str, ...] | None = None
+    kind: Literal["recordings", "responses"] | None = None
+    pattern: str | None = None
+    place: str | None = None
+    hyphen: Literal["minus", "separator"] | None = None
+    letter_p: Literal["pass", "point"] | None = None
+    negative: str | None = None
+    varying: Literal["ignore"] | None = None
+    others: Literal["skip", "unlabelled"] | None = None
+    length_unit: Literal["m", "cm", "mm"] | None = None
     angle_unit: Literal["deg", "rad"] | None = None
-    decimal: Literal["point", "comma"] | None = None  # what the mark in 1,250 or 1.250 is
+    decimal: Literal["point", "comma"] | None = None
     sheet: str | None = None
-    audio: str | None = None  # the recording that a label file belongs to
-    label: str | None = None  # the column or the tier that holds the labels
-    labelled_by: Literal["files", "names"] | None = None  # in a folder that has both label files and telling names
-    time_unit: Literal["s", "ms", "samples"] | None = None  # of times that state none
-    jumps: Literal["real", "faults"] | None = None  # what the jumps in a log are
+    audio: str | None = None
+    label: str | None = None
+    labelled_by: Literal["files", "names"] | None = None
+    time_unit: Literal["s", "ms", "samples"] | None = None
+    jumps: Literal["real", "faults"] | None = None
 
     def __repr__(self) -> str:
         return short_repr(self)
@@ -43,7 +96,7 @@ class ImportOptions:
 
 @dataclass(frozen=True)
 class Choice:
-    """One answer to a question: a value for one of the `ImportOptions`."""
+    """One answer to a `Question`: a value for one of the `ImportOptions`, with a text that describes it."""
 
     text: str
     option: str
@@ -51,20 +104,47 @@ class Choice:
 
     @property
     def argument(self) -> str:
-        """As typed on the command line."""
+        """The answer as an option of the command, such as `--hyphen=minus`."""
         return f"--{self.option.replace('_', '-')}={shlex.quote(self.typed)}"
 
     @property
     def typed(self) -> str:
+        """The value as one would type it into a field."""
         return self.value if isinstance(self.value, str) else ",".join(self.value)
 
     def apply(self, options: ImportOptions) -> ImportOptions:
+        """Return the options with this answer filled in."""
         change: dict[str, Any] = {self.option: self.value}
         return replace(options, **change)
 
 
 class Question(InputError):
-    """The files can be read in more than one way. Nothing is guessed: one of the choices settles it."""
+    """The error raised when files can be read in more than one way. Nothing is guessed: a choice settles it.
+
+    Attributes
+    ----------
+    text : str
+        What is open.
+    choices : tuple
+        The answers. Each has a ``text``, the ``option`` and ``value`` that it sets, and ``apply(options)``, which
+        returns the `ImportOptions` to try again with.
+    takes_pattern : bool
+        Whether a ``pattern`` of one's own would settle it too.
+
+    Examples
+    --------
+    >>> import numpy as np, soundfile
+    >>> from solomic import read_source
+    >>> soundfile.write("spk_deg-30.wav", np.zeros(8000), 8000)
+    >>> try:
+    ...     read_source("spk_deg-30.wav")
+    ... except Question as question:
+    ...     choices = question.choices
+    >>> [(choice.option, choice.value) for choice in choices]
+    [('hyphen', 'minus'), ('hyphen', 'separator')]
+    >>> read_source("spk_deg-30.wav", choices[0].apply(ImportOptions())).records()[0]["azimuth_deg"]
+    -30.0
+    """
 
     def __init__(self, text: str, choices: Sequence[Choice], takes_pattern: bool = False) -> None:
         lines = [f"  {choice.argument}  {choice.text}" for choice in choices]
@@ -75,7 +155,7 @@ class Question(InputError):
 
 
 def ask_about_others(unread: str, these: str, options: ImportOptions, further: Sequence[Choice] = ()) -> None:
-    """`unread` says which files or stretches have no label that can be read."""
+    """Ask what becomes of the files or stretches that have no readable label, unless the options say."""
     if not options.others:
         choices = [Choice("leave out", "others", "skip"), Choice("import with no label", "others", "unlabelled")]
         raise Question(f"{unread}. What should become of such {these}?", [*choices, *further])

@@ -24,15 +24,17 @@ _SIGN_WORDS = "(?:minus|neg|plus|pos)_?|[mnp]"
 
 
 def to_number(sign: str, digits: str) -> float:
+    """Return the value of a sign and digits as names write them, such as 'm' and '12p5'."""
     value = float(re.sub("[,p_-]", ".", digits))
     return -value if sign.rstrip("_") in _NEGATIVE and value else value
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """`{axis}` and `{pass}` are numbers to read, `{}` is any number, `*` is any text.
+    """A compiled pattern, which reads the numbers of a name.
 
-    `{x:cm}` gives a unit, and `{azimuth:_}` reads 12_5 as 12.5, as `{azimuth:-}` does 12-5.
+    `{axis}` and `{pass}` are numbers to read, `{}` is any number, and `*` is any text. `{x:cm}` gives a unit, and
+    `{azimuth:_}` reads 12_5 as 12.5, as `{azimuth:-}` does 12-5.
     """
 
     regex: re.Pattern[str]
@@ -40,20 +42,21 @@ class Pattern:
 
     @classmethod
     def of(cls, text: str) -> "Pattern":
-        pieces = re.split(r"(\{[^{}]*\}|\*+)", text)
-        if len(pieces) > 2 * _MAX_FIELDS + 1 or len(re.findall(r"\*+", text)) > 4:
+        """Compile a pattern as the user typed it."""
+        parts = re.split(r"(\{[^{}]*\}|\*+)", text)
+        if len(parts) > 2 * _MAX_FIELDS + 1 or len(re.findall(r"\*+", text)) > 4:
             raise InputError(f"The pattern '{text}' is too long. Use at most 4 of * and {_MAX_FIELDS} fields in all.")
-        regex, units = re.escape(pieces[0].lower()), {}
-        for before, piece, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
-            if piece.startswith("*"):
+        regex, units = re.escape(parts[0].lower()), {}
+        for before, part, after in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
+            if part.startswith("*"):
                 regex += ".*?"
-            elif piece == "{}":
+            elif part == "{}":
                 regex += DIGITS
             else:
-                name, _, form = piece[1:-1].partition(":")
+                name, _, form = part[1:-1].partition(":")
                 name = AXIS_WORDS.get(name, name)
                 if name in units or form.strip(_DECIMAL_MARKS) not in ("", *_ALL_UNITS):
-                    raise InputError(f"The pattern cannot have {piece}. Name each axis once, with a unit such as :cm.")
+                    raise InputError(f"The pattern cannot have {part}. Name each axis once, with a unit such as :cm.")
                 units[name] = form.strip(_DECIMAL_MARKS)
                 # After a *, a letter may as well end a word: the m of room30 is no minus.
                 signs = "[-+]" + (f"|{_SIGN_WORDS}" if before or not regex else "")
@@ -65,7 +68,7 @@ class Pattern:
         return cls(re.compile(regex), units)
 
     def read(self, name: str) -> Fields | None:
-        """`name` is a path without its extension; the pattern may describe all of it, or the file's own name."""
+        """Return the numbers in a path without its ending, or None if neither it nor its last part fits."""
         match = self.regex.fullmatch(name) or self.regex.fullmatch(name.rpartition("/")[2])
         if not match:
             return None
@@ -74,24 +77,24 @@ class Pattern:
 
 
 def candidates(names: Sequence[str], axis: str) -> Iterator[str]:
-    """Patterns that read one of the numbers that vary among these names as `axis`."""
+    """Yield patterns that each read one of the numbers that vary among these names as `axis`."""
     for digits, mark in ((DIGITS, ""), *((_marked(mark), mark) for mark in _DECIMAL_MARKS)):
         split = [re.split(f"({digits})", name) for name in names]
         usual = Counter(map(len, split)).most_common(1)[0][0]
         # Text and numbers in turn, each with all its spellings.
         columns = [sorted(set(column)) for column in zip(*(one for one in split if len(one) == usual), strict=True)]
-        pieces = [(_any_number if index % 2 else _text)(column) for index, column in enumerate(columns)]
+        parts = [(_any_number if index % 2 else _text)(column) for index, column in enumerate(columns)]
         numbers = range(1, usual, 2)
         # A number that its word explains, such as el10 or take2, is read as that in every candidate.
         named = {index: name for index in numbers if (name := _keyword(columns[index - 1])) not in (None, axis)}
         for index, name in named.items():
             unit = "" if name == PASS else _unit_after(columns[index + 1])
-            pieces[index - 1 : index + 1] = [_leads(columns[index - 1])[-1], _field(name, unit)]
+            parts[index - 1 : index + 1] = [_leads(columns[index - 1])[-1], _field(name, unit)]
         for index in numbers:
             if index not in named and (len(columns[index]) > 1 or len(columns[index - 1]) > 1 or len(names) == 1):
                 unit = _unit_after(columns[index + 1])
                 for name, lead in product(_axes_in(unit, axis), _leads(columns[index - 1])):
-                    yield "".join([*pieces[: index - 1], lead, _field(name, unit + mark), *pieces[index + 1 :]])
+                    yield "".join([*parts[: index - 1], lead, _field(name, unit + mark), *parts[index + 1 :]])
 
 
 def _marked(mark: str) -> str:

@@ -17,17 +17,17 @@ from solomic.showing import some_of
 
 FIELD = "{place}"
 BY_SUBFOLDER, BY_FILE = "{place}/*", "{place}"
-_PIECES = {FIELD: "(?P<place>[^/]+)", "{pass}": r"\d+", "{}": r"\d+"}
+_FIELD_REGEXES = {FIELD: "(?P<place>[^/]+)", "{pass}": r"\d+", "{}": r"\d+"}
 _MOST_FIELDS = 6
 
 
 def subfolders(files: Sequence[str]) -> list[str]:
-    """The names of those directly in the folder that hold any of the files."""
+    """Return the names of the top subfolders that hold any of the files."""
     return list(dict.fromkeys(file.partition("/")[0] for file in files if "/" in file))
 
 
 def place_choices(files: Sequence[str]) -> list[Choice]:
-    """The ways to read these names as places."""
+    """Offer the ways to read these file names as places."""
     if folders := subfolders(files):
         return [Choice(f"each subfolder is a named place: {some_of(folders)}", "pattern", BY_SUBFOLDER)]
     stems = [file.rpartition(".")[0] for file in files]
@@ -35,7 +35,7 @@ def place_choices(files: Sequence[str]) -> list[Choice]:
 
 
 def read_places(folder: Path, groups: Sequence[Sequence[str]], options: ImportOptions) -> Dataset:
-    """Each group has the files of one take's microphones, by their paths in the folder."""
+    """Read a take from each group of files, which are one recording's microphones, by their paths in the folder."""
     files = [group[0] for group in groups]
     names = [options.place] * len(files) if options.place is not None else _names(folder, files, options.pattern)
     others = [file for group, name in zip(groups, names, strict=True) if name is None for file in group]
@@ -62,7 +62,7 @@ def _names(folder: Path, files: list[str], pattern: str | None) -> list[str | No
 
 
 def read_place_names(names: Sequence[str], pattern: str) -> list[str | None]:
-    """The pattern may describe all of a name, or what follows its last slash."""
+    """Return the place in each name, or None if the pattern fits neither the name nor its last part."""
     regex = _regex(pattern)
     tried = ([name, name.rpartition("/")[2]] for name in (unicodedata.normalize("NFC", name) for name in names))
     matches = [next(filter(None, map(regex.fullmatch, spellings)), None) for spellings in tried]
@@ -72,13 +72,13 @@ def read_place_names(names: Sequence[str], pattern: str) -> list[str | None]:
 
 
 def _regex(pattern: str) -> re.Pattern[str]:
-    pieces = re.split(r"(\{[^{}]*\}|\*+)", unicodedata.normalize("NFC", pattern))
-    texts, fields = pieces[::2], pieces[1::2]
-    known = all(field in _PIECES or field.startswith("*") for field in fields)
+    tokens = re.split(r"(\{[^{}]*\}|\*+)", unicodedata.normalize("NFC", pattern))
+    texts, fields = tokens[::2], tokens[1::2]
+    known = all(field in _FIELD_REGEXES or field.startswith("*") for field in fields)
     if fields.count(FIELD) != 1 or not known or len(fields) > _MOST_FIELDS:
         raise InputError(
             f"The pattern '{pattern}' does not fit named places. Write {FIELD} once, with at most {_MOST_FIELDS - 1} "
             f"of * for any text and {{}} for a number, such as: {FIELD}_take{{}}"
         )
-    parts = (_PIECES.get(field, ".*?") + re.escape(text) for field, text in zip(fields, texts[1:], strict=True))
+    parts = (_FIELD_REGEXES.get(field, ".*?") + re.escape(text) for field, text in zip(fields, texts[1:], strict=True))
     return re.compile(re.escape(texts[0]) + "".join(parts), re.IGNORECASE | re.DOTALL)

@@ -1,4 +1,4 @@
-"""Axes, units, numbers and times as people write them in headers, cells, file names and the fields of a form."""
+"""Reads axes, units, numbers and times as people write them in headers, cells, file names and forms."""
 
 import math
 import re
@@ -53,13 +53,13 @@ _TWO_READINGS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def plain(text: str) -> str:
-    """In lower case, with one kind of minus, degree sign and space."""
+    """Return a text in lower case, with one kind of minus, degree sign and space."""
     normal = text if text.isascii() else unicodedata.normalize("NFKC", text.translate(_LOOKALIKES))
     return " ".join(normal.casefold().split())
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark that these numbers show beyond doubt, as 12,5 does and 1,250 does not."""
+    """Return the decimal mark that these numbers show beyond doubt, as 12,5 does and 1,250 does not."""
     marks = set()
     for cell in cells:
         match = _NUMBER.fullmatch(plain(cell))
@@ -70,7 +70,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def split_number(text: str, mark: str | None, may_be_thousands: bool) -> tuple[float, str]:
-    """'−12,5°' as (-12.5, '°'). `mark` is the table's decimal mark, if that is known."""
+    """Read a number and its unit: '−12,5°' gives (-12.5, '°'). `mark` is the table's decimal mark, if known."""
     if not may_be_thousands and _USUAL_NUMBER.fullmatch(text):  # A log has a million of them.
         return float(text), ""
     match = _NUMBER.fullmatch(plain(text))
@@ -93,13 +93,13 @@ def split_number(text: str, mark: str | None, may_be_thousands: bool) -> tuple[f
 
 
 def split_numbers(text: str, expected: int) -> list[str]:
-    """'1.2 m, 40 cm' as its two numbers. Bare commas part them only if nothing else gives as many as expected."""
+    """Split a list such as '1.2 m, 40 cm'. Bare commas part it only if nothing else gives `expected` numbers."""
     words = _BETWEEN_NUMBERS.split(text)
     return text.split(",") if len(words) < expected else words
 
 
 def read_time(text: str, unit: str, mark: str | None) -> tuple[float, str]:
-    """'1:15.5' as (75.5, 's'), and '500 ms' as (500, 'ms'). `unit` is that of a bare number."""
+    """Read a time and its unit: '1:15.5' gives (75.5, 's'). `unit` is that of a bare number."""
     with suppress(InputError):
         if ":" in text:
             size = plain(text).removeprefix("-")
@@ -115,7 +115,7 @@ def read_time(text: str, unit: str, mark: str | None) -> tuple[float, str]:
 
 
 def ask_if_radians(bare_angles: Sequence[float], options: ImportOptions) -> None:
-    """Degrees within one turn's worth of radians are usually in round steps."""
+    """Ask for the unit of angles that look like radians: all within 2π, and few in round steps."""
     angles = [angle for angle in bare_angles if angle]
     uneven = sum(round(20 * angle, 6) % 1 != 0 for angle in angles)
     if not options.angle_unit and uneven > len(angles) / 2 and max(map(abs, angles)) < 2 * math.pi + 0.01:
@@ -127,7 +127,7 @@ def ask_if_radians(bare_angles: Sequence[float], options: ImportOptions) -> None
 
 
 def in_axis_unit(value: float, unit: str, axis: Axis, options: ImportOptions) -> float:
-    """Degrees or metres. A length that states no unit is asked about."""
+    """Convert a value to degrees or metres. It asks about a length that states no unit."""
     if not axis.unit:
         if unit:
             raise InputError(f"The {axis.title} is a plain number. Remove '{unit}'.")
@@ -147,7 +147,7 @@ def in_axis_unit(value: float, unit: str, axis: Axis, options: ImportOptions) ->
 
 
 def read_position(text: str, space: Space) -> Position:
-    """One position, such as "12.5°", "1.2,0.4" or "120 cm; 40 cm". Bare numbers are degrees and metres."""
+    """Read one position, such as "12.5°", "1.2,0.4" or "120 cm; 40 cm". Bare numbers are degrees and metres."""
     try:
         (position,) = _read_line(text, space)
     except (InputError, ValueError):
@@ -157,7 +157,7 @@ def read_position(text: str, space: Space) -> Position:
 
 
 def read_positions(text: str, space: Space) -> list[Position]:
-    """One position a line; with one axis, any number of them."""
+    """Read one position from each line or, with one axis, any number of them."""
     positions: list[Position] = []
     for number, line in enumerate(text.splitlines(), 1):
         try:

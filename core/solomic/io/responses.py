@@ -18,7 +18,7 @@ _CLIPPED_SAMPLES = 5
 
 
 def looks_like_response(recording: Recording) -> bool:
-    """Whether all frequencies start at once, abruptly, and then die away."""
+    """Whether a recording sounds like an impulse response: all frequencies start at once, and die away."""
     if recording.frames < _BLOCKS or _is_sustained(recording.samples):
         return False
     power = np.einsum("ij,ij->i", recording.samples, recording.samples, dtype=float)
@@ -45,20 +45,20 @@ def _is_a_clap(recording: Recording, onset: int) -> bool:
 
 
 def _is_sustained(samples: np.ndarray) -> bool:
-    """The quick answer for nearly every take, in one pass over the samples."""
+    """Whether the level holds up, which rules out nearly every take in one pass over the samples."""
     blocks = samples[: len(samples) // _BLOCKS * _BLOCKS].reshape(_BLOCKS, -1)
     energies = np.einsum("ij,ij->i", blocks, blocks)
     return bool(np.median(energies) >= 0.1 * energies.max())
 
 
 def _octaves_arrive_together(recording: Recording) -> bool:
-    """In a sweep or a word, some octave is loudest well after the start."""
+    """Whether every octave is loud at the start. In a sweep or a word, some are loudest much later."""
     octaves = _octaves(recording)
     return len(octaves) < 4 or bool((octaves[:3].max(0) >= 0.5 * octaves.max(0)).all())
 
 
 def _octaves(recording: Recording) -> np.ndarray:
-    """(frames, octaves): the first channel's energy."""
+    """Return the first channel's energy as (frames, octaves)."""
     length = round(_ARRIVAL_FRAME_SECONDS * recording.rate)
     frames = recording.samples[: recording.frames // length * length, 0].reshape(-1, length)
     return np.add.reduceat(np.abs(np.fft.rfft(frames)) ** 2, (_OCTAVES_HZ * _ARRIVAL_FRAME_SECONDS).astype(int), axis=1)

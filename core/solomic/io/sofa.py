@@ -25,7 +25,7 @@ _MAX_DELAY_SECONDS = 1.0
 
 @dataclass(frozen=True)
 class _Layout:
-    """Of Data.IR. Each emitter of each measurement is a row, and becomes a take."""
+    """The shape of Data.IR. Each emitter of each measurement is a row, and becomes a take."""
 
     measurements: int
     receivers: int
@@ -58,7 +58,7 @@ class _Layout:
 
 
 def _delays(file: h5py.File, layout: _Layout) -> np.ndarray:
-    """(rows, receivers)."""
+    """Return Data.Delay in samples, as (rows, receivers)."""
     given = np.asarray(file["Data.Delay"], float) if "Data.Delay" in file else np.zeros(layout.receivers)
     given = given if given.ndim == 3 else given.reshape(-1, layout.receivers, 1)
     delays = np.broadcast_to(given, (layout.measurements, layout.receivers, layout.emitters))
@@ -66,6 +66,7 @@ def _delays(file: h5py.File, layout: _Layout) -> np.ndarray:
 
 
 def read_sofa(path: Path, options: ImportOptions, project: Space | None) -> Dataset:
+    """Read a take from each emitter of each measurement, with its position."""
     with _opened(path) as file:
         if "Data.IR" not in file:
             raise InputError("It holds no impulse responses (Data.IR). Save it with the data type FIR.")
@@ -149,6 +150,7 @@ class _Responses:
 def _space(
     coordinates: dict[str, np.ndarray], preferred: tuple[str, ...], options: ImportOptions, project: Space | None
 ) -> Space:
+    """Choose the axes: those asked for, the project's, or those that vary."""
     if options.axes:
         if not set(options.axes) <= set(ROOM_AXES):
             raise InputError(f"The axes of a SOFA file are among: {', '.join(ROOM_AXES)}. Choose from those.")

@@ -1,4 +1,4 @@
-"""Where a SOFA file's loudspeakers and microphones are, as the axes of a calibration."""
+"""Turns the positions of a SOFA file's loudspeakers and microphones into the axes of a calibration."""
 
 from collections.abc import Mapping
 
@@ -15,7 +15,7 @@ _CONSTANT = {"°": 0.01, "m": 0.002}
 def read_coordinates(
     file: h5py.File, measurements: int, emitters: int, receivers: list[int]
 ) -> tuple[dict[str, np.ndarray], tuple[str, ...]]:
-    """Every axis of the room for each emitter of each measurement, and the three axes that suit this file.
+    """Return every axis of the room for each emitter of each measurement, and the three axes that suit this file.
 
     Angles are those of the emitter as the listener sees it, so a turned listener equals a source moved the other way.
     """
@@ -55,16 +55,18 @@ def read_coordinates(
 
 
 def varies(name: str, values: np.ndarray) -> bool:
+    """Whether the values along an axis differ by more than rounding or a tracker's jitter."""
     return bool(np.abs(Space.of(name).difference(values, values[0])).max() > _CONSTANT[Axis(name).unit])
 
 
 def text_attribute(attributes: Mapping[str, object], key: str) -> str:
+    """Return an HDF5 attribute as lower-case text, whatever its encoding."""
     value = attributes.get(key, "")
     return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).lower()
 
 
 def _listener(file: h5py.File, count: int, receivers: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """Its places and frames. Receivers that move together are a listener that moves or turns."""
+    """Return the listener's positions and frames. Receivers that move together are a listener that moves or turns."""
     place, frame = _vectors(file, "ListenerPosition", count, (0, 0, 0)), _frame(file, "Listener", count)
     offsets = _parts(file, "ReceiverPosition", count)
     offsets = offsets[:, receivers] if offsets.shape[1] > max(receivers) else offsets
@@ -92,7 +94,7 @@ def _moves(values: np.ndarray) -> bool:
 
 
 def _frame(file: h5py.File, owner: str, count: int) -> np.ndarray:
-    """(count, 3, 3): the directions ahead, to the left and up."""
+    """Return the directions ahead, to the left and up, as (count, 3, 3)."""
     ahead = _vectors(file, f"{owner}View", count, (1, 0, 0))
     left = np.cross(_vectors(file, f"{owner}Up", count, (0, 0, 1)), ahead)
     frame = np.stack([ahead, left, np.cross(ahead, left)], 1)
@@ -103,14 +105,14 @@ def _frame(file: h5py.File, owner: str, count: int) -> np.ndarray:
 
 
 def _vectors(file: h5py.File, name: str, count: int, default: tuple[int, int, int] | None = None) -> np.ndarray:
-    """Cartesian, (count, 3)."""
+    """Return a variable as Cartesian vectors, (count, 3)."""
     if name not in file and default:
         return np.broadcast_to(np.array(default, float), (count, 3))
     return np.broadcast_to(_cartesian(file, name, np.asarray(file[name], float).reshape(-1, 3)), (count, 3))
 
 
 def _parts(file: h5py.File, name: str, count: int) -> np.ndarray:
-    """(count, parts, 3): the emitters in the source's own frame, or the receivers in the listener's."""
+    """Return the emitters in the source's frame, or the receivers in the listener's, as (count, parts, 3)."""
     if name not in file:
         return np.zeros((count, 1, 3))
     values = np.asarray(file[name], float)

@@ -1,4 +1,4 @@
-"""A timeline of where sound came from, written for spreadsheets and label editors so that it imports again."""
+"""Writes a timeline of turns for spreadsheets, label editors and diarization tools, so that it imports again."""
 
 import os
 import re
@@ -91,7 +91,7 @@ def from_rttm_name(name: str) -> str:
 
 
 def _from(folder: Path, file: str) -> str:
-    """The way to the audio from the folder that the turns are written to."""
+    """Return the path to the audio from the folder that the turns are written to."""
     if JOINT in file and not os.path.exists(file):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         return joined_name([_from(folder, part) for part in file.split(JOINT)])
     audio = Path(file).parent.resolve() / Path(file).name

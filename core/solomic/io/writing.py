@@ -1,4 +1,4 @@
-"""Files out: whole or not at all, and with text that a spreadsheet does not run."""
+"""Writes files whole or not at all, and tables with text that a spreadsheet does not run."""
 
 import csv
 import io
@@ -21,7 +21,7 @@ _FORMULA = re.compile(r"'*[\s=+\-@]")
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Gives a name to write to. The file takes the place of `path` only once it is complete."""
+    """Give a temporary name to write to. That file takes the place of `path` only once it is complete."""
     draft = path.parent / f".{uuid.uuid4().hex}{path.suffix}"
     try:
         draft.touch()  # A place that cannot be written shows before the work, and under the name that was asked for.
@@ -36,12 +36,13 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def free_path(folder: Path, name: str, suffix: str = "") -> Path:
-    """Of that name, or else of name-2, name-3 and so on."""
+    """Return a path that does not exist yet: of that name, or else of name-2, name-3 and so on."""
     paths = (folder / f"{name}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
     return next(path for path in paths if not os.path.lexists(path))
 
 
 def unwritable(path: Path, error: OSError) -> InputError:
+    """Return the error that tells the user why a file cannot be written."""
     return InputError(f"{path} cannot be written: {error.strerror or error}. Choose another place.")
 
 
@@ -52,7 +53,10 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """Numbers keep every digit, None and NaN are empty cells, and text that looks like a formula gets an apostrophe."""
+    """Write a table as CSV.
+
+    Numbers keep every digit, None and NaN are empty cells, and text that looks like a formula gets an apostrophe.
+    """
     table = io.StringIO()
     writer = csv.writer(table)
     writer.writerow(map(_cell, header))
@@ -64,7 +68,7 @@ def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Iterable[o
 
 
 def unguarded(cell: str) -> str:
-    """The text that `write_csv` was given."""
+    """Return a cell without the apostrophe that `write_csv` put before a formula."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 

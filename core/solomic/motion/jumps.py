@@ -17,12 +17,17 @@ _MOST_SKIPPED_RUNS = 20
 
 @dataclass(frozen=True, eq=False)
 class Jumps:
-    lost: np.ndarray  # (readings,): those that are frozen, or leave the way and come back to it
+    """The faults of a position log."""
+
+    lost: np.ndarray  # (readings,): those that are frozen, or leave the path and come back to it
     lasting: np.ndarray  # the first reading after each jump from which the log goes on
 
 
 def find_jumps(space: Space, times: np.ndarray, positions: np.ndarray) -> Jumps:
-    """`times` rise. Equal readings in a row count as one, so that a source may also stop and go."""
+    """Find the readings that are lost, and the jumps that last, in `positions` (readings, axes) at rising `times`.
+
+    Equal readings in a row count as one, so that a source may also stop and go.
+    """
     first = np.flatnonzero(np.r_[True, np.diff(positions, axis=0).any(1)])
     last = np.r_[first[1:], len(times)] - 1
     lost, is_zero = np.zeros(len(times), bool), np.count_nonzero(positions[first], axis=1) == 0
@@ -48,7 +53,7 @@ def find_jumps(space: Space, times: np.ndarray, positions: np.ndarray) -> Jumps:
     breaks = np.flatnonzero(steps > reach(np.diff(times[kept])))
     if not len(breaks):
         return Jumps(lost, first[:0])
-    # Between the jumps lie runs. The true way is the longest chain of runs that follow on from each other.
+    # Between the jumps lie runs. The true path is the longest chain of runs that follow on from each other.
     starts, ends = kept[np.r_[0, breaks + 1]], kept[np.r_[breaks, len(kept) - 1]]
     lengths, previous = (ends - starts + 1).astype(float), np.full(len(starts), -1)
     for run in range(2, len(starts)):

@@ -1,4 +1,4 @@
-"""Labels for the takes of a recording, from a log of where the source was when."""
+"""Labels the takes of a recording in motion from a log of where the source was when."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,9 +8,9 @@ import numpy as np
 from solomic.data.space import Position, Space
 from solomic.data.take import AnyLabels
 
-# The checks and the odometer need a piece of this length.
+# The checks and the odometer need a segment of this length.
 PIECE_SECONDS = 1.0
-# Each piece is stored as shorter takes, since the blur of the motion costs more than their noise does.
+# Each segment is stored as shorter takes, since the blur of the motion costs more than their noise does.
 TAKES_PER_PIECE = 2
 TAKE_SECONDS = PIECE_SECONDS / TAKES_PER_PIECE
 # Neighbouring takes are nearly alike, so training holds out this many together.
@@ -21,29 +21,31 @@ _DECIMALS = 4
 
 @dataclass(frozen=True)
 class MotionLabel:
-    """Of one take. Its spread and travel are in the space's unit."""
+    """Where a moving source was during one take. The spread and the travel are in the space's unit."""
 
     position: Position  # the mean over the take
     spread: float
     travel: float
 
     def on(self, labels: AnyLabels) -> AnyLabels:
+        """Return a take's labels with this position, spread and travel."""
         position = tuple(round(value, _DECIMALS) + 0.0 for value in self.position)
         return replace(labels, position=position, label_spread=self.spread, travel=self.travel)
 
 
 def blurred(labels: AnyLabels) -> AnyLabels:
-    """For a source that moved too fast: its take no longer sounds like its middle, but like anywhere along it."""
+    """Widen a label's spread for a source that moved too fast: the take sounds like anywhere along its path."""
     return replace(labels, label_spread=float(np.hypot(labels.label_spread, labels.travel / 12**0.5)))
 
 
 def stretch_name(recording: str, take: int) -> str:
+    """Return the name that neighbouring takes share, by which they are held out together."""
     return f"{recording} #{take // _STRETCH_TAKES + 1}"
 
 
 @dataclass(frozen=True, eq=False)
 class PositionLog:
-    """The source goes straight from each reading to the next, and stands still before and after them."""
+    """Timed readings of a source's position. It moves straight between them, and is still before and after."""
 
     space: Space
     times: np.ndarray  # (readings,), in seconds and in order
@@ -56,6 +58,7 @@ class PositionLog:
         return float(np.median(np.diff(self.times)))
 
     def place(self, start: float, stop: float) -> MotionLabel:
+        """Return the label of the take between these times, in seconds."""
         space = self.space
         first = max(int(np.searchsorted(self.times, start, "right")) - 1, 0)
         near = slice(first, int(np.searchsorted(self.times, stop)) + 1)

@@ -1,7 +1,7 @@
-"""How far a moving source has travelled, from the similarity of the pieces of its recording.
+"""Measures how far a moving source has travelled, from the similarity of the segments of its recording.
 
-A room's late echoes put a fine ripple on the spectrum. In a diffuse field, the ripples at two places d apart correlate
-as sinc²(kd) ≈ exp(-(kd)²/3) at wavenumber k, so each band's correlation is a measure of d.
+A room's late echoes put a fine ripple on the spectrum. In a diffuse field, the ripples at two points d apart
+correlate as sinc²(kd) ≈ exp(-(kd)²/3) at wavenumber k, so each band's correlation is a measure of d.
 """
 
 from collections import deque
@@ -13,7 +13,7 @@ import scipy  # loads scipy.ndimage on first use
 
 from solomic.features.spectra import BIN_HZ, FRAME_SECONDS, Spectra, usable_bins
 
-# Over a longer way in one piece, the ripple blurs away at all but the lowest frequencies.
+# Over a longer path in one segment, the ripple blurs away at all but the lowest frequencies.
 FASTEST_M = 0.065
 TOO_FAST = "The source moved too fast for this room: the sound changes too much within a second to be learned well."
 
@@ -25,11 +25,11 @@ _BINS_PER_FREEDOM = 3.0  # neighbouring bins of a Hann window are alike
 _PERIODOGRAM_VARIANCE = 0.52  # of Welch's estimate with Hann windows, in frame lengths of sound
 # No room is quite diffuse. This much of a correlation, and of a distance, is doubt that more bins do not remove.
 _MODEL_ERROR = 0.03
-# Echoes that meet the way at right angles hardly change along it, and keep far pieces somewhat alike.
+# Echoes that meet the path at right angles hardly change along it, and keep far segments somewhat alike.
 _LASTING_SHARES = np.linspace(0, 0.4, 9)
 _LONGEST_LAG = 3
 _DISTANCES_M = np.linspace(0, 1, 400) ** 2 * 1.5
-# A walker's pace changes by about this much from one piece to the next.
+# A walker's pace changes by about this much from one segment to the next.
 _PACE_CHANGE_M = 0.02
 # What is assumed, very loosely, where a room has too few echoes to tell.
 _USUAL_STEP_M = 0.03
@@ -44,7 +44,7 @@ class _Ripple:
 
 
 class Odometer:
-    """It is given pieces of one length that follow each other without a break."""
+    """Estimates the distances between a recording's segments, which have one length and follow without a break."""
 
     def __init__(self, rate: int) -> None:
         edges = np.unique(np.minimum(_BAND_EDGES_HZ / BIN_HZ, usable_bins(rate)).astype(int))
@@ -52,12 +52,12 @@ class Odometer:
         self._wavenumbers = np.pi * (edges[1:] + edges[:-1]) * BIN_HZ / _SOUND_SPEED
         self._freedoms = np.diff(edges) / _BINS_PER_FREEDOM
         self._recent: deque[_Ripple | None] = deque(maxlen=_LONGEST_LAG)
-        self._pairs: list[tuple[int, int, float, float]] = []  # two pieces, their distance and its standard deviation
+        self._pairs: list[tuple[int, int, float, float]] = []  # two segments, their distance and its standard deviation
         self.pieces = 0
-        self.too_fast: list[bool] = []  # for each piece that could be held against the one before it
+        self.too_fast: list[bool] = []  # for each segment that could be held against the one before it
 
     def add(self, spectra: Spectra | None) -> None:
-        """The next piece, or None for one that is spoilt."""
+        """Take the next segment's spectra, or None for one that is spoilt."""
         ripple = self._ripple(spectra) if spectra else None
         for earlier in self._recent:
             if ripple and earlier:
@@ -66,7 +66,7 @@ class Odometer:
         self.pieces += 1
 
     def steps(self) -> tuple[np.ndarray, np.ndarray]:
-        """The metres from each piece's middle to the next one's, and their covariance."""
+        """Return the metres from each segment's middle to the next one's, and their covariance."""
         count = self.pieces - 1
         changes = np.diff(np.eye(count), axis=0) / _PACE_CHANGE_M
         precision, pull = changes.T @ changes + np.eye(count) / _VAGUE_M**2, np.full(count, _USUAL_STEP_M / _VAGUE_M**2)
@@ -100,10 +100,10 @@ class Odometer:
             self.too_fast.append(bool(likelihood[_DISTANCES_M < FASTEST_M].max() < 0.2 * likelihood.max()))
 
     def _likelihood(self, first: _Ripple, second: _Ripple) -> np.ndarray:
-        """Of each distance, given every band's correlation."""
+        """Return the likelihood of each of `_DISTANCES_M`, given every band's correlation."""
         found = np.array([a @ b for a, b in zip(first.bands, second.bands, strict=True)])
         distance = _DISTANCES_M[:, None]
-        # Each piece is smeared over its own stretch of the way, which makes pieces more alike.
+        # Each segment is smeared over its own stretch of the path, which makes segments more alike.
         smear = distance / (second.index - first.index)
         expected = np.exp(-(distance**2) / (3 / self._wavenumbers**2 + smear**2 / 3))
         expected = expected + _LASTING_SHARES[:, None, None] * (1 - expected)

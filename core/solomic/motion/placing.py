@@ -1,6 +1,6 @@
-"""Where the pieces of a moving recording lie along its way, when the sound has to tell.
+"""Estimates where the segments of a moving recording lie along its path, when only the sound can tell.
 
-Times count in pieces from the recording's start, so piece i has its middle at i + 0.5.
+Times count in segments from the recording's start, so segment i has its middle at i + 0.5.
 """
 
 from dataclasses import dataclass
@@ -9,16 +9,18 @@ import numpy as np
 
 from solomic.motion.odometer import Odometer
 
-# The odometer's scale depends on where the echoes come from, and so changes along the way.
+# The odometer's scale depends on where the echoes come from, and so changes along the path.
 _SCALE_ERROR = 0.05
 _SCALE_LENGTH_M = 0.2
-# A mark that is missed doubles the way between two presses, and one that is pressed in between halves it.
+# A mark that is missed doubles the path between two presses, and one that is pressed in between halves it.
 _MISCOUNT_RATIO = 1.55
 _UNKNOWN = 10.0  # a standard deviation that says nothing, against the quantity's own size
 
 
 @dataclass(frozen=True, eq=False)
 class Placing:
+    """How far along its path a source was at some times."""
+
     along: np.ndarray  # (times,), in the marks' unit
     spread: np.ndarray  # (times,): standard deviations
 
@@ -26,9 +28,9 @@ class Placing:
 def between_marks(
     odometer: Odometer, times: np.ndarray, marks: np.ndarray, timing_error: float, at: np.ndarray
 ) -> Placing:
-    """Where the source was `at` each time, if it passed two or more marks at about `times` and never turned back.
+    """Estimate where the source was `at` each time, if it passed two or more marks at about `times` and never turned.
 
-    Each step along the way is the odometer's times a slowly varying scale. The marks condition that Gaussian process.
+    Each step along the path is the odometer's times a slowly varying scale. The marks condition that Gaussian process.
     """
     steps, step_covariance = odometer.steps()
     metres = np.append(0, np.cumsum(steps))
@@ -51,7 +53,7 @@ def between_marks(
 
 
 def last_is_miscounted(odometer: Odometer, times: np.ndarray, marks: np.ndarray) -> bool:
-    """Whether the way to the last of three or more marks is clearly longer or shorter than the others predict."""
+    """Whether the path to the last of three or more marks is clearly longer or shorter than the others predict."""
     steps, covariance = odometer.steps()
     legs = np.diff(_steps_before(times, len(steps)), axis=0) / np.diff(marks)[:, None]
     last, earlier = legs[-1], legs[:-1].mean(0)
@@ -61,13 +63,13 @@ def last_is_miscounted(odometer: Odometer, times: np.ndarray, marks: np.ndarray)
 
 
 def steady_run(odometer: Odometer, earliest: float, latest: float) -> tuple[float, float]:
-    """When a source that moved at a constant speed set off and arrived, somewhere between those times."""
+    """Estimate when a source that moved at a constant speed set off and arrived, between those times."""
     steps, _ = odometer.steps()
     starts = np.arange(len(steps)) + 0.5
     moving = steps[(starts >= earliest) & (starts + 1 <= latest)]
     if not moving.size:
         return earliest, latest
-    # Most of the way is covered at full speed, even if most of the time is spent waiting.
+    # Most of the path is covered at full speed, even if most of the time is spent waiting.
     speed = np.sort(moving)[np.searchsorted(np.cumsum(np.sort(moving)), moving.sum() / 2)]
     middle = np.interp(steps.sum() / 2, np.cumsum(steps), starts + 1).clip(earliest, latest)
 
@@ -82,5 +84,5 @@ def steady_run(odometer: Odometer, earliest: float, latest: float) -> tuple[floa
 
 
 def _steps_before(times: np.ndarray, count: int) -> np.ndarray:
-    """(times, steps): how much of each step is taken by then. The last one goes on."""
+    """Return how much of each step is taken by each time, as (times, steps). The last step goes on."""
     return np.clip(times[:, None] - 0.5 - np.arange(count), 0, np.append(np.ones(count - 1), np.inf))

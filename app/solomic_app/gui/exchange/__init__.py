@@ -1,1 +1,1 @@
-"""Importing and exporting from the window."""
+"""The window's dialogs and actions for importing, evaluating and exporting files."""

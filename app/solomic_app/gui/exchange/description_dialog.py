@@ -1,4 +1,4 @@
-"""The room, the operator and the equipment in the user's words, for the report."""
+"""The dialog for describing the room, the operator and the equipment in the report."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
@@ -16,6 +16,8 @@ _HINTS = {
 
 
 class DescriptionDialog(Dialog):
+    """Edits the three texts that a project keeps for its report."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent, "Describe the calibration")
         self._session = session

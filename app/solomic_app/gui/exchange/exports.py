@@ -20,7 +20,7 @@ _PROJECTS = {".h5": "Solomic project"}
 
 
 def export_actions(session: Session, parent: QWidget) -> list[QAction]:
-    """Each is enabled while the project has what it writes."""
+    """Return the menu's actions, each enabled while the project has what it writes."""
 
     def action(text: str, slot: Callable[[], None], possible: Callable[[Status], object]) -> QAction:
         made = QAction(text, parent)
@@ -49,7 +49,7 @@ def export_actions(session: Session, parent: QWidget) -> list[QAction]:
 
 
 def save_copy(session: Session, parent: QWidget) -> None:
-    """The window stays on the original."""
+    """Ask where, and save a copy of the project. The window stays on the original."""
     project = session.open_calibration
     if path := ask_new_path(parent, f"{project.path.stem}-copy", "Save a copy"):
         session.jobs.start(
@@ -60,7 +60,7 @@ def save_copy(session: Session, parent: QWidget) -> None:
 
 
 def save_report(session: Session, parent: QWidget) -> None:
-    """With the latest test set, if the present model answered it."""
+    """Ask where, and write the PDF report, with the latest test set if the present model answered it."""
     from solomic_app.gui.report import Facts, write_report  # It needs every plot, and those are slow to import.
 
     calibration, test_set = session.open_calibration, session.test_set

@@ -1,4 +1,4 @@
-"""What becomes of labelled recordings: they are imported, or answered as a test set."""
+"""The dialogs that import labelled recordings, or evaluate the model on them as a test set."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from solomic import Calibration, Evaluation, evaluate
 from solomic.io import Dataset
 from solomic.showing import counted
-from solomic_app.gui.exchange.source_dialog import SourceDialog
+from solomic_app.gui.exchange.dataset_dialog import DatasetDialog
 from solomic_app.gui.file_dialogs import ask_new_path
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.session import Session, precompute
@@ -16,10 +16,13 @@ from solomic_app.gui.widgets import ComboBox, label
 
 
 def import_recordings(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -> "ImportDialog":
+    """Open the import dialog, with these files if there are any."""
     return ImportDialog(session, parent).begin(paths)
 
 
-class ImportDialog(SourceDialog):
+class ImportDialog(DatasetDialog):
+    """Stores the chosen recordings in the open project, or in a new one."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Import recordings", "Import", "Choose what to import")
         open_one = [session.open_calibration] if session.writable and session.project.has_audio else []
@@ -34,7 +37,7 @@ class ImportDialog(SourceDialog):
         project: Calibration | None = self.target.value()
         return project
 
-    def proceed(self, source: Dataset) -> None:
+    def proceed(self, dataset: Dataset) -> None:
         project = self.project
         path = project.path if project else ask_new_path(self, self._paths[0].stem)
         if not path:
@@ -47,17 +50,17 @@ class ImportDialog(SourceDialog):
         def store(job: Job) -> Calibration:
             progress = self._progress_of(job)
             if project:
-                project.import_files(source, progress=progress)
-            calibration = project or Calibration.from_files(path, source, progress=progress)
+                project.import_files(dataset, progress=progress)
+            calibration = project or Calibration.from_files(path, dataset, progress=progress)
             precompute(calibration)
             return calibration
 
         def stored(calibration: Calibration) -> None:
             self._session.refresh() if project else self._session.adopt(calibration)
             added = len(calibration.takes) - before
-            known = len(source.items) - added
+            known = len(dataset.items) - added
             ending = f", and left out {known:,} that the project had already." if known else "."
-            flaws = source.remarks_on(calibration.takes[before:])
+            flaws = dataset.remarks_on(calibration.takes[before:])
             more = [f"The notes of {counted(len(flaws) - 2, 'more take')} have remarks."] if len(flaws) > 2 else []
             words = [f"Imported {counted(added, 'take')}{ending}", *flaws[:2], *more]
             self._session.notify(" ".join(words), "warning" if flaws else "good")
@@ -70,12 +73,14 @@ class ImportDialog(SourceDialog):
         self.target.setEnabled(not proceeding)
 
 
-class EvaluationDialog(SourceDialog):
+class EvaluationDialog(DatasetDialog):
+    """Locates the chosen recordings as a test set, and stores none."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Evaluate a test set", "Evaluate", "Choose labelled recordings")
         self.buttons.insertWidget(0, label("The recordings are located, and none is stored.", "muted"))
 
-    def proceed(self, source: Dataset) -> None:
+    def proceed(self, dataset: Dataset) -> None:
         session, calibration = self._session, self._session.open_calibration
         digest = calibration.status.contents.model_digest
 
@@ -84,4 +89,4 @@ class EvaluationDialog(SourceDialog):
             session.test_sets[evaluation] = digest
             session.test_set_added.emit()
 
-        self._start("Evaluating", lambda job: evaluate(calibration, source, None, self._progress_of(job)), show, True)
+        self._start("Evaluating", lambda job: evaluate(calibration, dataset, None, self._progress_of(job)), show, True)

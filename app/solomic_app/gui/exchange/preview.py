@@ -19,10 +19,10 @@ class _Rows(QAbstractTableModel):
         self._titles: list[str] = []
         self._labels: list[Labels | LeftOut] = []
 
-    def show_source(self, source: Dataset | None) -> None:
+    def show_dataset(self, dataset: Dataset | None) -> None:
         self.beginResetModel()
-        self._titles = ["File", *(axis.label for axis in source.space.axes), "Pass", "Remarks"] if source else []
-        self._labels = [*(item.labels for item in source.items), *source.left_out] if source else []
+        self._titles = ["File", *(axis.label for axis in dataset.space.axes), "Pass", "Remarks"] if dataset else []
+        self._labels = [*(item.labels for item in dataset.items), *dataset.left_out] if dataset else []
         self.endResetModel()
 
     def rowCount(self, parent: _Index | None = None) -> int:
@@ -62,6 +62,8 @@ class _Rows(QAbstractTableModel):
 
 
 class Preview(QTableView):
+    """A table with a row for each recording of a dataset, and for whatever it leaves out."""
+
     def __init__(self) -> None:
         super().__init__()
         self._rows = _Rows()
@@ -75,9 +77,9 @@ class Preview(QTableView):
         self.setAlternatingRowColors(True)
         self.verticalHeader().hide()
 
-    def show_source(self, source: Dataset | None) -> None:
-        self._rows.show_source(source)
-        if source:
+    def show_dataset(self, dataset: Dataset | None) -> None:
+        self._rows.show_dataset(dataset)
+        if dataset:
             header = self.horizontalHeader()
             for section in range(header.count()):
                 is_text = section in (0, header.count() - 1)

@@ -64,6 +64,8 @@ _HEADER_ROWS = 100
 
 @dataclass(frozen=True)
 class AxisColumn:
+    """The column that holds one axis of the positions, or the places' names."""
+
     axis: Axis
     index: int
     unit: str  # as the header states it
@@ -71,12 +73,16 @@ class AxisColumn:
 
 @dataclass(frozen=True)
 class TimeColumn:
+    """A column of times that count from the start of a recording."""
+
     index: int
     unit: str  # as the header states it
 
 
 @dataclass(frozen=True)
 class Table:
+    """A grid whose header was found, with the meaning of its columns."""
+
     grid: Grid
     header: list[Cell]
     rows: list[tuple[int, list[Cell]]]  # below the header and not empty, with their numbers
@@ -87,21 +93,26 @@ class Table:
 
     @property
     def numbers_are_names(self) -> bool:
+        """Whether the label column's title, such as 'speaker', makes a bare number a name."""
         return _name(text(self.header[self.fields["label"]])) in _NAMING_LABELS
 
     def cells(self, index: int) -> list[str]:
+        """Return one column's cells as text."""
         return [text(cell_at(row, index)).strip() for _, row in self.rows]
 
 
 def text(cell: Cell) -> str:
+    """Return a cell as text, with a number's digits as a spreadsheet shows them."""
     return cell if isinstance(cell, str) else f"{cell:.15g}"
 
 
 def split_axes(names: str) -> tuple[str, ...]:
+    """Read axes' names as they are typed, with commas between."""
     return tuple(name.strip() for name in next(csv.reader([" ".join(names.splitlines())], skipinitialspace=True), []))
 
 
 def read_table(path: Path, options: ImportOptions, project: Space | None) -> Table:
+    """Read a manifest or a label file, and find its header and the meaning of its columns."""
     grid, at = _find_header(path, options)
     if grid.fault:
         raise InputError(f"{path}, {grid.fault}")
@@ -143,13 +154,14 @@ def read_table(path: Path, options: ImportOptions, project: Space | None) -> Tab
 
 
 def cell_at(row: list[Cell], index: int) -> Cell:
+    """Return a row's cell, which is empty beyond the row's end."""
     return row[index] if index < len(row) else ""
 
 
 def _units(
     row: list[Cell], axes: tuple[AxisColumn, ...], label: int | None, others: dict[int, str]
 ) -> dict[int, str] | None:
-    """Each column's unit, if this row is the row of units that some tables have below their header."""
+    """Return each column's unit, if this is the row of units that some tables have below their header."""
     known = {column.index: tuple(UNITS.get(column.axis.unit, ())) for column in axes}
     known |= {index: (SAMPLES, *TIME_UNITS) for index, title in others.items() if _time_role(title)}
     known |= {index: () for index, title in others.items() if _name(title) in _NAMES["file"]}
@@ -199,7 +211,7 @@ def _name(title: str) -> str:
 
 
 def room_axis(title: str) -> tuple[str, str] | None:
-    """'Source azimuth (deg)' as ('azimuth_deg', 'deg'). Whatever follows in brackets counts as the unit."""
+    """Read a title as an axis and its unit: 'Source azimuth (deg)' gives ('azimuth_deg', 'deg')."""
     words = [word for word in _words(title) if word not in _FILLERS]
     if len(words) > 1 and words[0] in AXIS_WORDS and words[1] == "angle":
         del words[1]
@@ -213,7 +225,7 @@ def room_axis(title: str) -> tuple[str, str] | None:
 
 
 def _time_role(title: str) -> tuple[str, str] | None:
-    """'Begin Time (ms)' as ('start', 'ms'). A column that is called only 'time' has the role ''."""
+    """Read a title as a kind of time and its unit: 'Begin Time (ms)' gives ('start', 'ms'), and 'time' ('', '')."""
     words = _words(title)
     rest = [word for word in words if word not in _TIME_FILLERS]
     role = _TIMES[rest.pop(0)] if rest and rest[0] in _TIMES else ""
@@ -228,7 +240,7 @@ def _time_role(title: str) -> tuple[str, str] | None:
 
 
 def _time_columns(titles: dict[int, str], rows: list[list[Cell]], file_column: int | None) -> dict[str, TimeColumn]:
-    """Those that count from the start of a recording. A column of dates, or of words, says something else."""
+    """Find the columns of times that count from the start of a recording, as opposed to dates or words."""
     found: dict[str, TimeColumn] = {}
     for index, title in titles.items():
         role, unit = _time_role(title) or (None, "")
@@ -265,7 +277,7 @@ def _time_columns(titles: dict[int, str], rows: list[list[Cell]], file_column: i
 def _label_columns(
     titles: list[str], axes: Sequence[str], chosen: str | None, project: Space | None
 ) -> tuple[tuple[AxisColumn, ...], int | None]:
-    """The axes' columns, or else the one whose text is a name or a position."""
+    """Find the axes' columns, or else the one whose text is a name or a position."""
     names = list(map(_name, titles))
     if chosen is not None:
         if _name(chosen) not in names:
@@ -286,7 +298,7 @@ def _label_columns(
 
 
 def _place_column(titles: list[str], is_places: bool) -> tuple[AxisColumn, ...]:
-    """Beside an axis it is only a remark, unless the project is one of places."""
+    """Find the column of places' names. Beside an axis it counts only in a project of places."""
     indexes = [index for index, title in enumerate(titles) if _name(title) in _PLACE_NAMES]
     if not is_places and (not indexes or any(map(room_axis, titles))):
         return ()
@@ -319,7 +331,7 @@ def _room_axes(titles: list[str]) -> tuple[AxisColumn, ...]:
 
 
 def _named_axes(titles: list[str], wanted: Sequence[str]) -> tuple[AxisColumn, ...]:
-    """A name is a column's title, for a plain parameter, or one of the room's axes under any of its titles."""
+    """Find the columns of these axes: a plain parameter by its title, a room's axis by any of its titles."""
     columns = []
     for name in wanted:
         same = [index for index, title in enumerate(titles) if title == name]
@@ -337,7 +349,7 @@ def _named_axes(titles: list[str], wanted: Sequence[str]) -> tuple[AxisColumn, .
 
 
 def _stated_axes(titles: list[str], rows: list[tuple[int, list[Cell]]]) -> tuple[str, ...]:
-    """An `axes` column does what the option does, so that an exported manifest needs no options."""
+    """Return the axes that a column 'axes' lists, so that an exported manifest needs no options."""
     return split_axes(text(cell_at(rows[0][1], titles.index("axes")))) if rows and "axes" in titles else ()
 
 

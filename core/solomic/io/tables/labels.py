@@ -1,4 +1,4 @@
-"""What the labels of stretches mean: named places, or positions such as 30°, az30 or x=1.2m,y=40cm."""
+"""Reads the labels of stretches as named places, or as positions such as 30°, az30 or x=1.2m,y=40cm."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from itertools import compress
 from solomic.data.place import place_name
 from solomic.data.space import CARTESIAN_AXES, PLACES, POLAR_AXES, ROOM_AXES, Position, Space
 from solomic.errors import InputError
-from solomic.io.names import Unclear, read_names
+from solomic.io.names import AmbiguousNames, read_names
 from solomic.io.options import Choice, ImportOptions, Question, ask_about_others
 from solomic.io.patterns import PASS, Fields, Pattern
 from solomic.io.place_names import FIELD, read_place_names
@@ -22,7 +22,7 @@ _AS_NAMES = Choice("the labels are the names of places", "pattern", FIELD)
 def read_labels(
     labels: Sequence[str], options: ImportOptions, project: Space | None, numbers_are_names: bool
 ) -> tuple[Space, dict[str, str | Position]]:
-    """The meaning of each of these distinct labels. Those that have none are missing."""
+    """Return the labels' axes, and the place or position that each means. Those that mean none are missing."""
     if FIELD in (options.pattern or ""):
         names = read_place_names(labels, options.pattern or FIELD)
         _ask_about([label for label, name in zip(labels, names, strict=True) if not name], options, "place")
@@ -80,12 +80,12 @@ def _fields(
         return [dict(zip(axes, values, strict=True)) if len(values) == len(axes) else None for values in numbers]
     try:
         return read_names(list(map(plain, labels)), options)
-    except Unclear as doubt:
-        raise Question(f"{doubt} How are the labels to be read?", [*doubt.choices, _AS_NAMES], True) from None
+    except AmbiguousNames as ambiguity:
+        raise Question(f"{ambiguity} How are the labels to be read?", [*ambiguity.choices, _AS_NAMES], True) from None
 
 
 def _numbers(label: str, expected: int) -> list[tuple[float, str]]:
-    """Empty unless it holds only numbers, with or without a unit."""
+    """Return a label's numbers with their units, or nothing if it holds anything else."""
     with suppress(InputError):
         numbers = [
             split_number(word, None, may_be_thousands=False) for word in split_numbers(label.strip("()[]"), expected)
@@ -96,7 +96,7 @@ def _numbers(label: str, expected: int) -> list[tuple[float, str]]:
 
 
 def _assigned(label: str) -> Fields | None:
-    """From 'x_m=1.2,y_m=0.4', which names its axes as the header of a table does."""
+    """Read a label such as 'x_m=1.2,y_m=0.4', which names its axes as a table's header does."""
     fields = {}
     with suppress(InputError):
         for part in re.split(r"[,;\s]\s*(?=[^\W\d][^=,;]*=)", label.strip()):

@@ -29,7 +29,7 @@ _OVERHANG_SECONDS = 1.0  # by which a label may outlast its recording
 
 
 def label_files(folder: Path, listing: Listing) -> list[Path]:
-    """Those of a folder's other files that label stretches or moments of the audio of their own name."""
+    """Return a folder's files that label stretches or moments of the audio of their own name."""
     audio = {str(name).casefold() for path in listing.paths for name in (path, path.with_suffix(""))}
     found = []
     for path in (folder / name for name, _ in listing.left_out if not Path(name).name.startswith(".")):
@@ -50,33 +50,33 @@ def read_tables(
     beside: Sequence[Path] = (),
     folder: Path | None = None,
 ) -> Dataset:
-    """`beside` are audio files that they are expected to list, in this `folder`."""
+    """Read manifests or label files into one dataset. Audio files `beside` them that they omit are named."""
     readings, listed = list[Dataset](), set[Path]()
     for path in paths:
-        source, files = _read_table(path, options, project or (readings[0].space if readings else None))
-        if readings and source.space != readings[0].space:
+        dataset, files = _read_table(path, options, project or (readings[0].space if readings else None))
+        if readings and dataset.space != readings[0].space:
             raise InputError(f"{paths[0].name} and {path.name} have different kinds of label. Import them one by one.")
         # Several files may say the same of one recording, each in its own form.
         known = {item.labels for earlier in readings for item in earlier.items}
-        new = [item for item in source.items if item.labels not in known]
-        readings.append(replace(source, items=tuple(new)))
+        new = [item for item in dataset.items if item.labels not in known]
+        readings.append(replace(dataset, items=tuple(new)))
         listed |= files
     listed = {file.resolve() for file in listed} if beside else set()
     why = f"not listed in {paths[0].name}" if len(paths) == 1 else "it has no labels"
     unlisted = [file.relative_to(folder) if folder else file for file in beside if file.resolve() not in listed]
     return Dataset(
         readings[0].space,
-        tuple(item for source in readings for item in source.items),
-        tuple(dict.fromkeys(remark for source in readings for remark in source.remarks)),
+        tuple(item for dataset in readings for item in dataset.items),
+        tuple(dict.fromkeys(remark for dataset in readings for remark in dataset.remarks)),
         left_out=(
-            *(one for source in readings for one in source.left_out),
+            *(one for dataset in readings for one in dataset.left_out),
             *(LeftOut(file.as_posix(), why) for file in unlisted),
         ),
     )
 
 
 def _read_table(path: Path, options: ImportOptions, project: Space | None) -> tuple[Dataset, set[Path]]:
-    """With the audio files that it names."""
+    """Read one table into a dataset, and return it with the audio files that it names."""
     table = read_table(path, options, project)
     if "moment" not in table.times:
         limits.check_size(len(table.rows), 0)
@@ -106,13 +106,13 @@ def _read_table(path: Path, options: ImportOptions, project: Space | None) -> tu
         remarks.append(f"Not used, as they tell when the files were recorded: {', '.join(titles)}.")
         recordings = [[replace(entry, start=None, end=None) for entry in rows] for rows in recordings]
     cuts = [_cut(path, rows, "start" in table.times, reader, options) for rows in recordings]
-    source = Dataset(
+    dataset = Dataset(
         reader.space,
         tuple(take for cut in cuts for take in cut.takes),
         (*remarks, *(remark for cut in cuts for remark in cut.remarks)),
         left_out=tuple(one for cut in cuts for one in cut.left_out),
     )
-    return source, {file for paths in by_file for file in paths}
+    return dataset, {file for paths in by_file for file in paths}
 
 
 def _remarks(table: Table, reader: RowReader) -> list[str]:
@@ -127,7 +127,7 @@ def _remarks(table: Table, reader: RowReader) -> list[str]:
 
 
 def _joined(path: Path, group: list[list[Entry]]) -> list[Entry]:
-    """The rows of the first microphone's file, speaking for all. The others' rows must agree with them."""
+    """Merge the rows of one recording's microphones, which must agree, into those of the first."""
 
     def said(rows: list[Entry]) -> set[object]:
         return {(e.labels.position, e.labels.place, e.pass_number, e.start, e.end, e.labels.excluded) for e in rows}
@@ -150,7 +150,7 @@ def _joined(path: Path, group: list[list[Entry]]) -> list[Entry]:
 
 
 def _times_lie_within(path: Path, table: Table, recordings: list[list[Entry]], reader: RowReader) -> bool:
-    """One time for each of many files may be when they were recorded. Asks if bare times fit only as other units."""
+    """Whether the times count within the files, or tell when those were made. It may ask for their unit."""
     is_one_each = all(len(rows) == 1 for rows in recordings)
     if is_one_each and len(recordings) > 1 and "moment" in table.times:
         return False
@@ -183,7 +183,7 @@ def _times_lie_within(path: Path, table: Table, recordings: list[list[Entry]], r
 
 
 def _cut(path: Path, rows: list[Entry], are_stretches: bool, reader: RowReader, options: ImportOptions) -> Cut:
-    """The takes of one recording."""
+    """Make the takes of one recording: whole, or by stretches, a log or marks."""
     space, paths = reader.space, rows[0].paths
     skipped = [entry for entry in rows if entry.unread and options.others == "skip"]
     left_out = [LeftOut(f"“{entry.unread}” in row {entry.row}", "the label was not understood") for entry in skipped]
@@ -211,7 +211,7 @@ def _cut(path: Path, rows: list[Entry], are_stretches: bool, reader: RowReader, 
 def _stretches(
     path: Path, rows: list[Entry], length: float, options: ImportOptions
 ) -> list[tuple[float, float, Labels]]:
-    """One without an end lasts until the next starts."""
+    """Return the rows' spans with their labels. One without an end lasts until the next starts."""
     starts, stretches = sorted({*(entry.start or 0.0 for entry in rows), length}), []
     for entry in rows:
         start, end = entry.start or 0.0, length if entry.start is None else entry.end
@@ -229,7 +229,7 @@ def _stretches(
 
 
 def _log_seconds(rows: list[Entry]) -> list[float]:
-    """The rows' times if they come often enough to be a log, else none."""
+    """Return the rows' times if they come often enough to be a log, or else none."""
     seconds = [entry.start for entry in rows if entry.start is not None]
     intervals = np.diff(np.unique(seconds))
     return seconds if len(seconds) == len(rows) and len(intervals) > 2 and np.median(intervals) <= LOG_SECONDS else []

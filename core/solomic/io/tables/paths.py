@@ -15,13 +15,15 @@ _MOST_CHOICES = 7
 
 
 class FileFinder:
+    """Looks up the file names of one table, from the folder that holds it."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._listings: dict[Path, dict[str, list[Path]]] = {}
         self.moved = False  # whether an absolute path of another machine was found under the folder
 
     def find(self, name: str) -> tuple[Path, ...]:
-        """One file, or the several of a name such as 'left.wav + right.wav'."""
+        """Return one file, or the several of a name such as 'left.wav + right.wav'."""
         try:
             for names in ([name], name.split(JOINT))[JOINT in name and len(name) > 255 :]:
                 if all(found := [self._find(one) for one in names]):
@@ -31,7 +33,7 @@ class FileFinder:
         raise InputError(f"There is no file '{name}' in {self._folder}. Give paths relative to the manifest.")
 
     def recording_of(self, labels: Path, hints: Sequence[str], options: ImportOptions) -> str:
-        """The name of the audio that a label file belongs to: as chosen, as it hints, or else of its own name."""
+        """Name the audio that a label file belongs to: as chosen, as it hints, or else of its own name."""
         if options.audio:
             return joined_name(
                 [Path(one).absolute() if Path(one).is_file() else one for one in options.audio.split(JOINT)]
@@ -68,7 +70,7 @@ class FileFinder:
         return found
 
     def _follow(self, parts: tuple[str, ...], start: Path | None = None) -> Path | None:
-        """As Windows and macOS would: whatever the case, and however accents are composed."""
+        """Follow a path as Windows and macOS would: whatever the case, and however accents are composed."""
         path = start or self._folder
         for part in parts:
             matches = (
@@ -91,7 +93,7 @@ class FileFinder:
 
 
 def own_names(labels: Path) -> list[str]:
-    """What its audio may be called: walk for walk.txt, walk.wav.txt, walk_labels.txt or walk.Table.1.selections.txt."""
+    """Return what a label file's audio may be called: walk for walk.txt, walk.wav.txt or walk_labels.txt."""
     endings = r"(?i)([-_. ](labels?|turns|annotations?|segments|log)|\.(table|band|birdnet)\..*)$"
     return list(dict.fromkeys([labels.stem, re.sub(endings, "", labels.stem)]))
 

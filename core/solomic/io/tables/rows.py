@@ -29,6 +29,8 @@ _NO_VALUE = {"", "-", "nan", "na", "n/a"}
 
 @dataclass(frozen=True)
 class Entry:
+    """What one row of a table says."""
+
     row: int
     paths: tuple[Path, ...]  # several if they are one recording's microphones
     labels: Labels
@@ -45,6 +47,7 @@ class Entry:
 
 @contextmanager
 def at_row(path: Path, row: int) -> Iterator[None]:
+    """Put the file and the row before the message of any `InputError` or `Question`."""
     try:
         yield
     except Question as question:
@@ -54,6 +57,8 @@ def at_row(path: Path, row: int) -> Iterator[None]:
 
 
 class RowReader:
+    """Reads the rows of one table, and notes what calls for a remark or a question afterwards."""
+
     def __init__(self, path: Path, table: Table, options: ImportOptions, project: Space | None) -> None:
         self._table, self._options, self.finder = table, options, FileFinder(path.parent)
         self._find, self._file_time = cache(self.finder.find), cache(file_time)
@@ -68,7 +73,7 @@ class RowReader:
             texts = dict.fromkeys(text(cell_at(row, table.fields["label"])).strip() for row in labelled)
             if not (labels := [label for label in texts if label and label != NO_PLACE]):
                 raise InputError(
-                    f"The labels in {path} have no text, or name no place. Give each the name of a place, or a position."
+                    f"The labels in {path} have no text, or name no place. Give each a name or a position."
                 )
             self.space, self._meanings = read_labels(labels, options, project, table.numbers_are_names)
             self._meanings[NO_PLACE] = NO_PLACE
@@ -85,7 +90,7 @@ class RowReader:
         self._mark = {"point": ".", "comma": ",", None: usual or decimal_mark(numbers)}[options.decimal]
 
     def entry(self, number: int, row: list[Cell]) -> Entry | None:
-        """None for a comment."""
+        """Read one row, or return None for a comment."""
         cells = {field: text(cell_at(row, index)) for field, index in self._table.fields.items()}
         try:
             self._check_width(row)
@@ -189,7 +194,7 @@ class RowReader:
         return start, None if length is None else start + length
 
     def _time(self, written: str) -> str | None:
-        """Without a zone it is local time."""
+        """Return a date and time in ISO 8601, or None if it is none. Without a zone it is local time."""
         with suppress(ValueError, OverflowError, OSError):
             moment = datetime.fromisoformat(written)
             return (moment if moment.tzinfo else moment.astimezone()).isoformat(timespec="milliseconds")

@@ -1,4 +1,4 @@
-"""A text or an xlsx file as grids of cells, with the row numbers that a spreadsheet shows."""
+"""Reads a text or an xlsx file as grids of cells, with the row numbers that a spreadsheet shows."""
 
 import csv
 import io
@@ -36,7 +36,7 @@ class Grid:
 
 
 def is_workbook(path: Path) -> bool:
-    """Raises if it can be no table at all."""
+    """Whether a file is read as a workbook and not as text. It raises if it can be no table at all."""
     check_readable(path)
     _check_size(path, path.stat().st_size)
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
@@ -50,7 +50,7 @@ def _check_size(path: Path, size: int) -> None:
 
 
 def read_text(path: Path) -> tuple[str, str]:
-    """The text, and the name of its encoding if that is a guess."""
+    """Return a file's text, and the name of its encoding if that is a guess."""
     from charset_normalizer import from_bytes
 
     readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
@@ -62,6 +62,7 @@ def read_text(path: Path) -> tuple[str, str]:
 
 
 def split_text(path: Path, text: str, guessed_encoding: str) -> Iterator[Grid]:
+    """Yield the text split into cells by each of the usual delimiters."""
     for delimiter in _DELIMITERS:
         rows: list[list[Cell]] = []
         fault, filled = "", 0
@@ -77,6 +78,7 @@ def split_text(path: Path, text: str, guessed_encoding: str) -> Iterator[Grid]:
 
 
 def read_sheets(path: Path) -> Iterator[Grid]:
+    """Yield each sheet of a workbook."""
     import openpyxl
 
     try:

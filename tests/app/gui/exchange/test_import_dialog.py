@@ -1,11 +1,13 @@
 import pytest
 import soundfile
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QPushButton
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QPushButton
 
 from solomic import Calibration
+from solomic_app.gui.exchange.audio_tracks import ask_audio_track
 from solomic_app.gui.exchange.import_dialog import import_recordings
-from support.lab_files import RATE, decaying, write_manifest, write_noises
+from support.lab_files import RATE, decaying, noise, write_manifest, write_noises
+from support.videos import write_video
 
 
 @pytest.fixture
@@ -83,6 +85,31 @@ def test_a_late_question_and_a_choice_of_channels(qtbot, window, session, settle
     dialog.go.click()
     settle()
     assert [take.channels for take in session.project.takes] == [1, 1]
+
+
+@pytest.fixture
+def two_tracks(tmp_path):
+    tracks = ([(0, gain * noise(seconds=1, rate=16000)[:, 0])] for gain in (1, 0.1))
+    return write_video(tmp_path / "az10.mkv", 1, *tracks, titles=["Desktop", "Room"])
+
+
+def test_another_audio_track_is_named_and_imported(window, session, settle, tmp_path, two_tracks):
+    session.adopt(Calibration.create(tmp_path / "room.h5"))
+    dialog = import_recordings(session, window, [two_tracks])
+    settle()
+    assert "Room" in dialog.summary.text()
+    dialog.audio_track.setValue(2)
+    settle()
+    dialog.go.click()
+    settle()
+    assert [round(take.level_db) for take in session.open_calibration.takes] == [-40]
+
+
+def test_the_audio_track_is_asked_for_only_if_there_are_several(window, tmp_path, two_tracks, monkeypatch):
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *given: (next(n for n in given[3] if "Room" in n), True))
+    assert ask_audio_track(window, [two_tracks]) == (2, True)
+    assert ask_audio_track(window, [write_noises(tmp_path, "a.wav") / "a.wav"]) == (None, True)
+    assert ask_audio_track(window, [tmp_path]) == (None, True)
 
 
 def test_cancel_stops_an_import_and_adds_nothing(window, session, settle, tmp_path):

@@ -1,4 +1,4 @@
-"""Choose files, see what was read from them, and answer what they leave open."""
+"""The dialog in which one chooses labelled files, sees what was read, and answers what they leave open."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
@@ -14,12 +14,13 @@ from PySide6.QtWidgets import (
     QProgressBar,
     QPushButton,
     QSizePolicy,
+    QSpinBox,
     QStackedWidget,
     QWidget,
 )
 
 from solomic import Calibration, ImportOptions, Question, SolomicError, read_source
-from solomic.io import SOURCE_SUFFIXES, Choice, Dataset, parse_channels, parse_marks, split_axes
+from solomic.io import SOURCE_SUFFIXES, Choice, Dataset, parse_channels, parse_tags, split_axes
 from solomic.progress import Progress
 from solomic.showing import counted, some_of
 from solomic_app.gui import memory
@@ -48,15 +49,15 @@ _KINDS = [
 ]
 
 
-class SourceDialog(QDialog):
-    """What becomes of the recordings is up to `proceed`."""
+class DatasetDialog(QDialog):
+    """Reads and previews a dataset. A subclass says in `proceed` what becomes of it."""
 
     def __init__(self, session: Session, parent: QWidget, title: str, verb: str, invitation: str) -> None:
         super().__init__(parent)
         self._session = session
         self._paths: list[Path] = []
         self._answers = ImportOptions()
-        self._source: Dataset | None = None
+        self._dataset: Dataset | None = None
         self._job: Job | None = None
         self._proceeding = False
         self.setWindowTitle(title)
@@ -79,7 +80,7 @@ class SourceDialog(QDialog):
         self._progress = QProgressBar()
         self._progress.setTextVisible(False)
         self._progress.hide()
-        self.go = button(verb, lambda: self.proceed(self._source) if self._source else None, primary=True)
+        self.go = button(verb, lambda: self.proceed(self._dataset) if self._dataset else None, primary=True)
         self.buttons = row(None, button("Cancel", self.reject), self.go)
 
         inputs = column(self._inputs)
@@ -103,13 +104,15 @@ class SourceDialog(QDialog):
 
     @property
     def project(self) -> Calibration | None:
-        """The one whose axes the labels must have."""
+        """The calibration whose axes the labels must have, if any."""
         return self._session.calibration
 
-    def proceed(self, source: Dataset) -> None:
+    def proceed(self, dataset: Dataset) -> None:
+        """Act on the dataset when the main button is pressed."""
         raise NotImplementedError
 
     def begin(self, paths: Sequence[Path] = ()) -> Self:
+        """Show the dialog, and read these files if there are any."""
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.open()
         if paths:
@@ -119,6 +122,8 @@ class SourceDialog(QDialog):
     def _options(self) -> Folded:
         self.pattern, self.axes, self.channels, self.join = (QLineEdit() for _ in range(4))
         self.kind = ComboBox(_KINDS)
+        self.audio_track = QSpinBox(specialValueText="the one that a player plays", maximum=99, keyboardTracking=False)
+        self.audio_track.valueChanged.connect(self._read_again)
         self.kind.activated.connect(self._read_again)
         fields = form()
         for title, field, hint in (
@@ -131,17 +136,20 @@ class SourceDialog(QDialog):
             field.textEdited.connect(lambda: self.go.setEnabled(False))
             field.editingFinished.connect(partial(self._typed, field))
             fields.addRow(title, field)
+        fields.addRow("Audio track", self.audio_track)
         fields.addRow("Audio files are", self.kind)
-        self._folded = Folded("Channels, axes and names")
+        self._folded = Folded("Channels, audio track, axes and names")
         self._folded.body.addLayout(fields)
         return self._folded
 
     def read(self, paths: Sequence[Path]) -> None:
-        """Answers about earlier files do not carry over."""
+        """Read other files, and forget the answers about the earlier ones."""
         self._paths, self._answers = list(paths), ImportOptions()
         self.kind.choose(None)
         self.pattern.clear()
         self.join.clear()
+        with QSignalBlocker(self.audio_track):
+            self.audio_track.setValue(0)
         self._chosen.setText(str(paths[0]) if len(paths) == 1 else some_of([path.name for path in paths]))
         self._read_again()
 
@@ -177,21 +185,23 @@ class SourceDialog(QDialog):
             self._answers,
             pattern=self.pattern.text().strip() or None,
             axes=split_axes(self.axes.text().strip()) or None,
-            join=parse_marks(self.join.text()) or None,
+            join=parse_tags(self.join.text()) or None,
             kind=self.kind.value(),
+            audio_track=self.audio_track.value() or None,
         )
 
         def read(job: Job) -> tuple[Dataset, str]:
             chosen = replace(options, channels=parse_channels(channels) if channels else None)
-            source = read_source(paths, chosen, project.space if project else None)
-            return source, f"The first has {counted(source.items[0].load().channels, 'channel')}."
+            dataset = read_source(paths, chosen, project.space if project else None)
+            first = dataset.items[0].load()
+            return dataset, f"The first has {counted(first.channels, 'channel')}. {first.remark}".rstrip()
 
         self._start("Reading", read, lambda found: self._show(*found))
 
     def _start(
         self, title: str, work: Callable[[Job], Any], done: Callable[[Any], None], proceeding: bool = False
     ) -> None:
-        """Only the latest job is heard."""
+        """Start a job, and ignore the results of those before it."""
 
         def if_latest(slot: Callable[..., None]) -> Callable[..., None]:
             return lambda *arguments: slot(*arguments) if self._job is job else None
@@ -212,7 +222,7 @@ class SourceDialog(QDialog):
         self._progress.setValue(0)
         self._progress.setVisible(busy)
         self._inputs.setEnabled(not proceeding)
-        self.go.setEnabled(not busy and self._source is not None)
+        self.go.setEnabled(not busy and self._dataset is not None)
         if not busy:
             self._job = None
 
@@ -226,20 +236,19 @@ class SourceDialog(QDialog):
     def _advance(self, share: float) -> None:
         self._progress.setValue(round(100 * share))
 
-    def _show(self, source: Dataset | None, heard: str = "") -> None:
-        self._source = source
+    def _show(self, dataset: Dataset | None, heard: str = "") -> None:
+        self._dataset = dataset
         self.notice.say("")
-        self.preview.show_source(source)
-        self.summary.setText(" ".join([source.summary(), heard, *source.remarks]) if source else "")
-        self._middle.setCurrentWidget(self.preview if source else self._empty)
-        self.go.setEnabled(source is not None)
+        self.preview.show_dataset(dataset)
+        self.summary.setText(" ".join([dataset.summary(), heard, *dataset.remarks]) if dataset else "")
+        self._middle.setCurrentWidget(self.preview if dataset else self._empty)
+        self.go.setEnabled(dataset is not None)
 
     def _refuse(self, error: SolomicError) -> None:
         self._show(None)
         if not isinstance(error, Question):
             self.notice.say(str(error), "bad")
-            if "--axes" in str(error) or "channel" in str(error):
-                self._folded.toggle.setChecked(True)
+            self._folded.toggle.setChecked(True)  # The remedy is often one of the options.
             return
         self.notice.say(error.text, "warning")
         while item := self._choice_list.takeAt(0):
@@ -257,7 +266,7 @@ class SourceDialog(QDialog):
             self._folded.toggle.setChecked(True)
 
     def reject(self) -> None:
-        """While it proceeds, Cancel stops that and the dialog stays; nothing has been changed."""
+        """Close the dialog or, while it proceeds, stop that and stay open. Nothing has been changed then."""
         if self._job and self._proceeding:
             self._job.cancel()
         else:
