@@ -81,7 +81,7 @@ def cut_stretches(paths: Sequence[Path], stretches: Sequence[Segment], options: 
     info, name = audio_info(paths, options.channels, options.audio_track), stretches[0][2].source
     longest = int(min(limits.MAX_SECONDS, limits.MAX_SAMPLES / info.rate / info.channels)) - 1
     spans = np.clip([(start, stop) for start, stop, _ in stretches], 0, info.seconds)
-    gaps = np.reshape(_long_gaps(info), (-1, 2))
+    gaps = _long_gaps(info)
     edges = np.unique([*spans, *gaps])
     owners, disputed = np.full(len(edges), -1), np.zeros(len(edges), bool)  # from each edge to the next
     sites: dict[object, int] = {(None, ""): 0}

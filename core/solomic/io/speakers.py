@@ -37,10 +37,10 @@ class Cue:
 def assign_speakers(cues: Sequence[Cue], turns: Sequence[Turn]) -> list[Cue]:
     """Return the cues with their speakers. One whose words have times is split where the speaker changes."""
     starts, ends = np.array([(turn.start, turn.end) for turn in turns]).reshape(-1, 2).T
-    named = []
+    named: list[Cue] = []
     for cue in cues:
         near = np.flatnonzero((starts < cue.end + _NEAR_SECONDS) & (ends > cue.start - _NEAR_SECONDS))
-        named += _split(cue, [turns[index] for index in near]) if len(near) else [cue]
+        named += _split(cue, [turns[index] for index in near.tolist()]) if len(near) else [cue]
     return named
 
 

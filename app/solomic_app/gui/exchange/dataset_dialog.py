@@ -122,7 +122,9 @@ class DatasetDialog(QDialog):
     def _options(self) -> Folded:
         self.pattern, self.axes, self.channels, self.join = (QLineEdit() for _ in range(4))
         self.kind = ComboBox(_KINDS)
-        self.audio_track = QSpinBox(specialValueText="the one that a player plays", maximum=99, keyboardTracking=False)
+        self.audio_track = QSpinBox()
+        self.audio_track.setSpecialValueText("the one that a player plays")
+        self.audio_track.setKeyboardTracking(False)
         self.audio_track.valueChanged.connect(self._read_again)
         self.kind.activated.connect(self._read_again)
         fields = form()
