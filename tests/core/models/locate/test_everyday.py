@@ -163,7 +163,7 @@ def hum(rng):
 
 
 @pytest.mark.parametrize(
-    ("sound", "fault"),
+    ("sound", "defect"),
     [
         (lambda rng: heard(on_arm(30), rng), CalibrationDefect.NO_MOVEMENT),
         (hum, CalibrationDefect.NO_SOUND),
