@@ -67,7 +67,7 @@ class Listening(QObject):
 
     @property
     def is_paused(self) -> bool:
-        """From Home Assistant."""
+        """Whether Home Assistant's switch has paused it."""
         return self.is_wanted and self.listener is not None and self.listener.is_paused
 
     @property
@@ -94,7 +94,7 @@ class Listening(QObject):
         return self._calibration is not None and self._calibration.status.model == "current"
 
     def start(self) -> None:
-        """Or start again, with other options."""
+        """Start listening, or start again with the present options."""
         calibration, day, keep = self._calibration, self.day, self.keep
         assert calibration
         stays_paused, play, sends, overrides = (

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QWidget
 import solomic_resources
 from solomic.io.merging import PROJECT_SUFFIXES
 from solomic_app.gui import memory
+from solomic_app.gui.banner import Banner
 from solomic_app.gui.crash import ErrorReporter
 from solomic_app.gui.equipment import EmergencyStop
-from solomic_app.gui.footer import Banner, FindingsCard
+from solomic_app.gui.findings_card import FindingsCard
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.menus import Menus
 from solomic_app.gui.pages.base import Page, dropped_files

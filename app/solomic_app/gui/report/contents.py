@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from solomic import Calibration, Discovery, Evaluation, Model, Take, Verdict
-from solomic.data.space import Space
+from solomic.data.space import Axis, Space
 from solomic.progress import Progress, silent
 from solomic.project.status import Status
 from solomic.results.findings import Disagreement, Finding
@@ -37,6 +37,7 @@ class Facts:
     verdict: Verdict
     findings: list[Finding]
     disagreements: list[Disagreement]
+    axes: tuple[Axis, ...]  # none, if the labels are places
     model_sections: Callable[[Sheet], None]
     discovery: Discovery | None
 
@@ -45,9 +46,10 @@ class Facts:
         """Collect what the report needs. A model that is out of date is refused: it describes other takes."""
         status, model, verdict = calibration.status, calibration.model, calibration.verdict(progress)
         if isinstance(model, Model):
-            sections = partial(position_sections, model=model, inspection=Inspection.of_model(calibration, model))
+            axes, inspection = model.space.axes, Inspection.of_model(calibration, model)
+            sections = partial(position_sections, model=model, inspection=inspection)
         else:
-            sections = partial(place_sections, model=model, status=status)
+            axes, sections = (), partial(place_sections, model=model, status=status)
         return cls(
             calibration.path.name,
             status,
@@ -55,6 +57,7 @@ class Facts:
             verdict,
             calibration.audit(),
             calibration.disagreements(),
+            axes,
             sections,
             calibration.discovery,
         )
@@ -98,7 +101,7 @@ def _verdict(sheet: Sheet, facts: Facts) -> None:
 def _setup(sheet: Sheet, facts: Facts) -> None:
     contents, region = facts.status.contents, facts.model.region
     rows = list(contents.setup.items()) or [("Equipment", "not described: the recordings were made elsewhere")]
-    for index, axis in enumerate(() if facts.status.places else contents.space.axes):
+    for index, axis in enumerate(facts.axes):
         extent = " to ".join(axis.format(round(end, 4)) for end in region.bounds[:, index]) if region else "no labels"
         rows.append((f"Axis: {axis.title}", "full circle" if axis.wraps and region and region.closed else extent))
     if region and region.varying.any():

@@ -28,9 +28,9 @@ from solomic_app.gui.pages.base import Page
 from solomic_app.gui.pages.places.details import PlaceDetails
 from solomic_app.gui.pages.places.microphone_box import MicrophoneBox
 from solomic_app.gui.pages.places.place_list import PlaceList
-from solomic_app.gui.pages.verdict import VerdictCard
 from solomic_app.gui.panels.level_meter import LevelMeter
 from solomic_app.gui.panels.plot_board import side_by_side
+from solomic_app.gui.panels.verdict import VerdictCard
 from solomic_app.gui.session import Session, precompute
 from solomic_app.gui.theme import Tone
 from solomic_app.gui.widgets import (
@@ -182,9 +182,9 @@ class TeachPage(Page):
     @property
     def _confused(self) -> tuple[str, str] | None:
         """The two places that the model mixes up, unless a faulty batch explains it."""
-        model, verdict = self.session.current_model, self.session.audit.verdict
+        model, verdict = self.session.model_of(PlaceModel), self.session.audit.verdict
         is_cause = verdict and verdict.cause is Limit.PLACES
-        return model.validation.confused_pair if isinstance(model, PlaceModel) and is_cause else None
+        return model.validation.confused_pair if model and self.session.current_model and is_cause else None
 
     def _merge(self) -> None:
         if pair := self._confused:

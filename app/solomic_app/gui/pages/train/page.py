@@ -17,9 +17,9 @@ from solomic_app.gui.pages.base import Page
 from solomic_app.gui.pages.train.comparison import Comparison
 from solomic_app.gui.pages.train.epsilon_bar import EpsilonBar, rounded
 from solomic_app.gui.pages.train.inspector import Inspector
-from solomic_app.gui.pages.verdict import VerdictCard
 from solomic_app.gui.panels.evaluation_panel import EvaluationPanel
 from solomic_app.gui.panels.plot_board import PlotBoard, side_by_side
+from solomic_app.gui.panels.verdict import VerdictCard
 from solomic_app.gui.plots.echoes import EchoPlot, RoomPlot, read_echoes
 from solomic_app.gui.plots.held_out import HeldOutPlot
 from solomic_app.gui.plots.inspection import Inspection, PlottedTakes
