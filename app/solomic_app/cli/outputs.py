@@ -20,6 +20,7 @@ from solomic.outputs import (
 )
 from solomic.project.records import ListeningOptions
 from solomic_app.cli import console
+from solomic_app.cli.kinds import kind_of
 
 _OFF = "off"
 
@@ -45,9 +46,8 @@ def run(options: argparse.Namespace) -> int:
     if options.remove_device:
         console.say(remove_device(settings, name))
         return 0
-    console.say(f"Outputs: {settings.summary or 'none'}", f"Name: {name}")
-    if calibration.space.is_places:
-        print(f"Follows: {'any sound' if chosen.any_sound else 'speech'}", f"Hold: {chosen.hold_seconds:g} s", sep="\n")
+    lines = kind_of(calibration.space).listening_lines(chosen)
+    console.say(f"Outputs: {settings.summary or 'none'}", f"Name: {name}", *lines)
     if not options.save_outputs and (project_options(options) or settings != OutputSettings.load()):
         console.remark("Nothing was saved. Add --save-outputs to keep this.")
     return 0

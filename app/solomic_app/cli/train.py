@@ -1,12 +1,11 @@
 """solomic train"""
 
 import argparse
-import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from solomic import Calibration, Grade, PlaceModel, Verdict
+from solomic import Calibration, Grade, Verdict
 from solomic.data.space import Space
 from solomic.progress import between
 from solomic.project.project import Project
@@ -14,9 +13,8 @@ from solomic.project.runs import TrainingRun
 from solomic.results.model import AnyModel
 from solomic.results.verdict import Limit
 from solomic.showing import counted
-from solomic_app.caveats import has_no_gap, map_caveat
 from solomic_app.cli import console, training_options
-from solomic_app.cli.places import confusion_lines
+from solomic_app.cli.kinds import kind_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -53,9 +51,7 @@ def _next_step(project: Path, model: AnyModel, verdict: Verdict) -> str:
         return f"To see the batches, and to exclude one: solomic batches {project}"
     if verdict.grade is Grade.NOT_USABLE:
         return ""
-    if model.space.is_places:
-        return f"To try it: solomic listen {project}"
-    return f"To try it: solomic locate {project} FILE" if model.region else ""
+    return kind_of(model.space).way_to_try(project, model)
 
 
 def model_json(model: AnyModel, verdict: Verdict) -> dict[str, Any]:
@@ -65,23 +61,7 @@ def model_json(model: AnyModel, verdict: Verdict) -> dict[str, Any]:
 
 def model_lines(model: AnyModel, verdict: Verdict) -> list[str]:
     """The verdict, which includes the advice, and then the model's figures."""
-    lines = [str(verdict), *model.remarks, *model.figures()]
-    if isinstance(model, PlaceModel):
-        return [*lines, *confusion_lines(model.validation.confusion)]
-    diffusion, (low, high) = model.diffusion, model.diffusion.band_hz
-    if verdict.grade is Grade.NOT_USABLE:
-        return [*lines, *filter(None, [diffusion.caveat])]
-    leading = diffusion.embedding.eigenvalues[1:7]
-    decimals = max(3, -math.floor(math.log10(max(1 - leading[0], 1e-6))))  # enough to tell the first from 1
-    eigenvalues = ", ".join(f"{value:.{decimals}f}" for value in leading)
-    gap = f"; the gap comes after {diffusion.embedding.gap}" * diffusion.embedding.connected
-    gap = "; there is no gap" if has_no_gap(diffusion.embedding) else gap
-    return [
-        *lines,
-        f"Diffusion map: ε {diffusion.epsilon:.3g}, {diffusion.feature_kind} features from {low:.0f} to {high:.0f} Hz.",
-        f"Eigenvalues: {eigenvalues}{gap}.",
-        *filter(None, [map_caveat(model)]),
-    ]
+    return [str(verdict), *model.remarks, *model.figures(), *kind_of(model.space).model_details(model, verdict)]
 
 
 def run_json(run: TrainingRun) -> dict[str, Any]:

@@ -1,0 +1,86 @@
+"""How the commands differ between a project of positions and one of places. `kind_of` alone chooses.
+
+What records or simulates is imported where it is used, so that `train` and `info` start without it.
+"""
+
+import argparse
+import math
+from pathlib import Path
+from typing import Any, Protocol
+
+from solomic import Grade, Model, PlaceModel, Verdict
+from solomic.data.space import Space
+from solomic.project.records import ListeningOptions
+from solomic.results import AnyModel
+from solomic_app.caveats import has_no_gap, map_caveat
+from solomic_app.cli.places import confusion_lines
+
+
+class ProjectKind(Protocol):
+    """What the commands do or print for one kind of project."""
+
+    def record(self, options: argparse.Namespace) -> int:
+        """Run `solomic record`, and return its exit status."""
+
+    def model_details(self, model: Any, verdict: Verdict) -> list[str]:
+        """Describe a model of this kind, beyond its verdict and its held-out figures."""
+
+    def way_to_try(self, project: Path, model: AnyModel) -> str:
+        """Name the command with which to try a usable model, or "" if there is none."""
+
+    def listening_lines(self, chosen: ListeningOptions) -> list[str]:
+        """List those options of listening that apply."""
+
+
+def kind_of(space: Space) -> ProjectKind:
+    """Choose the kind by a project's labels."""
+    return Places() if space.is_places else Positions()
+
+
+class Positions:
+    """A project whose labels are coordinates."""
+
+    def record(self, options: argparse.Namespace) -> int:
+        from solomic_app.cli import record_positions
+
+        return record_positions.run(options)
+
+    def model_details(self, model: Model, verdict: Verdict) -> list[str]:
+        diffusion, (low, high) = model.diffusion, model.diffusion.band_hz
+        if verdict.grade is Grade.NOT_USABLE:
+            return [diffusion.caveat] if diffusion.caveat else []
+        leading = diffusion.embedding.eigenvalues[1:7]
+        decimals = max(3, -math.floor(math.log10(max(1 - leading[0], 1e-6))))  # enough to tell the first from 1
+        eigenvalues = ", ".join(f"{value:.{decimals}f}" for value in leading)
+        gap = f"; the gap comes after {diffusion.embedding.gap}" * diffusion.embedding.connected
+        gap = "; there is no gap" if has_no_gap(diffusion.embedding) else gap
+        return [
+            f"Diffusion map: ε {diffusion.epsilon:.3g}, "
+            f"{diffusion.feature_kind} features from {low:.0f} to {high:.0f} Hz.",
+            f"Eigenvalues: {eigenvalues}{gap}.",
+            *filter(None, [map_caveat(model)]),
+        ]
+
+    def way_to_try(self, project: Path, model: AnyModel) -> str:
+        return f"To try it: solomic locate {project} FILE" if model.region else ""
+
+    def listening_lines(self, chosen: ListeningOptions) -> list[str]:
+        return []
+
+
+class Places:
+    """A project whose labels are named places."""
+
+    def record(self, options: argparse.Namespace) -> int:
+        from solomic_app.cli import record_places
+
+        return record_places.run(options)
+
+    def model_details(self, model: PlaceModel, verdict: Verdict) -> list[str]:
+        return confusion_lines(model.validation.confusion)
+
+    def way_to_try(self, project: Path, model: AnyModel) -> str:
+        return f"To try it: solomic listen {project}"
+
+    def listening_lines(self, chosen: ListeningOptions) -> list[str]:
+        return [f"Follows: {'any sound' if chosen.any_sound else 'speech'}", f"Hold: {chosen.hold_seconds:g} s"]
