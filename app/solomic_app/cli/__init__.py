@@ -33,6 +33,7 @@ COMMANDS = {
     "report": ("report", "write a PDF report"),
     "export": ("export", "write takes, figures, features, the embedding or a small copy"),
     "example": ("example", "generate a living room, or one of the papers' experiments, as a project"),
+    "papers": ("papers", "draw both papers' figures from simulations, and compare their errors"),
 }
 
 

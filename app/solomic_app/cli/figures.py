@@ -8,6 +8,8 @@ from solomic import Calibration, InputError
 from solomic_app.cli.wizard import needing_qt
 from solomic_app.figure_style import PRESETS, FigureStyle
 
+FORMATS = ("pdf", "svg", "png", "csv")
+
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     """Add the options that choose figures and their style."""
@@ -21,7 +23,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="one figure, such as embedding, eigenvalues or held-out (.pdf, .svg, .png, or .csv for its numbers)",
     )
     add("--figures", type=Path, metavar="FOLDER", help="every figure of the model, each under its name")
-    add("--format", choices=("pdf", "svg", "png", "csv"), default="pdf", help="of --figures (default: pdf)")
+    add("--format", choices=FORMATS, default="pdf", help="of --figures (default: pdf)")
     add_style(add)
 
 

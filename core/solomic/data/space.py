@@ -31,6 +31,8 @@ CARTESIAN_AXES = ("x_m", "y_m", "z_m")
 ROOM_AXES = POLAR_AXES + CARTESIAN_AXES
 _USUAL_KINDS = dict(zip(ROOM_AXES, (Kind.AZIMUTH, Kind.ELEVATION, Kind.DISTANCE, *[Kind.LENGTH] * 3), strict=True))
 _UNITS = {Kind.AZIMUTH: "°", Kind.ELEVATION: "°", Kind.DISTANCE: "m", Kind.LENGTH: "m"}
+_GREEK = {"alpha": "α", "beta": "β", "theta": "θ"}
+_SUBSCRIPTS = str.maketrans("x0123456789", "ₓ₀₁₂₃₄₅₆₇₈₉")
 _LARGEST_VALUE = 1e9
 _DECIMALS = 6
 
@@ -50,7 +52,12 @@ class Axis:
 
     @property
     def title(self) -> str:
-        return self.name.rsplit("_", 1)[0] if self.unit else self.name
+        """Its name for a reader: azimuth for azimuth_deg, and θ₁ for theta_1."""
+        if self.unit:
+            return self.name.rsplit("_", 1)[0]
+        letter, _, index = self.name.partition("_")
+        is_symbol = letter in _GREEK and re.fullmatch(r"x?\d+", index)
+        return _GREEK[letter] + index.translate(_SUBSCRIPTS) if is_symbol else self.name
 
     @property
     def label(self) -> str:

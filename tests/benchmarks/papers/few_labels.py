@@ -26,7 +26,7 @@ def errors(seed):
         with Calibration.from_files(folder / "sweep.h5", folder / "marks.csv") as calibration:
             model = calibration.train()
     found = []
-    for question in Stops(SWEEP.system, 1, 2).questions(QUESTIONS, 2, seed):
+    for question in Stops(SWEEP.system, 1, 2).queries(QUESTIONS, 2, seed):
         sound = question.load()
         answers = model.diffusion.extend(analyse(sound)).position, model.locate(sound).position
         found.append([answer["azimuth_deg"] - question.labels.position[0] if answer else np.nan for answer in answers])

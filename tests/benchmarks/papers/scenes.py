@@ -45,7 +45,7 @@ class Scene:
         self.stops = replace(self.design.stops, repeats=min(self.design.stops.repeats, most_repeats))
         self.space = self.stops.system.space
         self.takes = self.stops.takes(SEED)
-        self.questions = self.stops.questions(self.design.questions, self.design.question_seconds, SEED)
+        self.questions = self.stops.queries(self.design.questions, self.design.question_seconds, SEED)
         self.truth = np.array([question.labels.position for question in self.questions])
         self._group = self.stops.repeats + 1
 

@@ -57,7 +57,7 @@ def test_the_command_makes_a_trained_project_that_answers(small_walls, tmp_path,
     assert "100 takes of 1.5 s" in capsys.readouterr().out
     with Calibration.open(path, read_only=True) as calibration:
         assert len(calibration.model.diffusion.rows) == 25
-        for question in small_walls.questions(5, 3, seed=1):
+        for question in small_walls.queries(5, 3, seed=1):
             found = calibration.model.diffusion.extend(analyse(question.load())).position
             assert list(found.values()) == pytest.approx(question.labels.position, abs=0.08)
     stored = path.read_bytes()

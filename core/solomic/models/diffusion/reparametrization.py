@@ -59,6 +59,12 @@ class Reparametrization:
         errors = self.validation_errors if self.labels is None else self.held_out_errors
         return self.embedder.at(best_epsilon(self.epsilons, errors))
 
+    @property
+    def eigenvectors(self) -> np.ndarray:
+        """The training points' own (m, dimensions) coordinates Φ (step 6). `embed` gives them a smoother Ψ."""
+        basis = self.basis
+        return (basis.vectors * np.sqrt(basis.eigenvalues[1:]))[:, list(basis.used)]
+
     def embed(self, features: np.ndarray) -> np.ndarray:
         """Return the (n, dimensions) coordinates Ψ of new feature vectors (testing, steps 1 to 3)."""
         return self.basis.extend(self.embedder.kernel.distances(features))[:, list(self.basis.used)]

@@ -16,6 +16,8 @@ _SOURCE = "simulated"
 
 
 class Experiment(Protocol):
+    """A way to make the takes of an example."""
+
     @property
     def space(self) -> Space: ...
 
@@ -69,8 +71,8 @@ class Stops:
                 takes.append(Incoming(labels, partial(self._hear, position, self.seconds, (seed, 1, len(takes)))))
         return takes
 
-    def questions(self, count: int, seconds: float, seed: int) -> list[Incoming]:
-        """Fresh recordings from anywhere in the range, labelled with the truth."""
+    def queries(self, count: int, seconds: float, seed: int) -> list[Incoming]:
+        """Make fresh recordings from anywhere in the range, labelled with the truth."""
         return [
             Incoming(Labels(position=tuple(place.tolist())), partial(self._hear, place, seconds, (seed, 3, index)))
             for index, place in enumerate(self._anywhere(count, np.random.default_rng([seed, 2])))
@@ -102,7 +104,7 @@ class ArmSweep:
         return f"{self.seconds} takes of 1 s at {self.rate / 1000:g} kHz, {self.marks} of them labelled"
 
     def angles(self, seed: int) -> np.ndarray:
-        """At each whole second. The pace swings irregularly between about half and twice its mean."""
+        """Return the arm's angle at each whole second. Its pace swings between about half and twice the mean."""
         rng, cycles = np.random.default_rng([seed, 0]), np.array([1.5, 3.5, 7])
         phases = np.outer(np.linspace(0, 1, self.seconds), cycles) + rng.uniform(size=len(cycles))
         travelled = np.append(0, np.exp(np.sin(2 * np.pi * phases) @ [0.4, 0.3, 0.15]).cumsum())

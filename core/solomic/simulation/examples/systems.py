@@ -15,13 +15,15 @@ _EXCITATION = 0.05
 
 @dataclass(frozen=True)
 class System:
+    """A linear system whose impulse response depends on a few parameters."""
+
     space: Space
     bounds: tuple[tuple[float, float], ...]  # of each parameter
     response: Callable[[np.ndarray, int], np.ndarray]  # (taps, channels) for a position and a sample rate
     noise_db: float | None = None  # of the microphone, relative to the sound; the 2012 paper has none
 
     def hear(self, position: np.ndarray, frames: int, rate: int, rng: np.random.Generator) -> Recording:
-        """Fresh white noise through the system, in its steady state."""
+        """Record fresh white noise through the system, in its steady state."""
         response = self.response(position, rate)
         played = _EXCITATION * rng.standard_normal(frames + len(response) - 1, np.float32)
         heard = convolve(played, response)[len(response) - 1 :][:frames]
@@ -31,35 +33,39 @@ class System:
 
 
 def _all_pole(poles: np.ndarray) -> np.ndarray:
-    """2012 eq. 22. The slowest of these poles has died away within the taps."""
+    """Return the impulse response of a filter with these poles (2012 eq. 22). The slowest dies away within it."""
     return scipy.fft.irfft(1 / scipy.fft.rfft(np.poly(poles), 256)).astype(np.float32)[:, None]
 
 
 _POLE_BOUNDS = ((-0.8, -0.2), (0.2, 0.8))
-TWO_POLES = System(Space(("pole_1", "pole_2")), _POLE_BOUNDS, lambda poles, _: _all_pole(poles))
+TWO_POLES = System(Space(("theta_1", "theta_2")), _POLE_BOUNDS, lambda poles, _: _all_pole(poles))
 # The paper prints the product for both further poles.
 FOUR_POLES = replace(TWO_POLES, response=lambda poles, _: _all_pole(np.append(poles, [poles.prod()] * 2)))
 
 
 def direction(azimuth_deg: float, elevation_deg: float = 0.0) -> np.ndarray:
+    """Return the unit vector that points at these angles."""
     azimuth, elevation = np.radians([azimuth_deg, elevation_deg])
     return np.array([np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)])
 
 
 def _room_2012(west: float = 0.15, east: float = 0.15) -> Room:
-    """By its walls' reflection coefficients. Its echoes are gone within an eighth of a second."""
+    """Make the 2012 paper's room from two walls' reflection coefficients. Its echoes last an eighth of a second."""
     absorption = tuple(1 - reflection**2 for reflection in (west, east, 0.15, 0.15, 0.15, 0.15))
     return Room((6.0, 6.0, 3.0), 0.125, ((3.0, 1.0, 1.0),), absorption=absorption, loudspeaker_hz=None)
 
 
 def _in_sector(angles: np.ndarray, rate: int) -> np.ndarray:
-    """The azimuth counts from the walls experiment's source, at 5π/8: from the x axis it would touch a wall."""
+    """Return a response from the sector.
+
+    The azimuth counts from the walls experiment's source, at 5π/8: from the x axis it would touch a wall.
+    """
     room = _room_2012()
     return room.response(room.microphones[0] + 3 * direction(112.5 + angles[0], angles[1]), rate)
 
 
 WALLS = System(
-    Space(("west_wall", "east_wall")),
+    Space(("beta_x1", "beta_x2")),
     ((0.15, 0.55),) * 2,
     lambda walls, rate: _room_2012(*walls.tolist()).response((1.9, 3.8, 1.0), rate),
 )
@@ -67,7 +73,7 @@ SECTOR = System(Space(("azimuth_deg", "elevation_deg")), ((0.0, 11.25),) * 2, _i
 
 
 def turntable(room: Room) -> System:
-    """The 2011 paper's arm of 2 m, which turns about the first microphone."""
+    """Make the 2011 paper's arm of 2 m, which turns about the first microphone."""
     return System(
         Space(("azimuth_deg",)),
         ((0.0, 59.0),),

@@ -183,7 +183,7 @@ def example_stops(calibration: Calibration) -> Stops | None:
 
 def locate_fresh(stops: Stops, model: AnyModel) -> tuple[Estimate, Recording]:
     """Simulate a recording that training has not heard, and return it with its estimate."""
-    (query,) = stops.questions(1, stops.seconds, secrets.randbits(32))
+    (query,) = stops.queries(1, stops.seconds, secrets.randbits(32))
     recording = query.load()
     truth = query.labels.position
     return replace(model.locate(recording), truth=model.space.named(truth) if truth else None), recording
