@@ -47,6 +47,7 @@ class PlaceList(Card):
         self.play = button("Play", self._play)
         self.move_take = button("Move", self._move, tip="Give this take to another place")
         self.remove = button("Remove", self._toggle, tip="The takes stay stored, and are left out of training.")
+        self.setStyleSheet("QPushButton { padding-left: 8px; padding-right: 8px; }")  # Five share a narrow card.
         self.body.addWidget(self.tree, 1)
         self.body.addLayout(
             row(
