@@ -4,7 +4,7 @@ import atexit
 import os
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from solomic.data.space import Space
 from solomic.io import free_path
 from solomic.simulation import AZIMUTH, VirtualRig, demo_plan, placed_in_room
 from solomic_app.gui import memory
+from solomic_app.gui.exchange.audio_tracks import ask_audio_track
 from solomic_app.gui.file_dialogs import PROJECT_FILTER, ask_new_path, ask_recordings
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.session import Session, precompute
@@ -90,9 +91,21 @@ def open_example(session: Session, name: str) -> None:
     session.jobs.start("Simulating", lambda job: create(name, path, job.progress), show)
 
 
-def find_places(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -> None:
-    """Find the places in recordings, for the open project of places or else for a new one beside the first."""
+def find_places(
+    session: Session,
+    parent: QWidget,
+    paths: Sequence[Path] = (),
+    keep_audio: bool = False,
+    then: Callable[[int], object] | None = None,
+) -> None:
+    """Find the places in recordings, for the open project of places or else for a new one beside the first.
+
+    In the open project, `then` is called with the recording's number.
+    """
     if not (paths := paths or ask_recordings(parent, "Open a recording")):
+        return
+    audio_track, go_on = ask_audio_track(parent, paths)
+    if not go_on:
         return
     can_join = workflow_of(session).accepts_meetings and session.writable and not session.temporary
     project = session.open_calibration if can_join else None
@@ -104,10 +117,10 @@ def find_places(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -
     if not path:
         return
 
-    def work(job: Job) -> Calibration:
+    def work(job: Job) -> tuple[Calibration, int]:
         calibration = project or Calibration.create(path, PLACES)
         try:
-            calibration.discover(paths, progress=job.progress)
+            found = calibration.discover(paths, None, job.progress, audio_track=audio_track, keep_audio=keep_audio)
         except BaseException:
             if not project:
                 calibration.close()
@@ -117,14 +130,17 @@ def find_places(session: Session, parent: QWidget, paths: Sequence[Path] = ()) -
             calibration.close()
             calibration = Calibration.open(path)
         precompute(calibration)
-        return calibration
+        return calibration, found.number
 
-    def show(calibration: Calibration) -> None:
+    def show(result: tuple[Calibration, int]) -> None:
+        calibration, number = result
         if project:
             session.refresh()
             session.go_to(Step.DISCOVER)
+            if then:
+                then(number)
         elif session.adopt(calibration):
-            session.notify(f"The places, with up to a few minutes of the talk at each, are kept in {path}.")
+            session.notify(f"The timeline is kept in {path}, {'with' if keep_audio else 'without'} audio.")
 
     session.jobs.start("Finding the places", work, show)
 

@@ -193,7 +193,8 @@ class Window(QMainWindow):
         self.sidebar.show_steps(states, self.step, "Temporary project" if self.session.temporary else name)
         # Qt reads "[*]" in a title as a place for its "modified" mark; doubled, it stands for itself.
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')} – Solomic" if name else "Solomic")
-        following = self._neighbour(1)
+        # A timeline is an end in itself: whoever has a meeting has nothing to teach.
+        following = None if self.step is Step.DISCOVER else self._neighbour(1)
         self.back.setVisible(self._neighbour(-1) is not None)
         self.next.setVisible(following is not None)
         if following:

@@ -90,8 +90,8 @@ class PlacesWorkflow:
 
     def first_unfinished(self) -> Step:
         status = self.session.project.status
-        found = self.session.open_calibration.discovery
-        if found and found.batch == len(status.batches):  # Nothing was taught since.
+        discovered = {found.batch for found in self.session.open_calibration.discoveries}
+        if discovered and all(take.batch in discovered for take in status.usable[-1:]):  # Nothing was taught since.
             return Step.DISCOVER
         return Step.LISTEN if is_ready(status) else Step.TEACH
 
@@ -135,8 +135,12 @@ def _recorded(status: Status) -> StepState:
 
 
 def _discovered(session: Session) -> dict[Step, StepState]:
-    found = session.open_calibration.discovery
-    return {Step.DISCOVER: StepState(duration_text(found.seconds), "done")} if found else {}
+    if not (listed := session.open_calibration.discoveries):
+        return {}
+    if any(found.doubts for found in listed):
+        return {Step.DISCOVER: StepState("to be checked", "attention")}
+    text = counted(len(listed), "recording") if len(listed) > 1 else duration_text(listed[0].seconds)
+    return {Step.DISCOVER: StepState(text, "done")}
 
 
 def _trained(session: Session, status: Status, if_good: str) -> tuple[StepState, StepState]:

@@ -33,13 +33,14 @@ from solomic.capture.morning_check import (
     positions_to_check,
 )
 from solomic.capture.pilot import Pilot, PilotResult
+from solomic.capture.playback import play_back, play_parts
 from solomic.capture.portaudio import serve_portaudio
 from solomic.capture.preferences import Preferences
 from solomic.capture.program import command_for
 from solomic.capture.rig import Rig, record_query
 from solomic.capture.run import Run, RunEnding, RunState, microphone_warning, why_unrecordable
 from solomic.capture.setup_test import SetupReport, try_setup
-from solomic.capture.sound_card import SoundCard, play_back
+from solomic.capture.sound_card import SoundCard
 from solomic.capture.stepping import (
     LONGEST_PASS_SECONDS,
     SHORTEST_PASS_SECONDS,
@@ -93,6 +94,7 @@ __all__ = [
     "microphone_warning",
     "next_trajectory",
     "play_back",
+    "play_parts",
     "positions_to_check",
     "record_query",
     "redo_take",

@@ -43,8 +43,9 @@ def serve_portaudio() -> None:
 
     def read() -> None:
         try:
-            inbox.put(pickle.load(requests))
-            requests.read()
+            with suppress(EOFError):
+                while True:
+                    inbox.put(pickle.load(requests))
         finally:
             released.set()
             inbox.put(None)
@@ -76,7 +77,7 @@ def serve_portaudio() -> None:
             lost = threading.Event()
             if microphone := request.pop("microphone", ""):
                 _hold_to(server, microphone, lost)
-            _stream(sounddevice, send, released, lost, extras, **request)
+            _stream(sounddevice, send, inbox, released, lost, extras, **request)
     except Exception as error:
         send("error", str(error))
     finally:
@@ -142,6 +143,7 @@ def _common_rate(sounddevice: Any, extras: Any, rates: list[int], source: End, s
 def _stream(
     sounddevice: Any,
     send: Send,
+    later: queue.SimpleQueue,
     released: threading.Event,
     lost: threading.Event,
     extras: Any,
@@ -152,7 +154,7 @@ def _stream(
     channels: tuple[int, ...] = (),
     loop_from: int | None = None,
 ) -> None:
-    """Play the sound on the sink's `channels`, and send what the source hears: empty blocks if there is none."""
+    """Play the sound on the sink's `channels`, then the `later` ones, and send what the source hears, if any."""
     heard: queue.SimpleQueue = queue.SimpleQueue()
     samples, played = memoryview(sound).cast("f"), 0
 
@@ -162,12 +164,16 @@ def _stream(
         heard.put((bytes(incoming), bool(status), time.monotonic() - (age if 0 < age < 1 else 0)))
 
     def hear_and_play(incoming: Any, outgoing: Any, frames: int, times: Any, status: Any) -> None:
-        nonlocal played
+        nonlocal samples, played
         hear(incoming, frames, times, status)
         outgoing[:] = bytes(len(outgoing))
         interleaved, done = memoryview(outgoing).cast("f"), 0
         width = len(interleaved) // frames
-        while done < frames and played < len(samples) and not released.is_set():
+        while done < frames and not released.is_set():
+            if played == len(samples):
+                if later.empty() or not (request := later.get()):
+                    break
+                samples, played = memoryview(request["sound"]).cast("f"), 0
             count = min(frames - done, len(samples) - played)
             for channel in channels:
                 interleaved[channel::width][done : done + count] = samples[played : played + count]

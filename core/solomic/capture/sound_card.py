@@ -7,19 +7,17 @@ from contextlib import AbstractContextManager, closing, nullcontext, suppress
 import numpy as np
 
 from solomic.capture.devices import STARTING_SECONDS, WASAPI, Device, DeviceName, Direction, devices_of, find_device
-from solomic.capture.excitation import Excitation, faded
 from solomic.capture.preferences import Preferences
 from solomic.capture.rig import Block, Movement, StopSwitch
 from solomic.capture.sound_process import DeviceFailure, SoundProcess
 from solomic.capture.turntable import Turntable
-from solomic.data.take import SILENCE_DB, Recording
-from solomic.errors import DeviceError, InputError
+from solomic.data.take import Recording
+from solomic.errors import DeviceError
 from solomic.progress import Progress, silent
 
 # A device that delivers nothing for this long is frozen.
 WATCHDOG_SECONDS = 3.0
 _LEAST_BLOCK_SECONDS = 0.04
-_DRAINING_SECONDS = 0.4
 
 
 class SoundCard:
@@ -139,29 +137,6 @@ class SoundCard:
             broken, frames = broken or flagged, frames + len(parts[-1])
         samples = np.concatenate(parts)[:, np.subtract(self._preferences.input_channels, 1)]
         return Block(np.nan_to_num(samples, posinf=1, neginf=-1), broken or not np.isfinite(samples).all(), heard_at)
-
-
-def play_back(recording: Recording, progress: Progress = silent) -> None:
-    """At a safe level, on the system's default output rather than the measuring loudspeaker."""
-    if recording.level_db < SILENCE_DB:
-        raise InputError("The recording is silent, so there is nothing to play.")
-    with SoundProcess() as process:
-        device = next((device for device in devices_of(process) if device.default_output), None)
-        if device is None:
-            raise DeviceError("This computer has no sound output. Connect headphones or a loudspeaker to listen.")
-        sound, width = faded(Excitation().adapted(recording, device.rate), device.rate), min(device.outputs, 2)
-        progress("Playing", 0)
-        process.request(
-            rate=device.rate, source=None, sink=(device.index, width), sound=sound.tobytes(), channels=range(width)
-        )
-        try:
-            process.reply(STARTING_SECONDS)
-            start = time.monotonic()
-            while (share := (time.monotonic() - start) / (recording.seconds + _DRAINING_SECONDS)) < 1:
-                progress("Playing", share)
-                process.reply(STARTING_SECONDS)
-        except DeviceFailure as failure:
-            raise DeviceError(f"{device.label} does not play ({failure}). Check the system's sound output.") from None
 
 
 def _open(connected: list[Device], name: DeviceName | None, direction: Direction, highest: int) -> tuple[Device, int]:

@@ -56,6 +56,7 @@ class SoundProcess:
             thread.join(_CLOSING_SECONDS)
 
     def request(self, **request: Any) -> None:
+        """Send the one request that a process serves, or after that a `sound` to be played next."""
         self._requests.put(request)
 
     @property
@@ -86,7 +87,6 @@ class SoundProcess:
                 if not self._requests.empty():
                     pickle.dump(self._requests.get(), pipe)
                     pipe.flush()
-                    self._stopped.wait()  # A process serves one request.
 
     def _read(self) -> None:
         assert self._process.stdout

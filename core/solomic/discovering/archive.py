@@ -60,8 +60,8 @@ class Archive:
         return next((one for one in reversed(self.discoveries) if one.is_same_sound(files)), None)
 
     def record(self, found: Discovery) -> TimelineRecord:
-        """What is stored of a recording."""
-        return timelines.read(self.project)[found.number][0]
+        """What is stored of a recording. Once its audio has been erased, it keeps no more."""
+        return replace(timelines.read(self.project)[found.number][0], keeps_audio=found.keeps_audio)
 
     def sound_of(self, found: Discovery) -> LongRecordings:
         """A reader of the original files, which may now lie beside the project."""
@@ -141,6 +141,7 @@ class Archive:
             new=new,
             count=record.count,
             batch=record.batch,
+            keeps_audio=record.keeps_audio and any(self.project.take(cut.id).has_audio for cut in record.takes),
             is_corrected=record.is_corrected,
         )
 

@@ -51,6 +51,8 @@ class Discovery:
         The `least` and the `most` seats that it was told to find.
     batch : int
         The batch of the takes that were cut from it, or 0 if there are none.
+    keeps_audio : bool
+        Whether those takes are stored with their audio.
     is_corrected : bool
         Whether a user has changed its turns.
 
@@ -74,6 +76,7 @@ class Discovery:
     new: tuple[str, ...]
     count: SeatCount
     batch: int
+    keeps_audio: bool
     is_corrected: bool
 
     def __repr__(self) -> str:

@@ -16,9 +16,10 @@ import pytest
 from solomic import Calibration, Cancelled, DeviceError, Plan
 from solomic.capture import sound_card
 from solomic.capture.devices import DeviceName, default_input, scan_devices
+from solomic.capture.playback import play_back, play_parts
 from solomic.capture.rig import record_query
 from solomic.capture.run import Run
-from solomic.capture.sound_card import SoundCard, play_back
+from solomic.capture.sound_card import SoundCard
 from solomic.capture.stepping import Stepping
 from solomic_app.cli import main
 from support.pulse import PREFERENCES, RATE, SoundServer
@@ -133,6 +134,15 @@ def test_a_take_is_played_back(server):
     play_back(heard_at(20, seconds=3), lambda stage, share: share > 0 and not listener.ident and listener.start())
     listener.join()
     assert heard[0].level_db > -45
+
+
+def test_parts_are_played_without_a_gap(server):
+    heard, parts = [], (heard_at(20, seconds=0.5) for _ in range(10))
+    listener = threading.Thread(target=lambda: heard.append(record_query(SoundCard(PREFERENCES), 2)))
+    play_parts(parts, lambda seconds: seconds > 0.3 and not listener.ident and listener.start())
+    listener.join()
+    tenths = range(0, heard[0].frames - heard[0].rate // 10, heard[0].rate // 20)
+    assert min(heard[0].part(start, start + heard[0].rate // 10).level_db for start in tenths) > -45
 
 
 @pytest.mark.parametrize("mishap", ["kill", "freeze"])

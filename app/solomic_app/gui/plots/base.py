@@ -114,6 +114,10 @@ class Plot(QFrame, Generic[Data]):
     def clicked(self, x: float, y: float, modifiers: Qt.KeyboardModifier) -> None:
         """Handle a click inside the axes, in the data's units."""
 
+    def right_clicked(self, scene_point: QPointF, on_screen: QPoint) -> None:
+        """Offer to save the figure."""
+        self.save_requested.emit(on_screen)
+
     def hovered(self, scene_point: QPointF) -> None:
         """Handle a move of the pointer, which may have left the axes."""
 
@@ -226,7 +230,7 @@ class Plot(QFrame, Generic[Data]):
         if self.data is None:
             return
         if event.button() == Qt.MouseButton.RightButton:
-            self.save_requested.emit(event.screenPos().toPoint())
+            self.right_clicked(event.scenePos(), event.screenPos().toPoint())
         elif event.double():
             self._zoomed = False
             self.frame(*self._home, margin=0)
