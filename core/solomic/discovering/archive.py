@@ -105,14 +105,16 @@ class Archive:
             takes.follow(project, record, found.timeline, after)
             touched = dict.fromkeys(turn.place for turn in (*correction.added, *correction.removed) if turn.place)
             with suppress(InputError):  # The timeline can be corrected even if its recording is gone.
-                record = takes.top_up(project, record, after, self.sound_of(found), touched)
+                record = takes.top_up(
+                    project, record, after, self.sound_of(found), () if record.is_superseded else touched
+                )
             timelines.write(project, found.number, record, found.embedding, correction.act)
 
     def _standing(self) -> dict[int, tuple[TimelineRecord, TalkEmbedding]]:
         return {
             number: (record, embedding)
             for number, (record, embedding) in timelines.read(self.project).items()
-            if not (record.batch and self.project.batch(record.batch).withdrawn)
+            if record.is_superseded or not (record.batch and self.project.batch(record.batch).withdrawn)
         }
 
     def _removed_places(self) -> set[str]:

@@ -93,9 +93,9 @@ def _takes_apart_from(project: Project, earlier: Discovery | None) -> tuple[Take
 def _make_way(archive: Archive, earlier: Discovery) -> int:
     """Withdraw an earlier analysis's takes, and give the number for the new one. A corrected timeline stays listed."""
     project, record = archive.project, archive.record(earlier)
-    if earlier.batch:
+    if earlier.batch and not project.batch(earlier.batch).withdrawn:
         project.undo_import(earlier.batch)
     if not earlier.is_corrected:
         return earlier.number
-    timelines.write(project, earlier.number, replace(record, batch=0, takes=()), earlier.embedding, _ACT)
+    timelines.write(project, earlier.number, replace(record, is_superseded=True, takes=()), earlier.embedding, _ACT)
     return timelines.next_number(project)

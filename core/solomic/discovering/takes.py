@@ -43,6 +43,8 @@ def store_first(
             learned += _best([one for one in found.recognised if one.place == place], room_left)
         else:
             taught += _best([one for one in spoken if one.place == place], _NEW_TAKES)
+    if not taught and not learned:  # One take gives the recording a batch, by which it can be undone and erased.
+        learned = _best(found.recognised, 1)
     return _store(project, record, sound, taught, learned, simulation)
 
 

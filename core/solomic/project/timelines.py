@@ -38,6 +38,7 @@ class TimelineRecord:
     batch: int = 0  # of its takes, if it has any
     takes: tuple[CutTake, ...] = ()
     is_corrected: bool = False
+    is_superseded: bool = False  # A later analysis withdrew its batch, and it stays listed for its corrections.
     places: tuple[str, ...] = ()
     spans: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # (turns, 2): start and end on the time axis
     seats: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # (turns,): indexes into `places`, or -1

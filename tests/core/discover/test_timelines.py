@@ -85,6 +85,17 @@ def test_analysing_anew_leaves_a_corrected_timeline_listed(discovered):
     found = discovered.discover(discovered.discovery, places=2)
     assert (found.number, len(found.places), str(found.count)) == (2, 2, "2")
     assert spans(discovered.discoveries[0]) == corrected
+    discovered.erase_batch(1)
+    assert [one.number for one in discovered.discoveries] == [2]
+
+
+def test_erased_audio_stays_erased_through_corrections_and_the_next_recording(empty, meeting, table):
+    turn = empty.discover(meeting[0], keep_audio=True).turns[0]
+    empty.erase_audio()
+    empty.split_turn(turn, 2.5)
+    empty.reassign_turn(empty.discovery.turns[0], "door")
+    assert empty.discover(table.meeting([2, 1, 2])[0]).places == ("3", "2")
+    assert "door" in empty.status.places and not any(take.has_audio for take in empty.takes)
 
 
 def test_turns_are_split_given_away_and_trimmed_into_an_overlap_and_each_step_is_undone(discovered):

@@ -39,7 +39,7 @@ class Facts:
     disagreements: list[Disagreement]
     axes: tuple[Axis, ...]  # none, if the labels are places
     model_sections: Callable[[Sheet], None]
-    discovery: Discovery | None
+    discoveries: tuple[Discovery, ...]
 
     @classmethod
     def gather(cls, calibration: Calibration, progress: Progress = silent) -> "Facts":
@@ -59,8 +59,14 @@ class Facts:
             calibration.disagreements(),
             axes,
             sections,
-            calibration.discovery,
+            calibration.discoveries,
         )
+
+    @property
+    def is_of_meetings(self) -> bool:
+        """Whether all that the project knows comes from discovered recordings, so that nothing was calibrated."""
+        batches = {found.batch for found in self.discoveries}
+        return all(take.batch in batches for take in self.status.usable)
 
 
 def write_report(facts: Facts, path: Path, evaluation: Evaluation | None = None) -> None:
@@ -70,24 +76,34 @@ def write_report(facts: Facts, path: Path, evaluation: Evaluation | None = None)
     """
     sheet = Sheet()
     made = f"{datetime.now():%Y-%m-%d %H:%M} · Solomic {metadata.version('solomic')}"
-    sheet.title("Calibration report", f"{facts.name} · {made}")
-    for section in (_recording, _verdict, _setup, _takes, _batches, _remarks_on_takes, _morning_checks):
+    title = "Meeting report" if facts.is_of_meetings else "Calibration report"
+    sheet.title(title, f"{facts.name} · {made}")
+    for found in facts.discoveries:
+        _recording(sheet, facts, found)
+    of_calibration = (_verdict, _setup, _takes, _batches, _remarks_on_takes, _morning_checks)
+    for section in (_description,) if facts.is_of_meetings else of_calibration:
         section(sheet, facts)
     if evaluation:
         _test_set(sheet, evaluation)
-    sheet.save(path, f"Calibration report: {facts.name}")
+    sheet.save(path, f"{title}: {facts.name}")
 
 
-def _recording(sheet: Sheet, facts: Facts) -> None:
-    if not (found := facts.discovery):
-        return
+def _recording(sheet: Sheet, facts: Facts, found: Discovery) -> None:
     timeline, segments = (kind.of_recording(found, facts.status.places) for kind in (Timeline, PlaceMap))
-    sheet.heading("Who spoke where")
-    sheet.paragraph(" ".join([f"{recording_text(found)}.", WHERE_NOT_WHO, *found.remarks]))
+    sheet.heading(f"Who spoke where in {found.name}")
+    corrected = ", with corrections by hand" * found.is_corrected
+    sheet.paragraph(f"{recording_text(found)}{corrected}. {WHERE_NOT_WHO}")
+    for remark in found.remarks:
+        sheet.paragraph(f"Warning: {remark}")
     sheet.plots(min(90 + 24 * len(found.places), 460), (TimelinePlot, timeline))
     seconds = found.seconds_by_place
     sheet.table((name, f"{share:.0%} of the talk, {clock_text(seconds[name])}") for name, share in found.shares.items())
     sheet.plots(260, (PlaceEmbeddingPlot, segments), (PlaceEigenvaluePlot, segments))
+
+
+def _description(sheet: Sheet, facts: Facts) -> None:
+    sheet.heading("Set-up")
+    sheet.table(facts.status.contents.setup.items())
 
 
 def _verdict(sheet: Sheet, facts: Facts) -> None:

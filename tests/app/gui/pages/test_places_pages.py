@@ -17,8 +17,8 @@ from solomic.live.presence import Occupancy
 from solomic.results.reading import Presence
 from solomic.simulation.living_room import RATE, TEACHER, talk
 from solomic_app.cli import main
-from solomic_app.gui import equipment
 from solomic_app.gui.listening import ListeningState
+from solomic_app.gui.pages.places import player
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceMap
 from solomic_app.gui.steps import POSITION_STEPS, Step
@@ -183,7 +183,7 @@ def test_listening_lights_the_talkers_tile_and_draws_the_day(
 
 def test_a_long_file_gets_a_timeline_that_plays_and_zooms(qtbot, window, session, places_copy, monkeypatch, tmp_path):
     played = []
-    monkeypatch.setattr(equipment, "play_back", lambda recording, progress: played.append(recording))
+    monkeypatch.setattr(player, "play_parts", lambda parts, tell: played.extend(parts))
     soundfile.write(tmp_path / "a.wav", np.vstack([talk(at, 6, TEACHER, 7).samples for at in ("door", "sofa")]), RATE)
     session.adopt(places_copy)
     page = window.page(Step.LISTEN)
@@ -197,7 +197,8 @@ def test_a_long_file_gets_a_timeline_that_plays_and_zooms(qtbot, window, session
     settle(qtbot, session)
     assert [one.seconds for one in played] == pytest.approx([sofa.seconds], abs=0.01)
     click(page.timeline.zoom_in)
-    assert plot.box.viewRange()[0] == pytest.approx([3, 9])
+    left, right = plot.box.viewRange()[0]
+    assert right - left == pytest.approx(6) and left < plot.playhead < right
 
 
 def test_the_report_and_the_figures_keep_names_as_text(qapp, places_copy, tmp_path):

@@ -144,7 +144,8 @@ class RecordingPage(Page):
         self.report.setEnabled(session.current_model is not None)
         self._search_controls.setVisible(session.writable)
         self._search_controls.setEnabled(self._search is None)
-        places = tuple(calibration.status.places)
+        # By age, so that lanes and colours stay put when a correction moves a first take.
+        places = tuple(place.name for place in sorted(calibration.status.places.values(), key=lambda place: place.id))
         if found is not self.found or places != self._places:
             self._draw(found, places)
         self.editor.follow(found)
