@@ -14,6 +14,7 @@ from solomic.exporting import export_copy, export_embedding, export_features, ex
 from solomic.io.audio import read_audio
 from solomic.io.importing import read_source
 from solomic.io.options import ImportOptions, Question
+from solomic.io.transcripts import write_transcript
 from solomic.io.turns import write_turns
 from solomic.models.rejection import Rejection
 from solomic.models.settings import Settings
@@ -57,5 +58,6 @@ __all__ = [
     "export_takes",
     "read_audio",
     "read_source",
+    "write_transcript",
     "write_turns",
 ]

@@ -10,6 +10,7 @@ import numpy as np
 
 from solomic import Calibration, DeviceError, InputError, Recording
 from solomic.capture import Run, Stepping, record_query
+from solomic.errors import using_temporary_folder
 from solomic.io import free_path, unwritable
 from solomic.simulation import VirtualRig, demo_plan
 from solomic_app.cli import console, demo_places, equipment
@@ -41,7 +42,9 @@ def run(options: argparse.Namespace) -> int:
     """Open the demo in the window if there is a display, and else run it on the terminal."""
     if has_display() and not (options.terminal or options.offset or options.voice is not None):
         return open_wizard(None, demo=True, example=options.example)
-    with tempfile.TemporaryDirectory() as scratch:
+    with using_temporary_folder():
+        temporary = tempfile.TemporaryDirectory()
+    with temporary as scratch:
         folder, names = (_places if options.example else _turntable)(Path(scratch), options)
     console.say("", f"4. Saved pictures in {folder}: {', '.join(names)}")
     if not options.example:

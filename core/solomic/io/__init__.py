@@ -22,6 +22,7 @@ from solomic.io.locating import estimate_header, estimate_row, locate_file, loca
 from solomic.io.options import OWN_PATTERN, Choice
 from solomic.io.quantities import read_position, read_positions
 from solomic.io.tables.columns import split_axes
+from solomic.io.transcripts import TRANSCRIPT_FORMATS, check_transcript_path
 from solomic.io.turns import TURN_FORMATS, check_turns_path, write_turns
 from solomic.io.writing import free_path, replacing, unwritable, write_csv
 
@@ -30,12 +31,14 @@ __all__ = [
     "OWN_PATTERN",
     "SOURCE_SUFFIXES",
     "SUFFIXES",
+    "TRANSCRIPT_FORMATS",
     "TURN_FORMATS",
     "Choice",
     "Dataset",
     "LeftOut",
     "audio_info",
     "audio_tracks",
+    "check_transcript_path",
     "check_turns_path",
     "estimate_header",
     "estimate_row",

@@ -1,7 +1,7 @@
 """Asks a model about audio files, and gives its answers as estimates, as a timeline and as rows of a table."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -46,6 +46,9 @@ def locate_turns(
         info = audio_info(audio, channels, audio_track)
         for start, end, window in _windows(read_blocks(audio, _STEP_SECONDS, channels, audio_track), info.seconds):
             progress("Locating", end / info.seconds)
+            start, end = _outside_gaps(start, end, info.gaps)
+            if end <= start:
+                continue
             estimate = locate_recording(model, window)
             if estimate.state != "ok" or estimate.mirror:  # A turn has room for one label.
                 refusals[estimate.reason or "The microphones hear two directions alike."] += 1
@@ -91,6 +94,13 @@ def _windows(blocks: Iterator[Recording], seconds: float) -> Iterator[tuple[floa
             yield start, end, Recording(samples, block.rate)
             start = end
         previous = block
+
+
+def _outside_gaps(start: float, end: float, gaps: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    """Trim a span that begins or ends where the file has no sound."""
+    for first, last in gaps:
+        start, end = last if first <= start < last else start, first if first < end <= last else end
+    return start, end
 
 
 def _agree(space: Space, one: Estimate, other: Estimate) -> bool:

@@ -79,7 +79,7 @@ def check_transcript_path(path: Path, transcript: Path, recordings: int = 1) -> 
     if os.path.realpath(path) == os.path.realpath(transcript):
         raise InputError(f"{path} is the transcript that is read. Give the one with the speakers another name.")
     if recordings > 1:
-        raise InputError(f"A transcript belongs to one recording, and the turns are of {recordings}. Choose one.")
+        raise InputError(f"A transcript belongs to one recording, and the turns are of {recordings}. Choose one file.")
 
 
 def read_transcript(path: Path) -> list[Cue]:

@@ -30,7 +30,8 @@ def check_turns_path(path: str | Path, recordings: int = 1) -> None:
     suffix = Path(path).suffix.lower()
     if suffix not in map(str.lower, TURN_FORMATS):
         endings = ", ".join(f"{ending} ({name})" for ending, name in TURN_FORMATS.items())
-        raise InputError(f"The format of {path} is not known. End the name in one of {endings}.")
+        words = " Subtitles need words: solomic export adds them with --transcript." * (suffix in (".srt", ".vtt"))
+        raise InputError(f"The format of {path} is not known. End the name in one of {endings}.{words}")
     if recordings > 1 and suffix in (".txt", ".textgrid"):
         raise InputError(
             f"{path} can hold the turns of one recording, not {recordings}. End the name in .csv or .rttm."

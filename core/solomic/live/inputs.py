@@ -39,10 +39,15 @@ class AudioInput:
 
     @classmethod
     def of_file(
-        cls, path: Path, channels: Channels = None, real_time: bool = False, progress: Progress = silent
+        cls,
+        path: Path,
+        channels: Channels = None,
+        real_time: bool = False,
+        progress: Progress = silent,
+        audio_track: int | None = None,
     ) -> "AudioInput":
         """A recording of any length, read as fast as it can be or in `real_time`."""
-        return cls("file", partial(file_blocks, path, channels, real_time, progress))
+        return cls("file", partial(file_blocks, path, channels, real_time, progress, audio_track))
 
     @classmethod
     def of_pipe(cls, pipe: BinaryIO, channels: Channels = None) -> "AudioInput":
@@ -58,13 +63,13 @@ class AudioInput:
 
 
 def file_blocks(
-    path: Path, channels: Channels, real_time: bool = False, progress: Progress = silent
+    path: Path, channels: Channels, real_time: bool = False, progress: Progress = silent, audio_track: int | None = None
 ) -> Generator[Recording, None, None]:
     """Read a file a few seconds at a time, or in `real_time` a tenth of a second at a time."""
-    seconds, done, start = audio_info(path).seconds, 0.0, time.monotonic()
+    seconds, done, start = audio_info(path, channels, audio_track).seconds, 0.0, time.monotonic()
     if seconds < limits.MIN_SECONDS + 0.05:
         raise InputError(f"{path} lasts only {seconds:.2g} s, too short for a track. Locate it instead.")
-    for block in read_blocks(path, 0.1 if real_time else _FILE_BLOCK_SECONDS, channels):
+    for block in read_blocks(path, 0.1 if real_time else _FILE_BLOCK_SECONDS, channels, audio_track):
         done += block.seconds
         if real_time:
             time.sleep(max(start + done - time.monotonic(), 0))

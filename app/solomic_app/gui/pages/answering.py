@@ -20,6 +20,7 @@ from solomic.io import (
 )
 from solomic.live import Reading
 from solomic.results.model import AnyModel
+from solomic_app.gui.exchange.audio_tracks import ask_audio_track
 from solomic_app.gui.file_dialogs import ask_recordings, ask_where
 from solomic_app.gui.jobs import Job, LatestJob
 from solomic_app.gui.listening import ListeningState
@@ -61,6 +62,7 @@ class AnsweringPage(Page):
         self.answer: Estimate | None = None  # the latest one heard
         self.paths: Sequence[Path] = ()
         self.file_channels: tuple[int, ...] | None = None
+        self.audio_track: int | None = None  # of the files
         self._source_step, self._listen_when_ready = source_step, False
         self._file_jobs: list[Job] = []
         self.likelihood = LatestJob(session.jobs, "Drawing the likelihood", self.show_likelihood)
@@ -250,11 +252,14 @@ class AnsweringPage(Page):
             session.notify("Train the model first; then these files can be located.", "warning")
         if not paths or not model:
             return
+        track, go_on = (self.audio_track, True) if paths is self.paths else ask_audio_track(self, paths)
+        if not go_on:
+            return
         if session.listening.is_wanted:
             session.listening.stop()
             session.notify("Listening has stopped, to show the files. Press Listen to go on.", "warning")
         self.clear()
-        self.paths, self.file_channels = paths, channels
+        self.paths, self.file_channels, self.audio_track = paths, channels, track
         self.table.show()
         self.refresh()
 
@@ -265,9 +270,9 @@ class AnsweringPage(Page):
                 job.post_unless_cancelled(session.notify, " ".join(remarks))
             for done, path in enumerate(files):
                 job.progress("Locating", done / len(files))
-                job.post_unless_cancelled(self.table.add, locate_file(model, path, str(path), channels))
+                job.post_unless_cancelled(self.table.add, locate_file(model, path, str(path), channels, track))
             with suppress(InputError):  # its row says why
-                if len(files) == 1 and audio_info(files[0], channels).seconds > _LONG_FILE_SECONDS:
+                if len(files) == 1 and audio_info(files[0], channels, track).seconds > _LONG_FILE_SECONDS:
                     return files[0]
             return None
 

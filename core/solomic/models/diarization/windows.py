@@ -2,12 +2,14 @@
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import scipy  # loads its modules on first use, which keeps them off the start
 
 from solomic.data.take import SILENCE_DB, Recording
+from solomic.errors import using_temporary_folder
 from solomic.features import loudness
 from solomic.features.cepstrum import Layout, components, segment_layout
 from solomic.features.spectra import FRAME_SECONDS, Spectra, frame_spectra, squared
@@ -41,11 +43,13 @@ class Windows:
 
     def __init__(self, channels: list[int]) -> None:
         self._channels, self.layout = channels, segment_layout(len(channels))
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        with using_temporary_folder():
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self.blocks: list[Block] = []
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # It tries again to write what a full disk refused.
+            self._file.close()
 
     @property
     def starts(self) -> np.ndarray:
@@ -75,7 +79,9 @@ class Windows:
             np.maximum(_by_window(power * weights)[heard] - total * noise, 0) + total * smooth,
             _by_window(cross * weights)[heard] - total * cross[pauses].mean(0),
         )
-        self._file.write(features.astype(np.float16).tobytes())
+        with using_temporary_folder():
+            self._file.write(features.astype(np.float16).tobytes())
+            self._file.flush()
         floor_db = 10 * np.log10(np.quantile(levels, 0.05, axis=0))
         self.blocks.append(Block(start + STEP_SECONDS * heard, self._persistence(features, heard), floor_db))
 

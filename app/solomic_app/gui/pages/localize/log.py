@@ -5,9 +5,11 @@ import tempfile
 import threading
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 
 from solomic import Estimate
 from solomic.data.space import Space
+from solomic.errors import using_temporary_folder
 from solomic.io import estimate_row
 from solomic.live import READINGS_PER_SECOND
 from solomic_app.gui.plots.track import Track
@@ -21,7 +23,9 @@ class AnswerLog:
     def __init__(self, space: Space) -> None:
         self._space = space
         self._recent: deque[Estimate] = deque(maxlen=SHOWN_SECONDS * READINGS_PER_SECOND)
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the log)
+        with using_temporary_folder():
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the log)
+        self._failure: OSError | None = None  # Listening goes on when the disk is full, and the export says so.
         self._lock = threading.Lock()
 
     def add(self, answer: Estimate) -> None:
@@ -29,7 +33,10 @@ class AnswerLog:
             if not self._file.closed:  # the listener may deliver once more after it was told to stop
                 # A quiet night is one row.
                 if not (answer.quiet and self._recent and self._recent[-1].quiet):
-                    self._file.write(json.dumps(estimate_row(self._space, answer)).encode() + b"\n")
+                    try:
+                        self._file.write(json.dumps(estimate_row(self._space, answer)).encode() + b"\n")
+                    except OSError as error:
+                        self._failure = error
                 # A listener that starts again counts from 0 again.
                 if self._recent and (answer.time or 0) < (self._recent[-1].time or 0):
                     self._recent.clear()
@@ -42,11 +49,13 @@ class AnswerLog:
         return Track(answers, (end - SHOWN_SECONDS, end))
 
     def rows(self) -> Iterator[list[object]]:
-        with self._lock:
+        with self._lock, using_temporary_folder():
+            if self._failure:
+                raise self._failure
             self._file.seek(0)
             lines = self._file.readlines()
         return map(json.loads, lines)
 
     def close(self) -> None:
-        with self._lock:
+        with self._lock, suppress(OSError):
             self._file.close()

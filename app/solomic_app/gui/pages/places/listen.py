@@ -173,25 +173,29 @@ class ListenPage(AnsweringPage):
         self.timeline.show(Timeline(tuple(self.tiles.claims), turns, span, began), turns, keep_zoom=True)
 
     def show_file(self, answer: Estimate) -> None:
-        model, channels = self.model, self.file_channels
+        model, channels, audio_track = self.model, self.file_channels, self.audio_track
         assert model
         self.readout.show_answer(None, answer, file_of(answer).name)
         self.tiles.light(answer.place)
         self.timeline.show(None, waiting="Double-click a file to see who spoke where in it.")
         self.likelihood.request(
-            lambda job: None if answer.failed else model.likelihood(read_audio(file_of(answer), channels))
+            lambda job: (
+                None if answer.failed else model.likelihood(read_audio(file_of(answer), channels, None, audio_track))
+            )
         )
 
     def follow(self, path: Path) -> None:
-        model, channels = self.model, self.file_channels
+        model, channels, audio_track = self.model, self.file_channels, self.audio_track
         assert model
 
         def sound(start: float, end: float) -> Recording:
-            rate = audio_info(path, channels).rate
-            return read_audio(path, channels, (round(start * rate), round(end * rate)))
+            rate = audio_info(path, channels, audio_track).rate
+            return read_audio(path, channels, (round(start * rate), round(end * rate)), audio_track)
 
         def work(job: Job) -> tuple[Estimate, list[Turn], float]:
-            return *locate_turns(model, path, str(path), channels, job.progress), audio_info(path, channels).seconds
+            return *locate_turns(model, path, str(path), channels, job.progress, audio_track), audio_info(
+                path, channels, audio_track
+            ).seconds
 
         def show(followed: tuple[Estimate, list[Turn], float]) -> None:
             answer, turns, seconds = followed

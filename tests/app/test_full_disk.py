@@ -1,0 +1,45 @@
+"""A full temporary folder gives a message."""
+
+import tempfile
+from pathlib import Path
+
+import pytest
+import soundfile
+
+from solomic import Estimate, InputError
+from solomic.data.space import Space
+from solomic_app.cli import main
+from solomic_app.gui.pages.localize.log import AnswerLog
+from support.meetings import RATE, Table
+
+FULL = Path("/dev/full")
+
+
+@pytest.fixture
+def full(monkeypatch):
+    if not FULL.exists():
+        pytest.skip("needs /dev/full")
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda: FULL.open("r+b"))
+
+
+def test_discovery_names_the_remedy_and_leaves_no_project(full, tmp_path, capsys):
+    soundfile.write(tmp_path / "talk.wav", Table(seed=1).talk(0, 4).samples, RATE)
+    assert main(["discover", str(tmp_path / "room.h5"), str(tmp_path / "talk.wav")]) == 1
+    assert "TMPDIR" in capsys.readouterr().err
+    assert not (tmp_path / "room.h5").exists()
+
+
+def test_listening_goes_on_and_only_its_export_fails(full):
+    log = AnswerLog(Space.of("azimuth_deg"))
+    for second in range(2_000):
+        log.add(Estimate(time=second))
+    assert log.track().answers[-1].time == 1_999
+    with pytest.raises(InputError, match="TMPDIR"):
+        log.rows()
+    log.close()
+
+
+def test_the_demo_without_a_temporary_folder(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    assert main(["demo", "--terminal", "--output", str(tmp_path)]) == 1
+    assert "TMPDIR" in capsys.readouterr().err
