@@ -109,9 +109,6 @@ def find_places(
         return
     can_join = workflow_of(session).accepts_meetings and session.writable and not session.temporary
     project = session.open_calibration if can_join else None
-    audio_track, go_on = ask_audio_track(parent, paths)
-    if not go_on:
-        return
     folder, name = paths[0].parent, paths[0].stem
     if project:
         path: Path | None = project.path
@@ -123,11 +120,7 @@ def find_places(
     def work(job: Job) -> tuple[Calibration, int]:
         calibration = project or Calibration.create(path, PLACES)
         try:
-<<<<<<< ours
             found = calibration.discover(paths, None, job.progress, audio_track=audio_track, keep_audio=keep_audio)
-=======
-            calibration.discover(paths, progress=job.progress, audio_track=audio_track)
->>>>>>> theirs
         except BaseException:
             if not project:
                 calibration.close()
