@@ -74,13 +74,9 @@ class Calibration:
         return calibration
 
     def _renew_model(self) -> None:
-        project = self.project
-        if project.model_is_outdated and project.stored_model is None:
-            status = project.status
+        if self.project.model_is_outdated and self.project.stored_model is None:
             with suppress(SolomicError):  # The takes are worth opening even so, and `train` says what is wrong.
-                project.hold_model(
-                    train_any(project.training_set(status.usable), status.contents.settings), status.digest
-                )
+                self.train_in_memory()
 
     @classmethod
     def from_files(
@@ -242,6 +238,12 @@ class Calibration:
         self.project.set_model(model, takes, geometry)
         return self._with_learned(model)
 
+    def train_in_memory(self, progress: Progress = silent) -> None:
+        """Train with the stored settings, and leave the file alone. The next change to it saves the model too."""
+        status = self.status
+        model = train_any(self.project.training_set(status.usable), status.contents.settings, progress)
+        self.project.hold_model(model, status.digest)
+
     @property
     def model(self) -> AnyModel:
         """The model, if it was trained on exactly the present takes and settings."""
@@ -249,9 +251,10 @@ class Calibration:
             raise ModelError(f"{self.path} has no model yet. Train it first.")
         if self.status.model == "stale":
             raise ModelError(f"The model is out of date: the takes of {self.path} have changed. Train it again.")
-        if self.stored_model is None:
-            raise ModelError(f"The model in {self.path} is damaged, or was replaced just now. Train it again.")
-        return self.stored_model
+        if model := self.stored_model:
+            return model
+        cause = "is from another version of Solomic" if self.project.model_is_outdated else "is damaged"
+        raise ModelError(f"The model in {self.path} {cause}. Train it again.")
 
     @property
     def coordinate_model(self) -> Model:
@@ -287,7 +290,7 @@ class Calibration:
         return tuple(sorted(self.status.contents.runs, key=lambda run: run.number))
 
     def locate(self, sound: Recording | Audio) -> Estimate:
-        self._renew_model()
+        self._renew_model()  # An undo or a new label may have made an outdated model fit the takes again.
         return locate_recording(self.model, sound if isinstance(sound, Recording) else read_audio(sound))
 
     def audit(self, progress: Progress = silent) -> list[Finding]:
@@ -466,19 +469,24 @@ class Calibration:
         """Of the talk that each place has gained by learning."""
         return learning.learned_seconds(self.project)
 
+    @property
+    def has_learned(self) -> bool:
+        """Whether there is anything to forget. Talk from no place is kept too, long before it is offered."""
+        return self.project.attachment(learning.ATTACHMENT, Memory) is not None
+
     def forget_learned(self) -> None:
         """With the spots that are offered or ignored. What was taught stays."""
         if learning.ATTACHMENT in self.status.contents.attachments:
-            self.project.erase_takes((), {learning.ATTACHMENT: None})
+            self.project.erase_attachment(learning.ATTACHMENT)
 
     def erase_audio(self, batch: int | None = None, progress: Progress = silent) -> None:
         self.project.erase_audio(batch, progress)
 
-    def erase_batch(self, number: int, progress: Progress = silent) -> None:
+    def erase_batch(self, batch: int, progress: Progress = silent) -> None:
         project, was_trained = self.project, self.status.model == "current"
         with project.exclusively():
-            take_ids = {take.id for take in project.batch(number).takes}
-            attachments: dict[str, Memory | None] = dict.fromkeys(timelines.attachments_of(project, number))
+            take_ids = {take.id for take in project.batch(batch).takes}
+            attachments: dict[str, Memory | None] = dict.fromkeys(timelines.attachments_of(project, batch))
             attachments[learning.ATTACHMENT] = learning.after_erasing(project, take_ids)
             project.erase_takes(take_ids, attachments, between(progress, 0, 0.8))
         if was_trained and self.status.model != "current":

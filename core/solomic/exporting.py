@@ -38,7 +38,7 @@ def export_takes(
     project = calibration.project
     folder, takes = Path(folder), [take for take in project.status.present if take.has_audio]
     if not takes:
-        raise InputError(f"{project.path} has no takes to export. Record or import some first.")
+        raise InputError(f"{project.path} has no takes with audio to export. Record or import some first.")
     is_new = not folder.exists()
     for path in files_in_the_way(calibration, folder):
         _check_target(project, path, overwrite)

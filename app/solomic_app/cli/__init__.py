@@ -24,6 +24,7 @@ COMMANDS = {
     "info": ("info", "sum up a project"),
     "describe": ("describe", "note the room, the operator and the equipment, for the report"),
     "batches": ("batches", "list a project's days and imports, exclude one, or undo an import"),
+    "erase": ("erase", "erase a project's audio, or a batch, for good"),
     "devices": ("devices", "list the sound devices"),
     "record": ("record", "record a calibration, or resume one"),
     "places": ("places", "list, rename, merge or remove named places"),

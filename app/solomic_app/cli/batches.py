@@ -3,8 +3,8 @@
 import argparse
 from typing import Any
 
-from solomic import Calibration
 from solomic.data.batches import Batch
+from solomic.project import Project
 from solomic_app.cli import console
 
 _LATEST = object()
@@ -28,14 +28,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     changes = any(number is not None for number in (options.exclude, options.include, options.undo_import))
-    with Calibration.open(options.project, read_only=not changes) as calibration:
+    with Project.open(options.project, read_only=not changes) as project:
         if options.exclude is not None:
-            calibration.exclude_batch(options.exclude)
+            project.exclude_batch(options.exclude)
         elif options.include is not None:
-            calibration.include_batch(options.include)
+            project.include_batch(options.include)
         elif changes:
-            calibration.undo_import(None if options.undo_import is _LATEST else options.undo_import)
-        status = calibration.status
+            project.undo_import(None if options.undo_import is _LATEST else options.undo_import)
+        status = project.status
     if options.json:
         console.print_json({"batches": list(map(batch_json, status.batches)), "model": status.model})
     else:
@@ -52,8 +52,9 @@ def batch_json(batch: Batch) -> dict[str, Any]:
     return {
         "batch": batch.number,
         "time": batch.imported.time if batch.imported else batch.takes[0].time,
-        "imported_from": batch.imported and batch.imported.source,
+        "imported_from": (batch.imported and batch.imported.source) or None,
         "takes": len(batch.takes),
         "usable": len(batch.usable),
         "withdrawn": batch.withdrawn,
+        "erased": batch.erased,
     }

@@ -51,8 +51,9 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
         except ModelError as error:
             unchecked = f"The labels were not checked. {error}"
         if corrected := bool(options.correct and findings):
-            calibration.correct(*findings)
-            calibration.train(progress=progress)
+            with calibration.project.one_act("Correct labels"):
+                calibration.correct(*findings)
+                calibration.train(progress=progress)
             apart = calibration.disagreements(progress)
     missing = len(calibration.status.remaining)
     passed, figures, lines = not (unchecked or apart or (findings and not corrected)), {}, []

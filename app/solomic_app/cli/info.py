@@ -25,7 +25,7 @@ def run(options: argparse.Namespace) -> int:
         if options.json:
             console.print_json(_as_json(calibration))
         else:
-            takes = [_take_line(calibration, take) for take in calibration.takes if options.takes]
+            takes = [_take_line(calibration, take) for take in calibration.takes if options.takes and not take.erased]
             console.say(*_summary(calibration) + takes)
     return 0
 
@@ -60,6 +60,9 @@ def _as_json(calibration: Calibration) -> dict[str, Any]:
                 "batch": take.batch,
                 **{name: getattr(take, name) for name in ("time", "source", "seconds", "rate", "channels", "level_db")},
                 **{name: getattr(take, name) for name in ("is_response", "cloud", "excluded", "reason", "note")},
+                "exclusions": [str(cause.name).lower() for cause in take.exclusions],
+                "has_audio": take.has_audio and calibration.project.has_audio,
+                "erased": take.erased,
             }
             for take in calibration.takes
         ],
@@ -68,7 +71,7 @@ def _as_json(calibration: Calibration) -> dict[str, Any]:
 
 def _summary(calibration: Calibration) -> list[str]:
     status, space = calibration.status, calibration.space
-    excluded = len(calibration.takes) - len(status.usable)
+    excluded = sum(take.excluded and not take.erased for take in calibration.takes)
     lines = [
         f"Project: {calibration.path}" + ("" if calibration.project.has_audio else " (a copy without audio)"),
         f"Takes: {len(status.usable)} at {status.coverage}" + (f", {excluded} excluded" if excluded else ""),
@@ -92,6 +95,8 @@ def _summary(calibration: Calibration) -> list[str]:
     lines += map(batch_line, status.batches)
     lines.append(f"Model: {_MODEL_STATES[status.model]}")
     lines += model_lines(calibration.model, calibration.verdict()) if status.model == "current" else []
+    if calibration.project.model_is_outdated:
+        lines.append(f"The stored model is from another version. To save this one: solomic train {calibration.path}")
     lines += [run_line(run, space) for run in calibration.runs if len(calibration.runs) > 1]
     digest = status.contents.model_digest
     return lines + [f"Morning check, {check.dated(digest)}: {check.verdict}" for check in status.contents.checks]

@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     change.add_argument("--heed", metavar="NAME", help="stop ignoring a place")
     change.add_argument("--name-spot", nargs=2, metavar=("SPOT", "NAME"), help="make an offered spot a place")
     change.add_argument("--ignore-spot", metavar="SPOT", help="never offer that spot again")
-    change.add_argument("--forget", action="store_const", const=True, help="forget what `listen --learn` has learned")
+    change.add_argument("--forget", action="store_const", const=True, help="erase what `listen --learn` has learned")
     console.add_json(parser)
 
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from solomic import Calibration
-from solomic_app.gui import memory, project_actions, temporary_project, theme
+from solomic_app.gui import erasing, memory, project_actions, temporary_project, theme
 from solomic_app.gui.exchange.description_dialog import DescriptionDialog
 from solomic_app.gui.exchange.exports import export_actions, save_copy, save_report
 from solomic_app.gui.exchange.import_dialog import EvaluationDialog, import_recordings
@@ -81,6 +81,7 @@ class Menus(QObject):
         self.undo = _add(menu, "&Undo", lambda: self._session.edit(Calibration.undo), _Key.Undo)
         self.redo = _add(menu, "&Redo", lambda: self._session.edit(Calibration.redo), _Key.Redo)
         self.batches = _add(menu, "&Batches…", self._show_batches)
+        self.erase = _add(menu, "&Erase all audio…", partial(erasing.erase_audio, self._session, self._window))
         menu.addSeparator()
         self.stop = _add(menu, "&Stop sound and motion", self._session.equipment.stop, "Esc")
 
@@ -121,6 +122,7 @@ class Menus(QObject):
         self._import.setEnabled(calibration is None or self._session.writable)
         self.evaluate.setEnabled(calibration is not None and calibration.status.model == "current")
         self.report.setEnabled(self.evaluate.isEnabled())
+        self.erase.setEnabled(erasing.has_audio_to_erase(self._session))
         self.batches.setEnabled(bool(calibration and calibration.takes))
         self.save.setText("&Save…" if self._session.temporary else "&Save")
         self.save.setEnabled(calibration is not None)

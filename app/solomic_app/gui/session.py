@@ -68,6 +68,7 @@ class Session(QObject):
         self._model_at_opening: str | None = None
         self.model: AnyModel | None = None  # the stored one, up to date or not, once it has been read
         self._model_reader = LatestJob(self.jobs, "Reading the model", self._model_read)
+        self._upgrade_notice = ""  # the last that was shown
         self._model_key: object = None
         self._is_model_read = False
         self.training: Job | None = None
@@ -198,6 +199,9 @@ class Session(QObject):
         """Tell every page that the project has changed."""
         if self.status and self.status.contents.model_digest != self._model_at_opening:
             self.audit.start()
+        if self.calibration and (notice := self.project.upgrade_notice) not in ("", self._upgrade_notice):
+            self._upgrade_notice = notice
+            self.notify(notice, "warning")
         self._follow_model()
         self.changed.emit()
 
@@ -230,7 +234,10 @@ class Session(QObject):
         calibration = self.open_calibration
 
         def work(job: Job) -> None:
-            calibration.train(settings, job.progress, watch)
+            if settings is None and calibration.space.is_places and calibration.project.is_of_older_format:
+                calibration.train_in_memory(job.progress)  # Merely opening it must not upgrade the file.
+            else:
+                calibration.train(settings, job.progress, watch)
             precompute(calibration)
 
         def trained(_: None) -> None:

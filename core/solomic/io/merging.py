@@ -22,7 +22,7 @@ def read_project(path: Path, options: ImportOptions) -> Dataset:
     if not project.has_audio:
         raise InputError(f"{path} is a copy without audio. Import the full project instead.")
     if not takes:
-        raise InputError(f"{path} has no takes. Choose another project.")
+        raise InputError(f"{path} has no takes with audio. Choose another project.")
     if options.axes and set(options.axes) != set(project.space.names):
         raise InputError(f"The axes of {path} are {', '.join(project.space.names)}, and cannot be chosen anew.")
 
@@ -37,7 +37,7 @@ def read_project(path: Path, options: ImportOptions) -> Dataset:
     items = tuple(Incoming(take, partial(load, take)) for take in takes)
     remark = "Only its takes are read, and not its plan, settings or model."
     if soundless := len(project.status.present) - len(takes):
-        remark += f" Left out: {counted(soundless, 'take')} without audio, taught while listening."
+        remark += f" Left out: {counted(soundless, 'take')} without audio."
     return Dataset(project.space, items, (remark,), simulation=project.simulation)
 
 

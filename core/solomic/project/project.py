@@ -138,8 +138,8 @@ class Project(ProjectState):
     def ignore_place(self, name: str, ignored: bool = True) -> None:
         """Listening then still recognises it, so that it is not taken for another, but reports nobody there."""
         marked, own = set(self.status.contents.ignored_places), {self._takes_at(name)[0].place}
-        if marked != (marked := marked | own if ignored else marked - own):
-            self.edit("Ignore place" if ignored else "Heed place", ignored_places=tuple(sorted(marked)))
+        marked = marked | own if ignored else marked - own
+        self.edit("Ignore place" if ignored else "Stop ignoring place", ignored_places=tuple(sorted(marked)))
 
     def move_takes(self, take_ids: Iterable[int], place: str) -> None:
         """Give takes, by id, to another place or to a new one."""
@@ -286,7 +286,12 @@ class Project(ProjectState):
         In the same step each of the `attachments` is replaced, or with None erased.
         """
         with self._changing:
-            self._erase(self._without(take_ids) if take_ids else self.status.contents, attachments, progress)
+            self._erase(self._without(take_ids), attachments, progress)
+
+    def erase_attachment(self, name: str) -> None:
+        """Remove an attachment from the file for good, with all that earlier changes have left of it."""
+        with self._changing:
+            self._erase(self.status.contents, {name: None}, silent)
 
     def _without(self, take_ids: Collection[int]) -> Contents:
         contents, gone = redaction.without_takes(self.status.contents, take_ids), set(take_ids)

@@ -175,7 +175,8 @@ class ProjectState:
     def audio(self, take: Take) -> Recording:
         if not self.has_audio:
             raise ProjectError(f"{self.path} is a copy without audio. Open the full project for that.")
-        if (present := self.take(take.id)).audio_erased or present.erased:
+        present = self.takes[take.id - 1] if take.id <= len(self.takes) else take
+        if present.audio_erased or present.erased:
             raise ProjectError(f"The audio of take {take.id} was erased. Choose another.")
         if not present.has_audio:
             raise ProjectError(

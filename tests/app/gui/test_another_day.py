@@ -1,8 +1,11 @@
+import h5py
+
 from solomic import Calibration
 from solomic_app.gui.exchange.import_dialog import import_recordings
 from solomic_app.gui.pages.record.batch_table import BatchDialog
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.steps import Step
+from support.released import released
 from support.virtual_room import quick_rig
 from support.window import click, settle, until
 
@@ -60,3 +63,37 @@ def test_the_batches_of_places_are_in_the_edit_menu(qtbot, window, session, plac
     assert not session.status.usable
     session.adopt(None)
     assert not any(dialog.isVisible() for dialog in window.findChildren(BatchDialog))
+
+
+def test_a_batch_and_the_audio_are_erased_once_the_user_agrees(qtbot, window, session, two_microphones, monkeypatch):
+    session.adopt(two_microphones)
+    window.menus.batches.trigger()
+    table = window.findChild(BatchDialog).table
+    table.view.setCurrentItem(table.view.topLevelItem(1))
+    for is_agreed in (False, True):
+        monkeypatch.setattr("solomic_app.gui.erasing.agrees", lambda *_, answer=is_agreed: answer)
+        table.erase_batch.trigger()
+        settle(qtbot, session)
+        assert session.status.batches[1].erased == is_agreed
+    assert not table.erase.isEnabled() and not window.menus.undo.isEnabled()
+    window.menus.erase.trigger()
+    settle(qtbot, session)
+    assert not any(take.has_audio for take in session.project.takes) and not window.menus.erase.isEnabled()
+    for step in (Step.RECORD, Step.TRAIN):
+        window.show_step(step)
+        settle(qtbot, session)
+    assert session.current_model
+
+
+def test_an_older_project_is_trained_without_being_rewritten_until_it_is_changed(qtbot, window, session, tmp_path):
+    with h5py.File(path := released("format-3-places-small", tmp_path), "r+") as file:
+        del file["model"]
+    before, said = path.read_bytes(), []
+    session.notified.connect(lambda text, _: said.append(text))
+    session.open(path)
+    until(qtbot, lambda: session.current_model and not session.jobs.running)
+    assert path.read_bytes() == before
+    session.edit(lambda home: home.ignore_place("sofa"))
+    settle(qtbot, session)
+    assert said[-1] == session.project.upgrade_notice != ""
+    assert Calibration.open(path, read_only=True).status.model == "current"

@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 import solomic
-from solomic import PLACES, Calibration, InputError, ProjectError
+from solomic import PLACES, Calibration, InputError, ProjectError, learning
 from solomic.live import AudioInput, Learner, Listener
 from solomic.models.places import memory
 from support.meetings import RATE, VOICES, Table
@@ -125,3 +125,79 @@ def test_the_listener_learns_only_when_told_and_teaches_its_last_seconds(home, t
     home.teach(learner.last_talk(), "window")
     assert home.locate(table.talk(3, 3, VOICES[2])).place == "window"
     assert not home.takes[-1].has_audio
+
+
+def test_learned_talk_stays_with_its_place_when_the_first_take_moves(table):
+    home = Calibration.from_files(
+        None, [(table.talk(seat, 20), name) for seat, name in zip((1, 0, 1, 2), ("sofa", *NAMES), strict=True)]
+    )
+    home.train()
+    home.learn(table.talk(0, 6) for _ in range(4))
+    learned = home.learned_seconds
+    home.move_takes([1], "desk")
+    home.train()
+    assert list(learned) == ["sofa"] and home.learned_seconds == learned
+    assert set(home.model.recogniser.sites[home.model.recogniser.learned]) == {home.model.places.index("sofa")}
+
+
+def test_talk_that_joined_through_a_take_stops_counting_when_that_take_leaves(home, table):
+    home.add(table.talk(3, 30), "sofa")
+    home.train()
+    home.learn(table.talk(3, 6) for _ in range(4))
+    assert home.model.recogniser.learned.any()
+    home.move_takes([4], "window")
+    home.train()
+    assert not home.model.recogniser.learned.any()
+    home.undo()
+    assert home.train().recogniser.learned.any()
+
+
+def test_learned_talk_follows_its_place_through_every_edit_and_its_undo(home, table):
+    home.learn(table.talk(seat, 6) for seat in (0, 0, 0, 1, 1))
+    sofa, desk = (home.learned_seconds[name] for name in NAMES[:2])
+    steps = [
+        (lambda: home.move_takes([1], "couch"), {"couch": sofa, "desk": desk}),
+        (lambda: home.rename_place("couch", "desk"), {"desk": sofa + desk}),
+        (lambda: home.rename_place("desk", "door"), {"door": sofa + desk}),
+        (lambda: home.remove_place("door"), {}),
+        (lambda: home.add(table.talk(3, 4), "door"), {}),  # It is taught anew, perhaps somewhere else.
+        (lambda: home.restore_place("door"), {"door": sofa + desk}),
+    ]
+    seen = [home.learned_seconds]
+    for act, expected in steps:
+        act()
+        assert home.learned_seconds == expected
+        seen.append(expected)
+    for expected in seen[-2::-1]:
+        home.undo()
+        assert home.learned_seconds == expected
+
+
+def test_a_removed_place_keeps_its_learned_talk_while_others_learn(home, table):
+    home.learn(table.talk(0, 6) for _ in range(3))
+    before = home.learned_seconds["sofa"]
+    home.remove_place("sofa")
+    home.train()
+    home.learn(table.talk(1, 6) for _ in range(3))
+    home.restore_place("sofa")
+    assert home.learned_seconds["sofa"] == before and home.learned_seconds["desk"]
+
+
+def test_undo_loses_nothing_that_listening_has_learned_since(home, table):
+    home.learn(table.talk(0, 6) for _ in range(3))
+    heard = [(time, learning.utterance(home.model, table.talk(1, 6))) for time in (1.0, 2.0, 3.0)]
+    learning.learn(home.project, home.model, [pair for pair in heard if pair[1]])
+    both = home.learned_seconds
+    home.undo()
+    assert home.learned_seconds == {"desk": both["desk"]}
+    home.redo()
+    assert home.learned_seconds == both
+
+
+def test_a_reader_keeps_the_model_and_the_learned_talk_that_it_opened(home, table):
+    home.learn(table.talk(0, 6) for _ in range(3))
+    learned = home.learned_seconds
+    with Calibration.open(home.path, read_only=True) as reader:
+        home.rename_place("door", "hall")
+        home.forget_learned()
+        assert (reader.model.places, reader.learned_seconds) == (NAMES, learned)

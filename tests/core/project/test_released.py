@@ -5,13 +5,21 @@ from dataclasses import replace
 import h5py
 import pytest
 
-from solomic import Calibration, Geometry, Settings, description
+from solomic import Calibration, Exclusion, Geometry, Settings, description
+from solomic.project import Project
 from solomic.project.container import FORMAT_VERSION
 from solomic.results.model import METHOD_VERSION
 from support.released import released
 
-# The take to ask about, and the answer. In format 2 that take is excluded, so training never saw it.
-QUESTIONS = {"format-1": (3, 12), "format-2-positions": (8, 25), "format-2-places": (4, "desk")}
+# The take to ask about, and the answer. Takes 4 and 8 are excluded, so training never saw them.
+QUESTIONS = {
+    "format-1": (3, 12),
+    "format-2-positions": (8, 25),
+    "format-2-places": (4, "desk"),
+    "format-3-positions": (8, 25),
+    "format-3-places": (1, "sofa"),
+    "format-3-meeting": (1, "Ana"),
+}
 SIZES = ["", "-small"]
 
 
@@ -101,4 +109,53 @@ def test_it_is_left_as_it_is_until_a_change_migrates_it_whole(name, tmp_path):
         assert set(contents.documents) < set(file)
     with Calibration.open(path, read_only=True) as calibration:
         assert calibration.status.contents == replace(contents, model_method=METHOD_VERSION)
-        assert [calibration.audio(take).frames for take in contents.takes] == [take.frames for take in contents.takes]
+        heard = [take for take in contents.takes if take.has_audio]
+        assert [calibration.audio(take).frames for take in heard] == [take.frames for take in heard]
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_the_reasons_of_format_3_become_independent_causes(size, tmp_path):
+    with Calibration.open(released(f"format-3-positions{size}", tmp_path)) as room:
+        assert [(take.exclusions, take.own_reason) for take in room.takes[6:]] == [
+            (Exclusion.NONE, ""),
+            (Exclusion.TAKE, "kept as a question"),
+            (Exclusion.TAKE | Exclusion.BATCH, "a bang"),
+            (Exclusion.BATCH, ""),
+            (Exclusion.TAKE | Exclusion.WITHDRAWN, "a cough"),
+            (Exclusion.WITHDRAWN, ""),
+        ]
+        assert (room.status.contents.geometry, description(room)["room"]) == (Geometry(arm_m=1.2), "Lab 3")
+        room.include_batch(2)
+        room.include_batch(3)
+        assert [take.id for take in room.takes if take.excluded] == [8, 9, 11]
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_places_of_format_3_keep_what_they_have_learned(size, tmp_path):
+    with Calibration.open(released(f"format-3-places{size}", tmp_path)) as home:
+        assert home.learned_seconds == {"sofa": 12, "desk": 6} and home.status.places["Sessel"].ignored
+        assert home.model.recogniser.learned.sum() == 3
+        home.project.save_copy(tmp_path / "copy.h5")
+        home.restore_place("door")
+        assert [take.exclusions for take in home.takes if take.place == "door"] == [Exclusion.NONE, Exclusion.BATCH]
+    assert Calibration.open(home.path, read_only=True).learned_seconds == {"sofa": 12, "desk": 6, "door": 12}
+    assert Calibration.open(tmp_path / "copy.h5", read_only=True).learned_seconds == {"sofa": 12, "desk": 6}
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_a_meeting_of_format_3_keeps_its_turns(size, tmp_path):
+    with Calibration.open(released(f"format-3-meeting{size}", tmp_path), read_only=True) as meeting:
+        assert [(turn.place, round(turn.end, 1)) for turn in meeting.discovery.turns] == [
+            ("Ana", 7.2),
+            ("2", 13.6),
+            ("Ana", 24),
+            ("2", 28),
+        ]
+
+
+def test_the_first_change_to_an_older_file_says_so_once(tmp_path, caplog):
+    with Project.open(released("format-3-meeting-small", tmp_path)) as project:
+        assert not project.upgrade_notice
+        project.annotate([1], "first")
+        project.annotate([1], "second")
+        assert caplog.messages == [project.upgrade_notice] and "from format 3 to format 4" in project.upgrade_notice

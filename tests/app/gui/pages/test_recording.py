@@ -252,6 +252,7 @@ def test_learning_is_off_until_chosen_and_can_be_forgotten(qtbot, window, sessio
         settle(qtbot, session)
         assert page.learning.forget.isVisible() == is_chosen
         page.learning.switch.click()
+    monkeypatch.setattr("solomic_app.gui.pages.places.learning.agrees", lambda *_: True)
     click(page.learning.forget)
     settle(qtbot, session)
     assert not page.learning.forget.isVisible() and not any(places_copy.learned_seconds.values())

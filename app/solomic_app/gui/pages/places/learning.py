@@ -2,12 +2,13 @@
 
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QWidget
 
-from solomic import Calibration, SolomicError, learning
-from solomic.models.places.memory import Memory, Offer
+from solomic import Calibration, SolomicError
+from solomic.messages import FORGET_QUESTION
+from solomic.models.places.memory import Offer
 from solomic.project.status import Status
 from solomic_app.gui.jobs import LatestJob
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import Notice, button, link, tooltip
+from solomic_app.gui.widgets import Notice, agrees, button, link, tooltip
 
 _ABOUT = "Talk near a place widens it, and a spot that keeps being used is offered. Spectra are kept, and never audio."
 _MOST_TIMES = 4
@@ -43,7 +44,7 @@ class Learning:
             self._reader.request(
                 lambda job: (
                     calibration.offers,
-                    calibration.project.attachment(learning.ATTACHMENT, Memory) is not None,
+                    calibration.has_learned,
                 )
             )
 
@@ -91,4 +92,6 @@ class Learning:
         )
 
     def _forget(self) -> None:
-        self._session.edit_and_say(Calibration.forget_learned, "What was learned is forgotten. What you taught stays.")
+        if agrees(self._parent, "Forget for good?", FORGET_QUESTION, "Forget"):
+            said = "What was learned is forgotten. What you taught stays."
+            self._session.edit_and_say(Calibration.forget_learned, said)

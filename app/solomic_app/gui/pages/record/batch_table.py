@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
 
 from solomic import Calibration
 from solomic.data.batches import Batch
-from solomic_app.gui import theme
+from solomic_app.gui import erasing, theme
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, Card, Dialog, button, column, fit_on_screen, label, row, tooltip
 
@@ -36,8 +36,12 @@ class BatchTable(Card):
             lambda: self._change(Calibration.undo_import),
             tip="Its takes stay stored, and the same files can be imported again.",
         )
+        self.erase, menu = button("Erase", lambda: None, tip="Remove it from the file for good."), QMenu(self)
+        self.erase.setMenu(menu)
+        self.erase_audio = menu.addAction("Its &audio…", lambda: erasing.erase_audio(session, self, self._chosen))
+        self.erase_batch = menu.addAction("The whole &batch…", self._erase_batch)
         about = label("A batch is a day's recording, or an import.", "muted")
-        self.body.addLayout(row(about, None, self.show_takes, self.exclude, self.undo_import))
+        self.body.addLayout(row(about, None, self.show_takes, self.exclude, self.undo_import, self.erase))
         self.body.addWidget(self.view, 1)
 
     @property
@@ -68,8 +72,11 @@ class BatchTable(Card):
         self._show_actions()
 
     def _show_actions(self) -> None:
-        batch, writable = self._chosen, self._session.writable
+        batch = self._chosen if self._chosen and not self._chosen.erased else None
+        writable = self._session.writable
         self.show_takes.setEnabled(batch is not None)
+        self.erase.setEnabled(writable and batch is not None)
+        self.erase_audio.setEnabled(batch is not None and erasing.has_audio_to_erase(self._session, batch))
         self.exclude.setEnabled(writable and batch is not None)
         self.exclude.setText("Include" if batch and not batch.usable else "Exclude")
         self.undo_import.setEnabled(writable and bool(batch and batch.imported and not batch.withdrawn))
@@ -78,6 +85,10 @@ class BatchTable(Card):
         if batch := self._chosen:
             self._session.select(take.id for take in batch.takes)
             self.takes_requested.emit()
+
+    def _erase_batch(self) -> None:
+        if batch := self._chosen:
+            erasing.erase_batch(self._session, self, batch)
 
     def _toggle(self) -> None:
         self._change(Calibration.exclude_batch if self._chosen and self._chosen.usable else Calibration.include_batch)
