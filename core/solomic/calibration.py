@@ -1,4 +1,4 @@
-"""What one does with a project: add takes, train, and locate."""
+"""The front door of the API: a project, and the model that is trained on it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -49,7 +49,26 @@ from solomic.validation.findings import Cause
 
 
 class Calibration:
-    """A room's takes and the model trained on them, kept in one project file."""
+    """A room's takes and the model trained on them, kept in one project file.
+
+    Make one with `create`, `open` or `from_files`, and close it, best by `with`. Every change is saved at once, whole
+    or not at all, and reading never writes. Methods that change it raise `ProjectError` if it is read-only.
+
+    Attributes
+    ----------
+    project : Project
+        The stored takes and their history. The edits here are its own, for convenience.
+
+    Examples
+    --------
+    With `takes` as pairs of a `Recording` and its azimuth from 20° to 27°, and `query` recorded at 23.4°:
+
+    >>> with solomic.Calibration.from_files("lab.h5", takes) as lab:
+    ...     model = lab.train()
+    ...     estimate = lab.locate(query)
+    >>> round(estimate.position["azimuth_deg"])
+    23
+    """
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -59,12 +78,53 @@ class Calibration:
 
     @classmethod
     def create(cls, path: str | Path | None, axes: str | Iterable[str] | Space = "azimuth_deg") -> Self:
-        """Start an empty project. With None for a path it lives in memory."""
+        """Start an empty project.
+
+        Parameters
+        ----------
+        path : str, Path or None
+            With None it lives in memory, until `export_copy` saves it.
+        axes : str, sequence of str or PLACES, default "azimuth_deg"
+            One to three of "azimuth_deg", "elevation_deg", "distance_m", "x_m", "y_m" and "z_m", or any other names
+            for plain parameters; or `PLACES` for named places.
+
+        Returns
+        -------
+        Calibration
+
+        Raises
+        ------
+        ProjectError
+            If the file exists, or cannot be made.
+
+        Examples
+        --------
+        >>> solomic.Calibration.create(None, ["x_m", "y_m"]).takes
+        ()
+        """
         return cls(Project.create(path, axes))
 
     @classmethod
     def open(cls, path: str | Path, read_only: bool = False) -> Self:
-        """Open a project. A model from another version of the method is trained again, in memory only."""
+        """Open a project, without changing its file.
+
+        A model from another version of the method is trained again, in memory.
+
+        Parameters
+        ----------
+        path : str or Path
+        read_only : bool, default False
+            A reader works beside a writer, and shows the state that it opened.
+
+        Returns
+        -------
+        Calibration
+
+        Raises
+        ------
+        ProjectError
+            If the file is missing, damaged or from a newer version, or another writer has it open.
+        """
         calibration = cls(Project.open(path, read_only))
         try:
             calibration._renew_model()
@@ -82,7 +142,24 @@ class Calibration:
     def from_files(
         cls, path: str | Path | None, files: Files, options: ImportOptions | None = None, progress: Progress = silent
     ) -> Self:
-        """Import into the project at `path`, and give it open. It is created if it is missing and the import works."""
+        """Import into a project, and return it open. It is created if it is missing and the import works.
+
+        Parameters
+        ----------
+        path : str, Path or None
+            The project file, or None for one in memory.
+        files, options, progress
+            As for `import_files`.
+
+        Returns
+        -------
+        Calibration
+
+        Raises
+        ------
+        InputError, ProjectError
+            As `import_files` and `open` do.
+        """
         is_new = path is None or not Path(path).exists()
         if path is None or is_new:
             files = read_source(files, options)
@@ -144,72 +221,192 @@ class Calibration:
         return self.project.simulation
 
     def audio(self, take: Take) -> Recording:
+        """Read a take's sound, exactly as it was stored.
+
+        Parameters
+        ----------
+        take : Take
+
+        Returns
+        -------
+        Recording
+
+        Raises
+        ------
+        ProjectError
+            If the take has no audio, or that is damaged.
+        """
         return self.project.audio(take)
 
     def relabel(self, positions: Mapping[int, PositionLike | None]) -> None:
+        """Give takes, by id, new positions in the axes' units. None removes a label."""
         self.project.relabel(positions)
 
     def exclude(self, take_ids: Iterable[int], reason: str = "the user left it out") -> None:
+        """Leave takes out of training. They stay stored, and their stops in the plan are open again.
+
+        Parameters
+        ----------
+        take_ids : iterable of int
+        reason : str, optional
+            A take that is excluded already keeps its first reason.
+
+        Raises
+        ------
+        InputError
+            If there is no such take.
+
+        Examples
+        --------
+        >>> room.exclude([3], "the door was open")
+        >>> room.takes[2].reason, room.status.model
+        ('the door was open', 'stale')
+        """
         self.project.exclude(take_ids, reason)
 
     def include(self, take_ids: Iterable[int]) -> None:
+        """Reverse `exclude`. A take whose batch is excluded, or whose place is removed, stays out of use.
+
+        Parameters
+        ----------
+        take_ids : iterable of int
+
+        Raises
+        ------
+        InputError
+            If a take is silent or too short, or only such other causes hold these takes back.
+        """
         self.project.include(take_ids)
 
     def annotate(self, take_ids: Iterable[int], note: str) -> None:
+        """Give takes, by id, a note. The model stays up to date."""
         self.project.annotate(take_ids, note)
 
     def exclude_batch(self, number: int) -> None:
+        """Leave a day's recording or an import out of training. Batches are numbered from 1, as in `status.batches`."""
         self.project.exclude_batch(number)
 
     def include_batch(self, number: int) -> None:
+        """Reverse `exclude_batch` and `undo_import`. A take that is out of use for another cause too stays so."""
         self.project.include_batch(number)
 
     def undo_import(self, batch: int | None = None) -> Import:
+        """Withdraw an import's takes. They stay stored, and the same files can be imported again.
+
+        Parameters
+        ----------
+        batch : int, optional
+            A batch of that import. By default it is the latest that still stands.
+
+        Returns
+        -------
+        Import
+
+        Raises
+        ------
+        InputError
+            If there is no such import.
+        """
         return self.project.undo_import(batch)
 
     def rename_place(self, name: str, new_name: str) -> None:
+        """Rename a place in its takes and in every timeline. If the new name is taken, the two places are merged."""
         self._archive.rename_place(place_name(name), place_name(new_name))
 
     def move_takes(self, take_ids: Iterable[int], place: str) -> None:
+        """Give takes, by id, to another place or to a new one. Learned talk follows only a whole place."""
         self.project.move_takes(take_ids, place)
 
     def remove_place(self, name: str) -> None:
+        """Take a place out of use. Its takes and what it has learned stay stored."""
         self.project.remove_place(name)
 
     def restore_place(self, name: str) -> None:
+        """Reverse `remove_place`. A take that is out of use for another cause too stays so."""
         self.project.restore_place(name)
 
     def ignore_place(self, name: str, ignored: bool = True) -> None:
+        """Have listening report nobody at a place, such as a television. It is still recognised."""
         self.project.ignore_place(name, ignored)
 
     def set_plan(self, plan: Plan | None, act: str = "Change plan") -> None:
+        """Store what is to be recorded, or with None drop the plan. `act` names the undo step."""
         self.project.set_plan(plan, act)
 
     def set_geometry(self, geometry: Geometry) -> None:
+        """Enter the arm's length or the microphone's place. The model is then stale."""
         self.project.set_geometry(geometry)
 
     def undo(self) -> None:
+        """Take back the last edit or addition since the project was opened, if there is one.
+
+        Training is no step of its own unless it changed the settings. Erasing and forgetting clear the history.
+        """
         self.project.undo()
 
     def redo(self) -> None:
+        """Repeat the act that was last undone, if there is one."""
         self.project.redo()
 
     def import_files(self, files: Files, options: ImportOptions | None = None, progress: Progress = silent) -> Imported:
-        """Add all of a manifest, a folder, a SOFA file, another project or a list of audio files, or nothing."""
+        """Add all the recordings of a source as one batch, or none of them. Those that it has already are skipped.
+
+        Parameters
+        ----------
+        files : str, Path, or a sequence of paths or of (Recording, label) pairs
+            A manifest, a folder, a SOFA file, a label file, another project, or recordings.
+        options : ImportOptions, optional
+        progress : callable, optional
+            Called with a stage's name and the share done. It may raise `Cancelled`.
+
+        Returns
+        -------
+        Imported
+            With the takes that were `added`, and the number of `duplicates`.
+
+        Raises
+        ------
+        InputError
+            If anything cannot be read or does not fit. A `Question` offers choices for a missing option.
+        """
         source = read_source(files, options, self.space)
         return self.project.store_all(
             beside(source.items, self.status.present), progress, source.simulation, source.name
         )
 
     def add(self, recording: Recording, position: PositionLike | str | None, *, is_response: bool = False) -> None:
-        """Store a recording made at a known position or a named place, or with None an unlabelled one."""
+        """Store one recording, as an undo step.
+
+        Parameters
+        ----------
+        recording : Recording
+            Of 0.25 to 300 s.
+        position : float, sequence, mapping by axis, str or None
+            Where its source was, in the axes' units; a place's name; or None for an unlabelled take.
+        is_response : bool, default False
+            It is an impulse response.
+
+        Raises
+        ------
+        InputError
+            If it is silent, too short or too long, or does not fit the project's axes or channels.
+
+        Examples
+        --------
+        >>> room.add(query, 23.4)
+        >>> room.takes[-1].position
+        (23.4,)
+        >>> room.undo()
+        >>> len(room.status.usable)
+        8
+        """
         if not isinstance(recording, Recording):
             raise InputError("Samples need their rate. Give solomic.Recording(samples, rate).")
         labels = replace(labels_at(position, self.space), is_response=is_response)
         self.project.store_all([Incoming(labels, lambda: recording)])
 
     def records(self) -> Records:
-        """A row for each take."""
+        """Return a row for each take, as `pandas.DataFrame` takes them."""
         measured = ("batch", "seconds", "rate", "channels", "level_db")
         return [
             {"take": take.id, **take.record(self.space), **{name: getattr(take, name) for name in measured}}
@@ -217,7 +414,7 @@ class Calibration:
         ]
 
     def embedding_records(self) -> Records:
-        """A row for each point of the embedding: its take, its label and its coordinates."""
+        """Return a row for each point of the embedding: its take, its label and its coordinates."""
         return embedding_records(self.project, self.model)
 
     def train(
@@ -228,7 +425,34 @@ class Calibration:
         *,
         geometry: Geometry | None = None,
     ) -> AnyModel:
-        """Train on every take that is not excluded, with the stored settings unless others are given."""
+        """Fit a model to every take that is in use, test it on held-out takes, and save it.
+
+        Parameters
+        ----------
+        settings : Settings, optional
+            By default the stored ones. They are saved only if training succeeds.
+        progress : callable, optional
+            Called with a stage's name and the share done. It may raise `Cancelled`.
+        watch : callable, optional
+            Is shown the diffusion map while its ε is tuned.
+        geometry : Geometry, optional
+            By default the stored one. It is saved only if training succeeds.
+
+        Returns
+        -------
+        Model or PlaceModel
+
+        Raises
+        ------
+        ModelError
+            If there are too few takes, or they cannot be trained on together.
+
+        Examples
+        --------
+        >>> model = room.train(solomic.Settings(band_hz=(100, 2000)))
+        >>> room.status.model
+        'current'
+        """
         takes = self.status.usable
         if geometry:
             geometry.check_for(self.space)
@@ -246,7 +470,7 @@ class Calibration:
 
     @property
     def model(self) -> AnyModel:
-        """The model, if it was trained on exactly the present takes and settings."""
+        """The model, with what it has learned while listening. Raises `ModelError` if there is none, or it is stale."""
         if self.status.model == "none":
             raise ModelError(f"{self.path} has no model yet. Train it first.")
         if self.status.model == "stale":
@@ -258,7 +482,7 @@ class Calibration:
 
     @property
     def coordinate_model(self) -> Model:
-        """`model`, for what only positions can do."""
+        """The `model`, for what only positions can do. Raises `ModelError` in a project of places."""
         if not isinstance(model := self.model, Model):
             raise ModelError(f"{self.path.name} has named places, and this needs a project of positions.")
         return model
@@ -281,7 +505,22 @@ class Calibration:
         return grown
 
     def verdict(self, progress: Progress = silent) -> Verdict:
-        """On the model, with its labels and batches checked."""
+        """Grade the model by its held-out test, with its labels and batches checked.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            Called with a stage's name and the share done. It may raise `Cancelled`.
+
+        Returns
+        -------
+        Verdict
+
+        Raises
+        ------
+        ModelError
+            If there is no model, or it is stale.
+        """
         return judge(self.model, self.audit(progress), self.disagreements(progress))
 
     @property
@@ -290,11 +529,53 @@ class Calibration:
         return tuple(sorted(self.status.contents.runs, key=lambda run: run.number))
 
     def locate(self, sound: Recording | Audio) -> Estimate:
+        """Say where a sound came from.
+
+        Parameters
+        ----------
+        sound : Recording, str or Path
+            Samples or an audio file of 0.25 to 300 s, or a sequence with a file for each microphone.
+
+        Returns
+        -------
+        Estimate
+            With a `position` and its 90% `interval` in the axes' units, or a `place`; or with the `reason` why it is
+            unknown.
+
+        Raises
+        ------
+        ModelError
+            If there is no model, or it is stale.
+        InputError
+            If the file cannot be read, or its channels do not fit.
+
+        Examples
+        --------
+        >>> low, high = room.locate(query).interval["azimuth_deg"]
+        >>> 23 < low < high < 24
+        True
+        """
         self._renew_model()  # An undo or a new label may have made an outdated model fit the takes again.
         return locate_recording(self.model, sound if isinstance(sound, Recording) else read_audio(sound))
 
     def audit(self, progress: Progress = silent) -> list[Finding]:
-        """The takes whose sound contradicts their label. `correct` applies a finding."""
+        """Find the takes whose sound contradicts their label.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            Called with a stage's name and the share done. It may raise `Cancelled`.
+
+        Returns
+        -------
+        list of Finding
+            `correct` applies them.
+
+        Raises
+        ------
+        ModelError
+            If there is no model, or it is stale.
+        """
         findings = self.model.findings
         # A moved microphone misplaces takes whose labels are right.
         apart = self.disagreements(progress) if findings else []
@@ -302,7 +583,7 @@ class Calibration:
         return [finding for finding in findings if not blameless.issuperset(finding.take_ids)]
 
     def disagreements(self, progress: Progress = silent) -> list[Disagreement]:
-        """The batches that contradict the rest. This needs no model, and is worked out once for each state."""
+        """Find the batches that contradict the rest. This needs no model, and is worked out once for each state."""
         status, (digest, found) = self.status, self._compared
         if digest != status.digest:
             batches = np.array([take.batch for take in status.usable])
@@ -312,7 +593,7 @@ class Calibration:
         return list(found)
 
     def correct(self, *findings: Finding) -> None:
-        """As one act that can be undone."""
+        """Apply the labels that `audit` proposed, as one undo step. A take that fits no label is excluded."""
         changed = []
         for finding in findings:
             for take, position in zip_longest(map(self.project.take, finding.take_ids), finding.positions):
@@ -324,7 +605,7 @@ class Calibration:
 
     @property
     def place_model(self) -> PlaceModel:
-        """`model`, for what only places can do."""
+        """The `model`, for what only places can do. Raises `InputError` in a project of positions."""
         self.project.require_places("This")
         return cast(PlaceModel, self.model)
 
@@ -456,7 +737,22 @@ class Calibration:
         self._archive.correct(found, turn_edits.removed(found, turn))
 
     def learn(self, utterances: Iterable[Recording], times: Iterable[datetime] | None = None) -> None:
-        """From unlabelled talk of a few seconds each, as `listen --learn` does. Only spectra are kept."""
+        """Let the places grow by unlabelled talk, as `listen --learn` does, in one undo step. Only spectra are kept.
+
+        Parameters
+        ----------
+        utterances : iterable of Recording
+            Each is at least 3 s of talk from one spot. Others are passed over.
+        times : iterable of datetime, optional
+            When each began. By default, now.
+
+        Raises
+        ------
+        ModelError
+            If there is no model, or it is stale.
+        InputError
+            If the project has positions, or the channels do not fit.
+        """
         model = self.place_model
         timed = zip(times or iter(datetime.now, None), utterances, strict=False)
         kept = [(time.timestamp(), spectra) for time, one in timed if (spectra := learning.utterance(model, one))]
@@ -466,7 +762,7 @@ class Calibration:
 
     @property
     def learned_seconds(self) -> dict[str, float]:
-        """Of the talk that each place has gained by learning."""
+        """The seconds of talk that each place has gained by learning, by name."""
         return learning.learned_seconds(self.project)
 
     @property
@@ -475,14 +771,57 @@ class Calibration:
         return self.project.attachment(learning.ATTACHMENT, Memory) is not None
 
     def forget_learned(self) -> None:
-        """With the spots that are offered or ignored. What was taught stays."""
+        """Erase all that was learned from the file for good, with the spots that are offered or ignored.
+
+        What was taught stays. The undo history is cleared.
+        """
         if learning.ATTACHMENT in self.status.contents.attachments:
             self.project.erase_attachment(learning.ATTACHMENT)
 
     def erase_audio(self, batch: int | None = None, progress: Progress = silent) -> None:
+        """Erase audio from the file for good. The model stays up to date, and training needs only the spectra.
+
+        The file is written anew and then replaces the old one, whole or not at all. The undo history is cleared.
+
+        Parameters
+        ----------
+        batch : int, optional
+            By default, all audio.
+        progress : callable, optional
+            Called with a stage's name and the share done. It may raise `Cancelled`.
+
+        Raises
+        ------
+        ProjectError
+            If the disk has no room for the new file. Nothing is erased then.
+
+        Examples
+        --------
+        >>> room.erase_audio()
+        >>> any(take.has_audio for take in room.takes), room.status.model
+        (False, 'current')
+        """
         self.project.erase_audio(batch, progress)
 
     def erase_batch(self, batch: int, progress: Progress = silent) -> None:
+        """Erase a batch from the file for good, as `erase_audio` does, with all that was made from it.
+
+        Its audio, spectra, labels and timeline go, and so do the earlier runs and the learned talk of places that have
+        no other takes. A model that was up to date is trained again. Its takes stay as blank rows.
+
+        Parameters
+        ----------
+        batch : int
+        progress : callable, optional
+            Called with a stage's name and the share done. It may raise `Cancelled`.
+
+        Raises
+        ------
+        InputError
+            If there is no such batch.
+        ProjectError
+            If the disk has no room for the new file. Nothing is erased then.
+        """
         project, was_trained = self.project, self.status.model == "current"
         with project.exclusively():
             take_ids = {take.id for take in project.batch(batch).takes}
@@ -495,19 +834,21 @@ class Calibration:
 
     @property
     def offers(self) -> tuple[Offer, ...]:
+        """The spots that keep being used and are no place yet."""
         return learning.offers(self.project, model) if (model := self._stored_place_model) else ()
 
     def name_offer(self, offer: Offer, place: str) -> None:
-        """Make the spot a place, or part of one, and train."""
+        """Make an offered spot a place, or part of one, and train."""
         with self.project.one_act("Name spot"):
             learning.settle(self.project, offer, place)
             self.train()
 
     def ignore_offer(self, offer: Offer) -> None:
+        """Keep a spot from being offered again."""
         learning.settle(self.project, offer, None)
 
     def teach(self, sound: Recording, place: str) -> None:
-        """Keep the spectrum of some talk, and none of its audio, as a take of a place that may be new; and train."""
+        """Store the spectrum of some talk, and none of its audio, as a take of a place that may be new; and train."""
         self.project.require_places("Teaching")
         with self.project.one_act("Teach"):
             learning.teach(self.project, self._stored_place_model, sound, place)

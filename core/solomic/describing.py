@@ -9,14 +9,42 @@ _ENTRIES = {"room": "Room description", "operator": "Operator", "equipment": "Eq
 
 
 def description(calibration: Calibration) -> dict[str, str]:
-    """The user's words on the room, the operator and the equipment, for the report. Each is "" until it is given."""
+    """Return the user's words on the room, the operator and the equipment.
+
+    Parameters
+    ----------
+    calibration : Calibration
+
+    Returns
+    -------
+    dict
+        With the keys "room", "operator" and "equipment". Each text is "" until it is given.
+    """
     return {subject: calibration.project.setup.get(entry, "") for subject, entry in _ENTRIES.items()}
 
 
 def describe(
     calibration: Calibration, *, room: str | None = None, operator: str | None = None, equipment: str | None = None
 ) -> None:
-    """Set the texts that are given; an empty one is removed. The model stays up to date."""
+    """Set the texts that the report shows, as one undo step. The model stays up to date.
+
+    Parameters
+    ----------
+    calibration : Calibration
+    room, operator, equipment : str, optional
+        None leaves a text as it is, and "" removes it.
+
+    Raises
+    ------
+    InputError
+        If a text has over 10,000 characters.
+
+    Examples
+    --------
+    >>> solomic.describe(room, operator="Ana")
+    >>> solomic.description(room)["operator"]
+    'Ana'
+    """
     given = {"room": room, "operator": operator, "equipment": equipment}
     texts = description(calibration) | {subject: text.strip() for subject, text in given.items() if text is not None}
     for subject, text in texts.items():

@@ -21,7 +21,7 @@ _OTHER_FOLDER = "name another folder in the environment variable TMPDIR"
 
 
 class SolomicError(Exception):
-    """The base class: show the message, not a traceback."""
+    """The base of every error that a user can cause. Show its message, and not a traceback."""
 
 
 class InputError(SolomicError):
@@ -45,14 +45,17 @@ class DeviceError(SolomicError):
 
 
 class Cancelled(SolomicError):
-    """The user stopped a long job."""
+    """The user stopped a long job. Raise it from a `progress` callback to cancel that call."""
 
     def __init__(self, message: str = "Cancelled.") -> None:
         super().__init__(message)
 
 
 def raise_if_memory_is_short(error: BaseException) -> None:
-    """For an error that would pass for damage. Libraries report a failed allocation in many words, or in none."""
+    """Raise `MemoryError` if a lack of memory may be behind an error that would pass for damage.
+
+    Libraries report a failed allocation in many words, or in none.
+    """
     is_named = re.search(r"(?i)allocation failed|(unable to|can't|cannot) allocate|out of memory", str(error))
     if isinstance(error, MemoryError) or is_named:
         raise MemoryError from error
@@ -72,7 +75,7 @@ def using_temporary_folder() -> Iterator[None]:
 
 
 def explain(error: BaseException) -> str | None:
-    """The message for an error that the user or the machine caused. None means that it is a bug."""
+    """Word an error that the user or the machine caused. None means that it is a bug."""
     if isinstance(error, SolomicError):
         return str(error)
     if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:

@@ -21,7 +21,7 @@ from solomic.results.model import PlaceModel
 
 
 def files_in_the_way(calibration: Calibration, folder: Path) -> list[Path]:
-    """What `export_takes` would replace."""
+    """List the files that `export_takes` would replace."""
     project = calibration.project
     paths = [folder / name for name in (EXPORTED_NAME, *map(_wav_name, project.status.present))]
     return [path for path in paths if path.exists()]
@@ -30,10 +30,37 @@ def files_in_the_way(calibration: Calibration, folder: Path) -> list[Path]:
 def export_takes(
     calibration: Calibration, folder: str | Path, overwrite: bool = False, progress: Progress = silent
 ) -> Path:
-    """Write every take as a float WAV, bit for bit, and return the manifest that imports them again.
+    """Save every take that has audio as a float WAV, bit for bit, with a manifest that imports them again.
 
-    Those whose import was undone are left out, since their labels may contradict the others', and so are those
-    that were taught while listening, which have no audio.
+    Withdrawn takes are left out, since their labels may contradict the others'.
+
+    Parameters
+    ----------
+    calibration : Calibration
+    folder : str or Path
+        It is made if it is missing.
+    overwrite : bool, default False
+        Replace files of the same names.
+    progress : callable, optional
+        Called with a stage's name and the share done. It may raise `Cancelled`.
+
+    Returns
+    -------
+    Path
+        The manifest.
+
+    Raises
+    ------
+    InputError
+        If no take has audio, or a file exists or cannot be written.
+    ProjectError
+        If the project is a small copy, or a take is damaged.
+
+    Examples
+    --------
+    >>> manifest = solomic.export_takes(room, "takes")
+    >>> len(solomic.Calibration.from_files(None, manifest).takes)
+    8
     """
     project = calibration.project
     folder, takes = Path(folder), [take for take in project.status.present if take.has_audio]
@@ -64,7 +91,27 @@ def export_takes(
 
 
 def export_features(calibration: Calibration, path: str | Path, overwrite: bool = False) -> None:
-    """The features that the diffusion map was computed from, a row for each embedded take, as CSV or MAT."""
+    """Save the features that the diffusion map was computed from, with a row for each embedded take.
+
+    Parameters
+    ----------
+    calibration : Calibration
+    path : str or Path
+        Ends in .csv or .mat.
+    overwrite : bool, default False
+        Replace an existing file. A project with takes is never replaced.
+
+    Raises
+    ------
+    InputError
+        If the file exists or cannot be written.
+    ModelError
+        If there is no model, or it is stale.
+
+    Examples
+    --------
+    >>> solomic.export_features(room, "features.csv")
+    """
     project = calibration.project
     figures = calibration.model.to_json()
     facts = {"kind": figures["features"], "band_hz": np.array(figures["band_hz"], float)}
@@ -75,7 +122,27 @@ def export_features(calibration: Calibration, path: str | Path, overwrite: bool 
 
 
 def export_embedding(calibration: Calibration, path: str | Path, overwrite: bool = False) -> None:
-    """The coordinates ψ1, ψ2, … of each embedded take, as CSV or MAT."""
+    """Save the diffusion coordinates ψ1, ψ2, … of each embedded take. A MAT file gets the eigenvalues and ε too.
+
+    Parameters
+    ----------
+    calibration : Calibration
+    path : str or Path
+        Ends in .csv or .mat.
+    overwrite : bool, default False
+        Replace an existing file. A project with takes is never replaced.
+
+    Raises
+    ------
+    InputError
+        If the file exists or cannot be written.
+    ModelError
+        If there is no model, or it is stale.
+
+    Examples
+    --------
+    >>> solomic.export_embedding(room, "embedding.mat")
+    """
     project = calibration.project
     model = calibration.model
     embedding = model.embedding
@@ -89,7 +156,29 @@ def export_embedding(calibration: Calibration, path: str | Path, overwrite: bool
 def export_copy(
     calibration: Calibration, path: str | Path, overwrite: bool = False, progress: Progress = silent
 ) -> None:
-    """The whole project, as a backup that is sound even if takes are being recorded meanwhile."""
+    """Save the whole project as a backup, which is sound even if takes are being recorded meanwhile.
+
+    Parameters
+    ----------
+    calibration : Calibration
+    path : str or Path
+        The new project file.
+    overwrite : bool, default False
+        Replace an existing file. A project with takes is never replaced.
+    progress : callable, optional
+        Called with a stage's name and the share done. It may raise `Cancelled`.
+
+    Raises
+    ------
+    InputError
+        If the file exists or cannot be written.
+    ProjectError
+        If a take is damaged.
+
+    Examples
+    --------
+    >>> solomic.export_copy(room, "backup.h5")
+    """
     project = calibration.project
     _check_target(project, Path(path), overwrite)
     with replacing(Path(path)) as draft:
@@ -97,7 +186,30 @@ def export_copy(
 
 
 def export_small_copy(calibration: Calibration, path: str | Path, overwrite: bool = False) -> None:
-    """A project without the audio, which still localizes."""
+    """Save a project to hand on, which answers and can be trained.
+
+    It has no audio, learned talk, timelines, withdrawn takes, or names of files and folders. A project of places
+    keeps the dates of its takes, and not their times.
+
+    Parameters
+    ----------
+    calibration : Calibration
+    path : str or Path
+        The new project file.
+    overwrite : bool, default False
+        Replace an existing file. A project with takes is never replaced.
+
+    Raises
+    ------
+    InputError
+        If the file exists or cannot be written.
+
+    Examples
+    --------
+    >>> solomic.export_small_copy(room, "small.h5")
+    >>> solomic.Calibration.open("small.h5", read_only=True).status.model
+    'current'
+    """
     project = calibration.project
     _check_target(project, Path(path), overwrite)
     with replacing(Path(path)) as draft:

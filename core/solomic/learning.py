@@ -57,7 +57,7 @@ def with_learned(project: Project, model: PlaceModel) -> PlaceModel:
 
 
 def utterance(model: PlaceModel, sound: Recording) -> Spectra | None:
-    """All that is kept of some talk. None if there is too little, or it is not from one spot."""
+    """Reduce some talk to the spectrum that is kept of it. None if there is too little, or it is not from one spot."""
     if sound.seconds < SHORTEST_UTTERANCE_SECONDS:
         return None
     spectra = _analysed(model, sound)
@@ -110,7 +110,7 @@ def after_erasing(project: Project, take_ids: Collection[int]) -> Memory | None:
 
 @single_threaded()
 def offers(project: Project, model: PlaceModel) -> tuple[Offer, ...]:
-    """Without the spots that have become part of a place since they were heard."""
+    """List the spots that keep being used, without those that have become part of a place since they were heard."""
     if not (memory := _memory(project, model)):
         return ()
     recogniser = model.recogniser
@@ -124,7 +124,7 @@ def offers(project: Project, model: PlaceModel) -> tuple[Offer, ...]:
 
 
 def settle(project: Project, offer: Offer, name: str | None) -> None:
-    """An offer's utterances become takes of that place, or with None keep the spot from being offered again."""
+    """Make an offer's utterances takes of that place, or with None keep the spot from being offered again."""
     if not (memory := project.attachment(ATTACHMENT, Memory)) or not len(rows := _rows(memory, offer)):
         raise InputError(f"Spot {offer.number} is no longer offered. Look at the offers again.")
     chosen, places = rows[evenly(len(rows), _TAUGHT_UTTERANCES)], memory.places.copy()
@@ -137,7 +137,7 @@ def settle(project: Project, offer: Offer, name: str | None) -> None:
 
 
 def teach(project: Project, model: PlaceModel | None, sound: Recording, name: str) -> None:
-    """Of talk that came from two spots, only the later half counts."""
+    """Store some talk as a take of a place, without audio. Of talk from two spots, only the later half counts."""
     spectra = _analysed(model, sound)
     if model and not keeps_still(model.recogniser.similarity, model.inputs.select(spectra)):
         spectra = (spectra, *spectra.halves())[-1]
@@ -165,12 +165,13 @@ def _teach(project: Project, utterances: Sequence[tuple[float, Spectra]], name: 
 
 
 def _memory(project: Project, model: PlaceModel) -> Memory | None:
-    """One from other microphones is of no use."""
+    """Return what was learned, unless it is from another number of microphones than the model has."""
     memory = project.attachment(ATTACHMENT, Memory)
     return memory if memory and memory.power.shape[1] == model.channels else None
 
 
 def _checksum(place: Place) -> int:
+    """Sum up which takes a place has, to notice later that they have changed."""
     return sum(take.id**2 for take in place.takes)
 
 

@@ -1,9 +1,10 @@
-"""solomic batches"""
+"""`solomic batches`: list a project's days and imports, leave one out, or undo an import."""
 
 import argparse
 from typing import Any
 
 from solomic.data.batches import Batch
+from solomic.messages import batch_name, batch_state
 from solomic.project import Project
 from solomic_app.cli import console
 
@@ -11,6 +12,7 @@ _LATEST = object()
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     console.add_project(parser)
     add = parser.add_mutually_exclusive_group().add_argument
     add("--exclude", type=int, metavar="BATCH", help="leave its takes out of training; they stay stored")
@@ -27,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Make the change that is asked for, and list the batches."""
     changes = any(number is not None for number in (options.exclude, options.include, options.undo_import))
     with Project.open(options.project, read_only=not changes) as project:
         if options.exclude is not None:
@@ -45,10 +48,12 @@ def run(options: argparse.Namespace) -> int:
 
 
 def batch_line(batch: Batch) -> str:
-    return f"{batch.name}: {batch.state}"
+    """Word a batch for the terminal."""
+    return f"{batch_name(batch)}: {batch_state(batch)}"
 
 
 def batch_json(batch: Batch) -> dict[str, Any]:
+    """Describe a batch for the JSON."""
     return {
         "batch": batch.number,
         "time": batch.imported.time if batch.imported else batch.takes[0].time,

@@ -1,4 +1,4 @@
-"""solomic check"""
+"""`solomic check`: check a project's labels and batches, or do the morning check."""
 
 import argparse
 from dataclasses import asdict
@@ -14,6 +14,7 @@ from solomic_app.cli.train import model_json, model_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     parser.description = (
         "List a project's excluded takes, the batches that disagree with the rest, and the labels that its sound "
         "contradicts. With --morning or a device, record three known positions or places instead, and judge the "
@@ -28,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Check, and return 1 if something is wrong."""
     hardware = (options.morning, options.input, options.output, options.key, options.turntable, options.virtual)
     morning = any(hardware) or options.wait is not None
     if morning and options.correct:

@@ -1,4 +1,4 @@
-"""`solomic export`."""
+"""`solomic export`: write takes, features, the embedding, figures or a copy."""
 
 import argparse
 import os
@@ -27,6 +27,7 @@ _FILES: dict[str, Callable[..., None]] = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     console.add_project(parser)
     add = parser.add_argument_group("what to write (one or more)").add_argument
     add("--takes", type=Path, metavar="FOLDER", help="every take as WAV, with a manifest that imports them again")
@@ -40,6 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Ask about every file that is in the way, and then write them all."""
     written = {what: path for what in _FILES if (path := getattr(options, what))}
     draws = options.figure or options.figures
     if not (written or options.takes or draws):

@@ -1,4 +1,4 @@
-"""solomic info"""
+"""`solomic info`: sum up a project."""
 
 import argparse
 from dataclasses import asdict
@@ -15,12 +15,14 @@ _MODEL_STATES = {"none": "none yet", "current": "current", "stale": "out of date
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     console.add_project(parser)
     console.add_json(parser)
     parser.add_argument("--takes", action="store_true", help="list every take (the JSON always does)")
 
 
 def run(options: argparse.Namespace) -> int:
+    """Print the summary."""
     with Calibration.open(options.project, read_only=True) as calibration:
         if options.json:
             console.print_json(_as_json(calibration))

@@ -1,10 +1,11 @@
-"""solomic places"""
+"""`solomic places`: list and edit named places, and what they have learned."""
 
 import argparse
 from typing import Any
 
 from solomic import Calibration, InputError
 from solomic.data.place import place_name
+from solomic.messages import place_standing
 from solomic.models.places.memory import Offer
 from solomic.showing import counted
 from solomic.validation.confusion import Confusion
@@ -14,6 +15,7 @@ _CHANGES = ("rename", "merge", "move", "remove", "restore", "ignore", "heed", "n
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     parser.epilog = "To add a place, or to top one up: solomic record PROJECT --place NAME"
     console.add_project(parser)
     change = parser.add_mutually_exclusive_group()
@@ -31,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Make the change that is asked for, and list the places."""
     changes = any(getattr(options, act) is not None for act in _CHANGES)
     with Calibration.open(options.project, read_only=not changes) as calibration:
         calibration.project.require_places("This command", "`solomic info` sums it up.")
@@ -85,6 +88,7 @@ def _offer(calibration: Calibration, number: str) -> Offer:
 
 
 def places_json(calibration: Calibration) -> list[dict[str, Any]]:
+    """Describe each place for the JSON."""
     learned = calibration.learned_seconds
     return [
         {
@@ -100,17 +104,18 @@ def places_json(calibration: Calibration) -> list[dict[str, Any]]:
 
 
 def place_lines(calibration: Calibration) -> list[str]:
+    """Word each place for the terminal."""
     places = calibration.status.places.values()
     learned = {name: f", {seconds:.0f} s learned" for name, seconds in calibration.learned_seconds.items()}
     return [
-        f"Place: {place.name} ({counted(len(place.takes), 'take')}, {place.standing}"
+        f"Place: {place.name} ({counted(len(place.takes), 'take')}, {place_standing(place)}"
         f"{learned.get(place.name, '')}{', ignored' * place.ignored})"
         for place in places
     ]
 
 
 def confusion_lines(confusion: Confusion) -> list[str]:
-    """A line for each place, since long names make a square table unreadable on a terminal."""
+    """Word the held-out test with a line for each place, since long names make a square table unreadable."""
     width, lines = max(map(len, confusion.names)), []
     for own, (name, counts) in enumerate(zip(confusion.names, confusion.counts.tolist(), strict=False)):
         titles = [*(f"as {other}" for other in confusion.names), "unknown"]

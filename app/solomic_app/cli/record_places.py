@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from solomic import PLACES, Calibration, Cancelled, InputError
 from solomic.capture import WALK_SECONDS, Rig, TeachingPhase, TeachingState, microphone_warning, teach, why_unrecordable
 from solomic.data.place import place_name
+from solomic.messages import place_standing
 from solomic.simulation import LivingRoom
 from solomic_app.cli import console, equipment, prompts, recording
 
@@ -103,6 +104,6 @@ def _record(calibration: Calibration, rig: Rig, name: str, options: argparse.Nam
         calibration, rig, name, watch, delay=delay, seconds=options.seconds, play=options.play, accepts_microphone=True
     )
     ring()
-    console.remark(f"Take {take.id} is stored. “{name}” has {calibration.status.places[name].standing}.")
+    console.remark(f"Take {take.id} is stored. “{name}” has {place_standing(calibration.status.places[name])}.")
     if options.json:
         console.print_json(recording.take_json(calibration.space, take) | {"sound_seconds": take.sound_seconds})

@@ -1,4 +1,4 @@
-"""solomic train"""
+"""`solomic train`: train a project's model, and say how good it is."""
 
 import argparse
 from dataclasses import asdict
@@ -18,12 +18,14 @@ from solomic_app.cli.kinds import kind_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     console.add_project(parser)
     console.add_json(parser)
     training_options.add_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    """Train. The options are saved with the model, and not at all if training fails."""
     with Calibration(Project.open(options.project)) as calibration, console.progress_bar() as progress:
         base = (
             calibration.project.settings
@@ -44,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _next_step(project: Path, model: AnyModel, verdict: Verdict) -> str:
-    """Empty where the verdict's own remedy comes next."""
+    """Suggest the next command. It is empty where the verdict's own remedy comes next."""
     if verdict.cause is Limit.WRONG_LABELS:
         return f"To apply the corrections: solomic check {project} --correct"
     if verdict.cause is Limit.BATCH:
@@ -55,16 +57,18 @@ def _next_step(project: Path, model: AnyModel, verdict: Verdict) -> str:
 
 
 def model_json(model: AnyModel, verdict: Verdict) -> dict[str, Any]:
+    """Describe a model and its verdict for the JSON."""
     judged = {"verdict": verdict.grade.value, "cause": verdict.cause and verdict.cause.value, "advice": verdict.reason}
     return judged | model.to_json()
 
 
 def model_lines(model: AnyModel, verdict: Verdict) -> list[str]:
-    """The verdict, which includes the advice, and then the model's figures."""
+    """Word the verdict, which includes the advice, and then the model's figures."""
     return [str(verdict), *model.remarks, *model.figures(), *kind_of(model.space).model_details(model, verdict)]
 
 
 def run_json(run: TrainingRun) -> dict[str, Any]:
+    """Describe a kept training for the JSON."""
     return {
         "run": run.number,
         **{name: getattr(run, name) for name in ("time", "takes", "epsilon", "band_hz", "features")},
@@ -77,6 +81,7 @@ def run_json(run: TrainingRun) -> dict[str, Any]:
 
 
 def run_line(run: TrainingRun, space: Space) -> str:
+    """Word a kept training for the terminal."""
     if run.right is not None:
         return f"{run.name}: {run.takes:,} takes; held out {run.right:.0%} right"
     errors = [space.format_distance(error) for error in (run.rmse, run.diffusion_rmse)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from solomic.data.take import Take
-from solomic.showing import counted
+from solomic.showing import short_repr
 
 # A room's temperature can change in a pause of this length. A shorter one does not end a day, even at midnight.
 PAUSE = timedelta(hours=1)
@@ -13,6 +13,8 @@ PAUSE = timedelta(hours=1)
 
 @dataclass(frozen=True)
 class Import:
+    """The record of one import, by which it can be undone in a later session."""
+
     source: str  # the name of the manifest, folder or file
     time: str  # ISO 8601
     batches: tuple[int, ...]  # several if the source told its own apart, as another project does
@@ -20,25 +22,30 @@ class Import:
     undone: bool = False
 
     def takes_among(self, takes: Sequence[Take]) -> list[Take]:
+        """Pick the takes that it brought, including those that the project had already."""
         shared = set(self.shared)
         return [take for take in takes if take.batch in self.batches or take.id in shared]
 
 
 @dataclass(frozen=True)
 class Batch:
+    """The takes of one day's recording, or of one import."""
+
     number: int
     takes: tuple[Take, ...]
     imported: Import | None
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {self.state}>"
+        return short_repr(self, "number", "takes", "usable", "withdrawn")
 
     @property
     def usable(self) -> tuple[Take, ...]:
+        """Its takes that are in use."""
         return tuple(take for take in self.takes if not take.excluded)
 
     @property
     def withdrawn(self) -> bool:
+        """Whether importing or adding it was undone."""
         return bool(self.imported and self.imported.undone) or all(take.withdrawn for take in self.takes)
 
     @property
@@ -46,40 +53,14 @@ class Batch:
         """Whether it was erased for good."""
         return all(take.erased for take in self.takes)
 
-    @property
-    def origin(self) -> str:
-        """Such as 'recorded on 2025-03-14'."""
-        if self.erased:
-            return f"erased on {local(self.takes[0].time):%Y-%m-%d}"
-        if self.imported:
-            source = self.imported.source and f" from {self.imported.source}"
-            return f"imported{source} on {local(self.imported.time):%Y-%m-%d}"
-        return f"recorded on {local(self.takes[0].time):%Y-%m-%d}"
-
-    @property
-    def name(self) -> str:
-        return f"Batch {self.number}, {self.origin}"
-
-    @property
-    def state(self) -> str:
-        """Such as '60 takes, 2 excluded'."""
-        count, excluded = len(self.takes), len(self.takes) - len(self.usable)
-        takes = counted(count, "take")
-        if self.erased:
-            return f"{takes}, erased"
-        if self.withdrawn:
-            kept = sum(not take.withdrawn for take in self.takes)
-            return f"{takes}, {'import ' * bool(self.imported)}undone" + (
-                f" but for {kept:,} that another import brought too" if kept else ""
-            )
-        return takes + (", excluded" if excluded == count else f", {excluded:,} excluded" if excluded else "")
-
 
 def local(time: str) -> datetime:
+    """Read an ISO 8601 time, and give it in this computer's time zone."""
     return datetime.fromisoformat(time).astimezone()
 
 
 def batches_of(takes: Sequence[Take], imports: Sequence[Import]) -> tuple[Batch, ...]:
+    """Group takes into their batches, in the order of their numbers."""
     members: dict[int, list[Take]] = {}
     for take in takes:
         members.setdefault(take.batch, []).append(take)
@@ -88,7 +69,7 @@ def batches_of(takes: Sequence[Take], imports: Sequence[Import]) -> tuple[Batch,
 
 
 def batch_of_the_day(time: str, batches: Sequence[Batch]) -> int:
-    """For a take recorded at this time: the latest recorded batch if it is still that day, or else a new one."""
+    """Number the batch of a take recorded at this time: the latest recorded one if it is that day, or a new one."""
     moment, latest = (
         local(time),
         next((batch for batch in reversed(batches) if not (batch.imported or batch.erased)), None),
@@ -101,7 +82,7 @@ def batch_of_the_day(time: str, batches: Sequence[Batch]) -> int:
 
 
 def taken_back(undone: Import, imports: Sequence[Import], takes: Sequence[Take]) -> list[Take]:
-    """What undoing an import withdraws: its takes, unless they were recorded or another import brought them too."""
+    """List what undoing an import withdraws: its takes, unless they were recorded or another import brought them."""
     others = [one for one in imports if one != undone and not one.undone]
     needed = {take.id for one in others for take in one.takes_among(takes)}
     imported = {number for one in imports for number in one.batches}

@@ -14,7 +14,7 @@ ENOUGH_SECONDS = 45.0
 
 
 def place_name(text: str) -> str:
-    """Any text on one line. Spellings that look the same, such as ü and u with two dots, become the same."""
+    """Make a place's name of any text: on one line, and equal for spellings that look the same."""
     name = " ".join(unicodedata.normalize("NFC", text.replace("\0", " ").encode(errors="replace").decode()).split())
     if not name:
         raise InputError("A place needs a name, such as sofa. Type one.")
@@ -25,6 +25,8 @@ def place_name(text: str) -> str:
 
 @dataclass(frozen=True)
 class Place:
+    """A named spot, such as a seat, with the takes that teach it."""
+
     name: str
     takes: tuple[Take, ...]  # the usable ones
     ignored: bool = False  # it is recognised, but never counts as presence: a television
@@ -39,21 +41,17 @@ class Place:
 
     @property
     def sound_seconds(self) -> float:
-        """Without the pauses."""
+        """How long its takes sound, without their pauses."""
         return sum(take.sound_seconds for take in self.takes)
 
     @property
     def has_enough(self) -> bool:
+        """Whether it has been taught for long enough to cover a talker's postures."""
         return self.sound_seconds >= ENOUGH_SECONDS
-
-    @property
-    def standing(self) -> str:
-        lacking = "enough" if self.has_enough else f"{max(ENOUGH_SECONDS - self.sound_seconds, 1):.0f} s more wanted"
-        return f"{self.sound_seconds:.0f} s of sound, {lacking}"
 
 
 def places_of(takes: Iterable[Take], ignored: Container[str] = ()) -> dict[str, Place]:
-    """By name, in the order in which they were first recorded."""
+    """Group takes into their places, by name, in the order in which they were first recorded."""
     groups: dict[str, list[Take]] = {}
     for take in takes:
         if take.place:

@@ -30,7 +30,29 @@ class Stop:
 
 @dataclass(frozen=True)
 class Plan:
-    """Every pass visits the positions in this order."""
+    """The takes to record: every pass visits the same positions in the same order.
+
+    Parameters
+    ----------
+    positions : tuple of tuple of float
+        Each has a number for each of the project's axes, in that axis's unit.
+    passes : int, default 1
+    seconds : float, default 10
+        The length of each take, 1 to 120 s.
+    skipped : tuple of Stop, optional
+        Stops that are not to be recorded.
+
+    Raises
+    ------
+    InputError
+        If it is empty, or exceeds a project's limits.
+
+    Examples
+    --------
+    >>> plan = solomic.Plan(positions=((0.0,), (10.0,), (20.0,)), passes=2)
+    >>> len(plan)
+    6
+    """
 
     positions: tuple[Position, ...]
     passes: int = 1
@@ -51,7 +73,7 @@ class Plan:
 
     @classmethod
     def listed(cls, space: Space, positions: Iterable[Sequence[float]], passes: int, seconds: float) -> "Plan":
-        """A plan of the given positions. A place named twice, such as 0° and 360°, is visited once."""
+        """Plan the given positions. One that is named twice, such as 0° and 360°, is visited once."""
         places: dict[Position, Position] = {}
         for position in map(space.position, positions):
             places.setdefault(space.key(position), position)
@@ -59,7 +81,7 @@ class Plan:
 
     @classmethod
     def grid(cls, space: Space, ranges: Sequence[tuple[float, float, float]], passes: int, seconds: float) -> "Plan":
-        """A plan from (from, to, step) for each axis, both ends included. The first axis moves fastest."""
+        """Plan a grid from (from, to, step) for each axis, both ends included. The first axis moves fastest."""
         if len(ranges) != len(space):
             raise InputError(f"The plan needs one range for each of: {', '.join(space.names)}.")
         counts = [_count(*axis_range) for axis_range in ranges]
@@ -71,7 +93,7 @@ class Plan:
         return cls.listed(space, (position[::-1] for position in product(*values[::-1])), passes, seconds)
 
     def at_step(self, space: Space, step: float, unit: str) -> "Plan":
-        """One pass over the same region, with this step on every axis of that unit. Its ends and its holes stay."""
+        """Plan one pass over the same region, with this step on every axis of that unit. Its ends and holes stay."""
         region = Region(space, np.array(self.positions))
         old, lines = region.unwrap(region.positions), []
         for axis, values, labels in zip(space.axes, old.T, region.positions.T, strict=True):
@@ -94,10 +116,11 @@ class Plan:
 
     @property
     def stops(self) -> list[Stop]:
+        """Every stop, in the order of recording."""
         return [Stop(position, number) for number in range(1, self.passes + 1) for position in self.positions]
 
     def remaining(self, space: Space, takes: Iterable[Take]) -> list[Stop]:
-        """The stops that are not skipped and have no usable take, in order. One that a moving source passed has one."""
+        """List the stops that are not skipped and have no usable take. One that a moving source passed has one."""
         labelled = [take for take in takes if take.position and not take.excluded]
         usable = [Stop(take.position, take.pass_number) for take in labelled if take.position]
         usable += self._passed(space, [take for take in labelled if take.stretch])
@@ -105,11 +128,11 @@ class Plan:
         done = {(keys.get(stop.position), stop.pass_number) for stop in (*usable, *self.skipped)}
         return [stop for stop in self.stops if (keys[stop.position], stop.pass_number) not in done]
 
-    def _passed(self, space: Space, pieces: list[Take]) -> Iterator[Stop]:
-        for number in {piece.pass_number for piece in pieces}:
-            own = [piece for piece in pieces if piece.pass_number == number]
-            middles = space.points([piece.position or () for piece in own])
-            reach = [_BRIDGED_TAKES / 2 * piece.travel + piece.label_spread for piece in own]
+    def _passed(self, space: Space, segments: list[Take]) -> Iterator[Stop]:
+        for number in {segment.pass_number for segment in segments}:
+            own = [segment for segment in segments if segment.pass_number == number]
+            middles = space.points([segment.position or () for segment in own])
+            reach = [_BRIDGED_TAKES / 2 * segment.travel + segment.label_spread for segment in own]
             for position, point in zip(self.positions, space.points(self.positions), strict=True):
                 if (np.linalg.norm(middles - point, axis=1) <= reach).any():
                     yield Stop(position, number)

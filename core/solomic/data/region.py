@@ -14,6 +14,8 @@ _CLOSED_GAP_RATIO = 2.05
 
 @dataclass(frozen=True)
 class Region:
+    """The calibrated positions as a region: its bounds, its steps, and nearness within it."""
+
     space: Space
     positions: np.ndarray  # distinct, (positions, axes)
 
@@ -43,7 +45,7 @@ class Region:
         return np.where([axis.wraps for axis in self.space.axes], (positions - cut) % 360 + cut, positions)
 
     def as_labelled(self, positions: np.ndarray) -> np.ndarray:
-        """Azimuths in the labels' own convention: 355° where they read 350°, 0°, 10°, and -5° beside -10°."""
+        """Turn azimuths to the labels' own convention: 355° where they read 350°, 0°, 10°, and -5° beside -10°."""
         unwrapped, wraps = self.unwrap(positions), [axis.wraps for axis in self.space.axes]
         relabelled = not np.allclose(self.unwrap(self.positions), self.positions)
         if relabelled and not self.closed:
@@ -66,7 +68,7 @@ class Region:
         return self.bounds[1] - self.bounds[0] > 1e-9
 
     def points(self, positions: np.ndarray) -> np.ndarray:
-        """Coordinates in which to measure nearness. Plain parameters count by their ranges, whatever their units."""
+        """Map positions to coordinates in which to measure nearness. Plain parameters count by their ranges."""
         if self.space.is_room:
             return self.space.points(positions)
         scaled = self.unwrap(positions) / np.where(self.varying, self.bounds[1] - self.bounds[0], 1)
@@ -77,7 +79,7 @@ class Region:
         return np.concatenate([np.delete(scaled, column, -1), np.cos(turn) / 2, np.sin(turn) / 2], -1)
 
     def nearest(self, position: np.ndarray, count: int) -> np.ndarray:
-        """The indexes of the `count` calibrated positions nearest to one position, nearest first."""
+        """Find the indexes of the `count` calibrated positions nearest to one position, nearest first."""
         return np.argsort(((self.own_points - self.points(position)) ** 2).sum(1), kind="stable")[:count]
 
     @cached_property

@@ -24,7 +24,33 @@ _LARGEST_SAMPLE = 2.0**32
 
 @dataclass(frozen=True, eq=False, init=False)
 class Recording:
-    """Samples, as float32 (frames, channels) with full scale at 1, and their rate in Hz."""
+    """Samples with their sample rate.
+
+    Parameters
+    ----------
+    samples : array_like, shape (frames,) or (frames, channels)
+        Floats have full scale at 1. Integers are scaled by their type's full scale.
+    rate : float
+        In Hz, from 8,000 to 192,000.
+    remark : str, optional
+        What was wrong with its file. Answers and takes carry it on.
+
+    Attributes
+    ----------
+    samples : ndarray of float32, shape (frames, channels)
+    rate : int
+
+    Raises
+    ------
+    InputError
+        If the samples are not finite real numbers, or the rate or the number of channels (up to 8) is out of range.
+
+    Examples
+    --------
+    >>> recording = solomic.Recording(np.zeros((24_000, 2)), 48_000)
+    >>> recording.seconds, recording.channels
+    (0.5, 2)
+    """
 
     samples: np.ndarray
     rate: int
@@ -50,7 +76,7 @@ class Recording:
 
     @classmethod
     def accepted(cls, samples: np.ndarray, rate: int) -> "Recording":
-        """Of samples that passed the checks of their day, such as a stored take's."""
+        """Wrap samples that were checked before, such as a stored take's, without checking them again."""
         recording = cls.__new__(cls)
         vars(recording).update(samples=samples, rate=rate)
         return recording
@@ -81,10 +107,11 @@ class Recording:
         return float(self.channel_levels_db.max())
 
     def part(self, start: int, stop: int) -> "Recording":
+        """Cut out the frames from `start` up to `stop`, without copying them."""
         return Recording.accepted(self.samples[start:stop], self.rate)
 
     def digest(self) -> str:
-        """Equal for equal sound, whichever file held it."""
+        """Hash the sound, so that equal sound is recognised whichever file held it."""
         digest = hashlib.sha256(f"{self.rate} {self.channels} ".encode())
         digest.update(self.samples.reshape(-1).data)
         return digest.hexdigest()
@@ -101,11 +128,24 @@ def _scaled(integers: np.ndarray) -> np.ndarray:
 
 
 def now() -> str:
+    """Return the present time in UTC, as ISO 8601."""
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
 class Exclusion(Flag):
-    """Why a take is out of use. Each cause is set and lifted on its own. The values are stored in project files."""
+    """The causes of a take's being out of use, as flags. Each is set and lifted on its own.
+
+    The values are stored in project files.
+
+    Examples
+    --------
+    >>> room = solomic.Calibration.from_files(None, takes)
+    >>> room.exclude([1], "a bang")
+    >>> room.exclude_batch(1)
+    >>> room.include_batch(1)
+    >>> room.takes[0].exclusions is solomic.Exclusion.TAKE
+    True
+    """
 
     NONE = 0
     TAKE = 1  # the take itself is excluded, for its `own_reason`
@@ -170,20 +210,21 @@ class Labels:
         return replace(self, exclusions=self.exclusions & ~cause, own_reason=own_reason)
 
     def site(self, space: Space) -> str | Position | None:
-        """Equal for labels of the same position or place, and None without a label."""
+        """Return a key that is equal for labels of the same position or place, and None without a label."""
         return self.place or (self.position and space.key(self.position))
 
     def cells(self, space: Space) -> Sequence[str | float | None]:
-        """The label, in a column for each axis."""
+        """Return the label as a cell for each axis."""
         return self.position or [self.place or None] * len(space)
 
     def record(self, space: Space) -> dict[str, object]:
-        """As a row of a table."""
+        """Return it as a row of a table."""
         label = dict(zip(space.names, self.cells(space), strict=True))
         facts = {name: getattr(self, name) for name in ("time", "source", "is_response", "excluded", "reason", "note")}
         return {**label, "pass": self.pass_number or None, **facts, **label}  # An axis may be called "time".
 
     def where(self, space: Space) -> str:
+        """Word the label: the place's name, or the position with its units."""
         return self.place or space.format(self.position)
 
 
@@ -192,7 +233,29 @@ AnyLabels = TypeVar("AnyLabels", bound=Labels)
 
 @dataclass(frozen=True, kw_only=True)
 class Take(Labels):
-    """A stored recording's row in the project. Its audio stays on disk."""
+    """A stored recording's row in the project. `Calibration.audio` reads its sound.
+
+    Attributes
+    ----------
+    id, batch, pass_number : int
+        Each from 1.
+    position : tuple of float or None
+        A number for each axis, in that axis's unit. None for an unlabelled take, and in a project of places.
+    place : str
+        Its place's name, or "".
+    time, source, note : str
+        When it was recorded (ISO 8601), from which file or microphone, and the user's note.
+    excluded : bool
+        Whether it is out of use. `exclusions` has the causes, and `reason` words the first.
+    rate, frames, channels : int
+        Of the audio, with the rate in Hz.
+    level_db, peak : float
+        The loudest channel's RMS level in dBFS, and the largest sample with full scale at 1.
+    has_audio : bool
+        False if only its spectra are stored.
+    erased : bool
+        True for the blank row that an erased take leaves.
+    """
 
     id: int
     rate: int
@@ -220,6 +283,7 @@ class Take(Labels):
 
     @property
     def steady_seconds(self) -> float:
+        """The length of the part that is analysed."""
         start, stop = self.steady or (0, self.frames)
         return (min(stop, self.frames) - start) / self.rate
 

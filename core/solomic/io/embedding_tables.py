@@ -16,12 +16,12 @@ TABLE_SUFFIXES = (".csv", ".mat")
 
 
 def embedding_records(project: Project, model: AnyModel) -> Records:
-    """The rows of `export_embedding`."""
+    """Return a row for each point of the embedding: its take, its label and its coordinates."""
     return records_of(*_table(project, model, "psi", model.embedding.coordinates))
 
 
 def _about_rows(project: Project, model: AnyModel) -> tuple[dict[str, list[int]], np.ndarray]:
-    """For each row of the embedding, its take and where it is. A row of a place is a piece of a take."""
+    """Return each point's take, and its label. In a project of places, a point is a segment of a take."""
     takes = [project.take(int(take_id)) for take_id in model.embedded_take_ids]
     columns = {
         "take": [take.id for take in takes],

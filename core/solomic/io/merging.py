@@ -16,7 +16,7 @@ PROJECT_SUFFIXES = (".h5", ".hdf5")
 
 
 def read_project(path: Path, options: ImportOptions) -> Dataset:
-    """The takes keep their labels, notes, exclusions and batches. The project itself is not changed."""
+    """Read another project's takes, with their labels, notes, exclusions and batches. It is not changed."""
     with Project.open(path, read_only=True) as project:
         takes = [take for take in project.status.present if take.has_audio]
     if not project.has_audio:
@@ -42,7 +42,7 @@ def read_project(path: Path, options: ImportOptions) -> Dataset:
 
 
 def beside(items: Sequence[Incoming], own: Sequence[Take]) -> Sequence[Incoming]:
-    """Another project's takes, with other passes and cloud names where a project's `own` takes use theirs."""
+    """Give another project's takes other passes and cloud names where a project's `own` takes use theirs."""
     theirs = [item.labels for item in items if isinstance(item.labels, Take)]
     if not theirs:
         return items

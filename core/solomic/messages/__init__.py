@@ -2,9 +2,21 @@
 
 `answers` says why an answer is unknown, `training` what a model does and what would help, `audits` what is wrong with
 a label or a batch, `evaluation` how a test set went, and `timelines` what discovery found. The classes in `results`
-call these, and no code tests a sentence.
+call these, and no code tests a sentence. `takes` words batches and places, and `erasing` what is asked before that.
 """
 
+from solomic.messages.erasing import FORGET_QUESTION, erase_audio_question, erase_batch_question
+from solomic.messages.takes import batch_name, batch_origin, batch_state, place_standing
 from solomic.messages.training import held_out_gap, place_caution
 
-__all__ = ["held_out_gap", "place_caution"]
+__all__ = [
+    "FORGET_QUESTION",
+    "batch_name",
+    "batch_origin",
+    "batch_state",
+    "erase_audio_question",
+    "erase_batch_question",
+    "held_out_gap",
+    "place_caution",
+    "place_standing",
+]

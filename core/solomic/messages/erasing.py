@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from solomic.data.batches import Batch
 from solomic.data.take import Take
+from solomic.messages.takes import batch_name
 from solomic.showing import counted
 
 _FOR_GOOD = "This cannot be undone, and clears the undo history. Copies and the original files are not touched."
@@ -22,6 +23,6 @@ def erase_audio_question(takes: Sequence[Take]) -> str:
 def erase_batch_question(batch: Batch) -> str:
     """Ask whether to erase a whole batch."""
     return (
-        f"{batch.name}: erase its {counted(len(batch.takes), 'take')}, with their audio, spectra and labels, and any "
-        f"timeline? The model is trained again without them. {_FOR_GOOD}"
+        f"{batch_name(batch)}: erase its {counted(len(batch.takes), 'take')}, with their audio, spectra and "
+        f"labels, and any timeline? The model is trained again without them. {_FOR_GOOD}"
     )

@@ -30,18 +30,19 @@ class Unknown(ValueError):
 
 @cache
 def field_hints(kind: Any) -> dict[str, Any]:
+    """Map a dataclass's fields to their type hints."""
     hints = typing.get_type_hints(kind)
     return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
 
 
 def options(hint: Any) -> list[Any]:
-    """What a hint allows, None aside."""
+    """List the types that a hint allows, None aside."""
     is_union = typing.get_origin(hint) in (typing.Union, types.UnionType)
     return [option for option in typing.get_args(hint) if option is not type(None)] if is_union else [hint]
 
 
 def write_array(group: h5py.Group, name: str, array: np.ndarray, chunks: tuple[int, ...] | None = None) -> None:
-    """With a checksum, and in types that MATLAB reads."""
+    """Store an array with a checksum, and in a type that MATLAB reads."""
     stored = array.astype(np.uint8) if array.dtype == bool else array
     dataset = group.create_dataset(name, data=stored, fletcher32=array.size > 0 and array.ndim > 0, chunks=chunks)
     if array.dtype == bool:
@@ -49,7 +50,7 @@ def write_array(group: h5py.Group, name: str, array: np.ndarray, chunks: tuple[i
 
 
 def write_tree(group: h5py.Group, value: Any, hint: Any = None) -> None:
-    """Arrays become datasets, whatever holds arrays a group, and the remaining members one JSON attribute."""
+    """Store a dataclass in a group: arrays as datasets, what holds arrays as groups, and the rest as one JSON text."""
     plain = _tag(value, hint)
     for name, (member, member_hint) in _members(value, hint).items():
         if isinstance(member, np.ndarray):
@@ -62,14 +63,17 @@ def write_tree(group: h5py.Group, value: Any, hint: Any = None) -> None:
 
 
 def read_tree(group: h5py.Group, hint: Any) -> Any:
+    """Build the value that `write_tree` stored."""
     return _build(group, hint)
 
 
 def to_json(value: Any, hint: Any = None) -> str:
+    """Encode a value as JSON."""
     return json.dumps(to_plain(value, hint))
 
 
 def from_json(text: str | bytes, kind: type[T]) -> T:
+    """Build a value of this kind from JSON. Raises `Unknown` for what a newer version wrote."""
     return typing.cast(T, _build(json.loads(text), kind))
 
 
@@ -112,6 +116,7 @@ def _holds_array(value: Any) -> bool:
 
 
 def to_plain(value: Any, hint: Any = None) -> Any:
+    """Turn a value into the lists, dicts and scalars that JSON can hold."""
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, np.generic):

@@ -32,6 +32,8 @@ _writers: "weakref.WeakSet[Container]" = weakref.WeakSet()  # of this process
 
 
 class Container:
+    """A project file on disk. Unless it is read-only, it holds the lock against other writers."""
+
     def __init__(self, path: Path, read_only: bool) -> None:
         self.path = path
         self._real_path = Path(os.path.realpath(path))  # the journal lies beside the file, not beside a link to it
@@ -79,6 +81,7 @@ class Container:
         return self._writer is None
 
     def close(self) -> None:
+        """Release the lock. The file can still be read."""
         with self._one_change:
             if self._writer:
                 with suppress(OSError):  # An emptied journal may be left.
@@ -108,7 +111,7 @@ class Container:
 
     @contextmanager
     def changing(self) -> Iterator[tuple[h5py.File, Callable[[], None]]]:
-        """One atomic change, with a check that raises once a write has failed."""
+        """Make one atomic change. Gives the file, and a check that raises once a write has failed."""
         with self._one_change, system.holding_signals():
             writer = self._checked_writer()
             try:
@@ -249,7 +252,7 @@ class Container:
 
 
 class MemoryContainer:
-    """The same file, for as long as the program runs."""
+    """A project file in memory, for as long as the program runs."""
 
     path = Path("<memory>")
     read_only = False
@@ -259,14 +262,16 @@ class MemoryContainer:
         self._in_use = threading.RLock()
 
     def close(self) -> None:
-        """It stays open, as it could not be opened again."""
+        """Do nothing, as it could not be opened again."""
 
     def read(self, reader: Callable[[h5py.File], T]) -> T:
+        """Call `reader` on the present state."""
         with self._in_use, system.holding_signals(), h5py.File(journal.Snapshot(self._image, None), "r") as file:
             return reader(file)
 
     @contextmanager
     def changing(self) -> Iterator[tuple[h5py.File, Callable[[], None]]]:
+        """Make one atomic change, as `Container.changing` does."""
         with self._in_use, system.holding_signals():
             change = journal.Change(self._image)
             try:
@@ -302,6 +307,7 @@ def _damaged(path: Path, error: Exception) -> ProjectError:
 
 
 def _own_writer(path: Path) -> Container | None:
+    """Find the container with which this process is writing to that file."""
     for container in _writers.copy():
         with suppress(OSError):
             if not container.read_only and container._real_path.samefile(path):

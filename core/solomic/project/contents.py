@@ -42,6 +42,7 @@ class Contents:
 
     @property
     def documents(self) -> dict[str, object]:
+        """The fields that are stored as JSON, by name."""
         return {name: getattr(self, name) for name in DOCUMENTS}
 
 

@@ -23,13 +23,15 @@ _READ_AHEAD_BYTES = 2**27
 
 @dataclass
 class Prepared:
+    """A recording that is checked and analysed, and ready to be stored."""
+
     take: Take  # without its id yet
     recording: Recording | None  # None if only the spectra are kept
     spectra: Spectra | None  # None if there is too little sound to analyse
 
 
 def prepare(recording: Recording, labels: Labels) -> Prepared:
-    """Excluded takes are kept whatever they hold; any other must be fit for training."""
+    """Check and analyse a recording. One that is excluded is kept whatever it holds; others must be fit to train on."""
     limits.check_audio(recording.frames, recording.rate, recording.channels)
     if recording.remark:
         labels = replace(labels, note=f"{labels.note} {recording.remark}".strip())
@@ -54,7 +56,7 @@ def prepare(recording: Recording, labels: Labels) -> Prepared:
 
 
 def prepare_spectra(spectra: Spectra, labels: Labels) -> Prepared:
-    """A take without audio. Its rate is the one that its bins reach up to."""
+    """Make a take without audio from spectra. Its rate is the one that its bins reach up to."""
     rate = round(2 * BIN_HZ * (spectra.power.shape[1] - 1))
     take = Take(
         **vars(replace(labels, sound_seconds=spectra.seconds)),
@@ -83,7 +85,7 @@ def why_unusable(take: Take) -> str | None:
 
 
 def prepare_all(incoming: Sequence[Incoming]) -> Iterator[Prepared]:
-    """In order. Each keeps its audio only until the next is asked for.
+    """Load and prepare recordings, in order. Each keeps its audio only until the next is asked for.
 
     Small ones are analysed a few ahead on other threads, while others are read and written. Large ones come singly.
     """
@@ -119,7 +121,7 @@ def _file_of(take: Take) -> tuple[str, str, int]:
 
 
 class Register:
-    """Numbers new takes and holds them against the ones a project has."""
+    """Numbers new takes, and checks them against those that the project has."""
 
     def __init__(self, space: Space, takes: Iterable[Take]) -> None:
         self._space = space
@@ -133,7 +135,7 @@ class Register:
             self._note(take)
 
     def known(self, take: Take) -> Take | None:
-        """The take that has this sound already. Raises if it is stored under another label."""
+        """Find the take that has this sound already. Raises `InputError` if it is stored under another label."""
         stored = self._by_digest.get(take.digest) or self._from_same_file(take)
         if take.excluded and why_unusable(take):  # Dead takes all sound alike; only their times tell them apart.
             return self._moments.get((take.digest, take.time))
@@ -146,6 +148,7 @@ class Register:
         return stored
 
     def enter(self, take: Take) -> Take:
+        """Give a take its id and its pass, once its channels and label are seen to fit the project."""
         if not take.excluded and self._channels not in (None, take.channels):
             raise InputError(
                 f"{take.source or 'The recording'} has {take.channels} channel(s), and the other takes have "
@@ -163,7 +166,7 @@ class Register:
         return take
 
     def _from_same_file(self, take: Take) -> Take | None:
-        """A lossy file's last bits and its padding, and so its digest, depend on the decoder and the processor."""
+        """Find the take that was decoded from the same lossy file, whose last bits depend on the decoder."""
         stored = self._by_file.get(_file_of(take)) if take.source else None
         if not stored or abs(stored.frames - take.frames) > _PADDING_FRAMES:
             return None

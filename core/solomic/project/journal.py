@@ -40,6 +40,7 @@ class Replaced(Exception):
 
 
 def journal_path(path: Path) -> Path:
+    """Return where the journal of this file lies."""
     return path.with_name(path.name + "-journal")
 
 
@@ -57,7 +58,7 @@ def _length(file: io.FileIO) -> int:
 
 
 def stamp(file: io.FileIO) -> tuple[bytes, int]:
-    """The first page and the length, which tell one state of a file from another."""
+    """Read the first page and the length, which tell one state of a file from another."""
     return _read_page(file, 0), _length(file)
 
 
@@ -93,7 +94,7 @@ class _Journal:
 
     @classmethod
     def load(cls, path: Path, file: io.FileIO, head: bytes) -> "_Journal | None":
-        """None if there is no journal, it is unfinished (so nothing was overwritten), or it is another file's."""
+        """Read the file's journal. None if there is none, it is unfinished (nothing is overwritten), or another's."""
         try:
             content = patiently(journal_path(path).read_bytes)
         except FileNotFoundError:
@@ -123,6 +124,7 @@ class _Journal:
 
 
 def discard_journal(path: Path) -> None:
+    """Delete the journal, which commits the change that it would have undone."""
     try:
         journal_path(path).unlink(missing_ok=True)
     except PermissionError:  # Windows deletes no file that a reader has open. An empty journal is as good as none.
@@ -177,6 +179,7 @@ class Snapshot(_Overlay):
 
     @property
     def overtaken(self) -> bool:
+        """Whether a writer has begun to commit since this state was read."""
         return _read_page(self.file, 0) != self._head
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
@@ -207,7 +210,7 @@ class Snapshot(_Overlay):
 
 
 class Change(_Overlay):
-    """Collects writes. After an error it keeps all of them in memory, and can no longer be committed."""
+    """The writes of one change. After an error it keeps all of them in memory, and can no longer be committed."""
 
     def __init__(self, file: io.FileIO) -> None:
         self._head, self.old_length = stamp(file)
@@ -240,6 +243,7 @@ class Change(_Overlay):
         return self.length
 
     def check(self) -> None:
+        """Raise the first error of any write, or `Replaced` if something else has altered the file."""
         if self.error:
             raise self.error
         if stamp(self.file) != (self._head, self._length_on_disk):
@@ -250,6 +254,7 @@ class Change(_Overlay):
         _Journal.of(self.old_length, self._head, self._head, {}).save(path)
 
     def commit(self, path: Path) -> None:
+        """Journal the pages that are to be overwritten, overwrite them, and discard the journal."""
         self.check()
         before = {number: _read_page(self.file, number) for number in self.pages}
         try:
@@ -263,6 +268,7 @@ class Change(_Overlay):
         sync_folder(path)
 
     def write_back(self) -> None:
+        """Write the pages that were held in memory into the file."""
         self.check()
         for number in sorted(self.pages):
             _write_at(self.file, number * PAGE, self.pages[number])
@@ -316,7 +322,7 @@ def roll_back(file: io.FileIO, path: Path) -> None:
 
 @contextmanager
 def changing(file: io.FileIO, path: Path, expected: tuple[bytes, int]) -> Iterator[Change]:
-    """All that is written to the change reaches the file, or none of it. The caller holds the lock.
+    """Give a change whose writes all reach the file, or none of them. The caller holds the lock.
 
     `expected` is the file's `stamp` as the caller last knew it.
     """

@@ -1,4 +1,4 @@
-"""What a user does to a project: add takes, relabel, rename, exclude, undo an import, describe it, and copy it."""
+"""What a user does to a project: add takes, relabel, rename, exclude, undo an import, copy and erase."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -27,6 +27,8 @@ from solomic.results.model import PlaceModel
 
 @dataclass(frozen=True)
 class Imported:
+    """The outcome of an import: the new takes, and how many recordings the project had already."""
+
     added: tuple[Take, ...]
     duplicates: int
 
@@ -35,6 +37,8 @@ class Imported:
 
 
 class Project(ProjectState):
+    """An open project file, with the edits that a user can make. It stores a model, and neither trains nor asks one."""
+
     def store(self, recording: Recording, labels: Labels, simulation: str = "") -> Take:
         """Save one newly recorded take."""
         return self._add([intake.prepare(recording, labels)], simulation, skip_known=False).added[0]
@@ -63,10 +67,10 @@ class Project(ProjectState):
 
         return self._add(prepared(), simulation, skip_known=True, source=source, batch=batch)
 
-    def store_spectra(self, pieces: Sequence[tuple[Spectra, Labels]], act: str) -> None:
+    def store_spectra(self, labelled: Sequence[tuple[Spectra, Labels]], act: str) -> None:
         """Save takes without audio in the day's batch, as one act."""
         with self.one_act(act):
-            self._add([intake.prepare_spectra(*piece) for piece in pieces], self.simulation, True)
+            self._add([intake.prepare_spectra(*pair) for pair in labelled], self.simulation, True)
 
     def _add(
         self, prepared: Iterable[intake.Prepared], simulation: str, skip_known: bool, source: str = "", batch: int = 0
@@ -109,6 +113,7 @@ class Project(ProjectState):
         return Imported(takes, len(duplicates))
 
     def _marked(self, chosen: Import, undone: bool) -> tuple[Import, ...]:
+        """Return the imports, with this one marked as undone or not."""
         return tuple(replace(one, undone=undone) if one == chosen else one for one in self.status.contents.imports)
 
     def relabel(self, positions: Mapping[int, PositionLike | None]) -> None:
@@ -117,7 +122,7 @@ class Project(ProjectState):
         self.edit("Relabel", [replace(take, position=checked[take.id]) for take in self._unerased(checked)])
 
     def rename_place(self, name: str, new_name: str) -> None:
-        """If a place has the new name already, the two are merged, and only then is the model stale."""
+        """Rename a place. If one has the new name already, the two are merged, and only then is the model stale."""
         new_name, takes = place_name(new_name), self._takes_at(name)
         if new_name != takes[0].place:
             act = "Merge places" if new_name in self.status.places else "Rename place"
@@ -136,7 +141,7 @@ class Project(ProjectState):
             self._do(edit)
 
     def ignore_place(self, name: str, ignored: bool = True) -> None:
-        """Listening then still recognises it, so that it is not taken for another, but reports nobody there."""
+        """Mark a place as one where listening reports nobody. It is still recognised, and so not taken for another."""
         marked, own = set(self.status.contents.ignored_places), {self._takes_at(name)[0].place}
         marked = marked | own if ignored else marked - own
         self.edit("Ignore place" if ignored else "Stop ignoring place", ignored_places=tuple(sorted(marked)))
@@ -217,13 +222,13 @@ class Project(ProjectState):
             if not (chosen := next((one for one in standing if not one.undone), None) or next(own, None)):
                 raise InputError(f"{self.path.name} has no import to undo. Its batches can be excluded instead.")
         elif not (chosen := self._unerased_batch(batch).imported):
-            raise InputError(f"{self.batch(batch).name}, is not known to be an import. Exclude it instead.")
+            raise InputError(f"Batch {batch} is not known to be an import. Exclude it instead.")
         takes = [take.marked(Exclusion.WITHDRAWN) for take in taken_back(chosen, imports, self.takes)]
         self.edit("Withdraw import", takes, imports=self._marked(chosen, True))
         return chosen
 
     def _restored(self, takes: Sequence[Take]) -> list[Take]:
-        """No longer withdrawn. Refused if the project would then hold a sound twice."""
+        """Lift the withdrawal of these takes. Refused if the project would then hold a sound twice."""
         present = {take.digest: take for take in self.status.present if not intake.why_unusable(take)}
         for take in takes:
             if take.withdrawn and (again := present.get(take.digest)):
@@ -231,9 +236,11 @@ class Project(ProjectState):
         return [take.lifted(Exclusion.WITHDRAWN) for take in takes if not take.erased]
 
     def annotate(self, take_ids: Iterable[int], note: str) -> None:
+        """Give takes, by id, a note."""
         self.edit("Note", [replace(take, note=note) for take in self._unerased(take_ids)])
 
     def set_plan(self, plan: Plan | None, act: str = "Change plan") -> None:
+        """Store the plan, or with None drop it. `act` names the undo step."""
         if plan:
             self.space.position(plan.positions[0])
         if plan != self.plan:
@@ -294,6 +301,7 @@ class Project(ProjectState):
             self._erase(self.status.contents, {name: None}, silent)
 
     def _without(self, take_ids: Collection[int]) -> Contents:
+        """Return the contents without these takes, and without any model and run that they went into."""
         contents, gone = redaction.without_takes(self.status.contents, take_ids), set(take_ids)
         if not gone:
             return contents

@@ -51,14 +51,16 @@ class Writer:
         self._file, self._check_disk = file, check_disk
 
     def takes(self, takes: Sequence[Take]) -> None:
+        """Replace or append rows of the table of takes."""
         take_table.write(self._file, takes)
 
     def audio(self, take: Take, recording: Recording) -> None:
+        """Store a take's samples."""
         self._file.create_dataset(f"audio/{_name(take)}", data=recording.samples).attrs["rate"] = recording.rate
         self._check_disk()
 
     def spectra(self, take: Take, spectra: Spectra) -> None:
-        """One array for each take: its power, the real and imaginary cross-spectra, then its slices if several."""
+        """Store a take's spectra as one array: the power, the real and imaginary cross-spectra, then any slices."""
         slices = spectra.slices[: 0 if len(spectra.slices) == 1 else None].reshape(-1, spectra.power.shape[1])
         rows = np.concatenate([spectra.power, spectra.cross.real, spectra.cross.imag, slices], dtype=np.float32)
         if len(slices) and len(spectra.cross) and spectra.slice_cross is not None:
@@ -81,6 +83,7 @@ class Writer:
                 source.copy(name, self._file)
 
     def documents(self, documents: Mapping[str, object]) -> None:
+        """Store fields of `Contents` as JSON."""
         for name, value in documents.items():
             text = np.array(np.bytes_(codec.to_json(value, DOCUMENTS[name])))
             if not _overwritten(self._file, {name: text}):
@@ -88,6 +91,7 @@ class Writer:
                 self._file[name] = text
 
     def model(self, model: AnyModel | None, digest: str | None) -> None:
+        """Replace the model, or with None remove it."""
         self._file.pop("model", None)
         if model:
             group = self._file.create_group("model")
@@ -95,7 +99,7 @@ class Writer:
             group.attrs.update(digest=digest, method=METHOD_VERSION)
 
     def attachment(self, name: str, value: object) -> None:
-        """A dataclass of arrays that is too large to be read with the contents. None removes it."""
+        """Store a dataclass of arrays that is too large to be read with the contents, or with None remove it."""
         if value is not None and name in self._file and _overwritten(self._file[name], vars(value)):
             return
         self._file.pop(name, None)
@@ -103,7 +107,7 @@ class Writer:
             codec.write_tree(self._file.create_group(name), value)
 
     def runs(self, runs: tuple[TrainingRun, ...], embedding: RunEmbedding) -> None:
-        """The embedding is the last run's. Those of runs that are no longer among them go."""
+        """Store the runs with the last one's embedding, and drop the embeddings of those that are no longer kept."""
         group = self._file.require_group("run_embeddings")
         for digest in set(group) - {run.digest for run in runs[:-1]}:
             del group[digest]
@@ -170,21 +174,25 @@ class ProjectFile:
         return self._read_computed(lambda file: codec.read_tree(file[name], RunEmbedding) if name in file else None)
 
     def attachment(self, name: str, kind: type) -> Any:
+        """Read an attachment, or None if there is none of that name."""
         return self._read_computed(lambda file: codec.read_tree(file[name], kind) if name in file else None)
 
     def audio(self, take: Take) -> Recording:
+        """Read a take's samples, and check them against its digest."""
         samples = self.container.read(lambda file: _holding(file, take, with_audio=True)[f"audio/{_name(take)}"][()])
         if (recording := Recording.accepted(samples, take.rate)).digest() == take.digest:
             return recording
         raise ProjectError(f"The audio of take {take.id} is damaged. Restore {self.container.path} from a backup.")
 
     def spectra(self, takes: Iterable[Take], bins: int | None = None) -> Iterator[Spectra]:
+        """Read the takes' spectra, in order, up to so many bins."""
         remaining = iter(takes)
         while batch := list(islice(remaining, _TAKES_PER_READ)):
             yield from self.container.read(partial(_spectra, takes=batch, bins=bins))
 
     @contextmanager
     def changing(self) -> Iterator[Writer]:
+        """Make one atomic change, which first brings an older file up to date."""
         with self.container.changing() as (file, check_disk):
             _migrate(file)
             yield Writer(file, check_disk)
@@ -268,7 +276,7 @@ def _computed_image(file: h5py.File, contents: Contents, without: Collection[str
 
 
 def _overwritten(group: h5py.Group, arrays: Mapping[str, Any]) -> bool:
-    """In place, if all are stored with their shape and type. HDF5 loses a few kB whenever a dataset is replaced."""
+    """Write arrays in place, if all are stored with their shape and type. HDF5 loses a few kB with each new dataset."""
     stored = {name: group.get(name) for name in arrays}
     fits = all(
         isinstance(new, np.ndarray)
@@ -312,7 +320,7 @@ def _model_digest(file: h5py.File) -> str | None:
 
 
 def _space(file: h5py.File) -> Space:
-    """Format 1 has no kinds, and its axes' names tell them."""
+    """Read the axes. Format 1 has no kinds, and its axes' names tell them."""
     kinds = codec.from_json(json.dumps(list(file.attrs.get("axis_kinds", ()))), tuple[Kind, ...])
     return Space(tuple(file.attrs["axes"].tolist()), kinds)
 

@@ -11,7 +11,7 @@ LONGEST_HOLD_SECONDS = 86_400
 
 @dataclass(frozen=True)
 class CheckRecord:
-    """A morning check."""
+    """The outcome of a morning check."""
 
     time: str  # ISO 8601
     model_digest: str
@@ -19,13 +19,15 @@ class CheckRecord:
     verdict: str
 
     def dated(self, model_digest: str | None) -> str:
-        """With a mark unless the project's model is still the one that was checked."""
+        """Word its time, with a remark if the model has changed since."""
         mark = "" if model_digest == self.model_digest else " (the model has changed since)"
         return f"{local(self.time):%Y-%m-%d %H:%M}{mark}"
 
 
 @dataclass(frozen=True)
 class ListeningOptions:
+    """How the project is listened with."""
+
     name: str = ""  # in MQTT and Home Assistant; "" for the file's
     any_sound: bool = False  # name the place of every sound, and not only of speech
     hold_seconds: float = 300.0  # for which a place stays occupied after the last word

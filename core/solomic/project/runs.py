@@ -16,6 +16,8 @@ MOST_RUNS = 10
 
 @dataclass(frozen=True)
 class TrainingRun:
+    """The settings and held-out figures of one training."""
+
     number: int
     time: str
     digest: str  # of the takes and settings
@@ -32,7 +34,7 @@ class TrainingRun:
 
     @classmethod
     def of(cls, model: AnyModel, digest: str, earlier: Sequence["TrainingRun"]) -> "TrainingRun":
-        """Training again on the same takes with the same settings renews that run, and keeps its number."""
+        """Sum up a model. Training again on the same takes with the same settings keeps that run's number."""
         following = 1 + max((run.number for run in earlier), default=0)
         figures = model.to_json()
         return cls(
@@ -61,12 +63,14 @@ class TrainingRun:
         return f"{self.takes:,} takes, {self.features} from {low:.0f} to {high:.0f} Hz, ε {self.epsilon:.3g}"
 
     def after(self, earlier: Sequence["TrainingRun"]) -> tuple["TrainingRun", ...]:
-        """The runs to keep, from the one trained longest ago to this one."""
+        """Return the runs to keep, from the one trained longest ago to this one."""
         return (*(run for run in earlier if run.number != self.number), self)[-MOST_RUNS:]
 
 
 @dataclass(frozen=True, eq=False)
 class RunEmbedding:
+    """The diffusion map of one training, kept for comparing runs."""
+
     take_ids: np.ndarray
     coordinates: np.ndarray  # (takes, coordinates)
     eigenvalues: np.ndarray  # from λ₀

@@ -46,7 +46,10 @@ class Edit:
 
 
 class ProjectState:
-    """Safe to use from several threads: changes take turns, and readers see the state before or after each."""
+    """An open project's contents, with its undo history.
+
+    It is safe to use from several threads: changes take turns, and readers see the state before or after each.
+    """
 
     def __init__(self, file: ProjectFile) -> None:
         self._file = file
@@ -65,12 +68,12 @@ class ProjectState:
 
     @classmethod
     def create(cls, path: str | Path | None, axes: str | Iterable[str] | Space = "azimuth_deg") -> Self:
-        """With None for a path it lives in memory, until `save_copy` or `export_copy` gives it a file."""
+        """Start an empty project. With None for a path it lives in memory, until a copy gives it a file."""
         return cls(ProjectFile.create(None if path is None else Path(path), Space.of(axes)))
 
     @classmethod
     def open(cls, path: str | Path, read_only: bool = False) -> Self:
-        """A project has one writer at a time. Read-only, it shows the state it had when it was opened."""
+        """Open a project. It has one writer at a time. Read-only, it shows the state that it had when it was opened."""
         if not read_only:
             Container.release(Path(path))
         return cls(ProjectFile(Container(Path(path), read_only)))
@@ -109,7 +112,7 @@ class ProjectState:
 
     @property
     def takes(self) -> tuple[Take, ...]:
-        """Excluded ones too. Take n is at index n - 1."""
+        """All takes, excluded ones too. Take n is at index n - 1."""
         return self.status.contents.takes
 
     @property
@@ -122,6 +125,7 @@ class ProjectState:
 
     @property
     def setup(self) -> Mapping[str, str]:
+        """How the takes were recorded, in words, for the report."""
         return self.status.contents.setup
 
     @property
@@ -130,6 +134,7 @@ class ProjectState:
 
     @property
     def has_audio(self) -> bool:
+        """Whether the file can hold audio. A small copy cannot."""
         return self.status.contents.has_audio
 
     @property
@@ -148,31 +153,37 @@ class ProjectState:
             )
 
     def require_places(self, what: str, remedy: str = "Start one.") -> None:
+        """Raise `InputError` unless the project has named places. `what` is the thing that needs them."""
         if not self.space.is_places:
             raise InputError(f"{what} needs a project of named places, and {self.path.name} has positions. {remedy}")
 
     def take(self, take_id: int) -> Take:
+        """Look a take up by its id."""
         if not 1 <= take_id <= len(self.takes):
             raise InputError(f"There is no take {take_id}. The project has {len(self.takes)}, numbered from 1.")
         return self.takes[take_id - 1]
 
     def batch(self, number: int) -> Batch:
+        """Look a batch up by its number."""
         if not 1 <= number <= len(batches := self.status.batches):
             raise InputError(f"There is no batch {number}. The project has {len(batches)}, numbered from 1.")
         return batches[number - 1]
 
     def run(self, number: int) -> TrainingRun:
+        """Look a kept training up by its number."""
         if found := [run for run in self.status.contents.runs if run.number == number]:
             return found[0]
         kept = ", ".join(map(str, sorted(run.number for run in self.status.contents.runs)))
         raise InputError(f"There is no run {number}. " + (f"The project keeps: {kept}." if kept else "Train it first."))
 
     def run_embedding(self, run: TrainingRun) -> RunEmbedding:
+        """Read the embedding that was kept with a training."""
         if embedding := self._file.run_embedding(run):
             return embedding
         raise ProjectError(f"The embedding of run {run.number} is no longer in {self.path}. Open the project again.")
 
     def audio(self, take: Take) -> Recording:
+        """Read a take's sound. Raises `ProjectError` if it has none."""
         if not self.has_audio:
             raise ProjectError(f"{self.path} is a copy without audio. Open the full project for that.")
         present = self.takes[take.id - 1] if take.id <= len(self.takes) else take
@@ -185,7 +196,7 @@ class ProjectState:
         return self._file.audio(take)
 
     def attachment(self, name: str, kind: type[T]) -> T | None:
-        """What `attach` stored. It is read once, and is the same object until it changes."""
+        """Return what `attach` stored. It is read once, and is the same object until it changes."""
         if (mark := self.status.contents.attachments.get(name)) is None:
             return None
         if self._attached.get(name, ("",))[0] != mark:
@@ -193,7 +204,7 @@ class ProjectState:
         return self._attached[name][1]
 
     def attach(self, name: str, kind: type[T], value: T | None, act: str = "") -> None:
-        """Keep a dataclass of arrays, or with None drop it. With the name of an `act`, that can be undone."""
+        """Store a dataclass of arrays, or with None drop it. With the name of an `act`, that can be undone."""
         with self._changing:
             if act:  # Undo needs the old one.
                 self.attachment(name, kind)
@@ -221,7 +232,7 @@ class ProjectState:
 
     @contextmanager
     def one_act(self, act: str) -> Iterator[None]:
-        """The acts and any training within are undone together, and the acts at once if the rest fails."""
+        """Join the acts and any training within into one undo step. If the block fails, they are undone at once."""
         with self._changing:
             before, redo = len(self._undo), list(self._redo)
             training = (self.stored_model, self.status.contents.model_digest)
@@ -243,11 +254,11 @@ class ProjectState:
             ]
 
     def training_set(self, takes: tuple[Take, ...], geometry: Geometry | None = None) -> TrainingSet:
-        """These takes as a model is fitted to them: their labels, and a way to their cached spectra."""
+        """Lay takes out as a model is fitted to them: their labels, and a way to their cached spectra."""
         return training_set_of(takes, self.space, geometry or self.status.contents.geometry, self.spectra)
 
     def spectra(self, takes: Iterable[Take], bins: int | None = None) -> Iterator[Spectra]:
-        """The cached spectra of takes that are fit for training."""
+        """Read the cached spectra of takes that are fit for training."""
         return self._file.spectra(takes, bins)
 
     @property
@@ -273,7 +284,7 @@ class ProjectState:
         return self._loaded[1]
 
     def edit(self, act: str, takes: Iterable[Take] = (), **documents: Any) -> None:
-        """One undoable act: new rows for stored takes, and new values for documents of `Contents`."""
+        """Save one act that can be undone: new rows for stored takes, and new values for documents of `Contents`."""
         with self._changing:
             self._do(self._identified(Edit(act, tuple(takes), documents)))
 
@@ -287,7 +298,7 @@ class ProjectState:
             self._apply(Edit("", documents=documents))
 
     def amend(self, takes: Iterable[Take]) -> None:
-        """New rows for stored takes, as facts that have come to light since. Undo leaves them alone."""
+        """Save new rows for stored takes, as facts that have come to light since. Undo leaves them alone."""
         with self._changing:
             if changed := tuple(take for take in takes if take != self.take(take.id)):
                 self._apply(self._identified(Edit("", changed)))
@@ -303,16 +314,20 @@ class ProjectState:
 
     @property
     def undo_name(self) -> str | None:
+        """The name of the act that `undo` would take back."""
         return self._undo[-1].name if self._undo else None
 
     @property
     def redo_name(self) -> str | None:
+        """The name of the act that `redo` would repeat."""
         return self._redo[-1].name if self._redo else None
 
     def undo(self) -> None:
+        """Take back the last act since the project was opened or something was erased, if there is one."""
         self._step(self._undo, self._redo)
 
     def redo(self) -> None:
+        """Repeat the act that was last undone, if there is one."""
         self._step(self._redo, self._undo)
 
     def _step(self, source: list[Edit], target: list[Edit]) -> None:

@@ -43,26 +43,28 @@ class Status:
 
     @cached_property
     def usable(self) -> tuple[Take, ...]:
+        """The takes that are in use."""
         return tuple(take for take in self.contents.takes if not take.excluded)
 
     @cached_property
     def present(self) -> tuple[Take, ...]:
-        """Excluded takes too, but not those whose import was undone."""
+        """The takes that are neither withdrawn nor erased. Excluded ones are among them."""
         return tuple(take for take in self.contents.takes if not take.withdrawn)
 
     @cached_property
     def batches(self) -> tuple[Batch, ...]:
-        """Batch n is at index n - 1."""
+        """All batches. Batch n is at index n - 1."""
         return batches_of(self.contents.takes, self.contents.imports)
 
     @cached_property
     def positions(self) -> int:
+        """The number of distinct positions that have a usable take."""
         labels = {take.position for take in self.usable if take.position}
         return len(set(map(self.contents.space.key, labels)))
 
     @cached_property
     def places(self) -> dict[str, Place]:
-        """Those that have a usable take, by name."""
+        """The places that have a usable take, by name."""
         return places_of(self.usable, self.contents.ignored_places)
 
     @cached_property
@@ -76,26 +78,28 @@ class Status:
 
     @property
     def coverage(self) -> str:
-        """Such as '60 positions' or '1 place'."""
+        """What the takes cover, such as '60 positions' or '1 place'."""
         return counted(len(self.places) or self.positions, self.contents.space.noun)
 
     @cached_property
     def remaining(self) -> list[Stop]:
+        """The stops of the plan that are still to record."""
         plan = self.contents.plan
         return plan.remaining(self.contents.space, self.usable) if plan else []
 
     @cached_property
     def digest(self) -> str:
-        """Of everything that a model depends on."""
+        """A hash of everything that a model depends on."""
         return training_digest(self.usable, self.contents.settings, self.contents.geometry)
 
     @property
     def run(self) -> TrainingRun | None:
-        """The one that made the stored model."""
+        """The training that made the stored model."""
         return next((run for run in self.contents.runs if run.digest == self.contents.model_digest), None)
 
     @property
     def model(self) -> ModelState:
+        """Whether there is a model, and whether it was trained on exactly the present takes and settings."""
         if self.contents.model_digest is None:
             return "none"
         return "current" if self.contents.model_digest == self.digest else "stale"

@@ -78,7 +78,7 @@ def sync_folder(path: Path) -> None:
 
 
 def patiently(act: Callable[[], T]) -> T:
-    """Try for a second: Windows denies access to a file for as long as a virus scanner or a sync client has it open."""
+    """Retry for a second, as Windows denies access to a file while a virus scanner or a sync client has it open."""
     for pause in _PAUSES:
         with suppress(PermissionError):
             return act()

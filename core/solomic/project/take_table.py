@@ -23,16 +23,19 @@ _SPAN = tuple[int, int]  # of frames; 0, 0 stands for None
 
 
 def create(file: h5py.File, axes: int) -> None:
+    """Make an empty table, for positions on so many axes."""
     types = _SCALARS | {_SPAN: ("i8", (2,)), tuple[float, ...]: ("f8", (axes,))}
     columns = np.dtype([(name, types[hint]) for name, hint in _COLUMNS.items()])
     file.create_dataset("takes", (0,), columns, maxshape=(None,), chunks=(64,))
 
 
 def lacks_columns(file: h5py.File) -> bool:
+    """Tell whether the table is of an older format."""
     return bool(_HINTS.keys() - set(file["takes"].dtype.names))
 
 
 def rebuild(file: h5py.File, takes: Sequence[Take]) -> None:
+    """Write the table anew, with today's columns."""
     del file["takes"]
     create(file, len(file.attrs["axes"]))
     write(file, takes)
@@ -53,7 +56,7 @@ def take_of(row: dict[str, Any]) -> Take:
 
 
 def write(file: h5py.File, takes: Sequence[Take]) -> None:
-    """Replace or append rows. Ids count from 1 and takes are never deleted, so an id gives the row."""
+    """Replace or append rows. Ids count from 1 and an erased take keeps its row, so an id gives the row."""
     if not takes:
         return
     table = file["takes"]

@@ -75,7 +75,7 @@ def next_number(project: ProjectState) -> int:
 def write(project: ProjectState, number: int, record: TimelineRecord, embedding: TalkEmbedding, act: str) -> None:
     """Store a recording, as an act that can be undone."""
     with project.one_act(act):
-        if number == 1 and project.attachment(format_3_timeline.ATTACHMENT, format_3_timeline.Stored):
+        if number == 1 and project.attachment(format_3_timeline.ATTACHMENT, format_3_timeline.Stored) is not None:
             project.attach(format_3_timeline.ATTACHMENT, format_3_timeline.Stored, None, act)
         project.attach(f"timeline_{number}", TimelineRecord, record, act)
         if embedding is not project.attachment(f"timeline_{number}_embedding", TalkEmbedding):

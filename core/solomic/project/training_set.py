@@ -53,13 +53,13 @@ def _check_distances(takes: tuple[Take, ...], space: Space) -> None:
 
 
 def _first_rows(names: list[str]) -> np.ndarray:
-    """For each name, the first row that has it. An empty name is shared with no other."""
+    """Find, for each name, the first row that has it. An empty name is shared with no other."""
     first: dict[str, int] = {}
     return np.array([first.setdefault(name, row) if name else row for row, name in enumerate(names)])
 
 
 def _sessions(takes: tuple[Take, ...]) -> np.ndarray:
-    """A number for each take, equal within a batch and a pass until a long pause."""
+    """Number the takes' sessions: a session is one pass of one batch, up to a long pause."""
     seconds = np.array([datetime.fromisoformat(take.time).timestamp() for take in takes])
     moments = np.sort(seconds)
     runs = np.searchsorted(moments[1:][np.diff(moments) > PAUSE.total_seconds()], seconds, "right")

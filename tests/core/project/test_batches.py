@@ -8,6 +8,7 @@ import soundfile
 
 from solomic import Calibration, ImportOptions, InputError, Recording, export_small_copy, export_takes
 from solomic.data.take import VIRTUAL_ROOM, Labels
+from solomic.messages import batch_name, batch_state
 from support.lab_files import RATE, noise
 from support.released import released
 
@@ -45,8 +46,8 @@ def test_a_days_recording_is_one_batch_even_across_an_import_or_midnight(tmp_pat
                 calibration.import_files(manifest(tmp_path / "a", [7]))
             calibration.project.store(Recording(noise(seed), RATE), Labels(position=(seed,), time=at(f"2025-{time}")))
         assert batches(calibration) == [1, 1, 1, 2, 3, 2]
-        assert calibration.project.batch(2).name == "Batch 2, recorded on 2025-03-15"
-        assert "imported from labels.csv" in calibration.project.batch(3).name
+        assert batch_name(calibration.project.batch(2)) == "Batch 2, recorded on 2025-03-15"
+        assert "imported from labels.csv" in batch_name(calibration.project.batch(3))
 
 
 def test_format_1_gets_its_batches_from_its_days_and_its_model_stays_current(tmp_path):
@@ -73,7 +74,7 @@ def test_each_batch_is_a_session(project, tmp_path):
 def test_a_batch_is_excluded_and_included_in_one_step_and_a_bad_take_stays_out(project):
     project.exclude([2], "a bang")
     project.exclude_batch(1)
-    assert not project.status.usable and project.project.batch(1).state == "3 takes, excluded"
+    assert not project.status.usable and batch_state(project.project.batch(1)) == "3 takes, excluded"
     project.include_batch(1)
     assert [take.reason for take in project.takes] == ["", "a bang", ""]
     with pytest.raises(InputError, match="no batch 2"):
@@ -85,7 +86,7 @@ def test_an_undone_import_loses_nothing_and_can_come_again_with_other_labels(pro
     project.import_files(manifest(tmp_path / "a", [5, 6]))
     assert project.project.undo_name == "Import"
     project.undo()
-    assert project.status.model == "current" and project.project.batch(2).state == "2 takes, import undone"
+    assert project.status.model == "current" and batch_state(project.project.batch(2)) == "2 takes, import undone"
     assert np.allclose(project.audio(project.project.take(4)).samples, noise(10), atol=1e-4)
     project.redo()
     assert len(project.status.usable) == 5
@@ -140,7 +141,7 @@ def test_undoing_an_import_keeps_what_another_brought_too(project, tmp_path):
     assert project.import_files(manifest(tmp_path / "b", [6, 7, 8], first_seed=11)).duplicates == 2
     project.undo_import(2)
     assert usable() == [6, 7, 8]
-    assert project.project.batch(2).state == "3 takes, import undone but for 2 that another import brought too"
+    assert batch_state(project.project.batch(2)) == "3 takes, import undone but for 2 that another import brought too"
     project.undo_import()
     assert usable() == []
     project.include_batch(3)
@@ -161,4 +162,4 @@ def test_an_undone_merge_comes_back_whole(project, tmp_path):
     project.exclude_batch(4)
     project.undo_import(3)
     project.include_batch(2)
-    assert [batch.state for batch in project.status.batches[1:]] == ["1 take", "1 take", "1 take, excluded"]
+    assert [batch_state(batch) for batch in project.status.batches[1:]] == ["1 take", "1 take", "1 take, excluded"]

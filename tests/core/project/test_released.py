@@ -6,6 +6,7 @@ import h5py
 import pytest
 
 from solomic import Calibration, Exclusion, Geometry, Settings, description
+from solomic.messages import batch_state
 from solomic.project import Project
 from solomic.project.container import FORMAT_VERSION
 from solomic.results.model import METHOD_VERSION
@@ -77,7 +78,7 @@ def test_positions_of_format_2_open_whole(size, tmp_path):
             "Tür offen",
             "kept as a question",
         )
-        assert [(one.imported.source, one.state) for one in calibration.status.batches] == [
+        assert [(one.imported.source, batch_state(one)) for one in calibration.status.batches] == [
             ("monday.csv", "8 takes, 1 excluded"),
             ("mistake.csv", "1 take, import undone"),
         ]

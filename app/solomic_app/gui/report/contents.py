@@ -12,6 +12,7 @@ import numpy as np
 
 from solomic import Calibration, Discovery, Evaluation, Model, Take, Verdict
 from solomic.data.space import Axis, Space
+from solomic.messages import batch_origin, batch_state
 from solomic.progress import Progress, silent
 from solomic.project.status import Status
 from solomic.results.findings import Disagreement, Finding
@@ -203,7 +204,7 @@ def _batches(sheet: Sheet, facts: Facts) -> None:
     said = {one.batch: one.message for one in facts.disagreements}
     sheet.heading("Batches")
     sheet.table(
-        (f"Batch {batch.number}", f"{batch.state}; {batch.origin}. {said.get(batch.number, '')}")
+        (f"Batch {batch.number}", f"{batch_state(batch)}; {batch_origin(batch)}. {said.get(batch.number, '')}")
         for batch in facts.status.batches
     )
 

@@ -3,7 +3,7 @@
 from dataclasses import fields
 
 from solomic import Model, PlaceModel, Settings
-from solomic.messages import held_out_gap, place_caution
+from solomic.messages import held_out_gap, place_caution, place_standing
 from solomic.project.status import Status
 from solomic.showing import counted
 from solomic_app.caveats import map_caveat
@@ -37,7 +37,7 @@ def place_sections(sheet: Sheet, model: PlaceModel, status: Status) -> None:
     for index, place in enumerate(map(status.places.__getitem__, table.names)):
         asked = table.counts[index].sum()
         tested = f"{table.counts[index, index]} of {asked} parts right" if asked else "not tested"
-        rows.append((place.name, f"{counted(len(place.takes), 'take')}, {place.standing}", tested))
+        rows.append((place.name, f"{counted(len(place.takes), 'take')}, {place_standing(place)}", tested))
     sheet.heading("Places")
     sheet.table(rows, (0.27, 0.45, 0.28))
     sheet.heading("The diffusion map")

@@ -42,7 +42,7 @@ class Offer:
 
 @dataclass(frozen=True, eq=False)
 class Memory:
-    """A row for each utterance, from the oldest."""
+    """The utterances that listening has kept, a row for each, from the oldest."""
 
     power: np.ndarray  # (utterances, channels, bins)
     cross: np.ndarray  # (utterances, channels - 1, bins)
@@ -55,6 +55,7 @@ class Memory:
     def of(
         cls, segments: Sequence[Spectra], times: Sequence[float], places: np.ndarray, taught: np.ndarray
     ) -> "Memory":
+        """Gather utterances' spectra, with their POSIX times, their places' ids and those places' checksums."""
         power, cross, seconds = zip(
             *((segment.power, segment.cross, segment.seconds) for segment in segments), strict=True
         )
@@ -67,7 +68,7 @@ class Memory:
         return Memory(*(np.concatenate([getattr(self, f.name), getattr(later, f.name)]) for f in fields(self)))
 
     def segments(self, channels: Channels | None = None) -> list[Spectra]:
-        """Of all channels, or of those that are used."""
+        """Return each utterance's spectra, of all channels or of those that are used."""
         rows = zip(self.power, self.cross, self.seconds.tolist(), strict=True)
         segments = [Spectra(power, cross, power[None], seconds, steady=False) for power, cross, seconds in rows]
         return list(map(channels.select, segments)) if channels else segments
@@ -79,7 +80,7 @@ class Memory:
         return self[np.sort(np.concatenate(kept))]
 
     def _spread(self, chosen: np.ndarray, most: int) -> np.ndarray:
-        """Rows that get sparser with their age, so that one long call does not crowd out the rest."""
+        """Choose rows that get sparser with their age, so that one long call does not crowd out the rest."""
         rows = np.flatnonzero(chosen)
         while len(rows) > most:
             times = self.times[rows]
@@ -87,7 +88,7 @@ class Memory:
         return rows
 
     def offers(self, similarity: Similarity, channels: Channels) -> list[Offer]:
-        """Each is an utterance with many that are like it. One that is like an ignored utterance counts for nothing."""
+        """Find the spots that keep being used: clusters of stray utterances that are like no ignored one."""
         loose, spots = self[self.places <= STRAY], list[np.ndarray]()
         if len(loose.places) < _LEAST_UTTERANCES:
             return []

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QInputDialog, QTreeWidget, QTreeWidgetItem
 
 from solomic import Calibration, Exclusion, Take
 from solomic.data.place import places_of
+from solomic.messages import place_standing
 from solomic.project.status import Status
 from solomic.showing import counted
 from solomic_app.gui import theme
@@ -121,7 +122,7 @@ class PlaceList(Card):
                 top = add(
                     self.tree,
                     name,
-                    [name + " (ignored)" * place.ignored, place.standing],
+                    [name + " (ignored)" * place.ignored, place_standing(place)],
                     colours.muted if place.has_enough else colours.warning,
                 )
             elif takes:

@@ -21,6 +21,7 @@ from solomic.capture import (
     teach,
     why_unrecordable,
 )
+from solomic.messages import place_standing
 from solomic.results.verdict import Limit
 from solomic.simulation import SPOTS, LivingRoom
 from solomic_app.gui.jobs import Job
@@ -293,7 +294,10 @@ class TeachPage(Page):
             nothing = "Stopped before there was enough sound to keep."
             self._rest(str(errors[0]) if errors else nothing, "bad" if errors else "warning")
         elif errors or not places[recorded].has_enough:
-            words = [*map(str, errors), f"“{recorded}” has {places[recorded].standing}. Press Record to top it up."]
+            words = [
+                *map(str, errors),
+                f"“{recorded}” has {place_standing(places[recorded])}. Press Record to top it up.",
+            ]
             self._rest(" ".join(words), "warning")
         else:
             self._rest(f"“{recorded}” has enough. Type the next name, or go on to Listen.", "good")

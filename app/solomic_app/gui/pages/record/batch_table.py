@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, 
 
 from solomic import Calibration
 from solomic.data.batches import Batch
+from solomic.messages import batch_origin, batch_state
 from solomic_app.gui import erasing, theme
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, Card, Dialog, button, column, fit_on_screen, label, row, tooltip
@@ -60,8 +61,8 @@ class BatchTable(Card):
         self.view.clear()
         for batch in batches:
             remark = f"Disagrees with batch {apart[batch.number].against}" if batch.number in apart else ""
-            origin = batch.origin[0].upper() + batch.origin[1:]
-            item = QTreeWidgetItem(self.view, [str(batch.number), origin, batch.state, remark])
+            origin = batch_origin(batch)[0].upper() + batch_origin(batch)[1:]
+            item = QTreeWidgetItem(self.view, [str(batch.number), origin, batch_state(batch), remark])
             item.setToolTip(1, tooltip(origin))
             item.setToolTip(3, tooltip(apart[batch.number].message if remark else ""))
             for index in range(item.columnCount()):
