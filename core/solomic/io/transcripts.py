@@ -28,6 +28,7 @@ UNKNOWN_SPEAKER = "(unknown)"
 _MAX_BYTES = 2**27
 _TIME = r"(?:\d+:)?\d+:\d+[.,]\d+"
 _TIMING_LINE = re.compile(rf"\s*({_TIME})\s*-+>\s*({_TIME})")
+_MISTYPED_TIMING = re.compile(rf"\s*(-?\d+:\d\S*\s*-+>|{_TIME}\W+\d+:\d)")
 _STYLE = re.compile(r"</?[ibu]>")
 _OTHER_TAGS = {
     "srt": re.compile(r"(?i)</?font\b[^<>]*>"),
@@ -107,7 +108,7 @@ def _read_subtitles(path: Path, text: str, kind: str) -> list[Cue]:
         if timing := _TIMING_LINE.match(line):
             is_in_cue = True
             lines.append("\n0\n" * (kind == "vtt") + " --> ".join(map(_with_hours, timing.groups())))
-        elif re.match(r"\s*-?\d+:\d\S*\s*-+>", line) and (previous.strip() or "0").isdecimal():
+        elif _MISTYPED_TIMING.match(line) and (previous.strip() or "0").isdecimal():
             raise InputError(f"{path}, line {number}: The times cannot be read. Write 00:01:02,500 --> 00:01:04,000.")
         else:
             # Between the cues of WebVTT stand notes, styles and the cues' own names.

@@ -107,7 +107,7 @@ def table(header, row):
         ("walk.txt", table('"#file:///walk.eaf"', "place\t\t{s:.1f}\t{ms}\t{e:.1f}\t{me}\t{d:.1f}\t1\t{n}")),
         ("walk.txt", table("", "default\tAnn\t{ms}\t{me}\t{n}\twalk.eaf")),
         ("walk.txt", table("", "default\t{s:.2f}\t{d:.2f}\t{n}")),
-        ("walk.txt", ELAN + "words\t\t00:00:01.000\t00:00:02.000\thello"),
+        ("walk.txt", ELAN),
         ("walk.csv", ELAN.replace("\t", ",")),
         ("walk.TextGrid", LONG_GRID),
         ("walk.TextGrid", SHORT_GRID + "1\n" + tier("who", *WALK[:2], (12.5, 62, ""), WALK[2]).rstrip()),
@@ -116,6 +116,11 @@ def table(header, row):
 def test_every_form_gives_the_same_takes(folder, name, text):
     source = read(folder, name, text, encoding="utf-16" if "Grid" in name else "utf-8")
     assert (stretches(source), source.remarks) == (WALK, ())
+
+
+def test_tiers_that_are_not_read_are_named(folder):
+    source = read(folder, "walk.txt", ELAN + "words\t\t00:00:01.000\t00:00:02.000\thello")
+    assert (stretches(source), source.remarks) == (WALK, ("Tiers not used: words.",))
 
 
 def test_times_that_a_spreadsheet_took_for_hours_are_read_as_it_shows_them(folder):

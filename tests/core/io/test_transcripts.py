@@ -105,6 +105,7 @@ def test_an_overlap_a_pause_or_a_rough_edge_splits_no_sentence(turns):
         ({"text": "hello"}, "srt", "not Whisper's JSON"),
         ('{"segments": [', "srt", "not Whisper's JSON"),
         (SRT.replace("00:00:07,500", "later"), "srt", "line 7"),
+        (SRT.replace("5,000 -->", "5,000 –"), "srt", "line 7"),
         (SRT.replace("07,500", "04,000"), "srt", "from 5 to 4 s"),
         (SRT.replace("00:00:", "01:00:"), "srt", "this recording's transcript"),
         (SRT, "rttm", "cannot hold a transcript"),

@@ -187,7 +187,8 @@ def _find_header(path: Path, options: ImportOptions) -> tuple[Grid, int]:
     if not found:
         raise InputError(
             f"{path} has no header with a column named 'file'. Begin it with a row such as file,azimuth_deg or "
-            "file,start,end,place. Audacity's labels have no header, but a start, an end and a text, with tabs between."
+            "file,start,end,place. Audacity's labels have no header, but a start, an end and a text, with tabs "
+            "between. ELAN's have a tier, times and a text."
         )
     listing = {grid.sheet for grid, at in found if any(_name(text(cell)) in _NAMES["file"] for cell in grid.rows[at])}
     found = [(grid, at) for grid, at in found if grid.sheet in listing or not listing]

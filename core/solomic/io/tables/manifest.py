@@ -117,6 +117,8 @@ def _read_table(path: Path, options: ImportOptions, project: Space | None) -> tu
 
 def _remarks(table: Table, reader: RowReader) -> list[str]:
     remarks = [f"Columns not used: {some_of(table.unused)}."] if table.unused else []
+    if tiers := table.grid.unused_tiers:
+        remarks.append(f"Tiers not used: {some_of(tiers)}.")
     if guess := table.grid.guessed_encoding:
         remarks.append(f"Its encoding is a guess: {guess}. If letters come out wrong, save the manifest as UTF-8.")
     if reader.finder.moved:

@@ -33,6 +33,7 @@ class Grid:
     guessed_encoding: str = ""
     first_row: int = 1  # the number of the first; 0 for a header that the file does not have
     recordings: tuple[str, ...] = ()  # what a label file says of the audio that it belongs to
+    unused_tiers: tuple[str, ...] = ()
 
 
 def is_workbook(path: Path) -> bool:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise, product
 from pathlib import Path
 from typing import NamedTuple
@@ -38,8 +39,8 @@ def read_textgrid(path: Path, text: str, wanted: str | None) -> Grid:
     except ValueError:
         raise InputError(f"{path} is damaged, or is no TextGrid. In Praat, choose Save as text file.") from None
     tags = [one for one in annotations if one.start == one.end and one.text.startswith(RECORDING_TAG)]
-    rows = _table(path, [one for one in annotations if one.text and one not in tags], wanted, "_s")
-    return Grid(rows, first_row=0, recordings=tuple(tag.text.removeprefix(RECORDING_TAG) for tag in tags))
+    grid = _table(path, [one for one in annotations if one.text and one not in tags], wanted, "_s")
+    return replace(grid, recordings=tuple(tag.text.removeprefix(RECORDING_TAG) for tag in tags))
 
 
 def _textgrid_annotations(text: str) -> Iterator[_Annotation]:
@@ -97,7 +98,7 @@ def read_elan(path: Path, lines: list[str], wanted: str | None) -> Grid | None:
         annotations = [one._replace(end=float(one.start) + float(one.end)) for one in annotations]
     # Whole numbers are milliseconds in ELAN's files, but only its column of participants shows that it wrote this one.
     unit = "_s" if not rows[0][at].isdecimal() else "_ms" if at == 2 else ""
-    return Grid(_table(path, [one for one in annotations if one.text], wanted, unit), first_row=0)
+    return _table(path, [one for one in annotations if one.text], wanted, unit)
 
 
 def _elan_layouts(row: list[str]) -> list[tuple[int, int, int]]:
@@ -127,8 +128,8 @@ def _are_intervals(annotations: Sequence[_Annotation]) -> bool:
     return not overlaps and all(start <= end for _, start, end in spans)
 
 
-def _table(path: Path, annotations: Sequence[_Annotation], wanted: str | None, unit: str) -> list[list[Cell]]:
-    """Return a header and the rows of the tier that was chosen. It asks if several could hold the labels."""
+def _table(path: Path, annotations: Sequence[_Annotation], wanted: str | None, unit: str) -> Grid:
+    """Return the table of the tier that was chosen. It asks if several could hold the labels."""
     annotations = [one._replace(tier=one.tier.partition(OVERLAP_TIER)[0]) for one in annotations]
     tiers = list(dict.fromkeys(one.tier for one in annotations))
     if wanted not in (None, EVERY_TIER, *tiers):
@@ -143,4 +144,4 @@ def _table(path: Path, annotations: Sequence[_Annotation], wanted: str | None, u
     for tier, start, end, text in annotations:
         if tier in chosen:
             rows.append([start, end, tier if wanted == EVERY_TIER else text])
-    return rows
+    return Grid(rows, first_row=0, unused_tiers=tuple(tier for tier in tiers if tier not in chosen))
