@@ -2,9 +2,8 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,16 +14,15 @@ from solomic.showing import Records, records_of
 from solomic_app.figure_style import FigureStyle
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.answers import AnswerMarks
-from solomic_app.gui.plots.catalogue import Catalogue
-from solomic_app.gui.plots.embedding import EmbeddingView, QueryEmbeddingPlot
+from solomic_app.gui.plots.catalogue import Catalogue, figure_of_test_set
+from solomic_app.gui.plots.choices import Choices, Contents
+from solomic_app.gui.plots.embedding import QueryEmbeddingPlot
 from solomic_app.gui.plots.likelihood import LikelihoodPlot
 from solomic_app.gui.plots.locator import Dial, FloorPlan, RegionView, Ruler
 from solomic_app.gui.plots.timeline import Timeline, TimelinePlot
 from solomic_app.gui.plots.track import Track, TrackPlot
-from solomic_app.gui.plots.truth import evaluation_plot
 
 Subject = Evaluation | Recording | str | Path | Sequence[Turn] | None
-_Contents = tuple[Any, ...]  # a kind of plot, its data, and perhaps its marks
 _NEEDS = {
     "truth": "an Evaluation",
     **dict.fromkeys(["position", "likelihood", "track"], "a recording, in a project of positions"),
@@ -38,7 +36,7 @@ class Figure:
 
     name: str
     style: FigureStyle
-    _contents: _Contents
+    _contents: Contents
 
     def save(self, path: str | Path) -> None:
         """Save it as .pdf, .svg or .png, or its numbers as .csv."""
@@ -63,21 +61,33 @@ def figure(
     name: str = "embedding",
     of: Subject = None,
     *,
+    coordinates: Sequence[int] | int | None = None,
+    colour_by: str | None = None,
+    against: str | None = None,
     size: str = "standard",
     font_size: float | None = None,
     title: str | None = None,
 ) -> Figure:
     """Make a figure of the model, or one `of` a test set, a recording or a list of turns.
 
+    A figure of the embedding shows the eigenvectors that `coordinates` numbers from 1. `colour_by`, and `against` for a
+    single coordinate, name an axis, "take", "pass", "batch", "time" or "error".
+
     `size` is a named size, or millimetres as in "120x80", and `font_size` is in points. A wrong `name` raises an
     `InputError` that lists the right ones.
     """
     style = FigureStyle.named(size, font_size, title)
+    return Figure(name, style, *Choices(coordinates, colour_by, against).apply([_contents(calibration, name, of)]))
+
+
+def _contents(calibration: Calibration, name: str, of: Subject) -> Contents:
     if of is None and (name in (catalogue := Catalogue(calibration)).names or name not in _NEEDS):
-        return Figure(name, style, catalogue[name])
+        return catalogue[name]
+    if isinstance(of, Evaluation) and (name == "truth" or name not in _NEEDS):
+        return figure_of_test_set(calibration, of, name)
     offered = _figures_of(calibration, read_audio(of) if isinstance(of, str | Path) else of, name)
     if name in offered:
-        return Figure(name, style, offered[name])
+        return offered[name]
     if name in _NEEDS:
         raise InputError(f"The figure '{name}' is of {_NEEDS[name]}. Give that as the third argument.")
     raise InputError(f"There is no figure '{name}' of that. Choose from: {', '.join(offered) or 'those of the model'}.")
@@ -85,27 +95,19 @@ def figure(
 
 def _figures_of(
     calibration: Calibration, of: Evaluation | Recording | Sequence[Turn] | None, name: str
-) -> dict[str, _Contents]:
-    if isinstance(of, Evaluation):
-        figures: dict[str, _Contents] = {"truth": evaluation_plot(of)}
-        kind, view = Catalogue(calibration)[name if name == "embedding-3d" else "embedding"]
-        if isinstance(view, EmbeddingView):
-            if of.model is not calibration.model:
-                raise InputError("Another model answered this test set. Evaluate it again.")
-            figures |= dict.fromkeys(["embedding", "embedding-3d"], (kind, replace(view, test_set=of)))
-        return figures
+) -> dict[str, Contents]:
     if isinstance(of, Recording):
         return {} if calibration.space.is_places else _figures_of_a_recording(calibration, of, name)
-    if not of:
+    if not of or isinstance(of, Evaluation):
         return {}
     places = tuple(dict.fromkeys([*calibration.status.places, *(turn.place for turn in of if turn.place)]))
     return {"timeline": (TimelinePlot, Timeline(places, of, (0, max(turn.end for turn in of))))}
 
 
-def _figures_of_a_recording(calibration: Calibration, heard: Recording, name: str) -> dict[str, _Contents]:
+def _figures_of_a_recording(calibration: Calibration, heard: Recording, name: str) -> dict[str, Contents]:
     model = calibration.coordinate_model
     marked = AnswerMarks(model.locate(heard))
-    figures: dict[str, _Contents] = {"embedding": (QueryEmbeddingPlot, Catalogue(calibration)["embedding"][1], marked)}
+    figures: dict[str, Contents] = {"embedding": (QueryEmbeddingPlot, Catalogue(calibration)["embedding"][1], marked)}
     if region := model.region:
         area = RegionView(region, tuple(np.flatnonzero(region.varying).tolist()[:2]))
         is_angle = region.space.axes[area.axes[0]].unit == "°"

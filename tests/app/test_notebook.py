@@ -92,3 +92,14 @@ def test_figures_of_a_recording_and_of_turns(qapp, trained_project, places_copy,
     for name, of, words in [("truth", None, "of an Evaluation"), ("bands", heard, "position"), ("x", None, "epsilon")]:
         with pytest.raises(InputError, match=words):
             figure(trained_project, name, of)
+
+
+def test_a_test_set_is_extended_onto_the_training_takes_curve(qapp, trained_project):
+    tested = solomic.evaluate(trained_project, [(heard_at(angle), angle) for angle in (15.5, 30.5)])
+    for name in ("coordinate", "arccos"):
+        takes, azimuths, heights = pd.DataFrame(figure(trained_project, name, tested).records()).T.to_numpy(float)
+        curve = pd.Series(heights[:-2]).groupby(azimuths[:-2]).mean()
+        assert pd.isna(takes[-2:]).all() and azimuths[-2:].tolist() == [15.5, 30.5]
+        assert heights[-2:] == pytest.approx([curve[[15, 16]].mean(), curve[[30, 31]].mean()], abs=0.05)
+    with pytest.raises(InputError, match="applies only to"):
+        figure(trained_project, "eigenvalues", colour_by="pass")

@@ -10,6 +10,7 @@ from solomic_app.cli.places import confusion_lines
 from solomic_app.cli.prompts import check_overwrite
 from solomic_app.cli.wizard import needing_qt
 
+_FIGURES = ("truth", "embedding", "embedding-3d", "coordinate", "arccos")
 _SUFFIXES = {"csv": (".csv",), "figure": (".pdf", ".svg", ".png"), "report": (".pdf",)}
 
 
@@ -20,10 +21,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     console.add_json(parser)
     add = parser.add_argument_group("what to write").add_argument
     add("--csv", type=Path, metavar="FILE", help="a row for each recording")
-    add("--figure", type=Path, metavar="FILE", help="the plot of estimate against truth (.pdf, .svg or .png)")
+    add("--figure", type=Path, metavar="FILE", help="estimate against truth, or what --show names (.pdf, .svg or .png)")
     add("--report", type=Path, metavar="REPORT.pdf", help="the calibration's report, with this test set in it")
     console.add_overwrite(parser)
-    figures.add_style(parser.add_argument_group("the figure").add_argument)
+    add = parser.add_argument_group("the figure").add_argument
+    add("--show", choices=_FIGURES, default="truth", help="the others extend the test set into the diffusion map")
+    figures.add_choices(add)
+    figures.add_style(add)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -46,10 +50,13 @@ def run(options: argparse.Namespace) -> int:
         if options.figure or options.report:
             with needing_qt():
                 from solomic_app.gui.plots import export
-                from solomic_app.gui.plots.truth import evaluation_plot
+                from solomic_app.gui.plots.catalogue import figure_of_test_set
+                from solomic_app.gui.plots.choices import Choices
                 from solomic_app.gui.report import Facts, write_report
             if options.figure:
-                export.save_unseen(evaluation_plot(evaluation), options.figure, style)
+                choices = Choices(options.coordinates, options.colour_by, options.against)
+                (contents,) = choices.apply([figure_of_test_set(calibration, evaluation, options.show)])
+                export.save_unseen(contents, options.figure, style)
             if options.report:
                 write_report(Facts.gather(calibration), options.report, evaluation)
     return int(bool(evaluation.failures))

@@ -51,7 +51,5 @@ def run(options: argparse.Namespace) -> int:
 def _settings(name: str, preset: str) -> Settings:
     if not (own := EXAMPLES[name].preset):
         printed = ", ".join(other for other, example in EXAMPLES.items() if example.preset)
-        raise InputError(
-            f"The example '{name}' is from neither paper. Leave --preset out, or choose from: {printed}."
-        )
+        raise InputError(f"The example '{name}' is from neither paper. Leave --preset out, or choose from: {printed}.")
     return Settings.from_preset(own if preset == _ITS_PAPER else preset)

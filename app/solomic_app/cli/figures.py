@@ -24,7 +24,23 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--figures", type=Path, metavar="FOLDER", help="every figure of the model, each under its name")
     add("--format", choices=FORMATS, default="pdf", help="of --figures (default: pdf)")
+    add_choices(add)
     add_style(add)
+
+
+def add_choices(add: Callable[..., object]) -> None:
+    """Add the options that say what a figure of the embedding shows, through a parser's `add_argument`."""
+    quantity = "an axis, take, pass, batch, time or error"
+    add("--coordinates", type=_numbers, metavar="1,3", help="the eigenvectors to draw, numbered from 1")
+    add("--colour-by", metavar="NAME", help=f"what colours the embedding: {quantity}")
+    add("--against", metavar="NAME", help="what a single coordinate is plotted against, likewise")
+
+
+def _numbers(text: str) -> tuple[int, ...]:
+    try:
+        return tuple(map(int, text.split(",")))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"write them as 1,3, not '{text}'") from None
 
 
 def add_style(add: Callable[..., object]) -> None:
@@ -47,6 +63,7 @@ class Figures:
         with needing_qt():
             from solomic_app.gui.plots import export
             from solomic_app.gui.plots.catalogue import Catalogue
+            from solomic_app.gui.plots.choices import Choices
         catalogue = Catalogue(calibration)
         named: Iterable[str] = catalogue.names if self._folder else ()
         wanted = [*options.figure, *((name, self._folder / f"{name}.{options.format}") for name in named)]
@@ -55,7 +72,8 @@ class Figures:
             export.check_name(path)
             if path.exists() and path.samefile(calibration.path):
                 raise InputError(f"{path} is the project itself. Give the figure another name.")
-        self._contents = [catalogue[name] for name, _ in wanted]
+        choices = Choices(options.coordinates, options.colour_by, options.against)
+        self._contents = choices.apply([catalogue[name] for name, _ in wanted])
 
     def write(self) -> None:
         from solomic_app.gui.plots import export

@@ -10,9 +10,10 @@ from typing import Any, Protocol
 
 from solomic import Grade, Model, PlaceModel, Verdict
 from solomic.data.space import Space
+from solomic.messages import caveat_text
 from solomic.project.records import ListeningOptions
-from solomic.results import AnyModel
-from solomic_app.caveats import has_no_gap, map_caveat
+from solomic.results import AnyModel, Limit
+from solomic_app.caveats import map_caveat
 from solomic_app.cli.places import confusion_lines
 
 
@@ -47,13 +48,12 @@ class Positions:
 
     def model_details(self, model: Model, verdict: Verdict) -> list[str]:
         diffusion, (low, high) = model.diffusion, model.diffusion.band_hz
-        if verdict.grade is Grade.NOT_USABLE:
-            return [diffusion.caveat] if diffusion.caveat else []
+        if verdict.grade is Grade.NOT_USABLE and verdict.cause is not Limit.DIFFUSION_MAP:
+            return [caveat_text(diffusion.caveat)] if diffusion.caveat else []
         leading = diffusion.embedding.eigenvalues[1:7]
         decimals = max(3, -math.floor(math.log10(max(1 - leading[0], 1e-6))))  # enough to tell the first from 1
         eigenvalues = ", ".join(f"{value:.{decimals}f}" for value in leading)
-        gap = f"; the gap comes after {diffusion.embedding.gap}" * diffusion.embedding.connected
-        gap = "; there is no gap" if has_no_gap(diffusion.embedding) else gap
+        gap = f"; the gap comes after {diffusion.embedding.gap}" if diffusion.embedding.gap else "; there is no gap"
         return [
             f"Diffusion map: ε {diffusion.epsilon:.3g}, "
             f"{diffusion.feature_kind} features from {low:.0f} to {high:.0f} Hz.",

@@ -37,9 +37,7 @@ class _Row:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's options to its parser."""
-    parser.epilog = (
-        "Everything is simulated at the papers' sizes, which takes some minutes."
-    )
+    parser.epilog = "Everything is simulated at the papers' sizes, which takes some minutes."
     add = parser.add_argument
     add("folder", type=Path, metavar="FOLDER", help=f"for the figures, named by their numbers, and for {_TABLE}")
     add("--only", nargs="+", choices=_PARTS, default=_PARTS, metavar="NAME", help="some of: " + ", ".join(_PARTS))

@@ -64,7 +64,12 @@ def model_json(model: AnyModel, verdict: Verdict) -> dict[str, Any]:
 
 def model_lines(model: AnyModel, verdict: Verdict) -> list[str]:
     """Word the verdict, which includes the advice, and then the model's figures."""
-    return [str(verdict), *model.remarks, *model.figures(), *kind_of(model.space).model_details(model, verdict)]
+    return [
+        f"{verdict.grade.title}. {verdict.reason}",
+        *model.remarks,
+        *model.figures(),
+        *kind_of(model.space).model_details(model, verdict),
+    ]
 
 
 def run_json(run: TrainingRun) -> dict[str, Any]:

@@ -16,7 +16,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     """Add the options for the rig's geometry, and one for each member of `Settings`."""
     _add_geometry(parser)
     group = parser.add_argument_group(
-        "settings of the diffusion map",
+        "settings: the model that answers, and the diffusion map",
         f"The project keeps them for later trainings. The value '{_DEFAULT_WORD}' resets one, "
         "and --preset default resets all.",
     )

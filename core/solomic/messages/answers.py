@@ -34,6 +34,10 @@ REASONS = {
     ),
     Rejection.OUTSIDE: "The source is outside the calibrated region.",
     Rejection.AMBIGUOUS: "The match is ambiguous: two places explain the sound about equally well.",
+    Rejection.CONTRADICTED: (
+        "The diffusion map puts the source far from where the Gaussian process finds it. The map may hold only for "
+        "the calibration's own sound: use that, or let the Gaussian process answer."
+    ),
     Rejection.ELSEWHERE: "The sound is from none of the places, or is too faint, short or narrow in band to tell.",
     Rejection.BACKGROUND: "The sound is one that ran in the background while the takes were recorded.",
 }

@@ -1,11 +1,13 @@
 """The sentences about a trained model: what it found in the takes, its held-out figures, and what would help."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from solomic.features.channels import Channels
 from solomic.messages.answers import unused_channels
+from solomic.models.settings import DIFFUSION_MAP, GAUSSIAN_PROCESS
 from solomic.validation.metrics import ENOUGH_ANSWERED, CalibrationDefect, PlaceProblem, PlaceValidation, Validation
 
+MODEL_NAMES = {GAUSSIAN_PROCESS: "Gaussian process", DIFFUSION_MAP: "diffusion map"}
 DEFECTS = {
     CalibrationDefect.NO_SOUND: (
         "The positions all sound alike, and the takes hold no echoes of a room: the microphone seems to have heard "
@@ -37,23 +39,25 @@ def remarks(channels: Channels, disturbed: Sequence[str]) -> list[str]:
     return said
 
 
-def position_headline(tested: Validation) -> list[tuple[str, str]]:
-    """The main held-out figures of positions, each under its caption."""
+def position_headline(tested: Validation, rmse: float) -> list[tuple[str, str]]:
+    """The main held-out figures of positions, each under its caption. `rmse` is that of the model that answers."""
     own = [("Positions recognised", "{} of {}".format(*tested.recognised))] if tested.recognised else []
     if not tested.interpolates:
         return [*own, ("Between positions", "unknown")]
-    return [*own, ("Held-out error", tested.space.format_distance(tested.rmse)), ("Answered", f"{tested.answered:.0%}")]
+    return [*own, ("Held-out error", tested.space.format_distance(rmse)), ("Answered", f"{tested.answered:.0%}")]
 
 
-def position_figures(tested: Validation | None, diffusion_rmse: float | None) -> list[str]:
-    """The held-out error and how to read it. Nothing where the model finds no source between its positions."""
+def position_figures(tested: Validation | None, errors: Mapping[str, float], answering: str) -> list[str]:
+    """Both models' held-out errors, and how to read them. Nothing where no source is found between the positions."""
     if not tested or tested.defect or not tested.interpolates:
         return []
     show = tested.space.format_distance
-    others = "" if diffusion_rmse is None else f"diffusion map alone {show(diffusion_rmse)}, "
     share = f"{tested.answered:.0%} answered" + ", and the guesses behind unknown count" * tested.counts_guesses
+    others = [f"{MODEL_NAMES[name]} {show(error)}" for name, error in errors.items() if name != answering]
+    compared = ", ".join([*others, f"nearest neighbours {show(tested.neighbours_rmse)}"])
     return [
-        f"Held-out error: {show(tested.rmse)} ({share}; {others}nearest neighbours {show(tested.neighbours_rmse)}).",
+        f"Held-out error: {show(errors[answering])} by the {MODEL_NAMES[answering]}, which answers ({share}). "
+        f"For comparison: {compared}.",
         held_out_gap(tested),
     ]
 

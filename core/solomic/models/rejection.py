@@ -1,6 +1,6 @@
 """Why an answer is "unknown".
 
-Each reason is decided in one of four places, which the comments below name, and is put into words in
+Each reason is decided in one of five places, which the comments below name, and is put into words in
 `messages/answers.py`. The manual's page on the method gives the thresholds.
 """
 
@@ -31,6 +31,9 @@ class Rejection(Enum):
     TEMPERATURE = "temperature"  # the best change of temperature is at the end of those that are tried
     OUTSIDE = "outside"  # the best position lies beyond the calibrated ones
     AMBIGUOUS = "ambiguous"  # a second position fits about as well; for places too
+
+    # Positions, where the diffusion map answers: `answered_by_map` in positions/checks.py.
+    CONTRADICTED = "contradicted"  # the Gaussian process finds the source far outside the map's interval
 
     # Places: `Recogniser.match` in places/recogniser.py.
     ELSEWHERE = "elsewhere"  # no place is likelier than an untaught spot

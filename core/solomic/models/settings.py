@@ -13,6 +13,7 @@ FULL_BAND = (0.0, 24_000.0)
 NARROWEST_BAND_HZ = 50.0
 EPSILON_RANGE = (1e-3, 1e4)
 
+GAUSSIAN_PROCESS, DIFFUSION_MAP = "gaussian-process", "diffusion-map"
 # The first of each is the default.
 CHOICES = {
     "features": ("automatic", "ripple", "spectrum", "envelope", "covariance"),
@@ -20,6 +21,7 @@ CHOICES = {
     "kernel": ("product", "direct"),
     "references": ("positions", "takes"),
     "interpolation": ("linear", "gaussian"),
+    "answer_with": (GAUSSIAN_PROCESS, DIFFUSION_MAP),
 }
 COUNT_RANGES = {"lags": (1, 1000), "components": (1, 200), "cloud_rank": (1, 50), "neighbours": (1, 100)}
 HELP = {
@@ -38,6 +40,7 @@ HELP = {
     "eigenvectors": "the eigenvectors that the estimate uses, numbered from 1",
     "neighbours": "how many neighbours in the embedding are interpolated",
     "interpolation": "fit a plane through the neighbours, or take their Gaussian-weighted mean",
+    "answer_with": "the model whose estimate is the answer: the Gaussian process, or the papers' diffusion map",
 }
 
 
@@ -76,6 +79,9 @@ class Settings:
         How many neighbours in the embedding are interpolated.
     interpolation : {"linear", "gaussian"}, default="linear"
         A plane through those neighbours, or the papers' weighted mean.
+    answer_with : {"gaussian-process", "diffusion-map"}, default="gaussian-process"
+        The model whose estimate is the `position` of an answer. The other settings shape the diffusion map, so they
+        move the answer only if that is chosen. The checks for "unknown" are the same for both.
 
     Raises
     ------
@@ -105,6 +111,7 @@ class Settings:
     eigenvectors: tuple[int, ...] | None = None
     neighbours: int | None = None
     interpolation: str = "linear"
+    answer_with: str = GAUSSIAN_PROCESS
 
     @staticmethod
     def from_preset(name: str, **changes: Any) -> "Settings":

@@ -22,7 +22,7 @@ from solomic.models.match import LikelihoodMap
 from solomic.models.places.recogniser import PlaceMatch, Recogniser
 from solomic.models.positions.localizer import Localizer
 from solomic.models.rejection import Rejection
-from solomic.models.settings import Settings
+from solomic.models.settings import DIFFUSION_MAP, GAUSSIAN_PROCESS, Settings
 from solomic.numerics import single_threaded
 from solomic.results.estimate import Estimate
 from solomic.results.findings import Finding
@@ -139,12 +139,17 @@ class BaseModel(ABC):
 class Model(BaseModel):
     """A trained model of positions, as `Calibration.train` gives it.
 
-    The localizer answers. The diffusion map shows the takes, and gives the papers' own estimate.
+    It holds two models. The localizer's Gaussian process answers, unless `Settings.answer_with` chooses the papers'
+    diffusion map. The localizer decides what is "unknown" for both.
 
     Attributes
     ----------
     validation : Validation or None
-        The held-out figures, such as `rmse` in the space's unit and the share `answered`. None with too few labels.
+        The Gaussian process's held-out figures, such as `rmse` in the space's unit and the share `answered`. None with
+        too few labels.
+    answers_with : {"gaussian-process", "diffusion-map"}
+    held_out_errors : dict of str to float
+        The RMS error of each of those two, if it could be measured.
     diffusion : DiffusionMap
         With its `embedding`, and the `epsilon` and `band_hz` that tuning chose.
     remarks : list of str
@@ -172,6 +177,20 @@ class Model(BaseModel):
     def region(self) -> Region | None:
         """The calibrated positions; None with too few labels."""
         return self.localizer.region if self.localizer else None
+
+    @property
+    def answers_with(self) -> str:
+        """The model whose estimate is an answer's position."""
+        return GAUSSIAN_PROCESS if self.diffusion.half_widths is None else self.settings.answer_with
+
+    @property
+    def held_out_errors(self) -> dict[str, float]:
+        """The RMS error of each model that has one, in the space's unit, by its name in `Settings.answer_with`."""
+        errors = {
+            GAUSSIAN_PROCESS: self.validation and self.validation.rmse,
+            DIFFUSION_MAP: self.diffusion.held_out_rmse,
+        }
+        return {name: error for name, error in errors.items() if isinstance(error, float)}
 
     @property
     def embedding(self) -> Embedding:
@@ -218,14 +237,15 @@ class Model(BaseModel):
         return self.localizer.likelihood(spectra, recording.rate)
 
     def figures(self) -> list[str]:
-        return messages.position_figures(self.validation, self.diffusion.held_out_rmse)
+        return messages.position_figures(self.validation, self.held_out_errors, self.answers_with)
 
     @property
     def advice(self) -> str:
         return messages.position_advice(self.validation)
 
     def headline(self) -> list[tuple[str, str]]:
-        return messages.position_headline(self.validation) if self.validation else []
+        tested = self.validation
+        return messages.position_headline(tested, self.held_out_errors[self.answers_with]) if tested else []
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -248,9 +268,11 @@ class Model(BaseModel):
             "gap": self.embedding.gap,
             "graph_connected": self.embedding.connected,
             "unit": self.space.unit,
-            "held_out_rmse": tested and tested.rmse,
+            "answer_with": self.answers_with,
+            "held_out_rmse": tested and self.held_out_errors[self.answers_with],
             "held_out_answered": tested and tested.answered,
-            "boundary_rmse": tested and tested.boundary_rmse,
+            "boundary_rmse": tested and (diffusion if self.answers_with == DIFFUSION_MAP else tested).boundary_rmse,
+            "gaussian_process_held_out_rmse": tested and tested.rmse,
             "diffusion_held_out_rmse": diffusion.held_out_rmse,
             "neighbours_held_out_rmse": tested and tested.neighbours_rmse,
             "interpolates": tested and tested.interpolates,
@@ -268,6 +290,9 @@ class Model(BaseModel):
             site = self.localizer.region.nearest(match.position, 1)[0]
             if site in self.disturbed and self.backgrounds.is_background(*self.backgrounds.llr(spectra))[site]:
                 match = replace(match, rejection=Rejection.BACKGROUND)
+        half_widths = self.diffusion.half_widths_for(spectra)
+        if self.answers_with == DIFFUSION_MAP and diffusion.position and half_widths is not None:
+            match = match.answered_by_map(np.array(list(diffusion.position.values())), half_widths)
         return replace(Estimate.of_position(match), diffusion=diffusion)
 
     def _site_name(self, site: int) -> str:

@@ -1,12 +1,14 @@
 """Whether a model is good, coarse or not usable, and the one cause that matters most."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from solomic.messages import audits
+from solomic.messages.diffusion import map_advice
+from solomic.models.settings import DIFFUSION_MAP
 from solomic.results.findings import Disagreement, Finding
-from solomic.results.model import AnyModel
+from solomic.results.model import AnyModel, Model
 from solomic.validation.metrics import ENOUGH_ANSWERED, USABLE_SHARE, PlaceValidation, Validation
 
 
@@ -44,6 +46,7 @@ class Limit(Enum):
     FEW_LABELS = "few_labels"
     STEP = "step"  # too coarse to interpolate, or nearly so
     LARGE_ERROR = "large_error"  # for none of the reasons above
+    DIFFUSION_MAP = "diffusion_map"  # it answers, and is less exact than the takes allow
     PLACES = "places"  # some are confused, or seldom recognised
 
 
@@ -58,6 +61,9 @@ class Verdict:
         None for a good model.
     reason : str
         What the model does and, unless it is good, the remedy.
+    errors : str
+        For positions, a sentence that names the model that answers and both models' held-out errors. It is empty if
+        no source is found between the positions.
 
     Examples
     --------
@@ -69,9 +75,10 @@ class Verdict:
     grade: Grade
     cause: Limit | None
     reason: str
+    errors: str = ""
 
     def __str__(self) -> str:
-        return f"{self.grade.title}. {self.reason}"
+        return f"{self.grade.title}. {self.reason} {self.errors}".rstrip()
 
 
 def judge(model: AnyModel, findings: Sequence[Finding] = (), disagreements: Sequence[Disagreement] = ()) -> Verdict:
@@ -83,12 +90,28 @@ def judge(model: AnyModel, findings: Sequence[Finding] = (), disagreements: Sequ
     if not tested:
         return Verdict(Grade.UNMEASURED, Limit.FEW_LABELS, model.advice)
     grade, cause = _of_positions(tested) if isinstance(tested, Validation) else _of_places(tested)
-    spoilt = Grade.COARSE if grade is Grade.GOOD else grade
+    verdict = Verdict(grade, cause, model.advice)
+    if isinstance(model, Model):
+        verdict = replace(_of_answering_map(model, verdict), errors=next(iter(model.figures()), ""))
+    spoilt = replace(verdict, grade=Grade.COARSE) if verdict.grade is Grade.GOOD else verdict
     if disagreements:
-        return Verdict(spoilt, Limit.BATCH, disagreements[0].message)
+        return replace(spoilt, cause=Limit.BATCH, reason=disagreements[0].message)
     if findings:
-        return Verdict(spoilt, Limit.WRONG_LABELS, audits.wrong_labels([one.mislabel for one in findings], model.space))
-    return Verdict(grade, cause, model.advice)
+        reason = audits.wrong_labels([one.mislabel for one in findings], model.space)
+        return replace(spoilt, cause=Limit.WRONG_LABELS, reason=reason)
+    return verdict
+
+
+def _of_answering_map(model: Model, verdict: Verdict) -> Verdict:
+    """Lower the Gaussian process's verdict where the diffusion map answers, and does worse than that grade allows."""
+    if model.answers_with != DIFFUSION_MAP or not model.validation or verdict.grade is Grade.NOT_USABLE:
+        return verdict
+    tested = replace(model.validation, rmse=model.held_out_errors[DIFFUSION_MAP])
+    is_usable = tested.rmse < USABLE_SHARE * tested.chance_rmse
+    if is_usable and (tested.is_good or tested.rmse <= model.validation.rmse):
+        return verdict
+    advice = map_advice(model.space.format_distance(tested.rmse), is_usable)
+    return Verdict(Grade.COARSE if is_usable else Grade.NOT_USABLE, Limit.DIFFUSION_MAP, advice)
 
 
 def _of_positions(tested: Validation) -> tuple[Grade, Limit | None]:

@@ -37,6 +37,8 @@ def test_a_figure_has_the_size_and_title_asked_for(export, tmp_path):
         (["--figure", "pie", "b.pdf"], "Choose from: embedding"),
         (["--figure", "levels", "b.jpg"], "End its name in"),
         (["--figure", "levels", "a.pdf"], "the same file"),
+        (["--coordinates", "1,11"], "from 1 to 10"),
+        (["--colour-by", "mood"], "Choose from: azimuth_deg"),
         (["--size", "huge"], "is no size"),
         (["--size", "9000x9000"], "from 20 to 600 mm"),
         (["--font-size", "nan"], "4 to 36 pt"),
@@ -47,3 +49,11 @@ def test_a_figure_has_the_size_and_title_asked_for(export, tmp_path):
 def test_a_bad_request_writes_nothing(export, tmp_path, capsys, arguments, cause):
     assert export("--figure", "embedding", "a.pdf", *arguments) == 1
     assert cause in capsys.readouterr().err and not list(tmp_path.iterdir())
+
+
+def test_a_figure_shows_the_coordinates_and_the_colours_asked_for(export, tmp_path):
+    figures = ("--figure", "embedding", "a.svg", "--figure", "coordinate", "b.csv")
+    assert export(*figures, "--coordinates", "3,1", "--colour-by", "pass", "--against", "take") == 0
+    drawing = (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert all(words in drawing for words in ("ψ₃", "ψ₁", ">pass<")) and "ψ₂" not in drawing
+    assert (tmp_path / "b.csv").read_text(encoding="utf-8-sig").startswith("take,take,psi_3")

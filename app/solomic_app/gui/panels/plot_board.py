@@ -109,6 +109,7 @@ class PlotBoard(QWidget):
     def _offer_saving(self, plot: Plot, at: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Copy the figure", partial(export.to_clipboard, plot))
         menu.addAction("Save the figure…", lambda: self.figure_dialog.offer(plot))
         menu.addAction("Save its numbers as CSV…", partial(self.save, plot, ".csv"))
         menu.popup(at)

@@ -1,10 +1,11 @@
 """A model's figures by name, and the demo's pictures, for drawing without the window."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from solomic import Calibration, InputError, PlaceModel, Recording
+from solomic import Calibration, Evaluation, InputError, PlaceModel, Recording
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.answers import AnswerMarks
 from solomic_app.gui.plots.base import Plot
@@ -21,6 +22,7 @@ from solomic_app.gui.plots.locator import Dial, RegionView
 from solomic_app.gui.plots.places import PlaceEigenvaluePlot, PlaceEmbeddingPlot, PlaceMap
 from solomic_app.gui.plots.spectra import Affinity, AffinityPlot, SpectrumImage, SpectrumImagePlot
 from solomic_app.gui.plots.timeline import Timeline, TimelinePlot
+from solomic_app.gui.plots.truth import evaluation_plot
 from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 
 _Makers = dict[str, tuple[type[Plot], Callable[[], object]]]
@@ -43,6 +45,18 @@ class Catalogue:
             raise InputError(f"This project has no figure '{name}'. Choose from: {', '.join(self.names)}.")
         kind, make = self._makers[name]
         return kind, make()
+
+
+def figure_of_test_set(calibration: Calibration, tested: Evaluation, name: str) -> tuple[Any, ...]:
+    """Give a figure of a test set: its estimates against the truth, or its points extended into the embedding."""
+    if name == "truth":
+        return evaluation_plot(tested)
+    kind, view = Catalogue(calibration)[name]
+    if not isinstance(view, EmbeddingView | CoordinateView):
+        raise InputError(f"The figure '{name}' cannot show a test set. Choose truth, or for positions embedding.")
+    if tested.model is not calibration.model:
+        raise InputError("Another model answered this test set. Evaluate it again.")
+    return kind, replace(view, test_set=tested)
 
 
 def _of_positions(calibration: Calibration) -> _Makers:

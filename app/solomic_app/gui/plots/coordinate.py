@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solomic.models.diffusion.algorithm import straightened
+from solomic import Evaluation
+from solomic.models.diffusion import straightened
 from solomic_app.gui.plots.base import Numbers
+from solomic_app.gui.plots.embedding import tested_points
 from solomic_app.gui.plots.heading import Key
 from solomic_app.gui.plots.inspection import Inspection, Quantity, psi
 from solomic_app.gui.plots.take_plot import TakePlot, dot_size
@@ -18,6 +20,13 @@ class CoordinateView:
     inspection: Inspection
     column: int
     against: Quantity
+    test_set: Evaluation | None = None  # as the same model answered it: the extended eigenvectors of figures 2b and 3b
+
+    @property
+    def tested(self) -> tuple[np.ndarray, np.ndarray]:
+        """The test set's true values of what is plotted against, and its coordinate."""
+        coordinates, truths = tested_points(self.inspection, self.test_set, self.against)
+        return truths, coordinates[:, self.column]
 
     @classmethod
     def usual(cls, inspection: Inspection) -> "CoordinateView":
@@ -40,8 +49,15 @@ class CoordinatePlot(TakePlot[CoordinateView]):
     title = "Coordinate"
     _label = "{}"
 
+    def _heights(self, data: CoordinateView, coordinate: np.ndarray) -> np.ndarray:
+        return coordinate
+
     def _values(self, data: CoordinateView) -> np.ndarray:
-        return data.inspection.coordinates[:, data.column]
+        return self._heights(data, data.inspection.coordinates[:, data.column])
+
+    def _tested(self, data: CoordinateView) -> np.ndarray:
+        truths, coordinate = data.tested
+        return np.column_stack([truths, self._heights(data, coordinate)])
 
     def _draw_reference(self, points: np.ndarray) -> list[Key]:
         return []
@@ -60,13 +76,17 @@ class CoordinatePlot(TakePlot[CoordinateView]):
         if len(points) > embedded:
             self.dots(points[embedded:], colours.accent, "diamond", 13)
             keys += [Key("training", "dot", colours.accent), Key("extended", "diamond", colours.accent)]
+        if len(tested := self._tested(data)):
+            self.dots(tested, colours.text, "ring", 11)
+            keys.append(Key("test set, extended", "ring", colours.text))
         self.heading.say(self.title, keys)
-        self.frame(*points.T)
+        self.frame(*np.vstack([points, tested]).T)
         self.offer(points, plotted.ids[: len(points)])
 
     def numbers(self, data: CoordinateView) -> Numbers:
         header = ["take", data.against.name, self._label.format(f"psi_{data.column + 1}")]
-        return header, list(zip(data.inspection.plotted.ids, data.against.values, self._values(data), strict=False))
+        takes = zip(data.inspection.plotted.ids, data.against.values, self._values(data), strict=False)
+        return header, [*takes, *((None, *point) for point in self._tested(data))]
 
 
 class ArccosPlot(CoordinatePlot):
@@ -75,10 +95,8 @@ class ArccosPlot(CoordinatePlot):
     title = "After arccos"
     _label = "arccos {} / π"
 
-    def _values(self, data: CoordinateView) -> np.ndarray:
-        values = super()._values(data)
-        trained = values[: data.inspection.embedded]
-        return straightened(values.clip(trained.min(), trained.max()))
+    def _heights(self, data: CoordinateView, coordinate: np.ndarray) -> np.ndarray:
+        return straightened(coordinate, data.inspection.embedding.coordinates[:, data.column])
 
     def _draw_reference(self, points: np.ndarray) -> list[Key]:
         """The line that a perfect cosine would give. An eigenvector's sign is arbitrary, so it may fall."""

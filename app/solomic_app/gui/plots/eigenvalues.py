@@ -5,9 +5,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsRectItem
 
-from solomic.models.diffusion.embedding import FALLEN_APART
+from solomic.messages import no_gap
 from solomic.showing import counted
-from solomic_app.caveats import NO_GAP, has_no_gap
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.heading import Key
 from solomic_app.gui.plots.inspection import Inspection
@@ -15,10 +14,8 @@ from solomic_app.gui.plots.inspection import Inspection
 
 def gap_remark(inspection: Inspection) -> str:
     """Say in words how the spectral gap compares with the project's number of axes."""
-    if not inspection.embedding.connected:
-        return FALLEN_APART
-    if has_no_gap(inspection.embedding):
-        return NO_GAP
+    if not inspection.embedding.gap:
+        return no_gap(inspection.embedding)
     gap, region = inspection.embedding.gap, inspection.plotted.region
     axes = max(1, int(region.varying.sum())) if region else len(inspection.plotted.space)
     circle = bool(region and region.closed)
@@ -62,8 +59,7 @@ class EigenvaluePlot(Plot[Inspection]):
     def draw(self, data: Inspection) -> None:
         heights, gap, colours = _stretched(data.embedding.eigenvalues[1:]), data.embedding.gap, self.colours
         connected = data.embedding.connected
-        gap = 0 if has_no_gap(data.embedding) else gap
-        shows_gap = connected and gap > 0
+        shows_gap = gap > 0
         numbers = np.arange(1, len(heights) + 1)
         shade = colours.tint(colours.accent, 0.18)
         band = self.add(QGraphicsRectItem(QRectF(gap + 0.2, -20, 0.6, 40)))

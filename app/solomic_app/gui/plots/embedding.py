@@ -20,6 +20,18 @@ _DEGREES_PER_PIXEL = 0.5
 _DEPTHS = 5  # layers from far to near, each with larger and stronger dots
 
 
+def tested_points(
+    inspection: Inspection, test_set: Evaluation | None, quantity: Quantity
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a test set's coordinates, and its true values of a quantity: NaN unless that is an axis."""
+    answers = [one for one in test_set.estimates if one.diffusion] if test_set else []
+    coordinates = [one.diffusion.coordinates for one in answers if one.diffusion]
+    region, values = inspection.plotted.region, np.full(len(answers), np.nan)
+    if region and quantity.name in region.space.names:
+        values = position_array(region, [one.truth for one in answers])[:, region.space.names.index(quantity.name)]
+    return np.reshape(coordinates, (-1, inspection.coordinates.shape[1])), values
+
+
 @dataclass(frozen=True)
 class EmbeddingView:
     """What `EmbeddingPlot` draws: a diffusion map, which of its coordinates, and what colours the takes."""
@@ -40,14 +52,7 @@ class EmbeddingView:
     @property
     def tested(self) -> tuple[np.ndarray, np.ndarray]:
         """The test set's coordinates, and its true values of what is coloured: NaN unless that is an axis."""
-        answers = [one for one in self.test_set.estimates if one.diffusion] if self.test_set else []
-        coordinates = [one.diffusion.coordinates for one in answers if one.diffusion]
-        region, values = self.inspection.plotted.region, np.full(len(answers), np.nan)
-        if region and self.colour.name in region.space.names:
-            values = position_array(region, [one.truth for one in answers])[
-                :, region.space.names.index(self.colour.name)
-            ]
-        return np.reshape(coordinates, (-1, self.inspection.coordinates.shape[1])), values
+        return tested_points(self.inspection, self.test_set, self.colour)
 
     @property
     def cube(self) -> Cube | None:

@@ -93,6 +93,11 @@ def picture(plot: Plot, style: FigureStyle = _STANDARD, density: float = 1) -> Q
     return image
 
 
+def to_clipboard(plot: Plot, style: FigureStyle = _STANDARD) -> None:
+    """Put a plot on the clipboard, as the picture that a PNG file would hold."""
+    QApplication.clipboard().setImage(_for_print(plot, style))
+
+
 def check_name(path: Path) -> None:
     """Refuse a file name whose suffix is no format of a figure."""
     if path.suffix.lower() not in FORMATS:
@@ -114,10 +119,15 @@ def save_unseen(contents: tuple[Any, ...], path: Path, style: FigureStyle = _STA
         save(plot, path, style)
 
 
-def _save_png(plot: Plot, path: Path, style: FigureStyle) -> None:
+def _for_print(plot: Plot, style: FigureStyle) -> QImage:
     image = picture(plot, style, _PNG_DOTS_PER_INCH / style.pixels_per_inch)
     for set_resolution in (image.setDotsPerMeterX, image.setDotsPerMeterY):
         set_resolution(round(1000 * _PNG_DOTS_PER_INCH / MM_PER_INCH))
+    return image
+
+
+def _save_png(plot: Plot, path: Path, style: FigureStyle) -> None:
+    image = _for_print(plot, style)
     with _written_to(path) as buffer:
         image.save(buffer, "PNG")  # type: ignore[call-overload]
 

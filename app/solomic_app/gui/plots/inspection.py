@@ -11,8 +11,7 @@ from solomic import Calibration, Model, Take
 from solomic.data.region import Region
 from solomic.data.space import Space
 from solomic.features.channels import Channels
-from solomic.models.diffusion import DiffusionMap, Embedding, Sweep, Tuning
-from solomic.models.diffusion.embedding import spectral_gap
+from solomic.models.diffusion import DiffusionMap, Embedding, Sweep, Tuning, spectral_gap
 from solomic.project.intake import why_unusable
 from solomic.project.runs import TrainingRun
 from solomic.validation.metrics import Validation

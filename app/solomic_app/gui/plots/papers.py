@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from solomic.models.diffusion.algorithm import straightened
+from solomic.models.diffusion import straightened
 from solomic.simulation.examples.papers import TEST_SIZES, Splits, Trial, appendix_affinities, appendix_error
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.colouring import Colouring
@@ -78,8 +78,7 @@ def charts_2011(splits: Splits) -> dict[str, Chart]:
     """Make figures 2 to 4 of the 2011 paper, by name. Its figure 1 is a photograph."""
     trial, fitted = splits.first, splits.first.fitted
     phi, psi = fitted.eigenvectors, fitted.embed(trial.queries)
-    trained = fitted.basis.sites[:, :1]
-    arccos_psi = straightened(np.vstack([psi.clip(trained.min(), trained.max()), trained]))[: len(psi)]
+    arccos_psi = straightened(psi, fitted.basis.sites[:, :1])
 
     def against_azimuth(title: str, label: str, azimuths: np.ndarray, values: np.ndarray) -> Chart:
         shown = (azimuths >= _SHOWN_DEGREES[0]) & (azimuths <= _SHOWN_DEGREES[1])

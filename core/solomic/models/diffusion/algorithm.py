@@ -188,10 +188,14 @@ def interpolate(values: np.ndarray, near: np.ndarray, weights: np.ndarray) -> np
     return np.einsum("qk,qkd->qd", weights, values[near])
 
 
-def straightened(coordinates: np.ndarray) -> np.ndarray:
-    """Undo the eigenvectors' cosine distortion, so that each column runs evenly from 0 to 1 (2011 eq. 14)."""
-    low, span = coordinates.min(0), np.ptp(coordinates, axis=0)
-    return np.arccos(1 - 2 * (coordinates - low) / np.where(span > 0, span, 1)) / np.pi
+def straightened(coordinates: np.ndarray, trained: np.ndarray | None = None) -> np.ndarray:
+    """Undo the eigenvectors' cosine distortion, so that each column runs evenly from 0 to 1 (2011 eq. 14).
+
+    The ends are those of the `trained` coordinates, or else of these.
+    """
+    ends = coordinates if trained is None else trained
+    low, span = ends.min(0), np.ptp(ends, axis=0)
+    return np.arccos(np.clip(1 - 2 * (coordinates - low) / np.where(span > 0, span, 1), -1, 1)) / np.pi
 
 
 def _reciprocal(values: np.ndarray) -> np.ndarray:

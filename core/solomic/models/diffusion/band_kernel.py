@@ -30,24 +30,24 @@ class BandKernel:
     embedder: Embedder
 
     @classmethod
-    def of(cls, band: Band, kind: str, readings: GraphFeatures, sites: Sites, settings: Settings) -> "BandKernel":
-        columns = readings.extractor.columns(band)
-        references = readings.sites[: sites.references, ..., columns]
+    def of(cls, band: Band, kind: str, measured: GraphFeatures, sites: Sites, settings: Settings) -> "BandKernel":
+        columns = measured.extractor.columns(band)
+        references = measured.sites[: sites.references, ..., columns]
         decided = replace(settings, features=kind, components=settings.components or _components(sites, kind))
-        feature_map = readings.extractor.feature_map(decided, band, references, readings.typical)
+        feature_map = measured.extractor.feature_map(decided, band, references, measured.typical)
         takes, centres, queries = (
-            feature_map.project(some[..., columns]) for some in (readings.takes, readings.sites, readings.queries)
+            feature_map.project(some[..., columns]) for some in (measured.takes, measured.sites, measured.queries)
         )
-        points = cache(lambda: feature_map.project(readings.points[..., columns]))
+        points = cache(lambda: feature_map.project(measured.points[..., columns]))
         has_repeats = len(sites.rows) < len(sites.of_take)
         if kind == "ripple" and (settings.metric, settings.kernel, has_repeats) == ("floor", "product", False):
             # A cloud of slices holds only noise, by which the ripple is weighted already.
             clouds = Clouds.of_unit_vectors(centres[: sites.references])
         else:
-            clouds = Clouds.fit(centres[: sites.references], points(), sites.of_take[readings.point_rows], settings)
+            clouds = Clouds.fit(centres[: sites.references], points(), sites.of_take[measured.point_rows], settings)
         kernel = DiffusionKernel.fit(clouds, centres, sites.places, settings)
         embedder = Embedder.of(kernel, _guide(sites, centres), settings)
-        return cls(feature_map, takes, points, readings.point_rows, queries, embedder)
+        return cls(feature_map, takes, points, measured.point_rows, queries, embedder)
 
     def embed(self, basis: Eigenbasis, rmse: float | None = None) -> Embedding:
         return basis.embedding(self.embedder.kernel.distances(self.takes), rmse)

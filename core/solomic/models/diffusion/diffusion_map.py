@@ -1,6 +1,7 @@
-"""A diffusion map, fitted by 2012's Algorithm 1 with the features tuned beside ε."""
+"""The diffusion map of a project's takes: 2012's Algorithm 1, with the band and the features tuned beside ε."""
 
 from dataclasses import dataclass
+from enum import Enum
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +14,7 @@ from solomic.features.training_set import TrainingSet
 from solomic.models.diffusion.algorithm import normalised
 from solomic.models.diffusion.band_kernel import BandKernel
 from solomic.models.diffusion.criteria import CrossValidator
-from solomic.models.diffusion.embedding import FALLEN_APART, Eigenbasis, Embedder, Embedding
+from solomic.models.diffusion.embedding import Eigenbasis, Embedder, Embedding
 from solomic.models.diffusion.features import Band, FeatureMap
 from solomic.models.diffusion.interpolation import Interpolator
 from solomic.models.diffusion.kernel import DiffusionKernel
@@ -28,6 +29,14 @@ from solomic.showing import short_repr
 _MOST_SHOWN_POINTS = 5000
 
 
+class Caveat(Enum):
+    """Why a diffusion map should not be taken at face value."""
+
+    FALLEN_APART = "fallen_apart"  # its graph is not connected
+    SPEECH_LESS_EXACT = "speech_less_exact"  # speech is placed by a second map, of the ripple
+    OWN_SOUND_ONLY = "own_sound_only"  # its features include the source
+
+
 @dataclass(frozen=True, eq=False)
 class ByRipple:
     """A second map of the same references, for speech where the first one's features include the source."""
@@ -36,19 +45,24 @@ class ByRipple:
     kernel: DiffusionKernel
     basis: Eigenbasis
     interpolator: Interpolator
+    half_widths: np.ndarray | None
 
 
 @dataclass(frozen=True, eq=False)
 class DiffusionMap:
-    """A "row" is always a row of the training set."""
+    """The embedding of a project's takes, which also places new recordings in it and estimates their position.
+
+    A "row" is always a row of the training set.
+    """
 
     rows: np.ndarray  # the embedded takes: all but the perturbed repeats
-    positions: np.ndarray  # (takes, axes): each take's label, or its pinned estimate, or NaN
+    positions: np.ndarray  # (takes, axes): each take's label, or its inferred one, or NaN
     features: np.ndarray  # (embedded takes, features)
     embedding: Embedding
     sweep: Sweep
     needed: int  # how many eigenvectors the axes call for
     boundary_rmse: float | None
+    half_widths: np.ndarray | None  # (axes,): of the 90% interval, from the held-out errors; None with too few labels
     inferred_label_rmse: float | None  # of the positions given to unlabelled takes; None if there are none
 
     feature_map: FeatureMap | RippleMap
@@ -71,7 +85,7 @@ class DiffusionMap:
 
     @property
     def held_out_rmse(self) -> float | None:
-        """Inside the boundary; None without labels."""
+        """The RMS error of held-out positions inside the boundary, in the space's unit; None without labels."""
         return self.embedding.rmse
 
     @property
@@ -97,19 +111,19 @@ class DiffusionMap:
         }
 
     @property
-    def caveat(self) -> str | None:
+    def caveat(self) -> Caveat | None:
         """Why the map should not be taken at face value."""
         if not self.embedding.connected:
-            return FALLEN_APART
+            return Caveat.FALLEN_APART
         if self.by_ripple:
-            return "The diffusion map is less exact for speech than for the calibration's own sound."
+            return Caveat.SPEECH_LESS_EXACT
         if self.feature_kind != "ripple" and self.interpolator and self.interpolator.region.space.is_room:
-            return "The diffusion map holds only for the calibration's own sound, and not for speech."
+            return Caveat.OWN_SOUND_ONLY
         return None
 
     def extend(self, spectra: Spectra) -> DiffusionEstimate:
         """Embed a new recording, and interpolate its position."""
-        other = None if spectra.steady else self.by_ripple
+        other = self._other_map(spectra)
         feature_map, kernel = (other.feature_map, other.kernel) if other else (self.feature_map, self.embedder.kernel)
         distances, basis = kernel.distances(feature_map.of(spectra)[None]), (other or self).basis
         # Both maps have the same references, so either one's affinities place a recording in this embedding.
@@ -119,6 +133,13 @@ class DiffusionMap:
             found = interpolator(basis.extend(distances)[:, list(basis.used)])
             position = interpolator.region.space.named(interpolator.region.as_labelled(found))
         return DiffusionEstimate(position, tuple(used[0].tolist()), tuple(coordinates[0].tolist()))
+
+    def half_widths_for(self, spectra: Spectra) -> np.ndarray | None:
+        """Return the `half_widths` of the map that places this kind of sound."""
+        return (self._other_map(spectra) or self).half_widths
+
+    def _other_map(self, spectra: Spectra) -> ByRipple | None:
+        return None if spectra.steady else self.by_ripple
 
     @cached_property
     def _distances(self) -> np.ndarray:
@@ -130,12 +151,12 @@ class DiffusionMap:
 
     @single_threaded()
     def preview(self, epsilon: float) -> Embedding:
-        """The embedding that training with this ε would give, and its error."""
+        """Return the embedding that training with this ε would give, and its error."""
         basis = self.embedder.at(epsilon)
         return basis.embedding(self._distances, self.validator.rmse(self._query_distances, basis))
 
     def affinity(self) -> tuple[np.ndarray, np.ndarray]:
-        """A row that stands for each reference, and W between the references, in the order of their positions."""
+        """Return a row that stands for each reference, and W between the references, ordered by their positions."""
         positions = self.positions[self.reference_rows]
         if self.interpolator:
             positions = self.interpolator.region.unwrap(positions)
@@ -143,18 +164,18 @@ class DiffusionMap:
         return self.reference_rows[order], normalised(self.embedder.kernel.matrix(self.epsilon))[np.ix_(order, order)]
 
     def cloud_coordinates(self) -> tuple[np.ndarray, np.ndarray]:
-        """A few thousand of the clouds' points: the row that each belongs to, and its coordinates."""
+        """Return a few thousand of the clouds' points: the row that each belongs to, and its coordinates."""
         return self.cloud_rows, self.cloud_points
 
     def neighbours(self, row: int, count: int = 5) -> np.ndarray:
-        """The rows nearest to an embedded row in the coordinates that the estimate uses, nearest first."""
+        """Return the rows nearest to an embedded row in the coordinates that the estimate uses, nearest first."""
         used = self.embedding.coordinates[:, list(self.embedding.used)]
         order = self.rows[np.argsort(np.square(used - used[self.rows == row]).sum(1), kind="stable")]
         return order[order != row][:count]
 
 
 def graph_request(data: TrainingSet, settings: Settings) -> GraphRequest:
-    """What the feature table must measure for the diffusion map: its sites, and each kind of features to be tried."""
+    """Say what the feature table must measure for the diffusion map: its sites, and each kind of features to try."""
     sites = Sites.of(data, settings.references)
     return GraphRequest(sites, Candidates.of(settings, data, sites).extractors(settings, data.channels))
 
@@ -173,12 +194,12 @@ def fit_table(
 
     The sweep is run whatever is fixed, and a fixed ε does not change the band that is chosen.
     """
-    data, readings = table.data, table.graph
+    data, measured = table.data, table.graph
     candidates = Candidates.of(settings, data, sites)
-    validator = CrossValidator(sites, sites.of_take[next(iter(readings.values())).query_rows], settings)
+    validator = CrossValidator(sites, sites.of_take[next(iter(measured.values())).query_rows], settings)
 
     def kernel_of(band: Band, kind: str) -> BandKernel:
-        return BandKernel.of(band, kind, readings[kind], sites, settings)
+        return BandKernel.of(band, kind, measured[kind], sites, settings)
 
     search = GridSearch(candidates, kernel_of, validator)
     for _ in search.run(progress):
@@ -188,21 +209,16 @@ def fit_table(
 
     chosen, basis = search.best()
     interpolator, rmse = validator.interpolator(basis)
-    boundary_rmse = None
+    boundary_rmse, held_out = None, validator.distances(chosen.embedder.kernel, chosen.queries)
     if sites.well_labelled:
-        rmse, boundary_rmse = validator.held_out(validator.distances(chosen.embedder.kernel, chosen.queries), basis)
+        rmse, boundary_rmse = validator.held_out(held_out, basis)
     embedding = chosen.embed(basis, rmse)
 
     positions, unlabelled = data.positions.copy(), ~data.labelled[sites.rows]
-    pinned = interpolator is not None and bool(unlabelled.any())
-    if interpolator and pinned:
+    is_inferred = interpolator is not None and bool(unlabelled.any())
+    if interpolator and is_inferred:
         found = interpolator(embedding.coordinates[unlabelled][:, list(basis.used)])
         positions[sites.rows[unlabelled]] = interpolator.region.as_labelled(found)
-    by_ripple = None
-    if chosen.feature_map.settings.features != "ripple" and (found_ripple := search.best_ripple()):
-        other, other_basis = found_ripple
-        if other_interpolator := validator.interpolator(other_basis)[0]:
-            by_ripple = ByRipple(other.feature_map, other.embedder.kernel, other_basis, other_interpolator)
     shown = evenly(len(chosen.points()), _MOST_SHOWN_POINTS)
     return DiffusionMap(
         rows=sites.rows,
@@ -212,7 +228,8 @@ def fit_table(
         sweep=search.sweep,
         needed=sites.needed,
         boundary_rmse=boundary_rmse,
-        inferred_label_rmse=rmse if pinned else None,
+        half_widths=validator.half_widths(held_out, basis),
+        inferred_label_rmse=rmse if is_inferred else None,
         feature_map=chosen.feature_map,
         embedder=chosen.embedder,
         basis=basis,
@@ -222,5 +239,15 @@ def fit_table(
         reference_rows=sites.first_rows[: sites.references],
         cloud_rows=chosen.point_rows[shown],
         cloud_points=basis.extend(chosen.embedder.kernel.distances(chosen.points()[shown])).astype(np.float32),
-        by_ripple=by_ripple,
+        by_ripple=None if chosen.feature_map.settings.features == "ripple" else _by_ripple(search, validator),
     )
+
+
+def _by_ripple(search: GridSearch, validator: CrossValidator) -> ByRipple | None:
+    if not (found := search.best_ripple()):
+        return None
+    (ripple, basis), kernel = found, found[0].embedder.kernel
+    if not (interpolator := validator.interpolator(basis)[0]):
+        return None
+    half_widths = validator.half_widths(validator.distances(kernel, ripple.queries), basis)
+    return ByRipple(ripple.feature_map, kernel, basis, interpolator, half_widths)

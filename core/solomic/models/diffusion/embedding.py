@@ -15,9 +15,12 @@ _SLOWEST_RATE = 1e-9
 _APART_FIRST, _APART_LAST = 1e-9, 1e-5
 # Ratios of −log λ. On a line they run 1, 4, 9; on a circle 1, 1, 4; on a square 1, 1, 2.
 _GAP_RATIO = 1.7
+# A rectangle's ratios run lower than a square's. Under this one, no drop stands out from the scatter.
+_LEAST_GAP_RATIO = 1.4
+# An eigenvector below this eigenvalue is all but gone after one step of the walk, so it is no degree of freedom.
+_LEAST_SLOW_EIGENVALUE = 0.2
 # An eigenvector is a harmonic if the earlier ones leave less than this share of its variance unexplained.
 _NEW_DIRECTION = 0.3
-FALLEN_APART = "The graph has fallen apart, so the embedding and its gap mean nothing. It needs a larger ε."
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,7 @@ class Embedding:
 
     epsilon: float
     eigenvalues: np.ndarray  # of W, from the trivial λ₀ = 1
-    gap: int  # how many eigenvalues after λ₀ come before the gap
+    gap: int  # how many eigenvalues after λ₀ come before the spectral gap; 0 if there is none
     coordinates: np.ndarray  # (embedded takes, coordinates): ψ₁, ψ₂, …
     used: tuple[int, ...]  # the columns that the estimate uses
     rmse: float | None = None  # of the diffusion map's estimate at this ε, held out; None without labels
@@ -38,6 +41,11 @@ class Embedding:
     def connected(self) -> bool:
         """Whether the graph holds together. If not, the eigenvectors only tell its pieces apart."""
         return is_connected(self.eigenvalues)
+
+    @property
+    def is_blurred(self) -> bool:
+        """Whether the kernel joins all points about equally, as it does for unrelated sounds or at a very large ε."""
+        return bool(self.eigenvalues[1] < _LEAST_SLOW_EIGENVALUE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +111,7 @@ def guide_from(columns: np.ndarray, count: int) -> np.ndarray:
 def embed_unit_vectors(points: np.ndarray, epsilon: float | None) -> Embedding:
     """Embed the features of any segments of sound, whose distance is one less their correlation."""
     if len(points) < 2:
-        return Embedding(epsilon or 1.0, np.array([1.0, 0.0]), 1, np.zeros((len(points), 1)), (0,))
+        return Embedding(epsilon or 1.0, np.array([1.0, 0.0]), 0, np.zeros((len(points), 1)), (0,))
     correlations = (points @ points.T).astype(float)
     # A segment is no nearer to itself than to its best match, or each would be a cluster of its own.
     np.fill_diagonal(correlations, -1)
@@ -122,14 +130,21 @@ def _rates(eigenvalues: np.ndarray) -> np.ndarray:
 
 
 def is_connected(eigenvalues: np.ndarray) -> bool:
+    """Say whether a kernel with these eigenvalues holds together as one graph."""
     return bool(eigenvalues[1] < 1 - _APART_FIRST and eigenvalues[-1] < 1 - _APART_LAST)
 
 
 def spectral_gap(eigenvalues: np.ndarray) -> int:
-    """How many eigenvalues after λ₀ precede the first significant drop (2011 §3.5), or else the largest."""
+    """Count the eigenvalues after λ₀ that precede the first significant drop (2011 §3.5), or else the largest drop.
+
+    That is the number of degrees of freedom. It is 0 where there is no gap: if the graph has fallen apart, if the
+    eigenvalues fall evenly, or if they are small before they drop.
+    """
     rates = _rates(eigenvalues)
-    ratios = np.minimum(rates[1:] / rates[:-1], _GAP_RATIO)
-    return int(ratios.argmax()) + 1 if len(ratios) else 1
+    ratios = np.minimum(rates[1:] / rates[:-1], _GAP_RATIO) * (eigenvalues[1:-1] >= _LEAST_SLOW_EIGENVALUE)
+    if not is_connected(eigenvalues) or ratios.max(initial=0) < _LEAST_GAP_RATIO:
+        return 0
+    return int(ratios.argmax()) + 1
 
 
 def independent(coordinates: np.ndarray, count: int) -> tuple[int, ...]:

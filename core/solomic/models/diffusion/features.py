@@ -24,6 +24,7 @@ _TINY = 1e-30
 
 
 def top_bin(band: Band) -> int:
+    """Return the index of the spectrum's bin at the band's top."""
     return round(band[1] / BIN_HZ)
 
 
@@ -43,11 +44,11 @@ class FeatureExtractor:
         self._widths = np.diff(self.edges).astype(np.float32)
 
     def measure(self, parts: Sequence[Spectra]) -> np.ndarray:
-        """(parts, channels, readings)."""
+        """Return the log spectra or the lags of some recordings, as (parts, channels, values)."""
         return self.of_power(np.array([part.power for part in parts]))
 
     def of_power(self, power: np.ndarray) -> np.ndarray:
-        """(..., channels, bins) to (..., channels, readings)."""
+        """Turn power (..., channels, bins) into (..., channels, values)."""
         if self._settings.features == "covariance":
             lags = np.stack([band_covariance(power, BIN_HZ, band, self._settings.lags) for band in self._bands], -2)
             level = 1 if self._settings.keep_level else lags[..., :1] + _TINY
@@ -58,20 +59,20 @@ class FeatureExtractor:
         return np.add.reduceat(logs, self.edges[:-1], axis=-1) / self._widths
 
     def columns(self, band: Band) -> slice:
-        """Where a band lies among the readings."""
+        """Return where a band lies among the measured values."""
         if self._settings.features == "covariance":
             start = self._bands.index(band) * self._settings.lags
             return slice(start, start + self._settings.lags)
         stop = int(np.searchsorted(self.edges, top_bin(band) + 1, "right")) - 1
         return slice(min(int(np.searchsorted(self.edges, band[0] / BIN_HZ)), stop - 1), stop)
 
-    def feature_map(self, settings: Settings, band: Band, readings: np.ndarray, power: np.ndarray) -> "FeatureMap":
-        """From the references' readings in the band, and their mean power."""
-        pools = np.arange(readings.shape[-1])
+    def feature_map(self, settings: Settings, band: Band, measured: np.ndarray, power: np.ndarray) -> "FeatureMap":
+        """Learn a band's features from the references' values in it, and their mean power."""
+        pools = np.arange(measured.shape[-1])
         if settings.features == "envelope":
             octaves = np.log2(self.edges[1:][self.columns(band)])
             pools = np.unique((octaves * _ENVELOPE_CELLS_PER_OCTAVE).astype(int), return_index=True)[1]
-        values = _pooled(readings, pools)
+        values = _pooled(measured, pools)
         mean, basis = values.mean(0), None
         centred = values - mean
         if settings.features != "covariance":
@@ -109,15 +110,15 @@ class FeatureMap:
 
     settings: Settings  # with the kind of features decided
     band_hz: tuple[float, float]
-    pools: np.ndarray  # where each run of readings that is averaged into one value starts
+    pools: np.ndarray  # where each run of values that is averaged into one value starts
     mean: np.ndarray  # (channels, values)
     basis: np.ndarray | None  # (channels, values, features); None for lags, which are used as they are
     scale: float  # brings the references' spread to 1, whatever the signal's level
     typical: np.ndarray  # (channels, bins): the takes' mean power
 
-    def project(self, readings: np.ndarray) -> np.ndarray:
-        """The band's (..., channels, readings) to (..., features)."""
-        centred = _pooled(readings, self.pools) - self.mean
+    def project(self, measured: np.ndarray) -> np.ndarray:
+        """Turn the band's (..., channels, values) into (..., features)."""
+        centred = _pooled(measured, self.pools) - self.mean
         if self.basis is None:
             return self.scale * centred.reshape(*centred.shape[:-2], -1)
         if not self.settings.keep_level:
@@ -129,20 +130,20 @@ class FeatureMap:
         return FeatureExtractor(self.settings, [self.band_hz])
 
     def of(self, spectra: Spectra) -> np.ndarray:
-        """The features of a recording, which may lack the top of the band."""
+        """Return the features of a recording, which may lack the top of the band."""
         power, extractor, columns = spectra.power, self._extractor, self._extractor.columns(self.band_hz)
         if power.shape[1] >= extractor.bins:
             return self.project(extractor.of_power(power)[:, columns])
         heard = int(2 * USABLE_SHARE * power.shape[1])
         gain = power[:, :heard].sum(1, keepdims=True) / (self.typical[:, :heard].sum(1, keepdims=True) + _TINY)
-        readings = extractor.of_power(np.hstack([power[:, :heard], gain * self.typical[:, heard:]]))[:, columns]
+        measured = extractor.of_power(np.hstack([power[:, :heard], gain * self.typical[:, heard:]]))[:, columns]
         if self.basis is None:
-            return self.project(readings)
+            return self.project(measured)
         whole = int((self.pools[1:] <= (extractor.edges[1:][columns] <= heard).sum()).sum())
-        return self._from_part((_pooled(readings, self.pools) - self.mean)[:, :whole], self.basis[:, :whole])
+        return self._from_part((_pooled(measured, self.pools) - self.mean)[:, :whole], self.basis[:, :whole])
 
     def _from_part(self, centred: np.ndarray, basis: np.ndarray) -> np.ndarray:
-        """The components that explain the values that were heard; one that hardly shows there stays near zero."""
+        """Fit the components to the values that were heard. One that hardly shows there stays near zero."""
         if basis.size and not self.settings.keep_level:
             basis = basis - basis.mean(1, keepdims=True)
         basis = basis.reshape(-1, basis.shape[-1])
@@ -150,11 +151,11 @@ class FeatureMap:
         return self.scale * np.linalg.solve(normal, centred.ravel() @ basis)
 
 
-def _pooled(readings: np.ndarray, starts: np.ndarray) -> np.ndarray:
+def _pooled(measured: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Average each run along the last axis."""
-    if len(starts) == readings.shape[-1]:
-        return readings
-    return np.add.reduceat(readings, starts, axis=-1) / np.diff(starts, append=readings.shape[-1]).astype(np.float32)
+    if len(starts) == measured.shape[-1]:
+        return measured
+    return np.add.reduceat(measured, starts, axis=-1) / np.diff(starts, append=measured.shape[-1]).astype(np.float32)
 
 
 def principal_axes(centred: np.ndarray, most: int) -> np.ndarray:

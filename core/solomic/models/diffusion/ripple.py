@@ -24,21 +24,21 @@ _TINY = 1e-12
 
 
 class RippleExtractor:
-    """Its readings are cepstral coefficients, the same for every band."""
+    """Measures the cepstrum of recordings. Every band's ripple is a part of the same coefficients."""
 
     def __init__(self, channels: int) -> None:
         self._channels, self._layout = channels, segment_layout(channels)
         self.bins = self._layout.bins
 
     def measure(self, parts: Sequence[Spectra]) -> np.ndarray:
-        """(parts, coefficients)."""
+        """Return the cepstra (parts, coefficients)."""
         return self._layout.transform(np.array([components(part.cut(self.bins)) for part in parts]))
 
     def columns(self, band: Band) -> slice:
         return slice(None)
 
     def subbands(self, band: Band) -> Subbands:
-        """Those that the source does not shape, in the half octaves that end inside the band."""
+        """Return the sub-bands that the source does not shape, in the half octaves that end inside the band."""
         whole, ends = self._layout.subbands, np.array(self._layout.edges) * BIN_HZ
         end_hz = ends[np.searchsorted(self._layout.edges, self._layout.top_bin, "right") - 1]
         of_the_room = whole.per_coefficient((whole.quefrency >= _SHORTEST_DELAY_S) | ~whole.has_source)
@@ -47,6 +47,7 @@ class RippleExtractor:
         return replace(whole.select(sizes > 0), columns=np.flatnonzero(kept), sizes=sizes[sizes > 0])
 
     def feature_map(self, settings: Settings, band: Band, references: np.ndarray, power: np.ndarray) -> "RippleMap":
+        """Learn a band's features from the references' cepstra. Only a `FeatureExtractor` needs their power."""
         subbands = self.subbands(band)
         if not len(subbands):
             raise ModelError(f"The band of {band[0]:g} to {band[1]:g} Hz is too narrow to show a ripple. Widen it.")
@@ -60,7 +61,7 @@ class RippleExtractor:
 
 @dataclass(frozen=True, eq=False)
 class RippleMap:
-    """One band's ripple as a unit vector, since speech and other sounds make all of it shallower."""
+    """Turns a cepstrum into one band's ripple: a unit vector, since speech makes all of the ripple shallower."""
 
     settings: Settings
     band_hz: tuple[float, float]
@@ -71,16 +72,16 @@ class RippleMap:
     basis: np.ndarray  # (coefficients, features)
     references: np.ndarray  # (references, features)
 
-    def project(self, readings: np.ndarray) -> np.ndarray:
-        """(..., coefficients) to (..., features)."""
-        ripple = _ripple(readings[..., self.subbands.columns], self.subbands, self.mean, self.usual)
+    def project(self, measured: np.ndarray) -> np.ndarray:
+        """Turn cepstra (..., coefficients) into (..., features)."""
+        ripple = _ripple(measured[..., self.subbands.columns], self.subbands, self.mean, self.usual)
         return _unit((ripple * _band_weights(self.subbands) * self._reliability(ripple)) @ self.basis)
 
     def of(self, spectra: Spectra) -> np.ndarray:
         return self.project(RippleExtractor(self.channels).measure([spectra])[0])
 
     def _reliability(self, ripple: np.ndarray) -> np.ndarray:
-        """For each coefficient: 1, or less in a half octave that disagrees with the most similar reference.
+        """Weigh each coefficient by 1, or less in a half octave that disagrees with the most similar reference.
 
         The source is not heard there. Music from elsewhere would otherwise rule the low bands, which count most.
         """
@@ -98,7 +99,7 @@ def _ripple(cepstra: np.ndarray, subbands: Subbands, mean: np.ndarray, usual: np
 
 
 def _band_weights(subbands: Subbands) -> np.ndarray:
-    """For each coefficient, its wavelength, to which the distance over which it stays alike is proportional.
+    """Weigh each coefficient by its wavelength, since the distance over which it stays alike grows with that.
 
     The high bands have most of the coefficients. At equal weights they would make neighbours as unlike as any two.
     """

@@ -1,6 +1,6 @@
 """The localizer's best guess for one query, and the tests that reject it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,10 @@ from solomic.models.rejection import Rejection
 _TEMPERATURE_KNOWN_C = 1.5
 # In nats: how much likelier than any other place an answer must be.
 LEAD = 2.5
+# In half widths of its interval: the diffusion map seldom misses by more on the sound that it was tested with.
+_CONTRADICTION = 3.0
+# A wider interval of an azimuth would pass its own other end.
+_WIDEST_DEGREES = 179.0
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,23 @@ class PositionMatch:
             return Rejection.OUTSIDE
         says_nothing = (self.half_widths >= np.ptp(region.bounds, axis=0) / 2)[region.varying].all()
         return Rejection.AMBIGUOUS if says_nothing or self.lead < LEAD or support.look_alike else None
+
+    def answered_by_map(self, position: np.ndarray, half_widths: np.ndarray) -> "PositionMatch":
+        """Put the diffusion map's estimate and interval in this match's place. A rejection stays.
+
+        The map gives a position for any sound at all, so it is rejected too where this match contradicts it.
+        """
+        space, own = self.region.space, [self.position] if self.mirror is None else [self.position, self.mirror]
+        nearest, *others = sorted(own, key=lambda one: float(space.distance(one, position)))
+        allowed = _CONTRADICTION * half_widths + self.half_widths
+        is_far = (np.abs(space.difference(position, nearest)) > allowed)[self.region.varying].any()
+        return replace(
+            self,
+            peak=replace(self.peak, position=position),
+            half_widths=np.minimum(half_widths, [_WIDEST_DEGREES if axis.wraps else np.inf for axis in space.axes]),
+            mirror=others[0] if others else None,
+            rejection=self.rejection or (Rejection.CONTRADICTED if is_far else None),
+        )
 
     def _is_outside(self) -> bool:
         """Whether the position lies beyond the calibration. At its edge, an offset may lie along the axis too."""

@@ -157,3 +157,10 @@ def test_an_unknown_format_is_refused(contents, tmp_path):
     with pytest.raises(InputError, match=r"\.pdf, \.svg, \.png, \.csv"):
         saved(contents, Dial, tmp_path / "figure.jpg")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_figure_is_copied_to_the_clipboard_at_print_resolution(qapp, trained_project):
+    with export.unseen(*Catalogue(trained_project)["embedding"]) as plot:
+        export.to_clipboard(plot, FigureStyle(127, 50.8))
+    image = qapp.clipboard().image()
+    assert image.size().toTuple() == (1500, 600) and not image.isGrayscale()

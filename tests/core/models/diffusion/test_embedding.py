@@ -50,9 +50,14 @@ def test_a_square_has_its_axes_along_the_coordinates():
     assert min(correlation(embedding.coordinates[:, axis], positions[:, axis]) for axis in (0, 1)) > 0.97
 
 
-@pytest.mark.parametrize(("rates", "gap"), [([1, 4, 9], 1), ([1, 1, 4, 4], 2), ([1, 1.1, 1.2, 2, 2], 3), ([1], 1)])
+@pytest.mark.parametrize(("rates", "gap"), [([1, 4, 9], 1), ([1, 1, 4, 4], 2), ([1, 1.1, 1.2, 2, 2], 3), ([1], 0)])
 def test_the_gap_is_the_first_significant_drop(rates, gap):
     assert spectral_gap(np.exp(-0.01 * np.array([0, *rates]))) == gap
+
+
+@pytest.mark.parametrize("eigenvalues", [[0.03, 0.001, 0.0005], [0.9, 0.89, 0.87, 0.85], [1, 0.9, 0.5]])
+def test_no_gap_is_claimed_for_small_or_even_eigenvalues_or_a_graph_in_pieces(eigenvalues):
+    assert spectral_gap(np.array([1, *eigenvalues])) == 0
 
 
 def test_two_islands_give_an_eigenvalue_of_one_and_a_vector_that_tells_them_apart():

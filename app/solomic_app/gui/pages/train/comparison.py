@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from solomic import Settings
-from solomic.models.diffusion.embedding import FALLEN_APART
+from solomic.messages import FALLEN_APART
 from solomic.project.runs import MOST_RUNS, TrainingRun
 from solomic_app.gui.jobs import LatestJob
 from solomic_app.gui.pages.train.embedding_panel import AutoComboBox, quantity_choices

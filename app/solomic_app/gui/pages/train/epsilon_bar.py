@@ -5,6 +5,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QSlider, QWidget
 
 from solomic import Settings
+from solomic.messages import caveat_text
 from solomic.models.settings import EPSILON_RANGE
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.tuning import band_text
@@ -68,7 +69,7 @@ class EpsilonBar(QFrame):
         restyle(self.state, "tone", "info" if preview else "")
         # The eigenvalues say so themselves when the graph has fallen apart.
         caveat = kept.diffusion.caveat if kept and kept.diffusion and kept.embedding.connected else None
-        self.caveat.setText(caveat or "")
+        self.caveat.setText(caveat_text(caveat))
         self.caveat.setVisible(bool(caveat))
         if not (shown := preview or kept):
             self.state.setText("")
