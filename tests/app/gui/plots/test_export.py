@@ -15,6 +15,7 @@ from solomic_app.gui import theme
 from solomic_app.gui.plots import export
 from solomic_app.gui.plots.answers import AnswerMarks
 from solomic_app.gui.plots.base import Plot
+from solomic_app.gui.plots.catalogue import Catalogue
 from solomic_app.gui.plots.coordinate import ArccosPlot, CoordinatePlot, CoordinateView
 from solomic_app.gui.plots.eigenvalues import EigenvaluePlot
 from solomic_app.gui.plots.embedding import EmbeddingPlot, EmbeddingView, QueryEmbeddingPlot
