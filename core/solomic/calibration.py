@@ -22,10 +22,10 @@ from solomic.data.timeline import SeatCount, file_at
 from solomic.data.turn import Turn
 from solomic.discovering import Archive, Discovery, turn_edits
 from solomic.errors import InputError, ModelError, SolomicError
-from solomic.io.audio import Audio, Channels, read_audio
+from solomic.io.audio import Audio, ChannelNumbers, read_audio
 from solomic.io.embedding_tables import embedding_records
 from solomic.io.importing import Files, labels_at, read_source
-from solomic.io.joining import Marks
+from solomic.io.joining import MicrophoneTags
 from solomic.io.long_recordings import LongRecordings, Sounds
 from solomic.io.merging import beside
 from solomic.io.options import ImportOptions
@@ -556,7 +556,8 @@ class Calibration:
         True
         """
         self._renew_model()  # An undo or a new label may have made an outdated model fit the takes again.
-        return locate_recording(self.model, sound if isinstance(sound, Recording) else read_audio(sound))
+        recording = sound if isinstance(sound, Recording) else read_audio(sound, skip_gaps=True)
+        return locate_recording(self.model, recording)
 
     def audit(self, progress: Progress = silent) -> list[Finding]:
         """Find the takes whose sound contradicts their label.
@@ -615,8 +616,8 @@ class Calibration:
         places: int | str | tuple[int, int] | None = None,
         progress: Progress = silent,
         *,
-        channels: Channels = None,
-        join: Marks = None,
+        channels: ChannelNumbers = None,
+        join: MicrophoneTags = None,
         audio_track: int | None = None,
         keep_audio: bool = False,
         anew: bool = False,

@@ -32,7 +32,10 @@ COMMANDS = {
     "listen": ("listen", "localize from the microphone, continuously"),
     "outputs": ("outputs", "show, save or test where listening sends its answers"),
     "report": ("report", "write a PDF report"),
-    "export": ("export", "write takes, figures, features, the embedding or a small copy"),
+    "export": (
+        "export",
+        "write turns, a transcript with its speakers, takes, figures, features, the embedding or a small copy",
+    ),
     "example": ("example", "generate a living room, or one of the papers' experiments, as a project"),
     "papers": ("papers", "draw both papers' figures from simulations, and compare their errors"),
 }

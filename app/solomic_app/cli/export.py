@@ -15,7 +15,7 @@ from solomic import (
     export_takes,
 )
 from solomic.exporting import files_in_the_way
-from solomic_app.cli import console, figures
+from solomic_app.cli import console, export_turns, figures
 from solomic_app.cli.prompts import check_overwrite
 
 _FILES: dict[str, Callable[..., None]] = {
@@ -35,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--embedding", type=Path, metavar="FILE", help="each take's coordinates in the diffusion map (.csv or .mat)")
     add("--copy", type=Path, metavar="FILE", help="the whole project, safely even while it is being recorded (.h5)")
     add("--small-copy", type=Path, metavar="FILE", help="a project without audio, which still localizes (.h5)")
+    export_turns.add_options(parser)
     figures.add_options(parser)
     console.add_overwrite(parser)
     console.add_json(parser)
@@ -42,13 +43,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Ask about every file that is in the way, and then write them all."""
-    written = {what: path for what in _FILES if (path := getattr(options, what))}
+    written = {what: path for what in ("turns", *_FILES) if (path := getattr(options, what))}
     draws = options.figure or options.figures
+    if not options.turns and (options.transcript or options.recording):
+        raise InputError("--transcript and --recording say what --turns writes. Add --turns FILE.")
     if not (written or options.takes or draws):
         raise InputError(
-            "Say what to export: --takes, --features, --embedding, --figure, --figures, --copy or --small-copy."
+            "Say what to export: --turns, --takes, --features, --embedding, --figure, --figures, --copy or "
+            "--small-copy."
         )
     with Calibration.open(options.project, read_only=True) as calibration:
+        turns = export_turns.chosen_turns(calibration, options) if options.turns else []
         drawn = figures.Figures(calibration, options) if draws else None
         pictures = drawn.paths if drawn else []
         if len(set(map(os.path.realpath, [*written.values(), *pictures]))) < len(written) + len(pictures):
@@ -61,7 +66,10 @@ def run(options: argparse.Namespace) -> int:
         if options.takes and (existing := files_in_the_way(calibration, options.takes)):
             check_overwrite(existing[0], options.overwrite, others=len(existing) - 1)
         for what, path in written.items():
-            _FILES[what](calibration, path, overwrite=True)
+            if what == "turns":
+                export_turns.write(turns, options)
+            else:
+                _FILES[what](calibration, path, overwrite=True)
         if options.takes:
             with console.progress_bar() as progress:
                 written["takes"] = export_takes(calibration, options.takes, overwrite=True, progress=progress)

@@ -6,8 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from solomic import SolomicError
-from solomic.io import SUFFIXES, free_path
-from solomic.io.merging import PROJECT_SUFFIXES
+from solomic.io import PROJECT_SUFFIXES, SUFFIXES, free_path
 from solomic.showing import some_of
 from solomic_app.gui import memory
 from solomic_app.gui.session import Session

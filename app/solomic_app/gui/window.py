@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QWidget
 
 import solomic_resources
-from solomic.io.merging import PROJECT_SUFFIXES
+from solomic.io import PROJECT_SUFFIXES
 from solomic_app.gui import memory
 from solomic_app.gui.banner import Banner
 from solomic_app.gui.crash import ErrorReporter

@@ -19,6 +19,7 @@ from solomic.io.importing import SOURCE_SUFFIXES
 from solomic.io.joining import JOINT, joined_name, microphone_groups, parse_tags
 from solomic.io.listing import list_recordings
 from solomic.io.locating import estimate_header, estimate_row, locate_file, locate_turns
+from solomic.io.merging import PROJECT_SUFFIXES
 from solomic.io.options import OWN_PATTERN, Choice
 from solomic.io.quantities import read_position, read_positions
 from solomic.io.tables.columns import split_axes
@@ -29,6 +30,7 @@ from solomic.io.writing import free_path, replacing, unwritable, write_csv
 __all__ = [
     "JOINT",
     "OWN_PATTERN",
+    "PROJECT_SUFFIXES",
     "SOURCE_SUFFIXES",
     "SUFFIXES",
     "TRANSCRIPT_FORMATS",

@@ -25,7 +25,8 @@ SUFFIXES = (
     *(".ogg", ".oga", ".opus", ".mp3", ".m4a", ".mp4", ".aac", ".3gp", ".amr", ".webm", ".mka", ".wma"),
     *(".mov", ".m4v", ".mkv", ".ts", ".mts", ".m2ts", ".avi", ".flv", ".mpg", ".mpeg", ".wmv", ".ogv", ".mxf"),
 )
-Channels = Sequence[int] | None
+ChannelNumbers = Sequence[int] | None
+"""The channels to use, counted from 1, or None for all."""
 Audio = str | Path | Sequence[str | Path]
 """A file; or one file for each microphone, whose channels stand side by side."""
 
@@ -46,7 +47,7 @@ class AudioInfo:
         return self.frames / self.rate
 
 
-def audio_info(path: Audio, channels: Channels = None, audio_track: int | None = None) -> AudioInfo:
+def audio_info(path: Audio, channels: ChannelNumbers = None, audio_track: int | None = None) -> AudioInfo:
     """Return a file's rate, length and gaps. It is decoded once for that, since a header may state a wrong length."""
     with _opened(path, channels, audio_track) as files:
         return replace(_scan(first := files.paths[0], audio_track, _version(first)), channels=len(files.columns))
@@ -66,7 +67,7 @@ def stated_seconds(path: Audio, audio_track: int | None = None) -> float:
 
 def read_audio(
     path: Audio,
-    channels: Channels = None,
+    channels: ChannelNumbers = None,
     span: tuple[int, int] | None = None,
     audio_track: int | None = None,
     *,
@@ -124,7 +125,7 @@ def read_audio(
 
 
 def read_blocks(
-    path: Audio, seconds: float, channels: Channels = None, audio_track: int | None = None
+    path: Audio, seconds: float, channels: ChannelNumbers = None, audio_track: int | None = None
 ) -> Iterator[Recording]:
     """Yield a file of any length in blocks. The last may be shorter, and its remark speaks for the whole file."""
     with _opened(path, channels, audio_track) as files:
@@ -145,7 +146,7 @@ def parse_channels(text: str) -> tuple[int, ...]:
     return tuple(map(int, words))
 
 
-def channel_columns(channels: Channels, available: int) -> list[int]:
+def channel_columns(channels: ChannelNumbers, available: int) -> list[int]:
     """Return the indexes, from 0, of the chosen channels among the available ones."""
     if channels is None:
         return list(range(available))
@@ -170,7 +171,7 @@ def check_readable(path: Path) -> None:
 class _Files:
     """The open files of one recording, read side by side."""
 
-    def __init__(self, paths: list[Path], decoders: list[Decoder], channels: Channels, track: int | None) -> None:
+    def __init__(self, paths: list[Path], decoders: list[Decoder], channels: ChannelNumbers, track: int | None) -> None:
         self._track = track
         self.paths, self.decoders, self.rate = paths, decoders, decoders[0].rate
         if any(decoder.rate != self.rate for decoder in decoders):
@@ -230,7 +231,7 @@ def _gather(decoder: Decoder, frames: int, columns: list[int]) -> np.ndarray:
 
 
 @contextmanager
-def _opened(audio: Audio, channels: Channels, track: int | None, start: int = 0) -> Iterator[_Files]:
+def _opened(audio: Audio, channels: ChannelNumbers, track: int | None, start: int = 0) -> Iterator[_Files]:
     paths = [Path(audio)] if isinstance(audio, str | os.PathLike) else list(map(Path, audio))
     if not paths:
         raise InputError("No file was given. Choose an audio file.")

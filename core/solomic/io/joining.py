@@ -9,7 +9,8 @@ from solomic.io.options import Choice, ImportOptions
 from solomic.io.quantities import plain
 from solomic.showing import some_of
 
-Marks = Sequence[str] | None
+MicrophoneTags = Sequence[str] | None
+"""What tells the names of a recording's files apart, in the order of its channels, or None to join nothing."""
 JOINT = " + "  # between the files of one recording, where they go by one name
 _MICROPHONE = re.compile(r"(?<![a-z])(microphone|mic|mikro|channel|chan|ch|track|tr)[ _-]?(\d+|[a-hlr](?![a-z]))")
 _MOST_TRACKS = 64
@@ -20,7 +21,7 @@ def parse_tags(text: str) -> tuple[str, ...]:
     return tuple(tag.strip() for tag in text.split(",") if tag.strip())
 
 
-def microphone_groups(files: Sequence[str], tags: Marks) -> list[list[int]]:
+def microphone_groups(files: Sequence[str], tags: MicrophoneTags) -> list[list[int]]:
     """Return the indexes of each recording's files, in the order of the tags. A file with none stands alone."""
     if not tags:
         return [[index] for index in range(len(files))]

@@ -10,7 +10,7 @@ from solomic.data.space import Space
 from solomic.data.take import Recording
 from solomic.data.turn import Turn
 from solomic.errors import InputError
-from solomic.io.audio import Audio, Channels, audio_info, read_audio, read_blocks
+from solomic.io.audio import Audio, ChannelNumbers, audio_info, read_audio, read_blocks
 from solomic.progress import Progress, silent
 from solomic.results.answering import locate_recording
 from solomic.results.estimate import Estimate
@@ -22,7 +22,7 @@ _LONGEST_PAUSE_SECONDS = 2.0  # within one turn
 
 
 def locate_file(
-    model: AnyModel, audio: Audio, name: str, channels: Channels = None, audio_track: int | None = None
+    model: AnyModel, audio: Audio, name: str, channels: ChannelNumbers = None, audio_track: int | None = None
 ) -> Estimate:
     """Locate a whole file. One that cannot be used gives a failed estimate, so that others are still answered."""
     try:
@@ -36,7 +36,7 @@ def locate_turns(
     model: AnyModel,
     audio: Audio,
     name: str,
-    channels: Channels = None,
+    channels: ChannelNumbers = None,
     progress: Progress = silent,
     audio_track: int | None = None,
 ) -> tuple[Estimate, list[Turn]]:

@@ -11,9 +11,9 @@ from solomic import limits
 from solomic.data.take import Recording, now
 from solomic.data.timeline import SoundFile
 from solomic.errors import InputError
-from solomic.io.audio import Audio, Channels, audio_info, read_audio, read_blocks, stated_seconds
+from solomic.io.audio import Audio, ChannelNumbers, audio_info, read_audio, read_blocks, stated_seconds
 from solomic.io.cutting import file_time
-from solomic.io.joining import Marks, joined_name, microphone_groups
+from solomic.io.joining import MicrophoneTags, joined_name, microphone_groups
 from solomic.io.listing import list_recordings
 from solomic.progress import Progress
 
@@ -31,7 +31,7 @@ class LongRecordings:
 
     @classmethod
     def of(
-        cls, sounds: Sounds, channels: Channels, join: Marks, audio_track: int | None, progress: Progress
+        cls, sounds: Sounds, channels: ChannelNumbers, join: MicrophoneTags, audio_track: int | None, progress: Progress
     ) -> "LongRecordings":
         """Look at each file, and refuse those that are too long or differ in their channels."""
         if isinstance(sounds, Recording):

@@ -11,7 +11,7 @@ import numpy as np
 
 from solomic.data.take import Recording
 from solomic.errors import DeviceError
-from solomic.io.audio import Channels, channel_columns
+from solomic.io.audio import ChannelNumbers, channel_columns
 
 Frames = Generator[tuple[np.ndarray, int], None, None]
 """Decoded samples as float32 (frames, channels), with their rate."""
@@ -50,7 +50,7 @@ class DecoderThread:
         self._thread = threading.Thread(target=self._decode, args=(frames,), name="Decoder", daemon=True)
         self._thread.start()
 
-    def blocks(self, channels: Channels) -> Blocks:
+    def blocks(self, channels: ChannelNumbers) -> Blocks:
         """Give the sound until it ends, and pass on the decoder's errors. After `NoSound` it can be called again.
 
         A reader that has fallen behind the clock gets all that is waiting in one block, and so can catch up.

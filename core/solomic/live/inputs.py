@@ -11,7 +11,7 @@ from solomic import limits
 from solomic.capture.rig import Rig
 from solomic.data.take import Recording
 from solomic.errors import InputError
-from solomic.io.audio import Channels, audio_info, read_blocks
+from solomic.io.audio import ChannelNumbers, audio_info, read_blocks
 from solomic.live.decoding import Blocks, DecoderThread, NoSound, frames_of_bytes
 from solomic.live.streams import Stream
 from solomic.progress import Progress, silent
@@ -41,7 +41,7 @@ class AudioInput:
     def of_file(
         cls,
         path: Path,
-        channels: Channels = None,
+        channels: ChannelNumbers = None,
         real_time: bool = False,
         progress: Progress = silent,
         audio_track: int | None = None,
@@ -50,20 +50,24 @@ class AudioInput:
         return cls("file", partial(file_blocks, path, channels, real_time, progress, audio_track))
 
     @classmethod
-    def of_pipe(cls, pipe: BinaryIO, channels: Channels = None) -> "AudioInput":
+    def of_pipe(cls, pipe: BinaryIO, channels: ChannelNumbers = None) -> "AudioInput":
         """A pipe that carries sound with a header. After a stall it is read on from where it stopped."""
         # The unbuffered file gives what has arrived, and has no lock that a waiting thread could hold at exit.
         decoder = cache(lambda: DecoderThread(frames_of_bytes(getattr(pipe, "raw", pipe).read)))
         return cls("pipe", partial(_pipe_blocks, decoder, channels))
 
     @classmethod
-    def of_stream(cls, stream: Stream, channels: Channels = None) -> "AudioInput":
+    def of_stream(cls, stream: Stream, channels: ChannelNumbers = None) -> "AudioInput":
         """A camera or a microphone on the network."""
         return cls("microphone", partial(stream.blocks, channels))
 
 
 def file_blocks(
-    path: Path, channels: Channels, real_time: bool = False, progress: Progress = silent, audio_track: int | None = None
+    path: Path,
+    channels: ChannelNumbers,
+    real_time: bool = False,
+    progress: Progress = silent,
+    audio_track: int | None = None,
 ) -> Generator[Recording, None, None]:
     """Read a file a few seconds at a time, or in `real_time` a tenth of a second at a time."""
     seconds, done, start = audio_info(path, channels, audio_track).seconds, 0.0, time.monotonic()
@@ -77,7 +81,7 @@ def file_blocks(
         progress("Tracking", min(done / seconds, 1))
 
 
-def _pipe_blocks(decoder: Callable[[], DecoderThread], channels: Channels) -> Blocks:
+def _pipe_blocks(decoder: Callable[[], DecoderThread], channels: ChannelNumbers) -> Blocks:
     import av
 
     try:

@@ -16,7 +16,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 from solomic.errors import DeviceError, InputError
-from solomic.io.audio import Channels
+from solomic.io.audio import ChannelNumbers
 from solomic.live.decoding import START_SECONDS, Blocks, DecoderThread, Frames, NoAudioTrack, NoSound, frames_of_bytes
 from solomic.live.rtsp import Redirected, rtsp_frames
 
@@ -79,7 +79,7 @@ class Stream:
     def is_encrypted(self) -> bool:
         return self.scheme in ("rtsps", "https")
 
-    def blocks(self, channels: Channels) -> Blocks:
+    def blocks(self, channels: ChannelNumbers) -> Blocks:
         """Connect, and give the sound until closed. Whatever else ends it raises a `DeviceError`."""
         import av
 

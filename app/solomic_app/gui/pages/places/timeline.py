@@ -8,9 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
-from solomic import Turn, write_turns
-from solomic.io import TURN_FORMATS
-from solomic.io.transcripts import TRANSCRIPT_FORMATS, write_transcript
+from solomic import Turn, write_transcript, write_turns
+from solomic.io import TRANSCRIPT_FORMATS, TURN_FORMATS
 from solomic.showing import clock_text
 from solomic_app.gui import memory
 from solomic_app.gui.file_dialogs import ask_where, save_and_say
