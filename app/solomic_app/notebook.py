@@ -9,6 +9,7 @@ import numpy as np
 
 from solomic import Calibration, Evaluation, InputError, Recording, read_audio
 from solomic.data.turn import Turn
+from solomic.errors import using_temporary_folder
 from solomic.live import follow
 from solomic.showing import Records, records_of
 from solomic_app.figure_style import FigureStyle
@@ -48,7 +49,7 @@ class Figure:
             return records_of(*plot.numbers(plot.data))
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        with tempfile.TemporaryDirectory() as folder:
+        with using_temporary_folder(), tempfile.TemporaryDirectory() as folder:
             self.save(path := Path(folder, "figure.png"))
             return path.read_bytes(), {"width": self.style.canvas[0]}
 
