@@ -39,12 +39,12 @@ with tempfile.TemporaryDirectory() as folder:
             refused = []
             for angle in np.linspace(0, 59, takes):
                 rig.move({"azimuth_deg": angle})
-                refused += filter(None, [record_take(rig, seconds).defect])
+                refused += filter(None, [record_take(rig, seconds).fault])
             print(f"  Clean takes of {seconds} s refused: {len(refused)} of {takes}", *refused, flush=True)
             failed |= len(refused) > takes / 20
         if not t60:  # The hall comes after the faults, and would smooth them over.
             rig.faults.extend(FAULTS * 4)
-            missed = [fault for fault in FAULTS * 4 if not record_take(rig, 10).defect]
+            missed = [fault for fault in FAULTS * 4 if not record_take(rig, 10).fault]
             print(f"  Planted faults missed: {len(missed)} of {4 * len(FAULTS)}", *missed, flush=True)
             failed |= bool(missed)
 sys.exit(failed)

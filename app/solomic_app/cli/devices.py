@@ -1,4 +1,4 @@
-"""solomic devices"""
+"""`solomic devices`: lists, chooses and tests the sound devices and the turntable."""
 
 import argparse
 from dataclasses import asdict, replace
@@ -17,6 +17,7 @@ from solomic_app.cli import console, equipment
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options."""
     parser.add_argument("--test", action="store_true", help="measure the background and a burst, and give a verdict")
     parser.add_argument("--save", action="store_true", help="remember the options below, for the window too")
     # How a bundle, which has no interpreter to call, starts its sound process.
@@ -34,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Save, test or list the equipment, and give the exit status."""
     if options.serve:
         serve_portaudio()
     preferences = equipment.preferences_from(options)
@@ -95,7 +97,7 @@ def _test(preferences: Preferences, as_json: bool) -> int:
     with console.progress_bar() as progress:
         report = try_setup(equipment.sound_card(preferences), progress)
     if as_json:
-        console.print_json(asdict(report))
+        console.print_json({name: value for name, value in asdict(report).items() if name != "findings"})
     else:
         print(report.verdict, *report.remarks, sep="\n")
         if report.floor_db is not None:

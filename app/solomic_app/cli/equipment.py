@@ -13,6 +13,7 @@ from solomic_app.cli import console
 
 
 def add_options(parser: argparse.ArgumentParser, virtual: bool = True) -> None:
+    """Add the options for devices and excitation, and `--virtual` if it applies."""
     group = parser.add_argument_group(
         "equipment", "Defaults are those saved by the window or `solomic devices --save`."
     )
@@ -32,6 +33,7 @@ def add_options(parser: argparse.ArgumentParser, virtual: bool = True) -> None:
 
 
 def preferences_from(options: argparse.Namespace) -> Preferences:
+    """Give the saved equipment as the options change it."""
     saved = Preferences.load()
     connected = scan_devices() if options.input or options.output else []
     file = options.excitation_file and str(options.excitation_file.absolute())
@@ -53,6 +55,7 @@ def preferences_from(options: argparse.Namespace) -> Preferences:
 
 
 def sound_card(preferences: Preferences, plays: bool = True) -> SoundCard:
+    """Give the real rig, or raise if a device that it needs is not chosen."""
     if not preferences.input:
         raise InputError("No microphone is chosen. Add --input NAME; `solomic devices` lists the names.")
     if plays and preferences.excitation.kind != "external" and not preferences.output:
@@ -61,6 +64,7 @@ def sound_card(preferences: Preferences, plays: bool = True) -> SoundCard:
 
 
 def rig_from(options: argparse.Namespace, space: Space, plays: bool = True) -> Rig:
+    """Give the sound card or the virtual room, as the options say."""
     preferences = preferences_from(options)
     if not options.virtual:
         return sound_card(preferences, plays)
@@ -70,6 +74,7 @@ def rig_from(options: argparse.Namespace, space: Space, plays: bool = True) -> R
 
 
 def add_hidden_source_options(parser: argparse.ArgumentParser, description: str) -> "argparse._ArgumentGroup":
+    """Add the options for the virtual room's hidden source, and give their group."""
     group = parser.add_argument_group("the virtual room's hidden source", description)
     group.add_argument("--voice", type=int, nargs="?", const=0, metavar="N", help="a synthetic talker, not noise")
     group.add_argument("--offset", type=float, default=0, metavar="METRES", help="beside the calibrated positions")
@@ -77,6 +82,7 @@ def add_hidden_source_options(parser: argparse.ArgumentParser, description: str)
 
 
 def shape_hidden_source(rig: VirtualRig, options: argparse.Namespace) -> None:
+    """Give the hidden source the options' voice and offset."""
     if not 0 <= options.offset <= FARTHEST_OFFSET_M:
         raise InputError(f"--offset takes 0 to {FARTHEST_OFFSET_M:g} m, as in 0.15 for 15 cm.")
     rig.voice = None if options.voice is None else Voice.from_seed(abs(options.voice))

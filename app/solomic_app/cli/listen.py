@@ -31,6 +31,7 @@ from solomic_app.cli import console, equipment, locate, outputs
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options."""
     console.add_project(parser)
     parser.add_argument("--seconds", type=float, default=math.inf, help="stop after this long (default: at Ctrl+C)")
     parser.add_argument("--changes", action="store_true", help="print a line only when something changes")
@@ -61,6 +62,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Listen until Ctrl+C, the end of the sound or `--seconds`, and give the exit status."""
     with Calibration.open(options.project, read_only=True) as calibration:
         space = calibration.model.space
     # A replayed file or a simulated source must not switch the lamps unasked.

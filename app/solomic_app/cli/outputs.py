@@ -1,4 +1,4 @@
-"""solomic outputs, and the same options of `listen`. What is not given comes from the user's settings."""
+"""`solomic outputs`, and the same options of `listen`. What is not given comes from the user's settings."""
 
 import argparse
 import getpass
@@ -26,6 +26,7 @@ _OFF = "off"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options."""
     console.add_project(parser)
     act = parser.add_mutually_exclusive_group()
     act.add_argument("--test", action="store_true", help="try each output, and change no sensor")
@@ -34,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Show, test or remove the outputs, and give the exit status."""
     with Calibration.open(options.project, read_only=True) as calibration:
         settings = settings_from(options, calibration, saved=True)
     with Calibration.open(options.project, read_only=True) as calibration:  # as it is after saving
@@ -54,6 +56,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def add_options(parser: argparse.ArgumentParser, description: str) -> None:
+    """Add the options for OSC, MQTT and presence."""
     group = parser.add_argument_group("outputs", f"{description} The address `off` switches one off.")
     group.add_argument("--osc", metavar="HOST:PORT", help="send each answer as OSC")
     group.add_argument(
@@ -80,12 +83,12 @@ def add_options(parser: argparse.ArgumentParser, description: str) -> None:
 
 
 def project_options(options: argparse.Namespace) -> dict[str, Any]:
-    """Those that belong to the project, as members of its `ListeningOptions`."""
+    """Give the options that belong to the project, as members of its `ListeningOptions`."""
     return console.given(name=options.mqtt_name, hold_seconds=options.hold, any_sound=options.any_sound)
 
 
 def settings_from(options: argparse.Namespace, calibration: Calibration, saved: bool) -> OutputSettings:
-    """Without `saved`, only what the options name is switched on."""
+    """Give the receivers as the options change them. Without `saved`, only those that they name."""
     if options.save_outputs and not saved:
         raise InputError("--save-outputs is for listening to the microphone. Leave out --file and --hidden.")
     settings = saved_settings(calibration) if saved else OutputSettings()

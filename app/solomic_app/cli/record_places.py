@@ -16,6 +16,7 @@ _FOR_POSITIONS = ("plan", "positions", "axes", "passes", "pilot", "continuous", 
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options for named places."""
     group = parser.add_argument_group(
         "named places", "Go there and talk until there is enough. --seconds and --delay apply to each place."
     )
@@ -24,6 +25,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Record each named place, and give the exit status."""
     if given := [name for name in _FOR_POSITIONS if getattr(options, name) not in (None, False)]:
         raise InputError(f"--{given[0].replace('_', '-')} is for positions, and not for named places. Leave it out.")
     names = list(map(place_name, options.place or ()))
@@ -81,7 +83,7 @@ def guide(rig: Rig, name: str, play: bool = False) -> Callable[[TeachingState], 
             act = "hold the loudspeaker there, and keep quiet" if play else "then talk"
             words = f"Go to “{name}”, {act}. It starts in {math.ceil(teaching.seconds_to_start)} s."
         else:
-            words = f"{name}: {teaching.sound_seconds:.0f} of {teaching.wanted_seconds:.0f} s. {teaching.phase.value}"
+            words = f"{name}: {teaching.sound_seconds:.0f} of {teaching.wanted_seconds:.0f} s. {teaching.advice}"
         if said != (said := state):
             console.remark(words)
 
@@ -89,11 +91,12 @@ def guide(rig: Rig, name: str, play: bool = False) -> Callable[[TeachingState], 
 
 
 def delay_from(options: argparse.Namespace) -> float:
+    """Give the seconds that the talker has to get to the place."""
     return WALK_SECONDS if options.delay is None else float(options.delay)
 
 
 def ring() -> None:
-    """The talker cannot see the screen."""
+    """Ring the terminal's bell, since the talker cannot see the screen."""
     if sys.stderr.isatty():
         print("\a", end="", file=sys.stderr, flush=True)
 

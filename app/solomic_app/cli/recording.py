@@ -19,6 +19,7 @@ _LINE_WIDTH = 79
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that choose the stepping."""
     group = parser.add_argument_group("stepping")
     mode = group.add_mutually_exclusive_group()
     mode.add_argument("--key", action="store_true", help="start each take with Enter (the default with real devices)")
@@ -31,6 +32,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def stepping_from(options: argparse.Namespace) -> Stepping:
+    """Give the stepping that the options choose."""
     if options.wait is not None:
         return Stepping("timer", options.wait, options.wait if options.delay is None else options.delay)
     if options.turntable or (options.virtual and not options.key):
@@ -41,6 +43,7 @@ def stepping_from(options: argparse.Namespace) -> Stepping:
 
 
 def take_json(space: Space, take: Take) -> dict[str, object]:
+    """Give a take as `record --json` prints it."""
     position = take.position and space.named(take.position)
     return {
         "id": take.id,
@@ -144,7 +147,7 @@ class Terminal:
 
 
 class MotionTerminal(Terminal):
-    """One line shows the next mark or the turntable's angle, and is written over as that changes."""
+    """A run in motion. One line shows the next mark or the turntable's angle, and is written over."""
 
     def record(self) -> None:
         calibration, by_hand = self._calibration, self._stepping.by_marks

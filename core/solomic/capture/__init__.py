@@ -5,8 +5,8 @@ When Record is pressed, the window or the command calls `Run.record` (run.py). F
 1. gets the source there, by key, timer or turntable (stepping.py, turntable.py);
 2. plays the excitation and records it (`record_take` in taking.py) through a `Rig` (rig.py), which is the
    `SoundCard` or the virtual room of `solomic.simulation`;
-3. looks for defects such as clipping or a bang (checks.py);
-4. stores the take in the project, as excluded if it has a defect, and then records that stop again.
+3. looks for faults such as clipping or a bang (checks.py);
+4. stores the take in the project, as excluded if it has a fault, and then records that stop again.
 
 A source that does not stop is recorded by motion_recorder.py, and a named place by teaching.py. The set-up test, the
 pilot and the morning check record takes that are not kept.
@@ -37,8 +37,9 @@ from solomic.capture.playback import play_back, play_parts
 from solomic.capture.portaudio import serve_portaudio
 from solomic.capture.preferences import Preferences
 from solomic.capture.program import command_for
+from solomic.capture.readiness import microphone_warning, why_unrecordable
 from solomic.capture.rig import Rig, record_query
-from solomic.capture.run import Run, RunEnding, RunState, microphone_warning, why_unrecordable
+from solomic.capture.run import Run, RunEnding, RunState
 from solomic.capture.setup_test import SetupReport, try_setup
 from solomic.capture.sound_card import SoundCard
 from solomic.capture.stepping import (

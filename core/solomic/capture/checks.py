@@ -1,8 +1,7 @@
-"""Why a take is not fit for training."""
+"""Finds the faults that make a take unfit for training: silence, clipping, dropouts, bangs and jumps in level."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,6 +16,7 @@ from solomic.capture.measures import (
     longest_flat_run,
     slip,
 )
+from solomic.data.faults import Fault, FaultKind
 from solomic.data.space import Position, Space
 from solomic.data.take import SILENCE_DB, Take
 
@@ -42,25 +42,6 @@ _DB_PER_UNIT = {"°": 0.2, "m": 20.0}
 _COMPARED_TAKES = 200
 
 
-class DefectKind(StrEnum):
-    SILENCE = "Silence"
-    CLIPPING = "Clipping"
-    DROPOUT = "Dropout"
-    FAINT = "Too little signal"
-    BANG = "Bang"
-    LEVEL_JUMP = "Level jump"
-    DISTURBANCE = "Disturbance"
-
-
-@dataclass(frozen=True)
-class Defect:
-    kind: DefectKind
-    detail: str  # what was found, and the remedy
-
-    def __str__(self) -> str:
-        return f"{self.kind}: {self.detail}"
-
-
 @dataclass(frozen=True, eq=False)
 class TakeChannel:
     """One channel of a take."""
@@ -71,52 +52,47 @@ class TakeChannel:
     played: np.ndarray | None  # the same stretch as it was sent; None with an external source
     background: np.ndarray | None  # from before the sound began
 
-    def at(self, seconds: float) -> str:
-        return f"at {self.start / self.rate + seconds:.1f} s"
+    def at(self, seconds: float) -> float:
+        """The time within the whole take of a time within `heard`."""
+        return self.start / self.rate + float(seconds)
 
 
-def signal_defect(heard: np.ndarray) -> Defect | None:
-    """The faults that need no knowledge of what was played."""
+def signal_fault(heard: np.ndarray) -> Fault | None:
+    """Find silence or overload, which need no knowledge of what was played."""
     if decibels(np.var(heard, dtype=float)) < SILENCE_DB:
-        return Defect(
-            DefectKind.SILENCE, "the input delivers nothing. Check the cable, the channel and the permission to record."
-        )
+        return Fault(FaultKind.SILENCE)
     if np.count_nonzero(np.abs(heard) >= FULL_SCALE) > 2:
-        return Defect(DefectKind.CLIPPING, "the input is overloaded. Turn the microphone's gain or the level down.")
+        return Fault(FaultKind.OVERLOAD)
     return None
 
 
-def defect(take: TakeChannel) -> Defect | None:
-    return signal_defect(take.heard) or _gap(take) or _faintness(take) or _disturbance(take)
+def channel_fault(take: TakeChannel) -> Fault | None:
+    """Give the first fault of one channel of a take, or None."""
+    return signal_fault(take.heard) or _gap(take) or _faintness(take) or _disturbance(take)
 
 
-def _gap(take: TakeChannel) -> Defect | None:
+def _gap(take: TakeChannel) -> Fault | None:
     start, length = longest_flat_run(take.heard)
     if length < max(take.rate // 1000, 12):
         return None
     # A gate or a digital path passes on the pauses of a file.
     if take.played is not None and take.played[start : start + length].std() < 0.01 * take.played.std():
         return None
-    return Defect(
-        DefectKind.DROPOUT,
-        f"{1000 * length / take.rate:.0f} ms are missing {take.at(start / take.rate)}. Check the cables.",
-    )
+    return Fault(FaultKind.MISSING_SAMPLES, length / take.rate, take.at(start / take.rate))
 
 
-def _faintness(take: TakeChannel) -> Defect | None:
+def _faintness(take: TakeChannel) -> Fault | None:
     if (level := decibels(take.heard.var())) < _FAINTEST_DB:
-        return Defect(DefectKind.FAINT, f"only {level:.0f} dBFS. Check the cables, or turn the gain up.")
+        return Fault(FaultKind.LOW_LEVEL, float(level))
     if take.background is not None:
         sound = band_powers(take.heard, take.rate, _OCTAVES_HZ).mean(0)
         floor = np.median(band_powers(take.background, take.rate, _OCTAVES_HZ), axis=0)
         if (snr := np.median(decibels(sound) - decibels(floor))) < LEAST_SNR_DB:
-            return Defect(
-                DefectKind.FAINT, f"{snr:z.0f} dB above the background. Turn the level up, or quieten the room."
-            )
+            return Fault(FaultKind.LOW_SNR, float(snr))
     return None
 
 
-def _disturbance(take: TakeChannel) -> Defect | None:
+def _disturbance(take: TakeChannel) -> Fault | None:
     powers = band_powers(take.heard, take.rate, _BANG_BANDS_HZ)
     if take.played is None:
         wavers = np.median(np.abs(np.diff(decibels(powers[::2, 1:].sum(1))))) > 1.5
@@ -127,7 +103,7 @@ def _disturbance(take: TakeChannel) -> Defect | None:
     return _unsteadiness(take, take.heard, powers) or _flat_tops(take.heard, take.played) or _slip(take, take.played)
 
 
-def _unsteadiness(take: TakeChannel, samples: np.ndarray, powers: np.ndarray) -> Defect | None:
+def _unsteadiness(take: TakeChannel, samples: np.ndarray, powers: np.ndarray) -> Fault | None:
     levels = decibels(powers[:, 1:].sum(1))
     smoothed = np.median(sliding_window_view(levels, min(_STEP_FRAMES, len(levels))), axis=1)
     change = smoothed[-1] - smoothed[0]
@@ -135,23 +111,19 @@ def _unsteadiness(take: TakeChannel, samples: np.ndarray, powers: np.ndarray) ->
         if bang := _bang(take, powers):
             return bang
         if np.median(levels) - levels.min() > _DIP_DB:
-            return Defect(
-                DefectKind.DROPOUT, f"the sound breaks off {take.at(levels.argmin() * HOP_SECONDS)}. Check the cables."
-            )
+            return Fault(FaultKind.BREAK, at_seconds=take.at(levels.argmin() * HOP_SECONDS))
         frame, depth = deepest_gap(samples, take.rate)
         if depth > _GAP_DB:
-            return Defect(DefectKind.DROPOUT, f"the sound breaks off {take.at(frame / take.rate)}. Check the cables.")
+            return Fault(FaultKind.BREAK, at_seconds=take.at(frame / take.rate))
         change = max(smoothed - smoothed[0], key=abs)
     if abs(change) < _STEP_DB:
         return None
     when = take.at((np.argmax(np.abs(smoothed - smoothed[0]) > abs(change) / 2) + _STEP_FRAMES / 2) * HOP_SECONDS)
-    return Defect(
-        DefectKind.LEVEL_JUMP, f"{change:+.0f} dB {when}. Check the cables and the gain, and listen for other sounds."
-    )
+    return Fault(FaultKind.LEVEL_STEP, float(change), when)
 
 
-def _unlike_halves(take: TakeChannel) -> Defect | None:
-    """A sweep or speech is played twice, and must sound the same both times."""
+def _unlike_halves(take: TakeChannel) -> Fault | None:
+    """Compare the two repeats of a sweep or of speech, which must sound the same."""
     half = len(take.heard) // 2
     # By the input's clock, the second begins a little early or late.
     second = half + lag(take.heard[:half], take.heard[half:], take.rate, round(LARGEST_DRIFT * half))
@@ -163,14 +135,11 @@ def _unlike_halves(take: TakeChannel) -> Defect | None:
     for this, other in (halves, halves[::-1]):
         around, this = sliding_window_view(other, 3, axis=0), this[1:-1]
         if ((this > 2 * around.max(-1) + harmless) | (2 * this + harmless < around.min(-1))).any():
-            return Defect(
-                DefectKind.DISTURBANCE,
-                "the file's repeats do not sound alike. Check the cables, and keep the room quiet.",
-            )
+            return Fault(FaultKind.UNLIKE_REPEATS)
     return None
 
 
-def _bang(take: TakeChannel, powers: np.ndarray) -> Defect | None:
+def _bang(take: TakeChannel, powers: np.ndarray) -> Fault | None:
     median, quartile = np.percentile(powers, [50, 75], axis=0)
     excess = decibels(powers) - decibels(median)
     # No steady noise has a longer tail than the exponential one, whose chance halves with each such step.
@@ -180,32 +149,27 @@ def _bang(take: TakeChannel, powers: np.ndarray) -> Defect | None:
         return None
     worst = np.where(loud, excess, 0).max(1)
     when = take.at((worst.argmax() + 1) * HOP_SECONDS)
-    return Defect(DefectKind.BANG, f"{worst.max():.0f} dB above the rest {when}. Keep the room quiet.")
+    return Fault(FaultKind.BANG, float(worst.max()), when)
 
 
-def _flat_tops(heard: np.ndarray, played: np.ndarray) -> Defect | None:
-    """A preamplifier can clip below full scale. Noise that is not clipped comes near its peak only a few times."""
+def _flat_tops(heard: np.ndarray, played: np.ndarray) -> Fault | None:
+    """Find clipping below full scale. Noise that is not clipped comes near its peak only a few times."""
     if np.abs(played).max() < 3.5 * played.std():
         return None
     for near_peak in (heard > 0.97 * heard.max(), heard < 0.97 * heard.min()):
         if np.count_nonzero(near_peak[1:] & ~near_peak[:-1]) > 30 and near_peak.mean() > 1e-3:
-            return Defect(
-                DefectKind.CLIPPING, "the peaks are cut off before the converter. Turn the preamplifier's gain down."
-            )
+            return Fault(FaultKind.FLAT_TOPS)
     return None
 
 
-def _slip(take: TakeChannel, played: np.ndarray) -> Defect | None:
+def _slip(take: TakeChannel, played: np.ndarray) -> Fault | None:
     frame = slip(played, take.heard, take.rate)
     if frame is None:
         return None
-    return Defect(
-        DefectKind.DROPOUT,
-        f"samples were lost {take.at(frame / take.rate)}. Close programs that keep the computer busy.",
-    )
+    return Fault(FaultKind.SLIP, at_seconds=take.at(frame / take.rate))
 
 
-def level_jump(space: Space, takes: Sequence[Take], position: Position, source: str, level_db: float) -> Defect | None:
+def level_jump(space: Space, takes: Sequence[Take], position: Position, source: str, level_db: float) -> Fault | None:
     """Compare a take's level with the nearest earlier take that was made with the same equipment.
 
     Three refused takes in a row pause the run. Whoever goes on at their level accepts it.
@@ -226,6 +190,4 @@ def level_jump(space: Space, takes: Sequence[Take], position: Position, source: 
     change = level_db - nearest.level_db
     if abs(change) <= _SAME_PLACE_DB + _DB_PER_UNIT[space.unit] * distances.min():
         return None
-    return Defect(
-        DefectKind.LEVEL_JUMP, f"{change:+.0f} dB against take {nearest.id}. Check the gain, the volume and the cables."
-    )
+    return Fault(FaultKind.LEVEL_JUMP, change, against_take=nearest.id)

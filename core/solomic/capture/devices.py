@@ -20,6 +20,8 @@ _MME_NAME_LENGTH = 31
 
 @dataclass(frozen=True)
 class DeviceName:
+    """How a device is remembered: by its name and its host API, such as ALSA or WASAPI."""
+
     name: str
     host_api: str
 
@@ -28,6 +30,7 @@ class DeviceName:
         return f"{self.name} [{self.host_api}]"
 
     def same_as(self, other: "DeviceName") -> bool:
+        """Whether both name one device, although it may have been plugged in elsewhere."""
         names = [without_port(self.name), without_port(other.name)]
         # MME cuts names short, and a port's number pushes more of them out.
         cut = self.host_api == "MME" and min(len(self.name), len(other.name)) >= _MME_NAME_LENGTH - len("2- ")
@@ -37,6 +40,8 @@ class DeviceName:
 
 @dataclass(frozen=True)
 class Device:
+    """A sound device that a scan has found."""
+
     name: str
     host_api: str
     inputs: int
@@ -60,12 +65,13 @@ class Device:
 
 
 def scan_devices() -> list[Device]:
-    """The devices that are connected now."""
+    """List the devices that are connected now."""
     with SoundProcess() as process:
         return devices_of(process)
 
 
 def devices_of(process: SoundProcess) -> list[Device]:
+    """List the devices that a sound process reports as it starts."""
     try:
         found = process.reply(STARTING_SECONDS)
     except DeviceFailure as failure:
@@ -134,5 +140,8 @@ def device_named(devices: Sequence[Device], text: str, direction: Direction, hos
 
 
 def without_port(name: str) -> str:
-    """ALSA and Windows put a number into the name that changes on replugging: "(hw:2,0)", "(2- USB Audio)"."""
+    """Take the port's number out of a device's name.
+
+    ALSA and Windows put a number into the name that changes on replugging: "(hw:2,0)", "(2- USB Audio)".
+    """
     return re.sub(r"(?<=\(hw:)\d+(?=,)|(?:^|(?<=\())\d+- ", "", name)

@@ -24,7 +24,7 @@ _LOOP_SECONDS = 20.0
 
 @dataclass(frozen=True)
 class Excitation:
-    """With `external`, Solomic plays nothing and the source sounds by itself."""
+    """The sound that the loudspeaker plays for a take. With `external`, the source sounds by itself."""
 
     kind: ExcitationKind = "white"
     level_db: float = -26.0  # RMS, relative to full scale
@@ -56,6 +56,7 @@ class Excitation:
         return self._levelled(samples)
 
     def read_file(self, rate: int) -> np.ndarray:
+        """Read the file to play, at the chosen level and that sample rate."""
         recording = read_audio(Path(self.file))
         if recording.level_db < SILENCE_DB:
             raise InputError(f"{self.file} is silent. Choose another file to play.")
@@ -81,6 +82,7 @@ class Excitation:
 
 
 def faded(sound: np.ndarray, rate: int) -> np.ndarray:
+    """Give a copy of a sound that fades in and out."""
     fade, result = _fade(rate)[: len(sound) // 2], sound.copy()
     result[: len(fade)] *= fade
     result[len(sound) - len(fade) :] *= fade[::-1]

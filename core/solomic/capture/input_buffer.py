@@ -21,12 +21,16 @@ Meter = Callable[[float, float], None]
 
 @dataclass(frozen=True, eq=False)
 class Arrival:
+    """When a played sound reached the microphone."""
+
     delay: int  # of the round trip, in frames
     mute: int  # the frames at the sound's start that the output swallowed
     background: Recording  # from before the sound began
 
 
 class InputBuffer:
+    """The blocks that a rig has delivered so far. It waits for more when later frames are asked for."""
+
     def __init__(self, blocks: Iterator[Block], rate: int, meter: Meter) -> None:
         self._blocks, self.rate, self._meter = blocks, rate, meter
         self._kept: list[tuple[int, Block]] = []  # each with its first frame
@@ -35,7 +39,7 @@ class InputBuffer:
         self.expected = 1  # frames in all, for the meter
 
     def until(self, stop: int, start: int = 0) -> Recording:
-        """Those frames, as soon as they are heard."""
+        """Give the frames from `start` to `stop`, as soon as they are heard."""
         while self.frames < stop:
             block = next(self._blocks)
             first, self.frames = self.frames, self.frames + len(block.samples)
@@ -50,10 +54,11 @@ class InputBuffer:
         return any(block.broken and start - len(block.samples) < first < stop for first, block in self._kept)
 
     def time_of(self, frame: int) -> float:
-        """When it was heard, by the rig's clock. Blocks can only be late, so the earliest one tells best."""
+        """When a frame was heard, by the rig's clock. Blocks can only be late, so the earliest tells best."""
         return min(block.time - (first + len(block.samples) - frame) / self.rate for first, block in self._kept)
 
     def forget(self, before: int) -> None:
+        """Drop the blocks that end before a frame."""
         self._kept = [(first, block) for first, block in self._kept if first + len(block.samples) > before]
 
     def find(self, sound: np.ndarray, lead: int, timed: int, soon: int) -> Arrival | None:

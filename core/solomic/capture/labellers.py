@@ -1,4 +1,4 @@
-"""What tells a recording in motion where its source is: the turntable, or the technician's marks."""
+"""Gives the takes of a recording in motion their positions: from the turntable, or from the technician's marks."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -22,14 +22,16 @@ _BOUNCE_SECONDS = 0.7
 
 
 class LostTrack(Exception):
-    """The guide has lost its way. `places` are those that can still be trusted."""
+    """The source's position is no longer known. `labelled` holds the labels that can still be trusted."""
 
-    def __init__(self, message: str, places: dict[int, MotionLabel]) -> None:
+    def __init__(self, message: str, labelled: dict[int, MotionLabel]) -> None:
         super().__init__(message)
-        self.places = places
+        self.labelled = labelled
 
 
 class Labeller(Protocol):
+    """Tells where a moving source was during each take."""
+
     remark: str
 
     @property
@@ -40,37 +42,37 @@ class Labeller(Protocol):
         """The position to show, and what to say."""
 
     def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, MotionLabel]:
-        """The places that have become known, by take, given the times at which the pieces began."""
+        """Give the labels that have become known, by take, from the times at which the segments began."""
 
 
 def _on_trajectory(trajectory: Trajectory, share: float, spread: float, travel: float) -> MotionLabel:
     return MotionLabel(trajectory.at(share), trajectory.length(spread), trajectory.length(travel))
 
 
-def _in_pieces(times: Sequence[float], starts: Sequence[float]) -> np.ndarray:
+def _in_segments(times: Sequence[float], starts: Sequence[float]) -> np.ndarray:
     return np.interp(times, [*starts, starts[-1] + PIECE_SECONDS], np.arange(len(starts) + 1))
 
 
 class TurntableLabeller:
-    """By the angles that its program prints on the way; failing those, at a constant speed."""
+    """Labels by the angles that the turntable's program prints, or failing those by a constant speed."""
 
-    def __init__(self, trajectory: Trajectory, travel: Movement) -> None:
-        self._trajectory, self._travel = trajectory, travel
+    def __init__(self, trajectory: Trajectory, movement: Movement) -> None:
+        self._trajectory, self._movement = trajectory, movement
         self._placed = 0
         self.remark = ""
 
     @property
     def ended(self) -> float | None:
-        return self._travel.arrived()
+        return self._movement.arrived()
 
     def prompt(self) -> tuple[Position, str]:
-        if readings := self._travel.readings:
+        if readings := self._movement.readings:
             return tuple(np.round(self._trajectory.at(readings[-1][1])).tolist()), "Recording while it turns"
         return self._trajectory.at(1), "Recording while it turns to"
 
     def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, MotionLabel]:
-        began, ended = self._travel.began, self.ended
-        readings, is_over = list(self._travel.readings), ended is not None and ended <= starts[-1] + PIECE_SECONDS
+        began, ended = self._movement.began, self.ended
+        readings, is_over = list(self._movement.readings), ended is not None and ended <= starts[-1] + PIECE_SECONDS
         if began is None:
             return {}
         if ended is not None and ended - began < min(2 * PIECE_SECONDS, self._trajectory.seconds / 4):
@@ -80,36 +82,39 @@ class TurntableLabeller:
         if np.count_nonzero(np.diff(on_the_way) > 0.01) + 1 >= _LEAST_READINGS:
             knots, error = [(began, 0.0), *readings, *([(ended, 1.0)] if ended and is_over else [])], _PRINTING_ERROR
         elif ended and is_over:
-            ends = placing.steady_run(odometer, *_in_pieces([began, ended], starts))
+            ends = placing.steady_run(odometer, *_in_segments([began, ended], starts))
             times = np.interp(ends, np.arange(len(starts) + 1), [*starts, starts[-1] + PIECE_SECONDS])
             knots, error = [(times[0], 0.0), (times[1], 1.0)], _HEARING_ERROR
             self.remark = "The turntable printed no angles on its way, so a constant speed was assumed."
         else:
             return {}
         log = PositionLog(_SHARES, np.array(knots)[:, 0], np.array(knots)[:, 1:], error)
-        places = {}
+        labelled = {}
         for start in np.add.outer(starts, TAKE_SECONDS * np.arange(TAKES_PER_PIECE)).ravel()[self._placed :]:
             if not is_over and start + TAKE_SECONDS > knots[-1][0]:
                 break
             place = log.place(start, start + TAKE_SECONDS)
-            places[self._placed] = _on_trajectory(self._trajectory, place.position[0], place.spread, place.travel)
+            labelled[self._placed] = _on_trajectory(self._trajectory, place.position[0], place.spread, place.travel)
             self._placed += 1
-        return places
+        return labelled
 
 
 class MarkLabeller:
-    """The source waits at the first mark. The technician presses a key as it passes each of the others."""
+    """Labels by the times of key presses, and between them by the echoes.
+
+    The source waits at the first mark. The technician presses a key as it passes each of the others.
+    """
 
     remark = ""
 
-    def __init__(self, trajectory: Trajectory, travel: Movement, step: float | None) -> None:
-        self._trajectory, self._travel, self._marks = trajectory, travel, trajectory.marks(step)
+    def __init__(self, trajectory: Trajectory, movement: Movement, step: float | None) -> None:
+        self._trajectory, self._movement, self._marks = trajectory, movement, trajectory.marks(step)
         self._presses: list[float] = []
         self._checked = 0
 
     def press(self, time: float) -> None:
-        """From any thread."""
-        last = self._presses[-1] if self._presses else self._travel.began
+        """Note that the source is passing the next mark. Any thread may call it."""
+        last = self._presses[-1] if self._presses else self._movement.began
         if last is not None and time > last + _BOUNCE_SECONDS and self.ended is None:
             self._presses.append(time)
 
@@ -118,7 +123,7 @@ class MarkLabeller:
         return self._presses[-1] if len(self._presses) == len(self._marks) - 1 else None
 
     def prompt(self) -> tuple[Position, str]:
-        trajectory, passed, share = self._trajectory, len(self._presses) + 1, self._travel.share
+        trajectory, passed, share = self._trajectory, len(self._presses) + 1, self._movement.share
         if passed == len(self._marks):
             return trajectory.at(1), "Hold still at"
         if share is None:
@@ -128,23 +133,23 @@ class MarkLabeller:
 
     def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, MotionLabel]:
         heard = [time for time in self._presses if time <= starts[-1] + PIECE_SECONDS / 2]
-        times = _in_pieces([starts[0], *heard], starts)
+        times = _in_segments([starts[0], *heard], starts)
         while self._checked < len(heard):
             self._checked += 1
             count = self._checked + 1
             if count > 2 and placing.last_is_miscounted(odometer, times[:count], self._marks[:count]):
                 # Of only two legs, either may be the wrong one.
                 good = count - 1 if count > 3 else 1
-                places = self._places(odometer, times[:good])
+                labelled = self._labelled(odometer, times[:good])
                 last = self._trajectory.space.format(self._trajectory.at(self._marks[good - 1]))
                 raise LostTrack(
                     f"By the sound, a mark after {last} was missed or pressed too soon. Record on from there.",
-                    {take: place for take, place in places.items() if take < times[good - 1] * TAKES_PER_PIECE},
+                    {take: place for take, place in labelled.items() if take < times[good - 1] * TAKES_PER_PIECE},
                 )
-        return self._places(odometer, times)
+        return self._labelled(odometer, times)
 
-    def _places(self, odometer: Odometer, times: np.ndarray) -> dict[int, MotionLabel]:
-        """Past the last press they rest on the sound alone, and are given only as far as the next mark."""
+    def _labelled(self, odometer: Odometer, times: np.ndarray) -> dict[int, MotionLabel]:
+        """Label the takes. Past the last press they rest on the sound alone, up to the next mark."""
         if len(times) < 2:
             return {}
         middles = (np.arange(odometer.pieces * TAKES_PER_PIECE) + 0.5) / TAKES_PER_PIECE

@@ -24,11 +24,12 @@ _GAP_SECONDS = 0.0018
 
 
 def decibels(power: ArrayLike) -> np.ndarray:
+    """Convert a power to dB, with a floor of -200 dB."""
     return 10 * np.log10(np.maximum(power, 1e-20))
 
 
 def band_powers(samples: np.ndarray, rate: int, edges_hz: ArrayLike) -> np.ndarray:
-    """(frames, bands): the mean square between neighbouring edges, a frame every `HOP_SECONDS`."""
+    """Give the mean square between neighbouring edges as (frames, bands), with a frame every `HOP_SECONDS`."""
     hop = round(HOP_SECONDS * rate)
     spectra = _frame_spectra(samples - samples.mean(), 2 * hop, hop)
     hz = scipy.fft.rfftfreq(2 * hop, 1 / rate)[:, None]

@@ -1,4 +1,4 @@
-"""The morning check: does the model still find three known positions, or places?"""
+"""The morning check, which tells whether the model still finds three known positions or places."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,13 +7,15 @@ import numpy as np
 
 from solomic.calibration import Calibration
 from solomic.capture.rig import Rig
-from solomic.capture.run import ScratchProject
+from solomic.capture.scratch import ScratchProject
 from solomic.capture.stepping import BRIEF_SECONDS, stop_of
 from solomic.capture.teaching import WALK_SECONDS, TeachingState, teach
+from solomic.data.faults import DriftCause
 from solomic.data.plan import Plan
 from solomic.data.space import Position, Space
 from solomic.data.take import Take, now
 from solomic.errors import InputError, ModelError
+from solomic.messages.recording import drift_cause_text
 from solomic.project.records import CheckRecord
 from solomic.results.drift import Drift, Tolerance
 from solomic.results.estimate import Estimate
@@ -25,6 +27,8 @@ _TALK_SECONDS = 6.0
 
 @dataclass(frozen=True)
 class CheckedPosition:
+    """One position of the morning check, with its estimate."""
+
     position: Position
     estimate: Estimate
     error: float | None  # in the space's unit; None if the answer is unknown
@@ -32,6 +36,8 @@ class CheckedPosition:
 
 @dataclass(frozen=True)
 class CheckResult:
+    """The outcome of a morning check of positions."""
+
     passed: bool
     verdict: str
     bias: dict[str, float] | None  # found minus true, on average; None if no position was found
@@ -40,17 +46,20 @@ class CheckResult:
     positions: tuple[CheckedPosition, ...]
     offset: float | None  # in metres: how far the microphone or the loudspeaker seems out of place
     offset_tolerance: float
+    cause: DriftCause | None  # None if it is passed
 
 
 @dataclass(frozen=True)
 class PlaceCheckResult:
+    """The outcome of a morning check of named places."""
+
     passed: bool
     verdict: str
     places: dict[str, Estimate]  # by where the talker was
 
 
 def positions_to_check(calibration: Calibration) -> tuple[tuple[Position, ...], Tolerance]:
-    """Where the check records, and what passes."""
+    """Choose the positions at which the check records, and the errors that pass."""
     model = calibration.coordinate_model
     if not (model.localizer and model.validation):
         raise ModelError("The check needs a model of labelled positions. Label the takes and train again.")
@@ -67,12 +76,12 @@ def positions_to_check(calibration: Calibration) -> tuple[tuple[Position, ...], 
 
 
 def error_text(space: Space, error: float) -> str:
-    """In the unit of the positions, beside which it stands."""
+    """Write an error in the unit of the positions, beside which it stands."""
     return f"{error:.3f} m" if space.unit == "m" else f"{error:.2f}{space.unit}"
 
 
 class _Check(ScratchProject):
-    """Its takes never enter the checked project."""
+    """A check, whose takes never enter the checked project."""
 
     def __init__(self, checked: Calibration, plan: Plan | None) -> None:
         self._model, self._digest = checked.model, checked.status.digest
@@ -90,7 +99,7 @@ class _Check(ScratchProject):
 
 
 class MorningCheck(_Check):
-    """Record `calibration`, then ask for the `result`."""
+    """The check of a project of positions. Record its `calibration` with a `Run`, then ask for the `result`."""
 
     def __init__(self, checked: Calibration) -> None:
         positions, self._tolerance = positions_to_check(checked)
@@ -109,20 +118,22 @@ class MorningCheck(_Check):
             for truth, estimate in zip(drift.truths, estimates, strict=True)
         ]
         cause = _likely_cause(drift, allowed)
+        advice = cause and drift_cause_text(cause, max(drift.offset_m or 0, allowed.offset_m))
         return CheckResult(
             passed=not cause,
-            verdict=" ".join(filter(None, ["Failed." if cause else "Passed.", *_figures(drift, allowed), cause])),
+            verdict=" ".join(filter(None, ["Failed." if cause else "Passed.", *_figures(drift, allowed), advice])),
             bias=space.named(drift.bias) if drift.answered.any() else None,
             temperature_change_c=drift.temperature_change_c,
             tolerance=allowed.error,
             positions=tuple(checked),
             offset=drift.offset_m,
             offset_tolerance=allowed.offset_m,
+            cause=cause,
         )
 
 
 class PlaceCheck(_Check):
-    """`record` each of the `places`, with the talker sitting as they were taught. Then ask for the `result`."""
+    """The check of named places. `record` each of its `places`, sitting as when taught, then ask for the `result`."""
 
     def __init__(self, checked: Calibration) -> None:
         super().__init__(checked, None)
@@ -167,26 +178,14 @@ def _figures(drift: Drift, allowed: Tolerance) -> list[str]:
     return sentences
 
 
-def _likely_cause(drift: Drift, allowed: Tolerance) -> str:
-    """With its remedy; empty if the check is passed. A moved microphone fails even while the errors are small."""
+def _likely_cause(drift: Drift, allowed: Tolerance) -> DriftCause | None:
+    """Why the check fails, or None. A moved microphone fails even while the errors are small."""
     offsets = [estimate.offset or 0 for estimate in drift.estimates]
     is_found = drift.answered.all() and drift.errors.max() <= allowed.error
     # A move along the calibrated positions shows as an error at some of them, and as an offset at others.
     offset = (drift.offset_m or 0) if is_found else max(offsets)
     if offset > allowed.offset_m:
-        return (
-            f"The microphone has probably moved, by about {100 * max(drift.offset_m or 0, allowed.offset_m):.0f} cm, "
-            "or the loudspeaker's height or distance has changed. Put it back and check again. A top-up pass would "
-            "mix two set-ups."
-        )
+        return DriftCause.MICROPHONE_MOVED
     if is_found:
-        return ""
-    if drift.answered.all() and drift.is_shift:
-        return (
-            "All answers are off the same way: the scale's zero has slipped, or the microphone has moved sideways. "
-            "Put that right and check again, before any top-up pass."
-        )
-    return (
-        "The microphone or something in the room has moved. Put it back, or if the microphone is in its place, "
-        "record a top-up pass and train again."
-    )
+        return None
+    return DriftCause.ZERO_SLIPPED if drift.answered.all() and drift.is_shift else DriftCause.ROOM_CHANGED

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.calibration import Calibration
-from solomic.capture.run import ScratchProject
+from solomic.capture.scratch import ScratchProject
 from solomic.data.plan import Plan
 from solomic.data.region import Region
 from solomic.data.space import Axis, Position, Space
@@ -27,6 +27,8 @@ _MARGIN = 2.0
 
 @dataclass(frozen=True)
 class PilotResult:
+    """What the pilot has found out about the room and the step."""
+
     learnable: bool
     steps: tuple[float, ...]  # along the pilot's axis, finest first
     errors: tuple[float, ...]  # the RMS error to expect at most with each, in the space's unit; NaN: not learned
@@ -37,7 +39,10 @@ class PilotResult:
 
 
 class Pilot(ScratchProject):
-    """Record `calibration`, then ask for the `result`. It runs along the plan's first axis, through its middle."""
+    """A short trial calibration along the plan's first axis, through its middle.
+
+    Record its `calibration` with a `Run`, then ask for the `result`.
+    """
 
     _measured: tuple[str, Sequence[float]] = ("", ())  # a digest of the takes, and what `_measure` gave for it
 
@@ -69,7 +74,7 @@ class Pilot(ScratchProject):
         self.calibration.set_geometry(planned.status.contents.geometry)
 
     def result(self, wanted: float, progress: Progress = silent) -> PilotResult:
-        """`wanted` is the RMS error that would do, in the space's unit."""
+        """Judge the takes against `wanted`, the RMS error that would do, in the space's unit."""
         space = self.calibration.space
         if not wanted > 0:
             raise InputError("The accuracy wanted must be above zero.")
@@ -102,7 +107,7 @@ class Pilot(ScratchProject):
         return errors
 
     def _at_step(self, space: Space, step: float) -> Plan | None:
-        """None if it would be larger than a project may be."""
+        """The project's plan at another step, or None if that is larger than a project may be."""
         with suppress(InputError):
             return self._planned.at_step(space, step, self._axis.unit)
         return None

@@ -31,6 +31,7 @@ End = tuple[int, int]  # a device's index, and how many of its channels to open
 
 
 def serve_portaudio() -> None:
+    """List the devices on standard output, serve one request from standard input, and end the process."""
     requests, replies = os.fdopen(0, "rb", closefd=False), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Drivers print.
 
@@ -99,7 +100,10 @@ def _sound_server(found: list[dict[str, Any]]) -> Any:
 
 
 def _with_microphones(found: list[dict[str, Any]], server: Any) -> list[dict[str, Any]]:
-    """ALSA shows a sound server as one device, which is whatever microphone it likes. Each gets an entry of its own."""
+    """Give each microphone behind a sound server an entry of its own.
+
+    ALSA shows the server as one device, which is whatever microphone it likes.
+    """
     heard = {source.name: source for source in server.source_list() if not source.name.endswith(".monitor")}
     usual = os.environ.get("PULSE_SOURCE") or server.server_info().default_source_name
     doors = [one for name in (*_SERVER_DEVICES, "default") for one in found if one["name"] == name]
@@ -115,7 +119,7 @@ def _with_microphones(found: list[dict[str, Any]], server: Any) -> list[dict[str
 
 
 def _hold_to(server: Any, microphone: str, lost: threading.Event) -> None:
-    """When a microphone is unplugged, the server moves its stream to another and says nothing."""
+    """Set `lost` when a microphone is unplugged. The server would move its stream to another and say nothing."""
     os.environ["PULSE_SOURCE"] = os.environ["PIPEWIRE_NODE"] = microphone
     index = {source.name: source.index for source in (server.source_list() if server else ())}.get(microphone)
     if index is None:

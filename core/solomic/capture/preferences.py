@@ -14,6 +14,8 @@ _FILE = "equipment.json"
 
 @dataclass(frozen=True)
 class Preferences:
+    """The chosen devices, channels, sample rate, excitation and turntable."""
+
     input: DeviceName | None = None
     output: DeviceName | None = None
     input_channels: tuple[int, ...] = (1,)  # counted from 1

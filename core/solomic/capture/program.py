@@ -49,6 +49,7 @@ else:
 
     @contextmanager
     def running(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen]:
+        """Run a program within the context, and end it and its children on leaving."""
         process = subprocess.Popen(command, start_new_session=True, **options)
         try:
             yield process

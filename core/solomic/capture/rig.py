@@ -20,6 +20,8 @@ _ARRIVAL_SECONDS = 1.0
 
 @dataclass(frozen=True, eq=False)
 class Block:
+    """A short stretch of what the microphones hear."""
+
     samples: np.ndarray  # (frames, channels)
     broken: bool = False  # the device says that it lost samples
     time: float = 0.0  # at which its last frame was heard, by the rig's clock
@@ -43,7 +45,10 @@ class Movement:
 
 
 class Rig(Protocol):
-    """It does one thing at a time and holds no device in between. A new call stops the one before it."""
+    """The equipment that records takes: a sound card, or the virtual room.
+
+    It does one thing at a time and holds no device in between. A new call stops the one before it.
+    """
 
     name: str  # the microphone's
     simulation: str  # `VIRTUAL_ROOM`, or "" for real equipment
@@ -79,10 +84,10 @@ class Rig(Protocol):
     def travel(
         self, start: Mapping[str, float], end: Mapping[str, float], seconds: float, by_hand: bool
     ) -> AbstractContextManager[Movement]:
-        """With the source at the start. Once told to go it moves beside `play`, and leaving the context halts it."""
+        """Put the source at the start of a move. Once told to go it moves beside `play`, until the context is left."""
 
     def placed(self, position: Mapping[str, float]) -> None:
-        """Told that the source was put there by hand."""
+        """Note that the source was put at a position by hand."""
 
     def stop(self) -> None:
         """From any thread: end sound and motion at once. The call in progress raises `Cancelled`."""
@@ -105,12 +110,13 @@ class StopSwitch:
 
 
 def sleep(stopped: threading.Event, seconds: float) -> None:
+    """Wait so long, and raise `Cancelled` as soon as `stopped` is set."""
     if stopped.wait(max(seconds, 0)):
         raise Cancelled
 
 
 def record_query(rig: Rig, seconds: float, play: bool = False, progress: Progress = silent) -> Recording:
-    """One recording to locate."""
+    """Record so many seconds to locate, with the test noise if `play`."""
     wanted = round(seconds * rig.rate)
     limits.check_audio(wanted, rig.rate, rig.channels)
     total, blocks, frames = wanted + round(play * _ARRIVAL_SECONDS * rig.rate), [], 0

@@ -1,4 +1,4 @@
-"""Works through a plan. The project is its only memory, so a run resumes at the exact take."""
+"""Records the takes of a plan. The project is its only memory, so a run resumes at the exact take."""
 
 import math
 import tempfile
@@ -7,22 +7,23 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
 import soundfile
 
 from solomic.calibration import Calibration
-from solomic.capture.checks import Defect, level_jump
-from solomic.capture.devices import without_port
+from solomic.capture.checks import level_jump
 from solomic.capture.motion_recorder import MotionRecorder
+from solomic.capture.readiness import microphone_warning, why_unrecordable
 from solomic.capture.rig import Rig, sleep
 from solomic.capture.stepping import Stepping, next_trajectory
 from solomic.capture.taking import excluded_for, record_take
+from solomic.data.faults import Fault
 from solomic.data.plan import Plan, Stop
-from solomic.data.space import Space
 from solomic.data.take import Labels, Recording, Take
-from solomic.errors import Cancelled, DeviceError, InputError, ProjectError, SolomicError
+from solomic.errors import Cancelled, DeviceError, InputError, ProjectError
+from solomic.messages.recording import fault_text
 
 MOST_FAULTS = 3
 _TICK_SECONDS = 0.1
@@ -33,6 +34,8 @@ RunPhase = Literal["countdown", "moving", "recording", "stored", "reconnecting",
 
 @dataclass(frozen=True)
 class RunState:
+    """What a run is doing at the moment, for the window or the terminal to show."""
+
     phase: RunPhase
     stop: Stop
     message: str
@@ -44,40 +47,11 @@ class RunState:
 
 @dataclass(frozen=True)
 class RunEnding:
+    """Why `Run.record` has returned."""
+
     kind: Literal["finished", "waiting", "paused", "faults"]
     message: str
     routine: bool = False  # the message only says where the plan stands
-
-
-def why_unrecordable(calibration: Calibration, rig: Rig | None) -> SolomicError | None:
-    """Why nothing can be recorded into this project with this rig, or with None for one that is not chosen yet."""
-    if calibration.project.read_only:
-        return ProjectError(f"{calibration.path.name} is open read-only, so nothing can be recorded.")
-    if not calibration.project.has_audio:
-        return ProjectError(f"{calibration.path.name} is a copy without audio. Record into the full project.")
-    if rig is None:
-        return InputError("Choose the microphone and the loudspeaker in Set-up first.")
-    try:
-        calibration.project.check_origin(rig.simulation)
-    except InputError as error:
-        return InputError(f"{error} Or choose the same equipment as before.")
-    if (usable := calibration.status.usable) and usable[0].channels != rig.channels:
-        return InputError(
-            f"The project's takes have {usable[0].channels} channel(s), and {rig.channels} are chosen. "
-            "Choose the same input channels as before."
-        )
-    return None
-
-
-def microphone_warning(calibration: Calibration, rig: Rig) -> str | None:
-    """What to ask before recording, if the project was begun with another."""
-    before, now = (setup.get("Microphone", "") for setup in (calibration.project.setup, rig.describe()))
-    if not calibration.status.usable or not before or without_port(before) == without_port(now):
-        return None
-    return (
-        f"The takes so far were recorded with {before}, and now {now} is chosen. "
-        "Go on only if it is the same microphone in the same place."
-    )
 
 
 class _Ended(Exception):
@@ -86,7 +60,9 @@ class _Ended(Exception):
 
 
 class Run:
-    """`record` blocks and reports to `watch`. `pause`, `mark` and `stop` are for other threads.
+    """Records the open stops of a plan with a rig, checks each take, and stores it.
+
+    `record` blocks and reports to `watch`. `pause`, `mark` and `stop` are for other threads.
 
     A device that is lost in mid-run is awaited for `reconnect_seconds`, a full disk until the run is stopped.
     """
@@ -122,7 +98,10 @@ class Run:
         self.rig.stop()
 
     def record(self, stepping: Stepping | None = None, at: Stop | None = None) -> RunEnding:
-        """By key, the next stop or pass; otherwise all that remain. With `at`, only that stop, planned or not."""
+        """Record, and say why it has ended.
+
+        By key, the next stop or pass; otherwise all that remain. With `at`, only that stop, planned or not.
+        """
         self._paused.clear()
         self._stopped.clear()
         self._stepping, self._has_heard = stepping or Stepping(), False
@@ -132,8 +111,8 @@ class Run:
                 return self._ending()
             self._prepare([at] if at else self.calibration.status.remaining)
             if self._stepping.continuous and not at:
-                return self._work_in_motion()
-            self._work(at)
+                return self._record_in_motion()
+            self._record_stops(at)
             return self._ending()
         except _Ended as ended:
             return ended.ending
@@ -162,7 +141,8 @@ class Run:
             self.accepts_microphone = True
             raise _Ended(RunEnding("paused", warning))
 
-    def _work(self, at: Stop | None) -> None:
+    def _record_stops(self, at: Stop | None) -> None:
+        """For each stop: wait, move the source, and record until a take is good."""
         stepping, previous = self._stepping, None
         while stop := self._next(at):
             self._stop, began = stop, time.monotonic()
@@ -181,7 +161,7 @@ class Run:
                 return
             previous = stop
 
-    def _work_in_motion(self) -> RunEnding:
+    def _record_in_motion(self) -> RunEnding:
         calibration, by_hand, remarks = self.calibration, self._stepping.by_marks, []
         delay = 0 if by_hand else self._stepping.delay
         while trajectory := next_trajectory(calibration, self._stepping):
@@ -254,22 +234,22 @@ class Run:
         for attempt in range(MOST_FAULTS):
             self._end_if_paused()
             try:
-                defect: object = self._record_once(
-                    "Recording again: do not move the source" if attempt else "Recording"
-                )
-                if defect and self._stepping.mode == "timer" and attempt + 1 < MOST_FAULTS:
+                message = "Recording again: do not move the source" if attempt else "Recording"
+                if not (fault := self._record_once(message)):
+                    return
+                problem = fault_text(fault)
+                if self._stepping.mode == "timer" and attempt + 1 < MOST_FAULTS:
                     # Whoever moves the source when the noise ends needs the time to move it back.
                     self._count_down(self._stepping.wait, "The same position again")
             except DeviceError as error:
                 if not self._has_heard or not self._reconnect_seconds:
                     raise
                 self._reconnect(error)
-                defect = error
-            if not defect:
-                return
-        raise _Ended(RunEnding("faults", f"Paused after {MOST_FAULTS} bad takes in a row. {defect}"))
+                problem = str(error)
+        raise _Ended(RunEnding("faults", f"Paused after {MOST_FAULTS} bad takes in a row. {problem}"))
 
-    def _record_once(self, message: str) -> Defect | None:
+    def _record_once(self, message: str) -> Fault | None:
+        """Play the excitation, check the take, and store it. A faulty one is stored as excluded."""
         calibration, rig, stop = self.calibration, self.rig, self._stop
 
         def meter(share: float, level_db: float) -> None:
@@ -278,14 +258,14 @@ class Run:
 
         self._report("recording", message)
         checked = record_take(rig, self._seconds, meter)
-        source, defect = f"{rig.name}, {rig.excitation.description}", checked.defect
-        if checked.steady and not defect:
+        source, fault = f"{rig.name}, {rig.excitation.description}", checked.fault
+        if checked.steady and not fault:
             level_db = checked.recording.part(*checked.steady).level_db
-            defect = level_jump(calibration.space, calibration.takes, stop.position, source, level_db)
+            fault = level_jump(calibration.space, calibration.takes, stop.position, source, level_db)
         labels = Labels(position=stop.position, pass_number=stop.pass_number, source=source, steady=checked.steady)
-        self.unsaved = (checked.recording, excluded_for(labels, defect))
+        self.unsaved = (checked.recording, excluded_for(labels, fault))
         self._save()
-        return defect
+        return fault
 
     def _save(self) -> None:
         while self.unsaved:
@@ -342,25 +322,8 @@ class Run:
         sleep(self._stopped, 0)
 
 
-class ScratchProject:
-    """`calibration` is a project in memory with the given plan, for a `Run` whose takes are not kept."""
-
-    def __init__(self, space: Space, plan: Plan | None) -> None:
-        self.calibration = Calibration.create(None, space)
-        self.calibration.set_plan(plan)
-
-    def close(self) -> None:
-        self.calibration.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-
 def _rescue(recording: Recording, labels: Labels) -> str:
-    """The temporary folder is often on another disk, or in memory."""
+    """Write a take to the temporary folder, which is often on another disk or in memory, and give its path."""
     descriptor, path = tempfile.mkstemp(".wav", "solomic-take-")
     soundfile.write(
         descriptor,

@@ -1,8 +1,7 @@
 """The set-up test: the noise floor, a burst that ramps up, a trial take, and a verdict in words."""
 
 from contextlib import closing
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,12 +10,11 @@ from solomic.capture.excitation import faded
 from solomic.capture.input_buffer import START_UP_SECONDS, WAKE_SECONDS, Arrival, InputBuffer
 from solomic.capture.measures import HOP_SECONDS, band_powers, decibels, slip
 from solomic.capture.rig import Rig
-from solomic.capture.taking import NOT_HEARD, record_take
+from solomic.capture.taking import record_take
+from solomic.data.faults import Fault, FaultKind, SetupGrade, SetupIssue, SetupRemark
 from solomic.features.spectra import USABLE_SHARE
+from solomic.messages.recording import setup_remark_text, setup_verdict_text
 from solomic.progress import Progress, silent
-
-SetupGrade = Literal["good", "fair", "bad"]
-_Remark = tuple[SetupGrade, str]
 
 _FLOOR_SECONDS = 1.2
 _RAMP_SECONDS = 2.0
@@ -30,13 +28,11 @@ _GOOD_SNR_DB = 20.0
 _GOOD_HEADROOM_DB = 4.0
 _GAIN_DRIFT_DB = 2.5
 _COMPARED_FRAMES = 16
-_PROCESSING_OFF = "Switch off every enhancement of the input in the system's sound settings."
-_VERDICTS = {"good": "Ready to record.", "fair": "Usable, but it could be better.", "bad": "Do not record yet."}
 
 
 @dataclass(frozen=True)
 class SetupReport:
-    """With several microphones, each figure is the worst one's."""
+    """The outcome of the set-up test. With several microphones, each figure is the worst one's."""
 
     grade: SetupGrade
     verdict: str
@@ -46,11 +42,12 @@ class SetupReport:
     floor_db: float | None = None  # None where the source cannot be switched off
     bands_hz: tuple[float, ...] = ()  # the centres of octaves
     snr_db: tuple[float, ...] = ()
+    findings: tuple[SetupRemark, ...] = ()  # behind the verdict and the remarks, the gravest first
 
 
 @dataclass(frozen=True, eq=False)
 class _Channel:
-    remarks: list[_Remark]
+    remarks: list[SetupRemark]
     level_db: float
     headroom_db: float
     floor_db: float | None = None
@@ -66,19 +63,21 @@ class _Burst:
 
 
 def try_setup(rig: Rig, progress: Progress = silent) -> SetupReport:
+    """Measure the background, play a rising burst, record a trial take, and grade the set-up."""
     bands = tuple(hz for hz in _OCTAVES_HZ if hz < USABLE_SHARE * rig.rate)
     if rig.excitation.kind == "external":
         take = record_take(rig, _HOLD_SECONDS, lambda share, _: progress("Listening to the source", share))
         channels = [_external(samples) for samples in take.recording.part(*take.steady or (0, 0)).samples.T]
-        unknown = "With an external source, the background and automatic gain cannot be measured."
-        return _report(channels, bands, [("bad", str(take.defect))] if take.defect else [("good", unknown)])
+        if take.fault:
+            return _report(channels, bands, [SetupRemark(SetupGrade.BAD, SetupIssue.FAULT, fault=take.fault)])
+        return _report(channels, bands, [SetupRemark(SetupGrade.GOOD, SetupIssue.EXTERNAL_SOURCE)])
     burst = _play_burst(rig, 0, progress)
     if burst.arrival and burst.arrival.mute > _RAMP_START_SECONDS / 2 * rig.rate:
         # An output that wakes slowly would pass for a noise gate.
         burst = _play_burst(rig, WAKE_SECONDS, progress)
     channels = [_played(samples, burst, bands) for samples in burst.buffer.until(burst.buffer.frames).samples.T]
     report = _report(channels, bands, [])
-    return report if report.grade == "bad" else _report(channels, bands, _trial_remarks(rig, progress))
+    return report if report.grade is SetupGrade.BAD else _report(channels, bands, _trial_remarks(rig, progress))
 
 
 def _play_burst(rig: Rig, soft_seconds: float, progress: Progress) -> _Burst:
@@ -100,15 +99,15 @@ def _play_burst(rig: Rig, soft_seconds: float, progress: Progress) -> _Burst:
     return _Burst(sound, soft_seconds, buffer, arrival)
 
 
-def _trial_remarks(rig: Rig, progress: Progress) -> list[_Remark]:
-    """The set-up is ready only if a take passes its own checks. One may be unlucky."""
-    defects: list[checks.Defect] = []
+def _trial_remarks(rig: Rig, progress: Progress) -> list[SetupRemark]:
+    """Record a trial take, and a second if that is refused, since one may be unlucky."""
+    faults: list[Fault] = []
     for _ in range(2):
         take = record_take(rig, _TRIAL_SECONDS, lambda share, _: progress("Recording a trial take", share))
-        if not take.defect:
-            return [("fair", f"One of two trial takes was refused. {defect}") for defect in defects]
-        defects.append(take.defect)
-    return [("bad", f"Two trial takes were refused. {defects[-1]}")]
+        if not take.fault:
+            return [SetupRemark(SetupGrade.FAIR, SetupIssue.TRIAL_REFUSED_ONCE, fault=fault) for fault in faults]
+        faults.append(take.fault)
+    return [SetupRemark(SetupGrade.BAD, SetupIssue.TRIAL_REFUSED_TWICE, fault=faults[-1])]
 
 
 def _external(samples: np.ndarray) -> _Channel:
@@ -129,18 +128,18 @@ def _played(samples: np.ndarray, burst: _Burst, bands: tuple[int, ...]) -> _Chan
     snr = np.minimum(decibels(band_powers(aligned[hold], rate, edges).mean(0)) - decibels(floor), 99)
     headroom, floor_db = _headroom(samples[quiet.start :]), float(decibels(samples[quiet].var()))
 
-    remarks: list[_Remark]
-    if defect := checks.signal_defect(aligned[quiet.start : hold.stop]):
-        remarks = [("bad", str(defect))]
+    remarks: list[SetupRemark]
+    if fault := checks.signal_fault(aligned[quiet.start : hold.stop]):
+        remarks = [SetupRemark(SetupGrade.BAD, SetupIssue.FAULT, fault=fault)]
     elif not burst.arrival:
-        remarks = [("bad", str(NOT_HEARD))]
+        remarks = [SetupRemark(SetupGrade.BAD, SetupIssue.FAULT, fault=Fault(FaultKind.NOT_HEARD))]
     else:
         ramp_gain, hold_gain = (_gains(sound[part], aligned[part], samples[quiet], rate) for part in (ramp, hold))
         remarks = [*_processing_remarks(ramp_gain, hold_gain), *_snr_remarks(bands, snr), *_headroom_remarks(headroom)]
         if floor_db < -120:
-            remarks.append(("fair", f"The background is perfectly silent, as behind a noise gate. {_PROCESSING_OFF}"))
+            remarks.append(SetupRemark(SetupGrade.FAIR, SetupIssue.SILENT_BACKGROUND))
         if burst.buffer.is_broken(ramp.start, len(samples)) or slip(sound[hold], aligned[hold], rate) is not None:
-            remarks.append(("fair", "Samples were lost during the test. Close programs that keep the computer busy."))
+            remarks.append(SetupRemark(SetupGrade.FAIR, SetupIssue.LOST_SAMPLES))
     return _Channel(remarks, float(decibels(aligned[hold].var())), headroom, floor_db, snr)
 
 
@@ -152,32 +151,27 @@ def _gains(played: np.ndarray, heard: np.ndarray, background: np.ndarray, rate: 
     return (decibels(np.maximum(got - noise, 0.1 * got)) - decibels(sent))[clear]
 
 
-def _processing_remarks(ramp: np.ndarray, hold: np.ndarray) -> list[_Remark]:
-    """An honest input has one gain, whatever the level and however long the sound lasts."""
+def _processing_remarks(ramp: np.ndarray, hold: np.ndarray) -> list[SetupRemark]:
+    """Find automatic gain and noise suppression. A plain input has one gain at any level and any time."""
     if min(len(ramp), len(hold)) < _COMPARED_FRAMES:
         return []
-    soft, loud, late = (np.median(part[:_COMPARED_FRAMES]) for part in (ramp, hold, hold[::-1]))
+    soft, loud, late = (float(np.median(part[:_COMPARED_FRAMES])) for part in (ramp, hold, hold[::-1]))
     if soft - loud > _GAIN_DRIFT_DB:
-        sign = f"The gain fell by {soft - loud:.0f} dB as the sound grew, a sign of automatic gain or a limiter."
-    elif loud - soft > 2 * _GAIN_DRIFT_DB:  # A live room alone lags a few dB behind the ramp.
-        sign = f"Soft sound comes through {loud - soft:.0f} dB too weak, a sign of noise suppression."
-    elif abs(late - loud) > _GAIN_DRIFT_DB:
-        cause = "noise suppression" if late < loud else "automatic gain"
-        sign = f"Steady noise changed by {late - loud:+.0f} dB in {len(hold) * HOP_SECONDS:.0f} s, a sign of {cause}."
-    else:
-        return []
-    return [("bad", f"{sign} {_PROCESSING_OFF}")]
-
-
-def _snr_remarks(bands: tuple[int, ...], snr: np.ndarray) -> list[_Remark]:
-    if (usual := _usual_snr(bands, snr)) < _GOOD_SNR_DB:
-        remark = f"The noise is only {usual:z.0f} dB above the background. Turn the level up, or quieten the room."
-        # Within 3 dB of the limit, some takes would fall below it.
-        return [("bad" if usual < checks.LEAST_SNR_DB + 3 else "fair", remark)]
-    weak = [f"{hz} Hz" for hz, value in zip(bands, snr, strict=True) if value < checks.LEAST_SNR_DB]
-    if weak:
-        return [("fair", f"The octave at {' and '.join(weak)} is weak. Try pink noise or a better loudspeaker.")]
+        return [SetupRemark(SetupGrade.BAD, SetupIssue.COMPRESSION, (soft - loud,))]
+    if loud - soft > 2 * _GAIN_DRIFT_DB:  # A live room alone lags a few dB behind the ramp.
+        return [SetupRemark(SetupGrade.BAD, SetupIssue.EXPANSION, (loud - soft,))]
+    if abs(late - loud) > _GAIN_DRIFT_DB:
+        return [SetupRemark(SetupGrade.BAD, SetupIssue.GAIN_DRIFT, (late - loud, len(hold) * HOP_SECONDS))]
     return []
+
+
+def _snr_remarks(bands: tuple[int, ...], snr: np.ndarray) -> list[SetupRemark]:
+    if (usual := _usual_snr(bands, snr)) < _GOOD_SNR_DB:
+        # Within 3 dB of the limit, some takes would fall below it.
+        grade = SetupGrade.BAD if usual < checks.LEAST_SNR_DB + 3 else SetupGrade.FAIR
+        return [SetupRemark(grade, SetupIssue.LOW_SNR, (usual,))]
+    weak = tuple(hz for hz, value in zip(bands, snr, strict=True) if value < checks.LEAST_SNR_DB)
+    return [SetupRemark(SetupGrade.FAIR, SetupIssue.WEAK_OCTAVES, weak)] if weak else []
 
 
 def _usual_snr(bands: tuple[int, ...], snr: np.ndarray) -> float:
@@ -188,31 +182,24 @@ def _headroom(samples: np.ndarray) -> float:
     return float(-decibels(np.abs(samples).max() ** 2))
 
 
-def _headroom_remarks(headroom: float) -> list[_Remark]:
+def _headroom_remarks(headroom: float) -> list[SetupRemark]:
     if headroom >= _GOOD_HEADROOM_DB:
         return []
-    return [("fair", f"Only {headroom:.1f} dB of headroom are left, so takes may clip. Turn the gain down.")]
+    return [SetupRemark(SetupGrade.FAIR, SetupIssue.LOW_HEADROOM, (headroom,))]
 
 
-def _report(channels: list[_Channel], bands: tuple[int, ...], of_all: list[_Remark]) -> SetupReport:
-    graded = of_all + [
-        (grade, text + f" (Microphone {number}.)" * (len(channels) > 1))
+def _report(channels: list[_Channel], bands: tuple[int, ...], of_all: list[SetupRemark]) -> SetupReport:
+    findings = of_all + [
+        replace(remark, microphone=number if len(channels) > 1 else None)
         for number, channel in enumerate(channels, 1)
-        for grade, text in channel.remarks
+        for remark in channel.remarks
     ]
-    graded.sort(key=lambda remark: list(_VERDICTS).index(remark[0]), reverse=True)
-    grade = graded[0][0] if graded else "good"
+    findings.sort(key=lambda remark: list(SetupGrade).index(remark.grade), reverse=True)
+    grade = findings[0].grade if findings else SetupGrade.GOOD
     level, headroom = min(one.level_db for one in channels), min(one.headroom_db for one in channels)
     floor = max((one.floor_db for one in channels if one.floor_db is not None), default=None)
     snr = [] if floor is None else np.min([one.snr_db for one in channels if one.snr_db is not None], axis=0).tolist()
-    if grade != "good":
-        detail = graded.pop(0)[1]
-    elif snr:
-        usual = _usual_snr(bands, np.array(snr))
-        detail = f"The noise is {usual:.0f} dB above the background, with {headroom:.0f} dB of headroom."
-    else:
-        detail = f"The source is heard at {level:.0f} dBFS, with {headroom:.0f} dB of headroom."
-    remarks = tuple(text for _, text in graded)
-    return SetupReport(
-        grade, f"{_VERDICTS[grade]} {detail}", remarks, level, headroom, floor, bands[: len(snr)], tuple(snr)
-    )
+    gravest = None if grade is SetupGrade.GOOD else findings[0]
+    verdict = setup_verdict_text(gravest, _usual_snr(bands, np.array(snr)) if snr else None, level, headroom)
+    remarks = tuple(setup_remark_text(remark) for remark in findings if remark is not gravest)
+    return SetupReport(grade, verdict, remarks, level, headroom, floor, bands[: len(snr)], tuple(snr), tuple(findings))

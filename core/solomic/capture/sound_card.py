@@ -21,7 +21,10 @@ _LEAST_BLOCK_SECONDS = 0.04
 
 
 class SoundCard:
-    """Each sound gets a process of its own, which looks the devices up afresh and can be killed."""
+    """The `Rig` of real devices.
+
+    Each sound gets a process of its own, which looks the devices up afresh and can be killed.
+    """
 
     simulation = ""
 
@@ -38,7 +41,7 @@ class SoundCard:
 
     @property
     def rate(self) -> int:
-        """A device that lacks the usual rate gets its own. Finding that out takes a moment, once."""
+        """The sample rate. A device that lacks the usual one gets its own, and finding that out takes a moment."""
         if self._rate is None:
             with SoundProcess(self._halt.begin()) as process:
                 connected, chosen = devices_of(process), self._preferences

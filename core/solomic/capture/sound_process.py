@@ -23,7 +23,10 @@ class DeviceFailure(Exception):
 
 
 class SoundProcess:
-    """No call here waits on the process without a time limit: the pipes are served by threads."""
+    """A child process that talks to PortAudio.
+
+    No call here waits on the process without a time limit: the pipes are served by threads.
+    """
 
     def __init__(self, stopped: threading.Event | None = None) -> None:
         # A bundle has no interpreter to call, only the `solomic` command.
@@ -64,6 +67,7 @@ class SoundProcess:
         return not self._replies.empty()
 
     def reply(self, patience: float) -> Any:
+        """Wait up to `patience` seconds for the next reply. Raises `DeviceFailure` if it is an error or late."""
         # Polls are counted instead of reading the clock, so that time spent suspended is not held against the device.
         for _ in range(round(patience / _REPLY_POLL_SECONDS)):
             try:

@@ -23,6 +23,8 @@ _MOVE_SECONDS = 4.0
 
 @dataclass(frozen=True)
 class Stepping:
+    """What moves a run on from one stop to the next: a key, a timer or a turntable."""
+
     mode: Literal["key", "timer", "turntable"] = "key"
     wait: float = 0.0  # by timer: the seconds between takes, in which the source is moved
     delay: float = 0.0  # by timer or turntable: the seconds before the first take, to leave the room
@@ -68,7 +70,7 @@ def stop_of(calibration: Calibration, take: Take) -> Position:
 
 
 def next_trajectory(calibration: Calibration, stepping: Stepping) -> Trajectory | None:
-    """What a run in motion would cover next."""
+    """Give what a run in motion would cover next, or None if nothing remains."""
     if not (calibration.plan and calibration.status.remaining and stepping.continuous):
         return None
     return Trajectory.next_of(calibration.space, calibration.plan, calibration.status.remaining, stepping.continuous)

@@ -7,12 +7,13 @@ import numpy as np
 
 from solomic import limits
 from solomic.capture import checks
-from solomic.capture.checks import Defect, DefectKind
 from solomic.capture.excitation import FADE_SECONDS, faded
 from solomic.capture.input_buffer import START_UP_SECONDS, WAKE_SECONDS, Arrival, InputBuffer, Meter
 from solomic.capture.measures import LONGEST_DELAY_SECONDS
 from solomic.capture.rig import Rig
+from solomic.data.faults import Fault, FaultKind
 from solomic.data.take import AnyLabels, Exclusion, Recording
+from solomic.messages.recording import fault_text
 
 LEAD_SECONDS = 0.4
 BUILD_UP_SECONDS = 0.4
@@ -21,20 +22,21 @@ TIMING_SECONDS = 2.0
 EXTRA_SECONDS = LEAD_SECONDS + BUILD_UP_SECONDS + FADE_SECONDS + 0.4
 """About how much longer a stored take is than its steady part, with a usual round-trip delay."""
 
-NOT_HEARD = Defect(
-    DefectKind.FAINT, "the loudspeaker is not heard. Check its cable, its volume and the output channel."
-)
-
 
 @dataclass(frozen=True, eq=False)
 class CheckedTake:
+    """A fresh recording, with the frames of its steady part and its fault, if it has one."""
+
     recording: Recording
     steady: tuple[int, int] | None
-    defect: Defect | None
+    fault: Fault | None
 
 
 def record_take(rig: Rig, seconds: float, meter: Meter = lambda share, level: None) -> CheckedTake:
-    """The steady part lasts `seconds`, or with a file as long as its repeats."""
+    """Play the excitation, record it, and check what came back.
+
+    The steady part lasts `seconds`, or with a file as long as its repeats.
+    """
 
     def frames(duration: float) -> int:
         return round(duration * rig.rate)
@@ -46,7 +48,7 @@ def record_take(rig: Rig, seconds: float, meter: Meter = lambda share, level: No
             buffer = InputBuffer(blocks, rig.rate, meter)
             buffer.expected = stop
             recording = buffer.until(stop)
-        return CheckedTake(recording, (start, stop), find_defect(buffer, start, stop))
+        return CheckedTake(recording, (start, stop), find_fault(buffer, start, stop))
 
     if rig.excitation.kind == "file":
         # Whole, so that a sweep keeps its top, and an even number of times, so that the halves can be compared.
@@ -70,28 +72,30 @@ def record_take(rig: Rig, seconds: float, meter: Meter = lambda share, level: No
         start, stop = sent + arrival.delay, sent + arrival.delay + len(body)
         recording = buffer.until(stop + tail)
     return CheckedTake(
-        recording, (start, stop), find_defect(buffer, start, stop, sound[sent : sent + len(body)], arrival)
+        recording, (start, stop), find_fault(buffer, start, stop, sound[sent : sent + len(body)], arrival)
     )
 
 
-def excluded_for(labels: AnyLabels, defect: Defect | None) -> AnyLabels:
-    return labels.lifted(Exclusion.TAKE).excluding(str(defect)) if defect else labels
+def excluded_for(labels: AnyLabels, fault: Fault | None) -> AnyLabels:
+    """Give the labels, excluded with the fault as their reason if there is one."""
+    return labels.lifted(Exclusion.TAKE).excluding(fault_text(fault)) if fault else labels
 
 
-def why_unheard(recording: Recording) -> Defect:
-    return checks.signal_defect(recording.samples[:, recording.channel_levels_db.argmax()]) or NOT_HEARD
+def why_unheard(recording: Recording) -> Fault:
+    """Name the fault of a recording in which the played sound was not found."""
+    return checks.signal_fault(recording.samples[:, recording.channel_levels_db.argmax()]) or Fault(FaultKind.NOT_HEARD)
 
 
-def find_defect(
+def find_fault(
     buffer: InputBuffer, start: int, stop: int, played: np.ndarray | None = None, arrival: Arrival | None = None
-) -> Defect | None:
-    """In those frames of the tape, in which `played` arrives."""
+) -> Fault | None:
+    """Check every channel in those frames of the buffer, in which `played` arrives."""
     # A device reports a gap in its output at once, and the microphone hears it a round trip later.
     if buffer.is_broken(start - (arrival.delay if arrival else 0), stop):
-        return Defect(DefectKind.DROPOUT, "the device lost samples. Close programs that keep it busy.")
+        return Fault(FaultKind.DEVICE_OVERRUN)
     heard = buffer.until(stop, start)
     for index, channel in enumerate(heard.samples.T):
         background = arrival.background.samples[:, index] if arrival else None
-        if defect := checks.defect(checks.TakeChannel(channel, buffer.rate, start, played, background)):
-            return replace(defect, detail=defect.detail + f" (Microphone {index + 1}.)" * (heard.channels > 1))
+        if fault := checks.channel_fault(checks.TakeChannel(channel, buffer.rate, start, played, background)):
+            return replace(fault, microphone=index + 1 if heard.channels > 1 else None)
     return None

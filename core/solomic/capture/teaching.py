@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, auto
 
 import numpy as np
 
 from solomic import limits
 from solomic.calibration import Calibration
+from solomic.capture.readiness import microphone_warning, why_unrecordable
 from solomic.capture.rig import Rig, record_query
-from solomic.capture.run import microphone_warning, why_unrecordable
 from solomic.data.place import ENOUGH_SECONDS, place_name
 from solomic.data.take import Labels, Recording, Take
 from solomic.errors import InputError
@@ -27,10 +27,20 @@ _CLIPPING = 0.999
 
 
 class TeachingPhase(Enum):
-    WALKING = "Go to the place."
-    SOUNDING = "Keep going. Shift, lean and turn as you would there."
-    SILENT = "Nothing is heard above the room's noise. Speak up, or check the microphone."
-    CLIPPING = "The microphone is clipping. Turn its gain down."
+    """What is happening while a place is recorded."""
+
+    WALKING = auto()
+    SOUNDING = auto()
+    SILENT = auto()
+    CLIPPING = auto()
+
+
+_ADVICE = {
+    TeachingPhase.WALKING: "Go to the place.",
+    TeachingPhase.SOUNDING: "Keep going. Shift, lean and turn as you would there.",
+    TeachingPhase.SILENT: "Nothing is heard above the room's noise. Speak up, or check the microphone.",
+    TeachingPhase.CLIPPING: "The microphone is clipping. Turn its gain down.",
+}
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,10 @@ class TeachingState:
     wanted_seconds: float
     levels_db: tuple[float, ...] = ()
     peak_db: float = -200.0
+
+    @property
+    def advice(self) -> str:
+        return _ADVICE[self.phase]
 
     @property
     def share(self) -> float:

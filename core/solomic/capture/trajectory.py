@@ -16,7 +16,7 @@ _MOST_MARKS = 200
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
-    """Places on it are given as shares, from 0 at its start to 1 at its end."""
+    """A straight stretch of a plan. A point on it is given as a share, from 0 at its start to 1 at its end."""
 
     space: Space
     start: np.ndarray
@@ -26,7 +26,7 @@ class Trajectory:
 
     @classmethod
     def next_of(cls, space: Space, plan: Plan, remaining: list[Stop], seconds: float) -> "Trajectory":
-        """Over the first unbroken run of open stops and the stops on either side. The whole plan lasts `seconds`."""
+        """Cover the first unbroken run of open stops, and one more on either side. The whole plan lasts `seconds`."""
         line = straight_line(space, plan)
         number = remaining[0].pass_number
         open_places = {stop.position for stop in remaining if stop.pass_number == number}
@@ -39,14 +39,14 @@ class Trajectory:
 
     @property
     def axes(self) -> set[str]:
-        """Those along which it runs."""
+        """The names of the axes along which it runs."""
         return {name for name, change in zip(self.space.names, self.end - self.start, strict=True) if change}
 
     def at(self, share: float) -> Position:
         return self.space.position(np.round(self.start + share * (self.end - self.start), 9))
 
     def length(self, shares: float) -> float:
-        """In the space's unit."""
+        """Convert a share of it to the space's unit."""
         return float(shares * self.space.distance(self.at(0.5), self.at(0.501)) / 0.001)
 
     def marks(self, step: float | None) -> np.ndarray:
@@ -63,7 +63,7 @@ class Trajectory:
 
 
 def round_step(wanted: SupportsFloat) -> float:
-    """The nearest that a scale has marks for."""
+    """Give the nearest step that a scale has marks for: 1, 2, 2.5 or 5 times a power of ten."""
     return float(_ROUND_STEPS[np.abs(np.log(_ROUND_STEPS / (float(wanted) + 1e-9))).argmin()])
 
 

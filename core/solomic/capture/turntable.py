@@ -25,6 +25,8 @@ _OVERSHOOT = 0.05
 
 @dataclass(frozen=True)
 class TurntableSettings:
+    """The program that moves the turntable, and the table's limits."""
+
     program: str
     arguments: tuple[str, ...] = ()  # they come before the angle
     time_limit: float = 120.0  # seconds for one move
@@ -48,6 +50,8 @@ class TurntableSettings:
 
 
 class Turntable:
+    """Sends the table to angles, always arriving from one side so that backlash does not shift the labels."""
+
     def __init__(self, settings: TurntableSettings) -> None:
         self._settings = settings
         self._direction = 1 if settings.approach == "increasing" else -1
@@ -110,7 +114,7 @@ class Turntable:
         self._angle = angle
 
     def forget(self) -> None:
-        """Somebody may have turned the table since."""
+        """Forget the table's angle, since somebody may have turned it."""
         self._angle = None
 
     def _start_of_run_up(self, angle: float) -> float:
@@ -124,7 +128,10 @@ class Turntable:
         seconds: float = 0,
         read: Callable[[str], object] = str,
     ) -> None:
-        """`seconds` is how long the move should take, if that matters. `read` gets each line as it is printed."""
+        """Run the program for one move.
+
+        `seconds` is how long the move should take, if that matters. `read` gets each line as it is printed.
+        """
         settings = self._settings
         command = [
             *(command_for(settings.program) or [settings.program]),

@@ -32,14 +32,19 @@ _TOO_FAINT, _NO_SPEECH = "There is too little sound to locate.", "Nobody is spea
 
 
 @dataclass(frozen=True, slots=True)
-class Moment:
+class LocatedWindow:
+    """One window of a stream, with its smoothed estimate."""
+
     estimate: Estimate
     heard: Recording  # the window that it rests on
     step: Recording | None  # the last tenth of a second, if that is speech, or with any sound above the room's noise
 
 
 class Follower:
-    """Its `model` and `speech_only` may be changed between blocks. Positions always follow any sound."""
+    """Locates a stream ten times a second.
+
+    Its `model` and `speech_only` may be changed between blocks. Positions always follow any sound.
+    """
 
     def __init__(self, model: AnyModel, speech_only: bool = False) -> None:
         self.model, self.speech_only = model, speech_only
@@ -49,8 +54,11 @@ class Follower:
         self._stirred = 0.0  # when something last stood out or was located
         self._located = -math.inf
 
-    def hear(self, block: Recording, keep_up: bool = False) -> Iterator[Moment]:
-        """Blocks may have any length. With `keep_up`, a backlog is passed over, so a slow computer stays current."""
+    def hear(self, block: Recording, keep_up: bool = False) -> Iterator[LocatedWindow]:
+        """Take a block of any length, and locate each window that ends in it.
+
+        With `keep_up`, a backlog is passed over, so that a slow computer stays current.
+        """
         if self._reader.model is not self.model:
             self._reader = _reader_for(self.model, self._reader)
         speech_only = self.speech_only and self._reader.may_wait_for_speech
@@ -64,25 +72,28 @@ class Follower:
             if time >= limits.MIN_SECONDS and (not keep_up or behind < _BACKLOG_SECONDS * block.rate):
                 yield (self._read_speech if speech_only else self._read)(window, step, time)
 
-    def _read_speech(self, window: Recording, step: Recording | None, time: float) -> Moment:
+    def _read_speech(self, window: Recording, step: Recording | None, time: float) -> LocatedWindow:
         level_db = (latest := _latest(window, SHORT_SECONDS if step else STEP_SECONDS)).level_db
         if not step or (speech := self._gate.speech(PLACE_SECONDS, window.rate)).seconds < limits.MIN_SECONDS:
-            return Moment(self._reader.rest(level_db, time, _NO_SPEECH), latest, step)
-        return Moment(*self._reader.read(speech, level_db, time), step)
+            return LocatedWindow(self._reader.rest(level_db, time, _NO_SPEECH), latest, step)
+        return LocatedWindow(*self._reader.read(speech, level_db, time), step)
 
-    def _read(self, window: Recording, step: Recording | None, time: float) -> Moment:
+    def _read(self, window: Recording, step: Recording | None, time: float) -> LocatedWindow:
         reader, level_db = self._reader, (latest := _latest(window, SHORT_SECONDS)).level_db
         self._stirred = time if step else self._stirred
         if time - self._stirred > LONG_SECONDS and time - self._located < _IDLE_SECONDS:
-            return Moment(reader.rest(level_db, time, _TOO_FAINT), latest, None)
+            return LocatedWindow(reader.rest(level_db, time, _TOO_FAINT), latest, None)
         estimate, heard = reader.read(window, level_db, time)
         self._located, self._stirred = time, self._stirred if estimate.state == "quiet" else time
-        return Moment(estimate, heard, step or (_latest(window, STEP_SECONDS) if reader.named_at == time else None))
+        return LocatedWindow(
+            estimate, heard, step or (_latest(window, STEP_SECONDS) if reader.named_at == time else None)
+        )
 
 
 def follow(model: AnyModel, blocks: Iterable[Recording], speech_only: bool = False) -> Iterator[Estimate]:
+    """Give ten smoothed estimates for each second of the blocks."""
     follower = Follower(model, speech_only)
-    return (moment.estimate for block in blocks for moment in follower.hear(block))
+    return (located.estimate for block in blocks for located in follower.hear(block))
 
 
 def follow_file(

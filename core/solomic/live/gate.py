@@ -66,7 +66,10 @@ class Background:
 
 
 class Gate:
-    """Steady sound never reaches the voice detector, which keeps a quiet room cheap."""
+    """Passes the steps of a stream that hold speech, by Silero's voice activity detector.
+
+    Steady sound never reaches the voice detector, which keeps a quiet room cheap.
+    """
 
     def __init__(self) -> None:
         self._background = Background()
@@ -96,7 +99,7 @@ class Gate:
         return stands_out
 
     def speech(self, seconds: float, rate: int) -> Recording:
-        """After a step of speech: up to so much of this talk, cleaned."""
+        """Give up to so much of the present talk without the noise's ripple. Call it after a step of speech."""
         count = round(min(seconds, self._spoke - self._began) / STEP_SECONDS)
         first, second = np.split(np.array(list(self._frames)[-count:]).transpose(0, 2, 1), 2, axis=1)
         steps = np.concatenate([first[:1], first[1:] + second[:-1], second[-1:]])

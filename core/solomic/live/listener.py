@@ -15,7 +15,7 @@ from solomic.calibration import Calibration
 from solomic.data.take import Recording
 from solomic.errors import DeviceError, InputError
 from solomic.live.decoding import NoSound
-from solomic.live.following import Follower, Moment
+from solomic.live.following import Follower, LocatedWindow
 from solomic.live.inputs import AudioInput
 from solomic.live.presence import DayLog, Occupancy
 from solomic.live.saved_state import SavedState
@@ -199,9 +199,9 @@ class Listener:
                 is_live = audio.reopens or (audio.kind == "pipe" and time.monotonic() - sounded > zeros / 2)
                 is_muted = is_live and zeros > MUTED_SECONDS + block.seconds
                 follower.model, follower.speech_only = self.model, not self._project.options.any_sound
-                for moment in follower.hear(block, keep_up=audio.kind != "file"):
-                    self._time, self._clock = round(start + (moment.estimate.time or 0), 1), time.monotonic()
-                    yield self._gap(_MUTED if is_muted else None) if self._paused or is_muted else self._read(moment)
+                for located in follower.hear(block, keep_up=audio.kind != "file"):
+                    self._time, self._clock = round(start + (located.estimate.time or 0), 1), time.monotonic()
+                    yield self._gap(_MUTED if is_muted else None) if self._paused or is_muted else self._read(located)
         return True
 
     def _now(self) -> float:
@@ -223,12 +223,12 @@ class Listener:
     def _presence(self, shown: str | None = None) -> Presence:
         return self._occupancy.presence(self._time, self._project.options.hold_seconds, shown)
 
-    def _read(self, moment: Moment) -> Reading:
+    def _read(self, located: LocatedWindow) -> Reading:
         """The reading for a window of sound. It also brings the occupancy, the day and the latest talk up to date."""
-        if self._problem and moment.heard.samples.any():
+        if self._problem and located.heard.samples.any():
             self._problem = None
             self._report("The sound is back.", False)
-        estimate, occupancy, ignored = replace(moment.estimate, time=self._time), self._occupancy, None
+        estimate, occupancy, ignored = replace(located.estimate, time=self._time), self._occupancy, None
         place = estimate.place
         is_real = self._audio.kind == "microphone"
         when = datetime.now().astimezone() if is_real else self._started + timedelta(seconds=self._time)
@@ -238,9 +238,9 @@ class Listener:
         elif place and place not in self._project.subject.places:
             why = "The sound comes from a place that was removed or merged. Train the project again."
             estimate, place = replace(estimate, place=None, probability=None, reason=why), None
-        if moment.step:
+        if located.step:
             seemed_moved = occupancy.moved
-            occupancy.count(moment.estimate.state == "ok")
+            occupancy.count(located.estimate.state == "ok")
             if occupancy.moved != seemed_moved:
                 news = _MOVED + _TELEVISION * self.model.space.is_places
                 self._report(news if occupancy.moved else "The room is recognised again.", occupancy.moved)
@@ -248,10 +248,10 @@ class Listener:
                 occupancy.hear(estimate.place, self._time, when)
             if self.model.space.is_places and not ignored:
                 self.day.add(when, estimate.place)
-        if speech := self._speech.add(when, moment.step, place):
+        if speech := self._speech.add(when, located.step, place):
             for hook in self.on_speech:
                 hook(speech)
-        return Reading(estimate, self._presence(estimate.place), moment.heard, ignored)
+        return Reading(estimate, self._presence(estimate.place), located.heard, ignored)
 
     def _take_up_changes(self) -> None:
         project, before = self._project, self.model.take_ids

@@ -14,7 +14,7 @@ _PIECE_SECONDS, _KEPT_SECONDS, _SAME_TALK_SECONDS = 2.0, 60.0, 3.0
 
 @dataclass(frozen=True)
 class SpeechSegment:
-    """A piece of talk without a pause."""
+    """Up to two seconds of talk without a pause."""
 
     sound: Recording
     began: datetime
@@ -22,7 +22,7 @@ class SpeechSegment:
 
 
 class RecentSpeech:
-    """Gathers steps of speech into pieces, and forgets them after a minute. Nothing here is ever written."""
+    """Gathers steps of speech into segments, and forgets them after a minute. Nothing here is ever written."""
 
     def __init__(self) -> None:
         self._kept: deque[tuple[datetime, Recording]] = deque()  # each step with its end
@@ -31,7 +31,7 @@ class RecentSpeech:
         self._place: str | None = None
 
     def add(self, when: datetime, step: Recording | None, place: str | None) -> SpeechSegment | None:
-        """Take the step that ends now, or None for a pause. Gives a piece when one is complete."""
+        """Take the step that ends now, or None for a pause. Gives a segment when one is complete."""
         while self._kept and (when - self._kept[0][0]).total_seconds() > _KEPT_SECONDS:
             self._kept.popleft()
         if step:
@@ -52,4 +52,5 @@ class RecentSpeech:
 
 
 def joined(parts: list[Recording]) -> Recording:
+    """Put recordings end to end."""
     return Recording.accepted(np.concatenate([part.samples for part in parts]), parts[0].rate)

@@ -14,7 +14,10 @@ from solomic.project.status import Status
 
 
 class WatchedProject:
-    """While the project's model is out of date, the last one goes on answering."""
+    """A project's model, places and listening options, which `look` brings up to date.
+
+    While the project's model is out of date, the last one goes on answering.
+    """
 
     def __init__(self, calibration: Calibration, overrides: Mapping[str, Any], name: str) -> None:
         """`overrides` are members of the project's `ListeningOptions`. `name` serves if those have none."""
@@ -57,7 +60,7 @@ def _new_names(before: Status, now: Status) -> dict[str, str]:
 
 
 def _stamp(calibration: Calibration) -> tuple[object, ...]:
-    """A change counts from when its journal is emptied, so that file is looked at too."""
+    """The times and sizes of the project and its journal, since a change counts from when that is emptied."""
     found = []
     for path in (calibration.path, journal_path(calibration.path.resolve())):
         with suppress(OSError):

@@ -20,7 +20,10 @@ _LOGIN_REFUSED = (0x86, 0x87)  # MQTT 5's reason codes for a bad password, and f
 
 
 class Connection:
-    """Each message is written out before the next is taken, so a slow broker builds no queue."""
+    """A connection to a broker.
+
+    Each message is written out before the next is taken, so a slow broker builds no queue.
+    """
 
     def __init__(self, broker: Address, client_id: str = "") -> None:
         self.inbox: list[tuple[str, str, bool]] = []  # topics with their payloads, and whether they were retained
@@ -38,7 +41,7 @@ class Connection:
         return self._client.is_connected()
 
     def open(self, *subscriptions: str, will: tuple[str, str] | None = None) -> None:
-        """What the broker retains under the subscriptions is then in the `inbox`."""
+        """Log in and subscribe. What the broker retains under the subscriptions is then in the `inbox`."""
         broker, client = self._broker, self._client
         if will:
             client.will_set(*will, retain=True)
@@ -70,7 +73,7 @@ class Connection:
         self._insist(lambda: not self._client.want_write())
 
     def wait(self, done: Callable[[], bool], seconds: float) -> bool:
-        """Whether it came about in time."""
+        """Serve the connection until `done`, and say whether that came about in time."""
         deadline = time.monotonic() + seconds
         while not done():
             if time.monotonic() > deadline:
@@ -79,6 +82,7 @@ class Connection:
         return True
 
     def step(self, seconds: float = 0) -> None:
+        """Send and receive what is due. Raises if the connection has failed."""
         try:
             failed = self._client.loop(seconds)
         except Exception as error:  # What answers on that port may be no broker at all.

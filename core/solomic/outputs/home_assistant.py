@@ -19,6 +19,8 @@ Entity = dict[str, Any]
 
 
 class Topics:
+    """The MQTT topics of the device of one name."""
+
     def __init__(self, name: str) -> None:
         """A checksum tells apart names that lose characters, since discovery allows only a few."""
         plain = _plain(name)

@@ -22,7 +22,7 @@ _REFUSAL_SECONDS = 0.3
 
 
 def messages(reading: Reading) -> list[Message]:
-    """Solomic's own dialect. UDP may lose any message, so each answer is sent whole."""
+    """Put a reading into Solomic's own dialect. UDP may lose any message, so each reading is sent whole."""
     estimate = reading.estimate
     told: list[Message] = [("/solomic/status", [reading.status])]
     for address, position in (("/solomic/position", estimate.position), ("/solomic/mirror", estimate.mirror)):
@@ -47,7 +47,7 @@ class AdmObject:
     clockwise: bool
 
     def messages(self, estimate: Estimate) -> list[Message]:
-        """Without a position nothing is sent, and the object stays where it is."""
+        """Give the message for an estimate. Without a position there is none, and the object stays."""
         if not estimate.position:
             return []
         if estimate.position.keys() & POLAR_AXES:
@@ -76,7 +76,10 @@ def _signed(degrees: float) -> float:
 
 
 class OscLink:
-    """Its socket is connected, unlike that of python-osc's client: only then is an absent receiver noticed."""
+    """Sends readings to an OSC receiver.
+
+    Its socket is connected, unlike that of python-osc's client: only then is an absent receiver noticed.
+    """
 
     def __init__(self, address: Address, adm_object: int | None, clockwise: bool) -> None:
         self.title = f"the OSC receiver at {address}"

@@ -20,13 +20,14 @@ _typed: dict[Address, str] = {}
 
 
 def require_user(broker: Address | None) -> Address:
+    """Give the broker's address, or raise if it names no user to whom a password could belong."""
     if not broker or not broker.user:
         raise InputError("A password needs a user. Give the broker's address as USER@HOST.")
     return broker
 
 
 def use_password(broker: Address, password: str) -> None:
-    """Until the program ends."""
+    """Use a password for a broker until the program ends."""
     _typed[broker] = password
 
 
@@ -40,6 +41,7 @@ def keep_password(broker: Address) -> bool:
 
 
 def find_password(broker: Address) -> str | None:
+    """Give a broker's password: the one typed, that in the environment, or that in the keyring."""
     if password := _typed.get(broker) or os.environ.get(MQTT_PASSWORD_VARIABLE):
         return password
     try:
@@ -49,7 +51,7 @@ def find_password(broker: Address) -> str | None:
 
 
 def _keyring() -> "KeyringBackend":
-    """Add-ons that write plain files rank below 1, and are passed over."""
+    """Choose the system's keyring. Add-ons that write plain files rank below 1, and are passed over."""
     import keyring
     from keyring.backends import fail
 

@@ -1,6 +1,6 @@
 """Where the answers go. It is kept in the user's settings, so that opening a project never sends anything."""
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote, urlsplit
 
@@ -16,7 +16,7 @@ LAST_ADM_OBJECT = 1024
 
 @dataclass(frozen=True)
 class Address:
-    """A receiver. Its messages never repeat what was typed, which may hold a password."""
+    """A receiver's address. Its error messages never repeat what was typed, which may hold a password."""
 
     host: str
     port: int
@@ -66,6 +66,8 @@ def _split(text: str, mistake: str) -> tuple[str, str, str, int | None]:
 
 @dataclass(frozen=True)
 class OutputSettings:
+    """The receivers of the readings."""
+
     osc: Address | None = None
     adm_object: int | None = None  # speak ADM-OSC, and move this object
     clockwise: bool = False  # the labels' azimuths grow to the right, against ADM's
@@ -93,7 +95,7 @@ class OutputSettings:
 def saved_settings(calibration: Calibration, report: Report | None = None) -> OutputSettings:
     """The user's settings, for this project. With `report`, those that cannot be read are told of, and send nothing.
 
-    Version 0.1 kept one MQTT name for all projects. It moves into the first that is listened with.
+    Version 0.1 kept one MQTT name for all projects. It moves into the first that is open for changes.
     """
     try:
         settings = OutputSettings.load()
@@ -102,13 +104,9 @@ def saved_settings(calibration: Calibration, report: Report | None = None) -> Ou
             raise
         report(str(error), True)
         return OutputSettings()
-    if settings.mqtt_name and not calibration.project.listening.name:
-        with (
-            suppress(SolomicError),  # It then moves on another day.
-            Calibration.open(calibration.path)
-            if calibration.project.read_only
-            else nullcontext(calibration) as project,
-        ):
-            project.project.set_listening(name=settings.mqtt_name)
+    project = calibration.project
+    if settings.mqtt_name and not (project.listening.name or project.read_only):
+        with suppress(SolomicError):  # It then moves on another day.
+            project.set_listening(name=settings.mqtt_name)
             (settings := replace(settings, mqtt_name="")).save()
     return settings

@@ -20,7 +20,7 @@ _FASTEST_SOUND = 360.0
 
 @dataclass(frozen=True)
 class Room:
-    """By default the 2011 paper's. Lengths are in metres."""
+    """A shoebox room with its microphones, by default the 2011 paper's. Lengths are in metres."""
 
     size: Point = (6.0, 6.0, 2.4)
     t60: float = 0.3  # also the length of a response
@@ -37,7 +37,7 @@ class Room:
         return bool(np.all((np.asarray(point) > 0) & (np.asarray(point) < self.size)))
 
     def response(self, source: ArrayLike, rate: int) -> np.ndarray:
-        """(taps, microphones) in float32. The direct sound from 1 m has a gain of one."""
+        """The impulse responses from a source, as float32 (taps, microphones). Direct sound from 1 m has gain one."""
         if not self.holds(source):
             raise InputError(f"The source is outside the room, which measures {' × '.join(map(str, self.size))} m.")
         taps, responses = round(self.t60 * rate), []

@@ -6,14 +6,16 @@ from typing import Literal
 import numpy as np
 import scipy  # loads scipy.fft on first use, which keeps it off the start
 
-Fault = Literal["bang", "dropout", "slip", "clipping", "dead cable", "dead loudspeaker", "level step", "unplugged"]
+PlantedFault = Literal[
+    "bang", "dropout", "slip", "clipping", "dead cable", "dead loudspeaker", "level step", "unplugged"
+]
 
 _RUMBLE_HZ = (45, 70)
 
 
 @dataclass(frozen=True)
 class Quirks:
-    """Unlike a fault, none of these should cost a take."""
+    """The shortcomings of ordinary equipment. Unlike a fault, none of these should cost a take."""
 
     wake_seconds: tuple[float, float] = (0, 0)  # the output stays mute for a time between these after its first sound
     rumble_db: float | None = None  # ventilation at the microphone, in dBFS
@@ -46,7 +48,7 @@ class Rumble:
         return samples.astype(np.float32)
 
 
-def spoil(heard: np.ndarray, fault: Fault, frame: int, rate: int, rng: np.random.Generator) -> np.ndarray:
+def spoil(heard: np.ndarray, fault: PlantedFault, frame: int, rate: int, rng: np.random.Generator) -> np.ndarray:
     """The room's sound, (frames, channels), with a fault of random size that strikes at `frame`."""
     heard, level = heard.copy(), float(heard.std())
     match fault:

@@ -32,13 +32,17 @@ _LEVEL = 0.02
 
 
 def head_at(spot: str, rng: np.random.Generator) -> np.ndarray:
+    """Draw a position of the talker's head around one of the `SPOTS`."""
     if spot not in SPOTS:
         raise InputError(f"The virtual living room has no “{spot}”. Choose from: {', '.join(SPOTS)}.")
     return SPOTS[spot] + np.clip(rng.normal(size=3), -3, 3) * HEAD_SPREAD_M
 
 
 def talk(spot: str, seconds: float, voice: Voice, seed: int | tuple[int, ...], room: Room = ROOM) -> Recording:
-    """Much faster than the rig's stream, since each pose is rendered in one go."""
+    """Simulate a recording of a voice at one of the `SPOTS`, from a seed.
+
+    It is much faster than the rig's stream, since each pose of the head is rendered in one go.
+    """
     rng = np.random.default_rng(seed)
     said, pose = _LEVEL * voice.speak(seconds, RATE, rng), round(_POSE_SECONDS * RATE)
     heard = 10 ** (MICROPHONE_NOISE_DB / 20) * rng.standard_normal((len(said), len(room.microphones)), np.float32)
@@ -70,14 +74,14 @@ class Seats:
 
 
 class LivingRoom(VirtualRig):
-    """Whoever is told to `sit` there talks in every stream."""
+    """The `Rig` of the simulated living room. Whoever is told to `sit` there talks in every stream."""
 
     def __init__(self, seed: int | None = None, paced: bool = True) -> None:
         super().__init__(Space(CARTESIAN_AXES), RATE, seed, paced, ROOM)
         self.voice, self.moves = TEACHER, ()
 
     def sit(self, spot: str | None) -> None:
-        """At one of the `SPOTS`, or with None nowhere."""
+        """Put the talker at one of the `SPOTS`, or with None nowhere."""
         if spot is not None:
             head_at(spot, self.rng)
         self.spot, seed = spot, int(self.rng.integers(2**32))

@@ -21,6 +21,8 @@ _SEATS = {"sofa": 0.4, "desk": 0.25, "armchair": 0.2, "table": 0.15}
 
 @dataclass(frozen=True)
 class Meeting:
+    """The example meeting, as one recording without labels."""
+
     seconds: float = 240
     space: Space = PLACES
 
@@ -29,7 +31,7 @@ class Meeting:
         return f"one recording of {self.seconds:g} s at {RATE / 1000:g} kHz, with no labels"
 
     def heard(self, seed: int = 0, progress: Progress = silent) -> tuple[Recording, list[Turn]]:
-        """With the true turns."""
+        """Simulate the recording, and give it with the true turns."""
         rng, seats, turns, now = np.random.default_rng(seed), list(_SEATS), list[Turn](), 0.5
         samples = 10 ** (MICROPHONE_NOISE_DB / 20) * rng.standard_normal((round(self.seconds * RATE), 1), np.float32)
         while (left := self.seconds - now - 0.5) > 1:
@@ -45,7 +47,7 @@ class Meeting:
         return Recording(samples, RATE), turns
 
     def write_beside(self, project: Path, seed: int = 0, progress: Progress = silent) -> Path:
-        """As a WAV file of the project's name. A file that exists is left alone."""
+        """Write the recording as a WAV file of the project's name. A file that exists is left alone."""
         with replacing(path := free_path(project.parent, project.stem, ".wav")) as draft:
             soundfile.write(draft, self.heard(seed, progress)[0].samples, RATE)
         return path

@@ -14,7 +14,10 @@ _WAVERING = 0.22
 
 
 class SimulatedMovement(Movement):
-    """It sets off after a moment. A motor keeps one speed and may print its angle; a hand's pace is uneven."""
+    """A move of the virtual source.
+
+    It sets off after a moment. A motor keeps one speed and may print its angle; a hand's pace is uneven.
+    """
 
     def __init__(
         self, now: Callable[[], float], seconds: float, by_hand: bool, prints: bool, rng: np.random.Generator

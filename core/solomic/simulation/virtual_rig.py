@@ -19,7 +19,7 @@ from solomic.data.take import VIRTUAL_ROOM, Recording
 from solomic.errors import DeviceError, InputError
 from solomic.progress import Progress, silent
 from solomic.simulation.acoustics import Point, Room, convolve
-from solomic.simulation.faults import Fault, Quirks, Rumble, spoil
+from solomic.simulation.faults import PlantedFault, Quirks, Rumble, spoil
 from solomic.simulation.movement import SimulatedMovement
 from solomic.simulation.voice import Voice
 
@@ -55,7 +55,9 @@ def demo_plan(space: Space = AZIMUTH) -> Plan:
 
 
 class VirtualRig:
-    """Takes are of the loudspeaker on the arm, and come as fast as they are computed.
+    """The `Rig` of the virtual room: a loudspeaker on an arm, and perhaps a hidden source.
+
+    Takes are of the loudspeaker on the arm, and come as fast as they are computed.
 
     Streams hear the hidden source instead, if there is one, and are `paced` in real time or not.
     Angles and distances count from the first microphone; x, y and z from a corner of the room.
@@ -79,7 +81,7 @@ class VirtualRig:
         self.excitation, self.rng = Excitation(), np.random.default_rng(seed)
         self._quirks = quirks = quirks or Quirks()
         self._rumble = None if quirks.rumble_db is None else Rumble(quirks.rumble_db, rate, self.rng)
-        self.faults: deque[Fault | None] = deque()  # one for each coming sound that it plays
+        self.faults: deque[PlantedFault | None] = deque()  # one for each coming sound that it plays
         self.voice: Voice | None = None  # the hidden source's; None for the loudspeaker with its noise
         self.spot: str | None = None  # the name of where the hidden source is, in a room that has names
         self.offset_m = 0.0  # of the hidden source, across the project's axes

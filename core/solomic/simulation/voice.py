@@ -20,6 +20,8 @@ _RINGING_SECONDS = 0.05
 
 @dataclass(frozen=True)
 class Voice:
+    """A synthetic talker, who babbles without words."""
+
     pitch_hz: float = 115.0
     formant_scale: float = 1.0  # a shorter vocal tract has higher formants
     syllable_seconds: float = 0.2

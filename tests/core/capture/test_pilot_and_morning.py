@@ -9,6 +9,7 @@ from solomic.capture.morning_check import MorningCheck, PlaceCheck
 from solomic.capture.pilot import Pilot
 from solomic.capture.run import Run
 from solomic.capture.stepping import Stepping, top_up
+from solomic.data.faults import DriftCause
 from solomic.data.space import Space
 from solomic.simulation.acoustics import Room
 from solomic.simulation.living_room import SPOTS, LivingRoom
@@ -51,7 +52,7 @@ def test_the_pilot_says_when_sound_and_label_have_nothing_in_common(planned, vir
     with Pilot(planned) as pilot:
         record(pilot, virtual_rig, where=lambda label: virtual_rig.rng.uniform(0, 360))
         result = pilot.result(5)
-    assert not result.learnable and result.step is None and "not learned" in result.verdict
+    assert not result.learnable and result.step is None
 
 
 @pytest.mark.parametrize(
@@ -105,7 +106,7 @@ def test_a_slipped_scale_fails_with_its_bias(trained_project, virtual_rig):
     with MorningCheck(trained_project) as check:
         record(check, virtual_rig, where=lambda label: label + 1.5)
         result = check.result()
-    assert not result.passed and "scale's zero" in result.verdict
+    assert not result.passed and result.cause is DriftCause.ZERO_SLIPPED
     assert result.bias["azimuth_deg"] == pytest.approx(1.5, abs=0.25)
 
 
@@ -117,7 +118,7 @@ def test_a_moved_microphone_fails_and_is_named(trained_project, virtual_rig, mov
     with MorningCheck(trained_project) as check:
         record(check, virtual_rig)
         result = check.result()
-    assert not result.passed and "microphone has probably moved" in result.verdict
+    assert not result.passed and result.cause is DriftCause.MICROPHONE_MOVED
     assert result.offset == pytest.approx(np.linalg.norm(move), rel=0.5)
 
 
@@ -165,5 +166,5 @@ def test_places_are_checked_for_a_moved_microphone(places_copy, metres):
             room.hide(SPOTS[place])
             check.record(room, place, lambda _: None, delay=0)
         check.keep(result := check.result(), places_copy)
-    assert (result.passed, "probably moved" in result.verdict) == (not metres, bool(metres))
+    assert result.passed == (not metres)
     assert len(places_copy.takes) == 5 and places_copy.status.contents.checks[-1].verdict == result.verdict

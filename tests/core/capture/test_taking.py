@@ -10,6 +10,8 @@ from solomic.capture.excitation import Excitation
 from solomic.capture.rig import Block
 from solomic.capture.setup_test import try_setup
 from solomic.capture.taking import record_take
+from solomic.data.faults import FaultKind
+from solomic.messages.recording import fault_text
 from solomic.simulation.acoustics import Room
 from solomic.simulation.faults import Quirks
 from support.virtual_room import RATE, AlteredRig, hall, quick_rig
@@ -35,7 +37,7 @@ def sweep(tmp_path):
 def test_the_steady_part_is_found_whatever_the_round_trip(delay):
     take = record_take(AlteredRig(lambda heard: np.concatenate([hiss(round(delay * RATE)), heard])), 1)
     start, stop = take.steady
-    assert take.defect is None and stop - start == RATE
+    assert take.fault is None and stop - start == RATE
     level = take.recording.part(start, stop).level_db
     assert take.recording.part(start, start + 1000).level_db == pytest.approx(level, abs=1.5)
     assert take.recording.part(stop - 1000, stop).level_db == pytest.approx(level, abs=1.5)
@@ -58,7 +60,7 @@ def test_the_steady_part_is_found_whatever_the_round_trip(delay):
 def test_ordinary_imperfections_pass(alter, kind):
     rig = AlteredRig(alter)
     rig.excitation = Excitation(kind)
-    assert [record_take(rig, 3).defect for _ in range(2)] == [None, None]
+    assert [record_take(rig, 3).fault for _ in range(2)] == [None, None]
 
 
 QUIRKS = {
@@ -72,34 +74,34 @@ QUIRKS = {
 def test_a_real_rig_is_ready_and_its_takes_pass_unless_they_are_faulty(quirks):
     live = AlteredRig(hall(1.5, RATE), quirks=quirks)
     assert try_setup(live).grade != "bad"
-    assert [record_take(live, seconds).defect for seconds in (1, 1, 10, 10)] == [None] * 4
+    assert [record_take(live, seconds).fault for seconds in (1, 1, 10, 10)] == [None] * 4
     rig = quick_rig(quirks=quirks)
     rig.faults.extend(["bang", "dropout", "slip", "level step"])
-    assert all(record_take(rig, 2).defect for _ in range(4))
+    assert all(record_take(rig, 2).fault for _ in range(4))
 
 
 def test_a_long_sweep_passes_between_two_clocks(tmp_path):
     soundfile.write(tmp_path / "sweep.wav", signal.chirp(np.arange(30 * RATE) / RATE, 20, 30, 7_500, "log") / 2, RATE)
     rig = AlteredRig(hall(1.5, RATE), quirks=Quirks(clock_ppm=200))
     rig.excitation = Excitation("file", file=str(tmp_path / "sweep.wav"))
-    assert record_take(rig, 10).defect is None
+    assert record_take(rig, 10).fault is None
 
 
 @pytest.mark.parametrize(
-    ("fault", "reason"),
+    ("fault", "kinds"),
     [
-        ("bang", "Bang"),
-        ("dropout", "Dropout"),
-        ("slip", "Dropout"),
-        ("clipping", "Clipping"),
-        ("dead cable", "Level jump"),
-        ("dead loudspeaker", "Too little signal"),
-        ("level step", "Level jump"),
+        ("bang", {FaultKind.BANG}),
+        ("dropout", {FaultKind.BREAK, FaultKind.MISSING_SAMPLES}),
+        ("slip", {FaultKind.SLIP}),
+        ("clipping", {FaultKind.OVERLOAD}),
+        ("dead cable", {FaultKind.LEVEL_STEP}),
+        ("dead loudspeaker", {FaultKind.NOT_HEARD}),
+        ("level step", {FaultKind.LEVEL_STEP}),
     ],
 )
-def test_each_planted_fault_is_named(virtual_rig, fault, reason):
+def test_each_planted_fault_is_named(virtual_rig, fault, kinds):
     virtual_rig.faults.extend([fault] * 5)
-    assert {record_take(virtual_rig, 2).defect.kind for _ in range(5)} == {reason}
+    assert {record_take(virtual_rig, 2).fault.kind for _ in range(5)} <= kinds
 
 
 @pytest.mark.parametrize(
@@ -113,7 +115,7 @@ def test_each_planted_fault_is_named(virtual_rig, fault, reason):
     ],
 )
 def test_other_faults_are_named(alter, reason):
-    assert re.match(reason, str(record_take(AlteredRig(alter), 2).defect))
+    assert re.match(reason, fault_text(record_take(AlteredRig(alter), 2).fault))
 
 
 @pytest.mark.parametrize(("flagged", "refused"), [(0, False), (6, True)])
@@ -122,21 +124,21 @@ def test_a_loss_that_the_device_reports_counts_once_the_sound_plays(virtual_rig,
     monkeypatch.setattr(
         virtual_rig, "play", lambda sound: (Block(one.samples, n == flagged) for n, one in enumerate(play(sound)))
     )
-    assert bool(record_take(virtual_rig, 2).defect) == refused
+    assert bool(record_take(virtual_rig, 2).fault) == refused
 
 
 def test_every_microphone_is_checked():
     room = Room(microphones=((2.6, 3.3, 1.1), (2.8, 3.3, 1.1)))
-    assert record_take(quick_rig(room=room), 1).defect is None
-    assert record_take(AlteredRig(lambda heard: heard * [1, 0], room=room), 1).defect.detail.endswith("(Microphone 2.)")
+    assert record_take(quick_rig(room=room), 1).fault is None
+    assert record_take(AlteredRig(lambda heard: heard * [1, 0], room=room), 1).fault.microphone == 2
 
 
 def test_a_file_is_played_whole_and_its_repeats_are_compared(virtual_rig, sweep):
     virtual_rig.excitation = sweep
     take = record_take(virtual_rig, 3.7)
-    assert take.defect is None and np.diff(take.steady) == 4 * RATE
+    assert take.fault is None and np.diff(take.steady) == 4 * RATE
     virtual_rig.faults.extend(["bang", "dead cable", "level step"])
-    assert all(record_take(virtual_rig, 2).defect for _ in range(3))
+    assert all(record_take(virtual_rig, 2).fault for _ in range(3))
 
 
 def test_an_external_source_is_checked_without_playing_anything():
@@ -144,11 +146,11 @@ def test_an_external_source_is_checked_without_playing_anything():
         heard[RATE : RATE + 800] *= 5
         return heard
 
-    for alter, fault in ((np.copy, None), (knock, "Bang"), (lambda heard: heard / 200, "Too little signal")):
+    for alter, fault in ((np.copy, None), (knock, FaultKind.BANG), (lambda heard: heard / 200, FaultKind.LOW_LEVEL)):
         rig = AlteredRig(alter)
         rig.excitation = Excitation("external")
         take = record_take(rig, 2)
-        assert (take.defect and take.defect.kind) == fault
+        assert (take.fault and take.fault.kind) == fault
 
 
 @pytest.mark.parametrize("kind", ["white", "pink"])

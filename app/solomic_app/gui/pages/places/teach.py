@@ -286,7 +286,7 @@ class TeachPage(Page):
         self.counter.setText(f"{lesson.sound_seconds:.0f} of {lesson.wanted_seconds:.0f} s")
         self.sound.setValue(round(100 * lesson.share))
         self.meter.show_levels(lesson.levels_db, lesson.peak_db)
-        self.message.say(lesson.phase.value, "info" if walking or lesson.phase is TeachingPhase.SOUNDING else "warning")
+        self.message.say(lesson.advice, "info" if walking or lesson.phase is TeachingPhase.SOUNDING else "warning")
 
     def _ended(self, recorded: str, errors: list[SolomicError]) -> None:
         places = self.session.project.status.places
