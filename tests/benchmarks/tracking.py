@@ -49,8 +49,10 @@ def main():
         results.append(rmse <= 0.5 and answered > 0.95)
     times, errors, _ = track(model, lambda t: JUMPS[min(int(t // 4), len(JUMPS) - 1)], 4 * len(JUMPS) - 1)
     slowest = ((times[~(np.abs(errors) < 0.5)] - 1e-6) % 4).max() + 0.1
-    print(f"Jumps: back within 0.5° after at most {slowest:.1f} s")
-    return all(results[:2]) and slowest <= 2
+    directions = np.sign(np.diff(JUMPS, prepend=JUMPS[0]))[((times - 1e-6) // 4).astype(int)]
+    overshoot = np.nanmax(directions * errors)
+    print(f"Jumps: back within 0.5° after at most {slowest:.1f} s, overshooting by at most {overshoot:.1f}°")
+    return all(results[:2]) and slowest <= 2 and overshoot <= 1
 
 
 if __name__ == "__main__":

@@ -22,6 +22,10 @@ _APART_SECONDS = 0.5
 _PACE = {"m": 1.0, "°": 40.0}
 # An estimate is off by this share of the way that was covered in its window.
 _BLUR = 0.4
+# The spans over which a speed must be kept up for a position to be carried forward at it.
+_SUSTAINED_SECONDS = (0.5, 1.2)
+# Speech is located syllable by syllable, which makes a walk uneven and its sustained speed too low.
+_SPEED_MARGIN = 2.0
 _FORGET_SECONDS = 1.0
 _SCATTERED = "The latest answers contradict each other."
 
@@ -37,6 +41,8 @@ _LONGEST_STEP_SECONDS = 0.2
 
 @dataclass(frozen=True, eq=False)
 class _Fix:
+    """One window's estimate, as arrays."""
+
     end: float
     seconds: float  # of its window
     position: np.ndarray
@@ -50,7 +56,9 @@ class _Fix:
 
 
 class Tracker:
-    """An estimate tells where the source was in the middle of its window; a fitted line carries that to the present.
+    """Smooths the positions of a source that may rest, move or jump.
+
+    An estimate tells where the source was in the middle of its window; a fitted line carries that to the present.
 
     One that lies far from the track is held back. Three such in a row are a jump, and start a new track.
     The faster the source has lately moved, the wider the interval.
@@ -68,7 +76,7 @@ class Tracker:
         self._heard: list[_Fix] = []  # of every track, and the strays
 
     def update(self, time: float, seconds: float, estimate: Estimate) -> Estimate:
-        """With the position and interval at `time`, given the estimate of the `seconds` before."""
+        """Take the estimate of the `seconds` before `time`, and give it with the position and interval at `time`."""
         fix = self._fix(time, seconds, estimate)
         if self._heard and time - self._heard[-1].end > _FORGET_SECONDS:
             self._track, self._strays = [], []
@@ -87,11 +95,34 @@ class Tracker:
         if len(steps) >= _JUMP_READINGS and (np.median(steps, axis=0) > self._pace * _APART_SECONDS).any():
             return replace(estimate, position=None, interval=None, mirror=None, reason=_SCATTERED)
         position, sigma = self._fit(self._track, time)
+        position = self._without_overshoot(position, time)
         # Much of an estimate's error belongs to its place, and does not average out.
         sigma = np.maximum(sigma, np.median([one.sigma for one in self._track[-5:]], axis=0))
         # Since the last window's middle, the source may as well have stopped or turned.
         unseen = speed * (time - max(one.middle for one in self._track))
         return self._named(estimate, position, _INTERVAL_SIGMAS * np.hypot(sigma, unseen))
+
+    def _without_overshoot(self, position: np.ndarray, time: float) -> np.ndarray:
+        """Keep a fitted position as near to the latest estimates as their sustained speed allows.
+
+        A jump that is small enough to pass for a walk makes a steep line, which would run on past where the source
+        has landed. A walk is many like steps, so the speed is measured without the largest one.
+        """
+        latest = self._track[-1]
+        fixes = [fix for fix in self._track if latest.end - fix.end <= _SUSTAINED_SECONDS[-1] + 1e-6]
+        # In the order of their middles, since a long window may still tell of the time before a jump.
+        order = np.argsort([fix.middle for fix in fixes])
+        offsets = self._offsets(fixes)[order]
+        ends, middles = np.array([(fix.end, fix.middle) for fix in fixes])[order].T
+        speed = np.zeros_like(position)
+        for span in _SUSTAINED_SECONDS:
+            within = latest.end - ends <= span + 1e-6
+            steps, seconds = np.diff(offsets[within], axis=0), np.diff(middles[within])
+            if len(steps) > 1:
+                kept = np.arange(len(steps))[:, None] != np.abs(steps).argmax(0)
+                speed = np.maximum(speed, np.abs((steps * kept).sum(0)) / np.maximum(seconds @ kept, 0.1))
+        reach = _SPEED_MARGIN * speed * (time - latest.middle) + latest.sigma
+        return np.clip(position, latest.position + offsets.min(0) - reach, latest.position + offsets.max(0) + reach)
 
     def _speed(self) -> np.ndarray:
         """On each axis, the fastest that the source has lately moved, beyond what its errors explain."""
@@ -109,7 +140,7 @@ class Tracker:
         return np.clip(speed, self._pace * min(unmeasured, 1), 2 * self._pace)
 
     def _offsets(self, fixes: list[_Fix]) -> np.ndarray:
-        """From the last, without jumps at 360°."""
+        """Each position minus the last, without jumps at 360°."""
         positions = np.array([fix.position for fix in fixes])
         steps = self._space.difference(positions, np.vstack([positions[1:], positions[-1:]]))
         return np.cumsum(steps[::-1], axis=0)[::-1]
@@ -166,7 +197,7 @@ class Tracker:
         return replace(estimate, position=self._space.named(position), interval=interval, mirror=self._mirror(position))
 
     def _mirror(self, position: np.ndarray) -> dict[str, float] | None:
-        """It turns the other way. One window whose echoes seem to decide does not outvote those before it."""
+        """Give the mirror image, which turns the other way. One window without it does not outvote the earlier."""
         for fix in reversed(self._track):
             if fix.mirror is not None and self._track[-1].end - fix.end <= _FORGET_SECONDS:
                 mirror = fix.mirror + np.where(self._wraps, -1, 1) * self._space.difference(position, fix.position)
@@ -186,7 +217,7 @@ def _jitter_share(offsets: np.ndarray) -> np.ndarray:
 
 
 class PlaceTracker:
-    """A name is shown once it keeps coming, and is held through the gaps between words."""
+    """Smooths the names of places: one is shown once it keeps coming, and is held through the gaps between words."""
 
     def __init__(self) -> None:
         self._standing: dict[str, float] = {}
@@ -196,7 +227,7 @@ class PlaceTracker:
         self._unnamed = (-math.inf, Estimate())  # when and why a sound last had no name; held through gaps too
 
     def update(self, time: float, heard: Estimate, leaning: str | None = None) -> Estimate:
-        """`heard` is the latest window's own answer, and `leaning` the place that it speaks for at all."""
+        """Give the estimate to show. `heard` is the latest window's own, and `leaning` the place that it favours."""
         step, self._time = time - self._time, time
         self._standing = {name: value * math.exp(-step / _MEMORY_SECONDS) for name, value in self._standing.items()}
         self._spent += step / (_PAUSE_SECONDS if heard.quiet else _HOLD_SECONDS)

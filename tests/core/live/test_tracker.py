@@ -37,6 +37,15 @@ def test_one_wild_estimate_is_ignored_and_a_jump_is_followed():
     assert tracked[:60] == pytest.approx(40, abs=0.01) and tracked[62:] == pytest.approx(200, abs=0.01)
 
 
+@pytest.mark.parametrize("goal", [10, 14, 28, 45, 350])
+@pytest.mark.parametrize("half_width", [0.3, 1.0])
+def test_a_jump_of_any_size_does_not_overshoot(goal, half_width):
+    jump = AZIMUTH.difference(np.array([goal]), np.array([8]))[0]
+    tracked = track(np.where(TIMES <= 5, 8.0, goal), half_width=half_width)
+    covered = np.sign(jump) * AZIMUTH.difference(tracked[:, None], np.array([8]))[:, 0]
+    assert covered.max() <= abs(jump) + half_width and covered[62:] == pytest.approx(abs(jump), abs=half_width)
+
+
 def test_scattered_estimates_give_no_position():
     assert np.isnan(track(np.random.default_rng(0).uniform(0, 360, 100))[3:]).mean() > 0.9
 
