@@ -11,7 +11,7 @@ from typing import cast
 from solomic import learning
 from solomic.calibration import Calibration
 from solomic.data.take import Recording
-from solomic.errors import InputError, ProjectError, SolomicError
+from solomic.errors import InputError, ProjectBusy, ProjectError, SolomicError
 from solomic.features.spectra import Spectra
 from solomic.live.listener import Listener
 from solomic.live.speech import SpeechSegment, joined
@@ -59,7 +59,7 @@ class Learner:
         self._end_utterance()
         deadline = time.monotonic() + _LAST_SAVE_SECONDS
         self._save()
-        while self._waiting and time.monotonic() < deadline:
+        while self._waiting and isinstance(self._failure, ProjectBusy) and time.monotonic() < deadline:
             time.sleep(_LAST_SAVE_SECONDS / 10)
             self._save()
         if lost := len(self._waiting) + self._dropped:
