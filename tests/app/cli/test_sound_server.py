@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from solomic import Calibration, Cancelled, DeviceError, Plan
-from solomic.capture import play_back, sound_card
+from solomic.capture import sound_card
 from solomic.capture.devices import DeviceName, default_input, scan_devices
 from solomic.capture.playback import play_back, play_parts
 from solomic.capture.rig import record_query
