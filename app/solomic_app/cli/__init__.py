@@ -113,6 +113,7 @@ def _run(arguments: Sequence[str]) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command line, and return its exit status. A user's error becomes a message, and Ctrl+C status 130."""
     interrupts = Interrupts(for_good=arguments is None)
     try:
         with interrupts:

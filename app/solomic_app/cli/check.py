@@ -1,14 +1,13 @@
 """`solomic check`: check a project's labels and batches, or do the morning check."""
 
 import argparse
-from dataclasses import asdict
 
-from solomic import Calibration, Grade, InputError, ModelError, SolomicError
-from solomic.capture import CheckResult, MorningCheck, PlaceCheck, PlaceCheckResult
+from solomic import Calibration, Grade, InputError, ModelError
 from solomic.results import Limit
 from solomic.results.findings import Disagreement, Finding
-from solomic_app.cli import console, equipment, locate, record_places, recording
+from solomic_app.cli import console, equipment, recording
 from solomic_app.cli.batches import batch_line
+from solomic_app.cli.kinds import kind_of
 from solomic_app.cli.places import place_lines
 from solomic_app.cli.train import model_json, model_lines
 
@@ -35,9 +34,9 @@ def run(options: argparse.Namespace) -> int:
     if morning and options.correct:
         raise InputError("--correct mends labels and needs no devices. Run it apart from the morning check.")
     with Calibration.open(options.project, read_only=not options.correct) as calibration:
-        if calibration.space.is_places and morning:
-            return _morning_at_places(calibration, options)
-        return _morning(calibration, options) if morning else _takes(calibration, options)
+        if morning:
+            return kind_of(calibration.space).morning_check(calibration, options)
+        return _takes(calibration, options)
 
 
 def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
@@ -60,7 +59,7 @@ def _takes(calibration: Calibration, options: argparse.Namespace) -> int:
     missing = len(calibration.status.remaining)
     passed, figures, lines = not (unchecked or apart or (findings and not corrected)), {}, []
     verdict_names_a_take = False
-    if space.is_places and not unchecked:  # Their check is the model's own test.
+    if kind_of(space).is_checked_by_verdict and not unchecked:
         model, verdict = calibration.model, calibration.verdict()
         passed, verdict_names_a_take = verdict.grade is Grade.GOOD, verdict.cause is Limit.WRONG_LABELS
         figures = model_json(model, verdict) | {"passed": passed}
@@ -103,54 +102,3 @@ def _disagreement_json(one: Disagreement) -> dict[str, object]:
 def _finding_json(calibration: Calibration, finding: Finding) -> dict[str, object]:
     positions = [calibration.space.named(position) for position in finding.positions]
     return {"message": finding.message, "take_ids": finding.take_ids, "positions": positions, "place": finding.place}
-
-
-def _keep(
-    check: MorningCheck | PlaceCheck, result: CheckResult | PlaceCheckResult, options: argparse.Namespace
-) -> None:
-    try:
-        with Calibration.open(options.project) as writable:
-            check.keep(result, writable)
-    except SolomicError as error:
-        console.remark(f"This check is not kept in the project. {error}")
-
-
-def _morning_at_places(calibration: Calibration, options: argparse.Namespace) -> int:
-    rig = equipment.rig_from(options, calibration.space, plays=False)
-    with PlaceCheck(calibration) as check:
-        console.remark("Talk for a few seconds at each place, and sit as you did when you taught it.")
-        for place in check.places:
-            check.record(rig, place, record_places.guide(rig, place), record_places.delay_from(options))
-            record_places.ring()
-        _keep(check, result := check.result(), options)
-    if options.json:
-        places = [{"true": place} | estimate.to_json() for place, estimate in result.places.items()]
-        console.print_json({"passed": result.passed, "verdict": result.verdict, "places": places})
-    else:
-        for place, estimate in result.places.items():
-            console.say(f"At {place}: {locate.describe(calibration.space, estimate)}")
-        print(result.verdict)
-    return int(not result.passed)
-
-
-def _morning(calibration: Calibration, options: argparse.Namespace) -> int:
-    space = calibration.space
-    with MorningCheck(calibration) as check:
-        recording.Terminal(check.calibration, equipment.rig_from(options, space), options).record()
-        result = check.result()
-        _keep(check, result, options)
-    if options.json:
-        positions = [
-            {"true": space.named(one.position), "error": one.error} | one.estimate.to_json() for one in result.positions
-        ]
-        console.print_json(asdict(result) | {"positions": positions})
-    else:
-        for one in result.positions:
-            found = one.estimate.position and space.format(space.position(one.estimate.position), 2)
-            print(
-                f"At {space.format(one.position)}: {f'found {found}' if found else f'unknown. {one.estimate.reason}'}"
-            )
-        print(result.verdict)
-        if not result.passed and (result.offset or 0) <= result.offset_tolerance:
-            print(f"For a top-up pass: solomic record {options.project} --top-up")
-    return int(not result.passed)

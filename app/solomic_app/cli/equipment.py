@@ -7,8 +7,8 @@ from pathlib import Path
 from solomic import InputError
 from solomic.capture import Excitation, Preferences, Rig, SoundCard, device_named, scan_devices
 from solomic.data.space import Space
-from solomic.io import parse_channels
-from solomic.simulation import FARTHEST_OFFSET_M, VirtualRig, Voice, virtual_rig
+from solomic.io import parse_channels, read_position
+from solomic.simulation import FARTHEST_OFFSET_M, GUEST, LivingRoom, VirtualRig, Voice, virtual_rig
 from solomic_app.cli import console
 
 
@@ -87,3 +87,20 @@ def shape_hidden_source(rig: VirtualRig, options: argparse.Namespace) -> None:
         raise InputError(f"--offset takes 0 to {FARTHEST_OFFSET_M:g} m, as in 0.15 for 15 cm.")
     rig.voice = None if options.voice is None else Voice.from_seed(abs(options.voice))
     rig.offset_m = options.offset
+
+
+def source_at_position(space: Space, options: argparse.Namespace) -> Rig:
+    """Make the virtual room, with its source at the position of --hidden."""
+    rig = VirtualRig(space)
+    shape_hidden_source(rig, options)
+    rig.hide(read_position(options.hidden, space))
+    return rig
+
+
+def talker_at_place(options: argparse.Namespace) -> Rig:
+    """Make the virtual living room, with a talker at the place of --hidden."""
+    room = LivingRoom()
+    shape_hidden_source(room, options)
+    room.voice = room.voice or GUEST
+    room.sit(options.hidden)
+    return room

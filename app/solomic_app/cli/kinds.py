@@ -6,9 +6,9 @@ What records or simulates is imported where it is used, so that `train` and `inf
 import argparse
 import math
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-from solomic import Grade, Model, PlaceModel, Verdict
+from solomic import Calibration, Grade, Model, PlaceModel, Verdict
 from solomic.data.space import Space
 from solomic.messages import caveat_text
 from solomic.project.records import ListeningOptions
@@ -16,12 +16,23 @@ from solomic.results import AnyModel, Limit
 from solomic_app.caveats import map_caveat
 from solomic_app.cli.places import confusion_lines
 
+if TYPE_CHECKING:
+    from solomic.capture import Rig
+
 
 class ProjectKind(Protocol):
     """What the commands do or print for one kind of project."""
 
+    is_checked_by_verdict: bool  # `solomic check` passes only a good model, and prints its figures
+
     def record(self, options: argparse.Namespace) -> int:
         """Run `solomic record`, and return its exit status."""
+
+    def morning_check(self, calibration: Calibration, options: argparse.Namespace) -> int:
+        """Run `solomic check --morning`, and return its exit status."""
+
+    def hidden_source(self, space: Space, options: argparse.Namespace) -> "Rig":
+        """Make the simulated rig that `solomic listen --hidden` listens to."""
 
     def model_details(self, model: Any, verdict: Verdict) -> list[str]:
         """Describe a model of this kind, beyond its verdict and its held-out figures."""
@@ -41,10 +52,22 @@ def kind_of(space: Space) -> ProjectKind:
 class Positions:
     """A project whose labels are coordinates."""
 
+    is_checked_by_verdict = False
+
     def record(self, options: argparse.Namespace) -> int:
         from solomic_app.cli import record_positions
 
         return record_positions.run(options)
+
+    def morning_check(self, calibration: Calibration, options: argparse.Namespace) -> int:
+        from solomic_app.cli import morning_check
+
+        return morning_check.at_positions(calibration, options)
+
+    def hidden_source(self, space: Space, options: argparse.Namespace) -> "Rig":
+        from solomic_app.cli import equipment
+
+        return equipment.source_at_position(space, options)
 
     def model_details(self, model: Model, verdict: Verdict) -> list[str]:
         diffusion, (low, high) = model.diffusion, model.diffusion.band_hz
@@ -71,10 +94,22 @@ class Positions:
 class Places:
     """A project whose labels are named places."""
 
+    is_checked_by_verdict = True
+
     def record(self, options: argparse.Namespace) -> int:
         from solomic_app.cli import record_places
 
         return record_places.run(options)
+
+    def morning_check(self, calibration: Calibration, options: argparse.Namespace) -> int:
+        from solomic_app.cli import morning_check
+
+        return morning_check.at_places(calibration, options)
+
+    def hidden_source(self, space: Space, options: argparse.Namespace) -> "Rig":
+        from solomic_app.cli import equipment
+
+        return equipment.talker_at_place(options)
 
     def model_details(self, model: PlaceModel, verdict: Verdict) -> list[str]:
         return confusion_lines(model.validation.confusion)

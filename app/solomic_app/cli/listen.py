@@ -12,10 +12,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from solomic import Calibration, InputError
-from solomic.capture import Preferences, Rig
+from solomic.capture import Preferences
 from solomic.data.space import Space
 from solomic.data.take import VIRTUAL_ROOM
-from solomic.io import read_position
 from solomic.live import (
     STREAM_PASSWORD_VARIABLE,
     STREAM_VARIABLE,
@@ -26,8 +25,8 @@ from solomic.live import (
     Reading,
     Stream,
 )
-from solomic.simulation import GUEST, LivingRoom, VirtualRig
 from solomic_app.cli import console, equipment, locate, outputs
+from solomic_app.cli.kinds import kind_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -108,7 +107,11 @@ def _audio_input(space: Space, options: argparse.Namespace) -> AudioInput:
         if ":/" in str(options.file)[2:] and not options.file.exists():
             raise InputError("--file reads only files. Give an address with --stream.")
         return AudioInput.of_file(options.file, options.input_channels, options.real_time)
-    return _microphone(options) if options.hidden is None else AudioInput.of_rig(_virtual(space, options), options.play)
+    return (
+        _microphone(options)
+        if options.hidden is None
+        else AudioInput.of_rig(kind_of(space).hidden_source(space, options), options.play)
+    )
 
 
 def _stream(options: argparse.Namespace) -> Stream:
@@ -131,19 +134,6 @@ def _microphone(options: argparse.Namespace) -> AudioInput:
     rig = cache(lambda: equipment.sound_card(equipment.preferences_from(options), plays=options.play))
     channels = options.input_channels or Preferences.load().input_channels
     return AudioInput("microphone", lambda: rig().stream(options.play), len(channels))
-
-
-def _virtual(space: Space, options: argparse.Namespace) -> Rig:
-    if space.is_places:
-        room = LivingRoom()
-        equipment.shape_hidden_source(room, options)
-        room.voice = room.voice or GUEST
-        room.sit(options.hidden)
-        return room
-    rig = VirtualRig(space)
-    equipment.shape_hidden_source(rig, options)
-    rig.hide(read_position(options.hidden, space))
-    return rig
 
 
 def _report(news: str, is_problem: bool) -> None:
