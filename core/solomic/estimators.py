@@ -53,9 +53,9 @@ class DiffusionMap(ClassNamePrefixFeaturesOutMixin, RegressorMixin, TransformerM
         How many neighbours in the embedding `predict` interpolates. By default 4, 10 or 20 for one, two or more
         dimensions, and 5 in the papers' presets.
     preset : {"default", "2011", "2012"} or Settings, default="default"
-        "2011" and "2012" follow the papers: each cloud's pseudo-inverse at its full rank, one ε everywhere, the
-        leading eigenvectors, and Gaussian weights. Any name that `Settings.from_preset` knows will do. Of a `Settings`,
-        what concerns features and takes is not used.
+        "2011" and "2012" follow the papers: one ε everywhere, the leading eigenvectors, and Gaussian weights. "2012"
+        inverts each cloud at its full rank, and "2011" regularises it. Any name that `Settings.from_preset` knows will
+        do. A `Settings` does not change the features, which are `X`.
 
     Attributes
     ----------

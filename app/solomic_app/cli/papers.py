@@ -32,7 +32,7 @@ class _Row:
 
     def __str__(self) -> str:
         measure = f"{self.measure} ({self.unit})" if self.unit else self.measure
-        return f"{self.experiment:28}{measure:24}{self.paper:<9g}{self.solomic:.2g}"
+        return f"{self.experiment:28}{measure:24}{self.paper:<9g}{self.solomic:.3g}"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -64,6 +64,7 @@ def run(options: argparse.Namespace) -> int:
                 splits = run_2011(design, options.seed, part)
                 rows.append(_Row.of(f"{name}, below 500 Hz", design, splits.error))
                 rows.append(_Row.of(f"{name}, whole band", design, splits.full_band_error))
+                rows.append(_Row.of(f"{name}, pseudo-inverse", design, splits.pseudo_inverse_error))
                 charts |= papers.charts_2011(splits)
             else:
                 repeats = min(design.stops.repeats, options.repeats or design.stops.repeats)

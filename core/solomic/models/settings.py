@@ -215,8 +215,11 @@ _PRINTED = Settings(
 # They also leave the sound's band open, which decides whether the covariance varies smoothly from step to step.
 PRESETS = {
     "default": Preset("Automatic", Settings()),
-    # With a source that is flat far beyond 1 kHz, neighbours 1° apart are no more alike than distant angles.
-    "2011": Preset("2011 paper: turntable, below 500 Hz", replace(_PRINTED, band_hz=(0, 500), eigenvectors=(1,))),
+    # Over the whole band, neighbours 1° apart are no more alike than distant angles. Eq. 5 asks for a true inverse,
+    # which a cloud of ten points in 100 dimensions has only when it is regularised.
+    "2011": Preset(
+        "2011 paper: turntable, below 500 Hz", replace(_PRINTED, band_hz=(0, 500), metric="floor", eigenvectors=(1,))
+    ),
     "2012-poles": Preset("2012 paper: poles", replace(_PRINTED, lags=8, eigenvectors=(1, 2))),
     # As if sampled at 1.5 kHz. The 24 lags then span 16 ms, and reach the first echoes of both walls.
     "2012-room": Preset(

@@ -35,7 +35,7 @@ def test_the_turntable_is_found_in_a_low_band_and_not_in_the_whole(qapp, monkeyp
     monkeypatch.setattr(papers, "SPLITS", 2)
     assert main(["papers", str(tmp_path), "--only", "turntable", "--format", "svg", "--json"]) == 0
     written = json.loads(capsys.readouterr().out)
-    low, whole = (row["solomic"] for row in written["errors"])
+    low, whole, _ = (row["solomic"] for row in written["errors"])
     assert low < 2.5 < whole and len(written["figures"]) == 6
 
 

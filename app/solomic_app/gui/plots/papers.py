@@ -101,18 +101,23 @@ def charts_2011(splits: Splits) -> dict[str, Chart]:
 
 
 def charts_2012(name: str, trial: Trial) -> dict[str, Chart]:
-    """Make the figures of one of the 2012 paper's experiments, by name."""
+    """Make the figures of one of the 2012 paper's experiments, by name.
+
+    The training points are drawn by Ψ too. The paper takes it to coincide with Φ there, and at a large ε it is far
+    less noisy.
+    """
     (of_error, of_training, of_all), fitted, subject = _NUMBERS[name], trial.fitted, name.replace("-", " ")
     charts = {}
     if of_error:
         errors = Column("validation error", fitted.validation_errors, True)
         charts[str(of_error)] = Chart(subject, Column("ε", fitted.epsilons, True), errors, line="training points")
-    extended = np.vstack([fitted.basis.sites[:, :2], fitted.embed(trial.queries)])
-    for number, title, symbol, points, labels in (
-        (of_training, "training points", "φ", fitted.eigenvectors, trial.labels),
-        (of_all, "extended to new points", "ψ", extended, np.vstack([trial.labels, trial.truth])),
+    trained = fitted.basis.sites[:, :2]
+    extended = np.vstack([trained, fitted.embed(trial.queries)])
+    for number, title, points, labels in (
+        (of_training, "training points", trained, trial.labels),
+        (of_all, "extended to new points", extended, np.vstack([trial.labels, trial.truth])),
     ):
-        across, up = Column(f"{symbol}₁", points[:, 0]), Column(f"{symbol}₂", points[:, 1])
+        across, up = Column("ψ₁", points[:, 0]), Column("ψ₂", points[:, 1])
         for letter, axis, values in zip("ab", trial.design.stops.space.axes, labels.T, strict=True):
             charts[f"{number}{letter}"] = Chart(f"{subject}, {title}", across, up, Column(axis.label, values))
     return _named(2012, charts)

@@ -57,7 +57,7 @@ class Reparametrization:
         if self.settings.epsilon:
             return self.embedder.at(self.settings.epsilon)
         errors = self.validation_errors if self.labels is None else self.held_out_errors
-        return self.embedder.at(best_epsilon(self.epsilons, errors))
+        return self.embedder.at(best_epsilon(self.epsilons, errors, self.settings.features))
 
     @property
     def eigenvectors(self) -> np.ndarray:

@@ -43,6 +43,8 @@ _FEW_POSITIONS = 20
 _NARROW = 0.5
 # An error this many times the least is on the side of a valley, and no bump in its floor.
 _VALLEY_SIDE = 1.1
+# The noise of covariance lags levels the valley's floor over decades of ε, so errors within this factor count as equal.
+_FLAT_VALLEY = 1.05
 
 
 @dataclass(frozen=True)
@@ -82,10 +84,10 @@ def candidate_epsilons(references: int) -> np.ndarray:
     return 2.0 ** (np.linspace(-4, 6, 16) if references <= MANY_REFERENCES else np.arange(-3, 11))
 
 
-def best_epsilon(epsilons: np.ndarray, errors: np.ndarray, widest: float = np.inf) -> float:
+def best_epsilon(epsilons: np.ndarray, errors: np.ndarray, features: str, widest: float = np.inf) -> float:
     """Return the ε with the least error (Algorithm 1, step 8). Among equals, the largest holds the graph together."""
     steadied = np.where(epsilons <= widest, _steadied(errors), np.inf)
-    return float(epsilons[::-1][steadied[::-1].argmin()])
+    return float(epsilons[steadied <= steadied.min() * (_FLAT_VALLEY if features == "covariance" else 1)][-1])
 
 
 def _cut(band: Band, highest: float, kind: str) -> Band:
@@ -245,7 +247,8 @@ class GridSearch:
             chosen = replace(chosen, embedder=replace(chosen.embedder, fixed=_many(chosen)))
         errors = self._errors[choice.widened, choice.kinds[choice.row], choice.row]
         stays_narrow = choice.error > self._coarse and np.isfinite(errors[self._epsilons <= _NARROW]).any()
-        epsilon = epsilon or best_epsilon(self._epsilons, errors, _NARROW if stays_narrow else np.inf)
+        features = self._validator.settings.features
+        epsilon = epsilon or best_epsilon(self._epsilons, errors, features, _NARROW if stays_narrow else np.inf)
         return chosen, chosen.embedder.at(epsilon)
 
 

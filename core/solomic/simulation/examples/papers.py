@@ -18,7 +18,7 @@ from solomic.simulation.examples.experiments import Stops
 # The 2011 paper's figure 4 tests on 60 of its 480 takes, and then on more or fewer.
 TEST_SIZE = 60
 TEST_SIZES = (30, 60, 90, 120, 150, 200, 240)
-# It averages 1,000 random splits. These few leave the mean uncertain by about a tenth.
+# Of the takes into training and test sets, for each error. The paper has 1,000, which would take an hour.
 SPLITS = 12
 _SLICES = 10
 
@@ -103,6 +103,7 @@ class Splits:
     by_epsilon: np.ndarray  # at each of `first.fitted.epsilons`
     by_test_size: np.ndarray  # at each of the `TEST_SIZES`
     full_band_error: float  # with the lags at the recordings' own 48 kHz, as printed
+    pseudo_inverse_error: float  # in the preset's band, with the clouds not regularised
 
 
 @single_threaded()
@@ -133,25 +134,26 @@ def run_2011(design: Design, seed: int, progress: Progress = silent) -> Splits:
     (clouds, full_band), labels = np.array(measured, float).swapaxes(0, 1), _labels(takes)
     rng = np.random.default_rng([seed, 4])
 
-    def trials(slices: np.ndarray, test_size: int) -> list[Trial]:
+    def trials(slices: np.ndarray, test_size: int = TEST_SIZE, settings: Settings = preset) -> list[Trial]:
         progress("Testing", 0.6)
         features, made = slices.mean(1), []
         for _ in range(SPLITS):
             tested, kept = np.split(rng.permutation(len(labels)), [test_size * len(labels) // 480])
-            fitted = Reparametrization.fit(features[kept], labels[kept], slices[kept], 1, preset)
+            fitted = Reparametrization.fit(features[kept], labels[kept], slices[kept], 1, settings)
             made.append(Trial(design, fitted, labels[kept], features[tested], labels[tested]))
         return made
 
     def error(some: list[Trial], epsilon: float | None = None) -> float:
         return rms(np.concatenate([one.at(epsilon or some[0].fitted.basis.epsilon).distances for one in some]))
 
-    usual = trials(clouds, TEST_SIZE)
+    usual = trials(clouds)
     return Splits(
         first=usual[0],
         error=error(usual),
         by_epsilon=np.array([error(usual, epsilon) for epsilon in usual[0].fitted.epsilons]),
         by_test_size=np.array([error(trials(clouds, size), usual[0].fitted.basis.epsilon) for size in TEST_SIZES]),
-        full_band_error=error(trials(full_band, TEST_SIZE)),
+        full_band_error=error(trials(full_band)),
+        pseudo_inverse_error=error(trials(clouds, settings=replace(preset, metric="pseudo-inverse"))),
     )
 
 
