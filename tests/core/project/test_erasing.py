@@ -20,7 +20,7 @@ def holds(path, *arrays):
 
 
 def stored(path, *names):
-    with h5py.File(path) as file:
+    with h5py.File(path, locking=False) as file:
         return [file[name][()] for name in names]
 
 
