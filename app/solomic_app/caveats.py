@@ -2,7 +2,7 @@
 
 from solomic import Model
 from solomic.messages import caveat_text
-from solomic.validation.metrics import USABLE_SHARE
+from solomic.validation import USABLE_SHARE
 
 
 def map_caveat(model: Model) -> str:

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from solomic import Calibration, Evaluation, InputError, Recording, read_audio
-from solomic.data.turn import Turn
+from solomic import Calibration, Evaluation, InputError, Recording, Turn, read_audio
 from solomic.errors import using_temporary_folder
 from solomic.live import follow
 from solomic.showing import Records, records_of

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from solomic.data.batches import Batch
+from solomic.data import Batch
 from solomic.messages import batch_name, batch_state
 from solomic.project import Project
 from solomic_app.cli import console

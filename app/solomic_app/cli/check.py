@@ -3,8 +3,7 @@
 import argparse
 
 from solomic import Calibration, Grade, InputError, ModelError
-from solomic.results import Limit
-from solomic.results.findings import Disagreement, Finding
+from solomic.results import Disagreement, Finding, Limit
 from solomic_app.cli import console, equipment, recording
 from solomic_app.cli.batches import batch_line
 from solomic_app.cli.kinds import kind_of

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from solomic import InputError
 from solomic.capture import Excitation, Preferences, Rig, SoundCard, device_named, scan_devices
-from solomic.data.space import Space
+from solomic.data import Space
 from solomic.io import parse_channels, read_position
 from solomic.simulation import FARTHEST_OFFSET_M, GUEST, LivingRoom, VirtualRig, Voice, virtual_rig
 from solomic_app.cli import console

@@ -4,7 +4,7 @@ import argparse
 import shlex
 
 from solomic import InputError, Settings
-from solomic.models.settings import PRESETS
+from solomic.models import PRESETS
 from solomic.simulation.examples import EXAMPLES, create
 from solomic_app.cli import console
 from solomic_app.cli.train import model_json, model_lines

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from solomic import Calibration, Grade, Model, PlaceModel, Verdict
-from solomic.data.space import Space
+from solomic.data import Space
 from solomic.messages import caveat_text
-from solomic.project.records import ListeningOptions
+from solomic.project import ListeningOptions
 from solomic.results import AnyModel, Limit
 from solomic_app.caveats import map_caveat
 from solomic_app.cli.places import confusion_lines

@@ -13,8 +13,7 @@ from urllib.parse import urlsplit
 
 from solomic import Calibration, InputError
 from solomic.capture import Preferences
-from solomic.data.space import Space
-from solomic.data.take import VIRTUAL_ROOM
+from solomic.data import VIRTUAL_ROOM, Space
 from solomic.live import (
     STREAM_PASSWORD_VARIABLE,
     STREAM_VARIABLE,

@@ -5,9 +5,8 @@ import math
 import sys
 from pathlib import Path
 
-from solomic import Calibration, Estimate, InputError
-from solomic.data.space import Space
-from solomic.data.turn import Turn
+from solomic import Calibration, Estimate, InputError, Turn
+from solomic.data import Space
 from solomic.io import (
     check_turns_path,
     joined_name,

@@ -18,7 +18,7 @@ from solomic.outputs import (
     try_outputs,
     use_password,
 )
-from solomic.project.records import ListeningOptions
+from solomic.project import ListeningOptions
 from solomic_app.cli import console
 from solomic_app.cli.kinds import kind_of
 

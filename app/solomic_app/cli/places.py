@@ -4,11 +4,11 @@ import argparse
 from typing import Any
 
 from solomic import Calibration, InputError
-from solomic.data.place import place_name
+from solomic.data import place_name
 from solomic.messages import place_standing
-from solomic.models.places.memory import Offer
+from solomic.models import Offer
 from solomic.showing import counted
-from solomic.validation.confusion import Confusion
+from solomic.validation import Confusion
 from solomic_app.cli import console
 
 _CHANGES = ("rename", "merge", "move", "remove", "restore", "ignore", "heed", "name_spot", "ignore_spot", "forget")

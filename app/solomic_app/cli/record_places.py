@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from solomic import PLACES, Calibration, Cancelled, InputError
 from solomic.capture import WALK_SECONDS, Rig, TeachingPhase, TeachingState, microphone_warning, teach, why_unrecordable
-from solomic.data.place import place_name
+from solomic.data import place_name
 from solomic.messages import place_standing
 from solomic.simulation import LivingRoom
 from solomic_app.cli import console, equipment, prompts, recording

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from solomic import Calibration, InputError, Plan
 from solomic.capture import Pilot, Rig, Stepping, straight_line, top_up
-from solomic.data.space import Space
+from solomic.data import Space
 from solomic.io import read_position
 from solomic_app.cli import console, equipment, recording
 

@@ -8,8 +8,7 @@ from datetime import timedelta
 
 from solomic import Calibration, Cancelled, InputError, Take
 from solomic.capture import Rig, Run, RunEnding, RunState, Stepping, next_trajectory, redo_take, skip_stop
-from solomic.data.plan import Stop
-from solomic.data.space import Space
+from solomic.data import Space, Stop
 from solomic.io import read_position
 from solomic_app.cli import console, prompts
 

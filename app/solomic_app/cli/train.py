@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from solomic import Calibration, Grade, Verdict
-from solomic.data.space import Space
+from solomic.data import Space
 from solomic.progress import between
-from solomic.project.project import Project
-from solomic.project.runs import TrainingRun
-from solomic.results.model import AnyModel
-from solomic.results.verdict import Limit
+from solomic.project import Project, TrainingRun
+from solomic.results import AnyModel, Limit
 from solomic.showing import counted
 from solomic_app.cli import console, training_options
 from solomic_app.cli.kinds import kind_of

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any
 
-from solomic import Geometry, InputError
-from solomic.models.settings import CHOICES, COUNT_RANGES, HELP, PRESETS, Settings
+from solomic import Geometry, InputError, Settings
+from solomic.models import CHOICES, COUNT_RANGES, HELP, PRESETS
 
 _DEFAULT_WORD = "auto"
 

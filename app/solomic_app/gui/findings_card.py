@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from solomic.results.findings import Disagreement, Finding
+from solomic.results import Disagreement, Finding
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, Notice, button, column, row
 

@@ -3,10 +3,8 @@
 from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, SolomicError, Verdict
-from solomic.project.status import Status
-from solomic.results.findings import Disagreement, Finding
-from solomic.results.model import AnyModel
-from solomic.results.verdict import judge
+from solomic.project import Status
+from solomic.results import AnyModel, Disagreement, Finding, judge
 from solomic_app.gui.jobs import Job, Jobs
 
 

@@ -10,7 +10,7 @@ from solomic import Calibration, ModelError, SolomicError
 from solomic.capture import Rig
 from solomic.live import AudioInput, DayLog, Learner, Listener, Reading
 from solomic.outputs import saved_settings
-from solomic.project.status import Status
+from solomic.project import Status
 from solomic_app.gui.equipment import Equipment
 from solomic_app.gui.jobs import Job, Jobs
 

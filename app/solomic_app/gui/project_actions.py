@@ -11,7 +11,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from solomic import PLACES, Calibration, Plan, SolomicError
-from solomic.data.space import Space
+from solomic.data import Space
 from solomic.io import free_path
 from solomic.simulation import AZIMUTH, VirtualRig, demo_plan, placed_in_room
 from solomic_app.gui import memory

@@ -12,9 +12,8 @@ from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, Evaluation, ProjectError, Settings, SolomicError
 from solomic.models.diffusion import Watch
-from solomic.project.project import Project
-from solomic.project.status import Status
-from solomic.results.model import AnyModel
+from solomic.project import Project, Status
+from solomic.results import AnyModel
 from solomic.simulation import VirtualRig, virtual_rig
 from solomic_app.gui import memory
 from solomic_app.gui.equipment import Equipment
@@ -215,7 +214,7 @@ class Session(QObject):
             self._model_reader.drop()
             self._model_reader.request(lambda job: calibration.stored_model)
         if status.places and status.model != "current" and status.digest != self._untrainable and self.writable:
-            self.train()
+            self.train(store=not calibration.project.is_of_older_format)  # Merely opening must not upgrade the file.
 
     def _model_read(self, model: AnyModel | None) -> None:
         self.model, self._is_model_read = model, True
@@ -228,16 +227,20 @@ class Session(QObject):
         return self.model if is_current else None
 
     def train(
-        self, settings: Settings | None = None, watch: Watch | None = None, then: Callable[[], object] | None = None
+        self,
+        settings: Settings | None = None,
+        watch: Watch | None = None,
+        then: Callable[[], object] | None = None,
+        store: bool = True,
     ) -> None:
         """Train in the background, with the stored settings unless others are given. One training runs at a time."""
         calibration = self.open_calibration
 
         def work(job: Job) -> None:
-            if settings is None and calibration.space.is_places and calibration.project.is_of_older_format:
-                calibration.train_in_memory(job.progress)  # Merely opening it must not upgrade the file.
-            else:
+            if store:
                 calibration.train(settings, job.progress, watch)
+            else:
+                calibration.train_in_memory(job.progress)
             precompute(calibration)
 
         def trained(_: None) -> None:

@@ -5,7 +5,7 @@ from enum import Enum
 from typing import Literal
 
 from solomic import Grade
-from solomic.project.status import Status
+from solomic.project import Status
 
 
 class Step(Enum):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from solomic import export_copy, export_embedding, export_features, export_small_copy, export_takes
 from solomic.exporting import files_in_the_way
-from solomic.project.status import Status
+from solomic.project import Status
 from solomic.showing import counted
 from solomic_app.gui import memory
 from solomic_app.gui.file_dialogs import ask_new_path, ask_where, may_overwrite, save_and_say

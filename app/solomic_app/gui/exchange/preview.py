@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from solomic.data.take import Labels
+from solomic.data import Labels
 from solomic.io import Dataset, LeftOut
 
 _Index = QModelIndex | QPersistentModelIndex

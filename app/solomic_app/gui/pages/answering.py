@@ -19,7 +19,7 @@ from solomic.io import (
     write_csv,
 )
 from solomic.live import Reading
-from solomic.results.model import AnyModel
+from solomic.results import AnyModel
 from solomic_app.gui.exchange.audio_tracks import ask_audio_track
 from solomic_app.gui.file_dialogs import ask_recordings, ask_where
 from solomic_app.gui.jobs import Job, LatestJob

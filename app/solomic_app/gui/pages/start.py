@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QSizePolicy, QWid
 import solomic_resources
 from solomic import Calibration
 from solomic.io import SUFFIXES
-from solomic.project.status import Status
+from solomic.project import Status
 from solomic_app.gui import memory, project_actions, theme
 from solomic_app.gui.exchange.import_dialog import import_recordings
 from solomic_app.gui.pages.base import Page

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from solomic import Estimate
-from solomic.data.region import Region
+from solomic.data import Region
 from solomic_app.gui import theme
 from solomic_app.gui.plots.answers import answer_text, margins_text, position_text
 from solomic_app.gui.widgets import tooltip

@@ -19,7 +19,7 @@ from solomic.outputs import (
     try_outputs,
     use_password,
 )
-from solomic.project.records import LONGEST_HOLD_SECONDS
+from solomic.project import LONGEST_HOLD_SECONDS
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.session import Session
 from solomic_app.gui.theme import Tone

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from solomic import Estimate
-from solomic.data.region import Region
+from solomic.data import Region
 from solomic_app.gui.plots.answers import NamedPosition, coordinate_text, decimals, margins_text, position_text
 from solomic_app.gui.widgets import Card, ElidedLabel, LargeType, column, label, row
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from solomic.data.space import Position, Space
+from solomic.data import Position, Space
 from solomic.showing import counted
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import GAP, Dialog, NumberBox, button, column, label, row, tooltip

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from solomic import Grade
-from solomic.results.verdict import judge
+from solomic.results import judge
 from solomic.showing import counted
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Metrics, label, restyle, row, tooltip

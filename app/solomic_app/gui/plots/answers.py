@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic import Estimate
-from solomic.data.region import Region
+from solomic.data import Region
 
 TRAIL_LENGTH = 40
 NamedPosition = Mapping[str, float]

@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QFontMetricsF, QPaintEngine, QPainter, QPen
 
-from solomic.data import space
+from solomic.data import Axis as SpaceAxis
 from solomic.showing import clock_text
 from solomic_app.gui.plots.heading import font
 
@@ -66,7 +66,7 @@ class Axis(pg.AxisItem):
         if html.escape(text) != self.labelText:
             self.setLabel(html.escape(text))
 
-    def describe_position(self, axis: space.Axis, adjective: str = "") -> None:
+    def describe_position(self, axis: SpaceAxis, adjective: str = "") -> None:
         self.describe(f"{adjective} {axis.label}".lstrip(), angles=axis.unit == "°")
 
     def name_ticks(self, values: Sequence[float] | np.ndarray, names: Sequence[str]) -> None:

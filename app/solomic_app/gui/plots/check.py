@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solomic.capture import CheckedPosition
-from solomic.data.region import Region
-from solomic.data.space import Position
+from solomic.data import Position, Region
 from solomic_app.gui.plots.answers import position_array
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.heading import Key

@@ -4,9 +4,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from solomic import Calibration, Model
-from solomic.features.echogram import DELAYS_S, SHORTEST_S, STEP_S
-from solomic.models.echoes.walls import RoomPlan
-from solomic.results.echo_map import EchoLine, EchoMap, tracks_of
+from solomic.features import DELAYS_S, SHORTEST_S, STEP_S
+from solomic.results import EchoLine, EchoMap, RoomPlan, tracks_of
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.colouring import Colouring
 from solomic_app.gui.plots.heading import Key

@@ -8,13 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from solomic import Calibration, Model, Take
-from solomic.data.region import Region
-from solomic.data.space import Space
-from solomic.features.channels import Channels
+from solomic.data import Region, Space
+from solomic.features import Channels
 from solomic.models.diffusion import DiffusionMap, Embedding, Sweep, Tuning, spectral_gap
-from solomic.project.intake import why_unusable
-from solomic.project.runs import TrainingRun
-from solomic.validation.metrics import Validation
+from solomic.project import TrainingRun, why_unusable
+from solomic.validation import Validation
 from solomic_app.gui.plots.colouring import Colouring
 from solomic_app.gui.wording import exclusion_text
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from solomic import Take
-from solomic.data.take import SILENCE_DB
+from solomic.data import SILENCE_DB
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.heading import Key
 

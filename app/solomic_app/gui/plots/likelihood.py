@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from solomic.models.match import LikelihoodMap
+from solomic.models import LikelihoodMap
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.colouring import Colouring
 from solomic_app.gui.plots.locator import RegionView, frame_region

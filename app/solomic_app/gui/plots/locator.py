@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt, Signal
 
 from solomic import Estimate
-from solomic.data.region import Region
+from solomic.data import Region
 from solomic.io import estimate_header, estimate_row
 from solomic_app.gui.plots.answers import AnswerMarks, answer_text, interval_ends, margins_text, position_array
 from solomic_app.gui.plots.axes import plain, round_ticks

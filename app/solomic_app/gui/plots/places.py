@@ -10,9 +10,8 @@ from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QColor
 from scipy.spatial.distance import pdist
 
-from solomic import Calibration, Discovery, PlaceModel
-from solomic.data.turn import Turn
-from solomic.project.runs import TrainingRun
+from solomic import Calibration, Discovery, PlaceModel, Turn
+from solomic.project import TrainingRun
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.confusion import shortened
 from solomic_app.gui.plots.inspection import psi

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from solomic import Calibration, Take
-from solomic.features.spectra import BIN_HZ, USABLE_SHARE
+from solomic.features import BIN_HZ, USABLE_SHARE
 from solomic_app.gui.plots.axes import Axis, plain, round_ticks
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.colouring import Colouring

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 
 from solomic import Estimate
-from solomic.data.region import Region
+from solomic.data import Region
 from solomic.io import estimate_header, estimate_row
 from solomic_app.gui.plots.answers import interval_ends, position_array
 from solomic_app.gui.plots.base import Numbers, Plot, faded

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solomic.data.region import Region
-from solomic.evaluation import Evaluation
+from solomic import Evaluation
+from solomic.data import Region
 from solomic_app.gui.plots.answers import interval_ends, position_array
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.confusion import ConfusionPlot

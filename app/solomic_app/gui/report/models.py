@@ -4,7 +4,7 @@ from dataclasses import fields
 
 from solomic import Model, PlaceModel, Settings
 from solomic.messages import held_out_gap, place_caution, place_standing
-from solomic.project.status import Status
+from solomic.project import Status
 from solomic.showing import counted
 from solomic_app.caveats import map_caveat
 from solomic_app.gui.plots.confusion import ConfusionPlot

@@ -13,6 +13,8 @@ from solomic.simulation.examples.experiments import ArmSweep, Experiment, Stops
 from solomic.simulation.living_room import Seats
 from solomic.simulation.meeting import Meeting
 
+__all__ = ["EXAMPLES", "ArmSweep", "Stops", "check_seed", "create"]
+
 
 @dataclass(frozen=True)
 class Example:

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSlider
 
-from solomic.data.region import Region
+from solomic.data import Region
 from solomic_app.gui.panels.file_table import FileTable
 from solomic_app.gui.panels.plot_board import PlotBoard, side_by_side, stacked
 from solomic_app.gui.panels.readout import Readout

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from solomic import Estimate
-from solomic.data.space import Space
+from solomic.data import Space
 from solomic.errors import using_temporary_folder
 from solomic.io import estimate_row
 from solomic.live import READINGS_PER_SECOND

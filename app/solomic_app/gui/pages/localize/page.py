@@ -10,11 +10,11 @@ from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QCheckBox
 
 from solomic import Estimate, Model, Recording
-from solomic.data.space import Position
+from solomic.data import Position
 from solomic.io import audio_info, estimate_row, read_audio
 from solomic.live import READINGS_PER_SECOND, SHORT_SECONDS, Reading, follow_file
-from solomic.models.match import LikelihoodMap
-from solomic.results.model import AnyModel
+from solomic.models import LikelihoodMap
+from solomic.results import AnyModel
 from solomic_app.caveats import map_caveat
 from solomic_app.gui.jobs import Job, LatestJob
 from solomic_app.gui.pages.answering import AnsweringPage

@@ -9,12 +9,10 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QSlider
 
 from solomic import Calibration, Estimate, InputError, Recording
-from solomic.data.region import Region
-from solomic.data.space import Position
-from solomic.results.model import AnyModel
+from solomic.data import Position, Region
+from solomic.results import AnyModel
 from solomic.simulation import FARTHEST_OFFSET_M, VirtualRig, Voice
-from solomic.simulation.examples import EXAMPLES
-from solomic.simulation.examples.experiments import ArmSweep, Stops
+from solomic.simulation.examples import EXAMPLES, ArmSweep, Stops
 from solomic_app.gui.widgets import ComboBox, NumberBox, label, row, tooltip
 
 _SLIDER_STEPS = 1000

@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QCheckBox, QInputDialog, QWidget
 
 from solomic import Calibration, SolomicError
 from solomic.messages import FORGET_QUESTION
-from solomic.models.places.memory import Offer
-from solomic.project.status import Status
+from solomic.models import Offer
+from solomic.project import Status
 from solomic_app.gui.jobs import LatestJob
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Notice, agrees, button, link, tooltip

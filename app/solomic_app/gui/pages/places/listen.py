@@ -7,11 +7,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFrame
 
-from solomic import Estimate, Recording
-from solomic.data.turn import Turn
+from solomic import Estimate, Recording, Turn
 from solomic.io import audio_info, locate_turns, read_audio
 from solomic.live import DAY_SECONDS, Reading
-from solomic.results.model import AnyModel
+from solomic.results import AnyModel
 from solomic.simulation import GUEST, SPOTS, TEACHER, LivingRoom, Voice
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.answering import AnsweringPage

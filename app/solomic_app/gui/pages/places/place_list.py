@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QInputDialog, QTreeWidget, QTreeWidgetItem
 
 from solomic import Calibration, Exclusion, Take
-from solomic.data.place import places_of
+from solomic.data import places_of
 from solomic.messages import place_standing
-from solomic.project.status import Status
+from solomic.project import Status
 from solomic.showing import counted
 from solomic_app.gui import theme
 from solomic_app.gui.session import Session

@@ -22,7 +22,7 @@ from solomic.capture import (
     why_unrecordable,
 )
 from solomic.messages import place_standing
-from solomic.results.verdict import Limit
+from solomic.results import Limit
 from solomic.simulation import SPOTS, LivingRoom
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.base import Page

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from solomic import Geometry, InputError
-from solomic.data.geometry import has_arm, has_own_origin
+from solomic.data import has_arm, has_own_origin
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, Notice, label, row, tooltip
 

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QPlainTextEdit, QWidget
 
 from solomic import InputError, Plan
 from solomic.capture import EXTRA_SECONDS, Stepping
-from solomic.data.plan import MAX_TAKE_SECONDS, MIN_TAKE_SECONDS
-from solomic.data.space import ROOM_AXES, Axis, Space
-from solomic.features.spectra import BIN_HZ, SLICES, TOP_HZ
+from solomic.data import MAX_TAKE_SECONDS, MIN_TAKE_SECONDS, ROOM_AXES, Axis, Space
+from solomic.features import BIN_HZ, SLICES, TOP_HZ
 from solomic.io import read_positions
 from solomic_app.gui import memory
 from solomic_app.gui.pages.project.plan_sketch import PlanSketch

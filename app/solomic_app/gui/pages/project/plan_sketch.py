@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from solomic.data.space import Position, Space
+from solomic.data import Position, Space
 from solomic_app.gui import theme
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter

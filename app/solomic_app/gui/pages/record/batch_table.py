@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
 
 from solomic import Calibration
-from solomic.data.batches import Batch
+from solomic.data import Batch
 from solomic.messages import batch_origin, batch_state
 from solomic_app.gui import erasing, theme
 from solomic_app.gui.session import Session

@@ -4,8 +4,8 @@ from PySide6.QtCore import QObject, Signal
 
 from solomic import Calibration, SolomicError, Take
 from solomic.capture import Rig, Run, RunEnding, RunState, Stepping, redo_take, skip_stop, why_unrecordable
-from solomic.data.plan import Stop
-from solomic.project.status import Status
+from solomic.data import Stop
+from solomic.project import Status
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.session import Session, precompute
 from solomic_app.gui.theme import Tone

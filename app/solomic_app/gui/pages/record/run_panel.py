@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from solomic import Calibration
 from solomic.capture import next_trajectory
-from solomic.data.plan import Stop
+from solomic.data import Stop
 from solomic.showing import counted
 from solomic_app.gui.pages.record.recorder import Recorder
 from solomic_app.gui.pages.record.stepping_box import SteppingBox

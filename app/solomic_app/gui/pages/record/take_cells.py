@@ -9,9 +9,8 @@ from typing import Literal
 import numpy as np
 
 from solomic import Take
-from solomic.data.plan import Stop
-from solomic.data.space import Position, Space
-from solomic.project.status import Status
+from solomic.data import Position, Space, Stop
+from solomic.project import Status
 
 State = Literal["to record", "recorded", "excluded", "doubtful label", "skipped"]
 Key = Callable[[Position], Position]

@@ -9,9 +9,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from solomic.data.plan import Stop
-from solomic.data.space import Space
-from solomic.project.status import Status
+from solomic.data import Space, Stop
+from solomic.project import Status
 from solomic_app.gui import theme
 from solomic_app.gui.jobs import Job, Jobs, LatestJob
 from solomic_app.gui.pages.record.take_cells import Block, Cell, Cells, State, blocks_of, cells_of

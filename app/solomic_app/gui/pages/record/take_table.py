@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeySequence, QShortcut, QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from solomic import Take
-from solomic.data.space import Space
+from solomic.data import Space
 from solomic.showing import counted
 from solomic_app.gui import theme
 from solomic_app.gui.panels.relabel import PositionBox, relabel, toggle_excluded

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from solomic import Model, Plan, SolomicError
 from solomic.capture import CheckResult, MorningCheck, Pilot, PilotResult, error_text, positions_to_check, top_up
-from solomic.data.space import Position
-from solomic.project.status import Status
-from solomic.results.drift import Tolerance
+from solomic.data import Position
+from solomic.project import Status
+from solomic.results import Tolerance
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.record.run_panel import RunPanel
 from solomic_app.gui.panels.bar_chart import Bar, Bars

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from solomic import Settings
 from solomic.messages import FALLEN_APART
-from solomic.project.runs import MOST_RUNS, TrainingRun
+from solomic.project import MOST_RUNS, TrainingRun
 from solomic_app.gui.jobs import LatestJob
 from solomic_app.gui.pages.train.embedding_panel import AutoComboBox, quantity_choices
 from solomic_app.gui.panels.plot_board import PlotBoard, side_by_side

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QSlider, QWidget
 
 from solomic import Settings
 from solomic.messages import caveat_text
-from solomic.models.settings import EPSILON_RANGE
+from solomic.models import EPSILON_RANGE
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.tuning import band_text
 from solomic_app.gui.widgets import ElidedLabel, Metric, button, column, label, restyle, row, tooltip

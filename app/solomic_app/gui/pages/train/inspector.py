@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from solomic import Evaluation
-from solomic.project.intake import why_unusable
+from solomic.project import why_unusable
 from solomic_app.gui.jobs import LatestJob
 from solomic_app.gui.pages.train.embedding_panel import AutoComboBox, EmbeddingPanel
 from solomic_app.gui.pages.train.settings_form import SettingsForm

@@ -8,10 +8,10 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QWidget
 
 from solomic import Model, Settings
-from solomic.features.alignment import prepared
+from solomic.features import prepared
 from solomic.models.diffusion import Tuning, fit
-from solomic.project.status import Status
-from solomic.results.echo_map import EchoMap
+from solomic.project import Status
+from solomic.results import EchoMap
 from solomic_app.gui.jobs import Job, LatestJob
 from solomic_app.gui.pages.base import Page
 from solomic_app.gui.pages.train.comparison import Comparison

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from solomic import InputError, Settings
-from solomic.models.settings import CHOICES, HELP, PRESETS
+from solomic.models import CHOICES, HELP, PRESETS
 from solomic_app.gui.widgets import Card, ComboBox, Notice, form, label, row, tooltip
 from solomic_app.gui.wording import setting_text, setting_title
 
