@@ -8,8 +8,8 @@ import numpy as np
 from solomic.capture.rig import Movement
 from solomic.capture.trajectory import Trajectory
 from solomic.data.space import Position, Space
-from solomic.motion import placing
-from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, MotionLabel, PositionLog
+from solomic.motion import path_estimate
+from solomic.motion.log import SEGMENT_SECONDS, TAKE_SECONDS, TAKES_PER_SEGMENT, MotionLabel, PositionLog
 from solomic.motion.odometer import Odometer
 
 _SHARES = Space(("share",))
@@ -50,7 +50,7 @@ def _on_trajectory(trajectory: Trajectory, share: float, spread: float, travel: 
 
 
 def _in_segments(times: Sequence[float], starts: Sequence[float]) -> np.ndarray:
-    return np.interp(times, [*starts, starts[-1] + PIECE_SECONDS], np.arange(len(starts) + 1))
+    return np.interp(times, [*starts, starts[-1] + SEGMENT_SECONDS], np.arange(len(starts) + 1))
 
 
 class TurntableLabeller:
@@ -72,28 +72,28 @@ class TurntableLabeller:
 
     def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, MotionLabel]:
         began, ended = self._movement.began, self.ended
-        readings, is_over = list(self._movement.readings), ended is not None and ended <= starts[-1] + PIECE_SECONDS
+        readings, is_over = list(self._movement.readings), ended is not None and ended <= starts[-1] + SEGMENT_SECONDS
         if began is None:
             return {}
-        if ended is not None and ended - began < min(2 * PIECE_SECONDS, self._trajectory.seconds / 4):
+        if ended is not None and ended - began < min(2 * SEGMENT_SECONDS, self._trajectory.seconds / 4):
             raise LostTrack("The turntable's program ended at once. It must turn slowly, and exit on arrival.", {})
         on_the_way = [time for time, share in readings if 0 < share < 1]
         # Angles that a program's buffer held back all come at once, and say nothing of when.
         if np.count_nonzero(np.diff(on_the_way) > 0.01) + 1 >= _LEAST_READINGS:
             knots, error = [(began, 0.0), *readings, *([(ended, 1.0)] if ended and is_over else [])], _PRINTING_ERROR
         elif ended and is_over:
-            ends = placing.steady_run(odometer, *_in_segments([began, ended], starts))
-            times = np.interp(ends, np.arange(len(starts) + 1), [*starts, starts[-1] + PIECE_SECONDS])
+            ends = path_estimate.steady_run(odometer, *_in_segments([began, ended], starts))
+            times = np.interp(ends, np.arange(len(starts) + 1), [*starts, starts[-1] + SEGMENT_SECONDS])
             knots, error = [(times[0], 0.0), (times[1], 1.0)], _HEARING_ERROR
             self.remark = "The turntable printed no angles on its way, so a constant speed was assumed."
         else:
             return {}
         log = PositionLog(_SHARES, np.array(knots)[:, 0], np.array(knots)[:, 1:], error)
         labelled = {}
-        for start in np.add.outer(starts, TAKE_SECONDS * np.arange(TAKES_PER_PIECE)).ravel()[self._placed :]:
+        for start in np.add.outer(starts, TAKE_SECONDS * np.arange(TAKES_PER_SEGMENT)).ravel()[self._placed :]:
             if not is_over and start + TAKE_SECONDS > knots[-1][0]:
                 break
-            place = log.place(start, start + TAKE_SECONDS)
+            place = log.label(start, start + TAKE_SECONDS)
             labelled[self._placed] = _on_trajectory(self._trajectory, place.position[0], place.spread, place.travel)
             self._placed += 1
         return labelled
@@ -132,19 +132,19 @@ class MarkLabeller:
         return trajectory.at(self._marks[passed]), f"Now at {where}. Press Space as it passes"
 
     def follow(self, starts: Sequence[float], odometer: Odometer) -> dict[int, MotionLabel]:
-        heard = [time for time in self._presses if time <= starts[-1] + PIECE_SECONDS / 2]
+        heard = [time for time in self._presses if time <= starts[-1] + SEGMENT_SECONDS / 2]
         times = _in_segments([starts[0], *heard], starts)
         while self._checked < len(heard):
             self._checked += 1
             count = self._checked + 1
-            if count > 2 and placing.last_is_miscounted(odometer, times[:count], self._marks[:count]):
+            if count > 2 and path_estimate.last_is_miscounted(odometer, times[:count], self._marks[:count]):
                 # Of only two legs, either may be the wrong one.
                 good = count - 1 if count > 3 else 1
                 labelled = self._labelled(odometer, times[:good])
                 last = self._trajectory.space.format(self._trajectory.at(self._marks[good - 1]))
                 raise LostTrack(
                     f"By the sound, a mark after {last} was missed or pressed too soon. Record on from there.",
-                    {take: place for take, place in labelled.items() if take < times[good - 1] * TAKES_PER_PIECE},
+                    {take: place for take, place in labelled.items() if take < times[good - 1] * TAKES_PER_SEGMENT},
                 )
         return self._labelled(odometer, times)
 
@@ -152,9 +152,9 @@ class MarkLabeller:
         """Label the takes. Past the last press they rest on the sound alone, up to the next mark."""
         if len(times) < 2:
             return {}
-        middles = (np.arange(odometer.pieces * TAKES_PER_PIECE) + 0.5) / TAKES_PER_PIECE
-        placed = placing.between_marks(
-            odometer, times, self._marks[: len(times)], _PRESSING_ERROR / PIECE_SECONDS, middles
+        middles = (np.arange(odometer.segments * TAKES_PER_SEGMENT) + 0.5) / TAKES_PER_SEGMENT
+        placed = path_estimate.between_marks(
+            odometer, times, self._marks[: len(times)], _PRESSING_ERROR / SEGMENT_SECONDS, middles
         )
         farthest = self._marks[len(times)] if len(times) < len(self._marks) else np.inf
         facts = zip(placed.along, placed.spread, np.abs(np.gradient(placed.along)), strict=True)

@@ -25,7 +25,7 @@ from solomic.data.plan import Stop
 from solomic.data.take import AnyLabels, Exclusion, Labels, Recording, Take, now
 from solomic.features.spectra import analyse
 from solomic.messages.recording import fault_text
-from solomic.motion.log import PIECE_SECONDS, TAKES_PER_PIECE, MotionLabel, blurred, stretch_name
+from solomic.motion.log import SEGMENT_SECONDS, TAKES_PER_SEGMENT, MotionLabel, blurred, stretch_name
 from solomic.motion.odometer import TOO_FAST, Odometer
 
 MOST_BAD_SEGMENTS = 5
@@ -104,7 +104,7 @@ class MotionRecorder:
     def _follow(
         self, buffer: InputBuffer, movement: Movement, labeller: Labeller, sound: np.ndarray | None, loop_from: int
     ) -> None:
-        length, margin, lead = map(self._frames, (PIECE_SECONDS, _MARGIN_SECONDS, LEAD_SECONDS))
+        length, margin, lead = map(self._frames, (SEGMENT_SECONDS, _MARGIN_SECONDS, LEAD_SECONDS))
         first, arrival = self._frames(START_UP_SECONDS) + margin, None
         if sound is not None:
             timed = lead + self._frames(TIMING_SECONDS)
@@ -113,7 +113,7 @@ class MotionRecorder:
             first = lead + arrival.delay + arrival.mute + self._frames(BUILD_UP_SECONDS)
         # One segment is of the source at rest, however long it took to find the sound.
         first = max(first, buffer.frames - length)
-        while labeller.ended is None or not self._starts or self._starts[-1] < labeller.ended - PIECE_SECONDS / 2:
+        while labeller.ended is None or not self._starts or self._starts[-1] < labeller.ended - SEGMENT_SECONDS / 2:
             span = first - margin, first + length + margin
             fault = find_fault(buffer, *span, _played(sound, loop_from, arrival, *span), arrival)
             self._store(buffer, first, first + length, fault, labeller)
@@ -129,7 +129,7 @@ class MotionRecorder:
         self._faults.append(fault)
         self._odometer.add(None if fault else analyse(recording))
         source = f"{rig.name}, {rig.excitation.description}"
-        for samples in np.array_split(recording.samples, TAKES_PER_PIECE):
+        for samples in np.array_split(recording.samples, TAKES_PER_SEGMENT):
             stretch = stretch_name(self._name, index := len(self._ids))
             labels = Labels(position=None, pass_number=self._trajectory.pass_number, source=source, stretch=stretch)
             take = self._calibration.project.store(
@@ -156,19 +156,19 @@ class MotionRecorder:
             labels = blurred(labels) if self._is_hasty else labels
         else:
             labels = replace(labels, position=None).excluding(UNPLACED)
-        return excluded_for(labels, self._faults[index // TAKES_PER_PIECE])
+        return excluded_for(labels, self._faults[index // TAKES_PER_SEGMENT])
 
     def _give_up_if_hopeless(self) -> None:
         if len(latest := list(filter(None, self._faults[-MOST_BAD_SEGMENTS:]))) == MOST_BAD_SEGMENTS:
             raise _Failed(f"Stopped after {MOST_BAD_SEGMENTS} bad seconds in a row. {fault_text(latest[-1])}")
-        if self._by_hand and (seconds := len(self._starts) * PIECE_SECONDS) > self._longest:
+        if self._by_hand and (seconds := len(self._starts) * SEGMENT_SECONDS) > self._longest:
             raise _Failed(f"Stopped after {seconds:.0f} s, before the last mark was pressed.")
 
     def _show(self, labeller: Labeller, movement: Movement, level_db: float) -> None:
         position, message = (self._trajectory.at(0), "Hold still at") if movement.began is None else labeller.prompt()
         if self._by_hand and self._odometer.too_fast[-2:] == [True, True]:
             message = _SLOW_DOWN + message
-        share = min(len(self._starts) * PIECE_SECONDS / (self._trajectory.seconds + 2 * PIECE_SECONDS), 1)
+        share = min(len(self._starts) * SEGMENT_SECONDS / (self._trajectory.seconds + 2 * SEGMENT_SECONDS), 1)
         self._report(Stop(position, self._trajectory.pass_number), message, share, level_db)
 
     @property
@@ -177,7 +177,7 @@ class MotionRecorder:
 
     def _remarks(self) -> Iterator[str]:
         if self._is_hasty:
-            yield f"{TOO_FAST} Record it again, and take at least {3 * len(self._starts) * PIECE_SECONDS:.0f} s."
+            yield f"{TOO_FAST} Record it again, and take at least {3 * len(self._starts) * SEGMENT_SECONDS:.0f} s."
         if faults := [fault for fault in self._faults if fault]:
             yield f"{len(faults)} of {len(self._faults)} seconds are left out. {fault_text(faults[0])}"
 

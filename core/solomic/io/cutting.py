@@ -22,7 +22,7 @@ from solomic.io.dataset import LeftOut
 from solomic.io.options import Choice, ImportOptions, Question
 from solomic.io.responses import looks_like_response
 from solomic.motion.jumps import find_jumps
-from solomic.motion.log import PIECE_SECONDS, TAKE_SECONDS, TAKES_PER_PIECE, PositionLog, blurred, stretch_name
+from solomic.motion.log import SEGMENT_SECONDS, TAKE_SECONDS, TAKES_PER_SEGMENT, PositionLog, blurred, stretch_name
 from solomic.motion.odometer import TOO_FAST, Odometer
 from solomic.showing import some_of
 
@@ -113,9 +113,9 @@ def cut_stretches(paths: Sequence[Path], stretches: Sequence[Segment], options: 
 def cut_at_marks(paths: Sequence[Path], marks: Sequence[tuple[float, Labels]], options: ImportOptions) -> Cut:
     """Make a labelled take around each mark, given in seconds, and unlabelled takes in between."""
     info = audio_info(paths, options.channels, options.audio_track)
-    limits.check_size(round(info.seconds / PIECE_SECONDS), 0)
+    limits.check_size(round(info.seconds / SEGMENT_SECONDS), 0)
     marks = sorted(marks, key=lambda mark: mark[0])
-    if outside := [second for second, _ in marks if not 0 <= second <= info.seconds + PIECE_SECONDS / 2]:
+    if outside := [second for second, _ in marks if not 0 <= second <= info.seconds + SEGMENT_SECONDS / 2]:
         raise InputError(
             f"The mark at {outside[0]:g} s lies outside {paths[0].name}, which lasts {info.seconds:.1f} s. "
             "Count the times from the start of the file."
@@ -126,7 +126,7 @@ def cut_at_marks(paths: Sequence[Path], marks: Sequence[tuple[float, Labels]], o
     done = 0.0
     for second, labels in marks:
         # Near an end of the file a shorter take keeps its middle closer to the mark.
-        half = float(np.clip(min(second, info.seconds - second), limits.MIN_SECONDS, PIECE_SECONDS / 2))
+        half = float(np.clip(min(second, info.seconds - second), limits.MIN_SECONDS, SEGMENT_SECONDS / 2))
         start = max(0.0, min(second - half, info.seconds - 2 * half))
         segments += [(*span, unlabelled) for span in _fill(done, start)]
         done = min(start + 2 * half, info.seconds)
@@ -157,7 +157,7 @@ def cut_by_log(
             during = [labels for _, labels in known[first : max(last, first + 1)]]
             labels = next((labels for labels in during if labels.excluded), during[0])
             stretch = stretch_name(f"{known[0][1].source} {known[0][1].time}", len(segments))
-            segments.append((start, stop, replace(log.place(start, stop).on(labels), stretch=stretch)))
+            segments.append((start, stop, replace(log.label(start, stop).on(labels), stretch=stretch)))
     if not (segments := _with_sound(segments, info)):
         raise InputError(f"The log covers less than a second of {name}. Check the unit of its times.")
     takes = _takes(paths, options, info, known[0][1], segments)
@@ -209,9 +209,9 @@ def _believable(
 
 def _moves_too_fast(takes: Sequence[Incoming]) -> bool:
     """Judge by the sound of a few pairs of neighbouring seconds whether the source moved too fast."""
-    verdicts, pairs = [], range(0, len(takes) - 2 * TAKES_PER_PIECE + 1, TAKES_PER_PIECE)
+    verdicts, pairs = [], range(0, len(takes) - 2 * TAKES_PER_SEGMENT + 1, TAKES_PER_SEGMENT)
     for first in pairs[:: max(len(pairs) // _SPEED_SAMPLES, 1)]:
-        parts = [take.load() for take in takes[first : first + 2 * TAKES_PER_PIECE]]
+        parts = [take.load() for take in takes[first : first + 2 * TAKES_PER_SEGMENT]]
         odometer = Odometer(rate := parts[0].rate)
         for samples in np.array_split(np.concatenate([part.samples for part in parts]), 2):
             odometer.add(analyse(Recording(samples, rate)))
@@ -265,7 +265,7 @@ def _takes(
     ]
 
 
-def _fill(start: float, stop: float, length: float = PIECE_SECONDS) -> list[tuple[float, float]]:
+def _fill(start: float, stop: float, length: float = SEGMENT_SECONDS) -> list[tuple[float, float]]:
     """Divide a span evenly into parts of about this length."""
     count = max(0, round((stop - start) / length))
     return list(pairwise(np.linspace(start, stop, count + 1).tolist()))

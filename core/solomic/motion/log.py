@@ -9,10 +9,10 @@ from solomic.data.space import Position, Space
 from solomic.data.take import AnyLabels
 
 # The checks and the odometer need a segment of this length.
-PIECE_SECONDS = 1.0
+SEGMENT_SECONDS = 1.0
 # Each segment is stored as shorter takes, since the blur of the motion costs more than their noise does.
-TAKES_PER_PIECE = 2
-TAKE_SECONDS = PIECE_SECONDS / TAKES_PER_PIECE
+TAKES_PER_SEGMENT = 2
+TAKE_SECONDS = SEGMENT_SECONDS / TAKES_PER_SEGMENT
 # Neighbouring takes are nearly alike, so training holds out this many together.
 _STRETCH_TAKES = 4
 _SAMPLES_PER_TAKE = 20
@@ -57,7 +57,7 @@ class PositionLog:
         """The usual time between readings."""
         return float(np.median(np.diff(self.times)))
 
-    def place(self, start: float, stop: float) -> MotionLabel:
+    def label(self, start: float, stop: float) -> MotionLabel:
         """Return the label of the take between these times, in seconds."""
         space = self.space
         first = max(int(np.searchsorted(self.times, start, "right")) - 1, 0)
@@ -71,7 +71,7 @@ class PositionLog:
         travel = 2 * float(space.distance(path[: count // 2].mean(0), path[count // 2 :].mean(0)))
 
         # Where readings are missing, the source may be anywhere between those on either side.
-        is_gap = np.diff(times) > 3 * self.interval + PIECE_SECONDS / 4
+        is_gap = np.diff(times) > 3 * self.interval + SEGMENT_SECONDS / 4
         doubts = [*space.distance(readings[1:], readings[:-1])[is_gap] / 3, self.timing_error * travel / (stop - start)]
         if len(times) > 3:  # The readings' own scatter shows in their second differences, and averages out.
             bends = space.distance(unbroken[1:-1], (unbroken[:-2] + unbroken[2:]) / 2)

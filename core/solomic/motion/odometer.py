@@ -53,7 +53,7 @@ class Odometer:
         self._freedoms = np.diff(edges) / _BINS_PER_FREEDOM
         self._recent: deque[_Ripple | None] = deque(maxlen=_LONGEST_LAG)
         self._pairs: list[tuple[int, int, float, float]] = []  # two segments, their distance and its standard deviation
-        self.pieces = 0
+        self.segments = 0
         self.too_fast: list[bool] = []  # for each segment that could be held against the one before it
 
     def add(self, spectra: Spectra | None) -> None:
@@ -63,11 +63,11 @@ class Odometer:
             if ripple and earlier:
                 self._measure(earlier, ripple)
         self._recent.append(ripple)
-        self.pieces += 1
+        self.segments += 1
 
     def steps(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the metres from each segment's middle to the next one's, and their covariance."""
-        count = self.pieces - 1
+        count = self.segments - 1
         changes = np.diff(np.eye(count), axis=0) / _PACE_CHANGE_M
         precision, pull = changes.T @ changes + np.eye(count) / _VAGUE_M**2, np.full(count, _USUAL_STEP_M / _VAGUE_M**2)
         for first, last, distance, deviation in self._pairs:
@@ -87,7 +87,7 @@ class Odometer:
             room = max((1 + values.var()) / (1 + scatter) - 1, 1e-3)
             bands.append(values / np.sqrt(room * len(values)))
             noise.append(values.var() / room - 1)
-        return _Ripple(self.pieces, bands, np.array(noise))
+        return _Ripple(self.segments, bands, np.array(noise))
 
     def _measure(self, first: _Ripple, second: _Ripple) -> None:
         likelihood = self._likelihood(first, second)

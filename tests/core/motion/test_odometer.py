@@ -5,7 +5,7 @@ from solomic import Recording
 from solomic.capture.rig import record_query
 from solomic.features.spectra import analyse
 from solomic.motion.odometer import Odometer
-from solomic.motion.placing import between_marks
+from solomic.motion.path_estimate import between_marks
 from support.virtual_room import RATE, quick_rig
 
 ENDS = np.array([0.5, 9.5]), np.array([0.0, 1.0])

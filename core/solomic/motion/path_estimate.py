@@ -18,7 +18,7 @@ _UNKNOWN = 10.0  # a standard deviation that says nothing, against the quantity'
 
 
 @dataclass(frozen=True, eq=False)
-class Placing:
+class PathEstimate:
     """How far along its path a source was at some times."""
 
     along: np.ndarray  # (times,), in the marks' unit
@@ -27,7 +27,7 @@ class Placing:
 
 def between_marks(
     odometer: Odometer, times: np.ndarray, marks: np.ndarray, timing_error: float, at: np.ndarray
-) -> Placing:
+) -> PathEstimate:
     """Estimate where the source was `at` each time, if it passed two or more marks at about `times` and never turned.
 
     Each step along the path is the odometer's times a slowly varying scale. The marks condition that Gaussian process.
@@ -47,7 +47,7 @@ def between_marks(
     shared = summing @ covariance @ reaching.T + start_variance
     gain = np.linalg.solve(reaching @ covariance @ reaching.T + start_variance + np.diag(mark_variance), shared.T).T
     variance = ((summing @ covariance) * summing).sum(1) + start_variance - (gain * shared).sum(1)
-    return Placing(
+    return PathEstimate(
         scale * summing @ steps + gain @ (marks - scale * reaching @ steps), np.sqrt(np.maximum(variance, 0))
     )
 
