@@ -17,6 +17,7 @@ _BAR_WIDTH = 30
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
     parser.epilog = "It finds where, not who: two people on one seat are one place, and one on two seats is two."
     console.add_project(parser)
     parser.add_argument("files", type=Path, nargs="+", metavar="RECORDING", help="audio files of one room, or folders")
@@ -34,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Discover the recordings into the project, which is created if it is missing, and print the result."""
     listing = list_recordings(options.files)
     check_turns(options, len(microphone_groups(list(map(str, listing.paths)), options.join)))
     for remark in left_out_remarks(listing.left_out):

@@ -83,6 +83,8 @@ class PlacesWorkflow:
     def states(self) -> dict[Step, StepState]:
         session, status = self.session, self.session.project.status
         trained, ready = _trained(session, status, status.coverage)
+        if trained.mark == "done" and any(found.doubts for found in session.open_calibration.discoveries):
+            trained = replace(trained, mark="open")  # Places that are in doubt get no tick.
         return _discovered(session) | {
             Step.TEACH: _doubted(session) or (trained if status.places else StepState("no places yet")),
             Step.LISTEN: _listening(session) or ready,

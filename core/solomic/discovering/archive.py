@@ -104,10 +104,10 @@ class Archive:
         with project.one_act(correction.act):
             takes.follow(project, record, found.timeline, after)
             touched = dict.fromkeys(turn.place for turn in (*correction.added, *correction.removed) if turn.place)
-            with suppress(InputError):  # The timeline can be corrected even if its recording is gone.
-                record = takes.top_up(
-                    project, record, after, self.sound_of(found), () if record.is_superseded else touched
-                )
+            is_left_out = any(Exclusion.BATCH in project.take(cut.id).exclusions for cut in record.takes)
+            if not (is_left_out or record.is_superseded):
+                with suppress(InputError):  # The timeline can be corrected even if its recording is gone.
+                    record = takes.top_up(project, record, after, self.sound_of(found), touched)
             timelines.write(project, found.number, record, found.embedding, correction.act)
 
     def _standing(self) -> dict[int, tuple[TimelineRecord, TalkEmbedding]]:

@@ -101,7 +101,7 @@ def _store(
 ) -> TimelineRecord:
     """Add utterances to the recording's batch, but for those that are silent or that the project has already."""
     stored, incoming, spans = {take.digest for take in project.status.present}, [], dict[str, Turn]()
-    for utterance in sorted([*taught, *learned], key=lambda one: one.start):
+    for utterance in (*taught, *learned):  # Place by place, so that the project lists them as they first talk.
         read = partial(_read, sound, utterance)
         if (digest := (heard := read()).digest()) not in stored and heard.level_db > SILENCE_DB:
             stored.add(digest)

@@ -122,7 +122,7 @@ def test_turns_are_split_given_away_and_trimmed_into_an_overlap_and_each_step_is
 def test_takes_follow_their_turn_and_the_model_then_doubts_a_wrong_correction(discovered):
     assert not discovered.discovery.doubts
     discovered.reassign_turn(turn := discovered.discovery.turns[3], "2")
-    assert [take.place for take in discovered.takes[:4]] == ["1", "2", "3", "2"]
+    assert [take.place for take in discovered.takes[:4]] == ["1", "2", "1", "1"]
     discovered.train()
     (doubt,) = discovered.discovery.doubts
     assert (doubt.kind, doubt.names, doubt.numbers) == (Doubt.SEAT_MIXED, ("2",), (turn.start,))

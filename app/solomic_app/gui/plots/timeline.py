@@ -92,7 +92,7 @@ class TimelinePlot(Plot[Timeline]):
             seams = [later.start for turn, later in pairwise(turns) if later.start - turn.end < _TOUCHING_SECONDS]
             ends = np.tile([-lane - _THICKNESS / 2, -lane + _THICKNESS / 2], len(seams))
             self.curve(np.repeat(seams, 2), ends, colours.surface, 1.5, connect="pairs")
-        self._playhead = self.rule(colours.bad, dashed=False)
+        self._playhead = self.rule(colours.text, dashed=False)
         self._playhead.setZValue(1)
         self._outline = self.curve((), (), colours.text, 1.5)
         self._ticks = self.curve((), (), colours.text, 1, connect="pairs")

@@ -91,12 +91,12 @@ def write_report(facts: Facts, path: Path, evaluation: Evaluation | None = None)
 
 def _recording(sheet: Sheet, facts: Facts, found: Discovery) -> None:
     timeline, segments = (kind.of_recording(found, facts.status.places) for kind in (Timeline, PlaceMap))
-    sheet.heading(f"Who spoke where in {found.name}")
+    sheet.heading("Who spoke where" + f" in recording {found.number}" * (len(facts.discoveries) > 1))
+    sheet.plots(min(114 + 24 * len(found.places), 460), (TimelinePlot, timeline))
     corrected = ", with corrections by hand" * found.is_corrected
     sheet.paragraph(f"{recording_text(found)}{corrected}. {WHERE_NOT_WHO}")
     for remark in found.remarks:
         sheet.paragraph(f"Warning: {remark}")
-    sheet.plots(min(90 + 24 * len(found.places), 460), (TimelinePlot, timeline))
     seconds = found.seconds_by_place
     sheet.table((name, f"{share:.0%} of the talk, {clock_text(seconds[name])}") for name, share in found.shares.items())
     sheet.plots(260, (PlaceEmbeddingPlot, segments), (PlaceEigenvaluePlot, segments))

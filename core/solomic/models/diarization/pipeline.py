@@ -136,7 +136,7 @@ def _require_talk_in_a_room(files: Sequence[SoundFile], windows: Windows) -> Non
 
 def _require_one_room(files: Sequence[SoundFile], blocks: Sequence[Sequence[Block]], clusters: np.ndarray) -> None:
     sizes = np.array([sum(len(block.starts) for block in own) for own in blocks])
-    heard, clusters_by_file = np.flatnonzero(sizes), np.split(clusters, sizes.cumsum())
+    heard, clusters_by_file = [index for index, size in enumerate(sizes) if size], np.split(clusters, sizes.cumsum())
     if len(heard) > 1:
         room = rooms.room_numbers([blocks[index] for index in heard], [clusters_by_file[index] for index in heard])
         if room.any():

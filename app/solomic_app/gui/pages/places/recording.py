@@ -45,7 +45,7 @@ class RecordingPage(Page):
         self._map_plots.hide()
         layout = column(self.board, spacing=8)
         layout.addWidget(side_by_side({self.timeline.plot: 1}, 220), 6)
-        layout.addWidget(side_by_side({self.seats: 9, self._map_plots: 16}, 210), 5)
+        layout.addWidget(side_by_side({self.seats: 10, self._map_plots: 16}, 210), 5)
         self.board.setMinimumWidth(900)
         self.board.connect_plots()
         self.body.setSpacing(8)
@@ -79,7 +79,8 @@ class RecordingPage(Page):
             head.setStretchFactor(part, 1)
 
     def _add_foot(self) -> None:
-        self.people = QLineEdit(placeholderText="any", maxLength=9, maximumWidth=64)
+        self.people = QLineEdit(placeholderText="any", maxLength=9)
+        self.people.setFixedWidth(64)
         self.people.setAccessibleName("The number of people")
         self.people.setToolTip(tooltip("How many people talk, if you know it: a number, or a range such as 3-5"))
         self.people.returnPressed.connect(self._find_again)
@@ -94,7 +95,8 @@ class RecordingPage(Page):
         self.show_map = link(f"▸ {_MAP}")
         self.show_map.setCheckable(True)
         self.show_map.toggled.connect(self._toggle_map)
-        self.body.addLayout(row(self._search_controls, None, self.show_map))
+        self.body.addLayout(foot := row(self._search_controls, None, self.show_map))
+        foot.setStretch(1, 1)
 
     def _add_loop_controls(self) -> None:
         self._hint = ElidedLabel("Draw a loop around dots to split or name them.", "muted")
@@ -256,4 +258,4 @@ class RecordingPage(Page):
 def _entry(found: Discovery) -> str:
     """Describe a recording for the list of them."""
     marks = ", corrected" * found.is_corrected + ", to be checked" * bool(found.doubts)
-    return f"{found.number}. {recording_text(found)}{marks}"
+    return f"Recording {found.number}: {recording_text(found)}{marks}"

@@ -62,7 +62,6 @@ class SeatRow(QFrame):
         self.name = QLineEdit(maxLength=limits.MAX_NAME_LETTERS)
         self.name.editingFinished.connect(self._typed)
         self.share, self._bar = label(role="muted"), QProgressBar(maximum=1000, textVisible=False)
-        self.share.setFixedWidth(self.fontMetrics().horizontalAdvance("100% · 0:00:00"))
         self.share.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.merge, self.others = link("Merge ▾", tip="Make this place part of another"), QMenu(self)
         self.merge.setMenu(self.others)
@@ -70,18 +69,20 @@ class SeatRow(QFrame):
         self.name.setMaximumWidth(220)
         self._bar.setMinimumWidth(30)
         self.setLayout(line := row(self.play, self.name, self._bar, self.share, self.merge))
-        line.setContentsMargins(6, 3, 6, 3)
-        line.setStretchFactor(self.name, 2)
+        line.setContentsMargins(6, 2, 6, 2)
+        line.setStretchFactor(self.name, 3)
         line.setStretchFactor(self._bar, 1)
 
     def show_seat(self, found: Discovery, place: str, ink: str, mergeable: Sequence[str]) -> None:
         """Show a seat. It can be renamed if it is among the `mergeable` ones, and merged into any other of them."""
         self.place = place
-        if not self.name.isModified():
+        if not self.name.isModified() and self.name.text() != place:
             self.name.setText(place)
+            self.name.setCursorPosition(0)
         self.name.setAccessibleName(f"The name of place {place}")
         self.name.setReadOnly(place not in mergeable)
         self.share.setText(f"{found.shares[place]:.0%} · {clock_text(found.seconds_by_place[place])}")
+        self.share.setFixedWidth(self.fontMetrics().horizontalAdvance(f"100% · {clock_text(found.seconds)}"))
         self._bar.setValue(round(1000 * found.shares[place]))
         self._bar.setStyleSheet(f"QProgressBar::chunk {{ background: {ink}; }}")
         self.others.clear()

@@ -61,7 +61,7 @@ class TurnEditor:
         self.button.setVisible(self._session.writable)
         if old and not self._session.is_saving:
             around = [turn for turn in found.timeline if turn.start <= (old.start + old.end) / 2 <= turn.end]
-            old = max(around, key=lambda turn: turn.place == old.place, default=None)
+            old = next(iter([turn for turn in around if turn.place == old.place] or around), None)
         self.select(old)
 
     def select(self, turn: Turn | None) -> None:
