@@ -4,8 +4,9 @@ import argparse
 from dataclasses import asdict
 from typing import Any
 
-from solomic import Calibration, Take, description
+from solomic import Calibration, Discovery, Take, description
 from solomic.data.region import Region
+from solomic.showing import clock_text, counted
 from solomic_app.cli import console, describe
 from solomic_app.cli.batches import batch_json, batch_line
 from solomic_app.cli.places import place_lines, places_json
@@ -46,6 +47,15 @@ def _as_json(calibration: Calibration) -> dict[str, Any]:
         "geometry": asdict(status.contents.geometry),
         "has_audio": calibration.project.has_audio,
         "batches": [batch_json(batch) for batch in status.batches],
+        "recordings": [
+            {
+                "recording": found.number,
+                "files": [file.name for file in found.files],
+                "corrected": found.is_corrected,
+                **{name: getattr(found, name) for name in ("seconds", "places", "batch", "remarks")},
+            }
+            for found in calibration.discoveries
+        ],
         "morning_checks": [
             {
                 **{name: getattr(check, name) for name in ("time", "passed", "verdict")},
@@ -95,6 +105,7 @@ def _summary(calibration: Calibration) -> list[str]:
     if calibration.plan:
         lines.append(f"Plan: {len(calibration.plan)} stops, {len(status.remaining)} still to record")
     lines += map(batch_line, status.batches)
+    lines += map(_recording_line, calibration.discoveries)
     lines.append(f"Model: {_MODEL_STATES[status.model]}")
     lines += model_lines(calibration.model, calibration.verdict()) if status.model == "current" else []
     if calibration.project.model_is_outdated:
@@ -102,6 +113,16 @@ def _summary(calibration: Calibration) -> list[str]:
     lines += [run_line(run, space) for run in calibration.runs if len(calibration.runs) > 1]
     digest = status.contents.model_digest
     return lines + [f"Morning check, {check.dated(digest)}: {check.verdict}" for check in status.contents.checks]
+
+
+def _recording_line(found: Discovery) -> str:
+    facts = [
+        found.name,
+        clock_text(found.seconds),
+        counted(len(found.places), "place"),
+        *["corrected"] * found.is_corrected,
+    ]
+    return " ".join([f"Recording {found.number}: {', '.join(facts)}.", *found.remarks])
 
 
 def _take_line(calibration: Calibration, take: Take) -> str:

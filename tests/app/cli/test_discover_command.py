@@ -30,6 +30,9 @@ def test_from_a_recording_to_places_that_grow_and_forget(tmp_path, monkeypatch, 
     assert len(run("discover", "room.h5", "talk.wav", "--places", "1-2", "--json")["places"]) == 2
     assert "with audio" in run("discover", "room.h5", "talk.wav", "--anew", "--keep-audio")
 
+    assert [one["files"] for one in run("info", "room.h5", "--json")["recordings"]] == [["talk.wav"]]
+    assert "Recording 1: talk.wav" in run("info", "room.h5")
+
     soundfile.write("day.wav", table.talk(1, 8).samples, RATE)
     run("listen", "room.h5", "--file", "day.wav", "--learn", "--changes")
     assert [place["learned_seconds"] > 0 for place in run("places", "room.h5", "--json")["places"]] == [0, 1, 0]

@@ -155,7 +155,8 @@ def test_a_number_of_people_a_second_recording_and_reopening(qtbot, page, window
     type_in(page.people, "5-6")  # more than there are
     settle(qtbot, session)
     assert page.remarks.isVisible() and window.steps.states[Step.DISCOVER].mark == "attention"
-    type_in(page.people, "")
+    page.people.clear()
+    click(page.again)
     settle(qtbot, session)
     assert len(names := heard(page)) == len(set(names)) == len(page.found.places) and not page.remarks.isVisible()
 
