@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from solomic import Calibration, InputError
 from solomic.capture import Preferences
 from solomic.data import VIRTUAL_ROOM, Space
+from solomic.io import audio_info
 from solomic.live import (
     STREAM_PASSWORD_VARIABLE,
     STREAM_VARIABLE,
@@ -50,6 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--resume", action="store_true", help="listen although listening was left switched off")
     parser.add_argument("--real-time", action="store_true", help="with --file: give each answer at its time")
+    console.add_audio_track(parser)
     equipment.add_options(parser, virtual=False)
     outputs.add_options(parser, "The saved addresses apply, except with --file or --hidden.")
     hidden = equipment.add_hidden_source_options(parser, "For a project that was recorded with --virtual.")
@@ -94,6 +96,8 @@ def _learning(calibration: Calibration, listener: Listener, options: argparse.Na
 
 
 def _audio_input(space: Space, options: argparse.Namespace) -> AudioInput:
+    if options.audio_track is not None and options.file in (None, Path("-")):
+        raise InputError("--audio-track chooses among the tracks of a file. Give one with --file.")
     if options.stream is not None:
         return AudioInput.of_stream(_stream(options), options.input_channels)
     if options.stream_password is not None or options.stream_certificate:
@@ -105,7 +109,11 @@ def _audio_input(space: Space, options: argparse.Namespace) -> AudioInput:
     if options.file:
         if ":/" in str(options.file)[2:] and not options.file.exists():
             raise InputError("--file reads only files. Give an address with --stream.")
-        return AudioInput.of_file(options.file, options.input_channels, options.real_time)
+        if remark := audio_info(options.file, options.input_channels, options.audio_track).remark:
+            console.remark(f"{options.file}: {remark}")
+        return AudioInput.of_file(
+            options.file, options.input_channels, options.real_time, audio_track=options.audio_track
+        )
     return (
         _microphone(options)
         if options.hidden is None

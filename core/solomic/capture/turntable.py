@@ -15,7 +15,7 @@ from typing import Literal
 
 from solomic.capture.program import command_for, running
 from solomic.capture.rig import Movement, sleep
-from solomic.errors import DeviceError, InputError
+from solomic.errors import DeviceError, InputError, using_temporary_folder
 from solomic.progress import Progress, silent
 
 _POLL_SECONDS = 0.01
@@ -143,8 +143,9 @@ class Turntable:
         sleep(stopped, 0)
         with ExitStack() as stack:
             # A file and not a pipe, which could be neither polled on Windows nor left to a child that lives on.
-            path = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))) / "output"
-            output, said = stack.enter_context(path.open("wb")), stack.enter_context(path.open(errors="replace"))
+            with using_temporary_folder():
+                path = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))) / "output"
+                output, said = stack.enter_context(path.open("wb")), stack.enter_context(path.open(errors="replace"))
             try:
                 streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
                 process = stack.enter_context(running(command, env=variables, **streams))

@@ -97,10 +97,14 @@ def follow(model: AnyModel, blocks: Iterable[Recording], speech_only: bool = Fal
 
 
 def follow_file(
-    model: AnyModel, path: str | Path, progress: Progress = silent, channels: tuple[int, ...] | None = None
+    model: AnyModel,
+    path: str | Path,
+    progress: Progress = silent,
+    channels: tuple[int, ...] | None = None,
+    audio_track: int | None = None,
 ) -> Iterator[Estimate]:
     """The track of any sound through a file of any length, which is read a few seconds at a time."""
-    for estimate in follow(model, file_blocks(Path(path), channels, progress=progress)):
+    for estimate in follow(model, file_blocks(Path(path), channels, progress=progress, audio_track=audio_track)):
         yield replace(estimate, file=str(path))
 
 

@@ -1,5 +1,6 @@
 """A simulated meeting: four voices take turns at four seats of the living room."""
 
+import io
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,5 +50,7 @@ class Meeting:
     def write_beside(self, project: Path, seed: int = 0, progress: Progress = silent) -> Path:
         """Write the recording as a WAV file of the project's name. A file that exists is left alone."""
         with replacing(path := free_path(project.parent, project.stem, ".wav")) as draft:
-            soundfile.write(draft, self.heard(seed, progress)[0].samples, RATE)
+            # Through memory, since libsndfile does not say that a disk is full.
+            soundfile.write(wav := io.BytesIO(), self.heard(seed, progress)[0].samples, RATE, format="WAV")
+            draft.write_bytes(wav.getbuffer())
         return path

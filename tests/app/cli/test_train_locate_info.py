@@ -10,6 +10,7 @@ import soundfile
 from solomic import Calibration
 from solomic_app.cli import COMMANDS, main
 from support import rooms
+from support.videos import write_video
 from support.virtual_room import heard_at
 
 
@@ -146,6 +147,16 @@ def test_a_model_that_is_not_usable_gets_its_cause_and_no_more(capsys, stuck_pat
     _, out, _ = run(capsys, "train", shutil.copy(stuck_path, tmp_path))
     assert out.splitlines()[1].startswith("Not usable. The positions all sound alike")
     assert "Eigenvalues" not in out and "solomic" not in out
+
+
+def test_locate_follows_a_video_s_clock_on_the_chosen_track(capsys, trained_path, tmp_path):
+    room = [(time, heard_at(angle, 2).samples[:, 0]) for time, angle in ((1, 15), (6, 32.5))]
+    video = write_video(tmp_path / "walk.mkv", 9, [(0, np.zeros(16_000))], room)
+    out = run(capsys, "locate", trained_path, video, "--turns", tmp_path / "a.csv", "--audio-track", 2, "--json")[1]
+    found = [(turn["start_s"], turn["end_s"], turn["position"]["azimuth_deg"]) for turn in json.loads(out)["turns"]]
+    np.testing.assert_allclose(found, [(1, 3, 15), (6, 8, 32.5)], atol=0.2)
+    out = run(capsys, "listen", trained_path, "--file", video, "--audio-track", 2, "--play", "--json")[1]
+    assert {int(one["time"]) for one in map(json.loads, out.splitlines()) if one["position"]} >= {2, 7}
 
 
 def test_locate_writes_turns_that_evaluate_reads_again(capsys, trained_path, tmp_path):

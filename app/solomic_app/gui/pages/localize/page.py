@@ -188,13 +188,13 @@ class LocalizePage(AnsweringPage):
         self._tracking, self.track, self._cursor = None, [], False
 
     def follow(self, path: Path) -> None:
-        model, channels = self.model, self.file_channels
+        model, channels, audio_track = self.model, self.file_channels, self.audio_track
         assert model
         self._drop_track()
 
         def work(job: Job) -> None:
-            seconds, batch = audio_info(path, channels).seconds, []
-            for answer in follow_file(model, path, job.progress, channels):
+            seconds, batch = audio_info(path, channels, audio_track).seconds, []
+            for answer in follow_file(model, path, job.progress, channels, audio_track):
                 batch.append(answer)
                 if len(batch) == 2 * READINGS_PER_SECOND:
                     job.post_unless_cancelled(self._extend_track, batch, seconds)
@@ -234,7 +234,7 @@ class LocalizePage(AnsweringPage):
         self._show(answer, f"{file_of(answer).name} at {answer.time:.1f} s", trail)
 
     def _show(self, answer: Estimate, source: str, trail: Sequence[Estimate]) -> None:
-        model, channels = self.model, self.file_channels
+        model, channels, audio_track = self.model, self.file_channels, self.audio_track
         assert model
         self.readout.show_answer(model.region, answer, source)
         self.display.mark_answer(AnswerMarks(answer, trail))
@@ -243,8 +243,8 @@ class LocalizePage(AnsweringPage):
         def work(job: Job) -> object:
             span = None
             if answer.time is not None:
-                rate = audio_info(file_of(answer), channels).rate
+                rate = audio_info(file_of(answer), channels, audio_track).rate
                 span = max(round((answer.time - SHORT_SECONDS) * rate), 0), round(answer.time * rate)
-            return None if answer.failed else model.likelihood(read_audio(file_of(answer), channels, span))
+            return None if answer.failed else model.likelihood(read_audio(file_of(answer), channels, span, audio_track))
 
         self.likelihood.request(work)
