@@ -147,7 +147,7 @@ def disk(project, monkeypatch):
         return store(*take)
 
     store_if_there_is_room.full = True
-    monkeypatch.setattr(project, "store", store_if_there_is_room)
+    monkeypatch.setattr(project.project, "store", store_if_there_is_room)
     return store_if_there_is_room
 
 
