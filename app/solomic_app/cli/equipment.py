@@ -8,7 +8,7 @@ from solomic import InputError
 from solomic.capture import Excitation, Preferences, Rig, SoundCard, device_named, scan_devices
 from solomic.data import Space
 from solomic.io import parse_channels, read_position
-from solomic.simulation import FARTHEST_OFFSET_M, GUEST, LivingRoom, VirtualRig, Voice, virtual_rig
+from solomic.simulation import FARTHEST_OFFSET_M, GUEST, LivingRoom, VirtualRig, Voice, virtual_rig_for
 from solomic_app.cli import console
 
 
@@ -68,7 +68,7 @@ def rig_from(options: argparse.Namespace, space: Space, plays: bool = True) -> R
     preferences = preferences_from(options)
     if not options.virtual:
         return sound_card(preferences, plays)
-    rig = virtual_rig(space, preferences.rate)
+    rig = virtual_rig_for(space, preferences.rate)
     rig.excitation = preferences.excitation
     return rig
 

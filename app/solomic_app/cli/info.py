@@ -5,11 +5,10 @@ from dataclasses import asdict
 from typing import Any
 
 from solomic import Calibration, Discovery, Take, description
-from solomic.data.region import Region
 from solomic.showing import clock_text, counted
 from solomic_app.cli import console, describe
 from solomic_app.cli.batches import batch_json, batch_line
-from solomic_app.cli.places import place_lines, places_json
+from solomic_app.cli.kinds import kind_of
 from solomic_app.cli.train import model_json, model_lines, run_json, run_line
 
 _MODEL_STATES = {"none": "none yet", "current": "current", "stale": "out of date, because the takes have changed"}
@@ -37,7 +36,7 @@ def _as_json(calibration: Calibration) -> dict[str, Any]:
     status, plan = calibration.status, calibration.plan
     return {
         "axes": calibration.space.names,
-        "places": places_json(calibration) if calibration.space.is_places else None,
+        "places": kind_of(calibration.space).places_json(calibration),
         "model": status.model,
         "training": model_json(calibration.model, calibration.verdict()) if status.model == "current" else None,
         "runs": [run_json(run) for run in calibration.runs],
@@ -91,16 +90,7 @@ def _summary(calibration: Calibration) -> list[str]:
     lines += describe.lines(description(calibration))
     if calibration.simulation:
         lines.append(f"Simulated: {calibration.simulation}")
-    if space.is_places:
-        lines += place_lines(calibration)
-    elif labels := [take.position for take in status.usable if take.position]:
-        bounds = Region(space, space.group(labels)[0]).bounds.T
-        lines += [
-            f"Axis: {axis.name}, from {axis.format(low)} to {axis.format(high)}"
-            for axis, (low, high) in zip(space.axes, bounds, strict=True)
-        ]
-    else:
-        lines += [f"Axis: {name}" for name in space.names]
+    lines += kind_of(space).label_lines(calibration)
     lines += filter(None, [str(status.contents.geometry)])
     if calibration.plan:
         lines.append(f"Plan: {len(calibration.plan)} stops, {len(status.remaining)} still to record")

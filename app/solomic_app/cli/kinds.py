@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from solomic import Calibration, Grade, Model, PlaceModel, Verdict
-from solomic.data import Space
+from solomic.data import Region, Space
 from solomic.messages import caveat_text
 from solomic.project import ListeningOptions
 from solomic.results import AnyModel, Limit
 from solomic_app.caveats import map_caveat
-from solomic_app.cli.places import confusion_lines
+from solomic_app.cli.places import confusion_lines, place_lines, places_json
 
 if TYPE_CHECKING:
     from solomic.capture import Rig
@@ -33,6 +33,12 @@ class ProjectKind(Protocol):
 
     def hidden_source(self, space: Space, options: argparse.Namespace) -> "Rig":
         """Make the simulated rig that `solomic listen --hidden` listens to."""
+
+    def label_lines(self, calibration: Calibration) -> list[str]:
+        """Sum up where the takes are, for `solomic info`."""
+
+    def places_json(self, calibration: Calibration) -> object:
+        """Give the value of "places" in the JSON of `solomic info`."""
 
     def model_details(self, model: Any, verdict: Verdict) -> list[str]:
         """Describe a model of this kind, beyond its verdict and its held-out figures."""
@@ -68,6 +74,19 @@ class Positions:
         from solomic_app.cli import equipment
 
         return equipment.source_at_position(space, options)
+
+    def label_lines(self, calibration: Calibration) -> list[str]:
+        space = calibration.space
+        if not (labels := [take.position for take in calibration.status.usable if take.position]):
+            return [f"Axis: {name}" for name in space.names]
+        bounds = Region(space, space.group(labels)[0]).bounds.T
+        return [
+            f"Axis: {axis.name}, from {axis.format(low)} to {axis.format(high)}"
+            for axis, (low, high) in zip(space.axes, bounds, strict=True)
+        ]
+
+    def places_json(self, calibration: Calibration) -> object:
+        return None
 
     def model_details(self, model: Model, verdict: Verdict) -> list[str]:
         diffusion, (low, high) = model.diffusion, model.diffusion.band_hz
@@ -110,6 +129,12 @@ class Places:
         from solomic_app.cli import equipment
 
         return equipment.talker_at_place(options)
+
+    def label_lines(self, calibration: Calibration) -> list[str]:
+        return place_lines(calibration)
+
+    def places_json(self, calibration: Calibration) -> object:
+        return places_json(calibration)
 
     def model_details(self, model: PlaceModel, verdict: Verdict) -> list[str]:
         return confusion_lines(model.validation.confusion)

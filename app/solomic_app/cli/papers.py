@@ -5,10 +5,9 @@ from dataclasses import asdict, astuple, dataclass, fields, replace
 from pathlib import Path
 
 from solomic import InputError
-from solomic.io.writing import write_csv
+from solomic.io import write_csv
 from solomic.progress import between
-from solomic.simulation.examples import check_seed
-from solomic.simulation.examples.papers import DESIGNS, Design, run_2011, run_2012
+from solomic.simulation.examples import DESIGNS, Design, check_seed, run_2011, run_2012
 from solomic_app.cli import console, figures
 from solomic_app.cli.prompts import check_overwrite
 from solomic_app.cli.wizard import needing_qt

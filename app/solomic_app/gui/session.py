@@ -14,7 +14,7 @@ from solomic import Calibration, Evaluation, ProjectError, Settings, SolomicErro
 from solomic.models.diffusion import Watch
 from solomic.project import Project, Status
 from solomic.results import AnyModel
-from solomic.simulation import VirtualRig, virtual_rig
+from solomic.simulation import VirtualRig, virtual_rig_for
 from solomic_app.gui import memory
 from solomic_app.gui.equipment import Equipment
 from solomic_app.gui.jobs import Job, Jobs, LatestJob
@@ -166,7 +166,7 @@ class Session(QObject):
         is_virtual = (
             calibration and calibration.simulation == VirtualRig.simulation and not calibration.space.has_parameters
         )
-        self.equipment.virtual = virtual_rig(self.project.space) if is_virtual else None
+        self.equipment.virtual = virtual_rig_for(self.project.space) if is_virtual else None
         self.notify("")
         self.opened.emit()
         if resume:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol
 
 from solomic import Grade
-from solomic.project.status import Status
+from solomic.project import Status
 from solomic.showing import counted
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import POSITION_STEPS, Step, StepState, is_ready

@@ -3,7 +3,7 @@
 `VirtualRig` and `LivingRoom` stand in for the sound card. `solomic.simulation.examples` makes whole projects.
 """
 
-from solomic.simulation.living_room import GUEST, ROOM, SPOTS, TEACHER, LivingRoom, talk, virtual_rig
+from solomic.simulation.living_room import GUEST, ROOM, SPOTS, TEACHER, LivingRoom, talk, virtual_rig_for
 from solomic.simulation.meeting import Meeting
 from solomic.simulation.virtual_rig import AZIMUTH, FARTHEST_OFFSET_M, VirtualRig, demo_plan, placed_in_room
 from solomic.simulation.voice import Voice
@@ -22,5 +22,5 @@ __all__ = [
     "demo_plan",
     "placed_in_room",
     "talk",
-    "virtual_rig",
+    "virtual_rig_for",
 ]

@@ -92,6 +92,6 @@ class LivingRoom(VirtualRig):
         self.hide(None if spot is None else path)
 
 
-def virtual_rig(space: Space, rate: int = 48_000) -> VirtualRig:
+def virtual_rig_for(space: Space, rate: int = 48_000) -> VirtualRig:
     """The virtual room that suits a project."""
     return LivingRoom() if space.is_places else VirtualRig(space, rate)

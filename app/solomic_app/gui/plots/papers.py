@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from solomic.models.diffusion import straightened
-from solomic.simulation.examples.papers import TEST_SIZES, Splits, Trial, appendix_affinities, appendix_error
+from solomic.simulation.examples import TEST_SIZES, Splits, Trial, appendix_affinities, appendix_error
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.colouring import Colouring
 from solomic_app.gui.plots.heading import Key

@@ -11,12 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from solomic import Calibration, Discovery, Evaluation, Model, Take, Verdict
-from solomic.data.space import Axis, Space
+from solomic.data import Axis, Space
 from solomic.messages import batch_origin, batch_state
 from solomic.progress import Progress, silent
-from solomic.project.status import Status
-from solomic.results.findings import Disagreement, Finding
-from solomic.results.model import AnyModel
+from solomic.project import Status
+from solomic.results import AnyModel, Disagreement, Finding
 from solomic.showing import clock_text, counted
 from solomic_app.gui.plots.inspection import Inspection
 from solomic_app.gui.plots.levels import LevelPlot

@@ -10,10 +10,36 @@ from solomic.models.settings import FULL_BAND, Settings
 from solomic.progress import Progress, between, silent
 from solomic.simulation.examples import systems
 from solomic.simulation.examples.experiments import ArmSweep, Experiment, Stops
+from solomic.simulation.examples.papers import (
+    DESIGNS,
+    TEST_SIZES,
+    Design,
+    Splits,
+    Trial,
+    appendix_affinities,
+    appendix_error,
+    run_2011,
+    run_2012,
+)
 from solomic.simulation.living_room import Seats
 from solomic.simulation.meeting import Meeting
 
-__all__ = ["EXAMPLES", "ArmSweep", "Stops", "check_seed", "create"]
+__all__ = [
+    "DESIGNS",
+    "EXAMPLES",
+    "TEST_SIZES",
+    "ArmSweep",
+    "Design",
+    "Splits",
+    "Stops",
+    "Trial",
+    "appendix_affinities",
+    "appendix_error",
+    "check_seed",
+    "create",
+    "run_2011",
+    "run_2012",
+]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from solomic import SolomicError
 from solomic.capture import LEAST_SNR_DB, Rig, SetupReport, try_setup
-from solomic.simulation import virtual_rig
+from solomic.simulation import virtual_rig_for
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.base import Page
 from solomic_app.gui.pages.setup.devices_card import DevicesCard
@@ -113,7 +113,7 @@ class SetupPage(Page):
         self.monitor.setText("Stop" if self._metering else "Start")
 
     def _choose_room(self) -> None:
-        virtual = virtual_rig(self.session.project.space) if self.devices.rooms.value() else None
+        virtual = virtual_rig_for(self.session.project.space) if self.devices.rooms.value() else None
         self.session.equipment.choose(self.session.equipment.preferences, virtual)
 
     def _apply(self) -> None:
