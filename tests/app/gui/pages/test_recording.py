@@ -167,7 +167,8 @@ def test_a_number_of_people_a_second_recording_and_reopening(qtbot, page, window
     session.adopt(None)
     session.open(tmp_path / "meeting.h5")
     until(qtbot, lambda: window.step is Step.DISCOVER and page.found)
-    QTest.keyClick(page.recordings, Qt.Key.Key_Up)
+    page.recordings.setFocus()
+    press(window, Qt.Key.Key_Up)
     assert page.found.name == "meeting.wav" and heard(page) == names
 
 
