@@ -89,11 +89,14 @@ class GraphCollector(Generic[E]):
             self._query_rows += [index] * len(queries)
 
     def result(self) -> GraphFeatures[E]:
+        """Hand over what was collected, once all takes have been added."""
+        points = np.concatenate(self._points)
+        self._points.clear()  # They are much of the memory.
         return GraphFeatures(
             extractor=self._extractor,
             takes=self._takes,
             sites=(self._sums.T / self._members).T,
-            points=np.concatenate(self._points),
+            points=points,
             point_rows=np.array(self._point_rows),
             queries=np.concatenate(self._queries),
             query_rows=np.array(self._query_rows),

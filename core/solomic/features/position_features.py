@@ -126,16 +126,19 @@ class PositionCollector:
                 self._delays[site] = gcc.delays(spectra, self.bins)
 
     def result(self) -> PositionFeatures:
+        """Turn the sums into means, once all takes have been added. That is done in place, to spare memory."""
         data, site_of, counts = self._data, self._site_of, self._counts[:, None].astype(np.float32)
         asked = sorted(self._queries, key=lambda take: site_of[take])
+        self._features /= counts
+        self._log_spectra /= counts[..., None]
         return PositionFeatures(
             data=data,
             site_of_take=site_of,
             region=Region(data.space, self._positions),
             layout=self._layout,
-            features=self._features / counts,
+            features=self._features,
             noise=np.median(self._noise / (np.minimum(counts, _MEASURED_TAKES) * counts), axis=0),
-            log_spectra=self._log_spectra / counts[..., None],
+            log_spectra=self._log_spectra,
             delays=self._delays,
             take_features=self._take_features,
             queries=tuple(self._queries[take] for take in asked),
