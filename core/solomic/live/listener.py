@@ -188,7 +188,7 @@ class Listener:
                 if block is None or self._paused:  # The sound is late, or runs on through a pause unheard.
                     if self._paused or self._problem:
                         follower = None
-                        yield self._gap(self._problem, block and block.seconds)
+                        yield self._gap(self._problem, block.seconds if block else None)
                     continue
                 if not follower:
                     follower, start, self._speech = Follower(self.model), self._time and self._now(), RecentSpeech()
