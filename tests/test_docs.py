@@ -27,6 +27,14 @@ def test_the_python_examples_run(qapp, tmp_path, monkeypatch):
     assert names["takes"]["position"][0] == 20
 
 
+def test_the_estimators_examples_run():
+    names = {}
+    for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "estimators.md").read_text(), re.DOTALL):
+        exec(example, names)
+    assert names["found"][0] == pytest.approx([-0.4, 0.6], abs=0.07)
+    assert names["search"].best_score_ > 0.8
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):

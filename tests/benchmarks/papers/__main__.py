@@ -1,4 +1,6 @@
-"""Both papers' experiments at their own sizes, beside the peers: the tables and the figure of docs/results.md.
+"""Both papers' experiments at their own sizes, beside the peers: the tables of docs/results.md.
+
+They go through a project's training. `solomic papers` runs the presets on plain arrays, and draws the figures.
 
     python tests/benchmarks/papers                            # everything
     python tests/benchmarks/papers walls --only tuned default   # a part; the other results are kept
@@ -9,7 +11,6 @@ Everything is simulated, and runs on one core. The exit status is 1 if a target 
 import argparse
 import json
 import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -21,7 +22,7 @@ import numpy as np
 import peers
 import splits
 import tables
-from scenes import DESIGNS, Scene
+from scenes import DESIGNS, FOR_THE_PRESET, Scene
 from time_delay import gcc_phat
 
 ROOT = Path(__file__).parents[3]
@@ -31,12 +32,12 @@ SWEEP_SEEDS = range(10, 15)
 
 
 def on_splits(options):
-    scene = Scene("turntable", options.folder)
-    for method in {"printed", "tuned"} & set(options.only):
-        count = options.splits // (10 if method == "printed" else 1)
-        yield method, splits.figure_4(scene, method == "printed", max(1, count))
+    scene = Scene("turntable", DESIGNS["turntable"], options.folder, options.seed)
+    for method, settings in (("printed", splits.PRINTED), ("tuned", splits.TUNED)):
+        if method in options.only:
+            yield method, tables.figures(splits.by_diffusion(scene, settings, options.splits))
     if "default" in options.only:
-        yield "default", tables.figures(splits.by_default(scene, max(1, options.splits // 200)))
+        yield "default", tables.figures(splits.by_default(scene, options.splits))
 
 
 def on_sweeps(options):
@@ -48,12 +49,16 @@ def on_sweeps(options):
 
 
 def on_scene(name, options):
-    scene = Scene(name, options.folder, options.repeats)
+    scene = Scene(name, DESIGNS[name], options.folder, options.seed, options.repeats)
 
-    def scored(given):
-        return tables.figures(scene.errors(given.found), seconds=given.seconds, choice=given.choice)
+    def scored(given, on=scene):
+        return tables.figures(on.errors(given.found), seconds=given.seconds, choice=given.choice)
 
-    for method, answer in zip(tables.OWN, (answers.as_printed, answers.as_tuned, answers.by_default), strict=True):
+    if "printed" in options.only:
+        design = FOR_THE_PRESET.get(name)
+        own = Scene(name, design, options.folder, options.seed, options.repeats) if design else scene
+        yield "printed", scored(answers.as_printed(own), own)
+    for method, answer in (("tuned", answers.as_tuned), ("default", answers.by_default)):
         if method in options.only:
             yield method, scored(answer(scene))
     if "peers" in options.only:
@@ -69,7 +74,8 @@ def main():
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--only", nargs="*", choices=METHODS, default=METHODS, help="with none, just print the results")
     parser.add_argument("--repeats", type=int, default=200, help="perturbed repeats of each take, at most")
-    parser.add_argument("--splits", type=int, default=1000, help="random splits; the slower methods get fewer")
+    parser.add_argument("--splits", type=int, default=5, help="random splits of the turntable's takes")
+    parser.add_argument("--seed", type=int, default=2011)
     parser.add_argument(
         "--folder", type=Path, default=ROOT / "build" / "papers", help="for results and 3 GB of spectra"
     )
@@ -86,11 +92,6 @@ def main():
             print(f"{name}, {method}: done", file=sys.stderr)
             results.setdefault(name, {})[method] = result
             saved.write_text(json.dumps(results, indent=1))
-    on_split = results.get("turntable-splits", {})
-    if {"printed", "tuned"} <= on_split.keys():
-        curves = json.dumps({"as printed": on_split["printed"], "tuned": on_split["tuned"]})
-        draw = [peers.environment(options.peers), peers.HERE / "figure.py", options.folder / "figure-4.png"]
-        subprocess.run(draw, input=curves, text=True, check=True)
     misses = list(tables.missed(results))
     print(tables.report(results), "", *(f"Missed: {miss}" for miss in misses), sep="\n")
     return int(bool(misses))

@@ -21,7 +21,7 @@ from solomic.models.diffusion.tuning import Candidates
 from solomic.models.settings import Settings
 
 HERE = Path(__file__).parent
-PACKAGES = ["datafold==2.0.2", "pydiffmap==0.2.0.1", "matplotlib"]
+PACKAGES = ["datafold==2.0.2", "pydiffmap==0.2.0.1"]
 
 
 def environment(folder: Path) -> Path:

@@ -9,13 +9,11 @@ import numpy as np
 from solomic.features.spectra import Spectra, analyse
 from solomic.features.training_set import TrainingSet
 from solomic.simulation.acoustics import Room
-from solomic.simulation.examples import systems
+from solomic.simulation.examples import papers, systems
 from solomic.simulation.examples.experiments import Stops
 
-SEED = 2011
 # Microphones 20 cm apart, broadside to the middle of the arc.
 PAIR = Room(microphones=((2.6, 3.3, 1.1), tuple(np.add((2.6, 3.3, 1.1), 0.2 * systems.direction(120)).tolist())))
-_POLES = {"positions": 1000, "seconds": 16_384 / 16_000, "repeats": 200, "perturbation": 0.001**0.5}
 
 
 @dataclass(frozen=True)
@@ -26,32 +24,37 @@ class Design:
     preset: str
     scale: float = 1.0  # from the space's unit to the paper's
 
+    @classmethod
+    def of_paper(cls, name, **changes):
+        design = papers.DESIGNS[name]
+        stops = replace(design.stops, **changes)
+        return cls(stops, design.queries, stops.seconds, design.preset, design.scale)
 
+
+# The 2012 paper's rooms have 24,000 samples at an unstated rate. Its preset gets them in its own band, which takes
+# 16 s. The other methods get them at 16 kHz.
+FOR_THE_PRESET = {name: Design.of_paper(name) for name in ("walls", "sector")}
 DESIGNS = {
-    "turntable": Design(Stops(systems.TURNTABLE, (60,), 10, 48_000, passes=8, stop_error=0.1), 200, 2, "2011"),
+    "turntable": Design(papers.DESIGNS["turntable"].stops, 200, 2, "2011"),
     "two-microphones": Design(Stops(systems.turntable(PAIR), (60,), 10, passes=2, stop_error=0.1), 200, 2, "2011"),
-    "two-poles": Design(Stops(systems.TWO_POLES, **_POLES), 1000, _POLES["seconds"], "2012-poles"),
-    "four-poles": Design(Stops(systems.FOUR_POLES, **_POLES), 1000, _POLES["seconds"], "2012-poles"),
-    "walls": Design(Stops(systems.WALLS, (20, 15), 1.5, repeats=20, perturbation=0.001**0.5), 325, 1.5, "2012-room"),
-    "sector": Design(
-        Stops(systems.SECTOR, (20, 15), 1.5, repeats=20, perturbation=0.3), 325, 1.5, "2012-room", np.pi / 180
-    ),
+    **{name: Design.of_paper(name) for name in ("two-poles", "four-poles")},
+    **{name: Design.of_paper(name, seconds=1.5, rate=16_000) for name in FOR_THE_PRESET},
 }
 
 
 class Scene:
-    def __init__(self, name, folder: Path, most_repeats=200):
-        self.name, self.design, self._folder = name, DESIGNS[name], folder
-        self.stops = replace(self.design.stops, repeats=min(self.design.stops.repeats, most_repeats))
+    def __init__(self, name, design, folder: Path, seed, most_repeats=200):
+        self.design, self._stem = design, folder / f"{name}-{seed}-{design.stops.rate}"
+        self.stops = replace(design.stops, repeats=min(design.stops.repeats, most_repeats))
         self.space = self.stops.system.space
-        self.takes = self.stops.takes(SEED)
-        self.questions = self.stops.queries(self.design.questions, self.design.question_seconds, SEED)
+        self.takes = self.stops.takes(seed)
+        self.questions = self.stops.queries(design.questions, design.question_seconds, seed)
         self.truth = np.array([question.labels.position for question in self.questions])
         self._group = self.stops.repeats + 1
 
     def _stored(self, arrays, count):
         """The arrays stacked in a file, which is made unless it is there."""
-        path = self._folder / f"{self.name}-{count}.npy"
+        path = Path(f"{self._stem}-{count}.npy")
         if not path.exists():
             draft, stack = path.with_suffix(".part"), None
             for index, array in enumerate(arrays):

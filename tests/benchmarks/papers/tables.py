@@ -6,6 +6,11 @@ PAPER = {"turntable-splits": "1.21°", "two-poles": 0.0376, "four-poles": 0.0392
 OWN = ("printed", "tuned", "default")
 # Scene, method, figure, and its largest value.
 TARGETS = [
+    ("turntable-splits", "printed", "rmse", 1.21),
+    ("two-poles", "printed", "mean", 0.0376),
+    ("four-poles", "printed", "mean", 0.0392),
+    ("walls", "printed", "mean_square", 0.0067),
+    ("sector", "printed", "mean", 0.0155),
     ("turntable-splits", "tuned", "rmse", 1.21),
     ("two-poles", "tuned", "mean", 0.02),
     ("four-poles", "tuned", "mean", 0.025),
@@ -76,7 +81,7 @@ def report(results):
     ]
     return "\n\n".join(
         [
-            _table(["Scene", "Figure", "Paper", "As printed", "Diffusion map, tuned", "Default answer"], own),
+            _table(["Scene", "Figure", "Paper", "Its preset", "Diffusion map, tuned", "Default answer"], own),
             _table(["Scene", "Method", "RMSE", "Training (s)", "Chosen"], every),
             _table(["Scene", "Sweep over ε by", "Seconds", "Times Solomic's"], sweeps),
         ]

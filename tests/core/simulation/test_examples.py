@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -54,7 +55,7 @@ def test_the_sweep_is_uneven_and_labelled_at_its_marks_alone():
 def test_the_command_makes_a_trained_project_that_answers(small_walls, tmp_path, capsys):
     path = tmp_path / "walls.h5"
     assert main(["example", "walls", str(path)]) == 0
-    assert "100 takes of 1.5 s" in capsys.readouterr().out
+    assert "100 takes of 4 s" in capsys.readouterr().out
     with Calibration.open(path, read_only=True) as calibration:
         assert len(calibration.model.diffusion.rows) == 25
         for question in small_walls.queries(5, 3, seed=1):
@@ -64,6 +65,14 @@ def test_the_command_makes_a_trained_project_that_answers(small_walls, tmp_path,
     assert main(["example", "walls", str(path)]) == 1
     assert "exists already" in capsys.readouterr().err
     assert path.read_bytes() == stored
+
+
+def test_an_example_is_trained_with_its_papers_preset_on_request(small_walls, tmp_path, capsys):
+    assert main(["example", "walls", str(tmp_path / "walls.h5"), "--preset", "--json"]) == 0
+    trained = json.loads(capsys.readouterr().out)
+    assert (trained["features"], trained["band_hz"]) == ("covariance", [0, 750])
+    assert main(["example", "floor", str(tmp_path / "floor.h5"), "--preset"]) == 1
+    assert "neither paper" in capsys.readouterr().err
 
 
 def test_a_stopped_or_unknown_example_leaves_no_file(small_walls, tmp_path):
