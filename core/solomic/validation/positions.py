@@ -20,6 +20,8 @@ from solomic.validation.metrics import ENOUGH_ANSWERED, CalibrationDefect, Valid
 _WORTHWHILE = 0.8
 # In nats. More is no chance: the label is wrong.
 _HIGHEST_CHANCE = 15.0
+# So many answers give their RMS error to about a sixth.
+_ENOUGH_TO_MEASURE = 20
 # From 100 Hz to 8 kHz.
 _BASELINE_BINS = slice(20, 1600)
 
@@ -100,7 +102,13 @@ class HeldOut:
 
     @property
     def rmse(self) -> float:
-        return max(rms(self.errors[self.counted]), rms(self.spreads[self.counted]))
+        """The RMS error of what is counted, and no less than the RMS of its `spreads` where luck may have helped.
+
+        An envelope varies smoothly across the gap, so there many answers measure the error by themselves.
+        """
+        errors, spreads = rms(self.errors[self.counted]), rms(self.spreads[self.counted])
+        is_measured = self.matches[0].offset_m is None and (self.counted & self.answered).sum() >= _ENOUGH_TO_MEASURE
+        return errors if is_measured else max(errors, spreads)
 
     @property
     def interpolates(self) -> bool:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from solomic.validation import Validation
 from solomic_app.gui.plots.base import Numbers
 from solomic_app.gui.plots.colouring import Colouring
 from solomic_app.gui.plots.heading import Key
@@ -11,6 +12,21 @@ from solomic_app.gui.plots.take_plot import TakePlot
 
 # Errors below this share of the RMSE are drawn there, so that one lucky hit does not stretch the scale.
 _SMALLEST = 0.03
+_NOTABLY_MORE = 1.1
+
+
+def _headline(validation: Validation) -> str:
+    """Give the Gaussian process's held-out error, and say why where it is more than the drawn errors show."""
+    show, inside = validation.space.format_distance, validation.errors[~validation.on_boundary]
+    drawn = float(np.sqrt(np.mean(np.square(inside)))) if len(inside) else validation.rmse
+    if not validation.interpolates:
+        return ""
+    if validation.rmse <= _NOTABLY_MORE * drawn:
+        return f"The Gaussian process's RMSE is {show(validation.rmse)}."
+    return (
+        f"The Gaussian process's RMSE is given as {show(validation.rmse)}, though these errors make {show(drawn)}: "
+        "it is never put below the uncertainty of the answers and the labels."
+    )
 
 
 class HeldOutPlot(TakePlot[PlottedTakes]):
@@ -45,7 +61,7 @@ class HeldOutPlot(TakePlot[PlottedTakes]):
         drawn, positions = len(errors), len(region.positions)
         sample = f"A sample: {drawn:,} of the {positions:,} positions were held out." if drawn < positions else ""
         guesses = "These are guesses: the answer was mostly “unknown”." * (validation.answered < 0.5)
-        self.heading.say(self.title, keys, f"{guesses} {sample}".strip())
+        self.heading.say(self.title, keys, " ".join(filter(None, [_headline(validation), guesses, sample])))
         tested = data.tested >= 0
         self.offer(points[data.tested[tested]], data.ids[tested])
 

@@ -18,7 +18,7 @@ _GAP_RATIO = 1.7
 # A rectangle's ratios run lower than a square's. Under this one, no drop stands out from the scatter.
 _LEAST_GAP_RATIO = 1.4
 # An eigenvector below this eigenvalue is all but gone after one step of the walk, so it is no degree of freedom.
-_LEAST_SLOW_EIGENVALUE = 0.2
+_LEAST_SLOW_EIGENVALUE = 0.1
 # An eigenvector is a harmonic if the earlier ones leave less than this share of its variance unexplained.
 _NEW_DIRECTION = 0.3
 
