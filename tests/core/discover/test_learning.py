@@ -103,7 +103,7 @@ def test_a_spot_that_keeps_being_used_is_offered_to_name_or_ignore(home, table, 
     assert not home.offers and home.locate(table.talk(3, 3, VOICES[2])).place == "kitchen"
     with pytest.raises(InputError, match="no longer offered"):
         home.name_offer(kitchen, "again")
-    with pytest.raises(ProjectError, match="keeps no audio"):
+    with pytest.raises(ProjectError, match="no audio"):
         home.audio(home.takes[-1])
     home.project.save_copy(tmp_path / "copy.h5")
     assert len(solomic.export_takes(home, tmp_path / "takes").read_text().splitlines()) == 1 + len(NAMES)
