@@ -39,6 +39,7 @@ _DECIMALS = 6
 
 @dataclass(frozen=True, init=False)
 class Axis:
+    """One coordinate of a project's positions, with its unit."""
     name: str
     kind: Kind
 
@@ -61,10 +62,12 @@ class Axis:
 
     @property
     def label(self) -> str:
+        """Its title with its unit, for a plot."""
         return f"{self.title} ({self.unit})" if self.unit else self.title
 
     @property
     def wraps(self) -> bool:
+        """Whether its values repeat after 360°."""
         return self.kind is Kind.AZIMUTH
 
     def format(self, value: float, decimals: int | None = None) -> str:
@@ -88,6 +91,7 @@ class Space:
 
     @classmethod
     def of(cls, axes: "str | Iterable[str] | Space") -> "Space":
+        """Make a space of an axis's name, several names, or a space."""
         return axes if isinstance(axes, Space) else cls((axes,) if isinstance(axes, str) else tuple(axes))
 
     def __repr__(self) -> str:
@@ -141,10 +145,11 @@ class Space:
         return tuple(float(number) for number in numbers)
 
     def named(self, position: ArrayLike) -> dict[str, float]:
+        """Map a position's numbers to the axes' names."""
         return dict(zip(self.names, np.ravel(position).tolist(), strict=True))
 
     def key(self, position: ArrayLike) -> Position:
-        """Equal for labels of the same place, such as -10° and 350°."""
+        """Return a key that is equal for labels of the same position, such as -10° and 350°."""
         values = [round(float(value), _DECIMALS) for value in np.ravel(position)]
         at_pole = Kind.ELEVATION in self.kinds and abs(values[self.kinds.index(Kind.ELEVATION)]) == 90
         return tuple(
@@ -153,26 +158,26 @@ class Space:
         )
 
     def group(self, positions: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """The distinct places as first labelled, and each position's index among them."""
+        """Return the distinct positions as first labelled, and each position's index among them."""
         labels = np.asarray(positions, float).reshape(-1, len(self))
         keys = np.reshape([self.key(label) for label in labels], labels.shape)
         _, first, index = np.unique(keys, axis=0, return_index=True, return_inverse=True)
         return labels[first], index.ravel()
 
     def difference(self, a: ArrayLike, b: ArrayLike) -> np.ndarray:
-        """a − b on each axis, the short way round."""
+        """Return a − b on each axis, the short way round."""
         difference = np.subtract(a, b, dtype=float)
         return np.where([axis.wraps for axis in self.axes], (difference + 180) % 360 - 180, difference)
 
     def mean(self, positions: np.ndarray, weights: ArrayLike | None = None) -> np.ndarray:
-        """The weighted mean of (..., k, axes) positions, taken around the heaviest one so that it wraps."""
+        """Average (..., k, axes) positions with weights, around the heaviest one so that azimuths wrap."""
         shares = np.ones(positions.shape[:-1]) if weights is None else np.asarray(weights, float)
         anchor = np.take_along_axis(positions, shares.argmax(-1)[..., None, None], axis=-2)
         offsets = self.difference(positions, anchor) * shares[..., None]
         return anchor[..., 0, :] + offsets.sum(-2) / shares.sum(-1)[..., None]
 
     def points(self, positions: ArrayLike) -> np.ndarray:
-        """Euclidean coordinates, in which near positions lie their `distance` apart.
+        """Map positions to Euclidean coordinates, in which near ones lie their `distance` apart.
 
         Angles without a distance lie on a sphere: of radius 1 m beside a length, else of one radian in degrees.
         """
@@ -191,14 +196,14 @@ class Space:
         return points
 
     def distance(self, a: ArrayLike, b: ArrayLike) -> np.ndarray:
-        """In degrees of arc if all axes are angles, in metres if one is a length."""
+        """Measure between positions: in degrees of arc if all axes are angles, and in metres if one is a length."""
         if not self.is_room:
             return np.linalg.norm(self.difference(a, b), axis=-1)
         chord = np.linalg.norm(self.points(a) - self.points(b), axis=-1)
         return np.degrees(2 * np.arcsin(np.minimum(np.radians(chord) / 2, 1))) if self.unit == "°" else chord
 
     def format(self, position: ArrayLike | None, decimals: int | None = None) -> str:
-        """'43°' for one room axis, else 'x 1.2 m, y 0.4 m'."""
+        """Word a position: '43°' for one room axis, and otherwise 'x 1.2 m, y 0.4 m'."""
         if position is None:
             return "no label"
         parts = zip(self.axes, np.ravel(position), strict=True)
@@ -206,7 +211,7 @@ class Space:
         return ", ".join(("" if alone else f"{axis.title} ") + axis.format(value, decimals) for axis, value in parts)
 
     def format_distance(self, distance: float | None) -> str:
-        """An error or a step to two figures, short lengths in centimetres. A dash if there is none."""
+        """Word an error or a step to two figures, with short lengths in centimetres, and a dash for none."""
         if distance is None:
             return "–"
         value, unit = (100 * distance, " cm") if self.unit == "m" and distance < 1 else (distance, self.unit)
