@@ -86,7 +86,7 @@ def stuck_path(tmp_path_factory):
 
 
 @pytest.fixture
-def virtual_rig_for():
+def virtual_rig():
     return quick_rig(seed=1)
 
 
