@@ -40,6 +40,7 @@ _DECIMALS = 6
 @dataclass(frozen=True, init=False)
 class Axis:
     """One coordinate of a project's positions, with its unit."""
+
     name: str
     kind: Kind
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -198,6 +199,7 @@ class ListenPage(AnsweringPage):
 
         def show(followed: tuple[Estimate, list[Turn], float]) -> None:
             answer, turns, seconds = followed
+            answer = replace(answer, probability=None)  # It is one moment's, and would be read as the place's share.
             self.table.replace(answer)
             self.likelihood.drop()
             self.show_likelihood(None)

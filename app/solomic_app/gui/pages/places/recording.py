@@ -99,7 +99,7 @@ class RecordingPage(Page):
         foot.setStretch(1, 1)
 
     def _add_loop_controls(self) -> None:
-        self._hint = ElidedLabel("Draw a loop around dots to split or name them.", "muted")
+        self._hint = ElidedLabel("Draw a loop to split or name dots.", "muted")
         self.loop_name = QLineEdit(placeholderText="Name these", maxLength=limits.MAX_NAME_LETTERS)
         self.loop_name.setAccessibleName("A name for the dots in the loop")
         self.loop_name.returnPressed.connect(lambda: self._name_loop(self.loop_name.text()))

@@ -86,7 +86,7 @@ class TimelineView:
         self.plot.plot(timeline, waiting, keep_zoom)
         if not keep_zoom or not sound:
             self.rewind()
-        self.hint.setText("Click a turn to play it. " * bool(sound) + "The wheel zooms." * bool(timeline))
+        self.hint.setText("Click a turn." if sound else "The wheel zooms, and a drag moves." * bool(timeline))
         self.export.setEnabled(bool(exported))
         self.transcript.setEnabled(bool(exported))
         for control in (self.play_button, self.clock, self.transcript):
