@@ -49,7 +49,7 @@ def _turns_of(calibration: Calibration, wanted: str | None) -> list[Turn]:
     for found in reversed(recordings):
         files = [file for file in found.files if wanted and Path(wanted).name in (file.name, file.path.stem)]
         is_numbered = wanted == str(found.number) or (wanted is None and len(recordings) == 1)
-        if is_numbered or (files and wanted not in (str(one.number) for one in recordings)):
+        if is_numbered or (files and wanted not in [str(one.number) for one in recordings]):
             for remark in found.remarks:
                 console.remark(remark)
             paths = {JOINT.join(file.paths) for file in (found.files if is_numbered else files)}
