@@ -30,7 +30,9 @@ _COLUMNS: Columns = {
 PLACE_COLUMNS: Columns = {
     "File": _COLUMNS["File"],
     "Place": lambda _, answer: answer.place or answer.state,
-    "Probability": lambda _, answer: answer.reason or f"{answer.probability:.0%}",
+    "Probability": lambda _, answer: (
+        answer.reason or ("" if answer.probability is None else f"{answer.probability:.0%}")
+    ),
     "Level": _COLUMNS["Level"],
     "Remark": _COLUMNS["Remark"],
 }
