@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 import soundfile
 
-from solomic import Estimate, InputError
+from solomic import Estimate, InputError, ProjectError
 from solomic.data.space import Space
+from solomic.project.project import Project
 from solomic_app.cli import main
 from solomic_app.gui.pages.localize.log import AnswerLog
 from support.meetings import RATE, Table
@@ -37,6 +38,15 @@ def test_listening_goes_on_and_only_its_export_fails(full):
     with pytest.raises(InputError, match="TMPDIR"):
         log.rows()
     log.close()
+
+
+def test_the_demo_does_not_wait_for_room(tmp_path, monkeypatch, capsys):
+    def refuse(*_):
+        raise ProjectError("The disk is full.")
+
+    monkeypatch.setattr(Project, "store", refuse)
+    assert main(["demo", "--terminal", "--output", str(tmp_path)]) == 1
+    assert "TMPDIR" in capsys.readouterr().err
 
 
 def test_the_demo_without_a_temporary_folder(tmp_path, monkeypatch, capsys):

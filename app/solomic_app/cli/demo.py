@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from solomic import Calibration, DeviceError, InputError, Recording
-from solomic.capture import Run, Stepping, record_query
+from solomic.capture import Run, RunState, Stepping, record_query
 from solomic.errors import using_temporary_folder
 from solomic.io import free_path, unwritable
 from solomic.simulation import VirtualRig, demo_plan
@@ -83,8 +83,16 @@ def _record(calibration: Calibration, rig: VirtualRig) -> None:
     calibration.set_plan(plan)
     print(f"One microphone in a virtual room ({rig.describe()['Room']}).\n", flush=True)
     with console.progress_bar() as progress:
-        run = Run(calibration, rig, lambda _: progress("Recording", len(calibration.takes) / len(plan)))
-        ending = run.record(Stepping("turntable"))
+
+        def watch(state: RunState) -> None:
+            if state.phase == "saving":  # A run would wait for room, and simulated takes are not worth that.
+                raise InputError(
+                    f"The temporary folder {tempfile.gettempdir()} has no room for the demo's takes. Free some space, "
+                    "or name another folder in the environment variable TMPDIR."
+                )
+            progress("Recording", len(calibration.takes) / len(plan))
+
+        ending = Run(calibration, rig, watch).record(Stepping("turntable"))
     if ending.kind != "finished":
         raise DeviceError(ending.message)
     first, last = space.format(plan.positions[0]), space.format(plan.positions[-1])
