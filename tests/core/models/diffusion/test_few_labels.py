@@ -25,7 +25,7 @@ def test_without_enough_labels_the_takes_are_put_in_order_and_nothing_is_claimed
     assert fitted.extend(field.spectra(20)).position is None
 
 
-def test_five_labels_pin_an_uneven_sweep_across_zero():
+def test_five_labels_suffice_for_an_uneven_sweep_across_zero():
     field, angles = SmoothField("azimuth_deg", 10), (330 + 60 * UNEVEN) % 360
     fitted = fit(field.data(angles, slice(0, None, 20)), Settings())
     errors = field.space.distance(fitted.positions, angles[:, None])
@@ -34,13 +34,13 @@ def test_five_labels_pin_an_uneven_sweep_across_zero():
     assert field.errors(fitted, [335, 359, 14]).max() < 1.5
 
 
-def test_six_labels_pin_a_full_circle():
+def test_six_labels_suffice_for_a_full_circle():
     field, angles = SmoothField("azimuth_deg", 40), np.arange(0, 360, 5)
     fitted = fit(field.data(angles, slice(0, None, 12)), QUICK)
     assert field.space.distance(fitted.positions, angles[:, None]).max() < 8
 
 
-def test_nine_labels_pin_a_rectangle():
+def test_nine_labels_suffice_for_a_rectangle():
     field, positions = SmoothField(["x_m", "y_m"], 0.8), grid(np.arange(11) * 0.1, np.arange(7) * 0.1)
     fitted = fit(field.data(positions, [row * 11 + column for row in (0, 3, 6) for column in (0, 5, 10)]), QUICK)
     assert field.space.distance(fitted.positions, positions).mean() < 0.04
