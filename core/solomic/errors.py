@@ -13,6 +13,7 @@ OPTIONAL_PACKAGES = {
 } | {
     "PySide6": "PySide6-Essentials",
     "charset_normalizer": "charset-normalizer",
+    "sklearn": "scikit-learn",
 }
 
 _SPARE_BYTES = 2**25
