@@ -1,5 +1,6 @@
 """The `solomic` command. It imports next to nothing until it has taken charge of Ctrl+C."""
 
+import gc
 import io
 import os
 import re
@@ -41,6 +42,17 @@ COMMANDS = {
 }
 
 
+def _import_core() -> None:
+    """Import the core with the garbage collector held off, since what imports make stays and is slow to search."""
+    if "solomic" not in sys.modules:
+        gc.disable()
+        try:
+            import_module("solomic")
+            gc.freeze()
+        finally:
+            gc.enable()
+
+
 def _parser(chosen: str | None) -> "argparse.ArgumentParser":
     import argparse
     from importlib import metadata
@@ -55,6 +67,7 @@ def _parser(chosen: str | None) -> "argparse.ArgumentParser":
     for name, (module_name, summary) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
         if name == chosen:
+            _import_core()
             module = import_module(f"{__name__}.{module_name}")
             module.configure(command)
             # argparse would take values such as -30:30:2 and -1,2,0 for options.
@@ -95,17 +108,17 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
 
 def _run(arguments: Sequence[str]) -> int:
-    from solomic.errors import Cancelled, explain
-
     try:
         return _dispatch(arguments)
-    except Cancelled:
-        raise KeyboardInterrupt from None
     except BrokenPipeError:
         # The reader has gone; without this, Python complains once more as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except Exception as error:
+        from solomic.errors import Cancelled, explain  # Only now, so that --help need not load the core.
+
+        if isinstance(error, Cancelled):
+            raise KeyboardInterrupt from None
         if not (message := explain(error)):
             raise
         print(f"solomic: {message}", file=sys.stderr)
