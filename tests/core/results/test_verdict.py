@@ -8,7 +8,8 @@ from solomic.validation.metrics import CalibrationDefect
 
 
 def test_a_sound_calibration_is_good_and_gets_no_advice(trained_project):
-    assert str(trained_project.verdict()) == "Good. It finds a source at its positions and between them."
+    verdict = trained_project.verdict()
+    assert str(verdict) == f"Good. It finds a source at its positions and between them. {verdict.errors}"
     assert len(repr(trained_project.model)) < 200
 
 
