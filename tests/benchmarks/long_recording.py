@@ -19,8 +19,10 @@ from scipy import signal
 
 sys.path.insert(0, str(Path(__file__).with_name("accuracy")))
 
-from furnished import RATE, Room, Sounds
 from meetings import meeting
+from sounds import Sounds
+
+from solomic.simulation.furnished import RATE, FurnishedRoom
 
 SEATS, MINUTES = 5, 20
 COMMAND = [sys.executable, "-c", "import sys, solomic_app.cli; sys.exit(solomic_app.cli.main())", "discover", "--json"]
@@ -52,7 +54,7 @@ def main():
     parser.add_argument("--ending", default=".wav")
     parser.add_argument("--taught", action="store_true", help="the project knows the seats already")
     options, rng = parser.parse_args(), np.random.default_rng(0)
-    room = Room(rng, options.channels)
+    room = FurnishedRoom(rng, options.channels)
     heard = meeting(rng, room, Sounds(rng), room.seats(SEATS, 0.7), 60 * MINUTES)[0]
     for hours in options.hours:
         with tempfile.TemporaryDirectory() as folder:

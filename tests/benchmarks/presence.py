@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent / "accuracy"))
-from furnished import RATE
 from homes import AS_TAUGHT, NAMES, Home
 from trial import trials
 
 from solomic.live import follow
+from solomic.simulation.furnished import RATE
 
 LEAD_SECONDS, TALK_SECONDS = 2, 6
 # A name may take this long to appear without counting as missed.

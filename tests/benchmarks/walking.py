@@ -12,10 +12,10 @@ import numpy as np
 from scipy.signal import fftconvolve
 
 sys.path.insert(0, str(Path(__file__).parent / "accuracy"))
-from furnished import LEVEL, RATE, Room
 from trial import trials
 
 from solomic.live import follow
+from solomic.simulation.furnished import LEVEL, RATE, FurnishedRoom
 
 LENGTH_M, STEP_M, SECONDS = 2.4, 0.04, 8
 SPEEDS = (0, 0.1, 0.4, 0.8, 1.2)
@@ -44,7 +44,7 @@ def walked(respond, sound, metres):
 
 def walks(trial):
     """Calibrates, and gives each walk's sound and speed, its recording, and its path."""
-    rng, room = trial.rng, Room(trial.rng, 1 + trial.seed % 2)
+    rng, room = trial.rng, FurnishedRoom(trial.rng, 1 + trial.seed % 2)
     start = np.array([rng.uniform(0.5, room.size[0] - LENGTH_M - 0.5), 0, rng.uniform(1.4, 1.7)])
     start[1] = room.microphone[1] + rng.uniform(1, 1.4) * np.sign(room.size[1] / 2 - room.microphone[1])
 

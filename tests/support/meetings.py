@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from benchmarks.accuracy.furnished import RATE, Room
 from solomic import Turn
+from solomic.simulation.furnished import RATE, FurnishedRoom
 from solomic.simulation.voice import Voice
 
 VOICES = [Voice.from_seed(seed) for seed in (1, 2, 4, 5)]
@@ -21,7 +21,7 @@ class Table:
     """Five seats, a metre or more apart."""
 
     def __init__(self, seed, microphones=1):
-        self.room = Room(np.random.default_rng(seed), microphones)
+        self.room = FurnishedRoom(np.random.default_rng(seed), microphones)
         self.room.snr_db, self.seats, self._said = 30, self.room.seats(5, 1.0), 0
 
     def heard(self, seat, seconds, voice, off=(0, 0, 0), to=None):

@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from solomic.data.take import Recording
 from solomic.features import loudness
+from solomic.features.room_ripple import RoomRipples
 
 # A whole number of samples, with small prime factors, at every common rate.
 FRAME_SECONDS = 0.2
@@ -45,6 +46,7 @@ class Spectra:
     steady: bool = True  # as noise is, and speech and claps are not
     pauses: "Spectra | None" = None  # of the quietest frames of a long, unsteady sound: what else was sounding
     under_db: float = 0.0  # of such pauses: how much quieter they are than the whole sound
+    speech_seconds: float | None = None  # None unless the network estimated the ripple
 
     @property
     def noise_variance(self) -> float:
@@ -73,6 +75,19 @@ class Spectra:
         power, crosses = slices.mean(0), None if self.slice_cross is None else self.slice_cross[start:stop]
         cross = self.cross_at(power) if crosses is None else crosses.mean(0)
         return Spectra(power, cross, slices, seconds, crosses, self.steady)
+
+    def with_ripples(self, ripples: RoomRipples) -> "Spectra":
+        """With the network's ripples, of as many slices, in place of the measured ones."""
+        whole, each = ripples.gains(self.power, ripples.whole), ripples.gains(self.slices, ripples.slices)
+        return replace(
+            self,
+            power=whole * self.power,
+            cross=whole * self.cross,
+            slices=each * self.slices,
+            slice_cross=None if self.slice_cross is None else each * self.slice_cross,
+            steady=False,
+            speech_seconds=ripples.speech_seconds,
+        )
 
     def halves(self) -> "tuple[Spectra, ...]":
         """Split the sound into an earlier and a later half, however long its pauses. A single event gives none."""
@@ -123,7 +138,10 @@ def analyse(recording: Recording, is_response: bool = False, with_pauses: bool =
     weights = loudness.frame_weights(levels)
     has_pauses = with_pauses and PAUSE_SHARE * recording.seconds >= _LEAST_PAUSE_SECONDS
     pauses = _pauses(recording, spectra, starts, levels, weights) if has_pauses else None
-    return replace(_welch(recording, starts, weights)[0], steady=False, pauses=pauses)
+    # The network needs about a second, and a take needs two halves.
+    slices = min(int(np.clip(recording.seconds, 2, SLICES)), len(spectra.slices)) if with_pauses else 1
+    weighted = _welch(recording, starts, weights, slices)[0]
+    return replace(weighted.with_ripples(RoomRipples.of(recording, slices)), pauses=pauses)
 
 
 def _pauses(
@@ -147,9 +165,11 @@ def _single_event(recording: Recording, seconds: float) -> Spectra:
     return Spectra(whole.power, whole.cross, whole.power[None], seconds)
 
 
-def _welch(recording: Recording, starts: np.ndarray, weights: np.ndarray | None = None) -> tuple[Spectra, np.ndarray]:
+def _welch(
+    recording: Recording, starts: np.ndarray, weights: np.ndarray | None = None, slices: int = SLICES
+) -> tuple[Spectra, np.ndarray]:
     """The spectra, and the (frames, bands) levels. `weights` has that shape too, and a mean of 1 in each band."""
-    count = int(np.clip(len(starts) // _FRAMES_PER_SLICE, 1, SLICES))
+    count = int(np.clip(len(starts) // _FRAMES_PER_SLICE, 1, slices))
     parts = np.array_split(np.arange(len(starts)), count)
     powers, crosses, levels = [], [], []
     for part in parts:
@@ -164,8 +184,8 @@ def _welch(recording: Recording, starts: np.ndarray, weights: np.ndarray | None 
         powers.append(power_sum / len(part))
         crosses.append(cross_sum / len(part))
     shares = np.array([len(part) / len(starts) for part in parts], np.float32)[:, None, None]
-    slices, slice_cross = np.array(powers, np.float32), np.array(crosses, np.complex64)
-    spectra = Spectra((shares * slices).sum(0), (shares * slice_cross).sum(0), slices, recording.seconds, slice_cross)
+    in_turn, slice_cross = np.array(powers, np.float32), np.array(crosses, np.complex64)
+    spectra = Spectra((shares * in_turn).sum(0), (shares * slice_cross).sum(0), in_turn, recording.seconds, slice_cross)
     return spectra, np.concatenate(levels)
 
 

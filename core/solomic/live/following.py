@@ -142,7 +142,7 @@ class _PlaceReader(_Reader):
         self.named_at = time if estimate.place else self.named_at
         estimate = self._judged(estimate, heard, level_db, time)
         return self._tracker.update(
-            time, estimate, self.model.places[guess.site] if guess and guess.leans else None
+            time, estimate, self.model.places[guess.site] if guess and guess.llr[guess.site] > 0 else None
         ), heard
 
     def rest(self, level_db: float, time: float, reason: str) -> Estimate:

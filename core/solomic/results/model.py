@@ -30,7 +30,7 @@ from solomic.validation.findings import Mislabel, Obstacle
 from solomic.validation.metrics import PlaceValidation, Validation
 
 # Raised whenever a model is computed in another way. Stored ones are then trained again from the cached spectra.
-METHOD_VERSION = 4
+METHOD_VERSION = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,9 +3,9 @@
 from datetime import datetime, timedelta
 
 import numpy as np
-from furnished import HEAD, RATE, Room
 
 import solomic
+from solomic.simulation.furnished import HEAD, RATE, FurnishedRoom
 
 NAMES = ("sofa", "desk", "table", "armchair", "door")
 # In metres, RMS along each axis of the floor: how far a head is from where it was taught.
@@ -16,7 +16,7 @@ class Home:
     """Five places, each taught by one talker in one sitting. The `background` sounds 10 dB down during the first."""
 
     def __init__(self, trial, background=None):
-        self.trial, self.room = trial, Room(trial.rng)
+        self.trial, self.room = trial, FurnishedRoom(trial.rng)
         self.seats = dict(zip(NAMES, self.room.seats(len(NAMES), 1.0), strict=True))
         self.corner = self.room.spot(self.seats.values())
         heard = [self.room.play(trial.sounds.speech(48, 0), seat, AS_TAUGHT) for seat in self.seats.values()]

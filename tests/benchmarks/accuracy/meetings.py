@@ -1,10 +1,10 @@
 """Discovery with no calibration."""
 
 import numpy as np
-from furnished import RATE, Room
 from scipy.optimize import linear_sum_assignment
 
 import solomic
+from solomic.simulation.furnished import RATE, FurnishedRoom
 
 TICK = RATE // 10
 
@@ -29,7 +29,7 @@ def meeting(rng, room, sounds, seats, seconds, one_voice=False):
 def meetings(trial):
     """Four minutes at one to six seats, as shares of the time in which one person talks. Counted: the seats."""
     kind = ("own voices", "own voices", "a fan 10 dB down", "one voice")[trial.seed % 4]
-    room = Room(trial.rng)
+    room = FurnishedRoom(trial.rng)
     seats = room.seats(trial.rng.integers(1, 7), 0.7)
     heard, truth = meeting(trial.rng, room, trial.sounds, seats, 240, kind == "one voice")
     if "fan" in kind:

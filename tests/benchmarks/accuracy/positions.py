@@ -1,9 +1,9 @@
 """The families with coordinates. Each draws a room, calibrates it, and asks on another day, up to 3 °C off."""
 
 import numpy as np
-from furnished import LEVEL, RATE, Room
 
 from solomic import Recording
+from solomic.simulation.furnished import LEVEL, RATE, FurnishedRoom
 
 AZIMUTH, FLOOR = ["azimuth_deg"], ["x_m", "y_m"]
 
@@ -12,7 +12,7 @@ class Arm:
     """A loudspeaker that turns about the microphone."""
 
     def __init__(self, trial, microphones):
-        self.trial, self.room = trial, Room(trial.rng, microphones, clearance=1.7)
+        self.trial, self.room = trial, FurnishedRoom(trial.rng, microphones, clearance=1.7)
         self.zero, self.length = trial.rng.uniform(0, 360), trial.rng.uniform(1.0, 1.4)
 
     def play(self, sound, degrees, beside=0.0):
@@ -81,13 +81,13 @@ def spots(trial):
     """Far-apart spots: sweeps on a grid in a bare, symmetric room, or claps, noise or talk around the microphone."""
     rng, sounds, kind = trial.rng, trial.sounds, ("claps", "sweeps", "noise", "talk")[trial.seed % 4]
     if kind == "sweeps":
-        room, axes, tolerance, passes = Room(rng, bare=True), FLOOR, 0.25, 1
+        room, axes, tolerance, passes = FurnishedRoom(rng, bare=True), FLOOR, 0.25, 1
         across = (np.linspace(0.7, side - 0.7, 4) for side in room.size[:2])
         sources = [np.array([x, y, 1.3]) for x, y in np.reshape(np.meshgrid(*across), (2, -1)).T]
         others = [np.append(room.spot(sources, 0.35)[:2], 1.3) for _ in range(8)]
         known, between = ([(source, source[:2]) for source in some] for some in (sources, others))
     else:
-        room, axes, tolerance, passes = Room(rng, rng.choice([1, 1, 2, 3]), clearance=1.6), AZIMUTH, 10, 3
+        room, axes, tolerance, passes = FurnishedRoom(rng, rng.choice([1, 1, 2, 3]), clearance=1.6), AZIMUTH, 10, 3
         step, radius = 360 / rng.integers(3, 9), rng.uniform(0.8, 1.3)
         angles = np.round([rng.normal(angle, 4) for angle in np.arange(15, 374, step)])
         others = rng.choice(angles, 8) + step * rng.uniform(0.35, 0.65, 8)
@@ -109,7 +109,7 @@ def spots(trial):
 
 def floor(trial):
     """A patch of 7 × 7 positions, 10 cm apart. Right is within 10 cm."""
-    rng, sounds, room = trial.rng, trial.sounds, Room(trial.rng, 1 + trial.seed % 2)
+    rng, sounds, room = trial.rng, trial.sounds, FurnishedRoom(trial.rng, 1 + trial.seed % 2)
     middle = np.clip(room.spot([room.microphone], 1.3), 0.7, room.size - 0.7)
 
     def heard(sound, where, up=0.0):

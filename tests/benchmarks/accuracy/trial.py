@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from furnished import Sounds
+from sounds import Sounds
 
 import solomic
 

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from solomic.features import gcc
-from solomic.features.cepstrum import segment_cepstra, segment_layout
+from solomic.features.cepstrum import log_power, segment_cepstra, segment_layout
 from solomic.features.hum import is_hum_or_hiss
 from solomic.features.query import Query
 from solomic.features.ripple import unit_power
@@ -15,6 +15,7 @@ from solomic.features.segments import Segments, disturbed_sites
 from solomic.features.spectra import Spectra
 from solomic.models.rejection import Rejection
 from solomic.models.similarity import OFFSETS_M, Similarity
+from solomic.network import frames
 from solomic.numerics import log_sum
 
 # A home's temperatures in °C, and their log prior. Below 1 kHz, this step moves no echo by a tenth of a period.
@@ -23,7 +24,7 @@ _WARMER_PRIOR = -0.5 * np.square(_WARMER_C / 4) - log_sum(-0.5 * np.square(_WARM
 # Before anything is heard, elsewhere is twice as likely as all the sites, or as five of them if they are fewer.
 _ELSEWHERE_ODDS, _FEWEST_SITES = 2.0, 5
 # In nats: how much likelier than the next site an answer must be, and just over what a sound with no ripple gets.
-_LEAD, _LEANING = 1.0, -0.9
+_LEAD = 1.0
 # In metres and nats: a spot beside a site, and how much likelier than the site it is before anything is heard.
 _BESIDE_M, _RIVAL_ODDS = 0.4, 0.4
 # Of its site's LLR: where the pauses were loud, and where they may hold only the talker's own echoes.
@@ -40,7 +41,8 @@ class PlaceMatch:
     site: int
     probabilities: np.ndarray  # (sites,); what is left to 1 is that of elsewhere
     rejection: Rejection | None
-    leans: bool  # the sound speaks for the site at all, which is enough to go on showing its name
+    llr: np.ndarray  # (sites,): that the sound is from there, and not from elsewhere
+    log_odds: np.ndarray  # (sites,): the same with the prior, whatever the other sites say; an answer needs over 0
 
     @property
     def probability(self) -> float:
@@ -60,6 +62,7 @@ class Recogniser:
     backgrounds: np.ndarray  # (pauses, coefficients): the ripples of what else was sounding
     background_sites: np.ndarray
     disturbed: tuple[int, ...]  # the sites whose pauses were loud
+    log_spectra: np.ndarray  # (sites, channels, the network's bins): the sum over each site's segments
 
     @classmethod
     def fit(cls, segments: Segments) -> "Recogniser":
@@ -71,7 +74,8 @@ class Recogniser:
         ripples, backgrounds = np.split(similarity.ripples(features), [len(segments)])
         taken = ripples, _delays(segments.spectra), segments.sites, segments.learned
         disturbed = disturbed_sites(segments.pauses, segments.pause_sites)
-        return cls(similarity, channels, *taken, backgrounds, segments.pause_sites, disturbed)
+        log_spectra = _summed_log_spectra(segments.spectra, segments.sites, segments.sites.max() + 1)
+        return cls(similarity, channels, *taken, backgrounds, segments.pause_sites, disturbed, log_spectra)
 
     def with_segments(self, spectra: Sequence[Spectra], sites: np.ndarray) -> "Recogniser":
         """Add learned segments, which leave the similarity as the takes made it."""
@@ -81,7 +85,13 @@ class Recogniser:
             delays=np.r_[self.delays, _delays(spectra)],
             sites=np.r_[self.sites, sites],
             learned=np.r_[self.learned, np.ones(len(sites), bool)],
+            log_spectra=self.log_spectra + _summed_log_spectra(spectra, sites, len(self.log_spectra)),
         )
+
+    @cached_property
+    def unit_ripples(self) -> np.ndarray:
+        """The sites as the network's activity detector takes them: (sites, channels, bins)."""
+        return frames.unit_ripples(self.log_spectra)
 
     @property
     def threshold(self) -> float:
@@ -138,8 +148,7 @@ class Recogniser:
         elif (kept > kept[best] - _LEAD).sum() > 1:
             rejection = Rejection.AMBIGUOUS
         shares = np.exp(kept - log_sum(np.append(kept, 0)))
-        leans = bool(kept[best] > _LEANING) and rejection is not Rejection.HUM
-        return PlaceMatch(best, shares, rejection, leans)
+        return PlaceMatch(best, shares, rejection, kept + self.threshold, kept)
 
     def _by_ripple(self, spectra: Spectra, ripples: np.ndarray, offsets_m: Sequence[float] = OFFSETS_M) -> np.ndarray:
         """The LLR of the sound against each of these ripples, averaged over the temperatures."""
@@ -176,6 +185,11 @@ def _observed(similarity: Similarity, spectra: Spectra) -> tuple[np.ndarray, np.
     query = Query(segment_layout(len(spectra.power)), spectra)
     ripples = similarity.ripples(np.array([query.features(warmer) for warmer in _WARMER_C]))
     return ripples, similarity.reliability(query.features(), query.noise_variance)
+
+
+def _summed_log_spectra(segments: Sequence[Spectra], sites: np.ndarray, count: int) -> np.ndarray:
+    logs = np.array([log_power(segment.power[:, frames.BINS]) for segment in segments], np.float32)
+    return np.tensordot(np.eye(count, dtype=np.float32)[sites].T, logs, 1)
 
 
 def _delays(segments: Sequence[Spectra]) -> np.ndarray:

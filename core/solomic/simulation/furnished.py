@@ -4,16 +4,17 @@ By reciprocity the room is a cloud of images of the microphone, which serves eve
 own images, which furniture weakens and shifts. Later ones are drawn at random, and some objects scatter sound too.
 """
 
-from copy import copy
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import fft, signal
 from scipy.spatial.transform import Rotation
 
-from solomic import Recording, read_audio
-from solomic.simulation.voice import Voice
+from solomic.data.take import Recording
+
+# Of each image: its position, how it turns the microphones' offsets, its gain, and metres to add to its path.
+_Images = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 RATE = 16_000
 LEVEL = 0.02
@@ -23,23 +24,37 @@ _OVERSAMPLING = 6
 _POSE_SECONDS = 3.0
 
 
-class Room:
-    def __init__(self, rng, microphones=1, clearance=0.4, bare=False):
-        """The microphone is `clearance` from the walls. A bare room is symmetric, with the microphone on its axis."""
+class FurnishedRoom:
+    """A room of random size and reverberation, with its microphones at least `clearance` metres from the walls.
+
+    A bare room is symmetric, with the microphone on its axis. `t60_range` is in seconds, as is the `longest` response.
+    """
+
+    def __init__(
+        self,
+        rng: np.random.Generator,
+        microphones: int = 1,
+        clearance: float = 0.4,
+        bare: bool = False,
+        t60_range: tuple[float, float] = (0.25, 0.75),
+        longest: float = 0.35,
+    ) -> None:
         self.rng, self.size = rng, rng.uniform([4.2, 3.8, 2.4], [8, 6.5, 3.1])
-        self.t60, self.snr_db, self.celsius = 0.25 * 3 ** rng.random(), rng.uniform(15, 35), 20.0
+        self.t60 = t60_range[0] * (t60_range[1] / t60_range[0]) ** rng.random()
+        self.snr_db, self.celsius = rng.uniform(15, 35), 20.0
         self.microphone = np.append(rng.uniform(clearance, self.size[:2] - clearance), rng.uniform(0.75, 1.6))
         if bare:
             self.microphone[1] = self.size[1] / 2
         turns = rng.uniform(0, 2 * np.pi) + np.linspace(0, 2 * np.pi, microphones, endpoint=False)
         self.capsules = rng.uniform(0.03, 0.08) * (microphones > 1) * _heading(turns)
-        self.taps = fft.next_fast_len(round(min(0.7 * self.t60, 0.35) * RATE), real=True)
+        self.taps = fft.next_fast_len(round(min(0.7 * self.t60, longest) * RATE), real=True)
         clouds = [self._box(3 * _EARLY_M, 0.1)] if bare else [self._box(_EARLY_M, 1), self._tail(), self._objects()]
         self._points, self._turns, self._gains, self._detours = (
             np.concatenate(part, dtype=np.float32) for part in zip(*clouds, strict=True)
         )
 
-    def _box(self, reach, furniture):
+    def _box(self, reach: float, furniture: float) -> _Images:
+        """The images in the walls, up to `reach` metres away."""
         steps = [np.arange(-count, count + 1) for count in np.ceil(reach / self.size).astype(int)]
         cells = np.array(np.meshgrid(*steps)).reshape(3, -1).T
         signs = 1 - 2 * (cells % 2)
@@ -54,7 +69,8 @@ class Room:
         points += self.rng.normal(0, 0.03, points.shape) * rough[:, None]
         return points, signs[:, None] * np.eye(3), gains, 0 * gains
 
-    def _tail(self):
+    def _tail(self) -> _Images:
+        """Random images that stand for the late reverberation."""
         farthest = 343 * self.taps / RATE
         metres = self.rng.uniform(_EARLY_M, farthest, _LATE_IMAGES)
         turns = Rotation.from_quat(self.rng.normal(size=(2 * _LATE_IMAGES, 4))).as_matrix()
@@ -62,30 +78,36 @@ class Room:
         gains = self.rng.choice([-1, 1], _LATE_IMAGES) * np.sqrt(stands_for) * np.exp(-6.9 * metres / (343 * self.t60))
         return self.size / 2 + metres[:, None] * turns[::2, 0], turns[1::2], gains, 0 * gains
 
-    def _objects(self):
+    def _objects(self) -> _Images:
+        """Things in the room that scatter sound."""
         points = self.rng.uniform(0.2, [*(self.size[:2] - 0.2), 1.0], (_OBJECTS, 3))
         detours = np.linalg.norm(points - self.microphone, axis=1)
         turns = Rotation.from_quat(self.rng.normal(size=(_OBJECTS, 4))).as_matrix()
         return points, turns, self.rng.normal(0, 0.25, _OBJECTS), detours
 
-    def spot(self, apart_from=(), metres=1.0):
+    def spot(self, apart_from: Iterable[np.ndarray] = (), metres: float = 1.0) -> np.ndarray:
         """Where a head may be: that far on the floor from the others, or as far as the room allows."""
         spots = self.rng.uniform([0.5, 0.5, 1.05], [*(self.size[:2] - 0.5), 1.65], (200, 3))
         margins = [np.linalg.norm(spots - self.microphone, axis=1) / 0.6, np.ones(len(spots))]
         margins += [np.linalg.norm(spots[:, :2] - other[:2], axis=1) / metres for other in apart_from]
         return spots[np.min(margins, axis=0).argmax()]
 
-    def seats(self, count, metres):
-        seats = []
+    def seats(self, count: int, metres: float) -> list[np.ndarray]:
+        """Spots that are so many metres apart."""
+        seats: list[np.ndarray] = []
         while len(seats) < count:
             seats.append(self.spot(seats, metres))
         return seats
 
-    def around(self, degrees, radius, up=0.0):
+    def around(self, degrees: ArrayLike, radius: float, up: float = 0.0) -> np.ndarray:
+        """A point on a circle around the microphone."""
         return self.microphone + radius * _heading(np.radians(degrees)) + [0, 0, up]
 
-    def response(self, source, turned=0.0):
-        """(channels, taps). The source faces the microphone unless it is `turned`, and is 7 dB weaker behind."""
+    def response(self, source: np.ndarray, turned: float = 0.0) -> np.ndarray:
+        """The impulse responses (channels, taps) of a source that is 7 dB weaker behind.
+
+        It faces the microphone unless it is `turned`, in radians.
+        """
         towards = self.microphone - source
         facing = _heading(np.arctan2(towards[1], towards[0]) + turned).astype(np.float32)
         fine, speed, channels = self.taps * _OVERSAMPLING, 331.3 * np.sqrt(1 + self.celsius / 273.15), []
@@ -103,8 +125,13 @@ class Room:
         low = 1j * hz / 100
         return fft.irfft(spectra * (low / (1 + low)) ** 2 * np.clip((8_000 - hz) / 600, 0, 1)).astype(np.float32)
 
-    def play(self, sound, source, sway=0.0, to=None):
-        """(frames, channels) with the echoes' tail. A head sways by `sway` metres RMS, or walks `to` another spot."""
+    def play(
+        self, sound: np.ndarray, source: np.ndarray, sway: float = 0.0, to: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The sound at the microphones, (frames, channels), with the echoes' tail.
+
+        A head sways by `sway` metres RMS, or walks `to` another spot.
+        """
         heard = np.zeros((len(sound) + self.taps, len(self.capsules)), np.float32)
         pose = round(RATE * (0.1 if to is not None else _POSE_SECONDS)) if sway or to is not None else len(sound)
         for start in range(0, len(sound), pose):
@@ -117,65 +144,11 @@ class Room:
             heard[start : start + len(part)] += part
         return heard * (LEVEL / heard.std())
 
-    def record(self, heard):
-        """With the rumble of a building, and clipped at full scale."""
+    def record(self, heard: np.ndarray) -> Recording:
+        """Add the rumble of a building, and clip at full scale."""
         rumble = signal.lfilter([1], [1, -0.85], self.rng.standard_normal(heard.shape, np.float32), axis=0)
         return Recording(np.clip(heard + rumble * (LEVEL / rumble.std() / 10 ** (self.snr_db / 20)), -1, 1), RATE)
 
 
-class Sounds:
-    """What sources emit. Talker 0 calibrates, and the others ask."""
-
-    def __init__(self, rng, folder=None):
-        voices = _voices(folder)
-        self.rng, self.voices = rng, [voices[index] for index in rng.permutation(len(voices))]
-
-    def speech(self, seconds, talker=None):
-        talker = self.rng.integers(1, len(self.voices)) if talker is None else talker
-        voice = self.voices[talker % len(self.voices)]
-        return np.resize(np.roll(voice, self.rng.integers(len(voice))), round(seconds * RATE))
-
-    def set_aside(self):
-        """The same talkers with half of their words, which these sounds then lack: nobody says a thing twice alike."""
-        other = copy(self)
-        other.voices, self.voices = zip(*(np.array_split(voice, 2) for voice in self.voices), strict=True)
-        return other
-
-    def noise(self, seconds):
-        return self.rng.standard_normal(round(seconds * RATE))
-
-    def sweep(self, seconds):
-        return signal.chirp(np.arange(round(seconds * RATE)) / RATE, 50, seconds, 7_600, "logarithmic")
-
-    def clap(self, seconds):
-        burst = self.noise(0.03) * np.exp(-np.arange(round(0.03 * RATE)) / (self.rng.uniform(0.001, 0.003) * RATE))
-        hands = signal.butter(1, self.rng.uniform(700, 2_000) * np.array([0.7, 1.4]), "band", fs=RATE)
-        return np.pad(signal.lfilter(*hands, burst), (RATE // 4, round(seconds * RATE) - RATE // 4 - len(burst)))
-
-    def machine(self, seconds):
-        """A fan or a fridge: dull noise, and the mains' harmonics."""
-        noise = signal.lfilter([1], [1, -0.7], self.noise(seconds))
-        phases = 2 * np.pi * 100 * np.arange(len(noise)) / RATE
-        return noise / noise.std() + sum(0.3 / order * np.sin(order * phases) for order in range(1, 5))
-
-    def clatter(self, seconds):
-        """Things that are knocked, and ring."""
-        knocks = self.noise(seconds) * (self.rng.random(round(seconds * RATE)) < 8 / RATE)
-        knocks[RATE // 10] = 1
-        rings = (signal.iirpeak(hertz, self.rng.uniform(3, 60), RATE) for hertz in 300 * 15 ** self.rng.random(5))
-        return sum(signal.lfilter(*ring, knocks) for ring in rings)
-
-
-@cache
-def _voices(folder):
-    if folder is None:
-        return [Voice.from_seed(seed).speak(60, RATE, np.random.default_rng(seed)) for seed in range(10)]
-    files = [read_audio(path) for path in sorted(Path(folder).iterdir())]
-    if len(files) < 2:
-        raise SystemExit(f"{folder} needs a file of speech for each talker, and at least two.")
-    voices = [signal.resample_poly(file.samples[:, 0], RATE, file.rate) for file in files]
-    return [voice / voice.std() for voice in voices]
-
-
-def _heading(radians):
+def _heading(radians: np.ndarray) -> np.ndarray:
     return np.stack([np.cos(radians), np.sin(radians), np.zeros_like(radians)], -1)
