@@ -1,6 +1,6 @@
 """Short-time power spectra on one frequency grid for every sample rate. All features derive from them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Self
@@ -118,20 +118,29 @@ def squared(spectra: np.ndarray) -> np.ndarray:
     return np.square(spectra.real) + np.square(spectra.imag)
 
 
-def analyse(recording: Recording, is_response: bool = False, with_pauses: bool = True) -> Spectra:
+def analyse(
+    recording: Recording,
+    is_response: bool = False,
+    with_pauses: bool = True,
+    ripples: Callable[[Recording, int], RoomRipples] = RoomRipples.of,
+    is_speech: bool = False,
+) -> Spectra:
     """Estimate the spectra of a take or a query.
 
     Steady sound gets a plain mean over its frames. A single sweep or clap is cut out of its noise. Speech gets a
     weighted mean, and if it is long and `with_pauses` is set, the spectra of its pauses too. An impulse response gives
     the spectra that white noise through it would.
+
+    A stream has encoded its sound already. It gives its own `ripples`, and says if it `is_speech`, which under a loud
+    fan would pass for steady.
     """
     if is_response:
         return _single_event(recording, np.inf)
     starts = _frame_starts(recording, padded=False)
     spectra, levels = _welch(recording, starts)
-    if loudness.is_steady(levels):
+    if not is_speech and loudness.is_steady(levels):
         return spectra
-    if loudness.is_single_event(loudness.band_levels(spectra.slices.sum(1))):
+    if not is_speech and loudness.is_single_event(loudness.band_levels(spectra.slices.sum(1))):
         first, last = starts[loudness.sounding(levels)[[0, -1]]]
         event = recording.part(first, last + round(recording.rate * FRAME_SECONDS))
         return replace(_single_event(event, recording.seconds), steady=False)
@@ -141,7 +150,7 @@ def analyse(recording: Recording, is_response: bool = False, with_pauses: bool =
     # The network needs about a second, and a take needs two halves.
     slices = min(int(np.clip(recording.seconds, 2, SLICES)), len(spectra.slices)) if with_pauses else 1
     weighted = _welch(recording, starts, weights, slices)[0]
-    return replace(weighted.with_ripples(RoomRipples.of(recording, slices)), pauses=pauses)
+    return replace(weighted.with_ripples(ripples(recording, slices)), pauses=pauses)
 
 
 def _pauses(

@@ -33,6 +33,8 @@ class Estimate:
     place : str or None
     probability : float or None
         Of the place.
+    sounding : tuple of str
+        In a stream: every place that sounds now. The first is `place`, the strongest.
     rejection : Rejection or None
         Why the model gave no answer. None for an answer, and where the model did not refuse: a file could not be read,
         or a stream is quiet or has not settled.
@@ -80,6 +82,7 @@ class Estimate:
     true_place: str | None = None  # where a simulation or a label knows it
     mirror: dict[str, float] | None = None
     rejection: Rejection | None = None
+    sounding: tuple[str, ...] = ()
 
     @classmethod
     def rejected(cls, rejection: Rejection, reason: str | None = None, level_db: float | None = None) -> "Estimate":
@@ -158,4 +161,6 @@ class Estimate:
             "level_db": self.level_db,
             "diffusion": diffusion,
         }
-        return answer if self.time is None else {"time": self.time, **answer, "raw_position": self.raw_position}
+        if self.time is None:
+            return answer
+        return {"time": self.time, **answer, "raw_position": self.raw_position, "sounding": self.sounding}

@@ -1,7 +1,7 @@
 """The trained models that a project stores: `Model` for positions and `PlaceModel` for named places."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -80,14 +80,14 @@ class BaseModel(ABC):
         spectra = self.spectra(recording)
         if isinstance(spectra, Estimate):
             return spectra
-        return replace(self._answer(spectra, recording.rate), level_db=recording.level_db)
+        return replace(self.answer(spectra, recording.rate), level_db=recording.level_db)
 
     @property
     def remarks(self) -> list[str]:
         """What training found about the takes and put right, in sentences."""
         return messages.remarks(self.inputs, [self._site_name(site) for site in self.disturbed])
 
-    def spectra(self, recording: Recording) -> Spectra | Estimate:
+    def spectra(self, recording: Recording, analyse: Callable[..., Spectra] = analyse) -> Spectra | Estimate:
         """The spectra of the channels that the model uses, or the unknown answer that says why there are none."""
         if recording.frames + 1 < limits.MIN_SECONDS * recording.rate:
             return Estimate.rejected(Rejection.TOO_SHORT, answers.too_short(recording.seconds))
@@ -129,7 +129,8 @@ class BaseModel(ABC):
         """The figures that `solomic train --json` prints."""
 
     @abstractmethod
-    def _answer(self, spectra: Spectra, rate: int) -> Estimate: ...
+    def answer(self, spectra: Spectra, rate: int) -> Estimate:
+        """The answer to what `spectra` gave for a recording of that sample rate."""
 
     @abstractmethod
     def _site_name(self, site: int) -> str: ...
@@ -281,7 +282,7 @@ class Model(BaseModel):
             "remarks": self.remarks,
         }
 
-    def _answer(self, spectra: Spectra, rate: int) -> Estimate:
+    def answer(self, spectra: Spectra, rate: int) -> Estimate:
         diffusion = self.diffusion.extend(spectra)
         if not self.localizer:
             return replace(Estimate.rejected(Rejection.UNLABELLED), diffusion=diffusion)
@@ -410,7 +411,7 @@ class PlaceModel(BaseModel):
             "remarks": self.remarks,
         }
 
-    def _answer(self, spectra: Spectra, rate: int) -> Estimate:
+    def answer(self, spectra: Spectra, rate: int) -> Estimate:
         return Estimate.of_place(self.recogniser.match(spectra, rate), self.places)
 
     def _site_name(self, site: int) -> str:
