@@ -19,27 +19,31 @@ SETTLING_SECONDS = 2
 
 
 def scenes(home):
-    """Each with its title, its sound, and the place that talks from `LEAD_SECONDS` on."""
+    """Each with its title, its sound, and the places that talk from `LEAD_SECONDS` on."""
     room, sounds, total = home.room, home.trial.sounds, LEAD_SECONDS + TALK_SECONDS
-    for name, other in zip(NAMES, np.roll(NAMES, 1), strict=True):
+
+    def talking(name):
         talk = room.play(sounds.speech(TALK_SECONDS), home.head(name, AS_TAUGHT), 0.03)
-        talk = np.pad(talk, ((LEAD_SECONDS * RATE, 0), (0, 0)))[: total * RATE]
-        fan = room.play(sounds.machine(total), home.seats[other])[: total * RATE]
-        yield "a talker", room.record(talk), name
-        yield "a talker, 10 dB softer", room.record(0.316 * talk), name
-        yield "a talker, and a fan 10 dB down at another place", room.record(talk + 0.316 * fan), name
-        yield "a talker, and a fan as loud", room.record(talk + fan), name
-        yield "a fan alone at a place", room.record(fan), None
-        yield "clatter at a place", room.record(room.play(sounds.clatter(total), home.seats[name])), None
-        yield "a talker elsewhere", home.sitting(None, sounds.speech(total)), None
+        return np.pad(talk, ((LEAD_SECONDS * RATE, 0), (0, 0)))[: total * RATE]
+
+    for name, other in zip(NAMES, np.roll(NAMES, 1), strict=True):
+        talk, fan = talking(name), room.play(sounds.machine(total), home.seats[other])[: total * RATE]
+        yield "a talker", room.record(talk), {name}
+        yield "a talker, 10 dB softer", room.record(0.316 * talk), {name}
+        yield "a talker, and a fan 10 dB down at another place", room.record(talk + 0.316 * fan), {name}
+        yield "a talker, and a fan as loud", room.record(talk + fan), {name}
+        yield "two who talk at once", room.record(talk + talking(other)), {name, other}
+        yield "a fan alone at a place", room.record(fan), set()
+        yield "clatter at a place", room.record(room.play(sounds.clatter(total), home.seats[name])), set()
+        yield "a talker elsewhere", home.sitting(None, sounds.speech(total)), set()
 
 
 def score(model, recording, truth, speech_only):
-    """The shares of right and wrong readings, and whether the right place and a wrong one became occupied."""
-    places = [(one.time, one.place) for one in follow(model, [recording], speech_only)]
-    settled = [place for time, place in places if time > LEAD_SECONDS + SETTLING_SECONDS]
-    wrong = [place not in (None, truth) for _, place in places]
-    found = [place == truth for place in settled] if truth else [np.nan]
+    """The shares of readings that name all who talk and that name another place, and whether each ever happened."""
+    readings = [(one.time, set(one.sounding)) for one in follow(model, [recording], speech_only)]
+    settled = [sounding for time, sounding in readings if time > LEAD_SECONDS + SETTLING_SECONDS]
+    wrong = [bool(sounding - truth) for _, sounding in readings]
+    found = [sounding >= truth for sounding in settled] if truth else [np.nan]
     return np.mean(found), np.mean(wrong), np.max(found), any(wrong)
 
 

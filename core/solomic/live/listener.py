@@ -15,9 +15,10 @@ from solomic.calibration import Calibration
 from solomic.data.take import Recording
 from solomic.errors import DeviceError, InputError
 from solomic.live.decoding import NoSound
-from solomic.live.following import Follower, LocatedWindow
+from solomic.live.following import Follower
 from solomic.live.inputs import AudioInput
 from solomic.live.presence import DayLog, Occupancy
+from solomic.live.readers import LocatedWindow
 from solomic.live.saved_state import SavedState
 from solomic.live.speech import RecentSpeech, SpeechSegment
 from solomic.live.streams import LoginRefused
@@ -43,6 +44,7 @@ _MOVED = (
     "record again."
 )
 _TELEVISION = " If a television or a radio is talking, teach its place and ignore it."
+_REMOVED = "The sound comes from a place that was removed or merged. Train the project again."
 _LEFT_OFF = "Listening was left switched off. Turn it on in Home Assistant, press Resume, or add --resume."
 
 
@@ -220,7 +222,7 @@ class Listener:
         self._occupancy.empty()
         return Reading(Estimate(reason=problem, failed=True, time=now), self._presence())
 
-    def _presence(self, shown: str | None = None) -> Presence:
+    def _presence(self, shown: tuple[str, ...] = ()) -> Presence:
         return self._occupancy.presence(self._time, self._project.options.hold_seconds, shown)
 
     def _read(self, located: LocatedWindow) -> Reading:
@@ -228,30 +230,39 @@ class Listener:
         if self._problem and located.heard.samples.any():
             self._problem = None
             self._report("The sound is back.", False)
-        estimate, occupancy, ignored = replace(located.estimate, time=self._time), self._occupancy, None
-        place = estimate.place
+        (estimate, ignored), occupancy = self._of_places_in_use(located), self._occupancy
         is_real = self._audio.kind == "microphone"
         when = datetime.now().astimezone() if is_real else self._started + timedelta(seconds=self._time)
-        if place in self._project.ignored:
-            ignored, why = place, f"The sound comes from “{place}”, which is ignored."
-            estimate = replace(estimate, place=None, probability=None, quiet=True, reason=why)
-        elif place and place not in self._project.subject.places:
-            why = "The sound comes from a place that was removed or merged. Train the project again."
-            estimate, place = replace(estimate, place=None, probability=None, reason=why), None
         if located.step:
             seemed_moved = occupancy.moved
             occupancy.count(located.estimate.state == "ok")
             if occupancy.moved != seemed_moved:
                 news = _MOVED + _TELEVISION * self.model.space.is_places
                 self._report(news if occupancy.moved else "The room is recognised again.", occupancy.moved)
-            if estimate.place:
-                occupancy.hear(estimate.place, self._time, when)
-            if self.model.space.is_places and not ignored:
-                self.day.add(when, estimate.place)
-        if speech := self._speech.add(when, located.step, place):
+            for place in reversed(estimate.sounding):  # The strongest is the last place.
+                occupancy.hear(place, self._time, when)
+            if self.model.space.is_places and (estimate.place or not ignored):
+                self.day.add(when, estimate.sounding)
+        if located.overlap:
+            self._speech.drop_unfinished()
+        elif speech := self._speech.add(when, located.step, estimate.place or ignored):
             for hook in self.on_speech:
                 hook(speech)
-        return Reading(estimate, self._presence(estimate.place), located.heard, ignored)
+        presence = self._presence(estimate.sounding)
+        return Reading(estimate, presence, located.heard, ignored, probabilities=located.probabilities)
+
+    def _of_places_in_use(self, located: LocatedWindow) -> tuple[Estimate, str | None]:
+        """The estimate without the places that are ignored or gone, and the ignored place that sounds."""
+        heard = located.estimate
+        ignored = next((place for place in heard.sounding if place in self._project.ignored), None)
+        sounding = tuple(place for place in heard.sounding if place in self._project.subject.places)
+        estimate = replace(heard, time=self._time, sounding=sounding)
+        if sounding[:1] == heard.sounding[:1]:
+            return estimate, ignored
+        if sounding:
+            return replace(estimate, place=sounding[0], probability=located.probabilities.get(sounding[0])), ignored
+        why = f"The sound comes from “{ignored}”, which is ignored." if ignored else _REMOVED
+        return replace(estimate, place=None, probability=None, quiet=bool(ignored), reason=why), ignored
 
     def _take_up_changes(self) -> None:
         project, before = self._project, self.model.take_ids

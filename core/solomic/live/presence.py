@@ -1,13 +1,14 @@
 """What is remembered of the answers: who was where, the day's turns, and whether the room is still recognised."""
 
 import math
+import threading
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from solomic.data.turn import Turn
-from solomic.live.gate import STEP_SECONDS
+from solomic.live.encoder import TICK_SECONDS
 from solomic.results.reading import Presence
 
 DAY_SECONDS = 86_400
@@ -24,23 +25,34 @@ class DayLog:
 
     def __init__(self) -> None:
         self.began = datetime.now().astimezone()
-        self._turns: deque[Turn] = deque()
+        self._turns: deque[Turn] = deque()  # by their ends
+        self._open = 0
+        self._lock = threading.Lock()  # The window reads while the listener adds.
 
     @property
     def turns(self) -> list[Turn]:
-        return [turn for turn in list(self._turns) if turn.place or turn.seconds >= _LEAST_UNKNOWN_SECONDS]
+        with self._lock:
+            kept = [turn for turn in self._turns if turn.place or turn.seconds >= _LEAST_UNKNOWN_SECONDS]
+        return sorted(kept, key=lambda turn: turn.start)
 
-    def add(self, when: datetime, place: str | None) -> None:
-        """Add a step of sound that ends at `when`."""
-        turns, end = self._turns, (when - self.began).total_seconds()
-        start, last = max(end - STEP_SECONDS, 0), turns[-1] if turns else None
-        goes_on = last and 0 <= end - last.end <= _SAME_TURN_SECONDS
-        if last and goes_on and last.place == place:
-            turns[-1] = replace(last, end=end)
-        elif last and last.place is None and last.seconds < _LEAST_UNKNOWN_SECONDS:
-            turns[-1] = Turn(last.start if goes_on else start, end, place)
-        else:
-            turns.append(Turn(max(start, last.end) if last and goes_on else start, end, place))
+    def add(self, when: datetime, places: Sequence[str]) -> None:
+        """Add a tick of sound that ends at `when`, from these places or from none. Their turns may overlap."""
+        with self._lock:
+            self._add((when - self.began).total_seconds(), places)
+
+    def _add(self, end: float, places: Sequence[str]) -> None:
+        turns = self._turns
+        latest = [turns.pop() for _ in range(self._open)][::-1]  # those that the last tick was part of
+        going_on = {turn.place: turn for turn in latest if 0 <= end - turn.end <= _SAME_TURN_SECONDS}
+        start = max(end - TICK_SECONDS, 0, *(turn.end for turn in going_on.values()))
+        if places and latest and latest[0].place is None and latest[0].seconds < _LEAST_UNKNOWN_SECONDS:
+            start, latest = latest[0].start if going_on else start, []
+        current = [
+            Turn(going_on[place].start if place in going_on else start, end, place) for place in places or [None]
+        ]
+        turns.extend(turn for turn in latest if turn.place not in going_on or turn.place not in (places or [None]))
+        turns.extend(current)
+        self._open = len(current)
         while turns[0].end < end - DAY_SECONDS:
             turns.popleft()
 
@@ -54,7 +66,7 @@ class Occupancy:
 
     def __init__(self) -> None:
         self._heard: dict[str, tuple[float, datetime]] = {}  # by the listener's time and the clock; the latest last
-        self._known: deque[bool] = deque(maxlen=round(MOVED_SECONDS / STEP_SECONDS))
+        self._known: deque[bool] = deque(maxlen=round(MOVED_SECONDS / TICK_SECONDS))
         self._steps, self.moved = 0, False
 
     def hear(self, place: str, time: float, when: datetime) -> None:
@@ -73,7 +85,7 @@ class Occupancy:
         if self._steps % 100 == 0 and len(known := list(self._known)) == self._known.maxlen:
             if not self.moved:
                 self.moved = sum(known) < _MOVED_BELOW * len(known)
-            elif sum(latest := known[-round(_MENDED_SECONDS / STEP_SECONDS) :]) > _MENDED_ABOVE * len(latest):
+            elif sum(latest := known[-round(_MENDED_SECONDS / TICK_SECONDS) :]) > _MENDED_ABOVE * len(latest):
                 self.moved = False
                 self._known.clear()
 
@@ -84,8 +96,8 @@ class Occupancy:
             if place in names:
                 self.hear(names[place], *times)
 
-    def presence(self, time: float, hold_seconds: float, shown: str | None) -> Presence:
-        """The places heard within the hold time, and the one that is `shown` now."""
-        occupied = sorted(name for name, (at, _) in self._heard.items() if time - at <= hold_seconds or name == shown)
+    def presence(self, time: float, hold_seconds: float, shown: Collection[str]) -> Presence:
+        """The places heard within the hold time, and those that are `shown` now."""
+        occupied = sorted(name for name, (at, _) in self._heard.items() if time - at <= hold_seconds or name in shown)
         last = next(reversed(self._heard), None)
         return Presence(last, self._heard[last][1] if last else None, tuple(occupied), self.moved)

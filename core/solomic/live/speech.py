@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from solomic.data.take import Recording
-from solomic.live.gate import STEP_SECONDS
+from solomic.live.encoder import TICK_SECONDS
 
 _PIECE_SECONDS, _KEPT_SECONDS, _SAME_TALK_SECONDS = 2.0, 60.0, 3.0
 
@@ -39,14 +39,20 @@ class RecentSpeech:
             self._place = place
             self._open.append(step := Recording.accepted(step.samples.copy(), step.rate))
             self._kept.append((when, step))
-        if not self._open or (step and len(self._open) < _PIECE_SECONDS / STEP_SECONDS):
+        if not self._open or (step and len(self._open) < _PIECE_SECONDS / TICK_SECONDS):
             return None
         steps, self._open = self._open, []
         return SpeechSegment(joined(steps), self._began, self._place)
 
+    def drop_unfinished(self) -> None:
+        """Forget the steps of the segment under way. A second talker is noticed only some time after joining in."""
+        for _ in self._open[-len(self._kept) :] if self._kept else ():
+            self._kept.pop()
+        self._open = []
+
     def last(self, seconds: float) -> Recording | None:
         """Up to so much of the latest talk, without its pauses."""
-        kept = list(self._kept)[-max(round(seconds / STEP_SECONDS), 1) :]
+        kept = list(self._kept)[-max(round(seconds / TICK_SECONDS), 1) :]
         breaks = [n for n in range(1, len(kept)) if (kept[n][0] - kept[n - 1][0]).total_seconds() > _SAME_TALK_SECONDS]
         return joined([step for _, step in kept[max(breaks, default=0) :]]) if kept else None
 

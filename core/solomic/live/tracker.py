@@ -1,6 +1,5 @@
-"""Steadies the answers: the position of a source that may rest, move or jump, and the name of a place."""
+"""Steadies the position of a source that may rest, move or jump."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,15 +27,6 @@ _SUSTAINED_SECONDS = (0.5, 1.2)
 _SPEED_MARGIN = 2.0
 _FORGET_SECONDS = 1.0
 _SCATTERED = "The latest answers contradict each other."
-
-# A place's standing is a running mean of its answers. Three confident ones in a row show it.
-_MEMORY_SECONDS = 0.35
-_SHOWN_FROM = 0.55
-# An answer counts in full from this probability on, and not at all at one half.
-_CONFIDENT = 0.75
-# How long a name outlasts its last answer: while there is other sound, and in a pause.
-_HOLD_SECONDS, _PAUSE_SECONDS = 1.1, 2.0
-_LONGEST_STEP_SECONDS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,46 +204,3 @@ def _jitter_share(offsets: np.ndarray) -> np.ndarray:
     if len(offsets) < 10:
         return np.ones(offsets.shape[1])
     return np.clip(np.median(np.abs(np.diff(offsets, 2, axis=0)), axis=0) / 0.6, 0.05, 1)
-
-
-class PlaceTracker:
-    """Smooths the names of places: one is shown once it keeps coming, and is held through the gaps between words."""
-
-    def __init__(self) -> None:
-        self._standing: dict[str, float] = {}
-        self._shown: Estimate | None = None
-        self._time = 0.0
-        self._spent = 0.0  # the share of the hold that has passed
-        self._unnamed = (-math.inf, Estimate())  # when and why a sound last had no name; held through gaps too
-
-    def update(self, time: float, heard: Estimate, leaning: str | None = None) -> Estimate:
-        """Give the estimate to show. `heard` is the latest window's own, and `leaning` the place that it favours."""
-        step, self._time = time - self._time, time
-        self._standing = {name: value * math.exp(-step / _MEMORY_SECONDS) for name, value in self._standing.items()}
-        self._spent += step / (_PAUSE_SECONDS if heard.quiet else _HOLD_SECONDS)
-        if self._shown and leaning == self._shown.place:
-            self._spent = 0.0
-        elif self._spent > 1:
-            self._shown = None
-        if heard.place is not None:
-            weight = min(max(((heard.probability or 0) - 0.5) / (_CONFIDENT - 0.5), 0), 1)
-            gained = weight * (1 - math.exp(-min(step, _LONGEST_STEP_SECONDS) / _MEMORY_SECONDS))
-            standing = self._standing[heard.place] = self._standing.get(heard.place, 0) + gained
-            if standing >= _SHOWN_FROM or (self._shown and self._shown.place == heard.place):
-                self._shown, self._spent = heard, 0.0
-        if self._shown:
-            return replace(
-                heard,
-                place=self._shown.place,
-                probability=self._shown.probability,
-                reason=None,
-                rejection=None,
-                quiet=False,
-            )
-        if not heard.quiet:
-            self._unnamed = (time, heard)
-        since, unnamed = self._unnamed
-        if time - since > _HOLD_SECONDS:
-            return heard
-        reason = unnamed.reason or "The sound has not settled on a place yet."
-        return replace(heard, place=None, probability=None, reason=reason, rejection=unnamed.rejection, quiet=False)

@@ -1,6 +1,7 @@
 """What a listener says at one moment: the answer, and who has been where."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -43,6 +44,7 @@ class Reading:
     heard: Recording | None = None  # the window of sound that the estimate rests on
     ignored: str | None = None  # the ignored place that sounds, which the estimate does not name
     paused: bool = False
+    probabilities: Mapping[str, float] = field(default_factory=dict)  # of each place, for the latest sound alone
 
     @property
     def status(self) -> str:
@@ -72,6 +74,8 @@ class Changes:
 def _differs(told: Reading, now: Reading, lapse_is_over: bool) -> bool:
     before, estimate = told.estimate, now.estimate
     if before.place != estimate.place or replace(told.presence, last_heard=now.presence.last_heard) != now.presence:
+        return True
+    if set(before.sounding) != set(estimate.sounding):
         return True
     if told.status != now.status:
         return lapse_is_over or now.status not in ("unknown", "quiet") or told.status in ("error", "paused")

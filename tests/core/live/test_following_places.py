@@ -2,9 +2,8 @@ from itertools import groupby
 
 import numpy as np
 
-from solomic import Calibration, Estimate, Recording
+from solomic import Calibration, Recording
 from solomic.live import follow
-from solomic.live.tracker import PlaceTracker
 from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE, talk
 
 
@@ -16,11 +15,3 @@ def test_the_name_holds_between_words_and_follows_a_new_talker(places_path):
     names = {one.time: one.place for one in follow(model, [Recording(np.concatenate([*parts, hiss]), RATE)])}
     assert [name for name, _ in groupby(names.values()) if name] == ["sofa", "door"]
     assert (names[3.0], names[4.5], names[6.0], names[8.5], names[11.0]) == ("sofa", "door", "door", None, None)
-
-
-def test_a_stray_answer_is_not_shown_and_a_pause_ends_in_quiet():
-    tracker, desk, quiet = PlaceTracker(), Estimate(place="desk", probability=0.99), Estimate(quiet=True)
-    heard = [desk] * 5 + [Estimate(place="door", probability=0.99)] * 2 + [desk] * 3 + [quiet] * 25
-    shown = [tracker.update(tick / 10, one) for tick, one in enumerate(heard, 1)]
-    assert [one.place for one in shown[:29]] == [None] * 2 + ["desk"] * 27
-    assert shown[-1].state == "quiet"

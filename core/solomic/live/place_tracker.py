@@ -1,0 +1,75 @@
+"""Decides which places are shown, from what the activity detector and the recogniser say."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy  # loads its modules on first use, which keeps them off the start
+
+from solomic.models.places.recogniser import PlaceMatch
+from solomic.results.estimate import Estimate
+
+# How long a name outlasts its evidence: while there is other sound, and in a pause.
+_HOLD_SECONDS, _PAUSE_SECONDS = 1.0, 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What the latest sound says about each place."""
+
+    activity: np.ndarray  # (places,): the detector's probability that it sounds now
+    match: PlaceMatch  # the recogniser's, for the last seconds of that sound
+    overlap: bool = False  # several talk at once
+
+
+class PlaceTracker:
+    """Shows the places on which the detector and the recogniser agree, and holds them through the gaps between words.
+
+    The detector is quick, and tells several talkers apart. The recogniser knows better what comes from elsewhere.
+    """
+
+    def __init__(self, places: tuple[str, ...]) -> None:
+        self._places = places
+        self._probabilities: dict[int, float] = {}  # of the places that are shown, the strongest first
+        self._spent: dict[int, float] = {}  # the share of each one's hold that has passed
+        self._time = 0.0
+        self._unnamed = (-math.inf, Estimate())  # when and why a sound last had no name; held through gaps too
+
+    @property
+    def shown(self) -> list[int]:
+        """The indexes of the places that are shown."""
+        return list(self._probabilities)
+
+    def update(self, time: float, heard: Estimate, evidence: Evidence | None = None) -> Estimate:
+        """Give the estimate to show. `heard` names no place: it is quiet, or says why the sound may be unknown."""
+        passed, self._time = (time - self._time) / (_PAUSE_SECONDS if heard.quiet else _HOLD_SECONDS), time
+        sounding = self._sounding(evidence) if evidence else {}
+        is_taken_over = sounding and evidence and not evidence.overlap
+        held = {} if is_taken_over else self._spent
+        self._spent = {site: spent + passed for site, spent in held.items() if spent + passed <= 1}
+        self._spent |= dict.fromkeys(sounding, 0.0)
+        earlier = {site: value for site, value in self._probabilities.items() if site in self._spent}
+        self._probabilities = sounding | earlier | sounding
+        if self._probabilities:
+            names, probability = tuple(self._places[site] for site in self.shown), self._probabilities[self.shown[0]]
+            self._unnamed = (-math.inf, heard)
+            return Estimate(place=names[0], probability=probability, sounding=names, level_db=heard.level_db, time=time)
+        if not heard.quiet:
+            self._unnamed = (time, heard)
+        since, unnamed = self._unnamed
+        return heard if time - since > _HOLD_SECONDS else replace(unnamed, level_db=heard.level_db, time=time)
+
+    def _sounding(self, evidence: Evidence) -> dict[int, float]:
+        """The places that the evidence supports, the most active first, each with its probability.
+
+        A place needs odds over 0 to appear, and an LLR over 0 to stay. Only in an overlap can there be several.
+        """
+        match, sounding = evidence.match, {}
+        for site in np.argsort(-evidence.activity)[: None if evidence.overlap else 1].tolist():
+            if evidence.activity[site] <= 0.5:
+                break
+            if match.log_odds[site] > 0:
+                sounding[site] = float(scipy.special.expit(match.log_odds[site]))
+            elif match.llr[site] > 0 and site in self._probabilities:
+                sounding[site] = self._probabilities[site]
+        return sounding

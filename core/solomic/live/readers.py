@@ -1,0 +1,212 @@
+"""What is done with each tick of a stream: one reader for positions, and one for places."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from solomic.data.take import Recording
+from solomic.live.encoder import LAG_SECONDS, STEPS_PER_TICK, TICK_SECONDS, StreamEncoder
+from solomic.live.place_tracker import Evidence, PlaceTracker
+from solomic.live.tracker import Tracker
+from solomic.models.rejection import Rejection
+from solomic.network import frames
+from solomic.network.inference import Encoding
+from solomic.numerics import single_threaded
+from solomic.results.estimate import Estimate
+from solomic.results.model import AnyModel, Model, PlaceModel
+
+# The short window follows a moving source. The long one is tried where that is too little, as with speech.
+SHORT_SECONDS = 0.5
+LONG_SECONDS = 1.5
+# The recogniser of places is given up to so much of the present talk.
+TALK_SECONDS = 2.0
+# What cannot be located counts as quiet if it is this much below the last sound that could, or at first this faint.
+_QUIETER_DB = 15.0
+_QUIET_DB = -55.0
+# While a quiet room stays as it is, it is located only this often.
+_IDLE_SECONDS = 2.0
+# Cost: places are judged anew after so many ticks, and the detector is given only so many of them.
+_JUDGED_TICKS, _MOST_CANDIDATES = 2, 5
+_NOW_STEPS = frames.step_count(SHORT_SECONDS)
+_TOO_FAINT, _NO_SPEECH = "There is too little sound to locate.", "Nobody is speaking."
+
+
+@dataclass(frozen=True, slots=True)
+class LocatedWindow:
+    """One window of a stream, with its smoothed estimate."""
+
+    estimate: Estimate
+    heard: Recording  # the window that it rests on
+    step: Recording | None  # one more tenth of a second, if that is speech, or with any sound above the room's noise
+    overlap: bool = False  # several talk at once, or did a moment ago
+    probabilities: Mapping[str, float] = field(default_factory=dict)  # the recogniser's, for each place
+
+
+def latest(window: Recording, seconds: float) -> Recording:
+    """The end of a window."""
+    return window.part(max(window.frames - round(seconds * window.rate), 0), window.frames)
+
+
+class Reader(ABC):
+    """Answers for each tick, and rests while the room stays as it is."""
+
+    model: AnyModel
+
+    def __init__(self, encoder: StreamEncoder) -> None:
+        self._encoder, self._quiet_db = encoder, _QUIET_DB
+        self._stood_out = self._located = -math.inf
+        self._stirred = 0.0  # when something last stood out or was located
+
+    @abstractmethod
+    def read(self, window: Recording, time: float, speech_only: bool) -> LocatedWindow:
+        """Answer for the tick with which the window ends. The encoder has heard it."""
+
+    def note(self, time: float) -> None:
+        """Take note of every tick, also of one that is passed over."""
+        if self._encoder.stands_out:
+            self._stood_out = self._stirred = time
+
+    def _is_idle(self, time: float) -> bool:
+        return time - self._stirred > LONG_SECONDS and time - self._located < _IDLE_SECONDS
+
+    def _judged(self, estimate: Estimate, heard: Recording, level_db: float, time: float) -> Estimate:
+        """Marked as quiet if there is no answer and little sound."""
+        if estimate.state == "ok":
+            self._quiet_db = heard.level_db - _QUIETER_DB
+        elif estimate.quiet or level_db < self._quiet_db:
+            estimate = replace(estimate, quiet=True, reason=_TOO_FAINT)
+        self._located, self._stirred = time, self._stirred if estimate.quiet else time
+        return replace(estimate, level_db=level_db, time=time)
+
+
+class PositionReader(Reader):
+    """Locates any sound in the short window, or else in the long one."""
+
+    model: Model
+
+    def __init__(self, model: Model, encoder: StreamEncoder) -> None:
+        super().__init__(encoder)
+        self.model, self._tracker = model, Tracker(model.region) if model.region else None
+
+    def read(self, window: Recording, time: float, speech_only: bool) -> LocatedWindow:
+        heard, window = latest(window, SHORT_SECONDS), latest(window, LONG_SECONDS)
+        level_db = heard.level_db
+        if self._is_idle(time):
+            return LocatedWindow(Estimate(reason=_TOO_FAINT, level_db=level_db, quiet=True, time=time), heard, None)
+        estimate = self._locate(heard)
+        if estimate.state != "ok" and heard.frames < window.frames and window.level_db > self._quiet_db:
+            longer = self._locate(window)
+            if longer.state == "ok":
+                estimate, heard = longer, window
+        estimate = replace(self._judged(estimate, heard, level_db, time), raw_position=estimate.position)
+        if self._tracker and estimate.state == "ok":
+            estimate = self._tracker.update(time, heard.seconds, estimate)
+        return LocatedWindow(estimate, heard, latest(window, TICK_SECONDS) if self._encoder.stands_out else None)
+
+    @single_threaded()
+    def _locate(self, heard: Recording) -> Estimate:
+        spectra = self.model.spectra(heard, self._encoder.analyse)
+        return spectra if isinstance(spectra, Estimate) else self.model.answer(spectra, heard.rate)
+
+
+@dataclass(frozen=True, eq=False)
+class _Judgement:
+    """What the latest sound is, until it is judged anew."""
+
+    estimate: Estimate  # the recogniser's own
+    heard: Recording
+    evidence: Evidence | None = None
+    speech: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # for each of the latest steps
+
+
+class PlaceReader(Reader):
+    """Asks the network who sounds, and the recogniser whether that sound is really from there."""
+
+    model: PlaceModel
+
+    def __init__(self, model: PlaceModel, encoder: StreamEncoder) -> None:
+        super().__init__(encoder)
+        self.model, self._tracker = model, PlaceTracker(model.places)
+        self._judgement: _Judgement | None = None
+        self._judged_at = -math.inf
+        self._llr = np.zeros(len(model.places))  # the recogniser's latest
+
+    def read(self, window: Recording, time: float, speech_only: bool) -> LocatedWindow:
+        is_awake = time - self._stood_out <= SHORT_SECONDS + LAG_SECONDS
+        if not is_awake if speech_only else self._is_idle(time):
+            heard = latest(window, TICK_SECONDS if speech_only else SHORT_SECONDS)
+            reason = _NO_SPEECH if speech_only else _TOO_FAINT
+            quiet = Estimate(reason=reason, level_db=heard.level_db, quiet=True, time=time)
+            return LocatedWindow(self._tracker.update(time, quiet), heard, None)
+        level_db = latest(window, SHORT_SECONDS).level_db
+        if not self._judgement or round((time - self._judged_at) / TICK_SECONDS) >= _JUDGED_TICKS:
+            self._judgement, self._judged_at = self._judge(window, is_awake, speech_only), time
+        judgement, evidence = self._judgement, self._judgement.evidence
+        estimate = replace(judgement.estimate, level_db=level_db, time=time)
+        if speech_only:
+            step = self._spoken_step(window, judgement.speech, time)
+        else:
+            estimate = self._judged(estimate, judgement.heard, level_db, time)
+            step = latest(window, TICK_SECONDS) if self._encoder.stands_out or estimate.place else None
+        if estimate.place:  # The tracker names the place if the detector agrees.
+            estimate = replace(Estimate.rejected(Rejection.AMBIGUOUS, level_db=level_db), time=time)
+        shown = self._tracker.update(time, estimate, evidence)
+        if not evidence:
+            return LocatedWindow(shown, judgement.heard, step)
+        probabilities = dict(zip(self.model.places, evidence.match.probabilities.tolist(), strict=True))
+        return LocatedWindow(shown, judgement.heard, step, evidence.overlap, probabilities)
+
+    def _spoken_step(self, window: Recording, speech: np.ndarray, time: float) -> Recording | None:
+        """The oldest tick that the last judgement covered and that is not handed on yet, if it is speech."""
+        ticks_left = _JUDGED_TICKS - round((time - self._judged_at) / TICK_SECONDS)
+        if not speech[-STEPS_PER_TICK * ticks_left :][:STEPS_PER_TICK].any():
+            return None
+        return latest(window, (_JUDGED_TICKS + 1) * TICK_SECONDS).part(0, round(TICK_SECONDS * window.rate))
+
+    @single_threaded()
+    def _judge(self, window: Recording, is_awake: bool, speech_only: bool) -> _Judgement:
+        """Asleep, there is only steady sound, of which the recogniser has an exact estimate without the network."""
+        activity, speech, overlap = np.zeros(len(self.model.places)), np.zeros(0, bool), False
+        seconds = LONG_SECONDS
+        if is_awake:
+            encoding = self._encoder.latest()
+            speech = encoding.speech > 0.5
+            if speech_only and not speech[-_NOW_STEPS:].any():
+                no_speech = Estimate(reason=_NO_SPEECH, quiet=True)
+                return _Judgement(no_speech, latest(window, SHORT_SECONDS), speech=speech)
+            by_step = self._detect(encoding, speech_only)
+            activity = by_step[:, -_NOW_STEPS:].mean(1)
+            overlap = bool((encoding.overlap[-2 * _NOW_STEPS :] > 0.5).any())
+            seconds = _talk_seconds(by_step[activity.argmax()] > 0.5 if activity.max() > 0.5 else speech)
+        heard = latest(window, seconds)
+        spectra = self.model.spectra(heard, partial(self._encoder.analyse, is_speech=speech[-_NOW_STEPS:].any()))
+        if isinstance(spectra, Estimate):
+            return _Judgement(spectra, heard, speech=speech)
+        match = self.model.recogniser.match(spectra, heard.rate)
+        estimate, self._llr = Estimate.of_place(match, self.model.places), match.llr
+        if match.rejection is Rejection.HUM:
+            return _Judgement(estimate, heard, speech=speech)
+        if spectra.steady:
+            activity = match.probabilities * (match.rejection is None)
+        return _Judgement(estimate, heard, Evidence(activity, match, overlap), speech)
+
+    def _detect(self, encoding: Encoding, speech_only: bool) -> np.ndarray:
+        """The probability that each place sounds in each step, as (places, steps). It is 0 for the unlikely places."""
+        ranking, used = self._llr.copy(), self.model.inputs.used
+        ranking[self._tracker.shown] = np.inf
+        candidates = np.argsort(-ranking)[:_MOST_CANDIDATES]
+        channel = used.index(self._encoder.channel) if self._encoder.channel in used else 0
+        found = encoding.activity(self.model.recogniser.unit_ripples[candidates, channel])
+        by_step = np.zeros((len(ranking), len(encoding)))
+        by_step[candidates] = found.speaking if speech_only else found.sounding
+        return by_step
+
+
+def _talk_seconds(is_active: np.ndarray) -> float:
+    """How long ago the first of the latest active steps was. With none, as long as the recogniser may look back."""
+    recent = is_active[-frames.step_count(TALK_SECONDS - LAG_SECONDS) :]
+    return (len(recent) - int(recent.argmax())) * frames.STEP_SECONDS + LAG_SECONDS
