@@ -30,7 +30,7 @@ from solomic.io.long_recordings import LongRecordings, Sounds
 from solomic.io.merging import beside
 from solomic.io.options import ImportOptions
 from solomic.models.diffusion import Watch
-from solomic.models.places.memory import Memory, Offer
+from solomic.models.places.memory import Offer
 from solomic.models.settings import Settings
 from solomic.progress import Progress, between, silent
 from solomic.project import timelines
@@ -453,13 +453,13 @@ class Calibration:
         >>> room.status.model
         'current'
         """
-        takes = self.status.usable
+        takes, only_catches_up = self.status.usable, not (settings or geometry) and self.status.model != "current"
         if geometry:
             geometry.check_for(self.space)
         model = train_any(
             self.project.training_set(takes, geometry), settings or self.project.settings, progress, watch
         )
-        self.project.set_model(model, takes, geometry)
+        self.project.set_model(model, takes, geometry, is_step=not only_catches_up)
         return self._with_learned(model)
 
     def train_in_memory(self, progress: Progress = silent) -> None:
@@ -497,7 +497,7 @@ class Calibration:
         return model if isinstance(model := self.stored_model, PlaceModel) else None
 
     def _with_learned(self, model: AnyModel) -> AnyModel:
-        if not isinstance(model, PlaceModel) or not (memory := self.project.attachment(learning.ATTACHMENT, Memory)):
+        if not isinstance(model, PlaceModel) or not (memory := learning.memory_of(self.project, model.channels)):
             return model
         taught, learned, grown = self._grown
         if not grown or taught is not model or learned is not memory:
@@ -769,15 +769,14 @@ class Calibration:
     @property
     def has_learned(self) -> bool:
         """Whether there is anything to forget. Talk from no place is kept too, long before it is offered."""
-        return self.project.attachment(learning.ATTACHMENT, Memory) is not None
+        return learning.has_learned(self.project)
 
     def forget_learned(self) -> None:
         """Erase all that was learned from the file for good, with the spots that are offered or ignored.
 
         What was taught stays. The undo history is cleared.
         """
-        if learning.ATTACHMENT in self.status.contents.attachments:
-            self.project.erase_attachment(learning.ATTACHMENT)
+        self.project.forget(learning.attachments(self.project))
 
     def erase_audio(self, batch: int | None = None, progress: Progress = silent) -> None:
         """Erase audio from the file for good. The model stays up to date, and training needs only the spectra.
@@ -826,8 +825,8 @@ class Calibration:
         project, was_trained = self.project, self.status.model == "current"
         with project.exclusively():
             take_ids = {take.id for take in project.batch(batch).takes}
-            attachments: dict[str, Memory | None] = dict.fromkeys(timelines.attachments_of(project, batch))
-            attachments[learning.ATTACHMENT] = learning.after_erasing(project, take_ids)
+            attachments = learning.after_erasing(project, take_ids)
+            attachments |= dict.fromkeys(timelines.attachments_of(project, batch))
             project.erase_takes(take_ids, attachments, between(progress, 0, 0.8))
         if was_trained and self.status.model != "current":
             with suppress(ModelError):  # Too little may be left.

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 
 import numpy as np
 
@@ -21,12 +22,29 @@ from solomic.models.places.growth import (
 )
 from solomic.models.places.memory import IGNORED, STRAY, Memory, Offer
 from solomic.numerics import evenly, single_threaded
+from solomic.project import left_over
 from solomic.project.project import Project
 from solomic.results.model import PlaceModel
 
-ATTACHMENT = "learned"
+# Talk from another number of microphones cannot join the first, and has an attachment such as "learned_2".
+_ATTACHMENT = "learned"
 _TAUGHT_UTTERANCES = 12
 _SOURCE = "heard while listening"
+
+
+def attachments(project: Project) -> list[str]:
+    """Name the attachments that hold learned talk, or once did."""
+    return [name for name in project.status.contents.attachments if name.partition("_")[0] == _ATTACHMENT]
+
+
+def memory_of(project: Project, channels: int) -> Memory | None:
+    """Return what was learned with this number of microphones."""
+    return project.attachment(_attachment_for(project, channels), Memory)
+
+
+def has_learned(project: Project) -> bool:
+    """Tell whether any learned talk is kept, in the project or beside it."""
+    return any(project.attachment(name, Memory) for name in attachments(project)) or bool(left_over.files(project.path))
 
 
 @single_threaded()
@@ -36,7 +54,7 @@ def with_learned(project: Project, model: PlaceModel) -> PlaceModel:
     An utterance may have joined through a take that has since been moved or excluded. So where a place's takes have
     changed, it counts only if those that are left still vouch for it.
     """
-    if not (memory := _memory(project, model)):
+    if not (memory := memory_of(project, model.channels)):
         return model
     status, segments = project.status, memory.segments(model.inputs)
     names = [status.place_names.get(place) for place in memory.places.tolist()]
@@ -81,37 +99,54 @@ def learn(project: Project, model: PlaceModel, utterances: Sequence[tuple[float,
     new = Memory.of(segments, times, ids[growth.joined], checksums[growth.joined])[is_kept]
 
     def with_new(before: Memory | None) -> Memory:
+        # Redo may bring back talk from other microphones, under a name that was free meanwhile.
         return (before + new if before and before.power.shape[1] == model.channels else new).thinned()
 
+    name = _attachment_for(project, model.channels)
     if is_kept.any() and act:
-        project.attach(ATTACHMENT, Memory, with_new(project.attachment(ATTACHMENT, Memory)), act)
+        project.attach(name, Memory, with_new(project.attachment(name, Memory)), act)
     elif is_kept.any():
-        project.update_attachment(ATTACHMENT, Memory, with_new)
+        project.update_attachment(name, Memory, with_new)
+
+
+def leave_over(path: Path, utterances: Sequence[tuple[float, Spectra]]) -> Path:
+    """Keep utterances beside a project that cannot be written, and return their file. Raises `OSError`."""
+    times, segments = zip(*utterances, strict=True)
+    return left_over.write(path, Memory.of(segments, times, np.full(len(times), STRAY), np.zeros(len(times), int)))
+
+
+def learn_left_over(project: Project, model: PlaceModel) -> None:
+    """Learn the utterances that `leave_over` has kept, and delete their files."""
+    for path in left_over.files(project.path):
+        if (talk := left_over.read(path)) and talk.power.shape[1] == model.channels:
+            learn(project, model, list(zip(talk.times.tolist(), talk.segments(), strict=True)))
+            left_over.erase(path)
 
 
 def learned_seconds(project: Project) -> dict[str, float]:
     """Sum the learned talk of each place in use that has any."""
-    if not (memory := project.attachment(ATTACHMENT, Memory)):
+    if not (memory := memory_of(project, _channels(project))):
         return {}
     names = np.array([project.status.place_names.get(place) for place in memory.places.tolist()], object)
     return {name: float(memory.seconds[names == name].sum()) for name in project.status.places if name in names}
 
 
-def after_erasing(project: Project, take_ids: Collection[int]) -> Memory | None:
-    """Return what stays learned if these takes are erased: nothing of a place that has no others."""
-    if not (memory := project.attachment(ATTACHMENT, Memory)):
-        return None
+def after_erasing(project: Project, take_ids: Collection[int]) -> dict[str, Memory | None]:
+    """Return, by attachment, what stays learned if these takes are erased: nothing of a place that has no others."""
     left = {STRAY, IGNORED, *(take.place_id for take in project.takes if take.id not in take_ids)}
     for merged, joined in reversed(project.status.contents.merged_places):
         left |= {merged} if joined in left else set()
-    is_kept = np.isin(memory.places, list(left))
-    return memory[is_kept] if is_kept.any() else None
+    kept: dict[str, Memory | None] = dict.fromkeys(attachments(project))
+    for name in kept:
+        if (memory := project.attachment(name, Memory)) and (is_kept := np.isin(memory.places, list(left))).any():
+            kept[name] = memory[is_kept]
+    return kept
 
 
 @single_threaded()
 def offers(project: Project, model: PlaceModel) -> tuple[Offer, ...]:
     """List the spots that keep being used, without those that have become part of a place since they were heard."""
-    if not (memory := _memory(project, model)):
+    if not (memory := memory_of(project, model.channels)):
         return ()
     recogniser = model.recogniser
 
@@ -125,7 +160,8 @@ def offers(project: Project, model: PlaceModel) -> tuple[Offer, ...]:
 
 def settle(project: Project, offer: Offer, name: str | None) -> None:
     """Make an offer's utterances takes of that place, or with None keep the spot from being offered again."""
-    if not (memory := project.attachment(ATTACHMENT, Memory)) or not len(rows := _rows(memory, offer)):
+    attachment = _attachment_for(project, _channels(project))
+    if not (memory := project.attachment(attachment, Memory)) or not len(rows := _rows(memory, offer)):
         raise InputError(f"Spot {offer.number} is no longer offered. Look at the offers again.")
     chosen, places = rows[evenly(len(rows), _TAUGHT_UTTERANCES)], memory.places.copy()
     kept = ~np.isin(np.arange(len(places)), rows)
@@ -133,7 +169,7 @@ def settle(project: Project, offer: Offer, name: str | None) -> None:
         kept[chosen], places[chosen] = True, IGNORED
     else:
         _teach(project, list(zip(memory.times[chosen].tolist(), memory[chosen].segments(), strict=True)), name)
-    project.attach(ATTACHMENT, Memory, replace(memory, places=places)[kept], "Ignore spot")
+    project.attach(attachment, Memory, replace(memory, places=places)[kept], "Ignore spot")
 
 
 def teach(project: Project, model: PlaceModel | None, sound: Recording, name: str) -> None:
@@ -164,10 +200,16 @@ def _teach(project: Project, utterances: Sequence[tuple[float, Spectra]], name: 
     project.store_spectra([(segment, labels(time)) for time, segment in utterances], "Teach")
 
 
-def _memory(project: Project, model: PlaceModel) -> Memory | None:
-    """Return what was learned, unless it is from another number of microphones than the model has."""
-    memory = project.attachment(ATTACHMENT, Memory)
-    return memory if memory and memory.power.shape[1] == model.channels else None
+def _attachment_for(project: Project, channels: int) -> str:
+    """Name the attachment that holds, or is to hold, the talk from this number of microphones."""
+    own, first = f"{_ATTACHMENT}_{channels}", project.attachment(_ATTACHMENT, Memory)
+    if first:
+        return _ATTACHMENT if first.power.shape[1] == channels else own
+    return own if own in attachments(project) else _ATTACHMENT
+
+
+def _channels(project: Project) -> int:
+    return next((take.channels for take in project.status.usable), 1)
 
 
 def _checksum(place: Place) -> int:

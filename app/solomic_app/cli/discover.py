@@ -49,9 +49,8 @@ def run(options: argparse.Namespace) -> int:
                 name: getattr(options, name) for name in ("channels", "join", "audio_track", "keep_audio", "anew")
             }
             found = calibration.discover(listing.paths, options.places, progress, **chosen)
-            stored = _stored_lines(
-                options, found, earlier, calibration.discoveries, len(calibration.takes) - takes_before
-            )
+            added = sum(not take.excluded for take in calibration.takes[takes_before:])
+            stored = _stored_lines(options, found, earlier, calibration.discoveries, added)
     except BaseException:
         if is_new:
             options.project.unlink(missing_ok=True)

@@ -214,7 +214,7 @@ class Session(QObject):
             self._model_reader.drop()
             self._model_reader.request(lambda job: calibration.stored_model)
         if status.places and status.model != "current" and status.digest != self._untrainable and self.writable:
-            self.train(store=not calibration.project.is_of_older_format)  # Merely opening must not upgrade the file.
+            self.train(store=calibration.project.was_changed)  # Merely opening a project must not write to it.
 
     def _model_read(self, model: AnyModel | None) -> None:
         self.model, self._is_model_read = model, True
@@ -235,6 +235,8 @@ class Session(QObject):
     ) -> None:
         """Train in the background, with the stored settings unless others are given. One training runs at a time."""
         calibration = self.open_calibration
+        if settings == calibration.project.settings:  # Catching up with an edit is then part of that edit's undo step.
+            settings = None
 
         def work(job: Job) -> None:
             if store:

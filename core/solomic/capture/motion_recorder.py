@@ -136,6 +136,7 @@ class MotionRecorder:
                 Recording(samples, rig.rate), self._judged(labels, index), rig.simulation
             )
             self._ids.append(take.id)
+            self._calibration.project.join_additions(self._ids, "Record in motion")
         try:
             labelled = labeller.follow(self._starts, self._odometer)
         except LostTrack as lost:

@@ -15,7 +15,7 @@ from solomic.discovering import takes
 from solomic.discovering.discovery import Discovery
 from solomic.discovering.turn_edits import Correction
 from solomic.errors import InputError
-from solomic.io.long_recordings import LongRecordings
+from solomic.io.long_recordings import LongRecordings, where_now
 from solomic.project import timelines
 from solomic.project.project import Project
 from solomic.project.timelines import TimelineRecord
@@ -95,6 +95,7 @@ class Archive:
     def correct(self, found: Discovery, correction: Correction) -> None:
         """Store a correction and let the takes follow it, as one act."""
         if correction.removed == correction.added:
+            self.project.edit(correction.act)
             return
         project, record = self.project, self.record(found)
         kept = _without(record.turns, correction.removed, self._removed_places())
@@ -136,7 +137,7 @@ class Archive:
         of_model = _doubts_of_model(model, record, list(heard)) if isinstance(model, PlaceModel) else ()
         return Discovery(
             number=number,
-            files=record.files,
+            files=tuple(where_now(file, self.project.path.parent) for file in record.files),
             timeline=timeline,
             embedding=embedding,
             doubts=(*record.remarks, *of_model),

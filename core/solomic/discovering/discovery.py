@@ -29,7 +29,8 @@ class Discovery:
     name : str
         The name of its first file, and how many more it has.
     files : tuple of SoundFile
-        Each with its `name`, its `paths`, and its `start` on the time axis.
+        Each with its `name`, its `paths`, and its `start` on the time axis. A file that has moved to the project's
+        folder has its path there.
     places : tuple of str
         The seats that talk, in the order of their first turns.
     new : tuple of str
@@ -50,7 +51,7 @@ class Discovery:
     count : SeatCount
         The `least` and the `most` seats that it was told to find.
     batch : int
-        The batch of the takes that were cut from it, or 0 if there are none.
+        The batch of the takes that were cut from it, by which it is undone or erased.
     keeps_audio : bool
         Whether those takes are stored with their audio.
     is_corrected : bool

@@ -46,7 +46,8 @@ def discover(
     earlier = archive.of_same_sound(sound.files)
     archive.hold_samples(sound)
     if earlier and not _asks_for_more(request, archive.record(earlier)):
-        return _recall(archive, earlier, sound, train, progress)
+        with project.one_act(_ACT):
+            return _recall(archive, earlier, sound, train, progress)
 
     others = _takes_apart_from(project, earlier)
     known = model_of(others) if others else None
@@ -77,7 +78,7 @@ def _recall(
     project = archive.project
     if [file.paths for file in sound.files] != [file.paths for file in earlier.files]:
         record = replace(archive.record(earlier), files=sound.files)
-        timelines.write(project, earlier.number, record, earlier.embedding, "Find recording")
+        timelines.write(project, earlier.number, record, earlier.embedding, _ACT)
     if project.status.places and project.status.model != "current":
         train(progress)
     return archive.get(earlier.number)

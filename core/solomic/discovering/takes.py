@@ -24,6 +24,7 @@ _NEW_TAKES, _LEARNED_TAKES = 16, 20
 _SHORT, _AMPLE = 2.4, 4.8
 # A take follows a correction if so much of it is then one place's talk, and the rest at most is another's.
 _WHOLE = 0.8
+_NOTHING_NEW = "it only stands for a recording that had nothing new to learn from"
 _CORRECTED = "a correction split its talk, or left it without a place"
 
 
@@ -43,9 +44,8 @@ def store_first(
             learned += _best([one for one in found.recognised if one.place == place], room_left)
         else:
             taught += _best([one for one in spoken if one.place == place], _NEW_TAKES)
-    if not taught and not learned:  # One take gives the recording a batch, by which it can be undone and erased.
-        learned = _best(found.recognised, 1)
-    return _store(project, record, sound, taught, learned, simulation)
+    record = _store(project, record, sound, taught, learned, simulation)
+    return replace(record, batch=record.batch or project.start_batch(files_text(sound.files), _NOTHING_NEW, simulation))
 
 
 def follow(project: Project, record: TimelineRecord, before: Sequence[Turn], after: Sequence[Turn]) -> None:

@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from solomic import limits
 from solomic.data.take import Recording, now
@@ -82,14 +82,26 @@ class LongRecordings:
         return self.samples.part(first, last)
 
     def _found(self, file: SoundFile) -> Sequence[Path]:
-        paths = list(map(Path, file.paths))
-        for tried in (paths, [(self.folder or Path()) / path.name for path in paths]):
-            if os.path.isfile(tried[0]) and tried[0].stat().st_size == file.size:  # noqa: PTH113
-                return tried
+        if _is_there(found := where_now(file, self.folder or Path())):
+            return list(map(Path, found.paths))
         raise InputError(
             f"{file.path} has been moved or changed, and the project has no copy of it. Put it back or beside the "
             "project, or add it again from where it is now: its timeline and your corrections stay."
         )
+
+
+def where_now(file: SoundFile, folder: Path) -> SoundFile:
+    """Return a file with its paths in `folder` if it has moved there, and otherwise as it is.
+
+    A stored path on another computer is not looked at, since that would connect to it.
+    """
+    moved = replace(file, paths=tuple(str(folder.absolute() / PureWindowsPath(path).name) for path in file.paths))
+    has_moved = _is_there(moved) and (file.paths[0].replace("\\", "/").startswith("//") or not _is_there(file))
+    return moved if has_moved else file
+
+
+def _is_there(file: SoundFile) -> bool:
+    return bool(file.paths) and os.path.isfile(file.path) and file.path.stat().st_size == file.size  # noqa: PTH113
 
 
 def _digest(paths: Sequence[Path]) -> str:

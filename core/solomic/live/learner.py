@@ -4,9 +4,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
-from typing import cast
+from typing import NamedTuple, cast
 
 from solomic import learning
 from solomic.calibration import Calibration
@@ -16,6 +16,7 @@ from solomic.features.spectra import Spectra
 from solomic.live.listener import Listener
 from solomic.live.speech import SpeechSegment, joined
 from solomic.progress import Report
+from solomic.project import Project
 from solomic.results.model import PlaceModel
 
 # An utterance ends with this much talk, or with such a pause.
@@ -25,6 +26,11 @@ _SAVE_SECONDS, _MOST_WAITING = 60.0, 200
 # At the end, a project that is in use is awaited for this long.
 _LAST_SAVE_SECONDS = 5.0
 _TAUGHT_SECONDS, _LEAST_TAUGHT_SECONDS = 6.0, 1.5
+
+
+class _Utterance(NamedTuple):
+    heard_at: float  # POSIX time. That of `timed` follows a file's clock instead, where a file is listened to.
+    timed: tuple[float, Spectra]
 
 
 class Learner:
@@ -39,11 +45,12 @@ class Learner:
         self.enabled = False
         self._calibration, self._listener, self._report = calibration, listener, report
         self._talk: list[SpeechSegment] = []
-        self._waiting: deque[tuple[float, Spectra]] = deque(maxlen=_MOST_WAITING)
+        self._waiting: deque[_Utterance] = deque(maxlen=_MOST_WAITING)
         self._time = self._heard = self._saved = 0.0  # on the listener's clock
         self._offers, self._lock = 0, threading.RLock()
         self._failure: SolomicError | None = None  # of the last try to save
         self._dropped = 0
+        self._talk_heard_at, self._forgotten_at = 0.0, calibration.status.contents.forgotten_at
         listener.on_speech.append(self._hear)
         listener.on_tick.append(self._tick)
 
@@ -55,15 +62,40 @@ class Learner:
         return sound
 
     def close(self) -> None:
-        """Save what is waiting, as soon as the project allows. Raises `ProjectError` if any talk was lost."""
+        """Save what is waiting, as soon as the project allows, or else leave it beside the project.
+
+        Raises `ProjectError` if any talk has not reached the project.
+        """
         self._end_utterance()
         deadline = time.monotonic() + _LAST_SAVE_SECONDS
         self._save()
         while self._waiting and isinstance(self._failure, ProjectBusy) and time.monotonic() < deadline:
             time.sleep(_LAST_SAVE_SECONDS / 10)
             self._save()
+        news = [self._leave_over()] if self._waiting else []
         if lost := len(self._waiting) + self._dropped:
-            raise ProjectError(f"What was learned from {lost} utterance(s) is lost. {self._failure or ''}".strip())
+            news.append(f"What was learned from {lost} utterance(s) is lost.")
+        if any(news):
+            raise ProjectError(" ".join(filter(None, [*news, str(self._failure or "")])))
+
+    def _leave_over(self) -> str:
+        """Move the waiting talk to a file beside the project, and say so. If that fails, it stays waiting."""
+        with suppress(ProjectError), Project.open(self._calibration.path, read_only=True) as project:
+            self._drop_forgotten(project)
+        with suppress(OSError):
+            if self._waiting:
+                file = learning.leave_over(self._calibration.path, [one.timed for one in self._waiting])
+                self._waiting.clear()
+                return f"What was learned is not in the project yet. It waits in {file.name} until Solomic next learns."
+        return ""
+
+    def _drop_forgotten(self, project: Project) -> None:
+        """Drop the talk from before a new Forget. An old one is passed over, since the clock may have been set back."""
+        if (forgotten_at := project.status.contents.forgotten_at) != self._forgotten_at:
+            self._forgotten_at, self._dropped = forgotten_at, 0
+            self._waiting = deque((one for one in self._waiting if one.heard_at > forgotten_at), _MOST_WAITING)
+            if self._talk_heard_at <= forgotten_at:
+                self._talk = []
 
     def _hear(self, speech: SpeechSegment) -> None:
         if not self.enabled:
@@ -73,6 +105,8 @@ class Learner:
             has_paused = speech.began - last.began > timedelta(seconds=last.sound.seconds + _PAUSE_SECONDS)
             if has_paused or len({last.place, speech.place} - {None}) > 1:
                 self._end_utterance()
+        if not self._talk:
+            self._talk_heard_at = time.time() - speech.sound.seconds
         self._talk.append(speech)
         self._heard = self._time
         if sum(one.sound.seconds for one in self._talk) >= UTTERANCE_SECONDS:
@@ -95,7 +129,7 @@ class Learner:
                     if not self._dropped:
                         self._report("The project still cannot be written, so the oldest talk is being lost.", True)
                     self._dropped += 1
-                self._waiting.append((talk[0].began.timestamp(), segment))
+                self._waiting.append(_Utterance(self._talk_heard_at, (talk[0].began.timestamp(), segment)))
 
     def _save(self) -> None:
         with self._lock:
@@ -104,8 +138,11 @@ class Learner:
             if not self._waiting:
                 return
             try:
-                with self._writable() as calibration:
-                    learning.learn(calibration.project, calibration.place_model, list(self._waiting))
+                with self._writable() as calibration, (project := calibration.project).exclusively():
+                    self._drop_forgotten(project)
+                    learning.learn_left_over(project, calibration.place_model)
+                    if self._waiting:
+                        learning.learn(project, calibration.place_model, [one.timed for one in self._waiting])
                     offers = calibration.offers
             except SolomicError as error:
                 if not self._failure:

@@ -22,19 +22,19 @@ class Redirected(OSError):
     """The camera points to another address."""
 
 
-def rtsp_frames(camera: socket.socket, login: str, target: str, transport: str) -> Frames:
+def rtsp_frames(camera: socket.socket, address: str, login: str, target: str, transport: str) -> Frames:
     """Decode the sound at `target`, a path with its query. `transport` is "tcp", "udp" or "tcp+udp"; TCP is preferred.
 
-    `login` is "USER:PASSWORD@" or empty. Shutting down `camera` ends the frames.
+    `address` is "rtsp://HOST:PORT", and `login` is "USER:PASSWORD@" or empty. Shutting down `camera` ends the frames.
     """
     options = {"rtsp_transport": transport, "allowed_media_types": "audio", "protocol_whitelist": "tcp,udp,rtp"}
     if "tcp" in transport:
         options["rtsp_flags"] = "prefer_tcp"
     host = "::1" if camera.family == socket.AF_INET6 else "127.0.0.1"
     with socket.create_server((host, 0), family=camera.family) as server:
-        relay = _Relay(server, camera)
+        place = f"{'[::1]' if ':' in host else host}:{server.getsockname()[1]}"
+        relay = _Relay(server, camera, f"rtsp://{place}", address)
         try:
-            place = f"{'[::1]' if ':' in host else host}:{server.getsockname()[1]}"
             yield from frames_of(f"rtsp://{login}{place}{target}", options)
         finally:
             relay.thread.join(_GOODBYE_SECONDS)  # FFmpeg's TEARDOWN frees the camera's session.
@@ -45,7 +45,8 @@ def rtsp_frames(camera: socket.socket, login: str, target: str, transport: str) 
 class _Relay:
     """Passes bytes between the server's first client and the camera, until either hangs up."""
 
-    def __init__(self, server: socket.socket, camera: socket.socket) -> None:
+    def __init__(self, server: socket.socket, camera: socket.socket, own_address: str, camera_address: str) -> None:
+        self._own_address, self._camera_address = own_address.encode(), camera_address.encode()
         self._camera, self._camera_host = camera, camera.getpeername()[0].encode()
         self.error: Redirected | None = None
         self.thread = threading.Thread(target=self._run, args=(server,), name="RTSP relay", daemon=True)
@@ -69,12 +70,22 @@ class _Relay:
                 except (ssl.SSLWantReadError, BlockingIOError):
                     continue
                 if sender is client:
-                    camera.sendall(data)
+                    camera.sendall(self._readdressed(data))
                     continue
                 unsent += data
                 while length := _message_length(unsent):
                     message, unsent = unsent[:length], unsent[length:]
                     client.sendall(message if message.startswith(b"$") else self._mended(message))
+
+    def _readdressed(self, request: bytes) -> bytes:
+        """Put the camera's address in place of the relay's, unless a Digest login has signed that."""
+        if re.search(rb"(?im)^authorization:\s*digest", request):
+            return request
+        return re.sub(
+            rb"(?m)^([A-Z_]+ )" + re.escape(self._own_address) + rb"\b",
+            lambda line: line[1] + self._camera_address,
+            request,
+        )
 
     def _mended(self, reply: bytes) -> bytes:
         """The camera's reply as FFmpeg needs it. Raises if it is a redirection."""

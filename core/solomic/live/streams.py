@@ -154,7 +154,7 @@ def _rtsp_frames(stream: Stream, line: _Line) -> Frames:
     transports, has_sounded = ["tcp"] if stream.is_encrypted else ["tcp+udp", "udp"], False
     for transport in transports:
         with line.connect() as camera:
-            frames = rtsp_frames(camera, login, stream.target, transport)
+            frames = rtsp_frames(camera, str(stream), login, stream.target, transport)
             try:
                 for frame in frames:
                     has_sounded = True

@@ -1,5 +1,6 @@
 """What a user does to a project: add takes, relabel, rename, exclude, undo an import, copy and erase."""
 
+import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,7 +18,7 @@ from solomic.data.take import Exclusion, Incoming, Labels, Recording, Take, now
 from solomic.errors import InputError, ProjectError
 from solomic.features.spectra import Spectra
 from solomic.progress import Progress, silent
-from solomic.project import intake, place_ids, redaction
+from solomic.project import intake, left_over, place_ids, redaction
 from solomic.project.contents import Contents
 from solomic.project.state import Edit, ProjectState
 from solomic.project.status import Status, training_digest
@@ -71,6 +72,17 @@ class Project(ProjectState):
         """Save takes without audio in the day's batch, as one act."""
         with self.one_act(act):
             self._add([intake.prepare_spectra(*pair) for pair in labelled], self.simulation, True)
+
+    def start_batch(self, source: str, reason: str, simulation: str = "") -> int:
+        """Give a source that brings no take a batch, by which it can be undone and erased, and return its number.
+
+        A batch is known by its takes, so it gets one without sound, which is excluded for this `reason`.
+        """
+        channels = next((take.channels for take in self.status.usable), 1)
+        silence = Recording(np.zeros((1, channels), np.float32), limits.MIN_RATE)
+        blank = intake.prepare(silence, Labels(position=None, source=source).excluding(reason))
+        blank = intake.Prepared(replace(blank.take, has_audio=False), None, None)
+        return self._add([blank], simulation, skip_known=False, source=source).added[0].batch
 
     def _add(
         self, prepared: Iterable[intake.Prepared], simulation: str, skip_known: bool, source: str = "", batch: int = 0
@@ -243,14 +255,17 @@ class Project(ProjectState):
         """Store the plan, or with None drop it. `act` names the undo step."""
         if plan:
             self.space.position(plan.positions[0])
-        if plan != self.plan:
-            self.edit(act, plan=plan)
+        self._set_document(act, "plan", plan)
 
     def set_geometry(self, geometry: Geometry) -> None:
         """Enter the arm's length or the microphone's place. The model is then stale."""
         geometry.check_for(self.space)
-        if geometry != self.status.contents.geometry:
-            self.edit("Change geometry", geometry=geometry)
+        self._set_document("Change geometry", "geometry", geometry)
+
+    def _set_document(self, act: str, name: str, value: object) -> None:
+        """Store a field of `Contents` as an undo step. If it has that value already, nothing is written."""
+        changed = {} if value == getattr(self.status.contents, name) else {name: value}
+        self._do(Edit(act, documents=changed))
 
     def set_setup(self, setup: Mapping[str, str]) -> None:
         """Describe the equipment, for the report."""
@@ -290,15 +305,21 @@ class Project(ProjectState):
     ) -> None:
         """Remove takes from the file for good, with any model and run that was made from them.
 
-        In the same step each of the `attachments` is replaced, or with None erased.
+        In the same step each of the `attachments` is replaced, or with None erased. Talk that a listener has heard
+        and not yet saved is dropped, since it may be from the same places.
         """
         with self._changing:
-            self._erase(self._without(take_ids), attachments, progress)
+            self._erase(replace(self._without(take_ids), forgotten_at=time.time()), attachments, progress)
+            left_over.erase(*left_over.files(self.path))
 
-    def erase_attachment(self, name: str) -> None:
-        """Remove an attachment from the file for good, with all that earlier changes have left of it."""
+    def forget(self, names: Collection[str]) -> None:
+        """Remove these attachments of learned talk for good, and the talk that is still on its way into them."""
         with self._changing:
-            self._erase(self.status.contents, {name: None}, silent)
+            if names:
+                self.erase_takes((), dict.fromkeys(names))
+            else:
+                self.keep(forgotten_at=time.time())
+                left_over.erase(*left_over.files(self.path))
 
     def _without(self, take_ids: Collection[int]) -> Contents:
         """Return the contents without these takes, and without any model and run that they went into."""

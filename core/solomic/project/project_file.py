@@ -121,6 +121,7 @@ class ProjectFile:
     def __init__(self, container: Container | MemoryContainer) -> None:
         self.container = container
         self.version = FORMAT_VERSION  # of the file, once its contents were read
+        self.was_changed = False
         self._pinned: bytes | None = None  # an image of the computed parts, which is read in place of the file's
 
     @classmethod
@@ -201,7 +202,7 @@ class ProjectFile:
     def _note_change(self) -> None:
         if self.version < FORMAT_VERSION:
             _LOG.warning(upgrade_notice(self.container.path, self.version))
-        self.version, self._pinned = FORMAT_VERSION, None
+        self.version, self._pinned, self.was_changed = FORMAT_VERSION, None, True
 
     def save_copy(self, path: Path, copy: Copy, progress: Progress) -> None:
         """Write a new project file, or nothing."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from datetime import date
 
-from solomic.data.batches import local
-from solomic.data.take import SILENCE_DB, Exclusion, Take, now
+from solomic.data.take import SILENCE_DB, Exclusion, Take
 from solomic.project.contents import Contents
 
 
@@ -21,7 +21,7 @@ def without_takes(contents: Contents, take_ids: Collection[int]) -> Contents:
     """Blank these takes, and the names of the imports and the ignored places that have no others."""
     takes = tuple(_blank(take) if take.id in take_ids else take for take in contents.takes)
     imports = (
-        replace(one, source="", time=_date(now()), undone=True)
+        replace(one, source="", time=_today(), undone=True)
         if all(take.erased for take in one.takes_among(takes))
         else one
         for one in contents.imports
@@ -32,13 +32,17 @@ def without_takes(contents: Contents, take_ids: Collection[int]) -> Contents:
 
 
 def for_small_copy(contents: Contents) -> Contents:
-    """Drop the audio, the attachments, and the names of files and folders. Of places, keep dates but no times of day.
+    """Drop the audio, the attachments, and the names of files and folders. Of places, drop when anyone talked, too.
 
     A model of positions needs the takes' times, to tell one session's temperature from another's.
     """
-    when = _date if contents.space.is_places else str
+
+    def when(time: str) -> str:
+        return _today() if contents.space.is_places else time
+
     return replace(
         contents,
+        forgotten_at=0.0,
         has_audio=False,
         attachments={},
         takes=tuple(replace(take, source="", time=when(take.time)) for take in contents.takes),
@@ -53,7 +57,7 @@ def _blank(take: Take) -> Take:
         id=take.id,
         batch=take.batch,
         position=None,
-        time=_date(now()),
+        time=_today(),
         rate=take.rate,
         channels=take.channels,
         frames=0,
@@ -67,5 +71,5 @@ def _blank(take: Take) -> Take:
     )
 
 
-def _date(time: str) -> str:
-    return local(time).date().isoformat()
+def _today() -> str:
+    return date.today().isoformat()

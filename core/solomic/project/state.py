@@ -19,7 +19,7 @@ from solomic.features.training_set import TrainingSet
 from solomic.models.settings import Settings
 from solomic.progress import Progress
 from solomic.project import place_ids
-from solomic.project.container import FORMAT_VERSION, Container
+from solomic.project.container import Container
 from solomic.project.contents import Contents
 from solomic.project.project_file import Copy, ProjectFile, upgrade_notice
 from solomic.project.records import ListeningOptions
@@ -44,6 +44,11 @@ class Edit:
     attachments: Mapping[str, Any] = field(default_factory=dict)
     withdraws: frozenset[int] = frozenset()  # the ids of takes to withdraw, whatever their rows are by then
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it changes nothing. It is an undo step even so, lest `undo` take back an earlier act in its place."""
+        return not (self.takes or self.documents or self.training or self.attachments or self.withdraws)
+
 
 class ProjectState:
     """An open project's contents, with its undo history.
@@ -58,6 +63,7 @@ class ProjectState:
         self._redo: list[Edit] = []
         self._loaded: tuple[str | None, AnyModel | None] = (None, None)
         self._is_model_unsaved = False
+        self._unsaved_run = ""  # the digest of the last model that was trained only in memory
         self._attached: dict[str, tuple[str, Any]] = {}  # by name, with its mark
         try:
             self.status = Status(file.contents())
@@ -96,9 +102,9 @@ class ProjectState:
         return self._file.container.read_only
 
     @property
-    def is_of_older_format(self) -> bool:
-        """Whether the next change will make the file unreadable for the release that wrote it."""
-        return self._file.version < FORMAT_VERSION
+    def was_changed(self) -> bool:
+        """Whether anything was written to the file since it was opened."""
+        return self._file.was_changed
 
     @property
     def upgrade_notice(self) -> str:
@@ -253,6 +259,14 @@ class ProjectState:
                 Edit(act, tuple(takes.values()), documents, earlier, attachments=attachments, withdraws=withdraws)
             ]
 
+    def join_additions(self, take_ids: Iterable[int], act: str) -> None:
+        """Make one undo step of those that added these takes. Unlike `one_act`, this locks nothing in between."""
+        with self._changing:
+            chosen = frozenset(take_ids)
+            if own := [step.withdraws for step in self._undo if step.withdraws and step.withdraws <= chosen]:
+                others = [step for step in self._undo if step.withdraws not in own]
+                self._undo[:] = [*others, Edit(act, withdraws=frozenset[int]().union(*own))]
+
     def training_set(self, takes: tuple[Take, ...], geometry: Geometry | None = None) -> TrainingSet:
         """Lay takes out as a model is fitted to them: their labels, and a way to their cached spectra."""
         return training_set_of(takes, self.space, geometry or self.status.contents.geometry, self.spectra)
@@ -269,8 +283,12 @@ class ProjectState:
     def hold_model(self, model: AnyModel, digest: str) -> None:
         """Stand a model in for the stored one, in memory. The next change to the project saves it."""
         with self._changing:
+            contents = self.status.contents
+            if digest != contents.model_digest:  # Its run has its grade.
+                contents = replace(contents, runs=TrainingRun.of(model, digest, contents.runs).after(contents.runs))
+                self._unsaved_run = digest
             self._loaded, self._is_model_unsaved = (digest, model), True
-            self.status = Status(replace(self.status.contents, model_digest=digest))
+            self.status = Status(replace(contents, model_digest=digest))
 
     @property
     def stored_model(self) -> AnyModel | None:
@@ -303,14 +321,19 @@ class ProjectState:
             if changed := tuple(take for take in takes if take != self.take(take.id)):
                 self._apply(self._identified(Edit("", changed)))
 
-    def set_model(self, model: AnyModel, trained_on: Iterable[Take], geometry: Geometry | None = None) -> None:
-        """Keep a model with its settings, and any geometry that it was given. A change of those can be undone."""
+    def set_model(
+        self, model: AnyModel, trained_on: Iterable[Take], geometry: Geometry | None = None, is_step: bool = False
+    ) -> None:
+        """Save a model with its settings, and any geometry that it was given.
+
+        This is an undo step if those have changed, or with `is_step`.
+        """
         contents = self.status.contents
         used = {"settings": model.settings, "geometry": geometry or contents.geometry}
         changed = {name: value for name, value in used.items() if value != getattr(contents, name)}
         digest = training_digest(trained_on, model.settings, geometry or contents.geometry)
-        edit = Edit("Change settings", documents=changed, training=(model, digest), is_run=True)
-        (self._do if changed else self._apply)(edit)
+        edit = Edit("Change settings" if changed else "Train", documents=changed, training=(model, digest), is_run=True)
+        (self._do if changed or is_step else self._apply)(edit)
 
     @property
     def undo_name(self) -> str | None:
@@ -343,6 +366,8 @@ class ProjectState:
 
     def _apply(self, edit: Edit) -> Edit:
         """Save an edit, and return the one that reverses it."""
+        if edit.is_empty:
+            return edit
         with self._changing, holding_signals():
             contents, changed = self.status.contents, {take.id: take for take in edit.takes}
             for number in edit.withdraws:
@@ -355,7 +380,8 @@ class ProjectState:
                 attachments={name: self._attached.get(name, ("", None))[1] for name in edit.attachments},
             )
             if not edit.training and self._is_model_unsaved:
-                edit = replace(edit, training=(self.stored_model, contents.model_digest))
+                is_run = contents.model_digest == self._unsaved_run
+                edit = replace(edit, training=(self.stored_model, contents.model_digest), is_run=is_run)
             attached = {name: (uuid.uuid4().hex, value) for name, value in edit.attachments.items()}
             if attached:
                 marks = {**contents.attachments, **{name: mark for name, (mark, _) in attached.items()}}

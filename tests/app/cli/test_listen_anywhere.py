@@ -117,6 +117,7 @@ def test_odd_cameras_are_heard_with_no_needless_connection(listen, sofa, scheme,
             "--stream", f"{scheme}://admin@{server.place}/a", "--stream-password", "--seconds=2.5"
         )
     assert (status, lines[-1]["last_place"], server.connections) == (0, "sofa", connections)
+    assert scheme == "http" or all(target.startswith(f"rtsp://{server.place}/a") for _, target in server.requests)
 
 
 @pytest.mark.parametrize("scheme", ["https", "rtsps"])

@@ -97,3 +97,20 @@ def test_an_older_project_is_trained_without_being_rewritten_until_it_is_changed
     settle(qtbot, session)
     assert said[-1] == session.project.upgrade_notice != ""
     assert Calibration.open(path, read_only=True).status.model == "current"
+
+
+def test_looking_at_a_stale_project_of_places_writes_nothing(qtbot, window, session, places_copy):
+    places_copy.remove_place("door")
+    places_copy.project.start_batch("quiet.wav", "it had nothing new", places_copy.simulation)
+    places_copy.close()
+    before = (path := places_copy.path).read_bytes()
+    session.open(path)
+    until(qtbot, lambda: session.current_model and not session.jobs.running)
+    for step in (Step.TEACH, Step.LISTEN):
+        window.show_step(step)
+        settle(qtbot, session)
+    assert path.read_bytes() == before and session.status.run
+    session.edit(lambda home: home.ignore_place("sofa"))
+    settle(qtbot, session)
+    saved = Calibration.open(path, read_only=True)
+    assert saved.status.model == "current" and saved.project.run_embedding(saved.status.run)

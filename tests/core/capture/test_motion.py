@@ -39,7 +39,11 @@ def test_one_turn_is_a_calibration_and_a_bang_costs_only_its_second(tmp_path):
         assert len(project.takes) - len(project.status.usable) in (2, 4) and not project.status.remaining
         assert rig.label_errors(project).max() < 0.06
         assert len({take.stretch for take in project.takes}) in (7, 8)
-        assert project.project.undo_name == "Add take"  # Giving the takes their labels is no step of its own.
+        labelled = project.takes
+        project.undo()
+        assert all(take.withdrawn for take in project.takes)
+        project.redo()
+        assert project.takes == labelled
         found = project.train().locate(heard_at(2.3)).position["azimuth_deg"]
         summary = " ".join(project.model.summary())
         assert set(positions_to_check(project)[0]) < set(project.plan.positions)

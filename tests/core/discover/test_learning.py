@@ -201,3 +201,29 @@ def test_a_reader_keeps_the_model_and_the_learned_talk_that_it_opened(home, tabl
         home.rename_place("door", "hall")
         home.forget_learned()
         assert (reader.model.places, reader.learned_seconds) == (NAMES, learned)
+
+
+def test_talk_learned_with_one_microphone_outlasts_learning_with_two_and_both_are_forgotten(home, table):
+    home.learn(table.talk(0, 6) for _ in range(3))
+    with_one, pair = home.learned_seconds, Table(seed=4, microphones=2)
+    home.exclude_batch(1)
+    home.import_files([(pair.talk(seat, 20), name) for seat, name in enumerate(NAMES[:2])])
+    home.train()
+    assert not home.learned_seconds
+    home.learn(pair.talk(1, 6) for _ in range(3))
+    assert list(home.learned_seconds) == ["desk"]
+    home.exclude_batch(2)
+    home.include_batch(1)
+    assert home.learned_seconds == with_one != {}
+    home.forget_learned()
+    assert not home.has_learned
+
+
+def test_a_small_copy_does_not_tell_when_anyone_talked(home, table, tmp_path):
+    home.learn([table.talk(3, 5) for _ in range(6)], hours(6))
+    home.name_offer(home.offers[0], "kitchen")
+    assert home.takes[-1].time.startswith("2025-0")
+    solomic.export_small_copy(home, small := tmp_path / "small.h5")
+    assert b"2025-0" not in small.read_bytes()
+    with Calibration.open(small) as copy:
+        assert len({take.time for take in copy.takes}) == 1 and copy.model.places == home.model.places

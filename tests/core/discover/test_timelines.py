@@ -200,3 +200,33 @@ def test_single_talk_is_the_time_in_which_just_one_place_has_turns(seed):
             places_at(single_talk(joined), time) == places_at(utterances(joined), time) == talking * (len(talking) == 1)
         )
     assert all(one.seconds <= 12 for one in utterances(joined))
+
+
+def test_turns_name_the_file_where_it_is_found(empty, meeting, tmp_path):
+    (folder := tmp_path / "recordings").mkdir()
+    empty.discover(path := shutil.copy(meeting[0], folder))
+    shutil.copy(path, tmp_path)
+    assert {turn.file for turn in Calibration.open(empty.path, read_only=True).discovery.turns} == {path}
+    shutil.rmtree(folder)
+    moved = Calibration.open(empty.path, read_only=True).discovery
+    assert {turn.file for turn in moved.turns} == {str(tmp_path / "meeting.wav")}
+
+
+def test_a_recording_that_adds_no_take_can_be_undone_and_erased(discovered, meeting, tmp_path, monkeypatch):
+    monkeypatch.setattr("solomic.discovering.takes._LEARNED_TAKES", 0)
+    soundfile.write(again := tmp_path / "secret.flac", meeting[1].samples, RATE)
+    usable, found = discovered.status.usable, discovered.discover(again)
+    assert discovered.status.usable == usable and (found.number, found.batch) == (2, 2)
+    discovered.undo_import()
+    assert len(discovered.discoveries) == 1
+    discovered.erase_batch(found.batch)
+    assert b"secret" not in discovered.path.read_bytes() and discovered.status.model == "current"
+
+
+def test_a_correction_or_a_run_that_changes_nothing_is_still_what_undo_takes_back(discovered, meeting):
+    discovered.rename_place("1", "Ana")
+    discovered.reassign_turn(discovered.discovery.turns[0], "Ana")
+    discovered.discover(meeting[0])
+    for _ in range(2):
+        discovered.undo()
+        assert "Ana" in discovered.discovery.places

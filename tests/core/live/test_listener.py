@@ -4,8 +4,8 @@ from itertools import groupby, islice
 import numpy as np
 import pytest
 
-from solomic import Calibration, DeviceError, ProjectError, Recording
-from solomic.live import AudioInput, Learner, Listener, learner, presence
+from solomic import Calibration, DeviceError, Recording
+from solomic.live import AudioInput, Listener, presence
 from solomic.live import listener as listening
 from solomic.outputs import Address, OutputSettings
 from solomic.simulation.living_room import ELSEWHERE, GUEST, RATE
@@ -186,19 +186,6 @@ def test_a_microphone_that_is_missing_from_the_start_is_shown_in_home_assistant(
     listener.resume()  # The broker still holds OFF, and the user's word is newer.
     with closing(listener.readings()) as readings:
         assert next(readings).status == "error"
-
-
-def test_talk_that_a_locked_project_cannot_take_is_not_lost_in_silence(places_copy, monkeypatch):
-    monkeypatch.setattr(learner, "_LAST_SAVE_SECONDS", 0)
-    reader = Calibration.open(places_copy.path, read_only=True)
-    listener = Listener(reader, source(said("sofa", 8)), print)
-    learning = Learner(reader, listener, print)
-    learning.enabled = True
-    list(listener.readings())
-    with pytest.raises(ProjectError, match="is lost"):
-        learning.close()
-    places_copy.close()
-    learning.close()
 
 
 def test_the_name_that_version_0_1_kept_for_all_projects_moves_into_the_first(places_copy, project_copy):

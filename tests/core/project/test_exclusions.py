@@ -98,3 +98,29 @@ def test_a_training_that_fails_saves_none_of_its_options():
     assert room.status.contents.geometry == Geometry() and room.project.undo_name is None
     with pytest.raises(InputError, match="named places"):
         Calibration.create(None, PLACES).train(geometry=Geometry(arm_m=2))
+
+
+@pytest.mark.parametrize(
+    "act",
+    [
+        lambda room: room.train(),
+        lambda room: room.train(room.project.settings),
+        lambda room: room.set_plan(room.plan),
+        lambda room: room.set_geometry(room.status.contents.geometry),
+    ],
+)
+def test_a_call_that_changes_nothing_is_still_what_undo_takes_back(project_copy, act):
+    project_copy.annotate([1], "a note")
+    act(project_copy)
+    project_copy.undo()
+    assert (project_copy.takes[0].note, project_copy.status.model) == ("a note", "current")
+
+
+def test_a_training_that_only_catches_up_with_an_edit_is_no_step_and_no_change_writes_nothing(project_copy):
+    project_copy.set_plan(project_copy.plan)
+    project_copy.undo()
+    assert not project_copy.project.was_changed
+    project_copy.exclude([3])
+    project_copy.train()
+    project_copy.undo()
+    assert not project_copy.takes[2].excluded

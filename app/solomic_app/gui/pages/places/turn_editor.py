@@ -148,7 +148,7 @@ class TurnEditor:
 
     def _store(self, result: Turn | None, correct: Callable[..., None]) -> None:
         """Save a correction in the background. Its `result` is selected at once, so that the next key acts on that."""
-        if not self._found or not self._session.writable:
+        if not self._found or not self._session.writable or result == self.plot.selected:
             return
         if result is None or (result.seconds > 0 and result.start >= 0):
             self.select(result)
