@@ -44,7 +44,7 @@ def main() -> None:
     window.show_step(Step.SETUP)
     setup = window.page(Step.SETUP)
     setup.test.click()
-    wait(lambda: setup.verdict.text() and setup.meter.levels_db)
+    wait(lambda: setup.verdict.text() and setup.monitor.meter.levels_db and setup.monitor.sound.response.data)
     save(window, "setup")
 
     window.show_step(Step.RECORD)
@@ -60,6 +60,13 @@ def main() -> None:
     panel.stepping.mode.choose("turntable")
     panel.record.click()
     wait(lambda: not session.jobs.running)
+
+    record = window.page(Step.RECORD)
+    record.tabs.setCurrentWidget(record.table)
+    session.select([3])
+    wait(lambda: record.table.sound.analysis)
+    save(window, "take")
+    session.select([])
 
     window.show_step(Step.TRAIN)
     train = window.page(Step.TRAIN)

@@ -9,7 +9,7 @@ When Record is pressed, the window or the command calls `Run.record` (run.py). F
 4. stores the take in the project, as excluded if it has a fault, and then records that stop again.
 
 A source that does not stop is recorded by motion_recorder.py, and a named place by teaching.py. The set-up test, the
-pilot and the morning check record takes that are not kept.
+pilot and the morning check record takes that are not kept. sound_analysis.py prepares any of them for the eye.
 """
 
 from solomic.capture.checks import LEAST_SNR_DB
@@ -38,9 +38,11 @@ from solomic.capture.portaudio import serve_portaudio
 from solomic.capture.preferences import Preferences
 from solomic.capture.program import command_for
 from solomic.capture.readiness import microphone_warning, why_unrecordable
+from solomic.capture.reverberation import LEAST_DECAY_DB, Reverberation
 from solomic.capture.rig import Rig, record_query
 from solomic.capture.run import Run, RunEnding, RunState
 from solomic.capture.setup_test import SetupReport, try_setup
+from solomic.capture.sound_analysis import Response, SoundAnalysis, Spectrogram, Spectrum, Waveform, analyse_sound
 from solomic.capture.sound_card import SoundCard
 from solomic.capture.stepping import (
     LONGEST_PASS_SECONDS,
@@ -51,7 +53,7 @@ from solomic.capture.stepping import (
     skip_stop,
     top_up,
 )
-from solomic.capture.taking import EXTRA_SECONDS
+from solomic.capture.taking import EXTRA_SECONDS, CheckedTake
 from solomic.capture.teaching import WALK_SECONDS, TeachingPhase, TeachingState, teach
 from solomic.capture.trajectory import straight_line
 from solomic.capture.turntable import TurntableSettings
@@ -59,6 +61,7 @@ from solomic.capture.user_settings import settings_folder
 
 __all__ = [
     "EXTRA_SECONDS",
+    "LEAST_DECAY_DB",
     "LEAST_SNR_DB",
     "LONGEST_PASS_SECONDS",
     "LOUDEST_DB",
@@ -67,6 +70,7 @@ __all__ = [
     "WALK_SECONDS",
     "CheckResult",
     "CheckedPosition",
+    "CheckedTake",
     "Device",
     "DeviceName",
     "Direction",
@@ -77,16 +81,23 @@ __all__ = [
     "PlaceCheck",
     "PlaceCheckResult",
     "Preferences",
+    "Response",
+    "Reverberation",
     "Rig",
     "Run",
     "RunEnding",
     "RunState",
     "SetupReport",
+    "SoundAnalysis",
     "SoundCard",
+    "Spectrogram",
+    "Spectrum",
     "Stepping",
     "TeachingPhase",
     "TeachingState",
     "TurntableSettings",
+    "Waveform",
+    "analyse_sound",
     "command_for",
     "default_input",
     "device_named",

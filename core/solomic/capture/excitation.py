@@ -1,5 +1,6 @@
 """What the loudspeaker plays."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
@@ -55,6 +56,10 @@ class Excitation:
             )
         return self._levelled(samples)
 
+    def noise_recipe(self, rng: np.random.Generator) -> str:
+        """Note what `noise` will draw next, as a short text from which `noise_from` makes the same noise."""
+        return json.dumps([self.kind, self.level_db, rng.bit_generator.state], separators=(",", ":"))
+
     def read_file(self, rate: int) -> np.ndarray:
         """Read the file to play, at the chosen level and that sample rate."""
         recording = read_audio(Path(self.file))
@@ -79,6 +84,16 @@ class Excitation:
     def _levelled(self, samples: np.ndarray) -> np.ndarray:
         gain = min(10 ** (self.level_db / 20) / samples.std(), 0.99 / np.abs(samples).max())
         return (samples * gain).astype(np.float32)
+
+
+def noise_from(recipe: str, frames: int, rate: int) -> np.ndarray:
+    """Make again the noise that `Excitation.noise_recipe` noted."""
+    rng = np.random.default_rng()
+    try:
+        kind, level_db, rng.bit_generator.state = json.loads(recipe)
+        return Excitation(kind, level_db).noise(frames / rate, rate, rng)
+    except (ValueError, TypeError, KeyError, OverflowError):
+        raise InputError("The take's note of the noise that was played is damaged. Choose another take.") from None
 
 
 def faded(sound: np.ndarray, rate: int) -> np.ndarray:

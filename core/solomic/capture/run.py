@@ -262,7 +262,7 @@ class Run:
         if checked.steady and not fault:
             level_db = checked.recording.part(*checked.steady).level_db
             fault = level_jump(calibration.space, calibration.takes, stop.position, source, level_db)
-        labels = Labels(position=stop.position, pass_number=stop.pass_number, source=source, steady=checked.steady)
+        labels = checked.labels(stop.position, stop.pass_number, source)
         self.unsaved = (checked.recording, excluded_for(labels, fault))
         self._save()
         return fault

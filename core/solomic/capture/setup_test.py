@@ -1,7 +1,7 @@
 """The set-up test: the noise floor, a burst that ramps up, a trial take, and a verdict in words."""
 
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from solomic.capture.excitation import faded
 from solomic.capture.input_buffer import START_UP_SECONDS, WAKE_SECONDS, Arrival, InputBuffer
 from solomic.capture.measures import HOP_SECONDS, band_powers, decibels, slip
 from solomic.capture.rig import Rig
-from solomic.capture.taking import record_take
+from solomic.capture.taking import CheckedTake, record_take
 from solomic.data.faults import Fault, FaultKind, SetupGrade, SetupIssue, SetupRemark
 from solomic.features.spectra import USABLE_SHARE
 from solomic.messages.recording import setup_remark_text, setup_verdict_text
@@ -43,6 +43,7 @@ class SetupReport:
     bands_hz: tuple[float, ...] = ()  # the centres of octaves
     snr_db: tuple[float, ...] = ()
     findings: tuple[SetupRemark, ...] = ()  # behind the verdict and the remarks, the gravest first
+    take: CheckedTake | None = field(default=None, repr=False, compare=False)  # the last that the test recorded
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,16 +69,21 @@ def try_setup(rig: Rig, progress: Progress = silent) -> SetupReport:
     if rig.excitation.kind == "external":
         take = record_take(rig, _HOLD_SECONDS, lambda share, _: progress("Listening to the source", share))
         channels = [_external(samples) for samples in take.recording.part(*take.steady or (0, 0)).samples.T]
+        remark = SetupRemark(SetupGrade.GOOD, SetupIssue.EXTERNAL_SOURCE)
         if take.fault:
-            return _report(channels, bands, [SetupRemark(SetupGrade.BAD, SetupIssue.FAULT, fault=take.fault)])
-        return _report(channels, bands, [SetupRemark(SetupGrade.GOOD, SetupIssue.EXTERNAL_SOURCE)])
+            remark = SetupRemark(SetupGrade.BAD, SetupIssue.FAULT, fault=take.fault)
+        return replace(_report(channels, bands, [remark]), take=take)
     burst = _play_burst(rig, 0, progress)
     if burst.arrival and burst.arrival.mute > _RAMP_START_SECONDS / 2 * rig.rate:
         # An output that wakes slowly would pass for a noise gate.
         burst = _play_burst(rig, WAKE_SECONDS, progress)
-    channels = [_played(samples, burst, bands) for samples in burst.buffer.until(burst.buffer.frames).samples.T]
+    heard = burst.buffer.until(burst.buffer.frames)
+    channels = [_played(samples, burst, bands) for samples in heard.samples.T]
     report = _report(channels, bands, [])
-    return report if report.grade is SetupGrade.BAD else _report(channels, bands, _trial_remarks(rig, progress))
+    if report.grade is SetupGrade.BAD:
+        return replace(report, take=CheckedTake(heard, None, None))
+    take, remarks = _trial(rig, progress)
+    return replace(_report(channels, bands, remarks), take=take)
 
 
 def _play_burst(rig: Rig, soft_seconds: float, progress: Progress) -> _Burst:
@@ -99,15 +105,15 @@ def _play_burst(rig: Rig, soft_seconds: float, progress: Progress) -> _Burst:
     return _Burst(sound, soft_seconds, buffer, arrival)
 
 
-def _trial_remarks(rig: Rig, progress: Progress) -> list[SetupRemark]:
+def _trial(rig: Rig, progress: Progress) -> tuple[CheckedTake, list[SetupRemark]]:
     """Record a trial take, and a second if that is refused, since one may be unlucky."""
     faults: list[Fault] = []
     for _ in range(2):
         take = record_take(rig, _TRIAL_SECONDS, lambda share, _: progress("Recording a trial take", share))
         if not take.fault:
-            return [SetupRemark(SetupGrade.FAIR, SetupIssue.TRIAL_REFUSED_ONCE, fault=fault) for fault in faults]
+            return take, [SetupRemark(SetupGrade.FAIR, SetupIssue.TRIAL_REFUSED_ONCE, fault=fault) for fault in faults]
         faults.append(take.fault)
-    return [SetupRemark(SetupGrade.BAD, SetupIssue.TRIAL_REFUSED_TWICE, fault=faults[-1])]
+    return take, [SetupRemark(SetupGrade.BAD, SetupIssue.TRIAL_REFUSED_TWICE, fault=faults[-1])]
 
 
 def _external(samples: np.ndarray) -> _Channel:

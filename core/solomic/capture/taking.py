@@ -12,7 +12,8 @@ from solomic.capture.input_buffer import START_UP_SECONDS, WAKE_SECONDS, Arrival
 from solomic.capture.measures import LONGEST_DELAY_SECONDS
 from solomic.capture.rig import Rig
 from solomic.data.faults import Fault, FaultKind
-from solomic.data.take import AnyLabels, Exclusion, Recording
+from solomic.data.space import Position
+from solomic.data.take import AnyLabels, Exclusion, Labels, Recording
 from solomic.messages.recording import fault_text
 
 LEAD_SECONDS = 0.4
@@ -30,6 +31,11 @@ class CheckedTake:
     recording: Recording
     steady: tuple[int, int] | None
     fault: Fault | None
+    noise: str = ""  # as in `Labels`
+
+    def labels(self, position: Position | None, pass_number: int = 0, source: str = "") -> Labels:
+        """Label it for storing, with its steady part and the noise that was played."""
+        return Labels(position=position, pass_number=pass_number, source=source, steady=self.steady, noise=self.noise)
 
 
 def record_take(rig: Rig, seconds: float, meter: Meter = lambda share, level: None) -> CheckedTake:
@@ -50,11 +56,13 @@ def record_take(rig: Rig, seconds: float, meter: Meter = lambda share, level: No
             recording = buffer.until(stop)
         return CheckedTake(recording, (start, stop), find_fault(buffer, start, stop))
 
+    noise = ""
     if rig.excitation.kind == "file":
         # Whole, so that a sweep keeps its top, and an even number of times, so that the halves can be compared.
         once, build_up = rig.excitation.read_file(rig.rate), frames(_FILE_BUILD_UP_SECONDS)
         body, timed = np.tile(once, 2 * max(1, round(frames(seconds) / len(once) / 2))), build_up + len(once)
     else:
+        noise = rig.excitation.noise_recipe(rig.rng)
         body, build_up = rig.excitation.noise(seconds, rig.rate, rig.rng), frames(BUILD_UP_SECONDS)
         timed = frames(TIMING_SECONDS)
     # The sound's own end comes first and fills the room, so that every part of it is heard with its echoes.
@@ -71,9 +79,8 @@ def record_take(rig: Rig, seconds: float, meter: Meter = lambda share, level: No
         sent = lead + arrival.mute + build_up
         start, stop = sent + arrival.delay, sent + arrival.delay + len(body)
         recording = buffer.until(stop + tail)
-    return CheckedTake(
-        recording, (start, stop), find_fault(buffer, start, stop, sound[sent : sent + len(body)], arrival)
-    )
+    fault = find_fault(buffer, start, stop, sound[sent : sent + len(body)], arrival)
+    return CheckedTake(recording, (start, stop), fault, noise)
 
 
 def excluded_for(labels: AnyLabels, fault: Fault | None) -> AnyLabels:

@@ -172,6 +172,7 @@ class Labels:
     is_response: bool = False  # an impulse response, not a recording of a source
     cloud: str = ""  # takes that share this name are slightly perturbed repeats of the first of them
     steady: tuple[int, int] | None = None  # the frames to analyse; None for all
+    noise: str = ""  # how to make again the noise that was played in those frames; "" if that is not known
     exclusions: Exclusion = Exclusion.NONE
     own_reason: str = ""  # in the user's or a check's words, with `Exclusion.TAKE`
     note: str = ""

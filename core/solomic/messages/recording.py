@@ -37,7 +37,8 @@ _SETUP_ISSUES = {
     + _PROCESSING_OFF,
     SetupIssue.SILENT_BACKGROUND: "The background is perfectly silent, as behind a noise gate. " + _PROCESSING_OFF,
     SetupIssue.LOST_SAMPLES: "Samples were lost during the test. Close programs that keep the computer busy.",
-    SetupIssue.LOW_SNR: "The noise is only {0:z.0f} dB above the background. Turn the level up, or quieten the room.",
+    SetupIssue.LOW_SNR: "From 250 Hz to 4 kHz, the test noise is only {0:z.0f} dB above the noise floor. "
+    "Turn the level up, or quieten the room.",
     SetupIssue.WEAK_OCTAVES: "The octave at {octaves} is weak. Try pink noise or a better loudspeaker.",
     SetupIssue.LOW_HEADROOM: "Only {0:.1f} dB of headroom are left, so takes may clip. Turn the gain down.",
 }
@@ -79,7 +80,7 @@ def setup_verdict_text(gravest: SetupRemark | None, snr_db: float | None, level_
         return f"{_SETUP_GRADES[gravest.grade]} {setup_remark_text(gravest)}"
     heard = f"The source is heard at {level_db:.0f} dBFS"
     if snr_db is not None:
-        heard = f"The noise is {snr_db:.0f} dB above the background"
+        heard = f"From 250 Hz to 4 kHz, the test noise is {snr_db:.0f} dB above the noise floor"
     return f"{_SETUP_GRADES[SetupGrade.GOOD]} {heard}, with {headroom_db:.0f} dB of headroom."
 
 

@@ -252,3 +252,21 @@ def test_a_frozen_sound_server_hangs_neither_the_window_nor_its_exit(qtbot, sess
         server.remove()
     with Calibration.open(tmp_path / "real.h5") as reopened:
         assert [take.position for take in reopened.status.usable] == [(20,)]
+
+
+def test_a_selected_take_shows_its_sound_or_says_that_it_has_none(qtbot, session, trained):
+    trained.tabs.setCurrentWidget(trained.table)
+    sound = trained.table.sound
+    assert sound.empty.isVisible()
+    session.select([1])
+    session.select([2])
+    settle(qtbot, session)
+    assert sound.waveform.data.highest.max() == session.open_calibration.audio(session.project.take(2)).samples.max()
+    assert all(plot.isVisible() for plot in (sound.waveform, sound.spectrogram, sound.spectrum, sound.response))
+    session.select([1, 2])
+    assert sound.empty.isVisible()
+
+    session.project.erase_audio()
+    session.select([1])
+    settle(qtbot, session)
+    assert sound.empty.isVisible() and "audio" in sound.empty.text.text()

@@ -71,8 +71,10 @@ def test_a_bad_entry_is_explained_and_taken_back(page):
 
 def test_the_meter_runs_only_while_the_page_is_shown(qtbot, session, window, page):
     choose_interface(page)
-    until(qtbot, lambda: page.meter.levels_db)
-    assert page.meter.levels_db == pytest.approx([-64], abs=1)
+    until(qtbot, lambda: page.monitor.meter.levels_db)
+    assert page.monitor.meter.levels_db == pytest.approx([-64], abs=1)
+    until(qtbot, lambda: page.monitor.sound.analysis)
+    assert page.monitor.sound.spectrogram.isVisible()
     window.show_step(Step.PROJECT)
     assert not session.equipment.is_busy
 
@@ -88,7 +90,14 @@ def test_the_verdict_is_withdrawn_when_the_set_up_changes(qtbot, page):
     click(page.test)
     until(qtbot, page.verdict.text)
     assert page.verdict.text().startswith("Ready")
-    assert len(page.bands.bars) == 6
+    sound = page.monitor.sound
+    until(qtbot, lambda: sound.response.data)
+    assert sound.response.isVisible() and page.monitor.source.value() == "test"
+    floor = sound.spectrum.data.floor_db
+    page.monitor.source.choose("live")
+    page.monitor.source.activated.emit(0)
+    until(qtbot, lambda: sound.analysis and not sound.analysis.response)
+    assert not sound.response.isVisible() and sound.spectrum.data.floor_db is floor
 
 
 def test_a_file_to_play_must_be_chosen(page, monkeypatch):

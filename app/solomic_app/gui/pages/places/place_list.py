@@ -1,6 +1,7 @@
 """The places with their takes, and what can be done to them."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
@@ -12,6 +13,7 @@ from solomic.messages import place_standing
 from solomic.project import Status
 from solomic.showing import counted
 from solomic_app.gui import theme
+from solomic_app.gui.panels.sound_panel import TakeDialog
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, button, row, tooltip
 from solomic_app.gui.wording import exclusion_text, local_time
@@ -46,6 +48,7 @@ class PlaceList(Card):
             "Ignore", self._ignore, tip="For a television: it is recognised, but nobody is reported there."
         )
         self.play = button("Play", self._play)
+        self.look = button("Show", self._look, tip="Show the take's waveform, spectrogram and spectrum")
         self.move_take = button("Move", self._move, tip="Give this take to another place")
         self.remove = button("Remove", self._toggle, tip="The takes stay stored, and are left out of training.")
         self.setStyleSheet("QPushButton { padding-left: 8px; padding-right: 8px; }")  # Five share a narrow card.
@@ -57,6 +60,7 @@ class PlaceList(Card):
                 self.merge,
                 self.ignore,
                 self.play,
+                self.look,
                 self.move_take,
                 None,
                 self.remove,
@@ -144,7 +148,7 @@ class PlaceList(Card):
         for act in (self.top_up, self.rename, self.merge, self.ignore):
             act.setVisible(take is None)
             act.setEnabled(free and self._name in places and (act is not self.merge or len(places) > 1))
-        for act in (self.play, self.move_take):
+        for act in (self.play, self.look, self.move_take):
             act.setVisible(take is not None)
         self.play.setEnabled(
             bool(take and take.has_audio and session.project.has_audio) and not session.equipment.is_held
@@ -187,6 +191,14 @@ class PlaceList(Card):
     def _play(self) -> None:
         if take := self._take:
             self._session.play(take.id)
+
+    @cached_property
+    def take_dialog(self) -> TakeDialog:
+        return TakeDialog(self._session, self.window())
+
+    def _look(self) -> None:
+        if take := self._take:
+            self.take_dialog.show_take(take)
 
     def _toggle(self) -> None:
         take, name, status = self._take, self._name, self._session.project.status

@@ -6,15 +6,16 @@ from typing import Any
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QColor, QKeySequence, QShortcut, QStandardItemModel
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
 
 from solomic import Take
 from solomic.data import Space
 from solomic.showing import counted
 from solomic_app.gui import theme
 from solomic_app.gui.panels.relabel import PositionBox, relabel, toggle_excluded
+from solomic_app.gui.panels.sound_panel import TakeSound
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import Card, ComboBox, button, label, row, tooltip
+from solomic_app.gui.widgets import Card, ComboBox, button, column, label, row, tooltip
 from solomic_app.gui.wording import decibels_text, exclusion_text, local_time
 
 _Role = Qt.ItemDataRole
@@ -35,7 +36,7 @@ class TakeModel(QStandardItemModel):
         self.space = Space.of("azimuth_deg")
         self.doubts: dict[int, str] = {}
 
-    def show_takes(self, takes: list[Take], column: int, descending: bool) -> None:
+    def show_takes(self, takes: list[Take], sorted_by: int, descending: bool) -> None:
         keys: dict[str, Callable[[Take], Any]] = {
             "Take": lambda take: take.id,
             "Position": lambda take: take.position or (),
@@ -47,7 +48,7 @@ class TakeModel(QStandardItemModel):
             "Note": lambda take: take.note,
         }
         self.setRowCount(0)
-        self.takes = sorted(takes, key=keys[list(_COLUMNS)[column]], reverse=descending)
+        self.takes = sorted(takes, key=keys[list(_COLUMNS)[sorted_by]], reverse=descending)
         self.setRowCount(len(takes))
 
     def _state(self, take: Take) -> str:
@@ -72,8 +73,8 @@ class TakeModel(QStandardItemModel):
         return *numbers, local_time(take.time), *sound, self._state(take), take.note
 
 
-class TakeTable(Card):
-    """The table of takes with its filter, and the buttons that act on the selected ones."""
+class TakeTable(QWidget):
+    """The table of takes with its filter and the buttons that act on the selected ones, over the selected sound."""
 
     retake_requested = Signal(object)  # a Take
 
@@ -104,12 +105,18 @@ class TakeTable(Card):
         self.note.setPlaceholderText("Note")
         self.note.setAccessibleName("Note")
         self.save_note = button("Save note", self._annotate)
-        self.body.addLayout(row(self.filter, self.summary, None, self.play, self.exclude, self.retake))
-        self.body.addWidget(self.view, 1)
+        self.sound, card = TakeSound(session), Card()
+        card.body.addLayout(
+            row(self.filter, self.summary, None, self.sound.channels, self.play, self.exclude, self.retake)
+        )
+        card.body.addWidget(self.view, 1)
         editing = row(self.position, self.relabel, self.note, self.save_note)
         editing.insertSpacing(2, 16)
         editing.setStretchFactor(self.note, 1)
-        self.body.addLayout(editing)
+        card.body.addLayout(editing)
+        layout = column(self, spacing=8)
+        layout.addWidget(card, 3)
+        layout.addWidget(self.sound, 2)
 
         self.filter.currentIndexChanged.connect(self.refresh)
         self.position.entered.connect(self._relabel)
@@ -212,6 +219,7 @@ class TakeTable(Card):
         chosen, calibration = self._chosen, self._session.open_calibration
         editable = bool(chosen) and self._session.writable
         self.summary.setText(counted(len(self.model.takes), "take") + (f", {len(chosen):,} selected" if chosen else ""))
+        self.sound.show_take(chosen[0] if len(chosen) == 1 else None)
         self.play.setEnabled(len(chosen) == 1 and calibration.project.has_audio)
         self.retake.setEnabled(editable and self.play.isEnabled() and chosen[0].position is not None)
         self.exclude.setText("Include" if chosen and all(take.excluded for take in chosen) else "Exclude")

@@ -1,20 +1,18 @@
-"""The Set-up step's page: the equipment's cards, the level meter and the test."""
+"""The Set-up step's page: the equipment's cards, the test, and the monitor of the sound."""
 
-from contextlib import closing
 from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
 from solomic import SolomicError
-from solomic.capture import LEAST_SNR_DB, Rig, SetupReport, try_setup
+from solomic.capture import Rig, SetupReport, try_setup
 from solomic.simulation import virtual_rig_for
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.base import Page
 from solomic_app.gui.pages.setup.devices_card import DevicesCard
 from solomic_app.gui.pages.setup.excitation_card import ExcitationCard
+from solomic_app.gui.pages.setup.monitor import Monitor
 from solomic_app.gui.pages.setup.turntable_card import TurntableCard
-from solomic_app.gui.panels.bar_chart import Bar, Bars
-from solomic_app.gui.panels.level_meter import LevelMeter
 from solomic_app.gui.session import Session
 from solomic_app.gui.theme import Tone
 from solomic_app.gui.widgets import GAP, Card, Metric, Notice, button, column, label, restyle, row, scrolling
@@ -28,7 +26,6 @@ class SetupPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._metering: Job | None = None
         self._tested: Rig | None = None
         self.devices, self.excitation, self.turntable = DevicesCard(session), ExcitationCard(), TurntableCard()
         self.problem = Notice()
@@ -39,52 +36,40 @@ class SetupPage(Page):
             card.edited.connect(self._apply)
         choices.addWidget(self.problem)
         choices.addStretch()
+        self.monitor, self.test_card = Monitor(session), self._test_card()
         results = QWidget()
         cards = column(results)
-        cards.addWidget(self._level_card())
-        self.test_card = self._test_card()
-        cards.addWidget(self.test_card, 1)
-        cards.addStretch()
+        cards.addWidget(self.test_card)
+        cards.addWidget(self.monitor, 1)
         halves = row(spacing=GAP)
-        halves.addWidget(scrolling(self._choices), 5)
+        halves.addWidget(scrolling(self._choices), 3)
         halves.addWidget(scrolling(results), 4)
         self.body.addLayout(halves)
         self.devices.rooms.currentIndexChanged.connect(self._choose_room)
         session.jobs.changed.connect(self._enable)
-        session.listening.heard.connect(lambda reading: self.meter.show_sound(reading.heard))
         self._show_report(None)
-
-    def _level_card(self) -> Card:
-        card = Card("Level")
-        self.meter, self.meter_problem = LevelMeter(), Notice()
-        self.monitor = button("Start", lambda: self.left() if self._metering else self._start_meter())
-        card.header.addWidget(self.monitor)
-        card.body.addWidget(self.meter)
-        card.body.addWidget(self.meter_problem)
-        return card
 
     def _test_card(self) -> Card:
         card = Card("Test")
         self.test = button("Run the test", self._test, primary=True)
         self.explanation = label(
-            "Put the loudspeaker at a planned position and keep quiet. Solomic listens to the room, then plays a "
-            "noise that rises slowly. Esc stops it.",
+            "Put the loudspeaker at a planned position and keep quiet. Solomic measures the background, plays noise "
+            "that slowly grows louder, and records a trial take. Esc stops the test.",
             "muted",
             wrap=True,
         )
-        self.verdict, self.remarks, self.bands = Notice(), label(wrap=True), Bars()
-        self.metrics = [Metric(caption) for caption in ("noise floor", "signal", "headroom")]
+        self.verdict, self.remarks = Notice(), label(wrap=True)
+        self.metrics = [
+            Metric(caption) for caption in ("noise floor, all frequencies", "signal, all frequencies", "headroom")
+        ]
         card.header.addWidget(self.test)
         for part in (self.explanation, self.verdict, self.remarks):
             card.body.addWidget(part)
         card.body.addLayout(row(*self.metrics))
-        self.bands.setMaximumHeight(360)
-        card.body.addWidget(self.bands, 10)
-        card.body.addStretch(1)
         return card
 
     def reset(self) -> None:
-        self._metering = None
+        self.monitor.job = None
         self._show_report(None)
 
     def refresh(self) -> None:
@@ -98,19 +83,17 @@ class SetupPage(Page):
         if self._tested is not session.equipment.rig:
             self._show_report(None)
         if session.equipment.rig and not (session.equipment.is_busy or session.listening.is_wanted):
-            self._start_meter()
+            self.monitor.start()
         self._enable()
 
     def left(self) -> None:
-        if self._metering:
-            self._metering.cancel()
+        self.monitor.stop()
 
     def _enable(self) -> None:
         session = self.session
         self._choices.setEnabled(not session.equipment.is_held)
         self.test.setEnabled(session.equipment.can_record and not session.equipment.is_held)
-        self.monitor.setEnabled(session.equipment.rig is not None and not session.equipment.is_held)
-        self.monitor.setText("Stop" if self._metering else "Start")
+        self.monitor.enable()
 
     def _choose_room(self) -> None:
         virtual = virtual_rig_for(self.session.project.space) if self.devices.rooms.value() else None
@@ -136,26 +119,6 @@ class SetupPage(Page):
         else:
             self.problem.say("")
 
-    def _start_meter(self) -> None:
-        def measure(job: Job, rig: Rig) -> None:
-            with closing(rig.stream()) as blocks:
-                for block in blocks:
-                    job.check()
-                    job.post_latest(self.meter.show_sound, block)
-
-        def failed(error: SolomicError) -> None:
-            if not self.devices.problem.text():
-                self.meter_problem.say(str(error), "bad")
-
-        def finished() -> None:
-            if self._metering is started:
-                self._metering = None
-                self.meter.show_levels()
-
-        self.meter_problem.say("")
-        self._metering = started = self.session.equipment.with_rig("The level meter", measure, None, failed, finished)
-        self._enable()
-
     def _test(self) -> None:
         def work(job: Job, rig: Rig) -> SetupReport:
             return try_setup(rig, job.progress)
@@ -173,6 +136,7 @@ class SetupPage(Page):
 
     def _show_report(self, report: SetupReport | None) -> None:
         self._tested = self.session.equipment.rig
+        self.monitor.show_test(report.take if report else None)
         self.explanation.setVisible(report is None)
         self.remarks.setVisible(bool(report and report.remarks))
         restyle(self.test, "primary", report is None or report.grade == "bad")
@@ -180,7 +144,6 @@ class SetupPage(Page):
             metric.setVisible(report is not None)
         if report is None:
             self.verdict.say("")
-            self.bands.show_bars((), "")
             return
         self.verdict.say(report.verdict, _TONES[report.grade])
         self.remarks.setText("\n".join(report.remarks))
@@ -188,11 +151,6 @@ class SetupPage(Page):
         texts = (floor, decibels_text(report.level_db), decibels_text(report.headroom_db, "dB"))
         for metric, text in zip(self.metrics, texts, strict=True):
             metric.show_value(text)
-        bars = [
-            Bar(f"{hz / 1000:g}k" if hz >= 1000 else f"{hz:.0f}", snr, f"{snr:z.0f}", snr >= LEAST_SNR_DB)
-            for hz, snr in zip(report.bands_hz, report.snr_db, strict=True)
-        ]
-        self.bands.show_bars(bars, "signal-to-noise (dB) by octave band (Hz)")
 
 
 def _in_words(report: SetupReport) -> str:
