@@ -239,7 +239,24 @@ class Calibration:
         return self.project.audio(take)
 
     def relabel(self, positions: Mapping[int, PositionLike | None]) -> None:
-        """Give takes, by id, new positions in the axes' units. None removes a label."""
+        """Give takes new positions. The model is then stale.
+
+        Parameters
+        ----------
+        positions : mapping of int to position or None
+            By take id: a number, a sequence or a mapping by axis, in the axes' units. None removes the label.
+
+        Raises
+        ------
+        InputError
+            If there is no such take, or a position does not fit the axes.
+
+        Examples
+        --------
+        >>> room.relabel({1: 19.5})
+        >>> room.takes[0].position
+        (19.5,)
+        """
         self.project.relabel(positions)
 
     def exclude(self, take_ids: Iterable[int], reason: str = "the user left it out") -> None:
@@ -279,15 +296,50 @@ class Calibration:
         self.project.include(take_ids)
 
     def annotate(self, take_ids: Iterable[int], note: str) -> None:
-        """Give takes, by id, a note. The model stays up to date."""
+        """Give takes a note. The model stays up to date.
+
+        Parameters
+        ----------
+        take_ids : iterable of int
+            The takes' ids, from 1.
+        note : str
+            It replaces any earlier one.
+
+        Raises
+        ------
+        InputError
+            If there is no such take, or it was erased.
+        """
         self.project.annotate(take_ids, note)
 
     def exclude_batch(self, number: int) -> None:
-        """Leave a day's recording or an import out of training. Batches are numbered from 1, as in `status.batches`."""
+        """Leave a day's recording or an import out of training. Its takes stay stored.
+
+        Parameters
+        ----------
+        number : int
+            From 1, as in `status.batches`.
+
+        Raises
+        ------
+        InputError
+            If there is no such batch, or it was erased.
+        """
         self.project.exclude_batch(number)
 
     def include_batch(self, number: int) -> None:
-        """Reverse `exclude_batch` and `undo_import`. A take that is out of use for another cause too stays so."""
+        """Reverse `exclude_batch` and `undo_import`. A take that is out of use for another cause too stays so.
+
+        Parameters
+        ----------
+        number : int
+            From 1, as in `status.batches`.
+
+        Raises
+        ------
+        InputError
+            If there is no such batch, it was erased, or its recordings have been imported again.
+        """
         self.project.include_batch(number)
 
     def undo_import(self, batch: int | None = None) -> Import:
@@ -310,37 +362,126 @@ class Calibration:
         return self.project.undo_import(batch)
 
     def rename_place(self, name: str, new_name: str) -> None:
-        """Rename a place in its takes and in every timeline. If the new name is taken, the two places are merged."""
+        """Rename a place in its takes and in every timeline. What it has learned follows it.
+
+        Parameters
+        ----------
+        name : str
+        new_name : str
+            If a place has this name already, the two are merged, and the model is stale.
+
+        Raises
+        ------
+        InputError
+            If there is no such place, or the new name is empty or too long.
+        """
         self._archive.rename_place(place_name(name), place_name(new_name))
 
     def move_takes(self, take_ids: Iterable[int], place: str) -> None:
-        """Give takes, by id, to another place or to a new one. Learned talk follows only a whole place."""
+        """Give takes to another place. Learned talk follows only if all of a place's takes move.
+
+        Parameters
+        ----------
+        take_ids : iterable of int
+            The takes' ids, from 1.
+        place : str
+            The name of a place, which may be new.
+
+        Raises
+        ------
+        InputError
+            If there is no such take, or the project has positions.
+        """
         self.project.move_takes(take_ids, place)
 
     def remove_place(self, name: str) -> None:
-        """Take a place out of use. Its takes and what it has learned stay stored."""
+        """Take a place out of use. Its takes and what it has learned stay stored.
+
+        Parameters
+        ----------
+        name : str
+
+        Raises
+        ------
+        InputError
+            If there is no such place.
+        """
         self.project.remove_place(name)
 
     def restore_place(self, name: str) -> None:
-        """Reverse `remove_place`. A take that is out of use for another cause too stays so."""
+        """Reverse `remove_place`. A take that is out of use for another cause too stays so.
+
+        Parameters
+        ----------
+        name : str
+
+        Raises
+        ------
+        InputError
+            If there is no such place.
+        """
         self.project.restore_place(name)
 
     def ignore_place(self, name: str, ignored: bool = True) -> None:
-        """Have listening report nobody at a place, such as a television. It is still recognised."""
+        """Have listening report nobody at a place, such as a television. It is still recognised.
+
+        Parameters
+        ----------
+        name : str
+        ignored : bool, default True
+            False stops ignoring it.
+
+        Raises
+        ------
+        InputError
+            If there is no such place.
+        """
         self.project.ignore_place(name, ignored)
 
     def set_plan(self, plan: Plan | None, act: str = "Change plan") -> None:
-        """Store what is to be recorded, or with None drop the plan. `act` names the undo step."""
+        """Store what is to be recorded. The takes and the model stay as they are.
+
+        Parameters
+        ----------
+        plan : Plan or None
+            None drops the plan.
+        act : str, optional
+            The name of the undo step, as the window shows it.
+
+        Raises
+        ------
+        InputError
+            If the plan's positions do not fit the axes.
+        """
         self.project.set_plan(plan, act)
 
     def set_geometry(self, geometry: Geometry) -> None:
-        """Enter the arm's length or the microphone's place. The model is then stale."""
+        """Enter the arm's length or the microphone's place. If that is a change, the model is then stale.
+
+        Parameters
+        ----------
+        geometry : Geometry
+            In metres.
+
+        Raises
+        ------
+        InputError
+            If it has an entry that does not apply to the project's axes.
+        """
         self.project.set_geometry(geometry)
 
     def undo(self) -> None:
-        """Take back the last edit or addition since the project was opened, if there is one.
+        """Take back the last edit, addition or training since the project was opened, if there is one.
 
-        Training is no step of its own unless it changed the settings. Erasing and forgetting clear the history.
+        A call that changed nothing counts too. A plain `train()` that brings a stale model up to date does not: the
+        edit before it is taken back. Erasing and forgetting clear the history.
+
+        Examples
+        --------
+        >>> room.exclude([3])
+        >>> room.undo()
+        >>> room.takes[2].excluded, room.status.model
+        (False, 'current')
         """
         self.project.undo()
 
@@ -406,7 +547,19 @@ class Calibration:
         self.project.store_all([Incoming(labels, lambda: recording)])
 
     def records(self) -> Records:
-        """Return a row for each take, as `pandas.DataFrame` takes them."""
+        """List the takes as a table, excluded ones too.
+
+        Returns
+        -------
+        list of dict
+            A row for each take, as `pandas.DataFrame` takes them: its id as `take`, its labels, and its `batch`,
+            `seconds`, `rate` in Hz, `channels` and `level_db` in dBFS.
+
+        Examples
+        --------
+        >>> room.records()[0]["azimuth_deg"]
+        20.0
+        """
         measured = ("batch", "seconds", "rate", "channels", "level_db")
         return [
             {"take": take.id, **take.record(self.space), **{name: getattr(take, name) for name in measured}}
@@ -414,7 +567,18 @@ class Calibration:
         ]
 
     def embedding_records(self) -> Records:
-        """Return a row for each point of the embedding: its take, its label and its coordinates."""
+        """List the points of the diffusion map's embedding as a table.
+
+        Returns
+        -------
+        list of dict
+            A row for each point, as `pandas.DataFrame` takes them: its take, its label and its coordinates.
+
+        Raises
+        ------
+        ModelError
+            If there is no model, or it is stale.
+        """
         return embedding_records(self.project, self.model)
 
     def train(
@@ -463,7 +627,18 @@ class Calibration:
         return self._with_learned(model)
 
     def train_in_memory(self, progress: Progress = silent) -> None:
-        """Train with the stored settings, and leave the file alone. The next change to it saves the model too."""
+        """Train with the stored settings, and leave the file alone. The next edit saves the model too.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            Called with a stage's name and the share done. It may raise `Cancelled`.
+
+        Raises
+        ------
+        ModelError
+            As for `train`.
+        """
         status = self.status
         model = train_any(self.project.training_set(status.usable), status.contents.settings, progress)
         self.project.hold_model(model, status.digest)
@@ -584,7 +759,18 @@ class Calibration:
         return [finding for finding in findings if not blameless.issuperset(finding.take_ids)]
 
     def disagreements(self, progress: Progress = silent) -> list[Disagreement]:
-        """Find the batches that contradict the rest. This needs no model, and is worked out once for each state."""
+        """Find the batches that contradict the rest, as after the microphone has moved. This needs no model.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            Called with a stage's name and the share done. It may raise `Cancelled`.
+
+        Returns
+        -------
+        list of Disagreement
+            Each with its `cause` and its `take_ids`. It is empty if there is only one batch.
+        """
         status, (digest, found) = self.status, self._compared
         if digest != status.digest:
             batches = np.array([take.batch for take in status.usable])
@@ -594,7 +780,18 @@ class Calibration:
         return list(found)
 
     def correct(self, *findings: Finding) -> None:
-        """Apply the labels that `audit` proposed, as one undo step. A take that fits no label is excluded."""
+        """Apply the labels that `audit` proposed, as one undo step. The model is then stale.
+
+        Parameters
+        ----------
+        *findings : Finding
+            From `audit`. A take that fits no label is excluded.
+
+        Raises
+        ------
+        InputError
+            If a finding names a take that the project does not have.
+        """
         changed = []
         for finding in findings:
             for take, position in zip_longest(map(self.project.take, finding.take_ids), finding.positions):
@@ -667,7 +864,7 @@ class Calibration:
         return discovering.discover(self._archive, sound, request, self._model_of, train, between(progress, 0.05, 1))
 
     def _model_of(self, takes: tuple[Take, ...]) -> PlaceModel:
-        """The model of some takes of places, with what was learned. It is not stored."""
+        """Fit a model to some takes of places, and add what was learned. It is not stored."""
         if takes == self.status.usable and self.status.model == "current" and (model := self._stored_place_model):
             return model
         return cast(PlaceModel, self._with_learned(train_any(self.project.training_set(takes), self.project.settings)))
@@ -683,17 +880,45 @@ class Calibration:
         return next(reversed(self.discoveries), None)
 
     def discovered_sound(self, start: float, end: float, recording: int | None = None) -> Recording:
-        """Read a span of a recording's time axis from its original file, at most to the end of that file.
+        """Read a span of a discovered recording from its original file.
 
-        `recording` is a `Discovery.number`, by default the latest. Raises `InputError` if the file has moved.
+        Parameters
+        ----------
+        start, end : float
+            In seconds on the recording's time axis. The span ends with the file in which it starts, if not before.
+        recording : int, optional
+            A `Discovery.number`. By default it is the latest.
+
+        Returns
+        -------
+        Recording
+
+        Raises
+        ------
+        InputError
+            If there is no such recording, or its file is neither where it was nor beside the project.
         """
         found = self._archive.get(recording)
         return self._archive.sound_of(found).read(file_at(found.files, start), start, max(start, end))
 
     def name_points(self, points: Iterable[int], place: str | None, recording: int | None = None) -> None:
-        """Give the talk behind rows of a discovery's `coordinates` to a place, which may be new, or with None to none.
+        """Give the talk behind some points of a discovery's embedding to a place.
 
-        `recording` is a `Discovery.number`, by default the latest.
+        This is a correction, as `reassign_turn` describes.
+
+        Parameters
+        ----------
+        points : iterable of int
+            Rows of `Discovery.coordinates`.
+        place : str or None
+            The name of a place, which may be new, or None for no place.
+        recording : int, optional
+            A `Discovery.number`. By default it is the latest.
+
+        Raises
+        ------
+        InputError
+            If there is no such recording or point.
         """
         found, name = self._archive.get(recording), None if place is None else place_name(place)
         self._archive.correct(found, turn_edits.points_named(found, np.array(list(points), int), name))
@@ -721,19 +946,68 @@ class Calibration:
         self._archive.correct(found, turn_edits.reassigned(found, turn, name))
 
     def split_turn(self, turn: Turn, at: float, recording: int | None = None) -> None:
-        """Cut a turn in two at a time between its `start` and its `end`. See `reassign_turn` for the rest."""
+        """Cut a turn in two.
+
+        This is a correction, as `reassign_turn` describes.
+
+        Parameters
+        ----------
+        turn : Turn
+            A member of a discovery's `turns`, or of its `timeline`.
+        at : float
+            In seconds, between the turn's `start` and its `end`.
+        recording : int, optional
+            That discovery's `number`. By default it is the latest that has this turn.
+
+        Raises
+        ------
+        InputError
+            If there is no such turn, or the time is not within it.
+        """
         found = self._archive.holding(turn, recording)
         self._archive.correct(found, turn_edits.split(found, turn, at))
 
     def trim_turn(
         self, turn: Turn, start: float | None = None, end: float | None = None, recording: int | None = None
     ) -> None:
-        """Give a turn another `start` or `end`, which may also make it longer. See `reassign_turn` for the rest."""
+        """Give a turn another start or end, which may also make it longer.
+
+        This is a correction, as `reassign_turn` describes.
+
+        Parameters
+        ----------
+        turn : Turn
+            A member of a discovery's `turns`, or of its `timeline`.
+        start, end : float, optional
+            In seconds, on the same clock as the turn's own. By default each stays.
+        recording : int, optional
+            That discovery's `number`. By default it is the latest that has this turn.
+
+        Raises
+        ------
+        InputError
+            If there is no such turn, or nothing would be left of it.
+        """
         found = self._archive.holding(turn, recording)
         self._archive.correct(found, turn_edits.trimmed(found, turn, start, end))
 
     def remove_turn(self, turn: Turn, recording: int | None = None) -> None:
-        """Take a turn out of its timeline, because nobody talks in it. See `reassign_turn` for the rest."""
+        """Take a turn out of its timeline, because nobody talks in it.
+
+        This is a correction, as `reassign_turn` describes.
+
+        Parameters
+        ----------
+        turn : Turn
+            A member of a discovery's `turns`, or of its `timeline`.
+        recording : int, optional
+            That discovery's `number`. By default it is the latest that has this turn.
+
+        Raises
+        ------
+        InputError
+            If there is no such turn, or no longer.
+        """
         found = self._archive.holding(turn, recording)
         self._archive.correct(found, turn_edits.removed(found, turn))
 
@@ -774,7 +1048,13 @@ class Calibration:
     def forget_learned(self) -> None:
         """Erase all that was learned from the file for good, with the spots that are offered or ignored.
 
-        What was taught stays. The undo history is cleared.
+        Talk that a running listener has not saved yet is dropped too. What was taught stays. The undo history is
+        cleared.
+
+        Raises
+        ------
+        ProjectError
+            If the disk has no room for the new file. Nothing is erased then.
         """
         self.project.forget(learning.attachments(self.project))
 
@@ -838,17 +1118,54 @@ class Calibration:
         return learning.offers(self.project, model) if (model := self._stored_place_model) else ()
 
     def name_offer(self, offer: Offer, place: str) -> None:
-        """Make an offered spot a place, or part of one, and train."""
+        """Make an offered spot a place, or part of one, and train, as one undo step.
+
+        Parameters
+        ----------
+        offer : Offer
+            A member of `offers`.
+        place : str
+            The name of a place, which may be new. The spot's talk becomes its takes, without audio.
+
+        Raises
+        ------
+        InputError
+            If the spot is no longer offered.
+        """
         with self.project.one_act("Name spot"):
             learning.settle(self.project, offer, place)
             self.train()
 
     def ignore_offer(self, offer: Offer) -> None:
-        """Keep a spot from being offered again."""
+        """Keep a spot from being offered again.
+
+        Parameters
+        ----------
+        offer : Offer
+            A member of `offers`.
+
+        Raises
+        ------
+        InputError
+            If the spot is no longer offered.
+        """
         learning.settle(self.project, offer, None)
 
     def teach(self, sound: Recording, place: str) -> None:
-        """Store the spectrum of some talk, and none of its audio, as a take of a place that may be new; and train."""
+        """Store some talk as a take of a place, and train, as one undo step. Only its spectrum is kept.
+
+        Parameters
+        ----------
+        sound : Recording
+            A few seconds of talk from one spot. If the talker moved, only the later half counts.
+        place : str
+            The name of a place, which may be new.
+
+        Raises
+        ------
+        InputError
+            If the project has positions, or the sound is silent, too short or has other channels.
+        """
         self.project.require_places("Teaching")
         with self.project.one_act("Teach"):
             learning.teach(self.project, self._stored_place_model, sound, place)

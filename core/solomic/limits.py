@@ -18,6 +18,7 @@ MAX_RATE = 192_000
 
 
 def check_format(rate: float, channels: int) -> None:
+    """Refuse a sample rate or a number of channels that is out of range."""
     if not MIN_RATE <= rate <= MAX_RATE:
         raise InputError(f"The sample rate is {rate:g} Hz. Resample to between {MIN_RATE} and {MAX_RATE} Hz.")
     if not 1 <= channels <= MAX_CHANNELS:
@@ -25,7 +26,7 @@ def check_format(rate: float, channels: int) -> None:
 
 
 def check_audio(frames: int, rate: float, channels: int) -> None:
-    """Refuse a recording that is too large to be one take or one question."""
+    """Refuse a recording that is too large to be one take or one query."""
     check_format(rate, channels)
     longest = min(MAX_SECONDS, MAX_SAMPLES / rate / channels)
     if frames > longest * rate:
@@ -35,20 +36,23 @@ def check_audio(frames: int, rate: float, channels: int) -> None:
 
 
 def check_discovery(seconds: float) -> None:
+    """Refuse a recording that is too long to be discovered in one run."""
     if seconds > 3_600 * MAX_DISCOVERY_HOURS + 1:
         hours = math.ceil(seconds / 360) / 10
         raise InputError(
-            f"That is {hours:g} hours of sound or more, and one run takes {MAX_DISCOVERY_HOURS}. "
+            f"That is {hours:g} hours of sound or more, and a recording can be up to {MAX_DISCOVERY_HOURS} hours long. "
             "Discover it in parts: later ones join the places of the first."
         )
 
 
 def check_size(takes: int, positions: int) -> None:
+    """Refuse more takes or positions than a project holds."""
     for count, most, what in ((takes, MAX_TAKES, "takes"), (positions, MAX_POSITIONS, "positions")):
         if count > most:
             raise InputError(f"That makes {count:,} {what}, and a project holds {most:,}. Use fewer, or split it.")
 
 
 def check_places(count: int) -> None:
+    """Refuse more named places than a project holds."""
     if count > MAX_PLACES:
         raise InputError(f"That makes {count:,} places, and a project holds {MAX_PLACES}. Merge some, or split it.")

@@ -23,7 +23,7 @@ def system_has(library: str) -> bool:
 
 
 def find_library(name: str) -> str | None:
-    """sounddevice asks the system for PortAudio, and would miss the bundle's."""
+    """Sounddevice asks the system for PortAudio, and would miss the bundle's."""
     if name != "portaudio":
         return find_system_library(name)
     # The system's own ALSA knows its plug-ins for PulseAudio and PipeWire, and its JACK matches its server.

@@ -25,8 +25,9 @@ from solomic.data.plan import Stop
 from solomic.data.take import AnyLabels, Exclusion, Labels, Recording, Take, now
 from solomic.features.spectra import analyse
 from solomic.messages.recording import fault_text
+from solomic.messages.takes import TOO_FAST
 from solomic.motion.log import SEGMENT_SECONDS, TAKES_PER_SEGMENT, MotionLabel, blurred, stretch_name
-from solomic.motion.odometer import TOO_FAST, Odometer
+from solomic.motion.odometer import Odometer
 
 MOST_BAD_SEGMENTS = 5
 UNPLACED = "Not placed: the recording ended before its position was known."

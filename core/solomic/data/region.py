@@ -134,7 +134,7 @@ class Region:
         return np.maximum(self.steps, np.minimum(gap / np.maximum(self.scales(position), 1e-12), widest))
 
     def in_steps(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """a − b along the axes that vary, in steps."""
+        """Return a − b along the axes that vary, counted in steps."""
         return self.space.difference(a, b)[..., self.varying] / self.steps[self.varying]
 
     @cached_property

@@ -21,9 +21,10 @@ from solomic.io.audio import AudioInfo, audio_info, read_audio
 from solomic.io.dataset import LeftOut
 from solomic.io.options import Choice, ImportOptions, Question
 from solomic.io.responses import looks_like_response
+from solomic.messages.takes import TOO_FAST
 from solomic.motion.jumps import find_jumps
 from solomic.motion.log import SEGMENT_SECONDS, TAKE_SECONDS, TAKES_PER_SEGMENT, PositionLog, blurred, stretch_name
-from solomic.motion.odometer import TOO_FAST, Odometer
+from solomic.motion.odometer import Odometer
 from solomic.showing import some_of
 
 # Readings that come at least this often are a log, which labels every segment. Rarer ones are marks.

@@ -1,8 +1,10 @@
-"""Batches and places in words."""
+"""Batches, places and recordings in motion in words."""
 
 from solomic.data.batches import Batch, local
 from solomic.data.place import ENOUGH_SECONDS, Place
 from solomic.showing import counted
+
+TOO_FAST = "The source moved too fast for this room: the sound changes too much within a second to be learned well."
 
 
 def batch_origin(batch: Batch) -> str:

@@ -15,7 +15,6 @@ from solomic.features.spectra import BIN_HZ, FRAME_SECONDS, Spectra, usable_bins
 
 # Over a longer path in one segment, the ripple blurs away at all but the lowest frequencies.
 FASTEST_M = 0.065
-TOO_FAST = "The source moved too fast for this room: the sound changes too much within a second to be learned well."
 
 _SOUND_SPEED = 343.0
 _BAND_EDGES_HZ = 200 * 2 ** np.arange(0, 5.6, 0.5)

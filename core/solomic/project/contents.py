@@ -37,9 +37,7 @@ class Contents:
     ignored_places: tuple[str, ...] = ()
     places_made: int = 0  # the highest place id ever given, so that none is used twice
     merged_places: tuple[tuple[int, int], ...] = ()  # the id of a place that was merged, and of the one that it joined
-    forgotten_at: float = (
-        0.0  # the POSIX time of the last Forget, for listeners that still hold talk from before it
-    )
+    forgotten_at: float = 0.0  # the POSIX time of the last Forget, for listeners that still hold talk from before it
     listening: ListeningOptions = field(default_factory=ListeningOptions)
     attachments: Mapping[str, str] = field(default_factory=dict)  # by name, a mark that changes with each
 

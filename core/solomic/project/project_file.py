@@ -18,6 +18,7 @@ from solomic.data.space import Kind, Space
 from solomic.data.take import Recording, Take
 from solomic.errors import InputError, ProjectBusy, ProjectError
 from solomic.features.spectra import PAUSE_SHARE, Spectra, analyse
+from solomic.messages.projects import upgrade_notice
 from solomic.progress import Progress
 from solomic.project import codec, journal, migrations, take_table
 from solomic.project.container import FORMAT_VERSION, Container, MemoryContainer, read_image
@@ -201,7 +202,7 @@ class ProjectFile:
 
     def _note_change(self) -> None:
         if self.version < FORMAT_VERSION:
-            _LOG.warning(upgrade_notice(self.container.path, self.version))
+            _LOG.warning(upgrade_notice(self.container.path.name, self.version, FORMAT_VERSION))
         self.version, self._pinned, self.was_changed = FORMAT_VERSION, None, True
 
     def save_copy(self, path: Path, copy: Copy, progress: Progress) -> None:
@@ -252,14 +253,6 @@ def _lay_out(file: h5py.File, space: Space, with_audio: bool) -> None:
     for group in ("spectra", "audio") if with_audio else ("spectra",):
         file.create_group(group)
     Writer(file).documents(Contents(space, (), None, with_audio, METHOD_VERSION).documents)
-
-
-def upgrade_notice(path: Path, version: int) -> str:
-    """Word what the user is told when the first change has upgraded an older file."""
-    return (
-        f"With this change, {path.name} went from format {version} to format {FORMAT_VERSION}. "
-        "Earlier versions of Solomic can no longer open it."
-    )
 
 
 def _computed_image(file: h5py.File, contents: Contents, without: Collection[str] = ()) -> bytes:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from solomic import limits
-from solomic.data.batches import local
 from solomic.errors import InputError
+from solomic.messages.projects import check_time
 
 LONGEST_HOLD_SECONDS = 86_400
 
@@ -20,8 +20,7 @@ class CheckRecord:
 
     def dated(self, model_digest: str | None) -> str:
         """Word its time, with a remark if the model has changed since."""
-        mark = "" if model_digest == self.model_digest else " (the model has changed since)"
-        return f"{local(self.time):%Y-%m-%d %H:%M}{mark}"
+        return check_time(self.time, model_digest == self.model_digest)
 
 
 @dataclass(frozen=True)

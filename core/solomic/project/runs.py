@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 import numpy as np
 
 from solomic.data.take import now
+from solomic.messages.projects import run_choices, run_name
 from solomic.models.settings import Settings
 from solomic.results.model import AnyModel
 from solomic.results.verdict import Grade, judge
@@ -30,7 +30,7 @@ class TrainingRun:
     rmse: float | None  # held out, of the final answer
     diffusion_rmse: float | None
     neighbours_rmse: float | None
-    right: float | None = None  # of named places: the share of the held-out pieces
+    right: float | None = None  # of named places: the share of the held-out segments that got the right name
 
     @classmethod
     def of(cls, model: AnyModel, digest: str, earlier: Sequence["TrainingRun"]) -> "TrainingRun":
@@ -55,12 +55,13 @@ class TrainingRun:
 
     @property
     def name(self) -> str:
-        return f"Run {self.number}, {datetime.fromisoformat(self.time).astimezone():%Y-%m-%d %H:%M}"
+        """Its number and its time, in words."""
+        return run_name(self.number, self.time)
 
     @property
     def choices(self) -> str:
-        low, high = self.band_hz
-        return f"{self.takes:,} takes, {self.features} from {low:.0f} to {high:.0f} Hz, ε {self.epsilon:.3g}"
+        """What its diffusion map was trained on, in words."""
+        return run_choices(self.takes, self.features, self.band_hz, self.epsilon)
 
     def after(self, earlier: Sequence["TrainingRun"]) -> tuple["TrainingRun", ...]:
         """Return the runs to keep, from the one trained longest ago to this one."""

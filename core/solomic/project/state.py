@@ -16,12 +16,13 @@ from solomic.data.take import VIRTUAL_ROOM, Exclusion, Recording, Take
 from solomic.errors import InputError, ProjectError
 from solomic.features.spectra import Spectra
 from solomic.features.training_set import TrainingSet
+from solomic.messages.projects import upgrade_notice
 from solomic.models.settings import Settings
 from solomic.progress import Progress
 from solomic.project import place_ids
 from solomic.project.container import Container
 from solomic.project.contents import Contents
-from solomic.project.project_file import Copy, ProjectFile, upgrade_notice
+from solomic.project.project_file import Copy, ProjectFile
 from solomic.project.records import ListeningOptions
 from solomic.project.runs import RunEmbedding, TrainingRun
 from solomic.project.status import Status, training_digest
@@ -110,7 +111,7 @@ class ProjectState:
     def upgrade_notice(self) -> str:
         """What to tell the user once a change has upgraded an older file. It is "" until then."""
         is_upgraded = self._version_at_opening < self._file.version
-        return upgrade_notice(self.path, self._version_at_opening) if is_upgraded else ""
+        return upgrade_notice(self.path.name, self._version_at_opening, self._file.version) if is_upgraded else ""
 
     @property
     def space(self) -> Space:
