@@ -1,4 +1,4 @@
-"""One pass in motion over 60° of the virtual room's arc, and fresh questions between its ends.
+"""One pass in motion over 60° of the virtual room's arc, and fresh queries between its ends.
 
 The arguments are the sample rate, the number of runs of each kind, and perhaps a word from the kinds' names.
 """
@@ -20,7 +20,7 @@ from solomic.simulation.voice import Voice
 from support.motion import WatchedRig, project_for, record_by_hand
 
 RATE, RUNS = map(int, sys.argv[1:3] or (48_000, 3))
-QUESTIONS, QUESTION_SECONDS = 20, 2
+QUERIES, QUERY_SECONDS = 20, 2
 
 
 def by_turntable(path, rig, seconds, prints=True):
@@ -50,10 +50,10 @@ def imported(path, rig, seconds):
 
 def errors_of(calibration, seed, speech):
     rig, errors = VirtualRig(rate=RATE, seed=1000 + seed, paced=False), []
-    for number, truth in enumerate(rig.rng.uniform(1, 59, QUESTIONS)):
+    for number, truth in enumerate(rig.rng.uniform(1, 59, QUERIES)):
         rig.voice = Voice.from_seed(number) if speech else None
         rig.hide(truth)
-        estimate = calibration.locate(record_query(rig, QUESTION_SECONDS))
+        estimate = calibration.locate(record_query(rig, QUERY_SECONDS))
         if estimate.position and estimate.interval:
             low, high = estimate.interval["azimuth_deg"]
             errors.append((estimate.position["azimuth_deg"] - truth, low <= truth <= high))
@@ -94,9 +94,9 @@ for name, record, seconds, target in (
     for speech, errors in found.items():
         off, held = np.reshape(errors, (-1, 2)).T
         print(
-            f"  {'Speech' if speech else 'Noise'}: {len(off)} of {RUNS * QUESTIONS} answered, {rms(off):.3f}° RMSE, "
+            f"  {'Speech' if speech else 'Noise'}: {len(off)} of {RUNS * QUERIES} answered, {rms(off):.3f}° RMSE, "
             f"{held.mean():.0%} inside their intervals",
             flush=True,
         )
-        missed |= bool(target and (len(off) < 0.9 * RUNS * QUESTIONS or rms(off) > target))
+        missed |= bool(target and (len(off) < 0.9 * RUNS * QUERIES or rms(off) > target))
 sys.exit(missed)

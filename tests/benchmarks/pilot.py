@@ -31,13 +31,13 @@ LAYOUTS = {
     "Half circle": (AZIMUTH, [(0, 176)], (16,)),
     "Floor": (Space.of(["x_m", "y_m"]), [(2.9, 4.5), (0.6, 2.2)], (0.16, 0.2, 0.4)),
 }
-QUESTIONS, TAKE_SECONDS = 20, 2
+QUERIES, TAKE_SECONDS = 20, 2
 
 
-def questions(rig, ends):
+def queries(rig, ends):
     """Fresh recordings of 2 s at random places, as (position, recording), of noise and of synthetic speech."""
     asked = defaultdict(list)
-    for number in range(2 * QUESTIONS):
+    for number in range(2 * QUERIES):
         rig.voice = Voice.from_seed(number) if number % 2 else None
         rig.hide(position := rig.rng.uniform(*np.transpose(ends)))
         asked["speech" if rig.voice else "noise"].append((position, record_query(rig, 2)))
@@ -52,7 +52,7 @@ def score(model, asked):
 
 
 def measure(folder, rig, ends, steps):
-    space, asked = rig.space, questions(rig, ends)
+    space, asked = rig.space, queries(rig, ends)
     finest = Plan.grid(space, [(*both, steps[0]) for both in ends], 1, TAKE_SECONDS)
     with Calibration.create(folder / "plan.h5", space.names) as planned:
         planned.set_plan(finest)

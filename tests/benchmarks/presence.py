@@ -35,7 +35,7 @@ def scenes(home):
         yield "two who talk at once", room.record(talk + talking(other)), {name, other}
         yield "a fan alone at a place", room.record(fan), set()
         yield "clatter at a place", room.record(room.play(sounds.clatter(total), home.seats[name])), set()
-        yield "a talker elsewhere", home.sitting(None, sounds.speech(total)), set()
+        yield "a talker elsewhere", home.utterance(None, sounds.speech(total)), set()
 
 
 def score(model, recording, truth, speech_only):

@@ -90,8 +90,8 @@ def measure(name, folder):
         model.locate(window)
         times.append(1000 * (time.perf_counter() - start))
     print(f"  locate a 1 s window: median {np.median(times):.1f} ms, 95th percentile {np.quantile(times, 0.95):.1f} ms")
-    soundfile.write(folder / "question.wav", heard(asked, 2, rng), RATE)
-    cold = [command("locate", project, folder / "question.wav", "--json") for _ in range(5)]
+    soundfile.write(folder / "query.wav", heard(asked, 2, rng), RATE)
+    cold = [command("locate", project, folder / "query.wav", "--json") for _ in range(5)]
     print(
         f"  a cold `solomic locate`: {np.median([run[0] for run in cold]):.2f} s, {json.loads(cold[0][2])['position']}"
     )

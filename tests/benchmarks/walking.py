@@ -35,8 +35,8 @@ def walked(respond, sound, metres):
     """Each hop's sound fades in and out through the response of its own place."""
     sound, heard = np.pad(sound, _HOP), 0
     for hop, place in enumerate(metres):
-        piece = sound[hop * _HOP : (hop + 2) * _HOP] * np.hanning(2 * _HOP + 1)[:-1]
-        part = fftconvolve(piece[None], respond(place), axes=1).T
+        segment = sound[hop * _HOP : (hop + 2) * _HOP] * np.hanning(2 * _HOP + 1)[:-1]
+        part = fftconvolve(segment[None], respond(place), axes=1).T
         heard = heard if hop else np.zeros((len(sound) + len(part), part.shape[1]))
         heard[hop * _HOP : hop * _HOP + len(part)] += part
     return heard[_HOP : _HOP + SECONDS * RATE] * (LEVEL / heard.std())

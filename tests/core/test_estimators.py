@@ -50,8 +50,8 @@ def test_without_labels_it_tunes_and_finds_a_lines_cosine_but_cannot_predict():
 def test_clouds_undo_a_distortion_that_the_euclidean_metric_keeps():
     features, clouds = np.exp(4 * LINE)[:, None], np.exp(4 * (LINE[:, None] + [-0.01, 0, 0.01]))[..., None]
     local, plain = (DiffusionMap(preset="2012", epsilon=30).fit(features, LINE, given) for given in (clouds, None))
-    likeness = [np.corrcoef(one.embedding_[:, 0], -np.cos(np.pi * LINE))[0, 1] for one in (local, plain)]
-    assert likeness[0] > 0.99 > 0.9 > likeness[1]
+    correlation = [np.corrcoef(one.embedding_[:, 0], -np.cos(np.pi * LINE))[0, 1] for one in (local, plain)]
+    assert correlation[0] > 0.99 > 0.9 > correlation[1]
     with pytest.raises(ValueError, match=r"Give \(40, repeats, 1\)"):
         DiffusionMap().fit(features, LINE, clouds[:30])
 

@@ -81,8 +81,8 @@ class Broker:
         self._program = shutil.which("mosquitto", path=os.environ["PATH"] + os.pathsep + "/usr/sbin")
         if not self._program:
             pytest.skip("Mosquitto is not installed")
-        with socket.create_server((LOOPBACK, 0)) as probe:
-            self.port = probe.getsockname()[1]
+        with socket.create_server((LOOPBACK, 0)) as unused:
+            self.port = unused.getsockname()[1]
         self.address = f"{USER}@{LOOPBACK}:{self.port}"
         self.configuration, logins = folder / "mosquitto.conf", folder / "logins"
         subprocess.run(["mosquitto_passwd", "-b", "-c", logins, USER, PASSWORD], check=True, capture_output=True)

@@ -1,4 +1,4 @@
-"""Calibrations and questions rendered straight from the virtual room's responses."""
+"""Calibrations and queries rendered straight from the virtual room's responses."""
 
 from dataclasses import replace
 

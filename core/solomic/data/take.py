@@ -176,7 +176,7 @@ class Labels:
     exclusions: Exclusion = Exclusion.NONE
     own_reason: str = ""  # in the user's or a check's words, with `Exclusion.TAKE`
     note: str = ""
-    stretch: str = ""  # neighbouring pieces of a recording in motion share this name, and are held out together
+    stretch: str = ""  # neighbouring takes of a recording in motion share this name, and are held out together
     travel: float = 0.0  # how far the source moved during the take, in the space's unit
     label_spread: float = 0.0  # the position's standard deviation, in that unit; 0 if nothing is known of it
     batch: int = 0  # from 1 once it is stored; before that, it only tells apart the batches of one import

@@ -9,7 +9,7 @@ import numpy as np
 from solomic.data.take import Recording
 from solomic.live.encoder import TICK_SECONDS
 
-_PIECE_SECONDS, _KEPT_SECONDS, _SAME_TALK_SECONDS = 2.0, 60.0, 3.0
+_SEGMENT_SECONDS, _KEPT_SECONDS, _SAME_TALK_SECONDS = 2.0, 60.0, 3.0
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class RecentSpeech:
             self._place = place
             self._open.append(step := Recording.accepted(step.samples.copy(), step.rate))
             self._kept.append((when, step))
-        if not self._open or (step and len(self._open) < _PIECE_SECONDS / TICK_SECONDS):
+        if not self._open or (step and len(self._open) < _SEGMENT_SECONDS / TICK_SECONDS):
             return None
         steps, self._open = self._open, []
         return SpeechSegment(joined(steps), self._began, self._place)

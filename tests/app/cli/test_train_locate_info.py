@@ -15,8 +15,8 @@ from support.virtual_room import heard_at
 
 
 @pytest.fixture(scope="module")
-def question(tmp_path_factory):
-    path, recording = tmp_path_factory.mktemp("questions") / "a.wav", heard_at(23.4)
+def query(tmp_path_factory):
+    path, recording = tmp_path_factory.mktemp("queries") / "a.wav", heard_at(23.4)
     soundfile.write(path, recording.samples, recording.rate)
     return path
 
@@ -26,10 +26,10 @@ def run(capsys, *arguments):
     return status, *capsys.readouterr()
 
 
-def test_locate_answers_every_file_in_order_and_fails_for_an_unreadable_one(capsys, trained_path, question, tmp_path):
+def test_locate_answers_every_file_in_order_and_fails_for_an_unreadable_one(capsys, trained_path, query, tmp_path):
     soundfile.write(tmp_path / "silence.wav", np.zeros(8000), 8000)
     (tmp_path / "text.wav").write_text("no sound")
-    files = [tmp_path / "text.wav", question, tmp_path / "silence.wav", tmp_path / "missing.wav"]
+    files = [tmp_path / "text.wav", query, tmp_path / "silence.wav", tmp_path / "missing.wav"]
     status, out, _ = run(capsys, "locate", trained_path, *files, "--json")
     answers = [json.loads(line) for line in out.splitlines()]
     assert status == 1
@@ -43,11 +43,11 @@ def test_locate_answers_every_file_in_order_and_fails_for_an_unreadable_one(caps
     assert (answers[2]["position"], answers[2]["reason"]) == (None, "The recording is silent.")
 
 
-def test_locate_takes_a_folder_and_says_what_is_amiss_in_it(capsys, trained_path, question, tmp_path):
+def test_locate_takes_a_folder_and_says_what_is_amiss_in_it(capsys, trained_path, query, tmp_path):
     (tmp_path / "sub").mkdir()
-    (tmp_path / "sub/cut.wav").write_bytes(question.read_bytes()[:-1001])
+    (tmp_path / "sub/cut.wav").write_bytes(query.read_bytes()[:-1001])
     (tmp_path / "notes.txt").write_bytes(b"Monday")
-    samples, rate = soundfile.read(question)
+    samples, rate = soundfile.read(query)
     soundfile.write(tmp_path / "huge.wav", samples * 1e29, rate, "FLOAT")
     soundfile.write(tmp_path / "loud.wav", samples / np.abs(samples).max() * 2**31, rate, "FLOAT")
     status, out, error = run(capsys, "locate", trained_path, tmp_path, "--json")
@@ -58,35 +58,35 @@ def test_locate_takes_a_folder_and_says_what_is_amiss_in_it(capsys, trained_path
     assert "notes.txt" in error
 
 
-def test_locate_joins_a_file_for_each_microphone(capsys, trained_path, question, tmp_path):
-    samples, rate = soundfile.read(question)
+def test_locate_joins_a_file_for_each_microphone(capsys, trained_path, query, tmp_path):
+    samples, rate = soundfile.read(query)
     soundfile.write(tmp_path / "a_mic1.wav", 0 * samples, rate)
     soundfile.write(tmp_path / "a_mic2.wav", samples, rate)
     out = run(capsys, "locate", trained_path, tmp_path, "--join", "mic1,mic2", "--channels", "2")[1]
     assert out.startswith(f"{tmp_path / 'a_mic1.wav'} + {tmp_path / 'a_mic2.wav'}: azimuth 23.")
 
 
-def test_locate_and_info_work_in_words_while_the_project_is_open(capsys, project_copy, question):
-    assert "a.wav: azimuth 23." in run(capsys, "locate", project_copy.path, question)[1]
+def test_locate_and_info_work_in_words_while_the_project_is_open(capsys, project_copy, query):
+    assert "a.wav: azimuth 23." in run(capsys, "locate", project_copy.path, query)[1]
     project_copy.annotate([1], "red \x1b[31m")
     out = run(capsys, "info", project_copy.path, "--takes")[1]
     assert all(words in out for words in ("62 at 31 positions", "from 10° to 40°", "Held-out error", "red ?[31m"))
     assert "is open already" in run(capsys, "train", project_copy.path)[2]
 
 
-def test_a_stale_model_is_refused_until_training(capsys, project_copy, question):
+def test_a_stale_model_is_refused_until_training(capsys, project_copy, query):
     project_copy.exclude([5])
     project_copy.close()
     path = project_copy.path
     described = json.loads(run(capsys, "info", path, "--json")[1])
     assert (described["axes"], described["model"]) == (["azimuth_deg"], "stale")
     assert described["takes"][32].items() >= {"id": 33, "position": {"azimuth_deg": 11}, "pass": 2}.items()
-    status, out, error = run(capsys, "locate", path, question, "--json")
+    status, out, error = run(capsys, "locate", path, query, "--json")
     assert (status, out, "out of date" in error) == (1, "", True)
     trained = json.loads(run(capsys, "train", path, "--json", "--epsilon", "2.5")[1])
     assert (trained["epsilon"], trained["eigenvalues"][0]) == (2.5, pytest.approx(1))
     assert 0 < trained["held_out_rmse"] < 0.4
-    assert run(capsys, "locate", path, question)[0] == 0
+    assert run(capsys, "locate", path, query)[0] == 0
 
 
 def test_a_missing_project_is_named(capsys, tmp_path):
@@ -103,20 +103,20 @@ def test_every_command_has_help(capsys, command):
     assert capsys.readouterr().out.startswith(f"usage: solomic {command}")
 
 
-def test_analysis_needs_neither_qt_nor_portaudio(project_copy, question):
+def test_analysis_needs_neither_qt_nor_portaudio(project_copy, query):
     project_copy.close()
-    manifest = question.with_name("takes.csv")
+    manifest = query.with_name("takes.csv")
     manifest.write_text("file,azimuth_deg\na.wav,23.4\n")
     script = (
         "import sys\n"
         "sys.modules.update(dict.fromkeys(['PySide6', 'sounddevice', 'pyqtgraph', 'scipy.signal']))\n"
         "from solomic_app.cli import main\n"
-        "project, manifest, question = sys.argv[1:]\n"
-        "steps = ['import', project + '.h5', manifest], ['train', project], ['locate', project, question]\n"
+        "project, manifest, query = sys.argv[1:]\n"
+        "steps = ['import', project + '.h5', manifest], ['train', project], ['locate', project, query]\n"
         "steps += (['info', project],)\n"
         "sys.exit(any(map(main, steps)))"
     )
-    subprocess.run([sys.executable, "-c", script, project_copy.path, manifest, question], check=True)
+    subprocess.run([sys.executable, "-c", script, project_copy.path, manifest, query], check=True)
 
 
 def test_train_says_when_the_step_is_too_coarse_for_the_diffusion_map(capsys, tmp_path):

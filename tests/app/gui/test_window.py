@@ -28,8 +28,8 @@ def locate_file(qtbot, window, monkeypatch, path):
 
 
 def test_from_a_new_project_to_a_located_source_and_again_after_reopening(qtbot, window, tmp_path, monkeypatch):
-    session, question = window.session, tmp_path / "question.wav"
-    soundfile.write(question, (heard := heard_at(21.4)).samples, heard.rate)
+    session, query = window.session, tmp_path / "query.wav"
+    soundfile.write(query, (heard := heard_at(21.4)).samples, heard.rate)
 
     click(window.page(Step.START).positions)
     project = window.page(Step.PROJECT)
@@ -61,7 +61,7 @@ def test_from_a_new_project_to_a_located_source_and_again_after_reopening(qtbot,
     until(qtbot, lambda: window.steps.states[Step.TRAIN].mark == "done")
     click(window.next)
 
-    found = locate_file(qtbot, window, monkeypatch, question)
+    found = locate_file(qtbot, window, monkeypatch, query)
     assert found == pytest.approx({"azimuth_deg": 21.4}, abs=0.4)
     window.close()
 
@@ -71,7 +71,7 @@ def test_from_a_new_project_to_a_located_source_and_again_after_reopening(qtbot,
     answer_file_dialogs(monkeypatch, tmp_path / "lab.h5")
     click(again.sidebar.open)
     until(qtbot, lambda: again.step == Step.LOCALIZE)
-    assert locate_file(qtbot, again, monkeypatch, question) == found
+    assert locate_file(qtbot, again, monkeypatch, query) == found
 
 
 def test_a_fresh_start_is_one_click_from_listening(qtbot, session, project_copy):

@@ -4,7 +4,7 @@
     python tests/benchmarks/accuracy arcs seats --seed 0 --save a.json
     python tests/benchmarks/accuracy arcs seats --seed 0 --against a.json   # what a change did, room by room
 
-Right, wrong and unknown are percentages of all questions; what is left missed the tolerance with an honest interval or
+Right, wrong and unknown are percentages of all queries; what is left missed the tolerance with an honest interval or
 a mirror. Coverage is that of the answers' 90% intervals, and error the right answers' mean error in percent of the
 tolerance. After ± stands the standard error over rooms. The exit status is 1 if a room was refused or crashed.
 """
@@ -56,7 +56,7 @@ def run(family, voices, seed):
 
 
 def pooled(rooms, group, figure):
-    """The mean over all questions, and each room's share of its error. Questions in one room are not independent."""
+    """The mean over all queries, and each room's share of its error. Queries in one room are not independent."""
     sums, counts = np.transpose([room.get(group, {}).get(figure, (0, 0)) for room in rooms])
     if not counts.any():
         return None

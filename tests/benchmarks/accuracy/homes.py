@@ -13,7 +13,7 @@ AS_TAUGHT, ANY_POSTURE = 0.05, 0.13
 
 
 class Home:
-    """Five places, each taught by one talker in one sitting. The `background` sounds 10 dB down during the first."""
+    """Five places, each taught by one talker in one posture. The `background` sounds 10 dB down during the first."""
 
     def __init__(self, trial, background=None):
         self.trial, self.room = trial, FurnishedRoom(trial.rng)
@@ -31,17 +31,17 @@ class Home:
             return self.room.spot(self.seats.values(), 0.7)
         return self.trial.rng.normal(self.seats[name], posture * HEAD)
 
-    def sitting(self, name, sound, posture=ANY_POSTURE):
+    def utterance(self, name, sound, posture=ANY_POSTURE):
         return self.room.record(self.room.play(sound, self.head(name, posture), 0.03))
 
     def ask(self, prefix=""):
         trial, sounds = self.trial, self.trial.sounds
         for name in NAMES * 4:
-            trial.ask(prefix + "as taught", self.sitting(name, sounds.speech(3), AS_TAUGHT), name)
-            trial.ask(prefix + "any posture", self.sitting(name, sounds.speech(3)), name)
-            trial.ask(prefix + "talk elsewhere", self.sitting(None, sounds.speech(3)), None)
+            trial.ask(prefix + "as taught", self.utterance(name, sounds.speech(3), AS_TAUGHT), name)
+            trial.ask(prefix + "any posture", self.utterance(name, sounds.speech(3)), name)
+            trial.ask(prefix + "talk elsewhere", self.utterance(None, sounds.speech(3)), None)
         for sound in (sounds.clatter, sounds.machine) * 4:
-            trial.ask(prefix + "other sound elsewhere", self.sitting(None, sound(3)), None)
+            trial.ask(prefix + "other sound elsewhere", self.utterance(None, sound(3)), None)
 
 
 def seats(trial):
@@ -56,18 +56,20 @@ def backgrounds(trial):
     home = Home(trial, sound)
     for _ in range(10):
         trial.ask(f"the {name} alone", home.room.record(home.room.play(sound(3), home.corner)), None)
-        trial.ask("the sofa", home.sitting("sofa", trial.sounds.speech(3), AS_TAUGHT), "sofa")
+        trial.ask("the sofa", home.utterance("sofa", trial.sounds.speech(3), AS_TAUGHT), "sofa")
 
 
 def evening(trial):
-    """The same after `discover` has heard 100 sittings of 10 s, a fifth of them away from every place."""
+    """The same after `discover` has heard 100 utterances of 10 s, a fifth of them away from every place."""
     home, overheard = Home(trial), trial.sounds.set_aside()
     pause = home.room.record(np.zeros((2 * RATE, 1))).samples
-    sittings = (
-        home.sitting(name, overheard.speech(10)).samples
+    utterances = (
+        home.utterance(name, overheard.speech(10)).samples
         for name in trial.rng.permutation([*NAMES * 4, *[None] * 5] * 4)
     )
-    trial.project.discover(solomic.Recording(np.concatenate([part for one in sittings for part in (one, pause)]), RATE))
+    trial.project.discover(
+        solomic.Recording(np.concatenate([part for one in utterances for part in (one, pause)]), RATE)
+    )
     home.ask()
 
 
@@ -86,7 +88,7 @@ def month(trial):
     def talk(kind, when):
         speech = overheard.speech(rng.uniform(4, 8))
         if kind == "place":
-            return home.sitting(rng.choice(NAMES), speech)
+            return home.utterance(rng.choice(NAMES), speech)
         if kind == "spot":
             at_the_spot.add(when)
             return room.record(room.play(speech, rng.normal(home.corner, AS_TAUGHT * HEAD), 0.03))
@@ -103,7 +105,7 @@ def month(trial):
         sizes.append(project.path.stat().st_size)
     home.ask()
     for name in NAMES:
-        answers = [project.locate(home.sitting(name, sounds.speech(3), AS_TAUGHT)).place for _ in range(5)]
+        answers = [project.locate(home.utterance(name, sounds.speech(3), AS_TAUGHT)).place for _ in range(5)]
         trial.note("a place is swallowed", wrong=sum(answer not in (name, None) for answer in answers) > 1)
     for start, goal in (way() for _ in range(40)):
         head = start + rng.random() * (goal - start)

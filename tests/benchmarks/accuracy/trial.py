@@ -1,4 +1,4 @@
-"""One project in one room, and the score of every question put to it. Only the public API is used."""
+"""One project in one room, and the score of every query put to it. Only the public API is used."""
 
 import argparse
 import tempfile

@@ -1,4 +1,4 @@
-"""Solomic's three answers to a scene's questions. Each gives positions, NaN for unknown, and what it chose."""
+"""Solomic's three answers to a scene's queries. Each gives positions, NaN for unknown, and what it chose."""
 
 import time
 from dataclasses import dataclass
@@ -41,6 +41,6 @@ def as_tuned(scene):
 def by_default(scene):
     """From the takes alone, without perturbed repeats."""
     model, seconds = _timed(train, scene.plain, Settings())
-    positions = (model.locate(question.load()).position for question in scene.questions)
+    positions = (model.locate(query.load()).position for query in scene.queries)
     found = [list(position.values()) if position else [np.nan] * len(scene.space) for position in positions]
     return Answers(np.array(found), seconds, "")

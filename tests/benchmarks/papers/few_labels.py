@@ -11,7 +11,7 @@ from solomic.features.spectra import analyse
 from solomic.simulation.examples.experiments import ArmSweep, Stops
 
 SWEEP = ArmSweep(seconds=180, marks=5)
-QUESTIONS = 100
+QUERIES = 100
 
 
 def errors(seed):
@@ -26,8 +26,8 @@ def errors(seed):
         with Calibration.from_files(folder / "sweep.h5", folder / "marks.csv") as calibration:
             model = calibration.train()
     found = []
-    for question in Stops(SWEEP.system, 1, 2).queries(QUESTIONS, 2, seed):
-        sound = question.load()
+    for query in Stops(SWEEP.system, 1, 2).queries(QUERIES, 2, seed):
+        sound = query.load()
         answers = model.diffusion.extend(analyse(sound)).position, model.locate(sound).position
-        found.append([answer["azimuth_deg"] - question.labels.position[0] if answer else np.nan for answer in answers])
+        found.append([answer["azimuth_deg"] - query.labels.position[0] if answer else np.nan for answer in answers])
     return np.abs(found).T

@@ -34,7 +34,7 @@ class Problem:
         self.axes = self.places.shape[1]
 
     def view(self, band, components, averaged=True):
-        """Training features with their positions and folds, and the questions' features."""
+        """Training features with their positions and folds, and the queries' features."""
         features, asked = self.file[band].astype(float), self.file[f"{band}_asked"].astype(float)
         means = np.array([features[self.place_of == place].mean(0) for place in range(len(self.places))])
         features, place_of = (means, np.arange(len(means))) if averaged else (features, self.place_of)

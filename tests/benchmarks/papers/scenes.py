@@ -19,8 +19,8 @@ PAIR = Room(microphones=((2.6, 3.3, 1.1), tuple(np.add((2.6, 3.3, 1.1), 0.2 * sy
 @dataclass(frozen=True)
 class Design:
     stops: Stops
-    questions: int
-    question_seconds: float
+    queries: int
+    query_seconds: float
     preset: str
     scale: float = 1.0  # from the space's unit to the paper's
 
@@ -48,8 +48,8 @@ class Scene:
         self.stops = replace(design.stops, repeats=min(design.stops.repeats, most_repeats))
         self.space = self.stops.system.space
         self.takes = self.stops.takes(seed)
-        self.questions = self.stops.queries(design.questions, design.question_seconds, seed)
-        self.truth = np.array([question.labels.position for question in self.questions])
+        self.queries = self.stops.queries(design.queries, design.query_seconds, seed)
+        self.truth = np.array([query.labels.position for query in self.queries])
         self._group = self.stops.repeats + 1
 
     def _stored(self, arrays, count):
@@ -71,7 +71,7 @@ class Scene:
 
     @cached_property
     def asked(self):
-        return [analyse(question.load()) for question in self.questions]
+        return [analyse(query.load()) for query in self.queries]
 
     @cached_property
     def plain(self):

@@ -34,7 +34,7 @@ SHARE_OF_BEST_PEER = 0.5
 
 
 def figures(errors, **more):
-    """Of the answered questions; NaN stands for unknown."""
+    """Of the answered queries; NaN stands for unknown."""
     answered = errors[~np.isnan(errors)]
     mean, square = (float(np.mean(answered**power)) if len(answered) else np.nan for power in (1, 2))
     return {

@@ -14,7 +14,7 @@ from support.released import released
 
 
 def holds(path, *arrays):
-    """Whether the file has a telling piece of any of these arrays. Spectra are stored in chunks, so a short one."""
+    """Whether the file has a telling part of any of these arrays. Spectra are stored in chunks, so a short one."""
     content = path.read_bytes()
     return any(np.ravel(array)[len(np.ravel(array)) // 3 :][:48].tobytes() in content for array in arrays)
 
@@ -31,18 +31,18 @@ def home(tmp_path):
 
 
 def test_without_its_audio_a_project_answers_as_before_and_takes_more(home):
-    question, audio = home.audio(home.takes[3]), stored(home.path, "audio/000001", "audio/000007")
-    before, learned = home.locate(question), home.learned_seconds
+    query, audio = home.audio(home.takes[3]), stored(home.path, "audio/000001", "audio/000007")
+    before, learned = home.locate(query), home.learned_seconds
     home.erase_audio(3)
     assert holds(home.path, audio[0]) and not holds(home.path, audio[1])
     home.erase_audio()
     assert not holds(home.path, *audio) and list(home.path.parent.iterdir()) == [home.path]
     with Calibration.open(home.path, read_only=True) as again:
-        assert (again.locate(question), again.learned_seconds) == (before, learned)
+        assert (again.locate(query), again.learned_seconds) == (before, learned)
         assert again.status.contents == home.status.contents
         with pytest.raises(ProjectError, match="was erased"):
             again.audio(again.takes[0])
-    home.add(question.part(0, 30_000), "desk")
+    home.add(query.part(0, 30_000), "desk")
     assert home.train() and home.audio(home.takes[-1]).frames == 30_000
 
 
@@ -130,9 +130,9 @@ def test_the_new_file_keeps_its_link_its_mode_and_its_lock_and_a_reader_is_told(
 def test_a_small_copy_has_no_learned_talk_times_of_day_or_names_of_files(name, tmp_path):
     with Calibration.open(released(name, tmp_path), read_only=True) as original:
         export_small_copy(original, small := tmp_path / "small.h5")
-        question = original.audio(original.takes[0])
+        query = original.audio(original.takes[0])
     assert not re.search(rb"\d{4}-\d\d-\d\dT\d\d:|interviews|\.wav|\.csv", small.read_bytes())
     with h5py.File(small) as file:
         assert not {"learned", "discovery", "audio"} & set(file)
     with Calibration.open(small) as copy:
-        assert copy.locate(question).place == original.takes[0].place and copy.train()
+        assert copy.locate(query).place == original.takes[0].place and copy.train()

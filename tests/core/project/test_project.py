@@ -38,8 +38,8 @@ def test_everything_comes_back_as_it_was_stored(project):
 
 
 def test_a_stored_model_answers_as_the_trained_one(project_copy):
-    question = heard_at(21.3)
-    assert project_copy.train().locate(question) == reopened(project_copy).locate(question)
+    query = heard_at(21.3)
+    assert project_copy.train().locate(query) == reopened(project_copy).locate(query)
 
 
 def test_a_recording_is_imported_once_and_a_second_label_is_a_conflict(project):

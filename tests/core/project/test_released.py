@@ -13,7 +13,7 @@ from solomic.results.model import METHOD_VERSION
 from support.released import released
 
 # The take to ask about, and the answer. Takes 4 and 8 are excluded, so training never saw them.
-QUESTIONS = {
+QUERIES = {
     "format-1": (3, 12),
     "format-2-positions": (8, 25),
     "format-2-places": (4, "desk"),
@@ -26,9 +26,9 @@ SIZES = ["", "-small"]
 
 def stored(name, size, folder):
     """The project or its small copy, and a test of whether an open one answers rightly."""
-    number, truth = QUESTIONS[name]
+    number, truth = QUERIES[name]
     with Calibration.open(path := released(name, folder), read_only=True) as calibration:
-        question = calibration.audio(calibration.project.take(number))
+        query = calibration.audio(calibration.project.take(number))
     if size and name == "format-1":
         with h5py.File(path, "r+") as file:
             del file["audio"]
@@ -41,14 +41,14 @@ def stored(name, size, folder):
 
     def answers(calibration):
         with calibration:
-            found = calibration.locate(question)
+            found = calibration.locate(query)
         return found.place == truth or found.position == {"azimuth_deg": pytest.approx(truth, abs=0.5)}
 
     return path, answers
 
 
 @pytest.mark.parametrize("size", SIZES)
-@pytest.mark.parametrize("name", QUESTIONS)
+@pytest.mark.parametrize("name", QUERIES)
 def test_it_answers_and_is_left_as_it_is_until_a_change_saves_the_renewed_model(name, size, tmp_path):
     path, answers = stored(name, size, tmp_path)
     before = path.read_bytes()
@@ -96,7 +96,7 @@ def test_places_of_format_2_open_whole(size, tmp_path):
         assert [5 < place.sound_seconds < 15 for place in calibration.status.places.values()] == [True] * 3
 
 
-@pytest.mark.parametrize("name", QUESTIONS)
+@pytest.mark.parametrize("name", QUERIES)
 def test_it_is_left_as_it_is_until_a_change_migrates_it_whole(name, tmp_path):
     path = released(name, tmp_path)
     before = path.read_bytes()

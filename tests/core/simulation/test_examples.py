@@ -58,9 +58,9 @@ def test_the_command_makes_a_trained_project_that_answers(small_walls, tmp_path,
     assert "100 takes of 4 s" in capsys.readouterr().out
     with Calibration.open(path, read_only=True) as calibration:
         assert len(calibration.model.diffusion.rows) == 25
-        for question in small_walls.queries(5, 3, seed=1):
-            found = calibration.model.diffusion.extend(analyse(question.load())).position
-            assert list(found.values()) == pytest.approx(question.labels.position, abs=0.08)
+        for query in small_walls.queries(5, 3, seed=1):
+            found = calibration.model.diffusion.extend(analyse(query.load())).position
+            assert list(found.values()) == pytest.approx(query.labels.position, abs=0.08)
     stored = path.read_bytes()
     assert main(["example", "walls", str(path)]) == 1
     assert "exists already" in capsys.readouterr().err

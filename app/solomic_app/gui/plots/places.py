@@ -45,10 +45,10 @@ class PlaceMap:
     """A diffusion map of segments of sound, with the place of each: a model's, or a recording's."""
 
     places: tuple[str, ...]
-    labels: np.ndarray  # (pieces,): indexes into `places`, or −1 for none
-    coordinates: np.ndarray  # (pieces, coordinates)
+    labels: np.ndarray  # (segments,): indexes into `places`, or −1 for none
+    coordinates: np.ndarray  # (segments, coordinates)
     eigenvalues: np.ndarray  # from λ₁
-    origin: tuple[str, np.ndarray]  # a column for the table, which says where each piece is from
+    origin: tuple[str, np.ndarray]  # a column for the table, which says where each segment is from
     chosen_columns: tuple[int, int] | None = None
 
     @classmethod

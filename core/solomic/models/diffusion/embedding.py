@@ -11,7 +11,7 @@ from solomic.numerics import evenly, squared_distances
 from solomic.showing import short_repr
 
 _SLOWEST_RATE = 1e-9
-# A graph has fallen apart if a walk all but never leaves one piece of it (λ₁), or hardly any of many (the last λ).
+# A graph has fallen apart if a walk all but never leaves one component of it (λ₁), or hardly any of many (the last λ).
 _APART_FIRST, _APART_LAST = 1e-9, 1e-5
 # Ratios of −log λ. On a line they run 1, 4, 9; on a circle 1, 1, 4; on a square 1, 1, 2.
 _GAP_RATIO = 1.7
@@ -39,7 +39,7 @@ class Embedding:
 
     @property
     def connected(self) -> bool:
-        """Whether the graph holds together. If not, the eigenvectors only tell its pieces apart."""
+        """Whether the graph holds together. If not, the eigenvectors only tell its components apart."""
         return is_connected(self.eigenvalues)
 
     @property
@@ -167,8 +167,8 @@ def _orientation(sites: np.ndarray, eigenvalues: np.ndarray, used: list[int], gu
     """
     centred = sites - sites.mean(0)
     # Lopsided, so that even harmonics correlate with it too.
-    probe = np.exp(guide @ (4 / np.arange(1, guide.shape[1] + 1) ** 0.5))
-    turn = np.diag(np.where(probe @ centred < 0, -1.0, 1.0))
+    lopsided = np.exp(guide @ (4 / np.arange(1, guide.shape[1] + 1) ** 0.5))
+    turn = np.diag(np.where(lopsided @ centred < 0, -1.0, 1.0))
     rates = _rates(eigenvalues)[used]
     for group in np.split(used, np.flatnonzero(rates[1:] > _GAP_RATIO * rates[:-1]) + 1):
         if 1 < len(group) <= guide.shape[1]:

@@ -56,7 +56,7 @@ def test_the_gap_is_the_first_significant_drop(rates, gap):
 
 
 @pytest.mark.parametrize("eigenvalues", [[0.03, 0.001, 0.0005], [0.9, 0.89, 0.87, 0.85], [1, 0.9, 0.5]])
-def test_no_gap_is_claimed_for_small_or_even_eigenvalues_or_a_graph_in_pieces(eigenvalues):
+def test_no_gap_is_claimed_for_small_or_even_eigenvalues_or_a_disconnected_graph(eigenvalues):
     assert spectral_gap(np.array([1, *eigenvalues])) == 0
 
 

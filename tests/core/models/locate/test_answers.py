@@ -148,11 +148,11 @@ def test_scattered_positions_on_a_floor_and_in_a_volume(axes, rng):
 
 def test_a_second_microphone_helps(rng):
     pair = replace(ROOM, microphones=(ROOM.microphones[0], (2.75, 3.3, 1.1)))
-    questions = [heard(on_arm(angle), rng, 2, pair, voice) for angle in TRUTHS]
+    queries = [heard(on_arm(angle), rng, 2, pair, voice) for angle in TRUTHS]
     angles = np.arange(5.0, 46, 4)
     one, two = arm_model(angles), arm_model(angles, pair)
-    alone = [one.locate(Recording(question.samples[:, 0], RATE)) for question in questions]
-    assert rmse([two.locate(question) for question in questions], TRUTHS) < rmse(alone, TRUTHS)
+    alone = [one.locate(Recording(query.samples[:, 0], RATE)) for query in queries]
+    assert rmse([two.locate(query) for query in queries], TRUTHS) < rmse(alone, TRUTHS)
 
 
 @pytest.mark.parametrize("kind", ["response", "sweep"])

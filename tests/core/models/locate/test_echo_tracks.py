@@ -50,12 +50,10 @@ def test_tracks_carry_an_arc_of_coarse_steps():
     localizer = fit(training_set(angles, [on_arm(angle) for angle in angles], room=room)).localizer
     assert isinstance(localizer.terms[-1], EchoTracks)
     truths = rng.uniform(12, 78, 8)
-    questions = [analyse(heard(on_arm(angle), rng, 3, room, voice)) for angle in truths]
+    queries = [analyse(heard(on_arm(angle), rng, 3, room, voice)) for angle in truths]
 
     def median_error(localizer):
-        return np.median(
-            [abs(localizer.match(q, RATE).position[0] - a) for q, a in zip(questions, truths, strict=True)]
-        )
+        return np.median([abs(localizer.match(q, RATE).position[0] - a) for q, a in zip(queries, truths, strict=True)])
 
     assert median_error(localizer) < min(0.3, median_error(replace(localizer, terms=localizer.terms[:-1])) / 2)
 

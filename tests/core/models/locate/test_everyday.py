@@ -1,4 +1,4 @@
-"""Questions that are not made as the calibration was, and calibrations that are not ideal. All are simulated."""
+"""Queries that are not made as the calibration was, and calibrations that are not ideal. All are simulated."""
 
 from dataclasses import replace
 
@@ -101,8 +101,8 @@ def test_a_few_coarse_positions_are_recognised_from_short_takes_of_other_sounds(
     angles = [5.0, 50, 110, 200, 280]
     fitted = fit(of_recordings(angles, [sound(on_arm(angle), rng) for angle in angles]))
     localizer = fitted.localizer
-    for question in (clap, spoken):
-        assert all(holds(ask(localizer, question(on_arm(angle), rng)), angle) for angle in angles)
+    for query in (clap, spoken):
+        assert all(holds(ask(localizer, query(on_arm(angle), rng)), angle) for angle in angles)
     assert ask(localizer, spoken(on_arm(150), rng)).rejection is Rejection.BETWEEN
     assert fitted.validation.recognised == ((5, 5) if sound is spoken else None)
 
@@ -190,8 +190,8 @@ def test_unlabelled_takes_leave_a_labelled_calibration_as_it_is(localizer, data,
     extra = [analyse(heard(on_arm(angle), rng)) for angle in rng.uniform(10, 40, len(data) + 1)]
     positions = np.r_[data.positions, np.full((len(extra), 1), np.nan)]
     model = train(TrainingSet.in_memory(AZIMUTH, positions, [*data.read(2000), *extra], RATE), Settings())
-    question = heard(on_arm(21.2), rng)
-    assert model.locate(question).position["azimuth_deg"] == pytest.approx(ask(localizer, question).position[0])
+    query = heard(on_arm(21.2), rng)
+    assert model.locate(query).position["azimuth_deg"] == pytest.approx(ask(localizer, query).position[0])
 
 
 @pytest.mark.parametrize(("gain", "said"), [(1, "a copy of"), (-0.4, "a copy of"), (0, "silent")])
@@ -199,13 +199,13 @@ def test_a_second_channel_that_adds_nothing_gives_the_mono_result(gain, said, rn
     def stereo(recording):
         return Recording(recording.samples * [1, gain], RATE)
 
-    angles, question = ANGLES[:8], heard(on_arm(15.3), rng)
+    angles, query = ANGLES[:8], heard(on_arm(15.3), rng)
     takes = [heard(on_arm(angle), rng) for angle in angles]
     mono = fit(of_recordings(angles, takes)).localizer
     model = train(of_recordings(angles, list(map(stereo, takes))), Settings())
     assert f"channel 2 is {said}" in model.summary()[0]
-    for asked in (question, stereo(question)):
-        assert model.locate(asked).position["azimuth_deg"] == pytest.approx(ask(mono, question).position[0], abs=1e-3)
+    for asked in (query, stereo(query)):
+        assert model.locate(asked).position["azimuth_deg"] == pytest.approx(ask(mono, query).position[0], abs=1e-3)
 
 
 def test_a_full_circle_wraps_beside_a_plain_axis(rng):

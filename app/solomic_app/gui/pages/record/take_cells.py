@@ -52,7 +52,7 @@ def cells_of(status: Status, doubtful: Collection[int], key: Key) -> Cells:
         if take.position is None:
             continue
         position = take.position
-        if plan and take.stretch:  # A piece of a recording in motion belongs to the nearest stop.
+        if plan and take.stretch:  # A take of a recording in motion belongs to the nearest stop.
             position = plan.positions[space.distance(planned, position).argmin()]
         position_key = key(position), take.pass_number
         cell = cells.get(position_key) or cells.setdefault(position_key, Cell(Stop(position, take.pass_number)))
@@ -63,7 +63,7 @@ def cells_of(status: Status, doubtful: Collection[int], key: Key) -> Cells:
             cell.state = "recorded"
         elif cell.state == "to record":
             cell.state = "excluded"
-    for stop in set(plan.stops if plan else ()) - set(status.remaining):  # passed in motion, between two pieces
+    for stop in set(plan.stops if plan else ()) - set(status.remaining):  # passed in motion, between two takes
         if (cell := cells[key(stop.position), stop.pass_number]).state in ("to record", "excluded"):
             cell.state = "recorded"
     return cells
