@@ -626,6 +626,24 @@ class Calibration:
         self.project.set_model(model, takes, geometry, is_step=not only_catches_up)
         return self._with_learned(model)
 
+    def answer_with(self, name: str) -> None:
+        """Choose the model of positions that answers. Training has fitted both, so this needs none.
+
+        Parameters
+        ----------
+        name : {"gaussian-process", "diffusion-map"}
+            It is kept as `Settings.answer_with`, and can be undone.
+
+        Raises
+        ------
+        ModelError
+            If there is no model of positions, or it is stale.
+        """
+        model = self.coordinate_model
+        if name != model.settings.answer_with:
+            chosen = replace(model, settings=replace(model.settings, answer_with=name))
+            self.project.set_model(chosen, self.status.usable)
+
     def train_in_memory(self, progress: Progress = silent) -> None:
         """Train with the stored settings, and leave the file alone. The next edit saves the model too.
 

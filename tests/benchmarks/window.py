@@ -125,7 +125,6 @@ def measure(window, started, minutes):
     yield from opening(window, started)
     window.show_step(Step.TRAIN)
     page = window.page(Step.TRAIN)
-    page.tabs.setCurrentIndex(1)
     yield from until(lambda: page.kept and not window.session.jobs.running)
     yield from previewing(window, page)
     yield from redrawing(page)

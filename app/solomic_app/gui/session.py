@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from solomic import Calibration, Evaluation, ProjectError, Settings, SolomicError
+from solomic import Calibration, Evaluation, ProjectError, Recording, Settings, SolomicError
 from solomic.models.diffusion import Watch
 from solomic.project import Project, Status
 from solomic.results import AnyModel
@@ -72,6 +72,7 @@ class Session(QObject):
         self._is_model_read = False
         self.training: Job | None = None
         self._untrainable: str | None = None  # the digest at which training was last cancelled or refused
+        self.last_located: Recording | None = None  # in memory only, for the Train step to locate at another ε
         self.test_sets: dict[Evaluation, str | None] = {}  # the latest last, each with its model's digest
 
     @property
@@ -190,7 +191,7 @@ class Session(QObject):
         if self.calibration:
             self.calibration.close()
         self.calibration = self._last_edit = self.model = self._model_key = self.training = self._untrainable = None
-        self.selection, self.test_sets = (), {}
+        self.selection, self.test_sets, self.last_located = (), {}, None
         self.equipment.release()
         self.audit.follow(None)
 

@@ -4,10 +4,32 @@ from datetime import datetime
 from typing import Any
 
 from solomic import Discovery, Grade
+from solomic.messages import MODEL_NAMES
 from solomic.showing import counted, some_of
 
 WHERE_NOT_WHO = "Solomic hears where a voice comes from, not whose it is."
-_SETTING_TITLES = {"epsilon": "ε", "band_hz": "Band (Hz)"}
+_SETTING_TITLES = {
+    "epsilon": "Scale ε",
+    "band_hz": "Band (Hz)",
+    "lags": "Covariance lags",
+    "components": "PCA components",
+    "keep_level": "Use the level",
+    "metric": "Local metric",
+    "local_scale": "Adapt ε locally",
+    "references": "Training points",
+}
+# The values of settings whose own names say too little.
+_CHOICE_TITLES = {
+    "ripple": "echo ripple",
+    "spectrum": "log spectrum",
+    "envelope": "spectral envelope",
+    "floor": "regularised inverse",
+    "plain": "Euclidean",
+    "product": "product ÃᵀÃ",
+    "linear": "local linear fit",
+    "gaussian": "weighted mean",
+    **MODEL_NAMES,
+}
 TONES = {Grade.GOOD: "good", Grade.COARSE: "warning", Grade.NOT_USABLE: "bad", Grade.UNMEASURED: ""}
 
 
@@ -68,4 +90,9 @@ def setting_words(name: str, value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, float):
         return f"{value:.3g}"
-    return value if isinstance(value, str) else setting_text(name, value)
+    return _CHOICE_TITLES.get(value, value) if isinstance(value, str) else setting_text(name, value)
+
+
+def model_title(name: str) -> str:
+    """Name a model of positions at the start of a line, as in 'Diffusion map'."""
+    return MODEL_NAMES[name][0].upper() + MODEL_NAMES[name][1:]

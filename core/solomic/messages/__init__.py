@@ -9,11 +9,12 @@ call these, and no code tests a sentence. `takes` words batches and places, and 
 from solomic.messages.diffusion import FALLEN_APART, caveat_text, no_gap
 from solomic.messages.erasing import FORGET_QUESTION, erase_audio_question, erase_batch_question
 from solomic.messages.takes import batch_name, batch_origin, batch_state, place_standing
-from solomic.messages.training import MODEL_NAMES, held_out_gap, place_caution
+from solomic.messages.training import HELD_OUT_ERROR, MODEL_NAMES, held_out_gap, place_caution
 
 __all__ = [
     "FALLEN_APART",
     "FORGET_QUESTION",
+    "HELD_OUT_ERROR",
     "MODEL_NAMES",
     "batch_name",
     "batch_origin",

@@ -8,6 +8,7 @@ from solomic.models.settings import DIFFUSION_MAP, GAUSSIAN_PROCESS
 from solomic.validation.metrics import ENOUGH_ANSWERED, CalibrationDefect, PlaceProblem, PlaceValidation, Validation
 
 MODEL_NAMES = {GAUSSIAN_PROCESS: "Gaussian process", DIFFUSION_MAP: "diffusion map"}
+HELD_OUT_ERROR = "Held-out error"
 DEFECTS = {
     CalibrationDefect.NO_SOUND: (
         "The positions all sound alike, and the takes hold no echoes of a room: the microphone seems to have heard "
@@ -44,7 +45,7 @@ def position_headline(tested: Validation, rmse: float) -> list[tuple[str, str]]:
     own = [("Positions recognised", "{} of {}".format(*tested.recognised))] if tested.recognised else []
     if not tested.interpolates:
         return [*own, ("Between positions", "unknown")]
-    return [*own, ("Held-out error", tested.space.format_distance(rmse)), ("Answered", f"{tested.answered:.0%}")]
+    return [*own, (HELD_OUT_ERROR, tested.space.format_distance(rmse)), ("Answered", f"{tested.answered:.0%}")]
 
 
 def position_figures(tested: Validation | None, errors: Mapping[str, float], answering: str) -> list[str]:

@@ -7,6 +7,16 @@ enums. `rejection` lists why an answer can be unknown, and where each reason is 
 
 from solomic.models.match import LikelihoodMap
 from solomic.models.places.memory import Offer
-from solomic.models.settings import CHOICES, COUNT_RANGES, EPSILON_RANGE, HELP, PRESETS
+from solomic.models.settings import CHOICES, COUNT_RANGES, DIFFUSION_MAP, EPSILON_RANGE, GAUSSIAN_PROCESS, HELP, PRESETS
 
-__all__ = ["CHOICES", "COUNT_RANGES", "EPSILON_RANGE", "HELP", "PRESETS", "LikelihoodMap", "Offer"]
+__all__ = [
+    "CHOICES",
+    "COUNT_RANGES",
+    "DIFFUSION_MAP",
+    "EPSILON_RANGE",
+    "GAUSSIAN_PROCESS",
+    "HELP",
+    "PRESETS",
+    "LikelihoodMap",
+    "Offer",
+]

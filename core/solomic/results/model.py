@@ -180,6 +180,11 @@ class Model(BaseModel):
         return self.localizer.region if self.localizer else None
 
     @property
+    def has_echoes(self) -> bool:
+        """Whether the takes are from a room with echoes: not from an anechoic one, nor from another kind of system."""
+        return self.space.is_room and bool(self.localizer and self.localizer.ripple)
+
+    @property
     def answers_with(self) -> str:
         """The model whose estimate is an answer's position."""
         return GAUSSIAN_PROCESS if self.diffusion.half_widths is None else self.settings.answer_with

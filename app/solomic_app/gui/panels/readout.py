@@ -4,8 +4,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from solomic import Estimate
+from solomic import Estimate, Model
 from solomic.data import Region
+from solomic.messages import MODEL_NAMES
+from solomic.models import DIFFUSION_MAP
+from solomic_app.caveats import map_caveat
 from solomic_app.gui.plots.answers import NamedPosition, coordinate_text, decimals, margins_text, position_text
 from solomic_app.gui.widgets import Card, ElidedLabel, LargeType, column, label, row
 
@@ -18,15 +21,17 @@ class Readout(Card):
 
     def __init__(self) -> None:
         super().__init__()
-        self.map_caveat = ""
-        self.source = ElidedLabel(role="heading")
+        self.by_map, self._map_caveat = False, ""
+        self.source, self.model_name = ElidedLabel(role="heading"), ElidedLabel(role="muted")
+        self.model_name.hide()
         self.large = LargeType()
         self.large.setMaximumHeight(150)
         self.reason = label(role="muted", wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
         self.reason.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.facts = {
-            name: ElidedLabel() for name in ("90% interval", "Diffusion map", "Temperature", "True", "Off by")
+            name: ElidedLabel()
+            for name in ("90% interval", "Diffusion map", "Temperature change", "True position", "Off by")
         }
         self._details = QWidget()
         self._captions = [label(name, "muted") for name in self.facts]
@@ -40,10 +45,19 @@ class Readout(Card):
         self.offset.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         lines.addWidget(self.offset, 1)
         self.body.setContentsMargins(12, 10, 12, 12)
-        self.body.addWidget(self.source)
+        self.body.addLayout(heading := column(spacing=0))
+        heading.addWidget(self.source)
+        heading.addWidget(self.model_name)
         self.body.addWidget(self.large, 3)
         self.body.addWidget(self.reason, 2)
         self.body.addWidget(self._details, 4)
+
+    def name_model(self, model: Model) -> None:
+        """Say which of the two models of positions gives the answers."""
+        self.by_map, self._map_caveat = model.answers_with == DIFFUSION_MAP, map_caveat(model)
+        scale = f", at ε = {model.diffusion.epsilon:.3g}" * self.by_map
+        self.model_name.setText(f"The {MODEL_NAMES[model.answers_with]} answers{scale}")
+        self.model_name.show()
 
     def fade(self, source: str) -> None:
         """Grey the answer out, since it is no longer the present one."""
@@ -72,7 +86,7 @@ class Readout(Card):
         warmer = answer.temperature_change_c
         texts = (
             margins_text(region, answer) or "–",
-            position_text(region, answer.diffusion_position) or "–",
+            "" if self.by_map else position_text(region, answer.diffusion_position) or "–",
             "" if not space.is_room else "not known" if warmer is None else f"{warmer:+z.1f} °C".replace("-", "−"),
             position_text(region, answer.truth),
             _error(region, both, answer.truth) if answer.truth else "",
@@ -81,7 +95,7 @@ class Readout(Card):
             caption.setVisible(bool(text))
             fact.setVisible(bool(text))
             fact.setText(text)
-        remarks = (_MIRRORED if answer.mirror else answer.offset_remark, self.map_caveat)
+        remarks = (_MIRRORED if answer.mirror else answer.offset_remark, self._map_caveat)
         self.offset.setText("\n".join(filter(None, remarks)))
 
 

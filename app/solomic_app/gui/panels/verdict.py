@@ -3,7 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from solomic import Grade
+from solomic import Grade, Model, Verdict
+from solomic.messages import HELD_OUT_ERROR
 from solomic.results import judge
 from solomic.showing import counted
 from solomic_app.gui.session import Session
@@ -12,7 +13,10 @@ from solomic_app.gui.wording import TONES
 
 
 class VerdictCard(QFrame):
-    """Shows the model's grade, the reason for it and the main figures. A remedy's button may join it in `line`."""
+    """Shows the model's grade, the reason for it and the main figures.
+
+    A page adds to `line`: a remedy's button, or for positions the held-out error of each model.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -27,21 +31,25 @@ class VerdictCard(QFrame):
         self.setLayout(self.line)
         self.setMinimumHeight(4 * self.sentence.fontMetrics().lineSpacing() + 8)  # so that the plots stay put
 
-    def refresh(self) -> None:
-        session, model = self._session, self._session.current_model
-        verdict = (session.audit.verdict or judge(model)) if model else None
+    def refresh(self, preview: Model | None = None) -> None:
+        """Show the session's model, or the `preview` of one that would answer in its place."""
+        session, audit = self._session, self._session.audit
+        model, verdict = session.current_model and (preview or session.current_model), None
+        if model:  # Until the check has ended, the labels that training doubted count.
+            verdict = judge(model, audit.findings if audit.verdict else model.findings, audit.disagreements)
         tone = TONES[verdict.grade] if verdict else ""
         self.grade.setText(verdict.grade.title if verdict else "")
         self.grade.setVisible(verdict is not None)
         for part in (self, self.grade):
             restyle(part, "tone", tone)
         restyle(self, "notice", bool(verdict and verdict.grade in (Grade.COARSE, Grade.NOT_USABLE)))
-        self.metrics.show_values(session.model.headline() if session.model else ())
+        figures = shown.headline() if (shown := model or session.model) else ()
+        self.metrics.show_values(figure for figure in figures if figure[0] != HELD_OUT_ERROR)
         self.metrics.setEnabled(model is not None)
         self.metrics.setToolTip(tooltip(" ".join(model.figures()) if model else ""))
-        self.sentence.setText(self._sentence())
+        self.sentence.setText(self._sentence(verdict, preview is not None))
 
-    def _sentence(self) -> str:
+    def _sentence(self, verdict: Verdict | None, is_preview: bool) -> str:
         session, status = self._session, self._session.project.status
         takes = f"{counted(len(status.usable), 'take')} at {status.coverage}"
         if session.training:
@@ -50,6 +58,6 @@ class VerdictCard(QFrame):
             return f"Ready to train on {takes}."
         if status.model == "stale":
             return "Out of date: the takes have changed since this model was trained."
-        if not (session.current_model and session.audit.verdict):
+        if not (verdict and session.current_model and session.audit.verdict):
             return "Checking the takes…"
-        return " ".join([session.audit.verdict.reason, *session.current_model.remarks])
+        return " ".join(["Preview: " * is_preview + verdict.reason, *session.current_model.remarks])

@@ -19,6 +19,7 @@ class AnswerMarks:
     answer: Estimate | None = None
     trail: Sequence[Estimate] = ()  # oldest first
     truth: NamedPosition | None = None
+    by_map: bool = False  # the diffusion map answers, so its estimate needs no mark of its own
 
 
 def position_array(region: Region, positions: Sequence[NamedPosition | None]) -> np.ndarray:

@@ -62,9 +62,13 @@ def figure_of_test_set(calibration: Calibration, tested: Evaluation, name: str) 
 def _of_positions(calibration: Calibration) -> _Makers:
     inspection = Inspection.of_model(calibration, calibration.coordinate_model)
     plotted = inspection.plotted
+
+    def embedding(count: int) -> EmbeddingView:
+        return replace(EmbeddingView.usual(inspection, count), findings=calibration.audit())
+
     makers: _Makers = {
-        "embedding": (EmbeddingPlot, lambda: EmbeddingView.usual(inspection)),
-        "embedding-3d": (EmbeddingPlot, lambda: EmbeddingView.usual(inspection, 3)),
+        "embedding": (EmbeddingPlot, lambda: embedding(2)),
+        "embedding-3d": (EmbeddingPlot, lambda: embedding(3)),
         "eigenvalues": (EigenvaluePlot, lambda: inspection),
         "coordinate": (CoordinatePlot, lambda: CoordinateView.usual(inspection)),
         "arccos": (ArccosPlot, lambda: CoordinateView.usual(inspection)),

@@ -75,7 +75,7 @@ class CoordinatePlot(TakePlot[CoordinateView]):
             keys.append(Key("labelled", "patch", colours.text))
         if len(points) > embedded:
             self.dots(points[embedded:], colours.accent, "diamond", 13)
-            keys += [Key("training", "dot", colours.accent), Key("extended", "diamond", colours.accent)]
+            keys += [Key("training", "dot", colours.accent), Key("not trained on", "diamond", colours.accent)]
         if len(tested := self._tested(data)):
             self.dots(tested, colours.text, "ring", 11)
             keys.append(Key("test set, extended", "ring", colours.text))

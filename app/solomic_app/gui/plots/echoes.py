@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF
 from solomic import Calibration, Model
 from solomic.features import DELAYS_S, SHORTEST_S, STEP_S
 from solomic.results import EchoLine, EchoMap, RoomPlan, tracks_of
+from solomic_app.gui.plots.axes import plain, round_ticks
 from solomic_app.gui.plots.base import Numbers, Plot, faded
 from solomic_app.gui.plots.colouring import Colouring
 from solomic_app.gui.plots.heading import Key
@@ -14,10 +15,14 @@ _COLUMNS, _ROWS = 360, 150
 _LEAST_SHOWN_S = 0.025
 _TRACK = "#ff5c7a"  # stands out from every shade of the image, in both themes
 _GAP = 0.06  # between the rows of a floor, as a share of one
+_HEADROOM = 0.08  # for the rows' names, as a share of the height
+_TICKS = 15  # at most, along all rows together
 
 
 def read_echoes(calibration: Calibration, model: Model) -> EchoMap | None:
-    """Map the echoes in the takes that the model was trained on."""
+    """Map the echoes in the takes that the model was trained on. None unless they are from a room with echoes."""
+    if not model.has_echoes:
+        return None
     return EchoMap.of(
         calibration.project.training_set(tuple(map(calibration.project.take, model.take_ids))),
         tracks_of(model.localizer),
@@ -50,10 +55,11 @@ class EchoPlot(Plot[EchoMap]):
             for track in delays.T:
                 self.curve(across + shift, 1000 * track, _TRACK, 1.4, dashed=True)
         self.up.describe("delay (ms)")
-        self.across.describe(space.axes[axis].label)
-        if len(data.lines) > 1:
-            self._name_rows(data, (low + high) / 2 + shifts)
-        self.frame((low, high + shifts[-1]), (bottom, top), margin=0)
+        self.across.describe_position(space.axes[axis])
+        has_rows = len(data.lines) > 1
+        if has_rows:
+            self._name_rows(data, shifts, top)
+        self.frame((low, high + shifts[-1]), (bottom, top + has_rows * _HEADROOM * (top - bottom)), margin=0)
         if data.tracks:
             self.heading.say(self.title, [Key(f"tracks ({len(data.tracks.laws)})", "dashes", _TRACK)])
 
@@ -66,13 +72,17 @@ class EchoPlot(Plot[EchoMap]):
         way[:, data.axis] = across
         return data.tracks.delays(way)
 
-    def _name_rows(self, data: EchoMap, middles: np.ndarray) -> None:
+    def _name_rows(self, data: EchoMap, shifts: np.ndarray, top: float) -> None:
+        """Give each row of a floor its own ticks, and write above it where it lies on the other axes."""
         axes, (low, high) = data.region.space.axes, data.region.bounds[:, data.axis]
-        along, others = axes[data.axis], np.setdiff1d(np.flatnonzero(data.region.varying), [data.axis])
-        span = f"{along.title} from {along.format(round(low, 3))} to {along.format(round(high, 3))}"
-        self.across.describe(f"{span}, at each {', '.join(axes[other].label for other in others)}")
-        rows = [np.median(line.positions[:, others], axis=0) for line in data.lines]
-        self.across.name_ticks(middles, [", ".join(f"{value:z.3g}" for value in row) for row in rows])
+        others, margin = np.setdiff1d(np.flatnonzero(data.region.varying), [data.axis]), (high - low) / 8
+        ticks = round_ticks(low + margin, high - margin, _TICKS / len(shifts), axes[data.axis].unit == "°")
+        self.across.name_ticks((shifts[:, None] + ticks).ravel(), list(map(plain, ticks)) * len(shifts))
+        self.across.describe(f"{axes[data.axis].label}, in a panel for each {', '.join(axes[i].title for i in others)}")
+        for line, shift in zip(data.lines, shifts, strict=True):
+            row = np.median(line.positions, axis=0).round(2)
+            name = ", ".join(axes[other].format(row[other]) for other in others).replace("-", "−")
+            self.text((low + high) / 2 + shift, top, name, anchor=(0.5, 1))
 
     def numbers(self, data: EchoMap) -> Numbers:
         """A row for each position: its tracks' delays, then the level at every delay."""

@@ -1,5 +1,6 @@
 """The takes on two coordinates of the embedding, or on three in a view that a drag turns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 
 from solomic import Evaluation
+from solomic.results import Finding
 from solomic_app.gui.plots.answers import AnswerMarks, position_array
 from solomic_app.gui.plots.base import Numbers, faded
 from solomic_app.gui.plots.cube import Cube
@@ -17,6 +19,7 @@ from solomic_app.gui.plots.take_plot import TakePlot, dot_size
 
 FIRST_TURN = (-32.0, 22.0)
 _DEGREES_PER_PIXEL = 0.5
+_MOST_NAMED = 3  # wrong labels; more names would cover the plot
 _DEPTHS = 5  # layers from far to near, each with larger and stronger dots
 
 
@@ -42,6 +45,7 @@ class EmbeddingView:
     clouds: bool = False
     turn: tuple[float, float] = FIRST_TURN  # about the upright axis, then towards the viewer, in degrees
     test_set: Evaluation | None = None  # as the same model answered it
+    findings: Sequence[Finding] = ()  # the takes whose labels their sound contradicts
 
     @classmethod
     def usual(cls, inspection: Inspection, count: int = 2) -> "EmbeddingView":
@@ -100,7 +104,7 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
             keys.append(Key("excluded since", "cross", self.colours.bad))
         if inspection.extended is not None:
             self.dots(points[inspection.embedded :], colours[inspection.embedded :], "diamond", 17)
-            keys.append(Key("extended", "diamond", muted))
+            keys.append(Key("not trained on", "diamond", muted))
         if data.test_set:
             coordinates, truths = data.tested
             self.dots(data.seen(coordinates)[:, :2], self.colours.text, "ring", 14)
@@ -108,9 +112,27 @@ class EmbeddingPlot(TakePlot[EmbeddingView]):
             if not cube:
                 self.frame(*np.vstack([points, data.seen(coordinates)]).T)
             keys.append(Key("test set", "ring", self.colours.text))
+        keys += self._draw_wrong_labels(data, points, colours)
         self.heading.say(self.title, keys if len(keys) > 1 else ())
         self.bar.explain(data.colour.colouring)
         self.offer(points, inspection.plotted.ids[: len(points)])
+
+    def _draw_wrong_labels(self, data: EmbeddingView, points: np.ndarray, colours: np.ndarray) -> list[Key]:
+        """Ring the takes whose label is wrong, on top of the others and in the colour of that label."""
+        ids, bad = data.inspection.plotted.ids[: len(points)], self.colours.bad
+        wrong = np.isin(ids, [number for finding in data.findings for number in finding.take_ids])
+        if not wrong.any():
+            return []
+        self.dots(points[wrong], bad, size=20)
+        self.dots(points[wrong], self.colours.surface, size=15)
+        self.dots(points[wrong], colours[wrong], size=10)
+        middle = (points.min(0) + points.max(0)) / 2
+        for finding in data.findings[:_MOST_NAMED]:
+            for x, y in points[ids == finding.take_ids[0]]:
+                more = f" and {len(finding.take_ids) - 1} more" * (len(finding.take_ids) > 1)
+                inwards = (1.1 if x > middle[0] else -0.1, -0.3 if y > middle[1] else 1.3)
+                self.text(x, y, f"take {finding.take_ids[0]}{more}", inwards, pixels=12).setColor(bad)
+        return [Key("wrong label", "ring", bad)]
 
     def _draw_takes(self, seen: np.ndarray, colours: np.ndarray) -> None:
         size = dot_size(len(seen))

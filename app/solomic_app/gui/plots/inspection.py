@@ -110,7 +110,7 @@ class PlottedTakes:
             if len(finite) and np.ptp(finite) > 0:
                 found[key] = Quantity(name, title, values, Colouring.spanning(label, values, "points", **ticks))
 
-        inferred = ", pinned" if np.isnan(self.labels).sum() > np.isnan(self.positions).sum() else ""
+        inferred = ", inferred" if np.isnan(self.labels).sum() > np.isnan(self.positions).sum() else ""
         for index, axis in enumerate(self.space.axes):
             key = f"axis {index}"
             offer(key, axis.name, axis.title, axis.label + inferred, self.positions[:, index], angles=axis.unit == "°")
@@ -197,8 +197,10 @@ class Inspection:
         return cls(plotted, tuning.embedding, tuning.sweep, tuning.band_hz)
 
     def at(self, epsilon: float) -> "Inspection":
+        """Preview another ε."""
         assert self.diffusion
-        return replace(self, embedding=self.diffusion.preview(epsilon), extended=None)
+        preview = self.diffusion.preview(epsilon)
+        return replace(self, embedding=preview.embedding, diffusion=preview, extended=None)
 
     @property
     def embedded(self) -> int:
@@ -222,7 +224,7 @@ class Inspection:
 
         A preview has none. Nor have takes with one spectrum each, such as responses: their points are the takes.
         """
-        if self.diffusion is None or self.embedding is not self.diffusion.embedding:
+        if self.diffusion is None or not len(self.diffusion.cloud_rows):
             return None
         rows, points = self.diffusion.cloud_coordinates()
         owners, own = np.searchsorted(self.diffusion.rows, rows), self.embedding.coordinates

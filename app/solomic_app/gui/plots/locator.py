@@ -59,6 +59,10 @@ class Locator(Plot[RegionView]):
         """Pairs of points: the lines that lead the eye to the estimate."""
         raise NotImplementedError
 
+    def is_endless(self, area: RegionView) -> bool:
+        """Whether the scale is a whole circle, on which any interval fits."""
+        return False
+
     def make_room(self, area: RegionView, values: np.ndarray) -> bool:
         """Widen the view for an answer and its mirror, which may lie far outside. True if all must be drawn anew."""
         (left, right), (bottom, top) = self._home
@@ -91,20 +95,27 @@ class Locator(Plot[RegionView]):
         )[:, None, axes]
         trail = position_array(data.region, [past.position for past in marked.trail])[:, axes]
         low, high = (end[0, axes] for end in interval_ends(data.region, [answer]))
+        if len(axes) == 1 and not self.is_endless(data):  # The scale ends there; the readout has the whole interval.
+            ends = np.concatenate([data.region.bounds[:, axes], estimate])
+            low, high = np.clip([low, high], np.nanmin(ends), np.nanmax(ends))
         self._trail.place(
             self.project(trail, np.linspace(-0.25, -1, len(trail))[::-1]), fading(colours.accent, len(trail))
         )
         self._interval.setData(*(self.outline(low, high).T if answer.interval else ([], [])))
         self._pointer.setData(*(self.pointer(estimate).T if answer.position else ([], [])))
-        self._diffusion.place(self.project(diffusion, 0.45) if answer.position else (), colours.warning)
+        self._diffusion.place(
+            self.project(diffusion, 0.45) if answer.position and not marked.by_map else (), colours.warning
+        )
         self._estimate.place(self.project(estimate), colours.accent)
         mirror = position_array(data.region, [answer.mirror])[:, axes]
         self._mirror.place(self.project(mirror), colours.accent)
         self._mirror_pointer.setData(*(self.pointer(mirror).T if answer.mirror else ([], [])))
         self._truth.place(self.project(truth, 0.9), colours.text)
-        keys = [Key("estimate", "dot", colours.accent), Key("diffusion map", "diamond", colours.warning)]
+        keys = [Key("answer", "dot", colours.accent)]
         if answer.mirror:
-            keys.insert(1, Key("or its mirror", "ring", colours.accent))
+            keys.append(Key("or its mirror", "ring", colours.accent))
+        if not marked.by_map:
+            keys.append(Key("diffusion map", "diamond", colours.warning))
         if marked.truth:
             keys.append(Key("true", "cross", colours.text))
         figures = f"{answer_text(data.region, answer)} {margins_text(data.region, answer)}".strip()
@@ -128,6 +139,9 @@ class Dial(Locator):
 
     _whole_for: RegionView | None = None
 
+    def is_endless(self, area: RegionView) -> bool:
+        return self._whole_for is area or area.region.closed
+
     def make_room(self, area: RegionView, values: np.ndarray) -> bool:
         """Become a whole circle, true to scale, from the first mirror on, so that the dial does not jump about."""
         is_new, self._whole_for = self._whole_for is not area, area
@@ -137,7 +151,7 @@ class Dial(Locator):
         region, axis, colours = area.region, area.axes[0], self.colours
         low, high = region.bounds[:, axis]
         span = max(high - low, 1e-9)
-        is_whole = self._whole_for is area or region.closed
+        is_whole = self.is_endless(area)
         self._top = 0.0 if region.closed else (low + high) / 2
         self._spread = 1.0 if is_whole else max(1.0, _NARROWEST / span)
         self.show_axes(False)
@@ -169,7 +183,7 @@ class Dial(Locator):
         return self._polar(values[:, 0], 1 - np.where(np.equal(lane, 0), 0, inward))
 
     def outline(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-        return self._polar(np.linspace(low[0], high[0], 24), 1)
+        return self._polar(np.linspace(low[0], high[0], 48), 1)
 
     def pointer(self, values: np.ndarray) -> np.ndarray:
         return np.vstack([(0, 0), self.project(values)])

@@ -47,7 +47,7 @@ class Facts:
         status, model, verdict = calibration.status, calibration.model, calibration.verdict(progress)
         if isinstance(model, Model):
             axes, inspection = model.space.axes, Inspection.of_model(calibration, model)
-            sections = partial(position_sections, model=model, inspection=inspection)
+            sections = partial(position_sections, model=model, inspection=inspection, findings=calibration.audit())
         else:
             axes, sections = (), partial(place_sections, model=model, status=status)
         return cls(
@@ -110,7 +110,7 @@ def _verdict(sheet: Sheet, facts: Facts) -> None:
     verdict, others = facts.verdict, [one.message for one in facts.disagreements[1:]]
     sheet.heading("The model")
     sheet.metrics([("Verdict", verdict.grade.title), *facts.model.headline()], TONES[verdict.grade])
-    sheet.paragraph(" ".join([verdict.reason, *others, *facts.model.remarks]))
+    sheet.paragraph(" ".join(filter(None, [verdict.reason, verdict.errors, *others, *facts.model.remarks])))
     facts.model_sections(sheet)
 
 

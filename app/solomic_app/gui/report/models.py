@@ -1,10 +1,12 @@
 """The report's sections on the model, which differ between positions and places."""
 
-from dataclasses import fields
+from collections.abc import Sequence
+from dataclasses import fields, replace
 
 from solomic import Model, PlaceModel, Settings
 from solomic.messages import held_out_gap, place_caution, place_standing
 from solomic.project import Status
+from solomic.results import Finding
 from solomic.showing import counted
 from solomic_app.caveats import map_caveat
 from solomic_app.gui.plots.confusion import ConfusionPlot
@@ -19,10 +21,10 @@ from solomic_app.gui.report.sheet import Panel, Sheet
 from solomic_app.gui.wording import setting_title, setting_words
 
 
-def position_sections(sheet: Sheet, model: Model, inspection: Inspection) -> None:
+def position_sections(sheet: Sheet, model: Model, inspection: Inspection, findings: Sequence[Finding]) -> None:
     """Add the sections on a model of positions: its error, its diffusion map and its settings."""
     _error(sheet, model, inspection)
-    _embedding(sheet, model, inspection)
+    _embedding(sheet, model, inspection, findings)
     _settings(sheet, model)
 
 
@@ -57,7 +59,7 @@ def _error(sheet: Sheet, model: Model, inspection: Inspection) -> None:
         f"square distance to the label, over {f'the {inside:,} inside the boundary' if inside else 'all of them'}."
     )
     if inside and tested.boundary_rmse is not None:
-        method += f" On the boundary, where this asks for extrapolation, it is {show(tested.boundary_rmse)}."
+        method += f" On the boundary the Gaussian process must extrapolate, and is off by {show(tested.boundary_rmse)}."
     if model.diffusion.inferred_label_rmse is not None:
         method += (
             " Takes without a label were given positions through the embedding, which finds a removed label again "
@@ -68,20 +70,20 @@ def _error(sheet: Sheet, model: Model, inspection: Inspection) -> None:
     tuned = [name for name, value in (("band", model.settings.band_hz), ("ε", model.settings.epsilon)) if value is None]
     tuning = f", after its {' and '.join(tuned)} {'were' if len(tuned) > 1 else 'was'} tuned on them" if tuned else ""
     sheet.paragraph(
-        f"On the same positions, the diffusion map alone is off by {mapped}{tuning}, and nearest neighbours by {near}. "
-        "None of the figures covers later changes to the room."
+        f"On the same positions, the Gaussian process is off by {show(tested.rmse)}, the diffusion map by {mapped}"
+        f"{tuning}, and nearest neighbours by {near}. None of the figures covers later changes to the room."
     )
     sheet.plots(300 if model.region.varying.sum() > 1 else 210, (HeldOutPlot, inspection.plotted))
 
 
-def _embedding(sheet: Sheet, model: Model, inspection: Inspection) -> None:
+def _embedding(sheet: Sheet, model: Model, inspection: Inspection, findings: Sequence[Finding]) -> None:
     quantities = inspection.plotted.quantities
     usual = EmbeddingView.usual(inspection)
     axes = [quantity for key, quantity in quantities.items() if key.startswith("axis")] or [usual.colour]
     sheet.heading("The diffusion map")
     if caveat := map_caveat(model):
         sheet.paragraph(caveat)
-    shown = [(EmbeddingPlot, EmbeddingView(inspection, inspection.columns, quantity)) for quantity in axes]
+    shown = [(EmbeddingPlot, replace(usual, colour=quantity, findings=findings)) for quantity in axes]
     panels: list[Panel] = [*shown, (EigenvaluePlot, inspection)]
     coordinate = CoordinateView.usual(inspection)
     panels += [(CoordinatePlot, coordinate), *[(ArccosPlot, coordinate)] * (len(axes) % 2)]

@@ -1,6 +1,6 @@
 """The diffusion map of a project's takes: 2012's Algorithm 1, with the band and the features tuned beside ε."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 
@@ -150,10 +150,21 @@ class DiffusionMap:
         return self.validator.distances(self.embedder.kernel, self.queries)
 
     @single_threaded()
-    def preview(self, epsilon: float) -> Embedding:
-        """Return the embedding that training with this ε would give, and its error."""
-        basis = self.embedder.at(epsilon)
-        return basis.embedding(self._distances, self.validator.rmse(self._query_distances, basis))
+    def preview(self, epsilon: float) -> "DiffusionMap":
+        """Return a map that embeds and answers as training with this ε would make it.
+
+        It has no clouds, and keeps this one's `boundary_rmse` and inferred positions.
+        """
+        basis, held_out = self.embedder.at(epsilon), self._query_distances
+        return replace(
+            self,
+            embedding=basis.embedding(self._distances, self.validator.rmse(held_out, basis)),
+            basis=basis,
+            interpolator=self.validator.interpolator(basis)[0],
+            half_widths=self.validator.half_widths(held_out, basis),
+            cloud_rows=self.cloud_rows[:0],
+            cloud_points=self.cloud_points[:0],
+        )
 
     def affinity(self) -> tuple[np.ndarray, np.ndarray]:
         """Return a row that stands for each reference, and W between the references, ordered by their positions."""

@@ -30,7 +30,7 @@ def test_from_a_manifest_to_the_figures_and_a_table(qtbot, window, session, proj
     click(results.export)
     assert len((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()) == 3
     page = window.page(Step.TRAIN)
-    page.tabs.setCurrentIndex(1)
+    page.tabs.setCurrentIndex(0)
     view = page.inspector.embedding.plot.data
     coordinates, truths = view.tested
     nearest = cdist(coordinates[:, :2], view.inspection.coordinates[:, :2]).argmin(1)

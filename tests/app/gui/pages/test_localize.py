@@ -63,7 +63,7 @@ def test_one_click_finds_the_hidden_source_and_follows_it(qtbot, page, window, t
 
     assert display.readout.large.text() == f"{page.answer.position['azimuth_deg']:.2f}°"
     facts = {name: fact.text() for name, fact in display.readout.facts.items()}
-    assert facts["True"] == "32.50°" and facts["90% interval"].startswith("± ")
+    assert facts["True position"] == "32.50°" and facts["90% interval"].startswith("± ")
     assert facts["Diffusion map"] == f"{page.answer.diffusion.position['azimuth_deg']:.2f}°"
     assert -60 < page.meter.levels_db[0] < -20
     for plot in (display.dial, display.likelihood, display.embedding, display.track):
@@ -376,7 +376,7 @@ def test_the_true_angle_reads_as_the_labels_do(qtbot, show, tmp_path):
     page.hidden.move_to({"azimuth_deg": -104})
     click(page.listen)
     until(qtbot, lambda: found(page, (256,), 1))
-    assert page.display.readout.facts["True"].text() == "256.00°"
+    assert page.display.readout.facts["True position"].text() == "256.00°"
 
 
 def test_an_example_offers_a_fresh_recording(qtbot, page, tmp_path, monkeypatch):

@@ -37,9 +37,7 @@ def show(qtbot, window, monkeypatch):
 
 @pytest.fixture
 def page(show, project_copy):
-    page = show(project_copy)
-    page.tabs.setCurrentIndex(1)
-    return page
+    return show(project_copy)
 
 
 @pytest.fixture(autouse=True)
@@ -58,7 +56,7 @@ def visit_every_plot(qtbot, page):
     """The titles of those that have coloured pixels."""
     drawn = set()
     for index in range(-1, page.inspector.other.count()):
-        page.tabs.setCurrentIndex(index >= 0)
+        page.tabs.setCurrentIndex(index < 0)
         page.inspector.other.setCurrentIndex(max(index, 0))
         settle(qtbot, page.session)
         drawn |= {
@@ -79,9 +77,8 @@ def test_every_plot_has_pixels_in_light_and_dark(qtbot, page, session):
 def test_plots_fill_in_while_training_and_the_errors_follow(qtbot, show, project_copy, monkeypatch):
     project_copy.exclude([3])
     page, sweeps = show(project_copy), []
-    assert page.result.verdict.sentence.text() and page.result.verdict.grade.isHidden()
-    assert not page.result.verdict.metrics.isEnabled()
-    page.tabs.setCurrentIndex(1)
+    assert page.verdict.sentence.text() and page.verdict.grade.isHidden()
+    assert not page.verdict.metrics.isEnabled()
     plot = page.inspector.embedding.plot
     draw = plot.draw
     monkeypatch.setattr(plot, "draw", lambda view: (sweeps.append(view.inspection), draw(view)))
@@ -92,11 +89,11 @@ def test_plots_fill_in_while_training_and_the_errors_follow(qtbot, show, project
 
     model = project_copy.model
     assert sweeps[0].diffusion is None and sweeps[-1].diffusion is model.diffusion
-    assert page.result.verdict.metrics.values["Held-out error"] == model.space.format_distance(model.validation.rmse)
-    assert page.epsilon.error.value.text() == model.space.format_distance(model.diffusion.held_out_rmse)
-    assert project_copy.verdict().reason in page.result.verdict.sentence.text()
+    assert page.models.errors["gaussian-process"].text() == model.space.format_distance(model.validation.rmse)
+    assert page.models.errors["diffusion-map"].text() == model.space.format_distance(model.diffusion.held_out_rmse)
+    assert project_copy.verdict().reason in page.verdict.sentence.text()
     assert page.kept.plotted.ids[page.kept.embedded :].tolist() == [3], "the excluded take is extended"
-    assert [key.text for key in page.inspector.embedding.plot.heading.keys] == ["training", "extended"]
+    assert [key.text for key in page.inspector.embedding.plot.heading.keys] == ["training", "not trained on"]
 
 
 def test_cancel_keeps_the_old_model(qtbot, page, project_copy):
@@ -199,7 +196,7 @@ def test_a_lasso_selects_in_every_plot_and_excludes(qtbot, page, project_copy, s
     click(page.inspector.embedding.exclude)
     settle(qtbot, session)
     assert {take.id for take in project_copy.takes if take.excluded} == set(session.selection)
-    assert page.result.verdict.grade.isHidden() and not page.result.verdict.metrics.isEnabled()
+    assert page.verdict.grade.isHidden() and not page.verdict.metrics.isEnabled()
     assert page.inspector.embedding.exclude.text() == "Include"
 
 
@@ -222,7 +219,7 @@ def test_coordinates_colour_clouds_and_turning(page):
 
 def test_every_setting_can_be_entered_and_a_bad_one_is_named(qtbot, page, project_copy):
     form = page.settings
-    assert set(form.editors) == {field.name for field in fields(Settings)}
+    assert set(form.editors) == {field.name for field in fields(Settings)} - {"answer_with"}
     for preset in PRESETS.values():
         choose(form.preset, preset.settings)
         assert form.entered() == preset.settings
@@ -246,7 +243,7 @@ def test_a_project_without_labels_can_be_inspected(qtbot, show, project_copy):
     click(page.button)
     settle(qtbot, page.session)
     page.session.select([7])
-    assert not page.result.verdict.metrics.values
+    assert not page.verdict.metrics.values
     missing = {plot.title for plot in page.findChildren(Plot)} - visit_every_plot(qtbot, page)
     assert missing == {"Held-out error by position", "Echoes", "Floor plan", *TEST_SET_PLOTS}
     assert page.inspector.embedding.plot.bar.colouring.label == "take"
@@ -287,7 +284,6 @@ def test_a_plot_can_be_enlarged_and_saved(qtbot, page, window, tmp_path, monkeyp
 def test_keep_stores_the_previewed_band_though_the_model_is_out_of_date(qtbot, show, project_copy):
     project_copy.exclude(range(1, len(project_copy.takes), 3))
     page = show(project_copy)
-    page.tabs.setCurrentIndex(1)
     page.epsilon.slider.setValue(page.epsilon.slider.value() + 40)
     settle(qtbot, page.session)
     preview = page.preview
@@ -302,8 +298,8 @@ def test_the_first_visit_is_laid_out_at_once_and_says_that_the_model_is_being_re
     window.session.adopt(project_copy)
     window.show_step(Step.TRAIN)
     page = window.page(Step.TRAIN)
-    assert page.tabs.y() == 0 and window.next.width() >= window.next.sizeHint().width()
-    texts = [item.toPlainText() for item in page.result.held_out.box.allChildren() if hasattr(item, "textItem")]
+    assert page.verdict.y() == 0 and window.next.width() >= window.next.sizeHint().width()
+    texts = [item.toPlainText() for item in page.inspector.eigenvalues.box.allChildren() if hasattr(item, "textItem")]
     assert texts == ["Reading the model…"]
 
 

@@ -63,6 +63,16 @@ def test_a_full_circle_is_a_compass_and_an_arc_has_its_middle_on_top(drawn):
     assert middle == pytest.approx([0, 1]) and left == pytest.approx(right * [-1, 1]) and left[0] < 0
 
 
+def test_a_wide_interval_ends_where_the_dial_does(drawn):
+    def band(region, low, high):
+        answer = Estimate({"azimuth_deg": 10.0}, {"azimuth_deg": (low, high)})
+        return np.transpose(drawn(Dial, RegionView(region, (0,)), AnswerMarks(answer))._interval.getData())[[0, -1]]
+
+    assert band(ACROSS_ZERO, 354, 26) == pytest.approx(band(ACROSS_ZERO, 354, 20))
+    assert band(ACROSS_ZERO, 354, 19) != pytest.approx(band(ACROSS_ZERO, 354, 20))
+    assert band(CIRCLE, 340, 40)[:, 0] == pytest.approx(np.sin(np.radians([-20, 40])))
+
+
 def test_a_track_is_not_joined_across_the_seam(drawn):
     answers = [Estimate({"azimuth_deg": angle}, time=time) for time, angle in enumerate((357.0, 359.0, 1.0, 3.0))]
     _, angles = drawn(TrackPlot, CIRCLE, Track(answers, (0, 4)))._lines[0].getData()

@@ -60,14 +60,14 @@ def test_a_fixed_epsilon_reproduces_the_preview_and_keeps_the_sweep(arc):
     _, data, fitted, _ = arc
     kept = fit(data, Settings(epsilon=7.5))
     assert (kept.epsilon, kept.band_hz) == (7.5, fitted.band_hz)
-    assert kept.embedding.coordinates == pytest.approx(fitted.preview(7.5).coordinates)
-    assert kept.held_out_rmse == pytest.approx(fitted.preview(7.5).rmse) != fitted.held_out_rmse
+    assert kept.embedding.coordinates == pytest.approx(fitted.preview(7.5).embedding.coordinates)
+    assert kept.held_out_rmse == pytest.approx(fitted.preview(7.5).held_out_rmse) != fitted.held_out_rmse
     assert np.array_equal(kept.sweep.errors, fitted.sweep.errors, equal_nan=True)
 
 
 def test_a_graph_that_has_fallen_apart_is_known_as_such(arc):
     _, _, fitted, _ = arc
-    assert fitted.embedding.connected and not fitted.preview(0.01).connected
+    assert fitted.embedding.connected and not fitted.preview(0.01).embedding.connected
 
 
 def test_a_large_graph_finds_the_same_valley_with_fewer_trials(arc, monkeypatch):
@@ -90,7 +90,7 @@ def test_a_fixed_band_joins_the_sweep(arc):
 
 def test_previews_do_not_flip(arc):
     _, _, fitted, _ = arc
-    pictures = np.array([fitted.preview(epsilon).coordinates[:, :3] for epsilon in np.geomspace(0.5, 20, 25)])
+    pictures = np.array([fitted.preview(epsilon).embedding.coordinates[:, :3] for epsilon in np.geomspace(0.5, 20, 25)])
     assert ((pictures[1:] * pictures[:-1]).sum(1) > 0).all()
 
 

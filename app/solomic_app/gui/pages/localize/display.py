@@ -1,5 +1,7 @@
 """The readout and the plots of the Localize step."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSlider
@@ -76,4 +78,4 @@ class Display(PlotBoard):
     def mark_answer(self, marked: AnswerMarks) -> None:
         self.embedding.mark(marked)
         for locator in self.locators:
-            locator.mark(marked)
+            locator.mark(replace(marked, by_map=self.readout.by_map))

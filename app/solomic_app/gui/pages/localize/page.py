@@ -15,7 +15,6 @@ from solomic.io import audio_info, estimate_row, read_audio
 from solomic.live import READINGS_PER_SECOND, SHORT_SECONDS, Reading, follow_file
 from solomic.models import LikelihoodMap
 from solomic.results import AnyModel
-from solomic_app.caveats import map_caveat
 from solomic_app.gui.jobs import Job, LatestJob
 from solomic_app.gui.pages.answering import AnsweringPage
 from solomic_app.gui.pages.localize.display import Display
@@ -89,7 +88,7 @@ class LocalizePage(AnsweringPage):
         self._inspector.drop()
         self.display.prepare(model.region if model else None)
         if isinstance(model, Model):
-            self.readout.map_caveat = map_caveat(model)
+            self.readout.name_model(model)
             calibration = self.session.open_calibration
             self._inspector.request(lambda job: EmbeddingView.usual(Inspection.of_model(calibration, model)))
 
@@ -135,6 +134,8 @@ class LocalizePage(AnsweringPage):
             return
         answers = self._log.track().answers
         self.answer = answers[-1]
+        if heard and self.answer.state == "ok":
+            self.session.last_located = heard
         self.hidden.follow()
         self.readout.show_answer(model.region, self.answer, self.heading)
         self.display.mark_answer(
@@ -168,6 +169,7 @@ class LocalizePage(AnsweringPage):
 
         def show(located: tuple[Estimate, Recording]) -> None:
             answer, recording = located
+            self.session.last_located = recording
             self.readout.show_answer(model.region, answer, "A fresh recording")
             self.display.mark_answer(AnswerMarks(answer, truth=answer.truth))
             self.likelihood.request(lambda job: model.likelihood(recording))
@@ -245,6 +247,10 @@ class LocalizePage(AnsweringPage):
             if answer.time is not None:
                 rate = audio_info(file_of(answer), channels, audio_track).rate
                 span = max(round((answer.time - SHORT_SECONDS) * rate), 0), round(answer.time * rate)
-            return None if answer.failed else model.likelihood(read_audio(file_of(answer), channels, span, audio_track))
+            if answer.failed:
+                return None
+            recording = read_audio(file_of(answer), channels, span, audio_track)
+            job.post_unless_cancelled(setattr, self.session, "last_located", recording)
+            return model.likelihood(recording)
 
         self.likelihood.request(work)

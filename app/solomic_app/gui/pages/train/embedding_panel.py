@@ -64,6 +64,8 @@ class EmbeddingPanel(QWidget):
             AutoComboBox("Third coordinate, for a view that can be turned"),
             AutoComboBox("Colour by"),
         )
+        for choice in (self.across, self.up, self.third):
+            choice.setFixedWidth(66)
         self.clouds = QCheckBox("Clouds")
         self.clouds.setToolTip("Show each take's segments, or its perturbed repeats")
         self.tested = QCheckBox("Test set")
@@ -126,7 +128,8 @@ class EmbeddingPanel(QWidget):
             columns = tuple(one.value() for one in (self.across, self.up, self.third) if one.value() is not None)
             colour = quantities[self.colour.value()]
             tested = self._test_set if self.tested.isChecked() else None
-            self.plot.plot(EmbeddingView(inspection, columns, colour, self.clouds.isChecked(), self._turn, tested))
+            clouds, findings = self.clouds.isChecked(), self._session.audit.findings
+            self.plot.plot(EmbeddingView(inspection, columns, colour, clouds, self._turn, tested, findings))
         self.show_selection()
         self.drawn.emit()
 
@@ -142,9 +145,9 @@ class EmbeddingPanel(QWidget):
             action.setEnabled(session.writable)
         if not takes:
             drag = (
-                "Click a take, or draw a loop."
+                "Click a take, or drag around several."
                 if self.third.value() is None
-                else "Drag to turn, with Shift for a loop."
+                else "Drag to turn. With Shift, drag to select."
             )
             self.selected.setText(drag if self._inspection else "")
             return

@@ -24,9 +24,10 @@ from solomic_app.gui.plots.spectra import (
 )
 from solomic_app.gui.plots.tuning import ErrorCurvePlot, ErrorMapPlot
 from solomic_app.gui.session import Session
-from solomic_app.gui.widgets import ComboBox, button, column, label, row, scrolling
+from solomic_app.gui.widgets import ComboBox, button, label, row, scrolling
 
 _BREATH_MS = 30
+_SETTINGS_WIDTH = 330
 
 
 class Inspector(PlotBoard):
@@ -47,18 +48,21 @@ class Inspector(PlotBoard):
         self.affinity, self.spectra, self.spectrum = AffinityPlot(), SpectrumImagePlot(), TakeSpectrumPlot()
         others = self.curve, self.error_map, self.coordinate, self.arccos, self.affinity, self.spectra, self.spectrum
         self.other, self._others = ComboBox((plot.title, plot) for plot in others), QStackedWidget()
-        self.other.setAccessibleName("The plot beside the embedding")
+        self.other.setAccessibleName("The plot above the eigenvalues")
         self.other.setCurrentIndex(0)
         for plot in others:
             self._others.addWidget(plot)
         self.show_settings = button("Settings")
         self.show_settings.setCheckable(True)
-        self._side = QStackedWidget()
-        self._side.addWidget(stacked(self._others, self.eigenvalues))
-        self._side.addWidget(scrolling(self.settings))
-        side = stacked(row(label("Show", "muted"), self.other, None, self.show_settings), self._side)
-        column(self).addWidget(side_by_side({self.embedding: 1, side: 1}))
-        self.setMinimumSize(780, 360)  # what the choices above the embedding, and two plots beside it, need
+        self._settings_area = scrolling(self.settings)
+        self._settings_area.setFixedWidth(_SETTINGS_WIDTH)
+        self._settings_area.hide()
+        choices = row(label("Show", "muted"), self.other, None, self.show_settings)
+        plots = side_by_side({self.embedding: 6, stacked(choices, self._others, self.eigenvalues): 5})
+        plots.setMinimumSize(690, 340)  # what the choices above the embedding, and two plots beside it, need
+        layout = row(plots, self._settings_area)
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
         self.connect_plots()
         self.link_takes()
 
@@ -66,8 +70,7 @@ class Inspector(PlotBoard):
             sweep.chosen.connect(self.chosen)
         self.embedding.drawn.connect(self._draw_coordinates)
         self.other.currentIndexChanged.connect(self._turn_to_plot)
-        self.other.activated.connect(lambda: self.show_settings.setChecked(False))
-        self.show_settings.toggled.connect(self._side.setCurrentIndex)
+        self.show_settings.toggled.connect(self._settings_area.setVisible)
 
     def reset(self) -> None:
         self.inspect(None, None, "")
@@ -89,7 +92,7 @@ class Inspector(PlotBoard):
 
         `settled` is what a preview departs from. The coordinates on show are its own, so that they stay put.
         """
-        if self._shown == (shown := (inspection, settled, waiting, test_set)):
+        if self._shown == (shown := (inspection, settled, waiting, test_set, self.session.audit.findings)):
             return
         is_another, usual = settled is not self._settled or not settled, settled or inspection
         self._shown, self.inspection, self._settled, self._waiting = shown, inspection, settled, waiting
@@ -112,9 +115,8 @@ class Inspector(PlotBoard):
         view, shown = None, self.embedding.plot.data
         if shown:
             usual = shown.inspection.plotted.quantities[CoordinateView.usual_key(shown.inspection)]
-            view = CoordinateView(
-                shown.inspection, shown.columns[0], shown.colour if self.embedding.colour.by_user else usual
-            )
+            against = shown.colour if self.embedding.colour.by_user else usual
+            view = CoordinateView(shown.inspection, shown.columns[0], against, shown.test_set)
         for plot in (self.coordinate, self.arccos):
             plot.plot(view, self._waiting)
 

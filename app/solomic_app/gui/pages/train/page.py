@@ -7,21 +7,19 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QWidget
 
-from solomic import Model, Settings
+from solomic import Model, Recording, Settings
 from solomic.features import prepared
+from solomic.models import DIFFUSION_MAP
 from solomic.models.diffusion import Tuning, fit
 from solomic.project import Status
-from solomic.results import EchoMap
 from solomic_app.gui.jobs import Job, LatestJob
 from solomic_app.gui.pages.base import Page
 from solomic_app.gui.pages.train.comparison import Comparison
 from solomic_app.gui.pages.train.epsilon_bar import EpsilonBar, rounded
+from solomic_app.gui.pages.train.error_view import ErrorView
 from solomic_app.gui.pages.train.inspector import Inspector
-from solomic_app.gui.panels.evaluation_panel import EvaluationPanel
-from solomic_app.gui.panels.plot_board import PlotBoard, side_by_side
+from solomic_app.gui.pages.train.model_choice import ModelChoice
 from solomic_app.gui.panels.verdict import VerdictCard
-from solomic_app.gui.plots.echoes import EchoPlot, RoomPlot, read_echoes
-from solomic_app.gui.plots.held_out import HeldOutPlot
 from solomic_app.gui.plots.inspection import Inspection, PlottedTakes
 from solomic_app.gui.session import Session
 from solomic_app.gui.steps import Step
@@ -30,52 +28,15 @@ from solomic_app.gui.widgets import EmptyState, button, column, restyle, section
 _SECONDS_BETWEEN_PICTURES = 0.25
 
 
-class ResultView(PlotBoard):
-    """The verdict, where the error lies, the room's echoes, and test sets."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._model: Model | None = None
-        self._reader = LatestJob(session.jobs, "Reading the echoes", self._show_echoes)
-        self.verdict, self.test_sets = VerdictCard(session), EvaluationPanel(session)
-        self.held_out, self.echoes, self.room = HeldOutPlot(), EchoPlot(), RoomPlot()
-        layout = column(self, spacing=8)
-        layout.addWidget(self.verdict)
-        layout.addWidget(side_by_side({self.held_out: 4, self.echoes: 4, self.room: 3}, 200), 1)
-        layout.addWidget(self.test_sets)
-        self.room.hide()
-        self.connect_plots()
-        self.link_takes()
-
-    def show_model(self, model: Model | None, inspection: Inspection | None, waiting: str) -> None:
-        self.verdict.refresh()
-        self.test_sets.refresh()
-        plotted = inspection.plotted if inspection else None
-        is_tested = plotted and plotted.validation and plotted.has_positions
-        self.held_out.plot(plotted if is_tested else None, "Too few takes have labels." if plotted else waiting)
-        if model is not self._model or not model:
-            self._model, calibration = model, self.session.open_calibration
-            self._reader.drop()
-            self.restore()
-            self.room.hide()
-            self.echoes.plot(None, "Reading…" if model else waiting)
-            if model:
-                self._reader.request(lambda job: read_echoes(calibration, model))
-
-    def _show_echoes(self, echoes: EchoMap | None) -> None:
-        self.echoes.plot(echoes, "Too few takes have labels.")
-        self.room.plot(echoes.room if echoes else None)
-        self.room.setVisible(bool(self.room.data and self.room.data.walls))
-
-
 class TrainPage(Page):
-    """The page that trains a model of positions, with the tabs Result and Diffusion map."""
+    """The page that trains a model of positions: its verdict, and under that the tabs Diffusion map and Errors."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.model: Model | None = None
         self.kept: Inspection | None = None
         self.preview: Inspection | None = None
+        self._previewed_model: Model | None = None  # `model` with the preview's diffusion map
         self._previewed_map: Inspection | None = None  # of another band than the model's
         self._seen: tuple[Status, Model | None] | None = None
         self._compared: Status | None = None
@@ -83,10 +44,14 @@ class TrainPage(Page):
         self._loader = LatestJob(session.jobs, "Reading the model", self._loaded)
         self._previewer = LatestJob(session.jobs, "Previewing", self._previewed)
         self._band_previewer = LatestJob(session.jobs, "Previewing another band", self._band_previewed, shown=True)
+        self._located: tuple[Model | None, Recording | None] = None, None
+        self._locator = LatestJob(session.jobs, "Locating the last sound", lambda got: self.epsilon.show_answer(*got))
 
         self.button = button("Train", self._train_or_cancel, primary=True)
         self.button.setStyleSheet("min-width: 90px")  # The tabs' corner goes by the size hint, which only this moves.
-        self.result, self.inspector, self.comparison = ResultView(session), Inspector(session), Comparison(session)
+        self.verdict, self.models = VerdictCard(session), ModelChoice()
+        self.verdict.line.addWidget(self.models)
+        self.errors, self.inspector, self.comparison = ErrorView(session), Inspector(session), Comparison(session)
         self.settings, self.epsilon = self.inspector.settings, EpsilonBar()
         self.compare = button("Compare runs", tip="Show two trainings side by side")
         self.compare.setCheckable(True)
@@ -96,7 +61,7 @@ class TrainPage(Page):
         layout.addWidget(self.inspector, 1)
         layout.addWidget(self.comparison, 1)
         self.comparison.hide()
-        self.tabs = sections({"Result": self.result, "Diffusion map": diffusion}, self.button)
+        self.tabs = sections({"Diffusion map": diffusion, "Errors": self.errors}, self.button)
         self.empty = EmptyState(
             "No takes to train on",
             "Record a calibration, or import recordings from the File menu.",
@@ -104,13 +69,16 @@ class TrainPage(Page):
         )
         self.empty.hide()
         self.body.addWidget(self.empty, 1)
+        self.body.addWidget(self.verdict)
         self.body.addWidget(self.tabs, 1)
+        self.body.setSpacing(6)
 
-        for signal in (self.settings.edited, self.compare.toggled, self.result.test_sets.choice.activated):
+        for signal in (self.settings.edited, self.compare.toggled, self.errors.test_sets.choice.activated):
             signal.connect(self._show_state)
+        self.models.chosen.connect(self._answer_with)
         self.inspector.chosen.connect(self.try_out)
         self.epsilon.dragged.connect(self.try_out)
-        self.epsilon.keep.clicked.connect(self._keep)
+        self.epsilon.keep.clicked.connect(lambda: self._keep(session.project.settings.answer_with))
         self.epsilon.revert.clicked.connect(self._revert)
         self.epsilon.automatic.clicked.connect(self._tune_again)
         self.comparison.settings_chosen.connect(self.train)
@@ -143,7 +111,7 @@ class TrainPage(Page):
         return job is self.session.training
 
     def show_test_set(self) -> None:
-        self.tabs.setCurrentWidget(self.result)
+        self.tabs.setCurrentWidget(self.errors)
 
     def _loaded(self, loaded: tuple[Model | None, Inspection | None]) -> None:
         self.model, self.kept = loaded
@@ -153,7 +121,8 @@ class TrainPage(Page):
         session, training = self.session, self.session.training is not None
         status, writable = session.project.status, session.writable
         self.empty.setVisible(not status.usable and status.model == "none")
-        self.tabs.setVisible(self.empty.isHidden())
+        for part in (self.verdict, self.tabs):
+            part.setVisible(self.empty.isHidden())
         self.button.setText("Cancel" if training else "Train" if status.model == "none" else "Train again")
         self.button.setEnabled(writable)
         restyle(self.button, "primary", not training and (self.settings.changed or status.model != "current"))
@@ -170,16 +139,44 @@ class TrainPage(Page):
             "Training…" if training else "Drawn when you train." if status.model == "none" else "Reading the model…"
         )
         model, kept, preview = (None, None, None) if training else (self.model, self.kept, self.preview)
-        self.result.show_model(model, kept, waiting)
+        self._show_models()
+        self.errors.show_model(model, kept, waiting)
         self.settings.setEnabled(writable and not training)
         self.epsilon.slider.setEnabled(kept is not None and not comparing)
         self.epsilon.show_state(kept, preview, status.contents.settings, writable and not training)
         if not training and (kept or status.model == "none" or not self.inspector.inspection):
-            test_set = self.result.test_sets.shown
+            test_set = self.errors.test_sets.shown
             is_drawn = test_set and session.is_of_model(test_set) and model is session.model and not preview
             self.inspector.inspect(
                 preview or kept, self._previewed_map or kept, waiting, test_set if is_drawn else None
             )
+
+    def _show_models(self) -> None:
+        """Show the verdict, both models' errors and the last sound's answer, as they are or as a preview has them."""
+        session, previewed = self.session, self._previewed_model
+        shown = previewed or session.model_of(Model)
+        self.verdict.refresh(previewed if previewed and previewed.answers_with == DIFFUSION_MAP else None)
+        self.models.show_errors(shown, previewed is not None, session.writable and not session.training)
+        if not (session.is_saving or session.training):  # or a choice would spring back until it is stored
+            self.models.buttons[session.project.settings.answer_with].setChecked(True)
+        model, sound = shown if session.current_model else None, session.last_located
+        if model is self._located[0] and sound is self._located[1]:
+            return
+        self._located = model, sound
+        if model and model.region and sound:
+            self._locator.request(lambda job: (model.region, model.locate(sound)))
+        elif not sound or session.project.status.model != "current":
+            self._locator.drop()
+            self.epsilon.answer.hide()
+
+    def _answer_with(self, name: str) -> None:
+        """Let a model answer. That needs training only if the model is out of date, or a preview is to be kept."""
+        if self.preview:
+            self._keep(name)
+        elif self.session.project.status.model == "current":
+            self.session.edit(lambda calibration: calibration.answer_with(name))
+        else:
+            self.train(replace(self.session.project.settings, answer_with=name))
 
     def _train_or_cancel(self) -> None:
         if self.session.training:
@@ -187,7 +184,7 @@ class TrainPage(Page):
         elif settings := self.settings.entered():
             self.train(settings)
         else:
-            self.tabs.setCurrentIndex(1)
+            self.tabs.setCurrentIndex(0)
             self.inspector.show_settings.setChecked(True)
 
     def train(self, settings: Settings) -> None:
@@ -236,13 +233,14 @@ class TrainPage(Page):
         self._previewed(self._previewed_map)
 
     def _previewed(self, inspection: Inspection) -> None:
-        self.preview = inspection
+        assert self.model and inspection.diffusion
+        self.preview, self._previewed_model = inspection, replace(self.model, diffusion=inspection.diffusion)
         self._show_state()
 
-    def _keep(self) -> None:
+    def _keep(self, answer_with: str) -> None:
         if self.preview and self.model:
             epsilon, band = self.preview.embedding.epsilon, self.preview.band_hz
-            self.train(replace(self.model.settings, epsilon=epsilon, band_hz=band))
+            self.train(replace(self.model.settings, epsilon=epsilon, band_hz=band, answer_with=answer_with))
 
     def _tune_again(self) -> None:
         self.train(replace(self.session.project.settings, epsilon=None, band_hz=None))
@@ -250,7 +248,7 @@ class TrainPage(Page):
     def _forget_preview(self) -> None:
         self._previewer.drop()
         self._band_previewer.drop()
-        self.preview = self._previewed_map = None
+        self.preview = self._previewed_map = self._previewed_model = None
 
     def _revert(self) -> None:
         self._forget_preview()

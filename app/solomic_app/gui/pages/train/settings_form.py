@@ -1,7 +1,7 @@
 """Every training setting, and the papers' settings as presets."""
 
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from solomic import InputError, Settings
 from solomic.models import CHOICES, HELP, PRESETS
-from solomic_app.gui.widgets import Card, ComboBox, Notice, form, label, row, tooltip
-from solomic_app.gui.wording import setting_text, setting_title
+from solomic_app.gui.widgets import Card, ComboBox, Notice, form, label, tooltip
+from solomic_app.gui.wording import setting_text, setting_title, setting_words
 
 _LISTS = {"band_hz": "100–2000", "eigenvectors": "1, 2"}
 
@@ -28,39 +28,34 @@ def _parse(name: str, text: str) -> Any:
 
 
 class SettingsForm(Card):
-    """A form with an entry for each member of `Settings`."""
+    """A form with an entry for each member of `Settings` that shapes the diffusion map."""
 
     edited = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Settings of the diffusion map")
         self._stored = Settings()
         self.preset = ComboBox([*((preset.title, preset.settings) for preset in PRESETS.values()), ("Your own", None)])
         self.preset.setAccessibleName("Preset")
         self.preset.activated.connect(self._choose_preset)
         self.problem = Notice()
-        self.editors: dict[str, QWidget] = {field.name: self._editor(field.name) for field in fields(Settings)}
-        halves = form(), form()
-        for index, (name, editor) in enumerate(self.editors.items()):
+        names = [field.name for field in fields(Settings) if field.name != "answer_with"]  # that is beside the verdict
+        self.editors: dict[str, QWidget] = {name: self._editor(name) for name in names}
+        entries = form()
+        entries.setVerticalSpacing(4)
+        entries.addRow("Preset", self.preset)
+        for name, editor in self.editors.items():
             editor.setToolTip(tooltip(HELP[name][0].upper() + HELP[name][1:] + "."))
-            halves[2 * index >= len(self.editors)].addRow(setting_title(name), editor)
-        first = form()
-        first.addRow("Preset", self.preset)
-        self.body.addLayout(first)
-        self.body.addLayout(row(*halves, spacing=18))
+            entries.addRow(setting_title(name), editor)
+        self.body.addWidget(label("Train again to apply them. Point at one to read what it does.", "muted", wrap=True))
         self.body.addWidget(self.problem)
-        self.body.addWidget(
-            label(
-                "They shape the diffusion map, from the next training on. Point at one to see what it does.",
-                "muted",
-                wrap=True,
-            )
-        )
+        self.body.addLayout(entries)
         self.body.addStretch()
+        self.body.setContentsMargins(12, 8, 10, 10)
 
     def _editor(self, name: str) -> QWidget:
         if name in CHOICES:
-            choice = ComboBox((option, option) for option in CHOICES[name])
+            choice = ComboBox((setting_words(name, option), option) for option in CHOICES[name])
             choice.activated.connect(self._check)
             return choice
         if isinstance(getattr(Settings, name), bool):
@@ -93,7 +88,7 @@ class SettingsForm(Card):
             return None
         self.problem.say("")
         self.preset.choose(None)
-        self.preset.choose(settings)
+        self.preset.choose(replace(settings, answer_with=Settings.answer_with))
         return settings
 
     def _read(self) -> Settings:
@@ -105,7 +100,7 @@ class SettingsForm(Card):
                 values[name] = editor.isChecked()
             elif isinstance(editor, QLineEdit):
                 values[name] = _parse(name, editor.text())
-        return Settings(**values)
+        return replace(self._stored, **values)
 
     def _fill(self, settings: Settings) -> None:
         for name, editor in self.editors.items():
