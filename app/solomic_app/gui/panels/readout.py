@@ -13,6 +13,7 @@ from solomic_app.gui.plots.answers import NamedPosition, coordinate_text, decima
 from solomic_app.gui.widgets import Card, ElidedLabel, LargeType, column, label, row
 
 _INKS = {"ok": "accent", "unknown": "warning", "error": "bad", "quiet": "muted"}
+_FACTS = "90% interval", "Diffusion map", "Temperature change", "True position", "Off by"
 _MIRRORED = "Front and back sound alike. If nothing is behind the microphones, say so in the Project step."
 
 
@@ -29,10 +30,7 @@ class Readout(Card):
         self.reason = label(role="muted", wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
         self.reason.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.facts = {
-            name: ElidedLabel()
-            for name in ("90% interval", "Diffusion map", "Temperature change", "True position", "Off by")
-        }
+        self.facts = {name: ElidedLabel() for name in _FACTS}
         self._details = QWidget()
         self._captions = [label(name, "muted") for name in self.facts]
         lines = column(self._details, spacing=6)

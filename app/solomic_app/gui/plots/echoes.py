@@ -77,8 +77,8 @@ class EchoPlot(Plot[EchoMap]):
         axes, (low, high) = data.region.space.axes, data.region.bounds[:, data.axis]
         others, margin = np.setdiff1d(np.flatnonzero(data.region.varying), [data.axis]), (high - low) / 8
         ticks = round_ticks(low + margin, high - margin, _TICKS / len(shifts), axes[data.axis].unit == "°")
-        self.across.name_ticks((shifts[:, None] + ticks).ravel(), list(map(plain, ticks)) * len(shifts))
         self.across.describe(f"{axes[data.axis].label}, in a panel for each {', '.join(axes[i].title for i in others)}")
+        self.across.name_ticks((shifts[:, None] + ticks).ravel(), list(map(plain, ticks)) * len(shifts))
         for line, shift in zip(data.lines, shifts, strict=True):
             row = np.median(line.positions, axis=0).round(2)
             name = ", ".join(axes[other].format(row[other]) for other in others).replace("-", "−")

@@ -11,6 +11,7 @@ from solomic_app.gui.steps import Step
 from support.echoes import floor_echoes
 from support.plots import show_page
 from support.virtual_room import AZIMUTH, RATE, heard_at, recorded_project
+from support.window import settle
 
 
 def test_a_coarse_arc_shows_its_tracks_and_a_wall(qtbot, window, monkeypatch, tmp_path, capsys):
@@ -46,14 +47,17 @@ def test_a_floor_s_rows_stand_side_by_side(qapp):
 
 
 @pytest.mark.parametrize(("axis", "has_echoes"), [("azimuth_deg", False), ("gain", True)])
-def test_only_a_room_with_echoes_shows_them(qtbot, window, monkeypatch, tmp_path, axis, has_echoes):
+def test_only_a_room_with_echoes_shows_them(qtbot, window, tmp_path, axis, has_echoes):
     """An anechoic filter that turns with the angle, and a room's echoes under a label that is no position."""
     calibration, noise = Calibration.create(tmp_path / "a.h5", [axis]), np.random.default_rng(0).standard_normal
     for step in range(8):
         filtered = Recording(0.05 * np.convolve(noise(2 * RATE), [1, 0.2 * step - 0.7], "same"), RATE)
         calibration.add(heard_at(20 + step, seed=step) if has_echoes else filtered, step)
     assert calibration.train().validation
-    page = show_page(qtbot, window, monkeypatch, calibration, Step.TRAIN)
+    window.session.adopt(calibration)
+    window.show_step(Step.TRAIN)
+    settle(qtbot, window.session)
+    page = window.page(Step.TRAIN)
     page.tabs.setCurrentWidget(page.errors)
     assert page.errors.held_out.isVisible() and not page.errors.echoes.isVisible()
     assert "echoes" not in Catalogue(calibration).names
