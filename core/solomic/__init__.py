@@ -1,4 +1,10 @@
-"""Find where a sound comes from with one microphone, after calibrating the room."""
+"""Find where a sound comes from with one microphone, after calibrating the room.
+
+Start with `Calibration`. Behind it, sound becomes `features`, `models` are fitted to those, and `results` hands out the
+answers. `capture` records, `io` reads and writes other programs' files, `project` stores, and `live` listens.
+The papers' equations are in `models.diffusion.algorithm`, and the reasons for "unknown" in `models.rejection`.
+docs/architecture.md has the whole map, a reading order and a glossary.
+"""
 
 from solomic.calibration import Calibration
 from solomic.data.geometry import Geometry

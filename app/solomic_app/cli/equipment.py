@@ -33,7 +33,7 @@ def add_options(parser: argparse.ArgumentParser, virtual: bool = True) -> None:
 
 
 def preferences_from(options: argparse.Namespace) -> Preferences:
-    """Give the saved equipment as the options change it."""
+    """Return the user's saved equipment, with the changes that the options ask for."""
     saved = Preferences.load()
     connected = scan_devices() if options.input or options.output else []
     file = options.excitation_file and str(options.excitation_file.absolute())

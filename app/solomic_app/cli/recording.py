@@ -1,4 +1,4 @@
-"""A run on the terminal, for `record` and `check`."""
+"""Guides a technician through a recording run on the terminal, for `record` and `check`."""
 
 import argparse
 import math
@@ -108,7 +108,7 @@ class Terminal:
                 raise Cancelled
 
     def _ask(self) -> Stop | None:
-        """A stop of the user's own choice, or None for the next one."""
+        """Wait for the user, and return the stop that they chose, or None for the next one."""
         calibration = self._calibration
         while remaining := calibration.status.remaining:
             try:
@@ -146,7 +146,7 @@ class Terminal:
 
 
 class MotionTerminal(Terminal):
-    """A run in motion. One line shows the next mark or the turntable's angle, and is written over."""
+    """Shows a recording in motion on one line, which has the next mark or the turntable's angle."""
 
     def record(self) -> None:
         calibration, by_hand = self._calibration, self._stepping.by_marks

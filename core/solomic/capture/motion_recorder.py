@@ -70,7 +70,7 @@ class MotionRecorder:
         return [self._calibration.project.take(take_id) for take_id in self._ids]
 
     def mark(self) -> None:
-        """From any thread: the source is passing the mark that is shown."""
+        """Note that the source is passing the mark that is shown. Any thread may call this."""
         if self._by_hand:
             self._by_hand.press(self._rig.now())
 
@@ -191,7 +191,7 @@ class _Failed(Exception):
 def _played(
     sound: np.ndarray | None, loop_from: int, arrival: Arrival | None, start: int, stop: int
 ) -> np.ndarray | None:
-    """What was sent for those frames of the tape."""
+    """Return what the loudspeaker was sent for those frames of the input, if that is known."""
     if sound is None or arrival is None:
         return None
     return sound[loop_from:].take(np.arange(start, stop) - arrival.delay - loop_from, mode="wrap")

@@ -93,7 +93,7 @@ class Pilot(ScratchProject):
         )
 
     def _measure(self, progress: Progress) -> list[float]:
-        """Each ladder's held-out error, or NaN."""
+        """Train on each ladder of positions, and return its held-out error, or NaN."""
         scratch, space = self.calibration, self.calibration.space
         takes = {space.key(take.position): take for take in scratch.status.usable if take.position}
         errors = []

@@ -57,7 +57,7 @@ def play_parts(parts: Iterable[Recording], played: Callable[[float], object]) ->
 
 
 def _at_a_safe_level(parts: Iterable[Recording], rate: int) -> Iterator[np.ndarray]:
-    """Each part's loudest channel at this rate. The gain never rises again, so that a pause stays quiet."""
+    """Resample and scale each part's loudest channel. The gain never rises again, so that a pause stays quiet."""
     reference, fade_frames = -np.inf, round(_FADE_SECONDS * rate)
     for part in (part for part in parts if part.frames):
         if part.level_db < SILENCE_DB:

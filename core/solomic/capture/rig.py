@@ -40,7 +40,7 @@ class Movement:
         self.began = self._now()
 
     def arrived(self) -> float | None:
-        """When it got to the end, if that is known yet. Raises if the move failed."""
+        """Return when the source got to the end, if that is known yet. Raises if the move failed."""
         return None
 
 
@@ -64,7 +64,7 @@ class Rig(Protocol):
         """The equipment, for the report."""
 
     def now(self) -> float:
-        """Its clock, in seconds."""
+        """Read the rig's clock, in seconds."""
 
     def play(self, sound: np.ndarray | None, loop_from: int | None = None) -> Generator[Block, None, None]:
         """Give what the microphones hear of a sound until closed. With None, no output is opened.
@@ -90,7 +90,7 @@ class Rig(Protocol):
         """Note that the source was put at a position by hand."""
 
     def stop(self) -> None:
-        """From any thread: end sound and motion at once. The call in progress raises `Cancelled`."""
+        """End sound and motion at once, from any thread. The call in progress raises `Cancelled`."""
 
 
 class StopSwitch:

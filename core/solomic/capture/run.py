@@ -88,7 +88,7 @@ class Run:
         self._paused.set()
 
     def mark(self) -> None:
-        """In motion by hand: the source is passing the mark that is shown."""
+        """Note that a source that is moved by hand is passing the mark that is shown."""
         if recorder := self._recorder:
             recorder.mark()
 

@@ -8,7 +8,7 @@ from solomic.data.space import Space
 
 
 class ScratchProject:
-    """`calibration` is a project in memory with the given plan, for a `Run` whose takes are not kept."""
+    """A project in memory with the given plan, for a `Run` whose takes are not kept."""
 
     def __init__(self, space: Space, plan: Plan | None) -> None:
         self.calibration = Calibration.create(None, space)

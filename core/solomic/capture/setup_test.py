@@ -150,7 +150,7 @@ def _played(samples: np.ndarray, burst: _Burst, bands: tuple[int, ...]) -> _Chan
 
 
 def _gains(played: np.ndarray, heard: np.ndarray, background: np.ndarray, rate: int) -> np.ndarray:
-    """From output to input in dB, for each frame that should stand clear of the background."""
+    """Measure the gain from output to input in dB, in each frame that should stand clear of the background."""
     sent, got, floor = (band_powers(part, rate, (350, 4_000))[:, 0] for part in (played, heard, background))
     noise = np.median(floor)
     clear = sent * np.median((got / sent)[-_COMPARED_FRAMES:]) > 4 * noise

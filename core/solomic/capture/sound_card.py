@@ -132,7 +132,7 @@ class SoundCard:
                 raise DeviceError(f"{names} has stopped ({failure}). Connect it again.") from None
 
     def _gather(self, process: SoundProcess, rate: int, width: int, patience: float) -> Block:
-        """All that has arrived, so that a slow reader gets longer blocks instead of falling behind."""
+        """Join all the sound that has arrived, so that a slow reader gets longer blocks and does not fall behind."""
         parts, broken, frames, heard_at = [], False, 0, 0.0
         while frames < _LEAST_BLOCK_SECONDS * rate or process.has_reply:
             data, flagged, heard_at = process.reply(patience)

@@ -166,5 +166,5 @@ def _directions(dimensions: int) -> np.ndarray:
 
 
 def _distance_to_hull(points: np.ndarray) -> float:
-    """From the origin to the convex hull of the points: its widest margin over a fan of directions."""
+    """Measure how far the origin is from the points' convex hull, as the widest margin in a fan of directions."""
     return max(0.0, float((points @ _directions(points.shape[1]).T).min(0).max()))

@@ -45,7 +45,7 @@ class Axis:
     kind: Kind
 
     def __init__(self, name: str, kind: Kind | None = None) -> None:
-        """Without a kind it is one of the `ROOM_AXES`, or a plain parameter under any other name."""
+        """Make a space of these axes. One without a kind is one of the `ROOM_AXES`, or else a plain parameter."""
         vars(self).update(name=name, kind=kind or _USUAL_KINDS.get(name, Kind.PARAMETER))
 
     @property

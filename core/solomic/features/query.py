@@ -16,7 +16,7 @@ class Query:
     """One recording's features in a model's layout, with a cache for what a search computes from them."""
 
     def __init__(self, layout: Layout, spectra: Spectra, bins: int | None = None, held_out: Iterable[int] = ()) -> None:
-        """Only the first `bins` can be trusted. `held_out` names calibrated positions that must not be used."""
+        """Make a query of which only the first `bins` count, and which must not use the positions in `held_out`."""
         self.layout, self.spectra, self.held_out = layout, spectra, tuple(held_out)
         self.bins = min(bins or layout.bins, layout.bins)
         self.available = layout.top_bin <= self.bins  # the coefficients that it can carry

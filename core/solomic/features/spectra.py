@@ -77,7 +77,7 @@ class Spectra:
         return Spectra(power, cross, slices, seconds, crosses, self.steady)
 
     def with_ripples(self, ripples: RoomRipples) -> "Spectra":
-        """With the network's ripples, of as many slices, in place of the measured ones."""
+        """Return these spectra with the network's ripples, of as many slices, in place of the measured ones."""
         whole, each = ripples.gains(self.power, ripples.whole), ripples.gains(self.slices, ripples.slices)
         return replace(
             self,

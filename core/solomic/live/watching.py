@@ -20,7 +20,7 @@ class WatchedProject:
     """
 
     def __init__(self, calibration: Calibration, overrides: Mapping[str, Any], name: str) -> None:
-        """`overrides` are members of the project's `ListeningOptions`. `name` serves if those have none."""
+        """Follow a project, with `overrides` for its `ListeningOptions`, and a `name` in case those have none."""
         self.model, self._status = calibration.model, calibration.status
         self._calibration, self._overrides, self._name = calibration, overrides, name
         self._stamp: tuple[object, ...] = ()

@@ -52,5 +52,5 @@ def remarks(left_out: int, response_seconds: float | None) -> list[str]:
 
 
 def _percent(share: float | None) -> str:
-    """Never rounded to all or none."""
+    """Word a share as a percentage, which is never rounded to all or to none."""
     return "–" if share is None else f"{share if share in (0, 1) else np.clip(share, 0.01, 0.99):.0%}"

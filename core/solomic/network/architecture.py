@@ -26,7 +26,7 @@ class Layers(Protocol):
     xp: Any
 
     def convolve(self, name: str, x: Array, width: int, taps: int = 1, dilation: int = 1) -> Array:
-        """From (..., length, any) to (..., length, width), with zeros beyond the ends."""
+        """Convolve (..., length, any) into (..., length, width), with zeros beyond the ends."""
 
     def relu(self, x: Array) -> Array:
         """The values with the negative ones set to zero."""

@@ -31,7 +31,7 @@ class Home:
 
     @classmethod
     def draw(cls, files: list[Path], rng: np.random.Generator) -> "Home":
-        """With as many queries from elsewhere as from the places."""
+        """Simulate a home, with as many queries from elsewhere as from its places."""
         room = FurnishedRoom(rng)
         seats = room.seats(PLACES, 1.0)
         teacher = files[rng.integers(len(files))]

@@ -48,4 +48,4 @@ class Link(Protocol):
         """Follows every `open`, also one that failed, and raises nothing."""
 
     def test(self) -> str:
-        """In place of `open`: try the receiver without changing what it shows, and say how that went."""
+        """Try the receiver without changing what it shows, and say how that went. It needs no `open`."""

@@ -101,7 +101,7 @@ def _value_hint(hint: Any) -> Any:
 
 
 def _members(value: Any, hint: Any) -> dict[str, tuple[Any, Any]]:
-    """By name, the parts of a dataclass, a sequence or a mapping, each with its hint."""
+    """List the parts of a dataclass, a sequence or a mapping by name, each with its type hint."""
     if dataclasses.is_dataclass(value):
         return {name: (getattr(value, name), own) for name, own in field_hints(typing.cast(Any, type(value))).items()}
     if isinstance(value, tuple | list):
@@ -151,7 +151,7 @@ def _build(stored: Any, hint: Any) -> Any:
 
 
 def _record(members: dict[str, Any], records: dict[str, type]) -> Any:
-    """Without a tag it is the union's first member, so a hint can grow into a union."""
+    """Build the dataclass that a tag names. With no tag it is the first of a union, so a hint can grow into one."""
     tag = members.pop(_TAG, next(iter(records)))
     if tag not in records:
         raise Unknown(tag)

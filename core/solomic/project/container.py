@@ -52,7 +52,7 @@ class Container:
 
     @staticmethod
     def release(path: Path) -> None:
-        """In a notebook, close the earlier writer: its cell is being run again, and its name is about to be rebound."""
+        """Close a notebook's earlier writer of this project, whose cell is being run again."""
         if hasattr(builtins, "__IPYTHON__") and (earlier := _own_writer(path)):
             earlier.close()
 

@@ -1,6 +1,6 @@
 """Reads the one timeline that format 3 kept in /discovery: a group for each window of sound, named by its takes."""
 
-import statistics
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -69,4 +69,4 @@ class Stored:
 def _name(anchors: Sequence[Take]) -> str | None:
     """Excluded takes name a group only if it has no others, so that a removed place can be restored."""
     usable = [take for take in anchors if not take.excluded]
-    return statistics.mode(take.place for take in usable or anchors) if anchors else None
+    return Counter(take.place for take in usable or anchors).most_common(1)[0][0] if anchors else None

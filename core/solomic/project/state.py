@@ -218,7 +218,7 @@ class ProjectState:
             (self._do if act else self._apply)(Edit(act, attachments={name: value}))
 
     def update_attachment(self, name: str, kind: type[T], update: Callable[[T | None], T]) -> None:
-        """Change an attachment as a fact: undo and redo restore its earlier values with the same `update` made."""
+        """Change an attachment outside the undo history. The values that undo or redo would restore change alike."""
         with self._changing:
             self.attach(name, kind, update(self.attachment(name, kind)))
             self._rewrite_history(
@@ -312,7 +312,7 @@ class ProjectState:
         return replace(edit, takes=takes, documents={**edit.documents, **documents})
 
     def keep(self, **documents: Any) -> None:
-        """Store documents of `Contents` as facts, which undo leaves alone."""
+        """Store fields of `Contents` outside the undo history."""
         if any(getattr(self.status.contents, name) != value for name, value in documents.items()):
             self._apply(Edit("", documents=documents))
 

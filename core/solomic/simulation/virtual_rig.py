@@ -137,7 +137,7 @@ class VirtualRig:
     def travel(
         self, start: Mapping[str, float], end: Mapping[str, float], seconds: float, by_hand: bool
     ) -> Iterator[SimulatedMovement]:
-        """By hand, a simulated technician moves the source in real time, and leaves the marks to the user."""
+        """Move the source. By hand, a simulated technician does so in real time, and leaves the marks to the user."""
         self._ends = np.array([self.space.position(place) for place in (start, end)])
         for position in np.linspace(self._ends[0], self._ends[1], 50):
             self.check_reach(self.space.named(position))
@@ -284,7 +284,7 @@ class VirtualRig:
         return x, y, z
 
     def _beside(self, position: Position) -> Point:
-        """`offset_m` away at right angles to every axis: towards the microphone if that leaves them, else upwards."""
+        """Find the point `offset_m` off the calibrated axes: towards the microphone if that is off them, or else up."""
         point = self._point(position)
         if not self.offset_m:
             return point

@@ -104,7 +104,7 @@ class PlaceValidation:
 
     @property
     def confused_pair(self) -> tuple[str, str] | None:
-        """The two places that are too often mixed up or tied. None too where a stray take is the cause."""
+        """The two places that are too often mixed up or tied, if any are and no stray take is the cause."""
         mixed = self.counts + self.ties
         mixed[:, -1] -= self.ties.sum(1)
         pair = Confusion(self.names, mixed).worst_pair()

@@ -25,7 +25,7 @@ class TruthPlot(Plot[Evaluation]):
         truths = position_array(region, [one.truth for one in data.estimates])
 
         def beside_truth(positions: np.ndarray) -> np.ndarray:
-            """On a full circle, 359° is drawn next to a true 1°."""
+            """Shift estimates by whole turns towards their truth, so that 359° is drawn next to a true 1°."""
             return (truths + space.difference(positions, truths))[:, axes]
 
         answers = position_array(region, [one.position for one in data.estimates])

@@ -94,7 +94,7 @@ def _best_stretch(gains: np.ndarray) -> tuple[slice, float]:
 
 
 def _odd_stride(audit: LabelAudit, takes: np.ndarray) -> _Run | None:
-    """In the only pass along a line: one step that sounds like two, or like none, among even ones."""
+    """Find a step that sounds like two, or like none, among the even steps of the only pass along a line."""
     if (
         not audit.localizer.ripple
         or audit.region.varying.sum() > 1

@@ -20,7 +20,7 @@ _PART_SECONDS = 20.0
 
 
 class Player(QObject):
-    """One playback at a time. Esc stops it, as does anything else that needs the sound devices."""
+    """Plays a recording's talk, one span at a time. Esc stops it, as does anything that needs the sound devices."""
 
     moved = Signal(float)  # the moment that is heard, on the recording's time axis
     ended = Signal(bool)  # whether it got to the end

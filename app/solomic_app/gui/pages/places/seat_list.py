@@ -53,7 +53,7 @@ class SeatList(Card):
 
 
 class SeatRow(QFrame):
-    """One seat. A click beside its name plays it."""
+    """A seat's row in the list. A click beside its name plays its talk."""
 
     def __init__(self, seats: SeatList) -> None:
         super().__init__()

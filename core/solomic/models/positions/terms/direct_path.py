@@ -77,7 +77,7 @@ class DirectPath:
         return Support(corroboration=float(ratios.sum()), gives_direction=bool(enough and agreeing.mean() > 0.5))
 
     def spread(self, position: np.ndarray) -> np.ndarray:
-        """What the delays alone leave open, in degrees on each axis. Along a line of microphones that is much."""
+        """Return the delays' own uncertainty, in degrees on each axis. It is large along a line of microphones."""
         nudged = np.vstack([position, position + np.eye(len(position))])
         delays = self.process.predict(_points(self.region, nudged))[0][0] / self._longest[:, None]
         slopes = np.degrees(delays[:, 1:] - delays[:, :1])
@@ -144,7 +144,7 @@ def _points(region: Region, positions: np.ndarray) -> np.ndarray:
 
 
 def _smoothest(seconds: np.ndarray, shares: np.ndarray, k_inv: np.ndarray) -> np.ndarray:
-    """One of each position's peaks, so that together they are most probable. An echo can outdo the direct sound."""
+    """Choose the peak at each position that makes the smoothest whole, since an echo can outdo the direct sound."""
     rows, chosen, odds = np.arange(len(seconds)), np.zeros(len(seconds), int), np.log(shares + 1e-12)
     for _ in rows:
         delays = seconds[rows, chosen]

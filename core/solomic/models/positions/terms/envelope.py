@@ -83,7 +83,7 @@ class Envelope:
         return (self._counted(query) @ ratios)[None] / SOFTENING
 
     def support(self, query: Query, position: np.ndarray, nuisance: Nuisance) -> Support:
-        """All or nothing: envelopes resemble each other by chance, so one counts only if it fits as the takes did."""
+        """Support a position only if the envelope fits as well as the takes' did, since envelopes agree by chance."""
         misfit = self._misfit(query, position, nuisance.warmer_c) / self.worst_misfit
         fits = misfit <= 1 and self.log_likelihood(query, position[None], nuisance)[0, 0] >= _LEAST_FIT
         widening = max(1.0, _MISFIT_MARGIN * min(misfit, 3)) ** 0.5
@@ -93,7 +93,7 @@ class Envelope:
         return Support(np.inf if fits else 0.0, look_alike=look_alike, two_sided=two_sided and fits, widening=widening)
 
     def _has_look_alike(self, query: Query, position: np.ndarray) -> bool:
-        """Whether, the source aside, a position far from this one sounds nearly as alike as any.
+        """Tell whether a far position fits nearly as well as the best, in the sub-bands where the source cancels.
 
         Two ears hear all of the median plane alike. What differs there is the interpolation's error, which is no
         noise, and which the likelihood takes for certain knowledge.
