@@ -65,7 +65,7 @@ def with_learned(project: Project, model: PlaceModel) -> PlaceModel:
         if name in model.places
         and (
             memory.taught[row] == checksums[name]
-            or model.recogniser.llr(segments[row])[0][model.places.index(name)] > ANCHOR_ONCE
+            or model.recogniser.scores(segments[row]).llr[model.places.index(name)] > ANCHOR_ONCE
         )
     }
     if not sites:
@@ -152,7 +152,7 @@ def offers(project: Project, model: PlaceModel) -> tuple[Offer, ...]:
 
     def is_known(offer: Offer) -> bool:
         segments = memory[_rows(memory, offer)[evenly(len(offer.heard), 5)]].segments(model.inputs)
-        return bool(np.median([recogniser.llr(segment)[0].max() for segment in segments]) > recogniser.threshold)
+        return bool(np.median([recogniser.scores(segment).llr.max() for segment in segments]) > recogniser.threshold)
 
     unknown = [offer for offer in memory.offers(recogniser.similarity, model.inputs) if not is_known(offer)]
     return tuple(replace(offer, number=number) for number, offer in enumerate(unknown, 1))

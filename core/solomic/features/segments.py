@@ -57,7 +57,7 @@ class SegmentCollector:
         site = self._site_of[row]
         seconds = np.inf if self._data.learned[row] else _SEGMENT_SECONDS  # A learned take is one utterance.
         own = self._segments[site]
-        own += [(segment, row) for segment in _cut(spectra, seconds)]
+        own += [(segment, row) for segment in cut_into_segments(spectra, seconds)]
         if spectra.pauses and (spectra.seconds >= _ONE_TURN_SECONDS or not self._data.space.is_places):
             self._pauses[site].append(spectra.pauses)
         if row == self._last_rows[site]:
@@ -101,7 +101,7 @@ def _slice_ranges(take: Spectra, seconds: float) -> Iterator[tuple[int, int]]:
     return pairwise(np.linspace(0, len(take.slices), count + 1).round().astype(int).tolist())
 
 
-def _cut(take: Spectra, seconds: float) -> Iterator[Spectra]:
+def cut_into_segments(take: Spectra, seconds: float = _SEGMENT_SECONDS) -> Iterator[Spectra]:
     """Cut a take into segments of at least that length, and leave out those that are mostly pause."""
     shares = take.slice_shares()
     for start, stop in _slice_ranges(take, seconds):

@@ -12,7 +12,7 @@ _NOTABLE_OFFSET_M = 0.03
 _FAR_OFFSET_M = 0.5
 
 REASONS = {
-    Rejection.TOO_SHORT: "The recording is too short.",
+    Rejection.TOO_SHORT: "The sound is too short to tell where it is from.",
     Rejection.SILENT: "The recording is silent.",
     Rejection.CHANNELS: "The recording has other channels than the calibration.",
     Rejection.UNLABELLED: "Too few takes have labels to name a position. Label some, and train again.",
@@ -38,7 +38,10 @@ REASONS = {
         "The diffusion map puts the source far from where the Gaussian process finds it. The map may hold only for "
         "the calibration's own sound: use that, or let the Gaussian process answer."
     ),
-    Rejection.ELSEWHERE: "The sound is from none of the places, or is too faint, short or narrow in band to tell.",
+    Rejection.NEAR: "The sound is from near a place, but not clearly from it.",
+    Rejection.NOT_SPEECH: "The sound is not speech, and matches no place.",
+    Rejection.TOO_FAINT: "The speech is too faint to tell where it is from.",
+    Rejection.ELSEWHERE: "The speech is from nowhere that was taught.",
     Rejection.BACKGROUND: "The sound is one that ran in the background while the takes were recorded.",
 }
 
@@ -46,6 +49,11 @@ REASONS = {
 def too_short(seconds: float) -> str:
     """`Rejection.TOO_SHORT`, with the recording's length."""
     return f"The recording is too short, at {seconds:.2g} s. Give at least {limits.MIN_SECONDS:g} s."
+
+
+def near(place: str) -> str:
+    """`Rejection.NEAR`, with the place."""
+    return f"The sound is from near “{place}”, but not clearly from there."
 
 
 def other_channels(given: Channels, wanted: int) -> str:

@@ -36,5 +36,8 @@ class Rejection(Enum):
     CONTRADICTED = "contradicted"  # the Gaussian process finds the source far outside the map's interval
 
     # Places: `Recogniser.match` in places/recogniser.py.
-    ELSEWHERE = "elsewhere"  # no place is likelier than an untaught spot
+    NEAR = "near"  # the sound speaks for a place, but not enough
+    NOT_SPEECH = "not_speech"  # it speaks for none, and is no speech
+    TOO_FAINT = "too_faint"  # likewise, and the room hardly shows in it. A word or two are TOO_SHORT
+    ELSEWHERE = "elsewhere"  # it is clear speech, and speaks for no place
     BACKGROUND = "background"  # it matches what filled the takes' pauses, such as a television; for positions too

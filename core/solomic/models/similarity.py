@@ -1,6 +1,5 @@
 """The similarity of two segments, and from it the log likelihood ratio (LLR) that they come from one spot."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,19 +7,21 @@ import numpy as np
 from solomic.features.cepstrum import Layout, Subbands
 from solomic.features.ripple import band_reliability, extract_ripple, limit_outliers
 from solomic.models.gp import LENGTH_M_HZ, ripple_correlation
+from solomic.models.score_calibration import FITTED, ScoreCalibration
+from solomic.network import frames
 from solomic.numerics import log_sum
 
-# How far a head may be from where it was, in metres, and the share of the ripple that speech keeps.
-OFFSETS_M = (0.0, 0.04, 0.08, 0.12, 0.17, 0.22)
-_GAIN = 0.65
-# Sub-bands are not independent: unrelated sounds scatter this much more than the sub-bands' sizes say.
-_SOFTENING = 1.5
+# The offsets over which an LLR is averaged, as shares of the largest. A head is as likely to be at any of them.
+OFFSET_SHARES = np.linspace(0, 1, 7)
 _TINY = np.float32(1e-12)
 
 
 @dataclass(frozen=True, eq=False)
 class Similarity:
-    """Compares segments by their ripples: the echoes' sub-bands, without what all sites share, at unit power."""
+    """Compares segments by their ripples: the echoes' sub-bands, without what all sites share, at unit power.
+
+    Only the network's bands count. A head's own movements leave little above them.
+    """
 
     subbands: Subbands
     shared: np.ndarray  # (coefficients,): the microphone, a teacher's voice, a hum
@@ -30,7 +31,8 @@ class Similarity:
     @classmethod
     def fit(cls, layout: Layout, features: np.ndarray, sites: np.ndarray | None = None) -> "Similarity":
         """Learn what all sites share from (segments, coefficients) cepstra. Without `sites`, each is its own."""
-        subbands = layout.subbands.select(layout.subbands.echoes)
+        is_estimated = layout.subbands.hertz < frames.BINS.stop / frames.FRAME_SECONDS
+        subbands = layout.subbands.select(layout.subbands.echoes & is_estimated)
         means = echoes = features[:, subbands.columns]
         if sites is not None:
             means = np.array([echoes[sites == site].mean(0) for site in np.unique(sites)])
@@ -52,9 +54,8 @@ class Similarity:
         """
         subbands, energy = self.subbands, self.subbands.per_subband(np.square(self._own(features)))
         excess = energy - np.multiply.outer(noise_variance, subbands.sizes * subbands.has_source)
-        return band_reliability(subbands, excess, self.usual_energy) * np.sqrt(
-            np.minimum(self.usual_energy / (energy + _TINY), 1)
-        )
+        unswollen = np.sqrt(np.minimum(self.usual_energy / (energy + _TINY), 1))
+        return np.sqrt(band_reliability(subbands, excess, self.usual_energy) * unswollen)
 
     def correlations(self, ripples: np.ndarray, others: np.ndarray) -> np.ndarray:
         """The correlation of each ripple with each other in each sub-band, as (ripples, others, sub-bands)."""
@@ -63,24 +64,24 @@ class Similarity:
 
     def llr(
         self,
-        ripples: np.ndarray,
-        others: np.ndarray,
-        offsets_m: Sequence[float] = OFFSETS_M,
+        correlations: np.ndarray,
+        offsets_m: np.ndarray,
         reliability: np.ndarray | float = 1.0,
+        calibration: ScoreCalibration = FITTED,
     ) -> np.ndarray:
-        """The LLR in nats that two ripples are from one spot and not unrelated, as (ripples, others).
+        """The LLR in nats that two ripples are from one spot and not unrelated, from (..., others, sub-bands).
 
         It is the ratio of a bivariate normal with the correlation ρ to one with none, averaged over the offsets:
 
         Σ n [−½ log(1 − ρ²) + (ρ r − ρ²) / (1 − ρ²)] over the sub-bands, which have n coefficients and correlate by r
-        where ρ is expected. `reliability` is (sub-bands,) or (ripples, sub-bands).
+        where ρ is expected. `reliability` is (..., sub-bands), and the result (..., others).
         """
         fading = ripple_correlation(np.outer(offsets_m, self.subbands.hertz) / LENGTH_M_HZ)
-        rho = _GAIN * fading * np.atleast_2d(reliability)[:, None]
-        looks, left = self.subbands.sizes / _SOFTENING, 1 - np.square(rho)
+        rho = (calibration.gain * fading * np.atleast_1d(reliability)[..., None, :]).astype(correlations.dtype)
+        looks, left = (calibration.looks * self.subbands.sizes).astype(rho.dtype), 1 - np.square(rho)
         constant = (-0.5 * np.log(left) - np.square(rho) / left) @ looks
-        ratios = self.correlations(ripples, others) @ (looks * rho / left).astype(np.float32).mT + constant[:, None]
-        return log_sum(ratios, -1) - np.log(ratios.shape[-1])
+        ratios = correlations @ (looks * rho / left).mT + constant[..., None, :]
+        return log_sum(ratios, -1) - np.log(len(offsets_m))
 
     def points(self, ripples: np.ndarray, corner_hz: float = 900.0) -> np.ndarray:
         """Turn ripples into unit vectors whose products are correlations. Bands above the corner count less."""

@@ -62,11 +62,11 @@ def music(rng: np.random.Generator, length: int) -> np.ndarray:
 
 def gusts(rng: np.random.Generator, length: int) -> np.ndarray:
     """Noise that swells and fades, slowly or fast: water, rustling, breath or traffic."""
-    parts = [
+    first, second = (
         coloured_noise(rng, length) * np.exp(rng.uniform(0.3, 1.5) * _wander(rng, length, 30 ** rng.random()))
-        for _ in "ab"
-    ]
-    return unit(parts[0] + parts[1])
+        for _ in range(2)
+    )
+    return unit(first + second)
 
 
 def cries(rng: np.random.Generator, length: int) -> np.ndarray:

@@ -108,6 +108,8 @@ class Estimate:
     @classmethod
     def of_place(cls, match: PlaceMatch, names: Sequence[str]) -> "Estimate":
         """The answer that a recogniser's match gives, with `names` for its sites."""
+        if match.rejection is Rejection.NEAR:
+            return cls.rejected(match.rejection, answers.near(names[match.site]))
         if match.rejection:
             return cls.rejected(match.rejection)
         return cls(place=names[match.site], probability=match.probability)

@@ -294,7 +294,7 @@ class Model(BaseModel):
         match = self.localizer.match(spectra, rate)
         if self.backgrounds and not match.rejection:
             site = self.localizer.region.nearest(match.position, 1)[0]
-            if site in self.disturbed and self.backgrounds.is_background(*self.backgrounds.llr(spectra))[site]:
+            if site in self.disturbed and self.backgrounds.scores(spectra).is_background[site]:
                 match = replace(match, rejection=Rejection.BACKGROUND)
         half_widths = self.diffusion.half_widths_for(spectra)
         if self.answers_with == DIFFUSION_MAP and diffusion.position and half_widths is not None:

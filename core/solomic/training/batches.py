@@ -129,7 +129,7 @@ class _PlaceReference:
         own_names, site_of_take = asked.named_sites()
         segments = site_segments(asked, site_of_take)
         known = [
-            recogniser.llr(segments.spectra[segment])[0][names.index(own_names[segments.sites[segment]])]
+            recogniser.scores(segments.spectra[segment]).llr[names.index(own_names[segments.sites[segment]])]
             for segment in evenly(len(segments), 5 * _MOST_ASKED)
         ]
         return True if np.quantile(known, 0.9) > recogniser.threshold else (Cause.UNRECOGNISED, 0.0)

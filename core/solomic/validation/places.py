@@ -54,7 +54,7 @@ def _strays(recogniser: Recogniser, segments: Segments, take_ids: np.ndarray) ->
         site, held_out = int(segments.sites[own][0]), own | blamed
         if held_out[segments.sites == site].all():
             continue
-        llr = np.array([recogniser.llr(segments.spectra[one], held_out)[0] for one in np.flatnonzero(own)])
+        llr = np.array([recogniser.scores(segments.spectra[one], held_out).llr for one in np.flatnonzero(own)])
         known = llr > recogniser.threshold
         away, votes = (
             known.any(1) & ~known[:, site],

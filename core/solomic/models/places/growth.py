@@ -9,18 +9,18 @@ from solomic import limits
 from solomic.features.cepstrum import segment_cepstra
 from solomic.features.spectra import BIN_HZ, Spectra
 from solomic.models.places.recogniser import Recogniser
-from solomic.models.similarity import Similarity
+from solomic.models.similarity import OFFSET_SHARES, Similarity
 
 SHORTEST_UTTERANCE_SECONDS = 3.0
 # In nats. To join, an utterance has this much more than an answer needs, and this lead over the next place.
-_MARGIN, _LEAD = 0.3, 2.0
+_MARGIN, _LEAD = 1.0, 2.0
 # And this from the taught segments alone. One recording has few utterances, and listening can wait for good ones.
 ANCHOR_ONCE, ANCHOR_DAILY = -1.0, 2.0
 # With one place, nothing tells the teacher's voice from the spot, and the margin is this. It falls fast with more.
 _LONE_MARGIN = 4.0
 _ROUNDS = 3
-# In nats: two utterances are from one spot, and so are the halves of one.
-_ONE_SPOT, _STILL = 6.0, 4.0
+# Two utterances, or the halves of one, are from one spot if offsets of up to so many metres get this LLR.
+_ONE_SPOT_M, _ONE_SPOT = 0.22, 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,15 +66,15 @@ def as_segment(spectra: Spectra) -> Spectra:
 def from_one_spot(similarity: Similarity, segments: Sequence[Spectra], nats: float = _ONE_SPOT) -> np.ndarray:
     """Flag the pairs of segments whose LLR for one spot is over `nats`, as (segments, segments)."""
     ripples = similarity.ripples(segment_cepstra(segments))
-    return similarity.llr(ripples, ripples) > nats
+    return similarity.llr(similarity.correlations(ripples, ripples), _ONE_SPOT_M * OFFSET_SHARES) > nats
 
 
 def keeps_still(similarity: Similarity, spectra: Spectra) -> bool:
     """Whether both halves of a sound are from one spot. Not so for a talker who walks, or two who take turns."""
-    return bool((halves := spectra.halves()) and from_one_spot(similarity, halves, _STILL)[0, 1])
+    return bool((halves := spectra.halves()) and from_one_spot(similarity, halves)[0, 1])
 
 
 def _llr(recogniser: Recogniser, segment: Spectra, held_out: np.ndarray | None = None) -> np.ndarray:
     """Each site's LLR, or −∞ where the sound is that site's background."""
-    own, background = recogniser.llr(segment, held_out)
-    return np.where(recogniser.is_background(own, background), -np.inf, own)
+    scores = recogniser.scores(segment, held_out)
+    return np.where(scores.is_background, -np.inf, scores.llr)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,22 +15,22 @@ from solomic.features.ripple import unit_power
 from solomic.features.segments import Segments, disturbed_sites
 from solomic.features.spectra import Spectra
 from solomic.models.rejection import Rejection
-from solomic.models.similarity import OFFSETS_M, Similarity
+from solomic.models.score_calibration import FITTED, ScoreCalibration
+from solomic.models.similarity import OFFSET_SHARES, Similarity
 from solomic.network import frames
 from solomic.numerics import log_sum
 
 # A home's temperatures in °C, and their log prior. Below 1 kHz, this step moves no echo by a tenth of a period.
 _WARMER_C = np.arange(-9.0, 10, 3)
 _WARMER_PRIOR = -0.5 * np.square(_WARMER_C / 4) - log_sum(-0.5 * np.square(_WARMER_C / 4))
-# Before anything is heard, elsewhere is twice as likely as all the sites, or as five of them if they are fewer.
-_ELSEWHERE_ODDS, _FEWEST_SITES = 2.0, 5
-# In nats: how much likelier than the next site an answer must be, and just over what a sound with no ripple gets.
+# The prior: half of all talk is from elsewhere, and no site has more than one part in so many of the other half.
+_FEWEST_SITES = 5
+# In nats: how much likelier than the next site an answer must be.
 _LEAD = 1.0
-# In metres and nats: a spot beside a site, and how much likelier than the site it is before anything is heard.
-_BESIDE_M, _RIVAL_ODDS = 0.4, 0.4
 # Of its site's LLR: where the pauses were loud, and where they may hold only the talker's own echoes.
 _BACKGROUND_SHARES = 0.6, 1.2
-_GROWN_SEGMENTS = 8
+# These two decide no answer, only the reason for none: speech is short, or faint by its sub-bands' mean reliability.
+_SHORT_SECONDS, _FAINT_RELIABILITY = 0.6, 0.6
 # In seconds: a head that moves by 10 cm at 1.5 m changes the delay across 10 cm by this much. And the longest delay.
 _DELAY_SPREAD_S, _USUAL_DELAY_S = 2e-5, 3e-4
 
@@ -47,6 +48,22 @@ class PlaceMatch:
     @property
     def probability(self) -> float:
         return float(self.probabilities[self.site])
+
+
+class Comparison(NamedTuple):
+    """A query against the references: some segments, then each site's mean, then the backgrounds."""
+
+    correlations: np.ndarray  # (temperatures, references, sub-bands)
+    reliability: np.ndarray  # (sub-bands,): of the query
+    delay_llr: np.ndarray  # (references,): what the direct sound's delays add; 0 with one microphone
+    sites: np.ndarray  # (segments,)
+
+
+class Scores(NamedTuple):
+    """What a query says of each site."""
+
+    llr: np.ndarray  # in nats: that the sound is from there, and not from elsewhere
+    is_background: np.ndarray  # it is likelier what filled the pauses there, such as a television
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,77 +112,74 @@ class Recogniser:
 
     @property
     def threshold(self) -> float:
-        """The LLR in nats that sound from elsewhere seldom reaches: the prior log odds against one site."""
-        return float(np.log(_ELSEWHERE_ODDS * max(self.sites.max() + 1, _FEWEST_SITES)))
-
-    def llr(self, spectra: Spectra, held_out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """Two LLRs for each site, in nats: that the sound is from there, and that it is what filled the pauses there.
-
-        A head is as likely to be near one of a site's segments as anywhere around their mean, which is less noisy.
-        `held_out` flags the segments to do without.
-        """
-        used = slice(None) if held_out is None else np.flatnonzero(~held_out)
-        sites, means = self.sites[used], self._means(held_out)
-        known = np.concatenate([self.ripples[used], means, self.backgrounds])
-        delays = np.full((len(known), self.channels - 1), np.nan)
-        delays[: len(sites)] = self.delays[used]
-        by_segment, by_mean, by_pause = np.split(
-            self._against(spectra, known, delays), np.cumsum([len(sites), len(means)])
-        )
-        counts, background = np.bincount(sites, minlength=len(means)), np.full(len(means), -np.inf)
-        own = np.where(means.any(1), by_mean, -np.inf)
-        np.logaddexp.at(own, sites, by_segment - np.log(counts[sites]))
-        np.maximum.at(background, self.background_sites, by_pause)
-        return own - np.log(2), background
-
-    def is_background(self, own: np.ndarray, background: np.ndarray) -> np.ndarray:
-        """Flags the sites at which the sound is likelier their background, given the two results of `llr`.
-
-        A background is in the segments of the site where it was heard, so only that site has to outdo it.
-        """
-        share = np.where(np.isin(np.arange(len(own)), self.disturbed), *_BACKGROUND_SHARES)
-        return background > np.maximum(share * own, self.threshold)
+        """The LLR in nats that an answer needs: the prior log odds against one site."""
+        return float(np.log(max(self.sites.max() + 1, _FEWEST_SITES)))
 
     def match(self, spectra: Spectra, rate: int, held_out: Sequence[int] = ()) -> PlaceMatch:
-        """Name the likeliest site, doing without the `held_out` segments. Only bands that every `rate` has count.
-
-        A site has to be likelier than an unrelated spot and one beside it, which shares its lowest bands.
-        """
+        """Name the likeliest site, doing without the `held_out` segments. Only bands that every `rate` has count."""
         hidden = np.isin(np.arange(len(self.sites)), held_out) if len(held_out) else None
-        own, background = self.llr(spectra, hidden)
-        beside = self._by_ripple(spectra, self._means(hidden), offsets_m=(_BESIDE_M,))
-        # The mean of many postures is itself like a spot beside them, so a grown site is held to `threshold` instead.
-        grown = np.minimum(np.bincount(self.sites, self.learned) / _GROWN_SEGMENTS, 1)
-        rival = np.logaddexp(0, beside) + _RIVAL_ODDS + np.log(max(len(own) / _FEWEST_SITES, 1))
-        odds = own - grown * self.threshold - (1 - grown) * rival
+        comparison = self.compare(spectra, hidden)
+        scores = self.scores_of(comparison)
         # A held-out segment would find its own quiet frames among the pauses.
-        kept = np.where(self.is_background(own, background) & (hidden is None), -np.inf, odds)
-        best, rejection = int(kept.argmax()), None
+        llr = np.where(scores.is_background & (hidden is None), -np.inf, scores.llr)
+        odds, best = llr - self.threshold, int(llr.argmax())
+        rejection = None
         if is_hum_or_hiss(spectra, float(np.median(self.similarity.usual_energy / self.similarity.subbands.sizes))):
             rejection = Rejection.HUM
-        elif kept[best] <= 0:
-            rejection = Rejection.BACKGROUND if odds.max() > 0 else Rejection.ELSEWHERE
-        elif (kept > kept[best] - _LEAD).sum() > 1:
-            rejection = Rejection.AMBIGUOUS
-        shares = np.exp(kept - log_sum(np.append(kept, 0)))
-        return PlaceMatch(best, shares, rejection, kept + self.threshold, kept)
+        elif odds[best] > 0:
+            rejection = Rejection.AMBIGUOUS if (odds > odds[best] - _LEAD).sum() > 1 else None
+        elif scores.llr.max() > self.threshold:
+            rejection = Rejection.BACKGROUND
+        else:
+            rejection = _why_no_site(spectra, comparison, is_near=llr[best] > 0)
+        return PlaceMatch(best, np.exp(odds - log_sum(np.append(odds, 0))), rejection, llr, odds)
 
-    def _by_ripple(self, spectra: Spectra, ripples: np.ndarray, offsets_m: Sequence[float] = OFFSETS_M) -> np.ndarray:
-        """The LLR of the sound against each of these ripples, averaged over the temperatures."""
-        observed, reliability = _observed(self.similarity, spectra)
-        ratios = self.similarity.llr(observed, ripples, offsets_m=offsets_m, reliability=reliability)
-        return log_sum(ratios + _WARMER_PRIOR[:, None], 0)
+    def scores(self, spectra: Spectra, held_out: np.ndarray | None = None) -> Scores:
+        """Score a sound against every site, doing without the segments that `held_out` flags."""
+        return self.scores_of(self.compare(spectra, held_out))
 
-    def _against(self, spectra: Spectra, ripples: np.ndarray, delays: np.ndarray) -> np.ndarray:
-        """The same, plus that of the direct sound's delays where there are several microphones."""
-        ratios = self._by_ripple(spectra, ripples)
-        if self.channels == 1:
-            return ratios
-        longest = np.fmax.reduce(np.abs(self.delays), initial=_USUAL_DELAY_S)
-        variance = 2 * np.square(_DELAY_SPREAD_S * longest / _USUAL_DELAY_S)
-        return ratios + np.nansum(
-            gcc.delays(spectra, segment_layout(self.channels).bins).llr(delays, variance, longest), 1
-        )
+    def compare(self, spectra: Spectra, held_out: np.ndarray | None = None) -> Comparison:
+        """Correlate a sound with the segments that are not held out, the sites' means, and the backgrounds."""
+        used = np.arange(len(self.sites)) if held_out is None else np.flatnonzero(~held_out)
+        references = np.concatenate([self.ripples[used], self._means(held_out), self.backgrounds])
+        query = Query(segment_layout(self.channels), spectra)
+        ripples = self.similarity.ripples(np.array([query.features(warmer) for warmer in _WARMER_C]))
+        # The network's estimate has no scatter of the source: it is shallower where it is unsure.
+        reliability = self.similarity.reliability(query.features(), query.noise_variance * spectra.steady)
+        delay_llr = np.zeros(len(references), np.float32)
+        if self.channels > 1:
+            longest = np.fmax.reduce(np.abs(self.delays), initial=_USUAL_DELAY_S)
+            variance = 2 * np.square(_DELAY_SPREAD_S * longest / _USUAL_DELAY_S)
+            heard = gcc.delays(spectra, query.layout.bins)
+            delay_llr[: len(used)] = np.nansum(heard.llr(self.delays[used], variance, longest), 1)
+        return Comparison(self.similarity.correlations(ripples, references), reliability, delay_llr, self.sites[used])
+
+    def scores_of(self, comparison: Comparison, calibration: ScoreCalibration = FITTED) -> Scores:
+        """Turn a comparison, or a stack of them, into LLRs.
+
+        A head is as likely to be near one of a site's segments as anywhere around their mean, which is less noisy. A
+        spot beside the site shares its lowest bands, so a match that has only those counts for less.
+        """
+
+        def llr(correlations: np.ndarray, offsets_m: np.ndarray) -> np.ndarray:
+            ratios = self.similarity.llr(correlations, offsets_m, comparison.reliability[..., None, :], calibration)
+            return log_sum(ratios + _WARMER_PRIOR[:, None], -2)
+
+        sites = np.arange(len(self.log_spectra))
+        first_mean, first_pause = len(comparison.sites), len(comparison.sites) + len(sites)
+        each = llr(comparison.correlations, calibration.reach_m * OFFSET_SHARES) + comparison.delay_llr
+        by_segment, by_mean, by_pause = np.split(each, [first_mean, first_pause], axis=-1)
+        counts = np.bincount(comparison.sites, minlength=len(sites))
+        own = np.logaddexp(
+            by_mean, _log_sums(by_segment, comparison.sites, len(sites)) - np.log(np.maximum(counts, 1))
+        ) - np.log(2)
+        own = np.where(counts > 0, own, -np.inf)
+        beside = llr(comparison.correlations[..., first_mean:first_pause, :], np.array([2 * calibration.reach_m]))
+        rival = np.logaddexp(0, calibration.beside_weight * beside + calibration.beside_bias)
+        # A background is in the segments of the site where it was heard, so only that site has to outdo it.
+        share = np.where(np.isin(sites, self.disturbed), *_BACKGROUND_SHARES)
+        background = _log_sums(by_pause, self.background_sites, len(sites))
+        return Scores(own - rival + calibration.bias, background > np.maximum(share * own, self.threshold))
 
     def _means(self, held_out: np.ndarray | None) -> np.ndarray:
         """Each site's mean ripple. A learned segment counts double, since it is an utterance of its own."""
@@ -179,12 +193,22 @@ class Recogniser:
         return self._means(np.zeros(len(self.sites), bool))
 
 
-@lru_cache(1)
-def _observed(similarity: Similarity, spectra: Spectra) -> tuple[np.ndarray, np.ndarray]:
-    """A query's ripple at each temperature, and its reliability. One answer asks for them several times."""
-    query = Query(segment_layout(len(spectra.power)), spectra)
-    ripples = similarity.ripples(np.array([query.features(warmer) for warmer in _WARMER_C]))
-    return ripples, similarity.reliability(query.features(), query.noise_variance)
+def _why_no_site(spectra: Spectra, comparison: Comparison, is_near: bool) -> Rejection:
+    """The one reason that tells the user most."""
+    if is_near:
+        return Rejection.NEAR
+    if not spectra.speech_seconds:
+        return Rejection.NOT_SPEECH
+    if spectra.speech_seconds < _SHORT_SECONDS:
+        return Rejection.TOO_SHORT
+    return Rejection.TOO_FAINT if comparison.reliability.mean() < _FAINT_RELIABILITY else Rejection.ELSEWHERE
+
+
+def _log_sums(values: np.ndarray, sites: np.ndarray, count: int) -> np.ndarray:
+    """For each of so many sites, log Σ exp of its (..., n) values; -inf for one without any."""
+    sums = np.full((*values.shape[:-1], count), -np.inf)
+    np.logaddexp.at(sums.T, sites, values.T)
+    return sums
 
 
 def _summed_log_spectra(segments: Sequence[Spectra], sites: np.ndarray, count: int) -> np.ndarray:
