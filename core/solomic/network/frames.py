@@ -18,6 +18,9 @@ RIPPLE_SECONDS = (0.003, 0.085)
 # 205 Hz: wider than the room's ripple, and than the gap between most voices' harmonics.
 _ENVELOPE_BINS = 41
 _QUIETEST_SHARE = 0.2
+# The network has never heard digital silence, as from a dropout or a noise gate. Noise of this amplitude, relative to
+# the sound, takes its place. A frame with less than this share of the loudest one's power shows no noise floor.
+_DITHER, _SILENT = 1e-5, 1e-8
 _TINY = np.float32(1e-30)
 
 
@@ -38,7 +41,10 @@ def cut(samples: np.ndarray, rate: int, steps: range) -> np.ndarray:
     padded = np.zeros(last - first, np.float32)
     padded[max(-first, 0) :][: len(inside)] = inside - inside.mean() if len(inside) else 0
     frames = sliding_window_view(padded, length)[starts - first]
-    return frames if rate == RATE else scipy.fft.irfft(scipy.fft.rfft(frames)[:, : FRAME // 2 + 1] * (RATE / rate))
+    if rate != RATE:
+        frames = scipy.fft.irfft(scipy.fft.rfft(frames)[:, : FRAME // 2 + 1] * (RATE / rate))
+    dither = np.random.default_rng(0).random(frames.shape, np.float32) - 0.5
+    return frames + dither * (_DITHER * padded.std() + np.float32(1e-12))
 
 
 def power(frames: np.ndarray) -> np.ndarray:
@@ -48,6 +54,7 @@ def power(frames: np.ndarray) -> np.ndarray:
 
 def noise_floor(powers: np.ndarray) -> np.ndarray:
     """The mean spectrum of the quietest frames, which shows a fan or a hum: from (frames, WIDTH) to (WIDTH,)."""
+    powers = powers[powers.mean(1) >= _SILENT * powers.mean(1).max()]
     quietest = np.argsort(np.log(powers + _TINY).mean(1))[: max(round(_QUIETEST_SHARE * len(powers)), 1)]
     return powers[quietest].mean(0)
 
