@@ -640,7 +640,9 @@ class Calibration:
             If there is no model of positions, or it is stale.
         """
         model = self.coordinate_model
-        if name != model.settings.answer_with:
+        if name == model.settings.answer_with:
+            self.project.edit("Change settings")  # An empty step, so that `undo` takes back no earlier act.
+        else:
             chosen = replace(model, settings=replace(model.settings, answer_with=name))
             self.project.set_model(chosen, self.status.usable)
 

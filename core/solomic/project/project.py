@@ -20,6 +20,7 @@ from solomic.features.spectra import Spectra
 from solomic.progress import Progress, silent
 from solomic.project import intake, left_over, place_ids, redaction
 from solomic.project.contents import Contents
+from solomic.project.project_file import Copy
 from solomic.project.state import Edit, ProjectState
 from solomic.project.status import Status, training_digest
 from solomic.project.system import holding_signals
@@ -291,8 +292,12 @@ class Project(ProjectState):
     def save_small_copy(self, path: str | Path) -> None:
         """Write a project that still answers, without audio, attachments, withdrawn takes or the names of files."""
         contents = redaction.for_small_copy(self._without({take.id for take in self.takes if take.withdrawn}))
+        copy, digest = self._copy_of(contents), Status(contents).digest
+        if contents.model_digest == self.status.digest != digest:  # The stretches' new names do not make it stale.
+            runs = tuple(replace(run, digest=digest) for run in contents.runs if run.digest == contents.model_digest)
+            copy = Copy(replace(contents, model_digest=digest, runs=runs), self.stored_model)
         # A place is fitted to its takes' slices, and a position needs only one spectrum.
-        self._file.save_copy(Path(path), replace(self._copy_of(contents), with_slices=self.space.is_places), silent)
+        self._file.save_copy(Path(path), replace(copy, with_slices=self.space.is_places), silent)
 
     def erase_audio(self, batch: int | None = None, progress: Progress = silent) -> None:
         """Remove the audio of one batch, or of all, from the file for good. Training needs only the spectra."""

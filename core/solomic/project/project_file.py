@@ -236,6 +236,8 @@ class ProjectFile:
                     write.attachment(name, value)
                 if copy.model:
                     write.model(copy.model, contents.model_digest)
+                    if contents.runs and contents.runs[-1].digest == contents.model_digest:
+                        write.runs(contents.runs, RunEmbedding.of(copy.model))
                 for take in contents.takes:
                     heed_signals()
                     progress("Copying", take.id / len(contents.takes))

@@ -40,12 +40,16 @@ def for_small_copy(contents: Contents) -> Contents:
     def when(time: str) -> str:
         return _today() if contents.space.is_places else time
 
+    # A stretch is named after its file.
+    named = dict.fromkeys(take.stretch for take in contents.takes if take.stretch)
+    stretches = {"": "", **{name: f"stretch {number}" for number, name in enumerate(named, 1)}}
+    takes = (replace(take, source="", stretch=stretches[take.stretch], time=when(take.time)) for take in contents.takes)
     return replace(
         contents,
         forgotten_at=0.0,
         has_audio=False,
         attachments={},
-        takes=tuple(replace(take, source="", time=when(take.time)) for take in contents.takes),
+        takes=tuple(takes),
         imports=tuple(replace(one, source="", time=when(one.time)) for one in contents.imports),
         runs=tuple(replace(run, time=when(run.time)) for run in contents.runs),
         checks=tuple(replace(check, time=when(check.time)) for check in contents.checks),

@@ -3,6 +3,7 @@
 import re
 import stat
 import sys
+from dataclasses import replace
 
 import h5py
 import numpy as np
@@ -136,3 +137,14 @@ def test_a_small_copy_has_no_learned_talk_times_of_day_or_names_of_files(name, t
         assert not {"learned", "discovery", "audio"} & set(file)
     with Calibration.open(small) as copy:
         assert copy.locate(query).place == original.takes[0].place and copy.train()
+
+
+def test_a_small_copy_does_not_name_the_file_of_a_recording_in_motion(project_copy, tmp_path):
+    project = project_copy.project
+    project.amend(replace(take, stretch=f"clients/way.wav #{take.id // 4}") for take in project.takes)
+    project.set_model(project.stored_model, project.status.usable)
+    export_small_copy(project_copy, small := tmp_path / "small.h5")
+    assert b"way.wav" not in small.read_bytes()
+    with Calibration.open(small) as copy:
+        assert copy.model and copy.project.run_embedding(copy.status.run)
+        assert len({take.stretch for take in copy.takes}) == len({take.stretch for take in project.takes})

@@ -105,6 +105,7 @@ def test_a_training_that_fails_saves_none_of_its_options():
     [
         lambda room: room.train(),
         lambda room: room.train(room.project.settings),
+        lambda room: room.answer_with(room.project.settings.answer_with),
         lambda room: room.set_plan(room.plan),
         lambda room: room.set_geometry(room.status.contents.geometry),
     ],
