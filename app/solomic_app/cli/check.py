@@ -21,6 +21,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     console.add_project(parser)
     parser.add_argument("--correct", action="store_true", help="apply the corrections to the labels, and train again")
     parser.add_argument("--morning", action="store_true", help="do the morning check, with the saved devices")
+    parser.add_argument(
+        "--other-person", action="store_true", help="try named places with another person, or in another posture"
+    )
     recording.add_options(parser)
     equipment.add_options(parser)
     console.add_json(parser)
@@ -29,10 +32,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     """Check, and return 1 if something is wrong."""
     hardware = (options.morning, options.input, options.output, options.key, options.turntable, options.virtual)
-    morning = any(hardware) or options.wait is not None
+    morning = any(hardware) or options.other_person or options.wait is not None
     if morning and options.correct:
         raise InputError("--correct mends labels and needs no devices. Run it apart from the morning check.")
     with Calibration.open(options.project, read_only=not options.correct) as calibration:
+        if options.other_person:
+            calibration.project.require_places("--other-person")
         if morning:
             return kind_of(calibration.space).morning_check(calibration, options)
         return _takes(calibration, options)

@@ -140,7 +140,10 @@ class Places:
         return confusion_lines(model.validation.confusion)
 
     def way_to_try(self, project: Path, model: AnyModel) -> str:
-        return f"To try it: solomic listen {project}"
+        return (
+            f"To try another person or posture: solomic check {project} --other-person\n"
+            f"To listen: solomic listen {project}"
+        )
 
     def listening_lines(self, chosen: ListeningOptions) -> list[str]:
         return [f"Follows: {'any sound' if chosen.any_sound else 'speech'}", f"Hold: {chosen.hold_seconds:g} s"]

@@ -154,7 +154,8 @@ def _print(space: Space, reading: Reading, options: argparse.Namespace) -> None:
         console.print_json(reading.to_json())
     elif estimate.level_db is not None:
         words = locate.describe(space, replace(estimate, diffusion=None))
-        words = f"{reading.ignored} (ignored)" if reading.ignored else words
+        words += "".join(f" and {place}" for place in estimate.sounding[1:])
+        words = f"{reading.ignored} (ignored)" if reading.ignored and not estimate.place else words
         when = f"{estimate.time:7.1f} s"
         if options.changes:
             when = when if options.file else f"{datetime.now():%Y-%m-%d %H:%M:%S}"

@@ -4,19 +4,27 @@ import argparse
 from dataclasses import asdict
 
 from solomic import Calibration, SolomicError
-from solomic.capture import CheckResult, MorningCheck, PlaceCheck, PlaceCheckResult
+from solomic.capture import CheckResult, MorningCheck, PlaceCheck, PlaceCheckResult, PlaceTry
+from solomic.simulation import GUEST, LivingRoom
 from solomic_app.cli import console, equipment, locate, record_places, recording
+
+_AS_TAUGHT = "Talk for a few seconds at each place, and sit as you did when you taught it."
+_OTHERWISE = "Let someone else talk for a few seconds at each place, or sit otherwise than when you taught it."
 
 
 def at_places(calibration: Calibration, options: argparse.Namespace) -> int:
     """Listen to talk at up to three places, print what the model answers, and return the exit status."""
     rig = equipment.rig_from(options, calibration.space, plays=False)
-    with PlaceCheck(calibration) as check:
-        console.remark("Talk for a few seconds at each place, and sit as you did when you taught it.")
+    if options.other_person and isinstance(rig, LivingRoom):
+        rig.voice = GUEST
+    with (PlaceTry if options.other_person else PlaceCheck)(calibration) as check:
+        console.remark(_OTHERWISE if options.other_person else _AS_TAUGHT)
         for place in check.places:
             check.record(rig, place, record_places.guide(rig, place), record_places.delay_from(options))
             record_places.ring()
-        _keep(check, result := check.result(), options)
+        result = check.result()
+        if not options.other_person:
+            _keep(check, result, options)
     if options.json:
         places = [{"true": place} | estimate.to_json() for place, estimate in result.places.items()]
         console.print_json({"passed": result.passed, "verdict": result.verdict, "places": places})

@@ -29,6 +29,7 @@ from solomic.capture.morning_check import (
     MorningCheck,
     PlaceCheck,
     PlaceCheckResult,
+    PlaceTry,
     error_text,
     positions_to_check,
 )
@@ -80,6 +81,7 @@ __all__ = [
     "PilotResult",
     "PlaceCheck",
     "PlaceCheckResult",
+    "PlaceTry",
     "Preferences",
     "Response",
     "Reverberation",

@@ -15,6 +15,7 @@ from solomic.data.plan import Plan
 from solomic.data.space import Position, Space
 from solomic.data.take import Take, now
 from solomic.errors import InputError, ModelError
+from solomic.features.activity import sound_seconds
 from solomic.messages.recording import drift_cause_text
 from solomic.project.records import CheckRecord
 from solomic.results.drift import Drift, Tolerance
@@ -23,6 +24,8 @@ from solomic.results.estimate import Estimate
 # Shares of each axis: spread out, away from the edges, and not in one line.
 _SHARES = np.array([[0.2, 0.2, 0.5], [0.5, 0.8, 0.2], [0.8, 0.35, 0.8]])
 _TALK_SECONDS = 6.0
+# A try is judged in pieces as long as those that listening goes by.
+_PIECE_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -162,6 +165,29 @@ class PlaceCheck(_Check):
             "If it has not, the room has changed or you sat differently: top the places up."
         )
         return PlaceCheckResult(False, f"Failed. {verdict} {cause}", self._heard)
+
+
+class PlaceTry(PlaceCheck):
+    """The same places with another person or posture, which the held-out figures say nothing about."""
+
+    def result(self) -> PlaceCheckResult:
+        heard, answers = super().result().places, list[tuple[str | None, str | None]]()
+        for take in self.calibration.takes:
+            sound = self.calibration.audio(take)
+            length = round(_PIECE_SECONDS * sound.rate)
+            pieces = [sound.part(start, start + length) for start in range(0, sound.frames - length + 1, length)]
+            talk = [piece for piece in pieces if sound_seconds(piece) > _PIECE_SECONDS / 4]
+            answers += [(take.place, self._model.locate(piece).place) for piece in talk or [sound]]
+        right = np.array([truth == named for truth, named in answers])
+        wrong = np.array([named not in (truth, None) for truth, named in answers])
+        verdict = (
+            f"Of {len(answers)} pieces of talk, {right.sum()} were named rightly, {wrong.sum()} wrongly, "
+            f"and {(~right & ~wrong).sum()} were unknown."
+        )
+        missed = [place for place in heard if right[[truth == place for truth, _ in answers]].mean() <= 0.5]
+        if missed:
+            verdict += f" Top up {' and '.join(f'“{place}”' for place in missed)} with this person or posture."
+        return PlaceCheckResult(not missed, verdict, heard)
 
 
 def _figures(drift: Drift, allowed: Tolerance) -> list[str]:

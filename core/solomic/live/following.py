@@ -8,9 +8,9 @@ import numpy as np
 
 from solomic import limits
 from solomic.data.take import Recording
-from solomic.live.encoder import TICK_SECONDS, StreamEncoder
+from solomic.live.encoder import KEPT_SECONDS, TICK_SECONDS, StreamEncoder
 from solomic.live.inputs import file_blocks
-from solomic.live.readers import TALK_SECONDS, LocatedWindow, PlaceReader, PositionReader, Reader
+from solomic.live.readers import LocatedWindow, PlaceReader, PositionReader, Reader
 from solomic.progress import Progress, silent
 from solomic.results.estimate import Estimate
 from solomic.results.model import AnyModel, PlaceModel
@@ -29,7 +29,7 @@ class Follower:
         self.model, self.speech_only = model, speech_only
         self._encoder = StreamEncoder()
         self._reader = self._reader_for(model)
-        self._recent: np.ndarray | None = None
+        self._buffer, self._filled = np.empty((0, 1), np.float32), 0
         self._frames, self._tick = 0, 1
 
     def hear(self, block: Recording, keep_up: bool = False) -> Iterator[LocatedWindow]:
@@ -39,9 +39,8 @@ class Follower:
         """
         if self._reader.model is not self.model:
             self._reader = self._reader_for(self.model, self._reader)
-        longest = round(TALK_SECONDS * block.rate)
-        recent = block.samples if self._recent is None else np.concatenate([self._recent[-longest:], block.samples])
-        self._recent, self._frames = recent, self._frames + block.frames
+        longest = round(KEPT_SECONDS * block.rate)
+        recent, self._frames = self._appended(block.samples, longest), self._frames + block.frames
         while (behind := self._frames - round(self._tick * block.rate / READINGS_PER_SECOND)) >= 0:
             time, self._tick = self._tick / READINGS_PER_SECOND, self._tick + 1
             window = Recording.accepted(recent[: len(recent) - behind][-longest:], block.rate)
@@ -49,6 +48,16 @@ class Follower:
             self._reader.note(time)
             if time >= limits.MIN_SECONDS and (not keep_up or behind < _BACKLOG_SECONDS * block.rate):
                 yield self._reader.read(window, time, self.speech_only)
+
+    def _appended(self, samples: np.ndarray, kept: int) -> np.ndarray:
+        """The samples after at least `kept` earlier ones. Nothing is overwritten, since readings hold views of it."""
+        if self._filled + len(samples) > len(self._buffer):
+            earlier = self._buffer[: self._filled][-kept:]
+            self._buffer, self._filled = np.empty((2 * kept + len(samples), samples.shape[1]), np.float32), len(earlier)
+            self._buffer[: self._filled] = earlier
+        self._buffer[self._filled : self._filled + len(samples)] = samples
+        self._filled += len(samples)
+        return self._buffer[: self._filled]
 
     def _reader_for(self, model: AnyModel, last: Reader | None = None) -> Reader:
         if not isinstance(model, PlaceModel):

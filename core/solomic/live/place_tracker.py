@@ -30,15 +30,10 @@ class PlaceTracker:
 
     def __init__(self, places: tuple[str, ...]) -> None:
         self._places = places
-        self._probabilities: dict[int, float] = {}  # of the places that are shown, the strongest first
+        self.shown: dict[int, float] = {}  # the probability of each place that is shown, the strongest first
         self._spent: dict[int, float] = {}  # the share of each one's hold that has passed
         self._time = 0.0
         self._unnamed = (-math.inf, Estimate())  # when and why a sound last had no name; held through gaps too
-
-    @property
-    def shown(self) -> list[int]:
-        """The indexes of the places that are shown."""
-        return list(self._probabilities)
 
     def update(self, time: float, heard: Estimate, evidence: Evidence | None = None) -> Estimate:
         """Give the estimate to show. `heard` names no place: it is quiet, or says why the sound may be unknown."""
@@ -48,10 +43,10 @@ class PlaceTracker:
         held = {} if is_taken_over else self._spent
         self._spent = {site: spent + passed for site, spent in held.items() if spent + passed <= 1}
         self._spent |= dict.fromkeys(sounding, 0.0)
-        earlier = {site: value for site, value in self._probabilities.items() if site in self._spent}
-        self._probabilities = sounding | earlier | sounding
-        if self._probabilities:
-            names, probability = tuple(self._places[site] for site in self.shown), self._probabilities[self.shown[0]]
+        earlier = {site: value for site, value in self.shown.items() if site in self._spent}
+        self.shown = sounding | earlier | sounding
+        if self.shown:
+            names, probability = tuple(self._places[site] for site in self.shown), next(iter(self.shown.values()))
             self._unnamed = (-math.inf, heard)
             return Estimate(place=names[0], probability=probability, sounding=names, level_db=heard.level_db, time=time)
         if not heard.quiet:
@@ -70,6 +65,6 @@ class PlaceTracker:
                 break
             if match.log_odds[site] > 0:
                 sounding[site] = float(scipy.special.expit(match.log_odds[site]))
-            elif match.llr[site] > 0 and site in self._probabilities:
-                sounding[site] = self._probabilities[site]
+            elif match.llr[site] > 0 and site in self.shown:
+                sounding[site] = self.shown[site]
         return sounding

@@ -9,9 +9,12 @@ from functools import partial
 import numpy as np
 
 from solomic.data.take import Recording
+from solomic.limits import MIN_RATE
 from solomic.live.encoder import LAG_SECONDS, STEPS_PER_TICK, TICK_SECONDS, StreamEncoder
 from solomic.live.place_tracker import Evidence, PlaceTracker
+from solomic.live.second_opinion import SecondOpinion
 from solomic.live.tracker import Tracker
+from solomic.live.windows import latest, resampled
 from solomic.models.rejection import Rejection
 from solomic.network import frames
 from solomic.network.inference import Encoding
@@ -22,8 +25,6 @@ from solomic.results.model import AnyModel, Model, PlaceModel
 # The short window follows a moving source. The long one is tried where that is too little, as with speech.
 SHORT_SECONDS = 0.5
 LONG_SECONDS = 1.5
-# The recogniser of places is given up to so much of the present talk.
-TALK_SECONDS = 2.0
 # What cannot be located counts as quiet if it is this much below the last sound that could, or at first this faint.
 _QUIETER_DB = 15.0
 _QUIET_DB = -55.0
@@ -43,12 +44,7 @@ class LocatedWindow:
     heard: Recording  # the window that it rests on
     step: Recording | None  # one more tenth of a second, if that is speech, or with any sound above the room's noise
     overlap: bool = False  # several talk at once, or did a moment ago
-    probabilities: Mapping[str, float] = field(default_factory=dict)  # the recogniser's, for each place
-
-
-def latest(window: Recording, seconds: float) -> Recording:
-    """The end of a window."""
-    return window.part(max(window.frames - round(seconds * window.rate), 0), window.frames)
+    probabilities: Mapping[str, float] = field(default_factory=dict)  # of the places that are shown or were asked about
 
 
 class Reader(ABC):
@@ -132,7 +128,7 @@ class PlaceReader(Reader):
         super().__init__(encoder)
         self.model, self._tracker = model, PlaceTracker(model.places)
         self._judgement: _Judgement | None = None
-        self._judged_at = -math.inf
+        self._judged_at, self._second_opinion = -math.inf, SecondOpinion()
         self._llr = np.zeros(len(model.places))  # the recogniser's latest
 
     def read(self, window: Recording, time: float, speech_only: bool) -> LocatedWindow:
@@ -141,10 +137,10 @@ class PlaceReader(Reader):
             heard = latest(window, TICK_SECONDS if speech_only else SHORT_SECONDS)
             reason = _NO_SPEECH if speech_only else _TOO_FAINT
             quiet = Estimate(reason=reason, level_db=heard.level_db, quiet=True, time=time)
-            return LocatedWindow(self._tracker.update(time, quiet), heard, None)
+            return self._shown(quiet, heard, time)
         level_db = latest(window, SHORT_SECONDS).level_db
         if not self._judgement or round((time - self._judged_at) / TICK_SECONDS) >= _JUDGED_TICKS:
-            self._judgement, self._judged_at = self._judge(window, is_awake, speech_only), time
+            self._judgement, self._judged_at = self._judge(window, time, is_awake, speech_only), time
         judgement, evidence = self._judgement, self._judgement.evidence
         estimate = replace(judgement.estimate, level_db=level_db, time=time)
         if speech_only:
@@ -154,11 +150,15 @@ class PlaceReader(Reader):
             step = latest(window, TICK_SECONDS) if self._encoder.stands_out or estimate.place else None
         if estimate.place:  # The tracker names the place if the detector agrees.
             estimate = replace(Estimate.rejected(Rejection.AMBIGUOUS, level_db=level_db), time=time)
+        return replace(self._shown(estimate, judgement.heard, time, evidence), step=step)
+
+    def _shown(
+        self, estimate: Estimate, heard: Recording, time: float, evidence: Evidence | None = None
+    ) -> LocatedWindow:
         shown = self._tracker.update(time, estimate, evidence)
-        if not evidence:
-            return LocatedWindow(shown, judgement.heard, step)
-        probabilities = dict(zip(self.model.places, evidence.match.probabilities.tolist(), strict=True))
-        return LocatedWindow(shown, judgement.heard, step, evidence.overlap, probabilities)
+        by_site = dict(enumerate(evidence.match.probabilities.tolist() if evidence else ())) | self._tracker.shown
+        probabilities = {self.model.places[site]: probability for site, probability in by_site.items()}
+        return LocatedWindow(shown, heard, None, bool(evidence and evidence.overlap), probabilities)
 
     def _spoken_step(self, window: Recording, speech: np.ndarray, time: float) -> Recording | None:
         """The oldest tick that the last judgement covered and that is not handed on yet, if it is speech."""
@@ -168,25 +168,30 @@ class PlaceReader(Reader):
         return latest(window, (_JUDGED_TICKS + 1) * TICK_SECONDS).part(0, round(TICK_SECONDS * window.rate))
 
     @single_threaded()
-    def _judge(self, window: Recording, is_awake: bool, speech_only: bool) -> _Judgement:
+    def _judge(self, window: Recording, time: float, is_awake: bool, speech_only: bool) -> _Judgement:
         """Asleep, there is only steady sound, of which the recogniser has an exact estimate without the network."""
         activity, speech, overlap = np.zeros(len(self.model.places)), np.zeros(0, bool), False
         seconds = LONG_SECONDS
         if is_awake:
             encoding = self._encoder.latest()
             speech = encoding.speech > 0.5
-            if speech_only and not speech[-_NOW_STEPS:].any():
-                no_speech = Estimate(reason=_NO_SPEECH, quiet=True)
-                return _Judgement(no_speech, latest(window, SHORT_SECONDS), speech=speech)
+            if speech_only and not (
+                speech[-_NOW_STEPS:].any()
+                and self._second_opinion.confirms(window, self._encoder.channel, encoding.speech, time)
+            ):
+                return _Judgement(Estimate(reason=_NO_SPEECH, quiet=True), latest(window, SHORT_SECONDS))
             by_step = self._detect(encoding, speech_only)
             activity = by_step[:, -_NOW_STEPS:].mean(1)
-            overlap = bool((encoding.overlap[-2 * _NOW_STEPS :] > 0.5).any())
+            at_once = ((by_step > 0.5).sum(0) > 1) | (encoding.overlap > 0.5)
+            overlap = bool(at_once[-2 * _NOW_STEPS :].any())
             seconds = _talk_seconds(by_step[activity.argmax()] > 0.5 if activity.max() > 0.5 else speech)
         heard = latest(window, seconds)
-        spectra = self.model.spectra(heard, partial(self._encoder.analyse, is_speech=speech[-_NOW_STEPS:].any()))
+        analyse = partial(self._encoder.analyse, is_speech=speech[-_NOW_STEPS:].any())
+        # Cost: places are compared only in the band that every sample rate has.
+        spectra = self.model.spectra(resampled(heard, MIN_RATE), analyse)
         if isinstance(spectra, Estimate):
             return _Judgement(spectra, heard, speech=speech)
-        match = self.model.recogniser.match(spectra, heard.rate)
+        match = self.model.recogniser.match(spectra, MIN_RATE)
         estimate, self._llr = Estimate.of_place(match, self.model.places), match.llr
         if match.rejection is Rejection.HUM:
             return _Judgement(estimate, heard, speech=speech)
@@ -197,7 +202,7 @@ class PlaceReader(Reader):
     def _detect(self, encoding: Encoding, speech_only: bool) -> np.ndarray:
         """The probability that each place sounds in each step, as (places, steps). It is 0 for the unlikely places."""
         ranking, used = self._llr.copy(), self.model.inputs.used
-        ranking[self._tracker.shown] = np.inf
+        ranking[list(self._tracker.shown)] = np.inf
         candidates = np.argsort(-ranking)[:_MOST_CANDIDATES]
         channel = used.index(self._encoder.channel) if self._encoder.channel in used else 0
         found = encoding.activity(self.model.recogniser.unit_ripples[candidates, channel])
@@ -207,6 +212,5 @@ class PlaceReader(Reader):
 
 
 def _talk_seconds(is_active: np.ndarray) -> float:
-    """How long ago the first of the latest active steps was. With none, as long as the recogniser may look back."""
-    recent = is_active[-frames.step_count(TALK_SECONDS - LAG_SECONDS) :]
-    return (len(recent) - int(recent.argmax())) * frames.STEP_SECONDS + LAG_SECONDS
+    """How long ago the first active step was. With none, how long ago the first step was."""
+    return (len(is_active) - int(is_active.argmax())) * frames.STEP_SECONDS + LAG_SECONDS

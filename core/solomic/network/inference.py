@@ -78,16 +78,11 @@ class Encoding:
         these steps.
         """
         steps = steps or range(frames.step_count(len(samples) / rate))
-        cut = frames.cut(samples, rate, range(steps.start - 1, steps.stop + 1))
+        layers, cut = packaged_layers(), frames.cut(samples, rate, range(steps.start - 1, steps.stop + 1))
         if floor is None:  # The outer frames may reach beyond the sound.
             floor = frames.noise_floor(frames.power(cut[3:-3] if len(cut) > 6 else cut[len(cut) // 2, None]))
-        return cls.of_frames(cut, floor)
-
-    @classmethod
-    def of_frames(cls, cut: np.ndarray, floor: np.ndarray) -> "Encoding":
-        """Encode all but the first and the last of some frames in a row, as `frames.cut` gives them."""
-        layers, parts = packaged_layers(), []
-        for start in range(0, len(cut) - 2, 2 * _BATCH):
+        parts = []
+        for start in range(0, len(steps), 2 * _BATCH):
             inputs = frames.inputs(cut[start : start + 2 * _BATCH + 2], floor)
             for some in np.split(inputs, range(_BATCH // 2, len(inputs), _BATCH // 2)):
                 hidden = architecture.trunk(layers, some)

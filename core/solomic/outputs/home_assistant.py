@@ -7,6 +7,7 @@ import re
 import zlib
 from typing import Any
 
+from solomic.models.rejection import Rejection
 from solomic.outputs.link import Subject
 from solomic.results.reading import STATUSES
 
@@ -61,6 +62,7 @@ def announcements(topics: Topics, subject: Subject) -> dict[str, Entity]:
 
 def _sensors(subject: Subject) -> dict[str, Entity]:
     sensors = {"status": _choice("Status", "{{ value_json.status }}", list(STATUSES))}
+    sensors["rejection"] = _choice("Reason", "{{ value_json.rejection }}", [one.value for one in Rejection])
     if subject.places:
         options = [place + _SUFFIX * (place in _RESERVED) for place in subject.places]
         sensors["place"] = _choice("Place", _place("place"), options)

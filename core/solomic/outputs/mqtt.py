@@ -20,7 +20,7 @@ ECHO_SECONDS = 10.0
 # While someone talks, the probability and the time are renewed: when the first has moved, and anyway.
 _PROBABILITY_STEP, _PROBABILITY_SECONDS, _TALK_SECONDS = 0.05, 5.0, 60.0
 _STATE_KEYS = (
-    *("status", "place", "sounding", "probability", "position", "interval", "mirror", "offset"),
+    *("status", "rejection", "reason", "place", "sounding", "probability", "position", "interval", "mirror", "offset"),
     *("last_place", "last_heard", "occupied", "microphone_moved"),
 )
 _REMOVING_SECONDS = 0.5

@@ -44,14 +44,16 @@ class Reading:
     heard: Recording | None = None  # the window of sound that the estimate rests on
     ignored: str | None = None  # the ignored place that sounds, which the estimate does not name
     paused: bool = False
-    probabilities: Mapping[str, float] = field(default_factory=dict)  # of each place, for the latest sound alone
+    probabilities: Mapping[str, float] = field(default_factory=dict)  # of the places; empty in a quiet room
 
     @property
     def status(self) -> str:
         return "paused" if self.paused else self.estimate.status
 
     def to_json(self) -> dict[str, Any]:
-        return self.estimate.to_json() | {"status": self.status, "ignored": self.ignored} | self.presence.to_json()
+        rejection = self.estimate.rejection
+        own = {"status": self.status, "rejection": rejection and rejection.value, "ignored": self.ignored}
+        return self.estimate.to_json() | own | self.presence.to_json()
 
 
 class Changes:
@@ -59,11 +61,11 @@ class Changes:
 
     def __init__(self) -> None:
         self._told: Reading | None = None
-        self._confirmed = -math.inf  # when the status that was told last held
+        self._confirmed = -math.inf  # when the status and the rejection that were told last held
 
     def is_news(self, reading: Reading) -> bool:
         told, time = self._told, reading.estimate.time or 0
-        if told and reading.status == told.status:
+        if told and (reading.status, reading.estimate.rejection) == (told.status, told.estimate.rejection):
             self._confirmed = time
         if told and not _differs(told, reading, lapse_is_over=time - self._confirmed >= _LAPSE_SECONDS):
             return False
@@ -79,6 +81,8 @@ def _differs(told: Reading, now: Reading, lapse_is_over: bool) -> bool:
         return True
     if told.status != now.status:
         return lapse_is_over or now.status not in ("unknown", "quiet") or told.status in ("error", "paused")
+    if before.rejection != estimate.rejection:
+        return lapse_is_over
     if bool(before.mirror) != bool(estimate.mirror):
         return True
     if not (before.interval and estimate.interval):

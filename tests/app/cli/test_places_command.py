@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import soundfile
@@ -48,7 +49,8 @@ def test_every_command_knows_the_places(run, places_copy, tmp_path):
     assert "Place: Tür" in run("places", home, "--rename", "door", "Tür")
     assert ": Tür (" in run("locate", home, question)
     assert run("train", home, "--json")["held_out_right"] > 0.6
-    assert run("listen", home, "--file", question, "--json")["place"] == "Tür"
+    last = run("listen", home, "--file", question, "--json")
+    assert (last["place"], last["sounding"], last["rejection"]) == ("Tür", ["Tür"], None)
     assert run("info", home, "--json")["takes"][-1]["place"] == "Tür"
     assert "5 places" in run("info", home, "--takes") and "told apart well" in run("check", home)
     run("export", home, "--embedding", tmp_path / "psi.csv", "--features", tmp_path / "features.mat")
@@ -56,3 +58,12 @@ def test_every_command_knows_the_places(run, places_copy, tmp_path):
     assert len(run("places", home, "--remove", "desk", "--json")["places"]) == 4
     assert run("places", home, "--restore", "desk", "--json")["model"] == "current"
     assert run("places", home, "--merge", "desk", "table", "--json")["places"][2]["takes"] == [3, 4]
+
+
+def test_another_person_is_tried_and_nothing_is_kept(run, places_copy, capsys):
+    places_copy.close()
+    main(["check", str(places_copy.path), "--other-person", "--virtual", "--json"])
+    tried = json.loads(capsys.readouterr().out)
+    asked, right, wrong, unknown = map(int, re.findall(r"\d+", tried["verdict"]))
+    assert len(tried["places"]) == 3 and asked == right + wrong + unknown and right > asked / 2
+    assert not run("info", places_copy.path, "--json")["morning_checks"]

@@ -55,6 +55,21 @@ def test_presence_outlasts_the_talk_by_the_hold_time(places_copy):
     assert np.array([turn[1:] for turn in turns]) == pytest.approx(np.array([[0, 4], [4, 8]]), abs=1.5)
 
 
+def test_two_who_talk_at_once_are_both_present_and_teach_nothing(places_copy):
+    both = said("sofa", 6) + said("door", 6, GUEST)
+    listener, pieces = Listener(places_copy, source(hiss(1), both, hiss(1)), print), []
+    listener.on_speech.append(pieces.append)
+    readings = list(listener.readings())
+    assert sum(set(one.to_json()["sounding"]) == {"sofa", "door"} for one in readings) > 20
+    assert readings[-1].presence.occupied == ("door", "sofa")
+    longest = [
+        max((one for one in listener.day.turns if one.place == place), key=lambda one: one.seconds)
+        for place in ("sofa", "door")
+    ]
+    assert min(turn.end for turn in longest) - max(turn.start for turn in longest) > 1
+    assert sum(piece.sound.seconds for piece in pieces) < 1
+
+
 def test_an_ignored_place_is_recognised_and_never_present(places_copy):
     places_copy.ignore_place("desk")
     places_copy.rename_place("desk", "television")

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from solomic import DeviceError, Estimate
+from solomic import DeviceError, Estimate, Rejection
 from solomic.data.region import Region
 from solomic.data.space import Space
 from solomic.outputs import Address, OutputSettings, Subject, mqtt, passwords, remove_device, sending, try_outputs
@@ -51,12 +51,25 @@ def test_places_are_discovered_and_published_when_they_change(broker, connect):
     assert (broker.states[-1]["last_place"], broker.states[-1]["last_heard"]) == ("desk", "2030-01-01T12:00:00+00:00")
     entities, retained = {one["name"]: one for one in broker.sensors.values()}, broker.retained()
     assert entities.keys() == {
-        *("Status", "Place", "Probability", "Last place", "Last heard", "Microphone moved", "Listening", "sofa", "desk")
+        *("Status", "Reason", "Place", "Probability", "Last place", "Last heard", "Microphone moved", "Listening"),
+        *("sofa", "desk"),
     }
     assert len({one["unique_id"] for one in entities.values()}) == len(entities)
     assert (entities["Place"]["options"], entities["desk"]["device_class"]) == (["sofa", "desk"], "occupancy")
     assert [retained[entities[name]["state_topic"]] for name in ("sofa", "desk", "Listening")] == ["OFF", "ON", "ON"]
     assert retained[entities["Place"]["availability_topic"]] == "offline" and not to.news
+
+
+def test_a_second_talker_and_a_lasting_reason_are_news(broker, connect):
+    alone, both = replace(SOFA, sounding=("sofa",)), replace(SOFA, sounding=("sofa", "desk"))
+    elsewhere, short = Estimate.rejected(Rejection.ELSEWHERE), Estimate.rejected(Rejection.TOO_SHORT)
+    with connect() as to:
+        to.send(alone, both, both, short, elsewhere, short, *[elsewhere] * 3)
+    has_ended(broker)
+    assert [(one["sounding"], one["rejection"]) for one in broker.states] == [
+        *((["sofa"], None), (["sofa", "desk"], None), ([], "too_short"), ([], "elsewhere"))
+    ]
+    assert broker.states[-1]["reason"] == elsewhere.reason
 
 
 def test_the_probability_follows_a_talker_without_a_flood(broker, connect):

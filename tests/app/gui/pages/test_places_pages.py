@@ -63,6 +63,9 @@ def test_from_a_new_project_to_a_trained_one_by_voice(qtbot, window, session, pr
     click(page.check)
     settle(qtbot, session)
     assert page.message.text() == session.status.contents.checks[0].verdict and len(session.project.takes) == 2
+    click(page.try_other)
+    settle(qtbot, session)
+    assert "named rightly" in page.message.text() and len(session.status.contents.checks) == 1
 
 
 def test_the_systems_microphone_is_chosen_already_and_another_is_asked_about(
@@ -150,7 +153,8 @@ def test_listening_lights_the_talkers_tile_and_draws_the_day(
     session.equipment.virtual.paced = False
     page.talker.spot.choose("door")
     click(page.listen)
-    until(qtbot, lambda: page.tiles.lit == page.readout.large.text() == "door" and page.timeline.export.isEnabled())
+    until(qtbot, lambda: page.tiles.lit == ("door",) and page.timeline.export.isEnabled())
+    assert page.readout.large.text() == "door" and page.tiles.probabilities["door"] > 0.5
 
     with monkeypatch.context() as deaf:  # as after twenty minutes of sound without a name
         deaf.setattr(Occupancy, "presence", lambda *_: Presence(moved=True))

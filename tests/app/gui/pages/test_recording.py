@@ -233,7 +233,7 @@ def test_an_unknown_spot_is_taught_while_listening(qtbot, window, session, place
     until(qtbot, lambda: "rug" in page.tiles.claims and "rug" in session.listening.listener.model.places)
 
     page.talker.spot.choose("desk")
-    until(qtbot, lambda: page.tiles.lit == "desk")
+    until(qtbot, lambda: page.tiles.lit == ("desk",))
     click(page.tiles.claims["desk"])
     until(qtbot, lambda: len(places_copy.status.places["desk"].takes) == 2)
     assert window.step is Step.LISTEN and session.listening.is_on

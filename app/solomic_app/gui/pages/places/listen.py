@@ -26,7 +26,6 @@ from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import ComboBox, Notice, column, label, row, tooltip
 
 _VOICES = (("A guest's voice", GUEST), ("The voice that taught it", TEACHER), ("A high voice", Voice.from_seed(4)))
-_SECONDS_BETWEEN_BARS = 0.3
 _SHORTEST_DAY_SECONDS = 60
 _MOVED = (
     "Much is heard and hardly anything recognised. If the microphone has moved, put it back, or teach the places again."
@@ -68,7 +67,7 @@ class ListenPage(AnsweringPage):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, FileTable(PLACE_COLUMNS), Step.TEACH)
-        self._bars_due = self._day_due = 0.0
+        self._day_due = 0.0
         self.tiles, self.timeline, self.talker, self.moved = Tiles(), TimelineView(session), Talker(), Notice()
         self.speech_only = QCheckBox("Speech only")
         self.speech_only.setToolTip(tooltip("Fans, music and clatter then get no place."))
@@ -106,7 +105,7 @@ class ListenPage(AnsweringPage):
             self._show_day()
             if not listening.is_on:
                 self.show_likelihood(None)
-                self.tiles.light(None)
+                self.tiles.light()
                 self.learning.teach_spot.hide()
 
     def is_equipped(self) -> bool:
@@ -125,17 +124,12 @@ class ListenPage(AnsweringPage):
     def clear(self) -> None:
         super().clear()
         self.learning.teach_spot.hide()
-        self.tiles.light(None)
+        self.tiles.light()
         self.timeline.show(None)
 
     def show_likelihood(self, likelihood: Mapping[str, float] | None) -> None:
-        """Show each place's probability on its tile.
-
-        A stream's answer rests on more than its latest window, so its tile shows what the readout says.
-        """
-        heard = self.answer if likelihood else None
-        steadied = {heard.place: heard.probability} if heard and heard.place and heard.probability else {}
-        self.tiles.mark({**(likelihood or {}), **steadied})
+        """Show each place's probability on its tile."""
+        self.tiles.mark(likelihood)
 
     def _choose_sounds(self, speech_only: bool) -> None:
         if self.session.writable:
@@ -145,18 +139,16 @@ class ListenPage(AnsweringPage):
             self.session.listening.restart()
 
     def show_reading(self, reading: Reading) -> None:
-        model, heard, presence, now = self.model, reading.heard, reading.presence, time.monotonic()
-        self.readout.show_answer(None, reading.estimate, self.heading)
-        if reading.status == "quiet" and presence.last_heard and not reading.ignored:
+        estimate, presence, now = reading.estimate, reading.presence, time.monotonic()
+        self.readout.show_answer(None, estimate, self.heading)
+        if others := estimate.sounding[1:]:
+            self.readout.reason.setText(f"At the same time: {', '.join(others)}")
+        elif reading.status == "quiet" and presence.last_heard and not (reading.ignored or estimate.rejection):
             self.readout.reason.setText(f"Last heard at “{presence.last_place}”, {presence.last_heard:%H:%M}")
-        self.tiles.light(reading.estimate.place or reading.ignored, presence.occupied)
+        self.tiles.light(*estimate.sounding, reading.ignored, occupied=presence.occupied)
         if reading.status != "quiet":  # It stays through the pause in which one reaches for it.
             self.learning.teach_spot.setVisible(reading.status == "unknown" and self.session.writable)
-        if reading.status == "quiet" or not (model and heard):
-            self.show_likelihood(None)
-        elif now > self._bars_due:
-            self._bars_due = now + _SECONDS_BETWEEN_BARS
-            self.likelihood.request(lambda job: model.likelihood(heard))
+        self.show_likelihood(reading.probabilities)
         if now > self._day_due:
             self._show_day()
             self._day_due = now + min(max(self.timeline.plot.box.viewRect().width() / 1000, 1), 10)  # a pixel later

@@ -9,11 +9,12 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QProgressBar, QStackedWidget, QWidget
 
 import solomic_resources
-from solomic import PlaceModel, SolomicError, limits
+from solomic import Grade, PlaceModel, SolomicError, limits
 from solomic.capture import (
     WALK_SECONDS,
     PlaceCheck,
     PlaceCheckResult,
+    PlaceTry,
     Rig,
     TeachingPhase,
     TeachingState,
@@ -23,7 +24,7 @@ from solomic.capture import (
 )
 from solomic.messages import place_standing
 from solomic.results import Limit
-from solomic.simulation import SPOTS, LivingRoom
+from solomic.simulation import GUEST, SPOTS, TEACHER, LivingRoom, Voice
 from solomic_app.gui.jobs import Job
 from solomic_app.gui.pages.base import Page
 from solomic_app.gui.pages.places.details import PlaceDetails
@@ -53,12 +54,14 @@ from solomic_app.gui.widgets import (
 )
 
 _HOW = "Name a seat, press Record, go there, and talk for about a minute. Shift, lean and turn as you would there."
+_TRY = "Let someone else talk for a few seconds at up to three places, or sit otherwise yourself. Nothing is stored."
 
 
-def _at(seat: str, rig: Rig, job: Job) -> Rig:
+def _at(seat: str, rig: Rig, job: Job, voice: Voice = TEACHER) -> Rig:
     """Give the rig to record with. In the simulated room the talker goes to the seat, and the minute passes at once."""
     if isinstance(rig, LivingRoom):
         job.on_cancel((rig := LivingRoom(paced=False)).stop)
+        rig.voice = voice
         rig.sit(seat)
     return rig
 
@@ -75,8 +78,12 @@ class TeachPage(Page):
         self.places, self.details, self.verdict = PlaceList(session), PlaceDetails(session), VerdictCard(session)
         self.merge = button("Merge them", self._merge, tip="Edit ▸ Undo takes it back")
         self.verdict.line.insertWidget(2, self.merge)
+        self.try_other = button("Try another person or posture", lambda: self._check(is_try=True), tip=_TRY)
+        self.verdict.line.insertWidget(2, self.try_other)
         self.check = link(
-            "Has the microphone moved?", self._check, "Talk for a few seconds at up to three places, to see"
+            "Has the microphone moved?",
+            lambda: self._check(is_try=False),
+            "Talk for a few seconds at up to three places, to see",
         )
         self.places.header.addWidget(self.check)
         halves = side_by_side({self._card(): 11, self.places: 9}, 380)
@@ -159,7 +166,9 @@ class TeachPage(Page):
         restyle(self.record, "primary", not self._job)
         for part in (self.microphone, self.name, self.delay, self.seat):
             part.setEnabled(not self._job)
-        self.check.setEnabled(bool(session.current_model and equipment.rig and not self._job))
+        for test in (self.check, self.try_other):
+            test.setEnabled(bool(session.current_model and equipment.rig and not self._job))
+        self.try_other.setVisible(bool(session.audit.verdict and session.audit.verdict.grade is Grade.GOOD))
         self.seat.setVisible(bool(equipment.virtual))
         self.delay.setVisible(not equipment.virtual)
         if not self._job:
@@ -224,21 +233,22 @@ class TeachPage(Page):
 
         self._start("Recording a place", work, None, errors.append, ended)
 
-    def _check(self) -> None:
-        """Test the model on a few seconds of talk at up to three places, none of which is stored."""
+    def _check(self, is_try: bool) -> None:
+        """Test the model on a few seconds of talk at up to three places: as taught, or in a try otherwise."""
         calibration, delay, seat = self.session.open_calibration, self.delay.value(), self.seat.value()
 
         def work(job: Job, rig: Rig) -> PlaceCheckResult:
-            with PlaceCheck(calibration) as check:
+            with (PlaceTry if is_try else PlaceCheck)(calibration) as check:
                 for place in check.places:
-                    check.record(_at(place if place in SPOTS else seat, rig, job), place, self._watch(job), delay)
+                    there = _at(place if place in SPOTS else seat, rig, job, GUEST if is_try else TEACHER)
+                    check.record(there, place, self._watch(job), delay)
                 result = check.result()
-                if not calibration.project.read_only and rig.simulation == calibration.simulation:
+                if not (is_try or calibration.project.read_only) and rig.simulation == calibration.simulation:
                     check.keep(result, calibration)
                 return result
 
         def show(result: PlaceCheckResult) -> None:
-            self._rest(result.verdict, "good" if result.passed else "bad")
+            self._rest(result.verdict, "good" if result.passed else "warning" if is_try else "bad")
 
         def ended() -> None:
             if not self._progress.isHidden():

@@ -1,4 +1,4 @@
-"""The places as tiles, of which the one that is heard lights up."""
+"""The places as tiles, of which those that are heard light up."""
 
 import math
 from collections.abc import Collection, Mapping
@@ -30,7 +30,7 @@ class Tiles(QWidget):
         super().__init__()
         self.setAccessibleName("The places")
         self.claims: dict[str, QToolButton] = {}  # the button "That was here", by name
-        self.lit: str | None = None
+        self.lit: tuple[str, ...] = ()
         self.probabilities: Mapping[str, float] = {}
         self._ignored: Collection[str] = ()
         self._occupied: Collection[str] = ()
@@ -48,10 +48,11 @@ class Tiles(QWidget):
         self._ignored, self._may_claim = ignored, may_claim
         self._arrange()
 
-    def light(self, name: str | None, occupied: Collection[str] = ()) -> None:
-        if (name, occupied) != (self.lit, self._occupied):
-            self.lit, self._occupied = name, occupied
-            self.setAccessibleDescription(name or "")
+    def light(self, *names: str | None, occupied: Collection[str] = ()) -> None:
+        lit = tuple(filter(None, names))
+        if (lit, occupied) != (self.lit, self._occupied):
+            self.lit, self._occupied = lit, occupied
+            self.setAccessibleDescription(", ".join(lit))
             self.update()
 
     def mark(self, probabilities: Mapping[str, float] | None) -> None:
@@ -83,7 +84,7 @@ class Tiles(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for index, (name, tile) in enumerate(zip(self.claims, self._areas(), strict=True)):
-                is_lit, is_ignored = name == self.lit, name in self._ignored
+                is_lit, is_ignored = name in self.lit, name in self._ignored
                 ink = colours.disabled if is_ignored else place_colour(index)
                 painter.setPen(QColor(ink if is_lit else colours.border))
                 painter.setBrush(QColor(colours.tint(ink, 0.4) if is_lit else colours.surface))
