@@ -1,6 +1,6 @@
 """Decides which places are shown, from what the activity detector and the recogniser say."""
 
-import math
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -33,7 +33,7 @@ class PlaceTracker:
         self.shown: dict[int, float] = {}  # the probability of each place that is shown, the strongest first
         self._spent: dict[int, float] = {}  # the share of each one's hold that has passed
         self._time = 0.0
-        self._unnamed = (-math.inf, Estimate())  # when and why a sound last had no name; held through gaps too
+        self._unnamed: list[tuple[float, Estimate]] = []  # when and why sound has lately had no name
 
     def update(self, time: float, heard: Estimate, evidence: Evidence | None = None) -> Estimate:
         """Give the estimate to show. `heard` names no place: it is quiet, or says why the sound may be unknown."""
@@ -47,12 +47,20 @@ class PlaceTracker:
         self.shown = sounding | earlier | sounding
         if self.shown:
             names, probability = tuple(self._places[site] for site in self.shown), next(iter(self.shown.values()))
-            self._unnamed = (-math.inf, heard)
+            self._unnamed = []
             return Estimate(place=names[0], probability=probability, sounding=names, level_db=heard.level_db, time=time)
-        if not heard.quiet:
-            self._unnamed = (time, heard)
-        since, unnamed = self._unnamed
-        return heard if time - since > _HOLD_SECONDS else replace(unnamed, level_db=heard.level_db, time=time)
+        return self._why_not(time, heard)
+
+    def _why_not(self, time: float, heard: Estimate) -> Estimate:
+        """The commonest of the latest reasons, so that it lasts through the gaps between words, and can be read."""
+        self._unnamed = [(when, one) for when, one in self._unnamed if time - when <= _HOLD_SECONDS]
+        if heard.rejection:
+            self._unnamed.insert(0, (time, heard))
+        if not self._unnamed:
+            return heard
+        counts = Counter(one.reason for _, one in self._unnamed)
+        commonest = max((one for _, one in self._unnamed), key=lambda one: (not one.quiet, counts[one.reason]))
+        return replace(commonest, level_db=heard.level_db, time=time)
 
     def _sounding(self, evidence: Evidence) -> dict[int, float]:
         """The places that the evidence supports, the most active first, each with its probability.

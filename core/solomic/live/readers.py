@@ -15,6 +15,7 @@ from solomic.live.place_tracker import Evidence, PlaceTracker
 from solomic.live.second_opinion import SecondOpinion
 from solomic.live.tracker import Tracker
 from solomic.live.windows import latest, resampled
+from solomic.messages import answers
 from solomic.models.rejection import Rejection
 from solomic.network import frames
 from solomic.network.inference import Encoding
@@ -33,7 +34,9 @@ _IDLE_SECONDS = 2.0
 # Cost: places are judged anew after so many ticks, and the detector is given only so many of them.
 _JUDGED_TICKS, _MOST_CANDIDATES = 2, 5
 _NOW_STEPS = frames.step_count(SHORT_SECONDS)
-_TOO_FAINT, _NO_SPEECH = "There is too little sound to locate.", "Nobody is speaking."
+_TOO_QUIET = Estimate(reason="There is too little sound to locate.", quiet=True)
+_NOBODY_SPEAKS = Estimate(reason="Nobody is speaking.", quiet=True)
+_NOT_SPEECH = Estimate(reason="The sound is not speech.", quiet=True, rejection=Rejection.NOT_SPEECH)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +77,7 @@ class Reader(ABC):
         if estimate.state == "ok":
             self._quiet_db = heard.level_db - _QUIETER_DB
         elif estimate.quiet or level_db < self._quiet_db:
-            estimate = replace(estimate, quiet=True, reason=_TOO_FAINT)
+            estimate = replace(estimate, quiet=True, reason=_TOO_QUIET.reason, rejection=None)
         self._located, self._stirred = time, self._stirred if estimate.quiet else time
         return replace(estimate, level_db=level_db, time=time)
 
@@ -92,7 +95,7 @@ class PositionReader(Reader):
         heard, window = latest(window, SHORT_SECONDS), latest(window, LONG_SECONDS)
         level_db = heard.level_db
         if self._is_idle(time):
-            return LocatedWindow(Estimate(reason=_TOO_FAINT, level_db=level_db, quiet=True, time=time), heard, None)
+            return LocatedWindow(replace(_TOO_QUIET, level_db=level_db, time=time), heard, None)
         estimate = self._locate(heard)
         if estimate.state != "ok" and heard.frames < window.frames and window.level_db > self._quiet_db:
             longer = self._locate(window)
@@ -135,8 +138,7 @@ class PlaceReader(Reader):
         is_awake = time - self._stood_out <= SHORT_SECONDS + LAG_SECONDS
         if not is_awake if speech_only else self._is_idle(time):
             heard = latest(window, TICK_SECONDS if speech_only else SHORT_SECONDS)
-            reason = _NO_SPEECH if speech_only else _TOO_FAINT
-            quiet = Estimate(reason=reason, level_db=heard.level_db, quiet=True, time=time)
+            quiet = replace(_NOBODY_SPEAKS if speech_only else _TOO_QUIET, level_db=heard.level_db, time=time)
             return self._shown(quiet, heard, time)
         level_db = latest(window, SHORT_SECONDS).level_db
         if not self._judgement or round((time - self._judged_at) / TICK_SECONDS) >= _JUDGED_TICKS:
@@ -149,7 +151,7 @@ class PlaceReader(Reader):
             estimate = self._judged(estimate, judgement.heard, level_db, time)
             step = latest(window, TICK_SECONDS) if self._encoder.stands_out or estimate.place else None
         if estimate.place:  # The tracker names the place if the detector agrees.
-            estimate = replace(Estimate.rejected(Rejection.AMBIGUOUS, level_db=level_db), time=time)
+            estimate = replace(Estimate.rejected(Rejection.NEAR, answers.near(estimate.place), level_db), time=time)
         return replace(self._shown(estimate, judgement.heard, time, evidence), step=step)
 
     def _shown(
@@ -179,7 +181,8 @@ class PlaceReader(Reader):
                 speech[-_NOW_STEPS:].any()
                 and self._second_opinion.confirms(window, self._encoder.channel, encoding.speech, time)
             ):
-                return _Judgement(Estimate(reason=_NO_SPEECH, quiet=True), latest(window, SHORT_SECONDS))
+                nobody = _NOT_SPEECH if self._encoder.stands_out else _NOBODY_SPEAKS
+                return _Judgement(nobody, latest(window, SHORT_SECONDS))
             by_step = self._detect(encoding, speech_only)
             activity = by_step[:, -_NOW_STEPS:].mean(1)
             at_once = ((by_step > 0.5).sum(0) > 1) | (encoding.overlap > 0.5)
