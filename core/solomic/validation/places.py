@@ -36,7 +36,7 @@ def validate(
 
 
 def _folds(sites: np.ndarray, count: int) -> Folds:
-    """Each fifth of a place's sound is held out whole, since neighbouring segments are alike."""
+    """Split each place's sound into fifths that are held out whole, since neighbouring segments are alike."""
     groups, asked = np.zeros(len(sites), int), list[int]()
     for site in range(count):
         own = np.flatnonzero(sites == site)

@@ -157,7 +157,7 @@ class ProjectPage(Page):
         self._saving.stop()
         if self.editor.result and self.session.writable:
             self._shown = plan = replace(self.editor.result[1], skipped=self._shown.skipped if self._shown else ())
-            self.session.edit(lambda calibration: plan == calibration.plan or calibration.set_plan(plan))
+            self.session.edit(lambda calibration: None if plan == calibration.plan else calibration.set_plan(plan))
 
     def _labels(self) -> tuple[tuple[float, ...], ...]:
         return tuple(dict.fromkeys(take.position for take in self.session.project.status.usable if take.position))
