@@ -22,14 +22,14 @@ COMMANDS = {
     "train": ("train", "train a project's model"),
     "locate": ("locate", "say where recordings come from"),
     "evaluate": ("evaluate", "measure a model on labelled recordings, which are not stored"),
-    "info": ("info", "sum up a project"),
+    "info": ("info", "show a summary of a project"),
     "describe": ("describe", "note the room, the operator and the equipment, for the report"),
-    "batches": ("batches", "list a project's days and imports, exclude one, or undo an import"),
+    "batches": ("batches", "list the batches of takes (days and imports), exclude one, or undo an import"),
     "erase": ("erase", "erase a project's audio, or a batch, for good"),
-    "devices": ("devices", "list the sound devices"),
+    "devices": ("devices", "list, choose and test the sound devices"),
     "record": ("record", "record a calibration, or resume one"),
     "places": ("places", "list, rename, merge or remove named places"),
-    "check": ("check", "check a calibration"),
+    "check": ("check", "look for wrong labels, or test whether a calibration still holds"),
     "listen": ("listen", "localize from the microphone, continuously"),
     "outputs": ("outputs", "show, save or test where listening sends its answers"),
     "report": ("report", "write a PDF report"),
@@ -103,7 +103,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
     if unknown:  # With the subcommand's own usage, which shows the right form.
         options.parser.error(f"unrecognized arguments: {_without_addresses(' '.join(unknown))}")
     if re.match(r"(rtsp|http|mqtt)s?:/", str(getattr(options, "project", ""))):
-        options.parser.error("the project is a file, and not an address")
+        options.parser.error("the project must be a file, not a network address")
     return int(options.run(options))
 
 

@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="in the terminal: where to make a new solomic-demo folder for the pictures (default: here)",
     )
-    parser.add_argument("--seed", type=int, help="in the terminal: repeat the same run")
+    parser.add_argument("--seed", type=int, help="in the terminal: the same seed gives the same run")
     equipment.add_hidden_source_options(parser, "These imply --terminal.")
 
 
@@ -108,7 +108,7 @@ def _find_hidden_sources(calibration: Calibration, rig: VirtualRig) -> Sequence[
     """
     assert calibration.coordinate_model.region
     (low,), (high,) = calibration.coordinate_model.region.bounds
-    source = ("a talker" if rig.voice else "the source") + f" {100 * rig.offset_m:g} cm off the arc" * bool(
+    source = ("a talker" if rig.voice else "the source") + f" {100 * rig.offset_m:g} cm beside the arc" * bool(
         rig.offset_m
     )
     print(f"3. Hid {source}, and listened for one second each time:\n")

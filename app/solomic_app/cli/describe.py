@@ -9,7 +9,9 @@ from solomic_app.cli import console
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's options to its parser."""
     console.add_project(parser)
-    add = parser.add_argument_group("texts", 'One that is not given stays as it is, and "" removes it.').add_argument
+    add = parser.add_argument_group(
+        "texts", 'A text that you do not give stays as it is. An empty text, "", removes it.'
+    ).add_argument
     add("--room", metavar="TEXT", help="its name, size and furniture, and where the microphone stands")
     add("--operator", metavar="TEXT", help="who made the calibration")
     add("--equipment", metavar="TEXT", help="the microphone, the loudspeaker, the interface and their settings")

@@ -18,20 +18,38 @@ from solomic_app.cli import console, equipment
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's options."""
-    parser.add_argument("--test", action="store_true", help="measure the background and a burst, and give a verdict")
+    parser.add_argument(
+        "--test", action="store_true", help="play and record a test noise, and say whether the set-up is ready"
+    )
     parser.add_argument("--save", action="store_true", help="remember the options below, for the window too")
     # How a bundle, which has no interpreter to call, starts its sound process.
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     console.add_json(parser)
     equipment.add_options(parser, virtual=False)
     table = parser.add_argument_group("turntable", "These need --save.")
-    table.add_argument("--program", help='is given the angle, and exits on arrival; "" forgets the turntable')
-    table.add_argument("--argument", action="append", help="goes before the angle; repeat it, as --argument=--port")
-    table.add_argument("--limits", type=float, nargs=2, metavar=("LOWEST", "HIGHEST"), help="of travel, in degrees")
-    table.add_argument("--approach", choices=("increasing", "decreasing"), help="the direction of every arrival")
-    table.add_argument("--run-up", type=float, metavar="DEGREES", help="of travel in that direction")
-    table.add_argument("--settle", type=float, metavar="SECONDS", help="to wait after each arrival")
-    table.add_argument("--time-limit", type=float, metavar="SECONDS", help="for one move")
+    table.add_argument(
+        "--program", help='a program that turns the table to the angle in its last argument; "" removes it'
+    )
+    table.add_argument(
+        "--argument", action="append", help="an argument for the program, as in --argument=--port; can be repeated"
+    )
+    table.add_argument(
+        "--limits",
+        type=float,
+        nargs=2,
+        metavar=("LOWEST", "HIGHEST"),
+        help="the angles that the table never goes beyond",
+    )
+    table.add_argument(
+        "--approach", choices=("increasing", "decreasing"), help="always reach a stop from this direction"
+    )
+    table.add_argument(
+        "--run-up", type=float, metavar="DEGREES", help="how far to go past a stop, to approach it that way"
+    )
+    table.add_argument(
+        "--settle", type=float, metavar="SECONDS", help="how long to wait between arriving and recording"
+    )
+    table.add_argument("--time-limit", type=float, metavar="SECONDS", help="the longest that one move may take")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -101,7 +119,7 @@ def _test(preferences: Preferences, as_json: bool) -> int:
     else:
         print(report.verdict, *report.remarks, sep="\n")
         if report.floor_db is not None:
-            print(f"Background {report.floor_db:.0f} dBFS, burst {report.level_db:.0f} dBFS.")
+            print(f"Over all frequencies: noise floor {report.floor_db:.0f} dBFS, signal {report.level_db:.0f} dBFS.")
             print("Octave (Hz)         ", *(f"{hz:5.0f}" for hz in report.bands_hz))
             print("Signal to noise (dB)", *(f"{snr:z5.0f}" for snr in report.snr_db))
     return int(report.grade == "bad")

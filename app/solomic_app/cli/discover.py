@@ -74,7 +74,7 @@ def place_lines(found: Discovery) -> list[str]:
     if found.unnamed_seconds:
         rows.append(("no place", 1 - sum(found.shares.values()), found.unnamed_seconds))
     width, some_known = max((len(name) for name, _, _ in rows), default=0), len(found.new) < len(found.places)
-    lines = [f"{counted(len(found.places), 'place')} in {clock_text(found.seconds)}. A place tells where, not who."]
+    lines = [f"{counted(len(found.places), 'place')} in {clock_text(found.seconds)}. A place is a seat, not a person."]
     for name, share, seconds in rows:
         bar, mark = "#" * round(_BAR_WIDTH * share), " new" * (some_known and name in found.new)
         lines.append(f"  {name:{width}}  {clock_text(seconds):>8}  {share:4.0%}  {bar}{mark}".rstrip())

@@ -19,14 +19,25 @@ def add_options(parser: argparse.ArgumentParser, virtual: bool = True) -> None:
     )
     group.add_argument("--input", metavar="NAME", help="the microphone's device, or a part of its name")
     group.add_argument("--output", metavar="NAME", help="the loudspeaker's device")
-    group.add_argument("--input-channels", type=parse_channels, metavar="N,N", help="counted from 1")
-    group.add_argument("--output-channel", type=int, metavar="N", help="the other outputs stay silent")
+    group.add_argument(
+        "--input-channels", type=parse_channels, metavar="N,N", help="the microphones' channels, counted from 1"
+    )
+    group.add_argument(
+        "--output-channel", type=int, metavar="N", help="the loudspeaker's channel; the others stay silent"
+    )
     group.add_argument("--rate", type=int, metavar="HZ", help="the sample rate")
     played = group.add_mutually_exclusive_group()
-    played.add_argument("--excitation", choices=("white", "pink", "external"), help="noise, or a source of your own")
+    played.add_argument(
+        "--excitation",
+        choices=("white", "pink", "external"),
+        help="the noise to play; with external, you supply the sound",
+    )
     played.add_argument("--excitation-file", type=Path, metavar="FILE", help="play this instead of noise")
     group.add_argument(
-        "--level", type=float, metavar="DBFS", help=f"of what is played (at first {Excitation.level_db:g})"
+        "--level",
+        type=float,
+        metavar="DBFS",
+        help=f"the RMS level of what is played (initially {Excitation.level_db:g})",
     )
     if virtual:
         group.add_argument("--virtual", action="store_true", help="use the virtual room instead of any device")
@@ -76,8 +87,17 @@ def rig_from(options: argparse.Namespace, space: Space, plays: bool = True) -> R
 def add_hidden_source_options(parser: argparse.ArgumentParser, description: str) -> "argparse._ArgumentGroup":
     """Add the options for the virtual room's hidden source, and give their group."""
     group = parser.add_argument_group("the virtual room's hidden source", description)
-    group.add_argument("--voice", type=int, nargs="?", const=0, metavar="N", help="a synthetic talker, not noise")
-    group.add_argument("--offset", type=float, default=0, metavar="METRES", help="beside the calibrated positions")
+    group.add_argument(
+        "--voice",
+        type=int,
+        nargs="?",
+        const=0,
+        metavar="N",
+        help="make it a synthetic talker instead of noise; N chooses the voice",
+    )
+    group.add_argument(
+        "--offset", type=float, default=0, metavar="METRES", help="put it this far beside the calibrated positions"
+    )
     return group
 
 

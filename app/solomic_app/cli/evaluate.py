@@ -20,12 +20,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     importing.add_source(parser)
     console.add_json(parser)
     add = parser.add_argument_group("what to write").add_argument
-    add("--csv", type=Path, metavar="FILE", help="a row for each recording")
-    add("--figure", type=Path, metavar="FILE", help="estimate against truth, or what --show names (.pdf, .svg or .png)")
+    add("--csv", type=Path, metavar="FILE", help="a table with each recording's answer and error")
+    add(
+        "--figure",
+        type=Path,
+        metavar="FILE",
+        help="the answers against the labels, or what --show chooses (.pdf, .svg or .png)",
+    )
     add("--report", type=Path, metavar="REPORT.pdf", help="the calibration's report, with this test set in it")
     console.add_overwrite(parser)
     add = parser.add_argument_group("the figure").add_argument
-    add("--show", choices=_FIGURES, default="truth", help="the others extend the test set into the diffusion map")
+    add(
+        "--show",
+        choices=_FIGURES,
+        default="truth",
+        help="truth plots the answers against the labels; the others show the test set in the diffusion map",
+    )
     figures.add_choices(add)
     figures.add_style(add)
 

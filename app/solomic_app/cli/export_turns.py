@@ -17,9 +17,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--transcript",
         type=Path,
         metavar="WORDS",
-        help="SRT, WebVTT or Whisper's JSON: --turns then gets these words with their speakers (.srt, .vtt or .txt)",
+        help="SRT, WebVTT or Whisper's JSON, to write to --turns with the speakers' names (.srt, .vtt or .txt)",
     )
-    add("--recording", metavar="N", help="which one, by its number or its file's name, if the project has several")
+    add(
+        "--recording", metavar="N", help="which recording, by its number or its file's name, if the project has several"
+    )
 
 
 def chosen_turns(calibration: Calibration, options: argparse.Namespace) -> list[Turn]:

@@ -22,8 +22,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar=("NAME", "FILE"),
         help="one figure, such as embedding, eigenvalues or held-out (.pdf, .svg, .png, or .csv for its numbers)",
     )
-    add("--figures", type=Path, metavar="FOLDER", help="every figure of the model, each under its name")
-    add("--format", choices=FORMATS, default="pdf", help="of --figures (default: pdf)")
+    add("--figures", type=Path, metavar="FOLDER", help="every figure of the model, each in a file of its own")
+    add("--format", choices=FORMATS, default="pdf", help="the file type for --figures (default: pdf)")
     add_choices(add)
     add_style(add)
 
@@ -33,7 +33,7 @@ def add_choices(add: Callable[..., object]) -> None:
     quantity = "an axis, take, pass, batch, time or error"
     add("--coordinates", type=_numbers, metavar="1,3", help="the eigenvectors to draw, numbered from 1")
     add("--colour-by", metavar="NAME", help=f"what colours the embedding: {quantity}")
-    add("--against", metavar="NAME", help="what a single coordinate is plotted against, likewise")
+    add("--against", metavar="NAME", help="what a single coordinate is plotted against; same choices as --colour-by")
 
 
 def _numbers(text: str) -> tuple[int, ...]:
@@ -46,8 +46,13 @@ def _numbers(text: str) -> tuple[int, ...]:
 def add_style(add: Callable[..., object]) -> None:
     """Add the options for a figure's size, font size and title, through a parser's `add_argument`."""
     add("--size", default="standard", help=f"{', '.join(PRESETS)}, or millimetres as in 120x80 (default: standard)")
-    add("--font-size", type=float, metavar="POINTS", help="of the labels (default: 8, or the named size's own)")
-    add("--title", metavar="TEXT", help='in place of the figure\'s own; "" leaves it out')
+    add(
+        "--font-size",
+        type=float,
+        metavar="POINTS",
+        help="the size of the labels' text (default: 8, or the named size's own)",
+    )
+    add("--title", metavar="TEXT", help='a title to replace the usual one; "" leaves it out')
 
 
 def style_from(options: argparse.Namespace) -> FigureStyle:

@@ -24,7 +24,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
     add = parser.add_argument
     add("--preview", action="store_true", help="show what would be imported, and store nothing")
-    add("-y", "--yes", action="store_true", help="on a terminal, store what file names say without asking")
+    add(
+        "-y",
+        "--yes",
+        action="store_true",
+        help="do not ask whether the labels were read correctly from the files' names",
+    )
     console.add_json(parser)
 
 
@@ -39,28 +44,41 @@ def add_source(parser: argparse.ArgumentParser) -> None:
         help="a manifest (CSV or xlsx), label files (Audacity, Raven, RTTM, TextGrid, ELAN), a SOFA file, "
         "another project, or a folder or files with labelled names",
     )
-    add("--axes", type=split_axes, metavar="A,B", help="the columns that make a position, such as plain parameters")
+    add(
+        "--axes",
+        type=split_axes,
+        metavar="A,B",
+        help="the columns that hold the position, if they are not the usual ones",
+    )
     console.add_channels(parser)
     add_join(parser)
-    add = parser.add_argument_group("answers to what the files leave open").add_argument
+    add = parser.add_argument_group("for files that can be read in more than one way").add_argument
     add("--kind", choices=["recordings", "responses"], help="whether the audio files are impulse responses")
     add("--responses", dest="kind", action="store_const", const="responses", help="short for --kind=responses")
     add("--pattern", help="where names or labels hold the position, such as 'spk_{azimuth}_take{pass}'; * is any text")
     add("--place", metavar="NAME", help="the named place that all the audio files are from")
-    add("--hyphen", choices=["minus", "separator"], help="what the hyphen is in names such as spk_deg-30")
-    add("--letter-p", choices=["pass", "point"], help="what the p is in names such as az30p1")
+    add("--hyphen", choices=["minus", "separator"], help="what the hyphen means in names such as spk_deg-30")
+    add("--letter-p", choices=["pass", "point"], help="what the p means in names such as az30p1")
     add("--negative", metavar="WORD", help="the word that makes a name's position negative, such as left")
-    add("--varying", choices=["ignore"], help="what becomes of other text that differs between names")
-    add("--others", choices=["skip", "unlabelled"], help="what becomes of files whose names hold no position")
-    add("--length-unit", choices=["m", "cm", "mm"], help="of lengths that state none")
-    add("--angle-unit", choices=["deg", "rad"], help="of angles that state none (default: deg)")
+    add("--varying", choices=["ignore"], help="ignore other text that differs between the names")
+    add("--others", choices=["skip", "unlabelled"], help="what to do with files whose names hold no position")
+    add("--length-unit", choices=["m", "cm", "mm"], help="the unit of lengths that have none")
+    add("--angle-unit", choices=["deg", "rad"], help="the unit of angles that have none (default: deg)")
     add("--decimal", choices=["point", "comma"], help="the decimal mark, for numbers such as 1,250")
     add("--sheet", help="the sheet of a workbook that is the manifest")
-    add("--audio", metavar="FILE", help="the recording that a label file belongs to (default: that of its name)")
+    add(
+        "--audio",
+        metavar="FILE",
+        help="the recording that a label file belongs to (default: the one with the same name)",
+    )
     add("--label", metavar="COLUMN", help="the column or the tier that holds the labels; * takes the tiers' names")
-    add("--labelled-by", choices=["files", "names"], help="in a folder that has both label files and telling names")
-    add("--time-unit", choices=["s", "ms", "samples"], help="of times that state none (default: s)")
-    add("--jumps", choices=["real", "faults"], help="whether the source made the jumps in a tracker's log")
+    add(
+        "--labelled-by",
+        choices=["files", "names"],
+        help="which to use if a folder has both label files and labels in its files' names",
+    )
+    add("--time-unit", choices=["s", "ms", "samples"], help="the unit of times that have none (default: s)")
+    add("--jumps", choices=["real", "faults"], help="whether jumps in a tracker's log are real moves or faults")
 
 
 def add_join(parser: argparse.ArgumentParser) -> None:

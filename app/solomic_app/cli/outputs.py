@@ -29,7 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's options."""
     console.add_project(parser)
     act = parser.add_mutually_exclusive_group()
-    act.add_argument("--test", action="store_true", help="try each output, and change no sensor")
+    act.add_argument(
+        "--test", action="store_true", help="check that each output can be reached, without changing any sensor"
+    )
     act.add_argument("--remove-device", action="store_true", help="take the project out of MQTT and Home Assistant")
     add_options(parser, "These change the saved ones.")
 
@@ -60,19 +62,24 @@ def add_options(parser: argparse.ArgumentParser, description: str) -> None:
     group = parser.add_argument_group("outputs", f"{description} The address `off` switches one off.")
     group.add_argument("--osc", metavar="HOST:PORT", help="send each answer as OSC")
     group.add_argument(
-        "--adm", type=int, nargs="?", const=1, metavar="OBJECT", help="speak ADM-OSC (default: object 1)"
+        "--adm",
+        type=int,
+        nargs="?",
+        const=1,
+        metavar="OBJECT",
+        help="send the OSC in the ADM-OSC format (default: object 1)",
     )
     group.add_argument("--clockwise", action="store_true", help="for ADM-OSC: the labels' azimuths grow to the right")
     group.add_argument("--mqtt", metavar="[USER@]HOST[:PORT]", help="publish changes to a broker, for Home Assistant")
     group.add_argument(
-        "--mqtt-name", metavar="NAME", help="in the topics and in Home Assistant (default: the project's)"
+        "--mqtt-name", metavar="NAME", help="the name in the topics and in Home Assistant (default: the project's)"
     )
     add_password_option(group, "--mqtt-password", MQTT_PASSWORD_VARIABLE)
     group.add_argument(
         "--hold",
         type=float,
         metavar="SECONDS",
-        help=f"a place stays occupied this long after the last word (at first {ListeningOptions.hold_seconds:g})",
+        help=f"a place stays occupied this long after the last word (initially {ListeningOptions.hold_seconds:g})",
     )
     group.add_argument(
         "--any-sound", action=argparse.BooleanOptionalAction, help="name the place of any sound, not only of speech"

@@ -38,9 +38,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's options to its parser."""
     parser.epilog = "Everything is simulated at the papers' sizes, which takes some minutes."
     add = parser.add_argument
-    add("folder", type=Path, metavar="FOLDER", help=f"for the figures, named by their numbers, and for {_TABLE}")
-    add("--only", nargs="+", choices=_PARTS, default=_PARTS, metavar="NAME", help="some of: " + ", ".join(_PARTS))
-    add("--repeats", type=int, metavar="N", help="at most so many perturbed repeats: 30 make the poles quick")
+    add("folder", type=Path, metavar="FOLDER", help=f"where to write the figures and {_TABLE}")
+    add(
+        "--only",
+        nargs="+",
+        choices=_PARTS,
+        default=_PARTS,
+        metavar="NAME",
+        help="run only these experiments: " + ", ".join(_PARTS),
+    )
+    add("--repeats", type=int, metavar="N", help="limit the perturbed repeats of each point; 30 is much quicker")
     add("--seed", type=int, default=0, help="another seed gives other noise (default: 0)")
     add("--format", choices=figures.FORMATS, default="pdf", help="csv gives each figure's numbers (default: pdf)")
     figures.add_style(add)
@@ -87,7 +94,7 @@ def _prepare(options: argparse.Namespace) -> None:
     """Check the options and make the folder, before the minutes of work."""
     check_seed(options.seed)
     if options.repeats is not None and options.repeats < 3:
-        raise InputError(f"A cloud of {options.repeats} repeats spans no plane. Give --repeats 3 or more.")
+        raise InputError(f"A cloud of {options.repeats} repeats is too small. Give --repeats 3 or more.")
     existing = [*options.folder.glob(_TABLE), *sorted(options.folder.glob(f"201[12]-figure-*.{options.format}"))]
     if existing:
         check_overwrite(existing[0], options.overwrite, others=len(existing) - 1)

@@ -24,9 +24,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     change.add_argument("--move", nargs=2, metavar=("TAKE", "NAME"), help="give one take, by its number, to a place")
     change.add_argument("--remove", metavar="NAME", help="exclude a place's takes, which stay stored")
     change.add_argument("--restore", metavar="NAME", help="bring a removed place back")
-    change.add_argument("--ignore", metavar="NAME", help="never report anyone there while listening: a television")
+    change.add_argument(
+        "--ignore", metavar="NAME", help="recognise a place but report nobody there, as for a television"
+    )
     change.add_argument("--heed", metavar="NAME", help="stop ignoring a place")
-    change.add_argument("--name-spot", nargs=2, metavar=("SPOT", "NAME"), help="make an offered spot a place")
+    change.add_argument(
+        "--name-spot", nargs=2, metavar=("SPOT", "NAME"), help="turn a spot that listening has found into a place"
+    )
     change.add_argument("--ignore-spot", metavar="SPOT", help="never offer that spot again")
     change.add_argument("--forget", action="store_const", const=True, help="erase what `listen --learn` has learned")
     console.add_json(parser)
@@ -36,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
     """Make the change that is asked for, and list the places."""
     changes = any(getattr(options, act) is not None for act in _CHANGES)
     with Calibration.open(options.project, read_only=not changes) as calibration:
-        calibration.project.require_places("This command", "`solomic info` sums it up.")
+        calibration.project.require_places("This command", "`solomic info` describes it.")
         _change(calibration, options)
         offers = calibration.offers
         if options.json:
@@ -62,7 +66,7 @@ def _change(calibration: Calibration, options: argparse.Namespace) -> None:
         calibration.rename_place(name, new)
     elif options.move:
         if not options.move[0].isdecimal():
-            raise InputError(f"“{options.move[0]}” is no take's number. `solomic info --takes` lists them.")
+            raise InputError(f"“{options.move[0]}” is not a take's number. `solomic info --takes` lists them.")
         calibration.move_takes([int(options.move[0])], options.move[1])
     elif options.remove is not None:
         calibration.remove_place(options.remove)

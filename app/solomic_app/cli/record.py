@@ -10,24 +10,44 @@ from solomic_app.cli.kinds import kind_of
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's options to its parser."""
     console.add_project(parser)
-    plan = parser.add_argument_group("plan", "A project that has a plan resumes it. These options change that plan.")
+    plan = parser.add_argument_group(
+        "plan", "Without these options, recording goes on with the project's plan. With them, the plan changes."
+    )
     where = plan.add_mutually_exclusive_group()
-    where.add_argument("--plan", metavar="FROM:TO:STEP", help="a range for each axis, with commas between them")
-    where.add_argument("--positions", nargs="+", metavar="POSITION", help="a list; commas between a position's axes")
+    where.add_argument(
+        "--plan", metavar="FROM:TO:STEP", help="the positions, as a range for each axis: 0:60:2, or 0:1:0.1,0:0.6:0.1"
+    )
+    where.add_argument(
+        "--positions", nargs="+", metavar="POSITION", help="the positions, as a list: 0 12.5 40, or 0,0 0.5,1"
+    )
     where.add_argument("--top-up", action="store_true", help="add one pass to a complete calibration")
-    plan.add_argument("--axes", metavar="A,B", help="of a new project, such as x_m,y_m (default: azimuth_deg)")
-    plan.add_argument("--passes", type=int, metavar="N", help=f"over all positions (default: {Plan.passes})")
-    plan.add_argument("--seconds", type=float, help=f"of steady sound in each take (default: {Plan.seconds:g})")
+    plan.add_argument("--axes", metavar="A,B", help="the axes of a new project, such as x_m,y_m (default: azimuth_deg)")
     plan.add_argument(
-        "--pilot", type=float, metavar="ERROR", help="record only a pilot, and name the step for this error (° or m)"
+        "--passes", type=int, metavar="N", help=f"how often to record each position (default: {Plan.passes})"
+    )
+    plan.add_argument(
+        "--seconds", type=float, help=f"the length of the steady sound in each take (default: {Plan.seconds:g})"
+    )
+    plan.add_argument(
+        "--pilot",
+        type=float,
+        metavar="ERROR",
+        help="record only a short trial, and find the widest step that gives this error (° or m)",
     )
     plan.add_argument("--apply", action="store_true", help="with --pilot: change the plan to one pass at that step")
     recording.add_options(parser)
-    motion = parser.add_argument_group("in motion", "By --turntable, or by hand with Space at each mark.")
-    motion.add_argument(
-        "--continuous", type=float, metavar="SECONDS", help="record without stops, in this long for each pass"
+    motion = parser.add_argument_group(
+        "in motion", "Move the source with --turntable, or by hand, pressing Space as it passes each mark."
     )
-    motion.add_argument("--marks", type=float, metavar="STEP", help="between the marks (default: one in about 10 s)")
+    motion.add_argument(
+        "--continuous",
+        type=float,
+        metavar="SECONDS",
+        help="record while the source moves, taking this long for each pass",
+    )
+    motion.add_argument(
+        "--marks", type=float, metavar="STEP", help="the distance between the marks (default: about 10 s of travel)"
+    )
     record_places.add_options(parser)
     equipment.add_options(parser)
     parser.add_argument(

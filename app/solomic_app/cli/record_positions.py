@@ -19,7 +19,7 @@ def run(options: argparse.Namespace) -> int:
     if options.pilot is not None and options.continuous is not None:
         raise InputError("A pilot is recorded stop by stop. Leave --continuous out.")
     if options.pilot is not None and not options.pilot > 0:
-        raise InputError("--pilot takes the error that would do, above zero.")
+        raise InputError("--pilot needs the error that you would accept, as a number above zero.")
     if options.apply and options.pilot is None:
         raise InputError("--apply takes its step from a pilot. Add --pilot ERROR.")
     if options.project.exists():
@@ -64,7 +64,7 @@ def _range(text: str) -> tuple[float, float, float]:
     try:
         start, stop, step = map(float, text.replace("−", "-").split(":"))
     except ValueError:
-        raise InputError(f'"{text}" is no range. Write FROM:TO:STEP, as in 0:59:1 or 0:2:0.5.') from None
+        raise InputError(f'"{text}" is not a range. Write FROM:TO:STEP, as in 0:59:1 or 0:2:0.5.') from None
     return start, stop, step
 
 
@@ -80,7 +80,7 @@ def _pilot(calibration: Calibration, rig: Rig, options: argparse.Namespace) -> i
     else:
         print(result.verdict)
         for step, error in zip(result.steps, result.errors, strict=True):
-            expected = f"up to {calibration.space.format_distance(error)}" if error >= 0 else "not learned"
+            expected = f"up to {calibration.space.format_distance(error)}" if error >= 0 else "positions not told apart"
             print(f"At a step of {result.axis.format(step)}: {expected}")
         if applied:
             print(f"The plan now has that step. Next: solomic record {options.project}")

@@ -22,11 +22,21 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("stepping")
     mode = group.add_mutually_exclusive_group()
     mode.add_argument("--key", action="store_true", help="start each take with Enter (the default with real devices)")
-    mode.add_argument("--wait", type=float, metavar="SECONDS", help="step by timer, with this long to move the source")
-    mode.add_argument("--turntable", action="store_true", help="step by the turntable saved with `solomic devices`")
-    group.add_argument("--delay", type=float, metavar="SECONDS", help="before the first take (default: as --wait)")
+    mode.add_argument(
+        "--wait", type=float, metavar="SECONDS", help="wait this long for you to move the source, then record"
+    )
+    mode.add_argument(
+        "--turntable", action="store_true", help="move the source with the turntable saved by `solomic devices`"
+    )
     group.add_argument(
-        "--reconnect", type=float, default=0, metavar="SECONDS", help="wait this long for a lost device (default: 0)"
+        "--delay", type=float, metavar="SECONDS", help="wait this long before the first take (default: as --wait)"
+    )
+    group.add_argument(
+        "--reconnect",
+        type=float,
+        default=0,
+        metavar="SECONDS",
+        help="wait this long for an unplugged device to return (default: 0)",
     )
 
 
@@ -37,7 +47,9 @@ def stepping_from(options: argparse.Namespace) -> Stepping:
     if options.turntable or (options.virtual and not options.key):
         return Stepping("turntable", delay=options.delay or 0)
     if not prompts.can_ask():
-        raise InputError("There is no terminal to step by key. Add --wait SECONDS or --turntable.")
+        raise InputError(
+            "There is no terminal in which to press Enter for each take. Add --wait SECONDS or --turntable."
+        )
     return Stepping("key")
 
 

@@ -42,18 +42,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def _add_geometry(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(
-        "geometry", f"Optional help in following the echoes. The project keeps it, and '{_DEFAULT_WORD}' removes it."
+        "geometry",
+        f"These optional values help to follow echoes. The project keeps them, and '{_DEFAULT_WORD}' removes one.",
     ).add_argument
-    add("--arm", metavar="METRES", help="from the microphone to the source, if the axes are angles")
+    add("--arm", metavar="METRES", help="the distance from the microphone to the source, if the axes are angles")
     add(
         "--microphone",
         metavar="X,Y,Z",
-        help="its place in metres; an axis that the project lacks counts from the source",
+        help="its position in metres; on an axis that the project lacks, measure from the source",
     )
     add(
         "--nothing-behind",
         action=argparse.BooleanOptionalAction,
-        help="no sound comes from behind the line of microphones, so an answer needs no mirror direction",
+        help="no sound comes from behind the line of microphones, so always answer with the front",
     )
 
 

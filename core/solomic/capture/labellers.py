@@ -143,7 +143,7 @@ class MarkLabeller:
                 labelled = self._labelled(odometer, times[:good])
                 last = self._trajectory.space.format(self._trajectory.at(self._marks[good - 1]))
                 raise LostTrack(
-                    f"By the sound, a mark after {last} was missed or pressed too soon. Record on from there.",
+                    f"It seems that a mark after {last} was missed or pressed too soon. Record again from there.",
                     {take: place for take, place in labelled.items() if take < times[good - 1] * TAKES_PER_SEGMENT},
                 )
         return self._labelled(odometer, times)

@@ -30,7 +30,7 @@ from solomic.motion.log import SEGMENT_SECONDS, TAKES_PER_SEGMENT, MotionLabel, 
 from solomic.motion.odometer import Odometer
 
 MOST_BAD_SEGMENTS = 5
-UNPLACED = "Not placed: the recording ended before its position was known."
+UNPLACED = "No label: the recording ended before its position was known."
 # A fault at a segment's very edge shows only with a little of its neighbour.
 _MARGIN_SECONDS = 0.05
 _MOST_NOISE_FRAMES = 2**25

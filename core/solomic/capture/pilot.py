@@ -122,17 +122,17 @@ class Pilot(ScratchProject):
         axis, distance, finest = self._axis, space.format_distance, min(errors)
         if np.isnan(errors[finest]):
             return (
-                f"This room was not learned, even at a step of {axis.format(finest)}. Run the set-up test, keep "
-                "the microphone and the room still, and try a finer step."
+                f"Positions in this room could not be told apart, even at a step of {axis.format(finest)}. "
+                "Run the set-up test, keep the microphone and the room still, and try a finer step."
             )
         if not step:
             best = list(errors)[np.nanargmin(list(errors.values()))]
             return (
-                f"This room can be learned, but expect errors of up to {distance(errors[best])} even at a step of "
-                f"{axis.format(best)}. For {distance(wanted)}, try a finer step or more exact stops."
+                f"Positions in this room can be told apart, but expect errors of up to {distance(errors[best])} "
+                f"even at a step of {axis.format(best)}. For {distance(wanted)}, try a finer step or more exact stops."
             )
         verdict = (
-            f"This room can be learned. At a step of {axis.format(step)}, expect an error of up to "
+            f"Positions in this room can be told apart. At a step of {axis.format(step)}, expect an error of up to "
             f"{distance(errors[step])}, within the {distance(wanted)} wanted."
         )
         if step < self._planned_step * 0.999:

@@ -181,7 +181,10 @@ class Run:
                 return RunEnding("faults", outcome.remark)
             remarks.append(outcome.remark)
             if len(calibration.status.remaining) >= len(remaining):
-                return RunEnding("faults", f"The recording covered none of the open stops. {outcome.remark}".strip())
+                return RunEnding(
+                    "faults",
+                    f"The recording covered none of the stops that are still to record. {outcome.remark}".strip(),
+                )
             if by_hand:
                 break
             delay = 0

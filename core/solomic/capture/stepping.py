@@ -33,10 +33,10 @@ class Stepping:
 
     def __post_init__(self) -> None:
         if not all(0 <= seconds <= 86_400 for seconds in (self.wait, self.delay)):
-            raise InputError("A waiting time lasts from 0 to 86,400 s.")
+            raise InputError("A waiting time must be from 0 to 86,400 s.")
         if self.continuous is not None:
             if not SHORTEST_PASS_SECONDS <= self.continuous <= LONGEST_PASS_SECONDS:
-                raise InputError(f"A pass in motion lasts {SHORTEST_PASS_SECONDS:g} to {LONGEST_PASS_SECONDS:g} s.")
+                raise InputError(f"A pass in motion must last {SHORTEST_PASS_SECONDS:g} to {LONGEST_PASS_SECONDS:g} s.")
             if self.mode == "timer":
                 raise InputError("A source in motion needs a turntable, or a key for the marks. Choose no timer.")
         if self.marks is not None and not (self.by_marks and 0 < self.marks < math.inf):

@@ -269,6 +269,6 @@ class Listener:
         if (names := project.look()) is None:
             return
         if not np.array_equal(before, self.model.take_ids) or any(old != new for old, new in names.items()):
-            self._report("The project has changed, and listening follows it.", False)
+            self._report("The places were changed. Listening now uses the new model.", False)
         self.day.rename(names)
         self._occupancy.keep({old: new for old, new in names.items() if new in project.subject.places})

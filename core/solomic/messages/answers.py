@@ -14,7 +14,7 @@ _FAR_OFFSET_M = 0.5
 REASONS = {
     Rejection.TOO_SHORT: "The sound is too short to tell where it is from.",
     Rejection.SILENT: "The recording is silent.",
-    Rejection.CHANNELS: "The recording has other channels than the calibration.",
+    Rejection.CHANNELS: "The recording's channels do not match the calibration's.",
     Rejection.UNLABELLED: "Too few takes have labels to name a position. Label some, and train again.",
     Rejection.UNUSABLE: "The calibration cannot tell its positions apart. Training names the cause.",
     Rejection.HUM: "The sound is only hiss, hum or steady tones, which tell nothing about a place.",
@@ -24,7 +24,7 @@ REASONS = {
     ),
     Rejection.BETWEEN: "The sound is from none of the calibrated positions, and they are too far apart to interpolate.",
     Rejection.FOREIGN: (
-        "The sound fits no calibrated position. Without echoes to go by, the source must be the calibrated one."
+        "The sound fits no calibrated position. With no echoes, only the calibration's own sound is located."
     ),
     Rejection.MIRROR: (
         "Only some of the echoes match, as they do at a calibrated position's mirror image about the microphone."
@@ -42,7 +42,7 @@ REASONS = {
     Rejection.NOT_SPEECH: "The sound is not speech, and matches no place.",
     Rejection.TOO_FAINT: "The speech is too faint to tell where it is from.",
     Rejection.ELSEWHERE: "The speech is from nowhere that was taught.",
-    Rejection.BACKGROUND: "The sound is one that ran in the background while the takes were recorded.",
+    Rejection.BACKGROUND: "This is a background sound that was also heard while the takes were recorded.",
 }
 
 

@@ -70,10 +70,8 @@ def unchecked(obstacle: Obstacle, defect: CalibrationDefect | None) -> str:
     if obstacle is Obstacle.DEFECT and defect:
         return DEFECTS[defect]
     if obstacle is Obstacle.FAR_APART:
-        return (
-            "The positions are too far apart to vouch for each other. A second take at each would let them be checked."
-        )
-    return "Too few takes have labels to hold them against each other. Label more of them."
+        return "The positions are too far apart to check each other. A second take at each would allow a check."
+    return "Too few takes have labels to check them against each other. Label more of them."
 
 
 def disagreement(batch: int, against: int, cause: Cause, amount: float, space: Space) -> str:

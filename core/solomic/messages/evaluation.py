@@ -29,7 +29,7 @@ def details(
     """What goes with the headline. Of the recordings that were `asked`, the model was trained on `known`."""
     sentences = [f"{counted(asked, 'recording')} from {name}."]
     if known:
-        sentences.append(f"The model was trained on {known:,} of them, so these figures flatter it.")
+        sentences.append(f"The model was trained on {known:,} of them, so these figures are too good.")
     if diffusion and diffusion.answered:
         rmse, median = map(space.format_distance, (diffusion.rmse, diffusion.median))
         sentences.append(
@@ -47,7 +47,7 @@ def remarks(left_out: int, response_seconds: float | None) -> list[str]:
     """How the test set was used. `response_seconds` is None unless it held impulse responses."""
     said = [f"Left out as unlabelled or excluded: {counted(left_out, 'recording')}."] if left_out else []
     if response_seconds:
-        said.append(f"Each impulse response was asked as {response_seconds:g} s of white noise played through it.")
+        said.append(f"Each impulse response was tested as {response_seconds:g} s of white noise played through it.")
     return said
 
 

@@ -42,7 +42,7 @@ def remark_text(remark: Remark) -> str:
         case Doubt.QUOTED:
             return ": ".join(names)
         case Doubt.NO_KNOWN_PLACE:
-            return "None of it came from a known place. If the room or the microphone is another, undo this."
+            return "None of it came from a known place. If it is from another room or microphone, undo this."
         case Doubt.FEWER_SEATS:
             return f"Only {counted(round(numbers[0]), 'place')} could be told apart, and not {round(numbers[1])}."
         case Doubt.MICROPHONE_MOVED:

@@ -35,7 +35,7 @@ def remarks(channels: Channels, disturbed: Sequence[str]) -> list[str]:
         where = ", ".join(disturbed) if len(disturbed) < 5 else f"{disturbed[0]} to {disturbed[-1]}"
         said.append(
             f"Something else seems to have been sounding during the takes at {where}, such as a fan or a "
-            "television. Solomic keeps it apart, but takes without it would be better."
+            "television. Solomic allows for it, but takes without it would be better."
         )
     return said
 
@@ -53,7 +53,9 @@ def position_figures(tested: Validation | None, errors: Mapping[str, float], ans
     if not tested or tested.defect or not tested.interpolates:
         return []
     show = tested.space.format_distance
-    share = f"{tested.answered:.0%} answered" + ", and the guesses behind unknown count" * tested.counts_guesses
+    share = (
+        f"{tested.answered:.0%} answered" + ", counting its best guess where it answers unknown" * tested.counts_guesses
+    )
     others = [f"{MODEL_NAMES[name]} {show(error)}" for name, error in errors.items() if name != answering]
     compared = ", ".join([*others, f"nearest neighbours {show(tested.neighbours_rmse)}"])
     return [
@@ -118,7 +120,7 @@ def place_figures(tested: PlaceValidation) -> list[str]:
     if table.right is None:
         return ["No place has enough sound to hold some of it out."]
     shares = f"{table.right:.0%} right, {table.wrong:.0%} wrong, {table.unknown:.0%} unknown"
-    return [f"Held out: {shares}, of {table.asked:,} pieces.", place_caution(tested)]
+    return [f"Held out: {shares}, of {table.asked:,} segments.", place_caution(tested)]
 
 
 def place_caution(tested: PlaceValidation) -> str:
@@ -140,7 +142,7 @@ def place_advice(tested: PlaceValidation) -> str:
             )
         case PlaceProblem.NO_ECHOES:
             return (
-                "Hardly any piece is recognised: the takes do not hold a room's echoes. Listen to one. Check that the "
+                "Hardly anything is recognised: the takes seem to lack a room's echoes. Listen to one. Check that the "
                 "microphone is the right one and stays where it is, and turn its noise suppression off."
             )
         case PlaceProblem.UNTESTED:

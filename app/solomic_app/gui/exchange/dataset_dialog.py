@@ -71,7 +71,7 @@ class DatasetDialog(QDialog):
         self._empty = EmptyState(
             invitation,
             "A table (CSV or xlsx), a label file (Audacity, Raven, RTTM, TextGrid or ELAN), a SOFA file, "
-            "another project, or audio files with the label in their names. You first see what was read.",
+            "another project, or audio files with the label in their names. You get a preview first.",
         )
         self._middle = QStackedWidget()
         for page in (self._empty, self.preview, self.choices):
@@ -132,7 +132,11 @@ class DatasetDialog(QDialog):
             ("Channels", self.channels, "all; or numbers counted from 1, such as 1,2"),
             ("Join files", self.join, "none; or what tells the microphones' files apart, such as mic1,mic2"),
             ("Axes", self.axes, "found by their names; or the columns to use, such as a,b"),
-            ("Name pattern", self.pattern, "found by itself; or such as spk_{azimuth}_take{pass}, where * is any text"),
+            (
+                "Name pattern",
+                self.pattern,
+                "found automatically; or a pattern such as spk_{azimuth}_take{pass}, where * is any text",
+            ),
         ):
             field.setPlaceholderText(hint)
             field.textEdited.connect(lambda: self.go.setEnabled(False))

@@ -37,11 +37,11 @@ from solomic_app.gui.widgets import EmptyState, button, restyle, row
 _LONG_FILE_SECONDS = 5.0
 _NOT_READY = {
     "current": ("", "Reading the model…"),
-    "none": ("No model yet", "Once there is one, listen here, or drop recordings."),
+    "none": ("No model yet", "After training, you can listen here, or drop recordings on this page."),
     "stale": ("The model is out of date", "The takes have changed since it was trained."),
 }
 _NOT_LISTENING = {
-    ListeningState.WAITING_FOR_DEVICES: "Listening waits for its turn",
+    ListeningState.WAITING_FOR_DEVICES: "Listening waits until the microphone is free",
     ListeningState.WAITING_FOR_TRAINING: "Listening waits for training",
     ListeningState.PAUSED: "Listening is paused",
     None: "Stopped; last heard",

@@ -80,7 +80,7 @@ class StartPage(Page):
         self.positions = StartTile(
             "positions",
             "Calibrate positions",
-            "Measure angles or coordinates with a loudspeaker.",
+            "Record a loudspeaker at known angles or coordinates.",
             partial(session.go_to, Step.PROJECT),
         )
         self.places = StartTile(
@@ -92,13 +92,13 @@ class StartPage(Page):
         self.recording = StartTile(
             "recording",
             "Open a recording",
-            "Drop a meeting here, and see which seat spoke when.",
+            "Drop a recorded meeting here to see which seat spoke when.",
             partial(project_actions.find_places, session, self),
         )
         self.files = StartTile(
             "files",
             "Import labelled files",
-            "Train on recordings or responses that you have.",
+            "Train on your own recordings or impulse responses.",
             partial(import_recordings, session, self),
         )
         examples = link("Try the papers ▾")

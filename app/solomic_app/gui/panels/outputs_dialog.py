@@ -57,7 +57,7 @@ class OutputsDialog(Dialog):
         self.hold = NumberBox(0, 0, LONGEST_HOLD_SECONDS, "s", decimals=0)
         self.hold.setToolTip(tooltip("How long a place counts as occupied after the last word"))
         self.osc = QLineEdit(placeholderText="Off. For example 127.0.0.1:9000")
-        self.adm = QCheckBox("Speak ADM-OSC, and move object")
+        self.adm = QCheckBox("Send ADM-OSC, as object")
         self.adm_object = NumberBox(1, 1, LAST_ADM_OBJECT, decimals=0)
         self.adm_object.setAccessibleName("The ADM object's number")
         self.clockwise = QCheckBox("My azimuths grow to the right (clockwise from above)")

@@ -187,7 +187,7 @@ def test_the_arm_is_optional_and_can_be_undone(qtbot, session, window, page, tmp
     project, card = open_planned(session, tmp_path), page.geometry_card
     window.show_step(Step.PROJECT)
     assert card.arm.isVisible() and not card.microphone[0].isVisible()
-    for text, words in (("long", "is no length"), ("150", "0.05 to 50 m"), ("nan", "0.05 to 50 m")):
+    for text, words in (("long", "is not a length"), ("150", "0.05 to 50 m"), ("nan", "0.05 to 50 m")):
         type_in(card.arm, text)
         assert words in card.problem.text()
     type_in(card.arm, "1,5 m")

@@ -7,9 +7,9 @@ from solomic.data import has_arm, has_own_origin
 from solomic_app.gui.session import Session
 from solomic_app.gui.widgets import Card, Notice, label, row, tooltip
 
-_ABOUT_ARM = "From the microphone to the loudspeaker. It helps to follow echoes and to find walls."
-_ABOUT_PLACE = "It helps to follow echoes. An axis that the plan lacks counts from the loudspeaker."
-_ABOUT_MIRROR = "Microphones in a line hear front and back alike. With this, the answer is always the calibrated side."
+_ABOUT_ARM = "From the microphone to the loudspeaker. It helps Solomic to follow echoes and find walls."
+_ABOUT_PLACE = "It helps Solomic to follow echoes. On an axis that the plan lacks, measure from the loudspeaker."
+_ABOUT_MIRROR = "Microphones in a line hear front and back alike. Tick this to always get the side that you calibrated."
 
 
 class GeometryCard(Card):
@@ -20,7 +20,7 @@ class GeometryCard(Card):
         self._session = session
         self._shown: Geometry | None = None
         self.arm, self.microphone = (
-            self._entry("Arm's length", "unknown"),
+            self._entry("Arm length", "unknown"),
             [self._entry(f"Microphone {name}", name) for name in "xyz"],
         )
         self._caption, self._hint, self.problem = label(), label(role="muted", wrap=True), Notice()
@@ -54,7 +54,7 @@ class GeometryCard(Card):
             return
         self._shown = geometry = status.contents.geometry
         self.nothing_behind.setChecked(geometry.nothing_behind)
-        self._caption.setText("Arm's length" if is_arm else "Microphone at")
+        self._caption.setText("Arm length" if is_arm else "Microphone at")
         self._hint.setText(_ABOUT_ARM if is_arm else _ABOUT_PLACE)
         values = (geometry.arm_m, *(geometry.microphone_m or (None,) * 3))
         for entry, value in zip((self.arm, *self.microphone), values, strict=True):
@@ -84,4 +84,4 @@ def _number(entry: QLineEdit) -> float | None:
     try:
         return float(text) if text else None
     except ValueError:
-        raise InputError(f'"{entry.text()}" is no length. Write metres, as in 1.5.') from None
+        raise InputError(f'"{entry.text()}" is not a length. Write metres, as in 1.5.') from None

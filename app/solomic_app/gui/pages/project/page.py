@@ -128,7 +128,7 @@ class ProjectPage(Page):
             self.name.setToolTip(tooltip(str(calibration.path)))
             self.summary.setText(
                 f"Axes: {', '.join(axis.label for axis in calibration.space.axes)}\n"
-                f"{counted(len(status.usable), 'take')} at {status.coverage}"
+                + (f"{counted(len(status.usable), 'take')} at {status.coverage}" if status.present else "No takes yet")
                 + (f", {excluded:,} excluded" if excluded else "")
                 + ("" if calibration.project.has_audio else "\nA copy without audio")
             )

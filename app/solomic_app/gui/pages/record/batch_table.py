@@ -41,7 +41,7 @@ class BatchTable(Card):
         self.erase.setMenu(menu)
         self.erase_audio = menu.addAction("Its &audio…", lambda: erasing.erase_audio(session, self, self._chosen))
         self.erase_batch = menu.addAction("The whole &batch…", self._erase_batch)
-        about = label("A batch is a day's recording, or an import.", "muted")
+        about = label("A batch is the takes of one day's recording, or of one import.", "muted")
         self.body.addLayout(row(about, None, self.show_takes, self.exclude, self.undo_import, self.erase))
         self.body.addWidget(self.view, 1)
 

@@ -33,7 +33,9 @@ class SteppingBox(QWidget):
         self.pass_seconds.setToolTip(tooltip("From one end of the plan to the other. About 3 cm a second is good."))
         self.marks = NumberBox(0, 0, 360, decimals=2)
         self.marks.setSpecialValueText("automatic")
-        self.marks.setToolTip(tooltip("In the plan's unit. By default a round step that takes about 10 s."))
+        self.marks.setToolTip(
+            tooltip("The distance between the marks at which you press Space. By default it is about 10 s of travel.")
+        )
         self.marks.setKeyboardTracking(False)
         self._fields = form()
         self._fields.addRow(label("Stepping", "muted"), self.mode)

@@ -96,7 +96,7 @@ class TakeTable(QWidget):
         self.filter.setAccessibleName("Show")
         self.summary = label(role="muted")
         self.play = button("Play", self._play, tip="Or double-click a take")
-        self.exclude = button("Exclude", self._exclude, tip="Del. The take stays stored, and is left out of training.")
+        self.exclude = button("Exclude", self._exclude, tip="Leave the take out of training. It stays stored. Key: Del")
         self.retake = button("Retake", self._retake, tip="Exclude the take, and make its position the next to record")
         self.position = PositionBox()
         session.opened.connect(lambda: self.position.show_position((0, 0, 0)))

@@ -109,8 +109,9 @@ class PilotTab(_Trial):
     def __init__(self, session: Session) -> None:
         super().__init__(
             session,
-            "Can this room be learned, and at what step?",
-            "Up to 23 short takes, in two or three minutes, show how coarse the step may be.",
+            "How far apart may the positions be?",
+            "Up to 23 short takes, in two or three minutes, show whether Solomic can tell positions apart in this "
+            "room, and how wide the plan's step may be.",
             "Begin the pilot",
         )
         self.wanted = NumberBox(1, 0.0001, 1000)
@@ -155,10 +156,10 @@ class PilotTab(_Trial):
             bars = [
                 Bar(result.axis.format(step), error, space.format_distance(error), error <= wanted)
                 if isfinite(error)
-                else Bar(result.axis.format(step), 0, "not learned", False)
+                else Bar(result.axis.format(step), 0, "too wide", False)
                 for step, error in zip(result.steps, result.errors, strict=True)
             ]
-            self.bars.show_bars(bars, "error to expect at most, by step")
+            self.bars.show_bars(bars, "largest error to expect with each step")
             self._offered = result.plan
             self.session.note_in_setup("Pilot", result.verdict)
             if result.step and result.plan:

@@ -17,9 +17,11 @@ class TurntableCard(Card):
     def __init__(self) -> None:
         super().__init__("Turntable")
         self.program, self.arguments = QLineEdit(), QLineEdit()
-        self.program.setPlaceholderText("none: moved by hand")
-        self.program.setToolTip(tooltip("It is given the angle as its last argument, and exits on arrival."))
-        self.arguments.setPlaceholderText("before the angle; quote those with spaces")
+        self.program.setPlaceholderText("none: move by hand")
+        self.program.setToolTip(
+            tooltip("Your program gets the angle as its last argument, and must exit when the table has arrived.")
+        )
+        self.arguments.setPlaceholderText("put before the angle")
         self.approach = ComboBox()
         self.numbers = {
             "lowest": NumberBox(0, -3600, 3600, "°"),
@@ -34,7 +36,7 @@ class TurntableCard(Card):
         rest.addRow(field_label("Arguments"), self.arguments)
         rest.addRow(field_label("Travel from"), row(lowest, label("to", "muted"), highest, None))
         rest.addRow(field_label("Approach"), row(self.approach, label("run-up", "muted"), run_up, None))
-        rest.addRow(field_label("Settling"), row(settle, label("time limit", "muted"), time_limit, None))
+        rest.addRow(field_label("Wait to settle"), row(settle, label("time limit", "muted"), time_limit, None))
         self.details = Folded("Travel limits and timing")
         self.details.body.addLayout(rest)
         self.body.addLayout(first)
