@@ -44,7 +44,7 @@ class Monitor(QWidget):
         layout.addWidget(self.sound, 1)
         self.source.activated.connect(self._draw)
         self.sound.channel_chosen.connect(self._draw)
-        session.listening.heard.connect(lambda reading: self.hear(reading.heard))
+        session.listening.heard.connect(lambda reading: self._hear_window(reading.heard))
         self.show_test(None)
 
     def start(self) -> None:
@@ -92,6 +92,11 @@ class Monitor(QWidget):
             recent.popleft()
         if self.source.value() == "live" and time.monotonic() > self._drawn_at + _REDRAW_SECONDS:
             self._draw()
+
+    def _hear_window(self, window: Recording | None) -> None:
+        """Show what listening has heard, while that has the microphone. Its windows overlap, so each stands alone."""
+        self._recent.clear()
+        self.hear(window)
 
     def show_test(self, take: CheckedTake | None) -> None:
         """Show the take of a finished test, or with None go back to the live sound."""
