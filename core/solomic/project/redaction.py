@@ -43,7 +43,10 @@ def for_small_copy(contents: Contents) -> Contents:
     # A stretch is named after its file.
     named = dict.fromkeys(take.stretch for take in contents.takes if take.stretch)
     stretches = {"": "", **{name: f"stretch {number}" for number, name in enumerate(named, 1)}}
-    takes = (replace(take, source="", stretch=stretches[take.stretch], time=when(take.time)) for take in contents.takes)
+    takes = (
+        replace(take, source="", noise="", stretch=stretches[take.stretch], time=when(take.time))
+        for take in contents.takes
+    )
     return replace(
         contents,
         forgotten_at=0.0,

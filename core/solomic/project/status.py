@@ -25,7 +25,7 @@ _FORMAT_1_COLUMNS = {
     *("steady", "exclusions", "own_reason", "note", "source", "is_response", "cloud"),
 }
 # No model depends on these. A take's batch never changes, so its id stands for it.
-_BOOKKEEPING = {"batch", "place_id", "audio_erased"}
+_BOOKKEEPING = {"noise", "batch", "place_id", "audio_erased"}
 _FORMAT_1_SETTINGS = (
     *("epsilon", "band_hz", "features", "lags", "components", "keep_level", "metric", "cloud_rank", "local_scale"),
     *("kernel", "references", "eigenvectors", "neighbours", "interpolation"),
