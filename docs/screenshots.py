@@ -74,7 +74,7 @@ def main() -> None:
     wait(lambda: session.status.model == "current" and not session.jobs.running)
     save(window, "train")
     train.tabs.setCurrentIndex(1)
-    save(window, "diffusion-map")
+    save(window, "errors")
 
     window.show_step(Step.LOCALIZE)
     localize = window.page(Step.LOCALIZE)

@@ -55,7 +55,7 @@ class Readout(Card):
         self.by_map, self._map_caveat = model.answers_with == DIFFUSION_MAP, map_caveat(model)
         scale = f", at ε = {model.diffusion.epsilon:.3g}" * self.by_map
         self.model_name.setText(f"The {MODEL_NAMES[model.answers_with]} answers{scale}")
-        self.model_name.show()
+        self.model_name.setVisible(model.region is not None)
 
     def fade(self, source: str) -> None:
         """Grey the answer out, since it is no longer the present one."""

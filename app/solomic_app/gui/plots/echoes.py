@@ -16,7 +16,7 @@ _LEAST_SHOWN_S = 0.025
 _TRACK = "#ff5c7a"  # stands out from every shade of the image, in both themes
 _GAP = 0.06  # between the rows of a floor, as a share of one
 _HEADROOM = 0.08  # for the rows' names, as a share of the height
-_TICKS = 15  # at most, along all rows together
+_TICKS = 10  # at most, along all rows together
 
 
 def read_echoes(calibration: Calibration, model: Model) -> EchoMap | None:
@@ -75,8 +75,9 @@ class EchoPlot(Plot[EchoMap]):
     def _name_rows(self, data: EchoMap, shifts: np.ndarray, top: float) -> None:
         """Give each row of a floor its own ticks, and write above it where it lies on the other axes."""
         axes, (low, high) = data.region.space.axes, data.region.bounds[:, data.axis]
-        others, margin = np.setdiff1d(np.flatnonzero(data.region.varying), [data.axis]), (high - low) / 8
-        ticks = round_ticks(low + margin, high - margin, _TICKS / len(shifts), axes[data.axis].unit == "°")
+        others = np.setdiff1d(np.flatnonzero(data.region.varying), [data.axis])
+        last = high - (high - low) / 4  # A later tick would run into the next row's first.
+        ticks = round_ticks(low, last, _TICKS / len(shifts), axes[data.axis].unit == "°")
         self.across.describe(f"{axes[data.axis].label}, in a panel for each {', '.join(axes[i].title for i in others)}")
         self.across.name_ticks((shifts[:, None] + ticks).ravel(), list(map(plain, ticks)) * len(shifts))
         for line, shift in zip(data.lines, shifts, strict=True):

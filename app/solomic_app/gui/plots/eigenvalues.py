@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QGraphicsRectItem
 
 from solomic.messages import no_gap
 from solomic.showing import counted
+from solomic.validation import USABLE_SHARE
 from solomic_app.gui.plots.base import Numbers, Plot
 from solomic_app.gui.plots.heading import Key
 from solomic_app.gui.plots.inspection import Inspection
@@ -16,6 +17,9 @@ def gap_remark(inspection: Inspection) -> str:
     """Say in words how the spectral gap compares with the project's number of axes."""
     if not inspection.embedding.gap:
         return no_gap(inspection.embedding)
+    error, tested = inspection.embedding.rmse, inspection.plotted.validation
+    if error and tested and error >= USABLE_SHARE * tested.chance_rmse:
+        return "The map does not follow the positions, so this gap says nothing of their dimensions."
     gap, region = inspection.embedding.gap, inspection.plotted.region
     axes = max(1, int(region.varying.sum())) if region else len(inspection.plotted.space)
     circle = bool(region and region.closed)

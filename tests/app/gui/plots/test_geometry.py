@@ -104,4 +104,6 @@ def test_the_remark_says_when_the_gap_disagrees_with_the_axes(trained_project):
     assert "but" not in remark(arc, 1) and "but" not in remark(circle, 2)
     assert "3 dimensions, but the project has 1 axis" in remark(arc, 3)
     assert "but a full circle needs 2 to form a ring" in remark(circle, 1)
+    guessing = replace(arc, embedding=replace(arc.embedding, rmse=arc.plotted.validation.chance_rmse))
+    assert "suggests" not in remark(guessing, 1)
     assert circle.plotted.quantities["axis 0"].colouring.scheme == "cyclic"

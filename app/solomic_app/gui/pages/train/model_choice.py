@@ -48,6 +48,6 @@ class ModelChoice(QWidget):
             option.setEnabled(may_choose and len(errors) > 1)
             self.errors[name].setText(model.space.format_distance(errors.get(name)))
         if model.validation and not model.validation.interpolates:  # Its error would be that of mere guesses.
-            self.errors[GAUSSIAN_PROCESS].setText("no answers")
+            self.errors[GAUSSIAN_PROCESS].setText("unknown")
         tone = "bad" if not model.embedding.connected else "info" if is_preview else ""
         restyle(self.errors[DIFFUSION_MAP], "tone", tone)

@@ -3,8 +3,8 @@
 import time
 from dataclasses import replace
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtGui import QFocusEvent
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QFocusEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from solomic import Model, Recording, Settings
@@ -26,6 +26,7 @@ from solomic_app.gui.steps import Step
 from solomic_app.gui.widgets import EmptyState, button, column, restyle, sections
 
 _SECONDS_BETWEEN_PICTURES = 0.25
+_WIDTH_FOR_FIGURES = 960  # On a narrower page, the verdict's sentence needs their room.
 
 
 class TrainPage(Page):
@@ -50,7 +51,7 @@ class TrainPage(Page):
         self.button = button("Train", self._train_or_cancel, primary=True)
         self.button.setStyleSheet("min-width: 90px")  # The tabs' corner goes by the size hint, which only this moves.
         self.verdict, self.models = VerdictCard(session), ModelChoice()
-        self.verdict.line.addWidget(self.models)
+        self.verdict.line.addWidget(self.models, alignment=Qt.AlignmentFlag.AlignVCenter)
         self.errors, self.inspector, self.comparison = ErrorView(session), Inspector(session), Comparison(session)
         self.settings, self.epsilon = self.inspector.settings, EpsilonBar()
         self.compare = button("Compare runs", tip="Show two trainings side by side")
@@ -85,6 +86,9 @@ class TrainPage(Page):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self.button.setFocus()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.verdict.metrics.setVisible(self.width() >= _WIDTH_FOR_FIGURES)
 
     def reset(self) -> None:
         self.model = self.kept = self._seen = self._compared = self._entered_for = None
