@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import Flag
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -296,3 +296,6 @@ class Incoming:
     labels: Labels
     load: Callable[[], Recording] = field(repr=False)
     keep_audio: bool = True  # or else only the few spectra that a model of places needs
+    ripples: Callable[[Recording, int], Any] | None = field(
+        default=None, repr=False
+    )  # for `analyse`, if they are known

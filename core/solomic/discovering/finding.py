@@ -46,7 +46,7 @@ def find_seats(
     room_left = limits.MAX_PLACES - (len(known.places) if known else 0)
     new_names = list(islice(free_numbers(taken), room_left))
     try:
-        return diarize(sound, _distinct_channels(_first_sound(sound)), seats, known, new_names, progress)
+        return diarize(sound, _channel_to_hear(sound, known), seats, known, new_names, progress)
     except Refusal as refusal:
         raise InputError(refusal_text(refusal)) from None
 
@@ -73,6 +73,12 @@ def with_earlier_names(
 def free_numbers(taken: Collection[str]) -> Iterator[str]:
     """The names "1", "2" and so on, without those that are taken."""
     return (name for name in map(str, count(1)) if name not in taken)
+
+
+def _channel_to_hear(sound: LongRecordings, known: PlaceModel | None) -> int:
+    """The loudest channel, of those that the known places have."""
+    levels = _first_sound(sound).channel_levels_db
+    return max(known.inputs.used if known else range(len(levels)), key=levels.__getitem__)
 
 
 def _distinct_channels(sound: Recording) -> list[int]:

@@ -12,7 +12,7 @@ from solomic.data.turn import Turn
 from solomic.data.turn_algebra import TINY_SECONDS, seconds_within, shared_seconds, utterances
 from solomic.io.long_recordings import LongRecordings
 from solomic.messages.timelines import files_text
-from solomic.models.diarization import Diarization
+from solomic.models.diarization import Diarization, Talk
 from solomic.numerics import evenly
 from solomic.progress import silent
 from solomic.project.project import Project
@@ -44,7 +44,7 @@ def store_first(
             learned += _best([one for one in found.recognised if one.place == place], room_left)
         else:
             taught += _best([one for one in spoken if one.place == place], _NEW_TAKES)
-    record = _store(project, record, sound, taught, learned, simulation)
+    record = _store(project, record, sound, taught, learned, simulation, found.talk)
     return replace(record, batch=record.batch or project.start_batch(files_text(sound.files), _NOTHING_NEW, simulation))
 
 
@@ -98,6 +98,7 @@ def _store(
     taught: list[Turn],
     learned: list[Turn],
     simulation: str,
+    talk: Talk | None = None,
 ) -> TimelineRecord:
     """Add utterances to the recording's batch, but for those that are silent or that the project has already."""
     stored, incoming, spans = {take.digest for take in project.status.present}, [], dict[str, Turn]()
@@ -107,7 +108,8 @@ def _store(
             stored.add(digest)
             spans[digest] = utterance
             labels = _labels(file_at(sound.files, utterance.start), utterance, utterance in learned)
-            incoming.append(Incoming(labels, read, keep_audio=record.keeps_audio))
+            ripples = talk and partial(talk.room_ripples, utterance)
+            incoming.append(Incoming(labels, read, record.keeps_audio, ripples))
     source = "" if record.batch else files_text(sound.files)
     added = project.store_all(incoming, silent, simulation, source, record.batch).added
     cuts = (CutTake(take.id, spans[take.digest].start, spans[take.digest].end) for take in added)

@@ -18,14 +18,20 @@ def refusal_text(refusal: Refusal) -> str:
     match refusal.obstacle:
         case Obstacle.TOO_LITTLE_TALK:
             return (
-                f"{files_text(files)} holds too little talk to find places in. Silence, steady noise and whoever keeps "
-                "moving make none. Use a recording with a few seconds of talk from each seat, and preferably a minute."
+                f"{files_text(files)} holds too little talk to find places in. Silence, noise and music make none. "
+                "Use a recording with a few seconds of talk from each seat, and preferably a minute."
             )
         case Obstacle.NO_ROOM:
             return (
                 f"{files_text(files)} holds no room, so it has no places: its sound lacks the echoes by which they are "
                 "told apart. That is so with headsets, video calls and noise suppression. Use a recording from a "
                 "microphone that lay in the room."
+            )
+        case Obstacle.NOBODY_STILL:
+            return (
+                f"{files_text(files)} holds a room, but nobody in it keeps still: its echoes change from one second to "
+                "the next. That is so if the talker walks or the microphone is carried. Use a recording in which "
+                "people sit, and the microphone lies still."
             )
         case Obstacle.SEVERAL_ROOMS:
             return (
@@ -47,8 +53,8 @@ def remark_text(remark: Remark) -> str:
             return f"Only {counted(round(numbers[0]), 'place')} could be told apart, and not {round(numbers[1])}."
         case Doubt.MICROPHONE_MOVED:
             return (
-                f"The microphone seems to have moved at {clock_text(numbers[0])}, so a seat may have one name before "
-                "that and another after it. Listen, and merge those that are one."
+                f"The microphone seems to have moved at {clock_text(numbers[0])}, and seats that still sound alike "
+                "were joined across that. Listen to each before and after, and merge any that have two names."
             )
         case Doubt.SEATS_ALIKE:
             return (

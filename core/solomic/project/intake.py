@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, fields, replace
 
@@ -13,6 +13,7 @@ from solomic.data.space import Space
 from solomic.data.take import SILENCE_DB, Incoming, Labels, Recording, Take
 from solomic.errors import InputError
 from solomic.features.activity import sound_seconds
+from solomic.features.room_ripple import RoomRipples
 from solomic.features.segments import as_segments_only
 from solomic.features.spectra import BIN_HZ, Spectra, analyse
 
@@ -30,7 +31,9 @@ class Prepared:
     spectra: Spectra | None  # None if there is too little sound to analyse
 
 
-def prepare(recording: Recording, labels: Labels) -> Prepared:
+def prepare(
+    recording: Recording, labels: Labels, ripples: Callable[[Recording, int], RoomRipples] = RoomRipples.of
+) -> Prepared:
     """Check and analyse a recording. One that is excluded is kept whatever it holds; others must be fit to train on."""
     limits.check_audio(recording.frames, recording.rate, recording.channels)
     if recording.remark:
@@ -52,7 +55,7 @@ def prepare(recording: Recording, labels: Labels) -> Prepared:
     fault = why_unusable(take)
     if fault and not take.excluded:
         raise InputError(f"{recording.remark} {fault}".strip())
-    return Prepared(take, recording, None if fault else analyse(used, take.is_response))
+    return Prepared(take, recording, None if fault else analyse(used, take.is_response, ripples=ripples))
 
 
 def prepare_spectra(spectra: Spectra, labels: Labels) -> Prepared:
@@ -103,7 +106,7 @@ def prepare_all(incoming: Sequence[Incoming]) -> Iterator[Prepared]:
 
 def _prepare_incoming(recording: Recording, item: Incoming) -> Prepared:
     try:
-        prepared = prepare(recording, item.labels)
+        prepared = prepare(recording, item.labels, item.ripples or RoomRipples.of)
     except InputError as error:
         raise InputError(f"{item.labels.source}: {error}" if item.labels.source else str(error)) from None
     return prepared if item.keep_audio else _without_audio(prepared)

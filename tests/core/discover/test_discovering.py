@@ -5,7 +5,7 @@ from scipy import signal
 
 from solomic import Calibration, Cancelled, InputError, Recording, limits
 from solomic.io.turns import write_turns
-from solomic.models.diarization import clustering
+from solomic.models.diarization import embedding
 from solomic.simulation.living_room import GUEST, RATE, TEACHER
 from solomic.simulation.voice import Voice
 from support.meetings import ORDER, Table, agreement
@@ -62,11 +62,11 @@ def test_a_fan_that_starts_is_no_place(empty, table):
     assert found.timeline[-1].end < turns[-1].end + 1
 
 
-def test_a_remark_from_elsewhere_stays_unnamed(empty, table):
-    sound, turns = table.meeting([*ORDER * 3, 4, 0], seconds=[5] * 36 + [3, 5])
-    found, remark = empty.discover(sound), turns[-2]
-    assert found.places == ("1", "2", "3")
-    assert [turn.place for turn in found.timeline if turn.start < remark.start + 1.5 < turn.end] == [None]
+@pytest.mark.parametrize("given", [None, 5, "4-6"])
+def test_seats_with_three_seconds_of_talk_are_kept_apart(empty, given):
+    sound, turns = Table(seed=4).meeting(range(5), seconds=3)
+    found = empty.discover(sound, places=given)
+    assert len(found.places) == 5 and agreement(found.turns, turns, "12345") > 0.85
 
 
 def test_several_microphones_in_files_of_their_own(empty, tmp_path):
@@ -79,7 +79,7 @@ def test_several_microphones_in_files_of_their_own(empty, tmp_path):
 
 
 def test_a_long_recording_is_sorted_by_a_sample_and_follows_a_loop(empty, meeting, monkeypatch):
-    monkeypatch.setattr(clustering, "_MOST_EMBEDDED", 80)
+    monkeypatch.setattr(embedding, "_MOST_EMBEDDED", 80)
     found = empty.discover(meeting[1])
     assert len(found.coordinates) == 80 and agreement(found.turns, meeting[2], "123") > 0.9
     empty.name_points(np.flatnonzero(np.array(found.labels) == "2"), "x")

@@ -1,70 +1,80 @@
-"""Decides which seat each cluster of windows is: a known place, a new one, or none."""
+"""Finds the seats of one stretch, and when each of them speaks.
 
-from collections import Counter
-from collections.abc import Sequence
+The seats and their activity improve each other in turn: a seat is estimated from the time in which it alone talks,
+and the network says from those estimates when that is.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from solomic.data.timeline import SeatCount
-from solomic.models.diarization.clustering import UNASSIGNED
-from solomic.models.diarization.windows import STEP_SECONDS
-from solomic.models.places.growth import Growth
+from solomic.models.diarization import clustering, rooms
+from solomic.models.diarization.clustering import LEAST_CELLS, NO_SEAT
+from solomic.models.diarization.listening import WINDOW_CELLS, Stretch, by_cell, mostly
 
-# A new seat has this share of the sound, but no less and no more than so many seconds are asked of it.
-_LEAST_SHARE, _LEAST_SECONDS = 0.02, (2.5, 25.0)
-# Of a cluster's examined sound: with so much recognised it is no new seat. And of that, so much makes it one place's.
-_KNOWN, _UNANIMOUS = 0.25, 0.8
-# Most utterances of a new seat share their spot with this much of the others. Shorter ones cannot tell.
-_MATES, _TELLING_SECONDS = 0.4, 7.0
+_ROUNDS = 2
+# Of the probability that a seat speaks.
+_SPEAKING = 0.55
 
 
-def known_places(
-    clusters: np.ndarray, examined: Sequence[slice], growth: Growth, one_spot: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Give each window the index of its known place or -1, and its cluster where that may still be a new seat.
+@dataclass(frozen=True, eq=False)
+class Seating:
+    """The seats of a stretch."""
 
-    `growth` is of the `examined` utterances, and `one_spot` flags pairs of them. An utterance that was not examined, or
-    only leans to a place, goes with its cluster. A cluster is no new seat unless its utterances are from one spot.
-    """
-    places, leans = np.full(len(clusters), -1), np.ones((len(clusters), growth.llr.shape[1]), bool)
-    asked, alone, left = np.zeros(len(clusters), bool), np.zeros(len(clusters), bool), clusters.copy()
-    own_clusters = clusters[[rows.start for rows in examined]]
-    is_long = np.array([STEP_SECONDS * (rows.stop - rows.start) >= _TELLING_SECONDS for rows in examined])
-    mates = (own_clusters[:, None] == own_clusters) & is_long & is_long[:, None] & ~np.eye(len(examined), dtype=bool)
-    for index, rows in enumerate(examined):
-        places[rows], leans[rows], asked[rows] = growth.recognised[index], growth.llr[index] > 0, True
-        alone[rows] = one_spot[index, mates[index]].sum() < _MATES * mates[index].sum()
-    for cluster in np.unique(clusters[clusters != UNASSIGNED]):
-        own = clusters == cluster
-        votes, count = np.bincount(places[own & (places >= 0)], minlength=1), (own & asked).sum()
-        is_known = votes.sum() > _KNOWN * count
-        if is_known and votes.max() >= _UNANIMOUS * votes.sum():
-            places[own & (places < 0) & leans[:, votes.argmax()]] = votes.argmax()
-        if is_known or alone[own].sum() > count / 2:
-            left[own] = UNASSIGNED
-    return places, np.where(places < 0, left, UNASSIGNED)
+    labels: np.ndarray  # (cells,): the seat that talks alone
+    speaking: np.ndarray  # (seats, steps): flags for those seats, and then for the `quiet` ones
+    quiet: np.ndarray  # the indexes of the earlier seats that were not found again, and may yet say a word
 
 
-def keep_largest(names: np.ndarray, most: int) -> np.ndarray:
-    """Leave the windows their names, but for those beyond the `most` names that are heard longest."""
-    kept = dict(Counter(filter(None, names)).most_common(most))
-    return np.array([name if name in kept else None for name in names], object)
+def find_seats(stretch: Stretch, earlier: np.ndarray, count: SeatCount) -> Seating:
+    """Find the seats of a stretch. `earlier` has the ripples of seats that were heard before it."""
+    labels, unexplained = np.full(len(stretch.ripples), NO_SEAT), stretch.is_single_talk
+    for _ in range(_ROUNDS):
+        labels = _merged(stretch, _with_poses(stretch, labels, unexplained), count)
+        speaking = _speaking(stretch, _ripples(stretch, labels))
+        labels, unexplained = _talking_alone(speaking), stretch.is_single_talk & ~mostly(speaking.any(0))
+    labels = _with_at_least(_merged(stretch, labels, count), LEAST_CELLS)
+    labels = clustering.split(stretch.ripples, clustering.only(labels, _keeps_still(stretch, labels)), count.least)
+    ripples = _ripples(stretch, labels)
+    quiet = np.flatnonzero((clustering.likeness(earlier, ripples) < clustering.ONE_SEAT).all(1))
+    return Seating(labels, _speaking(stretch, np.r_[ripples, earlier[quiet]]), quiet)
 
 
-def name_new_seats(names: np.ndarray, clusters: np.ndarray, count: SeatCount, new_names: Sequence[str]) -> np.ndarray:
-    """Add to the windows' `names` those of the largest clusters, in the order of their first appearance.
+def _with_poses(stretch: Stretch, labels: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Add a group for each pose that lasts a window or more in the flagged cells."""
+    labels = labels.copy()
+    labels[cells] = labels.max() + 1 + clustering.poses(stretch.ripples[cells])
+    return _with_at_least(labels, WINDOW_CELLS)
 
-    A cluster with little talk is a seat only if the `count` cannot be reached without it.
-    """
-    known = len(set(names) - {None})
-    seconds = STEP_SECONDS * np.bincount(clusters + 1)[1:]
-    enough = np.clip(_LEAST_SHARE * STEP_SECONDS * len(clusters), *_LEAST_SECONDS)
-    largest = np.argsort(-seconds)[: min(count.most - known, len(new_names))].tolist()
-    kept = {
-        cluster
-        for rank, cluster in enumerate(largest)
-        if seconds[cluster] >= (STEP_SECONDS if known + rank < count.least else enough)
-    }
-    in_order = (cluster for cluster in dict.fromkeys(clusters.tolist()) if cluster in kept)
-    named = dict(zip(in_order, new_names, strict=False))
-    return np.array([name or named.get(one) for name, one in zip(names, clusters.tolist(), strict=True)], object)
+
+def _with_at_least(labels: np.ndarray, cells: int) -> np.ndarray:
+    return clustering.only(labels, clustering.sizes(labels) >= cells)
+
+
+def _merged(stretch: Stretch, labels: np.ndarray, count: SeatCount) -> np.ndarray:
+    return clustering.relabelled(labels, clustering.merged(*clustering.totals(stretch.ripples, labels), count))
+
+
+def _keeps_still(stretch: Stretch, labels: np.ndarray) -> np.ndarray:
+    """Flag the groups that are not just a few steps of someone who walks."""
+    own = (labels == seat for seat in range(labels.max() + 1))
+    return np.array([not rooms.is_fleeting(stretch.times[cells], stretch.ripples[cells]) for cells in own], bool)
+
+
+def _ripples(stretch: Stretch, labels: np.ndarray) -> np.ndarray:
+    sums, sizes = clustering.totals(stretch.ripples, labels)
+    return sums / sizes[:, None]
+
+
+def _speaking(stretch: Stretch, ripples: np.ndarray) -> np.ndarray:
+    """Flag the steps in which each seat speaks. Seats that only a given count keeps apart never speak at once."""
+    chances, are_alike = stretch.activity(ripples).speaking, clustering.likeness(ripples, ripples) > clustering.ONE_SEAT
+    best = np.array([chances[twins].max(0, initial=0) for twins in are_alike]).reshape(chances.shape)
+    return (chances > _SPEAKING) & (chances >= best)
+
+
+def _talking_alone(speaking: np.ndarray) -> np.ndarray:
+    """Label the cells that one seat fills, and in which no other speaks at all."""
+    is_heard = by_cell(speaking) > 0
+    return np.where((is_heard.sum(0) == 1) & mostly(speaking.any(0)), np.arange(len(speaking)) @ is_heard, NO_SEAT)

@@ -1,41 +1,41 @@
-"""Joins labelled windows into turns, and into the utterances that are compared with known places."""
+"""Turns the steps in which seats speak into spans of time, and those into turns."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 
 import numpy as np
 
 from solomic.data.timeline import SoundFile, file_index
 from solomic.data.turn import Turn
-from solomic.data.turn_algebra import LONGEST_UTTERANCE_SECONDS
-from solomic.models.diarization.windows import STEP_SECONDS
+from solomic.data.turn_algebra import consolidated, single_talk
+from solomic.network.frames import STEP_SECONDS
 
-# A longer pause ends a turn, and an utterance.
+# A longer pause ends a turn.
 _LONGEST_PAUSE_SECONDS = 1.3
-_FEWEST_WINDOWS = 3
+# Less is a slip of the network: of a seat, and of talk from no seat.
+_SHORTEST_SECONDS, _SHORTEST_UNNAMED_SECONDS = 0.2, 0.6
 
 
-def turns(files: Sequence[SoundFile], starts: np.ndarray, names: np.ndarray) -> tuple[Turn, ...]:
-    """One turn for each run of windows with the same name."""
-    return tuple(Turn(*span(starts, rows), names[rows.start]) for rows in _runs(files, starts, names))
+def spans(starts: np.ndarray, flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The (spans, 2) times of the runs in (rows, steps) flags, and the row of each. None crosses a gap in time."""
+    goes_on = flags[:, :-1] & flags[:, 1:] & np.isclose(np.diff(starts), STEP_SECONDS)
+    rows, first = np.nonzero(flags & ~np.pad(goes_on, ((0, 0), (1, 0))))
+    last = np.nonzero(flags & ~np.pad(goes_on, ((0, 0), (0, 1))))[1]
+    return np.c_[starts[first], starts[last] + STEP_SECONDS], rows
 
 
-def utterances(files: Sequence[SoundFile], starts: np.ndarray, clusters: np.ndarray) -> list[slice]:
-    """Runs of windows from one cluster, short enough for a head to keep fairly still and long enough to judge."""
-    found: list[slice] = []
-    for rows in _runs(files, starts, clusters):
-        start, end = span(starts, rows)
-        parts = min(int(np.ceil((end - start) / LONGEST_UTTERANCE_SECONDS)), rows.stop - rows.start)
-        found += (slice(*ends) for ends in pairwise(np.linspace(rows.start, rows.stop, parts + 1, dtype=int).tolist()))
-    return [rows for rows in found if rows.stop - rows.start >= _FEWEST_WINDOWS]
+def turns(files: Sequence[SoundFile], times: np.ndarray, names: np.ndarray) -> tuple[Turn, ...]:
+    """Join the spans of each name across short pauses. Those without a name count only where no seat has a turn."""
+    joined = [turn for name in dict.fromkeys(names) for turn in _joined(files, times[names == name], name)]
+    named = [turn for turn in joined if turn.place and turn.seconds >= _SHORTEST_SECONDS]
+    apart = single_talk(consolidated([*named, *(turn for turn in joined if not turn.place)]))
+    unnamed = [turn for turn in apart if not turn.place and turn.seconds >= _SHORTEST_UNNAMED_SECONDS]
+    return consolidated([*named, *unnamed])
 
 
-def span(starts: np.ndarray, rows: slice) -> tuple[float, float]:
-    """The start and the end of a run of windows, in seconds."""
-    return float(starts[rows.start]), float(starts[rows.stop - 1]) + STEP_SECONDS
-
-
-def _runs(files: Sequence[SoundFile], starts: np.ndarray, labels: np.ndarray) -> Iterator[slice]:
-    paused = np.diff(starts) > STEP_SECONDS + _LONGEST_PAUSE_SECONDS
-    cuts = np.flatnonzero(paused | (labels[1:] != labels[:-1]) | (np.diff(file_index(files, starts)) > 0)) + 1
-    return (slice(*ends) for ends in pairwise([0, *cuts.tolist(), len(labels)]))
+def _joined(files: Sequence[SoundFile], times: np.ndarray, name: str | None) -> list[Turn]:
+    times, found = times[times[:, 0].argsort()], list[Turn]()
+    for file, own in ((file, times[file_index(files, times[:, 0]) == index]) for index, file in enumerate(files)):
+        starts, ends = own[:, 0], np.minimum(np.maximum.accumulate(own[:, 1]), file.end)
+        is_first = starts - np.r_[-np.inf, ends[:-1]] > _LONGEST_PAUSE_SECONDS
+        found += (Turn(*span, name) for span in np.c_[starts[is_first], ends[np.roll(is_first, -1)]].round(6).tolist())
+    return found
