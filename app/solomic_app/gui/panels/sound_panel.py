@@ -30,10 +30,10 @@ class SoundPanel(PlotBoard):
         self.channels.hide()
         self.empty.title.hide()
         self.analysis: SoundAnalysis | None = None
-        over_time = {self.waveform: 10, self.spectrogram: 11}
-        of_room = {self.spectrum: 10, self.response: 11}
+        over_time: dict[QWidget, int] = {self.waveform: 10, self.spectrogram: 11}
+        of_room: dict[QWidget, int] = {self.spectrum: 10, self.response: 11}
         lines = [over_time | of_room] if rows == 1 else [over_time, of_room]
-        self._plots = stacked(*(side_by_side({**line}, 160) for line in lines))
+        self._plots = stacked(*(side_by_side(line, 160) for line in lines))
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self._plots)
