@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from solomic import Calibration, DeviceError, Estimate, Plan
 from solomic.capture.rig import record_query
 from solomic.data.space import Space
+from solomic.models.diffusion import Caveat
 from solomic.simulation.examples import EXAMPLES, create, systems
 from solomic.simulation.examples.experiments import Stops
 from solomic_app.gui import theme
@@ -121,8 +122,8 @@ def test_an_answer_says_when_the_diffusion_map_does_not_hold(page, project_copy,
     diffusion = type(project_copy.model.diffusion)
     monkeypatch.setattr(diffusion, "caveat", None)
     assert remark() == ""
-    monkeypatch.setattr(diffusion, "caveat", "Not for speech.")
-    assert remark() == "Not for speech." and page.readout.offset.isVisible()
+    monkeypatch.setattr(diffusion, "caveat", Caveat.OWN_SOUND_ONLY)
+    assert "not for speech" in remark() and page.readout.offset.isVisible()
     monkeypatch.setattr(diffusion, "held_out_rmse", 35.0)
     assert "only a guess: it was 35° off" in remark()
 
