@@ -237,7 +237,7 @@ def evaluate(
     source = read_source(files, options, space)
     items = [item for item in source.items if item.labels.site(space) and not item.labels.excluded]
     if not items:
-        raise InputError(f"{source.name} has no labelled recording that is not excluded. A test needs the truth.")
+        raise InputError(f"{source.name} has no labelled recording that is not excluded. A test needs labels.")
     trained, known, estimates = {take.digest for take in calibration.status.usable}, 0, []
     for done, item in enumerate(items):
         progress("Locating", done / len(items))

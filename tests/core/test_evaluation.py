@@ -59,7 +59,7 @@ def test_impulse_responses_are_asked_with_noise(trained_project, tmp_path):
 
 def test_recordings_without_the_truth_are_refused(trained_project, tmp_path):
     manifest = labelled_files(tmp_path / "test", [20])
-    for text, words in [("azimuth\n0.wav,", "needs the truth"), ("x_m\n0.wav,1", "x_m")]:
+    for text, words in [("azimuth\n0.wav,", "needs labels"), ("x_m\n0.wav,1", "x_m")]:
         manifest.write_text(f"file,{text}", "utf-8")
         with pytest.raises(InputError, match=words):
             evaluate(trained_project, manifest)

@@ -34,10 +34,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     console.add_project(parser)
     parser.add_argument("--seconds", type=float, default=math.inf, help="stop after this long (default: at Ctrl+C)")
     parser.add_argument("--changes", action="store_true", help="print a line only when something changes")
-    parser.add_argument("--learn", action="store_true", help="let the places grow with use; keeps spectra, never audio")
+    parser.add_argument("--learn", action="store_true", help="go on learning the places; keeps spectra, never audio")
     parser.add_argument("--play", action="store_true", help="play the test noise, and follow any sound")
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--file", type=Path, help="listen to a recording of any length, or with - to a pipe")
+    source.add_argument(
+        "--file", type=Path, help="listen to a recording of any length, or to standard input if it is -"
+    )
     source.add_argument(
         "--stream",
         nargs="?",
@@ -50,7 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--stream-certificate", default="", metavar="SHA256", help="trust the certificate with this fingerprint"
     )
     parser.add_argument("--resume", action="store_true", help="listen although listening was left switched off")
-    parser.add_argument("--real-time", action="store_true", help="with --file: give each answer at its time")
+    parser.add_argument("--real-time", action="store_true", help="with --file: answer at the speed of playback")
     console.add_audio_track(parser)
     equipment.add_options(parser, virtual=False)
     outputs.add_options(parser, "The saved addresses apply, except with --file or --hidden.")

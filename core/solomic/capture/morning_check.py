@@ -181,7 +181,7 @@ class PlaceTry(PlaceCheck):
         right = np.array([truth == named for truth, named in answers])
         wrong = np.array([named not in (truth, None) for truth, named in answers])
         verdict = (
-            f"Of {len(answers)} pieces of talk, {right.sum()} were named rightly, {wrong.sum()} wrongly, "
+            f"Of {len(answers)} pieces of talk, {right.sum()} were named correctly, {wrong.sum()} wrongly, "
             f"and {(~right & ~wrong).sum()} were unknown."
         )
         missed = [place for place in heard if right[[truth == place for truth, _ in answers]].mean() <= 0.5]

@@ -25,7 +25,7 @@ def load_settings(name: str, kind: type[T]) -> T:
     except FileNotFoundError:
         return kind()
     except (OSError, ValueError, TypeError, KeyError, AttributeError, InputError) as error:
-        raise InputError(f"The settings in {file} cannot be used ({error}). Mend or delete the file.") from None
+        raise InputError(f"The settings in {file} cannot be used ({error}). Correct or delete the file.") from None
 
 
 def save_settings(name: str, settings: object) -> None:

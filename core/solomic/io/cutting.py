@@ -204,7 +204,7 @@ def _believable(
     stretches = [
         f"{times[first]:g} to {times[last]:g} s" if last > first else f"{times[first]:g} s" for first, last in ends
     ]
-    remark = f"The log of {name} jumps as no source can at {some_of(stretches, 5)}. Those readings are not used."
+    remark = f"The log of {name} makes impossible jumps at {some_of(stretches, 5)}. Those readings are not used."
     return list(compress(known, ~lost)), [remark] if stretches else []
 
 

@@ -111,7 +111,7 @@ def read_time(text: str, unit: str, mark: str | None) -> tuple[float, str]:
     if ":" not in text and (match := _NUMBER.fullmatch(plain(text))) and match[4] in ("", SAMPLES, *TIME_UNITS):
         unit = match[4] or unit
         return split_number(text, mark, unit == SAMPLES or TIME_UNITS.get(unit, 1) < 1)[0], unit
-    raise InputError(f"'{text}' is no time. Count from the start of the file, as in 75.5, 1:15.5 or 500 ms.")
+    raise InputError(f"'{text}' is not a time. Count from the start of the file, as in 75.5, 1:15.5 or 500 ms.")
 
 
 def ask_if_radians(bare_angles: Sequence[float], options: ImportOptions) -> None:

@@ -117,7 +117,7 @@ def _opened(path: Path) -> Iterator[h5py.File]:
         raise InputError(f"{path}: {error}") from None
     except (OSError, KeyError, ValueError, TypeError, IndexError, AttributeError, RuntimeError) as error:
         raise_if_memory_is_short(error)
-        raise InputError(f"{path} is damaged, or is no SOFA file. Download or save it again.") from None
+        raise InputError(f"{path} is damaged, or is not a SOFA file. Download or save it again.") from None
 
 
 class _Responses:

@@ -36,5 +36,5 @@ def batch_state(batch: Batch) -> str:
 
 def place_standing(place: Place) -> str:
     """Say how much sound a place has, and whether that is enough."""
-    lacking = "enough" if place.has_enough else f"{max(ENOUGH_SECONDS - place.sound_seconds, 1):.0f} s more wanted"
+    lacking = "enough" if place.has_enough else f"{max(ENOUGH_SECONDS - place.sound_seconds, 1):.0f} s more needed"
     return f"{place.sound_seconds:.0f} s of sound, {lacking}"

@@ -159,7 +159,9 @@ class Register:
             )
         position = None if take.position is None else self._space.position(take.position)
         if take.place and not self._space.is_places:
-            raise InputError(f"This project has positions, and no place such as “{take.place}”. Start one of places.")
+            raise InputError(
+                f"This project has positions, and no place such as “{take.place}”. Start a project of places."
+            )
         take = replace(take, id=self._count + 1, position=position, place=take.place and place_name(take.place))
         if not take.pass_number:
             take = replace(take, pass_number=self._last_pass[take.site(self._space)] + 1)

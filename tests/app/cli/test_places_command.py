@@ -23,7 +23,7 @@ def test_from_an_empty_room_to_a_name(run, tmp_path):
     home, question = tmp_path / "home.h5", tmp_path / "question.wav"
     assert "no “bed”" in run("record", home, "--virtual", "--place", "bed", status=1) and not home.exists()
     said = run("record", home, "--virtual", "--place", "sofa", "door", "--seconds", 8, "--delay", 0)
-    assert "8 s of sound, 37 s more wanted" in said and "2 places" in said
+    assert "8 s of sound, 37 s more needed" in said and "2 places" in said
     assert "--place" in run("record", home, "--virtual", status=1)
     assert "for positions" in run("record", home, "--virtual", "--plan", "0:9:1", status=1)
     assert run("train", home, "--json")["places"] == ["sofa", "door"]

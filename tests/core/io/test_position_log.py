@@ -82,7 +82,7 @@ def test_readings_that_no_source_can_cause_are_named_and_not_used(tmp_path, faul
     middles, labels, remarks = track(tmp_path, fault)
     assert len(labels) >= 8
     assert labels == pytest.approx(0.1 + 0.03 * middles, abs=0.003)
-    assert f"jumps as no source can at {named}" in remarks
+    assert f"makes impossible jumps at {named}" in remarks
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_what_cannot_be_a_calibration_is_named(tmp_path):
     with pytest.raises(InputError, match="no impulse responses"):
         read_source(path)
     path.write_text("<html>Not found</html>")
-    with pytest.raises(InputError, match="no SOFA file"):
+    with pytest.raises(InputError, match="not a SOFA file"):
         read_source(path)
 
 

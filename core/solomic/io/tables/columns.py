@@ -137,7 +137,7 @@ def read_table(path: Path, options: ImportOptions, project: Space | None) -> Tab
             del rows[0]
         times = _time_columns(free, [row for _, row in rows], fields.get("file"))
         if rows and "file" not in fields and not times:
-            raise InputError("It needs a column 'file' that is no axis, or the columns 'start' and 'end'.")
+            raise InputError("It needs a column 'file' that is not an axis, or the columns 'start' and 'end'.")
     except Question:
         raise
     except InputError as error:

@@ -48,7 +48,9 @@ class FileFinder:
         beside = [path for path in beside if path.suffix.lower() in SUFFIXES]
         choices = [Choice(path.name, "audio", str(path)) for path in [p for p in beside if p.stem in stems] or beside]
         if 1 <= len(choices) <= _MOST_CHOICES:
-            raise Question(f"{labels.name} has no one audio file of its own name. Which does it belong to?", choices)
+            raise Question(
+                f"{labels.name} has no single audio file with the same name. Which does it belong to?", choices
+            )
         raise InputError(
             f"There is no audio file named {stems[0]} beside {labels}. Choose the recording together with it, or "
             "give both one name."

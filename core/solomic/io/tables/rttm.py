@@ -57,7 +57,7 @@ def _speaker_line(path: Path, number: int, line: str) -> re.Match[str] | None:
     match = _SPEAKER_LINE.fullmatch(" ".join(fields))
     if not match or "<NA>" in match["file"] or ("<NA>" in (name := _name(match)) and name != "<NA>"):
         raise InputError(
-            f"{path}, row {number}: It is no line of RTTM. Correct it to the form "
+            f"{path}, row {number}: It is not a line of RTTM. Correct it to the form "
             "SPEAKER file 1 start duration <NA> <NA> name <NA> <NA>"
         )
     return match

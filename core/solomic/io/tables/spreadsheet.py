@@ -91,7 +91,7 @@ def read_sheets(path: Path) -> Iterator[Grid]:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise.
         raise_if_memory_is_short(error)
-        raise InputError(f"{path} is damaged, or is no xlsx workbook. Save it again as xlsx or CSV.") from None
+        raise InputError(f"{path} is damaged, or is not an xlsx workbook. Save it again as xlsx or CSV.") from None
     for sheet in values.worksheets:
         if sheet.max_row * sheet.max_column > _MAX_CELLS:
             raise InputError(f"{path}: sheet '{sheet.title}' is too large. Copy the table alone to a new workbook.")

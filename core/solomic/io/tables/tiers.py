@@ -37,7 +37,7 @@ def read_textgrid(path: Path, text: str, wanted: str | None) -> Grid:
     try:
         annotations = list(_textgrid_annotations(text))
     except ValueError:
-        raise InputError(f"{path} is damaged, or is no TextGrid. In Praat, choose Save as text file.") from None
+        raise InputError(f"{path} is damaged, or is not a TextGrid. In Praat, choose Save as text file.") from None
     tags = [one for one in annotations if one.start == one.end and one.text.startswith(RECORDING_TAG)]
     grid = _table(path, [one for one in annotations if one.text and one not in tags], wanted, "_s")
     return replace(grid, recordings=tuple(tag.text.removeprefix(RECORDING_TAG) for tag in tags))

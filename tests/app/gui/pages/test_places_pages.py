@@ -65,7 +65,7 @@ def test_from_a_new_project_to_a_trained_one_by_voice(qtbot, window, session, pr
     assert page.message.text() == session.status.contents.checks[0].verdict and len(session.project.takes) == 2
     click(page.try_other)
     settle(qtbot, session)
-    assert "named rightly" in page.message.text() and len(session.status.contents.checks) == 1
+    assert "named correctly" in page.message.text() and len(session.status.contents.checks) == 1
 
 
 def test_the_systems_microphone_is_chosen_already_and_another_is_asked_about(

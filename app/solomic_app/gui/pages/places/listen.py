@@ -27,9 +27,7 @@ from solomic_app.gui.widgets import ComboBox, Notice, column, label, row, toolti
 
 _VOICES = (("A guest's voice", GUEST), ("The voice that taught it", TEACHER), ("A high voice", Voice.from_seed(4)))
 _SHORTEST_DAY_SECONDS = 60
-_MOVED = (
-    "Much is heard and hardly anything recognised. If the microphone has moved, put it back, or teach the places again."
-)
+_MOVED = "Hardly any of the talk is recognised. If the microphone has moved, put it back, or teach the places again."
 
 
 class Talker(QFrame):
