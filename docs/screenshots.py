@@ -91,7 +91,7 @@ def main() -> None:
     listen = window.page(Step.LISTEN)
     for spot in ("sofa", "desk", "door", "table", "desk"):
         listen.talker.spot.choose(spot)
-        wait(lambda spot=spot: listen.tiles.lit == spot and listen.tiles.probabilities, at_least=10)
+        wait(lambda spot=spot: listen.tiles.lit == (spot,) and listen.tiles.probabilities, at_least=10)
     save(window, "places", 0)
     window.show_step(Step.TEACH)
     wait(lambda: session.audit.verdict)

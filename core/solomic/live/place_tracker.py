@@ -11,6 +11,8 @@ from solomic.results.estimate import Estimate
 
 # How long a name outlasts its evidence: while there is other sound, and in a pause.
 _HOLD_SECONDS, _PAUSE_SECONDS = 1.0, 2.0
+# In nats, over the odds that a file's answer needs: a stream is asked so often that chance gets many tries.
+_MARGIN = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +21,7 @@ class Evidence:
 
     activity: np.ndarray  # (places,): the detector's probability that it sounds now
     match: PlaceMatch  # the recogniser's, for the last seconds of that sound
-    overlap: bool = False  # several talk at once
+    overlap: bool = False  # several talk at once, or did a moment ago
 
 
 class PlaceTracker:
@@ -63,16 +65,14 @@ class PlaceTracker:
         return replace(commonest, level_db=heard.level_db, time=time)
 
     def _sounding(self, evidence: Evidence) -> dict[int, float]:
-        """The places that the evidence supports, the most active first, each with its probability.
+        """The places that the evidence supports, the best match first, each with its probability.
 
-        A place needs odds over 0 to appear, and an LLR over 0 to stay. Only in an overlap can there be several.
+        A place needs good odds to appear, and only an LLR over 0 to stay. Only in an overlap can there be several.
         """
-        match, sounding = evidence.match, {}
-        for site in np.argsort(-evidence.activity)[: None if evidence.overlap else 1].tolist():
-            if evidence.activity[site] <= 0.5:
-                break
-            if match.log_odds[site] > 0:
+        match, activity, sounding = evidence.match, evidence.activity, {}
+        for site in np.argsort(-match.llr).tolist() if evidence.overlap else [int(activity.argmax())]:
+            if activity[site] > 0.5 and match.log_odds[site] > _MARGIN:
                 sounding[site] = float(scipy.special.expit(match.log_odds[site]))
-            elif match.llr[site] > 0 and site in self.shown:
+            elif activity[site] > 0.5 and match.llr[site] > 0 and site in self.shown:
                 sounding[site] = self.shown[site]
         return sounding

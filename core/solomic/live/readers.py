@@ -186,7 +186,8 @@ class PlaceReader(Reader):
             by_step = self._detect(encoding, speech_only)
             activity = by_step[:, -_NOW_STEPS:].mean(1)
             at_once = ((by_step > 0.5).sum(0) > 1) | (encoding.overlap > 0.5)
-            overlap = bool(at_once[-2 * _NOW_STEPS :].any())
+            # Where one talker takes over from another, a frame holds both.
+            overlap = bool(at_once.sum() > frames.step_count(frames.FRAME_SECONDS))
             seconds = _talk_seconds(by_step[activity.argmax()] > 0.5 if activity.max() > 0.5 else speech)
         heard = latest(window, seconds)
         analyse = partial(self._encoder.analyse, is_speech=speech[-_NOW_STEPS:].any())

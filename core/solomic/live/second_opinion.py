@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 _RATE, _CHUNK, _RMS = 16_000, 512, 0.05
 # It is asked about so much sound, and its word holds for so long.
 _ASKED_SECONDS, _HOLDS_SECONDS = 1.0, 3.0
-# A network that is this sure throughout that sound needs no second opinion.
-_SURE = 0.95
+# The probability that Silero must reach in that sound, unless the network's mean over it is higher still.
+_AGREES, _SURE = 0.8, 0.95
 
 
 class SecondOpinion:
@@ -36,7 +36,7 @@ class SecondOpinion:
         """Whether there is talk at the window's end, given the network's probability of `speech` in each step."""
         if time - self._confirmed >= _ASKED_SECONDS:
             is_sure = speech[-frames.step_count(_ASKED_SECONDS) :].mean() > _SURE
-            if is_sure or self._probability(latest(window, _ASKED_SECONDS), channel) > 0.5:
+            if is_sure or self._probability(latest(window, _ASKED_SECONDS), channel) > _AGREES:
                 self._confirmed = time
         return time - self._confirmed <= _HOLDS_SECONDS
 

@@ -152,7 +152,8 @@ def place_advice(tested: PlaceValidation) -> str:
                 f"“{tested.weakest}” is often not recognised. Top it up, and stay within about 20 cm of one spot while "
                 "you talk. A larger area needs a place for each seat."
             )
-    return "The places are told apart well." if len(tested.names) > 1 else "The place is recognised well."
+    well = "The places are told apart well" if len(tested.names) > 1 else "The place is recognised well"
+    return f"{well}, with the voice and posture of the takes. No other was tested."
 
 
 def quoted(place: str) -> str:

@@ -23,7 +23,9 @@ def model(places_path):
 
 def test_the_name_holds_between_words_and_follows_a_new_talker(model):
     parts = [talk(spot, 3, GUEST, seed).samples for seed, spot in enumerate(["sofa", "door", ELSEWHERE], 1)]
-    names = {one.time: one.place for one in follow(model, [recorded(*parts, hiss(2))])}
+    readings = list(follow(model, [recorded(*parts, hiss(2))]))
+    names = {one.time: one.place for one in readings}
+    assert max(len(one.sounding) for one in readings) == 1
     assert [name for name, _ in groupby(names.values()) if name] == ["sofa", "door"]
     assert (names[3.0], names[4.5], names[6.0], names[8.5], names[11.0]) == ("sofa", "door", "door", None, None)
 
@@ -79,5 +81,5 @@ def test_a_name_outlasts_a_breath_and_a_pause_ends_in_quiet():
 
 def test_two_places_sound_only_in_an_overlap_and_the_stronger_is_the_place():
     assert shown(evidence([0.7, 0.9], [3, 3]))[-1].sounding == ("door",)
-    both = shown(evidence([0.7, 0.9], [3, 3], overlap=True))[-1]
+    both = shown(evidence([0.7, 0.9], [3, 4], overlap=True))[-1]
     assert (both.place, both.sounding) == ("door", ("door", "desk"))
