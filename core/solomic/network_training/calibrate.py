@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator, Sequence
+from itertools import chain, compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,8 @@ from solomic.network_training.corpus import speech_files
 from solomic.network_training.homes import PLACES, Home
 from solomic.numerics import log_sum, single_threaded
 
-_BOUNDS = ((0.1, 0.95), (0.1, 3), (0.05, 1.5), (0, 4), (-5, 5), (-5, 5))
+_LEAST = ScoreCalibration(0.1, 0.1, 0.05, 0.1, 0, -5, -5, -10)
+_MOST = ScoreCalibration(0.95, 3, 1.5, 3, 4, 5, 5, 0)
 
 
 class Trials(NamedTuple):
@@ -24,68 +26,67 @@ class Trials(NamedTuple):
 
     recogniser: Recogniser
     comparisons: Comparison  # stacked
-    truths: np.ndarray
+    truths: np.ndarray  # (queries,): the place, or -1
+
+    @classmethod
+    def of(cls, recogniser: Recogniser, home: Home, asked: np.ndarray) -> "Trials":
+        """Ask the flagged queries. Those from a place that the recogniser lacks are from elsewhere."""
+        each = [recogniser.compare(query) for query in compress(home.queries, asked)]
+        stacked = {name: np.array([getattr(one, name) for one in each]) for name in ("correlations", "reliability")}
+        truths = np.where(home.truths > recogniser.sites.max(), -1, home.truths)
+        return cls(recogniser, each[0]._replace(**stacked), truths[asked])
+
+    def llr(self, calibration: ScoreCalibration) -> np.ndarray:
+        """For every query and place."""
+        return self.recogniser.scores_of(self.comparisons, calibration).llr
+
+    def surprise(self, calibration: ScoreCalibration) -> float:
+        """The sum of −log of the truths' probabilities, with their frequencies for the prior."""
+        odds = self.llr(calibration) + np.log(np.sum(self.truths == 0) / np.sum(self.truths < 0))
+        odds = np.c_[odds, np.zeros(len(odds))]
+        return float(np.sum(log_sum(odds, 1) - odds[np.arange(len(odds)), self.truths]))
 
 
 def trials_of(home: Home) -> Iterator[Trials]:
-    """All queries against the taught places; then the short ones, once the places have learned the long ones."""
+    """All queries against one, two and all places; then the short ones, once the places have learned the long ones."""
     cut = [list(cut_into_segments(take)) for take in home.takes]
-    sites = np.repeat(np.arange(PLACES), list(map(len, cut)))
-    spectra = tuple(segment for own in cut for segment in own)
-    taught = Recogniser.fit(Segments(spectra, sites, sites, (), sites[:0], np.zeros(len(sites), bool)))
+    for count in (1, 2, PLACES):
+        sites = np.repeat(np.arange(count), list(map(len, cut[:count])))
+        taught = Recogniser.fit(Segments(tuple(chain(*cut[:count])), sites, sites, (), sites[:0], sites < 0))
+        yield Trials.of(taught, home, np.ones(len(home.queries), bool))
     seconds = np.array([query.seconds for query in home.queries])
     is_long = seconds > np.median(seconds)
-    learned = np.flatnonzero(is_long & (home.truths >= 0))
-    grown = taught.with_segments([home.queries[row] for row in learned], home.truths[learned])
-    for recogniser, rows in ((taught, np.arange(len(seconds))), (grown, np.flatnonzero(~is_long))):
-        each = [recogniser.compare(home.queries[row]) for row in rows]
-        correlations, reliability = (
-            np.array([one.correlations for one in each]),
-            np.array([one.reliability for one in each]),
-        )
-        yield Trials(
-            recogniser, each[0]._replace(correlations=correlations, reliability=reliability), home.truths[rows]
-        )
+    learned = is_long & (home.truths >= 0)
+    yield Trials.of(taught.with_segments(list(compress(home.queries, learned)), home.truths[learned]), home, ~is_long)
 
 
-def llrs(trials: Sequence[Trials], calibration: ScoreCalibration) -> np.ndarray:
-    """The LLR of every query for every place of its home: (queries, places)."""
-    return np.concatenate([one.recogniser.scores_of(one.comparisons, calibration).llr for one in trials])
-
-
-def cross_entropy(llr: np.ndarray, truths: np.ndarray) -> float:
-    """In nats for each query, where half of them come from elsewhere."""
-    odds = np.c_[llr - np.log(PLACES), np.zeros(len(llr))]
-    return float(np.mean(log_sum(odds, 1) - odds[np.arange(len(odds)), truths]))
-
-
-def cllr(llr: np.ndarray, truths: np.ndarray) -> float:
-    """The cost in bits of the LLRs of a place against elsewhere: 0 if they are perfect, and 1 if they say nothing."""
-    own, elsewhere = llr[truths >= 0, truths[truths >= 0]], llr[truths < 0]
+def cllr(own: np.ndarray, elsewhere: np.ndarray) -> float:
+    """The cost in bits of LLRs for the true place and for sound from elsewhere: 0 if perfect, 1 if they say nothing."""
     return float(np.logaddexp(0, -own).mean() + np.logaddexp(0, elsewhere).mean()) / (2 * np.log(2))
 
 
 def fit(trials: Sequence[Trials]) -> ScoreCalibration:
     """The calibration with the least cross-entropy."""
-    truths = np.concatenate([one.truths for one in trials])
+    count = sum(len(one.truths) for one in trials)
     found = optimize.minimize(
-        lambda values: cross_entropy(llrs(trials, ScoreCalibration(*values.tolist())), truths),
+        lambda values: sum(one.surprise(ScoreCalibration(*values.tolist())) for one in trials) / count,
         FITTED,
-        bounds=_BOUNDS,
-        options={"eps": 2e-3, "maxiter": 15},
+        bounds=optimize.Bounds(_LEAST, _MOST),
+        options={"eps": 2e-3, "maxiter": 20},
     )
     return ScoreCalibration(*found.x.round(2).tolist())
 
 
-def report(trials: Sequence[Trials], calibration: ScoreCalibration) -> str:
-    """The calibration as source text, and how it does on these very trials."""
-    llr, truths = llrs(trials, calibration), np.concatenate([one.truths for one in trials])
-    named = llr.max(1) > trials[0].recogniser.threshold
-    right = np.mean((named & (llr.argmax(1) == truths))[truths >= 0])
-    return (
-        f"FITTED = {calibration}\nCllr {cllr(llr, truths):.3f} bits on {len(truths):,} queries. "
-        f"Right at the places: {right:.1%}. Named from elsewhere: {named[truths < 0].mean():.1%}."
-    )
+def report(trials: Sequence[Trials], calibration: ScoreCalibration) -> Iterator[str]:
+    """The calibration as source text, and how it does on these very trials with each number of places."""
+    yield f"FITTED = {calibration}"
+    for count in (1, 2, PLACES):
+        chosen = [one for one in trials if one.recogniser.sites.max() + 1 == count]
+        llr, truths = np.concatenate([one.llr(calibration) for one in chosen]), np.concatenate([one.truths for one in chosen])
+        named, at = llr.max(1) > chosen[0].recogniser.threshold, truths >= 0
+        right = np.mean((named & (llr.argmax(1) == truths))[at])
+        cost = cllr(llr[at, truths[at]], llr[~at])
+        yield f"With {count}: Cllr {cost:.3f} bits, {right:.1%} right, and {named[~at].mean():.1%} named from elsewhere"
 
 
 @single_threaded()
@@ -102,7 +103,7 @@ def main() -> None:
         parser.error(str(error))
     homes = (Home.draw(files, np.random.default_rng([options.seed, number])) for number in range(options.homes))
     trials = [one for home in homes for one in trials_of(home)]
-    print(report(trials, fit(trials)))
+    print(*report(trials, fit(trials)), sep="\n")
 
 
 if __name__ == "__main__":

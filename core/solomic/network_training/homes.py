@@ -18,7 +18,8 @@ _QUERY_SECONDS = (0.8, 1.2, 2.0, 3.0)
 _TEACHING_SWAY, _POSTURES = 0.05, (0.05, 0.13, 0.13)
 # Talk is from elsewhere if it is this many metres from every place.
 _ELSEWHERE_M = 0.6
-_SYNTHETIC_SHARE = 0.15
+# In a bare room all spots share much of their lowest bands.
+_SYNTHETIC_SHARE, _BARE_SHARE = 0.15, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Home:
     @classmethod
     def draw(cls, files: list[Path], rng: np.random.Generator) -> "Home":
         """Simulate a home, with as many queries from elsewhere as from its places."""
-        room = FurnishedRoom(rng)
+        room = FurnishedRoom(rng, bare=rng.random() < _BARE_SHARE)
         seats = room.seats(PLACES, 1.0)
         teacher = files[rng.integers(len(files))]
         taught = np.split(_speech(teacher, PLACES * _TEACHING_SECONDS, rng), PLACES)

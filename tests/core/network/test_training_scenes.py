@@ -44,7 +44,7 @@ def test_a_folder_without_speech_is_refused(tmp_path):
 
 
 def test_ratios_that_say_nothing_cost_one_bit():
-    assert cllr(np.zeros((4, 5)), np.array([0, 3, -1, -1])) == pytest.approx(1)
+    assert cllr(np.zeros(4), np.zeros((3, 5))) == pytest.approx(1)
 
 
 def test_training_lowers_the_loss_of_a_scene(corpus):

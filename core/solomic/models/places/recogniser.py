@@ -174,12 +174,13 @@ class Recogniser:
             by_mean, _log_sums(by_segment, comparison.sites, len(sites)) - np.log(np.maximum(counts, 1))
         ) - np.log(2)
         own = np.where(counts > 0, own, -np.inf)
-        beside = llr(comparison.correlations[..., first_mean:first_pause, :], np.array([2 * calibration.reach_m]))
+        beside = llr(comparison.correlations[..., first_mean:first_pause, :], np.array([calibration.beside_m]))
         rival = np.logaddexp(0, calibration.beside_weight * beside + calibration.beside_bias)
         # A background is in the segments of the site where it was heard, so only that site has to outdo it.
         share = np.where(np.isin(sites, self.disturbed), *_BACKGROUND_SHARES)
         background = _log_sums(by_pause, self.background_sites, len(sites))
-        return Scores(own - rival + calibration.bias, background > np.maximum(share * own, self.threshold))
+        bias = calibration.bias + calibration.lone_bias / len(sites) ** 2
+        return Scores(own - rival + bias, background > np.maximum(share * own, self.threshold))
 
     def _means(self, held_out: np.ndarray | None) -> np.ndarray:
         """Each site's mean ripple. A learned segment counts double, since it is an utterance of its own."""
