@@ -620,6 +620,7 @@ class Calibration:
         takes, only_catches_up = self.status.usable, not (settings or geometry) and self.status.model != "current"
         if geometry:
             geometry.check_for(self.space)
+        self.project.renew_spectra(between(progress, 0, 0))
         model = train_any(
             self.project.training_set(takes, geometry), settings or self.project.settings, progress, watch
         )

@@ -122,14 +122,15 @@ def analyse(
     recording: Recording,
     is_response: bool = False,
     with_pauses: bool = True,
-    ripples: Callable[[Recording, int], RoomRipples] = RoomRipples.of,
+    ripples: Callable[[Recording, int], RoomRipples] | None = RoomRipples.of,
     is_speech: bool = False,
 ) -> Spectra:
     """Estimate the spectra of a take or a query.
 
-    Steady sound gets a plain mean over its frames. A single sweep or clap is cut out of its noise. Speech gets a
-    weighted mean, and if it is long and `with_pauses` is set, the spectra of its pauses too. An impulse response gives
-    the spectra that white noise through it would.
+    Steady sound gets a plain mean over its frames. A single sweep or clap is cut out of its noise. Speech and other
+    unsteady sound get a weighted mean, into which the network's `ripples` are put unless that is None. If it is long
+    and `with_pauses` is set, it gets the spectra of its pauses too. An impulse response gives the spectra that white
+    noise through it would.
 
     A stream has encoded its sound already. It gives its own `ripples`, and says if it `is_speech`, which under a loud
     fan would pass for steady.
@@ -149,8 +150,8 @@ def analyse(
     pauses = _pauses(recording, spectra, starts, levels, weights) if has_pauses else None
     # The network needs about a second, and a take needs two halves.
     slices = min(int(np.clip(recording.seconds, 2, SLICES)), len(spectra.slices)) if with_pauses else 1
-    weighted = _welch(recording, starts, weights, slices)[0]
-    return replace(weighted.with_ripples(ripples(recording, slices)), pauses=pauses)
+    weighted = replace(_welch(recording, starts, weights, slices)[0], steady=False, pauses=pauses)
+    return weighted.with_ripples(ripples(recording, slices)) if ripples else weighted
 
 
 def _pauses(

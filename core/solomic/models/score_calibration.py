@@ -20,4 +20,6 @@ class ScoreCalibration(NamedTuple):
     lone_bias: float  # more, over the squared number of places: few do not show what the whole room shares
 
 
-FITTED = ScoreCalibration(gain=0.52, looks=1.07, reach_m=0.56, beside_m=0.8, beside_weight=1.08, beside_bias=0.04, bias=-1.09, lone_bias=-1.0)
+FITTED = ScoreCalibration(
+    gain=0.52, looks=1.07, reach_m=0.56, beside_m=0.8, beside_weight=1.08, beside_bias=0.04, bias=-1.09, lone_bias=-1.0
+)

@@ -82,7 +82,10 @@ def report(trials: Sequence[Trials], calibration: ScoreCalibration) -> Iterator[
     yield f"FITTED = {calibration}"
     for count in (1, 2, PLACES):
         chosen = [one for one in trials if one.recogniser.sites.max() + 1 == count]
-        llr, truths = np.concatenate([one.llr(calibration) for one in chosen]), np.concatenate([one.truths for one in chosen])
+        llr, truths = (
+            np.concatenate([one.llr(calibration) for one in chosen]),
+            np.concatenate([one.truths for one in chosen]),
+        )
         named, at = llr.max(1) > chosen[0].recogniser.threshold, truths >= 0
         right = np.mean((named & (llr.argmax(1) == truths))[at])
         cost = cllr(llr[at, truths[at]], llr[~at])

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from solomic.data.plan import Plan
 from solomic.data.space import PositionLike
 from solomic.data.take import Exclusion, Incoming, Labels, Recording, Take, now
 from solomic.errors import InputError, ProjectError
-from solomic.features.spectra import Spectra
+from solomic.features.spectra import Spectra, analyse
 from solomic.progress import Progress, silent
 from solomic.project import intake, left_over, place_ids, redaction
 from solomic.project.contents import Contents
@@ -124,6 +125,23 @@ class Project(ProjectState):
             self._undo.append(Edit("Import" if source else "Add take", documents=marked, withdraws=withdraws))
             self._redo.clear()
         return Imported(takes, len(duplicates))
+
+    def renew_spectra(self, progress: Progress = silent) -> None:
+        """Let the network analyse the speech whose spectra an earlier release stored, wherever the audio was kept."""
+        if not (
+            takes := self._file.analysed_without_network(
+                [take for take in self.status.usable if take.has_audio and self.has_audio]
+            )
+        ):
+            return
+        renewed = []
+        for done, take in enumerate(takes):
+            progress("Analysing earlier takes again", done / len(takes))
+            with suppress(ProjectError):  # A take whose audio is damaged keeps its spectra.
+                renewed.append((take, analyse(self.audio(take).part(*take.steady or (0, take.frames)))))
+        with self._changing, holding_signals(), self._file.changing() as write:
+            for take, spectra in renewed:
+                write.other_spectra(take, spectra)
 
     def _marked(self, chosen: Import, undone: bool) -> tuple[Import, ...]:
         """Return the imports, with this one marked as undone or not."""

@@ -72,10 +72,18 @@ class Writer:
         codec.write_array(self._file["spectra"], _name(take), rows, chunks)
         if not spectra.steady:
             self._file["spectra"][_name(take)].attrs["unsteady"] = 1
+        if spectra.speech_seconds is not None:
+            self._file["spectra"][_name(take)].attrs["speech_seconds"] = spectra.speech_seconds
         if pauses := spectra.pauses:
             rows = np.concatenate([pauses.power, pauses.cross.real, pauses.cross.imag], dtype=np.float32)
             codec.write_array(self._file.require_group("pauses"), _name(take), rows)
             self._file["pauses"][_name(take)].attrs["under_db"] = pauses.under_db
+
+    def other_spectra(self, take: Take, spectra: Spectra) -> None:
+        """Store a take's spectra in place of those that it has."""
+        for group in ("spectra", "segment_cross", "pauses"):
+            self._file.pop(f"{group}/{_name(take)}", None)
+        self.spectra(take, spectra)
 
     def computed_image(self, image: bytes) -> None:
         """Write all that an image of the computed parts holds."""
@@ -191,6 +199,22 @@ class ProjectFile:
         remaining = iter(takes)
         while batch := list(islice(remaining, _TAKES_PER_READ)):
             yield from self.container.read(partial(_spectra, takes=batch, bins=bins))
+
+    def analysed_without_network(self, takes: Sequence[Take]) -> list[Take]:
+        """Those of the takes whose sound is speech or the like, and whose spectra are an earlier release's."""
+
+        def candidates(file: h5py.File) -> list[Take]:
+            group = file["spectra"]
+            marks = ((take, group[_name(take)].attrs) for take in takes)
+            return [take for take, own in marks if (take.place or "unsteady" in own) and "speech_seconds" not in own]
+
+        # A sweep or a clap has one slice.
+        found = self.container.read(candidates)
+        return [
+            take
+            for take, own in zip(found, self.spectra(found, 1), strict=True)
+            if not own.steady and len(own.slices) > 1
+        ]
 
     @contextmanager
     def changing(self) -> Iterator[Writer]:
@@ -358,7 +382,8 @@ def _spectra(file: h5py.File, takes: list[Take], bins: int | None) -> list[Spect
         slice_cross = None if parts is None else parts[0, ..., :bins] + 1j * parts[1, ..., :bins]
         pauses = _pauses(file, take, bins) if take.place or "unsteady" in stored.attrs else None
         steady = not pauses and "unsteady" not in stored.attrs
-        found.append(Spectra(power, real + 1j * imaginary, cloud, seconds, slice_cross, steady, pauses))
+        spectra = Spectra(power, real + 1j * imaginary, cloud, seconds, slice_cross, steady, pauses)
+        found.append(replace(spectra, speech_seconds=stored.attrs.get("speech_seconds")))
     return found
 
 
@@ -370,5 +395,5 @@ def _pauses(file: h5py.File, take: Take, bins: int | None) -> Spectra | None:
     # Format 2 kept none.
     if take.is_response or (audio := file.get(f"audio/{_name(take)}")) is None:
         return None
-    pauses = analyse(Recording.accepted(audio[slice(*take.steady or (None,))], take.rate)).pauses
+    pauses = analyse(Recording.accepted(audio[slice(*take.steady or (None,))], take.rate), ripples=None).pauses
     return pauses and pauses.cut(bins or pauses.power.shape[1])

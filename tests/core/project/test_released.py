@@ -160,3 +160,15 @@ def test_the_first_change_to_an_older_file_says_so_once(tmp_path, caplog):
         project.annotate([1], "first")
         project.annotate([1], "second")
         assert caplog.messages == [project.upgrade_notice] and "from format 3 to format 4" in project.upgrade_notice
+
+
+@pytest.mark.parametrize("name", ["format-2-places", "format-3-places"])
+@pytest.mark.parametrize("size", SIZES)
+def test_training_lets_the_network_analyse_the_speech_that_has_audio(name, size, tmp_path):
+    path, answers = stored(name, size, tmp_path)
+    with Calibration.open(path) as calibration:
+        calibration.train()
+        takes = calibration.status.usable
+        renewed = [spectra.speech_seconds is not None for spectra in calibration.project.spectra(takes)]
+        assert renewed == [take.has_audio and not size for take in takes]
+    assert answers(Calibration.open(path, read_only=True))
