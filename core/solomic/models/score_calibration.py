@@ -8,18 +8,12 @@ from typing import NamedTuple
 
 
 class ScoreCalibration(NamedTuple):
-    """The parameters of `Similarity.llr` and of the recogniser's fusion of its scores."""
+    """The parameters of `Similarity.llr`, and of a place's LLR."""
 
     gain: float  # the correlation of two reliable ripples from the very same spot
     looks: float  # how many independent observations a coefficient is worth
     reach_m: float  # the largest offset between two ripples of one place
-    beside_m: float  # the offset of another spot in the room, which shares the lowest bands
-    beside_weight: float  # this and the next: how much that spot's LLR speaks against the place
-    beside_bias: float
-    bias: float  # in nats
-    lone_bias: float  # more, over the squared number of places: few do not show what the whole room shares
+    bias: float  # in nats, added to a place's LLR
 
 
-FITTED = ScoreCalibration(
-    gain=0.52, looks=1.07, reach_m=0.56, beside_m=0.8, beside_weight=1.08, beside_bias=0.04, bias=-1.09, lone_bias=-1.0
-)
+FITTED = ScoreCalibration(gain=0.73, looks=0.61, reach_m=0.26, bias=0.6)

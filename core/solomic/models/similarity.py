@@ -11,8 +11,8 @@ from solomic.models.score_calibration import FITTED, ScoreCalibration
 from solomic.network import frames
 from solomic.numerics import log_sum
 
-# The offsets over which an LLR is averaged, as shares of the largest. A head is as likely to be at any of them.
-OFFSET_SHARES = np.linspace(0, 1, 7)
+# An LLR is averaged over so many evenly spaced offsets.
+_OFFSETS = 7
 _TINY = np.float32(1e-12)
 
 
@@ -65,7 +65,6 @@ class Similarity:
     def llr(
         self,
         correlations: np.ndarray,
-        offsets_m: np.ndarray,
         reliability: np.ndarray | float = 1.0,
         calibration: ScoreCalibration = FITTED,
     ) -> np.ndarray:
@@ -76,6 +75,7 @@ class Similarity:
         Σ n [−½ log(1 − ρ²) + (ρ r − ρ²) / (1 − ρ²)] over the sub-bands, which have n coefficients and correlate by r
         where ρ is expected. `reliability` is (..., sub-bands), and the result (..., others).
         """
+        offsets_m = np.linspace(0, calibration.reach_m, _OFFSETS)
         fading = ripple_correlation(np.outer(offsets_m, self.subbands.hertz) / LENGTH_M_HZ)
         rho = (calibration.gain * fading * np.atleast_1d(reliability)[..., None, :]).astype(correlations.dtype)
         looks, left = (calibration.looks * self.subbands.sizes).astype(rho.dtype), 1 - np.square(rho)

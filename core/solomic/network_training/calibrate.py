@@ -17,8 +17,8 @@ from solomic.network_training.corpus import speech_files
 from solomic.network_training.homes import PLACES, Home
 from solomic.numerics import log_sum, single_threaded
 
-_LEAST = ScoreCalibration(0.1, 0.1, 0.05, 0.1, 0, -5, -5, -10)
-_MOST = ScoreCalibration(0.95, 3, 1.5, 3, 4, 5, 5, 0)
+_LEAST = ScoreCalibration(0.1, 0.1, 0.05, -5)
+_MOST = ScoreCalibration(0.95, 3, 1.5, 5)
 
 
 class Trials(NamedTuple):
@@ -98,7 +98,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m solomic.network_training.calibrate", description=__doc__)
     parser.add_argument("speech", type=Path, help="a folder of dry speech, with one talker in each file")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--homes", type=int, default=24, help="how many to simulate, at about eight seconds each")
+    parser.add_argument("--homes", type=int, default=20, help="how many to simulate, at about eight seconds each")
     options = parser.parse_args()
     try:
         files = speech_files(options.speech)

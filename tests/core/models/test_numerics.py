@@ -137,7 +137,7 @@ def test_the_similarity_ratio_is_that_of_two_correlated_gaussians():
     similarity = Similarity.fit(layout, first)
     a, b = similarity.ripples(first), similarity.ripples(0.6 * first + 0.8 * other)
     dense = (stats.norm(0.65 * a, np.sqrt(1 - 0.65**2)).logpdf(b) - stats.norm.logpdf(b)).sum()
-    same_spot, calibration = np.zeros(1), FITTED._replace(gain=0.65, looks=0.5)
-    llr = similarity.llr(similarity.correlations(b, a), same_spot, calibration=calibration)
+    calibration = FITTED._replace(gain=0.65, looks=0.5, reach_m=0.0)
+    llr = similarity.llr(similarity.correlations(b, a), calibration=calibration)
     assert llr.item() == pytest.approx(dense / 2, rel=1e-3)
-    assert similarity.llr(similarity.correlations(similarity.ripples(other), a), same_spot).item() < 0
+    assert similarity.llr(similarity.correlations(similarity.ripples(other), a)).item() < 0

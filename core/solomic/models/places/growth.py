@@ -9,7 +9,7 @@ from solomic import limits
 from solomic.features.cepstrum import segment_cepstra
 from solomic.features.spectra import BIN_HZ, Spectra
 from solomic.models.places.recogniser import Recogniser
-from solomic.models.similarity import OFFSET_SHARES, Similarity
+from solomic.models.similarity import Similarity
 
 SHORTEST_UTTERANCE_SECONDS = 3.0
 # In nats. To join, an utterance has this much more than an answer needs, and this lead over the next place.
@@ -19,8 +19,8 @@ ANCHOR_ONCE, ANCHOR_DAILY = -1.0, 2.0
 # With one place, nothing tells the teacher's voice from the spot, and the margin is this. It falls fast with more.
 _LONE_MARGIN = 4.0
 _ROUNDS = 3
-# Two utterances, or the halves of one, are from one spot if offsets of up to so many metres get this LLR.
-_ONE_SPOT_M, _ONE_SPOT = 0.22, 6.0
+# In nats: two utterances, or the halves of one, are from one spot.
+_ONE_SPOT = 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ def as_segment(spectra: Spectra) -> Spectra:
 def from_one_spot(similarity: Similarity, segments: Sequence[Spectra], nats: float = _ONE_SPOT) -> np.ndarray:
     """Flag the pairs of segments whose LLR for one spot is over `nats`, as (segments, segments)."""
     ripples = similarity.ripples(segment_cepstra(segments))
-    return similarity.llr(similarity.correlations(ripples, ripples), _ONE_SPOT_M * OFFSET_SHARES) > nats
+    return similarity.llr(similarity.correlations(ripples, ripples)) > nats
 
 
 def keeps_still(similarity: Similarity, spectra: Spectra) -> bool:

@@ -16,7 +16,7 @@ from solomic.features.segments import Segments, disturbed_sites
 from solomic.features.spectra import Spectra
 from solomic.models.rejection import Rejection
 from solomic.models.score_calibration import FITTED, ScoreCalibration
-from solomic.models.similarity import OFFSET_SHARES, Similarity
+from solomic.models.similarity import Similarity
 from solomic.network import frames
 from solomic.numerics import log_sum
 
@@ -25,6 +25,8 @@ _WARMER_C = np.arange(-9.0, 10, 3)
 _WARMER_PRIOR = -0.5 * np.square(_WARMER_C / 4) - log_sum(-0.5 * np.square(_WARMER_C / 4))
 # The prior: half of all talk is from elsewhere, and no site has more than one part in so many of the other half.
 _FEWEST_SITES = 5
+# Below this lie a room's own modes, which all its spots share. It takes several sites to tell them from one's ripple.
+_MODES_HZ = 220.0
 # In nats: how much likelier than the next site an answer must be.
 _LEAD = 1.0
 # Of its site's LLR: where the pauses were loud, and where they may hold only the talker's own echoes.
@@ -146,6 +148,7 @@ class Recogniser:
         ripples = self.similarity.ripples(np.array([query.features(warmer) for warmer in _WARMER_C]))
         # The network's estimate has no scatter of the source: it is shallower where it is unsure.
         reliability = self.similarity.reliability(query.features(), query.noise_variance * spectra.steady)
+        reliability *= 1 - (self.similarity.subbands.hertz < _MODES_HZ) / len(self.log_spectra) ** 2
         delay_llr = np.zeros(len(references), np.float32)
         if self.channels > 1:
             longest = np.fmax.reduce(np.abs(self.delays), initial=_USUAL_DELAY_S)
@@ -157,30 +160,20 @@ class Recogniser:
     def scores_of(self, comparison: Comparison, calibration: ScoreCalibration = FITTED) -> Scores:
         """Turn a comparison, or a stack of them, into LLRs.
 
-        A head is as likely to be near one of a site's segments as anywhere around their mean, which is less noisy. A
-        spot beside the site shares its lowest bands, so a match that has only those counts for less.
+        A head is as likely to be near one of a site's segments as anywhere around their mean, which is less noisy.
         """
-
-        def llr(correlations: np.ndarray, offsets_m: np.ndarray) -> np.ndarray:
-            ratios = self.similarity.llr(correlations, offsets_m, comparison.reliability[..., None, :], calibration)
-            return log_sum(ratios + _WARMER_PRIOR[:, None], -2)
-
+        reliability = comparison.reliability[..., None, :]
+        by_temperature = self.similarity.llr(comparison.correlations, reliability, calibration)
+        each = log_sum(by_temperature + _WARMER_PRIOR[:, None], -2) + comparison.delay_llr
         sites = np.arange(len(self.log_spectra))
-        first_mean, first_pause = len(comparison.sites), len(comparison.sites) + len(sites)
-        each = llr(comparison.correlations, calibration.reach_m * OFFSET_SHARES) + comparison.delay_llr
-        by_segment, by_mean, by_pause = np.split(each, [first_mean, first_pause], axis=-1)
+        by_segment, by_mean, by_pause = np.split(each, np.cumsum([len(comparison.sites), len(sites)]), axis=-1)
         counts = np.bincount(comparison.sites, minlength=len(sites))
-        own = np.logaddexp(
-            by_mean, _log_sums(by_segment, comparison.sites, len(sites)) - np.log(np.maximum(counts, 1))
-        ) - np.log(2)
-        own = np.where(counts > 0, own, -np.inf)
-        beside = llr(comparison.correlations[..., first_mean:first_pause, :], np.array([calibration.beside_m]))
-        rival = np.logaddexp(0, calibration.beside_weight * beside + calibration.beside_bias)
+        by_site = _log_sums(by_segment, comparison.sites, len(sites)) - np.log(np.maximum(counts, 1))
+        own = np.where(counts > 0, np.logaddexp(by_mean, by_site) - np.log(2), -np.inf)
         # A background is in the segments of the site where it was heard, so only that site has to outdo it.
         share = np.where(np.isin(sites, self.disturbed), *_BACKGROUND_SHARES)
         background = _log_sums(by_pause, self.background_sites, len(sites))
-        bias = calibration.bias + calibration.lone_bias / len(sites) ** 2
-        return Scores(own - rival + bias, background > np.maximum(share * own, self.threshold))
+        return Scores(own + calibration.bias, background > np.maximum(share * own, self.threshold))
 
     def _means(self, held_out: np.ndarray | None) -> np.ndarray:
         """Each site's mean ripple. A learned segment counts double, since it is an utterance of its own."""
