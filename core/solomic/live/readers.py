@@ -32,7 +32,7 @@ _QUIET_DB = -55.0
 # While a quiet room stays as it is, it is located only this often.
 _IDLE_SECONDS = 2.0
 # Cost: places are judged anew after so many ticks, and the detector is given only so many of them.
-_JUDGED_TICKS, _MOST_CANDIDATES = 2, 5
+_JUDGED_TICKS, _MOST_CANDIDATES = 3, 5
 _NOW_STEPS = frames.step_count(SHORT_SECONDS)
 _TOO_QUIET = Estimate(reason="There is too little sound to locate.", quiet=True)
 _NOBODY_SPEAKS = Estimate(reason="Nobody is speaking.", quiet=True)
