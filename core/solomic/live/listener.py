@@ -243,8 +243,8 @@ class Listener:
                 occupancy.hear(place, self._time, when)
             if self.model.space.is_places and (estimate.place or not ignored):
                 self.day.add(when, estimate.sounding)
-        if located.overlap:
-            self._speech.drop_unfinished()
+        if located.overlap:  # A second talker is noticed late, so the talk just before is in doubt too.
+            self._speech = RecentSpeech()
         elif speech := self._speech.add(when, located.step, estimate.place or ignored):
             for hook in self.on_speech:
                 hook(speech)

@@ -44,12 +44,6 @@ class RecentSpeech:
         steps, self._open = self._open, []
         return SpeechSegment(joined(steps), self._began, self._place)
 
-    def drop_unfinished(self) -> None:
-        """Forget the steps of the segment under way. A second talker is noticed only some time after joining in."""
-        for _ in self._open[-len(self._kept) :] if self._kept else ():
-            self._kept.pop()
-        self._open = []
-
     def last(self, seconds: float) -> Recording | None:
         """Up to so much of the latest talk, without its pauses."""
         kept = list(self._kept)[-max(round(seconds / TICK_SECONDS), 1) :]

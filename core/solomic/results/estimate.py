@@ -163,6 +163,4 @@ class Estimate:
             "level_db": self.level_db,
             "diffusion": diffusion,
         }
-        if self.time is None:
-            return answer
-        return {"time": self.time, **answer, "raw_position": self.raw_position, "sounding": self.sounding}
+        return answer if self.time is None else {"time": self.time, **answer, "raw_position": self.raw_position}

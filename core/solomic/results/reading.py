@@ -51,9 +51,14 @@ class Reading:
         return "paused" if self.paused else self.estimate.status
 
     def to_json(self) -> dict[str, Any]:
-        rejection = self.estimate.rejection
-        own = {"status": self.status, "rejection": rejection and rejection.value, "ignored": self.ignored}
-        return self.estimate.to_json() | own | self.presence.to_json()
+        estimate = self.estimate
+        own = {
+            "status": self.status,
+            "rejection": estimate.rejection and estimate.rejection.value,
+            "sounding": estimate.sounding,
+            "ignored": self.ignored,
+        }
+        return estimate.to_json() | own | self.presence.to_json()
 
 
 class Changes:
