@@ -34,11 +34,15 @@ if (($(grep -c '"status": "ok"' "$scratch/answers") != $#)); then
     echo "Not every recording was located." >&2
     exit 1
 fi
-# These need the libraries for label files and the voice detector's model.
+# These need the libraries for label files and transcripts, the network's weights and the voice detector's model.
 solomic example living-room "$scratch/home.h5"
 solomic export "$scratch/home.h5" --takes "$scratch/takes"
 solomic locate "$scratch/home.h5" "$scratch/takes/take-00001.wav" --turns "$scratch/turns.TextGrid"
 solomic import "$scratch/again.h5" "$scratch/turns.TextGrid"
 solomic listen "$scratch/home.h5" --file "$scratch/takes/take-00001.wav" --json >"$scratch/heard"
 grep -q '"place": "sofa"' "$scratch/heard" || { echo "The talker on the sofa was not heard." >&2 && exit 1; }
+solomic discover "$scratch/meeting.h5" "$scratch"/takes/take-0000[12].wav
+printf '1\n00:00:05,000 --> 00:00:09,000\nHello.\n' >"$scratch/words.srt"
+solomic export "$scratch/meeting.h5" --turns "$scratch/named.vtt" --transcript "$scratch/words.srt"
+grep -q '<v ' "$scratch/named.vtt" || { echo "The transcript names no speaker." >&2 && exit 1; }
 echo "The bundle works."

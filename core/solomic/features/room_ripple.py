@@ -33,7 +33,7 @@ class RoomRipples:
         """Estimate them in the loudest channel."""
         channel, count = loudest_channel(recording), frames.step_count(recording.seconds)
         members = np.arange(count) * slices // count == np.arange(slices)[:, None]
-        sums, speech = np.float32(0), 0.0
+        sums, speech = np.zeros((1, 1, 1), np.float32), 0.0
         for steps in np.array_split(np.arange(count), -(-count // _BLOCK_STEPS)):
             encoding = Encoding.of(recording.samples[:, channel], recording.rate, range(steps[0], steps[-1] + 1))
             sums = sums + encoding.summed(members[:, steps])

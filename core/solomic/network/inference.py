@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import resources
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy  # loads its modules on first use, which keeps them off the start
@@ -20,7 +20,7 @@ _BATCH = 8
 class NumpyLayers:
     """`architecture.Layers` with fixed weights."""
 
-    xp = np
+    xp: Any = np
 
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
         self._weights = {name: np.asarray(weight, np.float32) for name, weight in weights.items()}

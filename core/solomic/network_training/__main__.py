@@ -32,7 +32,11 @@ def main() -> None:
         parser.error(str(error))
     layers = TorchLayers(options.start_from and dict(np.load(options.start_from)))
     for _ in train(layers, corpus, options.steps, rng, lambda line: print(line, flush=True)):
-        np.savez(options.out, **{name: weight.astype(np.float16) for name, weight in layers.arrays().items()})
+        np.savez(
+            options.out,
+            allow_pickle=False,
+            **{name: weight.astype(np.float16) for name, weight in layers.arrays().items()},
+        )
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ _CORNER_HZ = 1_300
 class TorchLayers:
     """`architecture.Layers` whose weights can be trained. A layer gets random weights when it is first used."""
 
-    xp = torch
+    xp: Any = torch
 
     def __init__(self, weights: dict[str, np.ndarray] | None = None) -> None:
         self.weights = {
