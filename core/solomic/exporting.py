@@ -234,6 +234,7 @@ def _write_manifest(project: Project, takes: Sequence[Take], path: Path) -> None
     space = project.space
     own_axes = {"axes": ",".join(map(_quoted, space.names))} if space.has_parameters else {}
     moved = any(take.stretch or take.label_spread for take in takes)
+    played = any(take.noise for take in takes)
     batched = len({take.batch for take in takes}) > 1
     rows = [
         {
@@ -253,6 +254,7 @@ def _write_manifest(project: Project, takes: Sequence[Take], path: Path) -> None
             "source": take.source,
             "note": take.note,
             **({"batch": take.batch} if batched else {}),
+            **({"noise_recipe": take.noise} if played else {}),
             **own_axes,
         }
         for take in takes

@@ -34,7 +34,7 @@ class MqttLink:
     """
 
     def __init__(self, address: Address, name: str, report: Report, switch: Switch | None) -> None:
-        """Without a `switch` the link can only be tested, or remove the device."""
+        """Prepare a link. Without a `switch` it can only be tested, or remove the device."""
         self.title = f"the MQTT broker at {address}"
         self._address, self._topics, self._report, self._switch = address, Topics(name), report, switch
         self._token, self._has_spoken, self._has_complained = secrets.token_hex(8), False, False
@@ -52,8 +52,8 @@ class MqttLink:
     def open(self) -> None:
         topics = self._topics
         self._start_afresh()
-        with closing(Connection(self._address)) as probe:
-            left = self._claim(probe)
+        with closing(Connection(self._address)) as connection:
+            left = self._claim(connection)
         if self._switch and not self._has_spoken and left.get(topics.listening) == "OFF":
             self._switch.stay_paused()
         # With one id for one name the broker ends a dead connection now, whose will would else say "offline" later.
@@ -64,14 +64,14 @@ class MqttLink:
         self._has_spoken = True
         self._connection.publish(topics.listener, self._token)
 
-    def _claim(self, probe: Connection) -> dict[str, str]:
+    def _claim(self, connection: Connection) -> dict[str, str]:
         """Refuse a name that a living listener has. Gives what the broker retains under it."""
         topics = self._topics
-        probe.open(*topics.all)
-        left = _retained(probe)
+        connection.open(*topics.all)
+        left = _retained(connection)
         if left.get(topics.listener, self._token) != self._token:
-            probe.publish(topics.roll_call, _CALL, retain=False)
-            if probe.wait(lambda: (topics.roll_call, _ANSWER, False) in probe.inbox, ROLL_CALL_SECONDS):
+            connection.publish(topics.roll_call, _CALL, retain=False)
+            if connection.wait(lambda: (topics.roll_call, _ANSWER, False) in connection.inbox, ROLL_CALL_SECONDS):
                 raise Refused(
                     f"Another Solomic is already listening as “{topics.name}” on {self.title}, so this one leaves "
                     "that name alone. Stop the other, or give this project another name for MQTT."
@@ -145,19 +145,19 @@ class MqttLink:
         connection.close()
 
     def test(self) -> str:
-        with closing(Connection(self._address)) as probe:
-            probe.open(*self._topics.tests)
+        with closing(Connection(self._address)) as connection:
+            connection.open(*self._topics.tests)
             for topic in self._topics.tests:
-                probe.inbox.clear()
-                probe.publish(topic, self._token, retain=False)
-                if not probe.wait(lambda: bool(probe.inbox), ROLL_CALL_SECONDS):
+                connection.inbox.clear()
+                connection.publish(topic, self._token, retain=False)
+                if not connection.wait(lambda: bool(connection.inbox), ROLL_CALL_SECONDS):
                     raise Refused(self._dropped(topic))
         return f"Solomic has logged in to {self.title}, which passes its messages on."
 
     def remove_device(self) -> int:
         """Clear the device's topics, and give their number."""
-        with closing(Connection(self._address)) as probe:
-            self._clear(probe, found := self._claim(probe))
+        with closing(Connection(self._address)) as connection:
+            self._clear(connection, found := self._claim(connection))
         with closing(Connection(self._address)) as check:
             check.open(*self._topics.all)
             if left := _retained(check):

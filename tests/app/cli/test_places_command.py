@@ -20,15 +20,15 @@ def run(capsys):
 
 
 def test_from_an_empty_room_to_a_name(run, tmp_path):
-    home, question = tmp_path / "home.h5", tmp_path / "question.wav"
+    home, query = tmp_path / "home.h5", tmp_path / "query.wav"
     assert "no “bed”" in run("record", home, "--virtual", "--place", "bed", status=1) and not home.exists()
     said = run("record", home, "--virtual", "--place", "sofa", "door", "--seconds", 8, "--delay", 0)
     assert "8 s of sound, 37 s more needed" in said and "2 places" in said
     assert "--place" in run("record", home, "--virtual", status=1)
     assert "for positions" in run("record", home, "--virtual", "--plan", "0:9:1", status=1)
     assert run("train", home, "--json")["places"] == ["sofa", "door"]
-    soundfile.write(question, talk("door", 1, GUEST, 0).samples, RATE)
-    assert run("locate", home, question, "--json")["position"] is None
+    soundfile.write(query, talk("door", 1, GUEST, 0).samples, RATE)
+    assert run("locate", home, query, "--json")["position"] is None
 
 
 def test_a_wrong_name_is_asked_about_once_and_then_reported_as_corrected(run, capsys, places_copy):
@@ -43,13 +43,13 @@ def test_a_wrong_name_is_asked_about_once_and_then_reported_as_corrected(run, ca
 
 def test_every_command_knows_the_places(run, places_copy, tmp_path):
     places_copy.close()
-    home, question = places_copy.path, tmp_path / "question.wav"
-    soundfile.write(question, talk("door", 3, GUEST, 7).samples, RATE)
+    home, query = places_copy.path, tmp_path / "query.wav"
+    soundfile.write(query, talk("door", 3, GUEST, 7).samples, RATE)
     assert "with --merge" in run("places", home, "--rename", "door", "sofa", status=1)
     assert "Place: Tür" in run("places", home, "--rename", "door", "Tür")
-    assert ": Tür (" in run("locate", home, question)
+    assert ": Tür (" in run("locate", home, query)
     assert run("train", home, "--json")["held_out_right"] > 0.6
-    last = run("listen", home, "--file", question, "--json")
+    last = run("listen", home, "--file", query, "--json")
     assert (last["place"], last["sounding"], last["rejection"]) == ("Tür", ["Tür"], None)
     assert run("info", home, "--json")["takes"][-1]["place"] == "Tür"
     assert "5 places" in run("info", home, "--takes") and "told apart well" in run("check", home)

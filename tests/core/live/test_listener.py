@@ -57,8 +57,8 @@ def test_presence_outlasts_the_talk_by_the_hold_time(places_copy):
 
 def test_two_who_talk_at_once_are_both_present_and_teach_nothing(places_copy):
     both = said("sofa", 6) + said("door", 6, GUEST)
-    listener, pieces = Listener(places_copy, source(hiss(1), both, hiss(1)), print), []
-    listener.on_speech.append(pieces.append)
+    listener, segments = Listener(places_copy, source(hiss(1), both, hiss(1)), print), []
+    listener.on_speech.append(segments.append)
     readings = list(listener.readings())
     assert sum(set(one.to_json()["sounding"]) == {"sofa", "door"} for one in readings) > 20
     assert readings[-1].presence.occupied == ("door", "sofa")
@@ -67,7 +67,7 @@ def test_two_who_talk_at_once_are_both_present_and_teach_nothing(places_copy):
         for place in ("sofa", "door")
     ]
     assert min(turn.end for turn in longest) - max(turn.start for turn in longest) > 1
-    assert sum(piece.sound.seconds for piece in pieces) < 1
+    assert sum(segment.sound.seconds for segment in segments) < 1
 
 
 def test_an_ignored_place_is_recognised_and_never_present(places_copy):
@@ -81,11 +81,11 @@ def test_an_ignored_place_is_recognised_and_never_present(places_copy):
     )
 
 
-def test_each_piece_of_speech_is_handed_on_once_and_the_latest_talk_is_at_hand(places_copy):
-    listener, pieces = Listener(places_copy, source(said("sofa"), hiss(5), said("door", 3), hiss(1)), print), []
-    listener.on_speech.append(pieces.append)
+def test_each_segment_of_speech_is_handed_on_once_and_the_latest_talk_is_at_hand(places_copy):
+    listener, segments = Listener(places_copy, source(said("sofa"), hiss(5), said("door", 3), hiss(1)), print), []
+    listener.on_speech.append(segments.append)
     list(listener.readings())
-    assert 4 < sum(piece.sound.seconds for piece in pieces) <= 7 and pieces[-1].place == "door"
+    assert 4 < sum(segment.sound.seconds for segment in segments) <= 7 and segments[-1].place == "door"
     assert places_copy.locate(last := listener.last_speech()).place == "door" and last.seconds <= 3
 
 

@@ -235,8 +235,8 @@ def test_tls_needs_a_trusted_authority_which_may_be_home_made(broker, tmp_path, 
         f"-subj /CN=hub -CA ca.pem -CAkey ca.key -keyout hub.key -out hub.pem -addext subjectAltName=IP:{LOOPBACK}",
     ):
         subprocess.run([*request.split(), *more.split()], check=True, capture_output=True, cwd=tmp_path)
-    with socket.create_server((LOOPBACK, 0)) as probe:
-        port = probe.getsockname()[1]
+    with socket.create_server((LOOPBACK, 0)) as unused:
+        port = unused.getsockname()[1]
     broker.restart_with(f"listener {port} {LOOPBACK}\ncertfile {tmp_path}/hub.pem\nkeyfile {tmp_path}/hub.key")
     passwords.use_password(address := Address.of_mqtt(f"mqtts://{USER}@{LOOPBACK}:{port}"), PASSWORD)
     assert "is not trusted" in try_outputs(OutputSettings(mqtt=address), "room")[0][0]

@@ -33,6 +33,7 @@ _FIELDS = {
     "source": "source",
     "steady_from": "steady from",
     "steady_to": "steady to",
+    "noise_recipe": "noise recipe",
     "axes": "axes",
 }
 _NAMES = {field: names.split(", ") for field, names in _FIELDS.items()}

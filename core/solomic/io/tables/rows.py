@@ -121,6 +121,7 @@ class RowReader:
             label_spread=self._distance(cells, "label_spread"),
             batch=self._batches.setdefault(cells.get("batch", "").strip(), len(self._batches)),
             steady=_steady(cells),
+            noise=cells.get("noise_recipe", "").strip(),
             exclusions=Exclusion.TAKE if excluded else Exclusion.NONE,
             own_reason=cells.get("reason", "the manifest says so") if excluded else "",
             note=cells.get("note", ""),
