@@ -23,8 +23,9 @@ from solomic.numerics import log_sum
 # A home's temperatures in °C, and their log prior. Below 1 kHz, this step moves no echo by a tenth of a period.
 _WARMER_C = np.arange(-9.0, 10, 3)
 _WARMER_PRIOR = -0.5 * np.square(_WARMER_C / 4) - log_sum(-0.5 * np.square(_WARMER_C / 4))
-# The prior: half of all talk is from elsewhere, and no site has more than one part in so many of the other half.
-_FEWEST_SITES = 5
+# The prior: elsewhere is this many times as likely as all the sites together, or as five of them if they are fewer.
+# It is cautious, because a wrong name is worse than none.
+_ELSEWHERE_ODDS, _FEWEST_SITES = 3.0, 5
 # Below this lie a room's own modes, which all its spots share. It takes several sites to tell them from one's ripple.
 _MODES_HZ = 220.0
 # In nats: how much likelier than the next site an answer must be.
@@ -115,7 +116,7 @@ class Recogniser:
     @property
     def threshold(self) -> float:
         """The LLR in nats that an answer needs: the prior log odds against one site."""
-        return float(np.log(max(self.sites.max() + 1, _FEWEST_SITES)))
+        return float(np.log(_ELSEWHERE_ODDS * max(self.sites.max() + 1, _FEWEST_SITES)))
 
     def match(self, spectra: Spectra, rate: int, held_out: Sequence[int] = ()) -> PlaceMatch:
         """Name the likeliest site, doing without the `held_out` segments. Only bands that every `rate` has count."""
