@@ -67,12 +67,13 @@ class PlaceTracker:
     def _sounding(self, evidence: Evidence) -> dict[int, float]:
         """The places that the evidence supports, the best match first, each with its probability.
 
-        A place needs good odds to appear, and only an LLR over 0 to stay. Only in an overlap can there be several.
+        A place needs good odds to appear, and only an LLR over 0 to stay. Only in an overlap can there be several. The
+        recogniser then hears a mixture, in which the louder talker hides the other, who stays on the detector's word.
         """
-        match, activity, sounding = evidence.match, evidence.activity, {}
+        match, activity, sounding = evidence.match, evidence.activity, dict[int, float]()
         for site in np.argsort(-match.llr).tolist() if evidence.overlap else [int(activity.argmax())]:
             if activity[site] > 0.5 and match.log_odds[site] > _MARGIN:
                 sounding[site] = float(scipy.special.expit(match.log_odds[site]))
-            elif activity[site] > 0.5 and match.llr[site] > 0 and site in self.shown:
+            elif activity[site] > 0.5 and site in self.shown and (match.llr[site] > 0 or sounding):
                 sounding[site] = self.shown[site]
         return sounding

@@ -201,7 +201,8 @@ class PlaceReader(Reader):
             return _Judgement(estimate, heard, speech=speech)
         if spectra.steady:
             activity = match.probabilities * (match.rejection is None)
-        return _Judgement(estimate, heard, Evidence(activity, match, overlap), speech)
+        # One talker from elsewhere can seem a little like two places.
+        return _Judgement(estimate, heard, Evidence(activity, match, overlap and bool(match.llr.max() > 0)), speech)
 
     def _detect(self, encoding: Encoding, speech_only: bool) -> np.ndarray:
         """The probability that each place sounds in each step, as (places, steps). It is 0 for the unlikely places."""

@@ -83,3 +83,6 @@ def test_two_places_sound_only_in_an_overlap_and_the_stronger_is_the_place():
     assert shown(evidence([0.7, 0.9], [3, 3]))[-1].sounding == ("door",)
     both = shown(evidence([0.7, 0.9], [3, 4], overlap=True))[-1]
     assert (both.place, both.sounding) == ("door", ("door", "desk"))
+    hidden = evidence([0.7, 0.9], [-9, 9], overlap=True)
+    assert shown(hidden)[-1].sounding == ("door",)
+    assert shown(evidence([0.9, 0], [5, -9]), *[hidden] * 30)[-1].sounding == ("door", "desk")
