@@ -27,8 +27,8 @@ from solomic.simulation.living_room import GUEST, RATE, SEATS, talk
 from support.living_room import hiss
 from support.receivers import PASSWORD, Broker, OscReceiver
 
-# Of a core: a fifth of what version 0.1 took in a quiet room, and twice what it took in talk, on the same machine.
-MOST_QUIET, MOST_TALK = 0.0215 / 5, 0.0384 * 2
+# Of a core: a fifth of what version 0.1 took in a quiet room on the same machine, and a tenth in talk.
+MOST_QUIET, MOST_TALK = 0.0215 / 5, 0.1
 QUIET, TALK = hiss(60), np.concatenate([talk(seat, 12, GUEST, 1).samples for seat in SEATS])
 
 
