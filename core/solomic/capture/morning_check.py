@@ -24,8 +24,8 @@ from solomic.results.estimate import Estimate
 # Shares of each axis: spread out, away from the edges, and not in one line.
 _SHARES = np.array([[0.2, 0.2, 0.5], [0.5, 0.8, 0.2], [0.8, 0.35, 0.8]])
 _TALK_SECONDS = 6.0
-# A try is judged in pieces as long as those that listening goes by.
-_PIECE_SECONDS = 2.0
+# A try is judged in segments as long as those that listening goes by.
+_SEGMENT_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -174,14 +174,14 @@ class PlaceTry(PlaceCheck):
         heard, answers = super().result().places, list[tuple[str | None, str | None]]()
         for take in self.calibration.takes:
             sound = self.calibration.audio(take)
-            length = round(_PIECE_SECONDS * sound.rate)
-            pieces = [sound.part(start, start + length) for start in range(0, sound.frames - length + 1, length)]
-            talk = [piece for piece in pieces if sound_seconds(piece) > _PIECE_SECONDS / 4]
-            answers += [(take.place, self._model.locate(piece).place) for piece in talk or [sound]]
+            length = round(_SEGMENT_SECONDS * sound.rate)
+            segments = [sound.part(start, start + length) for start in range(0, sound.frames - length + 1, length)]
+            talk = [segment for segment in segments if sound_seconds(segment) > _SEGMENT_SECONDS / 4]
+            answers += [(take.place, self._model.locate(segment).place) for segment in talk or [sound]]
         right = np.array([truth == named for truth, named in answers])
         wrong = np.array([named not in (truth, None) for truth, named in answers])
         verdict = (
-            f"Of {len(answers)} pieces of talk, {right.sum()} were named correctly, {wrong.sum()} wrongly, "
+            f"Of {len(answers)} segments of talk, {right.sum()} were named correctly, {wrong.sum()} wrongly, "
             f"and {(~right & ~wrong).sum()} were unknown."
         )
         missed = [place for place in heard if right[[truth == place for truth, _ in answers]].mean() <= 0.5]

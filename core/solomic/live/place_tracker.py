@@ -9,14 +9,14 @@ import scipy  # loads its modules on first use, which keeps them off the start
 from solomic.models.places.recogniser import PlaceMatch
 from solomic.results.estimate import Estimate
 
-# How long a name outlasts its evidence: while there is other sound, and in a pause.
+# How long a name outlasts its support: while there is other sound, and in a pause.
 _HOLD_SECONDS, _PAUSE_SECONDS = 1.0, 2.0
 # In nats, over the odds that a file's answer needs: a stream is asked so often that chance gets many tries.
 _MARGIN = 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class PlaceScores:
     """What the latest sound says about each place."""
 
     activity: np.ndarray  # (places,): the detector's probability that it sounds now
@@ -37,11 +37,11 @@ class PlaceTracker:
         self._time = 0.0
         self._unnamed: list[tuple[float, Estimate]] = []  # when and why sound has lately had no name
 
-    def update(self, time: float, heard: Estimate, evidence: Evidence | None = None) -> Estimate:
+    def update(self, time: float, heard: Estimate, scores: PlaceScores | None = None) -> Estimate:
         """Give the estimate to show. `heard` names no place: it is quiet, or says why the sound may be unknown."""
         passed, self._time = (time - self._time) / (_PAUSE_SECONDS if heard.quiet else _HOLD_SECONDS), time
-        sounding = self._sounding(evidence) if evidence else {}
-        is_taken_over = sounding and evidence and not evidence.overlap
+        sounding = self._sounding(scores) if scores else {}
+        is_taken_over = sounding and scores and not scores.overlap
         held = {} if is_taken_over else self._spent
         self._spent = {site: spent + passed for site, spent in held.items() if spent + passed <= 1}
         self._spent |= dict.fromkeys(sounding, 0.0)
@@ -64,14 +64,14 @@ class PlaceTracker:
         commonest = max((one for _, one in self._unnamed), key=lambda one: (not one.quiet, counts[one.reason]))
         return replace(commonest, level_db=heard.level_db, time=time)
 
-    def _sounding(self, evidence: Evidence) -> dict[int, float]:
-        """The places that the evidence supports, the best match first, each with its probability.
+    def _sounding(self, scores: PlaceScores) -> dict[int, float]:
+        """The places that the scores support, the best match first, each with its probability.
 
         A place needs good odds to appear, and only an LLR over 0 to stay. Only in an overlap can there be several. The
         recogniser then hears a mixture, in which the louder talker hides the other, who stays on the detector's word.
         """
-        match, activity, sounding = evidence.match, evidence.activity, dict[int, float]()
-        for site in np.argsort(-match.llr).tolist() if evidence.overlap else [int(activity.argmax())]:
+        match, activity, sounding = scores.match, scores.activity, dict[int, float]()
+        for site in np.argsort(-match.llr).tolist() if scores.overlap else [int(activity.argmax())]:
             if activity[site] > 0.5 and match.log_odds[site] > _MARGIN:
                 sounding[site] = float(scipy.special.expit(match.log_odds[site]))
             elif activity[site] > 0.5 and site in self.shown and (match.llr[site] > 0 or sounding):

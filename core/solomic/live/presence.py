@@ -48,9 +48,9 @@ class DayLog:
         if places and latest and latest[0].place is None and latest[0].seconds < _LEAST_UNKNOWN_SECONDS:
             start, latest = latest[0].start if going_on else start, []
         current = [
-            Turn(going_on[place].start if place in going_on else start, end, place) for place in places or [None]
+            Turn(going_on[place].start if place in going_on else start, end, place) for place in places or (None,)
         ]
-        turns.extend(turn for turn in latest if turn.place not in going_on or turn.place not in (places or [None]))
+        turns.extend(turn for turn in latest if turn.place not in going_on or turn.place not in (places or (None,)))
         turns.extend(current)
         self._open = len(current)
         while turns[0].end < end - DAY_SECONDS:

@@ -11,7 +11,7 @@ import numpy as np
 from solomic.data.take import Recording
 from solomic.limits import MIN_RATE
 from solomic.live.encoder import LAG_SECONDS, STEPS_PER_TICK, TICK_SECONDS, StreamEncoder
-from solomic.live.place_tracker import Evidence, PlaceTracker
+from solomic.live.place_tracker import PlaceScores, PlaceTracker
 from solomic.live.second_opinion import SecondOpinion
 from solomic.live.tracker import Tracker
 from solomic.live.windows import latest, resampled
@@ -118,7 +118,7 @@ class _Judgement:
 
     estimate: Estimate  # the recogniser's own
     heard: Recording
-    evidence: Evidence | None = None
+    scores: PlaceScores | None = None
     speech: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # for each of the latest steps
 
 
@@ -143,7 +143,7 @@ class PlaceReader(Reader):
         level_db = latest(window, SHORT_SECONDS).level_db
         if not self._judgement or round((time - self._judged_at) / TICK_SECONDS) >= _JUDGED_TICKS:
             self._judgement, self._judged_at = self._judge(window, time, is_awake, speech_only), time
-        judgement, evidence = self._judgement, self._judgement.evidence
+        judgement, scores = self._judgement, self._judgement.scores
         estimate = replace(judgement.estimate, level_db=level_db, time=time)
         if speech_only:
             step = self._spoken_step(window, judgement.speech, time)
@@ -152,15 +152,15 @@ class PlaceReader(Reader):
             step = latest(window, TICK_SECONDS) if self._encoder.stands_out or estimate.place else None
         if estimate.place:  # The tracker names the place if the detector agrees.
             estimate = replace(Estimate.rejected(Rejection.NEAR, answers.near(estimate.place), level_db), time=time)
-        return replace(self._shown(estimate, judgement.heard, time, evidence), step=step)
+        return replace(self._shown(estimate, judgement.heard, time, scores), step=step)
 
     def _shown(
-        self, estimate: Estimate, heard: Recording, time: float, evidence: Evidence | None = None
+        self, estimate: Estimate, heard: Recording, time: float, scores: PlaceScores | None = None
     ) -> LocatedWindow:
-        shown = self._tracker.update(time, estimate, evidence)
-        by_site = dict(enumerate(evidence.match.probabilities.tolist() if evidence else ())) | self._tracker.shown
+        shown = self._tracker.update(time, estimate, scores)
+        by_site = dict(enumerate(scores.match.probabilities.tolist() if scores else ())) | self._tracker.shown
         probabilities = {self.model.places[site]: probability for site, probability in by_site.items()}
-        return LocatedWindow(shown, heard, None, bool(evidence and evidence.overlap), probabilities)
+        return LocatedWindow(shown, heard, None, bool(scores and scores.overlap), probabilities)
 
     def _spoken_step(self, window: Recording, speech: np.ndarray, time: float) -> Recording | None:
         """The oldest tick that the last judgement covered and that is not handed on yet, if it is speech."""
@@ -202,7 +202,7 @@ class PlaceReader(Reader):
         if spectra.steady:
             activity = match.probabilities * (match.rejection is None)
         # One talker from elsewhere can seem a little like two places.
-        return _Judgement(estimate, heard, Evidence(activity, match, overlap and bool(match.llr.max() > 0)), speech)
+        return _Judgement(estimate, heard, PlaceScores(activity, match, overlap and bool(match.llr.max() > 0)), speech)
 
     def _detect(self, encoding: Encoding, speech_only: bool) -> np.ndarray:
         """The probability that each place sounds in each step, as (places, steps). It is 0 for the unlikely places."""

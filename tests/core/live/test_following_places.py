@@ -7,7 +7,7 @@ from scipy.signal import resample_poly
 from solomic import Calibration, Estimate, Recording, Rejection
 from solomic.live import follow
 from solomic.live.encoder import KEPT_SECONDS, StreamEncoder
-from solomic.live.place_tracker import Evidence, PlaceTracker
+from solomic.live.place_tracker import PlaceScores, PlaceTracker
 from solomic.models.places.recogniser import PlaceMatch
 from solomic.network import architecture
 from solomic.network.inference import Encoding
@@ -56,9 +56,9 @@ def test_a_stream_is_encoded_like_a_file_in_its_loudest_channel(rate):
     assert encoder.channel == 1 and np.corrcoef(ripples)[0, 1] > 0.98
 
 
-def evidence(activity, log_odds, overlap=False):
+def scores(activity, log_odds, overlap=False):
     odds = np.array(log_odds, float)
-    return Evidence(np.array(activity), PlaceMatch(int(odds.argmax()), 0 * odds, None, odds + 2, odds), overlap)
+    return PlaceScores(np.array(activity), PlaceMatch(int(odds.argmax()), 0 * odds, None, odds + 2, odds), overlap)
 
 
 def shown(*ticks):
@@ -68,21 +68,21 @@ def shown(*ticks):
 
 
 def test_a_place_needs_both_judges_to_appear_and_less_to_stay():
-    only_detected, only_recognised = evidence([0.9, 0], [-1, -9]), evidence([0.2, 0], [5, -9])
+    only_detected, only_recognised = scores([0.9, 0], [-1, -9]), scores([0.2, 0], [5, -9])
     assert [one.rejection for one in shown(only_detected, only_recognised)] == [Rejection.ELSEWHERE] * 2
-    assert shown(evidence([0.9, 0], [5, -9]), *[only_detected] * 30)[-1].place == "desk"
-    assert shown(evidence([0.9, 0], [5, -9]), *[only_recognised] * 12)[-1].place is None
+    assert shown(scores([0.9, 0], [5, -9]), *[only_detected] * 30)[-1].place == "desk"
+    assert shown(scores([0.9, 0], [5, -9]), *[only_recognised] * 12)[-1].place is None
 
 
 def test_a_name_outlasts_a_breath_and_a_pause_ends_in_quiet():
-    estimates = shown(evidence([0.9, 0], [5, -9]), *[None] * 22)
+    estimates = shown(scores([0.9, 0], [5, -9]), *[None] * 22)
     assert estimates[19].place == "desk" and estimates[-1].state == "quiet"
 
 
 def test_two_places_sound_only_in_an_overlap_and_the_stronger_is_the_place():
-    assert shown(evidence([0.7, 0.9], [3, 3]))[-1].sounding == ("door",)
-    both = shown(evidence([0.7, 0.9], [3, 4], overlap=True))[-1]
+    assert shown(scores([0.7, 0.9], [3, 3]))[-1].sounding == ("door",)
+    both = shown(scores([0.7, 0.9], [3, 4], overlap=True))[-1]
     assert (both.place, both.sounding) == ("door", ("door", "desk"))
-    hidden = evidence([0.7, 0.9], [-9, 9], overlap=True)
+    hidden = scores([0.7, 0.9], [-9, 9], overlap=True)
     assert shown(hidden)[-1].sounding == ("door",)
-    assert shown(evidence([0.9, 0], [5, -9]), *[hidden] * 30)[-1].sounding == ("door", "desk")
+    assert shown(scores([0.9, 0], [5, -9]), *[hidden] * 30)[-1].sounding == ("door", "desk")
