@@ -39,7 +39,7 @@ def test_the_poles_embed_as_a_rectangle_with_the_poles_along_its_axes():
     takes = replace(example.experiment, positions=(9, 9)).takes(0)
     positions, group = np.array([take.labels.position for take in takes]), example.experiment.repeats + 1
     data = TrainingSet.in_memory(systems.TWO_POLES.space, positions, [analyse(take.load()) for take in takes], 8000)
-    fitted = fit(replace(data, clouds=np.arange(len(data)) // group * group), example.project.settings)
+    fitted = fit(replace(data, clouds=np.arange(len(data)) // group * group), example.settings)
     similarity = np.corrcoef(fitted.embedding.coordinates[:, :2].T, positions[fitted.rows].T)[:2, 2:]
     assert similarity == pytest.approx(np.eye(2), abs=0.15)
 

@@ -34,8 +34,8 @@ def speech(seed):
     return Voice.from_seed(seed).speak(3, RATE, np.random.default_rng(seed))
 
 
-def errors(fitted, angles, sounds):
-    found = [fitted.extend(analyse(Recording(sound, RATE))).position["azimuth_deg"] for sound in sounds]
+def errors(fitted, angles, sounds, **analysis):
+    found = [fitted.extend(analyse(Recording(sound, RATE), **analysis)).position["azimuth_deg"] for sound in sounds]
     return np.abs(np.subtract(found, angles))
 
 
@@ -53,7 +53,8 @@ def test_training_chooses_features_that_place_speech_where_the_spectrum_does_not
     sounds = [heard(angle, speech(seed)) for seed, angle in enumerate(BETWEEN)]
     assert fitted.feature_kind == "ripple"
     assert errors(fitted, BETWEEN, sounds).max() < 0.8
-    assert errors(fit(data, Settings(features="spectrum")), BETWEEN, sounds).max() > 2
+    # The spectrum as it is measured: the network takes much of the voice out of it too.
+    assert errors(fit(data, Settings(features="spectrum")), BETWEEN, sounds, ripples=None).max() > 2
 
 
 def test_a_second_source_that_rules_the_low_bands_is_left_out(fitted):

@@ -50,7 +50,8 @@ def test_tracks_carry_an_arc_of_coarse_steps():
     localizer = fit(training_set(angles, [on_arm(angle) for angle in angles], room=room)).localizer
     assert isinstance(localizer.terms[-1], EchoTracks)
     truths = rng.uniform(12, 78, 8)
-    queries = [analyse(heard(on_arm(angle), rng, 3, room, voice)) for angle in truths]
+    # Without the network, which by itself wins back much of what the tracks do.
+    queries = [analyse(heard(on_arm(angle), rng, 3, room, voice), ripples=None) for angle in truths]
 
     def median_error(localizer):
         return np.median([abs(localizer.match(q, RATE).position[0] - a) for q, a in zip(queries, truths, strict=True)])
