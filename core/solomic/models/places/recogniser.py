@@ -27,7 +27,7 @@ _WARMER_PRIOR = -0.5 * np.square(_WARMER_C / 4) - log_sum(-0.5 * np.square(_WARM
 # It is cautious, because a wrong name is worse than none.
 _ELSEWHERE_ODDS, _FEWEST_SITES = 3.0, 5
 # Below this lie a room's own modes, which all its spots share. It takes several sites to tell them from one's ripple.
-_MODES_HZ = 220.0
+_MODES_HZ = 310.0
 # In nats: how much likelier than the next site an answer must be.
 _LEAD = 1.0
 # Of its site's LLR: where the pauses were loud, and where they may hold only the talker's own echoes.

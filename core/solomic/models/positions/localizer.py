@@ -25,8 +25,8 @@ from solomic.models.positions.terms.tracks import EchoTracks
 from solomic.models.rejection import Rejection
 from solomic.numerics import log_sum
 
-# In nats, for steady sound or not: what sound from elsewhere reaches a few times in 100, chance aside.
-_LEAST_LLR = {True: 6.5, False: 3.0}
+# In nats: what sound from elsewhere reaches a few times in 100, chance aside.
+_LEAST_LLR = 6.5
 # In metres: beyond this, only the lowest bands tie a source to a calibrated position.
 _SPOT_M = 0.12
 # Even with three positions, the search tries about this many.
@@ -86,7 +86,7 @@ class Localizer:
         best, lead, lead_over_mirror = self._among(best, rivals, mirror)
         offset = best.offset_m if self.ripple and is_room else None
         half_widths = self.errors.half_widths(support.widening * best.spread, self._shift(best))
-        threshold = _LEAST_LLR[spectra.steady] + self._chance_llr(best)
+        threshold = _LEAST_LLR + self._chance_llr(best)
         if direct and support.gives_direction and support.llr < threshold:  # Chance has sharpened the peak.
             half_widths = np.maximum(half_widths, Z90 * direct.spread(best.position))
         match = PositionMatch(self.region, best, lead, support, threshold, offset, self.metres_per_point, half_widths)
