@@ -15,13 +15,14 @@ NO_SEAT = -1
 # A seat talks alone in so many cells at least.
 LEAST_CELLS = 4
 # A seat shows in this band. Lower down, all seats share the room's modes, and higher up a head's movements count.
-_SEAT_HZ = (110.0, 450.0)
+_SEAT_HZ = (110.0, 400.0)
 # In this band, 20 cm change the ripple.
-_POSE_HZ = (220.0, 1000.0)
+POSE_HZ = (220.0, 1000.0)
 # Earlier echoes count less: they also come from beside the microphone, and from the talker's own mouth and body.
 _LATE_SECONDS = 0.015
 # Likeness is the cosine of two mean ripples. Two seats have about 0.05, and two poses at one seat about 0.6.
-_ONE_POSE, ONE_SEAT, RELATED = 0.5, 0.41, 0.25
+_ONE_POSE, ONE_SEAT, SHIFTED, RELATED = 0.5, 0.55, 0.41, 0.3
+_HALF_KNOWN_CELLS, _MOST_COMMON = 12, 0.25
 
 
 def as_points(ripples: np.ndarray, band_hz: tuple[float, float] = _SEAT_HZ) -> np.ndarray:
@@ -73,33 +74,42 @@ def poses(ripples: np.ndarray) -> np.ndarray:
     """Label windows so that those of a group are from one pose of a head, by average linkage."""
     if len(ripples) < 2:
         return np.zeros(len(ripples), int)
-    points = as_points(ripples, _POSE_HZ)
+    points = as_points(ripples, POSE_HZ)
     distances = scipy.spatial.distance.squareform(np.maximum(1 - points @ points.T, 0), checks=False)
     return scipy.cluster.hierarchy.fcluster(scipy.cluster.hierarchy.average(distances), 1 - _ONE_POSE, "distance") - 1
 
 
-def merged(sums: np.ndarray, cells: np.ndarray, count: SeatCount) -> np.ndarray:
-    """Merge the two most alike groups while they sound like one seat, and give each group its new label.
+def common_likeness(sums: np.ndarray) -> float:
+    """How alike even unrelated groups are, since the microphone has echoes of its own: from a table, say."""
+    pairs = likeness(sums, sums)[np.triu_indices(len(sums), 1)]
+    return float(np.clip(np.quantile(pairs, 0.25), 0, _MOST_COMMON)) if len(pairs) else 0.0
 
-    Only groups of `LEAST_CELLS` count as seats. No fewer are left than the `count` asks for, and while there are more
-    than it allows, related ones merge too.
+
+def merged(sums: np.ndarray, cells: np.ndarray, common: float, count: SeatCount) -> np.ndarray:
+    """Merge the two groups that are most plainly one seat while there are such, and give each group its new label.
+
+    No fewer seats are left than the `count` asks for, and while there are more than it allows, less likeness will do.
     """
-    sums, cells, labels = sums.copy(), cells.astype(float), np.arange(len(sums))
+    sums, cells, labels = sums.copy(), cells.copy(), np.arange(len(sums))
     points, is_left = as_points(sums), np.ones(len(sums), bool)
-    alike = np.triu(points @ points.T, 1)
-    while is_left.sum() > 1:
-        is_seat = is_left & (cells >= LEAST_CELLS)
-        allowed = np.where(np.outer(is_seat, is_seat), 0, alike) if is_seat.sum() <= count.least else alike
-        first, second = np.unravel_index(allowed.argmax(), alike.shape)
-        if allowed[first, second] < (RELATED if is_seat.sum() > count.most else ONE_SEAT):
+    while len(left := np.flatnonzero(is_left)) > 1:
+        is_seat = cells[left] >= LEAST_CELLS
+        needed = _needed(np.minimum.outer(cells[left], cells[left])) / (2 if is_seat.sum() > count.most else 1)
+        margins = np.triu((points[left] @ points[left].T - common) / (1 - common) - needed, 1)
+        if is_seat.sum() <= count.least:
+            margins[np.ix_(is_seat, is_seat)] = 0
+        if margins.max() <= 0:
             break
+        first, second = left[[*np.unravel_index(margins.argmax(), margins.shape)]]
         sums[first] += sums[second]
         cells[first] += cells[second]
         labels[labels == second], is_left[second], points[first] = first, False, as_points(sums[first])
-        anew = points @ points[first] * is_left
-        alike[:first, first], alike[first, first + 1 :] = anew[:first], anew[first + 1 :]
-        alike[second], alike[:, second] = 0, 0
     return only(labels, is_left)
+
+
+def _needed(cells: np.ndarray) -> np.ndarray:
+    """The likeness from which two groups are one seat. The mean of a few cells is of one pose, and noisy."""
+    return RELATED + (ONE_SEAT - RELATED) * cells / (cells + _HALF_KNOWN_CELLS)
 
 
 def split(ripples: np.ndarray, labels: np.ndarray, least: int) -> np.ndarray:
@@ -115,7 +125,7 @@ def split(ripples: np.ndarray, labels: np.ndarray, least: int) -> np.ndarray:
 
 def _halves(ripples: np.ndarray, cells: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
     """Cut some cells in two by Ward's method. Yields the parts' likeness and the second, if both could be seats."""
-    tree = scipy.cluster.hierarchy.ward(as_points(ripples[cells], _POSE_HZ))
+    tree = scipy.cluster.hierarchy.ward(as_points(ripples[cells], POSE_HZ))
     sums, counts = totals(ripples[cells], parts := scipy.cluster.hierarchy.cut_tree(tree, 2)[:, 0])
     if counts.min() >= LEAST_CELLS:
         yield float(likeness(sums, sums)[0, 1]), cells[parts == 1]
@@ -123,5 +133,5 @@ def _halves(ripples: np.ndarray, cells: np.ndarray) -> Iterator[tuple[float, np.
 
 def representatives(sums: np.ndarray, cells: np.ndarray) -> np.ndarray:
     """Of the groups that are one seat, the largest. The seat with the most cells comes first."""
-    labels = merged(sums, cells, SeatCount())
+    labels = merged(sums, cells, common_likeness(sums), SeatCount())
     return np.array([(cells * (labels == seat)).argmax() for seat in np.argsort(-np.bincount(labels, cells))], int)

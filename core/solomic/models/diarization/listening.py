@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import scipy  # loads its modules on first use, which keeps them off the start
 
 from solomic.data.take import Recording
 from solomic.network import frames
@@ -16,6 +17,8 @@ from solomic.network.inference import Activity, Encoding
 CELL_STEPS, WINDOW_CELLS = 8, 3
 CELL_SECONDS = CELL_STEPS * frames.STEP_SECONDS
 BLOCK_SECONDS = 50 * CELL_SECONDS
+# Of the probability that several speak. Two talkers in one window would make a bridge between their seats.
+_UNDISTURBED = 0.15
 _BANDS, _THREADS = 16, 2
 
 
@@ -69,6 +72,12 @@ class Stretch:
     def is_single_talk(self) -> np.ndarray:
         """Flags the cells in which one person speaks."""
         return mostly(self.is_speech & np.concatenate([block.overlap < 0.5 for block in self.blocks]))
+
+    @cached_property
+    def is_undisturbed(self) -> np.ndarray:
+        """Flags those of them whose whole window is surely free of a second talker."""
+        overlap = by_cell(np.concatenate([block.overlap for block in self.blocks]))
+        return self.is_single_talk & (scipy.ndimage.uniform_filter1d(overlap, WINDOW_CELLS) < _UNDISTURBED)
 
     @cached_property
     def ripples(self) -> np.ndarray:

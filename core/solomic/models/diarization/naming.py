@@ -6,7 +6,7 @@ import numpy as np
 
 from solomic.data.timeline import SeatCount
 from solomic.models.diarization import clustering
-from solomic.models.diarization.clustering import NO_SEAT, ONE_SEAT
+from solomic.models.diarization.clustering import NO_SEAT, SHIFTED
 from solomic.models.diarization.listening import CELL_SECONDS
 from solomic.models.diarization.talk import Talk
 
@@ -22,7 +22,7 @@ def known_places(talk: Talk, places: np.ndarray, count: SeatCount) -> np.ndarray
     """
     alike = clustering.likeness(talk.totals()[0], places)
     best = alike.max(1)
-    found = np.where(best > ONE_SEAT, alike.argmax(1), NO_SEAT)
+    found = np.where(best > SHIFTED, alike.argmax(1), NO_SEAT)
     for seat in best.argsort():
         distinct = len(set(found) - {NO_SEAT}) + (found == NO_SEAT).sum()
         if distinct < count.least and (found == found[seat]).sum() > 1:

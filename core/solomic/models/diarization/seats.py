@@ -1,44 +1,66 @@
-"""Finds the seats of one stretch, and when each of them speaks.
+"""Finds the seats, and when each of them speaks.
 
 The seats and their activity improve each other in turn: a seat is estimated from the time in which it alone talks,
 and the network says from those estimates when that is.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
 
 from solomic.data.timeline import SeatCount
-from solomic.models.diarization import clustering, rooms
+from solomic.models.diarization import clustering, rooms, segmentation
 from solomic.models.diarization.clustering import LEAST_CELLS, NO_SEAT
 from solomic.models.diarization.listening import WINDOW_CELLS, Stretch, by_cell, mostly
+from solomic.models.diarization.talk import Talk
+from solomic.network import frames
 
+_NOBODY = np.empty((0, frames.WIDTH), np.float32)
 _ROUNDS = 2
+# A window with less likeness to every seat may be from one that is not known yet.
+_UNLIKE = 0.45
+# Cost: so many seats of earlier stretches are looked for in a later one.
+_MOST_EARLIER = 12
 # Of the probability that a seat speaks.
 _SPEAKING = 0.55
 
 
-@dataclass(frozen=True, eq=False)
-class Seating:
-    """The seats of a stretch."""
+def follow(stretches: Iterable[Stretch], stretch_count: int, count: SeatCount) -> Talk:
+    """Find the seats of each stretch, and give those that are one the same label throughout."""
+    if stretch_count == 1:
+        return Talk.joined([_talk(one, _find_seats(one, count), _NOBODY) for one in stretches])
+    parts, sums, sizes = list[Talk](), _NOBODY, np.empty(0, int)
+    for stretch in stretches:
+        labels = _find_seats(stretch, SeatCount())  # Not everybody talks in each.
+        own_sums, own_sizes = clustering.totals(stretch.ripples, labels)
+        # An earlier seat that is not found again may yet say a word.
+        earlier = clustering.representatives(sums, sizes)[:_MOST_EARLIER]
+        quiet = earlier[(clustering.likeness(sums[earlier], own_sums) < clustering.SHIFTED).all(1)]
+        part = _talk(stretch, labels, sums[quiet] / sizes[quiet, None])
+        parts.append(part.relabelled(np.r_[len(sizes) + np.arange(len(own_sizes)), quiet]))
+        sums, sizes = np.r_[sums, own_sums], np.r_[sizes, own_sizes]
+    return Talk.joined(parts).relabelled(clustering.merged(sums, sizes, clustering.common_likeness(sums), count))
 
-    labels: np.ndarray  # (cells,): the seat that talks alone
-    speaking: np.ndarray  # (seats, steps): flags for those seats, and then for the `quiet` ones
-    quiet: np.ndarray  # the indexes of the earlier seats that were not found again, and may yet say a word
 
-
-def find_seats(stretch: Stretch, earlier: np.ndarray, count: SeatCount) -> Seating:
-    """Find the seats of a stretch. `earlier` has the ripples of seats that were heard before it."""
-    labels, unexplained = np.full(len(stretch.ripples), NO_SEAT), stretch.is_single_talk
+def _find_seats(stretch: Stretch, count: SeatCount) -> np.ndarray:
+    """Label each cell with the seat that talks alone in it."""
+    labels = _with_poses(stretch, np.full(len(stretch.ripples), NO_SEAT), stretch.is_undisturbed)
+    common = clustering.common_likeness(_ripples(stretch, labels))
     for _ in range(_ROUNDS):
-        labels = _merged(stretch, _with_poses(stretch, labels, unexplained), count)
-        speaking = _speaking(stretch, _ripples(stretch, labels))
-        labels, unexplained = _talking_alone(speaking), stretch.is_single_talk & ~mostly(speaking.any(0))
-    labels = _with_at_least(_merged(stretch, labels, count), LEAST_CELLS)
-    labels = clustering.split(stretch.ripples, clustering.only(labels, _keeps_still(stretch, labels)), count.least)
-    ripples = _ripples(stretch, labels)
-    quiet = np.flatnonzero((clustering.likeness(earlier, ripples) < clustering.ONE_SEAT).all(1))
-    return Seating(labels, _speaking(stretch, np.r_[ripples, earlier[quiet]]), quiet)
+        ripples = _ripples(stretch, _merged(stretch, labels, common, count))
+        speaking = _speaking(stretch, ripples)
+        labels = _with_poses(stretch, _talking_alone(speaking), _unexplained(stretch, ripples, speaking))
+    labels = _with_at_least(_merged(stretch, labels, common, count), LEAST_CELLS)
+    return clustering.split(stretch.ripples, clustering.only(labels, _keeps_still(stretch, labels)), count.least)
+
+
+def _talk(stretch: Stretch, labels: np.ndarray, quiet: np.ndarray) -> Talk:
+    """Say when each seat speaks. The `quiet` ones have ripples and no cells, and are numbered last."""
+    speaking = _speaking(stretch, np.r_[_ripples(stretch, labels), quiet])
+    spans, rows = segmentation.spans(stretch.starts, np.r_[[stretch.is_speech & ~speaking.any(0)], speaking])
+    cells = mostly(stretch.is_speech | speaking.any(0)) | (labels != NO_SEAT)
+    times, ripples, is_single = stretch.times[cells], stretch.ripples[cells], stretch.is_single_talk[cells]
+    return Talk(times, ripples, is_single, labels[cells], spans, rows - 1)
 
 
 def _with_poses(stretch: Stretch, labels: np.ndarray, cells: np.ndarray) -> np.ndarray:
@@ -48,12 +70,18 @@ def _with_poses(stretch: Stretch, labels: np.ndarray, cells: np.ndarray) -> np.n
     return _with_at_least(labels, WINDOW_CELLS)
 
 
+def _unexplained(stretch: Stretch, ripples: np.ndarray, speaking: np.ndarray) -> np.ndarray:
+    """Flag the single talk that the network gives to no seat, or that is like none, since it favours those it knows."""
+    is_unlike = (clustering.likeness(stretch.ripples, ripples) < _UNLIKE).all(1)
+    return stretch.is_single_talk & (is_unlike | ~mostly(speaking.any(0)))
+
+
 def _with_at_least(labels: np.ndarray, cells: int) -> np.ndarray:
     return clustering.only(labels, clustering.sizes(labels) >= cells)
 
 
-def _merged(stretch: Stretch, labels: np.ndarray, count: SeatCount) -> np.ndarray:
-    return clustering.relabelled(labels, clustering.merged(*clustering.totals(stretch.ripples, labels), count))
+def _merged(stretch: Stretch, labels: np.ndarray, common: float, count: SeatCount) -> np.ndarray:
+    return clustering.relabelled(labels, clustering.merged(*clustering.totals(stretch.ripples, labels), common, count))
 
 
 def _keeps_still(stretch: Stretch, labels: np.ndarray) -> np.ndarray:

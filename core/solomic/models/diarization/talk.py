@@ -26,7 +26,7 @@ class Talk:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        """All the parts in turn."""
+        """All the parts in turn, of which there is at least one."""
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     def relabelled(self, new: np.ndarray) -> Self:
