@@ -2,11 +2,12 @@
 
     python tests/benchmarks/long_recording.py [HOURS ...] [--rate 48000 --channels 2 --ending .mp3] [--taught]
 
-Speed is in processor time, on one core. Twenty different minutes are repeated, under new noise each time.
+Speed is in processor time, over all threads. Twenty different minutes are repeated, under new noise each time.
 """
 
 import argparse
 import json
+import math
 import os
 import subprocess
 import sys
@@ -48,14 +49,16 @@ def discover(project, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("hours", nargs="*", type=float, default=[1, 10])
+    parser.add_argument("hours", nargs="*", type=float, default=[1 / 6, 10])
     parser.add_argument("--rate", type=int, default=RATE)
     parser.add_argument("--channels", type=int, default=1)
     parser.add_argument("--ending", default=".wav")
     parser.add_argument("--taught", action="store_true", help="the project knows the seats already")
     options, rng = parser.parse_args(), np.random.default_rng(0)
     room = FurnishedRoom(rng, options.channels)
-    heard = meeting(rng, room, Sounds(rng), room.seats(SEATS, 0.7), 60 * MINUTES)[0]
+    heard = meeting(
+        rng, room, Sounds(rng), room.seats(SEATS, 0.7), 60 * min(MINUTES, math.ceil(60 * max(options.hours)))
+    )[0]
     for hours in options.hours:
         with tempfile.TemporaryDirectory() as folder:
             project, path = Path(folder, "project.h5"), Path(folder, "meeting").with_suffix(options.ending)
@@ -64,7 +67,7 @@ def main():
                 discover(project, earlier)
             write(path, room, heard, hours, options.rate)
             places, seconds, megabytes = discover(project, path)
-        speed = f"{seconds:.1f} s, {3_600 * hours / seconds:.0f} times real time"
+        speed = f"{seconds:.1f} s, {seconds / (60 * hours):.2f} s for a minute"
         print(f"{hours:g} h: {places} places for {SEATS} seats, {speed}, {megabytes:.0f} MB", flush=True)
 
 

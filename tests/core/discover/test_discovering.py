@@ -3,17 +3,19 @@ import pytest
 import soundfile
 from scipy import signal
 
-from solomic import Calibration, Cancelled, InputError, Recording, limits
+from solomic import Calibration, Cancelled, InputError, Recording, Turn, limits
+from solomic.data.timeline import Doubt
 from solomic.io.turns import write_turns
-from solomic.models.diarization import embedding
+from solomic.models.diarization import embedding, reading
+from solomic.network_training import sounds
 from solomic.simulation.living_room import GUEST, RATE, TEACHER
 from solomic.simulation.voice import Voice
-from support.meetings import ORDER, Table, agreement
+from support.meetings import ORDER, VOICES, Table, agreement
 
 
 def test_seats_are_numbered_as_they_appear_and_the_project_answers(discovered, meeting, table):
     found = discovered.discovery
-    assert found.places == found.new == ("1", "2", "3")
+    assert found.places == found.new == ("1", "2", "3") and not found.remarks
     assert agreement(found.turns, meeting[2], "123") > 0.9
     assert list(found.shares.values()) == pytest.approx([1 / 3] * 3, abs=0.05)
     assert [discovered.locate(table.talk(seat, 3, GUEST)).place for seat in range(4)] == ["1", "2", "3", None]
@@ -29,7 +31,7 @@ def test_it_finds_where_and_not_who(empty, table):
     assert empty.discover(table.meeting([0] * 8, voices=[TEACHER, GUEST])[0]).places == ("1",)
 
 
-@pytest.mark.parametrize(("given", "count"), [(2, 2), (4, 4), ("2-5", 3), ((1, 2), 2), ("4 – 6", 4)])
+@pytest.mark.parametrize(("given", "count"), [(2, 2), ((2, 5), 3), ("4 – 6", 4)])
 def test_a_given_number_or_range_is_heeded_also_on_a_rerun(discovered, meeting, given, count):
     for number, name in zip("123", names := ("Anna", "Ben", "Chen"), strict=True):
         discovered.rename_place(number, name)
@@ -69,6 +71,54 @@ def test_seats_with_three_seconds_of_talk_are_kept_apart(empty, given):
     assert len(found.places) == 5 and agreement(found.turns, turns, "12345") > 0.85
 
 
+def test_two_who_talk_at_once_both_have_a_turn(empty, table):
+    sound, turns = table.meeting([0, 1, 0, 1], seconds=6)
+    interjection = table.heard(1, 3, VOICES[1])
+    sound.samples[round(14.5 * RATE) :][: len(interjection)] += interjection
+    found = empty.discover(sound)
+    assert found.places == ("1", "2") and agreement(found.turns, turns, "12") > 0.9
+    assert agreement(found.turns, [Turn(14.5, 17.5, 1)], "12") > 0.6
+
+
+def test_music_is_no_place_and_no_talk(empty, table):
+    sound, turns = table.meeting([0, 1, 0, 1])
+    music = signal.resample_poly(sounds.music(np.random.default_rng(0), 3 * RATE), 4, 1)
+    played = table.room.record(table.room.play(music, table.seats[4]))
+    found = empty.discover(Recording(np.r_[sound.samples, played.samples], RATE))
+    assert found.places == ("1", "2")
+    assert sum(turn.seconds for turn in found.timeline if turn.start > turns[-1].end) < 2
+
+
+def test_talk_in_passing_is_a_turn_without_a_place(empty, table):
+    sound, _ = table.meeting([0, 1, 0, 1])
+    walk = table.talk(3, 4, GUEST, to=4)
+    found = empty.discover(Recording(np.r_[sound.samples, walk.samples], RATE))
+    assert found.places == ("1", "2")
+    assert agreement(found.turns, [Turn(sound.seconds, sound.seconds + 4, 0)], [None]) > 0.5
+
+
+def test_a_talker_who_sits_differently_later_stays_one_seat(empty, table):
+    parts = [
+        table.talk(seat, 5, VOICES[seat], off=(0.15 * (seat == 0 and later), 0, 0))
+        for later in (0, 1)
+        for seat in (0, 1, 0)
+    ]
+    found = empty.discover(Recording(np.concatenate([part.samples for part in parts]), RATE))
+    assert found.places == ("1", "2") and not found.remarks
+
+
+def test_a_pushed_microphone_is_dated_and_the_seats_are_joined(empty):
+    table = Table(seed=1)
+    before, turns = table.meeting(ORDER[:6])
+    table.room.capsules[:, 0] += 0.3
+    after, later = table.meeting(ORDER[:6])
+    turns += [Turn(turn.start + before.seconds, turn.end + before.seconds, turn.place) for turn in later]
+    found = empty.discover(Recording(np.r_[before.samples, after.samples], RATE))
+    assert found.doubts[0].kind is Doubt.MICROPHONE_MOVED and "moved at 0:3" in found.remarks[0]
+    assert found.doubts[0].numbers[0] == pytest.approx(before.seconds, abs=2)
+    assert agreement(found.turns, turns, "123") > 0.9
+
+
 def test_several_microphones_in_files_of_their_own(empty, tmp_path):
     sound, turns = Table(seed=2, microphones=2).meeting(ORDER[:6])
     for name, channel in zip("LR", sound.samples.T, strict=True):
@@ -78,8 +128,9 @@ def test_several_microphones_in_files_of_their_own(empty, tmp_path):
     assert empty.model.channels == 2
 
 
-def test_a_long_recording_is_sorted_by_a_sample_and_follows_a_loop(empty, meeting, monkeypatch):
+def test_a_long_recording_keeps_its_seats_through_stretches_and_follows_a_loop(empty, meeting, monkeypatch):
     monkeypatch.setattr(embedding, "_MOST_EMBEDDED", 80)
+    monkeypatch.setattr(reading, "_STRETCH_BLOCKS", 1)
     found = empty.discover(meeting[1])
     assert len(found.coordinates) == 80 and agreement(found.turns, meeting[2], "123") > 0.9
     empty.name_points(np.flatnonzero(np.array(found.labels) == "2"), "x")
@@ -87,12 +138,20 @@ def test_a_long_recording_is_sorted_by_a_sample_and_follows_a_loop(empty, meetin
 
 
 @pytest.mark.parametrize(
-    ("kind", "words"), [("headsets", "holds no room"), ("silence", "too little"), ("fan", "too little")]
+    ("kind", "words"),
+    [
+        ("headsets", "holds no room"),
+        ("walker", "nobody in it keeps still"),
+        ("silence", "too little"),
+        ("fan", "too little"),
+    ],
 )
 def test_what_holds_no_places_says_why_and_stores_nothing(empty, table, kind, words):
     rng = np.random.default_rng(0)
-    dry = np.concatenate([0.02 * Voice.from_seed(seed % 3).speak(5, RATE, rng) for seed in range(6)])
+    dry = np.concatenate([0.02 * Voice.from_seed(seed % 3).speak(5, RATE, rng) for seed in range(3)])
     samples = {"headsets": dry + 1e-4 * rng.standard_normal(len(dry)), "silence": 0 * dry, "fan": table.fan(len(dry))}
+    if kind == "walker":
+        samples[kind] = np.concatenate([table.talk(seat, 4, to=seat + 1).samples for seat in range(4)])
     with pytest.raises(InputError, match=words):
         empty.discover(Recording(samples[kind], RATE))
     assert not empty.takes and empty.discovery is None

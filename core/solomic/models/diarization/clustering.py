@@ -1,6 +1,6 @@
-"""Compares windows of talk by their ripples, and groups those that are from one seat.
+"""Compares cells of talk by their ripples, and groups those that are from one seat.
 
-A label is the number of a window's group, from 0, or `NO_SEAT`.
+A label is the number of a cell's group, from 0, or `NO_SEAT`.
 """
 
 from collections.abc import Iterator
@@ -12,17 +12,21 @@ from solomic.data.timeline import SeatCount
 from solomic.network import frames
 
 NO_SEAT = -1
-# A seat talks alone in so many cells at least.
-LEAST_CELLS = 4
+# A seat talks alone in so many cells at least. The second number holds a few poses, and so says what it is like.
+LEAST_CELLS, TELLING_CELLS = 4, 12
 # A seat shows in this band. Lower down, all seats share the room's modes, and higher up a head's movements count.
 _SEAT_HZ = (110.0, 400.0)
 # In this band, 20 cm change the ripple.
 POSE_HZ = (220.0, 1000.0)
 # Earlier echoes count less: they also come from beside the microphone, and from the talker's own mouth and body.
 _LATE_SECONDS = 0.015
-# Likeness is the cosine of two mean ripples. Two seats have about 0.05, and two poses at one seat about 0.6.
-_ONE_POSE, ONE_SEAT, SHIFTED, RELATED = 0.5, 0.55, 0.41, 0.3
-_HALF_KNOWN_CELLS, _MOST_COMMON = 12, 0.25
+# Likeness is the cosine of two ripples' points. The windows of one pose have this much in `POSE_HZ`.
+_ONE_POSE = 0.5
+# In a seat's band: two halves of one seat's talk have more than the first, a seat and itself on another day more than
+# the second, and two seats seldom the third.
+ONE_SEAT, SHIFTED, RELATED = 0.55, 0.41, 0.3
+# More than this in common is no microphone's doing, but a sign of a single seat.
+_MOST_COMMON = 0.25
 
 
 def as_points(ripples: np.ndarray, band_hz: tuple[float, float] = _SEAT_HZ) -> np.ndarray:
@@ -66,12 +70,12 @@ def relabelled(labels: np.ndarray, new: np.ndarray) -> np.ndarray:
 
 
 def only(labels: np.ndarray, is_kept: np.ndarray) -> np.ndarray:
-    """Number the groups that are kept anew, and leave the others' windows to no seat."""
+    """Number the groups that are kept anew, and leave the others' cells to no seat."""
     return relabelled(labels, np.where(is_kept, is_kept.cumsum() - 1, NO_SEAT))
 
 
 def poses(ripples: np.ndarray) -> np.ndarray:
-    """Label windows so that those of a group are from one pose of a head, by average linkage."""
+    """Label cells so that those of a group are from one pose of a head, by average linkage."""
     if len(ripples) < 2:
         return np.zeros(len(ripples), int)
     points = as_points(ripples, POSE_HZ)
@@ -109,7 +113,7 @@ def merged(sums: np.ndarray, cells: np.ndarray, common: float, count: SeatCount)
 
 def _needed(cells: np.ndarray) -> np.ndarray:
     """The likeness from which two groups are one seat. The mean of a few cells is of one pose, and noisy."""
-    return RELATED + (ONE_SEAT - RELATED) * cells / (cells + _HALF_KNOWN_CELLS)
+    return RELATED + (ONE_SEAT - RELATED) * cells / (cells + TELLING_CELLS)
 
 
 def split(ripples: np.ndarray, labels: np.ndarray, least: int) -> np.ndarray:

@@ -7,7 +7,15 @@ import numpy as np
 import scipy  # loads its modules on first use, which keeps them off the start
 
 from solomic.models.diarization import clustering
-from solomic.models.diarization.clustering import LEAST_CELLS, NO_SEAT, POSE_HZ, RELATED, SHIFTED, as_points
+from solomic.models.diarization.clustering import (
+    LEAST_CELLS,
+    NO_SEAT,
+    POSE_HZ,
+    RELATED,
+    SHIFTED,
+    TELLING_CELLS,
+    as_points,
+)
 from solomic.models.diarization.talk import Talk
 from solomic.numerics import evenly
 
@@ -15,8 +23,6 @@ from solomic.numerics import evenly
 _LASTING_HZ = (60.0, 250.0)
 # And it leaves no seat so alike to itself. Where people merely shift in their chairs, some stay more so.
 _UNCHANGED = 0.6
-# So many cells hold a few poses, and so say what a seat is like.
-_TELLING_CELLS = 15
 # Of a seat's cells: so many may be mistakes, and say nothing of when it talks.
 _STRAY_SHARE = 0.05
 # Cost: a move is looked for in so many parts of the talk, and dated by so many cells.
@@ -51,7 +57,7 @@ def join_shifted(talk: Talk) -> np.ndarray:
     sums, sizes = talk.totals()
     ends = (_STRAY_SHARE, 1 - _STRAY_SHARE)
     first, last = np.array([np.quantile(talk.times[talk.labels == seat], ends) for seat in range(len(sizes))]).T
-    follows = (last[:, None] < first) & (np.minimum.outer(sizes, sizes) >= _TELLING_CELLS)
+    follows = (last[:, None] < first) & (np.minimum.outer(sizes, sizes) >= TELLING_CELLS)
     alike = clustering.likeness(sums, sums) * follows
     is_best = (alike == alike.max(0)) & (alike == alike.max(1, keepdims=True))
     return _joined(np.argwhere(is_best & (alike > SHIFTED)), len(sizes))
@@ -85,7 +91,7 @@ def _support(before: _Side, after: _Side) -> int:
 
     None do unless people take turns on each, since a round of introductions also has new seats all the time.
     """
-    if min(((side.sizes >= _TELLING_CELLS) & (side.turns > 1)).sum() for side in (before, after)) < 2:
+    if min(((side.sizes >= TELLING_CELLS) & (side.turns > 1)).sum() for side in (before, after)) < 2:
         return 0
     pairs, early, late = _pairs(before, after), *(side.sums[side.sizes >= 2 * LEAST_CELLS] for side in (before, after))
     if len(pairs) < 2 or clustering.likeness(early, late).max() > _UNCHANGED:

@@ -13,19 +13,23 @@ from solomic.models.diarization.talk import Talk
 # Over hours, people also talk in passing. So a new seat needs this share of the talk beyond the first minutes, though
 # never more than the last number of seconds.
 _LEAST_SHARE, _FIRST_SECONDS, _ALWAYS_ENOUGH_SECONDS = 0.02, 300.0, 25.0
+# Two seats that speak at once for so long are two people.
+_TOGETHER_SECONDS = 2.0
 
 
 def known_places(talk: Talk, places: np.ndarray, count: SeatCount) -> np.ndarray:
     """For each seat the index of the known place that it is, or `NO_SEAT`, given their (places, bins) ripples.
 
-    Several seats may be poses at one place, unless that would leave fewer than the `count` asks for.
+    The most alike seat has a place first. Others are further poses there, unless they talk at the same time as that
+    one, or the `count` asks for more seats.
     """
     alike = clustering.likeness(talk.totals()[0], places)
     best = alike.max(1)
     found = np.where(best > SHIFTED, alike.argmax(1), NO_SEAT)
     for seat in best.argsort():
-        distinct = len(set(found) - {NO_SEAT}) + (found == NO_SEAT).sum()
-        if distinct < count.least and (found == found[seat]).sum() > 1:
+        first = np.where(found == found[seat], best, -1).argmax()
+        is_wanted = len(set(found) - {NO_SEAT}) + (found == NO_SEAT).sum() < count.least
+        if seat != first and (is_wanted or talk.seconds_together(seat, first) > _TOGETHER_SECONDS):
             found[seat] = NO_SEAT
     return found
 

@@ -1,4 +1,4 @@
-"""What is kept of a whole recording, at 6 MB for an hour: the cells with talk, and the spans in which a seat speaks."""
+"""What is kept of a whole recording, at 7 MB for an hour: the cells with talk, and the spans in which a seat speaks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -37,6 +37,12 @@ class Talk:
     def totals(self) -> tuple[np.ndarray, np.ndarray]:
         """The sum of each seat's ripples, and their number."""
         return clustering.totals(self.ripples, self.labels)
+
+    def seconds_together(self, seat: int, other: int) -> float:
+        """For how long two seats speak at once."""
+        spans = self.spans[np.isin(self.span_labels, (seat, other))]
+        edges, order = spans.ravel(), spans.ravel().argsort()
+        return float(np.diff(edges[order]) @ (np.cumsum(np.tile([1, -1], len(spans))[order])[:-1] > 1))
 
     def room_ripples(self, turn: Turn, heard: Recording, slices: int) -> RoomRipples:
         """The ripples of an utterance for `analyse`, so that the network need not hear it again."""
