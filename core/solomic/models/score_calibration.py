@@ -16,4 +16,4 @@ class ScoreCalibration(NamedTuple):
     bias: float  # in nats, added to a place's LLR
 
 
-FITTED = ScoreCalibration(gain=0.73, looks=0.61, reach_m=0.26, bias=0.6)
+FITTED = ScoreCalibration(gain=0.75, looks=0.69, reach_m=0.26, bias=1.04)

@@ -67,15 +67,17 @@ class Similarity:
         correlations: np.ndarray,
         reliability: np.ndarray | float = 1.0,
         calibration: ScoreCalibration = FITTED,
+        offset_m: float | None = None,
     ) -> np.ndarray:
         """The LLR in nats that two ripples are from one spot and not unrelated, from (..., others, sub-bands).
 
         It is the ratio of a bivariate normal with the correlation ρ to one with none, averaged over the offsets:
 
         Σ n [−½ log(1 − ρ²) + (ρ r − ρ²) / (1 − ρ²)] over the sub-bands, which have n coefficients and correlate by r
-        where ρ is expected. `reliability` is (..., sub-bands), and the result (..., others).
+        where ρ is expected. `reliability` is (..., sub-bands), and the result (..., others). `offset_m` asks for
+        that one offset alone.
         """
-        offsets_m = np.linspace(0, calibration.reach_m, _OFFSETS)
+        offsets_m = np.linspace(0, calibration.reach_m, _OFFSETS) if offset_m is None else np.array([offset_m])
         fading = ripple_correlation(np.outer(offsets_m, self.subbands.hertz) / LENGTH_M_HZ)
         rho = (calibration.gain * fading * np.atleast_1d(reliability)[..., None, :]).astype(correlations.dtype)
         looks, left = (calibration.looks * self.subbands.sizes).astype(rho.dtype), 1 - np.square(rho)

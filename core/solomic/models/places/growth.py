@@ -13,7 +13,7 @@ from solomic.models.similarity import Similarity
 
 SHORTEST_UTTERANCE_SECONDS = 3.0
 # In nats. To join, an utterance has this much more than an answer needs, and this lead over the next place.
-_MARGIN, _LEAD = 0.3, 2.0
+_MARGIN, _LEAD = 0.5, 2.0
 # And this from the taught segments alone. One recording has few utterances, and listening can wait for good ones.
 ANCHOR_ONCE, ANCHOR_DAILY = -1.0, 2.0
 # With one place, nothing tells the teacher's voice from the spot, and the margin is this. It falls fast with more.

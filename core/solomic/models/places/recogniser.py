@@ -25,7 +25,10 @@ _WARMER_C = np.arange(-9.0, 10, 3)
 _WARMER_PRIOR = -0.5 * np.square(_WARMER_C / 4) - log_sum(-0.5 * np.square(_WARMER_C / 4))
 # The prior: elsewhere is this many times as likely as all the sites together, or as five of them if they are fewer.
 # It is cautious, because a wrong name is worse than none.
-_ELSEWHERE_ODDS, _FEWEST_SITES = 3.0, 5
+_ELSEWHERE_ODDS, _FEWEST_SITES = 1.5, 5
+# This share of the talk from elsewhere is as like a site as a spot so many metres beside it. In a bare or regular
+# room, spots far apart are that alike.
+_BESIDE_SHARE, _BESIDE_M = 0.25, 0.4
 # Below this lie a room's own modes, which all its spots share. It takes several sites to tell them from one's ripple.
 _MODES_HZ = 310.0
 # In nats: how much likelier than the next site an answer must be.
@@ -162,19 +165,26 @@ class Recogniser:
         """Turn a comparison, or a stack of them, into LLRs.
 
         A head is as likely to be near one of a site's segments as anywhere around their mean, which is less noisy.
+        Elsewhere is an unrelated spot, or one that shares the site's lowest bands as a spot beside it does.
         """
-        reliability = comparison.reliability[..., None, :]
-        by_temperature = self.similarity.llr(comparison.correlations, reliability, calibration)
-        each = log_sum(by_temperature + _WARMER_PRIOR[:, None], -2) + comparison.delay_llr
+
+        def llr(correlations: np.ndarray, offset_m: float | None = None) -> np.ndarray:
+            ratios = self.similarity.llr(correlations, comparison.reliability[..., None, :], calibration, offset_m)
+            return log_sum(ratios + _WARMER_PRIOR[:, None], -2)
+
         sites = np.arange(len(self.log_spectra))
-        by_segment, by_mean, by_pause = np.split(each, np.cumsum([len(comparison.sites), len(sites)]), axis=-1)
+        means = slice(len(comparison.sites), len(comparison.sites) + len(sites))
+        each = llr(comparison.correlations) + comparison.delay_llr
+        by_segment, by_mean, by_pause = np.split(each, [means.start, means.stop], axis=-1)
+        beside = llr(comparison.correlations[..., means, :], _BESIDE_M)
+        elsewhere = np.logaddexp(np.log(1 - _BESIDE_SHARE), np.log(_BESIDE_SHARE) + beside)
         counts = np.bincount(comparison.sites, minlength=len(sites))
         by_site = _log_sums(by_segment, comparison.sites, len(sites)) - np.log(np.maximum(counts, 1))
         own = np.where(counts > 0, np.logaddexp(by_mean, by_site) - np.log(2), -np.inf)
         # A background is in the segments of the site where it was heard, so only that site has to outdo it.
         share = np.where(np.isin(sites, self.disturbed), *_BACKGROUND_SHARES)
         background = _log_sums(by_pause, self.background_sites, len(sites))
-        return Scores(own + calibration.bias, background > np.maximum(share * own, self.threshold))
+        return Scores(own - elsewhere + calibration.bias, background > np.maximum(share * own, self.threshold))
 
     def _means(self, held_out: np.ndarray | None) -> np.ndarray:
         """Each site's mean ripple. A learned segment counts double, since it is an utterance of its own."""
