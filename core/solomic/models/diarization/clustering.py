@@ -25,6 +25,8 @@ _ONE_POSE = 0.5
 # In a seat's band: two halves of one seat's talk have more than the first, a seat and itself on another day more than
 # the second, and two seats seldom the third.
 ONE_SEAT, SHIFTED, RELATED = 0.55, 0.41, 0.3
+# A pose at the very edge of a seat still has this.
+_STRAY = 0.24
 # More than this in common is no microphone's doing, but a sign of a single seat.
 _MOST_COMMON = 0.25
 
@@ -89,16 +91,19 @@ def common_likeness(sums: np.ndarray) -> float:
     return float(np.clip(np.quantile(pairs, 0.25), 0, _MOST_COMMON)) if len(pairs) else 0.0
 
 
-def merged(sums: np.ndarray, cells: np.ndarray, common: float, count: SeatCount) -> np.ndarray:
+def merged(
+    sums: np.ndarray, cells: np.ndarray, common: float, count: SeatCount, is_settled: bool = False
+) -> np.ndarray:
     """Merge the two groups that are most plainly one seat while there are such, and give each group its new label.
 
     No fewer seats are left than the `count` asks for, and while there are more than it allows, less likeness will do.
+    Once the grouping `is_settled`, what is still small may be a stray pose.
     """
     sums, cells, labels = sums.copy(), cells.copy(), np.arange(len(sums))
     points, is_left = as_points(sums), np.ones(len(sums), bool)
     while len(left := np.flatnonzero(is_left)) > 1:
         is_seat = cells[left] >= LEAST_CELLS
-        needed = _needed(np.minimum.outer(cells[left], cells[left])) / (2 if is_seat.sum() > count.most else 1)
+        needed = _needed(cells[left], is_settled) / (2 if is_seat.sum() > count.most else 1)
         margins = np.triu((points[left] @ points[left].T - common) / (1 - common) - needed, 1)
         if is_seat.sum() <= count.least:
             margins[np.ix_(is_seat, is_seat)] = 0
@@ -111,9 +116,14 @@ def merged(sums: np.ndarray, cells: np.ndarray, common: float, count: SeatCount)
     return only(labels, is_left)
 
 
-def _needed(cells: np.ndarray) -> np.ndarray:
-    """The likeness from which two groups are one seat. The mean of a few cells is of one pose, and noisy."""
-    return RELATED + (ONE_SEAT - RELATED) * cells / (cells + TELLING_CELLS)
+def _needed(cells: np.ndarray, is_settled: bool) -> np.ndarray:
+    """For each pair of groups with so many cells, the likeness from which they are one seat.
+
+    The mean of a few cells is noisy, and beside a much larger group it is more often a stray pose than a new seat.
+    """
+    fewer, more = np.minimum.outer(cells, cells), np.maximum.outer(cells, cells)
+    may_be_stray = (fewer < TELLING_CELLS) & (more >= fewer + TELLING_CELLS) & is_settled
+    return np.where(may_be_stray, _STRAY, RELATED + (ONE_SEAT - RELATED) * fewer / (fewer + TELLING_CELLS))
 
 
 def split(ripples: np.ndarray, labels: np.ndarray, least: int) -> np.ndarray:

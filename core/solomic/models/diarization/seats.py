@@ -10,7 +10,7 @@ import numpy as np
 
 from solomic.data.timeline import SeatCount
 from solomic.models.diarization import clustering, rooms, segmentation
-from solomic.models.diarization.clustering import LEAST_CELLS, NO_SEAT, TELLING_CELLS
+from solomic.models.diarization.clustering import LEAST_CELLS, NO_SEAT
 from solomic.models.diarization.listening import WINDOW_CELLS, Stretch, by_cell, mostly
 from solomic.models.diarization.talk import Talk
 from solomic.network import frames
@@ -22,7 +22,7 @@ _UNLIKE = 0.45
 # Cost: so many seats of earlier stretches are looked for in a later one.
 _MOST_EARLIER = 12
 # Of the probability that a seat speaks.
-_SPEAKING, _SURELY_SPEAKING = 0.55, 0.96
+_SPEAKING = 0.55
 
 
 def follow(stretches: Iterable[Stretch], stretch_count: int, count: SeatCount) -> Talk:
@@ -50,10 +50,8 @@ def _find_seats(stretch: Stretch, count: SeatCount) -> np.ndarray:
         ripples = _ripples(stretch, _merged(stretch, labels, common, count))
         speaking = _speaking(stretch, ripples)
         labels = _with_poses(stretch, _talking_alone(speaking), _unexplained(stretch, ripples, speaking))
-    labels = _with_at_least(_merged(stretch, labels, common, count), LEAST_CELLS)
+    labels = _with_at_least(_merged(stretch, labels, common, count, is_settled=True), LEAST_CELLS)
     labels = clustering.only(labels, _keeps_still(stretch, labels))
-    if (is_distinct := ~_is_stray_pose(stretch, labels)).sum() >= count.least:
-        labels = clustering.only(labels, is_distinct)
     return clustering.split(stretch.ripples, labels, count.least)
 
 
@@ -83,24 +81,18 @@ def _with_at_least(labels: np.ndarray, cells: int) -> np.ndarray:
     return clustering.only(labels, clustering.sizes(labels) >= cells)
 
 
-def _merged(stretch: Stretch, labels: np.ndarray, common: float, count: SeatCount) -> np.ndarray:
-    return clustering.relabelled(labels, clustering.merged(*clustering.totals(stretch.ripples, labels), common, count))
+def _merged(
+    stretch: Stretch, labels: np.ndarray, common: float, count: SeatCount, is_settled: bool = False
+) -> np.ndarray:
+    return clustering.relabelled(
+        labels, clustering.merged(*clustering.totals(stretch.ripples, labels), common, count, is_settled)
+    )
 
 
 def _keeps_still(stretch: Stretch, labels: np.ndarray) -> np.ndarray:
     """Flag the groups that are not just a few steps of someone who walks."""
     own = (labels == seat for seat in range(labels.max() + 1))
     return np.array([not rooms.is_fleeting(stretch.times[cells], stretch.ripples[cells]) for cells in own], bool)
-
-
-def _is_stray_pose(stretch: Stretch, labels: np.ndarray) -> np.ndarray:
-    """Flag the small groups whose talk the network, if shown the large ones alone, surely gives to one of those."""
-    is_small, is_large = (sizes := clustering.sizes(labels)) < TELLING_CELLS, sizes >= 2 * TELLING_CELLS
-    if not (is_small.any() and is_large.any()):
-        return np.zeros(len(sizes), bool)
-    chances = by_cell(stretch.activity(_ripples(stretch, labels)[is_large]).speaking)
-    claims = [np.median(chances[:, labels == group], axis=1).max() for group in range(len(sizes))]
-    return is_small & (np.array(claims) > _SURELY_SPEAKING)
 
 
 def _ripples(stretch: Stretch, labels: np.ndarray) -> np.ndarray:
