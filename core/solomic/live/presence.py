@@ -26,7 +26,7 @@ class DayLog:
     def __init__(self) -> None:
         self.began = datetime.now().astimezone()
         self._turns: deque[Turn] = deque()  # by their ends
-        self._open = 0
+        self._open = 0  # how many of the last turns the latest tick was part of
         self._lock = threading.Lock()  # The window reads while the listener adds.
 
     @property
@@ -42,7 +42,7 @@ class DayLog:
 
     def _add(self, end: float, places: Sequence[str]) -> None:
         turns = self._turns
-        latest = [turns.pop() for _ in range(self._open)][::-1]  # those that the last tick was part of
+        latest = [turns.pop() for _ in range(self._open)][::-1]
         going_on = {turn.place: turn for turn in latest if 0 <= end - turn.end <= _SAME_TURN_SECONDS}
         start = max(end - TICK_SECONDS, 0, *(turn.end for turn in going_on.values()))
         if places and latest and latest[0].place is None and latest[0].seconds < _LEAST_UNKNOWN_SECONDS:

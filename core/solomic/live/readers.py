@@ -178,8 +178,7 @@ class PlaceReader(Reader):
             encoding = self._encoder.latest()
             speech = encoding.speech > 0.5
             if speech_only and not (
-                speech[-_NOW_STEPS:].any()
-                and self._second_opinion.confirms(window, self._encoder.channel, encoding.speech, time)
+                speech[-_NOW_STEPS:].any() and self._second_opinion.confirms(window, self._encoder.channel, time)
             ):
                 nobody = _NOT_SPEECH if self._encoder.stands_out else _NOBODY_SPEAKS
                 return _Judgement(nobody, latest(window, SHORT_SECONDS))
@@ -190,7 +189,7 @@ class PlaceReader(Reader):
             overlap = bool(at_once.sum() > frames.step_count(frames.FRAME_SECONDS))
             seconds = _talk_seconds(by_step[activity.argmax()] > 0.5 if activity.max() > 0.5 else speech)
         heard = latest(window, seconds)
-        analyse = partial(self._encoder.analyse, is_speech=speech[-_NOW_STEPS:].any())
+        analyse = partial(self._encoder.analyse, is_speech=bool(speech[-_NOW_STEPS:].any()))
         # Cost: places are compared only in the band that every sample rate has.
         spectra = self.model.spectra(resampled(heard, MIN_RATE), analyse)
         if isinstance(spectra, Estimate):
