@@ -8,6 +8,8 @@ from scipy.signal import resample_poly
 from solomic import InputError, Recording
 from solomic.live import follow, follow_file
 from solomic.live.following import Follower
+from solomic.network import architecture
+from solomic.simulation.voice import Voice
 from support.virtual_room import RATE, heard_at
 
 
@@ -33,6 +35,16 @@ def test_quiet_a_source_a_jump_a_stranger_and_quiet_again(trained_project, virtu
     assert last[3].reason and last[3].position is None and last[3].to_json()["status"] == "unknown"
     low, high = last[2].interval["azimuth_deg"]
     assert low < last[2].position["azimuth_deg"] < high < low + 1
+
+
+def test_a_voice_is_followed_with_each_step_encoded_once(trained_project, virtual_rig, monkeypatch):
+    model, encoded, trunk = trained_project.model, [], architecture.trunk
+    monkeypatch.setattr(architecture, "trunk", lambda layers, x: encoded.append(len(x)) or trunk(layers, x))
+    virtual_rig.voice = Voice.from_seed(0)
+    virtual_rig.hide(23.4)
+    track = angles(islice(follow(model, virtual_rig.stream()), 30))[10:]
+    assert np.isfinite(track).mean() > 0.8 and np.nanmax(np.abs(track - 23.4)) < 1
+    assert 0 < sum(encoded) <= 2 * 32
 
 
 def test_the_blocks_length_makes_no_difference_unless_a_backlog_is_passed_over(trained_project):
