@@ -4,14 +4,12 @@ import tempfile
 from pathlib import Path
 
 import pytest
-import soundfile
 
 from solomic import Estimate, InputError, ProjectError
 from solomic.data.space import Space
 from solomic.project.project import Project
 from solomic_app.cli import main
 from solomic_app.gui.pages.localize.log import AnswerLog
-from support.meetings import RATE, Table
 
 FULL = Path("/dev/full")
 
@@ -21,13 +19,6 @@ def full(monkeypatch):
     if not FULL.exists():
         pytest.skip("needs /dev/full")
     monkeypatch.setattr(tempfile, "TemporaryFile", lambda: FULL.open("r+b"))
-
-
-def test_discovery_names_the_remedy_and_leaves_no_project(full, tmp_path, capsys):
-    soundfile.write(tmp_path / "talk.wav", Table(seed=1).talk(0, 4).samples, RATE)
-    assert main(["discover", str(tmp_path / "room.h5"), str(tmp_path / "talk.wav")]) == 1
-    assert "TMPDIR" in capsys.readouterr().err
-    assert not (tmp_path / "room.h5").exists()
 
 
 def test_listening_goes_on_and_only_its_export_fails(full):

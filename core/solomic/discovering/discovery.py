@@ -45,7 +45,7 @@ class Discovery:
     remarks : tuple of str
         Reasons not to trust the timeline, as sentences. `doubts` has them as values.
     coordinates : ndarray of shape (points, coordinates)
-        The diffusion coordinates ψ₁, ψ₂, … of up to 1,800 windows of talk, which have `times` and `labels`.
+        The diffusion coordinates ψ₁, ψ₂, … of up to 1,200 windows of talk, which have `times` and `labels`.
     eigenvalues : ndarray
         Those of the diffusion map, from λ₀ = 1.
     count : SeatCount

@@ -108,7 +108,7 @@ def _store(
             stored.add(digest)
             spans[digest] = utterance
             labels = _labels(file_at(sound.files, utterance.start), utterance, utterance in learned)
-            ripples = talk and partial(talk.room_ripples, utterance)
+            ripples = partial(talk.room_ripples, utterance) if talk else None
             incoming.append(Incoming(labels, read, record.keeps_audio, ripples))
     source = "" if record.batch else files_text(sound.files)
     added = project.store_all(incoming, silent, simulation, source, record.batch).added

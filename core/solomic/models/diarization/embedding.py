@@ -9,8 +9,8 @@ from solomic.models.diarization.talk import Talk
 from solomic.models.diffusion.algorithm import decompose
 from solomic.numerics import evenly
 
-# Cost: the eigenproblem takes about a second.
-_MOST_EMBEDDED = 1_800
+# Cost: the eigenproblem takes half a second and 100 MB.
+_MOST_EMBEDDED = 1_200
 _NEIGHBOURS = 20
 
 

@@ -26,8 +26,8 @@ def known_places(talk: Talk, places: np.ndarray, count: SeatCount) -> np.ndarray
     alike = clustering.likeness(talk.totals()[0], places)
     best = alike.max(1)
     found = np.where(best > SHIFTED, alike.argmax(1), NO_SEAT)
-    for seat in best.argsort():
-        first = np.where(found == found[seat], best, -1).argmax()
+    for seat in best.argsort().tolist():
+        first = int(np.where(found == found[seat], best, -1).argmax())
         is_wanted = len(set(found) - {NO_SEAT}) + (found == NO_SEAT).sum() < count.least
         if seat != first and (is_wanted or talk.seconds_together(seat, first) > _TOGETHER_SECONDS):
             found[seat] = NO_SEAT

@@ -79,7 +79,7 @@ def diarize(
     if known and not any(names):
         remarks.append(Remark(Doubt.NO_KNOWN_PLACE))
     names = naming.with_new_names(talk, names, count, new_names)
-    turns = segmentation.turns(sound.files, talk.spans, np.append(names, None)[talk.span_labels])
+    turns = segmentation.turns(sound.files, talk.spans, np.array([*names, None], object)[talk.span_labels])
     if not (found := len({turn.place for turn in turns} - {None})):
         raise Refusal(Obstacle.TOO_LITTLE_TALK, sound.files)
     if found < count.least:
@@ -113,11 +113,13 @@ def _recognised(
     spoken = [
         one for one in utterances(turns) if one.place in known.places and one.seconds >= SHORTEST_UTTERANCE_SECONDS
     ]
+    if not spoken:
+        return ()
     examined, spectra = [spoken[index] for index in evenly(len(spoken), _MOST_EXAMINED)], list[Spectra]()
     for one in examined:
         progress("Comparing with the known places", len(spectra) / len(examined))
         heard = sound.read(file_at(sound.files, one.start), one.start, one.end)
         whole = analyse(heard, with_pauses=False, ripples=partial(talk.room_ripples, one), is_speech=True)
         spectra.append(known.inputs.select(as_segment(whole)))
-    joined = grow(known.recogniser, spectra, ANCHOR_ONCE).joined if examined else []
+    joined = grow(known.recogniser, spectra, ANCHOR_ONCE).joined
     return tuple(one for one, site in zip(examined, joined, strict=True) if site == known.places.index(one.place or ""))

@@ -74,7 +74,7 @@ def _with_poses(stretch: Stretch, labels: np.ndarray, cells: np.ndarray) -> np.n
 def _unexplained(stretch: Stretch, ripples: np.ndarray, speaking: np.ndarray) -> np.ndarray:
     """Flag the single talk that the network gives to no seat, or that is like none, since it favours those it knows."""
     is_unlike = (clustering.likeness(stretch.ripples, ripples) < _UNLIKE).all(1)
-    return stretch.is_single_talk & (is_unlike | ~mostly(speaking.any(0)))
+    return stretch.is_single_talk & (is_unlike | ~mostly(speaking.sum(0) > 0))
 
 
 def _with_at_least(labels: np.ndarray, cells: int) -> np.ndarray:
@@ -110,4 +110,4 @@ def _speaking(stretch: Stretch, ripples: np.ndarray) -> np.ndarray:
 def _talking_alone(speaking: np.ndarray) -> np.ndarray:
     """Label the cells that one seat fills, and in which no other speaks at all."""
     is_heard = by_cell(speaking) > 0
-    return np.where((is_heard.sum(0) == 1) & mostly(speaking.any(0)), np.arange(len(speaking)) @ is_heard, NO_SEAT)
+    return np.where((is_heard.sum(0) == 1) & mostly(speaking.sum(0) > 0), np.arange(len(speaking)) @ is_heard, NO_SEAT)

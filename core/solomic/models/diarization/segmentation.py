@@ -37,5 +37,6 @@ def _joined(files: Sequence[SoundFile], times: np.ndarray, name: str | None) -> 
     for file, own in ((file, times[file_index(files, times[:, 0]) == index]) for index, file in enumerate(files)):
         starts, ends = own[:, 0], np.minimum(np.maximum.accumulate(own[:, 1]), file.end)
         is_first = starts - np.r_[-np.inf, ends[:-1]] > _LONGEST_PAUSE_SECONDS
-        found += (Turn(*span, name) for span in np.c_[starts[is_first], ends[np.roll(is_first, -1)]].round(6).tolist())
+        joined = np.c_[starts[is_first], ends[np.roll(is_first, -1)]].round(6)
+        found += (Turn(start, end, name) for start, end in joined.tolist())
     return found
