@@ -23,7 +23,8 @@ def write_video(path, seconds, *tracks, rate=16000, start=0, titles=()):
     picture_codec, sound_codec = CODECS[path.suffix[1:]]
     with av.open(path, "w") as output:
         picture = output.add_stream(picture_codec, 25, width=16, height=16)
-        sounds = [output.add_stream(sound_codec, rate, layout="mono", bit_rate=64000) for _ in tracks]
+        # At 64 kbit/s, the AAC encoder of PyAV 19.1 never returns from a pure tone.
+        sounds = [output.add_stream(sound_codec, rate, layout="mono", bit_rate=48000) for _ in tracks]
         for sound, title in zip(sounds, titles, strict=False):
             sound.metadata["title"] = title
         output.start_encoding()

@@ -343,7 +343,8 @@ def _described(stream: "AudioStream", number: int, is_default: bool) -> AudioTra
     # MP4 keeps a title in the handler's name, where most programs put only their own.
     handler = "" if re.search("(?i)handler|core media", tags.get("handler_name", "")) else tags.get("handler_name")
     title = tags.get("title") or tags.get("name") or handler or tags.get("language", "").removeprefix("und")
-    return AudioTrack(number, stream.layout.nb_channels if stream.codec_context else 0, title[:60], is_default)
+    channels = stream.codec_context.layout.nb_channels if stream.codec_context else 0
+    return AudioTrack(number, channels, title[:60], is_default)
 
 
 def _check_track(track: int | None, tracks: Sequence[AudioTrack]) -> None:

@@ -204,12 +204,12 @@ class ProjectFile:
         """Those of the takes whose sound is speech or the like, and whose spectra are an earlier release's."""
 
         def candidates(file: h5py.File) -> list[Take]:
-            group = file["spectra"]
+            group = _holding(file, max(takes, key=lambda take: take.id))["spectra"]
             marks = ((take, group[_name(take)].attrs) for take in takes)
             return [take for take, own in marks if (take.place or "unsteady" in own) and "speech_seconds" not in own]
 
         # A sweep or a clap has one slice.
-        found = self.container.read(candidates)
+        found = self.container.read(candidates) if takes else []
         return [
             take
             for take, own in zip(found, self.spectra(found, 1), strict=True)

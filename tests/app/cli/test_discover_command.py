@@ -26,7 +26,7 @@ def test_from_a_recording_to_places_that_grow_and_forget(tmp_path, monkeypatch, 
     assert found["turns"][0].keys() == {"file", "start_s", "end_s", "place"} and found["turns"][0]["file"] == "talk.wav"
     assert len((tmp_path / "talk.txt").read_text().splitlines()) == 9
     again = run("discover", "room.h5", "talk.wav")
-    assert "3 places" in again and "where, not who" in again and "--anew" in again
+    assert "3 places" in again and "not a person" in again and "--anew" in again
     assert len(run("discover", "room.h5", "talk.wav", "--places", "1-2", "--json")["places"]) == 2
     assert "with audio" in run("discover", "room.h5", "talk.wav", "--anew", "--keep-audio")
 
