@@ -1,7 +1,8 @@
 """The fitted numbers that turn the correlation of two ripples into a true log likelihood ratio (LLR).
 
 As in speaker verification (Brümmer and du Preez 2006), they minimise the cross-entropy on simulated talk from taught
-places and from elsewhere. `python -m solomic.network_training.calibrate` prints them for the packaged network.
+places and from elsewhere, and in simulated meetings.
+`python -m solomic.network_training.calibrate` prints them for the packaged network.
 """
 
 from typing import NamedTuple
@@ -17,3 +18,5 @@ class ScoreCalibration(NamedTuple):
 
 
 FITTED = ScoreCalibration(gain=0.75, looks=0.69, reach_m=0.26, bias=1.04)
+# The log odds that two groups of a meeting's talk are from one seat: a weight for each cue of `merging.Groups.pairs`.
+ONE_SEAT_WEIGHTS = (3.6, 1.5, 2.4, 2.1, 1.0, 1.6, 0.8, -1.3, 1.3, -1.9, -1.3, 2.0, 1.2, -4.7, -5.4, 1.1, -7.1)

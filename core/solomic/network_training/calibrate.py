@@ -1,4 +1,4 @@
-"""Fit the recogniser's scores to the packaged network: python -m solomic.network_training.calibrate SPEECH_FOLDER."""
+"""Fit the scores of places and seats to the network: python -m solomic.network_training.calibrate SPEECH_FOLDER."""
 
 import argparse
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
+from scipy import optimize, special
 
 from solomic.errors import SolomicError
 from solomic.features.segments import Segments, cut_into_segments
@@ -15,10 +15,12 @@ from solomic.models.places.recogniser import Comparison, Recogniser
 from solomic.models.score_calibration import FITTED, ScoreCalibration
 from solomic.network_training.corpus import speech_files
 from solomic.network_training.homes import PLACES, Home
+from solomic.network_training.meetings import Meeting
 from solomic.numerics import log_sum, single_threaded
 
 _LEAST = ScoreCalibration(0.1, 0.1, 0.05, -5)
 _MOST = ScoreCalibration(0.95, 3, 1.5, 5)
+_WEIGHT_PRECISION = 0.1
 
 
 class Trials(NamedTuple):
@@ -92,13 +94,25 @@ def report(trials: Sequence[Trials], calibration: ScoreCalibration) -> Iterator[
         yield f"With {count}: Cllr {cost:.3f} bits, {right:.1%} right, and {named[~at].mean():.1%} named from elsewhere"
 
 
+def fit_log_odds(cues: np.ndarray, truths: np.ndarray) -> tuple[float, ...]:
+    """The weights of a logistic regression from (pairs, cues) to flags. A weak prior keeps them finite."""
+
+    def cost(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        log_odds = cues @ weights
+        surprise = np.sum(np.logaddexp(0, log_odds) - truths * log_odds) + _WEIGHT_PRECISION * weights @ weights / 2
+        return surprise, (special.expit(log_odds) - truths) @ cues + _WEIGHT_PRECISION * weights
+
+    return tuple(optimize.minimize(cost, np.zeros(cues.shape[1]), jac=True).x.round(1).tolist())
+
+
 @single_threaded()
 def main() -> None:
-    """Print the line that belongs in models/score_calibration.py."""
+    """Print the lines that belong in models/score_calibration.py."""
     parser = argparse.ArgumentParser(prog="python -m solomic.network_training.calibrate", description=__doc__)
     parser.add_argument("speech", type=Path, help="a folder of dry speech, with one talker in each file")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--homes", type=int, default=20, help="how many to simulate, at about eight seconds each")
+    parser.add_argument("--meetings", type=int, default=240, help="how many to simulate, at about two seconds each")
     options = parser.parse_args()
     try:
         files = speech_files(options.speech)
@@ -106,7 +120,10 @@ def main() -> None:
         parser.error(str(error))
     homes = (Home.draw(files, np.random.default_rng([options.seed, number])) for number in range(options.homes))
     trials = [one for home in homes for one in trials_of(home)]
-    print(*report(trials, fit(trials)), sep="\n")
+    print(*report(trials, fit(trials)), sep="\n", flush=True)
+    rng = np.random.default_rng(options.seed)
+    pairs = [some for _ in range(options.meetings) for some in Meeting.draw(files, rng).pairs(rng)]
+    print(f"ONE_SEAT_WEIGHTS = {fit_log_odds(*map(np.concatenate, zip(*pairs, strict=True)))}")
 
 
 if __name__ == "__main__":

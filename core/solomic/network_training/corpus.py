@@ -19,6 +19,7 @@ SOUND_SECONDS = 6
 # Played faster or slower, a reader's pitch spans that of a deep man and of a child.
 _SPEEDS = (0.8, 0.88, 0.94, 1.0, 1.06, 1.13, 1.22, 1.35)
 _SUFFIXES = (".flac", ".wav", ".ogg")
+_SYNTHETIC_SHARE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,21 @@ def speech_files(folder: Path) -> list[Path]:
     if len(files := sorted(path for path in folder.rglob("*") if path.suffix.lower() in _SUFFIXES)) < 2:
         raise InputError(f"{folder} holds no speech to train on. Give a folder of {', '.join(_SUFFIXES)} files.")
     return files
+
+
+def read_aloud(file: Path, seconds: float, rng: np.random.Generator) -> np.ndarray:
+    """A reader's speech, repeated at other speeds if it is too short; or now and then a synthetic voice.
+
+    It has the sample rate of a furnished room.
+    """
+    if rng.random() < _SYNTHETIC_SHARE:
+        return Voice.from_seed(int(rng.integers(1_000, 2**31))).speak(seconds, furnished.RATE, rng)
+    samples, rate = soundfile.read(file, dtype="float32", always_2d=True)
+    parts, wanted = list[np.ndarray](), round(seconds * furnished.RATE)
+    while sum(map(len, parts)) < wanted:
+        excerpt = np.roll(samples[:, 0], rng.integers(len(samples)))[: round(1.2 * seconds * rate)]
+        parts.append(signal.resample_poly(excerpt, round(20 * furnished.RATE / rate), rng.integers(19, 22)))
+    return np.concatenate(parts)[:wanted]
 
 
 def _variants(file: Path, rng: np.random.Generator) -> list[np.ndarray]:

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import soundfile
-from scipy import signal
 
 from solomic.features.spectra import Spectra, analyse
-from solomic.simulation.furnished import HEAD, RATE, FurnishedRoom
-from solomic.simulation.voice import Voice
+from solomic.network_training.corpus import read_aloud
+from solomic.simulation.furnished import HEAD, FurnishedRoom
 
 PLACES = 5
 _TEACHING_SECONDS = 30
@@ -19,7 +17,7 @@ _TEACHING_SWAY, _POSTURES = 0.05, (0.05, 0.13, 0.13)
 # Talk is from elsewhere if it is this many metres from every place.
 _ELSEWHERE_M = 0.6
 # In a bare room all spots share much of their lowest bands.
-_SYNTHETIC_SHARE, _BARE_SHARE = 0.15, 0.3
+_BARE_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +34,7 @@ class Home:
         room = FurnishedRoom(rng, bare=rng.random() < _BARE_SHARE)
         seats = room.seats(PLACES, 1.0)
         teacher = files[rng.integers(len(files))]
-        taught = np.split(_speech(teacher, PLACES * _TEACHING_SECONDS, rng), PLACES)
+        taught = np.split(read_aloud(teacher, PLACES * _TEACHING_SECONDS, rng), PLACES)
         takes = [
             analyse(room.record(room.play(talk, seat, _TEACHING_SWAY)))
             for talk, seat in zip(taught, seats, strict=True)
@@ -48,18 +46,6 @@ class Home:
             head = (
                 room.spot(seats, _ELSEWHERE_M) if truth < 0 else rng.normal(seats[truth], rng.choice(_POSTURES) * HEAD)
             )
-            talk = _speech(files[rng.integers(len(files))], seconds, rng)
+            talk = read_aloud(files[rng.integers(len(files))], seconds, rng)
             queries.append(analyse(room.record(room.play(talk, head, 0.03)), with_pauses=False))
         return cls(takes, queries, truths)
-
-
-def _speech(file: Path, seconds: float, rng: np.random.Generator) -> np.ndarray:
-    """A reader's speech, repeated at other speeds if it is too short; or now and then a synthetic voice."""
-    if rng.random() < _SYNTHETIC_SHARE:
-        return Voice.from_seed(int(rng.integers(1_000, 2**31))).speak(seconds, RATE, rng)
-    samples, rate = soundfile.read(file, dtype="float32", always_2d=True)
-    parts, wanted = list[np.ndarray](), round(seconds * RATE)
-    while sum(map(len, parts)) < wanted:
-        excerpt = np.roll(samples[:, 0], rng.integers(len(samples)))[: round(1.2 * seconds * rate)]
-        parts.append(signal.resample_poly(excerpt, round(20 * RATE / rate), rng.integers(19, 22)))
-    return np.concatenate(parts)[:wanted]

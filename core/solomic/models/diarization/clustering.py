@@ -1,4 +1,4 @@
-"""Compares cells of talk by their ripples, and groups those that are from one seat.
+"""Compares cells of talk by their ripples, and groups those that are from one pose of a head.
 
 A label is the number of a cell's group, from 0, or `NO_SEAT`.
 """
@@ -8,7 +8,6 @@ from collections.abc import Iterator
 import numpy as np
 import scipy  # loads its modules on first use, which keeps them off the start
 
-from solomic.data.timeline import SeatCount
 from solomic.network import frames
 
 NO_SEAT = -1
@@ -20,22 +19,28 @@ _SEAT_HZ = (110.0, 400.0)
 POSE_HZ = (220.0, 1000.0)
 # Earlier echoes count less: they also come from beside the microphone, and from the talker's own mouth and body.
 _LATE_SECONDS = 0.015
-# Likeness is the cosine of two ripples' points. The windows of one pose have this much in `POSE_HZ`.
+# Similarity is the cosine of two ripples' points. The windows of one pose have this much in `POSE_HZ`.
 _ONE_POSE = 0.5
 # In a seat's band: two halves of one seat's talk have more than the first, a seat and itself on another day more than
 # the second, and two seats seldom the third.
 ONE_SEAT, SHIFTED, RELATED = 0.55, 0.41, 0.3
-# A pose at the very edge of a seat still has this.
-_STRAY = 0.24
-# More than this in common is no microphone's doing, but a sign of a single seat.
-_MOST_COMMON = 0.25
+# The centres of the half octaves in which ripples are also compared one by one.
+_BANDS_HZ = (80, 120, 170, 240, 340, 480, 700, 1_100)
+_HERTZ = np.arange(frames.BINS.start, frames.BINS.stop) / frames.FRAME_SECONDS
 
 
 def as_points(ripples: np.ndarray, band_hz: tuple[float, float] = _SEAT_HZ) -> np.ndarray:
-    """Turn (..., bins) ripples into unit vectors whose products are their likeness in a band."""
-    hertz, (low, high) = np.arange(frames.BINS.start, frames.BINS.stop) / frames.FRAME_SECONDS, band_hz
-    weights = ((1 + (low / hertz) ** 4) * (1 + (hertz / high) ** 4)) ** -0.5
+    """Turn (..., bins) ripples into unit vectors whose products are their similarity in a band."""
+    low, high = band_hz
+    weights = ((1 + (low / _HERTZ) ** 4) * (1 + (_HERTZ / high) ** 4)) ** -0.5
     return unit(frames.unit_ripples(_late_echoes(ripples)) * weights.astype(np.float32))
+
+
+def as_band_points(ripples: np.ndarray) -> np.ndarray:
+    """Turn (groups, bins) ripples into such vectors for each half octave, and last for a seat's band."""
+    shares = [np.interp(np.log(_HERTZ), np.log(_BANDS_HZ), band) for band in np.eye(len(_BANDS_HZ))]
+    each = unit(_late_echoes(frames.unit_ripples(ripples)) * np.sqrt(shares, dtype=np.float32)[:, None])
+    return np.concatenate([each, as_points(ripples)[None]])
 
 
 def _late_echoes(ripples: np.ndarray) -> np.ndarray:
@@ -49,7 +54,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-12))
 
 
-def likeness(ripples: np.ndarray, others: np.ndarray) -> np.ndarray:
+def similarity(ripples: np.ndarray, others: np.ndarray) -> np.ndarray:
     """How alike each ripple is to each other, from −1 to 1: (ripples, others)."""
     return as_points(ripples) @ as_points(others).T
 
@@ -85,47 +90,6 @@ def poses(ripples: np.ndarray) -> np.ndarray:
     return scipy.cluster.hierarchy.fcluster(scipy.cluster.hierarchy.average(distances), 1 - _ONE_POSE, "distance") - 1
 
 
-def common_likeness(sums: np.ndarray) -> float:
-    """How alike even unrelated groups are, since the microphone has echoes of its own: from a table, say."""
-    pairs = likeness(sums, sums)[np.triu_indices(len(sums), 1)]
-    return float(np.clip(np.quantile(pairs, 0.25), 0, _MOST_COMMON)) if len(pairs) else 0.0
-
-
-def merged(
-    sums: np.ndarray, cells: np.ndarray, common: float, count: SeatCount, is_settled: bool = False
-) -> np.ndarray:
-    """Merge the two groups that are most plainly one seat while there are such, and give each group its new label.
-
-    No fewer seats are left than the `count` asks for, and while there are more than it allows, less likeness will do.
-    Once the grouping `is_settled`, what is still small may be a stray pose.
-    """
-    sums, cells, labels = sums.copy(), cells.copy(), np.arange(len(sums))
-    points, is_left = as_points(sums), np.ones(len(sums), bool)
-    while len(left := np.flatnonzero(is_left)) > 1:
-        is_seat = cells[left] >= LEAST_CELLS
-        needed = _needed(cells[left], is_settled) / (2 if is_seat.sum() > count.most else 1)
-        margins = np.triu((points[left] @ points[left].T - common) / (1 - common) - needed, 1)
-        if is_seat.sum() <= count.least:
-            margins[np.ix_(is_seat, is_seat)] = 0
-        if margins.max() <= 0:
-            break
-        first, second = left[[*np.unravel_index(margins.argmax(), margins.shape)]]
-        sums[first] += sums[second]
-        cells[first] += cells[second]
-        labels[labels == second], is_left[second], points[first] = first, False, as_points(sums[first])
-    return only(labels, is_left)
-
-
-def _needed(cells: np.ndarray, is_settled: bool) -> np.ndarray:
-    """For each pair of groups with so many cells, the likeness from which they are one seat.
-
-    The mean of a few cells is noisy, and beside a much larger group it is more often a stray pose than a new seat.
-    """
-    fewer, more = np.minimum.outer(cells, cells), np.maximum.outer(cells, cells)
-    may_be_stray = (fewer < TELLING_CELLS) & (more >= fewer + TELLING_CELLS) & is_settled
-    return np.where(may_be_stray, _STRAY, RELATED + (ONE_SEAT - RELATED) * fewer / (fewer + TELLING_CELLS))
-
-
 def split(ripples: np.ndarray, labels: np.ndarray, least: int) -> np.ndarray:
     """Halve the group whose halves are least alike, until there are so many groups or none is large enough."""
     labels = labels.copy()
@@ -138,14 +102,8 @@ def split(ripples: np.ndarray, labels: np.ndarray, least: int) -> np.ndarray:
 
 
 def _halves(ripples: np.ndarray, cells: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
-    """Cut some cells in two by Ward's method. Yields the parts' likeness and the second, if both could be seats."""
+    """Cut some cells in two by Ward's method. Yields the parts' similarity and the second, if both could be seats."""
     tree = scipy.cluster.hierarchy.ward(as_points(ripples[cells], POSE_HZ))
     sums, counts = totals(ripples[cells], parts := scipy.cluster.hierarchy.cut_tree(tree, 2)[:, 0])
     if counts.min() >= LEAST_CELLS:
-        yield float(likeness(sums, sums)[0, 1]), cells[parts == 1]
-
-
-def representatives(sums: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """Of the groups that are one seat, the largest. The seat with the most cells comes first."""
-    labels = merged(sums, cells, common_likeness(sums), SeatCount())
-    return np.array([(cells * (labels == seat)).argmax() for seat in np.argsort(-np.bincount(labels, cells))], int)
+        yield float(similarity(sums, sums)[0, 1]), cells[parts == 1]

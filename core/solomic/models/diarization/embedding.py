@@ -26,11 +26,11 @@ def embed(talk: Talk) -> TalkEmbedding:
     return TalkEmbedding(eigenvalues, coordinates.astype(np.float32), talk.times, CELL_SECONDS, embedded, nearest)
 
 
-def _diffusion_map(likeness: np.ndarray, is_separate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _diffusion_map(similarity: np.ndarray, is_separate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Embed the graph that joins each window to its nearest neighbours, among those that share no sound with it."""
-    count = min(_NEIGHBOURS, max(len(likeness) // 6, 1))
-    graph = np.zeros(likeness.shape)
-    np.put_along_axis(graph, np.argpartition(np.where(is_separate, -likeness, 1), count)[:, :count], 1, 1)
+    count = min(_NEIGHBOURS, max(len(similarity) // 6, 1))
+    graph = np.zeros(similarity.shape)
+    np.put_along_axis(graph, np.argpartition(np.where(is_separate, -similarity, 1), count)[:, :count], 1, 1)
     # A faint tie between all windows keeps the graph connected.
     eigenvalues, vectors = decompose(graph + graph.T + 0.02 * count / len(graph))
     return eigenvalues, vectors * eigenvalues[1:] ** 1.5 * np.where(vectors[0] < 0, 1, -1)

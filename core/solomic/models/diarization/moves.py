@@ -58,7 +58,7 @@ def join_shifted(talk: Talk) -> np.ndarray:
     ends = (_STRAY_SHARE, 1 - _STRAY_SHARE)
     first, last = np.array([np.quantile(talk.times[talk.labels == seat], ends) for seat in range(len(sizes))]).T
     follows = (last[:, None] < first) & (np.minimum.outer(sizes, sizes) >= TELLING_CELLS)
-    alike = clustering.likeness(sums, sums) * follows
+    alike = clustering.similarity(sums, sums) * follows
     is_best = (alike == alike.max(0)) & (alike == alike.max(1, keepdims=True))
     return _joined(np.argwhere(is_best & (alike > SHIFTED)), len(sizes))
 
@@ -94,7 +94,7 @@ def _support(before: _Side, after: _Side) -> int:
     if min(((side.sizes >= TELLING_CELLS) & (side.turns > 1)).sum() for side in (before, after)) < 2:
         return 0
     pairs, early, late = _pairs(before, after), *(side.sums[side.sizes >= 2 * LEAST_CELLS] for side in (before, after))
-    if len(pairs) < 2 or clustering.likeness(early, late).max() > _UNCHANGED:
+    if len(pairs) < 2 or clustering.similarity(early, late).max() > _UNCHANGED:
         return 0
     return int(np.minimum(before.sizes[pairs[:, 0]], after.sizes[pairs[:, 1]]).sum())
 

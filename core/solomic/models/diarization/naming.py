@@ -23,7 +23,7 @@ def known_places(talk: Talk, places: np.ndarray, count: SeatCount) -> np.ndarray
     The most alike seat has a place first. Others are further poses there, unless they talk at the same time as that
     one, or the `count` asks for more seats.
     """
-    alike = clustering.likeness(talk.totals()[0], places)
+    alike = clustering.similarity(talk.totals()[0], places)
     best = alike.max(1)
     found = np.where(best > SHIFTED, alike.argmax(1), NO_SEAT)
     for seat in best.argsort().tolist():

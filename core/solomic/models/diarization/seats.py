@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from solomic.data.timeline import SeatCount
-from solomic.models.diarization import clustering, rooms, segmentation
+from solomic.models.diarization import clustering, merging, rooms, segmentation
 from solomic.models.diarization.clustering import LEAST_CELLS, NO_SEAT
 from solomic.models.diarization.listening import WINDOW_CELLS, Stretch, by_cell, mostly
 from solomic.models.diarization.talk import Talk
@@ -17,7 +17,7 @@ from solomic.network import frames
 
 _NOBODY = np.empty((0, frames.WIDTH), np.float32)
 _ROUNDS = 2
-# A window with less likeness to every seat may be from one that is not known yet.
+# A window with less similarity to every seat may be from one that is not known yet.
 _UNLIKE = 0.45
 # Cost: so many seats of earlier stretches are looked for in a later one.
 _MOST_EARLIER = 12
@@ -34,23 +34,30 @@ def follow(stretches: Iterable[Stretch], stretch_count: int, count: SeatCount) -
         labels = _find_seats(stretch, SeatCount())  # Not everybody talks in each.
         own_sums, own_sizes = clustering.totals(stretch.ripples, labels)
         # An earlier seat that is not found again may yet say a word.
-        earlier = clustering.representatives(sums, sizes)[:_MOST_EARLIER]
-        quiet = earlier[(clustering.likeness(sums[earlier], own_sums) < clustering.SHIFTED).all(1)]
+        earlier = np.argsort(-sizes)[:_MOST_EARLIER]
+        quiet = earlier[(clustering.similarity(sums[earlier], own_sums) < clustering.SHIFTED).all(1)]
         part = _talk(stretch, labels, sums[quiet] / sizes[quiet, None])
         parts.append(part.relabelled(np.r_[len(sizes) + np.arange(len(own_sizes)), quiet]))
         sums, sizes = np.r_[sums, own_sums], np.r_[sizes, own_sizes]
-    return Talk.joined(parts).relabelled(clustering.merged(sums, sizes, clustering.common_likeness(sums), count))
+        seats = merging.merged(sums, sizes, count, is_settled=True)
+        parts = [part.relabelled(seats) for part in parts]
+        sums, sizes = clustering.totals(sums, seats)[0], np.bincount(seats, sizes).astype(int)
+    return Talk.joined(parts)
+
+
+def first_poses(stretch: Stretch) -> np.ndarray:
+    """Label the cells in which surely one person speaks by the pose of the head. Seats grow from these groups."""
+    return _with_poses(stretch, np.full(len(stretch.ripples), NO_SEAT), stretch.is_undisturbed)
 
 
 def _find_seats(stretch: Stretch, count: SeatCount) -> np.ndarray:
     """Label each cell with the seat that talks alone in it."""
-    labels = _with_poses(stretch, np.full(len(stretch.ripples), NO_SEAT), stretch.is_undisturbed)
-    common = clustering.common_likeness(_ripples(stretch, labels))
+    labels = first_poses(stretch)
     for _ in range(_ROUNDS):
-        ripples = _ripples(stretch, _merged(stretch, labels, common, count))
+        ripples = _ripples(stretch, _merged(stretch, labels, count))
         speaking = _speaking(stretch, ripples)
         labels = _with_poses(stretch, _talking_alone(speaking), _unexplained(stretch, ripples, speaking))
-    labels = _with_at_least(_merged(stretch, labels, common, count, is_settled=True), LEAST_CELLS)
+    labels = _with_at_least(_merged(stretch, labels, count, is_settled=True), LEAST_CELLS)
     labels = clustering.only(labels, _keeps_still(stretch, labels))
     return clustering.split(stretch.ripples, labels, count.least)
 
@@ -73,7 +80,7 @@ def _with_poses(stretch: Stretch, labels: np.ndarray, cells: np.ndarray) -> np.n
 
 def _unexplained(stretch: Stretch, ripples: np.ndarray, speaking: np.ndarray) -> np.ndarray:
     """Flag the single talk that the network gives to no seat, or that is like none, since it favours those it knows."""
-    is_unlike = (clustering.likeness(stretch.ripples, ripples) < _UNLIKE).all(1)
+    is_unlike = (clustering.similarity(stretch.ripples, ripples) < _UNLIKE).all(1)
     return stretch.is_single_talk & (is_unlike | ~mostly(speaking.sum(0) > 0))
 
 
@@ -81,12 +88,8 @@ def _with_at_least(labels: np.ndarray, cells: int) -> np.ndarray:
     return clustering.only(labels, clustering.sizes(labels) >= cells)
 
 
-def _merged(
-    stretch: Stretch, labels: np.ndarray, common: float, count: SeatCount, is_settled: bool = False
-) -> np.ndarray:
-    return clustering.relabelled(
-        labels, clustering.merged(*clustering.totals(stretch.ripples, labels), common, count, is_settled)
-    )
+def _merged(stretch: Stretch, labels: np.ndarray, count: SeatCount, is_settled: bool = False) -> np.ndarray:
+    return clustering.relabelled(labels, merging.merged(*clustering.totals(stretch.ripples, labels), count, is_settled))
 
 
 def _keeps_still(stretch: Stretch, labels: np.ndarray) -> np.ndarray:
@@ -102,7 +105,10 @@ def _ripples(stretch: Stretch, labels: np.ndarray) -> np.ndarray:
 
 def _speaking(stretch: Stretch, ripples: np.ndarray) -> np.ndarray:
     """Flag the steps in which each seat speaks. Seats that only a given count keeps apart never speak at once."""
-    chances, are_alike = stretch.activity(ripples).speaking, clustering.likeness(ripples, ripples) > clustering.ONE_SEAT
+    chances, are_alike = (
+        stretch.activity(ripples).speaking,
+        clustering.similarity(ripples, ripples) > clustering.ONE_SEAT,
+    )
     best = np.array([chances[twins].max(0, initial=0) for twins in are_alike]).reshape(chances.shape)
     return (chances > _SPEAKING) & (chances >= best)
 
