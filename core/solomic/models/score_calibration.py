@@ -19,4 +19,4 @@ class ScoreCalibration(NamedTuple):
 
 FITTED = ScoreCalibration(gain=0.75, looks=0.69, reach_m=0.26, bias=1.04)
 # The log odds that two groups of a meeting's talk are from one seat: a weight for each cue of `merging.Groups.pairs`.
-ONE_SEAT_WEIGHTS = (3.6, 1.5, 2.4, 2.1, 1.0, 1.6, 0.8, -1.3, 1.3, -1.9, -1.3, 2.0, 1.2, -4.7, -5.4, 1.1, -7.1)
+ONE_SEAT_WEIGHTS = (3.6, 1.5, 2.4, 2.1, 1.1, 1.6, 0.8, -1.3, 1.1, -2.0, -1.3, 2.2, 1.1, -4.7, -5.4, 1.3, -7.9)

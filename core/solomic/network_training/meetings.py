@@ -13,9 +13,7 @@ from solomic.network_training.corpus import read_aloud
 from solomic.simulation.furnished import RATE, FurnishedRoom
 
 _CELL = round(CELL_SECONDS * RATE)
-# The shortest and the longest meeting.
-_CELLS = (30, 450)
-_ONE_VOICE_SHARE, _LIVELY_SHARE, _ON_A_TABLE_SHARE = 0.2, 0.4, 0.4
+_ONE_VOICE_SHARE, _LIVELY_SHARE, _ON_A_TABLE_SHARE, _ROUND_SHARE = 0.2, 0.4, 0.4, 0.3
 # A group says nothing of one seat unless this share of its talk is from there.
 _PURE = 0.7
 # Many small groups have many pairs, which would outweigh the few that decide the number of seats.
@@ -37,9 +35,10 @@ class Meeting:
         voices = [read_aloud(files[index], 60, rng) for index in rng.choice(len(files), len(places))]
         if rng.random() < _ONE_VOICE_SHARE:
             voices = voices[:1] * len(places)
-        length = _CELL * round(np.exp(rng.uniform(*np.log(_CELLS))))
+        turns = list(_round(len(places), rng) if rng.random() < _ROUND_SHARE else _conversation(len(places), rng))
+        length = _CELL * (max(start + frames for _, start, frames in turns) // _CELL + 1)
         heard, said = np.zeros((length, 1), np.float32), np.zeros((length, len(places)), np.float32)
-        for seat, start, frames in _turns(len(places), length, rng):
+        for seat, start, frames in turns:
             speech = voices[seat].take(rng.integers(len(voices[seat])) + np.arange(frames), mode="wrap")
             turn = room.play(speech, places[seat], sway)[: length - start] * 10 ** (rng.normal(0, 3) / 20)
             heard[start : start + len(turn)] += turn
@@ -68,13 +67,18 @@ class Meeting:
             groups.merge(pairs.smaller[plainest], pairs.larger[plainest])
 
 
-def _turns(count: int, length: int, rng: np.random.Generator) -> Iterator[tuple[int, int, int]]:
-    """The seat, the first frame and the length of each turn. Everyone speaks once, and then some more often."""
+def _round(count: int, rng: np.random.Generator) -> Iterator[tuple[int, int, int]]:
+    """The seat, the first frame and the length of each turn in a round of introductions."""
+    return ((seat, 4 * RATE * seat, round(rng.uniform(2.5, 4) * RATE)) for seat in range(count))
+
+
+def _conversation(count: int, rng: np.random.Generator) -> Iterator[tuple[int, int, int]]:
+    """The same for 12 s to three minutes of free talk. Everyone speaks once, and then some more often than others."""
     eagerness, cut_in_seconds = rng.dirichlet(np.full(count, 2.0)), 2.0 if rng.random() < _LIVELY_SHARE else 0.3
-    start, seat, unheard = 0, -1, list(range(count))
-    while start < length - RATE:
+    start, end, seat, unheard = 0, 12 * 15 ** rng.random() * RATE, -1, list(range(count))
+    while start < end:
         odds = eagerness * ((np.arange(count) != seat) | (count == 1))
         seat = unheard.pop() if unheard else int(rng.choice(count, p=odds / odds.sum()))
         seconds = np.clip(rng.lognormal(1.3, 0.8), 0.6, 20)
-        yield seat, start, min(round(seconds * RATE), length - start)
+        yield seat, start, round(seconds * RATE)
         start += round(max(0.3, seconds + rng.uniform(-cut_in_seconds, 1.1)) * RATE)

@@ -12,8 +12,8 @@ from solomic.models.diarization import clustering
 from solomic.models.diarization.clustering import LEAST_CELLS, SHIFTED, TELLING_CELLS
 from solomic.models.score_calibration import ONE_SEAT_WEIGHTS
 
-# A surplus seat is as bad as this share of the talk at a wrong one. So a small group joins at less than even odds.
-_SURPLUS_SEAT_SHARE = 0.08
+# A surplus seat is as bad as so many cells at a wrong one. So beside a larger group, a small one needs lower odds.
+_SURPLUS_SEAT_CELLS = 25
 # In nats: what it adds to the odds that there are more seats than the user has said.
 _TOO_MANY = 3.0
 # More cells than this, or two minutes of talk, make a group's mean no surer.
@@ -84,7 +84,8 @@ def merged(sums: np.ndarray, cells: np.ndarray, count: SeatCount, is_settled: bo
         fewer, seats = groups.cells[pairs.smaller], (groups.cells[np.unique(groups.labels)] >= LEAST_CELLS).sum()
         log_odds = pairs.cues @ ONE_SEAT_WEIGHTS + _TOO_MANY * (seats > count.most)
         if is_settled:
-            log_odds += np.log1p(_SURPLUS_SEAT_SHARE * min(cells.sum(), _SURE_CELLS) / fewer)
+            is_dwarfed = groups.cells[pairs.larger] >= fewer + TELLING_CELLS
+            log_odds += is_dwarfed * np.log1p(_SURPLUS_SEAT_CELLS / fewer)
         if seats <= count.least:
             log_odds[fewer >= LEAST_CELLS] = 0
         if log_odds[best := log_odds.argmax()] <= 0:
