@@ -107,7 +107,8 @@ def taught(names, spectra, sessions=None):
 def test_a_single_place_is_told_from_elsewhere():
     model = train_any(taught(["sofa"], [talk("sofa", 45, TEACHER, 0)]), Settings())
     assert sum(model.locate(talk("sofa", 3, GUEST, seed)).place == "sofa" for seed in range(8)) >= 5
-    assert sum(model.locate(talk("desk", 3, GUEST, seed)).place == "sofa" for seed in range(8)) <= 1
+    elsewhere = [talk(seat, 3, GUEST, seed) for seat in SEATS if seat != "sofa" for seed in range(8)]
+    assert sum(model.locate(sound).place == "sofa" for sound in elsewhere) <= 2
 
 
 def test_a_later_batch_is_aligned_if_warmer_and_named_if_the_microphone_moved():
