@@ -1,4 +1,5 @@
 # PyInstaller's recipe. Built and checked on Linux; the parts for Windows and macOS are untried.
+import re
 import shutil
 import sys
 from importlib import metadata
@@ -20,6 +21,12 @@ def is_for_users(module):
     return not module.startswith(("solomic.network_training", "solomic.estimators"))
 
 
+def scipy_modules():
+    """Those that the source names. Scipy loads them on first use, so PyInstaller finds no import of them."""
+    sources = (path.read_text("utf-8") for folder in ("core", "app") for path in (ROOT / folder).rglob("*.py"))
+    return sorted({module for source in sources for module in re.findall(r"\bscipy\.[a-z]+", source)})
+
+
 def icon_as_png():
     reader = QImageReader(str(ICON))
     reader.setScaledSize(QSize(512, 512))
@@ -33,7 +40,12 @@ analysis = Analysis(
     [str(HERE / "launch.py")],
     pathex=[str(ROOT / name) for name in ("core", "app", "resources")],
     # Subcommands, pages and the sound card's process are imported by name.
-    hiddenimports=[*collect_submodules("solomic", is_for_users), *collect_submodules("solomic_app"), "sounddevice"],
+    hiddenimports=[
+        *collect_submodules("solomic", is_for_users),
+        *collect_submodules("solomic_app"),
+        "sounddevice",
+        *scipy_modules(),
+    ],
     datas=[
         *copy_metadata("solomic"),
         *collect_data_files("solomic_resources"),
