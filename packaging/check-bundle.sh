@@ -41,7 +41,7 @@ solomic locate "$scratch/home.h5" "$scratch/takes/take-00001.wav" --turns "$scra
 solomic import "$scratch/again.h5" "$scratch/turns.TextGrid"
 solomic listen "$scratch/home.h5" --file "$scratch/takes/take-00001.wav" --json >"$scratch/heard"
 grep -q '"place": "sofa"' "$scratch/heard" || { echo "The talker on the sofa was not heard." >&2 && exit 1; }
-solomic discover "$scratch/meeting.h5" "$scratch"/takes/take-0000[12].wav
+solomic discover "$scratch/meeting.h5" "$scratch/takes/take-00001.wav"
 printf '1\n00:00:05,000 --> 00:00:09,000\nHello.\n' >"$scratch/words.srt"
 solomic export "$scratch/meeting.h5" --turns "$scratch/named.vtt" --transcript "$scratch/words.srt"
 grep -q '<v ' "$scratch/named.vtt" || { echo "The transcript names no speaker." >&2 && exit 1; }

@@ -6,7 +6,8 @@
 
 Right, wrong and unknown are percentages of all queries; what is left missed the tolerance with an honest interval or
 a mirror. Coverage is that of the answers' 90% intervals, and error the right answers' mean error in percent of the
-tolerance. After ± stands the standard error over rooms. The exit status is 1 if a room was refused or crashed.
+tolerance. DER is the diarization error rate, with overlaps. After ± stands the standard error over rooms. The exit
+status is 1 if a room was refused or crashed.
 """
 
 import argparse
@@ -36,7 +37,7 @@ FAMILIES = {
         *(homes.seats, homes.backgrounds, meetings.meetings, homes.evening, homes.month),
     )
 }
-FIGURES = ("right", "wrong", "unknown", "coverage", "error", "counted", "growth")
+FIGURES = ("right", "wrong", "unknown", "coverage", "error", "counted", "DER", "growth")
 
 
 def run(family, voices, seed):
