@@ -35,6 +35,11 @@ def is_steady(levels: np.ndarray) -> bool:
     return bool(np.quantile(np.log(judged).std(0), 0.85) < _STEADY_SPREAD and _rise(judged).max() < _OVER_THE_FLOOR)
 
 
+def is_mostly_steady(levels: np.ndarray) -> bool:
+    """Whether that holds in half of the bands at least, as for noise with a radio beside it."""
+    return bool(np.median(np.log(levels[:, _JUDGED_BANDS]).std(0)) < _STEADY_SPREAD)
+
+
 def is_single_event(levels: np.ndarray) -> bool:
     """Whether one of the (slices, bands) holds nearly all of each band over its floor, as in a sweep or clap."""
     over = levels[:, _JUDGED_BANDS] - 0.9 * levels[:, _JUDGED_BANDS].min(0) * (len(levels) > 3)

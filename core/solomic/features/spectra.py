@@ -151,7 +151,12 @@ def analyse(
     # The network needs about a second, and a take needs two halves.
     slices = min(int(np.clip(recording.seconds, 2, SLICES)), len(spectra.slices)) if with_pauses else 1
     weighted = replace(_welch(recording, starts, weights, slices)[0], steady=False, pauses=pauses)
-    return weighted.with_ripples(ripples(recording, slices)) if ripples else weighted
+    if not ripples:
+        return weighted
+    estimated = ripples(recording, slices)
+    # The network takes steady noise for the background, and would give the place of whatever disturbs it.
+    is_disturbed_noise = loudness.is_mostly_steady(levels) and estimated.speech_seconds < recording.seconds / 2
+    return weighted if is_disturbed_noise and not is_speech else weighted.with_ripples(estimated)
 
 
 def _pauses(

@@ -84,6 +84,16 @@ def test_steady_noise_keeps_its_exact_estimate(room):
     assert analyse(room.record(noise)).speech_seconds is None
 
 
+def test_noise_beside_a_tune_keeps_its_measured_ripple(room):
+    time = np.arange(3 * RATE) / RATE
+    notes = np.array([220, 330, 262, 392, 294, 440])[(2 * time).astype(int)]
+    tune = sum(np.sin(2 * np.pi * order * notes * time) for order in (1, 2, 3)) * np.exp(-8 * (time % 0.5))
+    noise = np.random.default_rng(0).standard_normal(len(time))
+    heard = room.play(noise, room.spots[0]) + room.play(tune, room.spots[1])
+    spectra = analyse(recording := room.record(heard[RATE // 2 : len(time)]))
+    assert not spectra.steady and np.array_equal(spectra.power, analyse(recording, ripples=None).power)
+
+
 def test_two_who_talk_at_once_are_both_heard_and_the_third_seat_is_not(room):
     first, second = talk(room, 0, 3), talk(room, 1, 3, voice=2) * (np.arange(3 * RATE) > 1.5 * RATE)[:, None]
     encoding = Encoding.of(room.record(first + second).samples[:, 0], RATE)

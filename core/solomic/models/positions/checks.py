@@ -14,6 +14,9 @@ from solomic.models.rejection import Rejection
 _TEMPERATURE_KNOWN_C = 1.5
 # In nats: how much likelier than any other place an answer must be.
 LEAD = 2.5
+# And among positions too far apart to interpolate. There a true match leads by far more, and in a simulated room whose
+# walls have changed, one answer in six below this is a position with the same early echoes.
+_LEAD_AMONG_SPOTS = 8.0
 # In half widths of its interval: the diffusion map seldom misses by more on the sound that it was tested with.
 _CONTRADICTION = 3.0
 # A wider interval of an azimuth would pass its own other end.
@@ -74,7 +77,8 @@ class PositionMatch:
         if self._is_outside():
             return Rejection.OUTSIDE
         says_nothing = (self.half_widths >= np.ptp(region.bounds, axis=0) / 2)[region.varying].all()
-        return Rejection.AMBIGUOUS if says_nothing or self.lead < LEAD or support.look_alike else None
+        leads = self.lead >= (LEAD if thresholds.interpolates else _LEAD_AMONG_SPOTS)
+        return Rejection.AMBIGUOUS if says_nothing or not leads or support.look_alike else None
 
     def answered_by_map(self, position: np.ndarray, half_widths: np.ndarray) -> "PositionMatch":
         """Put the diffusion map's estimate and interval in this match's place. A rejection stays.
