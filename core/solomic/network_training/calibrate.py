@@ -112,7 +112,7 @@ def main() -> None:
     parser.add_argument("speech", type=Path, help="a folder of dry speech, with one talker in each file")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--homes", type=int, default=20, help="how many to simulate, at about eight seconds each")
-    parser.add_argument("--meetings", type=int, default=240, help="how many to simulate, at about two seconds each")
+    parser.add_argument("--meetings", type=int, default=400, help="how many to simulate, at under a second each")
     options = parser.parse_args()
     try:
         files = speech_files(options.speech)

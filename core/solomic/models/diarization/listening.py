@@ -69,9 +69,14 @@ class Stretch:
         return np.concatenate([block.speech > 0.5 for block in self.blocks])
 
     @cached_property
+    def is_overlap(self) -> np.ndarray:
+        """Flags the steps in which several speak."""
+        return np.concatenate([block.overlap >= 0.5 for block in self.blocks])
+
+    @cached_property
     def is_single_talk(self) -> np.ndarray:
         """Flags the cells in which one person speaks."""
-        return mostly(self.is_speech & np.concatenate([block.overlap < 0.5 for block in self.blocks]))
+        return mostly(self.is_speech & ~self.is_overlap)
 
     @cached_property
     def is_undisturbed(self) -> np.ndarray:

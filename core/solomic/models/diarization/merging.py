@@ -3,6 +3,7 @@
 The odds are a logistic regression on a few cues, whose weights are fitted to simulated meetings.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from solomic.models.score_calibration import ONE_SEAT_WEIGHTS
 _SURPLUS_SEAT_CELLS = 25
 # In nats: what it adds to the odds that there are more seats than the user has said.
 _TOO_MANY = 3.0
+# In nats: below these odds, two groups that each hold a few poses are asked whether they talk at once.
+_PLAIN = 5.0
 # More cells than this, or two minutes of talk, make a group's mean no surer.
 _SURE_CELLS = 300
 # Cost: so many of the largest groups are asked whether a group is more like them.
@@ -47,7 +50,7 @@ class Groups:
         larger, smaller = (by_size[ranks] for ranks in np.triu_indices(len(left), 1))
         similarity = self._alike[-1]
 
-        others = by_size[self.cells[by_size] >= TELLING_CELLS][:_MOST_RIVALS]
+        others = self._largest()
         is_third = (others != smaller[:, None]) & (others != larger[:, None])
         to_smaller, to_larger = (similarity[:, others][groups] for groups in (smaller, larger))
         # How much more a third group is like the smaller one than like the larger.
@@ -63,6 +66,16 @@ class Groups:
         cues = np.vstack([alike, sizes, alike[-1] * sizes, rival, common, all_talk, np.ones(len(rival))])
         return Pairs(smaller, larger, alike[-1], cues.T)
 
+    def ripples(self, first: int, second: int) -> np.ndarray:
+        """The mean ripples of two groups, and after them those of the other large ones."""
+        rivals = [group for group in self._largest() if group not in (first, second)]
+        return self._sums[chosen := [first, second, *rivals]] / self.cells[chosen, None]
+
+    def _largest(self) -> np.ndarray:
+        left = np.unique(self.labels)
+        by_size = left[np.argsort(-self.cells[left])]
+        return by_size[self.cells[by_size] >= TELLING_CELLS][:_MOST_RIVALS]
+
     def merge(self, smaller: int, larger: int) -> None:
         """Make one group part of another."""
         self.labels[self.labels == smaller] = larger
@@ -73,13 +86,20 @@ class Groups:
         self._alike[:, larger] = self._alike[:, :, larger] = (self._points @ point.mT)[..., 0]
 
 
-def merged(sums: np.ndarray, cells: np.ndarray, count: SeatCount, is_settled: bool = False) -> np.ndarray:
+def merged(
+    sums: np.ndarray,
+    cells: np.ndarray,
+    count: SeatCount,
+    is_settled: bool,
+    talk_at_once: Callable[[np.ndarray], bool] | None = None,
+) -> np.ndarray:
     """Merge the two groups that are most plainly one seat while there are such, and give each group its new label.
 
     No fewer seats are left than the `count` asks for, and while there are more than it allows, lower odds will do.
     Once the grouping `is_settled`, a small group has had its chance to grow, and would stay as a surplus seat.
+    Two groups stay apart if they `talk_at_once`, which is asked of `Groups.ripples`.
     """
-    groups = Groups(sums, cells)
+    groups, apart = Groups(sums, cells), np.zeros((len(sums), len(sums)), bool)
     while len((pairs := groups.pairs()).cues):
         fewer, seats = groups.cells[pairs.smaller], (groups.cells[np.unique(groups.labels)] >= LEAST_CELLS).sum()
         log_odds = pairs.cues @ ONE_SEAT_WEIGHTS + _TOO_MANY * (seats > count.most)
@@ -88,7 +108,13 @@ def merged(sums: np.ndarray, cells: np.ndarray, count: SeatCount, is_settled: bo
             log_odds += is_dwarfed * np.log1p(_SURPLUS_SEAT_CELLS / fewer)
         if seats <= count.least:
             log_odds[fewer >= LEAST_CELLS] = 0
+        log_odds[apart[pairs.smaller, pairs.larger]] = 0
         if log_odds[best := log_odds.argmax()] <= 0:
             break
-        groups.merge(pairs.smaller[best], pairs.larger[best])
+        smaller, larger = pairs.smaller[best], pairs.larger[best]
+        is_doubtful = log_odds[best] < _PLAIN and fewer[best] >= TELLING_CELLS
+        if is_doubtful and talk_at_once and talk_at_once(groups.ripples(smaller, larger)):
+            apart[smaller, larger] = apart[larger, smaller] = True
+        else:
+            groups.merge(smaller, larger)
     return np.unique(groups.labels, return_inverse=True)[1]

@@ -8,13 +8,11 @@ from solomic.data.timeline import SeatCount
 from solomic.models.diarization import clustering
 from solomic.models.diarization.clustering import NO_SEAT, SHIFTED
 from solomic.models.diarization.listening import CELL_SECONDS
-from solomic.models.diarization.talk import Talk
+from solomic.models.diarization.talk import TOGETHER_SECONDS, Talk
 
 # Over hours, people also talk in passing. So a new seat needs this share of the talk beyond the first minutes, though
 # never more than the last number of seconds.
 _LEAST_SHARE, _FIRST_SECONDS, _ALWAYS_ENOUGH_SECONDS = 0.02, 300.0, 25.0
-# Two seats that speak at once for so long are two people.
-_TOGETHER_SECONDS = 2.0
 
 
 def known_places(talk: Talk, places: np.ndarray, count: SeatCount) -> np.ndarray:
@@ -29,7 +27,7 @@ def known_places(talk: Talk, places: np.ndarray, count: SeatCount) -> np.ndarray
     for seat in best.argsort().tolist():
         first = int(np.where(found == found[seat], best, -1).argmax())
         is_wanted = len(set(found) - {NO_SEAT}) + (found == NO_SEAT).sum() < count.least
-        if seat != first and (is_wanted or talk.seconds_together(seat, first) > _TOGETHER_SECONDS):
+        if seat != first and (is_wanted or talk.seconds_together(seat, first) > TOGETHER_SECONDS):
             found[seat] = NO_SEAT
     return found
 

@@ -5,6 +5,7 @@ and the network says from those estimates when that is.
 """
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from solomic.data.timeline import SeatCount
 from solomic.models.diarization import clustering, merging, rooms, segmentation
 from solomic.models.diarization.clustering import LEAST_CELLS, NO_SEAT
 from solomic.models.diarization.listening import WINDOW_CELLS, Stretch, by_cell, mostly
-from solomic.models.diarization.talk import Talk
+from solomic.models.diarization.talk import TOGETHER_SECONDS, Talk
 from solomic.network import frames
 
 _NOBODY = np.empty((0, frames.WIDTH), np.float32)
@@ -89,7 +90,16 @@ def _with_at_least(labels: np.ndarray, cells: int) -> np.ndarray:
 
 
 def _merged(stretch: Stretch, labels: np.ndarray, count: SeatCount, is_settled: bool = False) -> np.ndarray:
-    return clustering.relabelled(labels, merging.merged(*clustering.totals(stretch.ripples, labels), count, is_settled))
+    sums, sizes = clustering.totals(stretch.ripples, labels)
+    seats = merging.merged(sums, sizes, count, is_settled, partial(_talk_at_once, stretch))
+    return clustering.relabelled(labels, seats)
+
+
+def _talk_at_once(stretch: Stretch, ripples: np.ndarray) -> bool:
+    """Whether the first two of these seats are two people: the network hears two talkers, them and no other seat."""
+    speaking = stretch.activity(ripples).speaking > 0.5
+    together = speaking[:2].all(0) & ~speaking[2:].any(0) & stretch.is_overlap
+    return bool(frames.STEP_SECONDS * together.sum() > TOGETHER_SECONDS)
 
 
 def _keeps_still(stretch: Stretch, labels: np.ndarray) -> np.ndarray:

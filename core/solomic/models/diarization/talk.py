@@ -12,6 +12,9 @@ from solomic.features.room_ripple import RoomRipples, loudest_channel
 from solomic.models.diarization import clustering
 from solomic.models.diarization.listening import CELL_SECONDS
 
+# Two seats that speak at once for so long are two people.
+TOGETHER_SECONDS = 2.0
+
 
 @dataclass(frozen=True, eq=False)
 class Talk:
