@@ -19,4 +19,4 @@ class ScoreCalibration(NamedTuple):
 
 FITTED = ScoreCalibration(gain=0.73, looks=0.67, reach_m=0.25, bias=1.04)
 # The log odds that two groups of a meeting's talk are from one seat: a weight for each cue of `merging.Groups.pairs`.
-ONE_SEAT_WEIGHTS = (3.8, 2.3, 3.0, 1.5, 2.5, 2.4, 0.9, -0.4, 1.2, -1.3, -0.8, 0.7, 0.2, -5.2, -1.1, 1.7, -11.6)
+ONE_SEAT_WEIGHTS = (3.6, 1.5, 2.4, 2.1, 1.1, 1.6, 0.8, -1.3, 1.1, -2.0, -1.3, 2.2, 1.1, -4.7, -5.4, 1.3, -7.9)
