@@ -1,4 +1,4 @@
-"""The room's ripple under speech or another unsteady sound, as the network estimates it.
+"""The room's ripple under speech, as the network estimates it.
 
 A mean of a voice's spectra keeps much of the voice: its harmonics stand where they happened to stand. The network
 takes them out, and leaves a band flat where the sound says nothing about the room.

@@ -46,7 +46,7 @@ class Spectra:
     steady: bool = True  # as noise is, and speech and claps are not
     pauses: "Spectra | None" = None  # of the quietest frames of a long, unsteady sound: what else was sounding
     under_db: float = 0.0  # of such pauses: how much quieter they are than the whole sound
-    speech_seconds: float | None = None  # None unless the network estimated the ripple
+    speech_seconds: float | None = None  # None unless the network has listened to it
 
     @property
     def noise_variance(self) -> float:
@@ -128,7 +128,7 @@ def analyse(
     """Estimate the spectra of a take or a query.
 
     Steady sound gets a plain mean over its frames. A single sweep or clap is cut out of its noise. Speech and other
-    unsteady sound get a weighted mean, into which the network's `ripples` are put unless that is None. If it is long
+    unsteady sound get a weighted mean, and speech also the network's `ripples`, unless that is None. If it is long
     and `with_pauses` is set, it gets the spectra of its pauses too. An impulse response gives the spectra that white
     noise through it would.
 
@@ -154,9 +154,11 @@ def analyse(
     if not ripples:
         return weighted
     estimated = ripples(recording, slices)
-    # The network takes steady noise for the background, and would give the place of whatever disturbs it.
-    is_disturbed_noise = loudness.is_mostly_steady(levels) and estimated.speech_seconds < recording.seconds / 2
-    return weighted if is_disturbed_noise and not is_speech else weighted.with_ripples(estimated)
+    # Only a voice hides the room. The network would blur a clap, and take disturbed noise for the background.
+    least_seconds = recording.seconds / 2 if loudness.is_mostly_steady(levels) else 0
+    if is_speech or estimated.speech_seconds > least_seconds:
+        return weighted.with_ripples(estimated)
+    return replace(weighted, speech_seconds=0.0)
 
 
 def _pauses(

@@ -94,6 +94,14 @@ def test_noise_beside_a_tune_keeps_its_measured_ripple(room):
     assert not spectra.steady and np.array_equal(spectra.power, analyse(recording, ripples=None).power)
 
 
+@pytest.mark.parametrize("at", np.linspace(0.15, 0.4, 6))
+def test_a_clap_keeps_its_measured_ripple_wherever_it_falls(room, at):
+    time = np.arange(RATE) / RATE
+    clap = np.random.default_rng(0).standard_normal(RATE) * np.exp(-np.abs(time - at) / 0.002)
+    recording = room.record(room.play(clap, room.spots[0]))
+    assert np.array_equal(analyse(recording).power, analyse(recording, ripples=None).power)
+
+
 def test_two_who_talk_at_once_are_both_heard_and_the_third_seat_is_not(room):
     first, second = talk(room, 0, 3), talk(room, 1, 3, voice=2) * (np.arange(3 * RATE) > 1.5 * RATE)[:, None]
     encoding = Encoding.of(room.record(first + second).samples[:, 0], RATE)

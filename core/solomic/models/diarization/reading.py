@@ -50,6 +50,7 @@ class Reader:
             for block in some:
                 self.floors_db[int(file_index(files, block.start))].append(block.floor_db)
             yield Stretch(some)
+            del some  # or two stretches would be in memory while the next is read
         if not any(self.floors_db):
             raise Refusal(Obstacle.TOO_LITTLE_TALK, files)
 

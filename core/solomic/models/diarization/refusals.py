@@ -37,8 +37,8 @@ def require_seats_in_a_room(files: Sequence[SoundFile], talk: Talk) -> None:
         raise Refusal(Obstacle.TOO_LITTLE_TALK, files)
     owners = np.where(talk.is_single, file_index(files, talk.times), -1)
     for index, file in enumerate(files):
-        times, ripples = talk.times[owners == index], talk.ripples[owners == index]
-        if rooms.is_fleeting(times, ripples) and not rooms.has_echoes(ripples):
+        own = owners == index
+        if rooms.is_fleeting(talk.times[own], talk.ripples[own]) and not rooms.has_echoes(talk.ripples[own]):
             raise Refusal(Obstacle.NO_ROOM, [file])
     if rooms.is_fleeting(talk.times[talk.is_single], talk.ripples[talk.is_single]):
         raise Refusal(Obstacle.NOBODY_STILL, files)

@@ -38,6 +38,7 @@ def follow(stretches: Iterable[Stretch], stretch_count: int, count: SeatCount) -
         earlier = np.argsort(-sizes)[:_MOST_EARLIER]
         quiet = earlier[(clustering.similarity(sums[earlier], own_sums) < clustering.SHIFTED).all(1)]
         part = _talk(stretch, labels, sums[quiet] / sizes[quiet, None])
+        del stretch  # which frees its memory before the next is read
         parts.append(part.relabelled(np.r_[len(sizes) + np.arange(len(own_sizes)), quiet]))
         sums, sizes = np.r_[sums, own_sums], np.r_[sizes, own_sizes]
         seats = merging.merged(sums, sizes, count, is_settled=True)
