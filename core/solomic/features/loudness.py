@@ -36,7 +36,7 @@ def is_steady(levels: np.ndarray) -> bool:
 
 
 def is_mostly_steady(levels: np.ndarray) -> bool:
-    """Whether that holds in half of the bands at least, as for noise with a radio beside it."""
+    """Whether half of the bands or more vary no more than noise does, as for noise with a radio beside it."""
     return bool(np.median(np.log(levels[:, _JUDGED_BANDS]).std(0)) < _STEADY_SPREAD)
 
 

@@ -37,7 +37,7 @@ def as_points(ripples: np.ndarray, band_hz: tuple[float, float] = _SEAT_HZ) -> n
 
 
 def as_band_points(ripples: np.ndarray) -> np.ndarray:
-    """Turn (groups, bins) ripples into such vectors for each half octave, and last for a seat's band."""
+    """Turn (groups, bins) ripples into unit vectors, (bands, groups, bins): each half octave, then a seat's band."""
     shares = [np.interp(np.log(_HERTZ), np.log(_BANDS_HZ), band) for band in np.eye(len(_BANDS_HZ))]
     each = unit(_late_echoes(frames.unit_ripples(ripples)) * np.sqrt(shares, dtype=np.float32)[:, None])
     return np.concatenate([each, as_points(ripples)[None]])

@@ -45,9 +45,8 @@ class Groups:
 
     def pairs(self) -> Pairs:
         """The pairs of the groups that are left, with the cues to whether each is one seat."""
-        left = np.unique(self.labels)
-        by_size = left[np.argsort(-self.cells[left], kind="stable")]
-        larger, smaller = (by_size[ranks] for ranks in np.triu_indices(len(left), 1))
+        left = self._by_size()
+        larger, smaller = (left[ranks] for ranks in np.triu_indices(len(left), 1))
         similarity = self._alike[-1]
 
         others = self._largest()
@@ -71,9 +70,13 @@ class Groups:
         rivals = [group for group in self._largest() if group not in (first, second)]
         return self._sums[chosen := [first, second, *rivals]] / self.cells[chosen, None]
 
-    def _largest(self) -> np.ndarray:
+    def _by_size(self) -> np.ndarray:
+        """The groups that are left, with the largest first."""
         left = np.unique(self.labels)
-        by_size = left[np.argsort(-self.cells[left])]
+        return left[np.argsort(-self.cells[left], kind="stable")]
+
+    def _largest(self) -> np.ndarray:
+        by_size = self._by_size()
         return by_size[self.cells[by_size] >= TELLING_CELLS][:_MOST_RIVALS]
 
     def merge(self, smaller: int, larger: int) -> None:

@@ -116,10 +116,8 @@ def _ripples(stretch: Stretch, labels: np.ndarray) -> np.ndarray:
 
 def _speaking(stretch: Stretch, ripples: np.ndarray) -> np.ndarray:
     """Flag the steps in which each seat speaks. Seats that only a given count keeps apart never speak at once."""
-    chances, are_alike = (
-        stretch.activity(ripples).speaking,
-        clustering.similarity(ripples, ripples) > clustering.ONE_SEAT,
-    )
+    chances = stretch.activity(ripples).speaking
+    are_alike = clustering.similarity(ripples, ripples) > clustering.ONE_SEAT
     best = np.array([chances[twins].max(0, initial=0) for twins in are_alike]).reshape(chances.shape)
     return (chances > _SPEAKING) & (chances >= best)
 
