@@ -89,7 +89,8 @@ def test_music_is_no_place_and_no_talk(empty, table):
     assert sum(turn.seconds for turn in found.timeline if turn.start > turns[-1].end) < 2
 
 
-def test_talk_in_passing_is_a_turn_without_a_place(empty, table):
+def test_talk_in_passing_is_a_turn_without_a_place(empty):
+    table = Table(seed=0)  # Its own, so that earlier tests cannot change the draw. The manual says how often it fails.
     sound, _ = table.meeting([0, 1, 0, 1])
     walk = table.talk(3, 4, GUEST, to=4)
     found = empty.discover(Recording(np.r_[sound.samples, walk.samples], RATE))
